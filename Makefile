@@ -1,0 +1,47 @@
+# Every target installs what it needs: the pinned Bun into .tools, then the locked packages.
+BUN_VERSION := $(shell sed -n 's/.*"packageManager": "bun@\(.*\)".*/\1/p' package.json)
+BUN_HOME := .tools/bun-$(BUN_VERSION)
+BUN := $(BUN_HOME)/node_modules/.bin/bun
+PRISM_VERSION := 5.14.2
+PRISM := .tools/prism-$(PRISM_VERSION)/node_modules/.bin/prism
+PACKAGES := node_modules/.installed
+NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+
+export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
+
+.PHONY: build demo test lint format bench clean
+.DELETE_ON_ERROR:
+
+build: $(PACKAGES)
+	$(BUN) bin/build.ts
+
+demo: build
+	dist/pdesk demo
+
+test: build
+	$(BUN) test --timeout 60000 ./src ./test
+
+lint: $(PACKAGES)
+	$(BUN) run --bun biome ci --error-on-warnings --colors=off .
+	$(BUN) run --bun tsc
+
+format: $(PACKAGES)
+	$(BUN) run --bun biome check --write .
+
+bench: build $(PRISM)
+	PRISM=$(CURDIR)/$(PRISM) $(BUN) bin/bench.ts $(ONLY)
+
+clean:
+	rm -rf dist node_modules .tools
+
+# npm may be set to skip install scripts, so the one that puts Bun in place is run by name.
+$(BUN):
+	$(NPM_INSTALL) --prefix $(BUN_HOME) bun@$(BUN_VERSION)
+	cd $(BUN_HOME)/node_modules/bun && node install.js
+
+$(PACKAGES): package.json bun.lock | $(BUN)
+	$(BUN) install --frozen-lockfile
+	touch $@
+
+$(PRISM):
+	$(NPM_INSTALL) --prefix .tools/prism-$(PRISM_VERSION) @stoplight/prism-cli@$(PRISM_VERSION)

@@ -1,0 +1,71 @@
+import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
+import { type ArgsDef, type CommandDef, type ParsedArgs, renderUsage, runCommand } from "citty";
+import { type ExitCode, reasonOf, usageError } from "../formats/error.ts";
+
+interface CommandSpec<Args extends ArgsDef> {
+  name: string;
+  description: string;
+  args: Args;
+  examples: readonly string[];
+  /** Whether the last positional argument may be given many times. */
+  variadic?: boolean;
+  /** `all` gives every value of a flag that was repeated. */
+  run(args: ParsedArgs<Args>, all: (flag: keyof Args & string) => string[]): Promise<ExitCode>;
+}
+
+export interface Command {
+  help(): Promise<string>;
+  run(rawArgs: string[]): Promise<ExitCode>;
+}
+
+/** A citty command that also refuses unknown flags and stray words, which citty lets through. */
+export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Command {
+  const definition: CommandDef<Args> = {
+    meta: { name: `pdesk ${spec.name}`, description: spec.description },
+    args: spec.args,
+  };
+  const misuse = (message: string): Error =>
+    usageError("usage", message, `See \`pdesk ${spec.name} --help\`.`);
+
+  return {
+    async help() {
+      const usage = Bun.stripANSI(await renderUsage(definition)).replace(/ +$/gm, "");
+      return [usage, "EXAMPLES", "", ...spec.examples.map((example) => `  ${example}`)].join("\n");
+    },
+    async run(rawArgs) {
+      const { values, positionals } = parseStrictly(spec.args, rawArgs, misuse);
+      const slots = Object.entries(spec.args).filter(([, arg]) => arg.type === "positional");
+      const stray = positionals[slots.length];
+      if (stray !== undefined && !spec.variadic) throw misuse(`Unexpected argument "${stray}".`);
+      const missing = slots.slice(positionals.length).find(([, arg]) => arg.required);
+      if (missing) throw misuse(`Missing ${missing[0].toUpperCase()}.`);
+
+      const all = (flag: string): string[] => [values[flag] ?? []].flat().map(String);
+      const { result } = await runCommand(
+        { ...definition, run: ({ args }) => spec.run(args, all) },
+        { rawArgs },
+      ).catch((error: unknown) => {
+        const fromCitty = error instanceof Error && error.name === "CLIError";
+        throw fromCitty ? misuse(`${Bun.stripANSI(reasonOf(error))}.`) : error;
+      });
+      return result as ExitCode;
+    },
+  };
+}
+
+function parseStrictly(
+  args: ArgsDef,
+  rawArgs: string[],
+  misuse: (message: string) => Error,
+): ReturnType<typeof parseArgs> {
+  const options: ParseArgsOptionsConfig = {};
+  for (const [name, arg] of Object.entries(args)) {
+    if (arg.type === "positional") continue;
+    options[name] = { type: arg.type === "boolean" ? "boolean" : "string", multiple: true };
+  }
+  try {
+    return parseArgs({ args: rawArgs, options, allowPositionals: true, strict: true });
+  } catch (error) {
+    throw misuse(`${reasonOf(error).split(/\.\s/)[0]}.`);
+  }
+}

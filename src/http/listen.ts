@@ -1,0 +1,48 @@
+import { codeOf, environmentError, reasonOf, usageError } from "../formats/error.ts";
+
+export type Handler = (request: Request) => Response | Promise<Response>;
+
+export interface Listener extends AsyncDisposable {
+  port: number;
+  /** Where this machine reaches the server, with no trailing slash. */
+  url: string;
+}
+
+const EVERY_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
+/** Binds an HTTP server. Handlers bound their own bodies, so that a refusal is coded and logged. */
+export function listen(host: string, port: number, handler: Handler): Listener {
+  let server: Bun.Server<undefined>;
+  try {
+    server = Bun.serve({
+      hostname: host,
+      port,
+      fetch: handler,
+      development: false,
+      // Outside development Bun shares a busy port instead of refusing it, which would split a trial's traffic.
+      reusePort: false,
+      idleTimeout: 255,
+      maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+      error: () => Response.json({ type: "internal_error" }, { status: 500 }),
+    });
+  } catch (error) {
+    throw bindError(host, port, error);
+  }
+  const reachable = EVERY_ADDRESS[host] ?? host;
+  return {
+    port: server.port ?? port,
+    url: `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${server.port}`,
+    [Symbol.asyncDispose]: () => server.stop(true),
+  };
+}
+
+function bindError(host: string, port: number, error: unknown): Error {
+  if (codeOf(error) === "EADDRINUSE" && port !== 0) {
+    const remedy = "Stop what is using it, or pass --port with another (0 picks a free one).";
+    return environmentError("port_busy", `Port ${port} on ${host} is busy.`, remedy);
+  }
+  const problem = `Cannot listen on ${host} port ${port}: ${reasonOf(error)}.`;
+  return codeOf(error) === "EACCES"
+    ? environmentError("port_denied", problem, "Pass --port with a number above 1023.")
+    : usageError("bad_host", problem, "Pass --host with an address of this machine.");
+}

@@ -1,0 +1,23 @@
+import { createHmac } from "node:crypto";
+
+export const SIGNATURE_HEADER = "partly-hmac-sha256";
+
+/** What the sandbox posts to a subscriber. */
+export interface Envelope {
+  /** The same on every retry. */
+  message_id: string;
+  event_type: string;
+  /** When this attempt was sent, RFC 3339. */
+  timestamp: string;
+  /** When the event happened, RFC 3339. */
+  event_timestamp: string;
+  api_version: string;
+  integration_id: string;
+  organization_id: string;
+  payload: unknown;
+}
+
+/** Base64 of HMAC-SHA256 over the raw body. A string key counts as its UTF-8 bytes. */
+export function signBody(key: string | Uint8Array, body: string | Uint8Array): string {
+  return createHmac("sha256", key).update(body).digest("base64");
+}

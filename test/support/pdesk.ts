@@ -1,0 +1,106 @@
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+export const PROJECT = join(import.meta.dir, "../..");
+
+const scratch = mkdtempSync(join(tmpdir(), "pdesk-test-"));
+const running = new Set();
+
+/** A copy of the built binary, away from the checkout and its node_modules. */
+export const BINARY = join(scratch, "pdesk");
+copyFileSync(join(PROJECT, "dist/pdesk"), BINARY);
+
+export function cleanUp() {
+  for (const child of running) child.kill("SIGKILL");
+  rmSync(scratch, { recursive: true, force: true });
+}
+
+/** A new folder holding the given files, by relative path. */
+export function folder(files = {}) {
+  const root = mkdtempSync(join(scratch, "dir-"));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+  return root;
+}
+
+function spawn(args, { cwd = folder(), env = {}, stdin } = {}) {
+  const child = Bun.spawn([BINARY, ...args], {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: cwd, TMPDIR: scratch, ...env },
+    stdio: [stdin === undefined ? "ignore" : Buffer.from(stdin), "pipe", "pipe"],
+  });
+  running.add(child);
+  child.exited.then(() => running.delete(child));
+  return { child, cwd };
+}
+
+/** Runs the binary to its end. Options: `cwd`, `env`, `stdin`. */
+export async function pdesk(args, options) {
+  const { child } = spawn(args, options);
+  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  return { stdout, stderr, code, json: () => JSON.parse(stdout) };
+}
+
+/** Polls until `probe` gives something truthy, and returns that. */
+export async function until(probe, what = probe.toString(), timeoutMs = 20_000) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}`);
+    await Bun.sleep(10);
+  }
+}
+
+/** Starts a command that keeps running, and waits for its first line on stdout. */
+export async function start(args, options) {
+  const { child, cwd } = spawn(args, options);
+  const output = { stdout: "", stderr: "" };
+  const drained = Promise.all(
+    ["stdout", "stderr"].map(async (name) => {
+      for await (const text of child[name].pipeThrough(new TextDecoderStream())) output[name] += text;
+    }),
+  );
+  const exited = drained.then(() => child.exited);
+  const stop = (signal = "SIGTERM") => {
+    child.kill(signal);
+    return exited;
+  };
+  let ended = false;
+  exited.then(() => {
+    ended = true;
+  });
+  await until(() => output.stdout.includes("\n") || ended, `pdesk ${args.join(" ")}`, 50_000);
+  if (!output.stdout.includes("\n")) throw new Error(`pdesk ${args.join(" ")} ended: ${output.stderr}`);
+  return {
+    cwd,
+    pid: child.pid,
+    output,
+    exited,
+    stop,
+    /** The complete lines of stdout so far, parsed. */
+    lines: () => jsonLines(output.stdout),
+    [Symbol.asyncDispose]: () => stop(),
+  };
+}
+
+/** Starts `pdesk serve` on a free port. */
+export async function serve(args, options) {
+  const port = args.includes("--port") ? [] : ["--port", "0"];
+  const server = await start(["serve", ...args, ...port, "--json"], options);
+  const [info] = server.lines();
+  const events = (evt) =>
+    jsonLines(readFileSync(info.log, "utf8")).filter((event) => evt === undefined || event.evt === evt);
+  const get = (path, init) => fetch(info.url + path, { redirect: "manual", ...init });
+  return { ...server, ...info, info, events, get };
+}
+
+function jsonLines(text) {
+  return text
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}

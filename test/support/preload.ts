@@ -1,0 +1,4 @@
+import { afterAll } from "bun:test";
+import { cleanUp } from "./pdesk.ts";
+
+afterAll(cleanUp);
