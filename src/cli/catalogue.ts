@@ -7,4 +7,10 @@ interface Entry {
   load(): Promise<{ default: Command }>;
 }
 
-export const COMMANDS: Record<string, Entry> = {};
+export const COMMANDS: Record<string, Entry> = {
+  score: {
+    group: "Everyday",
+    summary: "Show what an agent fetched and where it hit dead ends",
+    load: () => import("./score.ts"),
+  },
+};

@@ -1,0 +1,60 @@
+import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { basename } from "node:path";
+import { codeOf, reasonOf, usageError } from "../formats/error.ts";
+import { defaultLogName } from "../formats/mode.ts";
+import type { Chunks } from "./lines.ts";
+import { trialFolderOf } from "./trial-paths.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+
+export interface LogSource {
+  /** For messages. */
+  name: string;
+  /** For the row. */
+  trial: string;
+  chunks: Chunks;
+}
+
+/** `-` is stdin. Files with the same name in different folders keep their paths, so rows can be told apart. */
+export function logSources(paths: readonly string[]): LogSource[] {
+  const repeated = paths.find((path, index) => paths.indexOf(path) !== index);
+  if (repeated !== undefined) {
+    throw usageError("repeated_log", `${repeated} is given twice.`, "Name each log once.");
+  }
+  const byName = Map.groupBy(paths, (path) => basename(path));
+  return paths.map((path) => {
+    if (path === "-") return { name: "stdin", trial: "stdin", chunks: Bun.stdin.stream() };
+    const label = byName.get(basename(path))?.length === 1 ? basename(path) : path;
+    return { name: path, trial: label.replace(/\.log$/i, ""), chunks: fileChunks(path) };
+  });
+}
+
+/** The logs that `serve` left in the current folder, the control first. */
+export function logsHere(): string[] {
+  const usual = ["html", "full"].map(defaultLogName);
+  const others = readdirSync(".").filter((name) => name.endsWith(".log") && existsSync(trialFolderOf(name)));
+  const found = [...new Set([...usual.filter((name) => existsSync(name)), ...others.sort()])];
+  if (found.length > 0) return found;
+  const remedy = "Name one, as in `pdesk score html-only.log`, or give - to read stdin.";
+  throw usageError("no_log", "No log was named and this folder holds no trial.", remedy);
+}
+
+/** Each chunk is valid only until the next is asked for. */
+export function* fileChunks(path: string): Generator<Uint8Array> {
+  try {
+    const file = openSync(path, "r");
+    using _closer = { [Symbol.dispose]: () => closeSync(file) };
+    const buffer = new Uint8Array(CHUNK_BYTES);
+    for (;;) {
+      const bytesRead = readSync(file, buffer);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } catch (error) {
+    const remedy =
+      codeOf(error) === "EISDIR"
+        ? "Name a log file, such as html-only.log."
+        : "Check the path and try again.";
+    throw usageError("unreadable_log", `Cannot read ${path}: ${reasonOf(error)}.`, remedy);
+  }
+}

@@ -1,0 +1,143 @@
+import type { ReadEvent } from "../formats/events.ts";
+import { asText } from "../formats/json.ts";
+import { findMode, isSurface } from "../formats/mode.ts";
+import type { DocsProfile, PathCount, ScoreRow, SurfaceCount } from "../formats/score.ts";
+import { type Counter, increment, ranked, total } from "./counter.ts";
+
+/** The running counts of one arm of one log. */
+export interface ArmTally {
+  arm: string | null;
+  mode: string | null;
+  starts: number;
+  docsDigests: Set<string>;
+  paths: Counter;
+  /** By the format asked for, then by path. */
+  deadEnds: Map<string, Counter>;
+  used: Counter;
+  refused: Counter;
+  unresolved: Counter;
+  faults: Counter;
+  api: { requests: number; errors: number };
+  runtime?: { tools: Counter; errors: number; goalReached: boolean };
+}
+
+export function emptyTally(arm: string | null, mode: string | null): ArmTally {
+  return {
+    arm,
+    mode,
+    starts: 0,
+    docsDigests: new Set(),
+    paths: new Map(),
+    deadEnds: new Map(),
+    used: new Map(),
+    refused: new Map(),
+    unresolved: new Map(),
+    faults: new Map(),
+    api: { requests: 0, errors: 0 },
+  };
+}
+
+export function addEvent(tally: ArmTally, event: ReadEvent): void {
+  const status = Number(event.status);
+  switch (event.evt) {
+    case "docs_request":
+      addFetch(tally, event, status);
+      break;
+    case "api_request":
+      tally.api.requests++;
+      if (status >= 400 && event.fault === undefined) tally.api.errors++;
+      break;
+    case "runtime_call":
+      tally.runtime ??= { tools: new Map(), errors: 0, goalReached: false };
+      increment(tally.runtime.tools, String(event.tool));
+      if (status >= 400) tally.runtime.errors++;
+      if (event.goal === true) tally.runtime.goalReached = true;
+      break;
+    case "start":
+      tally.starts++;
+      if (typeof event.docsDigest === "string") tally.docsDigests.add(event.docsDigest);
+      if (event.runtimeMcp === true) tally.runtime ??= { tools: new Map(), errors: 0, goalReached: false };
+      break;
+    case "environment_fault":
+      increment(tally.faults, String(event.reason));
+      break;
+    case "unresolved_link":
+      increment(tally.unresolved, String(event.path));
+      break;
+    case "other_request":
+      if (typeof event.surface === "string") increment(tally.refused, event.surface);
+      break;
+  }
+}
+
+function addFetch(tally: ArmTally, event: ReadEvent, status: number): void {
+  const path = String(event.path);
+  const format = asText(event.format) ?? "";
+  increment(tally.paths, path);
+  if (status === 404) {
+    const paths = tally.deadEnds.get(format) ?? new Map();
+    tally.deadEnds.set(format, paths);
+    increment(paths, path);
+    increment(tally.refused, format);
+  } else if (status >= 200 && status < 300 && format !== "" && event.verb !== "HEAD") {
+    increment(tally.used, format);
+  }
+}
+
+export function rowOf(tally: ArmTally, trial: string, incomplete: boolean): ScoreRow {
+  const { runtime } = tally;
+  return {
+    trial,
+    arm: tally.arm,
+    mode: tally.mode,
+    time: null,
+    tokens: null,
+    docs: profileOf(tally),
+    iterations: null,
+    errors: null,
+    completion: null,
+    sources: { time: null, tokens: null, docs: "log", iterations: null, errors: null, completion: null },
+    incomplete,
+    api: tally.api,
+    environmentFaults: total(tally.faults),
+    unresolvedLinks: pathCounts(tally.unresolved),
+    runtime: runtime
+      ? {
+          calls: total(runtime.tools),
+          errors: runtime.errors,
+          tools: ranked(runtime.tools).map(([tool, count]) => ({ tool, count })),
+          goalReached: runtime.goalReached,
+        }
+      : null,
+  };
+}
+
+function profileOf(tally: ArmTally): DocsProfile {
+  const on = findMode(tally.mode ?? "")?.surfaces;
+  const deadEndPaths = [...tally.deadEnds]
+    .flatMap(([format, paths]) =>
+      ranked(paths).map(([path, count]) => ({ path, format: format || null, count })),
+    )
+    .sort((a, b) => b.count - a.count || (`${a.path} ${a.format}` < `${b.path} ${b.format}` ? -1 : 1));
+  const isOff = ({ surface }: SurfaceCount): boolean =>
+    on !== undefined && isSurface(surface) && !on.has(surface);
+  return {
+    fetches: total(tally.paths),
+    deadEnds: deadEndPaths.reduce((sum, { count }) => sum + count, 0),
+    pages: pathCounts(tally.paths),
+    deadEndPaths,
+    surfaces: {
+      offered: on ? [...on] : null,
+      used: surfaceCounts(tally.used),
+      triedWhileOff: surfaceCounts(tally.refused).filter(isOff),
+    },
+  };
+}
+
+function pathCounts(counter: Counter): PathCount[] {
+  return ranked(counter).map(([path, count]) => ({ path, count }));
+}
+
+function surfaceCounts(counter: Counter): SurfaceCount[] {
+  return ranked(counter).map(([surface, count]) => ({ surface, count }));
+}
