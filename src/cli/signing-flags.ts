@@ -1,0 +1,48 @@
+import { usageError } from "../formats/error.ts";
+import { chooseScheme } from "../webhooks/schemes/choose.ts";
+import type { Scheme } from "../webhooks/schemes/scheme.ts";
+import { keyOf } from "../webhooks/signature.ts";
+
+/** The flags that `listen` and `probe` share. */
+export const SIGNING_FLAGS = {
+  secret: { type: "string", description: "The signing secret (or set PDESK_WEBHOOK_SECRET)" },
+  scheme: {
+    type: "string",
+    default: "sandbox",
+    description: "sandbox, standard (Standard Webhooks), stripe or github",
+  },
+  "header-prefix": {
+    type: "string",
+    valueHint: "prefix",
+    description: "For --scheme standard: what its header names start with, such as svix",
+  },
+  "key-encoding": {
+    type: "string",
+    valueHint: "encoding",
+    description: "How the secret spells the key: utf8, base64 or hex (base64 for standard, else utf8)",
+  },
+} as const;
+
+type SigningArgs = { [Flag in keyof typeof SIGNING_FLAGS]?: string };
+
+export function schemeFrom(args: SigningArgs): Scheme {
+  return chooseScheme({
+    scheme: args.scheme,
+    headerPrefix: args["header-prefix"],
+    keyEncoding: args["key-encoding"],
+  });
+}
+
+/** The secret, checked now so that a bad one is refused before a port or a tunnel is opened. */
+export function secretFrom(args: SigningArgs, scheme: Scheme): string {
+  const secret = args.secret ?? process.env.PDESK_WEBHOOK_SECRET;
+  if (secret === undefined) {
+    throw usageError(
+      "no_secret",
+      "No signing secret was given.",
+      "Pass --secret, or set PDESK_WEBHOOK_SECRET.",
+    );
+  }
+  keyOf(scheme, secret);
+  return secret;
+}

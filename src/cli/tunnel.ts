@@ -1,0 +1,31 @@
+import { openTunnel } from "../tunnel/tunnel.ts";
+import { command } from "./command.ts";
+import { watchForInterrupt } from "./interrupt.ts";
+import { note, print, printJson } from "./output.ts";
+import { parsePort } from "./port.ts";
+import { untilStopped } from "./until-stopped.ts";
+
+export default command({
+  name: "tunnel",
+  description: "Give a local port a public https URL, through cloudflared",
+  args: {
+    port: { type: "positional", required: true, description: "The port that your server listens on" },
+    host: { type: "string", default: "127.0.0.1", description: "The address that it is bound to" },
+    json: { type: "boolean", description: "Print the URL as JSON" },
+  },
+  examples: ["pdesk tunnel 3000", "pdesk tunnel 5173 --host localhost --json"],
+  async run(args) {
+    const port = parsePort(args.port);
+    const interrupt = watchForInterrupt();
+    await using tunnel = await openTunnel({
+      port,
+      host: args.host,
+      signal: interrupt.signal,
+      onProgress: note,
+    });
+    if (args.json) printJson({ format: 1, url: tunnel.url, confirmed: tunnel.confirmed });
+    else print(tunnel.url);
+    note(`Anyone with this URL can reach port ${port}. Ctrl-C closes the tunnel.`);
+    return await untilStopped(interrupt, tunnel);
+  },
+});
