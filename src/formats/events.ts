@@ -20,7 +20,7 @@ export type LogEntry =
 /** Writes one event. It is in the file when this returns. */
 export type Log = (...entry: LogEntry) => void;
 
-export type Fault = "upstream_down" | "rate_limited" | "unsupported";
+export type Fault = "upstream_down" | "rate_limited" | "unsupported" | "internal_error";
 
 export interface DocsRequest {
   evt: "docs_request";
@@ -53,7 +53,13 @@ export interface ApiDetails {
 
 /** Requests that are answered and recorded but are no docs fetch. */
 export type PlainRequest =
-  "asset_request" | "redirect" | "mcp_handshake" | "mcp_request" | "unresolved_link" | "other_request";
+  | "asset_request"
+  | "redirect"
+  | "mcp_handshake"
+  | "mcp_request"
+  | "unresolved_link"
+  | "probe_request"
+  | "other_request";
 
 export interface PlainDetails {
   client?: string;
@@ -77,6 +83,8 @@ export interface StartDetails {
   url: string;
   access: Access;
   resumed: boolean;
+  /** The surfaces that are really served: `full` has no `openapi` in a scenario with no such file. */
+  offered: readonly Surface[];
   docsDigest: string;
   runtimeMcp?: true;
   version: string;

@@ -1,6 +1,6 @@
 import type { ReadEvent } from "../formats/events.ts";
 import { asText } from "../formats/json.ts";
-import { findMode, isSurface } from "../formats/mode.ts";
+import { findMode, isSurface, type Surface } from "../formats/mode.ts";
 import type { DocsProfile, PathCount, ScoreRow, SurfaceCount } from "../formats/score.ts";
 import { type Counter, increment, ranked, total } from "./counter.ts";
 
@@ -9,6 +9,7 @@ export interface ArmTally {
   arm: string | null;
   mode: string | null;
   starts: number;
+  offered?: Set<Surface>;
   docsDigests: Set<string>;
   paths: Counter;
   /** By the format asked for, then by path. */
@@ -55,6 +56,7 @@ export function addEvent(tally: ArmTally, event: ReadEvent): void {
       break;
     case "start":
       tally.starts++;
+      if (Array.isArray(event.offered)) tally.offered = new Set(event.offered.filter(isSurface));
       if (typeof event.docsDigest === "string") tally.docsDigests.add(event.docsDigest);
       if (event.runtimeMcp === true) tally.runtime ??= { tools: new Map(), errors: 0, goalReached: false };
       break;
@@ -113,7 +115,7 @@ export function rowOf(tally: ArmTally, trial: string, incomplete: boolean): Scor
 }
 
 function profileOf(tally: ArmTally): DocsProfile {
-  const on = findMode(tally.mode ?? "")?.surfaces;
+  const on = tally.offered ?? findMode(tally.mode ?? "")?.surfaces;
   const deadEndPaths = [...tally.deadEnds]
     .flatMap(([format, paths]) =>
       ranked(paths).map(([path, count]) => ({ path, format: format || null, count })),

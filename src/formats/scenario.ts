@@ -1,0 +1,142 @@
+import * as v from "valibot";
+
+const described = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  description: string,
+): v.SchemaWithPipe<readonly [Schema, v.DescriptionAction<v.InferOutput<Schema>, string>]> =>
+  v.pipe(schema, v.description(description));
+
+const Text = v.pipe(v.string(), v.nonEmpty("is empty"));
+const WebAddress = v.pipe(
+  v.string(),
+  v.regex(/^[Hh][Tt][Tt][Pp][Ss]?:\/\/[^\s/?#@]+(\/\S*)?$/, "is not an http or https URL without a password"),
+  v.check((text) => URL.canParse(text), "is not a valid URL"),
+);
+const UrlPath = v.pipe(v.string(), v.regex(/^\/[^\s?#]*$/, "is not a path that starts with /"));
+
+const Docs = v.strictObject({
+  folder: v.optional(described(Text, "A folder of .md and .mdx files, relative to this file.")),
+  site: v.optional(described(Text, "The real site, as a URL or a built folder. It is snapshotted once.")),
+  hosts: v.optional(
+    described(v.array(WebAddress), "A list of the docs' production URLs, such as https://example.com/docs."),
+    [],
+  ),
+  openapi: v.optional(described(Text, "An OpenAPI 3.0 or 3.1 file, in JSON or YAML.")),
+  llms: v.optional(described(Text, "Your own llms.txt file. Without it, one is made from the pages.")),
+  mcp: v.optional(described(WebAddress, "The URL of your own docs MCP server, which is proxied and logged.")),
+  assets: v.optional(
+    described(
+      v.array(Text),
+      "A list of folders that root-relative image links point into, such as ../public.",
+    ),
+    [],
+  ),
+  exclude: v.optional(
+    described(
+      v.array(Text),
+      'A list of glob patterns for files that are not published, such as "internal/**".',
+    ),
+    [],
+  ),
+  redirects: v.optional(
+    described(v.record(UrlPath, Text), 'Old paths and their targets, such as "/old/:rest*": "/new/:rest*".'),
+    {},
+  ),
+  nav: v.optional(
+    described(
+      v.picklist(["all", "index"]),
+      "Which pages the sidebar and llms.txt list: all, or index for only those that the home page links to.",
+    ),
+    "all",
+  ),
+  strict: v.optional(
+    described(v.boolean(), "true if the pages are complete, so that a broken link is the fault of the docs."),
+    false,
+  ),
+});
+
+const Api = v.strictObject({
+  mock: v.optional(described(v.picklist(["parts-desk"]), "A mock API built into pdesk: parts-desk.")),
+  upstream: v.optional(
+    described(WebAddress, "The URL of your test server or mock, such as http://127.0.0.1:4010."),
+  ),
+  command: v.optional(described(Text, "A shell command that starts your test server on the port in $PORT.")),
+  files: v.optional(described(Text, "A folder that is copied into each trial for the command to run in.")),
+  startTimeoutSeconds: v.optional(
+    described(
+      v.pipe(v.number(), v.minValue(1, "is below 1"), v.maxValue(3600, "is above 3600")),
+      "How many seconds the command may take to start listening, from 1 to 3600.",
+    ),
+    120,
+  ),
+  hosts: v.optional(
+    described(v.array(WebAddress), "A list of the API's production URLs, such as https://api.example.com."),
+    [],
+  ),
+  basePath: v.optional(
+    described(UrlPath, "The path before every operation, such as /v1. Default: from OpenAPI."),
+  ),
+  stripBasePath: v.optional(
+    described(v.boolean(), "true if the test server expects paths without the base path, as Prism does."),
+    false,
+  ),
+  paths: v.optional(
+    described(v.array(UrlPath), "A list of path prefixes that belong to the API besides those in OpenAPI."),
+    [],
+  ),
+  mount: v.optional(
+    described(UrlPath, "A prefix for the API in the sandbox, such as /api, if it collides with the docs."),
+  ),
+});
+
+const Fact = v.union([Text, v.strictObject({ text: Text, page: Text })]);
+
+const Outcome = v.strictObject({
+  id: v.optional(
+    described(
+      v.pipe(v.number(), v.integer("is not a whole number"), v.minValue(1, "is below 1")),
+      "The outcome's number. Default: its place in the list.",
+    ),
+  ),
+  title: described(Text, "What a working app does, in one line."),
+  hard: v.optional(described(v.boolean(), "true if the outcome is meant to be hard."), false),
+  operations: v.optional(
+    described(v.array(Text), "A list of the API operations that the outcome needs."),
+    [],
+  ),
+  pages: described(
+    v.pipe(v.array(Text), v.minLength(1, "is empty")),
+    "A list of the pages that carry the outcome, each by URL path or source file.",
+  ),
+  facts: v.optional(
+    described(
+      v.array(Fact),
+      "A list of phrases that those pages must hold: each quoted text, or {text, page}.",
+    ),
+    [],
+  ),
+});
+
+export const ScenarioFile = v.pipe(
+  v.strictObject({
+    format: v.optional(described(v.literal(1), "The version of this file format. This pdesk reads 1."), 1),
+    name: described(Text, "A short name, recorded in each trial."),
+    title: v.optional(described(Text, "The name of the docs site. Default: name.")),
+    summary: v.optional(described(Text, "One sentence about the API, for llms.txt.")),
+    prompt: described(Text, "The request given to the agent. {url} stands for the sandbox's URL."),
+    runtimePrompt: v.optional(
+      described(Text, "The request for an agent that has a mock's runtime MCP and no docs."),
+    ),
+    docs: v.optional(described(Docs, "Where the docs come from: an indented folder or site key.")),
+    api: v.optional(described(Api, "The API behind the sandbox: an indented upstream, command or mock key.")),
+    outcomes: v.optional(described(v.array(Outcome), "A list of outcomes, each with a title and pages."), []),
+  }),
+  v.title("pdesk scenario"),
+);
+
+export type ScenarioConfig = v.InferOutput<typeof ScenarioFile>;
+export type DocsConfig = v.InferOutput<typeof Docs>;
+export type ApiConfig = v.InferOutput<typeof Api>;
+export type Outcome = v.InferOutput<typeof Outcome> & { id: number };
+
+export const NO_DOCS: DocsConfig = v.parse(Docs, {});
