@@ -1,0 +1,33 @@
+import { maskCode } from "./markdown-code.ts";
+
+/** Gives a link's new target, or undefined to leave it. */
+export type Retarget = (target: string) => string | undefined;
+
+/** Writers leave spaces in a target, which CommonMark forbids and most site generators allow. */
+const INLINE =
+  /(?<=\]\(\s{0,8})(?:<([^<>\n]+)>|((?:[^\s()<>]|\([^\s()]*\)| (?=[^\s"'()]))+))(?=(?:\s+["'(].*?["')])?\s*\))/g;
+const DEFINITION =
+  /^([ \t]{0,8}\[[^\]^\n][^\]\n]{0,999}\]:[ \t]*)(?:<([^<>\n]+)>|(\S+))(?=[ \t]*(?:["'(].*)?$)/gm;
+const ATTRIBUTE = /(<(?:a|img|source|video)\s(?:[^<>]*?\s)?(?:href|src)=["'])([^"'<>]+)/gi;
+
+/** Rewrites the links and images of Markdown whose code is already masked. */
+export function retargetMasked(text: string, retarget: Retarget): string {
+  const next = (target: string): string | undefined => retarget(target.replace(/\\([^\w\s])/g, "$1"));
+  return text
+    .replace(INLINE, (whole, angled?: string, bare?: string) => next(angled ?? bare ?? "") ?? whole)
+    .replace(DEFINITION, (whole, label: string, angled?: string, bare?: string) => {
+      const target = next(angled ?? bare ?? "");
+      return target === undefined ? whole : label + target;
+    })
+    .replace(ATTRIBUTE, (_whole, start: string, target: string) => start + (next(target) ?? target));
+}
+
+export function retargetLinks(markdown: string, retarget: Retarget): string {
+  const { text, restore } = maskCode(markdown);
+  return restore(retargetMasked(text, retarget));
+}
+
+/** Text made safe to stand between the brackets of a link. */
+export function linkText(text: string): string {
+  return text.replace(/\s+/g, " ").replace(/[\\[\]<]/g, "\\$&");
+}

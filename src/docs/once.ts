@@ -1,0 +1,8 @@
+/** Puts off work until its result is first needed, and keeps that. Most pages of a large corpus are never read. */
+export function once<Result>(work: () => Result): () => Result {
+  let done: { result: Result } | undefined;
+  return () => {
+    done ??= { result: work() };
+    return done.result;
+  };
+}

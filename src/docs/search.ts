@@ -1,0 +1,81 @@
+import { Database } from "bun:sqlite";
+import type { Page } from "./corpus.ts";
+import { maskCode } from "./markdown-code.ts";
+
+const MOST_TERMS = 12;
+const EXCERPT_LENGTH = 700;
+const FILLER = new Set(
+  "a an and are as at be by can do does for from how i in is it my of on or that the this to we what when where which with".split(
+    " ",
+  ),
+);
+
+export interface Hit {
+  page: Page;
+  /** The section that matches best. */
+  heading: string;
+  excerpt: string;
+}
+
+export type Search = (query: string, limit: number) => Hit[];
+
+/** BM25 over whole pages, with a word in a title or heading worth more than one in the text. */
+export function searchIndex(pages: readonly Page[]): Search {
+  const db = new Database(":memory:");
+  db.run(`CREATE VIRTUAL TABLE pages USING fts5(title, headings, body,
+    content = '', tokenize = 'porter unicode61 remove_diacritics 2')`);
+  // Left at its default, the index is flushed and merged for each megabyte of terms.
+  db.run("INSERT INTO pages (pages, rank) VALUES ('hashsize', 67108864)");
+  const insert = db.query("INSERT INTO pages (rowid, title, headings, body) VALUES (?, ?, ?, ?)");
+  db.transaction(() => {
+    for (const [index, page] of pages.entries()) {
+      const markdown = page.markdown();
+      const headings = markdown.match(/^#{2,4} .*/gm)?.join("\n") ?? "";
+      insert.run(index, `${page.title} ${page.description}`, headings, markdown);
+    }
+  })();
+  const select = db.query<{ rowid: number }, [string, number]>(
+    "SELECT rowid FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, 8, 4, 1), rowid LIMIT ?",
+  );
+
+  return (query, limit) => {
+    const terms = termsOf(query);
+    if (terms.length === 0) return [];
+    // Each term is quoted, so nothing in a query is read as FTS syntax.
+    const rows = select.all(terms.map((term) => `"${term}"`).join(" OR "), limit);
+    return rows.flatMap(({ rowid }) => {
+      const page = pages[rowid];
+      return page ? [{ page, ...bestSection(page, terms) }] : [];
+    });
+  };
+}
+
+/** A dotted or hyphenated name stays together, and is then matched as a phrase. */
+function termsOf(query: string): string[] {
+  const words = [...new Set(query.toLowerCase().match(/[\p{L}\p{N}]+(?:[._/-][\p{L}\p{N}]+)*/gu))];
+  const telling = words.filter((word) => !FILLER.has(word));
+  return (telling.length > 0 ? telling : words).slice(0, MOST_TERMS);
+}
+
+function bestSection(page: Page, terms: readonly string[]): Omit<Hit, "page"> {
+  // The index matches by stem. Dropping a common ending finds the same words well enough to pick a section.
+  const stems = terms.map((term) => term.replace(/(?<=.{4})(ing|ed|es|s|e|y)$/, ""));
+  const { text, restore } = maskCode(page.markdown());
+  let best = { score: -1, heading: page.title, body: "", at: 0 };
+  for (const section of text.split(/^(?=#{1,4} )/m).map(restore)) {
+    const [, heading = page.title, body = ""] = /^(?:#+ (.*))?\s*([\s\S]*)/.exec(section) ?? [];
+    const lower = body.toLowerCase();
+    const places = stems.map((stem) => lower.indexOf(stem)).filter((at) => at !== -1);
+    const score = places.length + 1.5 * stems.filter((stem) => heading.toLowerCase().includes(stem)).length;
+    if (body !== "" && score > best.score)
+      best = { score, heading, body, at: Math.min(...places, body.length) };
+  }
+  const late = best.at > EXCERPT_LENGTH / 2 && best.at < best.body.length;
+  const from = late ? Math.max(best.body.lastIndexOf("\n", best.at) + 1, best.at - EXCERPT_LENGTH / 2) : 0;
+  const more = from + EXCERPT_LENGTH < best.body.length;
+  const excerpt = best.body
+    .slice(from, from + EXCERPT_LENGTH)
+    .trim()
+    .toWellFormed();
+  return { heading: best.heading, excerpt: `${from > 0 ? "… " : ""}${excerpt}${more ? " …" : ""}` };
+}

@@ -1,0 +1,31 @@
+import { reasonOf } from "../../formats/error.ts";
+import { isObject, type JsonObject } from "../../formats/json.ts";
+
+export interface Matter {
+  /** With lower-case keys. */
+  data: JsonObject;
+  body: string;
+  /** Why the front matter could not be read. It is left out of the body all the same. */
+  problem?: string;
+}
+
+/** YAML between `---` lines, or TOML between `+++` lines. */
+export function splitFrontMatter(text: string): Matter {
+  const match = /^\s*(---|\+\+\+)[ \t]*\n(?:([\s\S]*?)\n)??\1[ \t]*(?:\n|$)/.exec(text);
+  if (!match) return { data: {}, body: text };
+  const [whole, fence, head = ""] = match;
+  const body = text.slice(whole.length);
+  try {
+    const data: unknown = (fence === "---" ? Bun.YAML.parse(head) : Bun.TOML.parse(head)) ?? {};
+    // Prose between two horizontal rules is valid YAML too.
+    if (!isObject(data)) return { data: {}, body: text };
+    return {
+      data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key.toLowerCase(), value])),
+      body,
+    };
+  } catch (error) {
+    return /^\s*[\w-]+\s*[:=]/.test(head)
+      ? { data: {}, body, problem: reasonOf(error) }
+      : { data: {}, body: text };
+  }
+}

@@ -1,0 +1,77 @@
+import { posix } from "node:path";
+import type { Page } from "../corpus.ts";
+import {
+  decodePath,
+  encodePath,
+  isExternal,
+  isWithin,
+  markdownPathOf,
+  prefixOf,
+  splitTarget,
+  surfaceNamedBy,
+} from "../paths.ts";
+import type { Redirects } from "../redirects.ts";
+import { DOCS_ROOT, hrefOf, type Routes } from "./routes.ts";
+
+export interface LinkWorld {
+  routes: Routes;
+  redirects: Redirects;
+  /** The docs' production URLs. */
+  hosts: readonly string[];
+  /** Where a file that is not a page is served, given its path below the docs' root. */
+  fileHref(path: string): string | undefined;
+}
+
+/** `outside` is a link that does not point into the docs, and is left as written. */
+export type Resolution = { href: string; resolved: boolean } | "outside";
+
+/** Where a link starts from: a file's name below the docs folder, and the path that its page is served at. */
+export interface LinkOrigin {
+  file: string;
+  pagePath: string;
+}
+
+export function resolveLink(world: LinkWorld, target: string, from: LinkOrigin): Resolution {
+  const local = withoutProductionHost(target.replace(/^@site\/(static\/)?|^pathname:\/\//, "/"), world.hosts);
+  const [written, suffix] = splitTarget(local);
+  if (isExternal(local) || written === "" || /[{}$<>\uE000]/.test(written)) return "outside";
+
+  const path = decodePath(written).replaceAll("\\", "/");
+  const candidates = candidatesOf(path, from, world.hosts);
+  // A published URL that ends in .md asks for the Markdown. In a source file it is only the name of a file.
+  const hrefTo = (page: Page): string =>
+    path.endsWith(".md") && (local !== target || from.file === "llms.txt")
+      ? encodePath(markdownPathOf(page.path, DOCS_ROOT))
+      : hrefOf(page);
+  const tail = suffix.replaceAll(" ", "%20");
+  for (const candidate of candidates) {
+    const file = world.fileHref(candidate);
+    const found = file ?? world.routes.resolve(DOCS_ROOT + candidate, world.redirects);
+    if (found !== undefined)
+      return { href: (typeof found === "string" ? found : hrefTo(found)) + tail, resolved: true };
+  }
+  if (/(^|\/)llms(-full)?\.txt$|^\/(openapi\.json|mcp)$/.test(path)) {
+    return { href: `/${posix.basename(path)}`, resolved: surfaceNamedBy(path) !== undefined };
+  }
+  // The .md is dropped, or in a mode without Markdown this would pass for an agent's own try at that surface.
+  const guess = (candidates[0] ?? path).replace(/\.mdx?$/i, "");
+  return { href: encodePath(DOCS_ROOT + guess) + tail, resolved: false };
+}
+
+/** Paths below the docs' root that a link may mean. Generators resolve against the file, or against its URL. */
+function candidatesOf(path: string, from: LinkOrigin, hosts: readonly string[]): string[] {
+  if (path.startsWith("/")) {
+    const prefixes = [...hosts.map(prefixOf), DOCS_ROOT].filter((prefix) => prefix && isWithin(path, prefix));
+    return [...prefixes.map((prefix) => path.slice(prefix.length) || "/"), path].map(posix.normalize);
+  }
+  const url = from.pagePath.slice(DOCS_ROOT.length);
+  const bases = [posix.dirname(`/${from.file}`), posix.dirname(url), url, "/"];
+  return bases.map((base) => posix.join(base, path));
+}
+
+function withoutProductionHost(target: string, hosts: readonly string[]): string {
+  const url = /^(https?:)?\/\//i.test(target) ? URL.parse(target, "https://host.invalid") : null;
+  const host =
+    url && hosts.find((own) => new URL(own).host === url.host && isWithin(url.pathname, prefixOf(own)));
+  return url && host ? DOCS_ROOT + url.pathname.slice(prefixOf(host).length) + url.search + url.hash : target;
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { asText, type JsonObject } from "../../formats/json.ts";
+import { maskCode } from "../markdown-code.ts";
+
+const LONGEST_DESCRIPTION = 200;
+/** A title and a first paragraph are near the top, so the rest of a page is never scanned for them. */
+const OPENING = 3000;
+const TOP_HEADING = /^# +(.+)|^(\S.*)\n=+[ \t]*$/m;
+
+export interface PageHeading {
+  title: string;
+  description: string;
+  /** What must stand above the body for the page to show its title and front-matter description. */
+  lead: string;
+}
+
+export function pageHeading(name: string, data: JsonObject, body: string): PageHeading {
+  const { text, restore } = maskCode(body.slice(0, OPENING));
+  const [, atx, setext] = TOP_HEADING.exec(text) ?? [];
+  const heading = atx ?? setext;
+  const stated = typeof data.title === "number" ? String(data.title) : asText(data.title);
+  const title = oneLine(stated ?? (heading && plain(restore(heading))) ?? "") || titleFromName(name);
+  const given = oneLine(asText(data.description) ?? "");
+  const paragraph = /(?:^|\n\n)(?!import |export )(\p{L}[^\n]*(?:\n\p{L}[^\n]*)*)(?!\n=)(?=\n|$)/u.exec(
+    text.trimStart(),
+  )?.[1];
+  return {
+    title,
+    description: shortened(given || plain(restore(paragraph ?? ""))),
+    lead:
+      heading === undefined
+        ? [`# ${title}`, given, ""].filter((part, at) => part || at === 2).join("\n\n")
+        : "",
+  };
+}
+
+export function titleFromName(name: string): string {
+  const { dir, name: stem } = posix.parse(name);
+  const word = /^(_?index|readme)$/i.test(stem) ? posix.basename(dir) || "Home" : stem;
+  const spaced = word.replace(/^\d+[-_. ]+(?=\p{L})/u, "").replace(/[-_]+/g, " ");
+  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
+}
+
+export function shortened(text: string): string {
+  if (text.length <= LONGEST_DESCRIPTION) return text;
+  return `${text
+    .slice(0, LONGEST_DESCRIPTION)
+    .replace(/\s+\S*$/, "")
+    .toWellFormed()}…`;
+}
+
+/** Inline Markdown as the words alone. */
+export function plain(markdown: string): string {
+  const words = markdown
+    .replace(/!?\[([^\][]*)\]\([^)]*\)/g, "$1")
+    .replace(/<\/?[A-Za-z][^<>]*>|\\?\{ ?#[^{}]*\}|[*`]| #+$/g, "");
+  return oneLine(words);
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,37 @@
+import { decodeHTMLAttribute } from "entities/decode";
+
+const SAFE_TAGS = new Set(
+  `a abbr b blockquote br caption center cite code col colgroup dd del details div dl dt em figcaption figure
+  h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark ol p picture pre q s samp section small source span strong sub
+  summary sup table tbody td tfoot th thead tr u ul var video`.split(/\s+/),
+);
+const SAFE_ATTRIBUTES = new Set(
+  "align alt checked class colspan controls disabled height href id name open rowspan src start title type width".split(
+    " ",
+  ),
+);
+
+/** Markdown as HTML that cannot run anything. A tag that is not plain markup, such as `<TOKEN>`, shows as text. */
+export function safeHtml(markdown: string): string {
+  const html = Bun.markdown
+    .html(markdown, { headings: true, autolinks: { url: true } })
+    .replace(/<(?=\/?([A-Za-z][^\s/>]*)|[!?])/g, (bracket, name?: string) =>
+      SAFE_TAGS.has(name ?? "") ? bracket : "&lt;",
+    );
+  return new HTMLRewriter()
+    .on("*", {
+      element(element) {
+        for (const [name, value] of [...element.attributes]) {
+          const isAddress = name === "href" || name === "src";
+          if (!SAFE_ATTRIBUTES.has(name) || (isAddress && runsCode(value))) element.removeAttribute(name);
+        }
+      },
+    })
+    .transform(html);
+}
+
+function runsCode(address: string): boolean {
+  const url = URL.parse(decodeHTMLAttribute(address));
+  if (url?.protocol === "data:") return !/^image\/(png|jpeg|gif|webp)/.test(url.pathname);
+  return url?.protocol === "javascript:" || url?.protocol === "vbscript:";
+}
