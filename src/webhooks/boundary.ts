@@ -1,0 +1,57 @@
+import ipaddr from "ipaddr.js";
+
+/** Where a sandbox may post. Whoever can reach it chooses the URL, so it must not open the way to private networks. */
+export interface Boundary {
+  /** Whether others than this machine can reach the sandbox. */
+  exposed: boolean;
+  /** Hosts that the operator allows by name, at any address and over plain http. */
+  allowedHosts: readonly string[];
+}
+
+export type Place = "loopback" | "public" | "private";
+
+const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
+
+/** An address that wraps another (NAT64, 6to4, Teredo) counts as private, and so does anything reserved. */
+export function placeOf(address: string): Place {
+  if (!ipaddr.isValid(address)) return "private";
+  const parsed = ipaddr.process(address);
+  if (parsed.range() === "loopback") return "loopback";
+  return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(GLOBAL_IPV6))
+    ? "public"
+    : "private";
+}
+
+/** A host as URLs spell it, so that `0x7f.1` is `127.0.0.1`, without brackets or a final dot. */
+export function plainHost(host: string): string {
+  const bracketed = ipaddr.IPv6.isValid(host) ? `[${host}]` : host;
+  return (URL.parse(`http://${bracketed}`)?.hostname ?? host).replace(/^\[|\]$|\.$/g, "");
+}
+
+export function isLoopbackHost(host: string): boolean {
+  const plain = plainHost(host);
+  return /(^|\.)localhost$/.test(plain) || placeOf(plain) === "loopback";
+}
+
+/** Why a URL is refused on its face. A name that passes is judged again by its addresses, at each connection. */
+export function urlRefusal(text: string, boundary: Boundary): string | undefined {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol)) return "it is not an http or https URL";
+  if (url.username || url.password) return "it holds a user name or password";
+  const host = plainHost(url.hostname);
+  if (isLoopbackHost(host)) return refusal(url, "loopback", boundary);
+  return refusal(url, ipaddr.isValid(host) ? placeOf(host) : "public", boundary);
+}
+
+/** Why a connection to this address of the URL's host is refused. */
+export function addressRefusal(url: URL, address: string, boundary: Boundary): string | undefined {
+  return refusal(url, placeOf(address), boundary);
+}
+
+function refusal(url: URL, place: Place, { exposed, allowedHosts }: Boundary): string | undefined {
+  if (allowedHosts.map(plainHost).includes(plainHost(url.hostname))) return undefined;
+  if (place === "private") return "its host is a private, link-local or reserved address";
+  if (place === "loopback")
+    return exposed ? "this sandbox can be reached by others, so it does not deliver to loopback" : undefined;
+  return url.protocol === "https:" ? undefined : "a host other than loopback needs https";
+}
