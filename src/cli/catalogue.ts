@@ -8,10 +8,30 @@ interface Entry {
 }
 
 export const COMMANDS: Record<string, Entry> = {
+  demo: {
+    group: "Everyday",
+    summary: "Watch a script go from install to invoice in both configurations",
+    load: () => import("./demo.ts"),
+  },
+  serve: {
+    group: "Everyday",
+    summary: "Stand up the docs and API in one configuration for an agent",
+    load: () => import("./serve.ts"),
+  },
   score: {
     group: "Everyday",
     summary: "Show what an agent fetched and where it hit dead ends",
     load: () => import("./score.ts"),
+  },
+  init: {
+    group: "Everyday",
+    summary: "Start a scenario for your own docs and API",
+    load: () => import("./init.ts"),
+  },
+  trace: {
+    group: "Before a run",
+    summary: "Check that the docs carry every outcome",
+    load: () => import("./trace.ts"),
   },
   listen: {
     group: "Webhooks",

@@ -1,4 +1,6 @@
+import { usageError } from "../formats/error.ts";
 import { deliveryLine } from "../report/delivery.ts";
+import { reachTrial } from "../scenarios/parts-desk/trial-subscription.ts";
 import { openTunnel } from "../tunnel/tunnel.ts";
 import { parseReceiverUrl } from "../webhooks/post.ts";
 import { startReceiver } from "../webhooks/receiver.ts";
@@ -13,6 +15,12 @@ export default command({
   name: "listen",
   description: "Receive webhooks, and show each as verified, duplicate or rejected",
   args: {
+    log: {
+      type: "positional",
+      required: false,
+      description: "A running trial's log: subscribe to its sandbox, with no secret to give",
+    },
+    trial: { type: "string", valueHint: "log", description: "The same as LOG" },
     ...SIGNING_FLAGS,
     port: { type: "string", default: "8788", description: "The port on 127.0.0.1; 0 picks a free one" },
     "forward-to": {
@@ -24,12 +32,21 @@ export default command({
     json: { type: "boolean", description: "Print the URL, then one line a delivery, as JSON" },
   },
   examples: [
+    "pdesk listen html-only.log",
     'pdesk listen --secret "$SECRET" --forward-to http://localhost:3000/webhooks',
     "PDESK_WEBHOOK_SECRET=whsec_... pdesk listen --scheme stripe --tunnel",
   ],
   async run(args) {
     const scheme = schemeFrom(args);
-    const secret = secretFrom(args, scheme);
+    const log = args.log ?? args.trial;
+    if (log !== undefined && (args.secret !== undefined || scheme.name !== "sandbox")) {
+      throw usageError(
+        "usage",
+        "A trial's sandbox supplies its own secret and scheme.",
+        "Leave out --secret and --scheme.",
+      );
+    }
+    const source = log === undefined ? secretFrom(args, scheme) : await reachTrial(log);
     const interrupt = watchForInterrupt();
     await using receiver = startReceiver({
       port: parsePort(args.port),
@@ -48,11 +65,12 @@ export default command({
       : undefined;
 
     const url = tunnel?.url ?? receiver.url;
+    await using subscription = typeof source === "string" ? undefined : await source(url);
     if (args.json)
       printJson({ format: 1, url, ...(tunnel && { localUrl: receiver.url, confirmed: tunnel.confirmed }) });
     else print(`Listening for ${scheme.name} webhooks at ${url} (any path). Ctrl-C stops.`);
     // Only now, so that no delivery is printed ahead of the URL.
-    receiver.useSecret(secret);
+    receiver.useSecret(subscription?.secret ?? String(source));
     return await untilStopped(interrupt, tunnel);
   },
 });

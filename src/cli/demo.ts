@@ -1,0 +1,26 @@
+import { EXIT } from "../formats/error.ts";
+import { scoreForTerminal } from "../report/score-terminal.ts";
+import { runDemo } from "../scenarios/demo.ts";
+import { command } from "./command.ts";
+import { watchForInterrupt } from "./interrupt.ts";
+import { note, print, printJson, warn } from "./output.ts";
+
+const CAVEAT =
+  "This is a script, not an agent's result. Its figures say nothing about which docs are better.";
+
+export default command({
+  name: "demo",
+  description: "A scripted client goes from install to invoice in both configurations; no key, no network",
+  args: { json: { type: "boolean", description: "Print JSON" } },
+  examples: ["pdesk demo"],
+  async run(args) {
+    const say = args.json ? note : print;
+    say(CAVEAT);
+    const result = await runDemo(watchForInterrupt().signal, say);
+    if (args.json) printJson(result);
+    else
+      print(`\n${scoreForTerminal(result)}\n\n${CAVEAT}\nTo measure an agent:  pdesk serve --docs-mode html`);
+    for (const warning of result.warnings) warn(warning);
+    return EXIT.done;
+  },
+});

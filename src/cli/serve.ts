@@ -1,0 +1,104 @@
+import { readManifest } from "../evidence/manifest.ts";
+import { trialFolderOf } from "../evidence/trial-paths.ts";
+import { usageError } from "../formats/error.ts";
+import { parseMode } from "../formats/mode.ts";
+import { readTextFile } from "../formats/text-file.ts";
+import { serveBanner, serveNotes } from "../report/serve-banner.ts";
+import { startSandbox } from "../sandbox/sandbox.ts";
+import { loadScenario } from "../scenarios/load.ts";
+import { command } from "./command.ts";
+import { watchForInterrupt } from "./interrupt.ts";
+import { note, print, printJson } from "./output.ts";
+import { parsePort } from "./port.ts";
+import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
+import { untilStopped } from "./until-stopped.ts";
+
+export default command({
+  name: "serve",
+  description: "Stand up one configuration of the docs and API, and print the prompt for an agent",
+  args: {
+    scenario: SCENARIO_ARGUMENT,
+    "docs-mode": {
+      type: "string",
+      valueHint: "mode",
+      description:
+        "html, full, none, or a list such as html+mcp of html, markdown, llms, openapi, mcp (or set DOCS_MODE)",
+    },
+    port: {
+      type: "string",
+      description: "Default: 8787, or the port of the trial being resumed; 0 picks a free one",
+    },
+    host: { type: "string", default: "127.0.0.1", description: "The address to bind" },
+    log: {
+      type: "string",
+      valueHint: "file",
+      description: "Default: html-only.log, docs-mcp.log for full, else MODE.log",
+    },
+    fresh: { type: "boolean", description: "Move the old trial aside and start a new one" },
+    resume: { type: "boolean", description: "Serve a trial again after its build has ended" },
+    "prompt-file": {
+      type: "string",
+      valueHint: "file",
+      description: "Replace the request; {url} stands for the sandbox",
+    },
+    tunnel: { type: "boolean", description: "Get a public https URL through cloudflared" },
+    "allow-host": {
+      type: "string",
+      valueHint: "name",
+      description: "Also deliver webhooks to this host; may be repeated",
+    },
+    "runtime-mcp": {
+      type: "boolean",
+      description: "Serve tools that act on the API; with no mode, no docs are served",
+    },
+    json: { type: "boolean", description: "Print the URL, log and prompt as one line of JSON" },
+  },
+  examples: [
+    "pdesk serve --docs-mode html",
+    "pdesk serve my-api --docs-mode html+mcp --port 0",
+    "pdesk serve --runtime-mcp",
+  ],
+  async run(args, all) {
+    if (args.fresh && args.resume)
+      throw usageError("usage", "--fresh and --resume contradict each other.", "Pass one.");
+    const recorded = args.log && !args.fresh ? readManifest(trialFolderOf(args.log)) : undefined;
+    const typedMode = args["docs-mode"] ?? (process.env.DOCS_MODE || undefined);
+    const runtimeMcp = args["runtime-mcp"] ?? (typedMode === undefined && recorded?.runtimeMcp === true);
+    const modeName = typedMode ?? recorded?.mode ?? (runtimeMcp ? "none" : undefined);
+    if (modeName === undefined) {
+      throw usageError(
+        "no_mode",
+        "No docs mode was given.",
+        "Pass --docs-mode html (the control) or --docs-mode full.",
+      );
+    }
+    const mode = parseMode(modeName);
+    const port = args.port === undefined ? undefined : parsePort(args.port);
+    const promptFile = args["prompt-file"];
+    const prompt =
+      promptFile === undefined ? undefined : readTextFile(promptFile, "the prompt file", 1).trim();
+    if (prompt === "")
+      throw usageError("empty_prompt", `${promptFile} is empty.`, "Write the request in it.");
+
+    const scenario = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note });
+    const interrupt = watchForInterrupt();
+    const { log, host, fresh, resume, tunnel } = args;
+    await using sandbox = await startSandbox({
+      ...{ scenario, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
+      allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
+      signal: interrupt.signal,
+      now: Date.now,
+      onProgress: note,
+    });
+
+    const { url, logPath, offered, docsMcpUrl, runtimeMcpUrl, resumed } = sandbox;
+    if (args.json) {
+      const more = { format: 1, mode: mode.name, offered, resumed, prompt: sandbox.prompt };
+      printJson({ url, log: logPath, ...more, mcp: docsMcpUrl, runtimeMcp: runtimeMcpUrl });
+    } else {
+      print(serveBanner(sandbox, process.cwd()));
+    }
+    for (const line of serveNotes(sandbox, scenario, process.cwd())) note(line);
+    return await untilStopped(interrupt, sandbox);
+  },
+});

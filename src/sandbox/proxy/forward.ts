@@ -1,0 +1,66 @@
+import type { Fault } from "../../formats/events.ts";
+import { isLoopbackHost } from "../../webhooks/boundary.ts";
+import { PROBE_HEADER, type Visit } from "../visit.ts";
+
+const ANSWER_TIMEOUT_MS = 120_000;
+/** Headers that describe one connection, and not the message. */
+const HOP_BY_HOP = [
+  "connection",
+  "keep-alive",
+  "proxy-authenticate",
+  "proxy-authorization",
+  "te",
+  "trailer",
+  "transfer-encoding",
+  "upgrade",
+  "expect",
+];
+
+export interface Forwarding {
+  verb?: string;
+  /** In place of the request's own stream, where that has been read. */
+  body?: Uint8Array;
+  /** Asks for a whole, uncompressed answer, because pdesk has to read it. */
+  readable?: boolean;
+}
+
+/** Passes a request on as it came, but for its Host. Undefined where the upstream gave no answer. */
+export async function forward(
+  { request, verb: own }: Visit,
+  url: string,
+  { verb = own, body, readable }: Forwarding = {},
+): Promise<Response | undefined> {
+  const headers = without(request.headers, ["host", PROBE_HEADER]);
+  if (readable || !headers.has("accept-encoding")) headers.set("accept-encoding", "identity");
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), ANSWER_TIMEOUT_MS);
+  try {
+    return await fetch(url, {
+      method: verb,
+      headers,
+      body: verb === "GET" || verb === "HEAD" ? undefined : (body ?? request.body),
+      redirect: "manual",
+      decompress: false,
+      // A test server may close an idle connection just as it is reused, which would look like an outage.
+      keepalive: false,
+      proxy: isLoopbackHost(new URL(url).hostname) ? false : undefined,
+      signal: AbortSignal.any([patience.signal, request.signal]),
+    });
+  } catch {
+    return undefined;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function without(headers: Headers, names: readonly string[] = []): Headers {
+  const kept = new Headers(headers);
+  for (const name of [...HOP_BY_HOP, ...names]) kept.delete(name);
+  return kept;
+}
+
+/** An answer that says nothing about the agent's request. 502 to 504 are how a gateway reports a server that is down. */
+export function faultOf(response: Response | undefined): Fault | undefined {
+  if (response === undefined || (response.status >= 502 && response.status <= 504)) return "upstream_down";
+  return response.status === 429 ? "rate_limited" : undefined;
+}

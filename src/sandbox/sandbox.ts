@@ -1,0 +1,207 @@
+import { version } from "../../package.json";
+import { MCP_PATH } from "../docs/mcp-tools.ts";
+import type { Manifest } from "../evidence/manifest.ts";
+import { claimTrial } from "../evidence/trial.ts";
+import { environmentError, type PdeskError, reasonOf, usageError } from "../formats/error.ts";
+import type { Access, Log } from "../formats/events.ts";
+import { defaultLogName, type Surface } from "../formats/mode.ts";
+import { listen } from "../http/listen.ts";
+import { createProof, findCloudflared, openTunnel } from "../tunnel/tunnel.ts";
+import { isLoopbackHost } from "../webhooks/boundary.ts";
+import type { Route } from "./mcp-routes.ts";
+import { RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
+import {
+  armOf,
+  type Condition,
+  checkResumable,
+  newManifest,
+  offeredSurfaces,
+  promptFor,
+} from "./trial-plan.ts";
+import { identityPathOf, loggable, originOf, type Visit, visitOf } from "./visit.ts";
+
+const DEFAULT_PORT = 8787;
+
+export interface SandboxOptions extends Condition {
+  log?: string;
+  host?: string;
+  port?: number;
+  fresh?: boolean;
+  resume?: boolean;
+  tunnel?: boolean;
+  allowedHosts?: readonly string[];
+  signal: AbortSignal;
+  now(): number;
+  onProgress(text: string): void;
+}
+
+export interface Sandbox extends AsyncDisposable {
+  url: string;
+  logPath: string;
+  prompt: string;
+  manifest: Manifest;
+  offered: Surface[];
+  access: Access;
+  docsMcpUrl?: string;
+  runtimeMcpUrl?: string;
+  resumed: boolean;
+  /** Whether the build had ended before this start, so that nothing more is counted. */
+  late: boolean;
+  movedTo?: string;
+  /** Settles if the sandbox cannot go on: its tunnel died, or its log cannot be written. */
+  died: Promise<PdeskError>;
+  endBuild(by: string): void;
+}
+
+/** Stands up one configuration of a scenario as a trial, new or resumed. */
+export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const {
+    scenario,
+    mode,
+    runtimeMcp,
+    host = "127.0.0.1",
+    allowedHosts = [],
+    signal,
+    now,
+    onProgress,
+  } = options;
+  const on = offeredSurfaces(options);
+  const logName = options.log ?? defaultLogName(armOf(options));
+  if (options.tunnel) findCloudflared();
+  await using parts = new AsyncDisposableStack();
+
+  const { previous, begin } = parts.use(claimTrial(logName, options.fresh === true));
+  if (previous) checkResumable(previous, options, logName, options.resume === true);
+  else if (options.resume)
+    throw usageError("no_trial", `There is no trial ${logName} to resume.`, "Leave out --resume.");
+
+  // The port is taken before anything is recorded, so a busy one changes nothing. Early requests wait.
+  const proof = createProof();
+  const starting = Promise.withResolvers<(request: Request) => Promise<Response>>();
+  let handle = (request: Request): Promise<Response> => starting.promise.then((ready) => ready(request));
+  const server = parts.use(
+    listen(
+      host,
+      options.port ?? previous?.manifest.port ?? DEFAULT_PORT,
+      (request) => proof.answer(request) ?? handle(request),
+    ),
+  );
+  const manifest = {
+    ...(previous?.manifest ?? newManifest(options, now())),
+    port: server.port,
+    localUrl: server.url,
+  };
+  const trial = begin(manifest, now);
+
+  const death = Promise.withResolvers<PdeskError>();
+  const log: Log = (...entry) => {
+    try {
+      trial.log(...entry);
+    } catch (error) {
+      const problem = `Cannot write the log ${logName}: ${reasonOf(error)}.`;
+      death.resolve(
+        environmentError("unwritable_log", problem, "The sandbox stopped, as its counts would be wrong."),
+      );
+      throw error;
+    }
+  };
+  const access: Access = options.tunnel ? "tunnel" : isLoopbackHost(host) ? "local" : "network";
+  let url = server.url;
+  const seenFrom = (visit: Visit): string => originOf(visit, url);
+  const boundary = { exposed: access !== "local", allowedHosts };
+  const api = await scenario.startApi?.({
+    folder: trial.folder,
+    seed: manifest.seed,
+    on,
+    boundary,
+    log,
+    now,
+    signal,
+    originOf: seenFrom,
+    onProgress,
+  });
+  if (api) parts.use(api);
+  const route = await sandboxRouter({
+    scenario,
+    docs: {
+      mode: mode.name,
+      on,
+      rendered: scenario.corpus.rendered,
+      rehost: scenario.rehost,
+      originOf: seenFrom,
+    },
+    api,
+    runtimeMcp,
+    knownHosts: () => (isLoopbackHost(host) ? [new URL(url).hostname] : "any"),
+  });
+
+  if (options.tunnel) {
+    const tunnel = parts.use(await openTunnel({ port: server.port, host, proof, signal, onProgress }));
+    tunnel.died.then(death.resolve);
+    url = tunnel.url;
+  }
+  const docsDigest = scenario.corpus.digest;
+  const resumed = previous !== undefined;
+  log(
+    { evt: "start", format: 1, mode: mode.name, arm: manifest.arm },
+    {
+      scenario: scenario.name,
+      url,
+      access,
+      resumed,
+      offered: [...on],
+      docsDigest,
+      runtimeMcp: runtimeMcp || undefined,
+      version,
+    },
+  );
+  const identityPath = identityPathOf(manifest.probeToken);
+  handle = (request) => {
+    const visit = visitOf(request, log, manifest.probeToken);
+    return guarded(visit.path === identityPath ? identify : route, visit, onProgress);
+  };
+  starting.resolve(handle);
+
+  const running = parts.move();
+  return {
+    url,
+    logPath: trial.logPath,
+    prompt: promptFor(manifest, url),
+    manifest,
+    offered: [...on],
+    access,
+    docsMcpUrl: on.has("mcp") ? url + MCP_PATH : undefined,
+    runtimeMcpUrl: runtimeMcp ? url + RUNTIME_MCP_PATH : undefined,
+    resumed,
+    late: previous?.ended === true,
+    movedTo: trial.movedTo,
+    died: death.promise,
+    endBuild: (by) => log({ evt: "build_end" }, { by }),
+    async [Symbol.asyncDispose]() {
+      await using _rest = running;
+      await server[Symbol.asyncDispose]();
+      if (Bun.peek.status(death.promise) === "pending") log({ evt: "stop" }, {});
+    },
+  };
+}
+
+async function identify({ verb, path, log }: Visit): Promise<Response> {
+  log({ evt: "probe_request", verb, path, status: 204 }, {});
+  return new Response(null, { status: 204 });
+}
+
+/** A request that fails inside pdesk is still answered and logged, as a fault that is not the agent's. */
+async function guarded(route: Route, visit: Visit, onProgress: (text: string) => void): Promise<Response> {
+  try {
+    return await route(visit);
+  } catch (error) {
+    const { verb, client, request, log } = visit;
+    const status = request.signal.aborted ? 499 : 500;
+    log({ evt: "other_request", verb, path: loggable(visit.path), status }, { client });
+    if (status === 500) {
+      log({ evt: "environment_fault", reason: "internal_error", source: "sandbox" }, {});
+      onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
+    }
+    return Response.json({ type: "internal_error" }, { status });
+  }
+}

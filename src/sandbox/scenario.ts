@@ -1,0 +1,20 @@
+import type { Corpus } from "../docs/corpus.ts";
+import type { Rehost } from "../docs/hosts.ts";
+import type { Outcome } from "../formats/scenario.ts";
+import type { Api, ApiContext } from "./api.ts";
+
+/** A scenario, loaded: all that a sandbox needs to know about it. */
+export interface Scenario {
+  name: string;
+  /** `{url}` stands for the sandbox's URL. */
+  prompt: string;
+  /** For an agent that gets the runtime MCP and no docs. Undefined where the API has no such tools. */
+  runtimePrompt?: string;
+  outcomes: readonly Outcome[];
+  corpus: Corpus;
+  strict: boolean;
+  /** The team's own docs MCP server. */
+  docsMcp?: string;
+  rehost: Rehost;
+  startApi?(context: ApiContext): Promise<Api>;
+}

@@ -1,0 +1,90 @@
+import { version } from "../../package.json";
+import type { Manifest } from "../evidence/manifest.ts";
+import type { TrialClaim } from "../evidence/trial.ts";
+import { usageError } from "../formats/error.ts";
+import type { Mode, Surface } from "../formats/mode.ts";
+import type { Scenario } from "./scenario.ts";
+
+/** What makes one trial the same experiment as another. */
+export interface Condition {
+  scenario: Scenario;
+  mode: Mode;
+  runtimeMcp: boolean;
+  /** In place of the scenario's request. */
+  prompt?: string;
+}
+
+export function armOf({ mode, runtimeMcp }: Pick<Condition, "mode" | "runtimeMcp">): string {
+  if (!runtimeMcp) return mode.name;
+  return mode.name === "none" ? "runtime-mcp" : `${mode.name}+runtime-mcp`;
+}
+
+/** The surfaces that will really be served. `full` means all that the scenario has; a list means just that list. */
+export function offeredSurfaces({ scenario, mode, runtimeMcp }: Condition): Set<Surface> {
+  if (runtimeMcp && scenario.runtimePrompt === undefined) {
+    throw usageError(
+      "no_runtime_mcp",
+      `The scenario ${scenario.name} has no runtime MCP.`,
+      "Only parts-desk has one.",
+    );
+  }
+  const offered = new Set(mode.surfaces);
+  if (!scenario.corpus.openapi && offered.delete("openapi") && mode.name !== "full") {
+    const problem = `The scenario ${scenario.name} has no OpenAPI file to serve.`;
+    throw usageError("no_openapi", problem, "Set docs.openapi, or leave openapi out of the mode.");
+  }
+  return offered;
+}
+
+/** A trial holds one condition. Going on with another would put two experiments into one row. */
+export function checkResumable(
+  { manifest, ended }: NonNullable<TrialClaim["previous"]>,
+  condition: Condition,
+  logName: string,
+  resume: boolean,
+): void {
+  const remedy = "Pass --fresh to move it aside, or --log with another name.";
+  if (manifest.scenario !== condition.scenario.name || manifest.arm !== armOf(condition)) {
+    throw usageError(
+      "other_trial",
+      `${logName} is a trial of ${manifest.scenario} in the arm ${manifest.arm}.`,
+      remedy,
+    );
+  }
+  if (condition.prompt !== undefined && condition.prompt !== manifest.promptTemplate) {
+    throw usageError("other_trial", `${logName} was begun with another prompt.`, remedy);
+  }
+  if (ended && !resume) {
+    const choice = "Pass --resume to serve its world again, or --fresh to move it aside and start anew.";
+    throw usageError("build_ended", `The build in ${logName} has ended.`, choice);
+  }
+}
+
+export function newManifest(condition: Condition, now: number): Omit<Manifest, "port" | "localUrl"> {
+  const { scenario, mode, runtimeMcp } = condition;
+  const withoutDocs = runtimeMcp && mode.name === "none";
+  return {
+    format: 1,
+    version,
+    createdAt: new Date(now).toISOString(),
+    scenario: scenario.name,
+    arm: armOf(condition),
+    mode: mode.name,
+    runtimeMcp,
+    seed: crypto.randomUUID(),
+    probeToken: crypto.randomUUID(),
+    docsDigest: scenario.corpus.digest,
+    outcomes: [...scenario.outcomes],
+    pages: scenario.corpus.pages.map(({ path, source }) => ({ path, source })),
+    promptTemplate: condition.prompt ?? (withoutDocs ? scenario.runtimePrompt : undefined) ?? scenario.prompt,
+  };
+}
+
+/** A request that never says `{url}` gets the URL on a line of its own, unless the agent is to use tools alone. */
+export function promptFor(
+  { promptTemplate, arm }: Pick<Manifest, "promptTemplate" | "arm">,
+  url: string,
+): string {
+  const filled = promptTemplate.trim().replace(/\{\{?\s*url\s*\}?\}/gi, url);
+  return filled.includes(url) || arm === "runtime-mcp" ? filled : `${filled}\n\nThe docs are at ${url}`;
+}

@@ -1,0 +1,45 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { logSources } from "../evidence/log-sources.ts";
+import { defaultLogName, parseMode } from "../formats/mode.ts";
+import type { ScoreResult } from "../formats/score.ts";
+import { startSandbox } from "../sandbox/sandbox.ts";
+import { scoreLogs } from "../scoring/score-logs.ts";
+import { loadScenario } from "./load.ts";
+import { runDemoScript, type ScriptResult } from "./parts-desk/demo-script.ts";
+
+export interface DemoResult extends ScoreResult {
+  scripted: true;
+  runs: (ScriptResult & { mode: string })[];
+}
+
+/** Runs the script in both configurations, in a folder that is then removed, so its logs cannot pass for an agent's. */
+export async function runDemo(signal: AbortSignal, say: (line: string) => void): Promise<DemoResult> {
+  const folder = mkdtempSync(join(tmpdir(), "pdesk-demo-"));
+  using _cleanUp = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  const scenario = await loadScenario("parts-desk", { onProgress: say });
+  const runs: DemoResult["runs"] = [];
+  const logs: string[] = [];
+  for (const mode of ["html", "full"].map(parseMode)) {
+    say(`--docs-mode ${mode.name}`);
+    const log = join(folder, defaultLogName(mode.name));
+    await using sandbox = await startSandbox({
+      scenario,
+      mode,
+      runtimeMcp: false,
+      log,
+      port: 0,
+      signal,
+      now: Date.now,
+      onProgress: say,
+    });
+    runs.push({
+      mode: mode.name,
+      ...(await runDemoScript(sandbox.url, sandbox.docsMcpUrl, (step) => say(`  ${step}`))),
+    });
+    sandbox.endBuild("demo");
+    logs.push(log);
+  }
+  return { ...(await scoreLogs(logSources(logs))), scripted: true, runs };
+}

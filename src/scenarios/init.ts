@@ -1,0 +1,170 @@
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
+import { SNAPSHOT_FILE } from "../docs/load-corpus.ts";
+import { loadOpenApi } from "../docs/openapi/load.ts";
+import { operationsOf, serverUrlsOf } from "../docs/openapi/spec.ts";
+import { reasonOf, usageError } from "../formats/error.ts";
+import { asObject, asText, type JsonObject } from "../formats/json.ts";
+import { scenarioJsonSchema } from "../formats/scenario-schema.ts";
+import type { TraceResult } from "../formats/trace.ts";
+import { draftOutcomes, namedOperations } from "./custom/draft-outcomes.ts";
+import { type ScenarioDraft, scenarioText } from "./custom/scenario-text.ts";
+import { hostInLlms, surveyDocs } from "./custom/survey.ts";
+import { loadScenario, SCENARIO_FILE } from "./load.ts";
+import { traceScenario } from "./trace.ts";
+
+const SCHEMA_FILE = "scenario.schema.json";
+
+export interface InitRequest {
+  folder: string;
+  docs: string;
+  docsUrl?: string;
+  openapi?: string;
+  llms?: string;
+  mcp?: string;
+  upstream?: string;
+  command?: string;
+  operations: readonly string[];
+  onProgress(text: string): void;
+}
+
+export interface InitResult extends TraceResult {
+  file: string;
+  /** What the user should still do. */
+  notes: string[];
+}
+
+/** Writes a scenario and proves it by loading and tracing it. If that fails, nothing is left behind. */
+export async function initScenario(request: InitRequest): Promise<InitResult> {
+  const { folder, onProgress } = request;
+  const file = join(folder, SCENARIO_FILE);
+  const taken = [SCENARIO_FILE, SNAPSHOT_FILE].find((name) => existsSync(join(folder, name)));
+  if (taken) {
+    throw usageError(
+      "scenario_exists",
+      `${join(folder, taken)} already exists.`,
+      "Edit it, name another folder, or pass --refresh alone to copy the site again.",
+    );
+  }
+  const { draft, spec } = await firstDraft(request);
+  const operations = namedOperations(request.operations, spec && operationsOf(spec));
+
+  using undo = new DisposableStack();
+  const write = (name: string, text: string): void => {
+    try {
+      const created = mkdirSync(folder, { recursive: true });
+      if (created) undo.defer(() => readdirSync(folder).length === 0 && rmdirSync(folder));
+      writeFileSync(join(folder, name), text);
+    } catch (error) {
+      throw usageError(
+        "unwritable_folder",
+        `Cannot write to ${folder}: ${reasonOf(error)}.`,
+        "Name a folder that you can write to.",
+      );
+    }
+  };
+  write(SCENARIO_FILE, scenarioText(draft));
+  undo.defer(() => {
+    for (const name of [SCENARIO_FILE, SNAPSHOT_FILE]) rmSync(join(folder, name), { force: true });
+  });
+  const scenario = await loadScenario(file, { onProgress });
+  let trace = traceScenario(scenario);
+  if (operations.length > 0) {
+    draft.outcomes = draftOutcomes(operations, scenario.corpus, trace);
+    write(SCENARIO_FILE, scenarioText(draft));
+    trace = traceScenario(await loadScenario(file, { onProgress }));
+  }
+  write(SCHEMA_FILE, `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`);
+  undo.move();
+  return { ...trace, file, notes: notesOn(draft) };
+}
+
+/** Copies a scenario's site again, and leaves its scenario.yaml as it is. */
+export async function refreshScenario(
+  folder: string,
+  onProgress: (text: string) => void,
+): Promise<InitResult> {
+  const file = join(folder, SCENARIO_FILE);
+  const scenario = await loadScenario(file, { refresh: true, onProgress });
+  const notes = scenario.corpus.rendered
+    ? ["Its docs are a source folder, which is read at each start, so there was nothing to copy."]
+    : [];
+  return { ...traceScenario(scenario), file, notes };
+}
+
+async function firstDraft(
+  request: InitRequest,
+): Promise<{ draft: ScenarioDraft; spec: JsonObject | undefined }> {
+  for (const [flag, url] of [
+    ["--upstream", request.upstream],
+    ["--mcp", request.mcp],
+    ["--docs-url", request.docsUrl],
+  ]) {
+    if (url !== undefined && !(/^https?:\/\/[^/@\s]+(\/\S*)?$/i.test(url) && URL.canParse(url))) {
+      throw usageError(
+        "bad_url",
+        `${flag} is not a URL.`,
+        "Give one that starts with http:// or https://, with no password in it.",
+      );
+    }
+  }
+  const survey = surveyDocs(request.docs);
+  const openapi = request.openapi ?? survey.openapi;
+  const llms = request.llms ?? survey.llms;
+  const spec = openapi === undefined ? undefined : await loadOpenApi(openapi);
+  const near = (path: string): string => relative(request.folder, path).replaceAll("\\", "/") || ".";
+  const docsUrl = request.docsUrl ?? (llms && hostInLlms(llms));
+  const draft: ScenarioDraft = {
+    name: basename(resolve(request.folder)),
+    title: asText(asObject(spec?.info).title) ?? survey.title,
+    [survey.kind]:
+      URL.canParse(survey.location) && /^http/i.test(survey.location)
+        ? survey.location
+        : near(survey.location),
+    docsHosts: docsUrl ? [docsUrl] : [],
+    openapi: openapi && near(openapi),
+    llms: llms && near(llms),
+    mcp: request.mcp,
+    assets: survey.assets.map(near),
+    upstream: request.upstream,
+    command: request.command,
+    apiHosts: spec ? apiHostsOf(spec) : [],
+    outcomes: [],
+  };
+  return { draft, spec };
+}
+
+/** A host of the API's own is replaced whole. On a host that it shares with a website, only the API's path is. */
+function apiHostsOf(spec: JsonObject): string[] {
+  const urls = serverUrlsOf(spec).flatMap((url) => (/^https?:\/\//i.test(url) ? (URL.parse(url) ?? []) : []));
+  return [
+    ...new Set(
+      urls.map(({ hostname, origin, pathname }) =>
+        /api/i.test(hostname) ? origin : (origin + pathname).replace(/\/+$/, ""),
+      ),
+    ),
+  ];
+}
+
+function notesOn({ upstream, command, apiHosts, docsHosts, folder, outcomes }: ScenarioDraft): string[] {
+  const hasApi = upstream !== undefined || command !== undefined;
+  const notes = [
+    "Rewrite the prompt in a customer's words, and say in it where test credentials come from.",
+    outcomes.length === 0 &&
+      "Add outcomes, or run init again in a new folder with --operations to have them drafted.",
+    ...outcomes.map(
+      ({ pages, operations }) =>
+        pages.length === 0 &&
+        `No page that can be reached mentions ${operations[0]}, so its outcome is commented out.`,
+    ),
+    !hasApi &&
+      "Set api.upstream or api.command. Until then only docs are served, and they still name the production API.",
+    hasApi &&
+      apiHosts.length === 0 &&
+      "Set api.hosts to the API's production URL, or agents will be sent there.",
+    folder !== undefined &&
+      docsHosts.length === 0 &&
+      "Set docs.hosts to the docs' production URL, or links to it will lead agents out of the sandbox.",
+  ];
+  return notes.filter((note) => typeof note === "string");
+}

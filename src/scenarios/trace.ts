@@ -1,0 +1,14 @@
+import { SANDBOX_ORIGIN } from "../docs/hosts.ts";
+import { traceDocs } from "../docs/trace.ts";
+import type { TraceResult } from "../formats/trace.ts";
+import type { Scenario } from "../sandbox/scenario.ts";
+
+export function traceScenario({ name, corpus, outcomes, strict, rehost }: Scenario): TraceResult {
+  return traceDocs({
+    scenario: name,
+    corpus,
+    outcomes,
+    strict,
+    localise: (text) => rehost(text, SANDBOX_ORIGIN),
+  });
+}
