@@ -104,11 +104,21 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
         );
       }
 
+      // The test server would accept a path with no base path, and production would not.
+      if (plan.stripBasePath && belowBase(path) === undefined && !isListed(path)) {
+        if (!sure && !index.sharesFirstSegment(path)) return undefined;
+        record(404);
+        return Response.json({ type: "not_found" }, { status: 404 });
+      }
+
       const reading = verb === "GET" || verb === "HEAD";
       const url = urlFor(path) + visit.query;
       if (reading && !declared) request.headers.delete("range");
       const readable = reading && !(declared && context.on.has("openapi"));
-      const received = await forward(visit, url, { verb: reading && !declared ? "GET" : verb, readable });
+      // Whether a HEAD is for docs shows only in the body of the GET, unless the API has a HEAD of its own there.
+      const asGet =
+        readable && method === (index.match("GET", belowBase(path) ?? "\0") ?? describeUnknown(verb, path));
+      const received = await forward(visit, url, { verb: asGet ? "GET" : verb, readable });
       if (!received && request.signal.aborted) {
         record(499);
         return new Response(null, { status: 499 });

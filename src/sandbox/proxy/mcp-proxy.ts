@@ -1,5 +1,6 @@
-import type { Corpus } from "../../docs/corpus.ts";
+import type { Corpus, Page } from "../../docs/corpus.ts";
 import { findPage } from "../../docs/find-page.ts";
+import { SANDBOX_ORIGIN } from "../../docs/hosts.ts";
 import { type DocsTrace, MCP_PATH } from "../../docs/mcp-tools.ts";
 import { encodePath } from "../../docs/paths.ts";
 import { asArray, asObject, type JsonObject, parseJson } from "../../formats/json.ts";
@@ -44,7 +45,10 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
     for (const message of messages.filter(isRead)) {
       const reply = replies.find(({ id, method }) => id === message.id && method === undefined);
       const tool = message.method === "tools/call" ? toolNameOf(message) : "resources/read";
-      logDocsCall(visit, route.mode, tool, { ...traceOf(message, reply, corpus), bytes: bytes.length });
+      logDocsCall(visit, route.mode, tool, {
+        ...traceOf(message, reply, (name) => findPage(corpus, route.rehost(name, SANDBOX_ORIGIN))),
+        bytes: bytes.length,
+      });
     }
     const headers = without(answer.headers, ["content-length"]);
     return new Response(text === "" ? null : route.rehost(text, route.originOf(visit)), { status, headers });
@@ -57,11 +61,15 @@ function repliesIn(text: string): JsonObject[] {
   return [parseJson(text) ?? events.map(parseJson)].flat(2).map(asObject);
 }
 
-function traceOf({ params }: RpcMessage, reply: JsonObject | undefined, corpus: Corpus): DocsTrace {
+function traceOf(
+  { params }: RpcMessage,
+  reply: JsonObject | undefined,
+  pageNamed: (name: string) => Page | undefined,
+): DocsTrace {
   const named = Object.entries({ uri: params.uri, ...asObject(params.arguments) }).flatMap(([key, value]) =>
     typeof value === "string" && PAGE_ARGUMENT.test(key) ? [value] : [],
   );
-  const page = named.map((name) => findPage(corpus, name)).find(Boolean);
+  const page = named.map(pageNamed).find(Boolean);
   const result = asObject(reply?.result);
   const failed = reply?.result === undefined || result.isError === true;
   const complaint = JSON.stringify([asObject(reply?.error).message, asArray(result.content)]);
