@@ -1,0 +1,34 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { terminalTable } from "../src/report/table.ts";
+import { benchApi } from "./bench/api.ts";
+import { benchCorpus } from "./bench/corpus.ts";
+import { benchDelivery } from "./bench/delivery.ts";
+import type { Bench } from "./bench/measure.ts";
+import { benchScore } from "./bench/score.ts";
+import { benchStart } from "./bench/start.ts";
+
+const BENCHES: Record<string, Bench> = {
+  score: benchScore,
+  api: benchApi,
+  start: benchStart,
+  corpus: benchCorpus,
+  delivery: benchDelivery,
+};
+
+const chosen = process.argv.slice(2);
+console.log(`${cpus().length} cores (${cpus()[0]?.model}), Bun ${Bun.version}`);
+for (const name of chosen.length > 0 ? chosen : Object.keys(BENCHES)) {
+  const bench = BENCHES[name];
+  if (!bench) throw new Error(`No bench is called ${name}. There are: ${Object.keys(BENCHES).join(", ")}`);
+  const folder = mkdtempSync(join(tmpdir(), "pdesk-bench-"));
+  using _cleanUp = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  const rows = (await bench(folder)).map(({ what, value, target = "", met }) => [
+    what,
+    value,
+    target,
+    met === undefined ? "" : met ? "met" : "MISSED",
+  ]);
+  console.log(`\n${terminalTable([name, "Measured", "Target", ""], rows)}`);
+}

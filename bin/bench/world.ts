@@ -1,0 +1,27 @@
+import { apiClient, type Client, type Credentials } from "../../src/scenarios/parts-desk/client.ts";
+import { DEMO_CLIENT, DEMO_CODE } from "../../src/scenarios/parts-desk/credentials.ts";
+import { insertIntegration } from "../../src/scenarios/parts-desk/methods/access.ts";
+import {
+  EXAMPLE_VIN,
+  listBusinesses,
+  listWorkProviders,
+} from "../../src/scenarios/parts-desk/methods/directory.ts";
+import { insertJob } from "../../src/scenarios/parts-desk/methods/jobs.ts";
+import type { Job } from "../../src/scenarios/parts-desk/schemas.ts";
+
+/** An installed app in a new world. */
+export async function installApp(
+  url: string,
+): Promise<{ call: Client; key: Credentials; openJob(): Promise<Job> }> {
+  const call = apiClient(url, {}, "");
+  const key = await call(insertIntegration, { ...DEMO_CLIENT, access_code: DEMO_CODE });
+  const site_id = (await call(listBusinesses, {}, key)).items[0]?.id ?? "";
+  const work_provider_id = (await call(listWorkProviders, {}, key)).items[0]?.id ?? "";
+  const vehicle = { vin: EXAMPLE_VIN };
+  return {
+    call,
+    key,
+    openJob: () =>
+      call(insertJob, { external_id: crypto.randomUUID(), site_id, work_provider_id, vehicle }, key),
+  };
+}
