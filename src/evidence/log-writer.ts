@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import type { Log } from "../formats/events.ts";
 import { fileChunks } from "./log-sources.ts";
 
@@ -18,15 +18,16 @@ export function openLogWriter(path: string, now: () => number): LogWriter {
   const file = openSync(path, "a+");
   let ended = buildHasEnded(path);
   const append = (text: string): void => {
-    const bytes = Buffer.from(text);
-    for (let written = 0; written < bytes.length; ) written += writeSync(file, bytes, written);
+    // A write falls short only as the disk fills up. The rest then either fits or throws the reason.
+    const written = writeSync(file, text);
+    if (written < Buffer.byteLength(text)) appendFileSync(file, Buffer.from(text).subarray(written));
   };
   if (endsMidLine(file)) append("\n");
 
   return {
     log(head, details) {
       const evt = ended ? `late_${head.evt}` : head.evt;
-      const line = JSON.stringify({ ...head, evt, ts: now(), ...details });
+      const line = JSON.stringify(Object.assign({}, head, { evt, ts: now() }, details));
       append(`${line.includes("pdesk_") ? line.replace(SANDBOX_SECRET, "[masked]") : line}\n`);
       ended ||= evt === "build_end";
     },

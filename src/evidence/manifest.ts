@@ -9,7 +9,8 @@ const ManifestFile = v.object({
   format: v.literal(1),
   /** The pdesk that began the trial. */
   version: v.string(),
-  createdAt: v.string(),
+  /** Milliseconds since the epoch, as `ts` is in the log. */
+  createdAt: v.number(),
   scenario: v.string(),
   arm: v.string(),
   mode: v.string(),

@@ -29,7 +29,7 @@ export function serveNotes(sandbox: Sandbox, scenario: Scenario, cwd: string): s
   const notes = [
     movedTo && `Moved the old trial to ${shortPath(movedTo, cwd)}.`,
     resumed &&
-      `Resuming the trial in ${log}, begun ${manifest.createdAt}. For a new agent, stop and pass --fresh.`,
+      `Resuming the trial in ${log}, begun ${new Date(manifest.createdAt).toISOString()}. For a new agent, stop and pass --fresh.`,
     late && "Its build has ended, so what is fetched now is logged but not counted.",
     manifest.docsDigest !== scenario.corpus.digest &&
       "warning: The docs have changed since this trial began.",

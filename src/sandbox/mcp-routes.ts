@@ -1,5 +1,6 @@
 import type { Corpus } from "../docs/corpus.ts";
 import { type DocsTrace, docsTools, MCP_PATH } from "../docs/mcp-tools.ts";
+import { once } from "../docs/once.ts";
 import { searchIndex } from "../docs/search.ts";
 import type { McpService } from "../http/mcp-endpoint.ts";
 import type { Tool } from "../http/mcp-tool.ts";
@@ -8,10 +9,15 @@ import type { DocsRoute } from "./docs-route.ts";
 import { logMcpRequest, readMcpPost, toolNameOf } from "./mcp-gate.ts";
 import { acceptOf, loggable, type Visit } from "./visit.ts";
 
+const SMALL_CORPUS = 20;
+
 export type Route = (visit: Visit) => Promise<Response>;
 
 export function docsMcpRoute(corpus: Corpus, route: DocsRoute): Route {
-  const tools = docsTools(corpus, searchIndex(corpus.pages));
+  // A large index is built before the agent's clock starts. A small one takes no time that it would notice.
+  const index = once(() => searchIndex(corpus.pages));
+  if (corpus.pages.length > SMALL_CORPUS) index();
+  const tools = docsTools(corpus, (query, limit) => index()(query, limit));
   const instructions = `The ${corpus.title} documentation. Find pages with list_docs or search_docs, and read them with get_doc.`;
   return (visit) => {
     const rehosted = tools.map(

@@ -6,7 +6,7 @@ import { environmentError, type PdeskError, reasonOf, usageError } from "../form
 import type { Access, Log } from "../formats/events.ts";
 import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { listen } from "../http/listen.ts";
-import { createProof, findCloudflared, openTunnel } from "../tunnel/tunnel.ts";
+import { createProof } from "../tunnel/proof.ts";
 import { isLoopbackHost } from "../webhooks/boundary.ts";
 import type { Route } from "./mcp-routes.ts";
 import { RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
@@ -67,7 +67,8 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   } = options;
   const on = offeredSurfaces(options);
   const logName = options.log ?? defaultLogName(armOf(options));
-  if (options.tunnel) findCloudflared();
+  const tunnels = options.tunnel ? await import("../tunnel/tunnel.ts") : undefined;
+  tunnels?.findCloudflared();
   await using parts = new AsyncDisposableStack();
 
   const { previous, begin } = parts.use(claimTrial(logName, options.fresh === true));
@@ -135,8 +136,10 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     knownHosts: () => (isLoopbackHost(host) ? [new URL(url).hostname] : "any"),
   });
 
-  if (options.tunnel) {
-    const tunnel = parts.use(await openTunnel({ port: server.port, host, proof, signal, onProgress }));
+  if (tunnels) {
+    const tunnel = parts.use(
+      await tunnels.openTunnel({ port: server.port, host, proof, signal, onProgress }),
+    );
     tunnel.died.then(death.resolve);
     url = tunnel.url;
   }

@@ -66,7 +66,7 @@ export function newManifest(condition: Condition, now: number): Omit<Manifest, "
   return {
     format: 1,
     version,
-    createdAt: new Date(now).toISOString(),
+    createdAt: now,
     scenario: scenario.name,
     arm: armOf(condition),
     mode: mode.name,

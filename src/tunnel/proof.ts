@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-
 /** A path and a body that only our own server knows, to show that a public URL really leads to it. */
 export interface Proof {
   path: string;
@@ -9,9 +7,9 @@ export interface Proof {
 }
 
 export function createProof(): Proof {
-  const path = `/__pdesk/tunnel-check/${randomUUID()}`;
+  const path = `/__pdesk/tunnel-check/${crypto.randomUUID()}`;
   // Not the path's nonce, which a page that echoes its URL would also give back.
-  const body = randomUUID();
+  const body = crypto.randomUUID();
   const headers = { "cache-control": "no-store" };
   return {
     path,

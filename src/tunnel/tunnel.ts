@@ -5,7 +5,6 @@ import { type Connection, connect, sleep, throwIfInterrupted } from "./connect.t
 import type { Proof } from "./proof.ts";
 
 export { findCloudflared } from "./program.ts";
-export { createProof, type Proof } from "./proof.ts";
 
 /** The name reaches DNS seconds after it is printed, and a lookup that comes too soon is cached as a miss. */
 const DNS_PAUSE_MS = 4000;

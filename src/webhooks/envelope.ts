@@ -1,5 +1,3 @@
-import { createHmac } from "node:crypto";
-
 export const SIGNATURE_HEADER = "partly-hmac-sha256";
 
 /** What the sandbox posts to a subscriber. */
@@ -19,5 +17,5 @@ export interface Envelope {
 
 /** Base64 of HMAC-SHA256 over the raw body. A string key counts as its UTF-8 bytes. */
 export function signBody(key: string | Uint8Array, body: string | Uint8Array): string {
-  return createHmac("sha256", key).update(body).digest("base64");
+  return new Bun.CryptoHasher("sha256", key).update(body).digest("base64");
 }

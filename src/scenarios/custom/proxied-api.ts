@@ -6,7 +6,6 @@ import type { ApiConfig } from "../../formats/scenario.ts";
 import type { Api, ApiContext } from "../../sandbox/api.ts";
 import { apiProxy } from "../../sandbox/proxy/api-proxy.ts";
 import { indexOperations } from "../../sandbox/proxy/operations.ts";
-import { startUpstream } from "../../sandbox/proxy/upstream-command.ts";
 
 const SPARE_MOUNT = "/__api";
 
@@ -39,6 +38,7 @@ export function proxiedApi(
 ): (context: ApiContext) => Promise<Api> {
   return async (context) => {
     const { command, upstream, files, startTimeoutSeconds, stripBasePath, paths } = config;
+    const { startUpstream } = await import("../../sandbox/proxy/upstream-command.ts");
     const started = command
       ? await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, context)
       : undefined;

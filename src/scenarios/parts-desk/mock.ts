@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { openDatabase } from "../../evidence/database.ts";
 import type { Api, ApiContext } from "../../sandbox/api.ts";
-import { deliver } from "../../webhooks/deliver.ts";
-import { startDispatcher } from "../../webhooks/dispatcher.ts";
+import { type DispatcherOptions, startDispatcher } from "../../webhooks/dispatcher.ts";
 import { deliveryQueue } from "../../webhooks/queue.ts";
 import { API_VERSION } from "./credentials.ts";
 import { answerApi, isApiRequest } from "./http.ts";
@@ -14,7 +13,10 @@ export { openApiDocument } from "./openapi.ts";
 export async function startApi({ folder, seed, boundary, log, now }: ApiContext): Promise<Api> {
   const db = openDatabase(join(folder, "world.sqlite"), MIGRATIONS);
   const queue = deliveryQueue(db);
-  const dispatcher = startDispatcher({ queue, boundary, log, now, send: deliver });
+  // The network modules that a delivery needs would slow every start.
+  const send: DispatcherOptions["send"] = async (delivery) =>
+    (await import("../../webhooks/deliver.ts")).deliver(delivery);
+  const dispatcher = startDispatcher({ queue, boundary, log, now, send });
   const inTransaction = db.transaction((work: () => unknown) => work());
   const world: World = {
     store: worldStore(db),

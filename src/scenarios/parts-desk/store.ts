@@ -50,9 +50,19 @@ export const SUPPLIER: Caller = {
 };
 
 export function worldStore(db: Database): Store {
+  // Apps poll. What was read outside a transaction is kept until the next write.
+  const recent = new Map<string, Map<string, unknown>>();
   const one = <Row>(sql: string, key: string): Row | undefined => {
+    const kept = db.inTransaction ? undefined : recent.get(sql)?.get(key);
+    if (kept) return kept as Row;
     const row = db.query<{ json: string }, [string]>(sql).get(key);
-    return row ? JSON.parse(row.json) : undefined;
+    const found: Row | undefined = row ? JSON.parse(row.json) : undefined;
+    if (found && !db.inTransaction) recent.set(sql, (recent.get(sql) ?? new Map()).set(key, found));
+    return found;
+  };
+  const save = (sql: string, ...values: string[]): void => {
+    recent.clear();
+    db.query(sql).run(...values);
   };
   const newestFirst = <Row>(table: string): Row[] =>
     db
@@ -92,17 +102,22 @@ export function worldStore(db: Database): Store {
         : one("SELECT json FROM jobs WHERE external_id = ?", identity.external),
     jobs: () => newestFirst("jobs"),
     saveJob: (job) =>
-      db
-        .query("INSERT INTO jobs VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json")
-        .run(job.id, job.external_id, JSON.stringify(job)),
+      save(
+        "INSERT INTO jobs VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json",
+        job.id,
+        job.external_id,
+        JSON.stringify(job),
+      ),
     procurement: (id) => one("SELECT json FROM procurements WHERE id = ?", id),
     procurements: () => newestFirst("procurements"),
     saveProcurement: (order) =>
-      db
-        .query("INSERT INTO procurements VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json")
-        .run(order.id, JSON.stringify(order)),
+      save(
+        "INSERT INTO procurements VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET json = excluded.json",
+        order.id,
+        JSON.stringify(order),
+      ),
     invoice: (procurementId) => one("SELECT json FROM invoices WHERE id = ?", procurementId),
     saveInvoice: (invoice) =>
-      db.query("INSERT INTO invoices VALUES (?, ?)").run(invoice.procurement_id, JSON.stringify(invoice)),
+      save("INSERT INTO invoices VALUES (?, ?)", invoice.procurement_id, JSON.stringify(invoice)),
   };
 }
