@@ -176,6 +176,13 @@ describe("the boundary", () => {
     expect(await sandbox.exited).toBe(3);
   });
 
+  test("a sandbox that is bound publicly refuses loopback", async () => {
+    await using sandbox = await serve([...NONE, "--host", "0.0.0.0"]);
+    await using receiver = recorder();
+    expect((await subscribe(await install(sandbox.url), receiver.url)).body.message).toContain("loopback");
+    expect(sandbox.events("start")[0].access).toBe("network");
+  });
+
   test("a local sandbox behind someone's own tunnel does not deliver to loopback for its visitors", async () => {
     await using sandbox = await serve(NONE);
     await using receiver = recorder();

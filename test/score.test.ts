@@ -200,6 +200,12 @@ test("several logs stand side by side, and a log with two modes gives two rows",
   );
 });
 
+test("a mode that pdesk does not know is a row of its own, and a warning", async () => {
+  const { rows, warnings } = (await score(PLAIN + fetched("/docs/a", 200, "html", "hmtl"), "--json")).json();
+  expect(rows.map(({ docs }) => docs.surfaces.offered)).toEqual([["html"], null]);
+  expect(warnings).toEqual([expect.stringContaining('"hmtl" is not a mode')]);
+});
+
 test("text from a log stays text in every output", async () => {
   const path = '=cmd|"/c calc";+1\x1b]0;x\x07\x9b31m\u202e\n<img src=x>[a](b)';
   const content = `${fetched(path, 404, "@f", "-2+3")}\n`;

@@ -8,7 +8,11 @@ export interface Listener extends AsyncDisposable {
   url: string;
 }
 
-const EVERY_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+/** Where this machine reaches a server that is bound to every address. */
+export const EVERY_ADDRESS: ReadonlyMap<string, string> = new Map([
+  ["0.0.0.0", "127.0.0.1"],
+  ["::", "::1"],
+]);
 
 /** Binds an HTTP server. Handlers bound their own bodies, so that a refusal is coded and logged. */
 export function listen(host: string, port: number, handler: Handler): Listener {
@@ -28,7 +32,7 @@ export function listen(host: string, port: number, handler: Handler): Listener {
   } catch (error) {
     throw bindError(host, port, error);
   }
-  const reachable = EVERY_ADDRESS[host] ?? host;
+  const reachable = EVERY_ADDRESS.get(host) ?? host;
   return {
     port: server.port ?? port,
     url: `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${server.port}`,

@@ -34,7 +34,7 @@ function splitByArm(name: string): { tallies: ArmTally[]; add(event: ReadEvent):
   const tallies = [current];
 
   const enter = (spelling: string, arm: string | undefined): void => {
-    const mode = findMode(spelling)?.name ?? spelling;
+    const mode = findMode(spelling)?.name ?? spelling.normalize();
     currentSpelling = spelling;
     if (current.mode === null) Object.assign(current, { mode, arm: arm ?? mode });
     const known = tallies.findLast((tally) => tally.mode === mode && tally.arm === (arm ?? tally.arm));
@@ -65,6 +65,11 @@ function caveats(tally: ArmTally): string[] {
   const notes: string[] = [];
   if (tally.starts > 1) {
     notes.push(`the log holds ${tally.starts} starts of the server, and the counts cover them all.`);
+  }
+  if (tally.mode !== null && !findMode(tally.mode)) {
+    notes.push(
+      `"${tally.mode}" is not a mode that pdesk knows. It has its own row, with no surfaces offered.`,
+    );
   }
   if (tally.docsDigests.size > 1) notes.push("the docs changed between starts, so the row mixes versions.");
   if (tally.starts === 0 && tally.paths.size === 0) {

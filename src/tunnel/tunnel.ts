@@ -1,5 +1,6 @@
 import { isIPv6 } from "node:net";
 import { PdeskError, usageError } from "../formats/error.ts";
+import { EVERY_ADDRESS } from "../http/listen.ts";
 import { doubtAbout } from "./confirm.ts";
 import { type Connection, connect, sleep, throwIfInterrupted } from "./connect.ts";
 import type { Proof } from "./proof.ts";
@@ -9,10 +10,6 @@ export { findCloudflared } from "./program.ts";
 /** The name reaches DNS seconds after it is printed, and a lookup that comes too soon is cached as a miss. */
 const DNS_PAUSE_MS = 4000;
 const LONGEST_PAUSE_MS = 60_000;
-const EVERY_ADDRESS = new Map([
-  ["0.0.0.0", "127.0.0.1"],
-  ["::", "::1"],
-]);
 
 export interface TunnelOptions {
   port: number;

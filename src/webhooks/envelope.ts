@@ -15,7 +15,7 @@ export interface Envelope {
   payload: unknown;
 }
 
-/** Base64 of HMAC-SHA256 over the raw body. A string key counts as its UTF-8 bytes. */
-export function signBody(key: string | Uint8Array, body: string | Uint8Array): string {
+/** Base64 of HMAC-SHA256 over the raw body. The key is the UTF-8 bytes of the secret. */
+export function signBody(key: string, body: string): string {
   return new Bun.CryptoHasher("sha256", key).update(body).digest("base64");
 }

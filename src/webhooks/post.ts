@@ -1,4 +1,5 @@
 import { codeOf, reasonOf, usageError } from "../formats/error.ts";
+import { isLoopbackHost } from "./boundary.ts";
 
 export const ANSWER_TIMEOUT_MS = 10_000;
 
@@ -20,10 +21,6 @@ export function parseReceiverUrl(text: string): URL {
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   const remedy = "Give one such as http://localhost:3000/webhooks.";
   throw usageError("bad_url", `"${text}" is not an http or https URL.`, remedy);
-}
-
-export function isLoopback(url: URL): boolean {
-  return LOOPBACK.test(url.host);
 }
 
 export function isAccepted(answer: Answer): boolean {
@@ -52,7 +49,7 @@ export async function post(
       decompress: false,
       signal: AbortSignal.timeout(timeoutMs),
       // A proxy's loopback is not this machine's.
-      ...(isLoopback(url) && { proxy: false }),
+      ...(isLoopbackHost(url.hostname) && { proxy: false }),
     });
     await response.body?.cancel().catch(() => undefined);
     const { status } = response;

@@ -2,9 +2,9 @@ import { usageError } from "../formats/error.ts";
 import { MIB, readBody } from "../http/body.ts";
 import { type Listener, listen } from "../http/listen.ts";
 import { createProof, type Proof } from "../tunnel/proof.ts";
+import { isLoopbackHost } from "./boundary.ts";
 import { forwardTo } from "./forward.ts";
 import { createIntake, type Intake, type Outcome, rejected } from "./intake.ts";
-import { isLoopback } from "./post.ts";
 import type { Scheme } from "./schemes/scheme.ts";
 import { keyOf } from "./signature.ts";
 
@@ -36,7 +36,7 @@ export interface Receiver extends Listener {
 /** Binds a verifying receiver on loopback. The secret comes later, since subscribing needs the URL first. */
 export function startReceiver(options: ReceiverOptions): Receiver {
   const { port, scheme, forwardTo: target, onDelivery, now = Date.now } = options;
-  if (target && isLoopback(target) && Number(target.port) === port && port !== 0) {
+  if (target && isLoopbackHost(target.hostname) && Number(target.port) === port && port !== 0) {
     const remedy = "Give your app's URL, or listen on another --port.";
     throw usageError(
       "forward_loop",
