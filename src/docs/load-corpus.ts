@@ -57,6 +57,7 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
   const corpus = sourceCorpus({
     folder: folder ?? "",
     listing,
+    assets: docs.assets.map((path) => listFolder(path, exclusions(path, request))),
     site,
     docs,
     title,

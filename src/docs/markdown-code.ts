@@ -3,10 +3,14 @@ export interface Masked {
   text: string;
   /** Puts the code back. A fence follows its marker if that was indented or dedented. */
   restore(text: string): string;
+  /** A marker for more code, which `restore` puts back too. */
+  hide(code: string): string;
 }
 
-const OPENING_FENCE = /^([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?=[^`\n]*$)|~{3,}).*/gm;
-const CODE_SPAN = /(?<![`\\])(`+)(?!`)(?:[^\n]|\n(?![ \t]*\n))+?(?<!`)\1(?!`)/g;
+const FENCE = /```|~~~/g;
+const OPENING_FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
+const BEFORE_FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?$/;
+const CODE_SPAN = /(`(?<![`\\]`)`*)(?!`)(?:[^\n]|\n(?![ \t]*\n))+?(?<!`)\1(?!`)/g;
 const MARKER = /\uE000(\d+)\uE001/g;
 
 export function maskCode(source: string): Masked {
@@ -15,13 +19,16 @@ export function maskCode(source: string): Masked {
 
   let text = "";
   let from = 0;
-  const openings = new RegExp(OPENING_FENCE);
-  for (let found = openings.exec(source); found; found = openings.exec(source)) {
-    const [, prefix = "", fence = ""] = found;
-    const end = endOfFence(source, openings.lastIndex, fence);
-    const start = found.index + prefix.length;
-    text += source.slice(from, start) + mark(source.slice(start, end), prefix.length);
-    from = openings.lastIndex = end;
+  for (let at = nextFence(source, 0); at !== -1; ) {
+    const lineEnd = endOfLine(source, at);
+    const prefix = source.slice(source.lastIndexOf("\n", at) + 1, at);
+    const fence = BEFORE_FENCE.test(prefix) ? OPENING_FENCE.exec(source.slice(at, lineEnd))?.[0] : undefined;
+    const end = fence ? endOfFence(source, lineEnd, fence) : lineEnd;
+    if (fence) {
+      text += source.slice(from, at) + mark(source.slice(at, end), prefix.length);
+      from = end;
+    }
+    at = nextFence(source, end);
   }
   text = (text + source.slice(from)).replace(CODE_SPAN, (span) =>
     span.includes("\uE000") ? span : mark(span),
@@ -37,14 +44,23 @@ export function maskCode(source: string): Masked {
         ? piece.code.replaceAll("\n", `\n${" ".repeat(shift)}`)
         : piece.code.replace(new RegExp(`\\n[ \\t]{1,${-shift}}`, "g"), "\n");
     });
-  return { text, restore };
+  return { text, restore, hide: (code) => mark(code, code.startsWith("```") ? 0 : undefined) };
+}
+
+function nextFence(source: string, from: number): number {
+  FENCE.lastIndex = from;
+  return FENCE.exec(source)?.index ?? -1;
+}
+
+function endOfLine(source: string, from: number): number {
+  const end = source.indexOf("\n", from);
+  return end === -1 ? source.length : end;
 }
 
 /** A fence that is never closed runs to the end of the file. */
 function endOfFence(source: string, from: number, fence: string): number {
   for (let at = source.indexOf(fence, from); at !== -1; ) {
-    const lineEnd = source.indexOf("\n", at);
-    const end = lineEnd === -1 ? source.length : lineEnd;
+    const end = endOfLine(source, at);
     if (/^[ \t>]*(`+|~+)[ \t]*$/.test(source.slice(source.lastIndexOf("\n", at) + 1, end))) return end;
     at = source.indexOf(fence, end);
   }

@@ -5,7 +5,7 @@ export type Retarget = (target: string) => string | undefined;
 
 /** Writers leave spaces in a target, which CommonMark forbids and most site generators allow. */
 const INLINE =
-  /(?<=\]\(\s{0,8})(?:<([^<>\n]+)>|((?:[^\s()<>]|\([^\s()]*\)| (?=[^\s"'()]))+))(?=(?:\s+["'(].*?["')])?\s*\))/g;
+  /(\]\(\s{0,8})(?:<([^<>\n]+)>|((?:[^\s()<>]|\([^\s()]*\)| (?=[^\s"'()]))+))(?=(?:\s+["'(].{0,999}?["')])?\s*\))/g;
 const DEFINITION =
   /^([ \t]{0,8}\[[^\]^\n][^\]\n]{0,999}\]:[ \t]*)(?:<([^<>\n]+)>|(\S+))(?=[ \t]*(?:["'(].*)?$)/gm;
 const ATTRIBUTE = /(<(?:a|img|source|video)\s(?:[^<>]*?\s)?(?:href|src)=["'])([^"'<>]+)/gi;
@@ -13,13 +13,15 @@ const ATTRIBUTE = /(<(?:a|img|source|video)\s(?:[^<>]*?\s)?(?:href|src)=["'])([^
 /** Rewrites the links and images of Markdown whose code is already masked. */
 export function retargetMasked(text: string, retarget: Retarget): string {
   const next = (target: string): string | undefined => retarget(target.replace(/\\([^\w\s])/g, "$1"));
-  return text
-    .replace(INLINE, (whole, angled?: string, bare?: string) => next(angled ?? bare ?? "") ?? whole)
-    .replace(DEFINITION, (whole, label: string, angled?: string, bare?: string) => {
-      const target = next(angled ?? bare ?? "");
-      return target === undefined ? whole : label + target;
-    })
-    .replace(ATTRIBUTE, (_whole, start: string, target: string) => start + (next(target) ?? target));
+  const moved = (whole: string, opening: string, angled?: string, bare?: string): string => {
+    const target = next(angled ?? bare ?? "");
+    return target === undefined ? whole : opening + target;
+  };
+  const inline = text.replace(INLINE, moved);
+  return (text.includes("]:") ? inline.replace(DEFINITION, moved) : inline).replace(
+    ATTRIBUTE,
+    (_whole, start: string, target: string) => start + (next(target) ?? target),
+  );
 }
 
 export function retargetLinks(markdown: string, retarget: Retarget): string {

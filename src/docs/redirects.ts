@@ -1,7 +1,11 @@
 import { decodePath, encodePath, isExternal, splitTarget } from "./paths.ts";
 
-/** Takes a decoded path, and gives where it leads as a URL or an encoded path. */
-export type Redirects = (path: string) => string | undefined;
+export interface Redirects {
+  /** Takes a decoded path, and gives where it leads as a URL or an encoded path. */
+  (path: string): string | undefined;
+  /** Whether a rule names this very path, and does not merely match it. */
+  isExact(path: string): boolean;
+}
 
 /**
  * Rules as Mintlify, Vercel and Next.js write them, where `:name` is a segment and `:name*` is the rest.
@@ -23,7 +27,7 @@ export function redirectTable(rules: readonly (readonly [string, string])[], roo
     const [path, suffix] = splitTarget(target);
     return encodePath(decodePath(`${root}/${path}`).replace(/\/+/g, "/")) + encodeURI(decodePath(suffix));
   };
-  return (path) => {
+  const follow = (path: string): string | undefined => {
     const trimmed = path.replace(/\/$/, "");
     const target = exact.get(trimmed);
     if (target !== undefined) return placed(target);
@@ -39,6 +43,7 @@ export function redirectTable(rules: readonly (readonly [string, string])[], roo
     }
     return undefined;
   };
+  return Object.assign(follow, { isExact: (path: string) => exact.has(path.replace(/\/$/, "")) });
 }
 
 /** A rule that is no valid pattern is taken literally. */

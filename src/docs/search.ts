@@ -3,6 +3,8 @@ import type { Page } from "./corpus.ts";
 import { maskCode } from "./markdown-code.ts";
 
 const MOST_TERMS = 12;
+const MOST_COMMON_TERMS = 6;
+const MANY_PAGES = 1000;
 const EXCERPT_LENGTH = 700;
 const FILLER = new Set(
   "a an and are as at be by can do does for from how i in is it my of on or that the this to we what when where which with".split(
@@ -30,7 +32,7 @@ export function searchIndex(pages: readonly Page[]): Search {
   db.transaction(() => {
     for (const [index, page] of pages.entries()) {
       const markdown = page.markdown();
-      const headings = markdown.match(/^#{2,4} .*/gm)?.join("\n") ?? "";
+      const headings = markdown.match(/\n#{2,4} .*/g)?.join("") ?? "";
       insert.run(index, `${page.title} ${page.description}`, headings, markdown);
     }
   })();
@@ -38,11 +40,28 @@ export function searchIndex(pages: readonly Page[]): Search {
     "SELECT rowid FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, 8, 4, 1), rowid LIMIT ?",
   );
 
+  const beyond = db.query<{ rowid: number }, [string, number]>(
+    "SELECT rowid FROM pages WHERE pages MATCH ? LIMIT 1 OFFSET ?",
+  );
+  const onMoreThan = (term: string, count: number): boolean => beyond.get(`"${term}"`, count) !== null;
+  // BM25 gives no weight to a word that half the pages have, yet scoring it on each of them is most of a search.
+  const worthScoring = (terms: string[]): string[] => {
+    if (pages.length < MANY_PAGES) return terms;
+    const present = terms.filter((term) => onMoreThan(term, 0));
+    const telling = present.filter((term) => !onMoreThan(term, pages.length >> 1));
+    return telling.length > 0 ? telling : (present.length > 0 ? present : terms).slice(0, MOST_COMMON_TERMS);
+  };
+
   return (query, limit) => {
     const terms = termsOf(query);
     if (terms.length === 0) return [];
     // Each term is quoted, so nothing in a query is read as FTS syntax.
-    const rows = select.all(terms.map((term) => `"${term}"`).join(" OR "), limit);
+    const rows = select.all(
+      worthScoring(terms)
+        .map((term) => `"${term}"`)
+        .join(" OR "),
+      limit,
+    );
     return rows.flatMap(({ rowid }) => {
       const page = pages[rowid];
       return page ? [{ page, ...bestSection(page, terms) }] : [];

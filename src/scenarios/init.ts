@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";
@@ -38,7 +38,7 @@ export interface InitResult extends TraceResult {
 export async function initScenario(request: InitRequest): Promise<InitResult> {
   const { folder, onProgress } = request;
   const file = join(folder, SCENARIO_FILE);
-  const taken = [SCENARIO_FILE, SNAPSHOT_FILE].find((name) => existsSync(join(folder, name)));
+  const taken = [SCENARIO_FILE, "scenario.yml", SNAPSHOT_FILE].find((name) => existsSync(join(folder, name)));
   if (taken) {
     throw usageError(
       "scenario_exists",
@@ -53,7 +53,7 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   const write = (name: string, text: string): void => {
     try {
       const created = mkdirSync(folder, { recursive: true });
-      if (created) undo.defer(() => readdirSync(folder).length === 0 && rmdirSync(folder));
+      if (created) undo.defer(() => rmSync(created, { recursive: true, force: true }));
       writeFileSync(join(folder, name), text);
     } catch (error) {
       throw usageError(
@@ -64,9 +64,23 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
     }
   };
   write(SCENARIO_FILE, scenarioText(draft));
+  const before = new Set(readdirSync(folder));
   undo.defer(() => {
-    for (const name of [SCENARIO_FILE, SNAPSHOT_FILE]) rmSync(join(folder, name), { force: true });
+    const own = readdirSync(folder).filter(
+      (name) => name === SCENARIO_FILE || (name.startsWith(SNAPSHOT_FILE) && !before.has(name)),
+    );
+    for (const name of own) rmSync(join(folder, name));
   });
+  // Copying a site can take minutes, and a half-made scenario would stand in the way of the next try.
+  const abandon = (): never => {
+    undo.dispose();
+    process.exit(130);
+  };
+  using listening = new DisposableStack();
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    process.on(signal, abandon);
+    listening.defer(() => void process.off(signal, abandon));
+  }
   const scenario = await loadScenario(file, { onProgress });
   let trace = traceScenario(scenario);
   if (operations.length > 0) {
@@ -74,7 +88,8 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
     write(SCENARIO_FILE, scenarioText(draft));
     trace = traceScenario(await loadScenario(file, { onProgress }));
   }
-  write(SCHEMA_FILE, `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`);
+  if (!existsSync(join(folder, SCHEMA_FILE)))
+    write(SCHEMA_FILE, `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`);
   undo.move();
   return { ...trace, file, notes: notesOn(draft) };
 }
@@ -113,14 +128,11 @@ async function firstDraft(
   const llms = request.llms ?? survey.llms;
   const spec = openapi === undefined ? undefined : await loadOpenApi(openapi);
   const near = (path: string): string => relative(request.folder, path).replaceAll("\\", "/") || ".";
-  const docsUrl = request.docsUrl ?? (llms && hostInLlms(llms));
+  const docsUrl = request.docsUrl ?? survey.url ?? (llms && hostInLlms(llms));
   const draft: ScenarioDraft = {
     name: basename(resolve(request.folder)),
     title: asText(asObject(spec?.info).title) ?? survey.title,
-    [survey.kind]:
-      URL.canParse(survey.location) && /^http/i.test(survey.location)
-        ? survey.location
-        : near(survey.location),
+    [survey.kind]: /^https?:/i.test(survey.location) ? survey.location : near(survey.location),
     docsHosts: docsUrl ? [docsUrl] : [],
     openapi: openapi && near(openapi),
     llms: llms && near(llms),

@@ -1,12 +1,14 @@
 import { asArray, asObject, asText, type JsonObject } from "../../formats/json.ts";
-import { code, notesOn, type SchemaContext, schemaText, table, typeOf } from "./schema-text.ts";
-import { basePathOf, dereference, type Operation, serverUrlsOf } from "./spec.ts";
+import { code, fenced, table } from "../markdown-blocks.ts";
+import { hasOwnFields, notesOn, type SchemaContext, schemaText, typeOf } from "./schema-text.ts";
+import { basePathOf, dereference, type Operation, operationsOf, serverUrlsOf } from "./spec.ts";
 
 /** One operation in Markdown, without its title. */
 export function operationText(operation: Operation, context: SchemaContext): string {
   const { spec, prose } = context;
   const { definition, verb, path, webhook } = operation;
-  const server = serverUrlsOf(spec)[0]?.replace(/\/+$/, "") ?? basePathOf(spec);
+  const server =
+    (serverUrlsOf(definition)[0] ?? serverUrlsOf(spec)[0])?.replace(/\/+$/, "") ?? basePathOf(spec);
   const request = dereference(spec, definition.requestBody);
   const blocks = [
     webhook ? `Webhook ${code(path)}, sent as a ${verb} to your endpoint.` : code(`${verb} ${server}${path}`),
@@ -16,9 +18,10 @@ export function operationText(operation: Operation, context: SchemaContext): str
     parameterTable(operation.parameters, context),
     bodyText(webhook ? "Payload" : "Request body", request, context),
     ...responseBlocks(asObject(definition.responses), context),
+    ...callbackBlocks(asObject(definition.callbacks), context),
     ...asArray(definition["x-codeSamples"] ?? definition["x-code-samples"])
       .map(asObject)
-      .map(({ lang, source }) => fenced(source, String(lang))),
+      .map(({ lang, source }) => sampleText(source, String(lang))),
   ];
   return blocks.filter(Boolean).join("\n\n");
 }
@@ -87,7 +90,7 @@ function bodyText(label: string, body: JsonObject, context: SchemaContext): stri
     ];
     const blocks = [
       schema === undefined ? "" : schemaText(schema, context),
-      ...samples.map((sample) => fenced(sample, "json")),
+      ...samples.map((sample) => sampleText(sample, "json")),
     ];
     return blocks.filter((block) => !seen.has(block) && seen.add(block));
   });
@@ -111,11 +114,7 @@ function responseBlocks(responses: JsonObject, context: SchemaContext): string[]
     const response = dereference(context.spec, node);
     const media = Object.values(asObject(response.content)).map(asObject);
     const brief = media.every(
-      ({ schema, example, examples }) =>
-        asObject(schema).properties === undefined &&
-        asObject(schema).items === undefined &&
-        !example &&
-        !examples,
+      ({ schema, example, examples }) => !hasOwnFields(schema, context) && !example && !examples,
     );
     if (response.headers !== undefined || (media.length > 0 && (status.startsWith("2") || !brief))) {
       blocks.push(bodyText(`Response ${status}`, response, context));
@@ -127,9 +126,20 @@ function responseBlocks(responses: JsonObject, context: SchemaContext): string[]
   return rows.length > 0 ? [...blocks, table(["Status", "Meaning", "Body"], rows)] : blocks;
 }
 
-function fenced(value: unknown, language: string): string {
+/** The requests that the API makes in return, which is how OpenAPI 3.0 describes webhooks. */
+function callbackBlocks(callbacks: JsonObject, context: SchemaContext): string[] {
+  return Object.entries(callbacks).flatMap(([name, node]) =>
+    operationsOf({ ...context.spec, paths: dereference(context.spec, node), webhooks: {} }).flatMap(
+      ({ verb, path, definition }) => [
+        `**Callback ${name}:** ${code(`${verb} ${path}`)}`,
+        context.prose(asText(definition.description) ?? ""),
+        bodyText("Payload", dereference(context.spec, definition.requestBody), context),
+      ],
+    ),
+  );
+}
+
+function sampleText(value: unknown, language: string): string {
   if (value === undefined) return "";
-  const text = typeof value === "string" ? value.trimEnd() : JSON.stringify(value, null, 2);
-  const fence = text.includes("```") ? "`````" : "```";
-  return `${fence}${language.toLowerCase().replace(/[^\w+#-]/g, "")}\n${text}\n${fence}`;
+  return fenced(typeof value === "string" ? value : JSON.stringify(value, null, 2), language);
 }

@@ -1,10 +1,11 @@
 import { asObject, asText, type JsonObject } from "../../formats/json.ts";
 import type { Page } from "../corpus.ts";
+import { code } from "../markdown-blocks.ts";
 import { linkText } from "../markdown-links.ts";
 import { encodePath } from "../paths.ts";
 import { plain, shortened } from "../source/page-heading.ts";
 import { operationText } from "./operation-text.ts";
-import { code, type SchemaContext, schemaText } from "./schema-text.ts";
+import { type SchemaContext, schemaText } from "./schema-text.ts";
 import { findOperation, type Operation, operationsOf } from "./spec.ts";
 
 /** In a large API most schemas are reachable from any operation. Past this many, a page links to theirs. */
@@ -33,10 +34,18 @@ export interface PageDraft extends Pick<Page, "title" | "description" | "supplem
 
 const schemaPages = new WeakMap<Reference, Map<string, Page>>();
 
+const operationLists = new WeakMap<Reference, Operation[]>();
+
+function operationsIn(reference: Reference): Operation[] {
+  const operations = operationLists.get(reference) ?? operationsOf(reference.spec);
+  operationLists.set(reference, operations);
+  return operations;
+}
+
 /** Operations are at `directory/tag/summary`, as Mintlify puts them, so that a team's links to them hold. */
 export function referencePages(reference: Reference, add: (draft: PageDraft) => Page): Page[] {
   const { spec, directory } = reference;
-  const operations = operationsOf(spec);
+  const operations = operationsIn(reference);
   const introduction = (prose: Prose): string => prose(asText(asObject(spec.info).description) ?? "");
   const top = {
     title: "API reference",
@@ -111,7 +120,7 @@ export function referencePages(reference: Reference, add: (draft: PageDraft) => 
 export function operationPageBody(references: readonly Reference[], named: string): string | undefined {
   const name = named.trim().split(/\s+/).slice(-2).join(" ");
   for (const reference of references) {
-    const operation = findOperation(operationsOf(reference.spec), name);
+    const operation = findOperation(operationsIn(reference), name);
     if (operation)
       return withSchemas(
         reference,

@@ -1,4 +1,5 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../formats/json.ts";
+import { code, table } from "../markdown-blocks.ts";
 import { dereference } from "./spec.ts";
 
 const DEEPEST = 8;
@@ -27,17 +28,6 @@ export interface SchemaContext {
   prose(markdown: string): string;
 }
 
-export function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
-  const line = (cells: readonly string[]): string =>
-    `| ${cells.map((cell) => cell.replace(/\s*\n\s*/g, " ").replaceAll("|", "\\|")).join(" | ")} |`;
-  return [line(head), line(head.map(() => "---")), ...rows.map(line)].join("\n");
-}
-
-export function code(value: unknown): string {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  return text.includes("`") ? `\`\` ${text} \`\`` : `\`${text}\``;
-}
-
 /** A schema as a table of its fields, with those of unnamed objects inside it, or else as one line. */
 export function schemaText(node: unknown, context: SchemaContext): string {
   const rows = fieldRows(node, "", context, 0);
@@ -55,6 +45,8 @@ export function schemaText(node: unknown, context: SchemaContext): string {
 export function typeOf(node: unknown, context: SchemaContext, depth: number): string {
   const name = nameOf(node);
   if (name !== undefined) return context.linkTo(name);
+  const ref = asText(asObject(node).$ref);
+  if (ref !== undefined && !ref.startsWith("#")) return `as defined at ${code(ref)}`;
   const schema = dereference(context.spec, node);
   if (depth > DEEPEST) return "object";
   const each = (list: unknown[]): string[] => [
@@ -82,8 +74,13 @@ export function notesOn(node: unknown, context: SchemaContext): string {
     LIMITS.filter((key) => key in part).map((key) => `${key} ${code(part[key])}`),
   );
   const flags = ["deprecated", "readOnly", "writeOnly"].filter((key) => schema[key] === true);
-  const facts = [...flags, ...limits].join(", ");
+  const chooser = asText(asObject(schema.discriminator).propertyName);
+  const facts = [...flags, ...limits, ...(chooser ? [`chosen by ${code(chooser)}`] : [])].join(", ");
   return [context.prose(asText(schema.description) ?? ""), facts && `(${facts})`].filter(Boolean).join(" ");
+}
+
+export function hasOwnFields(node: unknown, context: SchemaContext): boolean {
+  return fieldRows(node, "", { ...context, linkTo: code }, 0).length > 0;
 }
 
 function fieldRows(

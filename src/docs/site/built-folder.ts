@@ -14,8 +14,7 @@ import {
 import { redirectTable } from "../redirects.ts";
 import { listFolder } from "../source/files.ts";
 import { readSiteConfig } from "../source/site-config.ts";
-import { createCollector, LARGEST_FILE } from "./collector.ts";
-import type { CrawlResult } from "./crawl.ts";
+import { type CrawlResult, createCollector, LARGEST_FILE } from "./collector.ts";
 import type { SnapshotWriter } from "./snapshot-file.ts";
 import { spellingsOf } from "./spellings.ts";
 
@@ -52,7 +51,7 @@ export function copyBuiltFolder(
     const twin =
       files.get(markdownPathOf(pathOf(name), root).slice(root.length + 1)) ??
       files.get(name.replace(PAGE, ".md"));
-    if (twin) writer.setMarkdown(pathOf(name), readTextFile(twin, "the page", 25));
+    if (twin) collector.keepTwin(pathOf(name), readTextFile(twin, "the page", 25));
   }
   for (const [name, onDisk] of files) {
     const published =

@@ -2,9 +2,11 @@ import { usageError } from "../../formats/error.ts";
 import { grouped } from "../../formats/plural.ts";
 import { MIB } from "../../http/body.ts";
 import { linksOfHtml } from "../html-reading.ts";
+import { retargetLinks } from "../markdown-links.ts";
 import { decodePath, encodePath } from "../paths.ts";
 import { htmlToMarkdown } from "./html-to-markdown.ts";
-import type { Kind, SnapshotWriter } from "./snapshot-file.ts";
+import type { Kind, SnapshotInfo, SnapshotWriter } from "./snapshot-file.ts";
+import { spellingsOf } from "./spellings.ts";
 
 export const LARGEST_FILE = 25 * MIB;
 const MOST_PAGES = 10_000;
@@ -28,14 +30,21 @@ export interface Collector {
   want(href: string, base: string, from: string | undefined, resource?: boolean): void;
   /** Keeps a response as a page, a redirect or a file, according to what it is. */
   keep(path: string, type: string, body: Uint8Array, source: string): void;
+  /** Takes the site's own Markdown of a page in place of what was made from its HTML. */
+  keepTwin(path: string, markdown: string): void;
+  /** To be called last: marks what only twins link to. */
+  markUncopied(): void;
   mark(path: string, kind: "redirect" | "missing" | "unresolved", detail?: string): void;
   /** An address as the sandbox should have it: from the root if it is on this site. */
   local(href: string, base: string): string;
 }
 
+export type CrawlResult = Pick<SnapshotInfo, "url" | "root" | "home"> & { collector: Collector };
+
 export function createCollector(writer: SnapshotWriter, origin: string, site: string): Collector {
   const wanted = new Map<string, Wanted>();
   const kinds = new Map<string, Kind>();
+  const inTwins = new Set<string>();
   let pages = 0;
   let bytes = 0;
   const refuse = (amount: string): Error =>
@@ -65,6 +74,23 @@ export function createCollector(writer: SnapshotWriter, origin: string, site: st
       entry.resource ||= resource;
       if (from !== undefined) entry.links++;
       if (wanted.set(path, entry).size > MOST_PATHS) throw refuse(`${grouped(MOST_PATHS)} different links`);
+    },
+    keepTwin(path, markdown) {
+      const here = encodePath(path);
+      writer.setMarkdown(path, markdown);
+      // The twin may link to what the HTML does not, and an agent that follows that is not at a dead end.
+      retargetLinks(markdown, (href) => {
+        const url = onSite(href, here);
+        if (url) inTwins.add(decodePath(url.pathname));
+        return undefined;
+      });
+    },
+    markUncopied() {
+      for (const path of inTwins) {
+        const page = path.replace(/(?:(?<=\/)index)?\.md$/, "");
+        if (!spellingsOf(page).some((spelling) => kinds.has(spelling)) && !kinds.has(path))
+          collector.mark(page, "unresolved", "only the site's Markdown links to it");
+      }
     },
     mark(path, kind, detail) {
       kinds.set(path, kind);

@@ -3,7 +3,7 @@ import type { Gap } from "../../formats/trace.ts";
 import type { Corpus, Entry, Page } from "../corpus.ts";
 import { pageAt } from "../find-page.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { encodePath, isWithin, surfaceOfFile } from "../paths.ts";
+import { decodePath, encodePath, isExternal, isWithin, splitTarget, surfaceOfFile } from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
 import type { Snapshot, SnapshotEntry } from "./snapshot-file.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -23,7 +23,7 @@ export interface SiteOptions {
 export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions): Corpus {
   const { root, digest, url } = snapshot.info;
   const entries = new Map(snapshot.entries.map((entry) => [entry.path, entry]));
-  const text = (path: string): string => new TextDecoder().decode(snapshot.body(path));
+  const text = (path: string): string => Buffer.from(snapshot.body(path)).toString();
   const pages = new Map<string, Page>();
   for (const { path, kind, source = null, title = path, description = "" } of snapshot.entries) {
     if (kind !== "page") continue;
@@ -83,7 +83,23 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
       isWithin(link.pathname, encodePath(root));
     return local ? link.pathname + link.search + link.hash : undefined;
   };
-  const index = llms ?? own("/llms.txt");
+  const given = llms ?? own("/llms.txt");
+  const index = given && retargetLinks(given, fromRoot);
+  const indexGaps: Gap[] = [];
+  let indexLinks = 0;
+  retargetLinks(index ?? "", (target) => {
+    if (!target.startsWith("/") || isExternal(target)) return undefined;
+    indexLinks++;
+    const written = decodePath(splitTarget(target)[0]);
+    const path = written.replace(/(?:(?<=\/)index)?\.md$/, "");
+    const entry = at(written) ?? at(path);
+    if (entry ? !("unresolved" in entry) : /\/(llms(-full)?\.txt|openapi\.json|mcp)$/.test(path))
+      return undefined;
+    const broken = [written, path].some((spelling) => entries.get(spelling)?.kind === "missing");
+    indexGaps.push({ kind: broken ? "broken" : "link", source: "llms.txt", target: written });
+    if (!broken && !entry) entries.set(path, { path, kind: "unresolved" });
+    return undefined;
+  });
 
   return {
     title,
@@ -93,7 +109,7 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
     pages: all,
     listed: [...new Set([home, ...all])],
     rendered: false,
-    llms: index && retargetLinks(index, fromRoot),
+    llms: index,
     llmsFull: own("/llms-full.txt"),
     digest,
     at,
@@ -122,7 +138,10 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
           reason: "it has almost none without scripts",
         }),
       );
-      return { links: linked.reduce((sum, { links = 0 }) => sum + links, 0), gaps: [...gaps, ...scripted] };
+      return {
+        links: linked.reduce((sum, { links = 0 }) => sum + links, indexLinks),
+        gaps: [...gaps, ...indexGaps, ...scripted],
+      };
     },
   };
 }

@@ -35,6 +35,7 @@ export async function takeSnapshot({
       "Check that it serves HTML without a login.",
     );
   }
+  collector.markUncopied();
   const counts = new Map<string, number>();
   for (const [path, { links }] of collector.wanted) {
     const at = spellingsOf(path).find((spelling) => collector.kinds.has(spelling)) ?? path;

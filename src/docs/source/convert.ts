@@ -2,13 +2,15 @@ import { maskCode } from "../markdown-code.ts";
 import { retargetMasked } from "../markdown-links.ts";
 import type { Props } from "./component-text.ts";
 import { flattenComponents } from "./components.ts";
-import { flattenDirectives } from "./directives.ts";
-import { type Declarations, takeDeclarations } from "./modules.ts";
+import { flattenDirectives, includesInCode } from "./directives.ts";
+import { evaluator, fillExpressions } from "./expressions.ts";
+import { takeDeclarations } from "./modules.ts";
 
 const DEEPEST_IMPORT = 8;
 const MOST_IMPORTS = 500;
-const HIDDEN =
-  /<!--[\s\S]*?(?:-->|$(?![\s\S]))|\{\/\*[\s\S]*?\*\/\}|^[ \t]*<(script|style)\b[\s\S]*?<\/\1>/gm;
+const COMMENT = /<!--[\s\S]*?(?:-->|$)|\{\/\*(?:[^*]|\*(?!\/))*\*\/\s*\}/g;
+const SCRIPT = /^[ \t]*<(script|style)\b[\s\S]*?<\/\1>/gm;
+const SIGN_OF_JSX = / (?:className=|style=\{\{)/;
 
 export interface SourceFile {
   /** Its path below the docs folder. */
@@ -31,14 +33,22 @@ export function convertSource(page: SourceFile, around: Surroundings): string {
 
   const convert = (file: SourceFile, props: Props, depth: number): string => {
     const mdx = /\.mdx$/i.test(file.name);
-    const { text: masked, restore } = maskCode(file.body);
-    const declared = takeDeclarations(masked.replace(HIDDEN, ""), mdx);
-    const evaluate = evaluator(file, declared, props, around);
+    const { text: masked, restore, hide } = maskCode(file.body);
+    for (const include of includesInCode(file.body, masked)) around.unresolved(include);
+    const declared = takeDeclarations(withoutHidden(masked), mdx);
+    // Docusaurus reads .md as MDX too.
+    const jsx = mdx || declared.imports.size > 0 || SIGN_OF_JSX.test(masked);
+    const evaluate = evaluator(declared, props, (specifier) => {
+      const source = around.imported(specifier, file.name);
+      return source && takeDeclarations(source.body, true).constants;
+    });
+    const fill = (text: string): string => (mdx ? fillExpressions(text, evaluate, around.unresolved) : text);
     // An inlined file is finished text. It stands in as a marker so that its links are not resolved twice.
     const snippets: string[] = [];
 
     let text = flattenComponents(flattenDirectives(declared.text, around.unresolved), {
-      mdx,
+      jsx,
+      code: { hide, show: (text) => restore(fill(text)) },
       evaluate,
       unresolved: around.unresolved,
       snippet(name, given) {
@@ -52,12 +62,7 @@ export function convertSource(page: SourceFile, around: Surroundings): string {
         return `\uE002${snippets.push(convert(source, given, depth + 1).trim()) - 1}\uE003`;
       },
     });
-    if (mdx)
-      text = text.replace(
-        /(?<![\\$])\{([^{}\n]{1,200})\}/g,
-        (whole, code: string) => evaluate(code.trim()) ?? whole,
-      );
-    text = restore(retargetMasked(text, (target) => around.link(target, file.name)));
+    text = restore(retargetMasked(fill(text), (target) => around.link(target, file.name)));
     if (snippets.length === 0) return text;
     return text.replace(
       /(^[ \t]*)?\uE002(\d+)\uE003/gm,
@@ -68,25 +73,7 @@ export function convertSource(page: SourceFile, around: Surroundings): string {
   return convert(page, {}, 0);
 }
 
-/** Literals, props, constants and imported pictures. No code is ever run. */
-function evaluator(
-  file: SourceFile,
-  { imports, constants }: Declarations,
-  props: Props,
-  around: Surroundings,
-): (expression: string) => string | undefined {
-  return (expression) => {
-    const literal = /^(?:"([^"]*)"|'([^']*)'|(true|false|-?[\d.]+|\uE000\d+\uE001))$/.exec(expression);
-    if (literal) return literal[1] ?? literal[2] ?? literal[3];
-    const path = /^(?:require|useBaseUrl)\(["']([^"']+)["']\)(?:\.default)?$/.exec(expression)?.[1];
-    if (path) return path;
-    const name = expression.replace(/^props\./, "");
-    if (Object.hasOwn(props, name)) return props[name];
-    const entry = imports.get(name);
-    if (!entry) return constants.get(name);
-    if (entry.name === "default")
-      return /\.(png|jpe?g|gif|svg|webp)$/i.test(entry.from) ? entry.from : undefined;
-    const source = around.imported(entry.from, file.name);
-    return source && takeDeclarations(source.body, true).constants.get(entry.name);
-  };
+function withoutHidden(text: string): string {
+  const uncommented = text.includes("<!--") || text.includes("{/*") ? text.replace(COMMENT, "") : text;
+  return /<\/(?:script|style)>/.test(text) ? uncommented.replace(SCRIPT, "") : uncommented;
 }

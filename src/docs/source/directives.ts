@@ -6,12 +6,17 @@ const FENCED_OPENING = /^([ \t]*)(?::{3,} ?|\/{3,} )([a-z][a-z-]*)(?:[ \t|[]+([^
 const FENCED_CLOSING = /^[ \t]*(?::{3,}|\/{3,})[ \t]*$/gm;
 /** Text that the site's generator pulls in from somewhere else. */
 const INCLUDE =
-  /--8<--[^\n]*|\{%-? *include[^\n]*?%\}|\{\{[<%] *[^/\s][^\n]*?[>%]\}\}|\{![^\n]*?!\}|\{\* [^\n]*? \*\}|^::: +\w+\.[\w.]+$|^<<< [^\n]+|\{\{#include[^\n]*?\}\}/gm;
+  /--8<--[^\n]*|\{%-? *include.{0,300}?%\}|\{\{[<%] *[^/\s].{0,300}?[>%]\}\}|\{!.{0,300}?!\}|\{\* .{0,300}? \*\}|^::: +\w+\.[\w.]+$|^<<< [^\n]+|\{\{#include[^\n]*?\}\}|^\[\w+\]\((?!https?:|pathname:)[a-z]+:\/\/\S+\)$/gm;
+const INCLUDE_IN_CODE =
+  /--8<-- +["'][^\n]*|\{![^\n!]{1,200}!\}|\{\{#include[^\n]{1,200}?\}\}|```[^\n`]{0,200} file=[^\n]+(?=\n\s*```)/g;
+/** One of these is in every directive. Most pages have none, and are spared the patterns. */
+const ANY_DIRECTIVE = /!!!|\?\?\?|===|:::|\/\/\/|--8<--|<<<|\{[%{!*#]|\{ #|\]\((?!http)[a-z]+:/;
 const HEADING_ID = /^(#{1,6} .*?) \\?\{ ?#([\w.:-]+) ?\\?\}[ \t]*$/gm;
 const DEEPEST = 8;
 
 /** Turns the Markdown extensions of site generators into plain Markdown, in text whose code is masked. */
 export function flattenDirectives(text: string, unresolved: (directive: string) => void): string {
+  if (!ANY_DIRECTIVE.test(text)) return text;
   for (const [include] of text.matchAll(INCLUDE)) unresolved(include.slice(0, 80));
   return flattenIndented(text, 0)
     .replace(
@@ -20,6 +25,12 @@ export function flattenDirectives(text: string, unresolved: (directive: string) 
     )
     .replace(FENCED_CLOSING, "")
     .replace(HEADING_ID, '<a id="$2"></a>\n\n$1');
+}
+
+/** Blocks of code that the generator fills from another file. */
+export function includesInCode(source: string, masked: string): string[] {
+  if (!["--8<--", "{!", "{{#", " file="].some((sign) => source.includes(sign))) return [];
+  return (source.match(INCLUDE_IN_CODE) ?? []).filter((include) => !masked.includes(include));
 }
 
 function flattenIndented(text: string, depth: number): string {
@@ -31,6 +42,8 @@ function flattenIndented(text: string, depth: number): string {
 }
 
 function label(kind: string, title: string | undefined): string {
+  // It shows nothing but the titles of its blocks.
+  if (kind === "code-group") return "";
   const words = [kind.charAt(0).toUpperCase() + kind.slice(1), title?.trim()].filter(Boolean);
   return words.length > 0 ? `**${words.join(": ")}**` : "";
 }

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { reasonOf, usageError } from "../../formats/error.ts";
 import { grouped } from "../../formats/plural.ts";
@@ -21,7 +21,7 @@ export function listFolder(root: string, skip: (path: string) => boolean = () =>
 
   /** What a link leads to, if that is a visible part of the folder and not one of the link's own parents. */
   const follow = (link: string, parents: readonly string[]): string | undefined => {
-    const real = statSync(link, { throwIfNoEntry: false }) && realpathSync(link);
+    const real = existsSync(link) ? realpathSync(link) : undefined;
     const home = realpathSync(root) + sep;
     if (!real?.startsWith(home) || parents.some((parent) => realpathSync(parent) === real)) return undefined;
     const steps = real.slice(home.length).split(sep);

@@ -9,6 +9,9 @@ export interface Matter {
   problem?: string;
 }
 
+/** A value that runs on at the start of the next line. YAML forbids that, and site generators allow it. */
+const RUN_ON_LINE = /^(?![\s#}\]-]|$|(?:[\w.$:-]+|"[^"\n]*"|'[^'\n]*') *:(?:\s|$)|[\w ]+: )/gm;
+
 /** YAML between `---` lines, or TOML between `+++` lines. */
 export function splitFrontMatter(text: string): Matter {
   const match = /^\s*(---|\+\+\+)[ \t]*\n(?:([\s\S]*?)\n)??\1[ \t]*(?:\n|$)/.exec(text);
@@ -16,7 +19,8 @@ export function splitFrontMatter(text: string): Matter {
   const [whole, fence, head = ""] = match;
   const body = text.slice(whole.length);
   try {
-    const data: unknown = (fence === "---" ? Bun.YAML.parse(head) : Bun.TOML.parse(head)) ?? {};
+    const data: unknown =
+      (fence === "---" ? Bun.YAML.parse(head.replace(RUN_ON_LINE, " ")) : Bun.TOML.parse(head)) ?? {};
     // Prose between two horizontal rules is valid YAML too.
     if (!isObject(data)) return { data: {}, body: text };
     return {

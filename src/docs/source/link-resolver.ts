@@ -8,7 +8,6 @@ import {
   markdownPathOf,
   prefixOf,
   splitTarget,
-  surfaceNamedBy,
 } from "../paths.ts";
 import type { Redirects } from "../redirects.ts";
 import { DOCS_ROOT, hrefOf, type Routes } from "./routes.ts";
@@ -23,7 +22,14 @@ export interface LinkWorld {
 }
 
 /** `outside` is a link that does not point into the docs, and is left as written. */
-export type Resolution = { href: string; resolved: boolean } | "outside";
+export type Resolution =
+  | {
+      href: string;
+      resolved: boolean;
+      /** The link with only its production host replaced. */
+      rehosted: string;
+    }
+  | "outside";
 
 /** Where a link starts from: a file's name below the docs folder, and the path that its page is served at. */
 export interface LinkOrigin {
@@ -48,14 +54,18 @@ export function resolveLink(world: LinkWorld, target: string, from: LinkOrigin):
     const file = world.fileHref(candidate);
     const found = file ?? world.routes.resolve(DOCS_ROOT + candidate, world.redirects);
     if (found !== undefined)
-      return { href: (typeof found === "string" ? found : hrefTo(found)) + tail, resolved: true };
+      return {
+        href: (typeof found === "string" ? found : hrefTo(found)) + tail,
+        resolved: true,
+        rehosted: local,
+      };
   }
   if (/(^|\/)llms(-full)?\.txt$|^\/(openapi\.json|mcp)$/.test(path)) {
-    return { href: `/${posix.basename(path)}`, resolved: surfaceNamedBy(path) !== undefined };
+    return { href: `/${posix.basename(path)}`, resolved: true, rehosted: local };
   }
   // The .md is dropped, or in a mode without Markdown this would pass for an agent's own try at that surface.
   const guess = (candidates[0] ?? path).replace(/\.mdx?$/i, "");
-  return { href: encodePath(DOCS_ROOT + guess) + tail, resolved: false };
+  return { href: encodePath(DOCS_ROOT + guess) + tail, resolved: false, rehosted: local };
 }
 
 /** Paths below the docs' root that a link may mean. Generators resolve against the file, or against its URL. */

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { readTextFile } from "../../formats/text-file.ts";
 import type { Asset } from "../corpus.ts";
 import { encodePath, surfaceOfFile } from "../paths.ts";
 import { MARKDOWN_FILE } from "./documents.ts";
-import { listFolder } from "./files.ts";
+import type { FolderListing } from "./files.ts";
 import { DOCS_ROOT } from "./routes.ts";
 
 export interface LinkedFiles {
@@ -14,21 +13,16 @@ export interface LinkedFiles {
 }
 
 export function linkedFiles(
-  own: ReadonlyMap<string, string>,
-  assetFolders: readonly string[],
+  listings: readonly FolderListing[],
   /** Files that are served as a surface, by their path on disk. */
   surfaces: ReadonlyMap<string, string>,
 ): LinkedFiles {
-  const listings = [
-    own,
-    ...assetFolders.filter((folder) => existsSync(folder)).map((folder) => listFolder(folder).files),
-  ];
   const served = new Map<string, Asset>();
   return {
     served,
     link(path) {
       const name = path.slice(1);
-      const onDisk = listings.map((files) => files.get(name)).find(Boolean);
+      const onDisk = listings.map(({ files }) => files.get(name)).find(Boolean);
       if (onDisk === undefined || MARKDOWN_FILE.test(name)) return undefined;
       const asSurface = surfaces.get(onDisk);
       if (asSurface) return asSurface;

@@ -16,8 +16,9 @@ const CONSTANT = /^export\s+const\s+(\w+)\s*=\s*(?:"([^"\n]*)"|'([^'\n]*)'|(-?[\
 export function takeDeclarations(source: string, mdx: boolean): Declarations {
   const imports: Declarations["imports"] = new Map();
   const constants: Declarations["constants"] = new Map();
+  if (!/(?:im|ex)port\s/.test(source)) return { text: source, imports, constants };
   let text = source.replace(IMPORT, (statement, names: string | undefined, from: string) => {
-    if (names === undefined && !mdx) return statement;
+    if (names === undefined && !mdx && !from.endsWith(".css")) return statement;
     const [, fallback, named = ""] = /^\s*([\w$]+)?[^{]*(?:\{([^}]*)\})?/.exec(names ?? "") ?? [];
     if (fallback) imports.set(fallback, { from, name: "default" });
     for (const [, name = "", local = name] of named.matchAll(/([\w$]+)(?:\s+as\s+([\w$]+))?/g)) {

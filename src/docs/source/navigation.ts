@@ -25,10 +25,14 @@ export function sidebars(
   if (listed.length <= LONGEST_SIDEBAR || !contents) return () => everything;
 
   const always: NavGroup = { label: undefined, pages: [...new Set([home, contents])] };
+  const others = byFolder(listed.filter((page) => !always.pages.includes(page)));
+  const places = new Map(
+    [...others.values()].flatMap((pages) => pages.map((page, at) => [page, at] as const)),
+  );
   return (page) => {
     const folder = posix.dirname(page.path);
-    const siblings = (folders.get(folder) ?? []).filter((other) => !always.pages.includes(other));
-    const from = Math.max(0, siblings.indexOf(page) - NEIGHBOURS);
+    const siblings = others.get(folder) ?? [];
+    const from = Math.max(0, (places.get(page) ?? 0) - NEIGHBOURS);
     const pages = siblings.slice(from, from + 2 * NEIGHBOURS + 1);
     return pages.length > 0 ? [always, { label: labelOf(folder) ?? "Pages", pages }] : [always];
   };

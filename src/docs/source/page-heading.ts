@@ -6,6 +6,7 @@ const LONGEST_DESCRIPTION = 200;
 /** A title and a first paragraph are near the top, so the rest of a page is never scanned for them. */
 const OPENING = 3000;
 const TOP_HEADING = /^# +(.+)|^(\S.*)\n=+[ \t]*$/m;
+const FIRST_PARAGRAPH = /(?:^|\n\n)(?!import |export )(\p{L}[^\n]*(?:\n\p{L}[^\n]*)*)(?!\n=)(?=\n|$)/u;
 
 export interface PageHeading {
   title: string;
@@ -15,22 +16,19 @@ export interface PageHeading {
 }
 
 export function pageHeading(name: string, data: JsonObject, body: string): PageHeading {
-  const { text, restore } = maskCode(body.slice(0, OPENING));
-  const [, atx, setext] = TOP_HEADING.exec(text) ?? [];
-  const heading = atx ?? setext;
-  const stated = typeof data.title === "number" ? String(data.title) : asText(data.title);
-  const title = oneLine(stated ?? (heading && plain(restore(heading))) ?? "") || titleFromName(name);
+  const stated = oneLine(typeof data.title === "number" ? String(data.title) : (asText(data.title) ?? ""));
   const given = oneLine(asText(data.description) ?? "");
-  const paragraph = /(?:^|\n\n)(?!import |export )(\p{L}[^\n]*(?:\n\p{L}[^\n]*)*)(?!\n=)(?=\n|$)/u.exec(
-    text.trimStart(),
-  )?.[1];
+  const { text, restore } = maskCode(body.slice(0, OPENING));
+  const found = /(?:^|\n)# |\n=/.test(text) ? TOP_HEADING.exec(text) : null;
+  const paragraph = FIRST_PARAGRAPH.exec(text.trimStart())?.[1];
+  const heading = found?.[1] ?? found?.[2];
+  // Below the first paragraph, a top-level heading opens a section, and the stated title must still be shown.
+  const titled = found !== null && !(stated && paragraph && text.indexOf(paragraph) < found.index);
+  const title = stated || plain(restore(heading ?? "")) || titleFromName(name);
   return {
     title,
-    description: shortened(given || plain(restore(paragraph ?? ""))),
-    lead:
-      heading === undefined
-        ? [`# ${title}`, given, ""].filter((part, at) => part || at === 2).join("\n\n")
-        : "",
+    description: shortened(given || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? ""))),
+    lead: titled ? "" : `# ${title}\n\n${given && `${given}\n\n`}`,
   };
 }
 
@@ -45,7 +43,7 @@ export function shortened(text: string): string {
   if (text.length <= LONGEST_DESCRIPTION) return text;
   return `${text
     .slice(0, LONGEST_DESCRIPTION)
-    .replace(/\s+\S*$/, "")
+    .replace(/\s\S*$/, "")
     .toWellFormed()}…`;
 }
 

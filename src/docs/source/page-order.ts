@@ -28,7 +28,7 @@ export function listedPages({ nav, home, written, generated, site, routes }: Pag
   if (nav === "index" && home.source !== null) return [...new Set([home, ...linked])];
 
   const named = site.navigation.flatMap((name) => {
-    const found = routes.resolve(underRoot(name), () => undefined);
+    const found = routes.resolve(underRoot(name));
     return typeof found === "object" ? [found] : [];
   });
   const position = ([, { data }]: [Page, Document]): number =>

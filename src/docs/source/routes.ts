@@ -13,19 +13,25 @@ export interface Routes {
   /** Gives a page the first of these paths that is free. The others, and `aliases`, lead links to it. */
   claim(paths: readonly string[], aliases: readonly string[], make: (path: string) => Page): Page;
   /** What a link means. It forgives what site generators differ on, which a request from an agent does not. */
-  resolve(path: string, redirects: Redirects): Page | string | undefined;
+  resolve(path: string, redirects?: Redirects): Page | string | undefined;
+  /** A page whose path ends as this one does. It is a hint for a person, and never served in its place. */
+  namesake(path: string): Page | undefined;
 }
 
 export function createRoutes(): Routes {
   const pages = new Map<string, Page>();
   const loose = new Map<string, Page>();
+  const byName = new Map<string, Page>();
+  const nameOf = (path: string): string => looseKey(posix.basename(path));
   return {
     pages,
+    namesake: (path) => byName.get(nameOf(path)),
     claim(paths, aliases, make) {
       let path = paths.find((candidate) => !pages.has(candidate));
       for (let number = 1; path === undefined || pages.has(path); number++) path = `${paths[0]}-${number}`;
       const page = make(path);
       pages.set(path, page);
+      if (!page.supplement && !byName.has(nameOf(path))) byName.set(nameOf(path), page);
       // A file's own name is exact, so that it wins over a neighbour that differs only by case or number.
       for (const alias of aliases) if (!loose.has(`=${alias}`)) loose.set(`=${alias}`, page);
       for (const key of [path, ...aliases].map(looseKey)) if (!loose.has(key)) loose.set(key, page);
@@ -36,7 +42,7 @@ export function createRoutes(): Routes {
       for (let hops = 0; hops < MOST_REDIRECTS; hops++) {
         const page = loose.get(`=${current}`) ?? pages.get(current) ?? loose.get(looseKey(current));
         if (page) return page;
-        const next = redirects(current.replace(/\.mdx?$/i, ""));
+        const next = redirects?.(current.replace(/\.mdx?$/i, ""));
         if (!next?.startsWith("/")) return next;
         current = decodePath(splitTarget(next)[0]);
       }

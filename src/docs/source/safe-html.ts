@@ -11,10 +11,17 @@ const SAFE_ATTRIBUTES = new Set(
   ),
 );
 
+/** The renderer keeps only the first word after a fence, so the words of a title are joined to it. */
+const JOINER = "\uE006";
+const FENCE_WITH_TITLE = /(?:```|~~~)[\w+#-]+ [^\n`]+$/gm;
+const TITLED_BLOCK = /<pre><code class="(language-[^"\uE006]*)\uE006([^"]*)">/g;
+
 /** Markdown as HTML that cannot run anything. A tag that is not plain markup, such as `<TOKEN>`, shows as text. */
 export function safeHtml(markdown: string): string {
   const html = Bun.markdown
-    .html(markdown, { headings: true, autolinks: { url: true } })
+    .html(markdown.replace(FENCE_WITH_TITLE, joined), { headings: true, autolinks: { url: true } })
+    .replace(TITLED_BLOCK, captioned)
+    .replaceAll(JOINER, " ")
     .replace(/<(?=\/?([A-Za-z][^\s/>]*)|[!?])/g, (bracket, name?: string) =>
       SAFE_TAGS.has(name ?? "") ? bracket : "&lt;",
     );
@@ -28,6 +35,20 @@ export function safeHtml(markdown: string): string {
       },
     })
     .transform(html);
+}
+
+function joined(fenceLine: string): string {
+  return fenceLine.replaceAll(" ", JOINER);
+}
+
+/** A block's title names its file or its tab. A reader of the Markdown sees it, so a reader of the HTML must. */
+function captioned(_whole: string, language: string, rest: string): string {
+  const info = rest.replaceAll(JOINER, " ");
+  const title =
+    /\b(?:title|filename|name|tab)=(?:&quot;|')(.*?)(?:&quot;|')/.exec(info)?.[1] ??
+    /\[(.*)\]/.exec(info)?.[1] ??
+    info.replace(/[\w-]+=(?:&quot;.*?&quot;|\S+)|\{.*?\}/g, "").trim();
+  return `${title && `<p><strong>${title}</strong></p>\n`}<pre><code class="${language}">`;
 }
 
 function runsCode(address: string): boolean {

@@ -3,6 +3,7 @@ import { asArray, asObject, asText, isObject } from "../../formats/json.ts";
 import { readTextFile } from "../../formats/text-file.ts";
 
 const DEEPEST_NAVIGATION = 32;
+const REPOSITORY_FILE = /(^|\/)(README|LICENSE|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\.md$/;
 
 /** What a site's own configuration files say, where they are data. Configuration that is code is not run. */
 export interface SiteConfig {
@@ -39,6 +40,26 @@ export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
     config.redirects.push([from.replace(/\*$/, ":splat*"), to]);
   }
   return config;
+}
+
+/** Mintlify publishes a README and its like only if the navigation names them. */
+export function isRepositoryFile(name: string, { navigation }: SiteConfig): boolean {
+  return (
+    navigation.length > 0 && REPOSITORY_FILE.test(name) && !navigation.includes(name.slice(0, -".md".length))
+  );
+}
+
+/** On a site with a declared navigation, the address of a folder leads to its first page. */
+export function folderRedirects({ navigation }: SiteConfig): [string, string][] {
+  return navigation
+    .filter((name) => !/[\s:*]/.test(name))
+    .flatMap((name) => {
+      const steps = name.split("/").filter(Boolean);
+      return steps.map((_step, depth): [string, string] => [
+        `/${steps.slice(0, depth).join("/")}`,
+        `/${steps.join("/")}`,
+      ]);
+    });
 }
 
 function parse(path: string): unknown {

@@ -9,7 +9,7 @@ export interface Tag {
 }
 
 const LONGEST_TAG = 50_000;
-const TAG_START = /(?<!\\|\]\()<(\/?)([A-Za-z][\w.-]*(?=[\s/>])|(?=>))/g;
+const TAG_START = /<(?<!\\<|\]\(<)(\/?)([A-Za-z][\w.-]*(?=[\s/>])|(?=>))/g;
 const TAG_END = /\s*(\/?)>/y;
 const PROP_NAME = /\s*([\w:@.-]+)(\s*=\s*)?/y;
 const PLAIN_VALUE = /"([^"]*)"|'([^']*)'|([^\s"'{}<>=]+?)(?=\s|\/?>)/y;

@@ -8,7 +8,15 @@ import { usageError } from "../../formats/error.ts";
 import { readTextFile } from "../../formats/text-file.ts";
 
 /** Where generators keep the files that are served from the site's root, from the docs folder. */
-const ASSET_FOLDERS = ["public", "static", "../public", "../static", "../../public", "../../../public"];
+const ASSET_FOLDERS = [
+  "public",
+  "static",
+  "../public",
+  "../static",
+  "../../public",
+  "../../../public",
+  "../website/static",
+];
 const GENERIC_NAME = /^(docs?|content|src|site|website|pages|build|dist|public|out|_site|en)$/i;
 
 /** What can be told about a team's docs by looking at them. Paths are absolute. */
@@ -18,6 +26,8 @@ export interface Survey {
   location: string;
   title: string;
   assets: string[];
+  /** Where a source folder is published. */
+  url?: string;
   llms?: string;
   openapi?: string;
 }
@@ -48,11 +58,13 @@ export function surveyDocs(docs: string): Survey {
   const assets = ASSET_FOLDERS.map((path) => join(location, path)).filter(
     (path) => path !== location && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
   );
+  const mkdocs = mkdocsSettings(location);
   const source = site.references.find((reference) => !isExternal(reference.source))?.source;
   return {
     kind: "folder",
     location,
-    title: site.title ?? nameOf(location),
+    title: site.title ?? mkdocs("site_name") ?? nameOf(location),
+    url: mkdocs("site_url")?.match(/^https?:\/\/[^\s@]+$/)?.[0],
     assets,
     llms: [location, ...assets].map((folder) => join(folder, "llms.txt")).find((path) => existsSync(path)),
     openapi: source && files.get(posix.join("/", source).slice(1)),
@@ -72,6 +84,13 @@ export function hostInLlms(path: string): string | undefined {
     /^(docs?|documentation|developers?)$/i.test(first) &&
     own.every(({ pathname }) => pathname.split("/")[1] === first);
   return shared ? `${origin}/${first}` : origin;
+}
+
+/** Single lines are read, because a YAML parser refuses the Python tags that the file may hold. */
+function mkdocsSettings(docs: string): (key: string) => string | undefined {
+  const path = join(docs, "../mkdocs.yml");
+  const text = existsSync(path) ? readTextFile(path, "the site configuration", 20) : "";
+  return (key) => new RegExp(`^${key}: *["']?([^!\\s"'].*?)["']?(?: +#.*| *)$`, "m").exec(text)?.[1];
 }
 
 function nameOf(folder: string): string {
