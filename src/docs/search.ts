@@ -5,6 +5,8 @@ import { maskCode } from "./markdown-code.ts";
 const MOST_TERMS = 12;
 const MOST_COMMON_TERMS = 6;
 const MANY_PAGES = 1000;
+const PAGES_AT_START = 500;
+const PAGES_A_TURN = 40;
 const EXCERPT_LENGTH = 700;
 const FILLER = new Set(
   "a an and are as at be by can do does for from how i in is it my of on or that the this to we what when where which with".split(
@@ -28,14 +30,7 @@ export function searchIndex(pages: readonly Page[]): Search {
     content = '', tokenize = 'porter unicode61 remove_diacritics 2')`);
   // Left at its default, the index is flushed and merged for each megabyte of terms.
   db.run("INSERT INTO pages (pages, rank) VALUES ('hashsize', 67108864)");
-  const insert = db.query("INSERT INTO pages (rowid, title, headings, body) VALUES (?, ?, ?, ?)");
-  db.transaction(() => {
-    for (const [index, page] of pages.entries()) {
-      const markdown = page.markdown();
-      const headings = markdown.match(/\n#{2,4} .*/g)?.join("") ?? "";
-      insert.run(index, `${page.title} ${page.description}`, headings, markdown);
-    }
-  })();
+  const finishIndex = fillIndex(db, pages);
   const select = db.query<{ rowid: number }, [string, number]>(
     "SELECT rowid FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, 8, 4, 1), rowid LIMIT ?",
   );
@@ -53,6 +48,7 @@ export function searchIndex(pages: readonly Page[]): Search {
   };
 
   return (query, limit) => {
+    finishIndex();
     const terms = termsOf(query);
     if (terms.length === 0) return [];
     // Each term is quoted, so nothing in a query is read as FTS syntax.
@@ -67,6 +63,38 @@ export function searchIndex(pages: readonly Page[]): Search {
       return page ? [{ page, ...bestSection(page, terms) }] : [];
     });
   };
+}
+
+/**
+ * Indexes a few pages at each turn of the event loop, so that a large corpus does not hold up the start.
+ * The function returned does the rest at once: no search may see part of the docs.
+ */
+function fillIndex(db: Database, pages: readonly Page[]): () => void {
+  const insert = db.query("INSERT INTO pages (rowid, title, headings, body) VALUES (?, ?, ?, ?)");
+  let done = 0;
+  const add = (count: number): void => {
+    for (const page of pages.slice(done, done + count)) {
+      const markdown = page.markdown();
+      const headings = markdown.match(/\n#{2,4} .*/g)?.join("") ?? "";
+      insert.run(done++, `${page.title} ${page.description}`, headings, markdown);
+    }
+    if (done === pages.length && db.inTransaction) db.run("COMMIT");
+  };
+  const addLater = (): void => {
+    if (done === pages.length) return;
+    setTimeout(() => {
+      try {
+        add(PAGES_A_TURN);
+        addLater();
+      } catch {
+        // The next search meets the same page, and has someone to report to.
+      }
+    }).unref();
+  };
+  db.run("BEGIN");
+  add(PAGES_AT_START);
+  addLater();
+  return () => add(pages.length);
 }
 
 /** A dotted or hyphenated name stays together, and is then matched as a phrase. */
