@@ -17,7 +17,7 @@ export default command({
     "docs-url": {
       type: "string",
       valueHint: "url",
-      description: "Where a folder's docs are published, so that links there stay in the sandbox",
+      description: "Where a folder or a preview is published, so that links there stay in the sandbox",
     },
     openapi: { type: "string", valueHint: "file", description: "OpenAPI 3.0 or 3.1, in JSON or YAML" },
     upstream: { type: "string", valueHint: "url", description: "Your test server or mock" },

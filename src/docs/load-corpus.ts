@@ -41,6 +41,13 @@ export interface LoadedCorpus {
 export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> {
   const { docs, title } = request;
   const llms = docs.llms && readTextFile(docs.llms, "docs.llms", 10);
+  if (llms?.trim() === "") {
+    throw usageError(
+      "empty_llms",
+      `${docs.llms} is empty.`,
+      "Remove docs.llms to have an index made from the pages.",
+    );
+  }
   if (docs.site !== undefined) {
     const snapshot = await snapshotOf(docs.site, request);
     const corpus = siteCorpus({ snapshot, docs, title, summary: request.summary ?? "", llms });

@@ -14,6 +14,7 @@ import { loadScenario, SCENARIO_FILE } from "./load.ts";
 import { traceScenario } from "./trace.ts";
 
 const SCHEMA_FILE = "scenario.schema.json";
+const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
 
 export interface InitRequest {
   folder: string;
@@ -158,7 +159,15 @@ function apiHostsOf(spec: JsonObject): string[] {
   ];
 }
 
-function notesOn({ upstream, command, apiHosts, docsHosts, folder, outcomes }: ScenarioDraft): string[] {
+function notesOn({
+  upstream,
+  command,
+  apiHosts,
+  docsHosts,
+  folder,
+  site = "",
+  outcomes,
+}: ScenarioDraft): string[] {
   const hasApi = upstream !== undefined || command !== undefined;
   const notes = [
     "Rewrite the prompt in a customer's words, and say in it where test credentials come from.",
@@ -174,7 +183,7 @@ function notesOn({ upstream, command, apiHosts, docsHosts, folder, outcomes }: S
     hasApi &&
       apiHosts.length === 0 &&
       "Set api.hosts to the API's production URL, or agents will be sent there.",
-    folder !== undefined &&
+    (folder !== undefined || PREVIEW.test(site)) &&
       docsHosts.length === 0 &&
       "Set docs.hosts to the docs' production URL, or links to it will lead agents out of the sandbox.",
   ];

@@ -181,12 +181,12 @@ function schemasOf(spec: JsonObject): JsonObject {
 
 function slug(text: string): string {
   return text
+    .normalize("NFC")
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}_\s/-]/gu, "")
+    .replace(/[^\p{L}\p{M}\p{N}_\s/-]/gu, "")
     .trim()
     .replace(/[\s/-]+/g, "-")
-    .replace(/^-|-$/g, "")
-    .normalize("NFC");
+    .replace(/^-|-$/g, "");
 }
 
 /** As the Markdown renderer makes a heading's id. */

@@ -52,14 +52,14 @@ export function typeOf(node: unknown, context: SchemaContext, depth: number): st
   const each = (list: unknown[]): string[] => [
     ...new Set(list.map((part) => typeOf(part, context, depth + 1))),
   ];
+  // "array of string or null" would not say which of the two may be null.
+  const inner = (part: unknown): string => typeOf(part, context, depth + 1).replace(/^.* or null$/, "($&)");
   const choices = [...asArray(schema.oneOf), ...asArray(schema.anyOf)];
   const values = "const" in schema ? [schema.const] : asArray(schema.enum);
   const own = [schema.type ?? (schema.properties ? "object" : [])].flat().map((type) => {
-    if (type === "array") return `array of ${typeOf(schema.items, context, depth + 1)}`;
+    if (type === "array") return `array of ${inner(schema.items)}`;
     const entries = schema.additionalProperties;
-    return type === "object" && isObject(entries)
-      ? `map of ${typeOf(entries, context, depth + 1)}`
-      : String(type);
+    return type === "object" && isObject(entries) ? `map of ${inner(entries)}` : String(type);
   });
   const kinds = values.length > 0 ? values.map(code) : choices.length > 0 ? each(choices) : own;
   const parts = [kinds.join(" or "), ...each(asArray(schema.allOf))].filter(Boolean);

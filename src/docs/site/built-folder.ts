@@ -39,7 +39,12 @@ export function copyBuiltFolder(
     );
   }
   const { root, url } = addressOf(first, files, hosts);
-  const collector = createCollector(writer, url ? new URL(url).origin : "https://site.invalid", folder);
+  const collector = createCollector(writer, {
+    site: folder,
+    origin: new URL(url ?? "https://site.invalid").origin,
+    root,
+    hosts,
+  });
   const pathOf = (name: string): string => `${root}/${name.replace(/(^|\/)index\.html?$/i, "$1")}`;
   const copy = (name: string, onDisk: string): void => {
     if (statSync(onDisk).size > LARGEST_FILE) collector.mark(pathOf(name), "unresolved", "it is over 25 MiB");

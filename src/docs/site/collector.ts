@@ -3,7 +3,7 @@ import { grouped } from "../../formats/plural.ts";
 import { MIB } from "../../http/body.ts";
 import { linksOfHtml } from "../html-reading.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { decodePath, encodePath } from "../paths.ts";
+import { decodePath, encodePath, isWithin, prefixOf } from "../paths.ts";
 import { htmlToMarkdown } from "./html-to-markdown.ts";
 import type { Kind, SnapshotInfo, SnapshotWriter } from "./snapshot-file.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -41,7 +41,19 @@ export interface Collector {
 
 export type CrawlResult = Pick<SnapshotInfo, "url" | "root" | "home"> & { collector: Collector };
 
-export function createCollector(writer: SnapshotWriter, origin: string, site: string): Collector {
+export interface SiteAddress {
+  /** For messages. */
+  site: string;
+  origin: string;
+  root: string;
+  /** Production URLs that stand for `root`, as when a preview is copied. */
+  hosts: readonly string[];
+}
+
+export function createCollector(
+  writer: SnapshotWriter,
+  { site, origin, root, hosts }: SiteAddress,
+): Collector {
   const wanted = new Map<string, Wanted>();
   const kinds = new Map<string, Kind>();
   const inTwins = new Set<string>();
@@ -53,9 +65,15 @@ export function createCollector(writer: SnapshotWriter, origin: string, site: st
       `${site} has more than ${amount}.`,
       "Name the part that holds the docs, such as /docs/.",
     );
+  const own = new URL(origin).host;
+  const aliases = hosts.map((url) => ({ host: new URL(url).host, prefix: prefixOf(url) }));
   const onSite = (href: string, base: string): URL | undefined => {
     const url = URL.parse(href, new URL(base, origin).href);
-    return url && /^https?:$/.test(url.protocol) && url.host === new URL(origin).host ? url : undefined;
+    if (!url || !/^https?:$/.test(url.protocol)) return undefined;
+    if (url.host === own) return url;
+    const alias = aliases.find(({ host, prefix }) => host === url.host && isWithin(url.pathname, prefix));
+    if (alias) url.pathname = encodePath(root) + url.pathname.slice(alias.prefix.length);
+    return alias && url;
   };
 
   const collector: Collector = {

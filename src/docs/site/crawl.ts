@@ -14,12 +14,13 @@ const MARKDOWN_TRIES = 5;
 /** Copies the pages below a URL, and the files that they use from the same host. No other host is contacted. */
 export async function crawlSite(
   address: string,
+  hosts: readonly string[],
   writer: SnapshotWriter,
   onProgress: (pages: number) => void,
 ): Promise<CrawlResult> {
   const { url, root, home } = await findStart(address);
   const { origin } = url;
-  const collector = createCollector(writer, origin, address);
+  const collector = createCollector(writer, { site: address, origin, root, hosts });
   const deadline = performance.now() + TIME_LIMIT_MINUTES * 60_000;
   const get = (path: string): Promise<Fetched> => {
     if (performance.now() < deadline) return fetchPolitely(origin + encodePath(path));

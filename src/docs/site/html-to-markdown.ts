@@ -30,7 +30,10 @@ export interface PageText {
 
 /** A page's main content as Markdown, for a site that publishes none. `absolute` resolves its links. */
 export function htmlToMarkdown(html: string, absolute: (href: string) => string): PageText {
-  const document = parse(html, { blockTextElements: { script: false, style: false } });
+  const document = parse(html, {
+    blockTextElements: { script: false, style: false },
+    parseNoneClosedTags: true,
+  });
   const content = contentOf(document);
   const tabTitle = document.querySelector("title")?.text;
   const description = document.querySelector('meta[name="description"]')?.getAttribute("content") ?? "";
@@ -113,6 +116,7 @@ function markdownOf(content: HTMLElement): string {
       .trim();
 
   for (const pre of content.querySelectorAll("pre")) setAside(pre, codeOf(pre));
+  for (const span of content.querySelectorAll("code")) span.set_content(Bun.escapeHTML(span.text));
   for (const element of content.querySelectorAll("table").reverse()) {
     const rows = element.querySelectorAll("tr").map((row) => row.querySelectorAll("th, td").map(translate));
     const caption = element.querySelector("caption")?.text.trim();

@@ -26,7 +26,7 @@ export async function takeSnapshot({
   using writer = createSnapshot(file);
   const { collector, ...found } =
     folder === undefined
-      ? await crawlSite(site, writer, onProgress)
+      ? await crawlSite(site, hosts, writer, onProgress)
       : copyBuiltFolder(folder, hosts, writer, skip);
   if (![...collector.kinds.values()].includes("page")) {
     throw usageError(

@@ -18,7 +18,7 @@ export const ELEMENTS = new Set([
   ),
 ]);
 
-/** Markdown for an HTML element, given its children as Markdown. `code` gives back the text of masked code. */
+/** Markdown for an HTML element, given its children as Markdown. The text is masked, so code goes through `code`. */
 export function elementText(name: string, children: string, code: CodeMask): string {
   const oneLine = children.replace(/\s+/g, " ").trim();
   const mark = EMPHASIS.get(name);
@@ -70,7 +70,10 @@ function tableText(children: string, code: CodeMask): string {
       .map((cell) => cell.trim()),
   );
   const flat = rows.flat().every((cell) => !code.show(cell).includes("```"));
-  return `${before.trim()}\n\n${flat ? table(rows[0] ?? [], rows.slice(1)) : rows.flat().join("\n\n")}\n\n`;
+  const escaped = (cell: string): string =>
+    cell.replace(/\uE000\d+\uE001/g, (marker) => code.hide(code.show(marker).replaceAll("|", "\\|")));
+  const [head = [], ...body] = rows.map((row) => row.map(escaped));
+  return `${before.trim()}\n\n${flat ? table(head, body) : rows.flat().join("\n\n")}\n\n`;
 }
 
 /** Takes out what is left of cells that stood in no table. */

@@ -86,8 +86,10 @@ function mentions(page: Page, operation: Operation | string, reference: Page | u
     .map(RegExp.escape);
   const route = String.raw`${parts.join(String.raw`[^/\s]+`)}/?(?![\w/{:$<-])`;
   const links = reference ? found(String.raw`\]\(${RegExp.escape(encodePath(reference.path))}[)#]`) : 0;
-  // An id that is one common word would match everywhere.
-  const named = /^[a-z]+$/.test(id) ? 0 : found(word(id));
+  // An id that is one common word would match everywhere. SDKs spell `orders:create` as `orders.create`.
+  const named = /^[a-z]+$/.test(id)
+    ? 0
+    : found(word(id)) + (id.includes(":") ? found(word(id.replaceAll(":", "."))) : 0);
   const withVerb = found(String.raw`\b(${verb}|${verb.toLowerCase()})\b[^\n]{0,80}?${route}`);
   const heading = page.title.toLowerCase() === summary.toLowerCase() ? 5 : 0;
   return (
