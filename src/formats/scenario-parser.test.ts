@@ -1,0 +1,65 @@
+import { expect, test } from "bun:test";
+import published from "../../docs/scenario.schema.json";
+import { parseScenario } from "./scenario-parser.ts";
+import { scenarioJsonSchema } from "./scenario-schema.ts";
+
+const START = "name: acme\nprompt: Build it\n";
+
+function refusal(text) {
+  try {
+    parseScenario(text, "scenario.yaml");
+  } catch (error) {
+    return error;
+  }
+}
+
+test.each([
+  ["name: acme", "prompt is missing", "request given to the agent"],
+  [`${START}outcome: []`, "line 3: outcome is not a known key", "outcomes"],
+  [`${START}docs:\n  foldr: x`, "line 4: docs.foldr is not a known key", "folder, site"],
+  [`${START}docs: ./docs`, "docs should be a set of keys", "folder or site"],
+  [`${START}docs: { folder: a, site: b }`, "docs needs exactly one of folder and site", "Use folder"],
+  [`${START}docs: { folder: "" }`, "docs.folder is empty", "folder of .md"],
+  [`${START}docs: { folder: a, hosts: https://a.test }`, "docs.hosts should be a list", "a list of"],
+  [`${START}docs: { folder: a, hosts: [a.test] }`, "docs.hosts[0] is not an http", "https://example.com"],
+  [`${START}docs: { folder: a, nav: some }`, "docs.nav should be", "all, or index"],
+  [`${START}docs: { folder: a, strict: yes }`, "docs.strict should be true or false", "true if"],
+  [`${START}docs: { folder: a, redirects: { old: /new } }`, "docs.redirects.old is not a path", "/old/"],
+  [`${START}api: { upstream: "http://u:p@a.test" }`, "api.upstream is not an http", "test server"],
+  [`${START}api: { command: x, startTimeoutSeconds: 0 }`, "api.startTimeoutSeconds is below 1", "3600"],
+  [`${START}api: { mock: parts-desk, command: x }`, "api.mock cannot stand beside", "Remove one"],
+  [`${START}api: { files: x }`, "api.files has no command", "Add api.command"],
+  [`${START}outcomes: [{ title: a }]`, "outcomes[0].pages is missing", "pages that carry"],
+  [`${START}outcomes: [{ title: a, pages: [b], facts: [404] }]`, "facts[0] should be text", "quoted text"],
+  [`${START}outcomes: [{ title: a, pages: [b], facts: [{ text: c }] }]`, "facts[0]", "{text, page}"],
+  [
+    `${START}outcomes: [{ title: a, pages: [b] }, { id: 1, title: a, pages: [b] }]`,
+    "outcomes[1].id repeats 1",
+    "own number",
+  ],
+  [`${START}format: 2`, "format is 2", "Update pdesk"],
+  [`${START}name: again`, "line 3: not valid YAML", "each key once"],
+  ["", "holds no keys", "pdesk init"],
+])("a mistake is named with its key and a remedy: %j", (text, message, remedy) => {
+  const error = refusal(text);
+  expect(error.message).toContain(message);
+  expect(error.remedy).toContain(remedy);
+  expect(error.exitCode).toBe(2);
+});
+
+test("the published JSON Schema is the one that pdesk checks against", () => {
+  expect(published).toEqual(scenarioJsonSchema());
+});
+
+test("the manual lists every key", async () => {
+  const manual = await Bun.file(new URL("../../docs/your-docs.md", import.meta.url)).text();
+  const keysOf = (schema, prefix) =>
+    Object.entries(schema.properties ?? {}).flatMap(([key, child]) => {
+      const inner = [
+        ...keysOf(child, `${prefix}${key}.`),
+        ...keysOf(child.items ?? {}, `${prefix}${key}[].`),
+      ];
+      return inner.length > 0 ? inner : [prefix + key];
+    });
+  expect(keysOf(published, "").filter((key) => !manual.includes(`| \`${key}\` |`))).toEqual([]);
+});
