@@ -22,6 +22,7 @@ test.each([
   ],
   ["inline code free of markup", "<code>acme.<b>pay</b></code>", "`acme.pay`"],
   ["to the content when a tag is left open", "<div><p>One<div>Two</div>", "One\n\nTwo"],
+  ["blocks plain after unclosed emphasis", "<em><p>Run</p><pre>x</pre>", "Run\n\n```\nx\n```"],
   ["a fence inside code", "<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"],
   [
     "markup in cells",

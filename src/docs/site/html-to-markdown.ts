@@ -115,6 +115,9 @@ function markdownOf(content: HTMLElement): string {
       })
       .trim();
 
+  // Emphasis that was never closed takes in the blocks after it, and its marks would land around their fences.
+  for (const open of content.querySelectorAll("em, i, strong, b"))
+    if (open.querySelector("p, div, pre, table")) open.tagName = "span";
   for (const pre of content.querySelectorAll("pre")) setAside(pre, codeOf(pre));
   for (const span of content.querySelectorAll("code")) span.set_content(Bun.escapeHTML(span.text));
   for (const element of content.querySelectorAll("table").reverse()) {
