@@ -60,6 +60,16 @@ test("a URL is copied once, and served as it was after the site has gone", async
   expect(await docsScore(server)).toMatchObject({ deadEnds: 1, deadEndPaths: [{ path: "/docs/gone" }] });
 });
 
+test("an unresolved link to a .md file is no dead end, even with Markdown off", async () => {
+  const { serve } = await initialised({ "out/index.html": page('<a href="gone.md">a</a>') }, [
+    "--docs",
+    "out",
+  ]);
+  await using server = await serve("html");
+  for (const path of ["/gone.md", "/index.md"]) expect((await server.get(path)).status).toBe(404);
+  expect(await docsScore(server)).toMatchObject({ deadEnds: 1, deadEndPaths: [{ path: "/index.md" }] });
+});
+
 test("in a preview, links to the production host are copied from the preview", async () => {
   await using preview = site({ "/": page('<a href="https://acme.test/help/pay/">a</a>'), "/pay/": PAY });
   const { result, serve } = await initialised({}, [

@@ -59,6 +59,6 @@ export const benchCorpus: Bench = async (cwd) => {
       met: median(searches) < 20,
     },
     { what: "search, 95th percentile", value: `${slow.toFixed(1)} ms`, target: "20 ms", met: slow < 20 },
-    { what: "first MCP call, which loads the SDK", value: `${first.toFixed(0)} ms` },
+    { what: "a search sent at once, which waits for the index", value: `${first.toFixed(0)} ms` },
   ];
 };

@@ -31,9 +31,10 @@ export function searchIndex(pages: readonly Page[]): Search {
   // Left at its default, the index is flushed and merged for each megabyte of terms.
   db.run("INSERT INTO pages (pages, rank) VALUES ('hashsize', 67108864)");
   const finishIndex = fillIndex(db, pages);
-  const select = db.query<{ rowid: number }, [string, number]>(
-    "SELECT rowid FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, 8, 4, 1), rowid LIMIT ?",
-  );
+  // A word that most pages mention has no weight in BM25, so a page with it in its title gets points for that.
+  const select = db.query<{ rowid: number }, [string, number]>(`
+    SELECT rowid FROM pages WHERE pages MATCH ?1
+    ORDER BY bm25(pages, 8, 4, 1) - 2 * (rowid IN (SELECT rowid FROM pages WHERE title MATCH ?1)), rowid LIMIT ?2`);
 
   const beyond = db.query<{ rowid: number }, [string, number]>(
     "SELECT rowid FROM pages WHERE pages MATCH ? LIMIT 1 OFFSET ?",
@@ -76,7 +77,7 @@ function fillIndex(db: Database, pages: readonly Page[]): () => void {
     for (const page of pages.slice(done, done + count)) {
       const markdown = page.markdown();
       const headings = markdown.match(/\n#{2,4} .*/g)?.join("") ?? "";
-      insert.run(done++, `${page.title} ${page.description}`, headings, markdown);
+      insert.run(done++, page.title, page.description + headings, markdown);
     }
     if (done === pages.length && db.inTransaction) db.run("COMMIT");
   };

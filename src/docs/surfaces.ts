@@ -121,6 +121,9 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     const named = surfaceNamedBy(path);
     const entry = corpus.at(path);
     if (entry && ("page" in entry || "asset" in entry)) return fromEntry(path, entry, formats, hops);
+    // A link that pdesk could not resolve is no try at a surface, whatever its name ends in.
+    if (entry && "unresolved" in entry && on.size > 0)
+      return { kind: "missing", format: named ?? "html", cause: "unresolved" };
     // A catch-all redirect must not answer for a file of a surface that is off. A page may be called "mcp".
     if (named !== undefined && named !== "mcp" && !on.has(named)) return undefined;
     const markdown = path.endsWith(".md") ? markdownAt(path, hops) : undefined;
