@@ -222,6 +222,26 @@ describe("listen, given a trial's log", () => {
     expect((await app.attempt("/__webhooks/unsubscribe", { url: listener.lines()[0].url })).status).toBe(404);
   });
 
+  test("gives the secret that a forwarded app needs, and stops when the trial is replaced", async () => {
+    const first = await serve(NONE);
+    await using app = recorder();
+    const listener = await start([
+      "listen",
+      "--trial",
+      first.log,
+      "--port",
+      "0",
+      "--forward-to",
+      app.url,
+      "--json",
+    ]);
+    await (await install(first.url)).openJob();
+    expect(isSigned(await until(() => app.requests[0]), listener.lines()[0].secret)).toBe(true);
+    await first.stop();
+    await using _second = await serve([...NONE, "--fresh"], { cwd: first.cwd });
+    expect(await listener.exited).toBe(3);
+  });
+
   test("says so when the trial is not being served, even if another has its port", async () => {
     const stopped = await serve(NONE);
     await stopped.stop();

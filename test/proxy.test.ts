@@ -203,6 +203,105 @@ test("an API whose paths collide with the docs moves aside, and the pages say wh
   ]);
 });
 
+test("an operation that would match any path does not take the docs' files", async () => {
+  await using upstream = recorder(
+    () => new Response("<html>swagger-ui</html>", { headers: { "content-type": "text/html" } }),
+  );
+  const spec = specWith("", { "/{slug}": { get: operation("follow") } });
+  await using sandbox = await serveAcme({ api: { upstream: upstream.url }, base: "", spec }, "full");
+  const statuses = await Promise.all(
+    ["/llms.txt", "/openapi.json", "/docs", "/quickstart", "/__api/ui"].map(
+      async (path) => (await sandbox.get(path)).status,
+    ),
+  );
+  expect([statuses, calls(sandbox)]).toEqual([[200, 200, 302, 404, 404], []]);
+});
+
+test("the upstream's own OpenAPI file is a fetch of that surface, on or off", async () => {
+  await using upstream = recorder(({ path }) =>
+    path.endsWith(".js")
+      ? new Response(`init(${JSON.stringify(specWith("/v1"))})`, {
+          headers: { "content-type": "text/javascript" },
+        })
+      : Response.json(specWith("/v1")),
+  );
+  for (const [mode, status, key] of [
+    ["full", 200, "used"],
+    ["html", 404, "triedWhileOff"],
+  ]) {
+    await using sandbox = await serveAcme({ api: { upstream: upstream.url } }, mode);
+    for (const path of ["/api-json", "/v1/schema", "/v1/ui-init.js"])
+      expect((await sandbox.get(path)).status).toBe(status);
+    expect((await scored(sandbox)).rows[0].docs.surfaces[key]).toEqual([{ surface: "openapi", count: 3 }]);
+  }
+});
+
+describe("with no OpenAPI file", () => {
+  const KEY = { headers: { authorization: "Bearer k" } };
+
+  test("calls that only resemble docs are passed on", async () => {
+    await using upstream = recorder(
+      ({ path }) =>
+        new Response(path.includes("oauth") ? "<html>Allow?</html>" : "pong", {
+          headers: { "content-type": "text/html" },
+        }),
+    );
+    await using sandbox = await serveAcme({ api: { upstream: upstream.url }, spec: null });
+    const requests = [
+      ["/api/ping", KEY],
+      ["/api/files/README.md", KEY],
+      ["/api/docs", { ...KEY, method: "POST" }],
+      ["/oauth/authorize"],
+    ];
+    for (const request of requests)
+      expect([request[0], (await sandbox.get(...request)).status]).toEqual([request[0], 200]);
+    expect(sandbox.events("docs_request")).toEqual([]);
+  });
+
+  test.each([401, 404])(
+    "behind a server that answers %d, guesses at docs are dead ends, and doubt is a warning",
+    async (status) => {
+      await using upstream = recorder(() => Response.json({}, { status }));
+      await using sandbox = await serveAcme({ api: { upstream: upstream.url }, spec: null });
+      for (const path of ["/quickstart", "/guides/auth", "/sitemap.xml", "/api/reference", "/widgets/7"])
+        await sandbox.get(path);
+      expect(await scored(sandbox)).toMatchObject({
+        warnings: [],
+        rows: [{ docs: { deadEnds: 4 }, api: { errors: 1 } }],
+      });
+      expect((await sandbox.get("/widgets")).status).toBe(status);
+      expect((await scored(sandbox)).warnings).toEqual([
+        expect.stringContaining("1 failed request may be either"),
+      ]);
+    },
+  );
+
+  test("a key in a path is not logged, whoever the request is counted for", async () => {
+    await using upstream = recorder(() => Response.json({}, { status: 404 }));
+    await using sandbox = await serveAcme({ api: { upstream: upstream.url }, spec: null });
+    for (const path of [
+      "/bot123456:AAHhiddenTOKEN/getMe",
+      "/api/key/sk_live_hiddenhidden",
+      "/docs/oauth2-authorization-code-flow",
+    ])
+      await sandbox.get(path);
+    expect(readFileSync(sandbox.log, "utf8")).not.toContain("hidden");
+    expect(sandbox.events().at(-1).path).toBe("/docs/oauth2-authorization-code-flow");
+  });
+});
+
+test("links that the upstream builds lead back through the sandbox, or else the score says that they do not", async () => {
+  await using upstream = recorder(({ headers }) =>
+    Response.json({ next: `http://${headers.get("host")}/v1/orders?page=2` }),
+  );
+  await using direct = await serveAcme({ api: { upstream: upstream.url } });
+  expect((await (await direct.get("/v1/orders")).json()).next).toStartWith(direct.url);
+  expect((await scored(direct)).warnings).toEqual([]);
+  await using stripped = await serveAcme({ api: { upstream: upstream.url, stripBasePath: true } });
+  await stripped.get("/v1/orders");
+  expect((await scored(stripped)).warnings).toEqual([expect.stringContaining("upstream's own address")]);
+});
+
 test("an upstream that answers 429 or is down is an environment fault, and a 500 is not", async () => {
   const upstream = recorder(
     ({ path }) => new Response("", { status: Number(path.slice(-3)), headers: { "retry-after": "7" } }),
@@ -351,6 +450,47 @@ describe("a team's own docs MCP", () => {
     ]);
     expect(sandbox.events("docs_request")).toMatchObject([
       { tool: "read", status: 200, pages: ["/docs/keys"] },
+    ]);
+  });
+
+  test("has its failures counted, however it words them, and its open streams are not waited for", async () => {
+    const REPLIES = {
+      plain: { content: [{ type: "text", text: "Page not found" }] },
+      flagged: { content: [{ type: "text", text: "Sorry, could not find that page" }], isError: true },
+      page: { content: [{ type: "text", text: "A missing key gives 404 not found." }] },
+    };
+    async function* neverEnding(result) {
+      yield `data: ${JSON.stringify({ jsonrpc: "2.0", id: 1, result })}\n\n`;
+      await new Promise(() => {});
+    }
+    await using theirs = recorder(({ text }) => {
+      const result = REPLIES[JSON.parse(text).params.name];
+      return result
+        ? new Response(neverEnding(result), { headers: { "content-type": "text/event-stream" } })
+        : new Response("", { status: 401 });
+    });
+    await using sandbox = await serveAcme({ api: {}, docs: { mcp: theirs.url } }, "mcp");
+    for (const [name, args] of [
+      ["plain", { path: "/a" }],
+      ["flagged", { paths: ["/b"] }],
+      ["page", { path: "keys" }],
+      ["locked", {}],
+    ]) {
+      const body = JSON.stringify({
+        jsonrpc: "2.0",
+        id: 1,
+        method: "tools/call",
+        params: { name, arguments: args },
+      });
+      await (await sandbox.get("/mcp", { method: "POST", body })).text();
+    }
+    expect(sandbox.events("docs_request").map(({ path, status }) => `${path} ${status}`)).toEqual([
+      "/a 404",
+      "/b 404",
+      "/docs/keys 200",
+    ]);
+    expect(sandbox.events("environment_fault")).toMatchObject([
+      { reason: "upstream_error", source: "docs_mcp" },
     ]);
   });
 

@@ -119,6 +119,7 @@ describe("what is missing is a warning, and the counts become a lower bound", ()
   const wranglerLines = WRANGLER.split("\n").length;
   test.each([
     ["a cut-off last line", `${PLAIN}{"evt":"docs_re`, "line 7: an event is cut off"],
+    ["an event that lacks its start", `${PLAIN}${EVENTS[0].slice(11)}\n`, "line 7: an event is cut off"],
     ["a line cut before its name", `${PLAIN}{"e`, "line 7: an event is cut off"],
     [
       "remains in front of the next event",
@@ -204,6 +205,14 @@ test("a mode that pdesk does not know is a row of its own, and a warning", async
   const { rows, warnings } = (await score(PLAIN + fetched("/docs/a", 200, "html", "hmtl"), "--json")).json();
   expect(rows.map(({ docs }) => docs.surfaces.offered)).toEqual([["html"], null]);
   expect(warnings).toEqual([expect.stringContaining('"hmtl" is not a mode')]);
+});
+
+test("a local trial beside a tunnelled one is a warning", async () => {
+  const started = (access) => `${JSON.stringify({ evt: "start", mode: "html", arm: "html", access })}\n`;
+  const cwd = folder({ "a.log": started("local"), "b.log": started("tunnel") });
+  const { rows, warnings } = (await pdesk(["score", "a.log", "b.log", "--json"], { cwd })).json();
+  expect(rows.map(({ access }) => access)).toEqual(["local", "tunnel"]);
+  expect(warnings).toEqual([expect.stringContaining("different ways")]);
 });
 
 test("text from a log stays text in every output", async () => {

@@ -55,6 +55,7 @@ describe("a surface that is off is a page that never existed", () => {
       "/docs/..%2fscenario.yaml",
       "/docs/%ff",
     ],
+    ...["/api/2026-01/openapi.json", "/api/2026-01/docs", "/docs/api-reference/repairer.jobs.insert"],
     ...["/openapi.json", "/openapi.json;x", "/docs/openapi.json", "/mcp", "/mcp/", "/MCP", "/runtime-mcp"],
   ];
   test.each(["GET", "HEAD", "POST", "OPTIONS"])("%s", async (verb) => {

@@ -67,10 +67,17 @@ export default command({
     const url = tunnel?.url ?? receiver.url;
     await using subscription = typeof source === "string" ? undefined : await source(url);
     if (args.json)
-      printJson({ format: 1, url, ...(tunnel && { localUrl: receiver.url, confirmed: tunnel.confirmed }) });
+      printJson({
+        format: 1,
+        url,
+        secret: subscription?.secret,
+        ...(tunnel && { localUrl: receiver.url, confirmed: tunnel.confirmed }),
+      });
     else print(`Listening for ${scheme.name} webhooks at ${url} (any path). Ctrl-C stops.`);
+    if (subscription)
+      note(`Subscribed. An app behind --forward-to verifies with the secret ${subscription.secret}`);
     // Only now, so that no delivery is printed ahead of the URL.
     receiver.useSecret(subscription?.secret ?? String(source));
-    return await untilStopped(interrupt, tunnel);
+    return await untilStopped(interrupt, tunnel, subscription);
   },
 });

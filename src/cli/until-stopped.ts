@@ -1,12 +1,15 @@
 import { EXIT, type ExitCode, type PdeskError } from "../formats/error.ts";
 import type { Interrupt } from "./interrupt.ts";
 
-/** Waits for Ctrl-C. Throws if the service dies first, since the URL that was handed out is then dead. */
+/** Waits for Ctrl-C. Throws if a service dies first, since the URL that was handed out is then of no use. */
 export async function untilStopped(
   interrupt: Interrupt,
-  service?: { died: Promise<PdeskError> },
+  ...services: ({ died: Promise<PdeskError> } | undefined)[]
 ): Promise<ExitCode> {
-  const death = await (service ? Promise.race([interrupt.happened, service.died]) : interrupt.happened);
+  const death = await Promise.race([
+    interrupt.happened,
+    ...services.flatMap((service) => service?.died ?? []),
+  ]);
   if (death) throw death;
   return EXIT.done;
 }

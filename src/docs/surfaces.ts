@@ -32,7 +32,7 @@ export type Answer =
     }
   | { kind: "asset"; type: string; body: ReturnType<Asset["body"]> }
   | { kind: "redirect"; to: string }
-  | { kind: "missing"; format: Surface; cause: "absent" | "asset" | "unresolved" };
+  | { kind: "missing"; format: Surface; cause: "absent" | "asset" | "unresolved" | "unclear" };
 
 /** Takes a path as it was requested. Production hosts in the answer are not yet rewritten. */
 export type Surfaces = (path: string, accept: string) => Answer;

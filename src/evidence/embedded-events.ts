@@ -14,6 +14,7 @@ const EVENT_OPENING = /(?=\{\s*"evt"\s*:)/;
 const QUOTED_EVENT = /"\{\s*\\"evt\\"(?:[^"\\]|\\.)*"/g;
 const EVENT_TRACE = /\{\s*\\*"evt\\*"\s*:|\bevt\W{1,8}(?:docs|api)_request/;
 const CUT_BEFORE_ITS_NAME = /\{\\?"(?:e|ev|evt\\?"?)?$/;
+const CUT_AT_ITS_START = /^[^{]*"status":\d{3},"ts":\d+[,}]/;
 const SAMPLING = /Tail is currently in sampling mode|"type"\s*:\s*"overload(?:-stop)?"/;
 /** Where log collectors put the line that a program printed. */
 const WRAPPED_LINE_KEYS = ["log", "message", "msg", "MESSAGE", "textPayload"];
@@ -23,7 +24,7 @@ const DEEPEST_WRAPPING = 4;
 export function scanText(raw: string, found: Findings, depth = 0): void {
   if (!raw.includes("evt")) {
     if (SAMPLING.test(raw)) found.sampled();
-    else if (CUT_BEFORE_ITS_NAME.test(raw.trimEnd())) found.damaged(raw);
+    else if (CUT_BEFORE_ITS_NAME.test(raw.trimEnd()) || CUT_AT_ITS_START.test(raw)) found.damaged(raw);
     return;
   }
   const text = Bun.stripANSI(raw).trim();

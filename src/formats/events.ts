@@ -20,7 +20,7 @@ export type LogEntry =
 /** Writes one event. It is in the file when this returns. */
 export type Log = (...entry: LogEntry) => void;
 
-export type Fault = "upstream_down" | "rate_limited" | "unsupported" | "internal_error";
+export type Fault = "upstream_down" | "upstream_error" | "rate_limited" | "unsupported" | "internal_error";
 
 export interface DocsRequest {
   evt: "docs_request";
@@ -40,6 +40,8 @@ export interface DocsDetails {
   tool?: string;
   /** The pages that a search quoted from. */
   hits?: readonly string[];
+  /** A dead end that may have been a call to the API. */
+  unclear?: true;
 }
 
 export interface ApiDetails {
@@ -49,6 +51,10 @@ export interface ApiDetails {
   integration?: string;
   fault?: Fault;
   via?: "runtime-mcp";
+  /** It failed, and may have been a guess at a docs page. */
+  unclear?: true;
+  /** The answer gave away the upstream's own address. */
+  namesUpstream?: true;
 }
 
 /** Requests that are answered and recorded but are no docs fetch. */

@@ -48,6 +48,8 @@ export interface ScoreRow {
   sources: { time: null; tokens: null; docs: "log"; iterations: null; errors: null; completion: null };
   /** Events are missing from the log, so every count is a lower bound. */
   incomplete: boolean;
+  /** `local`, `network` or `tunnel`, as the starts recorded it, or `mixed`. */
+  access: string | null;
   api: { requests: number; errors: number };
   environmentFaults: number;
   /** Links that lead nowhere in pdesk's copy of the docs. They are neither fetches nor dead ends. */

@@ -19,6 +19,7 @@ const COLUMNS: Record<string, (row: ScoreRow) => Value> = {
   errors_by_cause: (row) => row.errors,
   completion: (row) => row.completion,
   incomplete: (row) => row.incomplete,
+  access: (row) => row.access,
   surfaces_offered: (row) => row.docs.surfaces.offered?.join("; ") ?? null,
   surfaces_used: (row) => surfaces(row.docs.surfaces.used),
   surfaces_tried_while_off: (row) => surfaces(row.docs.surfaces.triedWhileOff),

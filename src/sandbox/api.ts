@@ -1,3 +1,4 @@
+import type { Answer } from "../docs/surfaces.ts";
 import type { Log } from "../formats/events.ts";
 import type { Surface } from "../formats/mode.ts";
 import type { Tool } from "../http/mcp-tool.ts";
@@ -29,7 +30,7 @@ export interface RuntimeTrace {
 export interface Api extends AsyncDisposable {
   /** Whether the request is surely the API's, so that the docs are not asked. */
   claims(visit: Visit): boolean;
-  /** Also given requests that the docs had nothing for. Undefined leaves the request to the docs' 404. */
-  answer(visit: Visit): Promise<Response | undefined>;
+  /** Also given requests that the docs had nothing for. Anything but a Response is left to the docs to log and send. */
+  answer(visit: Visit): Promise<Response | Answer | undefined>;
   runtimeTools?(): Promise<Tool<RuntimeTrace>[]>;
 }

@@ -2,6 +2,7 @@ import type { Rehost } from "../docs/hosts.ts";
 import type { Answer } from "../docs/surfaces.ts";
 import type { PlainRequest } from "../formats/events.ts";
 import type { Surface } from "../formats/mode.ts";
+import { withoutKeys } from "./path-reading.ts";
 import { acceptOf, loggable, type Visit } from "./visit.ts";
 
 /** With no cache in between, every fetch reaches the log and no arm is handed another's page. */
@@ -22,21 +23,23 @@ export interface DocsRoute {
 /** Logs the docs' answer and makes it a response. */
 export async function respondWithDocs(route: DocsRoute, visit: Visit, answer: Answer): Promise<Response> {
   const { verb, client, log } = visit;
-  const path = loggable(visit.path);
+  const missing = answer.kind === "missing" ? answer.cause : undefined;
+  const path = loggable(missing ? withoutKeys(visit.path) : visit.path);
+  const unclear = missing === "unclear" || undefined;
   const reading = verb === "GET" || verb === "HEAD";
   const plain = (evt: PlainRequest, status: number, surface?: Surface): void =>
     log({ evt, verb, path, status }, { client, surface });
   const fetched = (format: Surface, status: number, bytes: number, pages: readonly string[]): void =>
     log(
       { evt: "docs_request", mode: route.mode, path, accept: acceptOf(visit), format, status },
-      verb === "HEAD" ? { client, bytes: 0, pages: [], verb } : { client, bytes, pages },
+      verb === "HEAD" ? { client, bytes: 0, pages: [], verb, unclear } : { client, bytes, pages, unclear },
     );
 
   if (answer.kind === "missing") {
     if (!reading)
       plain("other_request", 404, answer.format === "mcp" && !route.on.has("mcp") ? "mcp" : undefined);
     else if (OAUTH_DISCOVERY.test(path)) plain("other_request", 404);
-    else if (answer.cause === "absent") fetched(answer.format, 404, 0, []);
+    else if (missing === "absent" || unclear) fetched(answer.format, 404, 0, []);
     else plain(answer.cause === "asset" ? "asset_request" : "unresolved_link", 404);
     return respond(404, PLAIN_TEXT, "Not found\n");
   }

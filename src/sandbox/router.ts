@@ -1,5 +1,4 @@
 import { MCP_PATH } from "../docs/mcp-tools.ts";
-import { surfaceNamedBy } from "../docs/paths.ts";
 import { type Answer, docsSurfaces } from "../docs/surfaces.ts";
 import type { Api } from "./api.ts";
 import { type DocsRoute, respondWithDocs } from "./docs-route.ts";
@@ -38,14 +37,11 @@ export async function sandboxRouter({
     addEndpoint(RUNTIME_MCP_PATH, runtimeMcpRoute(corpus.title, await api.runtimeTools()));
 
   const lookUp = ({ path, request }: Visit): Answer => surfaces(path, request.headers.get("accept") || "*/*");
-  const notFound = (visit: Visit): Answer => ({
-    kind: "missing",
-    format: surfaceNamedBy(visit.path) ?? "html",
-    cause: "absent",
-  });
+  const send = (visit: Visit, answer: Response | Answer): Response | Promise<Response> =>
+    answer instanceof Response ? answer : respondWithDocs(docs, visit, answer);
 
   return async (visit) => {
-    if (api?.claims(visit)) return (await api.answer(visit)) ?? respondWithDocs(docs, visit, notFound(visit));
+    if (api?.claims(visit)) return send(visit, (await api.answer(visit)) ?? lookUp(visit));
     const endpoint = endpoints.get(visit.path);
     const wantsPage =
       endpoint && visit.verb === "GET" && !visit.request.headers.get("accept")?.includes("event-stream");
@@ -55,6 +51,6 @@ export async function sandboxRouter({
     const answer = lookUp(visit);
     const reading = visit.verb === "GET" || visit.verb === "HEAD";
     const unanswered = answer.kind === "missing" ? answer.cause !== "unresolved" : !reading;
-    return (unanswered ? await api?.answer(visit) : undefined) ?? respondWithDocs(docs, visit, answer);
+    return send(visit, (unanswered ? await api?.answer(visit) : undefined) ?? answer);
   };
 }

@@ -11,6 +11,10 @@ export interface ArmTally {
   starts: number;
   offered?: Set<Surface>;
   docsDigests: Set<string>;
+  access: Set<string>;
+  /** Failed GETs that could be either dead ends or API errors. */
+  unclear: number;
+  upstreamNamed: boolean;
   paths: Counter;
   /** By the format asked for, then by path. */
   deadEnds: Map<string, Counter>;
@@ -28,6 +32,9 @@ export function emptyTally(arm: string | null, mode: string | null): ArmTally {
     mode,
     starts: 0,
     docsDigests: new Set(),
+    access: new Set(),
+    unclear: 0,
+    upstreamNamed: false,
     paths: new Map(),
     deadEnds: new Map(),
     used: new Map(),
@@ -40,12 +47,14 @@ export function emptyTally(arm: string | null, mode: string | null): ArmTally {
 
 export function addEvent(tally: ArmTally, event: ReadEvent): void {
   const status = Number(event.status);
+  if (event.unclear === true) tally.unclear++;
   switch (event.evt) {
     case "docs_request":
       addFetch(tally, event, status);
       break;
     case "api_request":
       tally.api.requests++;
+      if (event.namesUpstream === true) tally.upstreamNamed = true;
       if (status >= 400 && event.fault === undefined) tally.api.errors++;
       break;
     case "runtime_call":
@@ -56,6 +65,7 @@ export function addEvent(tally: ArmTally, event: ReadEvent): void {
       break;
     case "start":
       tally.starts++;
+      if (typeof event.access === "string") tally.access.add(event.access);
       if (Array.isArray(event.offered)) tally.offered = new Set(event.offered.filter(isSurface));
       if (typeof event.docsDigest === "string") tally.docsDigests.add(event.docsDigest);
       if (event.runtimeMcp === true) tally.runtime ??= { tools: new Map(), errors: 0, goalReached: false };
@@ -100,6 +110,7 @@ export function rowOf(tally: ArmTally, trial: string, incomplete: boolean): Scor
     completion: null,
     sources: { time: null, tokens: null, docs: "log", iterations: null, errors: null, completion: null },
     incomplete,
+    access: tally.access.size > 1 ? "mixed" : ([...tally.access][0] ?? null),
     api: tally.api,
     environmentFaults: total(tally.faults),
     unresolvedLinks: pathCounts(tally.unresolved),

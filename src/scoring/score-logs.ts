@@ -4,10 +4,9 @@ import { usageError } from "../formats/error.ts";
 import type { ReadEvent } from "../formats/events.ts";
 import { asText } from "../formats/json.ts";
 import { findMode } from "../formats/mode.ts";
-import { count } from "../formats/plural.ts";
 import type { ScoreResult } from "../formats/score.ts";
 import { type ArmTally, addEvent, emptyTally, rowOf } from "./arm-tally.ts";
-import { ranked, total } from "./counter.ts";
+import { caveats } from "./caveats.ts";
 
 const MOST_ARMS = 100;
 
@@ -23,6 +22,12 @@ export async function scoreLogs(sources: readonly LogSource[]): Promise<ScoreRes
       result.rows.push(rowOf(tally, trial, health.incomplete));
       result.warnings.push(...caveats(tally).map((caveat) => `${subject}: ${caveat}`));
     }
+  }
+  const ways = new Set(result.rows.flatMap(({ access }) => access ?? []));
+  if (ways.size > 1 || ways.has("mixed")) {
+    result.warnings.push(
+      `The sandbox was reached in different ways (${[...ways].join(", ")}), and agents fetch differently over each.`,
+    );
   }
   return result;
 }
@@ -59,36 +64,4 @@ function splitByArm(name: string): { tallies: ArmTally[]; add(event: ReadEvent):
       addEvent(current, event);
     },
   };
-}
-
-function caveats(tally: ArmTally): string[] {
-  const notes: string[] = [];
-  if (tally.starts > 1) {
-    notes.push(`the log holds ${tally.starts} starts of the server, and the counts cover them all.`);
-  }
-  if (tally.mode !== null && !findMode(tally.mode)) {
-    notes.push(
-      `"${tally.mode}" is not a mode that pdesk knows. It has its own row, with no surfaces offered.`,
-    );
-  }
-  if (tally.docsDigests.size > 1) notes.push("the docs changed between starts, so the row mixes versions.");
-  if (tally.starts === 0 && tally.paths.size === 0) {
-    notes.push(
-      "there is no start and no docs request; if the log was filtered, 0 fetches is not the true count.",
-    );
-  }
-  if (tally.faults.size > 0) {
-    const kinds = ranked(tally.faults).map(([reason, times]) => `${reason} ${times}`);
-    const faults = count(total(tally.faults), "environment fault");
-    notes.push(
-      `${faults} (${kinds.join(", ")}); what failed then is not the fault of the agent or the docs.`,
-    );
-  }
-  if (tally.unresolved.size > 0) {
-    const requests = count(total(tally.unresolved), "request");
-    notes.push(
-      `${requests} followed a link that pdesk could not resolve; not counted as a fetch or dead end.`,
-    );
-  }
-  return notes;
 }

@@ -22,15 +22,16 @@ export interface Forwarding {
   body?: Uint8Array;
   /** Asks for a whole, uncompressed answer, because pdesk has to read it. */
   readable?: boolean;
+  keepHost?: boolean;
 }
 
-/** Passes a request on as it came, but for its Host. Undefined where the upstream gave no answer. */
+/** Passes a request on as it came. Undefined where the upstream gave no answer. */
 export async function forward(
   { request, verb: own }: Visit,
   url: string,
-  { verb = own, body, readable }: Forwarding = {},
+  { verb = own, body, readable, keepHost }: Forwarding = {},
 ): Promise<Response | undefined> {
-  const headers = without(request.headers, ["host", PROBE_HEADER]);
+  const headers = without(request.headers, keepHost ? [PROBE_HEADER] : ["host", PROBE_HEADER]);
   if (readable || !headers.has("accept-encoding")) headers.set("accept-encoding", "identity");
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), ANSWER_TIMEOUT_MS);

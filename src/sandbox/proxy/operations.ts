@@ -48,11 +48,3 @@ export function indexOperations(operations: readonly Operation[]): OperationInde
     sharesFirstSegment: (path) => firsts.has(plain(path).split("/")[1]),
   };
 }
-
-/** The name of a request that is no known operation. Segments that could be an id or a token are left out. */
-export function describeUnknown(verb: string, path: string): string {
-  const isWord = (segment: string): boolean =>
-    /^([a-z][a-z_.-]{0,31}|[A-Za-z]{1,15}|v\d{1,2}[a-z\d.]{0,7}|\d{4}-\d\d(-\d\d)?|oauth2|)$/.test(segment);
-  const segments = path.split("/").slice(0, 12);
-  return `${verb} ${segments.map((segment) => (isWord(segment) ? segment : "{id}")).join("/")}`;
-}

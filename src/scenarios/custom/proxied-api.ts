@@ -1,43 +1,48 @@
 import type { Corpus } from "../../docs/corpus.ts";
-import { basePathOf, type Operation, operationsOf } from "../../docs/openapi/spec.ts";
+import { basePathOf, operationsOf } from "../../docs/openapi/spec.ts";
 import { decodePath, isWithin } from "../../docs/paths.ts";
 import type { JsonObject } from "../../formats/json.ts";
 import type { ApiConfig } from "../../formats/scenario.ts";
 import type { Api, ApiContext } from "../../sandbox/api.ts";
 import { apiProxy } from "../../sandbox/proxy/api-proxy.ts";
 import { indexOperations } from "../../sandbox/proxy/operations.ts";
+import type { ApiLayout } from "../../sandbox/proxy/ownership.ts";
 
 const SPARE_MOUNT = "/__api";
 
-/** Where the API stands in the sandbox. */
-export interface Placement {
-  operations: Operation[];
-  basePath: string;
-  mount: string;
-}
-
-/** The API keeps its own paths, unless one of them is also a page's: it then moves aside, and its hosts with it. */
-export function apiPlacement(config: ApiConfig, spec: JsonObject | undefined, corpus: Corpus): Placement {
+/** The API keeps its own paths, unless one of them is also the docs': it then moves aside, and its hosts with it. */
+export function apiPlacement(config: ApiConfig, spec: JsonObject | undefined, corpus: Corpus): ApiLayout {
   const operations = spec ? operationsOf(spec) : [];
   const basePath = (config.basePath ?? (spec ? basePathOf(spec) : "")).replace(/\/+$/, "");
   const index = indexOperations(operations);
-  const collides = corpus.pages.some(
-    ({ path }) =>
-      path !== "/" &&
-      isWithin(path, basePath) &&
-      index.match("GET", path.slice(basePath.length).replace(/\.html$/, "")),
+  const docsPaths = [
+    "/llms.txt",
+    "/mcp",
+    corpus.root,
+    ...corpus.pages.map(({ path }) => path.replace(/\.html$/, "")),
+  ];
+  const collides = docsPaths.some(
+    (path) => path.length > 1 && isWithin(path, basePath) && index.hasPath(path.slice(basePath.length)),
   );
-  return { operations, basePath, mount: config.mount?.replace(/\/+$/, "") ?? (collides ? SPARE_MOUNT : "") };
+  const mount = config.mount?.replace(/\/+$/, "") ?? (collides ? SPARE_MOUNT : "");
+  return {
+    index,
+    described: operations.length + config.paths.length > 0,
+    basePath,
+    mount,
+    docsRoot: corpus.root,
+    paths: config.paths,
+  };
 }
 
 export function proxiedApi(
   config: ApiConfig,
-  placement: Placement,
+  layout: ApiLayout,
   corpus: Corpus,
   cwd: string,
 ): (context: ApiContext) => Promise<Api> {
   return async (context) => {
-    const { command, upstream, files, startTimeoutSeconds, stripBasePath, paths } = config;
+    const { command, upstream, files, startTimeoutSeconds, stripBasePath } = config;
     const { startUpstream } = await import("../../sandbox/proxy/upstream-command.ts");
     const started = command
       ? await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, context)
@@ -46,17 +51,10 @@ export function proxiedApi(
       const entry = corpus.at(decodePath(path));
       return entry !== undefined && (path === "/" || "page" in entry || "asset" in entry);
     };
-    const plan = {
-      ...placement,
-      upstream: started?.url ?? upstream ?? "",
-      docsRoot: corpus.root,
-      stripBasePath,
-      paths,
-      isDocs,
-    };
-    return {
-      ...apiProxy(plan, context),
-      [Symbol.asyncDispose]: async () => started?.[Symbol.asyncDispose](),
-    };
+    const proxy = apiProxy(
+      { ...layout, upstream: started?.url ?? upstream ?? "", stripBasePath, isDocs },
+      context,
+    );
+    return { ...proxy, [Symbol.asyncDispose]: async () => started?.[Symbol.asyncDispose]() };
   };
 }

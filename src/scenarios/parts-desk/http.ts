@@ -1,6 +1,6 @@
 import { parseJson } from "../../formats/json.ts";
 import { MIB, readBody } from "../../http/body.ts";
-import { describeUnknown } from "../../sandbox/proxy/operations.ts";
+import { describeUnknown, readsAsDocs } from "../../sandbox/path-reading.ts";
 import { type Visit, wasForwarded } from "../../sandbox/visit.ts";
 import { API_VERSION, INTEGRATION_HEADER } from "./credentials.ts";
 import { invoke } from "./invoke.ts";
@@ -17,11 +17,10 @@ const decoder = new TextDecoder();
 
 /** A GET of `/api/docs` is a guess at the docs, but a known method under a wrong version is a call. */
 export function isApiRequest({ verb, path }: Visit): boolean {
-  if (BY_PATH.has(path) || OWN_PREFIX.test(path)) return true;
-  return (
-    (verb !== "GET" && verb !== "HEAD" && path.startsWith("/api/")) ||
-    NAMES.has(path.slice(path.lastIndexOf("/") + 1))
-  );
+  if (BY_PATH.has(path)) return true;
+  if (readsAsDocs(path)) return false;
+  if (OWN_PREFIX.test(path) || NAMES.has(path.slice(path.lastIndexOf("/") + 1))) return true;
+  return verb !== "GET" && verb !== "HEAD" && path.startsWith("/api/");
 }
 
 export async function answerApi(visit: Visit, world: World): Promise<Response> {

@@ -14,7 +14,8 @@ import {
 } from "./methods/procurements.ts";
 import { intent, methodCaller } from "./runtime-session.ts";
 
-const text = (description: string): v.GenericSchema<string> => v.pipe(v.string(), v.description(description));
+const text = (description: string): v.GenericSchema<string> =>
+  v.pipe(v.string(), v.nonEmpty("must not be empty"), v.maxLength(200), v.description(description));
 const job_id = text("The job's id, from open_job or list_jobs.");
 const byOrder = v.object({ order_id: text("The order's id, from place_order or get_job.") });
 const FIND_JOB = {

@@ -1,15 +1,19 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readManifest } from "../../evidence/manifest.ts";
 import { trialFolderOf } from "../../evidence/trial-paths.ts";
-import { environmentError, usageError } from "../../formats/error.ts";
+import { environmentError, type PdeskError, usageError } from "../../formats/error.ts";
 import { identityPathOf, PROBE_HEADER } from "../../sandbox/visit.ts";
 import { apiClient } from "./client.ts";
 import { DEMO_CLIENT } from "./credentials.ts";
 import { insertIntegration, issueAccessCode } from "./methods/access.ts";
 import { subscribe, unsubscribe } from "./methods/subscriptions.ts";
 
+const WATCH_MS = 1000;
+
 export interface TrialSubscription extends AsyncDisposable {
   secret: string;
+  /** Settles if the trial is moved aside, after which nothing more would arrive. */
+  died: Promise<PdeskError>;
 }
 
 /**
@@ -34,12 +38,16 @@ export async function reachTrial(log: string): Promise<(url: string) => Promise<
   }
   const { localUrl, probeToken } = manifest;
   // Trials share a default port, so what answers there may be another trial's sandbox.
-  const answer = await fetch(localUrl + identityPathOf(probeToken), {
-    proxy: false,
-    method: "POST",
-    signal: AbortSignal.timeout(5000),
-  }).catch(() => undefined);
-  if (answer?.status !== 204) {
+  const isServing = (): Promise<boolean> =>
+    fetch(localUrl + identityPathOf(probeToken), {
+      proxy: false,
+      method: "POST",
+      signal: AbortSignal.timeout(5000),
+    }).then(
+      ({ status }) => status === 204,
+      () => false,
+    );
+  if (!(await isServing())) {
     throw environmentError(
       "not_serving",
       `The sandbox of ${log} is not running at ${localUrl}.`,
@@ -56,11 +64,25 @@ export async function reachTrial(log: string): Promise<(url: string) => Promise<
     const { access_code } = await call(issueAccessCode, DEMO_CLIENT);
     const credentials = await call(insertIntegration, { ...DEMO_CLIENT, access_code });
     const { secret } = await call(subscribe, { url }, credentials);
-    // A sandbox that has stopped first cannot be told.
+    const replaced = Promise.withResolvers<PdeskError>();
+    const watch = setInterval(() => {
+      if (readManifest(folder)?.probeToken === probeToken) return;
+      replaced.resolve(
+        environmentError(
+          "trial_replaced",
+          `The trial in ${log} was replaced.`,
+          "Start `pdesk listen` again.",
+        ),
+      );
+    }, WATCH_MS);
     return {
       secret,
-      [Symbol.asyncDispose]: async () =>
-        void (await call(unsubscribe, { url }, credentials).catch(() => undefined)),
+      died: replaced.promise,
+      async [Symbol.asyncDispose]() {
+        clearInterval(watch);
+        // A sandbox that has stopped cannot be told, and another trial's must not be.
+        if (await isServing()) await call(unsubscribe, { url }, credentials).catch(() => undefined);
+      },
     };
   };
 }
