@@ -106,6 +106,19 @@ describe("one clear line, and nothing left behind", () => {
   });
 });
 
+test("when the log can take no more, the sandbox stops, and gave no page that the log lacks", async () => {
+  const cwd = folder({ "s/scenario.yaml": "name: s\nprompt: p\n" });
+  const limited = `trap '' XFSZ; ulimit -f 8; exec "$0" serve s --docs-mode html --port 0 --json`;
+  await using server = Bun.spawn(["sh", "-c", limited, BINARY], { cwd, stderr: "pipe" });
+  const { url, log } = JSON.parse(Buffer.from((await server.stdout.getReader().read()).value).toString());
+  let served = 0;
+  while (served < 1000 && (await fetch(`${url}/docs/index`).catch(() => ({}))).ok) served++;
+  expect(await server.exited).toBe(3);
+  expect(await server.stderr.text()).toMatch(/pdesk: Cannot write the log html-only.log/);
+  expect(served).toBeGreaterThan(0);
+  expect((await pdesk(["score", log, "--json"])).json().rows[0].docs.fetches).toBe(served);
+});
+
 describe("a log is never overwritten or shared", () => {
   test("a second server is refused by any name, even with --fresh", async () => {
     await using first = await serve(HTML);

@@ -19,13 +19,16 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
     db.close();
     throw usageError("newer_trial", `${path} was written by a newer pdesk.`, "Update pdesk.");
   }
-  // A commit in the write-ahead log survives the death of the process without waiting for the disk.
-  db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 5000");
+  // An empty database has nothing to lose, and waiting for the disk here can take longer than the whole start.
+  if (version === 0) db.run("PRAGMA synchronous = OFF");
+  db.run("PRAGMA journal_mode = WAL; PRAGMA busy_timeout = 5000");
   if (version < migrations.length) {
     db.transaction(() => {
       for (const migration of migrations.slice(version)) db.run(migration);
       db.run(`PRAGMA user_version = ${migrations.length}`);
     })();
   }
+  // A commit in the write-ahead log survives the death of the process without waiting for the disk.
+  db.run("PRAGMA synchronous = NORMAL");
   return db;
 }

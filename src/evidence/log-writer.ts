@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { Log } from "../formats/events.ts";
 import { fileChunks } from "./log-sources.ts";
 
@@ -7,31 +7,64 @@ const SANDBOX_SECRET = /pdesk_(key|whsec|code)_[\w-]+|pdesk_demo_(secret|code)/g
 const BUILD_END = '{"evt":"build_end"';
 
 export interface LogWriter extends Disposable {
+  /** The event is in the file when this returns. */
   log: Log;
+  /** The event is in the file once `written` resolves. */
+  stage: Log;
+  /** Requests that arrive together share one write, which otherwise costs more than answering them. */
+  written(): Promise<void>;
 }
 
 /**
- * Appends events, each with one system call, so that one that was logged survives `kill -9`.
+ * Appends events in order, with no buffer beyond a turn of the event loop, so that they survive `kill -9`.
  * After `build_end` names get the prefix `late_`, which keeps `score` and grep in agreement.
  */
-export function openLogWriter(path: string, now: () => number): LogWriter {
+export function openLogWriter(
+  path: string,
+  now: () => number,
+  onFailure: (error: unknown) => void,
+): LogWriter {
   const file = openSync(path, "a+");
   let ended = buildHasEnded(path);
-  const append = (text: string): void => {
-    // A write falls short only as the disk fills up. The rest then either fits or throws the reason.
-    const written = writeSync(file, text);
-    if (written < Buffer.byteLength(text)) appendFileSync(file, Buffer.from(text).subarray(written));
+  let staged = endsMidLine(file) ? "\n" : "";
+  let writing: Promise<void> | undefined;
+  /** Once a write has failed or the file is closed, nothing more may be taken as logged. */
+  let broken: unknown;
+
+  const stage: Log = (head, details) => {
+    const evt = ended ? `late_${head.evt}` : head.evt;
+    staged += `${JSON.stringify(Object.assign({}, head, { evt, ts: now() }, details))}\n`;
+    ended ||= evt === "build_end";
   };
-  if (endsMidLine(file)) append("\n");
+  const flush = (): void => {
+    if (broken) throw broken;
+    try {
+      if (staged !== "") appendFileSync(file, staged.replace(SANDBOX_SECRET, "[masked]"));
+      staged = "";
+    } catch (error) {
+      broken = error;
+      onFailure(error);
+      throw error;
+    }
+  };
 
   return {
-    log(head, details) {
-      const evt = ended ? `late_${head.evt}` : head.evt;
-      const line = JSON.stringify(Object.assign({}, head, { evt, ts: now() }, details));
-      append(`${line.includes("pdesk_") ? line.replace(SANDBOX_SECRET, "[masked]") : line}\n`);
-      ended ||= evt === "build_end";
+    stage,
+    log(...entry) {
+      stage(...entry);
+      flush();
     },
-    [Symbol.dispose]: () => closeSync(file),
+    written() {
+      writing ??= new Promise((resolve) => setImmediate(resolve)).then(() => {
+        writing = undefined;
+        flush();
+      });
+      return writing;
+    },
+    [Symbol.dispose]() {
+      broken = new Error("The log is closed");
+      closeSync(file);
+    },
   };
 }
 

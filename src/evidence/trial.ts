@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { codeOf, environmentError, PdeskError, reasonOf, usageError } from "../formats/error.ts";
-import type { Log } from "../formats/events.ts";
-import { buildHasEnded, openLogWriter } from "./log-writer.ts";
+import { buildHasEnded, type LogWriter, openLogWriter } from "./log-writer.ts";
 import { type Manifest, readManifest, writeManifest } from "./manifest.ts";
 import { lockTrial } from "./trial-lock.ts";
 import { trialFolderOf } from "./trial-paths.ts";
 
-export interface Trial {
+export interface Trial extends Pick<LogWriter, "log" | "stage" | "written"> {
   logPath: string;
   folder: string;
-  log: Log;
+  /** Settles if the log can no longer be written. */
+  failed: Promise<PdeskError>;
   /** Where `--fresh` put the old log. */
   movedTo?: string;
 }
@@ -70,9 +70,12 @@ export function claimTrial(logName: string, fresh: boolean): TrialClaim {
             }
           }
           logCreated = !existsSync(logPath);
-          const { log } = claim.use(openLogWriter(logPath, now));
+          const failure = Promise.withResolvers<PdeskError>();
+          const { log, stage, written } = claim.use(
+            openLogWriter(logPath, now, (error) => failure.resolve(unwritable(logName, error))),
+          );
           writeManifest(folder, next);
-          return { logPath, folder, log, movedTo };
+          return { logPath, folder, log, stage, written, failed: failure.promise, movedTo };
         }),
       [Symbol.dispose]: () => claim.dispose(),
     };
@@ -104,10 +107,13 @@ function onDisk<Result>(logName: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    if (error instanceof PdeskError) throw error;
-    const badPath = codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
-    const problem = `Cannot write the log ${logName}: ${reasonOf(error)}.`;
-    const remedy = "Pass --log with a path in a folder that exists and that you can write to.";
-    throw (badPath ? usageError : environmentError)("unwritable_log", problem, remedy);
+    throw error instanceof PdeskError ? error : unwritable(logName, error);
   }
+}
+
+function unwritable(logName: string, error: unknown): PdeskError {
+  const badPath = codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
+  const problem = `Cannot write the log ${logName}: ${reasonOf(error)}.`;
+  const remedy = "Pass --log with a path in a folder that exists, has room, and that you can write to.";
+  return (badPath ? usageError : environmentError)("unwritable_log", problem, remedy);
 }

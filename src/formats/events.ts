@@ -17,7 +17,6 @@ export type LogEntry =
   | [{ evt: "start"; format: 1; mode: string; arm: string }, StartDetails]
   | [{ evt: "stop" | "build_end" }, { by?: string }];
 
-/** Writes one event. It is in the file when this returns. */
 export type Log = (...entry: LogEntry) => void;
 
 export type Fault = "upstream_down" | "upstream_error" | "rate_limited" | "unsupported" | "internal_error";

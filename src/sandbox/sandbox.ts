@@ -2,13 +2,13 @@ import { version } from "../../package.json";
 import { MCP_PATH } from "../docs/mcp-tools.ts";
 import type { Manifest } from "../evidence/manifest.ts";
 import { claimTrial } from "../evidence/trial.ts";
-import { environmentError, type PdeskError, reasonOf, usageError } from "../formats/error.ts";
-import type { Access, Log } from "../formats/events.ts";
+import { type PdeskError, usageError } from "../formats/error.ts";
+import type { Access } from "../formats/events.ts";
 import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { listen } from "../http/listen.ts";
 import { createProof } from "../tunnel/proof.ts";
 import { isLoopbackHost } from "../webhooks/boundary.ts";
-import type { Route } from "./mcp-routes.ts";
+import { loggedHandler } from "./logged-handler.ts";
 import { RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
 import {
   armOf,
@@ -18,7 +18,7 @@ import {
   offeredSurfaces,
   promptFor,
 } from "./trial-plan.ts";
-import { identityPathOf, loggable, originOf, type Visit, visitOf } from "./visit.ts";
+import { originOf, type Visit } from "./visit.ts";
 
 const DEFAULT_PORT = 8787;
 
@@ -95,17 +95,8 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const trial = begin(manifest, now);
 
   const death = Promise.withResolvers<PdeskError>();
-  const log: Log = (...entry) => {
-    try {
-      trial.log(...entry);
-    } catch (error) {
-      const problem = `Cannot write the log ${logName}: ${reasonOf(error)}.`;
-      death.resolve(
-        environmentError("unwritable_log", problem, "The sandbox stopped, as its counts would be wrong."),
-      );
-      throw error;
-    }
-  };
+  trial.failed.then(death.resolve);
+  const { log } = trial;
   const access: Access = options.tunnel ? "tunnel" : isLoopbackHost(host) ? "local" : "network";
   let url = server.url;
   const seenFrom = (visit: Visit): string => originOf(visit, url);
@@ -158,11 +149,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       version,
     },
   );
-  const identityPath = identityPathOf(manifest.probeToken);
-  handle = (request) => {
-    const visit = visitOf(request, log, manifest.probeToken);
-    return guarded(visit.path === identityPath ? identify : route, visit, onProgress);
-  };
+  handle = loggedHandler(route, trial, manifest.probeToken, onProgress);
   starting.resolve(handle);
 
   const running = parts.move();
@@ -186,25 +173,4 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       if (Bun.peek.status(death.promise) === "pending") log({ evt: "stop" }, {});
     },
   };
-}
-
-async function identify({ verb, path, log }: Visit): Promise<Response> {
-  log({ evt: "probe_request", verb, path, status: 204 }, {});
-  return new Response(null, { status: 204 });
-}
-
-/** A request that fails inside pdesk is still answered and logged, as a fault that is not the agent's. */
-async function guarded(route: Route, visit: Visit, onProgress: (text: string) => void): Promise<Response> {
-  try {
-    return await route(visit);
-  } catch (error) {
-    const { verb, client, request, log } = visit;
-    const status = request.signal.aborted ? 499 : 500;
-    log({ evt: "other_request", verb, path: loggable(visit.path), status }, { client });
-    if (status === 500) {
-      log({ evt: "environment_fault", reason: "internal_error", source: "sandbox" }, {});
-      onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
-    }
-    return Response.json({ type: "internal_error" }, { status });
-  }
 }

@@ -1,14 +1,15 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import * as v from "valibot";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
 import { loadCorpus } from "../docs/load-corpus.ts";
 import { once } from "../docs/once.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";
 import { prefixOf } from "../docs/paths.ts";
 import { usageError } from "../formats/error.ts";
-import { NO_DOCS } from "../formats/scenario.ts";
-import { parseScenario } from "../formats/scenario-parser.ts";
+import { NO_DOCS, ScenarioFile } from "../formats/scenario.ts";
+import type { ParsedScenario } from "../formats/scenario-parser.ts";
 import { readTextFile } from "../formats/text-file.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
 import { apiPlacement, proxiedApi } from "./custom/proxied-api.ts";
@@ -29,7 +30,7 @@ export async function loadScenario(
 ): Promise<Scenario> {
   const file = locate(name);
   const folder = resolve(dirname(file));
-  const { config, mistake } = parseScenario(readTextFile(file, "the scenario", 1), file);
+  const { config, mistake } = await parse(file);
   const onDisk = (key: (string | number)[], path: string, kind: "file" | "folder"): string => {
     const full = resolve(folder, path.replaceAll("\\", "/").replace(/^~(?=\/)/, homedir()));
     if (statSync(full, { throwIfNoEntry: false })?.isDirectory() === (kind === "folder")) return full;
@@ -97,6 +98,18 @@ export async function loadScenario(
     docsMcp: docs.mcp,
     rehost: rehoster(rules),
     startApi: mock?.startApi ?? (placement && proxiedApi(proxied, placement, corpus, folder)),
+  };
+}
+
+/** The parser that finds a user's mistakes by line takes a quarter of the start, and a built-in file has none. */
+async function parse(file: string): Promise<ParsedScenario> {
+  const text = readTextFile(file, "the scenario", 1);
+  if (!file.startsWith(EVAL_DATA))
+    return (await import("../formats/scenario-parser.ts")).parseScenario(text, file);
+  return {
+    config: v.parse(ScenarioFile, Bun.YAML.parse(text)),
+    mistake: (key, problem, remedy) =>
+      usageError("bad_scenario", `${file}: ${key.join(".")} ${problem}.`, remedy),
   };
 }
 

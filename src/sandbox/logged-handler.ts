@@ -1,0 +1,39 @@
+import type { Trial } from "../evidence/trial.ts";
+import { reasonOf } from "../formats/error.ts";
+import type { Route } from "./mcp-routes.ts";
+import { identityPathOf, loggable, type Visit, visitOf } from "./visit.ts";
+
+/** No answer leaves before its events are in the log, even when the route fails. */
+export function loggedHandler(
+  route: Route,
+  trial: Trial,
+  probeToken: string,
+  onProgress: (text: string) => void,
+): (request: Request) => Promise<Response> {
+  const identityPath = identityPathOf(probeToken);
+  return async (request) => {
+    const visit = visitOf(request, trial.stage, probeToken);
+    let response: Response;
+    try {
+      response = visit.path === identityPath ? identify(visit) : await route(visit);
+    } catch (error) {
+      response = failure(visit);
+      if (response.status === 500) onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
+    }
+    await trial.written();
+    return response;
+  };
+}
+
+function identify({ verb, path, log }: Visit): Response {
+  log({ evt: "probe_request", verb, path, status: 204 }, {});
+  return new Response(null, { status: 204 });
+}
+
+/** Unless the client went away, this is pdesk's fault and not the agent's. */
+function failure({ verb, path, client, request, log }: Visit): Response {
+  const status = request.signal.aborted ? 499 : 500;
+  log({ evt: "other_request", verb, path: loggable(path), status }, { client });
+  if (status === 500) log({ evt: "environment_fault", reason: "internal_error", source: "sandbox" }, {});
+  return Response.json({ type: "internal_error" }, { status });
+}
