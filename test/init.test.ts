@@ -101,6 +101,20 @@ test.each([
   expect(readdirSync(cwd)).toEqual(before);
 });
 
+test("a guide that posts with curl carries the operation, and one that only reads does not", async () => {
+  const guides = {
+    "docs/buying.md": "```sh\ncurl https://api.acme.test/v1/orders \\\n  -d '{}'\n```\n",
+    "docs/reading.md": "```sh\ncurl https://api.acme.test/v1/orders\n```\n",
+  };
+  const { result } = await initialised({ ...FILES, ...guides }, [
+    ...WITH_SPEC,
+    "--operations",
+    "createOrder",
+  ]);
+  expect(result.outcomes[0].pages).toContain("/docs/buying");
+  expect(result.outcomes[0].pages).not.toContain("/docs/reading");
+});
+
 test("a path in scenario.yaml that leads nowhere is named with its key and line", async () => {
   const cwd = folder({ "scenario.yaml": "name: a\nprompt: b\ndocs:\n  folder: absent\n" });
   expectRefusal(await pdesk(["trace", "."], { cwd }), "line 4: docs.folder names absent", "Give a path");

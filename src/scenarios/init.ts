@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { basename, join, relative, resolve } from "node:path";
 import { SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";
-import { operationsOf, serverUrlsOf } from "../docs/openapi/spec.ts";
+import { basePathOf, operationsOf, serverUrlsOf } from "../docs/openapi/spec.ts";
 import { reasonOf, usageError } from "../formats/error.ts";
 import { asObject, asText, type JsonObject } from "../formats/json.ts";
 import { scenarioJsonSchema } from "../formats/scenario-schema.ts";
@@ -92,7 +92,7 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   if (!existsSync(join(folder, SCHEMA_FILE)))
     write(SCHEMA_FILE, `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`);
   undo.move();
-  return { ...trace, file, notes: notesOn(draft) };
+  return { ...trace, file, notes: notesOn(draft, spec ? basePathOf(spec) : "") };
 }
 
 /** Copies a scenario's site again, and leaves its scenario.yaml as it is. */
@@ -159,15 +159,10 @@ function apiHostsOf(spec: JsonObject): string[] {
   ];
 }
 
-function notesOn({
-  upstream,
-  command,
-  apiHosts,
-  docsHosts,
-  folder,
-  site = "",
-  outcomes,
-}: ScenarioDraft): string[] {
+function notesOn(
+  { upstream, command, apiHosts, docsHosts, folder, site = "", outcomes }: ScenarioDraft,
+  basePath: string,
+): string[] {
   const hasApi = upstream !== undefined || command !== undefined;
   const notes = [
     "Rewrite the prompt in a customer's words, and say in it where test credentials come from.",
@@ -180,6 +175,9 @@ function notesOn({
     ),
     !hasApi &&
       "Set api.upstream or api.command. Until then only docs are served, and they still name the production API.",
+    hasApi &&
+      basePath !== "" &&
+      `Calls reach the server as ${basePath}/…. If it wants them without that, as Prism does, set api.stripBasePath.`,
     hasApi &&
       apiHosts.length === 0 &&
       "Set api.hosts to the API's production URL, or agents will be sent there.",

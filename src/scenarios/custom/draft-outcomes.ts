@@ -90,7 +90,11 @@ function mentions(page: Page, operation: Operation | string, reference: Page | u
   const named = /^[a-z]+$/.test(id)
     ? 0
     : found(word(id)) + (id.includes(":") ? found(word(id.replaceAll(":", "."))) : 0);
-  const withVerb = found(String.raw`\b(${verb}|${verb.toLowerCase()})\b[^\n]{0,80}?${route}`);
+  // curl posts when it is given data, with no verb written.
+  const curlPost = String.raw`\bcurl\b(?![^\n]*(-X|--request))[^\n]{0,120}?${route}(?:[^\n]|\\\n){0,300}?\s(-d|--data|--json)`;
+  const withVerb =
+    found(String.raw`\b(${verb}|${verb.toLowerCase()})\b[^\n]{0,80}?${route}`) +
+    (verb === "POST" ? found(curlPost) : 0);
   const heading = page.title.toLowerCase() === summary.toLowerCase() ? 5 : 0;
   return (
     4 * (links + named) + 3 * withVerb + heading + (verb === "GET" || operation.webhook ? found(route) : 0)
