@@ -1,4 +1,4 @@
-import { listen } from "../../src/http/listen.ts";
+import { freePort, listen } from "../../src/http/listen.ts";
 import { getJob } from "../../src/scenarios/parts-desk/methods/jobs.ts";
 import { subscribe } from "../../src/scenarios/parts-desk/methods/subscriptions.ts";
 import { type Bench, median, percentile, repeat, startPdesk, timed, until } from "./measure.ts";
@@ -15,13 +15,12 @@ export const benchDelivery: Bench = async (cwd) => {
   const read = (): Promise<number> => timed(() => call(getJob, { identity }, key));
   const idle = await repeat(2000, read);
 
-  const down = listen("127.0.0.1", 0, () => new Response());
-  await down[Symbol.asyncDispose]();
-  await call(subscribe, { url: down.url }, key);
+  const port = await freePort();
+  await call(subscribe, { url: `http://127.0.0.1:${port}` }, key);
   const writes = await repeat(EVENTS, () => timed(openJob));
 
   const arrived = new Set<string>();
-  await using _receiver = listen("127.0.0.1", down.port, async (request) => {
+  await using _receiver = listen("127.0.0.1", port, async (request) => {
     const { message_id } = (await request.json()) as { message_id: string };
     await Bun.sleep(RECEIVER_MS);
     arrived.add(message_id);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listen } from "../../src/http/listen.ts";
+import { freePort } from "../../src/http/listen.ts";
 import { type Child, startChild } from "../../src/process/child.ts";
 
 export const BINARY = join(import.meta.dir, "../../dist/pdesk");
@@ -57,9 +57,8 @@ export async function startServer(
   cwd: string,
   path = "/",
 ): Promise<Server> {
-  const placeholder = listen("127.0.0.1", 0, () => new Response());
-  await placeholder[Symbol.asyncDispose]();
-  const { url, port } = placeholder;
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
   const began = performance.now();
   const child = startChild({ argv: argv(String(port)), cwd });
   await until(argv("PORT").join(" "), () => {

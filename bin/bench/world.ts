@@ -1,11 +1,8 @@
+import { EXAMPLE_VIN } from "../../src/scenarios/parts-desk/catalogue.ts";
 import { apiClient, type Client, type Credentials } from "../../src/scenarios/parts-desk/client.ts";
 import { DEMO_CLIENT, DEMO_CODE } from "../../src/scenarios/parts-desk/credentials.ts";
 import { insertIntegration } from "../../src/scenarios/parts-desk/methods/access.ts";
-import {
-  EXAMPLE_VIN,
-  listBusinesses,
-  listWorkProviders,
-} from "../../src/scenarios/parts-desk/methods/directory.ts";
+import { listBusinesses, listWorkProviders } from "../../src/scenarios/parts-desk/methods/directory.ts";
 import { insertJob } from "../../src/scenarios/parts-desk/methods/jobs.ts";
 import type { Job } from "../../src/scenarios/parts-desk/schemas.ts";
 

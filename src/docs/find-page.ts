@@ -1,7 +1,5 @@
 import type { Corpus, Page } from "./corpus.ts";
-import { decodePath, splitTarget } from "./paths.ts";
-
-const MOST_REDIRECTS = 10;
+import { decodePath, MOST_REDIRECTS, pathOfTarget, splitTarget } from "./paths.ts";
 
 /** The page that a person or an agent means by a path, a URL, a path below the docs' root, or a source file. */
 export function findPage(corpus: Corpus, reference: string): Page | undefined {
@@ -24,7 +22,7 @@ export function findPage(corpus: Corpus, reference: string): Page | undefined {
 export function pageAt(corpus: Pick<Corpus, "at">, path: string): Page | undefined {
   let entry = corpus.at(path);
   for (let hops = 0; entry && "redirect" in entry && hops < MOST_REDIRECTS; hops++) {
-    entry = corpus.at(decodePath(splitTarget(entry.redirect)[0]));
+    entry = corpus.at(pathOfTarget(entry.redirect));
   }
   return entry && "page" in entry ? entry.page : undefined;
 }

@@ -1,5 +1,8 @@
 import type { Surface } from "../formats/mode.ts";
 
+/** The longest chain of redirects that is followed. */
+export const MOST_REDIRECTS = 10;
+
 const PICTURE = /\.(png|jpe?g|gif|svg|webp|avif|ico|bmp|mp4|webm|mov|mp3)$/i;
 const SITE_FURNITURE = /\.(css|m?js|map|woff2?|ttf|otf|eot|wasm|webmanifest)$/i;
 const OPENAPI_NAME =
@@ -27,6 +30,11 @@ export function encodePath(path: string): string {
 export function markdownPathOf(path: string, root: string): string {
   const stem = path.replace(/\/$|\.html?$/, "");
   return `${stem === root ? `${root}/index` : stem}.md`;
+}
+
+/** The page that a Markdown path stands for: `/guide.md` gives `/guide`, and `/guide/index.md` gives `/guide/`. */
+export function pagePathOf(markdownPath: string): string {
+  return markdownPath.replace(/(?:(?<=\/)index)?\.md$/, "");
 }
 
 export function isPicture(path: string): boolean {
@@ -72,6 +80,11 @@ export function surfaceOfFile(path: string, text: () => string): Surface | undef
 export function splitTarget(target: string): [path: string, suffix: string] {
   const at = target.search(/[?#]/);
   return at === -1 ? [target, ""] : [target.slice(0, at), target.slice(at)];
+}
+
+/** The path that a link or a redirect leads to, as the corpus keys it. */
+export function pathOfTarget(target: string): string {
+  return decodePath(splitTarget(target)[0]);
 }
 
 export function isExternal(target: string): boolean {

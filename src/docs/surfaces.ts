@@ -9,12 +9,12 @@ import {
   isExternal,
   isPassive,
   isPicture,
+  MOST_REDIRECTS,
   markdownPathOf,
-  splitTarget,
+  pathOfTarget,
   surfaceNamedBy,
 } from "./paths.ts";
 
-const MOST_REDIRECTS = 10;
 const TYPES = {
   html: "text/html; charset=utf-8",
   markdown: "text/markdown; charset=utf-8",
@@ -88,8 +88,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
   function redirect(to: string, formats: PageFormat[], hops: number): Answer | undefined {
     if (isExternal(to))
       return formats.some((format) => on.has(format)) ? { kind: "redirect", to } : undefined;
-    const target =
-      hops < MOST_REDIRECTS ? lookUp(decodePath(splitTarget(to)[0]), formats, hops + 1) : undefined;
+    const target = hops < MOST_REDIRECTS ? lookUp(pathOfTarget(to), formats, hops + 1) : undefined;
     if (target === undefined || target.kind === "missing" || target.kind === "redirect") return target;
     return { kind: "redirect", to };
   }
@@ -101,7 +100,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     const entry = entries.find((candidate) => "page" in candidate) ?? entries[0];
     if (entry && "page" in entry) return pageAs(entry.page, "markdown");
     if (entry && "redirect" in entry && !isExternal(entry.redirect)) {
-      const target = markdownPathOf(decodePath(splitTarget(entry.redirect)[0]), corpus.root);
+      const target = markdownPathOf(pathOfTarget(entry.redirect), corpus.root);
       return redirect(encodePath(target), ["markdown"], hops);
     }
     return entry && "unresolved" in entry ? fromEntry(path, entry, ["markdown"], hops) : undefined;

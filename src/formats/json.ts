@@ -22,6 +22,12 @@ export function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** A place in a document as its author would write it: `outcomes[0].pages`. */
+export function dotted(key: readonly unknown[]): string {
+  const steps = key.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`));
+  return steps.join("").slice(1);
+}
+
 export function asText(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }

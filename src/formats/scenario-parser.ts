@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { type Document, isNode, LineCounter, parseDocument } from "yaml";
 import { type PdeskError, reasonOf, usageError } from "./error.ts";
-import { asObject, isObject, type JsonObject } from "./json.ts";
+import { asObject, dotted, isObject, type JsonObject } from "./json.ts";
 import { type ScenarioConfig, ScenarioFile } from "./scenario.ts";
 import { scenarioJsonSchema } from "./scenario-schema.ts";
 
@@ -27,7 +27,11 @@ export function parseScenario(text: string, name: string): ParsedScenario {
   const at = (offset: number | undefined): string =>
     offset === undefined ? name : `${name}, line ${lineCounter.linePos(offset).line}`;
   const mistake: ParsedScenario["mistake"] = (key, problem, remedy) =>
-    usageError("bad_scenario", `${at(offsetOf(document, key))}: ${dotted(key)} ${problem}.`, remedy);
+    usageError(
+      "bad_scenario",
+      `${at(offsetOf(document, key))}: ${dotted(key) || "the file"} ${problem}.`,
+      remedy,
+    );
   const notYaml = (error: unknown, offset?: number): PdeskError =>
     usageError(
       "bad_scenario",
@@ -116,9 +120,4 @@ function offsetOf(document: Document, key: KeyPath): number | undefined {
     if (isNode(node)) return node.range?.[0];
   }
   return undefined;
-}
-
-function dotted(key: KeyPath): string {
-  const steps = key.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
-  return steps.join("").slice(1) || "the file";
 }

@@ -40,6 +40,12 @@ export function listen(host: string, port: number, handler: Handler): Listener {
   };
 }
 
+/** A port on 127.0.0.1 that was free a moment ago, for another program to bind. */
+export async function freePort(): Promise<number> {
+  await using placeholder = listen("127.0.0.1", 0, () => new Response());
+  return placeholder.port;
+}
+
 function bindError(host: string, port: number, error: unknown): Error {
   if (codeOf(error) === "EADDRINUSE" && port !== 0) {
     const remedy = "Stop what is using it, or pass --port with another (0 picks a free one).";

@@ -1,23 +1,9 @@
+import { passedHeaders } from "../http/passed-headers.ts";
 import { type Answer, post } from "./post.ts";
 import type { Incoming } from "./verify.ts";
 
 /** More at once would overrun a development server's backlog, and turn a burst into failures. */
 const AT_ONCE = 32;
-
-/** These describe one connection, not the delivery. */
-const HOP_HEADERS = [
-  "connection",
-  "content-length",
-  "expect",
-  "host",
-  "keep-alive",
-  "proxy-authorization",
-  "proxy-connection",
-  "te",
-  "trailer",
-  "transfer-encoding",
-  "upgrade",
-];
 
 export type Forward = (incoming: Incoming) => Promise<Answer>;
 
@@ -26,8 +12,7 @@ export function forwardTo(url: URL): Forward {
   const waiting: (() => void)[] = [];
   let free = AT_ONCE;
   return async (incoming) => {
-    const headers = new Headers(incoming.headers);
-    for (const name of HOP_HEADERS) headers.delete(name);
+    const headers = passedHeaders(incoming.headers, ["content-length", "host", "proxy-connection"]);
     if (free > 0) free -= 1;
     else await new Promise<void>((resolve) => waiting.push(resolve));
     const answer = await post(url, { headers, body: incoming.body });

@@ -1,13 +1,7 @@
 import { timingSafeEqual } from "node:crypto";
+import { asObject, parseJson } from "../formats/json.ts";
 import { SCHEMES } from "./schemes/choose.ts";
-import {
-  type Identity,
-  isPayload,
-  type Payload,
-  type Refusal,
-  type Scheme,
-  WINDOW_MS,
-} from "./schemes/scheme.ts";
+import { type Identity, type Refusal, type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
 import { macOf } from "./signature.ts";
 
 export interface Incoming {
@@ -29,7 +23,9 @@ export function verify(
   const forged = signatureProblem(scheme, key, incoming);
   if (forged !== undefined) return { httpStatus: 401, problem: forged };
 
-  const identity = scheme.identify(eventOf(incoming.body), incoming.headers);
+  // A signed body need not be JSON: GitHub can send a form.
+  const event = asObject(parseJson(new TextDecoder().decode(incoming.body)));
+  const identity = scheme.identify(event, incoming.headers);
   if ("problem" in identity) return { httpStatus: 400, ...identity };
 
   const age = now - (identity.sentAt ?? now);
@@ -63,14 +59,4 @@ function otherScheme(scheme: Scheme, headers: Headers): string {
     }
   }
   return "";
-}
-
-/** A signed body need not be JSON: GitHub can send a form. */
-function eventOf(body: Uint8Array): Payload {
-  try {
-    const event: unknown = JSON.parse(new TextDecoder().decode(body));
-    return isPayload(event) ? event : {};
-  } catch {
-    return {};
-  }
 }

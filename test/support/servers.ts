@@ -31,10 +31,7 @@ export function recorder(answer = () => new Response("ok"), port = 0) {
   };
 }
 
-export async function freePort() {
-  await using placeholder = recorder();
-  return placeholder.port;
-}
+export { freePort } from "../../src/http/listen.ts";
 
 /** Sends a request line exactly as given, which fetch would tidy. Gives the whole answer but for its date. */
 export function rawRequest(url, line, headers = "") {

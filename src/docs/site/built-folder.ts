@@ -8,7 +8,7 @@ import {
   isExternal,
   isPassive,
   markdownPathOf,
-  splitTarget,
+  pathOfTarget,
   surfaceNamedBy,
 } from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
@@ -86,7 +86,7 @@ function addressOf(
   const { resources, anchors, canonical } = linksOfHtml(readTextFile(files.get(first) ?? "", "the page", 25));
   const prefixes = [...resources, ...anchors].flatMap((href) => {
     if (!href.startsWith("/") || isExternal(href)) return [];
-    const steps = decodePath(splitTarget(href)[0]).split("/").slice(1);
+    const steps = pathOfTarget(href).split("/").slice(1);
     const exists = (_step: string, at: number): boolean => {
       const rest = steps.slice(at).join("/").replace(/\/$/, "");
       return rest !== "" && [rest, `${rest}.html`, `${rest}/index.html`].some((name) => files.has(name));

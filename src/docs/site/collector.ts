@@ -3,7 +3,7 @@ import { grouped } from "../../formats/plural.ts";
 import { MIB } from "../../http/body.ts";
 import { linksOfHtml } from "../html-reading.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { decodePath, encodePath, isWithin, prefixOf } from "../paths.ts";
+import { decodePath, encodePath, isWithin, pagePathOf, prefixOf } from "../paths.ts";
 import { htmlToMarkdown } from "./html-to-markdown.ts";
 import type { Kind, SnapshotInfo, SnapshotWriter } from "./snapshot-file.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -105,7 +105,7 @@ export function createCollector(
     },
     markUncopied() {
       for (const path of inTwins) {
-        const page = path.replace(/(?:(?<=\/)index)?\.md$/, "");
+        const page = pagePathOf(path);
         if (!spellingsOf(page).some((spelling) => kinds.has(spelling)) && !kinds.has(path))
           collector.mark(page, "unresolved", "only the site's Markdown links to it");
       }

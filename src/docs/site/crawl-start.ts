@@ -1,9 +1,7 @@
 import { environmentError, usageError } from "../../formats/error.ts";
 import { linksOfHtml } from "../html-reading.ts";
-import { decodePath, isWithin } from "../paths.ts";
+import { decodePath, isWithin, MOST_REDIRECTS } from "../paths.ts";
 import { fetchPolitely } from "./polite-fetch.ts";
-
-const MOST_REDIRECTS = 10;
 
 /** Follows the first redirects, and takes the docs to be below the URL if its page links there, or else beside it. */
 export async function findStart(address: string): Promise<{ url: URL; root: string; home: string }> {

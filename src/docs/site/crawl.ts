@@ -1,6 +1,6 @@
 import { environmentError } from "../../formats/error.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { encodePath, isPassive, isWithin, markdownPathOf } from "../paths.ts";
+import { encodePath, isPassive, isWithin, markdownPathOf, pagePathOf } from "../paths.ts";
 import { type Collector, type CrawlResult, createCollector } from "./collector.ts";
 import { findStart } from "./crawl-start.ts";
 import { type Fetched, fetchPolitely } from "./polite-fetch.ts";
@@ -81,8 +81,7 @@ function record(collector: Collector, path: string, origin: string, answer: Fetc
     const text = (): string => new TextDecoder().decode(answer.body);
     const want = (href: string): undefined =>
       void collector.want(href, here, undefined, /sitemap[^/]*\.xml$/.test(href));
-    if (path.endsWith("/llms.txt"))
-      retargetLinks(text(), (href) => want(href.replace(/(?:(?<=\/)index)?\.md$/, "")) ?? want(href));
+    if (path.endsWith("/llms.txt")) retargetLinks(text(), (href) => want(pagePathOf(href)) ?? want(href));
     if (/sitemap[^/]*\.xml$/.test(path))
       for (const [, href = ""] of text().matchAll(/<loc>\s*([^<\s]+)/g)) want(href);
   }

@@ -3,7 +3,7 @@ import type { Gap } from "../../formats/trace.ts";
 import type { Corpus, Entry, Page } from "../corpus.ts";
 import { pageAt } from "../find-page.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { decodePath, encodePath, isExternal, isWithin, splitTarget, surfaceOfFile } from "../paths.ts";
+import { encodePath, isExternal, isWithin, pagePathOf, pathOfTarget, surfaceOfFile } from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
 import type { Snapshot, SnapshotEntry } from "./snapshot-file.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -90,8 +90,8 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
   retargetLinks(index ?? "", (target) => {
     if (!target.startsWith("/") || isExternal(target)) return undefined;
     indexLinks++;
-    const written = decodePath(splitTarget(target)[0]);
-    const path = written.replace(/(?:(?<=\/)index)?\.md$/, "");
+    const written = pathOfTarget(target);
+    const path = pagePathOf(written);
     const entry = at(written) ?? at(path);
     if (entry ? !("unresolved" in entry) : /\/(llms(-full)?\.txt|openapi\.json|mcp)$/.test(path))
       return undefined;

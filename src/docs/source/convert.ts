@@ -4,6 +4,7 @@ import type { Props } from "./component-text.ts";
 import { flattenComponents } from "./components.ts";
 import { flattenDirectives, includesInCode } from "./directives.ts";
 import { evaluator, fillExpressions } from "./expressions.ts";
+import { indent } from "./indentation.ts";
 import { takeDeclarations } from "./modules.ts";
 
 const DEEPEST_IMPORT = 8;
@@ -67,7 +68,7 @@ export function convertSource(page: SourceFile, around: Surroundings): string {
     return text.replace(
       /(^[ \t]*)?\uE002(\d+)\uE003/gm,
       (_marker, prefix: string | undefined, index: string) =>
-        (snippets[Number(index)] ?? "").replace(/^(?=.)/gm, prefix ?? ""),
+        indent(snippets[Number(index)] ?? "", prefix ?? ""),
     );
   };
   return convert(page, {}, 0);

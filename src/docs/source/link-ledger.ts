@@ -1,5 +1,5 @@
 import type { Gap } from "../../formats/trace.ts";
-import { decodePath, splitTarget } from "../paths.ts";
+import { pathOfTarget } from "../paths.ts";
 import { type LinkOrigin, type LinkWorld, resolveLink } from "./link-resolver.ts";
 import { DOCS_ROOT } from "./routes.ts";
 
@@ -23,7 +23,6 @@ export function linkLedger(world: LinkWorld): LinkLedger {
   const detours = new Map<string, string>();
   let links = 0;
   const keyOf = (path: string): string => path.replace(/\/$|\.mdx?$/i, "");
-  const pathOf = (href: string): string => decodePath(splitTarget(href)[0]);
 
   return {
     detours,
@@ -32,7 +31,7 @@ export function linkLedger(world: LinkWorld): LinkLedger {
       if (found === "outside") return undefined;
       links++;
       if (!found.resolved) {
-        const path = pathOf(found.href);
+        const path = pathOfTarget(found.href);
         const near = world.routes.namesake(path)?.path;
         gaps.push({ kind: "link", source: from.file, target, reason: near && `perhaps ${near}` });
         unresolved.add(keyOf(path));
@@ -44,9 +43,10 @@ export function linkLedger(world: LinkWorld): LinkLedger {
       for (const [address] of text.matchAll(WEB_ADDRESS)) {
         const found = resolveLink(world, address, from);
         if (found === "outside") continue;
-        const asked = pathOf(found.rehosted);
+        const asked = pathOfTarget(found.rehosted);
         if (!found.resolved) unresolved.add(keyOf(asked));
-        else if (asked !== pathOf(found.href) && asked.startsWith(DOCS_ROOT)) detours.set(asked, found.href);
+        else if (asked !== pathOfTarget(found.href) && asked.startsWith(DOCS_ROOT))
+          detours.set(asked, found.href);
       }
     },
     isUnresolved: (path) => unresolved.has(keyOf(path)),

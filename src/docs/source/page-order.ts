@@ -1,7 +1,7 @@
 import type { DocsConfig } from "../../formats/scenario.ts";
 import type { Page } from "../corpus.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { decodePath, splitTarget } from "../paths.ts";
+import { pathOfTarget } from "../paths.ts";
 import type { Document } from "./documents.ts";
 import { type Routes, underRoot } from "./routes.ts";
 import type { SiteConfig } from "./site-config.ts";
@@ -20,7 +20,7 @@ export function listedPages({ nav, home, written, generated, site, routes }: Pag
   const linked: Page[] = [];
   if (home.source !== null) {
     retargetLinks(home.markdown(), (target) => {
-      const page = routes.pages.get(decodePath(splitTarget(target)[0]));
+      const page = routes.pages.get(pathOfTarget(target));
       if (page) linked.push(page);
       return undefined;
     });

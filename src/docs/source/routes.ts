@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import type { Page } from "../corpus.ts";
-import { decodePath, encodePath, splitTarget } from "../paths.ts";
+import { encodePath, MOST_REDIRECTS, pathOfTarget } from "../paths.ts";
 import type { Redirects } from "../redirects.ts";
 
 export const DOCS_ROOT = "/docs";
 const INDEX = /(^|\/)(_?index|readme)$/i;
-const MOST_REDIRECTS = 10;
 
 /** Which page of a source folder stands at which path. */
 export interface Routes {
@@ -44,7 +43,7 @@ export function createRoutes(): Routes {
         if (page) return page;
         const next = redirects?.(current.replace(/\.mdx?$/i, ""));
         if (!next?.startsWith("/")) return next;
-        current = decodePath(splitTarget(next)[0]);
+        current = pathOfTarget(next);
       }
       return undefined;
     },

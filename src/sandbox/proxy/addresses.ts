@@ -1,5 +1,5 @@
 import { isWithin } from "../../docs/paths.ts";
-import { without } from "./forward.ts";
+import { passedHeaders } from "../../http/passed-headers.ts";
 import { type ApiLayout, belowBase } from "./ownership.ts";
 
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -44,7 +44,7 @@ export function upstreamAddresses(layout: ApiLayout, upstreamUrl: string, stripB
         const path = rebased ? basePath + target.pathname.slice(upstreamPath.length) : target.pathname;
         return (URL.canParse(address) ? origin : "") + mount + path + target.search + target.hash;
       };
-      const headers = without(original);
+      const headers = passedHeaders(original);
       for (const name of ["location", "content-location", "link"]) {
         const value = headers.get(name);
         if (value)

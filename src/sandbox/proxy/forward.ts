@@ -1,20 +1,9 @@
 import type { Fault } from "../../formats/events.ts";
+import { passedHeaders } from "../../http/passed-headers.ts";
 import { isLoopbackHost } from "../../webhooks/boundary.ts";
 import { PROBE_HEADER, type Visit } from "../visit.ts";
 
 const ANSWER_TIMEOUT_MS = 120_000;
-/** Headers that describe one connection, and not the message. */
-const HOP_BY_HOP = [
-  "connection",
-  "keep-alive",
-  "proxy-authenticate",
-  "proxy-authorization",
-  "te",
-  "trailer",
-  "transfer-encoding",
-  "upgrade",
-  "expect",
-];
 
 export interface Forwarding {
   verb?: string;
@@ -31,7 +20,7 @@ export async function forward(
   url: string,
   { verb = own, body, readable, keepHost }: Forwarding = {},
 ): Promise<Response | undefined> {
-  const headers = without(request.headers, keepHost ? [PROBE_HEADER] : ["host", PROBE_HEADER]);
+  const headers = passedHeaders(request.headers, keepHost ? [PROBE_HEADER] : ["host", PROBE_HEADER]);
   if (readable || !headers.has("accept-encoding")) headers.set("accept-encoding", "identity");
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), ANSWER_TIMEOUT_MS);
@@ -52,12 +41,6 @@ export async function forward(
   } finally {
     clearTimeout(timer);
   }
-}
-
-export function without(headers: Headers, names: readonly string[] = []): Headers {
-  const kept = new Headers(headers);
-  for (const name of [...HOP_BY_HOP, ...names]) kept.delete(name);
-  return kept;
 }
 
 /** An answer that says nothing about the agent's request. 502 to 504 are how a gateway reports a server that is down. */

@@ -2,10 +2,11 @@ import type { Corpus, Page } from "../../docs/corpus.ts";
 import { findPage } from "../../docs/find-page.ts";
 import { SANDBOX_ORIGIN } from "../../docs/hosts.ts";
 import type { Fault } from "../../formats/events.ts";
+import { passedHeaders } from "../../http/passed-headers.ts";
 import type { DocsRoute } from "../docs-route.ts";
 import { logMcpRequest, type RpcMessage, readMcpPost, refuse, toolNameOf } from "../mcp-gate.ts";
 import { logDocsCall, type Route } from "../mcp-routes.ts";
-import { faultOf, forward, without } from "./forward.ts";
+import { faultOf, forward } from "./forward.ts";
 import { readReplies, traceOf } from "./mcp-replies.ts";
 
 const READS = ["tools/call", "resources/read"];
@@ -39,7 +40,7 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
     );
     if (post === undefined || asks(["subscriptions/listen"])) {
       logMcpRequest(visit, status, messages[0]?.method);
-      return new Response(answer.body, { status, headers: without(answer.headers) });
+      return new Response(answer.body, { status, headers: passedHeaders(answer.headers) });
     }
 
     const read = await readReplies(answer, messages).catch(() => undefined);
@@ -60,6 +61,6 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
       logDocsCall(visit, route.mode, tool, { ...trace, bytes: Buffer.byteLength(read.text) });
     }
     const body = read.text === "" ? null : route.rehost(read.text, route.originOf(visit));
-    return new Response(body, { status, headers: without(answer.headers, ["content-length"]) });
+    return new Response(body, { status, headers: passedHeaders(answer.headers, ["content-length"]) });
   };
 }

@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { listFolder } from "../../docs/source/files.ts";
 import { environmentError } from "../../formats/error.ts";
-import { listen } from "../../http/listen.ts";
+import { freePort } from "../../http/listen.ts";
 import { shellCommand, startChild } from "../../process/child.ts";
 import { plainHost } from "../../webhooks/boundary.ts";
 import type { ApiContext } from "../api.ts";
@@ -104,11 +104,6 @@ function copyOnce(from: string, to: string): string {
   }
   renameSync(draft, to);
   return to;
-}
-
-async function freePort(): Promise<number> {
-  await using placeholder = listen("127.0.0.1", 0, () => new Response());
-  return placeholder.port;
 }
 
 function accepts(host: string, port: number): Promise<boolean> {

@@ -2,7 +2,7 @@ import data from "../../../eval-data/parts-desk/catalogue.json";
 import { toAmount } from "./money.ts";
 import type { Offer, Part, Vehicle } from "./schemas.ts";
 
-export const { sites: SITES, workProviders: WORK_PROVIDERS } = data;
+export const { sites: SITES, workProviders: WORK_PROVIDERS, documentedVin: EXAMPLE_VIN } = data;
 export const SUPPLIERS = data.suppliers.map(({ id, name }) => ({ id, name }));
 export const CONFIRMING_SUPPLIER = pick(
   SUPPLIERS.filter(({ name }) => name === data.confirmingSupplier),
@@ -22,7 +22,7 @@ export function derivedId(...words: string[]): string {
 
 export function vehicleOf(typedVin: string): Vehicle {
   const vin = typedVin.toUpperCase();
-  return { vin, ...pick(data.vehicles, vin === data.documentedVin ? 0 : draw(vin)) };
+  return { vin, ...pick(data.vehicles, vin === EXAMPLE_VIN ? 0 : draw(vin)) };
 }
 
 export function estimatedParts({ make, model, damage }: Vehicle): Part[] {

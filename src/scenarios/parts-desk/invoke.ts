@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { isObject } from "../../formats/json.ts";
+import { dotted, isObject } from "../../formats/json.ts";
 import { type Call, type Method, Refusal, type World } from "./method.ts";
 
 const KINDS: Record<string, string> = {
@@ -24,10 +24,7 @@ export function invoke<Output extends v.GenericSchema>(
 }
 
 function badRequest(issue: v.BaseIssue<unknown>): Refusal {
-  const steps = (issue.path ?? []).map(({ key }) =>
-    typeof key === "number" ? `[${key}]` : `.${String(key)}`,
-  );
-  const field = steps.join("").slice(1);
+  const field = dotted((issue.path ?? []).map(({ key }) => key));
   const ownWords = issue.kind === "validation" || issue.type === "union";
   const problem =
     issue.received === "undefined"

@@ -5,7 +5,7 @@ import { SIGNATURE_HEADER } from "../../webhooks/envelope.ts";
 import { API_VERSION, INTEGRATION_HEADER } from "./credentials.ts";
 import { type ErrorType, EVENT_TYPES, type Method, pathOf, STATUS_OF } from "./method.ts";
 import { METHODS } from "./methods/table.ts";
-import { ErrorBody, Invoice, Job, Offer, Part, Procurement, Vehicle } from "./schemas.ts";
+import { ErrorBody, Invoice, Job, Offer, Part, Procurement, Time, Vehicle } from "./schemas.ts";
 
 const NAMED: Record<string, v.GenericSchema> = {
   Vehicle,
@@ -102,7 +102,6 @@ function errorResponses({ scope, errors, bareErrors }: Method): JsonObject {
 }
 
 function webhookOf(type: string, description: string): JsonObject {
-  const Time = v.pipe(v.string(), v.isoTimestamp());
   const envelope = v.object({
     message_id: v.string(),
     event_type: v.literal(type),

@@ -4,7 +4,7 @@ const text = (description: string): v.GenericSchema<string> => v.pipe(v.string()
 const amount = (description: string): v.GenericSchema<string> =>
   v.pipe(v.string(), v.regex(/^\d+\.\d\d$/), v.description(description));
 const whole = v.pipe(v.number(), v.integer());
-const Time = v.pipe(v.string(), v.isoTimestamp());
+export const Time = v.pipe(v.string(), v.isoTimestamp());
 
 /** Text that a caller supplies. */
 export const Given = v.pipe(

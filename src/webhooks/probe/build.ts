@@ -1,5 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
-import { isPayload, type Payload, type Scheme, type Stamp } from "../schemes/scheme.ts";
+import { isObject } from "../../formats/json.ts";
+import type { Payload, Scheme, Stamp } from "../schemes/scheme.ts";
 import { keyOf, macOf } from "../signature.ts";
 
 /** In the order of sending. Those most likely to bring a receiver down come last. */
@@ -96,7 +97,7 @@ function oddlySpaced(event: Payload): string {
 function withNote(event: Payload, note: string): Payload {
   for (const field of ["payload", "data"]) {
     const inner = event[field];
-    if (isPayload(inner)) return { ...event, [field]: { ...inner, pdesk_note: note } };
+    if (isObject(inner)) return { ...event, [field]: { ...inner, pdesk_note: note } };
   }
   return { ...event, pdesk_note: note };
 }

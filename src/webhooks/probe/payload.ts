@@ -1,7 +1,8 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { reasonOf, usageError } from "../../formats/error.ts";
+import { isObject } from "../../formats/json.ts";
 import { MIB, readBody } from "../../http/body.ts";
-import { isPayload, type Payload } from "../schemes/scheme.ts";
+import type { Payload } from "../schemes/scheme.ts";
 
 /** Reads a sample event: one JSON object of up to 1 MiB. */
 export async function readPayload(path: string): Promise<Payload> {
@@ -22,7 +23,7 @@ export async function readPayload(path: string): Promise<Payload> {
   } catch (error) {
     throw refusal(reasonOf(error));
   }
-  if (!isPayload(event)) throw refusal("it is not a JSON object");
+  if (!isObject(event)) throw refusal("it is not a JSON object");
   return event;
 }
 

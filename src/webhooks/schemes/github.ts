@@ -1,4 +1,5 @@
-import { labelled, type Scheme, textOf } from "./scheme.ts";
+import { asText } from "../../formats/json.ts";
+import { labelled, type Scheme } from "./scheme.ts";
 
 const HEADER = "x-hub-signature-256";
 
@@ -22,8 +23,8 @@ export const github: Scheme = {
   digestEncoding: "hex",
   claims: (header) => ({ preamble: "", signatures: labelled([header], "sha256=") }),
   identify: (_event, headers) => ({
-    id: textOf(headers.get("x-github-delivery")),
-    type: textOf(headers.get("x-github-event")),
+    id: asText(headers.get("x-github-delivery")),
+    type: asText(headers.get("x-github-event")),
     sentAt: undefined,
   }),
 };

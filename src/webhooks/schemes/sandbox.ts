@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import { asText } from "../../formats/json.ts";
 import { type Envelope, SIGNATURE_HEADER } from "../envelope.ts";
-import { type Scheme, textOf } from "./scheme.ts";
+import type { Scheme } from "./scheme.ts";
 
 /** `Date.parse` alone would read a time with no zone as local, and accept many other forms. */
 const Timestamp = v.pipe(v.string(), v.isoTimestamp(), v.transform(Date.parse), v.finite());
@@ -35,10 +36,10 @@ export const sandbox: Scheme = {
   digestEncoding: "base64",
   claims: (header) => ({ preamble: "", signatures: [header] }),
   identify(event) {
-    const id = textOf(event.message_id);
+    const id = asText(event.message_id);
     if (id === undefined) return { problem: "the body is not a JSON object with a message_id" };
     const time = v.safeParse(Timestamp, event.timestamp);
     if (!time.success) return { problem: "the body has no RFC 3339 timestamp" };
-    return { id, type: textOf(event.event_type), sentAt: time.output };
+    return { id, type: asText(event.event_type), sentAt: time.output };
   },
 };

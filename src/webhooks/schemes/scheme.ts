@@ -1,9 +1,11 @@
+import type { JsonObject } from "../../formats/json.ts";
+
 /** How far a delivery's signed time may be from the receiver's clock, either way. */
 export const WINDOW_MS = 5 * 60_000;
 
 export type SchemeName = "sandbox" | "standard" | "stripe" | "github";
 export type KeyEncoding = "utf8" | "base64" | "hex";
-export type Payload = Record<string, unknown>;
+export type Payload = JsonObject;
 
 /** What tells one delivery from another. Times are milliseconds since the epoch. */
 export interface Stamp {
@@ -53,14 +55,6 @@ export function toSeconds(milliseconds: number): string {
 
 export function isSeconds(text: string | null | undefined): text is string {
   return /^\d{1,15}$/.test(text ?? "");
-}
-
-export function textOf(value: unknown): string | undefined {
-  return typeof value === "string" && value !== "" ? value : undefined;
-}
-
-export function isPayload(value: unknown): value is Payload {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** What follows `label` in each of the items that start with it. */

@@ -1,4 +1,5 @@
-import { isSeconds, labelled, type Scheme, textOf, toSeconds } from "./scheme.ts";
+import { asText } from "../../formats/json.ts";
+import { isSeconds, labelled, type Scheme, toSeconds } from "./scheme.ts";
 
 /** Standard Webhooks. Svix is the same scheme with `svix` as the prefix of its three headers. */
 export function standard(prefix = "webhook"): Scheme {
@@ -35,8 +36,8 @@ export function standard(prefix = "webhook"): Scheme {
       return { preamble: `${id}.${seconds}.`, signatures: labelled(header.split(" "), "v1,") };
     },
     identify: (event, headers) => ({
-      id: textOf(headers.get(idHeader)),
-      type: textOf(event.type),
+      id: asText(headers.get(idHeader)),
+      type: asText(event.type),
       sentAt: Number(headers.get(timeHeader)) * 1000,
     }),
   };

@@ -1,4 +1,5 @@
-import { isSeconds, labelled, type Scheme, textOf, toSeconds } from "./scheme.ts";
+import { asText } from "../../formats/json.ts";
+import { isSeconds, labelled, type Scheme, toSeconds } from "./scheme.ts";
 
 const HEADER = "stripe-signature";
 
@@ -39,8 +40,8 @@ export const stripe: Scheme = {
     return { preamble: `${seconds}.`, signatures: values(header, "v1=") };
   },
   identify: (event, headers) => ({
-    id: textOf(event.id),
-    type: textOf(event.type),
+    id: asText(event.id),
+    type: asText(event.type),
     sentAt: Number(values(headers.get(HEADER), "t=")[0]) * 1000,
   }),
 };

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { DEMO_CLIENT, DEMO_CODE, newSecret } from "../credentials.ts";
 import { method, Refusal } from "../method.ts";
-import { Given } from "../schemas.ts";
+import { Given, Time } from "../schemas.ts";
 
 const CODE_LIFE_MS = 15 * 60_000;
 const Client = { client_id: Given, client_secret: Given };
@@ -43,7 +43,7 @@ export const issueAccessCode = method({
   scope: "none",
   writes: true,
   input: v.object(Client),
-  output: v.object({ access_code: v.string(), expires_at: v.pipe(v.string(), v.isoTimestamp()) }),
+  output: v.object({ access_code: v.string(), expires_at: Time }),
   example: DEMO_CLIENT,
   errors: { invalid_client: INVALID_CLIENT },
   run(input, { store, now }) {

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { CONFIRMING_SUPPLIER, SITES, vehicleOf, WORK_PROVIDERS } from "../catalogue.ts";
+import { CONFIRMING_SUPPLIER, EXAMPLE_VIN, SITES, vehicleOf, WORK_PROVIDERS } from "../catalogue.ts";
 import { method } from "../method.ts";
 import { Vehicle, Vin } from "../schemas.ts";
 
-export const EXAMPLE_VIN = "JTNK4RBE0K3000019";
 const Named = { id: v.string(), name: v.string() };
 
 export const prepareVehicle = method({

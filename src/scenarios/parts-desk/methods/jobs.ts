@@ -1,9 +1,16 @@
 import * as v from "valibot";
-import { estimatedParts, offersFor, SITES, SUPPLIERS, vehicleOf, WORK_PROVIDERS } from "../catalogue.ts";
+import {
+  EXAMPLE_VIN,
+  estimatedParts,
+  offersFor,
+  SITES,
+  SUPPLIERS,
+  vehicleOf,
+  WORK_PROVIDERS,
+} from "../catalogue.ts";
 import { method, Refusal } from "../method.ts";
 import { Given, Identity, Job, Offer, Part, Vin } from "../schemas.ts";
 import type { Store } from "../store.ts";
-import { EXAMPLE_VIN } from "./directory.ts";
 
 export const MOST_PARTS = 200;
 export const NO_JOB = "No job has this identity.";
