@@ -17,10 +17,11 @@ const TYPES = Object.keys(OFFERS);
 export function acceptedFormats(accept: string): PageFormat[] {
   const ranked = (header: string): string[] =>
     new Negotiator({ headers: { accept: header } }).mediaTypes(TYPES);
-  let types = ranked(accept);
-  if (types.length === 0) types = ranked(`${accept}, */*`);
+  const named = ranked(accept);
+  const notRuledOut = ranked(`${accept}, */*`);
+  const types = named.length > 0 ? named : notRuledOut;
   // "text/markdown;q=0" rules Markdown out under its other name too.
-  const refused = ranked(`${accept}, */*`).every((type) => !type.startsWith("text/markdown"));
+  const refused = notRuledOut.every((type) => !type.startsWith("text/markdown"));
   const formats = types.flatMap((type) => OFFERS[type] ?? []);
   return [...new Set(formats)].filter((format) => format === "html" || !refused);
 }

@@ -21,11 +21,12 @@ export interface LogWriter extends Disposable {
  */
 export function openLogWriter(
   path: string,
+  alreadyEnded: boolean,
   now: () => number,
   onFailure: (error: unknown) => void,
 ): LogWriter {
   const file = openSync(path, "a+");
-  let ended = buildHasEnded(path);
+  let ended = alreadyEnded;
   let staged = endsMidLine(file) ? "\n" : "";
   let writing: Promise<void> | undefined;
   /** Once a write has failed or the file is closed, nothing more may be taken as logged. */

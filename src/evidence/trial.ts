@@ -53,9 +53,10 @@ export function claimTrial(logName: string, fresh: boolean): TrialClaim {
 
     const manifest = fresh ? undefined : readManifest(folder);
     if (!fresh) refuseHalfATrial(logName, manifest !== undefined, existsSync(logPath), unused());
+    const ended = manifest !== undefined && buildHasEnded(logPath);
     const claim = held.move();
     return {
-      previous: manifest && { manifest, ended: buildHasEnded(logPath) },
+      previous: manifest && { manifest, ended },
       begin: (next, now) =>
         onDisk(logName, () => {
           let movedTo: string | undefined;
@@ -72,7 +73,7 @@ export function claimTrial(logName: string, fresh: boolean): TrialClaim {
           logCreated = !existsSync(logPath);
           const failure = Promise.withResolvers<PdeskError>();
           const { log, stage, written } = claim.use(
-            openLogWriter(logPath, now, (error) => failure.resolve(unwritable(logName, error))),
+            openLogWriter(logPath, ended, now, (error) => failure.resolve(unwritable(logName, error))),
           );
           writeManifest(folder, next);
           return { logPath, folder, log, stage, written, failed: failure.promise, movedTo };

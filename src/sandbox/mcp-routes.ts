@@ -14,7 +14,7 @@ const SMALL_CORPUS = 20;
 export type Route = (visit: Visit) => Promise<Response>;
 
 export function docsMcpRoute(corpus: Corpus, route: DocsRoute): Route {
-  // A large index is built before the agent's clock starts. A small one takes no time that it would notice.
+  // A large index starts to fill at once, ahead of the first search. A small one takes no time that an agent would notice.
   const index = once(() => searchIndex(corpus.pages));
   if (corpus.pages.length > SMALL_CORPUS) index();
   const tools = docsTools(corpus, (query, limit) => index()(query, limit));

@@ -17,15 +17,15 @@ interface Pages {
 
 /** The pages that navigation shows, in order. A page that the team's own site hides stays hidden. */
 export function listedPages({ nav, home, written, generated, site, routes }: Pages): Page[] {
-  const linked: Page[] = [];
-  if (home.source !== null) {
+  if (nav === "index" && home.source !== null) {
+    const linked: Page[] = [];
     retargetLinks(home.markdown(), (target) => {
       const page = routes.pages.get(pathOfTarget(target));
       if (page) linked.push(page);
       return undefined;
     });
+    return [...new Set([home, ...linked])];
   }
-  if (nav === "index" && home.source !== null) return [...new Set([home, ...linked])];
 
   const named = site.navigation.flatMap((name) => {
     const found = routes.resolve(underRoot(name));

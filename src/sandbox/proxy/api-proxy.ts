@@ -1,6 +1,7 @@
 import { isWithin } from "../../docs/paths.ts";
 import type { Answer } from "../../docs/surfaces.ts";
 import type { ApiDetails } from "../../formats/events.ts";
+import type { Surface } from "../../formats/mode.ts";
 import type { Api, ApiContext } from "../api.ts";
 import { describeUnknown, readsAsDocs } from "../path-reading.ts";
 import type { Visit } from "../visit.ts";
@@ -27,7 +28,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
   };
 
   /** The upstream's own OpenAPI file is a fetch where that surface is on. Any other docs of its own are not served. */
-  async function asDocs({ docs = "html", response }: Inspection): Promise<Answer> {
+  async function asDocs(docs: Surface, response: Response): Promise<Answer> {
     if (docs === "openapi" && context.on.has("openapi")) {
       const type = response.headers.get("content-type") ?? "text/plain";
       return { kind: "document", format: docs, type, body: await response.bytes(), pages: [] };
@@ -78,7 +79,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
       await received?.body?.cancel();
       return described ? undefined : { kind: "missing", format: "html", cause: "unclear" };
     }
-    const seen =
+    const seen: Inspection | undefined =
       received &&
       (await (reading
         ? inspect(received, owner, path).catch(() => undefined)
@@ -87,7 +88,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
       return refuse(502, "upstream_down", "The API behind this sandbox did not answer.", {
         fault: "upstream_down",
       });
-    if ("docs" in seen && seen.docs) return asDocs(seen);
+    if (seen.docs) return asDocs(seen.docs, seen.response);
 
     const { status, statusText, body, headers } = seen.response;
     const fault = faultOf(seen.response);

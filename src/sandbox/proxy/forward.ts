@@ -9,7 +9,7 @@ export interface Forwarding {
   verb?: string;
   /** In place of the request's own stream, where that has been read. */
   body?: Uint8Array;
-  /** Asks for a whole, uncompressed answer, because pdesk has to read it. */
+  /** Asks for an uncompressed answer, because pdesk has to read it. */
   readable?: boolean;
   keepHost?: boolean;
 }
@@ -44,7 +44,7 @@ export async function forward(
 }
 
 /** An answer that says nothing about the agent's request. 502 to 504 are how a gateway reports a server that is down. */
-export function faultOf(response: Response | undefined): Fault | undefined {
-  if (response === undefined || (response.status >= 502 && response.status <= 504)) return "upstream_down";
-  return response.status === 429 ? "rate_limited" : undefined;
+export function faultOf({ status }: Response): Fault | undefined {
+  if (status >= 502 && status <= 504) return "upstream_down";
+  return status === 429 ? "rate_limited" : undefined;
 }

@@ -25,7 +25,7 @@ export function namedOperations(
     if (operation) return operation;
     const words = name
       .toLowerCase()
-      .split(/[^a-z\d]+|(?<=[a-z])(?=[A-Z])/)
+      .split(/[^a-z\d]+/)
       .filter(Boolean);
     const likeness = ({ id, path }: Operation): number =>
       words.filter((word) => `${id} ${path}`.toLowerCase().includes(word.slice(0, 5))).length;
