@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { folder, pdesk } from "./support/pdesk.ts";
+import { folder, pdesk, serve } from "./support/pdesk.ts";
 
 const fetched = (path, status = 200, format = "html", mode = "html") =>
   JSON.stringify({ evt: "docs_request", mode, path, accept: "*/*", format, status, ts: 1 });
@@ -180,6 +180,14 @@ test.each(
   const { stdout, stderr, code } = await score(content, "--json");
   expect([code, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(cause);
+});
+
+test("what `serve --json` printed is told from the log that it wrote", async () => {
+  await using sandbox = await serve(["--docs-mode", "html"]);
+  expect(await score(sandbox.output.stdout)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("it is what `pdesk serve` printed"),
+  });
 });
 
 test("a missing file, a folder or two output formats is exit 2", async () => {

@@ -27,7 +27,7 @@ const CAUSES: [RegExp, string, string][] = [
     SERVE,
   ],
   [
-    /^Sandbox\s+http|^\{"format":1,"url"/m,
+    /^Sandbox\s+http|^\{"url":"[^"]*","log":/m,
     "it is what `pdesk serve` printed, not the log that it wrote",
     SERVE,
   ],
