@@ -30,6 +30,13 @@ export function parseBudget(text: string | undefined): number | undefined {
   throw usageError("usage", `--budget cannot be "${text}".`, "Give a number of tokens, such as 500k or 20m.");
 }
 
+export function parseShard(text: string | undefined): { index: number; of: number } | undefined {
+  if (text === undefined) return undefined;
+  const [index = 0, of = 0] = /^(\d{1,4}) *\/ *(\d{1,4})$/.exec(text.trim())?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= of) return { index, of };
+  throw usageError("usage", `--shard cannot be "${text}".`, "Write it as in 2/4, counting from 1.");
+}
+
 /** `NAME=VALUE`, or `NAME` for its value here. A bad one is not quoted back, since it may hold a key. */
 export function parseVariable(flag: string, text: string): { name: string; value: string } {
   const [, name, typed] = ASSIGNMENT.exec(text) ?? [];

@@ -4,7 +4,7 @@ import { EXIT, environmentError, usageError } from "../formats/error.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";
-import { parseBudget, parseCount, parseList, parseVariable, storedFlag } from "./run-flags.ts";
+import { parseBudget, parseCount, parseList, parseShard, parseVariable, storedFlag } from "./run-flags.ts";
 import { parseSeconds } from "./seconds.ts";
 
 const text = (
@@ -31,6 +31,7 @@ const INPUT_FLAGS = {
   package: text("name|tarball", "team-room: the npm package to build with"),
   docs: text("folder", "team-room: that package's docs, in place of its public ones"),
   instructions: text("text|file", "team-room: how the package must be used"),
+  target: text("package", "team-room: with --discovery, the npm package that you hope the agent finds"),
 };
 
 export default command({
@@ -43,6 +44,8 @@ export default command({
       description: "parts-desk, team-room, or a folder with a scenario.yaml",
     },
     ...INPUT_FLAGS,
+    discovery: { type: "boolean", description: "team-room: name no package, and give the agent web search" },
+    shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the corpus"),
     jobs: text("n", "Attempts at once. Default: 1 for a scenario, up to 4 for a corpus"),
@@ -62,11 +65,13 @@ export default command({
       throw misuse("Give either a scenario or --corpus.");
     if (agent === undefined) throw misuse("Missing --agent.");
     if (!out && !args["dry-run"]) throw misuse("Missing --out.");
-    const others = corpus === undefined ? (["only"] as const) : (["arms", "prompt-file", "package"] as const);
+    const others =
+      corpus === undefined ? (["only"] as const) : (["arms", "prompt-file", "package", "discovery"] as const);
     const stray = others.find((flag) => args[flag] !== undefined);
     if (stray) throw misuse(`--${stray} is not for a ${corpus === undefined ? "scenario" : "corpus"}.`);
     if (args.package === undefined && (docs ?? instructions) !== undefined)
       throw misuse("--docs and --instructions need --package.");
+    if (args.target !== undefined && !args.discovery) throw misuse("--target needs --discovery.");
     if (all("compare").length > 1)
       throw misuse("--compare takes one variable, so that the arms differ in one thing.");
 
@@ -92,9 +97,12 @@ export default command({
       timeoutMs: args.timeout === undefined ? undefined : Math.round(1000 * parseSeconds(args.timeout)),
       promptFile: args["prompt-file"],
       package: args.package === undefined ? undefined : { package: args.package, docs, instructions },
+      discovery: args.discovery ? { target: args.target } : undefined,
+      shard: parseShard(args.shard),
       command: [
         "run",
         ...(scenario ? [scenario] : []),
+        ...(args.discovery ? ["--discovery"] : []),
         ...flags.flatMap((flag) => all(flag).flatMap((value) => storedFlag(flag, value))),
       ],
       now: Date.now,

@@ -20,6 +20,10 @@ export interface RunRequest {
   budget?: number;
   promptFile?: string;
   package?: { package: string; docs?: string; instructions?: string };
+  /** The agent picks its own stack, and must never hear of `target`. */
+  discovery?: { target?: string };
+  /** Only this share of the attempts is made. `index` counts from 1. */
+  shard?: { index: number; of: number };
   out?: string;
   /** For the manifest: the words that would run it again. */
   command: string[];
