@@ -36,6 +36,8 @@ export const Experiment = v.object({
   inputs: Inputs,
   /** Attempts for each task in each arm. */
   k: v.number(),
+  /** The share of the attempts that this folder makes. `index` counts from 1. */
+  shard: v.optional(v.object({ index: v.number(), of: v.number() })),
   /** The words after `pdesk` that run it, without `--out`, `--only` or any secret. */
   command: v.array(v.string()),
   /** pdesk's version, the system, and the commit of the folder that the inputs came from. */
