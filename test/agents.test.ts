@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { prepareAgent } from "../src/agents/prepare.ts";
+import { UNCONFINED } from "../src/process/confinement.ts";
 import { barePath, filesShowing, filesUnder, programs, runTasks, task } from "./support/agents.ts";
 import { BINARY, folder, PROJECT, until } from "./support/pdesk.ts";
 import { escapees, sleepers, uniqueSeconds } from "./support/processes.ts";
@@ -89,6 +91,34 @@ test.concurrent.each(MACHINES)(
     expect(existsSync(join(cwd, "stale"))).toBe(true);
   },
 );
+
+test.concurrent("the search provider's key reaches no agent, by any name", async () => {
+  const env = { PARALLEL_API_KEY: "provider-key-123" };
+  for (const flag of ["PARALLEL_API_KEY", "OTHER=Bearer provider-key-123"]) {
+    const { code, stderr } = await runTasks("cmd:true", one, { env, args: ["--env", flag] });
+    expect([code, stderr]).toEqual([2, expect.stringContaining(`--env ${flag.split("=")[0]} would give`)]);
+  }
+  const home = folder({ ".npmrc": "note=$".concat("{PARALLEL_API_KEY}") });
+  const { attempts, fileOf } = await runTasks("cmd:env > made", one, { env, home });
+  expect(fileOf(attempts[0], "made")).toMatch(/^(?!.*PARALLEL).*HOME=/s);
+});
+
+test.concurrent("an assignment's secrets are passed and masked, whatever their names", async () => {
+  const agent = await prepareAgent({
+    agent: 'cmd:echo "$TENANT $PLAN $PDESK_SEARCH_MCP_URL" | tee used; echo "$PLAN" > plain',
+    env: {},
+    confinement: UNCONFINED,
+  });
+  const [workspace, record] = [folder(), join(folder(), "record")];
+  const { maskedFiles } = await agent.run({
+    ...{ prompt: "", workspace, record, env: {}, timeoutMs: 20_000, signal: new AbortController().signal },
+    secrets: { TENANT: "northwind", PLAN: "pro" },
+    searchMcpUrl: "http://127.0.0.1:1/mcp",
+  });
+  expect(maskedFiles).toEqual(["used"]);
+  for (const path of [join(workspace, "used"), join(record, "stdout.txt")])
+    expect(readFileSync(path, "utf8")).toBe("MASKEDxxx pro http://127.0.0.1:1/mcp\n");
+});
 
 const row = (fields) => `echo '${JSON.stringify({ session_id: "s", ...fields })}'`;
 const usage = { input_tokens: 40, output_tokens: 2 };

@@ -17,7 +17,19 @@ export interface Assignment {
   record: string;
   /** The arm's own variables. Undefined takes one away. */
   env: Record<string, string | undefined>;
+  /**
+   * More variables. Their values are masked in the record and the workspace as the user's credentials are, whatever
+   * their names; one under 8 characters is only passed. A file of the workspace in which one was masked is listed in
+   * `AgentRun.maskedFiles`, by its path from the workspace and with no sign of which secret it held. The value
+   * there has become `MASKEDxx…` of the same length, so an app that had it pasted in no longer has it.
+   */
+  secrets?: Record<string, string>;
   docsMcpUrl?: string;
+  /**
+   * pdesk's search tools, which the agent knows as the MCP server `search`; a command finds the address in
+   * PDESK_SEARCH_MCP_URL. The agent's own web search and fetch are then off, and a way round them is contamination.
+   */
+  searchMcpUrl?: string;
   /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
   sandboxUrl?: string;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
@@ -46,7 +58,7 @@ export interface AgentRun {
 export interface Agent {
   /** Its name, version, model and settings, for the experiment's manifest. It holds no secret and no scratch path. */
   about: Record<string, unknown>;
-  /** Whether it can be given a Docs MCP, and is then expected to connect to it. */
+  /** Whether it can be given an MCP server, and is then expected to connect to it. */
   connectsToMcp: boolean;
   /** In a trial's own environment. Throws exit 3, with the remedy, where the agent could not reach its model. */
   checkLogin(env: Assignment["env"], signal: AbortSignal): Promise<void>;

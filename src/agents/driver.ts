@@ -3,9 +3,6 @@ import type { Assignment } from "./agent.ts";
 import type { Login } from "./logins/login.ts";
 import type { Progress } from "./progress.ts";
 
-/** The name under which an agent knows the Docs MCP. */
-export const DOCS_SERVER = "docs";
-
 /** How an agent gets to its model. */
 export interface Access {
   /** The variables of the user's that it needs for that. */
@@ -28,7 +25,8 @@ export interface Driver extends Access {
   launch(setting: Setting): Launch;
 }
 
-export interface Setting extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "sandboxUrl"> {
+export interface Setting
+  extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl"> {
   home: string;
   env: Record<string, string>;
   progress: Progress;

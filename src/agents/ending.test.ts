@@ -11,7 +11,7 @@ const LIMIT = 600_000;
 /** `silentFor` is how long after its last row the time ran out. */
 function faultAfter(watcher, rows, silentFor) {
   const progress = new Progress();
-  rows.forEach(watcher(progress, true));
+  rows.forEach(watcher(progress, [{ name: "docs" }, { name: "search" }]));
   const ending = {
     progress,
     timedOut: silentFor !== undefined,
@@ -39,7 +39,11 @@ test.each([
   expect(kindOf(text)).toBe(kind);
 });
 
-const init = (status) => ({ type: "system", subtype: "init", mcp_servers: [{ name: "docs", status }] });
+const init = (status, name = "docs") => ({
+  type: "system",
+  subtype: "init",
+  mcp_servers: [{ name, status }],
+});
 const said = { type: "assistant", message: { model: "m", content: [] } };
 const retry = { type: "system", subtype: "api_retry", error_status: 429, error: "rate_limit" };
 const printed = { type: "user", message: { content: [{ type: "tool_result", content: "API Error: 401" }] } };
@@ -78,6 +82,19 @@ test.each([
   ["one retry in the last second", [said, retry], 1000, undefined],
   ["a long wait to retry", [said, retry], LIMIT / 2, "quota"],
   ["retries until the end", [said, retry, retry, retry], 1000, "quota"],
+  [
+    "a failed connection to the search tools",
+    [init("failed", "search"), said, result()],
+    undefined,
+    "searchMcp",
+  ],
+  [
+    "a denied search",
+    [said, result({ permission_denials: [{ tool_name: "mcp__search__web_search" }] })],
+    undefined,
+    "searchMcp",
+  ],
+  ["a failed server of its own", [init("failed", "other"), said, result()], undefined, undefined],
   ["a failed MCP connection", [init("failed"), said, result()], undefined, "mcp"],
   [
     "a denied MCP call",
@@ -91,7 +108,7 @@ test.each([
 
 const item = (fields) => ({ type: "item.completed", item: fields });
 const ran = item({ type: "command_execution", aggregated_output: "unexpected status 401" });
-const mcp = (message) => item({ type: "mcp_tool_call", server: "docs", error: { message } });
+const mcp = (message, server = "docs") => item({ type: "mcp_tool_call", server, error: { message } });
 const completed = { type: "turn.completed" };
 
 test.each([
@@ -126,6 +143,7 @@ test.each([
     "quota",
   ],
   ["a cancelled MCP call", [mcp("user cancelled MCP tool call"), completed], undefined, "mcp"],
+  ["a cancelled search", [mcp("user cancelled MCP tool call", "search"), completed], undefined, "searchMcp"],
   ["an MCP call with bad arguments", [mcp("invalid params"), completed], undefined, undefined],
 ])("Codex: %s", (_, rows, silentFor, kind) => {
   expect(faultAfter(watchCodex, rows, silentFor)).toBe(kind);
@@ -160,7 +178,7 @@ test.each([
   ["a refusal by the model", [chunk("No."), ["replied", { stopReason: "refusal" }]], undefined],
 ])("ACP: %s", (_, events, kind) => {
   const watcher = (progress) => {
-    const watch = watchAcp(progress, false);
+    const watch = watchAcp(progress, []);
     return ([name, value]) => watch[name](value);
   };
   expect(faultAfter(watcher, events)).toBe(kind);

@@ -29,7 +29,7 @@ export interface Ending {
 export function endingFault(ending: Ending): { kind: FaultKind; text?: string } | undefined {
   const { progress, timedOut, lastLines } = ending;
   const { result, modelSpoke, mcpFailure } = progress;
-  if (mcpFailure) return { kind: "mcp", text: mcpFailure };
+  if (mcpFailure) return mcpFailure;
   if (result && !result.error) return undefined;
   const trouble = result?.error ?? stall(ending);
   const kind = trouble && kindOf(trouble.text, trouble.kind);

@@ -4,6 +4,7 @@ import type { Driver } from "./driver.ts";
 
 export type Fault = NonNullable<AgentRun["fault"]>;
 
+const TAKES_MCP = "Check that it takes an MCP server over HTTP and may call its tools.";
 const FAULTS = {
   quota: [
     "was refused for a rate limit or quota",
@@ -17,7 +18,8 @@ const FAULTS = {
     "ended on an error before its model said anything",
     "Check --model, and the gateway's address if you set one.",
   ],
-  mcp: ["could not use the Docs MCP", "Check that it takes an MCP server over HTTP and may call its tools."],
+  mcp: ["could not use the Docs MCP", TAKES_MCP],
+  searchMcp: ["could not use pdesk's search tools", TAKES_MCP],
   silent: ["ran out of time with no output from its model", "Check the gateway, or allow more time."],
   start: [
     "ended before its model said anything",

@@ -7,11 +7,13 @@ import { loginKeeper } from "./logins/check.ts";
 import { runAgent } from "./run.ts";
 import { secretsInEnvironment } from "./secrets/find.ts";
 import { maskerFor, maskText } from "./secrets/masker.ts";
+import { refuseSearchKey } from "./secrets/search-key.ts";
 
 /** Finds the agent's program. No model is called. */
 export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
   if (process.platform === "win32")
     throw environmentError("unsupported_system", "pdesk starts agents on Linux and macOS.", "Run it in WSL.");
+  refuseSearchKey(choice);
   const driver = await driverFor(choice);
   const login = loginKeeper(driver, choice);
   return {

@@ -1,4 +1,5 @@
 import type { FaultKind } from "./faults.ts";
+import type { McpServer } from "./mcp-servers.ts";
 
 /** An error as the agent itself reported it. What its commands print never becomes one. */
 export interface Trouble {
@@ -19,7 +20,7 @@ export class Progress {
   retrying?: Trouble & { since: number; count: number };
   /** Set from the agent's result until it takes up work again. */
   result?: { error?: Trouble; awaits?: Unfinished };
-  mcpFailure?: string;
+  mcpFailure?: Required<Trouble>;
   onChange = (): void => {};
 
   spoke(): void {
@@ -45,8 +46,8 @@ export class Progress {
     this.onChange();
   }
 
-  lostMcp(how: string): void {
-    this.mcpFailure ??= how;
+  lostMcp(server: McpServer["name"], how: string): void {
+    this.mcpFailure ??= { kind: server === "docs" ? "mcp" : "searchMcp", text: how };
     this.onChange();
   }
 }

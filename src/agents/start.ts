@@ -8,10 +8,12 @@ import { endingFault } from "./ending.ts";
 import { agentEnvironment, onlySet, placesNamedBy } from "./environment.ts";
 import { type Fault, faultOf } from "./faults.ts";
 import { lendLogin, readLogin } from "./logins/files.ts";
+import { switchOffWebTools } from "./own-web-tools.ts";
 import { Progress } from "./progress.ts";
-import { secretsInEnvironment, secretsInLogin, secretsInSettings } from "./secrets/find.ts";
+import { SHORTEST_SECRET, secretsInEnvironment, secretsInLogin, secretsInSettings } from "./secrets/find.ts";
 import { maskerFor, maskText } from "./secrets/masker.ts";
 import { scrubFolder } from "./secrets/scrub.ts";
+import { searchKeys, withoutSearchKey } from "./secrets/search-key.ts";
 import { copySessions } from "./session-files.ts";
 import { type Supervised, type Supervision, supervise } from "./supervise.ts";
 
@@ -38,8 +40,9 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
   const [home, output] = [join(scratch.path, "home"), join(scratch.path, "output")];
   mkdirSync(output);
-  const given = { ...choice.env, ...errand.env };
+  const given = { ...choice.env, ...errand.env, ...errand.secrets };
   const { env, settings } = agentEnvironment(home, driver.inherits, given);
+  if (errand.searchMcpUrl) switchOffWebTools(home);
   const lent = driver.logins
     .filter((login) => !login.isReplacedBy(env))
     .map((login) => lendLogin(login, home, errand.renewsLogin === true));
@@ -50,7 +53,7 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   const command = {
     argv,
     cwd: workspace,
-    env: onlySet({ ...env, ...launch.env, ...given }),
+    env: withoutSearchKey(onlySet({ ...env, ...launch.env, ...given })),
     folder: scratch.path,
     input: launch.input,
   };
@@ -70,6 +73,8 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   await Promise.allSettled([supervised]);
   const secrets = [
     ...secretsInEnvironment(env),
+    ...Object.values(errand.secrets ?? {}).filter(({ length }) => length >= SHORTEST_SECRET),
+    ...searchKeys(),
     ...(choice.confinement.kind === "none" ? secretsWithinReach(driver) : []),
     ...settings.flatMap(secretsInSettings),
     ...lent.flatMap((login) => login.takeBack()).flatMap(secretsInLogin),

@@ -13,17 +13,24 @@ import {
 import { version } from "../../../package.json";
 import { asObject, type JsonObject } from "../../formats/json.ts";
 import { objectsIn } from "../../transcripts/values.ts";
-import { DOCS_SERVER, type Setting } from "../driver.ts";
+import type { Setting } from "../driver.ts";
+import { mcpServersOf } from "../mcp-servers.ts";
+import { CLAUDE_WEB_TOOLS } from "../own-web-tools.ts";
 
 /** For Claude's adapter. Others ignore it. */
-const CLAUDE_OPTIONS = {
-  claudeCode: {
+function claudeOptions({ searchMcpUrl }: Setting): JsonObject {
+  return {
     // Retries and the state of MCP connections are shown only on request.
     emitRawSDKMessages: ["init", "api_retry"].map((subtype) => ({ type: "system", subtype })),
     // Each of these would be a request that serves an editor's window, and is missing from the usage.
-    options: { title: "Task", promptSuggestions: false, agentProgressSummaries: false },
-  },
-};
+    options: {
+      title: "Task",
+      promptSuggestions: false,
+      agentProgressSummaries: false,
+      ...(searchMcpUrl && { disallowedTools: CLAUDE_WEB_TOOLS }),
+    },
+  };
+}
 
 /** One prompt in a new session, to its reply. `model` is chosen where the agent offers a choice. */
 export function converse(stream: Stream, setting: Setting, model: string | undefined): Promise<JsonObject> {
@@ -47,19 +54,16 @@ function grant({ options }: RequestPermissionRequest): RequestPermissionResponse
   return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
 }
 
-async function openSession(
-  agent: ClientContext,
-  { workspace, docsMcpUrl }: Setting,
-): Promise<NewSessionResponse> {
+async function openSession(agent: ClientContext, setting: Setting): Promise<NewSessionResponse> {
   const { authMethods = [] } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
     clientInfo: { name: "pdesk", version },
   });
   const request: NewSessionRequest = {
-    cwd: workspace,
-    mcpServers: docsMcpUrl ? [{ type: "http", name: DOCS_SERVER, url: docsMcpUrl, headers: [] }] : [],
-    _meta: CLAUDE_OPTIONS,
+    cwd: setting.workspace,
+    mcpServers: mcpServersOf(setting).map((server) => ({ type: "http", ...server, headers: [] })),
+    _meta: { claudeCode: claudeOptions(setting) },
   };
   try {
     return await agent.request(methods.agent.session.new, request);

@@ -8,6 +8,7 @@ import { describeCommand, findCommand } from "../command/find.ts";
 import { isGatewayError } from "../command/own-error.ts";
 import { trialVariables } from "../command/variables.ts";
 import type { Driver, Launch, Setting } from "../driver.ts";
+import { mcpServersOf } from "../mcp-servers.ts";
 import { converse } from "./conversation.ts";
 import { watchAcp } from "./watch.ts";
 
@@ -32,7 +33,7 @@ export function acpDriver(line: string, choice: AgentChoice): Driver {
 
 function connection(setting: Setting, model: string | undefined): Omit<Launch, "argv" | "env"> {
   const { progress } = setting;
-  const watch = watchAcp(progress, setting.docsMcpUrl !== undefined);
+  const watch = watchAcp(progress, mcpServersOf(setting));
   const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>();
   const incoming = writable.getWriter();
   let conversation: Promise<void> | undefined;

@@ -3,6 +3,7 @@ import { textOf } from "../../transcripts/values.ts";
 import { CLAUDE_ERRORS, watchClaude } from "../claude/watch.ts";
 import { isGatewayError } from "../command/own-error.ts";
 import { kindOfStatus } from "../faults.ts";
+import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
 
 const KEPT_TEXT = 8000;
@@ -13,8 +14,8 @@ export interface AcpWatch {
   failed(error: JsonObject): void;
 }
 
-export function watchAcp(progress: Progress, hasMcp: boolean): AcpWatch {
-  const claude = watchClaude(progress, hasMcp);
+export function watchAcp(progress: Progress, servers: readonly McpServer[]): AcpWatch {
+  const claude = watchClaude(progress, servers);
   /** Agents also send their own errors as text, so text alone does not prove that a model answered. */
   let worked = false;
   let messageId: unknown;

@@ -1,6 +1,8 @@
 import { installOf } from "../../process/toolchains.ts";
 import type { AgentChoice } from "../agent.ts";
-import { DOCS_SERVER, type Driver } from "../driver.ts";
+import type { Driver } from "../driver.ts";
+import { mcpServersOf } from "../mcp-servers.ts";
+import { CLAUDE_WEB_TOOLS } from "../own-web-tools.ts";
 import { requireProgram, versionOf } from "../program.ts";
 import { CLAUDE_ACCESS, CLAUDE_VARIABLES } from "./access.ts";
 import { watchClaude } from "./watch.ts";
@@ -8,18 +10,16 @@ import { watchClaude } from "./watch.ts";
 /** Those for building. The rest would wait for a person, move the work elsewhere or talk to other runs. */
 const TOOLS =
   "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,WebSearch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
-const FLAGS = [
-  ...[
-    "-p",
-    "--output-format",
-    "stream-json",
-    "--verbose",
-    "--setting-sources",
-    "project",
-    "--strict-mcp-config",
-  ],
-  ...["--permission-mode", "dontAsk", "--tools", TOOLS, "--allowedTools", `${TOOLS},mcp__${DOCS_SERVER}`],
-];
+const HEADLESS = "-p --output-format stream-json --verbose --setting-sources project --strict-mcp-config";
+
+function flagsFor(hasSearch: boolean): string[] {
+  const tools = TOOLS.split(",").filter((tool) => !hasSearch || !CLAUDE_WEB_TOOLS.includes(tool));
+  const allowed = [...tools, "mcp__docs", ...(hasSearch ? ["mcp__search"] : [])];
+  return [
+    ...HEADLESS.split(" "),
+    ...["--permission-mode", "dontAsk", "--tools", tools.join(), "--allowedTools", allowed.join()],
+  ];
+}
 
 export async function claudeDriver(choice: AgentChoice): Promise<Driver> {
   const program = requireProgram(
@@ -34,17 +34,19 @@ export async function claudeDriver(choice: AgentChoice): Promise<Driver> {
     about: {
       name: "claude",
       version: await versionOf(program, choice),
-      settings: { flags: FLAGS, env: CLAUDE_VARIABLES },
+      settings: { flags: flagsFor(false), env: CLAUDE_VARIABLES },
     },
     connectsToMcp: true,
     readable: installOf(program),
-    launch({ prompt, docsMcpUrl, progress }) {
-      const mcpServers = docsMcpUrl ? { [DOCS_SERVER]: { type: "http", url: docsMcpUrl } } : {};
+    launch(setting) {
+      const servers = mcpServersOf(setting);
+      const mcpServers = Object.fromEntries(servers.map(({ name, url }) => [name, { type: "http", url }]));
+      const flags = flagsFor(setting.searchMcpUrl !== undefined);
       return {
-        argv: [program, ...FLAGS, ...model, "--mcp-config", JSON.stringify({ mcpServers })],
+        argv: [program, ...flags, ...model, "--mcp-config", JSON.stringify({ mcpServers })],
         env: CLAUDE_VARIABLES,
-        input: prompt,
-        onRow: watchClaude(progress, docsMcpUrl !== undefined),
+        input: setting.prompt,
+        onRow: watchClaude(setting.progress, servers),
       };
     },
   };

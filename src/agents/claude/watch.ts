@@ -1,8 +1,8 @@
 import { asArray, asObject, asText, type JsonObject } from "../../formats/json.ts";
 import { objectsIn, textOf } from "../../transcripts/values.ts";
 import { claimIn } from "../claim.ts";
-import { DOCS_SERVER } from "../driver.ts";
 import { type FaultKind, kindOfStatus } from "../faults.ts";
+import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
 
 export const CLAUDE_ERRORS = new Map<unknown, FaultKind>([
@@ -14,7 +14,7 @@ export const CLAUDE_ERRORS = new Map<unknown, FaultKind>([
 ]);
 
 /** Follows what Claude Code prints as `stream-json`. */
-export function watchClaude(progress: Progress, hasMcp: boolean): (row: JsonObject) => void {
+export function watchClaude(progress: Progress, servers: readonly McpServer[]): (row: JsonObject) => void {
   /** A result that is printed while one of these works may not be the last. */
   const tasks = new Map<unknown, "subagent" | "job">();
   let failure: Trouble | undefined;
@@ -22,9 +22,11 @@ export function watchClaude(progress: Progress, hasMcp: boolean): (row: JsonObje
   function system(row: JsonObject): void {
     if (row.subtype === "init") {
       progress.resumed();
-      const docs = objectsIn(row.mcp_servers).find(({ name }) => name === DOCS_SERVER);
-      if (hasMcp && docs && !["connected", "pending"].includes(String(docs.status)))
-        progress.lostMcp(`the connection's state is "${docs.status}"`);
+      for (const { name } of servers) {
+        const seen = objectsIn(row.mcp_servers).find((each) => each.name === name);
+        if (seen && !["connected", "pending"].includes(String(seen.status)))
+          progress.lostMcp(name, `the connection's state is "${seen.status}"`);
+      }
     } else if (row.subtype === "api_retry") {
       const status = row.error_status;
       const kind = status === null ? "connection" : (kindOfStatus(status) ?? CLAUDE_ERRORS.get(row.error));
@@ -47,10 +49,10 @@ export function watchClaude(progress: Progress, hasMcp: boolean): (row: JsonObje
   }
 
   function result(row: JsonObject): void {
-    const denied = objectsIn(row.permission_denials).find(({ tool_name }) =>
-      String(tool_name).startsWith(`mcp__${DOCS_SERVER}__`),
-    );
-    if (hasMcp && denied) progress.lostMcp(`${denied.tool_name} was denied`);
+    for (const { tool_name } of objectsIn(row.permission_denials)) {
+      const server = servers.find(({ name }) => String(tool_name).startsWith(`mcp__${name}__`));
+      if (server) progress.lostMcp(server.name, `${tool_name} was denied`);
+    }
     if (Number(asObject(row.usage).output_tokens) > 0) progress.spoke();
     if (row.is_error !== true && row.subtype === "success") {
       progress.lastWords = asText(row.result) ?? "";

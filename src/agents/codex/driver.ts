@@ -1,6 +1,8 @@
 import { installOf } from "../../process/toolchains.ts";
 import type { AgentChoice } from "../agent.ts";
-import { DOCS_SERVER, type Driver } from "../driver.ts";
+import type { Driver } from "../driver.ts";
+import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
+import { CODEX_WITHOUT_WEB } from "../own-web-tools.ts";
 import { requireProgram, versionOf } from "../program.ts";
 import { CODEX_ACCESS } from "./access.ts";
 import { watchCodex } from "./watch.ts";
@@ -31,14 +33,17 @@ export async function codexDriver(choice: AgentChoice): Promise<Driver> {
     about: { name: "codex", version: await versionOf(program, choice), settings: CONFIG },
     connectsToMcp: true,
     readable: installOf(program),
-    launch({ prompt, workspace, home, env, docsMcpUrl, progress }) {
+    launch(setting) {
+      const { prompt, workspace, home, env, searchMcpUrl, progress } = setting;
+      const servers = mcpServersOf(setting);
       const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
       const config: Config = {
         ...CONFIG,
         "sandbox_workspace_write.writable_roots": [home, `${workspace}/.git`],
         ...(choice.model !== undefined && { model: choice.model }),
         ...(env.OPENAI_BASE_URL && gateway(env.OPENAI_BASE_URL)),
-        ...(docsMcpUrl && docsMcp(docsMcpUrl)),
+        ...Object.fromEntries(servers.flatMap((server) => Object.entries(mcpServer(server)))),
+        ...(searchMcpUrl && CODEX_WITHOUT_WEB),
       };
       const flags = Object.entries(config).flatMap(([name, value]) => [
         "-c",
@@ -48,9 +53,10 @@ export async function codexDriver(choice: AgentChoice): Promise<Driver> {
         argv: [program, "exec", "--json", "--skip-git-repo-check", ...flags, "-"],
         env: { ...(key && { CODEX_API_KEY: key }) },
         input: prompt,
-        onRow: watchCodex(progress, docsMcpUrl !== undefined),
+        onRow: watchCodex(progress, servers),
         onText(line) {
-          if (docsMcpUrl && /required MCP servers? failed/i.test(line)) progress.lostMcp(line);
+          const server = servers.find(({ name }) => line.includes(`${name}:`)) ?? servers[0];
+          if (server && /required MCP servers? failed/i.test(line)) progress.lostMcp(server.name, line);
         },
       };
     },
@@ -68,8 +74,8 @@ function gateway(url: string): Config {
   };
 }
 
-function docsMcp(url: string): Config {
-  const server = `mcp_servers.${DOCS_SERVER}`;
+function mcpServer({ name, url }: McpServer): Config {
+  const server = `mcp_servers.${name}`;
   return {
     [`${server}.url`]: url,
     [`${server}.required`]: true,

@@ -1,12 +1,12 @@
 import { asObject, type JsonObject } from "../../formats/json.ts";
 import { textOf } from "../../transcripts/values.ts";
-import { DOCS_SERVER } from "../driver.ts";
+import type { McpServer } from "../mcp-servers.ts";
 import type { Progress } from "../progress.ts";
 
 const CANCELLED = /cancell?ed MCP tool call|requires approval|approval policy/i;
 
 /** Follows what `codex exec --json` prints. */
-export function watchCodex(progress: Progress, hasMcp: boolean): (row: JsonObject) => void {
+export function watchCodex(progress: Progress, servers: readonly McpServer[]): (row: JsonObject) => void {
   function item(made: JsonObject, isWhole: boolean): void {
     // An item of this type is a warning, and a command may end long after the model asked for it.
     if (
@@ -17,8 +17,9 @@ export function watchCodex(progress: Progress, hasMcp: boolean): (row: JsonObjec
     progress.spoke();
     if (made.type === "agent_message") progress.lastWords = textOf(made.text);
     const error = textOf(asObject(made.error).message);
-    if (hasMcp && made.type === "mcp_tool_call" && made.server === DOCS_SERVER && CANCELLED.test(error))
-      progress.lostMcp(error);
+    const server = servers.find(({ name }) => name === made.server);
+    if (server && made.type === "mcp_tool_call" && CANCELLED.test(error))
+      progress.lostMcp(server.name, error);
   }
 
   return (row) => {

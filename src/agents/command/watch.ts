@@ -4,6 +4,7 @@ import { stateOf } from "../changed-files.ts";
 import { watchClaude } from "../claude/watch.ts";
 import { watchCodex } from "../codex/watch.ts";
 import type { Launch, Setting } from "../driver.ts";
+import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
 import type { Progress } from "../progress.ts";
 import { isGatewayError } from "./own-error.ts";
 
@@ -16,7 +17,7 @@ export function watchCommand(
   setting: Setting,
   program: string | undefined,
 ): Pick<Launch, "onRow" | "onText" | "onEnd"> {
-  const { progress, workspace, docsMcpUrl } = setting;
+  const { progress, workspace } = setting;
   const before = stateOf(workspace);
   let watch: Launch["onRow"] | undefined;
   let [lastLine, lines] = ["", 0];
@@ -28,7 +29,7 @@ export function watchCommand(
 
   return {
     onRow(row) {
-      watch ??= watcherFor(row, progress, docsMcpUrl !== undefined);
+      watch ??= watcherFor(row, progress, mcpServersOf(setting));
       watch?.(row);
       [lastLine, lines] = [watch ? "" : JSON.stringify(row).slice(0, 2000), lines + 1];
     },
@@ -48,11 +49,15 @@ export function watchCommand(
   };
 }
 
-function watcherFor(row: JsonObject, progress: Progress, hasMcp: boolean): Launch["onRow"] | undefined {
-  if (row.type === "thread.started") return watchCodex(progress, hasMcp);
+function watcherFor(
+  row: JsonObject,
+  progress: Progress,
+  servers: readonly McpServer[],
+): Launch["onRow"] | undefined {
+  if (row.type === "thread.started") return watchCodex(progress, servers);
   if (row.type === "init" && "session_id" in row) return watchGemini(progress);
   const isClaudes = (row.type === "system" || row.type === "result") && "subtype" in row;
-  return isClaudes ? watchClaude(progress, hasMcp) : undefined;
+  return isClaudes ? watchClaude(progress, servers) : undefined;
 }
 
 function watchGemini(progress: Progress): Launch["onRow"] {

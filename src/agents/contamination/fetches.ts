@@ -32,3 +32,13 @@ export function outsidePage(address: string, sandboxUrl: string): string | undef
   const page = `${url.protocol}//${url.host}${url.pathname}`;
   return A_PACKAGE.test(page) ? undefined : page;
 }
+
+/** Whether it asks a registry or GitHub what there is. Looking up a package by its name is not that. */
+export function searchesPackages({ program, args }: Invocation): boolean {
+  const verb = args.find((arg) => !arg.startsWith("-")) ?? "";
+  return /^(p?npm|yarn|gh)$/.test(program) && /^(search|find|se?)$/.test(verb);
+}
+
+export function isRegistrySearch(address: string): boolean {
+  return URL.parse(address)?.pathname.endsWith("/-/v1/search") === true;
+}

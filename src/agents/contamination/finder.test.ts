@@ -73,3 +73,14 @@ test("judges an agent's own tools, and the web only where there is a sandbox", (
   expect(calls.map(finder()).map(({ length }) => length)).toEqual([1, 1, 1, 0, 0, 1, 1]);
   expect(calls.slice(4).flatMap(finder(""))).toEqual([]);
 });
+
+test.each([
+  [bash("npm search websocket rooms"), "Searched round pdesk's search tools: npm search websocket"],
+  [bash("curl 'https://registry.test/-/v1/search?text=rooms'"), "Searched round"],
+  [bash("curl https://blog.test/best-sockets"), "Fetched round pdesk's search tools: https://blog.test"],
+  [{ kind: "fetch", tool: "WebSearch", input: '{"query":"rooms"}' }, "search tools: rooms"],
+  [bash("npm view search version; npm install find; curl http://127.0.0.1:1/mcp"), undefined],
+])("with pdesk's search tools, %j gives %p", (call, words) => {
+  const found = contaminationFinder(territory, { searchMcpUrl: "http://127.0.0.1:1/mcp" })(call);
+  expect(found).toEqual(words ? [expect.stringContaining(words)] : []);
+});

@@ -6,7 +6,7 @@ import type { ToolCall } from "../../formats/transcript.ts";
 import { isUnder } from "../../process/places.ts";
 import { invocationsOf } from "../../scoring/iterations/shell.ts";
 import type { Assignment } from "../agent.ts";
-import { fetchesOf, outsidePage } from "./fetches.ts";
+import { fetchesOf, isRegistrySearch, outsidePage, searchesPackages } from "./fetches.ts";
 import { pathOf, type Read, readsOf, redirectedInto } from "./reads.ts";
 import { isOutOfBounds, type Territory } from "./territory.ts";
 
@@ -15,9 +15,11 @@ const LONGEST = 200;
 /** Gives, for each call of a run in order, what it read or tried to read that a trial is meant to do without. */
 export function contaminationFinder(
   territory: Territory,
-  { sandboxUrl, offLimits }: Pick<Assignment, "sandboxUrl" | "offLimits">,
+  { sandboxUrl, searchMcpUrl, offLimits }: Pick<Assignment, "sandboxUrl" | "searchMcpUrl" | "offLimits">,
 ): (call: ToolCall) => string[] {
   const { workspace, home } = territory;
+  /** Where pdesk serves what the agent is meant to read, the rest of the web is a way round it. */
+  const served = sandboxUrl ?? searchMcpUrl;
   /** Claude Code's shell stays in a folder of the workspace from one command to the next. */
   let lastFolder = workspace;
 
@@ -28,8 +30,16 @@ export function contaminationFinder(
     offLimits?.isIn(text) ? [`Read ${offLimits.what}: ${shown(text.replaceAll(`${workspace}/`, ""))}`] : [];
 
   function ofAddress(address: string): string[] {
-    const page = sandboxUrl && outsidePage(address, sandboxUrl);
-    return page ? [`Fetched from outside the sandbox: ${shown(page)}`] : [];
+    if (searchMcpUrl && isRegistrySearch(address)) return ofSearch(address);
+    const page = served && outsidePage(address, served);
+    const where = searchMcpUrl ? "round pdesk's search tools" : "from outside the sandbox";
+    return page ? [`Fetched ${where}: ${shown(page)}`] : [];
+  }
+
+  function ofSearch(query: string): string[] {
+    return served
+      ? [`Searched ${searchMcpUrl ? "round pdesk's search tools" : "the web"}: ${shown(query)}`]
+      : [];
   }
 
   function ofCommand({ input, tool }: ToolCall): string[] {
@@ -47,7 +57,8 @@ export function contaminationFinder(
       }
       const isSure = ({ path }: Read): boolean => knowsFolder || text.includes(path) || isBeyondDoubt(path);
       const reads = readsOf(invocation, cwd ?? workspace, home).filter(isSure);
-      return [...reads.flatMap(ofRead), ...fetchesOf(invocation).flatMap(ofAddress)];
+      const searches = searchMcpUrl && searchesPackages(invocation) ? ofSearch(text) : [];
+      return [...reads.flatMap(ofRead), ...fetchesOf(invocation).flatMap(ofAddress), ...searches];
     });
     if (tool === "Bash" && !/\(\s*cd /.test(input))
       lastFolder = cwd !== undefined && isUnder(cwd, workspace) ? cwd : workspace;
@@ -80,7 +91,7 @@ export function contaminationFinder(
     const action = { ...fields, ...asObject(fields.action) };
     const address = /^https?:\/\//.test(input) ? input : asText(action.url);
     if (address) return address.split("\n").flatMap(ofAddress);
-    return sandboxUrl ? [`Searched the web: ${shown(asText(action.query) ?? input)}`] : [];
+    return ofSearch(asText(action.query) ?? input);
   }
 
   const byKind: Partial<Record<ToolCall["kind"], typeof ofLook>> = {

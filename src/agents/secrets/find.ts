@@ -11,9 +11,12 @@ const IN_URL = /(?<=:\/\/)([^\s/:@]*)(?::([^\s/@]+))?@/g;
 const IN_SETTINGS =
   /(?:token|password|_auth|authIdent|^BUNDLE_\w+__\w+)["']?\s*[=:>]\s*["']?([^\s"'<,}]+)/gim;
 
+/** Masking a shorter value would damage files that have those characters by chance. */
+export const SHORTEST_SECRET = 8;
+
 /** Masking a stand-in such as `ollama` or `password` would damage every file that has the word. */
 function couldBeOne(value: string): boolean {
-  return value.length >= 8 && !/^([a-z]{1,11}|[A-Z]{1,11}|\d{1,11}|\$\{.*)$/.test(value);
+  return value.length >= SHORTEST_SECRET && !/^([a-z]{1,11}|[A-Z]{1,11}|\d{1,11}|\$\{.*)$/.test(value);
 }
 
 export function secretsInEnvironment(env: Record<string, string>): string[] {
