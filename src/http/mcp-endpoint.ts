@@ -7,12 +7,12 @@ import {
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
 import { version } from "../../package.json";
-import type { Tool, ToolResult } from "./mcp-tool.ts";
+import type { AsyncTool, Tool, ToolResult } from "./mcp-tool.ts";
 
 export interface McpService<Trace> {
   name: string;
   instructions: string;
-  tools: readonly Tool<Trace>[];
+  tools: readonly (Tool<Trace> | AsyncTool<Trace>)[];
 }
 
 export interface McpExchange<Trace> {
@@ -37,8 +37,8 @@ export async function answerMcp<Trace>(
     for (const { name, description, input, readOnly, run } of service.tools) {
       const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
       const inputSchema = toStandardJsonSchema(input as v.GenericSchema<object>);
-      server.registerTool(name, { description, inputSchema, annotations }, (args, context) => {
-        const { text, failed, trace }: ToolResult<Trace> = run(args);
+      server.registerTool(name, { description, inputSchema, annotations }, async (args, context) => {
+        const { text, failed, trace }: ToolResult<Trace> = await run(args);
         traces.set(context.mcpReq.id, trace);
         return { content: [{ type: "text", text }], isError: failed === true };
       });

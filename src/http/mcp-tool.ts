@@ -19,3 +19,15 @@ export interface Tool<Trace, Input extends v.GenericSchema = v.GenericSchema> {
 export function tool<Trace, Input extends v.GenericSchema>(definition: Tool<Trace, Input>): Tool<Trace> {
   return definition;
 }
+
+/** A tool that waits on the network. */
+export interface AsyncTool<Trace, Input extends v.GenericSchema = v.GenericSchema>
+  extends Omit<Tool<Trace, Input>, "run"> {
+  run(args: v.InferOutput<Input>): Promise<ToolResult<Trace>>;
+}
+
+export function asyncTool<Trace, Input extends v.GenericSchema>(
+  definition: AsyncTool<Trace, Input>,
+): AsyncTool<Trace> {
+  return definition;
+}
