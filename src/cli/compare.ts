@@ -15,7 +15,11 @@ const compare = command({
       required: true,
       description: "A folder or attempts file that holds both arms, or else the base",
     },
-    other: { type: "positional", required: false, description: "The candidate's folder or attempts file" },
+    other: {
+      type: "positional",
+      required: false,
+      description: "The candidate's folder or attempts file, or the other shards",
+    },
     base: { type: "string", valueHint: "arm", description: "The base's arm; by default the control" },
     candidate: {
       type: "string",
@@ -31,6 +35,7 @@ const compare = command({
     json: { type: "boolean", description: "Print JSON" },
     html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
   },
+  variadic: true,
   examples: [
     "pdesk compare results",
     "pdesk compare results --base html --candidate full --repeat results-2",

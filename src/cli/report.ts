@@ -12,7 +12,7 @@ export default command({
     results: {
       type: "positional",
       required: true,
-      description: "One or more folders that `pdesk run` wrote, or attempts files",
+      description: "Folders that `pdesk run` wrote, shards, Harbor jobs, or attempts files",
     },
     pool: { type: "boolean", description: "Count several runs of one experiment as one" },
     json: { type: "boolean", description: "Print JSON" },

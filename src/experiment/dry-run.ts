@@ -3,10 +3,16 @@ import { powerOf } from "../scoring/statistics/power.ts";
 import type { Prepared } from "./run.ts";
 import { projection } from "./tally.ts";
 
-export function dryRun({ experiment: { inputs, k, warnings }, earlier, total, jobs }: Prepared): DryRun {
+export function dryRun({
+  experiment: { inputs, k, shard, warnings },
+  earlier,
+  share,
+  jobs,
+}: Prepared): DryRun {
+  const { total } = share;
   const done = earlier.filled.size;
   return {
-    ...{ format: 1, dryRun: true, inputs, k, jobs, attempts: total, done, warnings },
+    ...{ format: 1, dryRun: true, inputs, k, shard, jobs, attempts: total, done, warnings },
     projected: projection(earlier, total - done, jobs),
     power: powerOf(inputs.tasks.length, k),
   };

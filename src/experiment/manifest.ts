@@ -4,22 +4,11 @@ import type { Agent } from "../agents/agent.ts";
 import { secretsInEnvironment } from "../agents/secrets/find.ts";
 import { usageError } from "../formats/error.ts";
 import type { Experiment, Inputs } from "../formats/experiment.ts";
+import { shardText } from "../formats/shard.ts";
 import type { Confinement } from "../process/confinement.ts";
+import { changedInputs } from "../scoring/experiment/changed-inputs.ts";
 import type { Plan, RunRequest } from "./plan.ts";
 import { commitOf } from "./repository.ts";
-
-const INPUT_NAMES: Record<keyof Inputs, string> = {
-  kind: "kind of experiment",
-  name: "scenario or corpus",
-  arms: "arms",
-  tasks: "tasks or their prompts",
-  digests: "files",
-  agent: "agent",
-  env: "--env variables",
-  timeoutMs: "time limit",
-  repairs: "number of repairs",
-  confinement: "confinement",
-};
 
 export function isSecret(name: string, value: string): boolean {
   return secretsInEnvironment({ [name]: value }).length > 0 || /passw|secret|(^|_)pass$/i.test(name);
@@ -50,26 +39,18 @@ export function manifestOf(
     sourceCommit: commitOf(plan.sources[0] ?? "."),
   };
   const [id, createdAt] = [crypto.randomUUID(), request.now()];
-  return { format: 1, id, createdAt, inputs, k, command: request.command, environment, warnings };
+  const { command, shard } = request;
+  return { format: 1, id, createdAt, inputs, k, shard, command, environment, warnings };
 }
 
 /** More attempts after a look at the result would make its p-value too small, so `k` is fixed too. */
 export function refuseChanged(begun: Experiment, asked: Experiment, folder: string): void {
-  const [before, now]: Inputs[] = [begun.inputs, JSON.parse(JSON.stringify(asked.inputs))];
-  const changed = (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
-    if (Bun.deepEquals(before?.[key], now?.[key])) return [];
-    const within =
-      key === "digests" || key === "agent" || key === "env" ? differingKeys(before?.[key], now?.[key]) : [];
-    return within.length > 0 ? `${INPUT_NAMES[key]} (${within.join(", ")})` : INPUT_NAMES[key];
-  });
+  const changed = changedInputs(begun.inputs, JSON.parse(JSON.stringify(asked.inputs)));
   if (begun.k !== asked.k) changed.push(`number of attempts (it had --k ${begun.k})`);
+  if (!Bun.deepEquals(begun.shard, asked.shard)) changed.push(`shard (it had ${shardText(begun.shard)})`);
   if (changed.length === 0) return;
   const problem = `${folder} holds an experiment with other inputs. Changed: ${changed.join("; ")}.`;
   throw usageError("other_experiment", problem, "Give the same command to resume it, or another --out.");
-}
-
-function differingKeys(before: Record<string, unknown> = {}, now: Record<string, unknown> = {}): string[] {
-  return Object.keys({ ...before, ...now }).filter((key) => !Bun.deepEquals(before[key], now[key]));
 }
 
 /** Replacing an expired key does not make another experiment. Replacing what the arms differ in does, secret or not. */

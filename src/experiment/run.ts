@@ -12,10 +12,11 @@ import type { Confinement } from "../process/confinement.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import { attemptLine, slotName } from "../report/progress.ts";
 import { manifestOf } from "./manifest.ts";
-import { type Plan, type RunRequest, slotsOf } from "./plan.ts";
+import type { Plan, RunRequest } from "./plan.ts";
 import { repositoryOf } from "./repository.ts";
 import { attemptsSoFar, openResults } from "./results-folder.ts";
 import { runSlots, type Stop } from "./scheduler.ts";
+import { type Share, shareOf } from "./shard.ts";
 import { addAttempt, emptyTally, keyOf, projection, type Tally } from "./tally.ts";
 
 const HEARTBEAT_MS = 60_000;
@@ -27,7 +28,7 @@ export interface Prepared extends AsyncDisposable {
   confinement: Confinement;
   experiment: Experiment;
   jobs: number;
-  total: number;
+  share: Share;
   /** Of the attempts that the folder already holds. */
   earlier: Tally;
 }
@@ -54,10 +55,11 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     env: request.env,
     confinement,
   });
+  const share = shareOf(plan, request.shard);
+  plan.warnings.push(...share.warnings);
   const experiment = manifestOf(plan, agent, confinement, request);
   const earlier = emptyTally();
   for (const attempt of out === undefined ? [] : attemptsSoFar(out, experiment)) addAttempt(earlier, attempt);
-  const total = plan.tasks.length * plan.arms.length * plan.k;
   const owned = held.move();
   return {
     plan,
@@ -65,7 +67,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     confinement,
     experiment,
     earlier,
-    total,
+    share,
     jobs: request.jobs ?? plan.jobs,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
@@ -77,11 +79,13 @@ export async function runExperiment(
   out: string,
   request: RunRequest,
 ): Promise<Stop | undefined> {
-  const { plan, agent, confinement, total, jobs } = prepared;
+  const { plan, agent, confinement, share, jobs } = prepared;
+  const { total } = share;
   const { signal, now, repairs, budget, onProgress } = request;
   if (prepared.earlier.filled.size < total) await checkMachine(prepared, signal);
   const tally = emptyTally();
   using results = openResults(out, prepared.experiment, (attempt) => addAttempt(tally, attempt));
+  if (total === 0) onProgress("There are more shards than attempts, and this one has none to make.");
   if (tally.filled.size > 0)
     onProgress(`Resuming: ${tally.filled.size} of ${count(total, "attempt")} are done.`);
   if (results.setAside > 0)
@@ -91,7 +95,7 @@ export async function runExperiment(
 
   return await runSlots({
     ...{ tally, jobs, budget, signal },
-    slots: slotsOf(plan).filter((slot) => !tally.filled.has(keyOf(slot))),
+    slots: share.slots().filter((slot) => !tally.filled.has(keyOf(slot))),
     async attempt(slot) {
       const name = slotName({ ...slot, arm: slot.arm.name }, plan.kind);
       const say = (text: string): void => onProgress(`  ${name}: ${text}`);

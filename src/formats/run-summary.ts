@@ -11,6 +11,8 @@ export interface RunSummary {
     confinement: string;
     planned: number;
     done: number;
+    /** Where it was made in shards: the numbers of those that were read, and of the others. */
+    shards?: { of: number; present: number[]; missing: number[] };
   } | null;
   /** The models that the transcripts name, and who judged the outcomes. */
   models: string[];

@@ -1,6 +1,7 @@
 import { duration } from "../formats/duration.ts";
 import type { Inputs } from "../formats/experiment.ts";
 import { count } from "../formats/plural.ts";
+import type { Shard } from "../formats/shard.ts";
 import type { Power } from "../scoring/statistics/power.ts";
 import { type Projection, projectionText } from "./progress.ts";
 import { terminalTable } from "./table.ts";
@@ -10,7 +11,9 @@ export interface DryRun {
   dryRun: true;
   inputs: Inputs;
   k: number;
+  shard?: Shard;
   jobs: number;
+  /** Of this shard alone, where there is one. */
   attempts: number;
   /** Those that the folder already holds. */
   done: number;
@@ -20,15 +23,17 @@ export interface DryRun {
   warnings: string[];
 }
 
-export function dryRunText({ inputs, k, jobs, attempts, done, projected, power }: DryRun): string {
+export function dryRunText({ inputs, k, shard, jobs, attempts, done, projected, power }: DryRun): string {
   const { name, tasks, arms, agent, timeoutMs, repairs, confinement } = inputs;
   const rounds = Math.ceil((attempts - done) / jobs) * (1 + repairs);
+  const whole = `${count(tasks.length, "task")} × ${count(arms.length, "arm")} × ${k}`;
   const lines = [
     ["Agent", [agent.name, agent.command, agent.version, agent.model].filter(Boolean).join(", ")],
     ["Arms", arms.map((arm) => arm.name).join(", ")],
+    ...(shard ? [["Shard", `${shard.index} of ${shard.of}`]] : []),
     [
       "Attempts",
-      `${attempts}: ${count(tasks.length, "task")} × ${count(arms.length, "arm")} × ${k}, ${jobs} at a time${done > 0 ? `; ${done} done` : ""}`,
+      `${attempts}${shard ? ` of ${tasks.length * arms.length * k}` : ""}: ${whole}, ${jobs} at a time${done > 0 ? `; ${done} done` : ""}`,
     ],
     [
       "Time limit",
@@ -44,7 +49,7 @@ export function dryRunText({ inputs, k, jobs, attempts, done, projected, power }
     arms.length > 1 ? power.text : `One arm compares nothing. Against a second run like it: ${power.text}`;
   return [
     terminalTable([inputs.kind === "corpus" ? "Corpus" : "Scenario", name], lines),
-    effect,
+    shard ? `With all the shards together: ${effect}` : effect,
     "Nothing was run.",
   ].join("\n\n");
 }

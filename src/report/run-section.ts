@@ -10,14 +10,14 @@ export function whoSection(runs: readonly RunSummary[]): Section[] {
 
 export function runSection({ experiment, models, judges }: RunSummary): Section[] {
   if (!experiment) return [];
-  const { name, done, planned, agent, confinement, createdAt } = experiment;
+  const { name, done, planned, agent, confinement, createdAt, shards } = experiment;
   const progress =
     done < planned
       ? `unfinished, ${grouped(done)} of ${count(planned, "attempt")}`
       : count(planned, "attempt");
   const notes = [
     `Built by ${masked(agent) || "an unnamed agent"}${models.length > 0 ? `. The transcripts name ${models.join(", ")}` : ""}.`,
-    `Run by pdesk from ${new Date(createdAt).toJSON()?.slice(0, 10)}, ${confinement === "none" ? "with no confinement" : `confined by ${confinement}`}.`,
+    `Run by pdesk from ${new Date(createdAt).toJSON()?.slice(0, 10)}, ${shards ? `in ${shards.missing.length > 0 ? `${shards.present.length} of ` : ""}${count(shards.of, "shard")}, ` : ""}${confinement === "none" ? "with no confinement" : `confined by ${confinement}`}.`,
     judges.length > 0 ? `Judged by ${judges.join(", ")}.` : "Nobody has judged it.",
   ];
   return [{ title: `${name}: ${progress}`, notes }];

@@ -2,17 +2,20 @@ import type { Both } from "../../formats/comparison.ts";
 import { usageError } from "../../formats/error.ts";
 import { nameList } from "../../formats/name-list.ts";
 import { type Side, sideOf } from "./matchup.ts";
-import { type Run, readRun } from "./read-runs.ts";
+import { areShards, type Run, readRun } from "./read-runs.ts";
 
 export type ArmChoice = Partial<Both<string>>;
 
 /** The two arms that a comparison is of. Where more than one could be meant, the user must say. */
-export async function pickSides(
-  [path = "", otherPath]: readonly string[],
-  choice: ArmChoice,
-): Promise<Both<Side>> {
-  const run = await readRun(path);
-  const other = otherPath === undefined ? run : await readRun(otherPath);
+export async function pickSides(paths: readonly string[], choice: ArmChoice): Promise<Both<Side>> {
+  const isOneRun = paths.length === 1 || areShards(paths);
+  if (!isOneRun && paths.length > 2) {
+    const problem = `${paths.length} paths were given, and they are not the shards of one run.`;
+    throw usageError("usage", problem, "Give one path with both arms, or the base's and the candidate's.");
+  }
+  const run = await readRun(...(isOneRun ? paths : paths.slice(0, 1)));
+  const other = isOneRun ? run : await readRun(...paths.slice(1));
+  const { path } = run;
   if (other === run && run.arms.length < 2) {
     const remedy = "Name a second run to compare it with, or use `pdesk report`.";
     throw usageError("one_arm", `${path} has only one arm, ${run.arms[0]}.`, remedy);

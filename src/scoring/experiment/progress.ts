@@ -1,4 +1,6 @@
+import { nameList } from "../../formats/name-list.ts";
 import { count, grouped } from "../../formats/plural.ts";
+import { attemptsInShard, shardOf } from "../../formats/shard.ts";
 import type { Run } from "./read-runs.ts";
 import { scoredOf } from "./tallies.ts";
 
@@ -21,5 +23,31 @@ export function progressOf(
 export function unfinishedText(run: Run, arms?: readonly string[]): string | null {
   const progress = progressOf(run, arms);
   if (!progress || progress.done >= progress.planned) return null;
-  return `${run.path} is unfinished, with ${grouped(progress.done)} of ${count(progress.planned, "attempt")} scored.`;
+  const text = `${run.path} is unfinished, with ${grouped(progress.done)} of ${count(progress.planned, "attempt")} scored.`;
+  const { missing = [], of } = run.shards ?? {};
+  if (missing.length === 0) return text;
+  const numbers = nameList(missing.map(String), 20);
+  return `${text} ${missing.length > 1 ? `Shards ${numbers} of ${of} are` : `Shard ${numbers} of ${of} is`} missing.`;
+}
+
+/** What would finish an unfinished run. */
+export function howToFinish({ shards, experiment, attempts }: Run): string {
+  if (!shards || !experiment) return "The command that began it resumes it.";
+  const { inputs, k } = experiment;
+  const size = { tasks: inputs.tasks.length, arms: inputs.arms.length, k };
+  const [tasks, arms] = [inputs.tasks.map(({ id }) => id), inputs.arms.map(({ name }) => name)].map(
+    (names) => new Map(names.map((name, index) => [name.normalize(), index])),
+  );
+  const done = Map.groupBy(scoredOf(attempts), ({ arm, row: { task, attempt } }) =>
+    shardOf(size, shards.of, { task: tasks?.get(task) ?? 0, arm: arms?.get(arm) ?? 0, attempt }),
+  );
+  const short = shards.present.filter(
+    (index) => (done.get(index)?.length ?? 0) < attemptsInShard(size, { index, of: shards.of }),
+  );
+  return [
+    shards.missing.length > 0 && "Give `pdesk report` every shard's folder.",
+    short.length > 0 && `Resume shard ${nameList(short.map(String), 20)} with the command that began it.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

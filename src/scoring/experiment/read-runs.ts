@@ -1,13 +1,13 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { type PlacedAttempt, readAttemptsFile } from "../../evidence/attempts-file.ts";
-import { readStored } from "../../evidence/stored-json.ts";
+import { basename, resolve } from "node:path";
+import type { PlacedAttempt } from "../../evidence/attempts-file.ts";
 import { RESULTS_FILES } from "../../evidence/trial-paths.ts";
 import { usageError } from "../../formats/error.ts";
-import { Experiment } from "../../formats/experiment.ts";
+import type { Experiment } from "../../formats/experiment.ts";
 import { nameList } from "../../formats/name-list.ts";
 import { distinctRows } from "./distinct.ts";
 import { type Judged, judge, labelOf } from "./judge.ts";
+import { type Found, locate } from "./locate.ts";
+import { type Group, groupsOfShards, isShard, merged, type Shards } from "./shards.ts";
 import { trialWarnings } from "./trial-warnings.ts";
 
 const MOST_ARMS = 100;
@@ -20,72 +20,67 @@ export interface Run {
   /** Equal for two paths to one file, and for two copies of one experiment. */
   identity: string;
   experiment: Experiment | null;
+  /** Where it was made in shards. */
+  shards?: Shards;
   /** The control first. */
   arms: string[];
   attempts: Judged[];
   warnings: string[];
 }
 
-interface Source extends Pick<Run, "path" | "identity" | "experiment"> {
-  file: string;
-}
-
-/** A run for each experiment that the paths name. Copies of one experiment make one run, with each row once. */
+/** A run for each experiment that the paths name. Its shards and copies make one run, with each row once. */
 export async function readRuns(paths: readonly string[]): Promise<Run[]> {
   const runs: Run[] = [];
-  for (const [first, ...more] of Map.groupBy(paths.map(locate), ({ identity }) => identity).values())
-    if (first) runs.push(await runOf(first, more));
+  for (const group of groupsOf(paths.map(locate))) runs.push(await runOf(group));
   return runs;
 }
 
-export function readRun(path: string): Promise<Run> {
-  return runOf(locate(path), []);
+/** Several paths must be the shards of one experiment. */
+export function readRun(...paths: string[]): Promise<Run> {
+  const found = paths.map(locate);
+  const [only, another] = found.length > 1 ? [merged(found)] : groupsOf(found);
+  if (only && !another) return runOf(only);
+  throw usageError("several_runs", `${paths[0]} holds several runs.`, "Name one of them.");
 }
 
-function locate(path: string): Source {
-  if (!existsSync(path)) {
-    const remedy = "Name the folder that `pdesk run --out` wrote, or an attempts file.";
-    throw usageError("no_results", `Cannot read ${path}: no such file or folder.`, remedy);
-  }
-  const inFolder = statSync(path).isDirectory()
-    ? path
-    : basename(path) === RESULTS_FILES.experiment
-      ? dirname(path)
-      : null;
-  const file = inFolder === null ? path : join(inFolder, RESULTS_FILES.attempts);
-  // Another file in an experiment's folder may hold anything, so the manifest does not speak for it.
-  const experiment =
-    basename(file) === RESULTS_FILES.attempts
-      ? readStored(
-          join(dirname(file), RESULTS_FILES.experiment),
-          Experiment,
-          `Restore it, or copy ${RESULTS_FILES.attempts} elsewhere and name that.`,
-        )
-      : undefined;
-  if (experiment) return { path, file, experiment, identity: `experiment ${experiment.id}` };
-  if (!existsSync(file)) {
-    const remedy =
-      "Name the folder that `pdesk run --out` wrote. For trials made with `serve`, use `pdesk score`.";
-    throw usageError("no_results", `${path} holds no ${RESULTS_FILES.attempts}.`, remedy);
-  }
-  const { dev, ino } = statSync(file);
-  return { path, file, experiment: null, identity: `file ${dev} ${ino}` };
+/** Whether the paths are the parts of one run, where two paths would otherwise be two runs. */
+export function areShards(paths: readonly string[]): boolean {
+  const isPart = ({ sources }: Found): boolean =>
+    sources.every((source) => isShard(source) && source.experiment.shard.of > 1) &&
+    (paths.length > 2 || sources.length === 1);
+  return paths.length > 1 && paths.map(locate).every(isPart);
 }
 
-async function runOf(first: Source, copies: readonly Source[]): Promise<Run> {
-  const { path, identity, experiment } = first;
-  const warnings = copies.map(
-    (copy) => `${copy.path} is the same run as ${path}. Each attempt is counted once.`,
+/** In the order of the paths. */
+function groupsOf(found: readonly Found[]): Group[] {
+  const sources = found.flatMap((each) => each.sources);
+  const copies = Map.groupBy(
+    sources.filter((source) => !isShard(source)),
+    ({ identity }) => identity,
   );
+  const plain = Array.from(copies.values()).flatMap((same): Group[] =>
+    same
+      .slice(0, 1)
+      .map(({ path, identity, experiment }) => ({ path, identity, experiment, sources: same, warnings: [] })),
+  );
+  const placeOf = (group: Group): number => sources.findIndex((source) => group.sources.includes(source));
+  return [...plain, ...groupsOfShards(found.filter((each) => each.sources.some(isShard)))].sort(
+    (a, b) => placeOf(a) - placeOf(b),
+  );
+}
+
+async function runOf({ path, identity, experiment, shards, sources, ...group }: Group): Promise<Run> {
+  const warnings = [...group.warnings];
   const rows: (PlacedAttempt & { folder: string })[] = [];
-  const present = [first, ...(experiment ? copies : [])].filter(({ file }) => existsSync(file));
-  const once =
-    copies.length === 0 ? present : new Map(present.map((each) => [realpathSync(each.file), each])).values();
-  for (const { file } of once) {
-    const read = readAttemptsFile(file);
+  for (const [index, source] of sources.entries()) {
+    const earlier = sources.slice(0, index);
+    const original = earlier.find((each) => each.identity === source.identity);
+    if (original)
+      warnings.push(`${source.path} is the same run as ${original.path}. Each attempt is counted once.`);
+    if (earlier.some(({ place }) => place === source.place)) continue;
+    const read = await source.read();
     warnings.push(...read.warnings);
-    const folder = dirname(file);
-    for (const row of read.rows) rows.push({ ...row, folder });
+    for (const row of read.rows) rows.push({ ...row, folder: source.folder });
   }
   if (!experiment && rows.length === 0)
     throw usageError("no_attempts", `${path} holds no attempts.`, "Check the path.");
@@ -117,7 +112,7 @@ async function runOf(first: Source, copies: readonly Source[]): Promise<Run> {
     ...(experiment ? [...experiment.warnings, ...unplanned(experiment, attempts)] : []),
     ...trialWarnings(attempts),
   ];
-  return { path, identity, experiment, arms, attempts, warnings: notes };
+  return { path, identity, experiment, shards, arms, attempts, warnings: notes };
 }
 
 function unplanned({ inputs, k }: Experiment, attempts: readonly Judged[]): string[] {

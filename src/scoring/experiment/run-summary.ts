@@ -29,6 +29,7 @@ export function summaryOf(run: Run): RunSummary {
         agent: agentText(experiment.inputs.agent),
         confinement: experiment.inputs.confinement,
         ...progress,
+        shards: run.shards,
       },
     models: [...new Set(models)],
     judges: [...new Set(judges)],

@@ -1,0 +1,28 @@
+import type { Inputs } from "../../formats/experiment.ts";
+
+const INPUT_NAMES: Record<keyof Inputs, string> = {
+  kind: "kind of experiment",
+  name: "scenario or corpus",
+  arms: "arms",
+  tasks: "tasks or their prompts",
+  digests: "files",
+  agent: "agent",
+  env: "--env variables",
+  timeoutMs: "time limit",
+  repairs: "number of repairs",
+  confinement: "confinement",
+};
+
+/** In words, each input that keeps two folders from being one experiment. */
+export function changedInputs(one: Inputs, other: Inputs): string[] {
+  return (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
+    if (Bun.deepEquals(one[key], other[key])) return [];
+    const within =
+      key === "digests" || key === "agent" || key === "env" ? differingKeys(one[key], other[key]) : [];
+    return within.length > 0 ? `${INPUT_NAMES[key]} (${within.join(", ")})` : INPUT_NAMES[key];
+  });
+}
+
+function differingKeys(one: Record<string, unknown>, other: Record<string, unknown>): string[] {
+  return Object.keys({ ...one, ...other }).filter((key) => !Bun.deepEquals(one[key], other[key]));
+}
