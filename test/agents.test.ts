@@ -110,12 +110,12 @@ test.concurrent("an assignment's secrets are passed and masked, whatever their n
     confinement: UNCONFINED,
   });
   const [workspace, record] = [folder(), join(folder(), "record")];
-  const { maskedFiles } = await agent.run({
+  const { maskedFiles, lastWords } = await agent.run({
     ...{ prompt: "", workspace, record, env: {}, timeoutMs: 20_000, signal: new AbortController().signal },
     secrets: { TENANT: "northwind", PLAN: "pro" },
     searchMcpUrl: "http://127.0.0.1:1/mcp",
   });
-  expect(maskedFiles).toEqual(["used"]);
+  expect([maskedFiles, lastWords]).toEqual([["used"], expect.stringMatching(/^MASKEDxxx pro/)]);
   for (const path of [join(workspace, "used"), join(record, "stdout.txt")])
     expect(readFileSync(path, "utf8")).toBe("MASKEDxxx pro http://127.0.0.1:1/mcp\n");
 });

@@ -30,6 +30,8 @@ export interface Assignment {
    * PDESK_SEARCH_MCP_URL. The agent's own web search and fetch are then off, and a way round them is contamination.
    */
   searchMcpUrl?: string;
+  /** Settles, with the reason, if those tools stop working. The agent is then stopped, and its run is void. */
+  searchFailed?: Promise<string>;
   /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
   sandboxUrl?: string;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
@@ -46,6 +48,8 @@ export interface AgentRun {
   fault?: { kind: string; reason: string; remedy: string };
   timedOut: boolean;
   claim: "done" | "failed" | null;
+  /** Its last message, masked. For a command that prints no known agent's records: its stdout, less any lines of JSON. */
+  lastWords?: string;
   startedAt: number;
   endedAt: number;
   tokens: Tokens | null;
@@ -55,6 +59,13 @@ export interface AgentRun {
   maskedFiles?: string[];
 }
 
+/** A text that an agent is given, or can see without looking for it. */
+export interface Exposed {
+  /** As it reads in a sentence, such as "the variable PATH". */
+  place: string;
+  text: string;
+}
+
 export interface Agent {
   /** Its name, version, model and settings, for the experiment's manifest. It holds no secret and no scratch path. */
   about: Record<string, unknown>;
@@ -62,6 +73,8 @@ export interface Agent {
   connectsToMcp: boolean;
   /** In a trial's own environment. Throws exit 3, with the remedy, where the agent could not reach its model. */
   checkLogin(env: Assignment["env"], signal: AbortSignal): Promise<void>;
+  /** All that a trial would hand it besides the prompt and the workspace. Nothing is started. */
+  exposure(env: Assignment["env"]): Promise<Exposed[]>;
   /** Throws only when `signal` aborts. */
   run(assignment: Assignment): Promise<AgentRun>;
 }

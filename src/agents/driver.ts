@@ -20,6 +20,8 @@ export interface Driver extends Access {
   connectsToMcp: boolean;
   /** Its own files. */
   readable: readonly string[];
+  /** The user's files that its command line names. */
+  named?: readonly string[];
   /** A command may be anything, so it is never started for a check, and its exit status is its claim. */
   isCommand?: boolean;
   launch(setting: Setting): Launch;

@@ -3,6 +3,7 @@ import { maskKeys } from "../formats/mask.ts";
 import type { Agent, AgentChoice } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { variablesOf } from "./environment.ts";
+import { exposureOf } from "./exposure.ts";
 import { loginKeeper } from "./logins/check.ts";
 import { runAgent } from "./run.ts";
 import { secretsInEnvironment } from "./secrets/find.ts";
@@ -20,6 +21,7 @@ export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
     about: describe(driver, choice),
     connectsToMcp: driver.connectsToMcp,
     checkLogin: (env, signal) => login.check({ env, signal }),
+    exposure: (env) => exposureOf(driver, choice, env),
     run: (assignment) => runAgent(driver, choice, assignment, login),
   };
 }

@@ -43,6 +43,7 @@ export async function runAgent(
       startedAt,
       endedAt,
       tokens: tokens && { ...tokens, lowerBound: tokens.lowerBound || timedOut },
+      lastWords: started.lastWords,
       maskedFiles: started.maskedFiles,
       costUsd: timedOut ? null : (transcript?.costUsd ?? null),
       contamination: [...new Set(transcript?.calls.flatMap(({ kept }) => kept))].slice(0, MOST_FINDINGS),

@@ -1,21 +1,19 @@
-import { cpSync, mkdirSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { inherited } from "../acceptance/environment.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import type { AgentChoice, Assignment } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { endingFault } from "./ending.ts";
-import { agentEnvironment, onlySet, placesNamedBy } from "./environment.ts";
 import { type Fault, faultOf } from "./faults.ts";
+import { furnish } from "./furnish.ts";
 import { lendLogin, readLogin } from "./logins/files.ts";
-import { switchOffWebTools } from "./own-web-tools.ts";
-import { Progress } from "./progress.ts";
 import { SHORTEST_SECRET, secretsInEnvironment, secretsInLogin, secretsInSettings } from "./secrets/find.ts";
 import { maskerFor, maskText } from "./secrets/masker.ts";
 import { scrubFolder } from "./secrets/scrub.ts";
-import { searchKeys, withoutSearchKey } from "./secrets/search-key.ts";
+import { searchKeys } from "./secrets/search-key.ts";
 import { copySessions } from "./session-files.ts";
-import { type Supervised, type Supervision, supervise } from "./supervise.ts";
+import { PRINTED_TEXT, type Supervised, type Supervision, supervise } from "./supervise.ts";
 
 export interface Errand extends Omit<Assignment, "record">, Pick<Supervision, "enough"> {
   /** Without it, nothing is kept. */
@@ -30,6 +28,7 @@ export interface Started extends Supervised {
   /** What it was given to read besides its own folders. */
   readable: string[];
   maskedFiles: string[];
+  lastWords: string;
 }
 
 /** One life of an agent, in a new HOME. Secrets are masked even when it is cut short. */
@@ -40,23 +39,12 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
   const [home, output] = [join(scratch.path, "home"), join(scratch.path, "output")];
   mkdirSync(output);
-  const given = { ...choice.env, ...errand.env, ...errand.secrets };
-  const { env, settings } = agentEnvironment(home, driver.inherits, given);
-  if (errand.searchMcpUrl) switchOffWebTools(home);
+  const { env, settings, launch, progress, readable, ...made } = furnish(driver, choice, errand, home);
+  const command = { ...made.command, folder: scratch.path };
   const lent = driver.logins
     .filter((login) => !login.isReplacedBy(env))
     .map((login) => lendLogin(login, home, errand.renewsLogin === true));
-  const progress = new Progress();
-  const launch = driver.launch({ ...errand, home, env, progress });
-  const readable = [...driver.readable, ...placesNamedBy(given)];
-  const argv = choice.confinement.wrap(launch.argv, workspace, { writable: [workspace, home], readable });
-  const command = {
-    argv,
-    cwd: workspace,
-    env: withoutSearchKey(onlySet({ ...env, ...launch.env, ...given })),
-    folder: scratch.path,
-    input: launch.input,
-  };
+  errand.searchFailed?.then((reason) => progress.lostMcp("search", reason));
 
   const since = Date.now();
   const endsWithResult = !driver.isCommand;
@@ -90,7 +78,10 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   const ending = await supervised;
   const found = endingFault(ending);
   const fault = found && faultOf(driver, found.kind, maskText(masker, found.text ?? ""));
-  return { ...ending, fault, home, readable, maskedFiles };
+  const stdout = join(output, PRINTED_TEXT);
+  const said =
+    progress.lastWords || (driver.isCommand && existsSync(stdout) ? readFileSync(stdout, "utf8") : "");
+  return { ...ending, fault, home, readable, maskedFiles, lastWords: maskText(masker, said) };
 }
 
 /** With the user's rights, an agent can read these without being given them. */

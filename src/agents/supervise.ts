@@ -16,6 +16,7 @@ const MOST_TEXT_BYTES = 8 * 2 ** 20;
 const KEPT_LINES = 3;
 
 export const PRINTED_RECORDS = "printed.jsonl";
+export const PRINTED_TEXT = "stdout.txt";
 
 export interface Supervision {
   launch: Launch;
@@ -41,7 +42,7 @@ export interface Supervised extends Ending {
 export async function supervise(supervision: Supervision): Promise<Supervised> {
   const { launch, command, progress, output, timeoutMs, endsWithResult, enough, signal } = supervision;
   using records = boundedFile(join(output, PRINTED_RECORDS), MOST_RECORD_BYTES);
-  using stdout = boundedFile(join(output, "stdout.txt"), MOST_TEXT_BYTES);
+  using stdout = boundedFile(join(output, PRINTED_TEXT), MOST_TEXT_BYTES);
   using stderr = boundedFile(join(output, "stderr.txt"), MOST_TEXT_BYTES);
   const lastLines: string[] = [];
   const stop = Promise.withResolvers<undefined>();

@@ -22,6 +22,7 @@ export function acpDriver(line: string, choice: AgentChoice): Driver {
     about: { name: "acp", ...describeCommand(line, command), settings: { env } },
     connectsToMcp: true,
     readable: command.readable,
+    named: command.named,
     launch: (setting) => ({
       argv: shellCommand(command.line),
       env: { ...env, ...trialVariables(choice, setting) },

@@ -6,7 +6,7 @@ import { kindOfStatus } from "../faults.ts";
 import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
 
-const KEPT_TEXT = 8000;
+const KEPT_TEXT = 200_000;
 
 export interface AcpWatch {
   notified(message: JsonObject): void;

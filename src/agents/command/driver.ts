@@ -14,6 +14,7 @@ export function commandDriver(line: string, choice: AgentChoice): Driver {
     about: { name: "cmd", ...describeCommand(line, command) },
     connectsToMcp: false,
     readable: command.readable,
+    named: command.named,
     isCommand: true,
     launch: (setting) => ({
       argv: shellCommand(command.line),

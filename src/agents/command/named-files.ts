@@ -28,6 +28,8 @@ export interface AnchoredCommand {
   program: string | undefined;
   /** The user's programs and scripts that it runs. */
   scripts: string[];
+  /** Those, and the other files and folders that it names. */
+  named: string[];
   readable: string[];
 }
 
@@ -53,6 +55,7 @@ export function anchorCommand(line: string, hidden: readonly string[], anyFile: 
     ),
     program: first && isLiteral(first) && commands[0]?.prefix.length === 0 ? first.value : undefined,
     scripts,
+    named: [...scripts, ...data],
     readable: [
       ...scripts,
       ...[...scripts.flatMap(surroundingsOf), ...data].filter((path) => !isHidden(path)),

@@ -9,7 +9,7 @@ const ERRORS = {
 
 /**
  * A scripted model on loopback. A request whose text holds a script's name gets that script's next step, and any
- * other gets the script `otherwise`. Steps: `{ shell }`, `{ mcp, input }`, `{ delegate }`, `{ say }`, `{ hang }`
+ * other gets the script `otherwise`. Steps: `{ shell }`, `{ mcp, input, server }`, `{ delegate }`, `{ say }`, `{ hang }`
  * and `{ status }`. A step with `failsOnce` is refused with that status the first time, and one
  * with `failsAttempt` for as long as the first attempt lasts.
  */

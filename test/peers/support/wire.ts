@@ -8,13 +8,15 @@ function events(list) {
 export const MESSAGES = {
   callsSoFar: ({ messages }) =>
     messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_use").length,
-  call: ({ shell, mcp, input, delegate }) => {
+  call: ({ shell, server = "docs", mcp, input, delegate }) => {
     if (delegate)
       return {
         name: "Agent",
         input: { description: "part", prompt: delegate, subagent_type: "general-purpose", ...input },
       };
-    return mcp ? { name: `mcp__docs__${mcp}`, input } : { name: "Bash", input: { command: shell, ...input } };
+    return mcp
+      ? { name: `mcp__${server}__${mcp}`, input }
+      : { name: "Bash", input: { command: shell, ...input } };
   },
   stream({ text, call }, used, id, model) {
     const usage = {
@@ -52,9 +54,9 @@ export const MESSAGES = {
 
 export const RESPONSES = {
   callsSoFar: ({ input }) => input.filter(({ type }) => type === "function_call").length,
-  call: ({ shell, mcp, input }) =>
+  call: ({ shell, server = "docs", mcp, input }) =>
     mcp
-      ? { namespace: "mcp__docs", name: mcp, input }
+      ? { namespace: `mcp__${server}`, name: mcp, input }
       : { name: "exec_command", input: { cmd: shell, yield_time_ms: 30_000 } },
   stream({ text, call }, used, id) {
     const item = call
