@@ -9,6 +9,8 @@ export interface RunSummary {
     createdAt: number;
     agent: string;
     confinement: string;
+    /** For a job of Harbor's: the environment that it ran in. */
+    harbor?: string;
     planned: number;
     done: number;
     /** Where it was made in shards: the numbers of those that were read, and of the others. */

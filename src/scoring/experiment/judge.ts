@@ -33,7 +33,12 @@ export function labelOf({ row }: Judged): string {
   return `${row.task} #${row.attempt}`;
 }
 
-export async function judge(row: Attempt, arm: string, folder: string): Promise<Judged> {
+export async function judge(
+  row: Attempt,
+  arm: string,
+  folder: string,
+  transcripts: readonly string[] = [],
+): Promise<Judged> {
   const asWritten: Judged = { row, arm, status: row.status, reviewed: false, hasDocs: false, notes: [] };
   if (row.log === undefined || row.status === "void") return asWritten;
   const unread = (why: string): Judged => ({
@@ -45,7 +50,7 @@ export async function judge(row: Attempt, arm: string, folder: string): Promise<
   const log = join(folder, row.log);
   try {
     if (!statSync(log).isFile()) return unread("its log is not a file");
-    const [evidence, another] = await gatherEvidence(logSources([log]), []);
+    const [evidence, another] = await gatherEvidence(logSources([log]), transcripts);
     if (!evidence || another) return unread("its log holds several modes");
     const score = scoreTrial({ ...evidence, trial: `${arm} #${row.attempt}` });
     const { completion, sources } = score.row;

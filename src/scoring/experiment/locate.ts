@@ -2,11 +2,16 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type PlacedAttempt, readAttemptsFile } from "../../evidence/attempts-file.ts";
 import { foldersBelow } from "../../evidence/folders-below.ts";
+import { isHarborJob } from "../../evidence/harbor-trial.ts";
 import { readStored } from "../../evidence/stored-json.ts";
 import { RESULTS_FILES } from "../../evidence/trial-paths.ts";
 import { usageError } from "../../formats/error.ts";
 import { Experiment } from "../../formats/experiment.ts";
 import { nameList } from "../../formats/name-list.ts";
+import { jobSources } from "./harbor/job.ts";
+
+/** `transcripts` take the place of those in the trial's own folder. */
+export type SourceRow = PlacedAttempt & { transcripts?: string[] };
 
 /** One place that holds attempts. */
 export interface Source {
@@ -18,7 +23,7 @@ export interface Source {
   experiment: Experiment | null;
   /** Where the paths in its rows start. */
   folder: string;
-  read(): Promise<{ rows: PlacedAttempt[]; warnings: string[] }>;
+  read(): Promise<{ rows: SourceRow[]; warnings: string[] }>;
 }
 
 /** What one of the user's paths leads to. */
@@ -28,7 +33,7 @@ export interface Found {
   warnings: string[];
 }
 
-/** An attempts file, an experiment's folder, or a folder with shards somewhere below it. */
+/** An attempts file, an experiment's folder, a Harbor job, or a folder with shards somewhere below it. */
 export function locate(path: string): Found {
   if (!existsSync(path)) {
     const remedy = "Name the folder that `pdesk run --out` wrote, or an attempts file.";
@@ -39,19 +44,24 @@ export function locate(path: string): Found {
     return { path, sources: [sourceOf(path, file)], warnings: [] };
   }
   if (holdsResults(path)) return { path, sources: [sourceOf(path, attemptsIn(path))], warnings: [] };
+  if (isHarborJob(path)) return { path, sources: jobSources(path), warnings: [] };
 
-  const below = foldersBelow(path, holdsResults).map((folder) => sourceOf(folder, attemptsIn(folder)));
-  const others = below.filter(({ experiment }) => !experiment?.shard).map((source) => source.path);
-  if (below.length === others.length) {
+  const below = foldersBelow(path, (folder) => holdsResults(folder) || isHarborJob(folder));
+  const sources = below
+    .filter(holdsResults)
+    .map((folder) => sourceOf(folder, attemptsIn(folder)))
+    .filter(({ experiment }) => experiment?.shard);
+  const others = below.filter((folder) => !sources.some((source) => source.path === folder));
+  if (sources.length === 0) {
     const remedy =
       others.length > 0
         ? `Name the folder that you mean: ${nameList(others, 3)}.`
-        : "Name the folder that `pdesk run --out` wrote. For trials made with `serve`, use `pdesk score`.";
+        : "Name the folder that `pdesk run --out` wrote, or a Harbor job. For trials made with `serve`, use `pdesk score`.";
     throw usageError("no_results", `${path} holds no ${RESULTS_FILES.attempts}.`, remedy);
   }
   return {
     path,
-    sources: below.filter(({ experiment }) => experiment?.shard),
+    sources,
     warnings: others.length > 0 ? [`These are no shards, and are left out: ${nameList(others, 3)}.`] : [],
   };
 }

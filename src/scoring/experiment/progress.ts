@@ -32,6 +32,8 @@ export function unfinishedText(run: Run, arms?: readonly string[]): string | nul
 
 /** What would finish an unfinished run. */
 export function howToFinish({ shards, experiment, attempts }: Run): string {
+  if (experiment?.environment.harbor)
+    return "`harbor jobs resume` finishes it, and with `-f ERROR` runs the trials that ended in that error again.";
   if (!shards || !experiment) return "The command that began it resumes it.";
   const { inputs, k } = experiment;
   const size = { tasks: inputs.tasks.length, arms: inputs.arms.length, k };

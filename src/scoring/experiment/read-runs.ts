@@ -1,12 +1,11 @@
 import { basename, resolve } from "node:path";
-import type { PlacedAttempt } from "../../evidence/attempts-file.ts";
 import { RESULTS_FILES } from "../../evidence/trial-paths.ts";
 import { usageError } from "../../formats/error.ts";
 import type { Experiment } from "../../formats/experiment.ts";
 import { nameList } from "../../formats/name-list.ts";
 import { distinctRows } from "./distinct.ts";
 import { type Judged, judge, labelOf } from "./judge.ts";
-import { type Found, locate } from "./locate.ts";
+import { type Found, locate, type SourceRow } from "./locate.ts";
 import { type Group, groupsOfShards, isShard, merged, type Shards } from "./shards.ts";
 import { trialWarnings } from "./trial-warnings.ts";
 
@@ -40,7 +39,11 @@ export function readRun(...paths: string[]): Promise<Run> {
   const found = paths.map(locate);
   const [only, another] = found.length > 1 ? [merged(found)] : groupsOf(found);
   if (only && !another) return runOf(only);
-  throw usageError("several_runs", `${paths[0]} holds several runs.`, "Name one of them.");
+  throw usageError(
+    "several_runs",
+    `${paths[0]} holds several scenarios or agents.`,
+    "`pdesk report` tests the arms of each. To compare, give each a job of its own.",
+  );
 }
 
 /** Whether the paths are the parts of one run, where two paths would otherwise be two runs. */
@@ -71,7 +74,7 @@ function groupsOf(found: readonly Found[]): Group[] {
 
 async function runOf({ path, identity, experiment, shards, sources, ...group }: Group): Promise<Run> {
   const warnings = [...group.warnings];
-  const rows: (PlacedAttempt & { folder: string })[] = [];
+  const rows: (SourceRow & { folder: string })[] = [];
   for (const [index, source] of sources.entries()) {
     const earlier = sources.slice(0, index);
     const original = earlier.find((each) => each.identity === source.identity);
@@ -98,8 +101,8 @@ async function runOf({ path, identity, experiment, shards, sources, ...group }: 
       'See that "arm" holds the name of an arm.',
     );
   const attempts: Judged[] = [];
-  for (const { attempt, folder } of distinct.rows)
-    attempts.push(await judge(attempt, attempt.arm ?? unnamed, folder));
+  for (const { attempt, folder, transcripts } of distinct.rows)
+    attempts.push(await judge(attempt, attempt.arm ?? unnamed, folder, transcripts));
 
   const control = CONTROL_NAMES.flatMap((name) => seen.filter((arm) => arm.toLowerCase() === name)).slice(
     0,

@@ -14,6 +14,9 @@ export function summaryOf(run: Run): RunSummary {
   const models = rows.flatMap(({ transcripts }) => transcripts.flatMap((file) => file.models));
   const judges = run.attempts.flatMap(({ row, score }) => [
     ...(row.checks?.length || score?.row.sources.completion?.includes("check") ? ["pdesk's checks"] : []),
+    ...(experiment?.environment.harbor && !row.checks?.length && /pass|fail/.test(row.status)
+      ? ["the tasks' verifiers"]
+      : []),
     ...(score?.row.sources.completion?.includes("review")
       ? [score.row.people.judged ?? "an unnamed reviewer"]
       : []),
@@ -27,7 +30,8 @@ export function summaryOf(run: Run): RunSummary {
         kind: experiment.inputs.kind,
         createdAt: experiment.createdAt,
         agent: agentText(experiment.inputs.agent),
-        confinement: experiment.inputs.confinement,
+        confinement: experiment.environment.harbor ? "harbor" : experiment.inputs.confinement,
+        harbor: experiment.environment.harbor ?? undefined,
         ...progress,
         shards: run.shards,
       },
