@@ -71,6 +71,8 @@ export interface Plan
   /** The user's files that the experiment is made from. An agent must not read them. */
   sources: string[];
   warnings: string[];
+  /** Called once the agent is known, before anything is run or written. It may refuse, or add to `warnings`. */
+  vetAgent?(agent: Agent, confinement: Confinement): Promise<void>;
   /** Throws where this machine lacks what judging needs. */
   requireTools(): void;
   runTrial(setting: TrialSetting): Promise<Outcome>;

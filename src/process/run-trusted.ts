@@ -10,20 +10,23 @@ export interface TrustedRun {
  * Runs a program that pdesk chose, on input that no agent has touched, to its end. Such a program leaves nothing
  * running, so it is spared a keeper. The exit code is null where it ran out of time.
  */
-export async function runTrusted(run: TrustedRun): Promise<{ code: number | null; stderr: string }> {
+export async function runTrusted(
+  run: TrustedRun,
+): Promise<{ code: number | null; stdout: string; stderr: string }> {
   const { argv, cwd, env, timeoutMs, signal } = run;
   signal?.throwIfAborted();
   const child = Bun.spawn(argv, {
     cwd,
     env,
     signal,
-    stdio: ["ignore", "ignore", "pipe"],
+    stdio: ["ignore", "pipe", "pipe"],
     timeout: timeoutMs,
     killSignal: "SIGKILL",
   });
-  const stderr = child.stderr.text();
+  const printed = Promise.all([child.stdout.text(), child.stderr.text()]);
   await child.exited;
   signal?.throwIfAborted();
   // Whatever a killed program had started may still hold the pipe.
-  return { code: child.exitCode, stderr: child.exitCode === null ? "" : await stderr };
+  const [stdout, stderr] = child.exitCode === null ? ["", ""] : await printed;
+  return { code: child.exitCode, stdout, stderr };
 }

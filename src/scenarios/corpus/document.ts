@@ -35,7 +35,7 @@ export function readDocument(text: string, file: string): CorpusDocument {
       `${at(offset)}: not valid ${yaml ? "YAML" : "JSON"}: ${problem}.`,
       yaml
         ? "Indent with spaces, give each key once, and quote text that holds a colon."
-        : 'A corpus is one JSON object, with plain "double quotes", each key once, and \\n for a line break in text.',
+        : 'Write one JSON object, with plain "double quotes", each key once, and \\n for a line break in text.',
     );
   // Decoding puts this mark for bytes that it cannot read, and no agent's file would then match the text.
   if (text.includes("\ufffd")) {

@@ -12,7 +12,7 @@ import { matchupOf, type Side, sideOf } from "./matchup.ts";
 import { matchupWarnings } from "./matchup-warnings.ts";
 import { agentClock } from "./measures.ts";
 import { pooled } from "./pool.ts";
-import { unfinishedText } from "./progress.ts";
+import { howToFinish, unfinishedText } from "./progress.ts";
 import { type Run, readRuns } from "./read-runs.ts";
 import { summaryOf } from "./run-summary.ts";
 import { loneSentence } from "./sentence.ts";
@@ -35,9 +35,11 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
         score && hasDocs ? [{ ...score, row: { ...score.row, trial: `${name} #${row.attempt}` } }] : [],
       ),
     );
-  const unfinished = read.flatMap((run) => unfinishedText(run) ?? []);
+  const unfinished = read
+    .filter((run) => unfinishedText(run))
+    .map((run) => `${unfinishedText(run)} ${howToFinish(run)}`);
   const warnings = [
-    ...unfinished.map((text) => `${text} The command that began it resumes it.`),
+    ...unfinished,
     ...(runs.length > 1
       ? [
           `These are ${runs.length} separate runs, so they are neither pooled nor tested against each other. See --pool and \`pdesk compare\`.`,
