@@ -145,6 +145,21 @@ test("two runs of one shard are refused, while two whole runs stand side by side
   expect((await report("artifacts", second)).json().arms.map(({ scored }) => scored)).toEqual([6, 6, 6, 6]);
 });
 
+test("a second set of shards is a repeat, in one folder or named one by one", async () => {
+  const second = folder();
+  const again = SHARDS.map((shard, index) => {
+    const copy = copyOf(shard, (manifest) => Object.assign(manifest, { id: crypto.randomUUID() }));
+    const rows = readFileSync(join(copy, "attempts.jsonl"), "utf8");
+    writeFileSync(join(copy, "attempts.jsonl"), rows.replaceAll('"startedAt":1', '"startedAt":2'));
+    cpSync(copy, join(second, `${index}`), { recursive: true });
+    return copy;
+  });
+  const compare = (...repeat) => pdesk(["compare", ...SHARDS, "--json", "--repeat", ...repeat], { cwd });
+  for (const repeat of [[second], again])
+    expect((await compare(...repeat)).json().repeats).toMatchObject([{ scored: { base: 6 } }]);
+  expect((await compare("artifacts")).stderr).toContain("is the same run as");
+});
+
 test("a script is the same agent wherever a machine keeps it, unless its text differs", async () => {
   const keptIn = (shard, place, digest) =>
     copyOf(shard, ({ inputs }) =>

@@ -55,6 +55,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     env: request.env,
     confinement,
   });
+  await plan.vetAgent?.(agent, confinement);
   const share = shareOf(plan, request.shard);
   plan.warnings.push(...share.warnings);
   const experiment = manifestOf(plan, agent, confinement, request);

@@ -8,6 +8,7 @@ import { type Matchup, matchupOf } from "./matchup.ts";
 import { differingInputs, matchupWarnings, selectionWarnings } from "./matchup-warnings.ts";
 import { type ArmChoice, pickSides } from "./pick-sides.ts";
 import { unfinishedText } from "./progress.ts";
+import { areShards } from "./read-runs.ts";
 import { summaryOf } from "./run-summary.ts";
 import { scoredOf } from "./tallies.ts";
 
@@ -20,17 +21,21 @@ export interface CompareRequest extends ArmChoice {
 
 /** What `compare --json` prints. */
 export async function compareRuns({ paths, repeats, ...choice }: CompareRequest): Promise<CompareResult> {
-  if (repeats.length % paths.length !== 0) {
+  const isOneRun = paths.length === 1 || areShards(paths);
+  // The repeat of a sharded run is one folder, or as many shards.
+  const asShards = repeats.length >= paths.length && areShards(repeats.slice(0, paths.length));
+  const width = isOneRun && !asShards ? 1 : paths.length;
+  if (repeats.length % width !== 0) {
     const remedy = "Give its base and its candidate, as in --repeat BASE2 CANDIDATE2.";
     throw usageError("usage", "With two paths to compare, a repeat needs two paths too.", remedy);
   }
   const first = await matchupIn(paths, choice);
   const again: Matchup[] = [];
   const warnings: string[] = [];
-  for (let at = 0; at < repeats.length; at += paths.length) {
+  for (let at = 0; at < repeats.length; at += width) {
     // In one folder the arms are found by name, so that a repeat in another order is not read backwards.
-    const same = paths.length === 1 ? { base: first.base.arm, candidate: first.candidate.arm } : choice;
-    const repeat = await matchupIn(repeats.slice(at, at + paths.length), same);
+    const same = isOneRun ? { base: first.base.arm, candidate: first.candidate.arm } : choice;
+    const repeat = await matchupIn(repeats.slice(at, at + width), same);
     for (const earlier of [first, ...again]) warnings.push(...checkRepeat(earlier, repeat));
     warnings.push(...selectionWarnings(first.candidate.run, repeat.candidate.run));
     again.push(repeat);
@@ -38,7 +43,7 @@ export async function compareRuns({ paths, repeats, ...choice }: CompareRequest)
   const matchups = [first, ...again];
   const runs = [...new Set(matchups.flatMap(({ base, candidate }) => [base.run, candidate.run]))];
   const { arms, path } = first.base.run;
-  if (paths.length === 1 && arms.length > 2)
+  if (isOneRun && arms.length > 2)
     warnings.push(
       `${path} has ${arms.length} arms. This p-value does not allow for testing several; \`pdesk report\` gives one that does.`,
     );
