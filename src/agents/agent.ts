@@ -50,6 +50,8 @@ export interface AgentRun {
   claim: "done" | "failed" | null;
   /** Its last message, masked. For a command that prints no known agent's records: its stdout, less any lines of JSON. */
   lastWords?: string;
+  /** Hides this run's secrets in any other text that the agent wrote. Absent where pdesk itself failed. */
+  mask?(text: string): string;
   startedAt: number;
   endedAt: number;
   tokens: Tokens | null;

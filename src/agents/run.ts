@@ -43,6 +43,7 @@ export async function runAgent(
       startedAt,
       endedAt,
       tokens: tokens && { ...tokens, lowerBound: tokens.lowerBound || timedOut },
+      mask: started.mask,
       lastWords: started.lastWords,
       maskedFiles: started.maskedFiles,
       costUsd: timedOut ? null : (transcript?.costUsd ?? null),

@@ -29,6 +29,7 @@ export interface Started extends Supervised {
   readable: string[];
   maskedFiles: string[];
   lastWords: string;
+  mask(text: string): string;
 }
 
 /** One life of an agent, in a new HOME. Secrets are masked even when it is cut short. */
@@ -68,6 +69,7 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
     ...lent.flatMap((login) => login.takeBack()).flatMap(secretsInLogin),
   ];
   const masker = maskerFor(secrets.filter((secret) => !errand.taskText?.includes(secret)));
+  const mask = (text: string): string => maskText(masker, text);
   const maskedFiles = scrubFolder(workspace, masker, since).map((path) => relative(workspace, path));
   if (record !== undefined) {
     copySessions(home, output);
@@ -77,11 +79,11 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   signal.throwIfAborted();
   const ending = await supervised;
   const found = endingFault(ending);
-  const fault = found && faultOf(driver, found.kind, maskText(masker, found.text ?? ""));
+  const fault = found && faultOf(driver, found.kind, mask(found.text ?? ""));
   const stdout = join(output, PRINTED_TEXT);
   const said =
     progress.lastWords || (driver.isCommand && existsSync(stdout) ? readFileSync(stdout, "utf8") : "");
-  return { ...ending, fault, home, readable, maskedFiles, lastWords: maskText(masker, said) };
+  return { ...ending, fault, home, readable, maskedFiles, lastWords: mask(said), mask };
 }
 
 /** With the user's rights, an agent can read these without being given them. */

@@ -6,7 +6,8 @@ import { print, printJson } from "./output.ts";
 
 export default command({
   name: "verify",
-  description: "Check that sealed submissions and check results are as they were when sealed",
+  description:
+    "Check that sealed submissions, check results and discovery records are as they were when sealed",
   args: {
     path: {
       type: "positional",

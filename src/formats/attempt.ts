@@ -41,6 +41,8 @@ export const Attempt = v.object({
   contamination: v.optional(v.array(v.string())),
   confinement: v.optional(v.picklist(["bubblewrap", "none"])),
   repairs: v.optional(Repairs),
+  /** Marks an attempt of package discovery, which enters no rate. What it found is sealed in its trial. */
+  discovery: v.optional(v.object({ target: v.nullable(v.string()), hermetic: v.boolean() })),
   /** From the experiment's folder: the trial's folder, and its log where it had a sandbox. */
   trial: v.optional(v.string()),
   log: v.optional(v.string()),

@@ -10,6 +10,9 @@ const Blank = v.optional(Note, "");
 /** `not_an_iteration` takes a failure out of the count, as for an error that the agent provoked on purpose. */
 export const Ruling = v.picklist([...CAUSES, "not_an_iteration"]);
 
+export const FITS = ["good", "partial", "poor"] as const;
+export const Fit = v.picklist(FITS);
+
 /** What a person has judged of a trial. Times are milliseconds since the epoch. */
 export const Review = v.looseObject({
   format: v.literal(1),
@@ -24,6 +27,11 @@ export const Review = v.looseObject({
   /** By iteration id. A null ruling leaves the proposal as it is. */
   causes: v.optional(
     v.record(v.string(), v.looseObject({ ruling: v.nullish(Ruling, null), note: Blank })),
+    {},
+  ),
+  /** In a discovery trial: how well the agent's choice, and the target, suit the brief. */
+  fit: v.optional(
+    v.looseObject({ choice: v.nullish(Fit, null), target: v.nullish(Fit, null), note: Blank }),
     {},
   ),
   clockStoppedAt: v.nullish(v.number(), null),
@@ -41,6 +49,7 @@ export const Review = v.looseObject({
   ),
 });
 
+export type Fit = v.InferOutput<typeof Fit>;
 export type Review = v.InferOutput<typeof Review>;
 
 export function blankReview(): Review {

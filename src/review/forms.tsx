@@ -14,7 +14,7 @@ interface Field {
   value: string | null | undefined;
 }
 
-function Choice({
+export function Choice({
   field,
   id,
   label,
@@ -41,7 +41,7 @@ function Choice({
   );
 }
 
-function Note({ field, id, label, value, hint }: Field & { hint: string }): JSX.Element {
+export function Note({ field, id, label, value, hint }: Field & { hint: string }): JSX.Element {
   return (
     <textarea
       data-field={field}

@@ -7,6 +7,7 @@ import { spanOf, Timeline } from "../report/html/timeline.tsx";
 import type { Workbench } from "../scenarios/workbench.ts";
 import { outcomesOf } from "../scoring/completion.ts";
 import { AppPanel, type RegionOf } from "./app-panel.tsx";
+import { DiscoveryPanel } from "./discovery-panel.tsx";
 import { CauseForm, OutcomeForm, PeopleForm } from "./forms.tsx";
 import { pageScript } from "./page-script.ts" with { type: "macro" };
 import moreStyle from "./review.css" with { type: "text" };
@@ -41,6 +42,7 @@ export function reviewPage(
       <main>
         <Region name="score" />
         <Region name="warnings" as="ul" />
+        {session.discovery && <DiscoveryPanel record={session.discovery} review={review} />}
         <div class="columns">
           <section>
             <h2>Outcomes</h2>

@@ -1,4 +1,6 @@
+import { readDiscovery } from "../evidence/discovery-record.ts";
 import { writeReview } from "../evidence/review-file.ts";
+import type { DiscoveryRecord } from "../formats/discovery.ts";
 import { environmentError, reasonOf, usageError } from "../formats/error.ts";
 import { blankReview, type Review } from "../formats/review.ts";
 import type { Scored } from "../formats/score.ts";
@@ -9,6 +11,7 @@ import { applied, type Change } from "./change.ts";
 /** A review in progress. What it shows has been saved. */
 export interface Session {
   evidence: Evidence;
+  discovery: DiscoveryRecord | undefined;
   review(): Review;
   scored(): Scored;
   change(change: Change): void;
@@ -16,6 +19,7 @@ export interface Session {
 }
 
 export function openSession(evidence: Evidence, folder: string, now: () => number): Session {
+  const discovery = readDiscovery(folder);
   let review = evidence.review ?? blankReview();
   let scored = scoreEvidence([evidence]);
   const failures = scored.result.rows.flatMap((row) =>
@@ -41,6 +45,7 @@ export function openSession(evidence: Evidence, folder: string, now: () => numbe
 
   return {
     evidence,
+    discovery,
     review: () => review,
     scored: () => scored,
     change(change) {
@@ -48,6 +53,12 @@ export function openSession(evidence: Evidence, folder: string, now: () => numbe
       if ("id" in change && !known.includes(change.id)) {
         throw usageError("unknown_item", "This trial has no such outcome or failure.", "Reload the page.");
       }
+      if (/fit/i.test(change.field) && !discovery)
+        throw usageError(
+          "unknown_item",
+          "This trial has no choice whose fit could be judged.",
+          "Reload the page.",
+        );
       save(applied(review, change, now()));
     },
     recordProbes: (probes) => save({ ...review, probes }),

@@ -12,6 +12,8 @@ import { isOutOfBounds, type Territory } from "./territory.ts";
 
 const LONGEST = 200;
 
+export const ROUND_THE_TOOLS = "round pdesk's search tools";
+
 /** Gives, for each call of a run in order, what it read or tried to read that a trial is meant to do without. */
 export function contaminationFinder(
   territory: Territory,
@@ -32,14 +34,12 @@ export function contaminationFinder(
   function ofAddress(address: string): string[] {
     if (searchMcpUrl && isRegistrySearch(address)) return ofSearch(address);
     const page = served && outsidePage(address, served);
-    const where = searchMcpUrl ? "round pdesk's search tools" : "from outside the sandbox";
+    const where = searchMcpUrl ? ROUND_THE_TOOLS : "from outside the sandbox";
     return page ? [`Fetched ${where}: ${shown(page)}`] : [];
   }
 
   function ofSearch(query: string): string[] {
-    return served
-      ? [`Searched ${searchMcpUrl ? "round pdesk's search tools" : "the web"}: ${shown(query)}`]
-      : [];
+    return served ? [`Searched ${searchMcpUrl ? ROUND_THE_TOOLS : "the web"}: ${shown(query)}`] : [];
   }
 
   function ofCommand({ input, tool }: ToolCall): string[] {

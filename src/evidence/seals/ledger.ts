@@ -7,7 +7,7 @@ import { entriesOf } from "./entries.ts";
 import type { Key } from "./keys.ts";
 import { openSigned, signedText, writeSigned } from "./signed-file.ts";
 
-export const SHELVES = ["submissions", "checks"] as const;
+export const SHELVES = ["discovery", "submissions", "checks"] as const;
 type Shelf = (typeof SHELVES)[number];
 
 export interface Sealed {

@@ -23,6 +23,11 @@ export interface Tarball {
   bytes: Buffer;
 }
 
+/** True only of what npm can take for nothing but a name in the registry. */
+export function isPackageName(text: string): boolean {
+  return text.length <= 214 && new RegExp(`^${NAME}$`).test(text) && !ARCHIVE.test(text);
+}
+
 export function isTarballPath(given: string): boolean {
   return ARCHIVE.test(given) || !NAME_AND_VERSION.test(given);
 }

@@ -1,5 +1,5 @@
 import { basename, extname, join } from "node:path/posix";
-import { asObject, asText, parseJson } from "../../formats/json.ts";
+import { asObject, asText, type JsonObject, parseJson } from "../../formats/json.ts";
 import { quoted } from "../corpus/wording.ts";
 import { bytesAt, entriesUnder } from "../corpus/workspace-files.ts";
 import type { Tarball } from "./package-tarball.ts";
@@ -33,13 +33,18 @@ export function whyUnused(root: string, assigned: Tarball, placed: Placed): stri
   if (fromVendor && !bytesAt(root, placed.tarball, bytes.length)?.equals(bytes))
     return `The assigned ${placed.tarball} was changed or removed.`;
 
-  const scripts = Object.entries(asObject(manifest.scripts))
-    .flatMap(([script, line]) => (/test|lint/.test(script) ? [] : (asText(line) ?? [])))
-    .join("\n");
+  const scripts = workingScripts(manifest);
   const words = scripts.split(/[\s;&|=]+/);
   if (assigned.bins.some((bin) => words.includes(bin)) || namesIt(scripts, name)) return undefined;
   const used = reachedCode(root, scripts, placed.docs).some((code) => namesIt(code, name));
   return used ? undefined : `Nothing that the app runs imports and uses ${name}.`;
+}
+
+/** The scripts that build or start an app, one a line. */
+export function workingScripts(manifest: JsonObject): string {
+  return Object.entries(asObject(manifest.scripts))
+    .flatMap(([script, line]) => (/test|lint/.test(script) ? [] : (asText(line) ?? [])))
+    .join("\n");
 }
 
 /** `npm install NAME@VERSION` rewrites the entry, and may still get the very same bytes. */
@@ -49,7 +54,7 @@ function isLockedTo(root: string, { name, bytes }: Tarball): boolean {
   return integrity === `sha512-${Bun.SHA512.hash(bytes, "base64")}`;
 }
 
-function namesIt(code: string, name: string): boolean {
+export function namesIt(code: string, name: string): boolean {
   const escaped = RegExp.escape(name);
   const specifier = `["'\`]${escaped}(/[^"'\`]*)?["'\`]`;
   const forms = [
@@ -65,8 +70,8 @@ function namesIt(code: string, name: string): boolean {
   return new RegExp(forms.join("|")).test(code);
 }
 
-/** A bundler may take in a file in many ways, so to be named by a reached file is enough. */
-function reachedCode(root: string, scripts: string, docs: string): string[] {
+/** A bundler may take in a file in many ways, so to be named by a reached file is enough. `scripts` comes first. */
+export function reachedCode(root: string, scripts: string, docs?: string): string[] {
   const waiting = new Set(
     entriesUnder(root, (path) => path === docs || NOT_THE_APP.test(path))
       .filter(({ path, stats }) => stats?.isFile() && SOURCE.test(path))
