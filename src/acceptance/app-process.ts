@@ -2,7 +2,7 @@ import { delimiter, join } from "node:path";
 import type { PdeskError } from "../formats/error.ts";
 import { shellCommand } from "../process/child.ts";
 import type { Confinement } from "../process/confinement.ts";
-import { startTree, type Tree } from "../process/tree.ts";
+import { startTree, type Tree, type TreeOptions } from "../process/tree.ts";
 import type { Environment } from "./environment.ts";
 import { faultIn } from "./faults.ts";
 import type { Task } from "./plan/plan.ts";
@@ -23,23 +23,25 @@ export interface AppProcess extends Tree {
   fault(): PdeskError | undefined;
 }
 
-export function runTask(
-  { line, cwd, fetches = false }: Task,
-  place: Place,
-  onLine?: (line: string) => void,
-): AppProcess {
+export function commandFor({ line, cwd }: Task, place: Place): Omit<TreeOptions, "onLine"> {
   const path = [...place.bins.map((bin) => join(place.folder, bin)), place.env.PATH].join(delimiter);
-  let fault: PdeskError | undefined;
-  const tree = startTree({
+  return {
     argv: place.confinement.wrap(shellCommand(line), join(place.folder, cwd), {
       writable: [place.folder, ...(place.env.HOME ? [place.env.HOME] : [])],
       daemons: true,
     }),
     cwd: join(place.folder, cwd),
     env: { ...place.env, PATH: path },
+  };
+}
+
+export function runTask(task: Task, place: Place, onLine?: (line: string) => void): AppProcess {
+  let fault: PdeskError | undefined;
+  const tree = startTree({
+    ...commandFor(task, place),
     onLine(raw) {
       const text = readable(raw);
-      fault ??= faultIn(text, fetches);
+      fault ??= faultIn(text, task.fetches === true);
       onLine?.(text);
     },
   });

@@ -3,7 +3,8 @@ import type { Submission } from "../evidence/submission.ts";
 import type { Step } from "../formats/check.ts";
 import { type Confinement, UNCONFINED } from "../process/confinement.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
-import { type Place, shownCommand } from "./app-process.ts";
+import { runToEnd, type ShellRun } from "../process/shell-run.ts";
+import { commandFor, type Place, shownCommand } from "./app-process.ts";
 import { copyFolder } from "./copy-folder.ts";
 import { appEnvironment, type Environment, installEnvironment } from "./environment.ts";
 import { copyPackageSettings } from "./package-settings.ts";
@@ -40,6 +41,8 @@ export interface AppCopy {
   folder: string;
   home: string;
   start(options?: StartOptions): Promise<RunningApp | FailedStart>;
+  /** Runs a command line in the app's root folder, as the app itself would be run, to its end. */
+  run(line: string, env: Environment, timeoutMs: number): Promise<Omit<ShellRun, typeof Symbol.asyncDispose>>;
 }
 
 export interface BuiltApp extends AsyncDisposable {
@@ -110,6 +113,13 @@ export async function buildApp(
     return {
       folder: place.folder,
       home: place.home,
+      async run(line, env, timeoutMs) {
+        onProgress(`run: ${line}`);
+        const command = commandFor({ line, cwd: plan.root }, { ...place, env: { ...place.env, ...env } });
+        await using ran = await runToEnd({ ...command, timeoutMs, signal });
+        signal.throwIfAborted();
+        return ran;
+      },
       async start({ env, command, onLine } = {}) {
         const task = command === undefined ? plan.start : { line: command, cwd: plan.root };
         if (!task) throw noStartCommand(plan);

@@ -11,7 +11,11 @@ export default command({
   name: "check",
   description: "Seal a built app, start a copy of it, and grade it in a browser",
   args: {
-    scenario: { type: "positional", required: true, description: "parts-desk or team-room" },
+    scenario: {
+      type: "positional",
+      required: true,
+      description: "parts-desk, team-room, lending-library, or a folder with a scenario.yaml",
+    },
     app_dir: { type: "positional", required: true, description: "The app's folder, which is only read" },
     trial: {
       type: "string",
@@ -23,11 +27,11 @@ export default command({
       valueHint: "command",
       description: "The shell command that starts the app. Default: found from its files",
     },
-    port: { type: "string", description: "parts-desk: the sandbox's port, where there is no --trial" },
+    port: { type: "string", description: "The sandbox's port, where there is no --trial" },
     driver: {
       type: "enum",
       options: ["auto", "human"],
-      description: "parts-desk: human opens a window for you to click in",
+      description: "human opens a window for you to click in",
     },
     out: {
       type: "string",
@@ -43,6 +47,7 @@ export default command({
   },
   examples: [
     "pdesk check parts-desk ../my-app --trial html-only.log",
+    "pdesk check ./my-api ../my-app --trial my-api.log",
     'pdesk check parts-desk ../my-app --start "python3 web.py"',
     "pdesk check team-room ../room --json",
   ],

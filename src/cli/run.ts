@@ -21,7 +21,10 @@ const INPUT_FLAGS = {
     "claude, codex, acp:COMMAND, or cmd:COMMAND (a shell command, with the prompt on stdin)",
   ),
   model: text("name", "The agent's model"),
-  arms: text("modes", "The docs modes to compare, the control first. Default: html,full"),
+  arms: text(
+    "names",
+    "What to compare, the control first: docs modes, ship, llms-hint, without:PAGE, or the scenario's own arms. Default: those it lists, or html,full",
+  ),
   compare: text("VAR=VALUE", "Two arms: with the variable unset, and set"),
   k: text("n", "Attempts for each task in each arm. Default: the corpus's own, or 1"),
   repairs: text("n", "How often an agent that fails may mend its work"),
@@ -55,6 +58,7 @@ export default command({
   },
   examples: [
     "pdesk run parts-desk --agent claude --arms html,full --k 10 --out results",
+    "pdesk run ./my-api --agent claude --arms ship,none --k 10 --out results",
     "pdesk run team-room --package socket.io --agent codex --repairs 2 --out room",
     "pdesk run --corpus core --agent acp:claude-agent-acp --compare MAX_THINKING_TOKENS=8000 --out thinking",
   ],

@@ -5,6 +5,7 @@ import { parseMode } from "../formats/mode.ts";
 import { serveBanner, serveNotes } from "../report/serve-banner.ts";
 import { readPromptFile } from "../sandbox/prompt-file.ts";
 import { startSandbox } from "../sandbox/sandbox.ts";
+import { variablesFile } from "../sandbox/variables-file.ts";
 import { loadScenario } from "../scenarios/load.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
@@ -23,6 +24,11 @@ export default command({
       valueHint: "mode",
       description:
         "html, full, none, or a list such as html+mcp of html, markdown, llms, openapi, mcp (or set DOCS_MODE)",
+    },
+    arm: {
+      type: "string",
+      valueHint: "name",
+      description: "In place of a mode: one of the scenario's own arms, llms-hint or without:PAGE",
     },
     port: {
       type: "string",
@@ -56,15 +62,21 @@ export default command({
   examples: [
     "pdesk serve --docs-mode html",
     "pdesk serve my-api --docs-mode html+mcp --port 0",
+    "pdesk serve my-api --arm without:guides/orders.md",
     "pdesk serve --runtime-mcp",
   ],
   async run(args, all) {
     if (args.fresh && args.resume)
       throw usageError("usage", "--fresh and --resume contradict each other.", "Pass one.");
     const recorded = args.log && !args.fresh ? readManifest(trialFolderOf(args.log)) : undefined;
-    const typedMode = args["docs-mode"] ?? (process.env.DOCS_MODE || undefined);
-    const runtimeMcp = args["runtime-mcp"] ?? (typedMode === undefined && recorded?.runtimeMcp === true);
-    const modeName = typedMode ?? recorded?.mode ?? (runtimeMcp ? "none" : undefined);
+    if (args.arm !== undefined && (args["docs-mode"] ?? args["runtime-mcp"]) !== undefined)
+      throw usageError("usage", "An arm has its own docs mode.", "Pass --arm alone.");
+    const typedMode =
+      args.arm === undefined ? (args["docs-mode"] ?? (process.env.DOCS_MODE || undefined)) : undefined;
+    const isResumed = (typedMode ?? args.arm) === undefined;
+    const runtimeMcp = args["runtime-mcp"] ?? (isResumed && recorded?.runtimeMcp === true);
+    const armName = args.arm ?? (isResumed && !runtimeMcp ? recorded?.arm : undefined);
+    const modeName = typedMode ?? recorded?.mode ?? (runtimeMcp || armName ? "none" : undefined);
     if (modeName === undefined) {
       throw usageError(
         "no_mode",
@@ -72,28 +84,43 @@ export default command({
         "Pass --docs-mode html (the control) or --docs-mode full.",
       );
     }
-    const mode = parseMode(modeName);
+    const typed = parseMode(modeName);
     const port = args.port === undefined ? undefined : parsePort(args.port);
     const promptFile = args["prompt-file"];
-    const prompt = promptFile === undefined ? undefined : readPromptFile(promptFile);
+    const brief = promptFile === undefined ? undefined : readPromptFile(promptFile);
 
-    const scenario = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note });
+    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note });
+    const arm =
+      armName === undefined || (isResumed && armName === modeName)
+        ? undefined
+        : await (await import("../scenarios/arms.ts")).resolveArm(loaded, armName, brief);
+    const { scenario = loaded, mode = typed } = arm ?? {};
+    const prompt = isResumed ? brief : (arm?.prompt ?? brief);
     const interrupt = watchForInterrupt();
     const { log, host, fresh, resume, tunnel } = args;
     await using sandbox = await startSandbox({
       ...{ scenario, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
+      arm: arm?.name,
       allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
       signal: interrupt.signal,
       now: Date.now,
       onProgress: note,
     });
 
+    await using variables = variablesFile({ ...arm?.env, ...sandbox.variables });
     const { url, logPath, offered, docsMcpUrl, runtimeMcpUrl, resumed } = sandbox;
     if (args.json) {
       const more = { format: 1, mode: mode.name, offered, resumed, prompt: sandbox.prompt };
-      printJson({ url, log: logPath, ...more, mcp: docsMcpUrl, runtimeMcp: runtimeMcpUrl });
+      printJson({
+        url,
+        log: logPath,
+        ...more,
+        mcp: docsMcpUrl,
+        runtimeMcp: runtimeMcpUrl,
+        variables: variables?.path,
+      });
     } else {
-      print(serveBanner(sandbox, process.cwd()));
+      print(serveBanner(sandbox, process.cwd(), variables?.path));
     }
     for (const line of serveNotes(sandbox, scenario, process.cwd())) note(line);
     return await untilStopped(interrupt, sandbox);

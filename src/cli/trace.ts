@@ -1,5 +1,7 @@
 import { EXIT } from "../formats/error.ts";
 import { traceForTerminal } from "../report/trace.ts";
+import { resolveArm, resolveArms } from "../scenarios/arms.ts";
+import { planGrading } from "../scenarios/custom/grading/plan.ts";
 import { loadScenario } from "../scenarios/load.ts";
 import { traceScenario } from "../scenarios/trace.ts";
 import { command } from "./command.ts";
@@ -9,10 +11,20 @@ import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
 export default command({
   name: "trace",
   description: "Check, before any run, that every outcome leads to served pages that carry its facts",
-  args: { scenario: SCENARIO_ARGUMENT, json: { type: "boolean", description: "Print JSON" } },
+  args: {
+    scenario: SCENARIO_ARGUMENT,
+    arm: { type: "string", valueHint: "name", description: "Trace the docs of this arm" },
+    json: { type: "boolean", description: "Print JSON" },
+  },
   examples: ["pdesk trace", "pdesk trace my-api --json"],
   async run(args) {
-    const result = traceScenario(await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note }));
+    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note });
+    // A mistake in the evidence or the arms is better met here than at the start of a run.
+    await planGrading(loaded);
+    if (args.arm === undefined && loaded.source.config.arms) await resolveArms(loaded, undefined);
+    const result = traceScenario(
+      args.arm === undefined ? loaded : (await resolveArm(loaded, args.arm)).scenario,
+    );
     if (args.json) printJson(result);
     else print(traceForTerminal(result));
     return result.passed ? EXIT.done : EXIT.failed;

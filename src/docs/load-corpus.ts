@@ -24,6 +24,12 @@ export interface CorpusRequest {
   siteFolder(): string | undefined;
   /** The folder of scenario.yaml, where a snapshot is kept. */
   scenarioFolder: string;
+  /** The snapshot's name in that folder. Each site has its own. */
+  snapshotName?: string;
+  /** A folder whose files replace or join those of `docs.folder`. */
+  edits?: string;
+  /** The paths of pages that no navigation may name. */
+  unlisted?: readonly string[];
   title: string;
   summary: string | undefined;
   /** The API's description, and whether its reference is one page. */
@@ -58,6 +64,8 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
   const listing: FolderListing = folder
     ? listFolder(folder, exclusions(folder, request))
     : { files: new Map(), outside: [] };
+  for (const [name, path] of request.edits ? listFolder(request.edits).files : [])
+    listing.files.set(name, path);
   const site = readSiteConfig(listing.files);
   const references = await referencesOf(site, listing, request);
   const summary = request.summary ?? site.summary ?? "";
@@ -71,6 +79,7 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
     summary,
     references,
     llms,
+    unlisted: request.unlisted ?? [],
   });
   if (folder && corpus.pages.every((page) => page.source === null)) {
     throw usageError(
@@ -92,7 +101,7 @@ function exclusions(folder: string, { docs, scenarioFolder }: CorpusRequest): (p
 
 async function snapshotOf(site: string, request: CorpusRequest): Promise<Snapshot> {
   const { docs, onProgress } = request;
-  const file = join(request.scenarioFolder, SNAPSHOT_FILE);
+  const file = join(request.scenarioFolder, request.snapshotName ?? SNAPSHOT_FILE);
   if (request.refresh || !existsSync(file)) {
     const siteFolder = request.siteFolder();
     onProgress(`Taking a snapshot of ${site}`);

@@ -21,6 +21,8 @@ const ManifestFile = v.object({
   outcomes: v.array(v.looseObject({ id: v.number(), title: v.string(), pages: v.array(v.string()) })),
   /** Each page's path, with the file it came from. */
   pages: v.array(v.object({ path: v.string(), source: v.nullable(v.string()) })),
+  /** The paths of the pages that its arm does not serve. */
+  withheld: v.optional(v.array(v.string())),
   /** The request before the URL was put into it. */
   promptTemplate: v.string(),
   port: v.number(),

@@ -2,6 +2,7 @@ import type { AttemptCheck } from "../formats/attempt.ts";
 import type { CheckResult } from "../formats/check.ts";
 import { EXIT, PdeskError } from "../formats/error.ts";
 import { checkApp } from "../scenarios/check.ts";
+import { type Build, evidenceGrader } from "../scenarios/custom/grading/grader.ts";
 import type { TrialSetting } from "./plan.ts";
 import type { Judgement } from "./rounds.ts";
 import type { ScenarioTask } from "./scenario-trial.ts";
@@ -13,8 +14,9 @@ const NO_PROGRAM = /\.(md|txt|log|html?|json|ya?ml|xml|tgz)$/i;
 /** Seals the workspace and grades it. An app that pdesk cannot take up is left to a reviewer, never failed. */
 export async function judgeApp(
   setting: TrialSetting,
-  { scenario, graded, assigned }: ScenarioTask,
+  { scenario, graded, evidence, assigned }: ScenarioTask,
   log: string,
+  build: Build,
 ): Promise<Judgement> {
   const { workspace, confinement, signal, now, onProgress } = setting;
   const unjudged = async (reason: string): Promise<Judgement> => {
@@ -32,7 +34,8 @@ export async function judgeApp(
 
   let result: CheckResult;
   try {
-    const request = { scenario: scenario.name, app: workspace, trial: log, buildGoesOn: true };
+    const grader = evidence && evidenceGrader(scenario, evidence, build);
+    const request = { scenario: scenario.name, grader, app: workspace, trial: log, buildGoesOn: true };
     ({ result } = await checkApp({ ...request, confinement, signal, now, onProgress }));
   } catch (error) {
     if (error instanceof PdeskError && error.exitCode === EXIT.usage) return unjudged(error.message);

@@ -1,6 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
 import type { Attempt } from "../formats/attempt.ts";
-import type { Inputs } from "../formats/experiment.ts";
+import type { Arm, Inputs } from "../formats/experiment.ts";
 import type { Confinement } from "../process/confinement.ts";
 
 /** What the user asked for, parsed. */
@@ -32,9 +32,7 @@ export interface RunRequest {
   onProgress(text: string): void;
 }
 
-export interface PlannedArm {
-  name: string;
-  mode: string | null;
+export interface PlannedArm extends Omit<Arm, "env"> {
   /** Undefined takes a variable away. */
   env: Record<string, string | undefined>;
 }
@@ -81,10 +79,10 @@ export interface Plan
 /** The arms of `--compare`, or the given ones as they are. */
 export function withComparison(arms: PlannedArm[], compare: RunRequest["compare"]): PlannedArm[] {
   if (!compare) return arms;
-  const mode = arms[0]?.mode ?? null;
+  const [arm = { mode: null, env: {} }] = arms;
   return [
-    { name: "baseline", mode, env: { [compare.name]: undefined } },
-    { name: "candidate", mode, env: { [compare.name]: compare.value } },
+    { ...arm, name: "baseline", env: { ...arm.env, [compare.name]: undefined } },
+    { ...arm, name: "candidate", env: { ...arm.env, [compare.name]: compare.value } },
   ];
 }
 

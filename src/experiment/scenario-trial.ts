@@ -1,9 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import type { AgentRun } from "../agents/agent.ts";
 import { holdTrial } from "../evidence/held-trial.ts";
 import { parseMode } from "../formats/mode.ts";
+import type { Backend } from "../sandbox/api.ts";
 import { startSandbox } from "../sandbox/sandbox.ts";
-import type { Scenario } from "../sandbox/scenario.ts";
+import { baseUrlVariable } from "../sandbox/trial-plan.ts";
+import type { GradingPlan } from "../scenarios/custom/grading/plan.ts";
+import type { LoadedScenario } from "../scenarios/load.ts";
 import type { PackageAssignment } from "../scenarios/team-room/package.ts";
 import { judgeApp } from "./judge-app.ts";
 import type { Outcome, TrialSetting } from "./plan.ts";
@@ -11,11 +14,12 @@ import { runRounds, type Work } from "./rounds.ts";
 import { sandboxFault } from "./sandbox-fault.ts";
 
 export interface ScenarioTask {
-  scenario: Scenario;
+  scenario: LoadedScenario;
   prompt: string;
   timeoutMs: number;
   graded: boolean;
-
+  /** Where scenario.yaml says how to grade. */
+  evidence?: GradingPlan;
   assigned?: PackageAssignment;
 }
 
@@ -26,10 +30,21 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
   const log = `${setting.stem}.log`;
   await assigned?.seed(workspace);
 
+  await using held = new AsyncDisposableStack();
+  let backend: Backend | undefined;
+  const maskedFiles = new Set<string>();
+
   async function stage(work: Work): Promise<AgentRun> {
+    const { setup, teardown } = scenario.source.config;
+    // An account lasts for the whole trial, and so must a server that pdesk starts, which may keep it in memory.
+    if ((setup ?? teardown) && !backend) {
+      const folder = `${setting.stem}.trial`;
+      mkdirSync(folder, { recursive: true });
+      backend = held.use(await scenario.openBackend?.({ folder, signal, onProgress }));
+    }
     const isFirst = !existsSync(log);
     await using sandbox = await startSandbox({
-      ...{ scenario, prompt, log, signal, now, onProgress },
+      ...{ scenario, prompt, log, backend, signal, now, onProgress },
       mode: parseMode(slot.arm.mode ?? "none"),
       arm: slot.arm.name,
       runtimeMcp: false,
@@ -38,9 +53,12 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
     const docsMcpUrl = sandbox.docsMcpUrl;
     const run = await work(sandbox.prompt, {
       docsMcpUrl,
+      env: { ...slot.arm.env, ...baseUrlVariable(scenario, sandbox.url) },
+      secrets: backend?.variables,
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
       offLimits: assigned?.offLimits,
     });
+    for (const file of run.maskedFiles ?? []) maskedFiles.add(file);
     if (Bun.peek.status(sandbox.died) === "fulfilled") throw await sandbox.died;
     return {
       ...run,
@@ -52,7 +70,7 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
     timeoutMs: task.timeoutMs,
     countsRounds: !scenario.servesAnything,
     stage,
-    judge: () => judgeApp(setting, task, log),
+    judge: () => judgeApp(setting, task, log, { backend, maskedFiles: [...maskedFiles] }),
   });
   if (!existsSync(log)) return outcome;
   using trial = holdTrial(log);

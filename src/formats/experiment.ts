@@ -8,6 +8,12 @@ const Arm = v.object({
   mode: v.nullable(v.string()),
   /** Variables that only this arm has. A secret's value is masked. */
   env: Words,
+  /** Its request, where that is not the task's. */
+  prompt: v.optional(v.string()),
+  /** The paths of the pages that it does not serve. */
+  withheld: v.optional(v.array(v.string())),
+  /** A digest for each part of the docs in which the arms differ: a page by its path, or a name such as `llms.txt`. */
+  docs: v.optional(Words),
 });
 
 /** All that makes two attempts part of one experiment. A run that differs in any of it is refused. */

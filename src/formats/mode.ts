@@ -39,5 +39,5 @@ export function parseMode(text: string): Mode {
 const LOG_NAMES: Record<string, string> = { html: "html-only", full: "docs-mcp" };
 
 export function defaultLogName(arm: string): string {
-  return `${LOG_NAMES[arm] ?? arm}.log`;
+  return `${(Object.hasOwn(LOG_NAMES, arm) && LOG_NAMES[arm]) || arm.replace(/[^\p{L}\d+._-]+/gu, "-")}.log`;
 }

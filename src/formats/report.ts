@@ -97,6 +97,12 @@ export interface Hint {
   of: number;
 }
 
+/** One way in which an arm is not its control, as a clause: "adds llms". */
+export interface ArmDifference {
+  kind: "surfaces" | "docs" | "prompt" | "env";
+  text: string;
+}
+
 /** What `report --json` prints. */
 export interface ReportResult {
   format: 1;

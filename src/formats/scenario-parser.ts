@@ -5,7 +5,7 @@ import { asObject, dotted, isObject, type JsonObject, KINDS } from "./json.ts";
 import { type ScenarioConfig, ScenarioFile } from "./scenario.ts";
 import { scenarioJsonSchema } from "./scenario-schema.ts";
 
-type KeyPath = (string | number)[];
+export type KeyPath = (string | number)[];
 
 export interface ParsedScenario {
   config: ScenarioConfig;

@@ -1,18 +1,7 @@
 import * as v from "valibot";
-
-const described = <Schema extends v.GenericSchema>(
-  schema: Schema,
-  description: string,
-): v.SchemaWithPipe<readonly [Schema, v.DescriptionAction<v.InferOutput<Schema>, string>]> =>
-  v.pipe(schema, v.description(description));
-
-const Text = v.pipe(v.string(), v.nonEmpty("is empty"));
-const WebAddress = v.pipe(
-  v.string(),
-  v.regex(/^[Hh][Tt][Tt][Pp][Ss]?:\/\/[^\s/?#@]+(\/\S*)?$/, "is not an http or https URL without a password"),
-  v.check((text) => URL.canParse(text), "is not a valid URL"),
-);
-const UrlPath = v.pipe(v.string(), v.regex(/^\/[^\s?#]*$/, "is not a path that starts with /"));
+import { ArmEntry } from "./scenario-arm.ts";
+import { described, seconds, Text, UrlPath, VariableName, WebAddress } from "./scenario-fields.ts";
+import { EvidenceStep } from "./scenario-step.ts";
 
 const Docs = v.strictObject({
   folder: v.optional(described(Text, "A folder of .md and .mdx files, relative to this file.")),
@@ -62,16 +51,13 @@ const Api = v.strictObject({
   ),
   command: v.optional(described(Text, "A shell command that starts your test server on the port in $PORT.")),
   files: v.optional(described(Text, "A folder that is copied into each trial for the command to run in.")),
-  startTimeoutSeconds: v.optional(
-    described(
-      v.pipe(v.number(), v.minValue(1, "is below 1"), v.maxValue(3600, "is above 3600")),
-      "How many seconds the command may take to start listening, from 1 to 3600.",
-    ),
-    120,
-  ),
+  startTimeoutSeconds: v.optional(seconds("the command may take to start listening"), 120),
   hosts: v.optional(
     described(v.array(WebAddress), "A list of the API's production URLs, such as https://api.example.com."),
     [],
+  ),
+  baseUrlVariable: v.optional(
+    described(VariableName, "The variable that tells your SDK where the API is. Every prompt then names it."),
   ),
   basePath: v.optional(
     described(UrlPath, "The path before every operation, such as /v1. Default: from OpenAPI."),
@@ -117,6 +103,12 @@ const Outcome = v.strictObject({
     "A list of the pages that carry the outcome, each by URL path or source file.",
   ),
   facts: Facts,
+  evidence: v.optional(
+    described(
+      v.pipe(v.array(EvidenceStep), v.minLength(1, "is empty"), v.maxLength(50, "has more than 50 steps")),
+      "A list of steps that show it: calls, text, a webhook probe, a command or a script.",
+    ),
+  ),
 });
 
 const KnownError = v.strictObject({
@@ -151,6 +143,22 @@ export const ScenarioFile = v.pipe(
     ),
     docs: v.optional(described(Docs, "Where the docs come from: an indented folder or site key.")),
     api: v.optional(described(Api, "The API behind the sandbox: an indented upstream, command or mock key.")),
+    setup: v.optional(
+      described(
+        Text,
+        "A shell command that makes a trial's account, and prints its variables as NAME=VALUE.",
+      ),
+    ),
+    teardown: v.optional(
+      described(Text, "A shell command that removes that account. It has those variables."),
+    ),
+    reference: v.optional(described(Text, "A folder with an app that passes, to test the evidence with.")),
+    arms: v.optional(
+      described(
+        v.pipe(v.array(ArmEntry), v.minLength(1, "is empty"), v.maxLength(100, "has more than 100 arms")),
+        "A list of what `pdesk run` compares, the control first: each a mode, ship, or {name, …}.",
+      ),
+    ),
     outcomes: v.optional(described(v.array(Outcome), "A list of outcomes, each with a title and pages."), []),
     errors: v.optional(
       described(

@@ -5,7 +5,7 @@ import type { Scenario } from "../sandbox/scenario.ts";
 
 const RULE = "-".repeat(72);
 
-export function serveBanner(sandbox: Sandbox, cwd: string): string {
+export function serveBanner(sandbox: Sandbox, cwd: string, variablesFile?: string): string {
   const { url, manifest, offered, docsMcpUrl, runtimeMcpUrl, prompt } = sandbox;
   const log = shortPath(sandbox.logPath, cwd);
   const surfaces = offered.join(", ") || "no docs";
@@ -17,6 +17,9 @@ export function serveBanner(sandbox: Sandbox, cwd: string): string {
     ].join("\n"),
     ...(docsMcpUrl ? [connecting("the Docs MCP", "docs", docsMcpUrl)] : []),
     ...(runtimeMcpUrl ? [connecting("the runtime MCP", "runtime", runtimeMcpUrl)] : []),
+    ...(variablesFile
+      ? [`Give the agent its variables, in the shell that starts it:\n  . ${shellWord(variablesFile)}`]
+      : []),
     ["Give the agent this prompt:", RULE, prompt, RULE].join("\n"),
     `When it is done:  pdesk score ${shellWord(log)}`,
   ].join("\n\n");

@@ -5,10 +5,29 @@ import type { Tool } from "../http/mcp-tool.ts";
 import type { Boundary } from "../webhooks/boundary.ts";
 import type { Visit } from "./visit.ts";
 
+/** What stands behind a sandbox: the user's test server, and the trial's account there. */
+export interface Backend extends AsyncDisposable {
+  /** The test server. */
+  url: string | undefined;
+  /** What comes before an operation's path there. */
+  apiUrl: string | undefined;
+  /** Where the scenario's own commands run. */
+  cwd: string;
+  /** What `setup` printed. They are stored nowhere. */
+  variables: Record<string, string>;
+}
+
+export interface BackendSetting extends Pick<ApiContext, "folder" | "signal" | "onProgress"> {
+  /** Called if a server that pdesk started ends before its time. */
+  onDown?(): void;
+}
+
 /** What an API is given when its trial starts. */
 export interface ApiContext {
   /** The trial's folder, for state. */
   folder: string;
+  /** The backend's URL. */
+  upstream?: string;
   seed: string;
   on: ReadonlySet<Surface>;
   boundary: Boundary;

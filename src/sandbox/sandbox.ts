@@ -10,10 +10,12 @@ import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { listen } from "../http/listen.ts";
 import { createProof } from "../tunnel/proof.ts";
 import { isLoopbackHost } from "../webhooks/boundary.ts";
+import type { Backend } from "./api.ts";
 import { loggedHandler } from "./logged-handler.ts";
 import { RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
 import {
   armOf,
+  baseUrlVariable,
   type Condition,
   checkResumable,
   newManifest,
@@ -32,6 +34,8 @@ export interface SandboxOptions extends Condition {
   resume?: boolean;
   tunnel?: boolean;
   allowedHosts?: readonly string[];
+  /** One that outlives this start. Otherwise the sandbox opens its own. */
+  backend?: Backend;
   signal: AbortSignal;
   now(): number;
   onProgress(text: string): void;
@@ -41,6 +45,8 @@ export interface Sandbox extends AsyncDisposable {
   url: string;
   logPath: string;
   prompt: string;
+  /** What the prompt says is in the agent's environment. */
+  variables: Record<string, string>;
   manifest: Manifest;
   offered: Surface[];
   access: Access;
@@ -103,8 +109,14 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   let url = server.url;
   const seenFrom = (visit: Visit): string => originOf(visit, url);
   const boundary = { exposed: access !== "local", allowedHosts };
+  const onDown = (): void =>
+    log({ evt: "environment_fault", reason: "upstream_down", source: "api_command" }, {});
+  const backend =
+    options.backend ??
+    parts.use(await scenario.openBackend?.({ folder: trial.folder, signal, onProgress, onDown }));
   const api = await scenario.startApi?.({
     folder: trial.folder,
+    upstream: backend?.url,
     seed: manifest.seed,
     on,
     boundary,
@@ -167,7 +179,8 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   return {
     url,
     logPath: trial.logPath,
-    prompt: promptFor(manifest, url, scenario.servesAnything),
+    prompt: promptFor(manifest, url, scenario, Object.keys(backend?.variables ?? {})),
+    variables: { ...backend?.variables, ...baseUrlVariable(scenario, url) },
     manifest,
     offered: [...on],
     access,

@@ -1,7 +1,7 @@
 import type { Corpus } from "../docs/corpus.ts";
 import type { Rehost } from "../docs/hosts.ts";
 import type { KnownError, Outcome } from "../formats/scenario.ts";
-import type { Api, ApiContext } from "./api.ts";
+import type { Api, ApiContext, Backend, BackendSetting } from "./api.ts";
 
 /** A scenario, loaded: all that a sandbox needs to know about it. */
 export interface Scenario {
@@ -17,11 +17,16 @@ export interface Scenario {
   /** The user's own files that hold it and its docs. A built-in scenario has none. */
   sources: string[];
   corpus: Corpus;
+  /** The paths of the pages that an arm has taken out of it. */
+  withheld?: readonly string[];
   /** False where the scenario has neither docs nor an API, and is only a request. */
   servesAnything: boolean;
   strict: boolean;
   /** The team's own docs MCP server. */
   docsMcp?: string;
   rehost: Rehost;
+  /** The variable that points an SDK at the API, and the path in the sandbox that it names. */
+  baseUrl?: { variable: string; path: string };
+  openBackend?(setting: BackendSetting): Promise<Backend>;
   startApi?(context: ApiContext): Promise<Api>;
 }

@@ -79,18 +79,33 @@ export function newManifest(condition: Condition, now: number): Omit<Manifest, "
     docsDigest: scenario.corpus.digest,
     outcomes: [...scenario.outcomes],
     pages: scenario.corpus.pages.map(({ path, source }) => ({ path, source })),
+    withheld: scenario.withheld && [...scenario.withheld],
     promptTemplate: condition.prompt ?? (withoutDocs ? scenario.runtimePrompt : undefined) ?? scenario.prompt,
   };
 }
 
-/** A request that never says `{url}` gets the URL on a line of its own, unless the agent has no docs to read there. */
+export function baseUrlVariable({ baseUrl }: Pick<Scenario, "baseUrl">, url: string): Record<string, string> {
+  return baseUrl ? { [baseUrl.variable]: url + baseUrl.path } : {};
+}
+
+/**
+ * A request that never says `{url}` gets the URL on a line of its own, unless the agent has no docs to read there.
+ * What it is told of its variables is the same in every arm, whatever the arm's request.
+ */
 export function promptFor(
   { promptTemplate, arm }: Pick<Manifest, "promptTemplate" | "arm">,
   url: string,
-  servesAnything: boolean,
+  { servesAnything, baseUrl }: Pick<Scenario, "servesAnything" | "baseUrl">,
+  accountVariables: readonly string[] = [],
 ): string {
   const filled = promptTemplate.trim().replace(/\{\{?\s*url\s*\}?\}/gi, url);
-  return filled.includes(url) || arm === "runtime-mcp" || !servesAnything
-    ? filled
-    : `${filled}\n\nThe docs are at ${url}`;
+  const paragraphs = [
+    filled,
+    !filled.includes(url) && arm !== "runtime-mcp" && servesAnything && `The docs are at ${url}`,
+    baseUrl &&
+      `The environment variable ${baseUrl.variable} holds the API's base URL, ${url}${baseUrl.path}, now and when the app is started. Send every API call there, also those that an SDK makes.`,
+    accountVariables.length > 0 &&
+      `Your account is in these environment variables, now and when the app is started: ${accountVariables.toSorted().join(", ")}. Have the app read them from its environment, and copy their values into no file.`,
+  ];
+  return paragraphs.filter(Boolean).join("\n\n");
 }

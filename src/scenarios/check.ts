@@ -26,7 +26,10 @@ const GRADERS: Record<string, () => Promise<{ default: Grader }>> = {
 const LONGEST_OBSERVATION = 1500;
 
 export interface CheckRequest {
+  /** As `pdesk check` takes it. */
   scenario: string;
+  /** For a scenario of the user's own that is loaded already: its grader. `scenario` is then its name. */
+  grader?: Grader;
   app: string;
   /** A trial's log. */
   trial?: string;
@@ -52,14 +55,16 @@ export interface Checked {
   folder: string;
 }
 
+/** Whether the name is that of a built-in scenario with a grader of its own. */
 export function hasGrader(scenario: string): boolean {
   return Object.hasOwn(GRADERS, scenario);
 }
 
 /** Seals an app, has the scenario's grader judge it, and stores the result. */
 export async function checkApp(request: CheckRequest): Promise<Checked> {
-  const { scenario, start, port, driver = "auto", timeoutSeconds, signal, now, onProgress } = request;
-  const grader = await graderFor(request);
+  const { start, port, driver = "auto", timeoutSeconds, signal, now, onProgress } = request;
+  const { scenario, grader } = await graderFor(request);
+  refuseFlags(request, grader);
   const appFolder = appFolderOf(request.app);
   await using stack = new AsyncDisposableStack();
   const trial = request.trial === undefined ? undefined : stack.use(holdTrial(request.trial));
@@ -108,8 +113,9 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     .finally(() => signal.throwIfAborted());
 
   const { app, results } = whenOpen();
+  const mask = (text: string): string => grader.mask?.(text) ?? text;
   const doubt = doubtFrom(survey.leftOut, app.steps);
-  const checks = graded.map((check) => settled(check, doubt));
+  const checks = graded.map((check) => settled({ ...check, observed: mask(check.observed) }, doubt));
   const result: CheckResult = {
     format: 1,
     passed: checks.every(({ status }) => status === "pass"),
@@ -117,8 +123,8 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     scenario,
     checkedAt: now(),
     submission: { number: app.submission.number, seal: app.submission.digest },
-    steps: app.steps,
-    warnings: warnings.slice(0, 20),
+    steps: app.steps.map((step) => ({ ...step, output: step.output.map(mask) })),
+    warnings: [...new Set(warnings)].slice(0, 20).map(mask),
     driver,
     version,
   };
@@ -127,30 +133,43 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   return { result, record, folder };
 }
 
-async function graderFor({ scenario, port, driver, trial, out }: CheckRequest): Promise<Grader> {
-  const load = hasGrader(scenario) ? GRADERS[scenario] : undefined;
-  if (!load) {
-    const remedy = `There are graders for ${Object.keys(GRADERS).join(" and ")}. Judge any other trial with \`pdesk review LOG\`.`;
-    throw usageError("no_grader", `pdesk has no grader for "${scenario}".`, remedy);
-  }
+async function graderFor({
+  scenario: name,
+  grader,
+  onProgress,
+}: CheckRequest): Promise<{ scenario: string; grader: Grader }> {
+  if (grader) return { scenario: name, grader };
+  const load = hasGrader(name) ? GRADERS[name] : undefined;
+  if (load) return { scenario: name, grader: (await load()).default };
+  const [{ loadScenario }, { planGrading }, { evidenceGrader }] = await Promise.all([
+    import("./load.ts"),
+    import("./custom/grading/plan.ts"),
+    import("./custom/grading/grader.ts"),
+  ]);
+  const scenario = await loadScenario(name, { onProgress });
+  const plan = await planGrading(scenario);
+  if (plan) return { scenario: scenario.name, grader: evidenceGrader(scenario, plan) };
+  const remedy = "Give its outcomes `evidence` in scenario.yaml, or judge the trial with `pdesk review LOG`.";
+  throw usageError("no_grader", `pdesk has no grader for "${name}".`, remedy);
+}
+
+function refuseFlags({ scenario, port, driver, trial, out }: CheckRequest, grader: Grader): void {
   if (trial !== undefined && out !== undefined)
     throw usageError("usage", "With --trial the results go into the trial.", "Leave out --out.");
-  const { default: grader } = await load();
   const given = { port: port !== undefined, driver: driver === "human" };
   const useless = (["port", "driver"] as const).find((flag) => given[flag] && !grader.takes.includes(flag));
   if (useless)
     throw usageError("usage", `The ${scenario} grader has no use for --${useless}.`, "Leave it out.");
-  return grader;
 }
 
 /** All that can be known to stop a check before anything is sealed or ended. */
 function refuseEarly({ folder, leftOut }: Survey, grader: Grader, start: string | undefined): void {
   if (process.platform === "win32")
     throw environmentError("unsupported_system", "`pdesk check` runs on Linux and macOS.", "Run it in WSL.");
-  requireBrowser();
+  if (grader.serves !== false) requireBrowser();
   const plan = planApp(folder, leftOut, start);
   const byBrief = start === undefined && grader.runtime ? [grader.runtime] : [];
-  if (!plan.start && byBrief.length === 0) throw noStartCommand(plan);
+  if (!plan.start && byBrief.length === 0 && grader.serves !== false) throw noStartCommand(plan);
   requireRuntimes([...new Set([...byBrief, ...plan.needs])]);
 }
 

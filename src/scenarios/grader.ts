@@ -36,6 +36,10 @@ export interface Grader {
   takes: readonly ("port" | "driver")[];
   /** The program that starts the app, where the scenario's brief lays that down and pdesk need not find it. */
   runtime?: string;
+  /** False where the app is a program that serves no page, so that it needs no start command and no browser. */
+  serves?: boolean;
+  /** Hides the secrets that it met while grading. All the text of a result goes through it. */
+  mask?(text: string): string;
   /** Every check, in order. The app's install, build, starts and test are recorded without the grader's help. */
   grade(context: GradingContext): Promise<Check[]>;
 }

@@ -25,6 +25,8 @@ export interface Evidence {
   history: Moment[] | null;
   transcript?: Transcript<Step>;
   coverage?: Coverage;
+  /** The pages that its arm does not serve. */
+  withheld?: readonly string[];
   check?: CheckResult;
   review?: Review;
   warnings: string[];

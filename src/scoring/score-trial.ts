@@ -27,8 +27,11 @@ export function scoreTrial(evidence: Evidence): TrialScore {
   const time = wallTimeOf(evidence);
   const tokens = transcript?.tokens ? { ...transcript.tokens, costUsd: transcript.costUsd } : null;
   const blamed = history ? findingsOf(run, outcomes, counted, review) : [];
-  if (run.offered?.length === 0)
-    for (const { finding } of blamed) finding.excused = "this arm serves no docs";
+  const handicap =
+    run.offered?.length === 0
+      ? "serves no docs"
+      : evidence.withheld && `withholds ${evidence.withheld.join(", ")}`;
+  if (handicap) for (const { finding } of blamed) finding.excused = `this arm ${handicap}`;
   const { arm, mode, docs, ...figures } = log;
   const person = (role: keyof ScoreRow["people"]): string | null => review?.people[role].trim() || null;
 

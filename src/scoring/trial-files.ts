@@ -25,7 +25,8 @@ export async function withTrialFiles(
   return { ...evidence, ...stored, transcript, warnings: [...evidence.warnings, ...transcript.warnings] };
 }
 
-function storedIn(folder: string): Pick<Evidence, "coverage" | "check" | "review"> {
-  const coverage = readCoverage(folder) ?? coverageFromManifest(readManifest(folder));
-  return { coverage, check: latestCheck(folder), review: readReview(folder) };
+function storedIn(folder: string): Pick<Evidence, "coverage" | "withheld" | "check" | "review"> {
+  const manifest = readManifest(folder);
+  const coverage = readCoverage(folder) ?? coverageFromManifest(manifest);
+  return { coverage, withheld: manifest?.withheld, check: latestCheck(folder), review: readReview(folder) };
 }

@@ -56,7 +56,9 @@ async function pursue(
   const start = view.url;
   let [waited, escaped, reloaded] = [false, false, false];
   tab.onDialog((message, preset) =>
-    isUnsafe(message) ? undefined : (goal.answer?.(message) ?? (preset || plausibleValue(message))),
+    isUnsafe(message) && !goal.dares?.test(message)
+      ? undefined
+      : (goal.answer?.(message) ?? (preset || plausibleValue(message))),
   );
 
   // The same button is worth another press once it has a field to send, or stands in a dialog or on another page.

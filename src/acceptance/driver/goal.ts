@@ -15,6 +15,8 @@ export interface Goal {
   choices?(view: View): Choice[];
   /** The names of tabs and links that may lead there. */
   leads: RegExp;
+  /** The names of controls that are to be pressed even though they destroy something. */
+  dares?: RegExp;
   /** Controls that would do something else for good. */
   avoids?(control: Control, view: View): boolean;
   /** Called when no action is in sight, in case the app is waiting for something. True if that did anything. */

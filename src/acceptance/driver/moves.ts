@@ -40,11 +40,17 @@ export function movesIn(view: View, goal: Goal, marks: Marks, isOwn: (url: URL) 
       const place = kind === "way" && control.role === "link" && !/#$|^javascript/.test(control.href);
       return [{ key: place ? control.href : keyOf(view, control), kind, control, rank }];
     };
-    if (view.modal && CLOSES.test(control.name) && !/\b(order|job)\b/i.test(control.name))
+    if (
+      view.modal &&
+      CLOSES.test(control.name) &&
+      !goal.action?.(control, view) &&
+      !/\b(order|job)\b/i.test(control.name)
+    )
       return move("way", 0.5);
     const target = URL.parse(control.href);
     if (target && target.protocol !== "javascript:" && !isOwn(target)) return [];
-    if (isHazard(view, control) || goal.avoids?.(control, view)) return [];
+    if ((isHazard(view, control) && !goal.dares?.test(control.name)) || goal.avoids?.(control, view))
+      return [];
     const whose = belonging(view, control, marks);
     if (whose === "theirs") return [];
     const bonus = whose === "ours" ? 1 : 0;

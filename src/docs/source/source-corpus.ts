@@ -30,6 +30,8 @@ export interface SourceOptions {
   summary: string;
   references: readonly Reference[];
   llms: string | undefined;
+  /** The paths of pages that no navigation may name. */
+  unlisted: readonly string[];
 }
 
 /** A folder of Markdown as a site under /docs. A page is converted when it is first needed. */
@@ -123,7 +125,11 @@ export function sourceCorpus(options: SourceOptions): Corpus {
   const large = docs.nav === "all" && routes.pages.size > LONGEST_SIDEBAR;
   const contents =
     large && home === front ? addContents("/all-pages", { title: "All pages", supplement: true }) : home;
-  const listed = once(() => listedPages({ nav: docs.nav, home, written, generated, site, routes }));
+  const listed = once(() =>
+    listedPages({ nav: docs.nav, home, written, generated, site, routes }).filter(
+      ({ path }) => !options.unlisted.includes(path),
+    ),
+  );
   const sidebarOf = once(() => sidebars(listed(), home, large ? contents : undefined));
   const pages = [...routes.pages.values()];
   const convertAll = once(() => {

@@ -6,9 +6,11 @@ import { environmentError } from "../../formats/error.ts";
 import { freePort } from "../../http/listen.ts";
 import { shellCommand, startChild } from "../../process/child.ts";
 import { plainHost } from "../../webhooks/boundary.ts";
-import type { ApiContext } from "../api.ts";
+import type { BackendSetting } from "../api.ts";
 
 const POLL_MS = 25;
+/** The folder, in a trial's, that holds its copy of `api.files`. */
+export const API_STATE = "api";
 
 export interface UpstreamCommand {
   command: string;
@@ -27,7 +29,7 @@ export interface RunningUpstream extends AsyncDisposable {
 /** Starts the user's test server and waits until it listens. What it prints is not stored, as it may hold keys. */
 export async function startUpstream(
   plan: UpstreamCommand,
-  { folder, signal, log, onProgress }: ApiContext,
+  { folder, signal, onDown, onProgress }: BackendSetting,
 ): Promise<RunningUpstream> {
   const port = plan.upstream
     ? Number(new URL(plan.upstream).port || (plan.upstream.startsWith("https") ? 443 : 80))
@@ -44,14 +46,14 @@ export async function startUpstream(
 
   onProgress(`Starting the API: ${plan.command}`);
   await using untilReady = new AsyncDisposableStack();
-  const cwd = plan.files ? copyOnce(plan.files, join(folder, "api")) : plan.cwd;
+  const cwd = plan.files ? copyOnce(plan.files, join(folder, API_STATE)) : plan.cwd;
   const env = { ...process.env, PORT: String(port), PDESK_TRIAL_DIR: folder };
   const child = untilReady.use(startChild({ argv: shellCommand(plan.command), cwd, env }));
   let exitCode: number | undefined;
   let ready = false;
   child.exited.then((code) => {
     exitCode = code;
-    if (ready) log({ evt: "environment_fault", reason: "upstream_down", source: "api_command" }, {});
+    if (ready) onDown?.();
     if (ready)
       onProgress(
         `warning: The API command ended with status ${code}. Its last words: ${child.lastLines().slice(-3).join(" | ")}`,
@@ -97,7 +99,7 @@ function copyOnce(from: string, to: string): string {
   if (existsSync(to)) return to;
   const draft = `${to}.new`;
   rmSync(draft, { recursive: true, force: true });
-  mkdirSync(draft);
+  mkdirSync(draft, { recursive: true });
   for (const [name, onDisk] of listFolder(from).files) {
     mkdirSync(dirname(join(draft, name)), { recursive: true });
     writeFileSync(join(draft, name), readFileSync(onDisk), { mode: statSync(onDisk).mode | 0o600 });

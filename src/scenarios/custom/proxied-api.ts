@@ -39,22 +39,16 @@ export function proxiedApi(
   config: ApiConfig,
   layout: ApiLayout,
   corpus: Corpus,
-  cwd: string,
 ): (context: ApiContext) => Promise<Api> {
   return async (context) => {
-    const { command, upstream, files, startTimeoutSeconds, stripBasePath } = config;
-    const { startUpstream } = await import("../../sandbox/proxy/upstream-command.ts");
-    const started = command
-      ? await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, context)
-      : undefined;
     const isDocs = (path: string): boolean => {
       const entry = corpus.at(decodePath(path));
       return entry !== undefined && (path === "/" || "page" in entry || "asset" in entry);
     };
     const proxy = apiProxy(
-      { ...layout, upstream: started?.url ?? upstream ?? "", stripBasePath, isDocs },
+      { ...layout, upstream: context.upstream ?? "", stripBasePath: config.stripBasePath, isDocs },
       context,
     );
-    return { ...proxy, [Symbol.asyncDispose]: async () => started?.[Symbol.asyncDispose]() };
+    return { ...proxy, [Symbol.asyncDispose]: async () => undefined };
   };
 }

@@ -1,0 +1,32 @@
+import { followOutput } from "./lines.ts";
+import type { ShellOptions } from "./shell-run.ts";
+
+/** pdesk writes a line when the time has come. If it dies instead, nobody is left to read the output. */
+const WAITER = 'read _ || exec >/dev/null 2>&1; exec "$@" </dev/null';
+
+export interface LastWill {
+  /** Runs the command now. The code is null where it ran out of time. */
+  carryOut(): Promise<{ code: number | null; lastLines: string[] }>;
+}
+
+/** A command that runs once: when asked to, or when pdesk is killed outright. Ctrl-C does not reach it. */
+export function lastWill({ argv, cwd, env, timeoutMs }: Omit<ShellOptions, "signal">): LastWill {
+  const waiter = Bun.spawn(["/bin/sh", "-c", WAITER, "pdesk-will", ...argv], {
+    cwd,
+    env,
+    stdio: ["pipe", "pipe", "pipe"],
+    detached: true,
+  });
+  const { drained, lastLines } = followOutput([waiter.stdout, waiter.stderr]);
+  return {
+    async carryOut() {
+      const timer = setTimeout(() => process.kill(-waiter.pid, "SIGKILL"), timeoutMs);
+      waiter.stdin.write("\n");
+      await waiter.stdin.end();
+      await waiter.exited;
+      clearTimeout(timer);
+      await Promise.race([drained, Bun.sleep(200)]);
+      return { code: waiter.exitCode, lastLines: lastLines() };
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import { inherited } from "../../acceptance/environment.ts";
+import { environmentError } from "../../formats/error.ts";
+import { shellCommand } from "../../process/child.ts";
+import { lastWill } from "../../process/last-will.ts";
+import { runToEnd } from "../../process/shell-run.ts";
+import type { BackendSetting } from "../../sandbox/api.ts";
+import { concealing, type Variables, variablesIn } from "./variables.ts";
+
+const LIMIT_SECONDS = 600;
+
+export interface AccountCommands {
+  setup?: string;
+  teardown?: string;
+  cwd: string;
+  apiUrl: string | undefined;
+}
+
+export interface Account extends AsyncDisposable {
+  variables: Variables;
+}
+
+/** Runs `setup` now and `teardown` on disposal. A setup that fails halfway is torn down too. */
+export async function openAccount(
+  { setup, teardown, cwd, apiUrl }: AccountCommands,
+  { folder, signal, onProgress }: BackendSetting,
+): Promise<Account> {
+  if (process.platform === "win32")
+    throw environmentError(
+      "unsupported_system",
+      "setup and teardown run on Linux and macOS.",
+      "Run it in WSL.",
+    );
+  await using stack = new AsyncDisposableStack();
+  const env = {
+    ...inherited(() => true),
+    PDESK_TRIAL_ID: `t${crypto.getRandomValues(new Uint8Array(6)).toHex()}`,
+    PDESK_TRIAL_DIR: folder,
+    ...(apiUrl && { PDESK_API_URL: apiUrl }),
+  };
+  const limits = { cwd, timeoutMs: LIMIT_SECONDS * 1000 };
+  const ran =
+    setup === undefined
+      ? undefined
+      : stack.use(await runToEnd({ argv: shellCommand(setup), env, signal, ...limits }));
+  const variables = variablesIn(ran?.stdout ?? "");
+  const failure = (name: string, code: number | null, lines: readonly string[]): string => {
+    const how = code === null ? `did not end within ${LIMIT_SECONDS} s` : `ended with status ${code}`;
+    const said = concealing(variables)(lines.slice(-3).join(" | ")).slice(0, 600);
+    return `The ${name} command ${how}${said && ` (it printed: ${said})`}.`;
+  };
+
+  if (teardown !== undefined) {
+    const will = lastWill({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
+    stack.defer(async () => {
+      const { code, lastLines } = await will.carryOut();
+      if (code !== 0)
+        onProgress(
+          `warning: ${failure("teardown", code, lastLines)} The account of ${env.PDESK_TRIAL_ID} may be left.`,
+        );
+    });
+  }
+  if (signal.aborted) throw environmentError("interrupted", "Stopped during setup.", "Nothing was recorded.");
+  if (ran && ran.code !== 0) {
+    // Its stdout is where the secrets are.
+    const problem = failure(
+      "setup",
+      ran.code,
+      ran.stderr.split("\n").filter((line) => line.trim()),
+    );
+    throw environmentError("setup_failed", problem, "Check setup in scenario.yaml, and that the API is up.");
+  }
+  if (ran?.stdout.trim() && Object.keys(variables).length === 0)
+    onProgress(
+      "warning: setup printed neither NAME=VALUE lines nor one JSON object, so it gave no variables.",
+    );
+  const owned = stack.move();
+  return { variables, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}

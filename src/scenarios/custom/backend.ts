@@ -1,0 +1,39 @@
+import type { ApiConfig, ScenarioConfig } from "../../formats/scenario.ts";
+import { scratchFolder } from "../../process/scratch-folder.ts";
+import type { Backend, BackendSetting } from "../../sandbox/api.ts";
+import { upstreamAddresses } from "../../sandbox/proxy/addresses.ts";
+import type { ApiLayout } from "../../sandbox/proxy/ownership.ts";
+import { startUpstream } from "../../sandbox/proxy/upstream-command.ts";
+import { openAccount } from "./account.ts";
+
+export interface BackendPlan extends Pick<ScenarioConfig, "setup" | "teardown"> {
+  api: ApiConfig | undefined;
+  layout: ApiLayout | undefined;
+  /** Undefined for a built-in scenario, which has no folder on disk. */
+  folder: string | undefined;
+}
+
+/** Starts the user's test server, if pdesk is to, and then makes the trial's account there. */
+export async function openBackend(plan: BackendPlan, setting: BackendSetting): Promise<Backend> {
+  const { api, layout, setup, teardown } = plan;
+  await using stack = new AsyncDisposableStack();
+  const cwd = plan.folder ?? stack.use(scratchFolder()).path;
+  const { command, upstream, files, startTimeoutSeconds = 0, stripBasePath = false } = api ?? {};
+  const url = command
+    ? stack.use(await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, setting)).url
+    : upstream;
+  const apiUrl =
+    url &&
+    layout &&
+    upstreamAddresses(layout, url, stripBasePath).urlFor(`${layout.basePath}/`).replace(/\/$/, "");
+  const account =
+    (setup ?? teardown) ? stack.use(await openAccount({ setup, teardown, cwd, apiUrl }, setting)) : undefined;
+  const owned = stack.move();
+  return {
+    url,
+    apiUrl,
+    cwd,
+    variables: account?.variables ?? {},
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}

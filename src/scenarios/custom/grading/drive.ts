@@ -1,0 +1,109 @@
+import { eventually } from "../../../acceptance/bounded.ts";
+import { explorer } from "../../../acceptance/driver/explorer.ts";
+import type { Driver, Effort } from "../../../acceptance/driver/goal.ts";
+import type { Tab } from "../../../acceptance/driver/tab.ts";
+import { isField, mentions, type View } from "../../../acceptance/driver/view.ts";
+import { actionRank, type Errand, goalFor } from "./goal.ts";
+
+/** How long an app gets to show by itself what a step asks for, before pdesk looks round. */
+const UNPROMPTED_MS = 1000;
+
+export interface Window {
+  tab: Tab;
+  home: string;
+  isOwn(url: URL): boolean;
+  /** Drives in place of pdesk. */
+  person?: Driver;
+}
+
+/** What was done in the page for one step. */
+export interface Driving {
+  /** Whether what the step asks for was pressed, or filled in where there is nothing to press. */
+  acted: boolean;
+  /** Whether a person, or pdesk, has tried all that there is to try. */
+  exhausted: boolean;
+  byPerson: boolean;
+  /** The step's own values that went into a field. */
+  entered: string[];
+  /** The labels of the fields that pdesk had to make up a value for. */
+  guessed: string[];
+  views: View[];
+  /** What went wrong in the page after the action. */
+  faults: string[];
+}
+
+export interface Assignment {
+  title: string;
+  errand: Errand;
+  /** Undefined where the step is done once its action is. */
+  holds?(view: View): boolean;
+  signal: AbortSignal;
+}
+
+export async function drive(
+  { tab, home, isOwn, person }: Window,
+  { title, errand, holds, signal }: Assignment,
+): Promise<Driving> {
+  const values = errand.fill.map(([, value]) => value);
+  const hasAction = errand.press.length + values.length > 0;
+  const driving: Driving = {
+    acted: false,
+    exhausted: false,
+    byPerson: person !== undefined,
+    entered: [],
+    guessed: [],
+    views: [],
+    faults: [],
+  };
+  let latest = await tab.look();
+  let actedAt = hasAction ? Number.POSITIVE_INFINITY : 0;
+  const act = (): void => {
+    driving.acted = true;
+    actedAt = Math.min(actedAt, Date.now());
+  };
+  const seen = (view: View): View => {
+    if (view.text !== driving.views.at(-1)?.text) driving.views.push(view);
+    latest = view;
+    return view;
+  };
+  const watched: Tab = {
+    ...tab,
+    look: async () => seen(await tab.look()),
+    settle: async () => seen(await tab.settle()),
+    async enter(control, value) {
+      const own = [...values, ...errand.marks].find((each) => mentions(value, each));
+      if (own === undefined) driving.guessed.push(control.name || control.hint);
+      const done = await tab.enter(control, value);
+      if (done && own !== undefined) driving.entered.push(own);
+      if (done && own !== undefined && errand.press.length === 0) act();
+      return done;
+    },
+    async click(control) {
+      if (actionRank(errand, control, latest) > 0) act();
+      else if (isField(control) && ![...values, ...errand.marks].some((each) => mentions(control.name, each)))
+        driving.guessed.push(control.name);
+      return tab.click(control);
+    },
+    press(key, control) {
+      if (key === "Enter" && driving.entered.length > 0) act();
+      return tab.press(key, control);
+    },
+  };
+  const isReached = (view: View): boolean =>
+    holds ? holds(person ? seen(view) : view) : driving.acted && !view.modal;
+  const goal = goalFor(errand, title, isReached);
+
+  let end: Effort["end"] = "reached";
+  if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await watched.look()), signal))) {
+    const marks = { ours: [...errand.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
+    ({ end } = await (person ?? explorer({ tab: watched, home, isOwn, marks: () => marks })).reach(goal));
+  }
+  await watched.settle();
+  const faults = tab.traffic().faults.filter(({ at, what }) => at >= actedAt && !/with 4\d\d$/.test(what));
+  return {
+    ...driving,
+    acted: driving.acted || person !== undefined,
+    exhausted: end === "exhausted",
+    faults: faults.map(({ what }) => what),
+  };
+}

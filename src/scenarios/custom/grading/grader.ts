@@ -1,0 +1,136 @@
+import { person } from "../../../acceptance/driver/person.ts";
+import { openTab } from "../../../acceptance/driver/tab.ts";
+import { ownership } from "../../../acceptance/ownership.ts";
+import type { Check } from "../../../formats/check.ts";
+import type { Backend } from "../../../sandbox/api.ts";
+import { baseUrlVariable } from "../../../sandbox/trial-plan.ts";
+import { isLoopbackHost } from "../../../webhooks/boundary.ts";
+import type { Grader, GradingContext } from "../../grader.ts";
+import type { LoadedScenario } from "../../load.ts";
+import { concealing } from "../variables.ts";
+import { type Finding, failUnseen, undetermined } from "./finding.ts";
+import { judgeOutcome } from "./outcome.ts";
+import { restorePasted, wasRefusedWithout } from "./pasted-values.ts";
+import type { GradingPlan } from "./plan.ts";
+import type { Scene } from "./scene.ts";
+import { openStage, type Stage } from "./stage.ts";
+import { wayRound } from "./way-round.ts";
+
+/** What `run` knows of the build, and a `check` by hand does not. */
+export interface Build {
+  /** The account that the app was built with. */
+  backend?: Backend;
+  /** The app's files in which a secret was masked. */
+  maskedFiles: readonly string[];
+}
+
+interface Grading {
+  scenario: LoadedScenario;
+  plan: GradingPlan;
+  build: Build | undefined;
+  stage: Stage;
+}
+
+/** Judges each outcome by the evidence that scenario.yaml lists for it. */
+export function evidenceGrader(scenario: LoadedScenario, plan: GradingPlan, build?: Build): Grader {
+  let mask = concealing({});
+  return {
+    takes: ["port", "driver"],
+    serves: plan.serves,
+    mask: (text) => mask(text),
+    async grade(context) {
+      // A busy port or a failed setup must be met before the app is sealed.
+      await using stage = await openStage(scenario, build?.backend, context);
+      mask = concealing(stage.backend.variables);
+      return await grade({ scenario, plan, build, stage }, context);
+    },
+  };
+}
+
+async function grade({ scenario, plan, build, stage }: Grading, context: GradingContext): Promise<Check[]> {
+  const { signal, onProgress } = context;
+  const attended = context.driver === "human";
+  await using stack = new AsyncDisposableStack();
+  const account = stage.backend.variables;
+  const browser = plan.serves ? stack.use(await context.launchBrowser({ headed: attended })) : undefined;
+  const built = await context.openApp();
+  const app = built.copy();
+  const isWhole = restorePasted(app.folder, build?.maskedFiles ?? [], account);
+  const appEnv = { ...account, PDESK_SANDBOX_URL: stage.url, ...baseUrlVariable(scenario, stage.url) };
+  const running = browser && stack.use(await app.start({ env: appEnv }));
+
+  let page: Scene["page"];
+  if (browser && running?.started) {
+    const isOwn = ownership(running);
+    const tab = await openTab(await browser.newPage(), { isOwn, attended, signal });
+    page = {
+      browser,
+      tab,
+      isOwn,
+      home: running.url,
+      person: attended ? stack.use(person(tab, onProgress)) : undefined,
+    };
+  }
+  const own = {
+    PDESK_APP_DIR: app.folder,
+    PDESK_APP_URL: page?.home ?? "",
+    PDESK_API_URL: stage.backend.apiUrl ?? "",
+  };
+  const judged: (Omit<Check, keyof Finding> & Finding)[] = [];
+  for (const { id, title, steps } of plan.outcomes) {
+    const variables = { ...appEnv, ...own, PDESK_UNIQUE: uniqueWord() };
+    const scene = {
+      title,
+      stage,
+      app,
+      appEnv,
+      page,
+      variables,
+      signal,
+      operations: scenario.operations(),
+      scripts: plan.scripts,
+    };
+    const finding = !steps
+      ? undetermined("The scenario lists no evidence for it, so it is left to `pdesk review`.")
+      : running?.started === false
+        ? failUnseen(
+            `The app did not start. ${running.step.observed} ${running.step.output.slice(-3).join(" | ")}`.trim(),
+          )
+        : await judgeOutcome(scene, steps);
+    const screenshot = steps ? await context.screenshot(page?.tab.page(), `outcome-${id}`, !attended) : null;
+    judged.push({ id, name: title, ...finding, screenshot });
+  }
+  await stage.requireApi();
+  if (running?.started && !running.alive()) context.warn("The app ended while it was being used.");
+
+  const isOpen = judged.some(({ status }, index) => status !== "pass" && plan.outcomes[index]?.steps);
+  const lostScript = [...(page?.tab.traffic().missingScripts ?? [])].find(
+    (origin) => !isLoopbackHost(new URL(origin).hostname),
+  );
+  const round = isOpen ? wayRound(built, scenario, stage, running) : undefined;
+  const mayHoldOthers = build ? !isWhole : Object.keys(account).length > 0;
+  const pasted = `The app may hold values of ${build ? "its account that were masked before it was sealed" : "the account that it was built with, and this check has a new one"}.`;
+  const doubts: Record<NonNullable<Finding["restsOn"]> | "any", string | undefined> = {
+    proxy: round ?? (lostScript && `The page could not load a script from ${lostScript}.`),
+    secret: mayHoldOthers && (build ?? context.trial) ? pasted : undefined,
+    any: mayHoldOthers && wasRefusedWithout(account, stage.calls) ? pasted : undefined,
+  };
+  if (round)
+    context.warn(
+      `${round} ${scenario.baseUrl ? `The app was given ${scenario.baseUrl.variable}.` : "Name your SDK's variable in api.baseUrlVariable."}`,
+    );
+  return judged.map(({ restsOn, ...check }) => {
+    const doubt = check.status === "fail" ? ((restsOn && doubts[restsOn]) ?? doubts.any) : undefined;
+    if (doubt && doubt !== round) context.warn(doubt);
+    return doubt ? { ...check, ...undetermined(`${check.observed} ${doubt}`) } : check;
+  });
+}
+
+/** Letters only, so that it is as good for a name as for an address. */
+function uniqueWord(): string {
+  const letters = Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte, index) => {
+    const from = index % 2 === 0 ? "bdfgklmnprstvz" : "aeiou";
+    return from[byte % from.length];
+  });
+  return letters.join("");
+}

@@ -1,0 +1,24 @@
+import type { AppCopy } from "../../../acceptance/app.ts";
+import type { OpenBrowser } from "../../../acceptance/browser.ts";
+import type { Operation } from "../../../docs/openapi/spec.ts";
+import type { Variables } from "../variables.ts";
+import type { Window } from "./drive.ts";
+import type { Judge } from "./script.ts";
+import type { Stage } from "./stage.ts";
+
+/** All that a step of one outcome can reach. */
+export interface Scene {
+  title: string;
+  stage: Stage;
+  app: AppCopy;
+  /** What the app itself is given. */
+  appEnv: Variables;
+  /** Absent for a scenario whose app is a program that serves no page. */
+  page?: Window & { browser: OpenBrowser };
+  /** The account's, pdesk's own, and those that `prepare` has added. */
+  variables: Variables;
+  operations: readonly Operation[];
+  /** By the name that a step gives. */
+  scripts: ReadonlyMap<string, Judge>;
+  signal: AbortSignal;
+}

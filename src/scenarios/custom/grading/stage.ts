@@ -1,0 +1,110 @@
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { environmentError, type PdeskError } from "../../../formats/error.ts";
+import type { Fault } from "../../../formats/events.ts";
+import { parseMode } from "../../../formats/mode.ts";
+import { scratchFolder } from "../../../process/scratch-folder.ts";
+import type { Backend } from "../../../sandbox/api.ts";
+import { faultOf } from "../../../sandbox/proxy/forward.ts";
+import { API_STATE } from "../../../sandbox/proxy/upstream-command.ts";
+import { DEFAULT_PORT } from "../../../sandbox/sandbox.ts";
+import { unloggedSandbox } from "../../../sandbox/unlogged-sandbox.ts";
+import { originOf } from "../../../sandbox/visit.ts";
+import { isLoopbackHost } from "../../../webhooks/boundary.ts";
+import type { GradingContext } from "../../grader.ts";
+import type { LoadedScenario } from "../../load.ts";
+import { type SeenCall, witnessed } from "./seen-call.ts";
+
+const ANSWER_MS = 10_000;
+const TROUBLE: Partial<Record<Fault, string>> = {
+  upstream_down: "was down",
+  rate_limited: "was rate-limited",
+};
+
+/** The sandbox as the app knew it, with each API call kept in memory. Nothing goes into the trial. */
+export interface Stage extends AsyncDisposable {
+  url: string;
+  port: number;
+  backend: Pick<Backend, "url" | "apiUrl" | "variables" | "cwd">;
+  /** In the order of their answers. */
+  calls: readonly SeenCall[];
+  /** Throws exit 3 if the API has been down or rate-limited. With `ask`, it also asks the API now. */
+  requireApi(ask?: boolean): Promise<void>;
+}
+
+/** `held` is the backend that the app was built against, where that is still open. */
+export async function openStage(
+  scenario: LoadedScenario,
+  held: Backend | undefined,
+  { trial, port, signal, onProgress }: Pick<GradingContext, "trial" | "port" | "signal" | "onProgress">,
+): Promise<Stage> {
+  await using parts = new AsyncDisposableStack();
+  const folder = parts.use(scratchFolder()).path;
+  let trouble: string | undefined;
+  const server = parts.use(unloggedSandbox(port ?? trial?.manifest.port ?? DEFAULT_PORT));
+  const state = trial && join(trial.folder, API_STATE);
+  if (!held && state && existsSync(state))
+    cpSync(state, join(folder, API_STATE), { recursive: true, verbatimSymlinks: true });
+  const onDown = (): void => {
+    trouble ??= TROUBLE.upstream_down;
+  };
+  const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onProgress, onDown }));
+  const mode = parseMode(trial?.manifest.mode ?? "full");
+  const api = parts.use(
+    await scenario.startApi?.({
+      ...{ folder, signal, onProgress, upstream: backend?.url, seed: "", now: Date.now },
+      on: mode.surfaces,
+      boundary: { exposed: false, allowedHosts: [] },
+      log: () => undefined,
+      originOf: (visit) => originOf(visit, server.url),
+    }),
+  );
+  const answer = await server.route(scenario, mode, api);
+
+  const calls: SeenCall[] = [];
+  const ids = new Set(scenario.operations().map(({ id }) => id));
+  server.serve((request) =>
+    witnessed(request, answer, (call, fault) => {
+      calls.push({ ...call, known: ids.size === 0 || ids.has(call.operation) });
+      trouble ??= fault && TROUBLE[fault];
+    }),
+  );
+  const owned = parts.move();
+  return {
+    url: server.url,
+    port: server.port,
+    backend: backend ?? {
+      url: undefined,
+      apiUrl: undefined,
+      variables: {},
+      cwd: scenario.source.builtIn ? folder : scenario.source.folder,
+    },
+    calls,
+    async requireApi(ask) {
+      if (ask && backend?.apiUrl) trouble ??= await troubleAt(backend.apiUrl);
+      if (trouble) throw apiFault(trouble);
+    },
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}
+
+export function apiFault(trouble: string): PdeskError {
+  const remedy = "Check that it is up and within its rate limit.";
+  return environmentError(
+    "upstream_fault",
+    `The API ${trouble} during the check, so nothing was judged.`,
+    remedy,
+  );
+}
+
+async function troubleAt(url: string): Promise<string | undefined> {
+  const proxy = isLoopbackHost(new URL(url).hostname) ? false : undefined;
+  const response = await fetch(url, {
+    method: "HEAD",
+    redirect: "manual",
+    proxy,
+    signal: AbortSignal.timeout(ANSWER_MS),
+  }).catch(() => undefined);
+  const fault = response ? faultOf(response) : "upstream_down";
+  return fault && TROUBLE[fault];
+}

@@ -1,0 +1,38 @@
+import { maskerFor, maskText } from "../../agents/secrets/masker.ts";
+import { isObject, parseJson } from "../../formats/json.ts";
+import { maskKeys } from "../../formats/mask.ts";
+
+export type Variables = Record<string, string>;
+
+/** Masking a shorter value would damage every text that happens to hold it. */
+const SHORTEST_MASKED = 8;
+const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)=(.*)$/gm;
+export const PLACEHOLDER = /\$\{([A-Za-z_]\w*)\}/g;
+
+/** A JSON object's plain values, or else each `NAME=VALUE` line. Other lines are a script's chatter. */
+export function variablesIn(printed: string): Variables {
+  const json = parseJson(printed);
+  const entries = isObject(json)
+    ? Object.entries(json)
+    : Array.from(
+        printed.matchAll(ASSIGNMENT),
+        ([, name = "", value = ""]) => [name, value.trim().replace(/^(["'])(.*)\1$/, "$2")] as const,
+      );
+  return Object.fromEntries(
+    entries.flatMap(([name, value]) =>
+      /^[A-Za-z_]\w*$/.test(name) && typeof value !== "object" && !String(value).includes("\0")
+        ? [[name, String(value)]]
+        : [],
+    ),
+  );
+}
+
+export function maskable(variables: Variables): string[] {
+  return Object.values(variables).filter(({ length }) => length >= SHORTEST_MASKED);
+}
+
+/** Hides these values, and whatever else looks like a credential. */
+export function concealing(variables: Variables): (text: string) => string {
+  const masker = maskerFor(maskable(variables));
+  return (text) => maskKeys(maskText(masker, text).replace(/MASKEDx+/g, "[masked]"));
+}
