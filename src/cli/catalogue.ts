@@ -78,4 +78,14 @@ export const COMMANDS: Record<string, Entry> = {
     summary: "Give a local port a public https URL",
     load: () => import("./tunnel.ts"),
   },
+  export: {
+    group: "Many machines",
+    summary: "Write a task for each arm, to run in Harbor",
+    load: () => import("./export.ts"),
+  },
+  harbor: {
+    group: "Many machines",
+    summary: "What an exported task runs in its containers",
+    load: () => import("./harbor.ts"),
+  },
 };

@@ -13,10 +13,15 @@ const NO_PROGRAM = /\.(md|txt|log|html?|json|ya?ml|xml|tgz)$/i;
 
 /** Seals the workspace and grades it. An app that pdesk cannot take up is left to a reviewer, never failed. */
 export async function judgeApp(
-  setting: TrialSetting,
-  { scenario, graded, evidence, assigned }: ScenarioTask,
+  setting: Pick<TrialSetting, "stem" | "workspace" | "confinement" | "signal" | "now" | "onProgress">,
+  {
+    scenario,
+    graded,
+    evidence,
+    assigned,
+  }: Pick<ScenarioTask, "scenario" | "graded" | "evidence" | "assigned">,
   log: string,
-  build: Build,
+  build?: Build,
 ): Promise<Judgement> {
   const { workspace, confinement, signal, now, onProgress } = setting;
   const unjudged = async (reason: string): Promise<Judgement> => {

@@ -23,10 +23,7 @@ export function manifestOf(
   const { kind, name, tasks, timeoutMs, k, warnings } = plan;
   const inputs: Inputs = {
     ...{ kind, name, tasks, timeoutMs },
-    arms: plan.arms.map((arm) => ({
-      ...arm,
-      env: recorded(arm.env, (value) => `[masked ${Bun.SHA256.hash(value, "hex").slice(0, 6)}]`),
-    })),
+    arms: recordedArms(plan),
     digests: { ...plan.digests, pdesk: version },
     agent: agent.about,
     env: recorded(request.env, () => "[masked]"),
@@ -41,6 +38,13 @@ export function manifestOf(
   const [id, createdAt] = [crypto.randomUUID(), request.now()];
   const { command, shard } = request;
   return { format: 1, id, createdAt, inputs, k, shard, command, environment, warnings };
+}
+
+export function recordedArms({ arms }: Plan): Inputs["arms"] {
+  return arms.map((arm) => ({
+    ...arm,
+    env: recorded(arm.env, (value) => `[masked ${Bun.SHA256.hash(value, "hex").slice(0, 6)}]`),
+  }));
 }
 
 /** More attempts after a look at the result would make its p-value too small, so `k` is fixed too. */

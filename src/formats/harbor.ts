@@ -26,7 +26,7 @@ export const HARBOR_FILES = {
   grade: "grade.json",
   ready: "ready",
   account: "variables.sh",
-  /** Harbor hands over an empty folder where it failed to collect the app. This file tells the two apart. */
+  /** Harbor hands over an empty folder where it failed to collect the app. With this file in it, no app's folder is empty. */
   collected: ".pdesk-collected",
 } as const;
 

@@ -1,0 +1,80 @@
+import { exportToHarbor } from "../experiment/harbor/export.ts";
+import { EXIT, environmentError, usageError } from "../formats/error.ts";
+import { exportText } from "../report/export.ts";
+import { command } from "./command.ts";
+import { watchForInterrupt } from "./interrupt.ts";
+import { note, print, printJson, warn } from "./output.ts";
+import { parseCount, parseList } from "./run-flags.ts";
+import { parseSeconds } from "./seconds.ts";
+
+export default command({
+  name: "export",
+  description: "Write a Harbor task for each arm: the sandbox as a sidecar, a verifier and an oracle",
+  args: {
+    target: { type: "positional", required: true, description: "harbor" },
+    scenario: {
+      type: "positional",
+      required: true,
+      description: "parts-desk, team-room, or a folder with a scenario.yaml",
+    },
+    out: { type: "string", valueHint: "dir", description: "A new or empty folder for the tasks" },
+    arms: {
+      type: "string",
+      valueHint: "arms",
+      description: "As for run. Default: the scenario's own, or html,full",
+    },
+    timeout: { type: "string", valueHint: "seconds", description: "The agent's time limit. Default: 30m" },
+    env: {
+      type: "string",
+      valueHint: "NAME",
+      description: "A variable that the scenario's commands need. Only its name is written. May be repeated",
+    },
+    image: {
+      type: "string",
+      default: "node:22-bookworm",
+      valueHint: "name",
+      description: "The Debian image with the runtimes that apps may use",
+    },
+    binary: {
+      type: "string",
+      valueHint: "file",
+      description: "A Linux pdesk for the images. Default: this one",
+    },
+    port: { type: "string", description: "The sandbox's port in the containers. Default: 8787" },
+    json: { type: "boolean", description: "Print the tasks as JSON" },
+  },
+  examples: [
+    "pdesk export harbor parts-desk --out tasks",
+    "pdesk export harbor my-api --arms ship --env ADMIN_KEY --out tasks",
+  ],
+  async run(args, all) {
+    const { scenario, out, image, binary } = args;
+    const misuse = (problem: string): Error => usageError("usage", problem, "See `pdesk export --help`.");
+    if (args.target.toLowerCase() !== "harbor")
+      throw misuse(`pdesk exports to harbor, not to "${args.target}".`);
+    if (!out) throw misuse("Missing --out.");
+    if (!/^\w[\w./:@-]*$/.test(image)) throw misuse(`--image cannot be "${image}".`);
+    const passed = parseList(all("env")) ?? [];
+    // What was typed may be a key, so it is not quoted back.
+    if (!passed.every((name) => /^[A-Za-z_]\w*$/.test(name)))
+      throw misuse("--env takes a name alone. Set its value where you run Harbor.");
+
+    const { signal } = watchForInterrupt();
+    const result = await exportToHarbor({
+      ...{ scenario, out, image, binary, passed, signal },
+      arms: parseList(all("arms")),
+      port: parseCount("port", args.port, 1024, 65_535),
+      timeoutMs: args.timeout === undefined ? undefined : Math.round(1000 * parseSeconds(args.timeout)),
+      now: Date.now,
+      onProgress: note,
+    }).catch((error: unknown) => {
+      throw signal.aborted
+        ? environmentError("interrupted", "The export was stopped.", "Nothing was written.")
+        : error;
+    });
+    for (const warning of result.warnings) warn(warning);
+    if (args.json) printJson(result);
+    else print(exportText(result));
+    return EXIT.done;
+  },
+});

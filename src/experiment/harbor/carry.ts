@@ -1,0 +1,101 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { loadOpenApi } from "../../docs/openapi/load.ts";
+import { listFolder } from "../../docs/source/files.ts";
+import { isInside } from "../../evidence/app-survey.ts";
+import { RESULTS_FILES, trialFolderOf } from "../../evidence/trial-paths.ts";
+import { usageError } from "../../formats/error.ts";
+import { HARBOR_FILES } from "../../formats/harbor.ts";
+import type { ScenarioConfig } from "../../formats/scenario.ts";
+import type { KeyPath } from "../../formats/scenario-parser.ts";
+import { type LoadedScenario, SCENARIO_FILE } from "../../scenarios/load.ts";
+import type { FileSet } from "./file-set.ts";
+
+const FILES = "files";
+const MOST_MIB = 2048;
+/** A folder that holds one of these is the output of pdesk or of Harbor. */
+const SIGNS_OF_OUTPUT = [RESULTS_FILES.experiment, "job.log", `tests/${HARBOR_FILES.task}`];
+
+export interface Carried {
+  /** What loads it: a built-in name, or a path among the files. */
+  name: string;
+  files: FileSet;
+}
+
+/** A scenario's folder and all that its keys name, laid out as they lie here. Hidden files such as `.env` stay behind. */
+export async function carry({ source, reference }: LoadedScenario): Promise<Carried> {
+  const { folder, builtIn, onDisk } = source;
+  if (builtIn) return { name: basename(folder), files: new Map() };
+  const named = new Set([folder]);
+  const specs = new Set<string>();
+  const config = portable(source.config, (key, path, kind) => {
+    const full = onDisk(key, path, kind);
+    (key.at(-1) === "openapi" ? specs : named).add(full);
+    return relative(folder, full).replaceAll(sep, "/") || ".";
+  });
+
+  let root = folder;
+  while (![...named, ...specs].every((path) => isInside(root, path)) && root !== dirname(root))
+    root = dirname(root);
+  const placeOf = (path: string): string => join(FILES, relative(root, path)).replaceAll(sep, "/");
+  const isLeft = (path: string): boolean =>
+    path === reference ||
+    path.endsWith(".checks") ||
+    (dirname(path) === folder && /^scenario\.(ya?ml|json)$/.test(basename(path))) ||
+    (path.endsWith(".log") && existsSync(trialFolderOf(path))) ||
+    SIGNS_OF_OUTPUT.some((sign) => existsSync(join(path, sign)));
+
+  const files: FileSet = new Map();
+  let bytes = 0;
+  for (const path of named) {
+    const listed = statSync(path).isDirectory()
+      ? listFolder(path, (name) => isLeft(join(path, name))).files
+      : new Map([["", path]]);
+    for (const [name, from] of listed) {
+      if (!files.has(placeOf(join(path, name)))) bytes += statSync(from).size;
+      if (bytes > MOST_MIB * 2 ** 20) {
+        const problem = `The scenario's files are over ${MOST_MIB} MiB, reached at ${from}.`;
+        throw usageError("scenario_too_large", problem, `Give ${SCENARIO_FILE} a folder of its own.`);
+      }
+      files.set(placeOf(join(path, name)), { from });
+    }
+  }
+  // The files that it refers to may lie anywhere, so they go along inside it.
+  for (const spec of specs) files.set(placeOf(spec), JSON.stringify(await loadOpenApi(spec)));
+  files.set(placeOf(join(folder, SCENARIO_FILE)), JSON.stringify(config, null, 2));
+  return { name: placeOf(folder), files };
+}
+
+type Move = (key: KeyPath, path: string, kind: "file" | "folder") => string;
+
+/** With every path relative, and without what neither the sidecar nor the verifier needs. A site goes as its snapshot. */
+function portable(original: ScenarioConfig, move: Move): ScenarioConfig {
+  const config = structuredClone(original);
+  const moveIn = <Name extends string>(
+    owner: Partial<Record<NoInfer<Name>, string>> | undefined,
+    key: KeyPath,
+    kinds: Record<Name, "file" | "folder">,
+  ): void => {
+    for (const name of Object.keys(kinds) as Name[]) {
+      const path = owner?.[name];
+      if (owner && path !== undefined) owner[name] = move([...key, name], path, kinds[name]);
+    }
+  };
+  const DOCS = { folder: "folder", openapi: "file", llms: "file" } as const;
+  moveIn(config.docs, ["docs"], DOCS);
+  if (config.docs)
+    config.docs.assets = config.docs.assets.map((path, index) =>
+      move(["docs", "assets", index], path, "folder"),
+    );
+  moveIn(config.api, ["api"], { files: "folder" });
+  for (const [index, arm] of (config.arms ?? []).entries()) {
+    if (typeof arm === "string") continue;
+    moveIn(arm, ["arms", index], { edits: "folder" });
+    moveIn(arm.docs, ["arms", index, "docs"], DOCS);
+    arm.env = undefined;
+  }
+  for (const [index, { evidence = [] }] of config.outcomes.entries())
+    for (const [at, step] of evidence.entries())
+      moveIn(step, ["outcomes", index, "evidence", at], { script: "file" });
+  return { ...config, reference: undefined };
+}

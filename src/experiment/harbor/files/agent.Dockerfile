@@ -1,0 +1,2 @@
+# Copy nothing from sandbox/ into this image: it holds the docs' source and the grader.
+WORKDIR /app

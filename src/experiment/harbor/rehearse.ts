@@ -1,0 +1,54 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { PdeskError, usageError } from "../../formats/error.ts";
+import { scratchFolder } from "../../process/scratch-folder.ts";
+import type { ScenarioArm } from "../../scenarios/arms.ts";
+import { planGrading } from "../../scenarios/custom/grading/plan.ts";
+import { type LoadedScenario, loadScenario } from "../../scenarios/load.ts";
+import type { RunRequest } from "../plan.ts";
+import { armsToExport } from "./arms.ts";
+import type { Carried } from "./carry.ts";
+import { writeFiles } from "./file-set.ts";
+
+const REMEDY =
+  "Move what it needs into the scenario's folder, as files that are not hidden and not in node_modules.";
+
+/**
+ * Loads the scenario from nothing but the files that go along, and refuses if any arm would differ. It gives the
+ * names of the account's variables, which the instruction must hold and only `setup` can tell.
+ */
+export async function rehearse(
+  carried: Carried,
+  arms: readonly ScenarioArm[],
+  { signal, onProgress }: Pick<RunRequest, "signal" | "onProgress">,
+): Promise<string[]> {
+  await using scratch = scratchFolder();
+  writeFiles(scratch.path, carried.files);
+  const name = carried.files.size > 0 ? join(scratch.path, carried.name) : carried.name;
+  const copy = await loaded(name, arms).catch((error: unknown) => {
+    if (!(error instanceof PdeskError)) throw error;
+    const problem = error.message.replaceAll(`${name}/`, "");
+    throw usageError(
+      "not_exportable",
+      `The scenario would not be the same in a container. ${problem}`,
+      REMEDY,
+    );
+  });
+  if (copy.source.config.setup === undefined) return [];
+  onProgress("Running setup and teardown once, to learn the names of the account's variables.");
+  const folder = join(scratch.path, "trial");
+  mkdirSync(folder);
+  await using backend = await copy.openBackend?.({ folder, signal, onProgress });
+  return Object.keys(backend?.variables ?? {});
+}
+
+async function loaded(name: string, arms: readonly ScenarioArm[]): Promise<LoadedScenario> {
+  const copy = await loadScenario(name, { onProgress: () => undefined });
+  await planGrading(copy);
+  for (const arm of arms) {
+    const [same] = await armsToExport(copy, [arm.name]);
+    if (same?.scenario.corpus.digest !== arm.scenario.corpus.digest)
+      throw usageError("not_exportable", `The docs of the arm ${arm.name} would differ.`, REMEDY);
+  }
+  return copy;
+}

@@ -1,0 +1,105 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { contaminationFinder } from "../../agents/contamination/finder.ts";
+import { latestCheck } from "../../evidence/check-results.ts";
+import { buildHasEnded } from "../../evidence/log-writer.ts";
+import { configFolder } from "../../evidence/seals/keys.ts";
+import { writeStored } from "../../evidence/stored-json.ts";
+import { trialFolderOf } from "../../evidence/trial-paths.ts";
+import { PdeskError } from "../../formats/error.ts";
+import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../formats/harbor.ts";
+import { findConfinement } from "../../process/bubblewrap.ts";
+import { hasGrader } from "../../scenarios/check.ts";
+import { planGrading } from "../../scenarios/custom/grading/plan.ts";
+import { transcriptsIn } from "../../transcripts/files.ts";
+import { readTranscript } from "../../transcripts/read.ts";
+import { judgeApp } from "../judge-app.ts";
+import { sandboxFault } from "../sandbox-fault.ts";
+import { openTask, pathIn, type StepRequest } from "./open-task.ts";
+
+const MOST_FINDINGS = 50;
+/** The agent's container holds nothing secret, but a look at where Harbor keeps such things is worth knowing of. */
+const TERRITORY = {
+  workspace: IN_CONTAINER.app,
+  home: "/root",
+  lent: () => ["/"],
+  hidden: ["/tests", "/solution", IN_CONTAINER.verifier],
+};
+
+/** Grades what Harbor collected, and leaves the whole trial beside the reward. A void has no reward. */
+export async function verify(request: StepRequest): Promise<HarborGrade> {
+  const folder = pathIn(request, IN_CONTAINER.verifier);
+  const graded = join(folder, HARBOR_FILES.graded);
+  const rewardFile = join(folder, "reward.json");
+  for (const old of [graded, rewardFile]) rmSync(old, { recursive: true, force: true });
+  mkdirSync(graded, { recursive: true });
+  const log = join(graded, HARBOR_FILES.log);
+  const grade = await gradeOf(request, log).catch((error: unknown) => {
+    request.signal.throwIfAborted();
+    if (error instanceof PdeskError) return voided(error.message);
+    throw error;
+  });
+  writeStored(join(graded, HARBOR_FILES.grade), grade);
+  if (grade.status !== "void") writeFileSync(rewardFile, `${JSON.stringify(rewardsOf(grade, log))}\n`);
+  return grade;
+}
+
+async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> {
+  const { signal, now, onProgress } = request;
+  const workspace = pathIn(request, IN_CONTAINER.app);
+  const record = pathIn(request, IN_CONTAINER.record);
+  const transcript = pathIn(request, IN_CONTAINER.transcript);
+  const trial = trialFolderOf(log);
+  if (existsSync(record)) cpSync(record, dirname(log), { recursive: true });
+  if (!existsSync(log) || !existsSync(trial)) return voided("Harbor did not collect the sandbox's trial.");
+  if (!buildHasEnded(log)) return voided("The sandbox did not last until the agent had ended.");
+  if (existsSync(transcript)) cpSync(transcript, join(trial, "transcript"), { recursive: true });
+  const fault = await sandboxFault(log, false);
+  if (fault) return voided(fault.reason);
+  if (!existsSync(workspace) || readdirSync(workspace).length === 0)
+    return voided("Harbor did not collect the app.");
+
+  const { task, arm } = await openTask(request);
+  const { scenario, mode } = arm;
+  const mcpConnected = mode.surfaces.has("mcp") ? !(await sandboxFault(log, true)) : undefined;
+  const confinement = findConfinement([dirname(request.file), record, dirname(dirname(log)), configFolder()]);
+  rmSync(join(workspace, HARBOR_FILES.collected), { force: true });
+  const evidence = await planGrading(scenario);
+  const judgement = await judgeApp(
+    { stem: log.replace(/\.log$/, ""), workspace, confinement, signal, now, onProgress },
+    { scenario, evidence, graded: hasGrader(task.scenario) || evidence !== undefined },
+    log,
+  );
+  const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;
+  return { format: 1, ...judgement, mcpConnected, contamination: await contaminationIn(trial, sandboxUrl) };
+}
+
+function voided(reason: string): HarborGrade {
+  return { format: 1, status: "void", reason };
+}
+
+/** What is undetermined has no number. */
+function rewardsOf({ status, mcpConnected }: HarborGrade, log: string): Record<string, number> {
+  const decided = (latestCheck(trialFolderOf(log))?.checks ?? []).filter(
+    (check) => check.status !== "undetermined",
+  );
+  return {
+    ...(status !== "undetermined" && { reward: Number(status === "pass") }),
+    undetermined: Number(status === "undetermined"),
+    ...Object.fromEntries(decided.map((check) => [`outcome_${check.id}`, Number(check.status === "pass")])),
+    ...(mcpConnected !== undefined && { mcp_connected: Number(mcpConnected) }),
+  };
+}
+
+async function contaminationIn(trial: string, sandboxUrl: string | undefined): Promise<string[] | undefined> {
+  const files = transcriptsIn(trial);
+  if (files.length === 0) return undefined;
+  try {
+    const { calls } = await readTranscript(files, contaminationFinder(TERRITORY, { sandboxUrl }));
+    return [...new Set(calls.flatMap(({ kept }) => kept))].slice(0, MOST_FINDINGS);
+  } catch (error) {
+    // The report says that the trajectory cannot be read. The app is no worse for it.
+    if (error instanceof PdeskError) return undefined;
+    throw error;
+  }
+}

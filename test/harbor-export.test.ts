@@ -1,0 +1,151 @@
+import { beforeAll, expect, test } from "bun:test";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { freePort } from "../src/http/listen.ts";
+import { postOffice } from "./support/harbor-scenario.ts";
+import { BINARY, folder, pdesk, until } from "./support/pdesk.ts";
+
+/** The header of an Arm64 program, which spares the disk a copy of the real one. */
+const ARM_HEADER = Buffer.from("7f454c46020101000000000000000000" + "0200b700", "hex");
+const SMALL_BINARY = join(folder({ pdesk: ARM_HEADER }), "pdesk");
+const exportOf = ({ cwd, env }, ...more) =>
+  pdesk(["export", "harbor", "post", "--out", "tasks", "--binary", SMALL_BINARY, ...more], { cwd, env });
+const filesIn = (cwd) => [...new Bun.Glob("**").scanSync({ cwd, dot: true })].sort();
+
+const own = postOffice();
+const text = (path) => readFileSync(join(own.tasks, path), "utf8");
+let exported, url;
+beforeAll(async () => {
+  const port = await freePort();
+  url = `http://127.0.0.1:${port}`;
+  exported = await exportOf(own, "--env", "POST_ADMIN_KEY", "--port", `${port}`, "--json");
+});
+
+test("each arm gets a task, with one instruction but for a declared hint, and the MCP only where it is on", () => {
+  expect(exported.json(), exported.stderr).toMatchObject({
+    format: 1,
+    oracle: true,
+    variables: ["POST_ADMIN_KEY"],
+  });
+  expect(readdirSync(own.tasks).sort()).toEqual(["post-hinted", "post-html", "post-html_mcp"]);
+  const [html, mcp, hinted] = ["html", "html_mcp", "hinted"].map((arm) => ({
+    instruction: text(`post-${arm}/instruction.md`),
+    ...Bun.TOML.parse(text(`post-${arm}/task.toml`)),
+  }));
+  expect(html.instruction).toMatch(new RegExp(`^List my parcels, from ${url}\\..*POST_URL.*POST_KEY`, "s"));
+  expect(mcp.instruction).toBe(html.instruction);
+  expect(hinted.instruction.replace("Start at the index.\n\n", "")).toBe(html.instruction);
+  expect([html, mcp].map(({ environment }) => environment.mcp_servers)).toEqual([
+    [],
+    [{ name: "docs", transport: "streamable-http", url: `${url}/mcp` }],
+  ]);
+  expect([html, hinted].map(({ environment }) => environment.env.TONE)).toEqual([undefined, "dry"]);
+  expect(text("post-html/tests/Dockerfile")).toStartWith("FROM --platform=linux/arm64 node:");
+});
+
+test("the agent's image gets no file, and no file gets a secret or a path of this machine", () => {
+  expect(text("post-html/environment/Dockerfile")).not.toMatch(/^(COPY|ADD)/m);
+  const { environment, verifier } = Bun.TOML.parse(text("post-html/task.toml"));
+  expect(verifier.environment_mode).toBe("separate");
+  expect(Object.keys(verifier.env)).toEqual(["POST_ADMIN_KEY"]);
+  expect(environment.env).not.toHaveProperty("POST_ADMIN_KEY");
+  expect(filesIn(join(own.tasks, "post-html/environment/sandbox/files"))).toEqual([
+    "docs/index.md",
+    "docs/parcels.md",
+    "post/api.js",
+    "post/scenario.yaml",
+  ]);
+  for (const file of filesIn(own.tasks))
+    for (const kept of [own.env.POST_ADMIN_KEY, "in-a-hidden-file", own.cwd])
+      expect(text(file)).not.toContain(kept);
+});
+
+/** Runs a task's scripts as Harbor would, with `work` in the agent's place. */
+async function trial(task, work) {
+  const root = folder();
+  const env = { PATH: process.env.PATH, HOME: folder(), PDESK_ROOT: root };
+  const script = (path, more) =>
+    Bun.spawn([join(own.tasks, task, path)], {
+      env: { ...env, ...more },
+      stdout: "ignore",
+      stderr: "ignore",
+    });
+  for (const place of ["environment/sandbox", "tests"])
+    writeFileSync(join(own.tasks, task, place, "pdesk"), `#!/bin/sh\nexec ${BINARY} "$@"\n`, { mode: 0o755 });
+  const sidecar = script("environment/sandbox/start.sh", own.env);
+  try {
+    await until(() => existsSync(join(root, "run/pdesk/ready")));
+    await work({ root, solve: () => script("solution/solve.sh").exited });
+    await script("environment/sandbox/stop.sh").exited;
+  } finally {
+    sidecar.kill();
+    await sidecar.exited;
+  }
+  await script("tests/test.sh", own.env).exited;
+  const read = (name) =>
+    Bun.file(join(root, "logs/verifier", name))
+      .json()
+      .catch(() => null);
+  return { reward: await read("reward.json"), grade: await read("pdesk/grade.json") };
+}
+
+test("run directly, the scripts give the oracle 1, with the docs' folder gone from this machine", async () => {
+  rmSync(join(own.cwd, "docs"), { recursive: true });
+  const { reward } = await trial("post-html_mcp", async ({ root, solve }) => {
+    expect(await (await fetch(`${url}/docs/parcels`)).text()).toContain("bearer token");
+    expect(readFileSync(join(root, "run/pdesk-account/variables.sh"), "utf8")).toMatch(
+      /^export POST_KEY=key-/m,
+    );
+    await solve();
+  });
+  expect(reward).toEqual({ reward: 1, undetermined: 0, outcome_1: 1, mcp_connected: 0 });
+});
+
+test("a wrong app gets 0, while a rate-limited API and an app that was not collected get no reward", async () => {
+  const wrong = await trial("post-html", ({ root }) => {
+    mkdirSync(join(root, "app"));
+    writeFileSync(join(root, "app/list.js"), own.app.replace("parcels", "letters"));
+  });
+  expect(wrong.reward).toEqual({ reward: 0, undetermined: 0, outcome_1: 0 });
+  const limited = await trial("post-html", ({ solve }) => Promise.all([fetch(`${url}/v1/busy`), solve()]));
+  expect(limited).toMatchObject({ reward: null, grade: { reason: expect.stringContaining("rate limited") } });
+  const lost = await trial("post-html", ({ root }) => mkdirSync(join(root, "app")));
+  expect(lost).toMatchObject({ reward: null, grade: { reason: "Harbor did not collect the app." } });
+});
+
+test.each([
+  ["is on this machine", { api: { upstream: "http://localhost:9", paths: ["/v1"] } }, {}],
+  ["uses ./.env, which would stay", { setup: ". ./.env; echo A=b" }, {}],
+  ["uses ../make.sh, which would stay", { setup: "sh ../make.sh" }, { "make.sh": "" }],
+  ["notes.txt holds the value of POST_ADMIN_KEY", {}, { "post/notes.txt": "key: adm-4f9d2c7e81" }],
+  [
+    "would not be the same in a container",
+    { outcomes: [{ title: "One", pages: ["parcels.md"], evidence: [{ script: "judge.ts" }] }] },
+    { "post/judge.ts": 'export { default } from "../shared.ts";', "shared.ts": "export default () => {};" },
+  ],
+  ["tasks is not an empty folder", {}, { "tasks/mine.txt": "" }],
+])("nothing is written where it says: %s", async (problem, changes, files) => {
+  const scenario = postOffice(changes, files);
+  const before = filesIn(scenario.cwd);
+  const { code, stderr } = await exportOf(scenario);
+  expect(stderr).toContain(problem);
+  expect(code).toBe(2);
+  expect(filesIn(scenario.cwd)).toEqual(before);
+});
+
+test("an arm's secret becomes a template of its own, and a variable that setup lacks is pointed out", async () => {
+  const scenario = postOffice({ arms: ["html", { name: "paid", env: { SEARCH_KEY: "srch-91d0e77ab2" } }] });
+  const { json, stderr } = await exportOf(scenario, "--json");
+  expect(json().variables).toEqual(["POST_PAID_SEARCH_KEY"]);
+  expect(stderr).toContain("commands use POST_ADMIN_KEY");
+  for (const file of filesIn(scenario.tasks))
+    expect(readFileSync(join(scenario.tasks, file), "utf8")).not.toContain("srch-91d0");
+});
+
+test("a value for --env and a binary for another system are refused", async () => {
+  const scenario = postOffice({}, { mac: Buffer.from("cffaedfe".repeat(8), "hex") });
+  const typed = await exportOf(scenario, "--env", "KEY=hunter2hunter2");
+  expect([typed.code, typed.stderr.includes("hunter2")]).toEqual([2, false]);
+  const other = await pdesk(["export", "harbor", "post", "--out", "tasks", "--binary", "mac"], scenario);
+  expect(other.stderr).toContain("mac is not a Linux program");
+});
