@@ -6,7 +6,10 @@ PRISM_VERSION := 5.14.2
 PRISM := .tools/prism-$(PRISM_VERSION)/node_modules/.bin/prism
 PEERS := .tools/peers/node_modules/.installed
 SCIPY := .tools/scipy/.installed
+HARBOR := .tools/harbor/.installed
 PACKAGES := node_modules/.installed
+# Their apps and servers install packages from npm.
+ONLINE_PEERS := ./test/peers/harbor.peer.ts
 NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
 
 export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
@@ -26,8 +29,9 @@ browser: $(PACKAGES)
 test: build browser
 	$(BUN) test --timeout 60000 ./src ./test
 
-test-peers: build browser $(PEERS) $(SCIPY)
-	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(wildcard ./test/peers/*.peer.ts)
+test-peers: build browser $(PEERS) $(SCIPY) $(HARBOR)
+	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))
+	$(BUN) test --timeout 240000 $(ONLINE_PEERS)
 
 lint: $(PACKAGES)
 	$(BUN) run --bun biome ci --error-on-warnings --colors=off .
@@ -62,6 +66,12 @@ $(PEERS): test/peers/package.json test/peers/package-lock.json
 $(SCIPY): test/peers/requirements.txt
 	python3 -m venv .tools/scipy
 	.tools/scipy/bin/pip install --quiet --disable-pip-version-check --only-binary :all: -r $<
+	touch $@
+
+$(HARBOR): test/peers/harbor-requirements.txt test/peers/recent-python.sh
+	rm -rf .tools/harbor
+	"$$(test/peers/recent-python.sh .tools/python)" -m venv .tools/harbor
+	.tools/harbor/bin/pip install --quiet --disable-pip-version-check --no-compile --prefer-binary -r $<
 	touch $@
 
 $(PRISM):
