@@ -33,8 +33,11 @@ export default command({
     for (const warning of result.warnings) warn(warning);
     if (args.json) printJson(result);
     else print(reportForTerminal(result));
-    const onlyVoids =
-      result.arms.every(({ scored }) => scored === 0) && result.arms.some(({ voids }) => voids > 0);
+    const parts = [
+      ...result.arms,
+      ...result.discovery.map(({ attempts, voids }) => ({ scored: attempts.length, voids })),
+    ];
+    const onlyVoids = parts.every(({ scored }) => scored === 0) && parts.some(({ voids }) => voids > 0);
     return onlyVoids ? EXIT.environment : EXIT.done;
   },
 });

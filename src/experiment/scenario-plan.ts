@@ -13,6 +13,7 @@ const TIME_LIMIT_MS = 30 * 60_000;
 const TEAM_ROOM = "team-room";
 
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {
+  if (request.discovery) return (await import("./discovery-plan.ts")).planDiscovery(name, request);
   const { onProgress, signal } = request;
   const scenario = await loadScenario(name, { onProgress });
   const evidence = await planGrading(scenario);

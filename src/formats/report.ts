@@ -1,6 +1,7 @@
 import type { PageToFix } from "./blame.ts";
 import type { Verdict } from "./check.ts";
 import type { Comparison, TaskTally } from "./comparison.ts";
+import type { DiscoveryReport } from "./discovery.ts";
 import type { Range, Spread } from "./figures.ts";
 import type { RunSummary } from "./run-summary.ts";
 
@@ -109,6 +110,8 @@ export interface ReportResult {
   arms: ArmReport[];
   /** Each arm against its experiment's control. `adjustedPValue` allows for there being several. */
   comparisons: (Comparison & { adjustedPValue: number })[];
+  /** Package discovery, which is in no arm and no comparison. */
+  discovery: DiscoveryReport[];
   pagesToFix: PageToFix[];
   /** The trials that the pages were ranked over. */
   trialsWithDocs: number;

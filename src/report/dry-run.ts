@@ -49,7 +49,11 @@ export function dryRunText({ inputs, k, shard, jobs, attempts, done, projected, 
     arms.length > 1 ? power.text : `One arm compares nothing. Against a second run like it: ${power.text}`;
   return [
     terminalTable([inputs.kind === "corpus" ? "Corpus" : "Scenario", name], lines),
-    shard ? `With all the shards together: ${effect}` : effect,
+    inputs.digests.search
+      ? "Discovery lists its attempts, and claims no rate."
+      : shard
+        ? `With all the shards together: ${effect}`
+        : effect,
     "Nothing was run.",
   ].join("\n\n");
 }

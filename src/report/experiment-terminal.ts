@@ -9,6 +9,7 @@ import {
   rerunSection,
   verdictLines,
 } from "./comparison-sections.ts";
+import { discoverySections } from "./discovery-sections.ts";
 import { pagesToFixSection } from "./failure-sections.ts";
 import { masked } from "./masked.ts";
 import { printable } from "./printable.ts";
@@ -23,7 +24,7 @@ export function reportForTerminal(result: ReportResult): string {
   const { arms, comparisons } = result;
   const sections = [
     ...result.runs.flatMap(runSection),
-    ...reliabilitySection(arms),
+    ...(arms.length > 0 ? reliabilitySection(arms) : []),
     ...passHatKSection(arms),
     ...tasksSection(arms),
     ...repairsSection(arms),
@@ -38,6 +39,7 @@ export function reportForTerminal(result: ReportResult): string {
       ...rerunSection(each),
       ...contrastsSection(each),
     ]),
+    ...discoverySections(result.discovery),
   ];
   return [...sections.map(sectionForTerminal), result.sentences.map(printable).join("\n")].join("\n\n");
 }

@@ -2,17 +2,20 @@ import { count } from "../../formats/plural.ts";
 import type { ReportResult } from "../../formats/report.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { contrastsSection } from "../comparison-sections.ts";
+import { discoverySections } from "../discovery-sections.ts";
 import { passHatKSection, reliabilitySection, tasksSection } from "../reliability-sections.ts";
 import { hintSections, remarkSections } from "../remark-sections.ts";
 import { whoSection } from "../run-section.ts";
 import { PagesToFix } from "./blame.tsx";
+import { discoveryAsHtml } from "./discovery-page.tsx";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 
 export function reportAsHtml(unmasked: ReportResult): string {
-  const { arms, comparisons, sentences, pagesToFix, trialsWithDocs, hints, runs, warnings } =
+  if (unmasked.arms.length === 0 && unmasked.discovery.length > 0) return discoveryAsHtml(unmasked);
+  const { arms, comparisons, discovery, sentences, pagesToFix, trialsWithDocs, hints, runs, warnings } =
     publishable(unmasked);
   const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
   const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
@@ -56,6 +59,7 @@ export function reportAsHtml(unmasked: ReportResult): string {
           ...tasksSection(arms),
           ...remarkSections(arms),
           ...hintSections(hints),
+          ...discoverySections(discovery),
           ...whoSection(runs),
         ]}
       />

@@ -1,6 +1,7 @@
 import type { Both } from "../../formats/comparison.ts";
 import { usageError } from "../../formats/error.ts";
 import { nameList } from "../../formats/name-list.ts";
+import { refuseDiscovery } from "../discovery/report.ts";
 import { type Side, sideOf } from "./matchup.ts";
 import { areShards, type Run, readRun } from "./read-runs.ts";
 
@@ -15,6 +16,7 @@ export async function pickSides(paths: readonly string[], choice: ArmChoice): Pr
   }
   const run = await readRun(...(isOneRun ? paths : paths.slice(0, 1)));
   const other = isOneRun ? run : await readRun(...paths.slice(1));
+  refuseDiscovery([run, other], "compared");
   const { path } = run;
   if (other === run && run.arms.length < 2) {
     const remedy = "Name a second run to compare it with, or use `pdesk report`.";

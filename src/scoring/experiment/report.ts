@@ -1,6 +1,7 @@
 import type { ArmReport, ReportResult } from "../../formats/report.ts";
 import { pText } from "../../formats/shares.ts";
 import { pagesToFix } from "../blame/ranking.ts";
+import { discoveryApart } from "../discovery/report.ts";
 import { holm } from "../statistics/holm.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { usualK } from "../statistics/pass-hat-k.ts";
@@ -21,7 +22,8 @@ import { byTask, scoredOf } from "./tallies.ts";
 /** What `report --json` prints, for experiments' folders or attempts files. */
 export async function reportOn(paths: readonly string[], { pool = false } = {}): Promise<ReportResult> {
   const read = await readRuns(paths);
-  const runs = pool ? pooled(read) : read;
+  const { others, discovery } = discoveryApart(read, pool);
+  const runs = pool ? pooled(others) : others;
   const isShared = (arm: string): boolean => runs.filter(({ arms }) => arms.includes(arm)).length > 1;
   const groups = runs.map((run) =>
     run.arms.map((arm) => sideOf(run, arm, isShared(arm) ? `${arm} (${run.path})` : arm)),
@@ -52,12 +54,16 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
     format: 1,
     arms: [...arms.values()],
     comparisons: findings.flatMap(({ comparisons }) => comparisons),
+    discovery,
     pagesToFix: pagesToFix(withDocs),
     trialsWithDocs: withDocs.length,
     hints: groups.flat().flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
     runs: read.map(summaryOf),
     unfinished: unfinished.length > 0,
-    sentences: findings.flatMap(({ sentences }) => sentences),
+    sentences: [
+      ...findings.flatMap(({ sentences }) => sentences),
+      ...discovery.map(({ sentence }) => sentence),
+    ],
     warnings: [...new Set(warnings)],
   };
 }
