@@ -5,6 +5,8 @@ import { scenarioJsonSchema } from "./scenario-schema.ts";
 
 const START = "name: acme\nprompt: Build it\n";
 
+const STEP = `${START}outcomes: [{ title: a, pages: [b], evidence: [`;
+
 function refusal(text) {
   try {
     parseScenario(text, "scenario.yaml");
@@ -31,7 +33,33 @@ test.each([
   [`${START}api: { files: x }`, "api.files has no command", "Add api.command"],
   [`${START}outcomes: [{ title: a }]`, "outcomes[0].pages is missing", "pages that carry"],
   [`${START}outcomes: [{ title: a, pages: [b], facts: [404] }]`, "facts[0] should be text", "quoted text"],
-  [`${START}outcomes: [{ title: a, pages: [b], facts: [{ text: c }] }]`, "facts[0]", "{text, page}"],
+  [
+    `${START}outcomes: [{ title: a, pages: [b], facts: [{ text: c }] }]`,
+    "facts[0].page is missing",
+    "{text, page}",
+  ],
+  [
+    `${START}arms: [html, { name: a, withold: b }]`,
+    "arms[1].withold is not a known key",
+    "name, mode, withhold",
+  ],
+  [`${START}arms: [{ mode: html }]`, "arms[0].name is missing", "arm's name"],
+  [`${START}arms: ship`, "arms should be a list", "the control first"],
+  [`${STEP}{ call: a }]}]`, "evidence[0].call is not a known key", "calls, never"],
+  [
+    `${STEP}{ calls: [a, { operation: b, statu: 201 }] }]}]`,
+    "calls[1].statu is not a known key",
+    "operation, status",
+  ],
+  [
+    `${STEP}{ calls: { operation: b, status: ok } }]}]`,
+    "calls.status is neither a status nor a class",
+    "Default: 2xx",
+  ],
+  [`${STEP}{ calls: [{ status: 201 }] }]}]`, "calls[0].operation is missing", "operationId"],
+  [`${STEP}{ calls: [] }]}]`, "calls is empty", "in this order"],
+  [`${STEP}{ press: { a: b } }]}]`, "press should be text or a list, not a set of keys", "button"],
+  [`${STEP}{ webhook: { path: /a, secret: S } }]}]`, "webhook.scheme is missing", "stripe"],
   [
     `${START}outcomes: [{ title: a, pages: [b] }, { id: 1, title: a, pages: [b] }]`,
     "outcomes[1].id repeats 1",

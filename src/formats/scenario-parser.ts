@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { type Document, isNode, LineCounter, parseDocument } from "yaml";
 import { type PdeskError, reasonOf, usageError } from "./error.ts";
-import { asObject, dotted, isObject, type JsonObject, KINDS } from "./json.ts";
+import { dotted, isObject } from "./json.ts";
 import { type ScenarioConfig, ScenarioFile } from "./scenario.ts";
 import { scenarioJsonSchema } from "./scenario-schema.ts";
+import { explainIssues } from "./schema-mistake.ts";
 
 export type KeyPath = (string | number)[];
 
@@ -46,40 +47,9 @@ export function parseScenario(text: string, name: string): ParsedScenario {
   }
 
   const result = v.safeParse(ScenarioFile, data);
-  if (!result.success) {
-    // A misspelt key is also reported as a missing one, and the misspelling is the more useful half.
-    const issue = result.issues.find(({ expected }) => expected === "never") ?? result.issues[0];
-    throw mistake(...explain(issue));
-  }
+  if (!result.success) throw mistake(...explainIssues(result.issues, scenarioJsonSchema()));
   checkCombinations(result.output, mistake);
   return { config: result.output, mistake };
-}
-
-function explain(issue: v.BaseIssue<unknown>): [KeyPath, string, string] {
-  const key = (issue.path ?? []).map((step) => step.key as string | number);
-  const schemas = schemasAlong(key);
-  if (issue.expected === "never") {
-    const known = Object.keys(asObject(schemas[key.length - 1]?.properties));
-    return [key, "is not a known key", `Use one of: ${known.join(", ")}.`];
-  }
-  const description = String(schemas.findLast((schema) => schema.description)?.description);
-  const remedy = `Expected: ${description[0]?.toLowerCase()}${description.slice(1)}`;
-  if (issue.kind === "validation") return [key, issue.message, remedy];
-  if (issue.received === "undefined") return [key, "is missing", remedy];
-  const wanted = issue.type === "union" ? "text" : (KINDS[issue.expected ?? ""] ?? issue.expected);
-  return [key, `should be ${wanted}, not ${KINDS[issue.received] ?? issue.received}`, remedy];
-}
-
-/** The JSON Schema of the file, then of each step along a key. */
-function schemasAlong(key: KeyPath): JsonObject[] {
-  const schemas = [asObject(scenarioJsonSchema())];
-  for (const step of key) {
-    const parent = schemas.at(-1);
-    const choices = Array.isArray(parent?.anyOf) ? asObject(parent.anyOf.at(-1)) : undefined;
-    if (parent && choices) parent.properties = choices.properties;
-    schemas.push(asObject(typeof step === "number" ? parent?.items : asObject(parent?.properties)[step]));
-  }
-  return schemas;
 }
 
 function checkCombinations(

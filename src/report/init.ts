@@ -17,6 +17,10 @@ export function initForTerminal(result: InitResult, folder: string): string {
       outcomes.map(({ id, title, pages }) => `${id}. ${title}: ${pages.join(", ")}`),
     ),
     ...list("Before you measure:", notes),
-    ...list("Next:", [`pdesk trace ${scenario}`, `pdesk serve ${scenario} --docs-mode html`]),
+    ...list("Next:", [
+      `pdesk trace ${scenario}`,
+      `pdesk serve ${scenario} --docs-mode html`,
+      `pdesk run ${scenario} --agent claude --out results`,
+    ]),
   ].join("\n\n");
 }

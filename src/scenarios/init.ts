@@ -8,12 +8,12 @@ import { asObject, asText, type JsonObject } from "../formats/json.ts";
 import { scenarioJsonSchema } from "../formats/scenario-schema.ts";
 import type { TraceResult } from "../formats/trace.ts";
 import { draftOutcomes, namedOperations } from "./custom/draft-outcomes.ts";
+import scriptTypes from "./custom/grading/pdesk-types.txt" with { type: "text" };
 import { type ScenarioDraft, scenarioText } from "./custom/scenario-text.ts";
 import { hostInLlms, surveyDocs } from "./custom/survey.ts";
 import { loadScenario, SCENARIO_FILE } from "./load.ts";
 import { traceScenario } from "./trace.ts";
 
-const SCHEMA_FILE = "scenario.schema.json";
 const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
 
 export interface InitRequest {
@@ -51,20 +51,10 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   const operations = namedOperations(request.operations, spec && operationsOf(spec));
 
   using undo = new DisposableStack();
-  const write = (name: string, text: string): void => {
-    try {
-      const created = mkdirSync(folder, { recursive: true });
-      if (created) undo.defer(() => rmSync(created, { recursive: true, force: true }));
-      writeFileSync(join(folder, name), text);
-    } catch (error) {
-      throw usageError(
-        "unwritable_folder",
-        `Cannot write to ${folder}: ${reasonOf(error)}.`,
-        "Name a folder that you can write to.",
-      );
-    }
-  };
-  write(SCENARIO_FILE, scenarioText(draft));
+  const created = writing(folder, () => mkdirSync(folder, { recursive: true }));
+  if (created) undo.defer(() => rmSync(created, { recursive: true, force: true }));
+  const save = (): void => writing(folder, () => writeFileSync(file, scenarioText(draft)));
+  save();
   const before = new Set(readdirSync(folder));
   undo.defer(() => {
     const own = readdirSync(folder).filter(
@@ -85,27 +75,53 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   const scenario = await loadScenario(file, { onProgress });
   let trace = traceScenario(scenario);
   if (operations.length > 0) {
-    draft.outcomes = draftOutcomes(operations, scenario.corpus, trace);
-    write(SCENARIO_FILE, scenarioText(draft));
+    draft.outcomes = draftOutcomes(operations, scenario.corpus, trace, scenario.startApi !== undefined);
+    save();
     trace = traceScenario(await loadScenario(file, { onProgress }));
   }
-  if (!existsSync(join(folder, SCHEMA_FILE)))
-    write(SCHEMA_FILE, `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`);
+  writeEditorFiles(folder);
   undo.move();
   return { ...trace, file, notes: notesOn(draft, spec ? basePathOf(spec) : "") };
 }
 
-/** Copies a scenario's site again, and leaves its scenario.yaml as it is. */
+/** Copies a scenario's site again, and those of its arms, and leaves its scenario.yaml as it is. */
 export async function refreshScenario(
   folder: string,
   onProgress: (text: string) => void,
 ): Promise<InitResult> {
   const file = join(folder, SCENARIO_FILE);
   const scenario = await loadScenario(file, { refresh: true, onProgress });
-  const notes = scenario.corpus.rendered
-    ? ["Its docs are a source folder, which is read at each start, so there was nothing to copy."]
-    : [];
+  const { docs, arms = [] } = scenario.source.config;
+  const sites = new Set([docs?.site]);
+  for (const [index, arm] of arms.entries()) {
+    if (typeof arm === "string" || !arm.docs?.site || sites.has(arm.docs.site)) continue;
+    sites.add(arm.docs.site);
+    await scenario.withDocs({ docs: arm.docs, key: ["arms", index] });
+  }
+  writeEditorFiles(folder);
+  const notes = sites.values().some(Boolean)
+    ? []
+    : ["Its docs are a source folder, which is read at each start, so there was nothing to copy."];
   return { ...traceScenario(scenario), file, notes };
+}
+
+/** The schema of scenario.yaml and the types for its scripts, where the folder lacks them. */
+function writeEditorFiles(folder: string): void {
+  const files = {
+    "scenario.schema.json": `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`,
+    "pdesk.d.ts": scriptTypes,
+  };
+  for (const [name, text] of Object.entries(files))
+    if (!existsSync(join(folder, name))) writing(folder, () => writeFileSync(join(folder, name), text));
+}
+
+function writing<Result>(folder: string, write: () => Result): Result {
+  try {
+    return write();
+  } catch (error) {
+    const problem = `Cannot write to ${folder}: ${reasonOf(error)}.`;
+    throw usageError("unwritable_folder", problem, "Name a folder that you can write to.");
+  }
 }
 
 async function firstDraft(
@@ -173,6 +189,8 @@ function notesOn(
         pages.length === 0 &&
         `No page that can be reached mentions ${operations[0]}, so its outcome is commented out.`,
     ),
+    outcomes.some(({ evidence }) => evidence) &&
+      "The drafted evidence only asks that each operation is called. Add what to fill in and what the page must show.",
     !hasApi &&
       "Set api.upstream or api.command. Until then only docs are served, and they still name the production API.",
     hasApi &&

@@ -5,6 +5,8 @@ import { encodePath } from "../../docs/paths.ts";
 import { usageError } from "../../formats/error.ts";
 import type { TraceResult } from "../../formats/trace.ts";
 
+import { ROUTE } from "./grading/calls.ts";
+
 const PAGES_AN_OUTCOME = 3;
 
 export interface DraftOutcome {
@@ -13,6 +15,8 @@ export interface DraftOutcome {
   /** Empty where no page that can be reached mentions the operation. */
   pages: string[];
   facts: { text: string; page: string }[];
+  /** Absent where pdesk could not see the operation called. */
+  evidence?: { calls: string }[];
 }
 
 /** Without an OpenAPI file there is nothing to check a name against, and it is looked for in the pages as typed. */
@@ -44,6 +48,7 @@ export function draftOutcomes(
   operations: readonly (Operation | string)[],
   corpus: Corpus,
   trace: TraceResult,
+  hasApi: boolean,
 ): DraftOutcome[] {
   const reachable = new Set(trace.pages.filter(({ fromHtml }) => fromHtml).map(({ path }) => path));
   const indexed = new Set(trace.pages.filter(({ fromLlms }) => fromLlms).map(({ path }) => path));
@@ -68,7 +73,9 @@ export function draftOutcomes(
       const text = phrases.find((phrase) => carries(page, phrase));
       return text ? [{ text, page: page.path }] : [];
     });
-    return { title, operations: [id], pages: pages.map(({ path }) => path), facts };
+    const isCalled = typeof operation === "string" ? ROUTE.test(operation) : !operation.webhook;
+    const evidence = hasApi && isCalled ? [{ calls: id }] : undefined;
+    return { title, operations: [id], pages: pages.map(({ path }) => path), facts, evidence };
   });
 }
 
