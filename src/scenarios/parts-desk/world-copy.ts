@@ -4,14 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openDatabase } from "../../evidence/database.ts";
 import type { HeldTrial } from "../../evidence/held-trial.ts";
-import { codeOf, environmentError, usageError } from "../../formats/error.ts";
+import { usageError } from "../../formats/error.ts";
 import type { Log } from "../../formats/events.ts";
 import { parseMode } from "../../formats/mode.ts";
-import { type Handler, type Listener, listen } from "../../http/listen.ts";
-import { sandboxRouter } from "../../sandbox/router.ts";
 import { DEFAULT_PORT } from "../../sandbox/sandbox.ts";
-import { offeredSurfaces } from "../../sandbox/trial-plan.ts";
-import { originOf, visitOf } from "../../sandbox/visit.ts";
+import { unloggedSandbox } from "../../sandbox/unlogged-sandbox.ts";
 import type { Envelope } from "../../webhooks/envelope.ts";
 import { type DeliveryRule, deliveryGate, type Gate, type SeenDelivery } from "../../webhooks/gate.ts";
 import type { Subscription } from "../../webhooks/queue.ts";
@@ -83,19 +80,6 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
       send,
     }),
   );
-  const route = await sandboxRouter({
-    scenario,
-    docs: {
-      mode: mode.name,
-      on: offeredSurfaces({ scenario, mode, runtimeMcp: false }),
-      rendered: scenario.corpus.rendered,
-      rehost: scenario.rehost,
-      originOf: (visit) => originOf(visit, server.url),
-    },
-    api,
-    runtimeMcp: false,
-    knownHosts: () => ["127.0.0.1"],
-  });
   const adopted = new Set<string>();
   const adopt = (request: Request): Request => {
     const key = request.headers.get("authorization")?.split(" ").at(-1) ?? "";
@@ -104,12 +88,9 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
       db.query("INSERT OR IGNORE INTO integrations VALUES (?, ?, ?, 0)").run(integration, key, now());
     return request;
   };
-  const probeToken = crypto.randomUUID();
-  const server = parts.use(
-    bind(options.port ?? trial?.manifest.port ?? DEFAULT_PORT, (request) =>
-      route(visitOf(adopt(request), log, probeToken)),
-    ),
-  );
+  const server = parts.use(unloggedSandbox(options.port ?? trial?.manifest.port ?? DEFAULT_PORT));
+  const answer = await server.route(scenario, mode, api);
+  server.serve((request) => answer(adopt(request), log));
 
   const earlierKeys = db
     .query<WorldCopy["earlierKeys"][number], []>("SELECT api_key, id AS integration_id FROM integrations")
@@ -144,17 +125,4 @@ function openCopy(trialFolder: string | undefined, folder: string): Database {
   const db = openDatabase(join(folder, WORLD_FILE), MIGRATIONS);
   db.run("DELETE FROM deliveries; DELETE FROM subscriptions WHERE probe = 1");
   return db;
-}
-
-function bind(port: number, handler: Handler): Listener {
-  try {
-    return listen("127.0.0.1", port, handler);
-  } catch (error) {
-    if (codeOf(error) !== "port_busy") throw error;
-    throw environmentError(
-      "port_busy",
-      `Port ${port}, where the app expects the sandbox, is busy.`,
-      "Stop `pdesk serve` first, or whatever else is using it.",
-    );
-  }
 }

@@ -1,9 +1,9 @@
-import type { BuiltApp, RunningApp } from "../../../acceptance/app.ts";
+import type { BuiltApp } from "../../../acceptance/app.ts";
 import type { OpenBrowser } from "../../../acceptance/browser.ts";
 import { explorer } from "../../../acceptance/driver/explorer.ts";
 import { person } from "../../../acceptance/driver/person.ts";
 import { openTab } from "../../../acceptance/driver/tab.ts";
-import { isLoopbackHost } from "../../../webhooks/boundary.ts";
+import { ownership } from "../../../acceptance/ownership.ts";
 import type { GradingContext } from "../../grader.ts";
 import { subscribe } from "../methods/subscriptions.ts";
 import type { WorldCopy } from "../world-copy.ts";
@@ -82,16 +82,6 @@ export async function visitApp(setting: Setting, without: readonly string[]): Pr
     walk: { tab, driver, evidence: attempt, reachesApp, picture },
     isAlive: running.alive,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
-  };
-}
-
-/** Asking the system is slow, and a port that was the app's stays so for the length of a check. */
-function ownership(app: RunningApp): (url: URL) => boolean {
-  const known = new Set<number>();
-  return ({ hostname, port }) => {
-    if (!isLoopbackHost(hostname)) return false;
-    if (!known.has(Number(port))) for (const socket of app.listeners()) known.add(socket.port);
-    return known.has(Number(port));
   };
 }
 
