@@ -10,9 +10,12 @@ const ARM_HEADER = Buffer.from("7f454c46020101000000000000000000" + "0200b700", 
 const SMALL_BINARY = join(folder({ pdesk: ARM_HEADER }), "pdesk");
 const exportOf = ({ cwd, env }, ...more) =>
   pdesk(["export", "harbor", "post", "--out", "tasks", "--binary", SMALL_BINARY, ...more], { cwd, env });
+/** Never called: an export only writes it down. */
+const STAGING = { upstream: "https://staging.post.example", paths: ["/v1"] };
+const LIVE_KEY = ["sk", "live", "4eC39HqLyjWDarjt"].join("_");
 const filesIn = (cwd) => [...new Bun.Glob("**").scanSync({ cwd, dot: true })].sort();
 
-const own = postOffice();
+const own = postOffice({}, { "post/seed.txt": LIVE_KEY });
 const text = (path) => readFileSync(join(own.tasks, path), "utf8");
 let exported, url;
 beforeAll(async () => {
@@ -26,6 +29,7 @@ test("each arm gets a task, with one instruction but for a declared hint, and th
     format: 1,
     oracle: true,
     variables: ["POST_ADMIN_KEY"],
+    warnings: expect.arrayContaining([expect.stringMatching(/^The tasks hold keys, in .*seed\.txt\./)]),
   });
   expect(readdirSync(own.tasks).sort()).toEqual(["post-hinted", "post-html", "post-html_mcp"]);
   const [html, mcp, hinted] = ["html", "html_mcp", "hinted"].map((arm) => ({
@@ -54,6 +58,7 @@ test("the agent's image gets no file, and no file gets a secret or a path of thi
     "docs/parcels.md",
     "post/api.js",
     "post/scenario.yaml",
+    "post/seed.txt",
   ]);
   for (const file of filesIn(own.tasks))
     for (const kept of [own.env.POST_ADMIN_KEY, "in-a-hidden-file", own.cwd])
@@ -117,7 +122,19 @@ test.each([
   ["is on this machine", { api: { upstream: "http://localhost:9", paths: ["/v1"] } }, {}],
   ["uses ./.env, which would stay", { setup: ". ./.env; echo A=b" }, {}],
   ["uses ../make.sh, which would stay", { setup: "sh ../make.sh" }, { "make.sh": "" }],
-  ["notes.txt holds the value of POST_ADMIN_KEY", {}, { "post/notes.txt": "key: adm-4f9d2c7e81" }],
+  ["api.command runs docker", { api: { command: "cd api && docker compose up", paths: ["/v1"] } }, {}],
+  [
+    "The POST_KEY that setup prints is in the task's scenario.yaml",
+    { api: STAGING, setup: "echo POST_KEY=staging-7c1e90d2" },
+    {},
+  ],
+  ["What looks like a key is in", { api: STAGING }, { "post/keys.txt": LIVE_KEY }],
+  [
+    "The value of SEARCH_KEY is in",
+    { arms: [{ name: "paid", env: { SEARCH_KEY: "srch-91d0e77ab2" } }] },
+    { "post/scenario.yaml.bak": "SEARCH_KEY: srch-91d0e77ab2" },
+  ],
+  ["The value of POST_ADMIN_KEY is in", {}, { "post/notes.txt": "key: adm-4f9d2c7e81" }],
   [
     "would not be the same in a container",
     { outcomes: [{ title: "One", pages: ["parcels.md"], evidence: [{ script: "judge.ts" }] }] },
@@ -133,11 +150,31 @@ test.each([
   expect(filesIn(scenario.cwd)).toEqual(before);
 });
 
-test("an arm's secret becomes a template of its own, and a variable that setup lacks is pointed out", async () => {
-  const scenario = postOffice({ arms: ["html", { name: "paid", env: { SEARCH_KEY: "srch-91d0e77ab2" } }] });
+test("a server that needs what stays behind is found out, and tasks are kept out of the docs", async () => {
+  const scenario = postOffice({}, { "post/api.js": 'require("db");', "post/node_modules/db.js": "" });
+  const { code, stderr } = await exportOf(scenario);
+  expect(stderr).toMatch(/API command.*without hidden files, node_modules/s);
+  expect([code, existsSync(scenario.tasks)]).toEqual([3, false]);
+  const among = await pdesk(["export", "harbor", "post", "--out", "docs/tasks"], scenario);
+  expect(among.stderr).toContain("docs, which the scenario reads");
+});
+
+test("an arm's secret becomes a template, the docs' example key may go along, and doubts are pointed out", async () => {
+  const scenario = postOffice(
+    {
+      api: STAGING,
+      setup: "node account.js http://localhost:9",
+      arms: ["html", { name: "paid", env: { SEARCH_KEY: "srch-91d0e77ab2" } }],
+    },
+    {
+      "post/account.js": `process.env.POST_ADMIN_KEY && console.log("POST_KEY=${LIVE_KEY}");`,
+      "docs/keys.md": `# Keys\n\nAnyone may try ${LIVE_KEY}.\n`,
+    },
+  );
   const { json, stderr } = await exportOf(scenario, "--json");
-  expect(json().variables).toEqual(["POST_PAID_SEARCH_KEY"]);
   expect(stderr).toContain("commands use POST_ADMIN_KEY");
+  expect(stderr).toContain("This machine is named in setup");
+  expect(json().variables).toEqual(["POST_PAID_SEARCH_KEY"]);
   for (const file of filesIn(scenario.tasks))
     expect(readFileSync(join(scenario.tasks, file), "utf8")).not.toContain("srch-91d0");
 });

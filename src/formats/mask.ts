@@ -30,6 +30,11 @@ const BY_CONTEXT = [
   String.raw`(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,200}(?=@)`,
 ].map((source) => new RegExp(source, "gi"));
 
+/** Only those that are one by their own shape, whatever stands around them. */
+export function issuedKeysIn(text: string): string[] {
+  return [PRIVATE_KEY, BY_PREFIX].flatMap((key) => text.match(key) ?? []);
+}
+
 /** Hides what looks like a credential. Mask before shortening, as half a key is no longer recognised. */
 export function maskKeys(text: string): string {
   const known = [PRIVATE_KEY, SANDBOX_SECRET, BY_PREFIX].reduce((rest, key) => rest.replace(key, MASK), text);

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
+import { SNAPSHOT_FILE } from "../../docs/load-corpus.ts";
 import { loadOpenApi } from "../../docs/openapi/load.ts";
 import { listFolder } from "../../docs/source/files.ts";
 import { isInside } from "../../evidence/app-survey.ts";
@@ -20,17 +21,21 @@ export interface Carried {
   /** What loads it: a built-in name, or a path among the files. */
   name: string;
   files: FileSet;
+  /** The docs among them, each by its path here or else by its text. */
+  published: Set<string>;
 }
 
 /** A scenario's folder and all that its keys name, laid out as they lie here. Hidden files such as `.env` stay behind. */
 export async function carry({ source, reference }: LoadedScenario): Promise<Carried> {
   const { folder, builtIn, onDisk } = source;
-  if (builtIn) return { name: basename(folder), files: new Map() };
+  if (builtIn) return { name: basename(folder), files: new Map(), published: new Set() };
   const named = new Set([folder]);
   const specs = new Set<string>();
+  const docs = new Set<string>();
   const config = portable(source.config, (key, path, kind) => {
     const full = onDisk(key, path, kind);
     (key.at(-1) === "openapi" ? specs : named).add(full);
+    if (key.includes("docs") || key.includes("edits")) docs.add(full);
     return relative(folder, full).replaceAll(sep, "/") || ".";
   });
 
@@ -46,6 +51,7 @@ export async function carry({ source, reference }: LoadedScenario): Promise<Carr
     SIGNS_OF_OUTPUT.some((sign) => existsSync(join(path, sign)));
 
   const files: FileSet = new Map();
+  const published = new Set<string>();
   let bytes = 0;
   for (const path of named) {
     const listed = statSync(path).isDirectory()
@@ -58,12 +64,18 @@ export async function carry({ source, reference }: LoadedScenario): Promise<Carr
         throw usageError("scenario_too_large", problem, `Give ${SCENARIO_FILE} a folder of its own.`);
       }
       files.set(placeOf(join(path, name)), { from });
+      const isPage = docs.has(path) && (name === "" || /\.mdx?$/i.test(name));
+      if (isPage || name.startsWith(SNAPSHOT_FILE)) published.add(from);
     }
   }
   // The files that it refers to may lie anywhere, so they go along inside it.
-  for (const spec of specs) files.set(placeOf(spec), JSON.stringify(await loadOpenApi(spec)));
+  for (const spec of specs) {
+    const text = JSON.stringify(await loadOpenApi(spec));
+    files.set(placeOf(spec), text);
+    published.add(text);
+  }
   files.set(placeOf(join(folder, SCENARIO_FILE)), JSON.stringify(config, null, 2));
-  return { name: placeOf(folder), files };
+  return { name: placeOf(folder), files, published };
 }
 
 type Move = (key: KeyPath, path: string, kind: "file" | "folder") => string;

@@ -16,9 +16,10 @@ import { carry } from "./carry.ts";
 import { type FileSet, refuseUsedFolder, within, writeWhole } from "./file-set.ts";
 import { instructionFor } from "./instruction.ts";
 import { linuxBinary } from "./linux-binary.ts";
-import { refuseSecrets, refuseWhatStaysHere, variablesLeftOut } from "./obstacles.ts";
+import { doubtsAbout, refuseOutAmongSources, refuseWhatStaysHere } from "./obstacles.ts";
 import { referenceApp } from "./reference.ts";
 import { rehearse } from "./rehearse.ts";
+import { refuseSecrets } from "./secrets.ts";
 import { taskFiles } from "./task-files.ts";
 
 /** As long as `setup` may take, with a minute to load the docs. */
@@ -50,10 +51,13 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   const scenario = await loadScenario(request.scenario, { onProgress });
   const arms = await armsToExport(scenario, request.arms);
   const armOfTask = namesOf(scenario.name, arms);
-  refuseWhatStaysHere(scenario.source, arms);
+  const { source } = scenario;
+  refuseOutAmongSources(out, source, plan.sources);
+  refuseWhatStaysHere(source, arms);
   const carried = await carry(scenario);
   const reference = referenceApp(scenario);
-  const account = await rehearse(carried, arms, request);
+  const printed = await rehearse(carried, arms, request);
+  const account = Object.keys(printed);
 
   const url = `http://127.0.0.1:${port}`;
   const { name, tasks, timeoutMs } = plan;
@@ -99,7 +103,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
       docsMcpUrl: arm.mode.surfaces.has("mcp") ? url + MCP_PATH : undefined,
       env: { ...baseUrlVariable(scenario, url), ...Object.fromEntries(env) },
       hasAccount: account.length > 0,
-      startSeconds: START_SECONDS + (scenario.source.config.api?.startTimeoutSeconds ?? 0),
+      startSeconds: START_SECONDS + (source.config.api?.startTimeoutSeconds ?? 0),
       scenarioFiles: carried.files,
     });
     for (const [path, content] of within(taskName, own)) files.set(path, content);
@@ -110,16 +114,19 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
       folder: join(out, taskName),
     };
   });
-  if (!scenario.source.builtIn) refuseSecrets(files, binary.path);
+  const ours = new Map(
+    [...files].filter(([, file]) => typeof file === "string" || file.from !== binary.path),
+  );
+  const exposure = { source, arms, files: ours, published: carried.published, account: printed };
+  const keysHeld = source.builtIn ? [] : refuseSecrets(exposure);
   request.signal.throwIfAborted();
   writeWhole(out, files);
 
-  const leftOut = variablesLeftOut(scenario.source, passed);
   const warnings = [
     ...plan.warnings,
     !reference && "The scenario names no `reference` app, so the tasks have no oracle to test them with.",
-    leftOut.length > 0 &&
-      `The scenario's commands use ${leftOut.join(", ")}, which no container will have without --env.`,
+    ...doubtsAbout(source, passed),
+    ...keysHeld,
     account.length > 0 &&
       `Harbor stores what an agent prints and writes, where the values of ${account.join(", ")} are not masked. Have teardown revoke them.`,
   ].filter((warning) => typeof warning === "string");

@@ -1,20 +1,24 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { inherited } from "../../acceptance/environment.ts";
-import { secretsInEnvironment } from "../../agents/secrets/find.ts";
 import { isInside } from "../../evidence/app-survey.ts";
 import { usageError } from "../../formats/error.ts";
+import { dotted } from "../../formats/json.ts";
+import { nameList } from "../../formats/name-list.ts";
 import type { KeyPath } from "../../formats/scenario-parser.ts";
 import { isUnder, SYSTEM_FOLDERS } from "../../process/places.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import type { ScenarioSource } from "../../scenarios/scenario-file.ts";
 import { isLoopbackHost } from "../../webhooks/boundary.ts";
-import type { FileSet } from "./file-set.ts";
 
 const SHARD_INSTEAD = "or run the experiment on machines like this one with `pdesk run --shard`";
 const PATH_WORD = /(?<=^|[\s"'=<])(?:\.{0,2}\/|~\/|\.(?=\w))[^\s"';|&<>)$]*/g;
 const IN_EVERY_CONTAINER = [...SYSTEM_FOLDERS, "/dev", "/proc"];
+const ENGINE = /(?<=(?:^|[;&|(])\s*(?:(?:exec|sudo) +)?)(?:docker|podman)(?:-compose)?(?=\s)/m;
+const LOOPBACK = /\b(?:localhost|127\.0\.0\.1)\b/;
+const SCRIPT = /\.(?:(?:ba)?sh|[cm]?[jt]s|py|rb)$/;
+/** As the shell, JavaScript, Python and Ruby read one. */
+const VARIABLE = /(?<=\$\{?|\benv\.|(?:env|environ|environ\.get|ENV|ENV\.fetch)[[(]["'])[A-Za-z_]\w*/g;
 const GIVEN_BY_PDESK = /^(PDESK_\w+|PORT|PATH|HOME|PWD|TMPDIR|USER|SHELL|LANG)$/;
 
 /** Refuses what would behave otherwise in a container, where a failure would count as the agent's. */
@@ -32,6 +36,11 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
     throw usageError("not_exportable", problem, `Give a URL that it can reach, ${SHARD_INSTEAD}.`);
   }
   for (const [key, command] of source.builtIn ? [] : commandsOf(source)) {
+    const engine = ENGINE.exec(command)?.[0];
+    if (engine) {
+      const remedy = `Call the program itself, and give an --image that has it, ${SHARD_INSTEAD}.`;
+      throw mistake(key, `runs ${engine}, which a container does not have`, remedy);
+    }
     const left = command.match(PATH_WORD)?.find((word) => {
       const path = resolve(folder, word.replace(/^~/, homedir()));
       const isCarried = !/^[/~]|(^|\/)(\.[^./]|node_modules\b)/.test(word) && isInside(folder, path);
@@ -45,32 +54,51 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
   }
 }
 
-/** The user's variables that the scenario's commands name, and that they will not get. */
-export function variablesLeftOut(source: ScenarioSource, passed: readonly string[]): string[] {
-  const named = commandsOf(source).flatMap(([, command]) => command.match(/(?<=\$\{?)[A-Za-z_]\w*/g) ?? []);
-  return [...new Set(named)].filter(
+/** What a container may lack, though nothing here can tell for sure. */
+export function doubtsAbout(source: ScenarioSource, passed: readonly string[]): string[] {
+  const commands = commandsOf(source);
+  const scripts = source.builtIn ? [] : scriptsOf(source);
+  const named = [...commands.map(([, command]) => command), ...scripts].flatMap(
+    (text) => text.match(VARIABLE) ?? [],
+  );
+  const leftOut = [...new Set(named)].filter(
     (name) => process.env[name] && !GIVEN_BY_PDESK.test(name) && !passed.includes(name),
   );
+  const local = commands.filter(([, command]) => !source.config.api?.command && LOOPBACK.test(command));
+  return [
+    leftOut.length > 0 &&
+      `The scenario's commands use ${leftOut.join(", ")}, which no container will have without --env.`,
+    local.length > 0 &&
+      `This machine is named in ${nameList(local.map(([key]) => dotted(key)))}. In a container, no server of yours listens there.`,
+  ].filter((doubt) => typeof doubt === "string");
 }
 
-/** An export is sent to a cloud, and often published. */
-export function refuseSecrets(files: FileSet, binary: string): void {
-  const secrets = Object.entries(inherited(() => true)).flatMap(([name, value]) =>
-    secretsInEnvironment({ [name]: value }).map((secret) => ({ name, secret })),
-  );
-  const seen = new Set<string>();
-  for (const [path, content] of secrets.length > 0 ? files : []) {
-    if (typeof content !== "string") {
-      if (seen.has(content.from) || content.from === binary) continue;
-      seen.add(content.from);
-    }
-    const text = typeof content === "string" ? content : readFileSync(content.from);
-    const found = secrets.find(({ secret }) => text.includes(secret));
-    if (!found) continue;
-    const problem = `${typeof content === "string" ? `The exported ${path}` : content.from} holds the value of ${found.name}.`;
-    const remedy = `Have it read the variable instead, and pass --env ${found.name}. If that is no secret, unset it for the export.`;
-    throw usageError("secret_in_export", problem, remedy);
-  }
+/** The text of the evidence's scripts, and of the files that commands name. */
+function scriptsOf(source: ScenarioSource): string[] {
+  const { config, folder } = source;
+  const words = [
+    ...commandsOf(source).flatMap(([, command]) => command.split(/[\s"';|&<>()]+/)),
+    ...config.outcomes.flatMap(({ evidence = [] }) => evidence.flatMap(({ script }) => script ?? [])),
+  ];
+  return [...new Set(words)]
+    .flatMap((word) => [resolve(folder, word), resolve(folder, config.api?.files ?? ".", word)])
+    .filter((path) => SCRIPT.test(path) && existsSync(path) && statSync(path).isFile())
+    .map((path) => readFileSync(path, "utf8"));
+}
+
+/** Tasks that lay among the docs would be served as pages, and give the outcomes away. */
+export function refuseOutAmongSources(
+  out: string,
+  { folder }: ScenarioSource,
+  sources: readonly string[],
+): void {
+  const holder = sources.find((path) => path !== folder && isInside(path, resolve(out)));
+  if (holder)
+    throw usageError(
+      "bad_out",
+      `${out} is inside ${holder}, which the scenario reads.`,
+      "Pass another --out.",
+    );
 }
 
 /** Those that run in the scenario's folder. */

@@ -1,6 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { PdeskError, usageError } from "../../formats/error.ts";
+import { differingParts } from "../../docs/differing-parts.ts";
+import { environmentError, PdeskError, usageError } from "../../formats/error.ts";
+import { nameList } from "../../formats/name-list.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import { planGrading } from "../../scenarios/custom/grading/plan.ts";
@@ -12,16 +14,18 @@ import { writeFiles } from "./file-set.ts";
 
 const REMEDY =
   "Move what it needs into the scenario's folder, as files that are not hidden and not in node_modules.";
+const IN_A_COPY =
+  "It ran in a copy without hidden files, node_modules or links that leave the folder, so have it install what it needs.";
 
 /**
- * Loads the scenario from nothing but the files that go along, and refuses if any arm would differ. It gives the
- * names of the account's variables, which the instruction must hold and only `setup` can tell.
+ * Loads the scenario from nothing but the files that go along, and refuses if any arm would differ. It gives an
+ * account's variables, whose names the instruction must hold and only `setup` can tell.
  */
 export async function rehearse(
   carried: Carried,
   arms: readonly ScenarioArm[],
   { signal, onProgress }: Pick<RunRequest, "signal" | "onProgress">,
-): Promise<string[]> {
+): Promise<Record<string, string>> {
   await using scratch = scratchFolder();
   writeFiles(scratch.path, carried.files);
   const name = carried.files.size > 0 ? join(scratch.path, carried.name) : carried.name;
@@ -34,12 +38,16 @@ export async function rehearse(
       REMEDY,
     );
   });
-  if (copy.source.config.setup === undefined) return [];
-  onProgress("Running setup and teardown once, to learn the names of the account's variables.");
+  const { builtIn, config } = copy.source;
+  if (builtIn || (config.setup ?? config.api?.command) === undefined) return {};
+  onProgress("Trying the scenario's commands once, with only the files that go along.");
   const folder = join(scratch.path, "trial");
   mkdirSync(folder);
-  await using backend = await copy.openBackend?.({ folder, signal, onProgress });
-  return Object.keys(backend?.variables ?? {});
+  await using backend = await copy.openBackend?.({ folder, signal, onProgress }).catch((error: unknown) => {
+    if (!(error instanceof PdeskError)) throw error;
+    throw environmentError(error.code, error.message, `${error.remedy} ${IN_A_COPY}`);
+  });
+  return { ...backend?.variables };
 }
 
 async function loaded(name: string, arms: readonly ScenarioArm[]): Promise<LoadedScenario> {
@@ -47,8 +55,10 @@ async function loaded(name: string, arms: readonly ScenarioArm[]): Promise<Loade
   await planGrading(copy);
   for (const arm of arms) {
     const [same] = await armsToExport(copy, [arm.name]);
-    if (same?.scenario.corpus.digest !== arm.scenario.corpus.digest)
-      throw usageError("not_exportable", `The docs of the arm ${arm.name} would differ.`, REMEDY);
+    if (!same || same.scenario.corpus.digest === arm.scenario.corpus.digest) continue;
+    const parts = differingParts([arm.scenario, same.scenario]).flatMap((own) => Object.keys(own));
+    const where = parts.length > 0 ? `, in ${nameList([...new Set(parts)])}` : "";
+    throw usageError("not_exportable", `The docs of the arm ${arm.name} would differ${where}.`, REMEDY);
   }
   return copy;
 }
