@@ -1,5 +1,13 @@
 import { beforeAll, expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../src/http/listen.ts";
 import { postOffice } from "./support/harbor-scenario.ts";
@@ -102,11 +110,15 @@ test("run directly, the scripts give the oracle 1, with the docs' folder gone fr
       /^export POST_KEY=key-/m,
     );
     await solve();
+    symlinkSync("/bin/sh", join(root, "app/leaves-the-folder"));
+    const [{ command }] = Bun.TOML.parse(text("post-html_mcp/task.toml")).verifier.collect;
+    await Bun.spawn(["sh", "-c", command], { env: { PATH: process.env.PATH, PDESK_ROOT: root } }).exited;
+    rmSync(join(root, "app"), { recursive: true });
   });
   expect(reward).toEqual({ reward: 1, undetermined: 0, outcome_1: 1, mcp_connected: 0 });
 });
 
-test("a wrong app gets 0, while a rate-limited API and an app that was not collected get no reward", async () => {
+test("a wrong app gets 0, while a rate-limited API and an app that did not arrive whole get no reward", async () => {
   const wrong = await trial("post-html", ({ root }) => {
     mkdirSync(join(root, "app"));
     writeFileSync(join(root, "app/list.js"), own.app.replace("parcels", "letters"));
@@ -116,6 +128,10 @@ test("a wrong app gets 0, while a rate-limited API and an app that was not colle
   expect(limited).toMatchObject({ reward: null, grade: { reason: expect.stringContaining("rate limited") } });
   const lost = await trial("post-html", ({ root }) => mkdirSync(join(root, "app")));
   expect(lost).toMatchObject({ reward: null, grade: { reason: "Harbor did not collect the app." } });
+  const cut = await trial("post-html", ({ root }) =>
+    Bun.write(join(root, "var/tmp/pdesk-app/app.tgz"), Bun.gzipSync("a".repeat(9000)).slice(0, 30)),
+  );
+  expect(cut).toMatchObject({ reward: null, grade: { reason: "The app's archive could not be unpacked." } });
 });
 
 test.each([

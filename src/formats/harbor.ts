@@ -7,6 +7,8 @@ export const TASK_ORGANIZATION = "pdesk";
 /** Where things lie in an exported task's containers. Harbor mirrors what it collects under a trial's `artifacts/`. */
 export const IN_CONTAINER = {
   app: "/app",
+  /** The app on its way to the verifier. */
+  packed: "/var/tmp/pdesk-app",
   /** The sidecar's log, trial and task. */
   record: "/var/lib/pdesk",
   /** A copy of the agent's trajectory, as Harbor gives a separate verifier none of the agent's logs. */
@@ -26,8 +28,7 @@ export const HARBOR_FILES = {
   grade: "grade.json",
   ready: "ready",
   account: "variables.sh",
-  /** Harbor hands over an empty folder where it failed to collect the app. With this file in it, no app's folder is empty. */
-  collected: ".pdesk-collected",
+  packed: "app.tgz",
 } as const;
 
 /** What the containers need to know of their task, and a report of the experiment that it is part of. */

@@ -92,6 +92,7 @@ test("a job of a team's own scenario is reported as a run is", async () => {
       place,
       `set -e
       test -z "$POST_ADMIN_KEY" && test -z "$(grep -rl 'bearer token' "$PDESK_ROOT")"
+      python3 -m venv --without-pip .venv
       curl -fsL ${url}/; curl -s ${url}/llms.txt
       curl -fs -H "authorization: Bearer $POST_KEY" $POST_URL/v1/parcels
       if [ "$TONE" = dry ]; then echo 'console.log("Nothing")' >list.js; exit; fi
@@ -114,6 +115,9 @@ test("a job of a team's own scenario is reported as a run is", async () => {
 
   const [trial] = readdirSync(join(place.cwd, "jobs/agent")).filter((name) => name.startsWith("post-html__"));
   const log = `jobs/agent/${trial}/verifier/pdesk/trial.log`;
+  const manifest = await Bun.file(join(place.cwd, "jobs/agent", trial, "artifacts/manifest.json")).text();
+  expect(manifest).toContain('"ok"');
+  expect(manifest).not.toContain('"failed"');
   expect((await pdesk(["score", log, "--json"], place)).json().rows).toMatchObject([
     { tokens: { total: 1234 }, completion: { passed: 1 } },
   ]);

@@ -15,7 +15,7 @@ const SIDECAR = "sandbox";
 const MACHINE = { build_timeout_sec: 1800, cpus: 2, memory_mb: 4096 };
 /** The grader bounds each step itself. This only ends one that hangs. */
 const VERIFIER_SECONDS = 3600;
-/** Longer than `teardown` may take. */
+/** Longer than `teardown` may take, and ample to pack an app. */
 const STOP_SECONDS = 660;
 
 export interface TaskPlan {
@@ -91,13 +91,19 @@ function configOf({
       environment: MACHINE,
       env: Object.fromEntries(passed.map((variable) => [variable, `\${${variable}}`])),
       collect: [
-        { service: "main", command: handOver.trim().replaceAll("\n", "; ") },
+        {
+          service: "main",
+          command: handOver
+            .replace(/^#.*\n/gm, "")
+            .trim()
+            .replaceAll("\n", "; "),
+          timeout_sec: STOP_SECONDS,
+        },
         { service: SIDECAR, command: "sh /opt/pdesk/stop.sh", timeout_sec: STOP_SECONDS },
       ],
     },
     artifacts: [
-      // The grader installs packages anew. The empty folder tells it that there were some.
-      { source: IN_CONTAINER.app, exclude: ["node_modules/*"] },
+      { source: IN_CONTAINER.packed },
       { source: IN_CONTAINER.transcript },
       { source: IN_CONTAINER.record, service: SIDECAR },
     ],

@@ -9,6 +9,7 @@ import { trialFolderOf } from "../../evidence/trial-paths.ts";
 import { PdeskError } from "../../formats/error.ts";
 import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../formats/harbor.ts";
 import { findConfinement } from "../../process/bubblewrap.ts";
+import { runToEnd } from "../../process/shell-run.ts";
 import { hasGrader } from "../../scenarios/check.ts";
 import { planGrading } from "../../scenarios/custom/grading/plan.ts";
 import { transcriptsIn } from "../../transcripts/files.ts";
@@ -18,6 +19,7 @@ import { sandboxFault } from "../sandbox-fault.ts";
 import { openTask, pathIn, type StepRequest } from "./open-task.ts";
 
 const MOST_FINDINGS = 50;
+const UNPACK_MS = 600_000;
 /** The agent's container holds nothing secret, but a look at where Harbor keeps such things is worth knowing of. */
 const TERRITORY = {
   workspace: IN_CONTAINER.app,
@@ -56,14 +58,13 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   if (existsSync(transcript)) cpSync(transcript, join(trial, "transcript"), { recursive: true });
   const fault = await sandboxFault(log, false);
   if (fault) return voided(fault.reason);
-  if (!existsSync(workspace) || readdirSync(workspace).length === 0)
-    return voided("Harbor did not collect the app.");
+  const lost = await unpackApp(request, workspace);
+  if (lost) return voided(lost);
 
   const { task, arm } = await openTask(request);
   const { scenario, mode } = arm;
   const mcpConnected = mode.surfaces.has("mcp") ? !(await sandboxFault(log, true)) : undefined;
   const confinement = findConfinement([dirname(request.file), record, dirname(dirname(log)), configFolder()]);
-  rmSync(join(workspace, HARBOR_FILES.collected), { force: true });
   const evidence = await planGrading(scenario);
   const judgement = await judgeApp(
     { stem: log.replace(/\.log$/, ""), workspace, confinement, signal, now, onProgress },
@@ -72,6 +73,23 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   );
   const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;
   return { format: 1, ...judgement, mcpConnected, contamination: await contaminationIn(trial, sandboxUrl) };
+}
+
+/** Says why, where the app did not arrive whole. Scripts that are run by hand leave it in place, unpacked. */
+async function unpackApp(request: StepRequest, workspace: string): Promise<string | undefined> {
+  const archive = join(pathIn(request, IN_CONTAINER.packed), HARBOR_FILES.packed);
+  mkdirSync(workspace, { recursive: true });
+  if (!existsSync(archive))
+    return readdirSync(workspace).length > 0 ? undefined : "Harbor did not collect the app.";
+  await using tar = await runToEnd({
+    argv: ["tar", "-xzf", archive, "--no-same-owner"],
+    cwd: workspace,
+    env: { PATH: process.env.PATH ?? "" },
+    timeoutMs: UNPACK_MS,
+    signal: request.signal,
+  });
+  request.signal.throwIfAborted();
+  return tar.code === 0 ? undefined : "The app's archive could not be unpacked.";
 }
 
 function voided(reason: string): HarborGrade {
