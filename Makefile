@@ -4,6 +4,7 @@ BUN_HOME := .tools/bun-$(BUN_VERSION)
 BUN := $(BUN_HOME)/node_modules/.bin/bun
 PRISM_VERSION := 5.14.2
 PRISM := .tools/prism-$(PRISM_VERSION)/node_modules/.bin/prism
+UV_VERSION := 0.13.15
 PEERS := .tools/peers/node_modules/.installed
 SCIPY := .tools/scipy/.installed
 HARBOR := .tools/harbor/.installed
@@ -31,7 +32,7 @@ test: build browser
 
 test-peers: build browser $(PEERS) $(SCIPY) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))
-	$(BUN) test --timeout 240000 $(ONLINE_PEERS)
+	$(BUN) test --timeout 240000 --max-concurrency 2 $(ONLINE_PEERS)
 
 lint: $(PACKAGES)
 	$(BUN) run --bun biome ci --error-on-warnings --colors=off .
@@ -68,10 +69,13 @@ $(SCIPY): test/peers/requirements.txt
 	.tools/scipy/bin/pip install --quiet --disable-pip-version-check --only-binary :all: -r $<
 	touch $@
 
+# uv takes a fifth of pip's time for these, but does not read pip's settings, such as a mirror.
 $(HARBOR): test/peers/harbor-requirements.txt test/peers/recent-python.sh
 	rm -rf .tools/harbor
 	"$$(test/peers/recent-python.sh .tools/python)" -m venv .tools/harbor
-	.tools/harbor/bin/pip install --quiet --disable-pip-version-check --no-compile --prefer-binary -r $<
+	.tools/harbor/bin/pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+	.tools/harbor/bin/uv pip install --quiet --python .tools/harbor --no-deps -r $< || \
+		.tools/harbor/bin/pip install --quiet --disable-pip-version-check --no-compile --prefer-binary --no-deps -r $<
 	touch $@
 
 $(PRISM):

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { beforeAll, expect, test } from "bun:test";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../../src/http/listen.ts";
@@ -36,12 +36,29 @@ async function exported(place, ...args) {
     place,
   );
   expect(code, stderr).toBe(0);
-  const folders = json().tasks.map((task) => task.folder);
-  expect(await tool("python", [join(import.meta.dir, "harbor_validate.py"), ...folders], place)).toBe("");
-  const composeFiles = folders.map((task) => join(task, "environment/docker-compose.yaml"));
-  await tool("check-jsonschema", ["--builtin-schema", "vendor.compose-spec", ...composeFiles], place);
-  return `http://127.0.0.1:${port}`;
+  const folders = json().tasks.map((task) => join(place.cwd, task.folder));
+  return { ...place, folders, url: `http://127.0.0.1:${port}` };
 }
+
+const places = {};
+beforeAll(async () => {
+  const own = ["post", "--env", "POST_ADMIN_KEY"];
+  places["parts-desk"] = await exported({ cwd: folder() }, "parts-desk", "--arms", "full");
+  places["team-room"] = await exported({ cwd: folder() }, "team-room");
+  places["lending-library"] = await exported({ cwd: folder() }, "lending-library", "--arms", "html");
+  places.own = await exported(postOffice(), ...own);
+  places.hurried = await exported(postOffice(), ...own, "--timeout", "3");
+});
+
+test.concurrent("Harbor's models and lint rules, and the Compose schema, accept every task", async () => {
+  const folders = Object.values(places).flatMap((place) => place.folders);
+  expect(folders).toHaveLength(9);
+  expect(await tool("python", [join(import.meta.dir, "harbor_validate.py"), ...folders], places.own)).toBe(
+    "",
+  );
+  const composeFiles = folders.map((task) => join(task, "environment/docker-compose.yaml"));
+  await tool("check-jsonschema", ["--builtin-schema", "vendor.compose-spec", ...composeFiles], places.own);
+});
 
 /** Has the real Harbor run the tasks, and gives pdesk's report on the job. */
 async function job(place, name, ...args) {
@@ -67,20 +84,18 @@ function scripted({ cwd }, script) {
   return ["-a", "harbor_parts:Scripted", "--ak", `script=${file}`];
 }
 
-test.each([
-  ["parts-desk", ["--arms", "full"], "full"],
-  ["team-room", [], "unassigned"],
-  ["lending-library", ["--arms", "html"], "html"],
-])("Harbor accepts the task of %s, and its oracle passes", async (scenario, flags, arm) => {
-  const place = { cwd: folder() };
-  await exported(place, scenario, ...flags);
-  const { arms } = await job(place, "oracle", "-a", "oracle");
+test.concurrent.each([
+  ["parts-desk", "full"],
+  ["team-room", "unassigned"],
+  ["lending-library", "html"],
+])("the oracle of %s passes", async (scenario, arm) => {
+  const { arms } = await job(places[scenario], "oracle", "-a", "oracle");
   expect(arms, JSON.stringify(arms[0])).toMatchObject([{ name: `${arm} (oracle)`, passes: 1, scored: 1 }]);
 });
 
-test("a job of a team's own scenario is reported as a run is", async () => {
-  const place = postOffice();
-  const url = await exported(place, "post", "--env", "POST_ADMIN_KEY");
+test.concurrent("a job of a team's own scenario is reported as a run is", async () => {
+  const place = places.own;
+  const { url } = place;
   const hello = JSON.stringify({
     ...{ jsonrpc: "2.0", id: 1, method: "initialize" },
     params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "sh", version: "1" } },
@@ -92,7 +107,7 @@ test("a job of a team's own scenario is reported as a run is", async () => {
       place,
       `set -e
       test -z "$POST_ADMIN_KEY" && test -z "$(grep -rl 'bearer token' "$PDESK_ROOT")"
-      python3 -m venv --without-pip .venv
+      mkdir -p .venv/bin; touch .venv/pyvenv.cfg; ln -s /bin/sh .venv/bin/python3
       curl -fsL ${url}/; curl -s ${url}/llms.txt
       curl -fs -H "authorization: Bearer $POST_KEY" $POST_URL/v1/parcels
       if [ "$TONE" = dry ]; then echo 'console.log("Nothing")' >list.js; exit; fi
@@ -123,9 +138,8 @@ test("a job of a team's own scenario is reported as a run is", async () => {
   ]);
 });
 
-test("a rate limit and an MCP that was never reached are void, and a time-out fails though the app works", async () => {
-  const place = postOffice();
-  await exported(place, "post", "--env", "POST_ADMIN_KEY", "--timeout", "3");
+test.concurrent("a rate limit and an MCP that was never reached are void, and a time-out fails though the app works", async () => {
+  const place = places.hurried;
   const script = `echo '${place.app}' >list.js
     if [ "$TONE" = dry ]; then exit 29; fi
     if [ -z "$MCP_URL" ]; then exec tail -f list.js; fi`;

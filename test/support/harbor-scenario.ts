@@ -22,7 +22,7 @@ export function postOffice(changes = {}, files = {}) {
     name: "post",
     prompt: "List my parcels, from {url}.",
     docs: { folder: "../docs" },
-    api: { command: "node api.js", paths: ["/v1"], baseUrlVariable: "POST_URL" },
+    api: { command: "exec node api.js", paths: ["/v1"], baseUrlVariable: "POST_URL" },
     setup: 'test -n "$POST_ADMIN_KEY" && echo POST_KEY=key-$PDESK_TRIAL_ID',
     reference: "reference",
     arms: ["html", "html+mcp", { name: "hinted", hint: "Start at the index.", env: { TONE: "dry" } }],
