@@ -4,6 +4,9 @@ import type { KnownError, Outcome } from "../formats/scenario.ts";
 import type { Corpus, Page } from "./corpus.ts";
 import { holds, type Wording, wordingOf } from "./facts.ts";
 import { findPage } from "./find-page.ts";
+import type { Rehost } from "./hosts.ts";
+import { lookAlike } from "./look-alike.ts";
+import { pageRecords } from "./page-records.ts";
 
 const FROM_HTML: Surface[] = ["html"];
 const FROM_MARKDOWN: Surface[] = ["markdown", "llms", "mcp"];
@@ -13,10 +16,11 @@ interface Covered {
   corpus: Corpus;
   outcomes: readonly Outcome[];
   errors: readonly KnownError[];
+  rehost: Rehost;
 }
 
-/** Resolves what a scenario says of its pages against the docs as they are now. It reads only the pages named. */
-export function coverageOf({ name, corpus, outcomes, errors }: Covered): Coverage {
+/** Resolves what a scenario says of its pages against the docs as they are now. */
+export function coverageOf({ name, corpus, outcomes, errors, rehost }: Covered): Coverage {
   const wordings = new Map<Page, Wording>();
   const surfacesWith = (page: Page, text: string): Surface[] => {
     const wording = wordings.getOrInsertComputed(page, wordingOf);
@@ -26,6 +30,12 @@ export function coverageOf({ name, corpus, outcomes, errors }: Covered): Coverag
     ];
   };
 
+  const textOf = (fact: Outcome["facts"][number]): string => (typeof fact === "string" ? fact : fact.text);
+  const declared = [...outcomes, ...errors].flatMap(({ facts }) => facts.map(textOf));
+  const isKnown = (phrase: string): boolean =>
+    [...declared, corpus.openapi?.() ?? ""].some((text) => text.includes(phrase));
+  const named = new Set<Page>();
+
   const carriersOf = (needs: Pick<Outcome, "pages" | "facts">): Map<Page, Carrier> => {
     const carriers = new Map<Page, Carrier>();
     const carrier = (page: Page): Carrier =>
@@ -33,13 +43,19 @@ export function coverageOf({ name, corpus, outcomes, errors }: Covered): Coverag
     const pages = needs.pages.flatMap((each) => findPage(corpus, each) ?? []);
     for (const page of pages) carrier(page);
     for (const fact of needs.facts) {
-      const text = typeof fact === "string" ? fact : fact.text;
+      const text = textOf(fact);
       const candidates = typeof fact === "string" ? pages : [findPage(corpus, fact.page) ?? []].flat();
-      const page = candidates.find((each) => surfacesWith(each, text).length > 0) ?? candidates[0];
+      const holder = candidates.find((each) => surfacesWith(each, text).length > 0);
+      const misstated = (holder ? [] : candidates)
+        .map((page) => ({ page, instead: lookAlike(page, text, isKnown) }))
+        .find(({ instead }) => instead !== undefined);
+      const page = holder ?? misstated?.page ?? candidates[0];
       if (!page) continue;
       const inOpenApi: Surface[] = corpus.openapi?.().includes(text) ? ["openapi"] : [];
-      carrier(page).facts.push({ text, surfaces: [...surfacesWith(page, text), ...inOpenApi] });
+      const surfaces = [...surfacesWith(page, text), ...inOpenApi];
+      carrier(page).facts.push({ text, surfaces, instead: misstated?.instead });
     }
+    for (const page of carriers.keys()) named.add(page);
     return carriers;
   };
 
@@ -69,6 +85,13 @@ export function coverageOf({ name, corpus, outcomes, errors }: Covered): Coverag
     for (const operation of operations) byOperation.getOrInsert(operation, [{ path, source, facts: [] }]);
   }
 
+  const knownErrors = errors.map(({ error, operation, misleading, ...needs }) => ({
+    error: String(error),
+    operation,
+    misleading,
+    pages: [...carriersOf(needs).values()],
+  }));
+
   return {
     format: 1,
     scenario: name,
@@ -80,12 +103,8 @@ export function coverageOf({ name, corpus, outcomes, errors }: Covered): Coverag
       pages: [...carriers.values()],
     })),
     operations: [...byOperation].map(([operation, carriers]) => ({ operation, pages: merged(carriers) })),
-    errors: errors.map(({ error, operation, misleading, ...needs }) => ({
-      error: String(error),
-      operation,
-      misleading,
-      pages: [...carriersOf(needs).values()],
-    })),
+    errors: knownErrors,
+    pages: pageRecords(corpus, named, rehost),
   };
 }
 

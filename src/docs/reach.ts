@@ -7,6 +7,8 @@ import type { Surfaces } from "./surfaces.ts";
 interface ReachOptions {
   localise(text: string): string;
   checkAnchors: boolean;
+  /** Ends the walk early. */
+  isEnough?(found: ReadonlySet<string>): boolean;
 }
 
 export interface Reach {
@@ -18,7 +20,7 @@ export interface Reach {
 export function reachFrom(
   surfaces: Surfaces,
   start: string,
-  { localise, checkAnchors }: ReachOptions,
+  { localise, checkAnchors, isEnough }: ReachOptions,
 ): Reach {
   const pages = new Set<string>();
   const paths = new Set([start]);
@@ -33,6 +35,7 @@ export function reachFrom(
 
   // Iterating over a Set picks up what is added on the way.
   for (const path of paths) {
+    if (isEnough?.(pages)) break;
     const here = SANDBOX_ORIGIN + path;
     const answer = surfaces(path, "*/*");
     if (answer.kind === "redirect") follow(localise(answer.to), here);

@@ -12,7 +12,9 @@ export interface BlamedPage {
   detail: string;
   /** Facts that the page should hold and that no surface that was on held. */
   lacks: string[];
-  /** Whether this page best explains the failure among those that carry it. Only those are ranked. */
+  /** What is wrong with it whatever the agent did, as a sentence: it lacks or misstates a fact, or no link leads to it. */
+  defect: string | null;
+  /** Whether, by this trial alone, this page best explains the failure among those that carry it. */
   suspect: boolean;
   advice: Advice;
   remedy: string;
@@ -39,6 +41,9 @@ export interface Finding {
   excused: string | null;
 }
 
+/** What a page's place rests on: a defect in it, another version of it doing better, or only how it was read. */
+export type Basis = "defect" | "contrast" | "reading";
+
 export interface PageToFix {
   path: string;
   source: string | null;
@@ -51,6 +56,11 @@ export interface PageToFix {
   state: PageState;
   failure: string;
   quote: string;
+  basis: Basis;
+  /** Sentences for and against. */
+  evidence: string[];
   advice: Advice;
   remedy: string;
+  /** The arms that would put it to the test. Null where they have been run. */
+  settle: string | null;
 }

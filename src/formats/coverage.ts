@@ -5,6 +5,20 @@ const Fact = v.object({
   text: v.string(),
   /** The surfaces that hold it, whether on or off. Empty where the docs lack it, and null where that is not known. */
   surfaces: v.nullable(v.array(v.picklist(SURFACES))),
+  /** Where the page lacks it: what the page says that is nearly the same. */
+  instead: v.optional(v.string()),
+});
+
+/** A page as it was served. */
+const PageRecord = v.object({
+  path: v.string(),
+  source: v.nullable(v.string()),
+  /** Of its text alone, without the navigation. */
+  digest: v.string(),
+  /** The starting points from which no link leads to it. Only a page that carries something is traced. */
+  unlinkedFrom: v.array(v.picklist(["html", "llms"])),
+  /** Its lines that show a verb and a path, if it carries something. */
+  requests: v.array(v.string()),
 });
 
 /** A page, with what it must tell the agent. */
@@ -33,8 +47,11 @@ export const Coverage = v.object({
       pages: v.array(Carrier),
     }),
   ),
+  /** The pages that outcomes and errors name, and the others too where the docs are small. */
+  pages: v.optional(v.array(PageRecord)),
 });
 
+export type PageRecord = v.InferOutput<typeof PageRecord>;
 export type Fact = v.InferOutput<typeof Fact>;
 export type Carrier = v.InferOutput<typeof Carrier>;
 export type Coverage = v.InferOutput<typeof Coverage>;

@@ -3,15 +3,14 @@ import type { NotedFailure } from "../formats/iteration.ts";
 import { count } from "../formats/plural.ts";
 import type { ScoreResult, ScoreRow } from "../formats/score.ts";
 import {
-  ADVICE_NAMES,
-  causeText,
-  labelOf,
-  lackText,
+  findingText,
+  firstAndRest,
   NO_PAGE,
-  placeText,
-  recoveryText,
-  STATE_NAMES,
-} from "./score-cells.ts";
+  type PageName,
+  pageToFixText,
+  readBeforeText,
+} from "./blame-text.ts";
+import { causeText, labelOf, placeText } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 
 const MOST_ITEMS = 50;
@@ -42,41 +41,26 @@ export function failureSections(result: ScoreResult): Section[] {
 
 function ranking({ rows, pagesToFix }: ScoreResult): Section[] {
   const failed = rows.some(({ blame, iterations }) => blame !== null && blame.length + (iterations ?? 0) > 0);
-  if (pagesToFix.length === 0) return failed ? [{ title: "Pages to fix", notes: [NO_PAGE] }] : [];
-  return pagesToFixSection(pagesToFix, rows.length);
+  return failed ? pagesToFixSection(pagesToFix, rows.length) : [];
 }
 
 export function pagesToFixSection(pagesToFix: readonly PageToFix[], trials: number): Section[] {
-  return listed(
-    "Pages to fix",
-    pagesToFix.map((page, index) => [
-      `${index + 1}. ${withSource(page)}: ${count(page.trials.length, "trial")} of ${trials}, ${recoveryText(page.recoveryTokens, page.lowerBound)}`,
-      `${page.failure}; the page was ${STATE_NAMES[page.state]}`,
-      ...(page.quote === page.failure ? [] : [`"${page.quote}"`]),
-      `${ADVICE_NAMES[page.advice]}: ${page.remedy}`,
-    ]),
-  );
+  const title = "Pages to fix";
+  if (pagesToFix.length === 0) return trials > 0 ? [{ title, notes: [NO_PAGE] }] : [];
+  const [first, rest] = firstAndRest(pagesToFix.map((page, index) => ({ ...page, rank: index + 1 })));
+  const linesOf = (page: (typeof first)[number]): string[] => {
+    const { toll, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
+    const todo = remedy.startsWith(advice) ? remedy : `${advice}: ${remedy}`;
+    const head = [`${page.rank}. ${withSource(page)}: ${toll}`, todo];
+    const more = [failure, quote && `"${quote}"`, ...evidence, settle];
+    return rest.includes(page) ? head : [...head, ...more.filter((line) => line !== null)];
+  };
+  return listed(title, [...first, ...rest].map(linesOf));
 }
 
-function findingLines({ title, count: times, pages, readJustBefore, excused }: Finding): string[] {
-  const head = times > 1 ? `${title} (${times} times)` : title;
-  if (excused)
-    return [
-      head,
-      `Not ranked: ${excused}. ${pages.map(({ path, state }) => `${path}: ${STATE_NAMES[state]}.`).join(" ")}`,
-    ];
-  return [
-    head,
-    ...(pages.length === 0 ? [NO_PAGE] : []),
-    ...pages.map((page) =>
-      [
-        `${withSource(page)}: ${STATE_NAMES[page.state]}.`,
-        page.detail,
-        ...page.lacks.map((fact) => lackText(fact)),
-      ].join(" "),
-    ),
-    ...before(readJustBefore),
-  ];
+function findingLines(finding: Finding): string[] {
+  const { title, pages, notes } = findingText(finding);
+  return [title, ...pages.map((page) => `${withSource(page)}: ${page.state}. ${page.detail}`), ...notes];
 }
 
 function heading({ activity, place }: NotedFailure): string {
@@ -84,14 +68,10 @@ function heading({ activity, place }: NotedFailure): string {
 }
 
 function failureLines({ command, quote, note, readJustBefore }: NotedFailure): string[] {
-  return [`$ ${command}`, quote, ...before(readJustBefore), ...(note ? [`Reviewer: ${note}`] : [])];
+  return [`$ ${command}`, quote, ...readBeforeText(readJustBefore), ...(note ? [`Reviewer: ${note}`] : [])];
 }
 
-function before(paths: readonly string[]): string[] {
-  return paths.length > 0 ? [`Read just before: ${paths.join(", ")}`] : [];
-}
-
-function withSource({ path, source }: { path: string; source: string | null }): string {
+function withSource({ path, source }: PageName): string {
   return source ? `${path} (${source})` : path;
 }
 

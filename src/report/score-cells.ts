@@ -1,4 +1,3 @@
-import type { Advice, PageState } from "../formats/blame.ts";
 import { duration } from "../formats/duration.ts";
 import type { Iteration } from "../formats/iteration.ts";
 import { grouped } from "../formats/plural.ts";
@@ -14,18 +13,6 @@ export const CAUSE_NAMES: Record<Cause, string> = {
   agent_error: "agent error",
   unattributed: "unattributed",
 };
-
-export const STATE_NAMES: Record<PageState, string> = {
-  never_fetched: "never fetched",
-  dead_end: "a dead end on a surface that was off",
-  fetched_after: "fetched only after the failure",
-  cut_short: "fetched but cut short",
-  read: "read and still wrong",
-};
-
-export const ADVICE_NAMES: Record<Advice, string> = { rewrite: "Rewrite", link: "Link", add: "Add" };
-
-export const NO_PAGE = "The evidence names no page.";
 
 interface Column {
   key: keyof Sources;
@@ -132,18 +119,8 @@ export function causeText({ cause, confirmed }: Iteration): string {
   return cause === "unattributed" ? cause : `${CAUSE_NAMES[cause]} (proposed)`;
 }
 
-export function lackText(fact: string): string {
-  return `As served, it lacks "${fact}".`;
-}
-
 export function placeText({ file, line, step }: Place): string {
   return `${file}${line !== null ? `, line ${line}` : step !== null ? `, step ${step}` : ""}`;
-}
-
-export function recoveryText(tokens: number | null, lowerBound: boolean): string {
-  return tokens === null
-    ? "no recovery measured"
-    : `${atLeast(lowerBound, grouped(tokens))} tokens spent recovering`;
 }
 
 /** A trial's name, with its arm where one log gave several rows. */

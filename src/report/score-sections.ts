@@ -1,5 +1,5 @@
 import { grouped } from "../formats/plural.ts";
-import type { ScoreResult, ScoreRow } from "../formats/score.ts";
+import type { JudgedOutcome, ScoreResult, ScoreRow } from "../formats/score.ts";
 import { failureSections } from "./failure-sections.ts";
 import { logSections } from "./log-sections.ts";
 import { agentText, COLUMNS, cellOf, howToFill, labelOf, NOT_AVAILABLE } from "./score-cells.ts";
@@ -50,18 +50,29 @@ export function peopleSection(rows: readonly ScoreRow[]): Section[] {
   });
 }
 
-function outcomesSection(rows: readonly ScoreRow[]): Section[] {
+/** Each outcome, as each trial with a judgement had it. */
+export function outcomeTable(rows: readonly ScoreRow[]): {
+  head: string[];
+  lines: { name: string; cells: (JudgedOutcome | undefined)[] }[];
+} {
   const judged = rows.filter(({ completion }) => completion !== null);
-  const titles = new Set(judged.flatMap((row) => row.completion?.outcomes.map(outcomeName) ?? []));
-  const cells = [...titles].map((title) => [
-    title,
-    ...judged.map(({ completion }) => {
-      const outcome = completion?.outcomes.find((each) => outcomeName(each) === title);
-      return outcome ? `${outcome.status} (${outcome.judge ?? "not judged"})` : "";
-    }),
+  const byName = judged.map(
+    ({ completion }) => new Map(completion?.outcomes.map((outcome) => [outcomeName(outcome), outcome])),
+  );
+  const names = new Set(byName.flatMap((outcomes) => [...outcomes.keys()]));
+  return {
+    head: ["Outcome", ...judged.map((row) => labelOf(row, rows))],
+    lines: Array.from(names, (name) => ({ name, cells: byName.map((outcomes) => outcomes.get(name)) })),
+  };
+}
+
+function outcomesSection(rows: readonly ScoreRow[]): Section[] {
+  const { head, lines } = outcomeTable(rows);
+  const cells = lines.map(({ name, cells }) => [
+    name,
+    ...cells.map((outcome) => (outcome ? `${outcome.status} (${outcome.judge ?? "not judged"})` : "")),
   ]);
-  const head = ["Outcome", ...judged.map((row) => labelOf(row, rows))];
-  return judged.length > 0 ? [{ title: "Outcomes", table: { head, rows: cells } }] : [];
+  return cells.length > 0 ? [{ title: "Outcomes", table: { head, rows: cells } }] : [];
 }
 
 export function outcomeName({ id, title, hard }: { id: number; title: string; hard: boolean }): string {

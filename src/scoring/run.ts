@@ -1,7 +1,6 @@
 import type { Coverage } from "../formats/coverage.ts";
-import type { Surface } from "../formats/mode.ts";
-import { type Point, type Reading, readingOf } from "./blame/reading.ts";
-import { carriersOfError, type Suspect, suspectsAmong } from "./blame/suspects.ts";
+import { type Point, readingOf } from "./blame/reading.ts";
+import { carriersOfError, type Served, type Suspect, suspectsAmong } from "./blame/suspects.ts";
 import type { Evidence } from "./gather.ts";
 import type { ApiCall, Moment } from "./history.ts";
 import { countUpTo } from "./iterations/count-up-to.ts";
@@ -9,15 +8,13 @@ import { type Join, joinLog } from "./iterations/join.ts";
 import type { Step } from "./iterations/step.ts";
 
 /** A trial's log and transcript, lined up with each other. */
-export interface Run {
+export interface Run extends Served {
   history: readonly Moment[];
   steps: readonly Step[];
   /** The run's tokens up to each step. */
   spent: readonly (number | null)[];
   join: Join;
-  reading: Reading;
   coverage: Coverage | undefined;
-  offered: readonly Surface[] | null;
 
   /** The pages that carry an API error, as they stood when it came. */
   blameFor(call: ApiCall): { pages: Suspect[]; misleading: boolean };
@@ -29,7 +26,8 @@ export function runOf({ history: followed, transcript, log, coverage }: Evidence
   const spent = transcript?.calls.map((call) => call.spent) ?? [];
   const offered = log.docs?.surfaces.offered ?? null;
   const join = joinLog(steps, history);
-  const reading = readingOf(history, log, steps, join);
+  const records = new Map(coverage?.pages?.map((page) => [page.path, page]));
+  const served = { reading: readingOf(history, log, steps, join), offered, records };
   const stepAt = (at: number | null): number =>
     join.timed && at !== null
       ? countUpTo(steps, ({ startedAt }) => (startedAt ?? at) <= at) - 1
@@ -39,10 +37,10 @@ export function runOf({ history: followed, transcript, log, coverage }: Evidence
     step: join.stepOf.get(moment) ?? stepAt(moment.at),
   });
   return {
-    ...{ history, steps, spent, join, reading, coverage, offered },
+    ...{ history, steps, spent, join, coverage, ...served },
     blameFor(call) {
       const { pages, misleading } = carriersOfError(coverage, call);
-      return { pages: suspectsAmong(pages, pointOf(call), reading, offered), misleading };
+      return { pages: suspectsAmong(pages, pointOf(call), served), misleading };
     },
   };
 }

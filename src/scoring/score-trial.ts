@@ -1,5 +1,6 @@
 import type { ScoreRow } from "../formats/score.ts";
 import { type Blamed, findingsOf } from "./blame/findings.ts";
+import { type PageVersion, versionsServed } from "./blame/versions.ts";
 import { completionOf, outcomesOf } from "./completion.ts";
 import type { Evidence } from "./gather.ts";
 import { errorsByCause, iterationsOf } from "./iterations/iterations.ts";
@@ -11,6 +12,8 @@ export interface TrialScore {
   row: ScoreRow;
   warnings: string[];
   blamed: Blamed[];
+  /** By path. Empty in an arm that lacks docs on purpose. */
+  pages: ReadonlyMap<string, PageVersion>;
   spentExact: boolean;
 }
 
@@ -26,7 +29,7 @@ export function scoreTrial(evidence: Evidence): TrialScore {
   const { completion, source } = completionOf(outcomes);
   const time = wallTimeOf(evidence);
   const tokens = transcript?.tokens ? { ...transcript.tokens, costUsd: transcript.costUsd } : null;
-  const blamed = history ? findingsOf(run, outcomes, counted, review) : [];
+  const blamed = history ? findingsOf(run, outcomes, counted, evidence) : [];
   const handicap =
     run.offered?.length === 0
       ? "serves no docs"
@@ -68,6 +71,7 @@ export function scoreTrial(evidence: Evidence): TrialScore {
     row,
     warnings: [...evidence.warnings, ...notes],
     blamed,
+    pages: handicap ? new Map() : versionsServed(run),
     spentExact: transcript?.spentExact ?? true,
   };
 }

@@ -2,20 +2,19 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Finding, PageToFix } from "../../formats/blame.ts";
 import type { Iteration, NotedFailure, UncountedFailure } from "../../formats/iteration.ts";
-import { nameList } from "../../formats/name-list.ts";
 import { count } from "../../formats/plural.ts";
 import {
-  ADVICE_NAMES,
-  CAUSE_NAMES,
-  causeText,
-  lackText,
+  findingText,
+  firstAndRest,
   NO_PAGE,
-  placeText,
-  recoveryText,
-  STATE_NAMES,
-} from "../score-cells.ts";
+  type PageName,
+  pageToFixText,
+  readBeforeText,
+} from "../blame-text.ts";
+import { CAUSE_NAMES, causeText, placeText } from "../score-cells.ts";
+import { Prose } from "./section-block.tsx";
 
-function PageName({ path, source }: { path: string; source: string | null }): JSX.Element {
+function Name({ path, source }: PageName): JSX.Element {
   return (
     <>
       <code class="path">{path}</code> <span class="quiet">{source ?? "generated"}</span>
@@ -23,8 +22,14 @@ function PageName({ path, source }: { path: string; source: string | null }): JS
   );
 }
 
-function ReadBefore({ paths }: { paths: readonly string[] }): JSX.Element | null {
-  return paths.length > 0 ? <p class="note">Read just before: {paths.join(", ")}</p> : null;
+function Notes({ of }: { of: readonly string[] }): JSX.Element {
+  return (
+    <>
+      {of.map((note) => (
+        <p class="note">{note}</p>
+      ))}
+    </>
+  );
 }
 
 export function PagesToFix({
@@ -35,27 +40,45 @@ export function PagesToFix({
   trials: number;
 }): JSX.Element {
   if (pagesToFix.length === 0) return <p>{NO_PAGE}</p>;
+  const [first, rest] = firstAndRest(pagesToFix.map((page) => <PageCard page={page} trials={trials} />));
   return (
-    <ol class="cards ranked">
-      {pagesToFix.map((page) => (
-        <li>
-          <h3>
-            <PageName {...page} />
-          </h3>
-          <p class="note">
-            {count(page.trials.length, "trial")} of {trials} ({nameList(page.trials)}),{" "}
-            {recoveryText(page.recoveryTokens, page.lowerBound)}
-          </p>
-          <p>
-            {page.failure}. The page was <strong>{STATE_NAMES[page.state]}</strong>.
-          </p>
-          {page.quote !== page.failure && <blockquote>{page.quote}</blockquote>}
-          <p>
-            <span class="tag">{ADVICE_NAMES[page.advice]}</span> {page.remedy}
-          </p>
-        </li>
-      ))}
-    </ol>
+    <div class="ranked">
+      <ol class="cards">{first}</ol>
+      {rest.length > 0 && (
+        <details>
+          <summary>{count(rest.length, "more page")}</summary>
+          <ol class="cards">{rest}</ol>
+        </details>
+      )}
+    </div>
+  );
+}
+
+function PageCard({ page, trials }: { page: PageToFix; trials: number }): JSX.Element {
+  const { toll, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
+  return (
+    <li>
+      <h3>
+        <Name {...page} />
+      </h3>
+      <p class="note">{toll}</p>
+      <p>
+        <span class={page.basis === "reading" ? "tag proposed" : "tag"}>{advice}</span>{" "}
+        <strong>{remedy}</strong>
+      </p>
+      <p>{failure}</p>
+      {quote && <blockquote>{quote}</blockquote>}
+      <ul class="evidence">
+        {evidence.map((sentence) => (
+          <li>{sentence}</li>
+        ))}
+      </ul>
+      {settle && (
+        <p class="note">
+          <Prose text={settle} />
+        </p>
+      )}
+    </li>
   );
 }
 
@@ -64,21 +87,16 @@ export function Findings({ findings }: { findings: readonly Finding[] }): JSX.El
     return <p class="note">No outcome is marked as failed, and the API gave no error.</p>;
   return (
     <ul class="cards">
-      {findings.map(({ title, count: times, quote, pages, readJustBefore, excused }) => (
+      {findings.map(findingText).map(({ title, quote, pages, notes }) => (
         <li>
-          <h4>
-            {title} {times > 1 && <span class="quiet">{times} times</span>}
-          </h4>
-          {quote !== title && <blockquote>{quote}</blockquote>}
-          {pages.length === 0 && <p>{NO_PAGE}</p>}
+          <h4>{title}</h4>
+          {quote && <blockquote>{quote}</blockquote>}
           {pages.map((page) => (
             <p>
-              <PageName {...page} />: <strong>{STATE_NAMES[page.state]}</strong>. {page.detail}
-              {page.lacks.map((fact) => ` ${lackText(fact)}`)}
+              <Name {...page} />: <strong>{page.state}</strong>. {page.detail}
             </p>
           ))}
-          <ReadBefore paths={readJustBefore} />
-          {excused && <p class="note">Not ranked: {excused}.</p>}
+          <Notes of={notes} />
         </li>
       ))}
     </ul>
@@ -94,7 +112,7 @@ export function FailureCard({ failure, children }: { failure: NotedFailure; chil
       </h4>
       <pre>$ {command}</pre>
       <blockquote>{quote}</blockquote>
-      <ReadBefore paths={readJustBefore} />
+      <Notes of={readBeforeText(readJustBefore)} />
       {children}
     </li>
   );

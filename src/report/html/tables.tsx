@@ -2,7 +2,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { JudgedOutcome, ScoreRow, Sources } from "../../formats/score.ts";
 import { COLUMNS, cellOf, labelOf, NOT_AVAILABLE } from "../score-cells.ts";
-import { outcomeName } from "../score-sections.ts";
+import { outcomeTable } from "../score-sections.ts";
 import type { Section } from "../section.ts";
 import type { Cell } from "../table.ts";
 
@@ -93,7 +93,7 @@ export function Status({ status }: { status: string }): JSX.Element {
 }
 
 export function OutcomesTable({ rows }: { rows: readonly ScoreRow[] }): JSX.Element {
-  const names = new Set(rows.flatMap(({ completion }) => completion?.outcomes.map(outcomeName) ?? []));
+  const { head, lines } = outcomeTable(rows);
   const cell = (outcome: JudgedOutcome | undefined): JSX.Element => (
     <td>
       {outcome ? <Status status={outcome.status} /> : <span class="quiet">{NOT_AVAILABLE}</span>}
@@ -105,13 +105,11 @@ export function OutcomesTable({ rows }: { rows: readonly ScoreRow[] }): JSX.Elem
     </td>
   );
   return (
-    <Table class="outcomes" head={["Outcome", ...rows.map((row) => labelOf(row, rows))]}>
-      {[...names].map((name) => (
+    <Table class="outcomes" head={head}>
+      {lines.map(({ name, cells }) => (
         <tr>
           <th scope="row">{name}</th>
-          {rows.map(({ completion }) =>
-            cell(completion?.outcomes.find((each) => outcomeName(each) === name)),
-          )}
+          {cells.map(cell)}
         </tr>
       ))}
     </Table>

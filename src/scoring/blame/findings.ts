@@ -1,6 +1,6 @@
 import type { Finding } from "../../formats/blame.ts";
-import type { Review } from "../../formats/review.ts";
 import type { JudgedOutcome } from "../../formats/score.ts";
+import type { Evidence } from "../gather.ts";
 import { type ApiCall, describeError, errorWord } from "../history.ts";
 import { type Counted, type Span, tokensWithin } from "../iterations/iterations.ts";
 import { quoted } from "../quote.ts";
@@ -15,13 +15,23 @@ export interface Blamed {
   recoveries: (Span | null)[];
 }
 
-/** Each failed outcome, then each kind of API error in the order they first came, the excused ones last. */
+/**
+ * Each failed outcome, then each kind of API error in the order they first came, the excused ones last.
+ * A check can seldom prove that an app lacks something, so an outcome that it left open counts where a page has a defect.
+ */
 export function findingsOf(
   run: Run,
   outcomes: readonly JudgedOutcome[],
   counted: readonly Counted[],
-  review: Review | undefined,
+  { review, check }: Pick<Evidence, "review" | "check">,
 ): Blamed[] {
+  const neverStarted =
+    check?.steps?.some(({ name, status }) => name === "start" && status !== "pass") &&
+    check.checks.every(({ status }) => status !== "pass");
+  const excuseFor = ({ id, judge }: JudgedOutcome): string | null => {
+    if (review?.outcomes[id]?.agentsFault) return AGENTS_FAULT;
+    return neverStarted && judge === "check" ? "the app did not start, which no one page explains" : null;
+  };
   const calls = run.history.filter((moment) => moment.kind === "api");
   const worked = new Set(calls.flatMap(({ result, operation }) => (result === "ok" ? operation : [])));
   const errors = Map.groupBy(
@@ -36,8 +46,11 @@ export function findingsOf(
   );
   return [
     ...outcomes
-      .filter(({ status }) => status === "fail")
-      .map((outcome) => ofOutcome(run, outcome, calls, review?.outcomes[outcome.id]?.agentsFault === true)),
+      .filter(({ status, judge }) => status === "fail" || (status === "undetermined" && judge === "check"))
+      .flatMap((outcome) => {
+        const blamed = ofOutcome(run, outcome, calls, excuseFor(outcome));
+        return outcome.status === "fail" || blamed.finding.pages.some(({ defect }) => defect) ? blamed : [];
+      }),
     ...[...errors].flatMap(([title, same]) => {
       const [first] = same;
       return first ? ofError(run, first, same, met.get(title) ?? [], worked.has(first.operation)) : [];
@@ -47,15 +60,15 @@ export function findingsOf(
 
 function ofOutcome(
   run: Run,
-  { id, title, note, judge }: JudgedOutcome,
+  { id, title, status, note, judge }: JudgedOutcome,
   calls: readonly ApiCall[],
-  agentsFault: boolean,
+  excused: string | null,
 ): Blamed {
   const covered = run.coverage?.outcomes.find((outcome) => outcome.id === id);
   const firstTry = calls.find(({ operation }) => covered?.operations.includes(operation));
   const finding: Finding = {
     kind: "outcome",
-    title: `Outcome ${id} failed: ${title}`,
+    title: `Outcome ${id} ${status === "fail" ? "failed" : "was not seen to pass"}: ${title}`,
     outcome: id,
     operation: null,
     count: 1,
@@ -63,9 +76,9 @@ function ofOutcome(
     quote: quoted(note) || `Judged a failure by ${judge}.`,
     iterations: [],
     recoveryTokens: null,
-    pages: suspectsAmong(covered?.pages ?? [], THE_END, run.reading, run.offered).map(published),
+    pages: suspectsAmong(covered?.pages ?? [], THE_END, run).map(published),
     readJustBefore: run.reading.justBefore(firstTry?.index ?? THE_END.moment),
-    excused: agentsFault ? AGENTS_FAULT : null,
+    excused,
   };
   return { finding, recoveries: [] };
 }

@@ -26,6 +26,7 @@ export interface Standing {
 /** What the agent had of the docs at any point of its run. */
 export interface Reading {
   standing(carrier: Carrier, point: Point): Standing;
+  wasSent(path: string): boolean;
   /** The pages sent last before a place in the history, the latest first. */
   justBefore(moment: number): string[];
 }
@@ -114,5 +115,8 @@ export function readingOf(
     return [...new Set(latest.map(({ path }) => path))].slice(0, LISTED_BEFORE);
   }
 
-  return { standing, justBefore };
+  const sentKeys = new Set(shown.flatMap(({ pages }) => pages));
+  const wasSent = (path: string): boolean => sentKeys.has("all") || sentKeys.has(pageKey(path));
+
+  return { standing, wasSent, justBefore };
 }

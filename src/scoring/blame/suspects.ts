@@ -1,10 +1,10 @@
 import type { Advice, BlamedPage, PageState } from "../../formats/blame.ts";
-import type { Carrier, Coverage } from "../../formats/coverage.ts";
+import type { Carrier, Coverage, Fact, PageRecord } from "../../formats/coverage.ts";
 import type { Surface } from "../../formats/mode.ts";
 import type { ApiCall } from "../history.ts";
 import type { Point, Reading } from "./reading.ts";
 
-const ADVICE: Record<PageState, [Advice, string]> = {
+export const ADVICE: Record<PageState, [Advice, string]> = {
   never_fetched: ["link", "Link to it from the pages that the agent did read."],
   fetched_after: ["link", "Link to it from where the agent starts, so that it is read first."],
   dead_end: ["add", "Serve it in the form that the agent asked for."],
@@ -32,35 +32,45 @@ export function carriersOfError(
   return rule ?? { pages: byOperation?.pages ?? [], misleading: false };
 }
 
+/** The docs as one trial had them. */
+export interface Served {
+  reading: Reading;
+  offered: readonly Surface[] | null;
+  records: ReadonlyMap<string, PageRecord>;
+}
+
+type Defect = Pick<BlamedPage, "defect" | "advice" | "remedy">;
+
 /**
- * How each carrying page stood at a failure. The suspects are those that lack a fact; failing that, those whose
+ * How each carrying page stood at a failure. The suspects are those with a defect; failing that, those whose
  * facts the agent did not have; failing that, those that it read.
  */
 export function suspectsAmong(
   carriers: readonly Carrier[],
   point: Point,
-  reading: Reading,
-  offered: readonly Surface[] | null,
+  { reading, offered, records }: Served,
 ): Suspect[] {
+  const isOn = (surface: Surface): boolean => offered?.includes(surface) ?? true;
   const pages = carriers.map((carrier): Suspect => {
     const { path, source, facts } = carrier;
     const standing = reading.standing(carrier, point);
-    const lacking = facts.filter(
-      ({ surfaces }) => surfaces && !surfaces.some((surface) => offered?.includes(surface) ?? true),
-    );
-    const [advice, remedy] = lacking[0] ? (["add", remedyFor(lacking[0])] as const) : ADVICE[standing.state];
+    const { state, informed } = standing;
+    const lacking = facts.filter(({ surfaces }) => surfaces && !surfaces.some(isOn));
+    const wasNotFound = !informed && (state === "never_fetched" || state === "fetched_after");
+    const [advice, remedy] = ADVICE[state];
     return {
       path,
       source,
       ...standing,
       lacks: lacking.map(({ text }) => text),
       suspect: false,
-      advice,
-      remedy,
+      ...{ defect: null, advice, remedy },
+      ...(wasNotFound && linkDefect(records.get(path)?.unlinkedFrom ?? [], isOn)),
+      ...factDefect(lacking),
     };
   });
   const tests: ((page: Suspect) => boolean)[] = [
-    ({ lacks }) => lacks.length > 0,
+    ({ defect }) => defect !== null,
     ({ state, informed }) => state !== "read" && !informed,
     ({ state }) => state === "read",
   ];
@@ -68,8 +78,36 @@ export function suspectsAmong(
   return pages.map((page) => ({ ...page, suspect: test?.(page) ?? true }));
 }
 
-function remedyFor({ text, surfaces }: Carrier["facts"][number]): string {
-  return surfaces?.length
+function factDefect(lacking: readonly Fact[]): Defect | undefined {
+  const fact = lacking.find(({ instead }) => instead !== undefined) ?? lacking[0];
+  if (!fact) return undefined;
+  const defect = lacking
+    .map(({ text, instead }) => `As served, it lacks "${text}"${instead ? `, and says "${instead}"` : ""}.`)
+    .join(" ");
+  const { text, surfaces, instead } = fact;
+  if (instead)
+    return {
+      defect,
+      advice: "rewrite",
+      remedy: `Correct "${instead}" to "${text}", or add that if both are right.`,
+    };
+  const remedy = surfaces?.length
     ? `Add "${text}" to a surface that is on. It is only in ${surfaces.join(", ")}.`
     : `Add "${text}", which it lacks.`;
+  return { defect, advice: "add", remedy };
+}
+
+function linkDefect(
+  unlinkedFrom: PageRecord["unlinkedFrom"],
+  isOn: (surface: Surface) => boolean,
+): Defect | undefined {
+  const [start] = unlinkedFrom.filter(isOn);
+  if (start === undefined) return undefined;
+  if (start === "llms")
+    return { defect: "No link leads to it from llms.txt.", advice: "link", remedy: "List it in llms.txt." };
+  return {
+    defect: `No HTML link leads to it from the home page${unlinkedFrom.includes("llms") ? "" : ", though llms.txt leads to it"}.`,
+    advice: "link",
+    remedy: "Put it in the navigation, and link to it from the pages that need it.",
+  };
 }

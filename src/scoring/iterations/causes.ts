@@ -29,11 +29,7 @@ function causeOfApiError(error: ApiCall, cameAgain: boolean, run: Run): Proposal
   if (!page) return { cause: "unattributed", evidence: "No page is known to carry this error." };
   const paths = suspects.map(({ path }) => path).join(" and ");
 
-  if (page.lacks[0])
-    return {
-      cause: "doc_gap",
-      evidence: `No surface that was on had "${page.lacks[0]}", which ${page.path} should hold.`,
-    };
+  if (page.defect) return { cause: "doc_gap", evidence: `${page.path} carries it. ${page.defect}` };
   if (misleading) {
     return {
       cause: "api_legibility",
