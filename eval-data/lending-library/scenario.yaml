@@ -56,7 +56,7 @@ outcomes:
       - fill: { name: "Joiner ${PDESK_UNIQUE}", email|e-mail: "${PDESK_UNIQUE}@shelfmark.example" }
         press: [sign up, register, join, add, create]
         via: member
-        calls: { operation: createMember, with: { email: "${PDESK_UNIQUE}@shelfmark.example" } }
+        calls: { operation: createMember, with: { name: "*", email: "${PDESK_UNIQUE}@shelfmark.example" } }
         command: curl -fsS "$PDESK_API_URL/members?email=$PDESK_UNIQUE@shelfmark.example" | grep -qi "Joiner $PDESK_UNIQUE"
 
   - title: Lends a book, and refuses one that is out
