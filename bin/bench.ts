@@ -3,6 +3,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { terminalTable } from "../src/report/table.ts";
 import { benchApi } from "./bench/api.ts";
+import { benchBlame } from "./bench/blame.ts";
 import { benchCorpus } from "./bench/corpus.ts";
 import { benchDelivery } from "./bench/delivery.ts";
 import type { Bench } from "./bench/measure.ts";
@@ -25,6 +26,7 @@ const BENCHES: Record<string, Bench> = {
   "parts-desk": benchPartsDesk,
   run: benchRun,
   report: benchReport,
+  blame: benchBlame,
 };
 
 const chosen = process.argv.slice(2);
