@@ -70,8 +70,16 @@ export interface SurfaceUse {
   surfaces: { surface: string; used: number }[];
 }
 
+/** One way in which an arm is not its control, as a clause: "adds llms". */
+export interface ArmDifference {
+  kind: "surfaces" | "docs" | "prompt" | "env";
+  text: string;
+}
+
 /** The keys of `RunVerdict` describe the first run. The tests take in its repeats too. */
 export interface Comparison extends RunVerdict, Both<string> {
+  /** From the recorded inputs. Null unless both are arms of one experiment that recorded them. */
+  differences: ArmDifference[] | null;
   headline: VerdictWord | "inconclusive";
   /** The highest that undetermined attempts allow. */
   pValue: number;

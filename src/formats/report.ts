@@ -98,10 +98,15 @@ export interface Hint {
   of: number;
 }
 
-/** One way in which an arm is not its control, as a clause: "adds llms". */
-export interface ArmDifference {
-  kind: "surfaces" | "docs" | "prompt" | "env";
-  text: string;
+/** What an arm with no docs says of the task. */
+export interface WithoutDocs {
+  arm: string;
+  /** The arm with docs that passed most often. */
+  against: string;
+  testsDocs: "yes" | "partly" | "no" | "unknown";
+  /** The outcomes that every one of its attempts passed. */
+  outcomes: number[];
+  sentence: string;
 }
 
 /** What `report --json` prints. */
@@ -110,6 +115,7 @@ export interface ReportResult {
   arms: ArmReport[];
   /** Each arm against its experiment's control. `adjustedPValue` allows for there being several. */
   comparisons: (Comparison & { adjustedPValue: number })[];
+  withoutDocs: WithoutDocs[];
   /** Package discovery, which is in no arm and no comparison. */
   discovery: DiscoveryReport[];
   pagesToFix: PageToFix[];

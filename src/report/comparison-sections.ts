@@ -2,8 +2,10 @@ import type { Comparison, Contrast, RunVerdict } from "../formats/comparison.ts"
 import { nameList } from "../formats/name-list.ts";
 import { count, grouped } from "../formats/plural.ts";
 import { changeText, pText, rangeText } from "../formats/shares.ts";
+import { differencesText } from "../scoring/experiment/differences.ts";
 import { settlingText } from "../scoring/experiment/sentence.ts";
 import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
+import { masked } from "./masked.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 
@@ -131,4 +133,11 @@ export function rerunSection({ rerun }: Comparison): Section[] {
 
 export function promotionSection({ promote, reasons }: Comparison): Section {
   return { title: promote ? "Promote" : "Do not promote", items: reasons.map((reason) => [reason]) };
+}
+
+export function differencesSection(comparisons: readonly Comparison[]): Section[] {
+  const items = comparisons.flatMap(({ base, candidate, differences }) =>
+    differences ? [[`Against ${base}, ${candidate} ${masked(differencesText(differences))}.`]] : [],
+  );
+  return items.length > 0 ? [{ title: "What differed between the arms", items }] : [];
 }

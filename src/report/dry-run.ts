@@ -2,6 +2,7 @@ import { duration } from "../formats/duration.ts";
 import type { Inputs } from "../formats/experiment.ts";
 import { count } from "../formats/plural.ts";
 import type { Shard } from "../formats/shard.ts";
+import { differencesBetween, differencesText } from "../scoring/experiment/differences.ts";
 import type { Power } from "../scoring/statistics/power.ts";
 import { type Projection, projectionText } from "./progress.ts";
 import { terminalTable } from "./table.ts";
@@ -25,11 +26,17 @@ export interface DryRun {
 
 export function dryRunText({ inputs, k, shard, jobs, attempts, done, projected, power }: DryRun): string {
   const { name, tasks, arms, agent, timeoutMs, repairs, confinement } = inputs;
+  const [control, ...others] = arms;
   const rounds = Math.ceil((attempts - done) / jobs) * (1 + repairs);
   const whole = `${count(tasks.length, "task")} × ${count(arms.length, "arm")} × ${k}`;
   const lines = [
     ["Agent", [agent.name, agent.command, agent.version, agent.model].filter(Boolean).join(", ")],
     ["Arms", arms.map((arm) => arm.name).join(", ")],
+    ...others.flatMap((arm) =>
+      control
+        ? [[`  ${arm.name}`, differencesText(differencesBetween(control, arm, tasks[0]?.prompt ?? ""))]]
+        : [],
+    ),
     ...(shard ? [["Shard", `${shard.index} of ${shard.of}`]] : []),
     [
       "Attempts",

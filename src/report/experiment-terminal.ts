@@ -3,6 +3,7 @@ import type { ReportResult } from "../formats/report.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";
 import {
   contrastsSection,
+  differencesSection,
   pairedTasksSections,
   promotionSection,
   ratesSections,
@@ -24,6 +25,7 @@ export function reportForTerminal(result: ReportResult): string {
   const { arms, comparisons } = result;
   const sections = [
     ...result.runs.flatMap(runSection),
+    ...differencesSection(comparisons),
     ...(arms.length > 0 ? reliabilitySection(arms) : []),
     ...passHatKSection(arms),
     ...tasksSection(arms),
@@ -47,6 +49,7 @@ export function reportForTerminal(result: ReportResult): string {
 export function comparisonForTerminal(comparison: Comparison): string {
   const sections = [
     verdictSection(comparison),
+    ...differencesSection([comparison]),
     ...ratesSections(comparison),
     ...pairedTasksSections(comparison),
     ...contrastsSection(comparison),

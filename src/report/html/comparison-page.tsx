@@ -2,6 +2,7 @@ import type { CompareResult } from "../../formats/comparison.ts";
 import { count } from "../../formats/plural.ts";
 import {
   contrastsSection,
+  differencesSection,
   pairedTasksSections,
   promotionSection,
   ratesSections,
@@ -22,6 +23,7 @@ export function comparisonAsHtml(unmasked: CompareResult): string {
       <Warnings warnings={warnings} />
       <Sections
         of={[
+          ...differencesSection([result]),
           promotionSection(result),
           ...ratesSections(result),
           ...contrastsSection(result),

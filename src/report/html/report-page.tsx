@@ -1,7 +1,7 @@
 import { count } from "../../formats/plural.ts";
 import type { ReportResult } from "../../formats/report.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
-import { contrastsSection } from "../comparison-sections.ts";
+import { contrastsSection, differencesSection } from "../comparison-sections.ts";
 import { discoverySections } from "../discovery-sections.ts";
 import { passHatKSection, reliabilitySection, tasksSection } from "../reliability-sections.ts";
 import { hintSections, remarkSections } from "../remark-sections.ts";
@@ -36,6 +36,7 @@ export function reportAsHtml(unmasked: ReportResult): string {
         <p class="finding">{sentence}</p>
       ))}
       <Warnings warnings={warnings} />
+      <Sections of={differencesSection(comparisons)} />
       <Sections of={reliabilitySection(arms)}>
         <RateChart arms={arms} />
       </Sections>

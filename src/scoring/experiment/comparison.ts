@@ -4,6 +4,7 @@ import { isSignificant } from "../statistics/level.ts";
 import { settlingOf } from "../statistics/sample-size.ts";
 import { meanOf } from "../statistics/sum.ts";
 import { outcomesContrast, ratioContrast } from "./contrasts.ts";
+import { differencesIn } from "./differences.ts";
 import { doubtsOf } from "./doubts.ts";
 import { both, type Matchup } from "./matchup.ts";
 import { agentClock, tokensOf } from "./measures.ts";
@@ -37,6 +38,7 @@ export function comparisonOf(first: Matchup, again: readonly Matchup[] = []): Co
   const lost = new Set([run, ...repeats].flatMap(({ lostReliability }) => lostReliability));
   const found = {
     ...both((arm) => first[arm].name),
+    differences: differencesIn(first),
     headline: headlineOf(run, repeats, test),
     ...run,
     ...test,

@@ -1,12 +1,29 @@
 import { diffArrays } from "diff";
+import type { ArmDifference } from "../../formats/comparison.ts";
 import type { Arm } from "../../formats/experiment.ts";
 import { findMode, SURFACES } from "../../formats/mode.ts";
 import { nameList } from "../../formats/name-list.ts";
-import type { ArmDifference } from "../../formats/report.ts";
+import type { Matchup } from "./matchup.ts";
 
 type Side = Omit<Arm, "env"> & { env: Record<string, string | undefined> };
 
 const LONGEST_QUOTE = 200;
+
+/** Null where the inputs of the two were not recorded together. */
+export function differencesIn({ base, candidate }: Matchup): ArmDifference[] | null {
+  const { experiment, identity } = base.run;
+  if (!experiment || identity !== candidate.run.identity) return null;
+  const { arms, tasks } = experiment.inputs;
+  const [before, after] = [base, candidate].map(({ arm }) => arms.find(({ name }) => name === arm));
+  // Of a Harbor task that pdesk did not export, only the name is known.
+  if (!before || !after || (experiment.environment.harbor && !(before.mode && after.mode))) return null;
+  return differencesBetween(before, after, tasks[0]?.prompt ?? "");
+}
+
+/** "adds llms; is also told …", after the arm's name. */
+export function differencesText(differences: readonly ArmDifference[]): string {
+  return differences.map(({ text }) => text).join("; ") || "differs in nothing";
+}
 
 /** What an arm has that its base does not, from their recorded inputs. `brief` is the request of an arm that has none of its own. */
 export function differencesBetween(base: Side, arm: Side, brief: string): ArmDifference[] {

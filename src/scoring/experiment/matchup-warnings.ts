@@ -1,9 +1,13 @@
 import type { Inputs } from "../../formats/experiment.ts";
 import { nameList } from "../../formats/name-list.ts";
 import { count } from "../../formats/plural.ts";
+import { shellWord } from "../../formats/shell-word.ts";
+import { differencesIn } from "./differences.ts";
 import type { Matchup } from "./matchup.ts";
 import type { Run } from "./read-runs.ts";
 import { countOf } from "./tallies.ts";
+
+const KIND_NAMES = { surfaces: "its surfaces", docs: "its docs", prompt: "its prompt", env: "its variables" };
 
 /** Where two arms are less alike than a comparison supposes. */
 export function matchupWarnings(matchup: Matchup): string[] {
@@ -35,7 +39,23 @@ export function matchupWarnings(matchup: Matchup): string[] {
       `${base.name} and ${candidate.name} were not interleaved in one experiment, so whatever changed between the runs counts as the candidate's doing.${differences.length > 0 ? ` Their inputs differ in ${differences.join(", ")}.` : ""}`,
     );
   }
-  return warnings;
+  return [...warnings, ...confounded(matchup)];
+}
+
+/** With two things changed at once, a result is the doing of neither alone. Another arm may hold one of them still. */
+function confounded(matchup: Matchup): string[] {
+  const { base, candidate } = matchup;
+  const kinds = differencesIn(matchup)?.map(({ kind }) => KIND_NAMES[kind]) ?? [];
+  if (kinds.length < 2) return [];
+  const nearer = base.run.arms.find(
+    (arm) => differencesIn({ ...matchup, base: { ...base, arm } })?.length === 1,
+  );
+  const remedy = nearer
+    ? ` For one alone, give \`pdesk compare\` --base ${shellWord(nearer)} --candidate ${shellWord(candidate.arm)}.`
+    : "";
+  return [
+    `${candidate.name} differs from ${base.name} in ${kinds.join(" and in ")}, so its result cannot be put down to one of them.${remedy}`,
+  ];
 }
 
 /** A task that only one of them has is no difference: `--only` makes such runs. */

@@ -18,6 +18,7 @@ import { type Run, readRuns } from "./read-runs.ts";
 import { summaryOf } from "./run-summary.ts";
 import { loneSentence } from "./sentence.ts";
 import { byTask, scoredOf } from "./tallies.ts";
+import { withoutDocs } from "./without-docs.ts";
 
 /** What `report --json` prints, for experiments' folders or attempts files. */
 export async function reportOn(paths: readonly string[], { pool = false } = {}): Promise<ReportResult> {
@@ -30,6 +31,7 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
   );
   const arms = armReports(groups.flat());
   const findings = groups.map((sides) => againstControl(sides, arms));
+  const bare = groups.flatMap((sides) => withoutDocs(sides.flatMap((side) => arms.get(side) ?? [])));
   const withDocs = groups
     .flat()
     .flatMap(({ name, attempts }) =>
@@ -54,6 +56,7 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
     format: 1,
     arms: [...arms.values()],
     comparisons: findings.flatMap(({ comparisons }) => comparisons),
+    withoutDocs: bare,
     discovery,
     pagesToFix: pagesToFix(withDocs),
     trialsWithDocs: withDocs.length,
@@ -62,7 +65,7 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
     unfinished: unfinished.length > 0,
     sentences: [
       ...findings.flatMap(({ sentences }) => sentences),
-      ...discovery.map(({ sentence }) => sentence),
+      ...[...bare, ...discovery].map(({ sentence }) => sentence),
     ],
     warnings: [...new Set(warnings)],
   };

@@ -1,0 +1,47 @@
+import { nameList } from "../../formats/name-list.ts";
+import { count, grouped } from "../../formats/plural.ts";
+import type { ArmReport, WithoutDocs } from "../../formats/report.ts";
+
+const OPENINGS: Record<WithoutDocs["testsDocs"], string> = {
+  no: "On these attempts the task does not test the docs",
+  partly: "The task can be done without the docs",
+  yes: "On these attempts the task needs the docs",
+  unknown: "Whether the task tests the docs is not known",
+};
+
+/** For each arm of one run that serves no docs, beside arms that do. */
+export function withoutDocs(arms: readonly ArmReport[]): WithoutDocs[] {
+  const judged = arms.filter(({ scored, mode }) => scored > 0 && mode !== null);
+  const [best] = judged
+    .filter(({ mode }) => mode !== "none")
+    .toSorted((a, b) => least(b) - least(a) || most(b) - most(a));
+  if (!best) return [];
+  const bestPossible = Math.max(...judged.filter(({ mode }) => mode !== "none").map(most));
+  return judged
+    .filter(({ mode }) => mode === "none")
+    .map((bare) => {
+      const testsDocs = verdictOn(bare, best, bestPossible);
+      const free = bare.outcomes.filter(({ pass }) => pass === bare.scored);
+      const figures = `${tally(bare)} with no docs, against ${tally(best)} in ${best.name}`;
+      const also =
+        free.length > 0 && testsDocs !== "no"
+          ? `; every attempt with no docs passed ${nameList(free.map(({ title }) => `"${title}"`))}`
+          : "";
+      const sentence = `${OPENINGS[testsDocs]}: ${figures}${also}.`;
+      return { arm: bare.name, against: best.name, testsDocs, outcomes: free.map(({ id }) => id), sentence };
+    });
+}
+
+/** It must hold however the undetermined attempts fall. */
+function verdictOn(bare: ArmReport, best: ArmReport, bestPossible: number): WithoutDocs["testsDocs"] {
+  if (bare.passes > 0) return least(bare) >= bestPossible ? "no" : "partly";
+  return bare.undetermined === 0 && best.passes > 0 ? "yes" : "unknown";
+}
+
+const least = ({ passes, scored }: ArmReport): number => passes / scored;
+const most = ({ passes, undetermined, scored }: ArmReport): number => (passes + undetermined) / scored;
+
+function tally({ passes, undetermined, scored }: ArmReport): string {
+  const open = undetermined > 0 ? ` (${grouped(undetermined)} undetermined)` : "";
+  return `${grouped(passes)} of ${count(scored, "attempt")} passed${open}`;
+}
