@@ -79,15 +79,22 @@ test("the published JSON Schema is the one that pdesk checks against", () => {
   expect(published).toEqual(scenarioJsonSchema());
 });
 
-test("the manual lists every key", async () => {
-  const manual = await Bun.file(new URL("../../docs/your-docs.md", import.meta.url)).text();
+const { arms, outcomes } = published.properties;
+const step = outcomes.items.properties.evidence.items;
+
+test.each([
+  ["your-docs", published],
+  ["arms", arms.items.anyOf[1]],
+  ["outcomes", step],
+  ["outcomes", step.properties.calls.anyOf[0].anyOf[1]],
+])("the manual's page %s lists every key", async (page, root) => {
+  const manual = await Bun.file(new URL(`../../docs/${page}.md`, import.meta.url)).text();
   const keysOf = (schema, prefix) =>
     Object.entries(schema.properties ?? {}).flatMap(([key, child]) => {
-      const inner = [
-        ...keysOf(child, `${prefix}${key}.`),
-        ...keysOf(child.items ?? {}, `${prefix}${key}[].`),
-      ];
+      const items = child.items === step ? {} : (child.items ?? {});
+      const inner = [...keysOf(child, `${prefix}${key}.`), ...keysOf(items, `${prefix}${key}[].`)];
       return inner.length > 0 ? inner : [prefix + key];
     });
-  expect(keysOf(published, "").filter((key) => !manual.includes(`| \`${key}\` |`))).toEqual([]);
+  expect(keysOf(root, "").length).toBeGreaterThan(2);
+  expect(keysOf(root, "").filter((key) => !manual.includes(`| \`${key}\` |`))).toEqual([]);
 });

@@ -82,7 +82,7 @@ export const EvidenceStep = v.strictObject({
   text: v.optional(described(Phrases, "Text that the page must show, or a list that it must show at once.")),
   absent: v.optional(described(Phrases, "Text that the page must not show.")),
   notBeside: v.optional(
-    described(Phrases, "Text that must not be in the smallest part of the page that holds all of text."),
+    described(Phrases, "Text that must not be in the shortest stretch of the page that holds all of text."),
   ),
   command: v.optional(described(Text, "A shell command of your own that must exit with 0.")),
   script: v.optional(described(Text, "A TypeScript file that is handed the browser and the evidence.")),

@@ -1,5 +1,5 @@
 import type { Choice, Goal } from "./goal.ts";
-import { type Control, isField, type View } from "./view.ts";
+import { type Control, isField, mentions, type View } from "./view.ts";
 
 const CREDENTIAL = /pass(word|code)|secret|token|api[ _-]?key|access[ _-]?code|client[ _-]?id|integration/i;
 const NOT_INPUT = /search|filter|\burl\b/i;
@@ -20,6 +20,11 @@ export function isFilter(field: Control): boolean {
     /filter/i.test(label) ||
     ((field.type === "search" || /search|find/i.test(label)) && /,|\bor\b|\b(jobs|orders?)\b/i.test(label))
   );
+}
+
+/** A picker puts more into its field than was typed, and typing again would undo the choice. */
+export function holds({ value }: Control, wanted: string): boolean {
+  return value === wanted || (wanted.length > 3 && mentions(value, wanted));
 }
 
 export function fieldsOf(view: View, button: Control): Control[] {

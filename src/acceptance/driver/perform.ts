@@ -1,4 +1,4 @@
-import { answerField, gaps } from "./forms.ts";
+import { answerField, gaps, holds } from "./forms.ts";
 import type { Choice, Goal } from "./goal.ts";
 import type { Move } from "./moves.ts";
 import type { Tab } from "./tab.ts";
@@ -54,7 +54,7 @@ export async function perform(
     const answer = answerField(now, goal, button);
     answered ||= answer !== undefined;
     return [
-      ...(answer && answer.control.value !== answer.value ? [answer] : []),
+      ...(answer && !holds(answer.control, answer.value ?? "") ? [answer] : []),
       ...gaps(now, button, thorough || (button.disabled && answer?.control.value === answer?.value)).filter(
         (gap) => gap.control !== answer?.control,
       ),

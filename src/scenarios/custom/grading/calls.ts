@@ -58,8 +58,13 @@ function testFor(name: string, operations: readonly Operation[]): (call: SeenCal
   return (call) => call.verb === verb.toUpperCase() && pattern.test(decodePath(call.path));
 }
 
+/** Whatever it was sent with. */
+export function wasAnswered(expected: Expected, call: SeenCall): boolean {
+  return expected.isIt(call) && hasStatus(expected, call);
+}
+
 export function fits(expected: Expected, call: SeenCall): boolean {
-  return expected.isIt(call) && hasStatus(expected, call) && wrongField(expected, call) === undefined;
+  return wasAnswered(expected, call) && wrongField(expected, call) === undefined;
 }
 
 /** Undefined where all were seen, in this order. Other calls may come between them. */

@@ -1,8 +1,9 @@
 import { eventually } from "../../../acceptance/bounded.ts";
 import { explorer } from "../../../acceptance/driver/explorer.ts";
-import type { Driver, Effort } from "../../../acceptance/driver/goal.ts";
+import type { Driver, Effort, Goal } from "../../../acceptance/driver/goal.ts";
 import type { Tab } from "../../../acceptance/driver/tab.ts";
 import { isField, mentions, type View } from "../../../acceptance/driver/view.ts";
+import type { Effects } from "./effects.ts";
 import { actionRank, type Errand, goalFor } from "./goal.ts";
 
 /** How long an app gets to show by itself what a step asks for, before pdesk looks round. */
@@ -22,7 +23,11 @@ export interface Driving {
   acted: boolean;
   /** Whether a person, or pdesk, has tried all that there is to try. */
   exhausted: boolean;
+  /** Whether time ran out in the middle of the action. */
+  interrupted: boolean;
   byPerson: boolean;
+  /** The names of the controls that pdesk used, in order. */
+  tried: string[];
   /** The step's own values that went into a field. */
   entered: string[];
   /** The labels of the fields that pdesk had to make up a value for. */
@@ -35,26 +40,27 @@ export interface Driving {
 export interface Assignment {
   title: string;
   errand: Errand;
+  effects: Effects;
+  /** Whether every wanted operation has been called, rightly or not, so that only likely places are worth a look. */
+  isAllButSettled(): boolean;
   /** Undefined where the step is done once its action is. */
   holds?(view: View): boolean;
   signal: AbortSignal;
 }
 
+/** For a step that only looks. */
+export function undriven(views: View[]): Driving {
+  const nothing = { tried: [], entered: [], guessed: [], faults: [] };
+  return { acted: false, exhausted: true, interrupted: false, byPerson: false, ...nothing, views };
+}
+
 export async function drive(
   { tab, home, isOwn, person }: Window,
-  { title, errand, holds, signal }: Assignment,
+  { title, errand, effects, isAllButSettled, holds, signal }: Assignment,
 ): Promise<Driving> {
   const values = errand.fill.map(([, value]) => value);
   const hasAction = errand.press.length + values.length > 0;
-  const driving: Driving = {
-    acted: false,
-    exhausted: false,
-    byPerson: person !== undefined,
-    entered: [],
-    guessed: [],
-    views: [],
-    faults: [],
-  };
+  const driving = undriven([]);
   let latest = await tab.look();
   let actedAt = hasAction ? Number.POSITIVE_INFINITY : 0;
   const act = (): void => {
@@ -79,24 +85,34 @@ export async function drive(
       return done;
     },
     async click(control) {
-      if (actionRank(errand, control, latest) > 0) act();
+      const isAction = actionRank(errand, control, latest) > 0;
+      const isGuess =
+        control.role === "button" && !goal.leads.test(control.name) && !(driving.acted && latest.modal);
+      effects.pressing(isAction ? "action" : isGuess ? "guess" : "way", control, latest);
+      if (isAction) act();
       else if (isField(control) && ![...values, ...errand.marks].some((each) => mentions(control.name, each)))
         driving.guessed.push(control.name);
       return tab.click(control);
     },
     press(key, control) {
       if (key === "Enter" && driving.entered.length > 0) act();
+      if (key === "Enter" && control) effects.pressing("action", control, latest);
       return tab.press(key, control);
     },
   };
   const isReached = (view: View): boolean =>
     holds ? holds(person ? seen(view) : view) : driving.acted && !view.modal;
-  const goal = goalFor(errand, title, isReached);
+  const goal: Goal = {
+    ...goalFor(errand, title, isReached, effects.isSpent),
+    isAllButSettled: () => driving.acted && isAllButSettled(),
+  };
 
-  let end: Effort["end"] = "reached";
+  let { end, steps }: Effort = { end: "reached", steps: [] };
   if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await watched.look()), signal))) {
     const marks = { ours: [...errand.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
-    ({ end } = await (person ?? explorer({ tab: watched, home, isOwn, marks: () => marks })).reach(goal));
+    ({ end, steps } = await (person ?? explorer({ tab: watched, home, isOwn, marks: () => marks })).reach(
+      goal,
+    ));
   }
   await watched.settle();
   const faults = tab.traffic().faults.filter(({ at, what }) => at >= actedAt && !/with 4\d\d$/.test(what));
@@ -104,6 +120,9 @@ export async function drive(
     ...driving,
     acted: driving.acted || person !== undefined,
     exhausted: end === "exhausted",
+    interrupted: end === "cut_short" && steps.at(-1)?.kind === "action",
+    byPerson: person !== undefined,
+    tried: steps.filter(({ kind }) => kind === "action" || kind === "way").map(({ name }) => name),
     faults: faults.map(({ what }) => what),
   };
 }

@@ -1,4 +1,4 @@
-import { labelOf } from "../../../acceptance/driver/forms.ts";
+import { fieldsOf, holds, labelOf } from "../../../acceptance/driver/forms.ts";
 import type { Choice, Goal } from "../../../acceptance/driver/goal.ts";
 import { type Control, isField, mentions, type View } from "../../../acceptance/driver/view.ts";
 
@@ -17,10 +17,19 @@ export interface Errand {
   /** Texts that tell the record to act on from the others. */
   marks: readonly string[];
   via: readonly string[];
+  /** Words of the buttons that the scenario's other steps press. Each would change what this one is judged on. */
+  elsewhere: readonly string[];
 }
 
-export function goalFor(errand: Errand, title: string, isReached: Goal["isReached"]): Goal {
+/** `isSpent` tells the buttons and fields whose form has done its work. */
+export function goalFor(
+  errand: Errand,
+  title: string,
+  isReached: Goal["isReached"],
+  isSpent: (label: string) => boolean,
+): Goal {
   const { fill, press, hints, marks, via } = errand;
+  const [leads, elsewhere] = [anyOf([...via, ...press, ...hints]), anyOf(errand.elsewhere)];
   const values = fill.map(([, value]) => value);
   const told = [
     fill.length > 0 &&
@@ -32,24 +41,34 @@ export function goalFor(errand: Errand, title: string, isReached: Goal["isReache
     instruction: `${title}${told.length > 0 ? `: ${told.join("; ")}` : ""}.`,
     isReached,
     action: (control, view) => actionRank(errand, control, view),
-    answer: (label) => valuesFor(errand, label, "")[0],
+    answer: (label) => (isSpent(label) ? undefined : valuesFor(errand, label, "")[0]),
     choices: (view) =>
-      view.controls.flatMap((control) => choiceAt(errand, [...values, ...marks], control, view) ?? []),
-    leads: anyOf([...via, ...press, ...hints]),
+      view.controls
+        .filter((control) => !isSpent(labelOf(control)))
+        .flatMap((control) => choiceAt(errand, [...values, ...marks], control, view) ?? []),
+    leads,
     dares: anyOf(press),
-    avoids: (control, view) => isAnothers(errand, control, view),
+    avoids(control, view) {
+      if (actionRank(errand, control, view) > 0)
+        return isSpent(formOf(control, view)) || isAnothers(errand, control, view);
+      return control.role === "button" && elsewhere.test(control.name) && !leads.test(control.name);
+    },
     mayReload: true,
   };
+}
+
+/** Tells a button from one of the same name at another step of a wizard. */
+export function formOf(button: Control, view: View): string {
+  return [button, ...fieldsOf(view, button)].map(labelOf).join("\n");
 }
 
 /** Above 0 for a control that would do what the step is about. */
 export function actionRank(errand: Errand, control: Control, view: View): number {
   const { press, fill } = errand;
   if (isField(control) || control.name.length > LONGEST_NAME) return 0;
-  const fields = view.controls.filter(
-    ({ senders, frame }) => frame === control.frame && senders.includes(control.index),
-  );
-  const filled = fields.filter(({ value }) => fill.some(([, wanted]) => mentions(value, wanted))).length;
+  const filled = fieldsOf(view, control).filter((field) =>
+    fill.some(([, wanted]) => holds(field, wanted)),
+  ).length;
   const place = [...press, ...errand.hints].findIndex((word) => anyOf([word]).test(control.name));
   // A link or a tab that says the word leads to where it is done, unless it stands in the record's own row.
   const isWay = control.role !== "button" && !(errand.marks.length > 0 && isInOwnRow(errand, control, view));
@@ -89,7 +108,7 @@ function choiceAt(
   const wanted = valuesFor(errand, control.name, labelOf(control));
   if (control.role === "textbox") {
     const value = wanted.find((each) => control.type !== "number" || !Number.isNaN(Number(each)));
-    return value === undefined || mentions(control.value, value) ? undefined : { control, value };
+    return value === undefined || holds(control, value) ? undefined : { control, value };
   }
   const distinct = names.filter((name) => name.length > 3);
   if (control.role === "select") {
@@ -131,7 +150,7 @@ function isInOwnRow({ marks }: Errand, control: Control, view: View): boolean {
 /** Whether pressing it would do the thing to some other record. */
 function isAnothers(errand: Errand, control: Control, view: View): boolean {
   if (errand.marks.length === 0 || actionRank(errand, control, view) < 2) return false;
-  const fields = view.controls.filter(({ senders }) => senders.includes(control.index));
+  const fields = fieldsOf(view, control);
   const texts = [rowOf(control, view), ...fields.map(({ value }) => value), view.modal ? view.text : ""];
   const isFilledIn = fields.some(
     (field) =>

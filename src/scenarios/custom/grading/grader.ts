@@ -2,6 +2,7 @@ import { person } from "../../../acceptance/driver/person.ts";
 import { openTab } from "../../../acceptance/driver/tab.ts";
 import { ownership } from "../../../acceptance/ownership.ts";
 import type { Check } from "../../../formats/check.ts";
+import { listOf } from "../../../formats/scenario-fields.ts";
 import type { Backend } from "../../../sandbox/api.ts";
 import { baseUrlVariable } from "../../../sandbox/trial-plan.ts";
 import { isLoopbackHost } from "../../../webhooks/boundary.ts";
@@ -76,6 +77,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
     PDESK_APP_URL: page?.home ?? "",
     PDESK_API_URL: stage.backend.apiUrl ?? "",
   };
+  const pressed = plan.outcomes.flatMap(({ steps = [] }) => steps.flatMap(({ press }) => listOf(press)));
   const judged: (Omit<Check, keyof Finding> & Finding)[] = [];
   for (const { id, title, steps } of plan.outcomes) {
     const variables = { ...appEnv, ...own, PDESK_UNIQUE: uniqueWord() };
@@ -88,6 +90,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
       variables,
       signal,
       operations: scenario.operations(),
+      pressed,
       scripts: plan.scripts,
     };
     const finding = !steps

@@ -4,9 +4,10 @@ import { isObject } from "../../../formats/json.ts";
 import { listOf } from "../../../formats/scenario-fields.ts";
 import type { EvidenceStep } from "../../../formats/scenario-step.ts";
 import { PLACEHOLDER } from "../variables.ts";
-import { expectedOf, fits, shortfallOf } from "./calls.ts";
+import { expectedOf, fits, shortfallOf, wasAnswered } from "./calls.ts";
 import { ending, judgeByCommand, prepare } from "./commands.ts";
-import { type Driving, drive } from "./drive.ts";
+import { type Driving, drive, undriven } from "./drive.ts";
+import { effectsOn } from "./effects.ts";
 import { type Finding, failUnseen, pass, undetermined } from "./finding.ts";
 import { satisfies } from "./page-text.ts";
 import type { Scene } from "./scene.ts";
@@ -24,6 +25,8 @@ interface Course {
   since: number;
   triggered: boolean;
   proven: boolean;
+  /** How pdesk changed the API's state by a guess, which may be why a later step fails. */
+  strayed?: string;
   /** What the last `run` printed. */
   printed?: string;
 }
@@ -36,6 +39,8 @@ export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[])
     for await (const finding of findingsOf(scene, step, course, index === 0)) {
       await scene.stage.requireApi();
       const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
+      if (finding.status === "fail" && course.strayed)
+        return undetermined(`${place}${finding.observed} While it looked round, pdesk ${course.strayed}.`);
       if (finding.status !== "pass") return { ...finding, observed: place + finding.observed };
       seen.push(finding.observed);
     }
@@ -138,37 +143,45 @@ async function* seenIn(
   }
   if (!action && !isPositive && wanted.never.length + wording.absent.length === 0) return;
 
-  const idle: Driving = {
-    acted: false,
-    exhausted: true,
-    byPerson: false,
-    entered: [],
-    guessed: [],
-    views: [],
-    faults: [],
-  };
-  let driving = idle;
+  let driving: Driving;
   if (course.printed !== undefined || !page) {
-    driving = {
-      ...idle,
-      views: [{ at: 0, url: "", text: course.printed ?? "", blocks: [], controls: [], modal: false }],
-    };
+    driving = undriven([
+      { at: 0, url: "", text: course.printed ?? "", blocks: [], controls: [], modal: false },
+    ]);
   } else if (action || (isPositive && !(course.triggered && wanted.calls.length > 0))) {
     // With nothing said of the page, the outcome's own words are the best guide to its buttons.
     const hints =
       action || wanted.calls.length === 0 ? [] : wordsOf([title, ...wanted.calls.map(({ name }) => name)]);
-    const errand = { fill, press: texts("press"), hints, marks: texts("for"), via: texts("via") };
+    const errand = {
+      fill,
+      press: texts("press"),
+      hints,
+      marks: texts("for"),
+      via: texts("via"),
+      elsewhere: scene.pressed,
+    };
+    const effects = effectsOn(stage.calls, wanted.calls);
     driving = await drive(page, {
       title,
       errand,
+      effects,
+      isAllButSettled: () =>
+        wanted.calls.length > 0 &&
+        wording.text.length === 0 &&
+        wanted.calls.every((each) => calls().some((call) => wasAnswered(each, call))),
       holds: isPositive || wanted.never.length > 0 ? holds : undefined,
       signal,
     });
+    course.strayed ??= effects.strayed();
   } else {
-    driving = { ...idle, views: [await page.tab.settle()] };
+    driving = undriven([await page.tab.settle()]);
   }
   course.proven ||= driving.acted && isPositive;
-  yield judgeStep(wanted, calls(), driving);
+  const finding = judgeStep(wanted, calls(), driving);
+  const tried = driving.tried.map((name) => `"${name.slice(0, 30)}"`).join(", ");
+  yield finding.status === "undetermined" && tried
+    ? undetermined(`${finding.observed} It tried ${tried}.`)
+    : finding;
 }
 
 function wordsOf(names: readonly string[]): string[] {

@@ -1,4 +1,4 @@
-import { mentions, type View } from "../../../acceptance/driver/view.ts";
+import { mentions, type Span, type View } from "../../../acceptance/driver/view.ts";
 
 export interface Wording {
   text: readonly string[];
@@ -22,11 +22,28 @@ export function missingFrom({ text }: Shown, wording: Wording): string[] {
 export function unwantedIn(view: Shown, wording: Wording): string | undefined {
   const anywhere = wording.absent.find((phrase) => shows(view.text, phrase));
   if (anywhere !== undefined || wording.notBeside.length === 0) return anywhere;
-  const smallest = view.blocks
-    .map((span) => view.text.slice(...span))
-    .filter((text) => wording.text.every((phrase) => shows(text, phrase)))
-    .reduce((least, text) => (text.length < least.length ? text : least), view.text);
-  return wording.notBeside.find((phrase) => shows(smallest, phrase));
+  const near = stretchOf(view, wording.text);
+  return wording.notBeside.find((phrase) => shows(near, phrase));
+}
+
+/** The shortest run of whole parts of the page that holds every phrase, such as a row, or a heading and its table. */
+function stretchOf({ text, blocks }: Shown, phrases: readonly string[]): string {
+  const places = phrases.map((phrase) => {
+    const pattern = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "giu");
+    return Array.from(text.matchAll(pattern), ({ index, 0: found }): Span => [index, index + found.length]);
+  });
+  let shortest = text;
+  for (const [from] of places.flat()) {
+    const to = Math.max(...places.map((spans) => spans.find(([start]) => start >= from)?.[1] ?? Number.NaN));
+    if (Number.isNaN(to)) continue;
+    let [first, last] = [text.lastIndexOf("\n", from) + 1, `${text}\n`.indexOf("\n", to)];
+    for (const [start, end] of blocks) {
+      if (start <= from && from < end && end < to) first = Math.min(first, start);
+      if (from < start && start < to && to <= end) last = Math.max(last, end);
+    }
+    if (last - first < shortest.length) shortest = text.slice(first, last);
+  }
+  return shortest;
 }
 
 export function satisfies(view: Shown, wording: Wording): boolean {

@@ -18,6 +18,8 @@ export interface Scene {
   /** The account's, pdesk's own, and those that `prepare` has added. */
   variables: Variables;
   operations: readonly Operation[];
+  /** Every word that any step of the scenario presses. */
+  pressed: readonly string[];
   /** By the name that a step gives. */
   scripts: ReadonlyMap<string, Judge>;
   signal: AbortSignal;

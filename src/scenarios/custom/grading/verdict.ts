@@ -37,6 +37,8 @@ export function judgeStep(wanted: Wanted, calls: readonly SeenCall[], driving: D
   if (!shortfall && isShown) {
     if (notDone && !isPositive && !(wanted.proven && wanted.never.length > 0 && driving.exhausted))
       return undetermined(`pdesk found no way to ${action}.`);
+    if (driving.interrupted && !isPositive)
+      return undetermined(`pdesk ran out of time while it tried to ${action}.`);
     return pass(whatWasSeen(wanted));
   }
 
@@ -88,12 +90,12 @@ function refusal({ status, known }: SeenCall, { guessed }: Driving, observed: st
   );
 }
 
-function whatWasSeen({ calls, never, wording }: Wanted): string {
-  const names = (list: readonly Expected[]): string => list.map(({ name }) => name).join(", then ");
+function whatWasSeen({ calls, never, wording, proven }: Wanted): string {
   const unwanted = [...wording.absent, ...wording.notBeside];
   return [
-    calls.length > 0 && `It called ${names(calls)}.`,
-    never.length > 0 && `It did not call ${names(never)}.`,
+    calls.length > 0 && `It called ${calls.map(({ name }) => name).join(", then ")}.`,
+    never.length > 0 &&
+      `${proven ? "After that, it" : "It"} did not call ${never.map(({ name }) => name).join(" or ")}.`,
     wording.text.length > 0 && `It showed ${quotedList(wording.text)}.`,
     unwanted.length > 0 && `It left out ${quotedList(unwanted)}.`,
   ]

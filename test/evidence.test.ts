@@ -1,0 +1,150 @@
+import { describe, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expectRefusal } from "./support/own-docs.ts";
+import { folder, pdesk } from "./support/pdesk.ts";
+import { asAccount, shopApi, shopApp, shopScenario } from "./support/shop.ts";
+
+const variable = (name) => `\${${name}}`;
+const LAMP = `Lamp ${variable("PDESK_UNIQUE")}`;
+const ORDER = { fill: { "item|product": LAMP }, press: "order" };
+const CREATED = { operation: "createOrder", status: 201, with: { item: LAMP } };
+const COUNT = { run: "node count.cjs", calls: "GET /orders", text: "orders" };
+const SCRIPT = `
+import assert from "node:assert";
+import { type Context, pass } from "pdesk";
+export default async ({ page, calls, variables }: Context) => {
+  assert.equal(await page.title(), "Orders", "The page has no title.");
+  const own = calls.filter(({ headers }) => headers.authorization === "Bearer " + variables.SHOP_KEY);
+  return pass(\`\${own[0].operation} answered \${own[0].status} to \${variables.SHOP_KEY}.\`);
+};`;
+
+const OUTCOMES = {
+  order: [{ ...ORDER, calls: [CREATED, "latestOrder"] }],
+  never: [{ ...ORDER, calls: CREATED, never: "cancelOrder" }],
+  text: [
+    {
+      prepare: asAccount(`-d '{"item":"Vase '$PDESK_UNIQUE'"}'`, "/orders"),
+      as: "old",
+      text: variable("old_item"),
+    },
+  ],
+  webhook: [{ webhook: { path: "/hooks", secret: "SHOP_SECRET", scheme: "github" }, calls: "listOrders" }],
+  command: [
+    { ...ORDER, command: `${asAccount("", "/orders")} | grep -q "$PDESK_UNIQUE\\",\\"quantity\\":1"` },
+  ],
+  script: [{ script: "titled.ts" }],
+  run: [COUNT],
+};
+
+async function check(shop, outcomes, settings, changes) {
+  const scenario = shopScenario(shop, outcomes, { files: { "titled.ts": SCRIPT }, ...changes });
+  const run = await pdesk(["check", scenario, folder(shopApp(settings)), "--port", "0", "--json"]);
+  const checks = run.stdout ? run.json().checks : [];
+  return {
+    ...run,
+    seen: Object.fromEntries(checks.map(({ name, status, observed }) => [name, `${status}: ${observed}`])),
+  };
+}
+
+describe.concurrent("evidence", () => {
+  test("a working app passes every kind, in an account that is made for it, masked and removed", async () => {
+    await using shop = shopApi();
+    const { code, seen, json } = await check(shop, OUTCOMES);
+    expect(seen).toMatchObject({
+      order: "pass: It called createOrder, then latestOrder.",
+      webhook: expect.stringMatching(/^pass: At \/hooks it took genuine deliveries and refused bad ones/),
+      script: "pass: listOrders answered 200 to [masked].",
+    });
+    expect([code, json().checks.length]).toEqual([0, 7]);
+    const [key, another] = shop.accounts.keys();
+    expect([shop.closed, another]).toEqual([[key], undefined]);
+    expect(readFileSync(join(json().folder, "result.json"), "utf8")).not.toContain(key);
+  });
+
+  test("each kind fails an app that is broken in its own way", async () => {
+    await using shop = shopApi();
+    const faults = ["read first", "cancels", "no list", "believes", "two", "untitled", "miscounts"];
+    const { code, seen } = await check(shop, OUTCOMES, { faults });
+    expect(seen).toEqual({
+      order: expect.stringMatching(/^fail: It called latestOrder before the calls that must come first/),
+      never: expect.stringMatching(/^fail: It called cancelOrder, which answered 200, which it must not/),
+      text: expect.stringMatching(/^fail: It never showed "Vase \w+"/),
+      webhook: expect.stringMatching(/^fail: At \/hooks: .*accepted/),
+      command: "fail: The scenario's command ended with status 1.",
+      script: expect.stringMatching(/^fail: The page has no title/),
+      run: 'fail: It never showed "orders".',
+    });
+    expect(code).toBe(1);
+  });
+
+  test("a call with the wrong status fails, and an outcome with no evidence is left to a person", async () => {
+    await using shop = shopApi();
+    const { seen } = await check(shop, { order: OUTCOMES.order, bare: undefined }, { faults: ["no field"] });
+    expect(seen).toEqual({
+      order: "fail: It called createOrder, which answered 422, and not 201.",
+      bare: expect.stringMatching(/^undetermined: .*pdesk review/),
+    });
+  });
+
+  test("an app that goes round the proxy is undetermined, with a warning, and never fails", async () => {
+    await using shop = shopApi();
+    const { code, seen, json } = await check(shop, { run: [COUNT] }, { url: shop.url });
+    expect(seen.run).toMatch(/^undetermined: No call of GET \/orders was seen.*faults.json names 127/);
+    expect([code, json().warnings]).toEqual([3, [expect.stringContaining("The app was given SHOP_URL")]]);
+  });
+
+  test.each([429, 503])("an API that answers %d during the check leaves nothing judged", async (status) => {
+    await using shop = shopApi();
+    shop.trouble = status;
+    const { code, stdout, stderr } = await check(shop, { run: [COUNT] });
+    expect([code, stdout, shop.closed.length]).toEqual([3, "", 1]);
+    expect(stderr).toMatch(/The API was (down|rate-limited) during the check, so nothing was judged/);
+  });
+
+  test("a fault of the scenario's own commands and scripts is never the app's", async () => {
+    await using shop = shopApi();
+    const after = (step) => [COUNT, step];
+    const { seen } = await check(
+      shop,
+      {
+        prepare: [{ prepare: "false" }, COUNT],
+        missing: after({ command: "no-such-program" }),
+        variable: after({ text: variable("NOWHERE") }),
+        throws: after({ script: "throws.ts" }),
+        silent: after({ script: "silent.ts" }),
+      },
+      {},
+      {
+        files: {
+          "throws.ts": "export default () => JSON.parse('')",
+          "silent.ts": "export default () => true",
+        },
+      },
+    );
+    expect(Object.values(seen).map((each) => each.split(":")[0])).toEqual(Array(5).fill("undetermined"));
+    expect(seen.variable).toContain("neither setup nor prepare printed");
+    expect(seen.silent).toContain("returned no verdict");
+  });
+
+  test("a setup that fails is exit 3, shows no secret, and is still torn down", async () => {
+    await using shop = shopApi();
+    const setup = "echo SHOP_KEY=half-made-key; echo no quota for half-made-key >&2; exit 9";
+    const { code, stderr } = await check(shop, { run: [COUNT] }, {}, { setup });
+    expect([code, shop.closed]).toEqual([3, ["half-made-key"]]);
+    expect(stderr).toContain("The setup command ended with status 9 (it printed: no quota for [masked])");
+  });
+
+  test.each([
+    [{ never: "cancelOrder" }, "an empty one would pass"],
+    [{ calls: "makeOrder" }, "names makeOrder, which is not in the OpenAPI file"],
+    [{ ...COUNT, press: "go" }, "cannot stand beside run"],
+    [{ script: "absent.ts" }, "names absent.ts"],
+    [{ script: "docs/index.md" }, "does not load"],
+    [{ webhook: { path: "/", secret: "S", scheme: "rot13" } }, "cannot be signed"],
+  ])("evidence that could not work is refused before anything runs: %j", async (step, message) => {
+    await using shop = shopApi();
+    expectRefusal(await check(shop, { one: [step] }), "outcomes[0].evidence", message);
+    expect(shop.accounts.size).toBe(0);
+  });
+});
