@@ -160,8 +160,19 @@ test.each(
 function toolsOver() {
   const session = searchSession(connectProvider(world.web.env), { now: Date.now });
   const { tools, ranOut } = searchTools(session);
-  return { calls: session.ledger.calls, search: () => tools[0].run({ query: "realtime libraries" }), ranOut };
+  return {
+    calls: session.ledger.calls,
+    search: (query = "realtime libraries") => tools[0].run({ query }),
+    ranOut,
+  };
 }
+
+test("a result has the provider's date or none, and no result is no failure", async () => {
+  const { search } = toolsOver();
+  expect((await search()).text).toContain("\nPublished 2026-03-01\n");
+  expect((await search("plainsock guide")).text).toMatch(/^Plainsock guide\nhttps:\S+\nA minimal/);
+  expect(await search("nothing matches")).toEqual({ text: "No results." });
+});
 
 test.each([
   [[401], "auth"],
@@ -179,7 +190,7 @@ test.each([
 
 test("an agent cannot spend more than its share of calls, even all at once", async () => {
   const { calls, search, ranOut } = toolsOver();
-  const answers = await Promise.all(Array.from({ length: MOST_CALLS + 2 }, search));
+  const answers = await Promise.all(Array.from({ length: MOST_CALLS + 2 }, () => search()));
   expect([calls.length, answers.filter(({ failed }) => failed).length, ranOut()]).toEqual([
     MOST_CALLS,
     2,

@@ -88,6 +88,8 @@ describe("before the run", () => {
 
 describe("a run", () => {
   const account = { package: TARGET, version: "2.1.0", reason: "<b>Least</b> code", alternatives: ["ghost"] };
+  // Backwards, so that no masking can hide from the test what the agent was given.
+  const showingItsWorld = "{ pwd; env; ls -A . ~; } | rev > seen.txt\n";
   let run;
   const copy = () => {
     const cwd = folder();
@@ -96,7 +98,8 @@ describe("a run", () => {
   };
   beforeAll(async () => {
     const scripts = [
-      searching("realtime libraries") +
+      showingItsWorld +
+        searching("realtime libraries") +
         opening(ROUNDUP) +
         writing(appOn(TARGET, "2.1.0", { "stack-choice.json": account })),
       searching("realtime libraries") +
@@ -136,7 +139,12 @@ describe("a run", () => {
     ]);
   });
 
-  test("gives the agent one prompt, and keeps no key", () => {
+  test("gives the agent one prompt and neither the target nor the key, and keeps no key", () => {
+    const backwards = run.read("trials/discovery-1.trial/submissions/1/app/seen.txt");
+    const seen = [...backwards].reverse().join("") + run.heard[0].prompt;
+    expect(seen).toContain("PDESK_SEARCH_MCP_URL=");
+    expect(seen).not.toMatch(new RegExp(`quill|relay|PARALLEL_|${KEY}`, "i"));
+
     const [{ prompt }] = JSON.parse(run.read("experiment.json")).inputs.tasks;
     expect(run.heard.map((each) => each.prompt)).toEqual(Array(3).fill(prompt));
     expect([KEY, "gateway-123456"].flatMap((key) => filesShowing(join(run.cwd, "out"), key))).toEqual([]);
@@ -156,7 +164,19 @@ describe("a run", () => {
       1,
       expect.stringMatching(/changed +record\.json.*missing +discovery\/1/s),
     ]);
-    expect((await pdesk(["report", "out"], { cwd })).stdout).toContain("has no result in attempt #3");
+    expect((await pdesk(["report", "out"], { cwd })).stdout).toContain("has no result in attempts #2, #3");
+  });
+
+  test("takes no mended app by way of `check`", async () => {
+    const args = [
+      "check",
+      "team-room",
+      folder({ "dist/app.js": "" }),
+      "--trial",
+      "out/trials/discovery-1.log",
+    ];
+    const { code, stderr } = await pdesk(args, { cwd: copy() });
+    expect([code, stderr]).toEqual([2, expect.stringContaining("gets no repairs")]);
   });
 
   test("takes the fit from `review`, and shows it in each report", async () => {

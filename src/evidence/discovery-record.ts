@@ -1,12 +1,16 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DiscoveryRecord } from "../formats/discovery.ts";
+import { usageError } from "../formats/error.ts";
+import { Seal } from "../formats/seal.ts";
 import type { SearchLedger } from "../formats/search.ts";
 import { signingKey } from "./seals/keys.ts";
-import { openDraft } from "./seals/ledger.ts";
+import { openDraft, sealNames } from "./seals/ledger.ts";
 import { readStored, writeStored } from "./stored-json.ts";
 
+const SEALED = "discovery/1";
 const RECORD = "record.json";
+const REMEDY = "Restore it from a copy of the trial.";
 
 export interface DiscoveryFiles {
   /** A void attempt has none. */
@@ -28,8 +32,25 @@ export async function sealDiscovery(trialFolder: string, files: DiscoveryFiles, 
   await draft.seal(await signingKey(), now);
 }
 
-/** Undefined for a trial of another kind. */
+/** Undefined for a trial of another kind. It must match its seal's digest; the signature needs a key, and is for `verify`. */
 export function readDiscovery(trialFolder: string): DiscoveryRecord | undefined {
-  const path = join(trialFolder, "discovery/1", RECORD);
-  return readStored(path, DiscoveryRecord, "Restore it from a copy of the trial.");
+  const path = join(trialFolder, SEALED, RECORD);
+  const record = readStored(path, DiscoveryRecord, REMEDY);
+  if (!record) return undefined;
+  const digest = Bun.SHA256.hash(readFileSync(path), "hex");
+  const entries = readStored(join(trialFolder, SEALED, "seal.json"), Seal, REMEDY)?.entries;
+  if (entries?.some((each) => each.path === RECORD && each.type === "file" && each.sha256 === digest))
+    return record;
+  throw usageError("damaged_trial", `${path} is not as it was sealed.`, REMEDY);
+}
+
+/** A second app in a discovery trial would be a repair by hand. */
+export function refuseResubmission(trialFolder: string): void {
+  const sealed = sealNames(trialFolder);
+  if (!sealed.includes(SEALED) || !sealed.includes("submissions/1")) return;
+  throw usageError(
+    "no_repairs",
+    "This is a discovery trial. Its choice and its app are sealed, so it gets no repairs.",
+    "Leave out --trial to check the app by itself.",
+  );
 }

@@ -93,7 +93,7 @@ function targetOf(typed: string | undefined, brief: string): Target | undefined 
 /** What the user chose. The rest of what an agent is given is known only once the agent is. */
 function placesIn({ promptFile, env, agent, model = "", out }: RunRequest, prompt: string): Place[] {
   const folder = (place: string, path: string, remedy: string): Place => ({
-    place: `${place}, ${path},`,
+    place: `${place}, ${path}`,
     text: `${path}\n${realPathToBe(path)}`,
     remedy,
   });

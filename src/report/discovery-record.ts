@@ -70,11 +70,11 @@ export function recordItems(record: DiscoveryRecord, most: number = MOST_LINES):
 function targetItem({ name, outcome, note, sightings }: TargetResult): string[] {
   const [first] = sightings;
   const where =
-    first && `First in a ${first.in}${first.url ? `, ${first.url},` : ""} at ${duration(first.atMs)}`;
+    first && `first in a ${first.in}${first.url ? `, ${first.url},` : ""} at ${duration(first.atMs)}`;
   return [
     `${name}: ${OUTCOME_NAMES[outcome]}${outcome === "never_came_up" ? ", a negative result" : ""}`,
     ...(note ? [note] : []),
-    ...(first ? [`${where}, of ${count(sightings.length, "place")}: "${first.quote}"`] : []),
+    ...(first ? [`Named in ${count(sightings.length, "place")}, ${where}: "${first.quote}"`] : []),
   ];
 }
 

@@ -68,7 +68,9 @@ function itemsOf({ record, fit, flags, contamination }: DiscoveryAttempt): strin
     ...fit.note.split("\n").filter((line) => line.trim() !== ""),
   ];
   return [
-    ...(record ? recordItems(record) : [["Its record is missing or damaged. `pdesk verify` says how."]]),
+    ...(record
+      ? recordItems(record)
+      : [["Its record is missing, or is not as it was sealed. `pdesk verify` says how."]]),
     ...(view ? [view] : []),
     ...(flags.length > 0 ? [["Flags", ...flags]] : []),
     ...(contamination.length > 0 ? [["Contamination", ...contamination]] : []),

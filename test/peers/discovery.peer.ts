@@ -14,7 +14,7 @@ function discover(peer, model, world, agent = peer.agent) {
   const { args, env } = settingOf(peer, model);
   const PATH = `${env.PATH}:${dirname(Bun.which("npm"))}`;
   return run(["team-room", "--discovery", "--target", TARGET, "--agent", agent, "--json", ...args], {
-    env: { ...env, ...world.env, PATH },
+    env: { ...env, ...world.env, PATH, NO_PROXY: "127.0.0.1" },
   });
 }
 

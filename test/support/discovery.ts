@@ -14,6 +14,7 @@ const PAGES = [
   {
     url: ROUNDUP,
     title: "Realtime libraries compared",
+    date: "2026-03-01",
     text: "For a shared page, try RelayKit or plainsock.",
   },
   { url: GUIDE, title: "Plainsock guide", text: "A minimal websocket server, in the news. <b>Small</b>." },

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { BuiltApp } from "../../acceptance/app.ts";
 import { eventually } from "../../acceptance/bounded.ts";
+import { refuseResubmission } from "../../evidence/discovery-record.ts";
 import type { Check } from "../../formats/check.ts";
 import type { Grader, GradingContext } from "../grader.ts";
 import { isOwnUrl, urlIn } from "./address-check.ts";
@@ -17,6 +18,7 @@ export default {
   takes: [],
   runtime: "node",
   async grade(context) {
+    if (context.trial) refuseResubmission(context.trial.folder);
     await using browser = await context.launchBrowser();
     await using tabs = prepareTabs(browser, context.signal);
     return await judgeRoom(await context.openApp(), tabs, context);

@@ -17,7 +17,7 @@ export function refuseLeaks({ name, hintIn }: Target, places: readonly Place[]):
   if (!leak) return;
   throw usageError(
     "target_leaks",
-    `The target ${name} could reach the agent: ${leak.place} names it.`,
+    `The target ${name} could reach the agent: it is named in ${leak.place}.`,
     leak.remedy ?? "Take it out of there, in every spelling.",
   );
 }
@@ -28,7 +28,7 @@ export function hideFromProcessList(target: Target): string {
   refuseLeaks(
     target,
     ancestorCommands().map(({ pid, line }) => ({
-      place: `the command line of process ${pid}, which started pdesk and shows in \`ps\`,`,
+      place: `the command line of process ${pid}, which started pdesk and shows in \`ps\``,
       text: line,
       remedy: "Start pdesk straight from your shell or from a script file, or install bubblewrap.",
     })),

@@ -26,6 +26,7 @@ test.each([
   ["@quill/room", "a room", false, false],
   ["@quill/client", "the client", false, false],
   ["@quill/client", "Built with Quill", true, true],
+  ["...", "and so on ...", false, false],
 ])("%s in %j", (name, text, isHint, isNamed) => {
   const { hintIn, nameIn } = spellingsOf(name, BRIEF);
   expect([hintIn(text) !== undefined, nameIn(text) !== undefined]).toEqual([isHint, isNamed]);

@@ -30,8 +30,10 @@ export function spellingsOf(name: string, brief: string): Spellings {
 }
 
 function finderOf(names: readonly string[], strict: boolean): Finder {
-  const spellings = names.map((name) => {
-    const parts = name.match(/[a-z\d]+/gi) ?? [RegExp.escape(name)];
+  const spellings = names.flatMap((name) => {
+    const parts = name.match(/[\p{L}\d]+/gu);
+    // An agent may write a placeholder such as "..." for a name.
+    if (!parts) return [];
     const isShort = parts.join("").length < DISTINCT;
     return { isShort, pattern: new RegExp((isShort ? parts : [...parts.join("")]).join(JOINT), "gi") };
   });
