@@ -186,6 +186,7 @@ describe("a run", () => {
     const page = await browser.newPage();
     await page.goto(reviewing.url);
     expect(await page.locator(".discovery").textContent()).toContain("<b>Least</b> code");
+    expect(await page.locator("main").textContent()).not.toContain("Webhook probes");
     await page.getByRole("group", { name: "Fit of the choice" }).getByLabel("partial fit").check();
     await page.getByRole("group", { name: "Fit of the target" }).getByLabel("good fit").check();
     await page.getByLabel("Note on the fit").fill("No presence built in.");

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { usageError } from "../formats/error.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import { startReview } from "../review/review.ts";
@@ -62,9 +63,11 @@ export default command({
     ];
     if (args.json) printJson({ url, format: 1, sandbox: sandboxUrl ?? null, app: appUrl ?? null });
     else print(lines.filter(Boolean).join("\n"));
-    note(
-      `Open the review in a browser. It saves as you go. Ctrl-C ends it; then:  pdesk score ${shellWord(args.log)}`,
-    );
+    // The fit shows in the report of the experiment, whose folder holds trials/NAME.log.
+    const next = review.isDiscovery
+      ? `report ${shellWord(join(args.log, "../.."))}`
+      : `score ${shellWord(args.log)}`;
+    note(`Open the review in a browser. It saves as you go. Ctrl-C ends it; then:  pdesk ${next}`);
     return await untilStopped(interrupt);
   },
 });

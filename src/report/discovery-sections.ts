@@ -8,7 +8,7 @@ import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 import type { Cell } from "./table.ts";
 
-const HEAD = ["Attempt", "Target", "Choice", "Registry", "Searches", "Opened", "Time", "App", "Fit"];
+const HEAD = ["Attempt", "Target", "Choice", "Registry", "Searches", "Opened", "Time", "App", "Choice's fit"];
 
 /** For the terminal and the page alike: a row for each attempt, then what each one did. */
 export function discoverySections(reports: readonly DiscoveryReport[]): Section[] {

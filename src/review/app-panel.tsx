@@ -48,3 +48,16 @@ export function AppPanel({ bench, Region }: { bench: Workbench | undefined; Regi
     </section>
   );
 }
+
+/** The team room has no API to serve and no webhooks to probe. */
+export function RoomPanel(): JSX.Element {
+  return (
+    <section>
+      <h2>The app</h2>
+      <p>
+        Copy <code>submissions/N/app</code> out of the trial's folder, so that its seal holds. In the copy,
+        run <code>npm install</code>, <code>npm run build</code> and <code>PORT=0 node dist/app.js</code>.
+      </p>
+    </section>
+  );
+}

@@ -6,7 +6,7 @@ import { publishable } from "../report/html/publishable.ts";
 import { spanOf, Timeline } from "../report/html/timeline.tsx";
 import type { Workbench } from "../scenarios/workbench.ts";
 import { outcomesOf } from "../scoring/completion.ts";
-import { AppPanel, type RegionOf } from "./app-panel.tsx";
+import { AppPanel, type RegionOf, RoomPanel } from "./app-panel.tsx";
 import { DiscoveryPanel } from "./discovery-panel.tsx";
 import { CauseForm, OutcomeForm, PeopleForm } from "./forms.tsx";
 import { pageScript } from "./page-script.ts" with { type: "macro" };
@@ -65,7 +65,11 @@ export function reviewPage(
               span is reported instead.
             </p>
           </section>
-          <AppPanel {...{ bench, Region }} />
+          {session.evidence.coverage?.scenario === "team-room" ? (
+            <RoomPanel />
+          ) : (
+            <AppPanel {...{ bench, Region }} />
+          )}
         </div>
         <h2>Timeline</h2>
         <Timeline entries={entries} span={spanOf(entries)} open />

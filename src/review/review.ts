@@ -25,6 +25,7 @@ export interface RunningReview extends AsyncDisposable {
   sandboxUrl?: string;
   /** Where pdesk started the app. */
   appUrl?: string;
+  isDiscovery: boolean;
 }
 
 /** Whatever can refuse does so before the trial is changed. */
@@ -52,6 +53,7 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
     url: server.url,
     sandboxUrl: bench?.url,
     appUrl: bench?.appUrl(),
+    isDiscovery: session.discovery !== undefined,
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
 }
