@@ -1,0 +1,89 @@
+import * as v from "valibot";
+import { about, text } from "../../../formats/fields.ts";
+import { Brief } from "../../../formats/market.ts";
+import type { McpService } from "../../../http/mcp-endpoint.ts";
+import { asyncTool, type ToolResult, tool } from "../../../http/mcp-tool.ts";
+import { Findings, Leads } from "./findings.ts";
+import instructions from "./instructions.txt" with { type: "text" };
+import type { Market, Step } from "./market.ts";
+import type { RecordSearch } from "./record-search.ts";
+import { hasUsableExcerpt, isRecord, type Source } from "./sources.ts";
+
+export interface Desk {
+  /** The search for the question in hand. */
+  market(): Market;
+  hasWeb: boolean;
+  searchRecords: RecordSearch;
+  /** Applied to all that the model is shown. */
+  redact(text: string): string;
+  onReport?(): void;
+}
+
+export function marketTools({
+  market,
+  hasWeb,
+  searchRecords,
+  redact,
+  onReport,
+}: Desk): McpService<undefined> {
+  const result = (value: object, failed = false): ToolResult<undefined> => ({
+    text: JSON.stringify(value, (_key, each: unknown) => (typeof each === "string" ? redact(each) : each)),
+    failed,
+    trace: undefined,
+  });
+  const stepResult = (step: Step): ToolResult<undefined> => {
+    if ("refused" in step) return result(step, true);
+    const { plan, failure, sources } = step;
+    const documents = sources.filter((source) => !isRecord(source)).map(shown);
+    const records = sources.filter(isRecord).map(shown);
+    return result(
+      { failure, plan, documents, records, coverage: market().state().coverage },
+      failure !== undefined,
+    );
+  };
+
+  const discover = asyncTool({
+    name: "discover",
+    description: `Search ${hasWeb ? "the web and the seller's own records" : "the seller's own records (the web is off)"} for companies that show a buying signal. Once a question.`,
+    input: Brief,
+    readOnly: true,
+    run: async (brief) => stepResult(await market().discover(brief)),
+  });
+  const verify = asyncTool({
+    name: "verify",
+    description:
+      "Look for other sources on up to five candidates. Once a question. In the report, cite those that agree in evidence_ids and those that do not in contradicted_by.",
+    input: Leads,
+    readOnly: true,
+    run: async ({ candidates }) => stepResult(await market().verify(candidates)),
+  });
+  const records = tool({
+    name: "search_records",
+    description:
+      "Look up words in the seller's own records. It does not use the web, and may be called often.",
+    input: v.object({ words: about("A name, a place or an event. A record needs any one word.", text(300)) }),
+    readOnly: true,
+    run: ({ words }) => result({ records: searchRecords({ words }).map(shown) }),
+  });
+  const submit = tool({
+    name: "submit_report",
+    description:
+      "Give your final answer. Duplicates are merged, and sources and statuses are added from the ledger.",
+    input: Findings,
+    readOnly: false,
+    run(findings) {
+      const report = market().submit(findings);
+      if ("refused" in report) return result(report, true);
+      const { coverage } = market().state();
+      onReport?.();
+      return result({ ...report, coverage });
+    },
+  });
+  return { name: "search", instructions, tools: [discover, ...(hasWeb ? [verify] : []), records, submit] };
+}
+
+function shown(source: Source): object {
+  const { id, url, date, excerpts } = source;
+  if (isRecord(source)) return { id, ...source.company, date, url, excerpts };
+  return { id, url, title: source.title, date, excerpts: hasUsableExcerpt(source) ? excerpts : [] };
+}
