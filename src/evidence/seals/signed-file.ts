@@ -1,3 +1,4 @@
+import { createPublicKey } from "node:crypto";
 import { lstatSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { CompactSign, compactVerify, decodeProtectedHeader } from "jose";
 import type { Key } from "./keys.ts";
@@ -32,7 +33,9 @@ export async function openSigned(jws: string, trusted: readonly Key[]): Promise<
     const { kid } = decodeProtectedHeader(jws);
     const signer = trusted.find(({ id }) => id === kid);
     if (!signer) return { fault: `it names another key as its signer, ${String(kid).slice(0, 43)}` };
-    return { bytes: (await compactVerify(jws, signer.key, { algorithms: [ALGORITHM] })).payload };
+    // A signer checks its own work too, and jose verifies only with a public key.
+    const key = signer.key.type === "private" ? createPublicKey(signer.key) : signer.key;
+    return { bytes: (await compactVerify(jws, key, { algorithms: [ALGORITHM] })).payload };
   } catch {
     return { fault: "it does not match its signature" };
   }
