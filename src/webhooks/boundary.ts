@@ -10,6 +10,8 @@ export interface Boundary {
 
 export type Place = "loopback" | "public" | "private";
 
+export const NOT_TO_LOOPBACK = "this sandbox can be reached by others, so it does not deliver to loopback";
+
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
 /** An address that wraps another (NAT64, 6to4, Teredo) counts as private, and so does anything reserved. */
@@ -51,7 +53,6 @@ export function addressRefusal(url: URL, address: string, boundary: Boundary): s
 function refusal(url: URL, place: Place, { exposed, allowedHosts }: Boundary): string | undefined {
   if (allowedHosts.map(plainHost).includes(plainHost(url.hostname))) return undefined;
   if (place === "private") return "its host is a private, link-local or reserved address";
-  if (place === "loopback")
-    return exposed ? "this sandbox can be reached by others, so it does not deliver to loopback" : undefined;
+  if (place === "loopback") return exposed ? NOT_TO_LOOPBACK : undefined;
   return url.protocol === "https:" ? undefined : "a host other than loopback needs https";
 }
