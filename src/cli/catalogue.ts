@@ -63,6 +63,11 @@ export const COMMANDS: Record<string, Entry> = {
     summary: "Check the seals on submissions and results",
     load: () => import("./verify.ts"),
   },
+  live: {
+    group: "Web discovery",
+    summary: "Put sealed questions to a market search once, and check its evidence",
+    load: () => import("./live.ts"),
+  },
   listen: {
     group: "Webhooks",
     summary: "Receive webhooks and verify each one",

@@ -69,3 +69,10 @@ function parseStrictly(
     throw misuse(`${reasonOf(error).split(/\.\s/)[0]}.`);
   }
 }
+
+export function textFlag(
+  valueHint: string,
+  description: string,
+): { type: "string"; valueHint: string; description: string } {
+  return { type: "string", valueHint, description };
+}

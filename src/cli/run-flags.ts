@@ -47,6 +47,12 @@ export function parseVariable(flag: string, text: string): { name: string; value
   throw usageError("usage", problem, `Write it as in --${flag} LOG_LEVEL=debug.`);
 }
 
+export function parseVariables(texts: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    texts.map((each) => parseVariable("env", each)).map(({ name, value }) => [name, value]),
+  );
+}
+
 export function parseList(texts: readonly string[]): string[] | undefined {
   return texts.length > 0 ? texts.flatMap((text) => text.split(",")).map((word) => word.trim()) : undefined;
 }

@@ -7,7 +7,7 @@ import { print, printJson } from "./output.ts";
 export default command({
   name: "verify",
   description:
-    "Check that sealed submissions, check results and discovery records are as they were when sealed",
+    "Check that sealed submissions, check results, discovery records and live runs are as they were when sealed",
   args: {
     path: {
       type: "positional",

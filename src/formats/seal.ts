@@ -31,7 +31,10 @@ export const Ledger = v.object({
   /** Stands for the trial's identity. Null where the app was checked without one. */
   trial: v.nullable(v.string()),
   /** The SHA-256 of each `seal.json`, by the seal's name. */
-  seals: v.record(v.pipe(v.string(), v.regex(/^(discovery|submissions|checks)\/\d+$/)), v.string()),
+  seals: v.record(
+    v.pipe(v.string(), v.regex(/^(discovery|submissions|checks|questions|answers|scores|summaries)\/\d+$/)),
+    v.string(),
+  ),
   /** Each ledger that this one goes on from and that its signer could not vouch for, as a compact JWS. */
   inherited: v.optional(v.array(v.string()), []),
 });

@@ -6,7 +6,7 @@ import { MIB, readBody } from "../http/body.ts";
 import { isLoopbackHost } from "../webhooks/boundary.ts";
 import { domainOf } from "./domains.ts";
 import { failure, failureOfStatus } from "./failures.ts";
-import type { CallContext, Provider, Reply } from "./provider.ts";
+import type { CallContext, Provider, Redaction, Reply } from "./provider.ts";
 import { PROVIDER_DOMAIN, redactionFor } from "./redaction.ts";
 import { readAnswer } from "./wire.ts";
 
@@ -18,7 +18,7 @@ const MODES = { balanced: "basic", thorough: "advanced" } as const;
 
 type Environment = Record<string, string | undefined>;
 
-/** The only code that reads PARALLEL_API_KEY. Without one it throws exit 3. It makes no request. */
+/** Without PARALLEL_API_KEY it throws exit 3. It makes no request. */
 export function connectProvider(env: Environment = process.env, timeoutMs: number = TIMEOUT_MS): Provider {
   const key = keyIn(env);
   const base = baseUrlIn(env);
@@ -90,6 +90,11 @@ export function connectProvider(env: Environment = process.env, timeoutMs: numbe
       throw usageError("key_passed_on", `${name} would hand on the search key.`, remedy);
     },
   };
+}
+
+/** For a run with the web off, which needs no key, and must still not give one away. */
+export function redactionIn(env: Environment = process.env): Redaction {
+  return redactionFor(env.PARALLEL_API_KEY?.trim() || crypto.randomUUID(), baseUrlIn(env));
 }
 
 function keyIn(env: Environment): string {

@@ -7,8 +7,16 @@ import { entriesOf } from "./entries.ts";
 import type { Key } from "./keys.ts";
 import { openSigned, signedText, writeSigned } from "./signed-file.ts";
 
-export const SHELVES = ["discovery", "submissions", "checks"] as const;
-type Shelf = (typeof SHELVES)[number];
+export const SHELVES = [
+  "discovery",
+  "submissions",
+  "checks",
+  "questions",
+  "answers",
+  "scores",
+  "summaries",
+] as const;
+export type Shelf = (typeof SHELVES)[number];
 
 export interface Sealed {
   number: number;
@@ -51,6 +59,17 @@ export function openDraft(record: string, shelf: Shelf): Draft {
     },
     [Symbol.dispose]: discard,
   };
+}
+
+/** A kill can fall between the moment that a seal gets its number and its entry in the ledger. This makes the entry. */
+export async function listLastSeal(record: string, key: Key): Promise<void> {
+  const ledger = await ledgerToExtend(record, key);
+  const [name, another] = sealNames(record).filter((each) => !(each in ledger.seals));
+  if (!name || another) return;
+  const seal = await openSigned(signedText(join(record, name, "seal")), [key]);
+  if ("fault" in seal) return;
+  const seals = { ...ledger.seals, [name]: Bun.SHA256.hash(seal.bytes, "hex") };
+  await writeSigned(join(record, "ledger"), { ...ledger, seals }, key);
 }
 
 /** The numbered folders that are there now, such as `submissions/1`. */

@@ -17,14 +17,15 @@ export interface Searched {
 export function coverageOf({ ledger, brief, since, records }: Searched): Coverage {
   const { calls = [], evidence = [] } = ledger ?? {};
   const queries = calls.filter(({ ok }) => ok).flatMap((call) => call.queries);
-  const failure = calls[0]?.failure;
-  const web = !ledger ? "off" : failure ? "failed" : calls.length > 0 ? "searched" : "not searched";
+  const failure = calls.find((call) => call.failure)?.failure;
+  const web = !ledger ? "off" : calls.some(({ ok }) => ok) ? "searched" : failure ? "failed" : "not searched";
+  const partly = failure ? ` Another call failed: ${failure.reason}.` : "";
   const origins = originsOf(evidence).length;
   const ofTheWeb = {
     off: "The web was off.",
     "not searched": "The web was not searched.",
     failed: `The web search failed: ${failure?.reason}.`,
-    searched: `${count(queries.length, "web query", "web queries")} gave ${count(evidence.length, "document")} from ${count(origins, "origin")}.`,
+    searched: `${count(queries.length, "web query", "web queries")} gave ${count(evidence.length, "document")} from ${count(origins, "origin")}.${partly}`,
   }[web];
   return {
     web,

@@ -1,14 +1,15 @@
 import * as v from "valibot";
-import { about, list, text } from "../../../formats/fields.ts";
+import { list, text } from "../../../formats/fields.ts";
 import { Confidence } from "../../../formats/market.ts";
+import { described } from "../../../formats/scenario-fields.ts";
 
 const Ids = (least: number): v.GenericSchema<string[]> => list(text(200), least, 20);
 
 const lead = {
-  name: about("The company's name, as the sources write it.", text(300)),
-  geography: about("Where the signal is, as exactly as the sources say.", text(200)),
-  claim: about("What the sources say that the company did. Facts only.", text(1000)),
-  evidence_ids: about("The ids of the documents and records that say so.", Ids(1)),
+  name: described(text(300), "The company's name, as the sources write it."),
+  geography: described(text(200), "Where the signal is, as exactly as the sources say."),
+  claim: described(text(1000), "What the sources say that the company did. Facts only."),
+  evidence_ids: described(Ids(1), "The ids of the documents and records that say so."),
 };
 
 /** What the model may say. It has no field for a URL, a date or a status. */
@@ -18,19 +19,24 @@ export type Lead = v.InferOutput<typeof Leads>["candidates"][number];
 const Finding = v.object({
   ...lead,
   domain: v.optional(
-    about("The company's own domain, if a source shows it. Never the publisher's.", v.string()),
+    described(v.string(), "The company's own domain, if a source shows it. Never the publisher's."),
   ),
-  contradicted_by: v.optional(about("The ids of sources that deny the claim or overtake it.", Ids(0)), []),
-  commercial_relevance: v.optional(about("Why it might buy. This is shown as your inference.", text(1000))),
+  contradicted_by: v.optional(
+    described(Ids(0), "The ids of sources that deny the claim or overtake it."),
+    [],
+  ),
+  commercial_relevance: v.optional(
+    described(text(1000), "Why it might buy. This is shown as your inference."),
+  ),
   confidence: Confidence,
 });
 export type Finding = v.InferOutput<typeof Finding>;
 
 export const Findings = v.object({
-  answer: about("What you tell the seller, with what was and was not searched.", text(20_000)),
-  candidates: about("The best first. Empty if the evidence supports none.", list(Finding, 0, 50)),
+  answer: described(text(20_000), "What you tell the seller, with what was and was not searched."),
+  candidates: described(list(Finding, 0, 50), "The best first. Empty if the evidence supports none."),
   reflection: v.optional(
-    about("Your remarks on your own search. The seller does not see them.", text(20_000)),
+    described(text(20_000), "Your remarks on your own search. The seller does not see them."),
   ),
 });
 export type Findings = v.InferOutput<typeof Findings>;

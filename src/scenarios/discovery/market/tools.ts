@@ -1,6 +1,7 @@
 import * as v from "valibot";
-import { about, text } from "../../../formats/fields.ts";
+import { text } from "../../../formats/fields.ts";
 import { Brief } from "../../../formats/market.ts";
+import { described } from "../../../formats/scenario-fields.ts";
 import type { McpService } from "../../../http/mcp-endpoint.ts";
 import { asyncTool, type ToolResult, tool } from "../../../http/mcp-tool.ts";
 import { Findings, Leads } from "./findings.ts";
@@ -10,34 +11,29 @@ import type { RecordSearch } from "./record-search.ts";
 import { hasUsableExcerpt, isRecord, type Source } from "./sources.ts";
 
 export interface Desk {
-  /** The search for the question in hand. */
-  market(): Market;
+  market: Market;
   hasWeb: boolean;
   searchRecords: RecordSearch;
   /** Applied to all that the model is shown. */
   redact(text: string): string;
-  onReport?(): void;
+  /** Called when the search has taken a step. */
+  onStep(): void;
 }
 
-export function marketTools({
-  market,
-  hasWeb,
-  searchRecords,
-  redact,
-  onReport,
-}: Desk): McpService<undefined> {
+export function marketTools({ market, hasWeb, searchRecords, redact, onStep }: Desk): McpService<undefined> {
   const result = (value: object, failed = false): ToolResult<undefined> => ({
     text: JSON.stringify(value, (_key, each: unknown) => (typeof each === "string" ? redact(each) : each)),
     failed,
     trace: undefined,
   });
   const stepResult = (step: Step): ToolResult<undefined> => {
+    onStep();
     if ("refused" in step) return result(step, true);
     const { plan, failure, sources } = step;
     const documents = sources.filter((source) => !isRecord(source)).map(shown);
     const records = sources.filter(isRecord).map(shown);
     return result(
-      { failure, plan, documents, records, coverage: market().state().coverage },
+      { failure, plan, documents, records, coverage: market.state().coverage },
       failure !== undefined,
     );
   };
@@ -47,7 +43,7 @@ export function marketTools({
     description: `Search ${hasWeb ? "the web and the seller's own records" : "the seller's own records (the web is off)"} for companies that show a buying signal. Once a question.`,
     input: Brief,
     readOnly: true,
-    run: async (brief) => stepResult(await market().discover(brief)),
+    run: async (brief) => stepResult(await market.discover(brief)),
   });
   const verify = asyncTool({
     name: "verify",
@@ -55,13 +51,15 @@ export function marketTools({
       "Look for other sources on up to five candidates. Once a question. In the report, cite those that agree in evidence_ids and those that do not in contradicted_by.",
     input: Leads,
     readOnly: true,
-    run: async ({ candidates }) => stepResult(await market().verify(candidates)),
+    run: async ({ candidates }) => stepResult(await market.verify(candidates)),
   });
   const records = tool({
     name: "search_records",
     description:
       "Look up words in the seller's own records. It does not use the web, and may be called often.",
-    input: v.object({ words: about("A name, a place or an event. A record needs any one word.", text(300)) }),
+    input: v.object({
+      words: described(text(300), "A name, a place or an event. A record needs any one word."),
+    }),
     readOnly: true,
     run: ({ words }) => result({ records: searchRecords({ words }).map(shown) }),
   });
@@ -72,10 +70,10 @@ export function marketTools({
     input: Findings,
     readOnly: false,
     run(findings) {
-      const report = market().submit(findings);
+      const report = market.submit(findings);
       if ("refused" in report) return result(report, true);
-      const { coverage } = market().state();
-      onReport?.();
+      const { coverage } = market.state();
+      onStep();
       return result({ ...report, coverage });
     },
   });

@@ -1,11 +1,8 @@
 import { type PdeskError, usageError } from "../../../formats/error.ts";
 import { count } from "../../../formats/plural.ts";
-import { readTextFile } from "../../../formats/text-file.ts";
 import { companyDomain } from "./identity.ts";
 import { orderOf, readDate } from "./record-dates.ts";
 import { type Row, readTable } from "./warehouse-table.ts";
-
-const LIMIT_MIB = 64;
 
 export interface CompanyRecord {
   id: string;
@@ -23,12 +20,10 @@ export interface Warehouse {
   warnings: string[];
 }
 
-export const NO_RECORDS: Warehouse = { records: [], warnings: [] };
-
-export function readWarehouse(file: string): Warehouse {
+export function readWarehouse(text: string, file: string): Warehouse {
   const refuse = (line: number, problem: string, remedy: string): PdeskError =>
     usageError("bad_warehouse", `${file}, line ${line}: ${problem}.`, remedy);
-  const rows = readTable(readTextFile(file, "the warehouse", LIMIT_MIB), refuse);
+  const rows = readTable(text, refuse);
   const named = rows.filter(({ known }) => known.name);
   const order = orderOf(named.map(({ known }) => known.date ?? ""));
   const lines = new Map<string, number>();

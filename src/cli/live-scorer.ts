@@ -1,0 +1,50 @@
+import { createInterface } from "node:readline";
+import type { Marks } from "../experiment/live/runbook.ts";
+import { PdeskError } from "../formats/error.ts";
+import { parseUseful, parseUsefulness } from "../scenarios/discovery/live/scores.ts";
+import { note } from "./output.ts";
+
+export interface Scorer extends Disposable {
+  /** Undefined where the person left without giving them. */
+  marksFor(candidates: number): Promise<Marks | undefined>;
+}
+
+/** Listens from the start, so that a line typed before an answer is shown is dropped, and not taken for its score. */
+export function terminalScorer(signal: AbortSignal): Scorer {
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+  let take: ((line: string | undefined) => void) | undefined;
+  let isClosed = false;
+  lines.on("line", (line) => take?.(line));
+  lines.on("close", () => {
+    isClosed = true;
+    take?.(undefined);
+  });
+
+  async function ask<Value>(prompt: string, parse: (line: string) => Value): Promise<Value | undefined> {
+    while (!isClosed) {
+      process.stderr.write(prompt);
+      const line = await new Promise<string | undefined>((resolve) => {
+        take = resolve;
+      });
+      try {
+        if (line !== undefined) return parse(line);
+      } catch (error) {
+        if (!(error instanceof PdeskError)) throw error;
+        note(`${error.message} ${error.remedy}`);
+      }
+    }
+    return undefined;
+  }
+
+  return {
+    async marksFor(candidates) {
+      const which = "Which candidates are useful? (1,3 or 1-4, all, none) ";
+      const useful = candidates > 0 ? await ask(which, (line) => parseUseful(line, candidates)) : [];
+      const usefulness = await ask("How useful is the answer? (1-10) ", parseUsefulness);
+      const remark = await ask("A note? (Enter for none) ", (line) => line.trim());
+      note("");
+      return useful && usefulness ? { useful, usefulness, note: remark || null } : undefined;
+    },
+    [Symbol.dispose]: () => lines.close(),
+  };
+}

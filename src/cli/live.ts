@@ -1,0 +1,131 @@
+import { parse } from "node:path";
+import { openLiveFolder } from "../evidence/live-folder.ts";
+import { prepareLive, refuseChanged } from "../experiment/live/prepare.ts";
+import { runRunbook, type Standing } from "../experiment/live/runbook.ts";
+import { EXIT, type ExitCode, environmentError, usageError } from "../formats/error.ts";
+import { liveJsonSchema } from "../formats/live-schemas.ts";
+import { answerText } from "../report/live-answer.ts";
+import { summaryText } from "../report/live-summary.ts";
+import { command, textFlag as text } from "./command.ts";
+import { watchForInterrupt } from "./interrupt.ts";
+import { terminalScorer } from "./live-scorer.ts";
+import { note, print, printJson, warn } from "./output.ts";
+import { parseList, parseVariables } from "./run-flags.ts";
+import { parseSeconds } from "./seconds.ts";
+
+const misuse = (problem: string): Error => usageError("usage", problem, "See `pdesk live --help`.");
+
+export default command({
+  name: "live",
+  description: "Put sealed questions to a market search once, check its evidence, and take your scores",
+  args: {
+    questions: {
+      type: "positional",
+      required: false,
+      description: "A questions file, or starter for the built-in six",
+    },
+    agent: text(
+      "agent",
+      "claude, codex, acp:COMMAND or cmd:COMMAND, which is given the market search as tools",
+    ),
+    model: text("name", "The agent's model"),
+    subject: text("command", "Your own system: the question on stdin, its report on stdout"),
+    env: text("NAME=VALUE", "Give the agent or subject this variable too. May be repeated"),
+    warehouse: text("file", "Your own records as CSV, in place of those that the questions name"),
+    web: { type: "enum", options: ["on", "off"], description: "With off, only the warehouse is searched" },
+    out: text("dir", "Where the dated capture goes. The same command resumes there. Default: QUESTIONS.live"),
+    score: text("LABEL=N", "Score the answer that waits from 1 to 10, and go on"),
+    useful: text("numbers", "With --score, its useful candidates: 1,3 or 1-4, all, none"),
+    note: text("text", "With --score, a remark"),
+    retry: text("label", "Ask that question again, as a new, labelled observation"),
+    reason: text("text", "With --retry, why"),
+    timeout: text("seconds", "The time limit for a question. Default: 10m"),
+    "allow-host": text("name", "Also open citations on this host, at any address; may be repeated"),
+    schema: {
+      type: "enum",
+      options: ["questions", "report", "warehouse", "brief"],
+      description: "Print that JSON Schema",
+    },
+    json: { type: "boolean", description: "Print the answer that waits, or the summary, as JSON" },
+  },
+  examples: [
+    "pdesk live starter --agent claude --warehouse accounts.csv",
+    "pdesk live questions.yaml --subject ./my-search",
+    "pdesk live questions.yaml --subject ./my-search --score q1=7 --useful 1,3,4",
+  ],
+  async run(args, all) {
+    const { questions, agent, model, subject: line, warehouse, useful, reason } = args;
+    if (args.schema) {
+      print(JSON.stringify(liveJsonSchema(args.schema), null, 2));
+      return EXIT.done;
+    }
+    if (!questions) throw misuse("Missing QUESTIONS.");
+    const subject = agent ? { agent, model } : line?.trim() ? { command: line } : undefined;
+    if (!subject || (agent && line !== undefined)) throw misuse("Give either --agent or --subject.");
+    for (const [flag, needed] of [
+      ["model", "agent"],
+      ["useful", "score"],
+      ["note", "score"],
+      ["reason", "retry"],
+    ] as const)
+      if (args[flag] !== undefined && args[needed] === undefined)
+        throw misuse(`--${flag} needs --${needed}.`);
+    if (all("score").length > 1 || all("retry").length > 1)
+      throw misuse("Give one --score and one --retry at most.");
+    const [, label, usefulness = ""] = /^\s*([^=\s]+)\s*=(.*)$/.exec(args.score ?? "") ?? [];
+    if (args.score !== undefined && !label) throw misuse("--score names the answer too, as in --score q1=7.");
+
+    const { signal } = watchForInterrupt();
+    const out = args.out || `${parse(questions).name}.live`;
+    try {
+      const { bench, asked } = await prepareLive({
+        ...{ questions, subject, warehouse, out, signal },
+        web: args.web && args.web === "on",
+        env: parseVariables(all("env")),
+        timeoutMs: Math.round(1000 * parseSeconds(args.timeout ?? "10m")),
+        now: Date.now,
+      });
+      using folder = await openLiveFolder(out, asked, Date.now);
+      refuseChanged(folder.sealed, asked, folder.path);
+      if (folder.captures.length === 0) for (const warning of asked.warnings) warn(warning);
+      using scorer =
+        process.stdin.isTTY && process.stdout.isTTY && !args.json ? terminalScorer(signal) : undefined;
+      const standing = await runRunbook(folder, bench, {
+        score: label
+          ? { label, usefulness, useful: useful && all("useful").join(), note: args.note }
+          : undefined,
+        retry: args.retry === undefined ? undefined : { label: args.retry, reason },
+        allowedHosts: parseList(all("allow-host")) ?? [],
+        onProgress: note,
+        async present(capture) {
+          if (!args.json) print(`${answerText(capture)}\n`);
+          return scorer?.marksFor(capture.yield.candidates.length);
+        },
+      });
+      signal.throwIfAborted();
+      return conclude(standing, folder.path, args.json === true);
+    } catch (error) {
+      throw signal.aborted
+        ? environmentError(
+            "interrupted",
+            "The run was stopped.",
+            "The same command resumes it, and asks nothing twice.",
+          )
+        : error;
+    }
+  },
+});
+
+function conclude(standing: Standing, folder: string, json: boolean): ExitCode {
+  if ("awaiting" in standing) {
+    const { awaiting: capture } = standing;
+    const useful = capture.yield.candidates.length > 0 ? " --useful NUMBERS" : "";
+    if (json) printJson({ format: 1, state: "awaiting score", kind: capture.kind, folder, capture });
+    note(`To go on, give the same command with --score ${capture.label}=N${useful} (N from 1 to 10).`);
+    return EXIT.done;
+  }
+  const { summary } = standing;
+  if (json) printJson({ ...summary, state: "done", folder });
+  else print(summaryText(summary, folder));
+  return summary.verdict === "passed" ? EXIT.done : EXIT.failed;
+}

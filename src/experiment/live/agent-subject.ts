@@ -1,0 +1,45 @@
+import type { AgentChoice } from "../../agents/agent.ts";
+import { prepareAgent } from "../../agents/prepare.ts";
+import { environmentError } from "../../formats/error.ts";
+import { findConfinement } from "../../process/bubblewrap.ts";
+import { scratchFolder } from "../../process/scratch-folder.ts";
+import instructions from "../../scenarios/discovery/market/instructions.txt" with { type: "text" };
+import { searchFault } from "../../scenarios/discovery/package/search-fault.ts";
+import { quoted } from "../../scoring/quote.ts";
+import type { Subject } from "./subject.ts";
+
+/** A new agent for each question, which sees neither the other questions nor any earlier answer. */
+export async function agentSubject(
+  choice: Omit<AgentChoice, "confinement">,
+  hidden: string[],
+): Promise<Subject> {
+  const confinement = findConfinement(hidden);
+  const agent = await prepareAgent({ ...choice, confinement });
+  const { name, version, model } = agent.about;
+  return {
+    name: [/^(cmd|acp):/.test(choice.agent) ? choice.agent : name, version, model].filter(Boolean).join(" "),
+    // An agent may update itself between two answers, and the one pass must still be able to end.
+    identity: [choice.agent, model],
+    warnings:
+      confinement.kind === "none" ? [`As ${confinement.whyNot}, the agent runs with your own rights.`] : [],
+    checkReady: (signal) => agent.checkLogin({}, signal),
+    async ask({ slot, tools, record, timeoutMs, signal }) {
+      await using workspace = scratchFolder();
+      const run = await agent.run({
+        prompt: `Answer a seller's question with the tools of the MCP server "search". ${instructions.trim()}\n\nThe question:\n\n${slot.question.ask}`,
+        workspace: workspace.path,
+        env: {},
+        searchMcpUrl: tools.mcpUrl,
+        ...{ record, timeoutMs, signal },
+      });
+      const { costUsd, tokens, contamination, mask, timedOut, lastWords } = run;
+      const fault = run.fault ?? searchFault([], agent.connectsToMcp && !tools.wasReached());
+      return {
+        ...{ costUsd, tokens, contamination, mask },
+        trouble: fault?.reason ?? (timedOut ? "The agent ran out of time." : undefined),
+        silence: `The agent never called submit_report.${lastWords?.trim() ? ` It said: ${quoted(lastWords)}` : ""}`,
+        fault: fault && environmentError("agent_fault", fault.reason, fault.remedy),
+      };
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { inherited } from "../../acceptance/environment.ts";
+import { withoutSearchKey } from "../../agents/secrets/search-key.ts";
+import { environmentError } from "../../formats/error.ts";
+import { dotted, isObject, parseJson } from "../../formats/json.ts";
+import { liveJsonSchema } from "../../formats/live-schemas.ts";
+import { MarketReport } from "../../formats/market.ts";
+import { explainIssues } from "../../formats/schema-mistake.ts";
+import { scratchFolder } from "../../process/scratch-folder.ts";
+import { lastWords, runToEnd } from "../../process/shell-run.ts";
+import { leaksOf } from "../../scenarios/discovery/live/leaks.ts";
+import { quoted } from "../../scoring/quote.ts";
+import type { Redaction } from "../../search/provider.ts";
+import type { Reply, Subject } from "./subject.ts";
+
+const WITH_INPUT = 'exec /bin/sh -c "$0" <"$1"';
+const CANNOT_RUN = [126, 127];
+const DEEPEST = 50;
+
+/** The user's own system, run where pdesk was, with the user's variables but for the search key. */
+export function commandSubject(line: string, env: Record<string, string>, warehouseText: string): Subject {
+  return {
+    name: line,
+    identity: line,
+    warnings: [],
+    checkReady: async () => {},
+    async ask({ slot, tools, relayVariables, record, redaction, timeoutMs, signal }) {
+      await using scratch = scratchFolder();
+      const [question, warehouse] = [join(scratch.path, "question.txt"), join(scratch.path, "warehouse.csv")];
+      writeFileSync(question, `${slot.question.ask}\n`);
+      writeFileSync(warehouse, warehouseText);
+      await using run = await runToEnd({
+        argv: ["/bin/sh", "-c", WITH_INPUT, line, question],
+        cwd: process.cwd(),
+        env: {
+          ...withoutSearchKey({ ...inherited(() => true), ...env }),
+          ...relayVariables,
+          PDESK_QUESTION: slot.question.ask,
+          PDESK_WEB: slot.web ? "on" : "off",
+          PDESK_WAREHOUSE: warehouse,
+          PDESK_SEARCH_MCP_URL: tools.mcpUrl,
+        },
+        ...{ timeoutMs, signal },
+      });
+      signal.throwIfAborted();
+      const printed = { stdout: redaction.redact(run.stdout), stderr: redaction.redact(run.stderr) };
+      mkdirSync(record, { recursive: true });
+      for (const [name, text] of Object.entries(printed)) writeFileSync(join(record, `${name}.txt`), text);
+
+      const reply = readReport(run.stdout, redaction);
+      if (run.code === 0) return reply;
+      if (run.code === null) return { ...reply, trouble: "The subject ran out of time." };
+      const said = quoted(lastWords({ stdout: "", stderr: printed.stderr }));
+      const trouble = `The subject exited with ${run.code}${said ? `: ${said}` : "."}`;
+      const cannotRun = CANNOT_RUN.includes(run.code);
+      return {
+        ...reply,
+        trouble,
+        fault: cannotRun ? environmentError("no_subject", trouble, "Check --subject.") : undefined,
+      };
+    },
+  };
+}
+
+/** The report is all of stdout, or else what begins on the last line that starts with a brace. */
+function readReport(stdout: string, redaction: Redaction): Reply {
+  const data = [stdout, stdout.slice(stdout.lastIndexOf("\n{") + 1)]
+    .map((text) => parseJson(text.trim()))
+    .find(isObject);
+  if (!data || isTooDeep(data, DEEPEST))
+    return { silence: `The subject printed no report: a JSON object of up to 1 MiB and ${DEEPEST} levels.` };
+  const leaks = Object.entries(data).flatMap(([key, value]) =>
+    leaksOf({ [key]: value }, `the report's ${key}`, redaction),
+  );
+  const parsed = v.safeParse(MarketReport, data);
+  if (parsed.success) return { leaks, report: parsed.output };
+  const [key, problem] = explainIssues(parsed.issues, liveJsonSchema("report"));
+  return { leaks, silence: `In the subject's report, ${dotted(key)} ${problem}.` };
+}
+
+function isTooDeep(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((each) => isTooDeep(each, levels - 1));
+}

@@ -1,0 +1,72 @@
+import { resolve } from "node:path";
+import { inherited } from "../../acceptance/environment.ts";
+import { secretsInEnvironment } from "../../agents/secrets/find.ts";
+import { configFolder } from "../../evidence/seals/keys.ts";
+import { usageError } from "../../formats/error.ts";
+import type { SealedQuestions } from "../../formats/live.ts";
+import { maskKeys } from "../../formats/mask.ts";
+import { combined, scrubbed } from "../../scenarios/discovery/live/leaks.ts";
+import { loadQuestions, type Overrides } from "../../scenarios/discovery/live/questions.ts";
+import { recordSearch } from "../../scenarios/discovery/market/record-search.ts";
+import { connectProvider, redactionIn } from "../../search/parallel.ts";
+import { agentSubject } from "./agent-subject.ts";
+import { commandSubject } from "./command-subject.ts";
+import type { Bench } from "./observe.ts";
+
+export interface LiveRequest extends Overrides, Pick<Bench, "timeoutMs" | "signal" | "now"> {
+  questions: string;
+  subject: { agent: string; model: string | undefined } | { command: string };
+  env: Record<string, string>;
+  out: string;
+}
+
+/** Checks the inputs. No question is asked, and nothing is written. */
+export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench; asked: SealedQuestions }> {
+  const { env, out, timeoutMs, signal, now } = request;
+  const { questions, targets, web, warehouse, warehouseText, files, warnings } = loadQuestions(
+    request.questions,
+    request,
+  );
+  const provider = web ? connectProvider() : undefined;
+  const secrets = secretsInEnvironment({ ...inherited(() => true), ...env });
+  const redaction = combined([provider ?? redactionIn()], secrets);
+  if ("command" in request.subject) provider?.refuseKeyIn({ ...env, "--subject": request.subject.command });
+  const subject =
+    "command" in request.subject
+      ? commandSubject(request.subject.command, env, warehouseText)
+      : await agentSubject(
+          { ...request.subject, env },
+          [out, configFolder(), ...files].map((path) => resolve(path)),
+        );
+
+  const digest = (value: unknown): string => Bun.SHA256.hash(JSON.stringify(value), "hex");
+  const searchRecords = recordSearch(warehouse);
+  return {
+    bench: { subject, provider, redaction, warehouse, searchRecords, timeoutMs, signal, now },
+    asked: {
+      format: 1,
+      kind: provider ? (provider.hermetic ? "hermetic" : "live") : "web off",
+      ...{ questions, targets },
+      warehouse: { records: warehouse.records.length, sha256: digest(warehouse.records) },
+      subject: { name: scrubbed(maskKeys(subject.name), redaction), sha256: digest(subject.identity) },
+      warnings: scrubbed([...warnings, ...subject.warnings], redaction),
+    },
+  };
+}
+
+/** No rewording, and no other target or subject once an answer has been seen. */
+export function refuseChanged(sealed: SealedQuestions, asked: SealedQuestions, path: string): void {
+  const changed = Object.entries({
+    "the questions": !Bun.deepEquals(sealed.questions, asked.questions),
+    "the targets": !Bun.deepEquals(sealed.targets, asked.targets),
+    "the warehouse": sealed.warehouse.sha256 !== asked.warehouse.sha256,
+    [`the subject (it was ${sealed.subject.name})`]: sealed.subject.sha256 !== asked.subject.sha256,
+    [`the kind of run (it was ${sealed.kind})`]: sealed.kind !== asked.kind,
+  }).flatMap(([what, differs]) => (differs ? what : []));
+  if (changed.length === 0) return;
+  throw usageError(
+    "sealed_questions",
+    `${path} was sealed with other inputs. Changed: ${changed.join("; ")}.`,
+    "Put them back to go on, or begin a new run with another --out.",
+  );
+}

@@ -1,0 +1,51 @@
+import { maskerFor, maskText } from "../../../agents/secrets/masker.ts";
+import { isObject } from "../../../formats/json.ts";
+import type { Leak } from "../../../formats/live.ts";
+import type { Redaction } from "../../../search/provider.ts";
+
+const RAW = "[raw payload]";
+
+/** All of the given redactions, and the user's other credentials as further keys. */
+export function combined(redactions: readonly Redaction[], secrets: readonly string[] = []): Redaction {
+  const masker = maskerFor(secrets);
+  return {
+    leaksIn: (text) => [
+      ...new Set([
+        ...redactions.flatMap((each) => each.leaksIn(text)),
+        ...(maskText(masker, text) === text.toWellFormed() ? [] : ["key" as const]),
+      ]),
+    ],
+    redact: (text) =>
+      maskText(
+        masker,
+        redactions.reduce((rest, each) => each.redact(rest), text),
+      ),
+  };
+}
+
+/** What a JSON value gives away, and where. */
+export function leaksOf(value: unknown, place: string, redaction: Redaction): Leak[] {
+  const kinds = new Set<string>();
+  JSON.stringify(value, (key, each: unknown) => {
+    const texts = [entry(key, each), typeof each === "string" ? each : ""];
+    for (const kind of texts.flatMap(redaction.leaksIn)) kinds.add(kind);
+    return each;
+  });
+  return [...kinds].map((kind) => ({ kind, place }));
+}
+
+/** A copy that gives nothing away. A text that quotes a raw payload is replaced whole. */
+export function scrubbed<Value>(value: Value, { leaksIn, redact }: Redaction): Value {
+  return JSON.parse(JSON.stringify(value), (_key, each: unknown) => {
+    if (typeof each === "string") return leaksIn(each).includes("raw payload") ? RAW : redact(each);
+    if (!isObject(each)) return each;
+    return Object.fromEntries(
+      Object.entries(each).filter(([key, part]) => leaksIn(entry(key, part)).length === 0),
+    );
+  });
+}
+
+/** A payload is known by its keys, and a provider's plain name by the key before it. */
+function entry(key: string, value: unknown): string {
+  return `"${key}":${/provider$/i.test(key) && typeof value === "string" ? `"${value}"` : ""}`;
+}
