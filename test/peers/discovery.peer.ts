@@ -18,7 +18,8 @@ function discover(peer, model, world, agent = peer.agent) {
   });
 }
 
-test.concurrent.each(PEERS)("$name searches through pdesk, and has no web tool of its own", async (peer) => {
+// One at a time: without bubblewrap, `ps` shows the arguments of another test's pdesk while that starts.
+test.each(PEERS)("$name searches through pdesk, and has no web tool of its own", async (peer) => {
   await using world = discoveryWorld();
   using model = scriptedModel({
     [BRIEF]: [
