@@ -6,8 +6,14 @@ import type { Charge } from "./charges.ts";
 const MARKDOWN_SOURCE = /^(?!https?:).*\.(mdx?|markdown)$/i;
 const HOME = /^(\/docs)?\/(index(\.html)?)?$/;
 
-/** What speaks for and against a page's being the cause, as sentences. */
-export function evidenceFor({ page, contrast, request, sharedWith }: Charge): string[] {
+/** What speaks for and against a page's being the cause, as sentences. `all` are its charges, with the one that speaks for them. */
+export function evidenceFor(
+  { page, contrast, request, sharedWith }: Charge,
+  all: readonly Charge[],
+): string[] {
+  const otherDefects = new Set(
+    all.flatMap(({ page: { defect } }) => (defect && defect !== page.defect ? defect : [])),
+  );
   const { own, better } = contrast ?? {};
   const elsewhere = better
     ? `, and with that of ${nameList([...better.arms], 3)} in ${better.failed} of ${better.of}`
@@ -20,6 +26,7 @@ export function evidenceFor({ page, contrast, request, sharedWith }: Charge): st
       (better || own.of > 1) &&
       `With this version of the page the outcome failed in ${own.failed} of ${count(own.of, "trial")}${elsewhere}.`,
     sharedWith.length > 0 && `The same failure is laid on ${nameList(sharedWith, 3)} too.`,
+    otherDefects.size > 0 && `In its other failures: ${[...otherDefects].join(" ")}`,
   ].filter((sentence) => typeof sentence === "string");
 }
 

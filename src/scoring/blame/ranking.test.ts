@@ -99,6 +99,16 @@ test("a misstated fact is to be corrected, and an undecided outcome counts only 
   expect([ranked(trial(open)), ranked(trial(PASSES, { facts }))]).toEqual([[], []]);
 });
 
+test("each of a page's defects is told", () => {
+  const lacking = (text) => ({ facts: { orders: [{ text, surfaces: [] }] } });
+  const unlinked = { read: ["index"], pages: { orders: { unlinkedFrom: ["html"] } } };
+  const [{ evidence }] = scoreOf(
+    trial(FAILS, { ...lacking("A"), ...unlinked }),
+    trial(FAILS, lacking("B")),
+  ).pagesToFix;
+  expect(evidence.join(" ")).toMatch(/lacks "A". No HTML link.*lacks "B"/);
+});
+
 test("an app that did not start is laid on no page", () => {
   const steps = (status) => [{ name: "start", status }];
   expect(ranked(trial(["fail", "fail"], { steps: steps("fail") }))).toEqual([]);

@@ -73,7 +73,13 @@ function summaryOf(charges: readonly Charge[]): PageToFix[] {
       trials: byTrial.map(([{ row }]) => row.trial),
       recoveryTokens: known.length > 0 ? known.reduce((sum, each) => sum + each) : null,
       lowerBound: known.length > 0 && partly,
-      ...{ state, failure: finding.title, quote: finding.quote, basis, evidence: evidenceFor(example) },
+      ...{
+        state,
+        failure: finding.title,
+        quote: finding.quote,
+        basis,
+        evidence: evidenceFor(example, charges),
+      },
       ...{ advice, remedy, settle: howToSettle(example) },
     },
   ];

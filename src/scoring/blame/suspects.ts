@@ -58,15 +58,18 @@ export function suspectsAmong(
     const lacking = facts.filter(({ surfaces }) => surfaces && !surfaces.some(isOn));
     const wasNotFound = !informed && (state === "never_fetched" || state === "fetched_after");
     const [advice, remedy] = ADVICE[state];
+    const defects = [
+      factDefect(lacking),
+      wasNotFound ? linkDefect(records.get(path)?.unlinkedFrom ?? [], isOn) : undefined,
+    ].filter((each) => each !== undefined);
     return {
       path,
       source,
       ...standing,
       lacks: lacking.map(({ text }) => text),
       suspect: false,
-      ...{ defect: null, advice, remedy },
-      ...(wasNotFound && linkDefect(records.get(path)?.unlinkedFrom ?? [], isOn)),
-      ...factDefect(lacking),
+      ...(defects[0] ?? { advice, remedy }),
+      defect: defects.map(({ defect }) => defect).join(" ") || null,
     };
   });
   const tests: ((page: Suspect) => boolean)[] = [
@@ -106,7 +109,7 @@ function linkDefect(
   if (start === "llms")
     return { defect: "No link leads to it from llms.txt.", advice: "link", remedy: "List it in llms.txt." };
   return {
-    defect: `No HTML link leads to it from the home page${unlinkedFrom.includes("llms") ? "" : ", though llms.txt leads to it"}.`,
+    defect: "No HTML link leads to it from the home page.",
     advice: "link",
     remedy: "Put it in the navigation, and link to it from the pages that need it.",
   };
