@@ -107,7 +107,7 @@ test.concurrent("a job of a team's own scenario is reported as a run is", async 
       place,
       `set -e
       test -z "$POST_ADMIN_KEY" && test -z "$(grep -rl 'bearer token' "$PDESK_ROOT")"
-      mkdir -p .venv/bin; touch .venv/pyvenv.cfg; ln -s /bin/sh .venv/bin/python3
+      ln -s /bin/sh leaves-the-folder
       curl -fsL ${url}/; curl -s ${url}/llms.txt
       curl -fs -H "authorization: Bearer $POST_KEY" $POST_URL/v1/parcels
       if [ "$TONE" = dry ]; then echo 'console.log("Nothing")' >list.js; exit; fi
