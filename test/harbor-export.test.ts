@@ -99,12 +99,12 @@ async function trial(task, work) {
     Bun.file(join(root, "logs/verifier", name))
       .json()
       .catch(() => null);
-  return { reward: await read("reward.json"), grade: await read("pdesk/grade.json") };
+  return { reward: await read("reward.json"), grade: await read("pdesk/grade.json"), root };
 }
 
 test("run directly, the scripts give the oracle 1, with the docs' folder gone from this machine", async () => {
   rmSync(join(own.cwd, "docs"), { recursive: true });
-  const { reward } = await trial("post-html_mcp", async ({ root, solve }) => {
+  const { reward, root } = await trial("post-html_mcp", async ({ root, solve }) => {
     expect(await (await fetch(`${url}/docs/parcels`)).text()).toContain("bearer token");
     expect(readFileSync(join(root, "run/pdesk-account/variables.sh"), "utf8")).toMatch(
       /^export POST_KEY=key-/m,
@@ -116,6 +116,8 @@ test("run directly, the scripts give the oracle 1, with the docs' folder gone fr
     rmSync(join(root, "app"), { recursive: true });
   });
   expect(reward).toEqual({ reward: 1, undetermined: 0, outcome_1: 1, mcp_connected: 0 });
+  const cwd = join(root, "logs/verifier/pdesk");
+  expect((await pdesk(["verify", "trial.log", "--key", "public-key.pem"], { cwd })).code).toBe(0);
 });
 
 test("a wrong app gets 0, while a rate-limited API and an app that did not arrive whole get no reward", async () => {

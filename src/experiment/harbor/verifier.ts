@@ -1,9 +1,9 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { contaminationFinder } from "../../agents/contamination/finder.ts";
 import { latestCheck } from "../../evidence/check-results.ts";
 import { buildHasEnded } from "../../evidence/log-writer.ts";
-import { configFolder } from "../../evidence/seals/keys.ts";
+import { configFolder, publicKeyFile } from "../../evidence/seals/keys.ts";
 import { writeStored } from "../../evidence/stored-json.ts";
 import { trialFolderOf } from "../../evidence/trial-paths.ts";
 import { PdeskError } from "../../formats/error.ts";
@@ -42,6 +42,9 @@ export async function verify(request: StepRequest): Promise<HarborGrade> {
     throw error;
   });
   writeStored(join(graded, HARBOR_FILES.grade), grade);
+  // The key ends with the container, and without its public half nobody could check the seals.
+  const key = publicKeyFile();
+  if (existsSync(key)) cpSync(key, join(graded, basename(key)));
   if (grade.status !== "void") writeFileSync(rewardFile, `${JSON.stringify(rewardsOf(grade, log))}\n`);
   return grade;
 }
