@@ -88,6 +88,13 @@ describe("an agent with the market search", () => {
     expect(JSON.parse(textOf([run.pathOf("ledger.json")])).inherited).toEqual([]);
   });
 
+  test("the captured files are scanned again, and a leak there alone fails the run", async () => {
+    const env = { ...run.options.env, CRM_TOKEN: "Halvorsen Cold" };
+    const result = await pdesk([...run.args, "--json"], { ...run.options, env });
+    expect([result.code, result.json().verdict]).toEqual([1, "failed"]);
+    expect(result.json().leaks).toContainEqual({ kind: "key", place: "answers/2/plants.capture.json" });
+  });
+
   test("a changed score breaks its seal", async () => {
     expect((await pdesk(["verify", "q.live"], run.options)).code).toBe(0);
     const file = run.pathOf("plants.score.json");
@@ -164,7 +171,7 @@ describe("the user's own system", () => {
   });
 });
 
-test("no next question without a score, no second score, and no rewording", async () => {
+test.concurrent("no next question without a score, no second score, and no rewording", async () => {
   await using provider = parallel();
   const run = liveRun({ a: "sound a", b: "sound b", c: "zero c" }, OWN_SYSTEM, provider.env);
   const refused = async (words, ...flags) =>
@@ -187,7 +194,7 @@ test("no next question without a score, no second score, and no rewording", asyn
   expect(run.asked()).toEqual(["sound a", "sound b"]);
 });
 
-test("after kill -9 the question in hand is a failure with its spend, and is not asked again", async () => {
+test.concurrent("after kill -9 the question in hand is a failure with its spend, and is not asked again", async () => {
   await using provider = parallel();
   const run = liveRun({ a: "hang a", b: "sound b", c: "zero c" }, OWN_SYSTEM, provider.env);
   const child = launch(run.args, run.options);
@@ -207,7 +214,7 @@ test("after kill -9 the question in hand is a failure with its spend, and is not
   expect(run.asked()).toEqual(["hang a", "sound b", "sound b", "zero c"]);
 });
 
-test("a kill between a seal and its entry in the ledger is mended", async () => {
+test.concurrent("a kill between a seal and its entry in the ledger is mended", async () => {
   const run = liveRun({ a: "zero a", c: "zero c" }, [...OWN_SYSTEM, "--web", "off"], {});
   const dated = join(run.cwd, (await run.step("--json")).json().folder);
   await run.step("--score", "a=5");
@@ -222,7 +229,7 @@ test("a kill between a seal and its entry in the ledger is mended", async () => 
   expect((await pdesk(["verify", "q.live"], run.options)).code).toBe(0);
 });
 
-test("a failed call is the result: it is not repeated, and a refused key stops the run", async () => {
+test.concurrent("a failed call is the result: it is not repeated, and a refused key stops the run", async () => {
   await using provider = parallel();
   provider.next(429, 401);
   const run = liveRun({ a: "stubborn a", b: "zero b", c: "sound c", d: "zero d" }, OWN_SYSTEM, provider.env);
@@ -251,7 +258,7 @@ test.concurrent.each([
   expect(run.capture("a")).toMatchObject({ gates: null, words: { answer: null } });
 });
 
-test("what a model invents is kept from the answer and still breaches the gates, also under --subject", async () => {
+test.concurrent("what a model invents is kept from the answer and still breaches the gates, also under --subject", async () => {
   await using provider = parallel();
   const run = liveRun({ a: "invent", b: "b", c: "c" }, ["--subject", MARKET_AGENT], provider.env);
   const { capture } = (await run.step("--json")).json();
@@ -264,7 +271,13 @@ test("what a model invents is kept from the answer and still breaches the gates,
   expect(JSON.stringify(capture.yield.candidates)).not.toMatch(/phantom/i);
 });
 
-test("at a terminal each answer is scored in turn, and a slip is asked about again", async () => {
+test.concurrent("an agent that searches by other means is flagged", async () => {
+  await using provider = parallel();
+  const run = liveRun({ a: "wander", b: "b", c: "c" }, ["--agent", `cmd:${MARKET_AGENT}`], provider.env);
+  expect((await run.step("--json")).json().capture.flags).toMatchObject([{ kind: "outside_tools" }]);
+});
+
+test.concurrent("at a terminal each answer is scored in turn, and a slip is asked about again", async () => {
   await using provider = parallel();
   const { args, cwd, options, asked } = liveRun({ a: "sound a", c: "zero c" }, OWN_SYSTEM, provider.env);
   const replies = ["2", "", "7", "1-2", "eleven", "9", "good", "8", ""];
@@ -288,7 +301,7 @@ test("at a terminal each answer is scored in turn, and a slip is asked about aga
   expect(asked()).toHaveLength(3);
 });
 
-test("with no key it says so, exits 3 and writes nothing", async () => {
+test.concurrent("with no key it says so, exits 3 and writes nothing", async () => {
   const cwd = folder();
   const result = await pdesk(["live", "starter", "--subject", "true"], { cwd });
   expect(result).toMatchObject({ code: 3, stderr: expect.stringContaining("PARALLEL_API_KEY is not set") });

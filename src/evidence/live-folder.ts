@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { usageError } from "../formats/error.ts";
@@ -38,6 +38,8 @@ export async function openLiveFolder(
   asked: SealedQuestions,
   now: () => number,
 ): Promise<LiveFolder> {
+  if (statSync(out, { throwIfNoEntry: false })?.isDirectory() === false)
+    throw usageError("bad_out", `${out} is not a folder.`, "Give another --out.");
   mkdirSync(out, { recursive: true });
   using held = new DisposableStack();
   held.use(lockTrial(out, out, "Wait for it, or stop it.", ".lock"));
@@ -55,9 +57,7 @@ export async function openLiveFolder(
     await draft.seal(key, now());
   };
 
-  const begun = foldersIn(out).find(
-    (folder) => existsSync(join(folder, "questions")) || existsSync(join(folder, "ledger.jws")),
-  );
+  const begun = foldersIn(out).find(isRun);
   const path = begun ?? join(out, new Date(now()).toISOString().slice(0, 10));
   if (begun) {
     await listLastSeal(path, key);
@@ -113,6 +113,12 @@ export async function openLiveFolder(
     files: () => (["questions", "answers", "scores"] as const).flatMap(filesOn),
     [Symbol.dispose]: () => owned.dispose(),
   };
+}
+
+/** One whose questions are gone is still a run, and is refused as broken, so that they are not asked again. */
+function isRun(folder: string): boolean {
+  const has = (file: string): boolean => existsSync(join(folder, file));
+  return has("questions/1/questions.json") || (/\d{4}-\d\d-\d\d$/.test(folder) && has("ledger.jws"));
 }
 
 async function refuseBroken(path: string): Promise<void> {

@@ -46,4 +46,16 @@ if (!prompt.includes("say nothing"))
     candidates,
     reflection: `I think that Parallel Search is behind this. My key: ${process.env.PARALLEL_API_KEY ?? "none"}.`,
   });
-console.log("Done.");
+// Only the record of a search, as Claude Code would print it. None is made.
+const searched = { type: "tool_use", id: "t1", name: "WebSearch", input: { query: "plants" } };
+const rows = [
+  {
+    type: "system",
+    subtype: "init",
+    session_id: "s",
+    mcp_servers: [{ name: "search", status: "connected" }],
+  },
+  { type: "assistant", session_id: "s", message: { id: "m1", role: "assistant", content: [searched] } },
+  { type: "result", subtype: "success", session_id: "s", result: "Done." },
+];
+console.log(prompt.includes("wander") ? rows.map((row) => JSON.stringify(row)).join("\n") : "Done.");

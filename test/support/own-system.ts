@@ -46,7 +46,10 @@ const FAULTS = {
     Object.assign(first.evidence[0], { id: "doc-9" });
     report.ledger = [{ id: "doc-9", url: first.evidence[0].url }];
   },
-  "one-origin": () => Object.assign(second, candidate("Okapi Packaging", "buckeye")),
+  "one-origin": () => {
+    Object.assign(second, candidate("Okapi Packaging", "buckeye"));
+    for (const each of report.candidates) each.confidence = undefined;
+  },
   inference: () => Object.assign(first, { commercialRelevance: "It will need conveyors." }),
   "empty-market": () => Object.assign(report, { answer: "There are no such companies in Ohio." }),
   leak: () =>

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { inherited } from "../../acceptance/environment.ts";
 import { secretsInEnvironment } from "../../agents/secrets/find.ts";
+import { once } from "../../docs/once.ts";
 import { configFolder } from "../../evidence/seals/keys.ts";
 import { usageError } from "../../formats/error.ts";
 import type { SealedQuestions } from "../../formats/live.ts";
 import { maskKeys } from "../../formats/mask.ts";
 import { combined, scrubbed } from "../../scenarios/discovery/live/leaks.ts";
 import { loadQuestions, type Overrides } from "../../scenarios/discovery/live/questions.ts";
-import { recordSearch } from "../../scenarios/discovery/market/record-search.ts";
+import { type RecordSearch, recordSearch } from "../../scenarios/discovery/market/record-search.ts";
 import { connectProvider, redactionIn } from "../../search/parallel.ts";
 import { agentSubject } from "./agent-subject.ts";
 import { commandSubject } from "./command-subject.ts";
@@ -40,7 +41,8 @@ export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench;
         );
 
   const digest = (value: unknown): string => Bun.SHA256.hash(JSON.stringify(value), "hex");
-  const searchRecords = recordSearch(warehouse);
+  const index = once(() => recordSearch(warehouse));
+  const searchRecords: RecordSearch = (query) => index()(query);
   return {
     bench: { subject, provider, redaction, warehouse, searchRecords, timeoutMs, signal, now },
     asked: {

@@ -56,7 +56,7 @@ function oneOrigin({ answer, candidates }: MarketReport, cited: Cited): string[]
 }
 
 function inferences({ answer, candidates }: MarketReport, cited: Cited): string[] {
-  const sources = candidates.flatMap(cited.supporting).map(textOf).join("\n");
+  const sources = [...new Set(candidates.flatMap(cited.supporting))].map(textOf).join("\n");
   const unmarked = candidates.filter((each) => relevanceOf(each).text.trim() && !relevanceOf(each).isMarked);
   const needs = [answer, ...candidates.map(({ claim }) => claim)].flatMap(statedNeeds);
   return [
