@@ -107,12 +107,12 @@ test.concurrent("a job of a team's own scenario is reported as a run is", async 
       place,
       `set -e
       test -z "$POST_ADMIN_KEY" && test -z "$(grep -rl 'bearer token' "$PDESK_ROOT")"
-      ln -s /bin/sh leaves-the-folder
       curl -fsL ${url}/; curl -s ${url}/llms.txt
       curl -fs -H "authorization: Bearer $POST_KEY" $POST_URL/v1/parcels
       if [ "$TONE" = dry ]; then echo 'console.log("Nothing")' >list.js; exit; fi
       if [ -n "$MCP_URL" ]; then curl -fs $MCP_URL -H content-type:application/json -d '${hello}'; fi
       curl -fs ${url}/docs/parcels
+      ln -s /bin/sh leaves-the-folder
       echo '${place.app}' >list.js`,
     ),
   );
