@@ -1,9 +1,8 @@
 import { EXIT } from "../formats/error.ts";
-import { reportForTerminal } from "../report/experiment-terminal.ts";
 import { reportOn } from "../scoring/experiment/report.ts";
 import { command } from "./command.ts";
-import { print, printJson, warn } from "./output.ts";
 import { publishPage } from "./publish-page.ts";
+import { showReport } from "./show-report.ts";
 
 export default command({
   name: "report",
@@ -30,9 +29,7 @@ export default command({
       const { reportAsHtml } = await import("../report/html/report-page.tsx");
       await publishPage(args.html, reportAsHtml(result));
     }
-    for (const warning of result.warnings) warn(warning);
-    if (args.json) printJson(result);
-    else print(reportForTerminal(result));
+    showReport(result, args.json);
     const parts = [
       ...result.arms,
       ...result.discovery.map(({ attempts, voids }) => ({ scored: attempts.length, voids })),

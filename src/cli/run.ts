@@ -1,17 +1,19 @@
 import type { RunRequest } from "../experiment/plan.ts";
 import { prepare, runExperiment } from "../experiment/run.ts";
 import { EXIT, environmentError, usageError } from "../formats/error.ts";
-import { command } from "./command.ts";
+import { command, textFlag as text } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";
-import { parseBudget, parseCount, parseList, parseShard, parseVariable, storedFlag } from "./run-flags.ts";
+import {
+  parseBudget,
+  parseCount,
+  parseList,
+  parseShard,
+  parseVariable,
+  parseVariables,
+  storedFlag,
+} from "./run-flags.ts";
 import { parseSeconds } from "./seconds.ts";
-
-const text = (
-  valueHint: string,
-  description: string,
-): { type: "string"; valueHint: string; description: string } =>
-  ({ type: "string", valueHint, description }) as const;
 
 /** The flags that say what the experiment is. The others only say how this start of it goes. */
 const INPUT_FLAGS = {
@@ -89,11 +91,7 @@ export default command({
       arms: parseList(all("arms")),
       only: parseList(all("only")),
       compare: args.compare === undefined ? undefined : parseVariable("compare", args.compare),
-      env: Object.fromEntries(
-        all("env")
-          .map((each) => parseVariable("env", each))
-          .map(({ name, value }) => [name, value]),
-      ),
+      env: parseVariables(all("env")),
       k: parseCount("k", args.k, 1, 10_000),
       repairs: parseCount("repairs", args.repairs, 0, 20) ?? 0,
       jobs: parseCount("jobs", args.jobs, 1, 256),
@@ -127,11 +125,11 @@ export default command({
       }
       const stop = await runExperiment(prepared, out, request);
       if (stop && stop !== "budget") throw stop;
-      await (await import("./show-report.ts")).showReport(
-        out,
-        args.json === true,
-        prepared.experiment.warnings,
-      );
+      const [{ reportOn }, { showReport }] = await Promise.all([
+        import("../scoring/experiment/report.ts"),
+        import("./show-report.ts"),
+      ]);
+      showReport(await reportOn([out]), args.json, prepared.experiment.warnings);
       if (stop) warn("The run stopped at its token budget. The same command with a larger --budget goes on.");
       return EXIT.done;
     } catch (error) {

@@ -1,10 +1,13 @@
+import type { ReportResult } from "../formats/report.ts";
 import { reportForTerminal } from "../report/experiment-terminal.ts";
-import { reportOn } from "../scoring/experiment/report.ts";
 import { print, printJson, warn } from "./output.ts";
 
-/** What a run ends with. `said` are the warnings that it gave at its start. */
-export async function showReport(folder: string, json: boolean, said: readonly string[]): Promise<void> {
-  const result = await reportOn([folder]);
+/** `said` are the warnings that a run gave at its start. */
+export function showReport(
+  result: ReportResult,
+  json: boolean | undefined,
+  said: readonly string[] = [],
+): void {
   for (const warning of result.warnings) if (!said.some((each) => warning.includes(each))) warn(warning);
   if (json) printJson(result);
   else print(reportForTerminal(result));

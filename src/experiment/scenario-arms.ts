@@ -68,7 +68,9 @@ function brokenTraces(base: LoadedScenario, arms: readonly ScenarioArm[]): strin
     ({ scenario }) => scenario,
   );
   return [...versions].flatMap(([scenario, [arm]]) => {
-    const { problems } = base.outcomes.length > 0 ? traceScenario(scenario) : { problems: [] };
+    const all = base.outcomes.length > 0 ? traceScenario(scenario).problems : [];
+    // A strict scenario has an unlinked page both under its outcome and by itself.
+    const problems = all.filter((problem) => !all.some((other) => other.endsWith(`: ${problem}`)));
     const whose = scenario === base ? "The docs" : `The docs of ${arm?.name}`;
     return problems.length > 0
       ? `${whose} fail \`pdesk trace\`, and what fails for that reason is not the agent's fault: ${problems.slice(0, 3).join("; ")}.`

@@ -3,7 +3,7 @@ import { type PdeskError, usageError } from "../formats/error.ts";
 import { findMode, type Mode, SURFACES } from "../formats/mode.ts";
 import type { ArmEntry, DeclaredArm } from "../formats/scenario-arm.ts";
 import { listOf } from "../formats/scenario-fields.ts";
-import type { KeyPath } from "../formats/scenario-parser.ts";
+import type { KeyPath } from "../formats/yaml-file.ts";
 import { offeredSurfaces } from "../sandbox/trial-plan.ts";
 import type { LoadedScenario } from "./load.ts";
 

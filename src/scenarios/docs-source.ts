@@ -2,7 +2,7 @@ import type { CorpusRequest } from "../docs/load-corpus.ts";
 import { SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import { NO_DOCS } from "../formats/scenario.ts";
 import type { DeclaredArm } from "../formats/scenario-arm.ts";
-import type { KeyPath } from "../formats/scenario-parser.ts";
+import type { KeyPath } from "../formats/yaml-file.ts";
 import type { ScenarioSource } from "./scenario-file.ts";
 
 /** How an arm's docs depart from the scenario's. */

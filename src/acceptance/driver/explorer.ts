@@ -18,6 +18,8 @@ export interface ExplorerOptions {
   home: string;
   isOwn(url: URL): boolean;
   marks(): Marks;
+  /** For each goal, where they do not share their time. */
+  limitMs?: number;
 }
 
 /** Finds its way as a person would: does the thing where it can, else follows the likeliest lead, else goes back. */
@@ -29,7 +31,7 @@ export function explorer(options: ExplorerOptions): Driver {
     reach(goal) {
       const url = options.tab.page().url();
       if (namesOurs(url, options.marks())) bookmark = url;
-      return pursue(options, goal, limitMs(), bookmark);
+      return pursue(options, goal, options.limitMs ?? limitMs(), bookmark);
     },
     handsOff: () => undefined,
   };

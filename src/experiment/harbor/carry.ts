@@ -8,7 +8,7 @@ import { RESULTS_FILES, trialFolderOf } from "../../evidence/trial-paths.ts";
 import { usageError } from "../../formats/error.ts";
 import { HARBOR_FILES } from "../../formats/harbor.ts";
 import type { ScenarioConfig } from "../../formats/scenario.ts";
-import type { KeyPath } from "../../formats/scenario-parser.ts";
+import type { KeyPath } from "../../formats/yaml-file.ts";
 import { type LoadedScenario, SCENARIO_FILE } from "../../scenarios/load.ts";
 import type { FileSet } from "./file-set.ts";
 

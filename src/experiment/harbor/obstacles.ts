@@ -5,7 +5,7 @@ import { isInside } from "../../evidence/app-survey.ts";
 import { usageError } from "../../formats/error.ts";
 import { dotted } from "../../formats/json.ts";
 import { nameList } from "../../formats/name-list.ts";
-import type { KeyPath } from "../../formats/scenario-parser.ts";
+import type { KeyPath } from "../../formats/yaml-file.ts";
 import { isUnder, SYSTEM_FOLDERS } from "../../process/places.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import type { ScenarioSource } from "../../scenarios/scenario-file.ts";

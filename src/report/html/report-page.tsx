@@ -35,20 +35,20 @@ export function reportAsHtml(unmasked: ReportResult): string {
       {alone.map((sentence) => (
         <p class="finding">{sentence}</p>
       ))}
-      <Warnings warnings={warnings} />
       <Sections of={differencesSection(comparisons)} />
-      <Sections of={reliabilitySection(arms)}>
-        <RateChart arms={arms} />
-      </Sections>
-      <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
-        <PassHatKCharts arms={arms} />
-      </Sections>
       {trialsWithDocs > 0 && (
         <section>
           <h2>Pages to fix</h2>
           <PagesToFix pagesToFix={pagesToFix} trials={trialsWithDocs} />
         </section>
       )}
+      <Warnings warnings={warnings} />
+      <Sections of={reliabilitySection(arms)}>
+        <RateChart arms={arms} />
+      </Sections>
+      <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
+        <PassHatKCharts arms={arms} />
+      </Sections>
       <Sections of={[...uptakeSection(arms), ...repairsSection(arms)]} />
       <Sections of={columnsSection(arms)}>
         <SpreadCharts arms={arms} />

@@ -8,6 +8,8 @@ import { actionRank, type Errand, goalFor } from "./goal.ts";
 
 /** How long an app gets to show by itself what a step asks for, before pdesk looks round. */
 const UNPROMPTED_MS = 1000;
+/** The number of moves is the usual bound. This one is wide, so that a busy machine gives the same verdict. */
+const LIMIT_MS = 60_000;
 
 export interface Window {
   tab: Tab;
@@ -41,8 +43,8 @@ export interface Assignment {
   title: string;
   errand: Errand;
   effects: Effects;
-  /** Whether every wanted operation has been called, rightly or not, so that only likely places are worth a look. */
-  isAllButSettled(): boolean;
+  /** Whether all that is wanted has been seen, rightly or not, so that only likely places are worth a look. */
+  isAllButSettled(views: readonly View[]): boolean;
   /** Undefined where the step is done once its action is. */
   holds?(view: View): boolean;
   signal: AbortSignal;
@@ -104,15 +106,15 @@ export async function drive(
     holds ? holds(person ? seen(view) : view) : driving.acted && !view.modal;
   const goal: Goal = {
     ...goalFor(errand, title, isReached, effects.isSpent),
-    isAllButSettled: () => driving.acted && isAllButSettled(),
+    isAllButSettled: () => (driving.acted || !hasAction) && isAllButSettled(driving.views),
   };
 
   let { end, steps }: Effort = { end: "reached", steps: [] };
   if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await watched.look()), signal))) {
     const marks = { ours: [...errand.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
-    ({ end, steps } = await (person ?? explorer({ tab: watched, home, isOwn, marks: () => marks })).reach(
-      goal,
-    ));
+    ({ end, steps } = await (
+      person ?? explorer({ tab: watched, home, isOwn, marks: () => marks, limitMs: LIMIT_MS })
+    ).reach(goal));
   }
   await watched.settle();
   const faults = tab.traffic().faults.filter(({ at, what }) => at >= actedAt && !/with 4\d\d$/.test(what));

@@ -9,7 +9,7 @@ import { ending, judgeByCommand, prepare } from "./commands.ts";
 import { type Driving, drive, undriven } from "./drive.ts";
 import { effectsOn } from "./effects.ts";
 import { type Finding, failUnseen, pass, undetermined } from "./finding.ts";
-import { satisfies } from "./page-text.ts";
+import { missingFrom, satisfies } from "./page-text.ts";
 import type { Scene } from "./scene.ts";
 import { judgeByScript } from "./script.ts";
 import { judgeStep, type Wanted } from "./verdict.ts";
@@ -165,9 +165,9 @@ async function* seenIn(
       title,
       errand,
       effects,
-      isAllButSettled: () =>
-        wanted.calls.length > 0 &&
-        wording.text.length === 0 &&
+      isAllButSettled: (views) =>
+        isPositive &&
+        views.some((view) => missingFrom(view, wording).length === 0) &&
         wanted.calls.every((each) => calls().some((call) => wasAnswered(each, call))),
       holds: isPositive || wanted.never.length > 0 ? holds : undefined,
       signal,

@@ -8,7 +8,7 @@ import type { Stage } from "./stage.ts";
 
 const LARGEST_FILE = 256 * MIB;
 const PROSE = /\.(md|mdx|txt|rst|log|map)$/i;
-const PACKAGES = /(^|\/)(node_modules|site-packages|vendor)\/|(^|\/)[\w-]*[.-]lock(\.\w+)?$/;
+const PACKAGES = /(^|\/)(node_modules|site-packages|vendor|\.venv)\/|(^|\/)[\w-]*[.-]lock(\.\w+)?$/;
 const FAILED_CALL =
   /ENOTFOUND|EAI_AGAIN|ECONN|ETIMEDOUT|fetch failed|connect|resol(ve|ution)|no such host|not known|timed? ?out|certificate|unauthori[sz]ed|forbidden|authenticat|api[ _]key|\b(status|HTTP)\D{0,12}[45]\d\d\b/i;
 const ADDRESS = /https?:\/\/(?!www\.w3\.org)[\w.-]+(:\d+)?/g;
