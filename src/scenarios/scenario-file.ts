@@ -4,8 +4,9 @@ import { dirname, join, resolve } from "node:path";
 import * as v from "valibot";
 import { usageError } from "../formats/error.ts";
 import { ScenarioFile } from "../formats/scenario.ts";
-import type { KeyPath, ParsedScenario } from "../formats/scenario-parser.ts";
+import type { ParsedScenario } from "../formats/scenario-parser.ts";
 import { readTextFile } from "../formats/text-file.ts";
+import type { KeyPath } from "../formats/yaml-file.ts";
 
 export const SCENARIO_FILE = "scenario.yaml";
 export const EVAL_DATA = join(import.meta.dir, Bun.isStandaloneExecutable ? "." : "../..", "eval-data");

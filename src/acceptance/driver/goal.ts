@@ -19,6 +19,8 @@ export interface Goal {
   dares?: RegExp;
   /** Controls that would do something else for good. */
   avoids?(control: Control, view: View): boolean;
+  /** Whether a field's value has been sent already, so that Enter would do nothing new. */
+  wasSent?(field: Control): boolean;
   /** Called when no action is in sight, in case the app is waiting for something. True if that did anything. */
   nudge?(): Promise<boolean>;
   /** Whether a page that leads nowhere may be reloaded. It loses what the app keeps only in the page. */

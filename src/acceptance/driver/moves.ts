@@ -72,7 +72,9 @@ export function movesIn(view: View, goal: Goal, marks: Marks, isOwn: (url: URL) 
 function fieldMoves(view: View, control: Control, goal: Goal, { ours }: Marks): Move[] {
   const key = keyOf(view, control);
   if (control.role === "textbox")
-    return answerField(view, goal)?.control === control ? [{ key, kind: "action", control, rank: 0.5 }] : [];
+    return answerField(view, goal)?.control === control && !goal.wasSent?.(control)
+      ? [{ key, kind: "action", control, rank: 0.5 }]
+      : [];
   const value = control.options.find((label) => ours.some((mark) => mentions(label, mark)));
   return value && value !== control.value ? [{ key, kind: "way", control, value, rank: 4 }] : [];
 }

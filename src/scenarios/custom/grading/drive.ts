@@ -81,6 +81,7 @@ export async function drive(
     async enter(control, value) {
       const own = [...values, ...errand.marks].find((each) => mentions(value, each));
       if (own === undefined) driving.guessed.push(control.name || control.hint);
+      effects.typing(control);
       const done = await tab.enter(control, value);
       if (done && own !== undefined) driving.entered.push(own);
       if (done && own !== undefined && errand.press.length === 0) act();
@@ -105,7 +106,7 @@ export async function drive(
   const isReached = (view: View): boolean =>
     holds ? holds(person ? seen(view) : view) : driving.acted && !view.modal;
   const goal: Goal = {
-    ...goalFor(errand, title, isReached, effects.isSpent),
+    ...goalFor(errand, title, isReached, effects),
     isAllButSettled: () => (driving.acted || !hasAction) && isAllButSettled(driving.views),
   };
 

@@ -1,7 +1,6 @@
 import { fieldsOf, labelOf } from "../../../acceptance/driver/forms.ts";
 import type { Control, View } from "../../../acceptance/driver/view.ts";
 import { type Expected, wasAnswered } from "./calls.ts";
-import { formOf } from "./goal.ts";
 import type { SeenCall } from "./seen-call.ts";
 
 export interface Effects {
@@ -9,6 +8,9 @@ export interface Effects {
   pressing(kind: "action" | "way" | "guess", control: Control, view: View): void;
   /** Whether a form with this label has made a wanted call. Sent twice, it would make calls seem to be in order. */
   isSpent(label: string): boolean;
+  typing(field: Control): void;
+  /** Whether pdesk has typed into a field with this label since it last sent one. A page of results has it filled in too. */
+  isUnsent(label: string): boolean;
   /** What a guess changed through the API, if any did, as a clause. */
   strayed(): string | undefined;
 }
@@ -24,6 +26,7 @@ interface Press {
 /** Follows which press led to which calls. `calls` grows while the app is driven. */
 export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[]): Effects {
   const presses: Press[] = [];
+  const unsent = new Set<string>();
   const madeBy = ({ from }: Press, index: number): SeenCall[] => calls.slice(from, presses[index + 1]?.from);
   const isWanted = (call: SeenCall): boolean => wanted.some((each) => wasAnswered(each, call));
   const isWrite = ({ verb, status }: SeenCall): boolean => !/^(GET|HEAD)$/.test(verb) && status < 400;
@@ -37,7 +40,10 @@ export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[
         ...fieldsOf(view, each).map(labelOf),
       ]);
       presses.push({ kind, name: control.name, labels, from: calls.length });
+      for (const label of labels) unsent.delete(label);
     },
+    typing: (field) => void unsent.add(labelOf(field)),
+    isUnsent: (label) => unsent.has(label),
     isSpent: (label) =>
       presses.some(
         (press, index) =>
@@ -54,4 +60,9 @@ export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[
       return undefined;
     },
   };
+}
+
+/** Tells a button from one of the same name at another step of a wizard. */
+export function formOf(button: Control, view: View): string {
+  return [button, ...fieldsOf(view, button)].map(labelOf).join("\n");
 }

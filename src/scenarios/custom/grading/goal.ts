@@ -1,6 +1,7 @@
 import { fieldsOf, holds, labelOf } from "../../../acceptance/driver/forms.ts";
 import type { Choice, Goal } from "../../../acceptance/driver/goal.ts";
 import { type Control, isField, mentions, type View } from "../../../acceptance/driver/view.ts";
+import { type Effects, formOf } from "./effects.ts";
 
 /** A longer name is a row's own text, and says nothing of what a click does. */
 const LONGEST_NAME = 60;
@@ -21,12 +22,11 @@ export interface Errand {
   elsewhere: readonly string[];
 }
 
-/** `isSpent` tells the buttons and fields whose form has done its work. */
 export function goalFor(
   errand: Errand,
   title: string,
   isReached: Goal["isReached"],
-  isSpent: (label: string) => boolean,
+  { isSpent, isUnsent }: Effects,
 ): Goal {
   const { fill, press, hints, marks, via } = errand;
   const [leads, elsewhere] = [anyOf([...via, ...press, ...hints]), anyOf(errand.elsewhere)];
@@ -48,18 +48,16 @@ export function goalFor(
         .flatMap((control) => choiceAt(errand, [...values, ...marks], control, view) ?? []),
     leads,
     dares: anyOf(press),
+    wasSent: (field) => field.value !== "" && !isUnsent(labelOf(field)),
     avoids(control, view) {
-      if (actionRank(errand, control, view) > 0)
-        return isSpent(formOf(control, view)) || isAnothers(errand, control, view);
-      return control.role === "button" && elsewhere.test(control.name) && !leads.test(control.name);
+      if (control.role === "button" && elsewhere.test(control.name) && !leads.test(control.name)) return true;
+      return (
+        actionRank(errand, control, view) > 0 &&
+        (isSpent(formOf(control, view)) || isAnothers(errand, control, view))
+      );
     },
     mayReload: true,
   };
-}
-
-/** Tells a button from one of the same name at another step of a wizard. */
-export function formOf(button: Control, view: View): string {
-  return [button, ...fieldsOf(view, button)].map(labelOf).join("\n");
 }
 
 /** Above 0 for a control that would do what the step is about. */
@@ -72,15 +70,19 @@ export function actionRank(errand: Errand, control: Control, view: View): number
   const place = [...press, ...errand.hints].findIndex((word) => anyOf([word]).test(control.name));
   // A link or a tab that says the word leads to where it is done, unless it stands in the record's own row.
   const isWay = control.role !== "button" && !(errand.marks.length > 0 && isInOwnRow(errand, control, view));
-  if (place === -1 || isWay)
-    return filled > 0 && control.role === "button" && (press.length === 0 || SENDS.test(control.name))
-      ? 1
-      : 0;
-  return 2 + filled + 1 / (place + 2);
+  if (place !== -1 && !isWay) return 2 + filled + 1 / (place + 2);
+  if (control.role !== "button") return 0;
+  const isAskedAbout =
+    press.length > 0 &&
+    !view.controls.some(isField) &&
+    fill.some(([, value]) => value.length > 3 && mentions(view.text, value));
+  return Number(SENDS.test(control.name) ? filled > 0 || isAskedAbout : filled > 0 && press.length === 0);
 }
 
+/** "take back" is also "Take-back", and "Take this book back". */
 function anyOf(words: readonly string[]): RegExp {
-  const each = words.map((word) => RegExp.escape(word.trim()).replace(/\\x20|\\x2d/g, "[ -]?"));
+  const gap = String.raw`(?:[ -]?|(?: \p{L}+){1,2} )`;
+  const each = words.map((word) => word.trim().split(/[ -]/).map(RegExp.escape).join(gap));
   return words.length > 0 ? new RegExp(String.raw`(?<![\p{L}\d])(${each.join("|")})`, "iu") : NOTHING;
 }
 
