@@ -25,13 +25,16 @@ async function send(name, given = {}) {
   return answer.ok ? answer.json() : [];
 }
 
-async function act({ job, name, email, book, member, id }) {
+let words = "";
+
+async function act({ job, name, email, book, member, id, ...typed }) {
+  words = typed.words ?? words;
   const ids = { book: Number(book), member: Number(member), id };
   if (job === "lend" && known.loansOfBook && (await send("loansOfBook", ids)).length > 0) return;
-  await send(job, { name, email, ...ids });
+  if (job !== "search") await send(job, { name, email, ...ids });
 }
 
-async function screen(words) {
+async function screen() {
   const [books, members, onLoan, overdue, found] = await Promise.all(
     ["books", "members", "onLoan", "overdue", "search"].map((name) => send(name, { words })),
   );
@@ -45,7 +48,7 @@ async function screen(words) {
     "<!doctype html><meta charset=utf-8><title>Desk</title>",
     part(
       "Catalogue: the ten best matches",
-      '<form><label>Search <input name="words"></label> <button>Search</button></form>',
+      form("search", '<label>Search <input name="words"></label>', "Search"),
       found.slice(0, 10).map(({ title, author }) => `<p>${title}, by ${author}</p>`),
     ),
     part(
@@ -73,7 +76,7 @@ async function screen(words) {
 createServer(async (request, response) => {
   const { pathname, searchParams } = new URL(request.url, "http://desk");
   if (pathname === "/") {
-    const html = await screen(searchParams.get("words") ?? "");
+    const html = await screen();
     response.writeHead(200, { "content-type": "text/html" }).end(html);
   } else if (pathname === "/act") {
     await act(Object.fromEntries(searchParams));
