@@ -15,11 +15,14 @@ NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ig
 
 export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
 
-.PHONY: build demo browser test test-peers lint format bench clean
+.PHONY: build release demo browser test test-peers test-install lint format bench clean
 .DELETE_ON_ERROR:
 
 build: $(PACKAGES)
 	$(BUN) bin/build.ts
+
+release: $(PACKAGES)
+	$(BUN) bin/release.ts
 
 demo: build
 	dist/pdesk demo
@@ -33,6 +36,9 @@ test: build browser
 test-peers: build browser $(PEERS) $(SCIPY) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))
 	$(BUN) test --timeout 240000 --max-concurrency 2 $(ONLINE_PEERS)
+
+test-install: build browser
+	$(BUN) test --timeout 600000 ./test/install/npm.install.ts
 
 lint: $(PACKAGES)
 	$(BUN) run --bun biome ci --error-on-warnings --colors=off .

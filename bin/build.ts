@@ -1,41 +1,8 @@
 import { join } from "node:path";
+import { compile } from "./compile.ts";
 
 process.chdir(join(import.meta.dir, ".."));
 
-/**
- * Playwright requires two of its own files by their path on this machine, which the bundler cannot follow.
- * The bundler would also write that path into the binary, in place of `__dirname`.
- */
-const portablePlaywright: Bun.BunPlugin = {
-  name: "portable-playwright",
-  setup(build) {
-    const filter = /playwright-core[\\/]lib[\\/](coreBundle|serverRegistry|package|utilsBundle)\.js$/;
-    const byPath = /require\(\w+\.default\.join\(packageRoot, "(\w+\.json)"\)\)/g;
-    build.onLoad({ filter }, async ({ path }) => {
-      const source = await Bun.file(path).text();
-      const contents = source
-        .replace(byPath, 'require("../$1")')
-        .replace(/\b__(dir|file)name\b/g, "pathOfPdesk");
-      if (contents === source)
-        throw new Error(`${path} has changed: see whether it still needs this plugin.`);
-      return { contents: `"use strict"; var pathOfPdesk = process.execPath; ${contents}`, loader: "js" };
-    });
-  },
-};
-
-await Bun.build({
-  entrypoints: ["bin/pdesk.ts"],
-  format: "esm",
-  bytecode: true,
-  splitting: true,
-  minify: true,
-  plugins: [portablePlaywright],
-  compile: {
-    outfile: "dist/pdesk",
-    assets: ["./eval-data"],
-    // With these on, the binary would take settings and preload code from whatever folder it starts in.
-    autoloadDotenv: false,
-    autoloadBunfig: false,
-  },
-});
-console.error("Built dist/pdesk");
+const [outfile = "dist/pdesk"] = process.argv.slice(2);
+await compile(outfile);
+console.error(`Built ${outfile}`);

@@ -14,6 +14,8 @@ const ACTION_MS = 10_000;
 export interface LaunchOptions {
   /** Opens a window for a person. */
   headed?: boolean;
+  /** No host name resolves, not even those that Chromium looks up by itself as it starts. */
+  offline?: boolean;
   /** Closes the browser, which ends every wait on it. */
   signal?: AbortSignal;
 }
@@ -25,7 +27,11 @@ export interface OpenBrowser extends AsyncDisposable {
 }
 
 /** Starts the machine's Chrome or Chromium. Having none, or one that does not start, is exit 3. */
-export async function launchBrowser({ headed = false, signal }: LaunchOptions = {}): Promise<OpenBrowser> {
+export async function launchBrowser({
+  headed = false,
+  offline,
+  signal,
+}: LaunchOptions = {}): Promise<OpenBrowser> {
   const executablePath = requireBrowser();
   await using stack = new AsyncDisposableStack();
   const scratch = stack.use(scratchFolder());
@@ -36,7 +42,12 @@ export async function launchBrowser({ headed = false, signal }: LaunchOptions = 
       executablePath,
       headless: !headed,
       // Chromium writes its title over its environment, so the mark goes among its arguments too.
-      args: ["--disable-quic", `--${mark}`, ...(headed ? [] : HEADLESS_FLAGS)],
+      args: [
+        "--disable-quic",
+        `--${mark}`,
+        ...(headed ? [] : HEADLESS_FLAGS),
+        ...(offline ? ["--host-resolver-rules=MAP * ~NOTFOUND"] : []),
+      ],
       env: { ...process.env, [mark]: "1", XDG_CONFIG_HOME: scratch.path, XDG_CACHE_HOME: scratch.path },
       artifactsDir: scratch.path,
       timeout: LAUNCH_MS,

@@ -38,6 +38,11 @@ export const COMMANDS: Record<string, Entry> = {
     summary: "Give pass^k and the six columns over many attempts",
     load: () => import("./report.ts"),
   },
+  doctor: {
+    group: "Before a run",
+    summary: "Say what is missing on this machine, and how to get it",
+    load: () => import("./doctor.ts"),
+  },
   trace: {
     group: "Before a run",
     summary: "Check that the docs carry every outcome",

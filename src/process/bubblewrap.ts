@@ -26,6 +26,8 @@ export function findConfinement(hidden: readonly string[]): Confinement {
   const secret = [
     ...hidden.map((path) => resolve(path)),
     ...(Bun.isStandaloneExecutable ? [process.execPath] : []),
+    // npm puts the source, with its reference apps, among the toolchains that are shown.
+    ...(process.env.PDESK_NPM_PACKAGE ? [process.env.PDESK_NPM_PACKAGE] : []),
   ];
   const none = (whyNot: string): Confinement => ({ ...UNCONFINED, hidden: secret, whyNot });
   if (process.platform !== "linux") return none("bubblewrap runs only on Linux");

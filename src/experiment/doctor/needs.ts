@@ -1,0 +1,93 @@
+import { tmpdir } from "node:os";
+import { launchBrowser, requireBrowser } from "../../acceptance/browser.ts";
+import { requireRuntimes } from "../../acceptance/faults.ts";
+import { environmentError, reasonOf } from "../../formats/error.ts";
+import { findConfinement } from "../../process/bubblewrap.ts";
+import { runTrusted } from "../../process/run-trusted.ts";
+import { requireCorpusTools } from "../../scenarios/corpus/workspace.ts";
+import { connectProvider } from "../../search/parallel.ts";
+import { findCloudflared, installAdvice, quickTunnelEnvironment } from "../../tunnel/program.ts";
+import { lookAtAgent } from "./agent.ts";
+
+/** Something that a command needs of the machine. It is looked for by that command's own code. */
+export interface Need {
+  id: string;
+  neededFor: string;
+  /** Says what is there, or throws the error that says what is not. */
+  look(signal: AbortSignal): string | Promise<string>;
+}
+
+export const NEEDS: readonly Need[] = [
+  { id: "browser", neededFor: "grading an app, in check, run and demo", look: browser },
+  { id: "node", neededFor: "starting a Node.js app, and looking up packages", look: node },
+  { id: "git", neededFor: "run --corpus", look: git },
+  { id: "bubblewrap", neededFor: "keeping an agent away from your files, in run", look: bubblewrap },
+  { id: "claude", neededFor: "run --agent claude", look: () => lookAtAgent("claude") },
+  { id: "codex", neededFor: "run --agent codex", look: () => lookAtAgent("codex") },
+  { id: "cloudflared", neededFor: "tunnel, and --tunnel", look: cloudflared },
+  { id: "search", neededFor: "web search, in discovery and live", look: search },
+];
+
+async function browser(signal: AbortSignal): Promise<string> {
+  if (process.platform === "win32")
+    throw environmentError("unsupported_system", "Grading runs on Linux and macOS.", "Run it in WSL.");
+  await using opened = await launchBrowser({ offline: true, signal });
+  await opened.newPage();
+  return `${requireBrowser()} ${opened.playwright.version()} started and opened a page.`;
+}
+
+function node(): string {
+  requireRuntimes(["node", "npm"]);
+  return "node and npm are on the PATH.";
+}
+
+function git(): string {
+  requireCorpusTools();
+  return "git is on the PATH.";
+}
+
+function bubblewrap(): string {
+  const { kind, whyNot } = findConfinement([]);
+  if (kind === "bubblewrap") return "It ran a program in a sandbox.";
+  const problem = `As ${whyNot}, agents run with your own rights.`;
+  if (process.platform !== "linux")
+    throw environmentError(
+      "unsupported_system",
+      problem,
+      "To confine them, use a Linux machine, VM or container.",
+    );
+  if (!Bun.which("bwrap", { PATH: process.env.PATH ?? "" }))
+    throw environmentError(
+      "no_bubblewrap",
+      problem,
+      "Run `apt-get install bubblewrap`, or `dnf install bubblewrap`.",
+    );
+  throw environmentError(
+    "bubblewrap_broken",
+    problem,
+    "Let it make user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile with `userns`. In a container, the engine must allow them.",
+  );
+}
+
+async function cloudflared(signal: AbortSignal): Promise<string> {
+  const program = findCloudflared();
+  const env = quickTunnelEnvironment(process.env);
+  const { code, stdout, stderr } = await runTrusted({
+    argv: [program, "--version"],
+    cwd: tmpdir(),
+    env,
+    timeoutMs: 20_000,
+    signal,
+  }).catch((error: unknown) => ({ code: null, stdout: "", stderr: reasonOf(error) }));
+  if (code === 0) return `${program} ${/\d+\.\d+\.\d+/.exec(stdout)?.[0] ?? "of unknown version"} started.`;
+  throw environmentError(
+    "cloudflared_broken",
+    `\`${program} --version\` failed: ${stderr.trim().split("\n")[0] || "it printed nothing"}.`,
+    `To install it again, ${installAdvice(process.platform, process.arch)}.`,
+  );
+}
+
+function search(): string {
+  connectProvider();
+  return "PARALLEL_API_KEY is set.";
+}

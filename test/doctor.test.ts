@@ -1,0 +1,136 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { findBrowser } from "../src/acceptance/find-browser.ts";
+import { barePath, CONFINES, programs } from "./support/agents.ts";
+import { folder, pdesk } from "./support/pdesk.ts";
+
+const prints = (text) => `#!/bin/sh\necho "${text}"\n`;
+const fails = (text) => `#!/bin/sh\necho "${text}" >&2\nexit 1\n`;
+const WORKING = programs({
+  claude: prints("2.1.3 (Claude Code)"),
+  codex: prints("codex-cli 0.9.1"),
+  cloudflared: prints("cloudflared version 2026.1.2 (built 2026-01-20)"),
+  node: prints(""),
+  npm: prints(""),
+  git: prints(""),
+});
+const SECRET = "made-up-7f3a9c1e5b2d";
+const LINUX = process.platform === "linux";
+
+async function doctor(args, env) {
+  const result = await pdesk(["doctor", ...args, "--json"], { env: { PATH: WORKING, ...env } });
+  expect(result.stdout + result.stderr).not.toContain(SECRET);
+  const { checks, ...rest } = result.json();
+  return {
+    ...rest,
+    code: result.code,
+    checks,
+    of: Object.fromEntries(checks.map((check) => [check.id, check])),
+  };
+}
+
+test("on a machine that has it all, the browser and the sandbox are really started", async () => {
+  const { format, code, checks, of } = await doctor([], {
+    PATH: barePath(WORKING, dirname(Bun.which("bwrap") ?? "/usr/bin/bwrap")),
+    PDESK_BROWSER: findBrowser(),
+    ANTHROPIC_AUTH_TOKEN: SECRET,
+    ANTHROPIC_BASE_URL: `http://user:${SECRET}@127.0.0.1:9/v1`,
+    OPENAI_API_KEY: SECRET,
+    PARALLEL_API_KEY: SECRET,
+  });
+  expect(checks.filter(({ status }) => status !== "ok").map(({ id }) => id)).toEqual(
+    CONFINES ? [] : ["bubblewrap"],
+  );
+  expect([format, code]).toEqual([1, of.bubblewrap.status === "broken" ? 1 : 0]);
+  expect(of.browser.observed).toMatch(/ \d+\.[\d.]+ started and opened a page/);
+  expect(of.claude.observed).toBe(
+    "claude 2.1.3 started, with a login from ANTHROPIC_AUTH_TOKEN, for the gateway 127.0.0.1/v1.",
+  );
+  expect(of.codex.observed).toBe("codex 0.9.1 started, with a login from OPENAI_API_KEY.");
+  expect(of.cloudflared.observed).toContain("2026.1.2");
+});
+
+test.if(LINUX)("what is missing has a remedy, and fails only when it is named", async () => {
+  const env = { PATH: folder(), PDESK_BROWSER: "no-such-browser" };
+  const { code, passed, checks } = await doctor([], env);
+  expect([code, passed]).toEqual([0, true]);
+  expect(checks.map(({ id, status, remedy }) => [id, status, remedy])).toEqual(
+    Object.entries({
+      browser: "PDESK_BROWSER",
+      node: "Install",
+      git: "Install git",
+      bubblewrap: "install bubblewrap",
+      claude: "@anthropic-ai/claude-code",
+      codex: "@openai/codex",
+      cloudflared: "cloudflared-linux",
+      search: "parallel.ai",
+    }).map(([id, remedy]) => [id, "missing", expect.stringContaining(remedy)]),
+  );
+
+  const named = await pdesk(["doctor", "Cloudflared", "search"], { env });
+  expect(named.code).toBe(1);
+  expect(named.stdout).toMatch(
+    /^search +missing +PARALLEL_API_KEY is not set.*\n +Needed for: .*\n +Remedy: /m,
+  );
+  expect(named.stdout).not.toContain("browser");
+  const tunnel = await pdesk(["tunnel", "9"], { env });
+  const { observed, remedy } = checks.find(({ id }) => id === "cloudflared");
+  expect(tunnel.stderr).toContain(`${observed} ${remedy}`);
+});
+
+test.if(LINUX)(
+  "a program that is there but does not work is broken, in its own words less any secret",
+  async () => {
+    const PATH = programs({
+      chromium: fails("libnss3.so is missing"),
+      bwrap: fails("bwrap: No permissions to create new namespace"),
+      claude: fails("bad install"),
+      codex: "#!/no/such/node\n",
+      cloudflared: fails("cannot use $SERVICE_TOKEN"),
+    });
+    const { code, passed, checks, of } = await doctor([], { PATH, SERVICE_TOKEN: SECRET });
+    expect([code, passed]).toEqual([1, false]);
+    expect(checks.filter(({ status }) => status === "broken").map(({ id }) => id)).toEqual([
+      "browser",
+      "bubblewrap",
+      "claude",
+      "codex",
+      "cloudflared",
+    ]);
+    expect(of.browser.observed).toContain("did not start");
+    expect(of.bubblewrap.observed).toContain("No permissions to create new namespace");
+    expect(of.claude.observed).toContain("bad install");
+    expect(of.cloudflared.observed).toContain("cannot use");
+  },
+);
+
+test("a login file counts only if it holds a token for the model, and is left as it was", async () => {
+  const claude = JSON.stringify({
+    claudeAiOauth: { accessToken: SECRET, refreshToken: SECRET, expiresAt: 1 },
+  });
+  const HOME = folder({
+    ".claude/.credentials.json": claude,
+    "elsewhere/auth.json": JSON.stringify({ tokens: { access_token: SECRET } }),
+  });
+  const found = await doctor(["claude", "codex"], { HOME, CODEX_HOME: join(HOME, "elsewhere") });
+  expect(found.code).toBe(0);
+  expect(found.of.claude.observed).toContain(join(HOME, ".claude/.credentials.json"));
+  expect(found.of.codex.observed).toContain(join(HOME, "elsewhere/auth.json"));
+  expect(readFileSync(join(HOME, ".claude/.credentials.json"), "utf8")).toBe(claude);
+
+  const none = await doctor(["claude", "codex"], {
+    ANTHROPIC_API_KEY: "",
+    HOME: folder({
+      ".claude/.credentials.json": JSON.stringify({ mcpOAuth: { docs: { accessToken: SECRET } } }),
+      ".codex/auth.json": '{"OPENAI_API_KEY":null}',
+    }),
+  });
+  expect([none.code, none.of.claude.status, none.of.codex.status]).toEqual([1, "missing", "missing"]);
+  expect(none.of.claude.remedy).toContain("claude setup-token");
+});
+
+test("an unknown check is bad usage", async () => {
+  const { code, stderr } = await pdesk(["doctor", "chrome"], { env: { PATH: WORKING } });
+  expect([code, stderr]).toEqual([2, expect.stringContaining("Use any of: browser,")]);
+});
