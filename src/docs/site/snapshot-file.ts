@@ -75,8 +75,11 @@ export function createSnapshot(path: string): SnapshotWriter {
       if (body)
         db.query("INSERT OR REPLACE INTO contents VALUES (?, ?, ?)").run(entry.path, markdown ?? null, body);
     },
-    setMarkdown: (at, markdown) =>
-      db.query("UPDATE contents SET markdown = ? WHERE path = ?").run(markdown, at),
+    setMarkdown(at, markdown) {
+      db.query("UPDATE contents SET markdown = ? WHERE path = ?").run(markdown, at);
+      const hash = Bun.SHA256.hash(markdown, "hex");
+      db.query("UPDATE entries SET hash = hash || ? WHERE path = ?").run(hash, at);
+    },
     setLinks: (at, links) =>
       db.query("UPDATE entries SET entry = json_set(entry, '$.links', ?) WHERE path = ?").run(links, at),
     finish(info) {
