@@ -1,4 +1,5 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
+import { oneLine } from "../formats/short-text.ts";
 
 export interface HtmlLinks {
   /** What a reader can follow. */
@@ -75,5 +76,5 @@ export function textOfHtml(html: string): string {
       },
     })
     .transform(visible);
-  return decodeHTML(text).replace(/\s+/g, " ").trim();
+  return oneLine(decodeHTML(text));
 }

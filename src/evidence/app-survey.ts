@@ -1,16 +1,9 @@
-import {
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readlinkSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { PdeskError, reasonOf, usageError } from "../formats/error.ts";
 import { grouped } from "../formats/plural.ts";
 import type { LeftOut } from "../formats/seal.ts";
+import { isFolder, isInside } from "./disk-paths.ts";
 import { isExecutable } from "./seals/entries.ts";
 
 const MOST_ENTRIES = 20_000;
@@ -74,18 +67,13 @@ export function surveyApp(folder: string, own: readonly string[]): Survey {
 }
 
 export function appFolderOf(name: string): string {
-  if (statSync(name, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(name);
+  if (isFolder(name)) return realpathSync(name);
   throw usageError("no_app", `There is no folder ${name}.`, "Give the folder that the app was built in.");
 }
 
 export function unreadable(error: unknown, fallback: string): PdeskError {
   const path = error instanceof Error && "path" in error ? error.path : fallback;
   return usageError("unreadable_app", `Cannot read ${path}: ${reasonOf(error)}.`, "Mend it or move it away.");
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
 }
 
 function reasonToLeave(full: string, stats: Stats): LeftOut["why"] | undefined {

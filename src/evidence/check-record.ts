@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { PdeskError, reasonOf, usageError } from "../formats/error.ts";
-import { isInside } from "./app-survey.ts";
+import { isFolder, isInside, realPathToBe } from "./disk-paths.ts";
 import { lockTrial } from "./trial-lock.ts";
 import { TRIAL_FILES } from "./trial-paths.ts";
 
@@ -31,13 +31,8 @@ export function holdRecord(folder: string): Disposable {
   }
 }
 
-/** The real path that a folder has, or will have once it is made. */
-export function realPathToBe(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPathToBe(dirname(path)), basename(path));
-}
-
 function isOursOrFree(folder: string): boolean {
-  if (!statSync(folder).isDirectory()) return false;
+  if (!isFolder(folder)) return false;
   const names = readdirSync(folder);
   return (
     names.includes("lock") ||

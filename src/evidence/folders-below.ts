@@ -1,7 +1,8 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { usageError } from "../formats/error.ts";
 import { grouped } from "../formats/plural.ts";
+import { isFolder } from "./disk-paths.ts";
 
 /** A CI system puts an artifact's name, and perhaps the path that it was uploaded from, above each folder. */
 const DEEPEST = 4;
@@ -28,10 +29,7 @@ export function foldersIn(folder: string): string[] {
     return readdirSync(folder, { withFileTypes: true })
       .filter(({ name }) => !/^(\.|node_modules$|__MACOSX$)/.test(name))
       .filter(
-        (entry) =>
-          entry.isDirectory() ||
-          (entry.isSymbolicLink() &&
-            statSync(join(folder, entry.name), { throwIfNoEntry: false })?.isDirectory()),
+        (entry) => entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(folder, entry.name))),
       )
       .map(({ name }) => join(folder, name))
       .sort(new Intl.Collator("en", { numeric: true }).compare);

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
-import { usageError } from "../formats/error.ts";
 import { HARBOR_FILES, HarborGrade, HarborTask, IN_CONTAINER } from "../formats/harbor.ts";
 import { asObject, parseJson } from "../formats/json.ts";
 import { readTextFile } from "../formats/text-file.ts";
 import { foldersIn } from "./folders-below.ts";
-import { readStored } from "./stored-json.ts";
+import { damagedError, readStored } from "./stored-json.ts";
 
 const Words = v.nullish(v.string());
 const Amount = v.nullish(v.number());
@@ -110,9 +109,7 @@ function harborFile<Schema extends v.GenericSchema>(
   if (text.trim() === "") return undefined;
   const read = v.safeParse(schema, parseJson(text));
   if (read.success) return read.output;
-  const key = v.getDotPath(read.issues[0]);
-  const problem = key ? `"${key}" is missing or wrong` : "it is not a JSON object";
-  throw usageError("damaged_trial", `${join(folder, name)} is damaged: ${problem}.`, remedyFor(folder));
+  throw damagedError(join(folder, name), read.issues[0], remedyFor(folder));
 }
 
 function textIn(folder: string, name: string): string {

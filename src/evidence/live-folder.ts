@@ -4,9 +4,11 @@ import * as v from "valibot";
 import { usageError } from "../formats/error.ts";
 import { asObject } from "../formats/json.ts";
 import type { Capture, LiveSummary, Observation, Score, SealedQuestions } from "../formats/live.ts";
+import type { Shelf } from "../formats/seal.ts";
 import { foldersIn } from "./folders-below.ts";
+import { SEAL_FILES } from "./seals/entries.ts";
 import { signingKey } from "./seals/keys.ts";
-import { listLastSeal, openDraft, type Shelf, sealNames } from "./seals/ledger.ts";
+import { listLastSeal, openDraft, sealNames } from "./seals/ledger.ts";
 import { verifySeals } from "./seals/verify.ts";
 import { readStored, writeStored } from "./stored-json.ts";
 import { lockTrial } from "./trial-lock.ts";
@@ -73,9 +75,7 @@ export async function openLiveFolder(
     sealNames(path)
       .filter((name) => name.startsWith(shelf))
       .flatMap((name) =>
-        readdirSync(join(path, name)).flatMap((file) =>
-          /^seal\.(json|jws)$/.test(file) ? [] : `${name}/${file}`,
-        ),
+        readdirSync(join(path, name)).flatMap((file) => (SEAL_FILES.includes(file) ? [] : `${name}/${file}`)),
       );
   const documents = <Document>(shelf: Shelf): Document[] =>
     filesOn(shelf)

@@ -1,11 +1,10 @@
-import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { codeOf, reasonOf, usageError } from "../formats/error.ts";
+import { usageError } from "../formats/error.ts";
 import { defaultLogName } from "../formats/mode.ts";
+import { fileChunks } from "./file-chunks.ts";
 import type { Chunks } from "./lines.ts";
 import { trialFolderOf } from "./trial-paths.ts";
-
-const CHUNK_BYTES = 64 * 1024;
 
 export interface LogSource {
   /** For messages. */
@@ -49,24 +48,4 @@ export function logsHere(): string[] {
   if (found.length > 0) return found;
   const remedy = "Name one, as in `pdesk score html-only.log`, or give - to read stdin.";
   throw usageError("no_log", "No log was named and this folder holds no trial.", remedy);
-}
-
-/** Each chunk is valid only until the next is asked for. */
-export function* fileChunks(path: string): Generator<Uint8Array> {
-  try {
-    const file = openSync(path, "r");
-    using _closer = { [Symbol.dispose]: () => closeSync(file) };
-    const buffer = new Uint8Array(CHUNK_BYTES);
-    for (;;) {
-      const bytesRead = readSync(file, buffer);
-      if (bytesRead === 0) return;
-      yield buffer.subarray(0, bytesRead);
-    }
-  } catch (error) {
-    const remedy =
-      codeOf(error) === "EISDIR"
-        ? "Name a log file, such as html-only.log."
-        : "Check the path and try again.";
-    throw usageError("unreadable_log", `Cannot read ${path}: ${reasonOf(error)}.`, remedy);
-  }
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { Log } from "../formats/events.ts";
-import { SANDBOX_SECRET } from "../formats/mask.ts";
-import { fileChunks } from "./log-sources.ts";
+import { MASK, SANDBOX_SECRET } from "../formats/mask.ts";
+import { fileChunks } from "./file-chunks.ts";
 
 const BUILD_END = '{"evt":"build_end"';
 
@@ -40,7 +40,7 @@ export function openLogWriter(
     if (broken) throw broken;
     try {
       // An agent may put a key where it would be logged, such as in a path.
-      if (staged !== "") appendFileSync(file, staged.replace(SANDBOX_SECRET, "[masked]"));
+      if (staged !== "") appendFileSync(file, staged.replace(SANDBOX_SECRET, MASK));
       staged = "";
     } catch (error) {
       broken = error;

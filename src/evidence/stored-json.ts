@@ -1,6 +1,6 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import * as v from "valibot";
-import { usageError } from "../formats/error.ts";
+import { type PdeskError, usageError } from "../formats/error.ts";
 import { asObject, parseJson } from "../formats/json.ts";
 import { readTextFile } from "../formats/text-file.ts";
 
@@ -17,8 +17,12 @@ export function readStored<Schema extends v.GenericSchema>(
   if (Number(asObject(data).format) > 1) {
     throw usageError("newer_trial", `${path} was written by a newer pdesk.`, "Update pdesk.");
   }
-  const key = v.getDotPath(result.issues[0]);
-  throw usageError(
+  throw damagedError(path, result.issues[0], remedy);
+}
+
+export function damagedError(path: string, issue: v.BaseIssue<unknown>, remedy: string): PdeskError {
+  const key = v.getDotPath(issue);
+  return usageError(
     "damaged_trial",
     `${path} is damaged: ${key ? `"${key}" is missing or wrong` : "it is not a JSON object"}.`,
     remedy,

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
-import { realPathToBe } from "../evidence/check-record.ts";
+import { realPathToBe } from "../evidence/disk-paths.ts";
 import { usageError } from "../formats/error.ts";
 import { realOrSame } from "../process/places.ts";
 import {

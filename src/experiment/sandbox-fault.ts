@@ -1,6 +1,6 @@
 import type { AgentRun } from "../agents/agent.ts";
+import { fileChunks } from "../evidence/file-chunks.ts";
 import { readLog } from "../evidence/log-reader.ts";
-import { fileChunks } from "../evidence/log-sources.ts";
 
 /** Faults that the agent can neither cause nor work around. An API's own 5xx may be its answer to a bad request. */
 const VOIDING = new Set(["upstream_down", "rate_limited", "internal_error"]);

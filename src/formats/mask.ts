@@ -1,4 +1,4 @@
-const MASK = "[masked]";
+export const MASK = "[masked]";
 
 /** The sandbox's own keys. */
 export const SANDBOX_SECRET = /pdesk_(?:key|whsec|code)_[\w-]+|pdesk_demo_(?:secret|code)/g;

@@ -1,5 +1,17 @@
 import * as v from "valibot";
 
+/** The folders of a record that hold numbered seals. */
+export const SHELVES = [
+  "discovery",
+  "submissions",
+  "checks",
+  "questions",
+  "answers",
+  "scores",
+  "summaries",
+] as const;
+export type Shelf = (typeof SHELVES)[number];
+
 /** Paths are relative, with `/` between their parts. A folder is listed only when it is empty. */
 const Entry = v.variant("type", [
   v.object({ path: v.string(), type: v.literal("file"), sha256: v.string(), executable: v.boolean() }),
@@ -31,10 +43,7 @@ export const Ledger = v.object({
   /** Stands for the trial's identity. Null where the app was checked without one. */
   trial: v.nullable(v.string()),
   /** The SHA-256 of each `seal.json`, by the seal's name. */
-  seals: v.record(
-    v.pipe(v.string(), v.regex(/^(discovery|submissions|checks|questions|answers|scores|summaries)\/\d+$/)),
-    v.string(),
-  ),
+  seals: v.record(v.pipe(v.string(), v.regex(new RegExp(`^(${SHELVES.join("|")})/\\d+$`))), v.string()),
   /** Each ledger that this one goes on from and that its signer could not vouch for, as a compact JWS. */
   inherited: v.optional(v.array(v.string()), []),
 });

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { askSystem } from "./ask-system.ts";
-import { HAS_PROCFS, procText } from "./procfs.ts";
+import { HAS_PROCFS, procText, statFields } from "./procfs.ts";
 import { processTable } from "./table.ts";
 
 /** Among the fields of /proc/PID/stat that follow the program's name: `arg_start`, with `arg_end` after it. */
@@ -8,12 +8,7 @@ const ARGUMENTS_AT = 45;
 
 /** On Linux, takes pdesk's arguments out of what `ps` shows. Setting `process.title` does not do that in Bun. */
 export function hideOwnArguments(): boolean {
-  const stat = procText("self/stat");
-  const [start, end] = stat
-    .slice(stat.lastIndexOf(")") + 2)
-    .split(" ")
-    .slice(ARGUMENTS_AT)
-    .map(Number);
+  const [start, end] = statFields(procText("self/stat")).slice(ARGUMENTS_AT).map(Number);
   if (!start || !end) return false;
   const from = start + procText("self/cmdline").indexOf("\0") + 1;
   try {

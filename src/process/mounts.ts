@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isFolder } from "../evidence/disk-paths.ts";
 import { RESULTS_FILES } from "../evidence/trial-paths.ts";
 import { isUnder, realOrSame } from "./places.ts";
 
@@ -81,8 +82,4 @@ function argumentsOf({ kind, path }: Mount): string[] {
   if (kind === "read") return ["--ro-bind-try", path, path];
   if (kind === "write") return ["--bind", path, path];
   return isFolder(path) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
-}
-
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }

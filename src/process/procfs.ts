@@ -1,24 +1,22 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { orElse } from "../formats/or-else.ts";
 
 export const HAS_PROCFS = existsSync("/proc/self/stat");
 
-/** A process can end, or belong to someone else, between being listed and being read. */
-function orNothing<Value>(read: () => Value, nothing: Value): Value {
-  try {
-    return read();
-  } catch {
-    return nothing;
-  }
-}
-
+/** Empty on failure, as with the next two: a process can end, or belong to someone else, by the time it is read. */
 export function procText(path: string): string {
-  return orNothing(() => readFileSync(`/proc/${path}`, "latin1"), "");
+  return orElse(() => readFileSync(`/proc/${path}`, "latin1"), "");
 }
 
 export function procNames(path: string): string[] {
-  return orNothing(() => readdirSync(`/proc/${path}`), []);
+  return orElse(() => readdirSync(`/proc/${path}`), []);
 }
 
 export function procLink(path: string): string {
-  return orNothing(() => readlinkSync(`/proc/${path}`), "");
+  return orElse(() => readlinkSync(`/proc/${path}`), "");
+}
+
+/** The fields of a `stat` file after the program's name, which comes in brackets and may itself hold brackets and spaces. */
+export function statFields(stat: string): string[] {
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
 }

@@ -24,7 +24,7 @@ export function portsInUse(): number[] {
   return (HAS_PROCFS ? kernelSockets(() => true) : askLsof([])).map(({ port }) => port);
 }
 
-export function socketsFromProcfs(pids: readonly number[]): Listening[] {
+function socketsFromProcfs(pids: readonly number[]): Listening[] {
   const held = new Set(
     pids.flatMap((pid) => procNames(`${pid}/fd`).map((fd) => procLink(`${pid}/fd/${fd}`))),
   );

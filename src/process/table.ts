@@ -1,5 +1,5 @@
 import { askSystem } from "./ask-system.ts";
-import { HAS_PROCFS, procNames, procText } from "./procfs.ts";
+import { HAS_PROCFS, procNames, procText, statFields } from "./procfs.ts";
 
 export interface ProcessRow {
   pid: number;
@@ -21,8 +21,7 @@ export function tableFromProcfs(): ProcessRow[] {
   return procNames("").flatMap((name) => {
     const stat = /^\d+$/.test(name) ? procText(`${name}/stat`) : "";
     if (stat === "") return [];
-    // The program's name comes in brackets, and may itself hold brackets and spaces.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const fields = statFields(stat);
     return {
       pid: Number(name),
       parent: Number(fields[1]),

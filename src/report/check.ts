@@ -1,4 +1,5 @@
-import { isAbsolute, relative } from "node:path";
+import { relative } from "node:path";
+import { isInside } from "../evidence/disk-paths.ts";
 import type { CheckResult, Step, Verdict } from "../formats/check.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import type { Checked } from "../scenarios/check.ts";
@@ -27,10 +28,7 @@ export function checkReport({ result, record, folder }: Checked, cwd: string): s
       command === null ? `${name}: ${observed}` : `${name}: ${command} (${(ms / 1000).toFixed(1)} s)`,
       status === "fail" ? [...wrapped(observed), ...output.map((line) => `| ${printable(line)}`)] : [],
     );
-  const shown = (path: string): string => {
-    const way = relative(cwd, path);
-    return way.startsWith("..") || isAbsolute(way) ? path : way || ".";
-  };
+  const shown = (path: string): string => (isInside(cwd, path) ? relative(cwd, path) || "." : path);
   return [
     steps.map(stepEntry).join("\n"),
     checks

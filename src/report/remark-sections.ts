@@ -1,6 +1,7 @@
 import { nameList } from "../formats/name-list.ts";
 import { count } from "../formats/plural.ts";
 import type { ArmReport, Hint } from "../formats/report.ts";
+import { oneLine, shortened } from "../formats/short-text.ts";
 import { listed } from "./failure-sections.ts";
 import { masked } from "./masked.ts";
 import type { Section } from "./section.ts";
@@ -16,8 +17,7 @@ const KINDS = [
 
 /** These quote an agent or a check, so they are masked, and only then shortened. */
 function quoted(text: string): string {
-  const line = masked(text).replace(/\s+/g, " ").trim();
-  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE).toWellFormed()}…` : line;
+  return shortened(oneLine(masked(text)), LONGEST_QUOTE);
 }
 
 export function remarkSections(arms: readonly ArmReport[]): Section[] {

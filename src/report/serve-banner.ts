@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { isInside } from "../evidence/disk-paths.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
@@ -62,6 +63,5 @@ function connecting(what: string, name: string, url: string): string {
 }
 
 function shortPath(path: string, cwd: string): string {
-  const short = relative(cwd, path);
-  return short.startsWith("..") ? path : short;
+  return isInside(cwd, path) ? relative(cwd, path) : path;
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { isInside } from "../evidence/disk-paths.ts";
 import { environmentError, reasonOf, usageError } from "../formats/error.ts";
 import { count } from "../formats/plural.ts";
 import { transcriptFiles, transcriptsIn } from "../transcripts/files.ts";
@@ -47,7 +48,7 @@ export function keepTranscript(paths: readonly string[], trialFolder: string): s
 
 function commonFolder(files: readonly string[]): string {
   let folder = dirname(files[0] ?? "");
-  while (files.some((file) => relative(folder, file).startsWith("..")) && folder !== dirname(folder))
+  while (files.some((file) => !isInside(folder, file)) && folder !== dirname(folder))
     folder = dirname(folder);
   return folder;
 }

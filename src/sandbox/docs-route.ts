@@ -3,7 +3,7 @@ import type { Answer } from "../docs/surfaces.ts";
 import type { PlainRequest } from "../formats/events.ts";
 import type { Surface } from "../formats/mode.ts";
 import { withoutKeys } from "./path-reading.ts";
-import { acceptOf, loggable, type Visit } from "./visit.ts";
+import { acceptOf, isReading, loggable, type Visit } from "./visit.ts";
 
 /** With no cache in between, every fetch reaches the log and no arm is handed another's page. */
 const HEADERS = { vary: "Accept", "cache-control": "no-store", "x-content-type-options": "nosniff" };
@@ -26,7 +26,7 @@ export async function respondWithDocs(route: DocsRoute, visit: Visit, answer: An
   const missing = answer.kind === "missing" ? answer.cause : undefined;
   const path = loggable(missing ? withoutKeys(visit.path) : visit.path);
   const unclear = missing === "unclear" || undefined;
-  const reading = verb === "GET" || verb === "HEAD";
+  const reading = isReading(verb);
   const plain = (evt: PlainRequest, status: number, surface?: Surface): void =>
     log({ evt, verb, path, status }, { client, surface });
   const fetched = (format: Surface, status: number, bytes: number, pages: readonly string[]): void =>

@@ -1,4 +1,5 @@
 import { plainSpelling, surfaceNamedBy } from "../docs/paths.ts";
+import { MASK } from "../formats/mask.ts";
 
 const DOCS_WORD =
   /(^|\/)(docs?|documentation|(api-?)?(docs|reference)|guides?|tutorials?|quick-?start|getting-started|introduction|readme|help|redoc|rapidoc|scalar|swagger[\w.-]*|openapi|sitemap\.xml|robots\.txt|index\.html)(\.html)?(\/|$)|^\/api$/;
@@ -19,7 +20,7 @@ export function describeUnknown(verb: string, path: string): string {
 
 /** For a path that is no page: some APIs take their key in the path, and a wrong call must not put it in the log. */
 export function withoutKeys(path: string): string {
-  return path.replace(/[^/]+/g, (segment) => (readsAsKey(segment) ? "[masked]" : segment));
+  return path.replace(/[^/]+/g, (segment) => (readsAsKey(segment) ? MASK : segment));
 }
 
 function readsAsKey(segment: string): boolean {

@@ -6,7 +6,7 @@ import { type KnownHosts, refuseForeign } from "./mcp-gate.ts";
 import { docsMcpRoute, type Route, runtimeMcpRoute } from "./mcp-routes.ts";
 import { proxiedMcpRoute } from "./proxy/mcp-proxy.ts";
 import type { Scenario } from "./scenario.ts";
-import type { Visit } from "./visit.ts";
+import { isReading, type Visit } from "./visit.ts";
 
 export const RUNTIME_MCP_PATH = "/runtime-mcp";
 
@@ -49,7 +49,7 @@ export async function sandboxRouter({
     if (endpoint && !(wantsPage && lookUp(visit).kind !== "missing"))
       return refuseForeign(visit, knownHosts) ?? endpoint(visit);
     const answer = lookUp(visit);
-    const reading = visit.verb === "GET" || visit.verb === "HEAD";
+    const reading = isReading(visit.verb);
     const unanswered = answer.kind === "missing" ? answer.cause !== "unresolved" : !reading;
     return send(visit, (unanswered ? await api?.answer(visit) : undefined) ?? answer);
   };

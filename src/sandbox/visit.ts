@@ -48,6 +48,10 @@ export function identityPathOf(probeToken: string): string {
   return `/__pdesk/trial/${Bun.SHA256.hash(probeToken, "hex")}`;
 }
 
+export function isReading(verb: string): boolean {
+  return verb === "GET" || verb === "HEAD";
+}
+
 export function loggable(path: string): string {
   return path.slice(0, LONGEST_PATH);
 }

@@ -46,3 +46,11 @@ export function caveats(tally: ArmTally): string[] {
   }
   return notes;
 }
+
+/** `ways` are the trials' `access`, each once. */
+export function accessWarnings(ways: readonly string[]): string[] {
+  if (ways.length <= 1 && !ways.includes("mixed")) return [];
+  return [
+    `The sandbox was reached in different ways (${ways.join(", ")}), and agents fetch differently over each.`,
+  ];
+}

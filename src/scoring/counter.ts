@@ -2,7 +2,7 @@ import { usageError } from "../formats/error.ts";
 import { grouped } from "../formats/plural.ts";
 
 /** Memory grows with the number of different paths and with nothing else, so that number is bounded. */
-export const MOST_KEYS = 200_000;
+const MOST_KEYS = 200_000;
 
 export type Counter = Map<string, { count: number }>;
 

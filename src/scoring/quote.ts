@@ -1,4 +1,5 @@
 import { maskKeys } from "../formats/mask.ts";
+import { oneLine, shortened } from "../formats/short-text.ts";
 
 export const LONGEST_QUOTE = 300;
 /** Far more than is kept, so that no key is cut in two before it is masked. */
@@ -6,11 +7,9 @@ const MASKED = 4000;
 
 /** Text from a transcript, fit to keep: one short line with no keys. */
 export function quoted(text: string): string {
-  const line = maskKeys(Bun.stripANSI(text.slice(0, MASKED)))
-    .replace(/\s+/g, " ")
-    .trim();
+  const line = oneLine(maskKeys(Bun.stripANSI(text.slice(0, MASKED))));
   // A slice would keep the whole of a large output alive, and a copy does not.
-  return Buffer.from(line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line).toString();
+  return Buffer.from(shortened(line, LONGEST_QUOTE)).toString();
 }
 
 /** The line of `text` that holds the character at `at`. Of a long line, the part from the word before it. */

@@ -1,6 +1,7 @@
 import type { LogSource } from "../evidence/log-sources.ts";
 import type { Scored } from "../formats/score.ts";
 import { pagesToFix } from "./blame/ranking.ts";
+import { accessWarnings } from "./caveats.ts";
 import { type Evidence, gatherEvidence } from "./gather.ts";
 import { scoreTrial } from "./score-trial.ts";
 import { timelineOf } from "./timeline.ts";
@@ -17,12 +18,7 @@ export function scoreEvidence(trials: readonly Evidence[]): Scored {
   const scores = trials.map(scoreTrial);
   const rows = scores.map(({ row }) => row);
   const warnings = scores.flatMap((score) => score.warnings);
-  const ways = new Set(rows.flatMap(({ access }) => access ?? []));
-  if (ways.size > 1 || ways.has("mixed")) {
-    warnings.push(
-      `The sandbox was reached in different ways (${[...ways].join(", ")}), and agents fetch differently over each.`,
-    );
-  }
+  warnings.push(...accessWarnings([...new Set(rows.flatMap(({ access }) => access ?? []))]));
   if (new Set(rows.flatMap(({ sources }) => sources.time ?? [])).size > 1) {
     warnings.push("Only some trials were timed to a confirmed app. Compare the agents' own spans instead.");
   }

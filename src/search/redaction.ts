@@ -1,3 +1,4 @@
+import { MASK } from "../formats/mask.ts";
 import type { LeakKind, Redaction } from "./provider.ts";
 
 export const PROVIDER_DOMAIN = "parallel.ai";
@@ -28,7 +29,7 @@ export function redactionFor(key: string, baseUrl: URL): Redaction {
     "g",
   );
   const hidden: [LeakKind, RegExp, string][] = [
-    ["key", secret, "[masked]"],
+    ["key", secret, MASK],
     ["provider endpoint", endpoint, "[provider]"],
     ["provider name", NAME, "[provider]"],
   ];

@@ -1,5 +1,5 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { fileChunks } from "../evidence/log-sources.ts";
+import { fileChunks } from "../evidence/file-chunks.ts";
 import { type PdeskError, usageError } from "../formats/error.ts";
 import { acp } from "./acp/reader.ts";
 import { atif } from "./atif/reader.ts";

@@ -1,7 +1,7 @@
 import { codeOf, reasonOf, usageError } from "../formats/error.ts";
 import { isLoopbackHost } from "./boundary.ts";
 
-export const ANSWER_TIMEOUT_MS = 10_000;
+const ANSWER_TIMEOUT_MS = 10_000;
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(?=$|[:/])/i;
 

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import { isInside } from "../../evidence/app-survey.ts";
+import { isInside } from "../../evidence/disk-paths.ts";
 import { type PdeskError, usageError } from "../../formats/error.ts";
 import type { LeftOut } from "../../formats/seal.ts";
 import { dependenciesOf, hasWorkspaces } from "./node.ts";

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { deflateSync, gunzipSync, gzipSync, inflateSync } from "node:zlib";
+import { orElse } from "../../formats/or-else.ts";
 import { changedSince } from "../changed-files.ts";
 import { type Masker, maskText } from "./masker.ts";
 
@@ -55,7 +56,8 @@ function scrubFile(path: string, stats: Stats, masker: Masker): boolean {
   };
   const packing = size < LARGEST_UNPACKED ? PACKINGS.find(({ names }) => names.test(path)) : undefined;
   const unpacked =
-    packing && orNothing(() => packing.unpack(readFileSync(path), { maxOutputLength: LARGEST_UNPACKED }));
+    packing &&
+    orElse(() => packing.unpack(readFileSync(path), { maxOutputLength: LARGEST_UNPACKED }), undefined);
   // A small file is replaced whole, as is one that has another name: that may be the user's own login file.
   if (unpacked || size <= CHUNK || nlink > 1) {
     const masked = maskedBytes(unpacked ?? readFileSync(path), masker);
@@ -83,12 +85,4 @@ function maskedBytes(bytes: Buffer, { mask }: Masker): Buffer | undefined {
   const text = bytes.toString("latin1");
   const masked = mask(text);
   return masked === text ? undefined : Buffer.from(masked, "latin1");
-}
-
-function orNothing(unpack: () => Buffer): Buffer | undefined {
-  try {
-    return unpack();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 import { asObject, asText, type JsonObject } from "../../formats/json.ts";
 import type { Page } from "../corpus.ts";
+import { asDescription, plain } from "../description.ts";
 import { code } from "../markdown-blocks.ts";
 import { linkText } from "../markdown-links.ts";
 import { encodePath } from "../paths.ts";
-import { plain, shortened } from "../source/page-heading.ts";
 import { operationText } from "./operation-text.ts";
 import { type SchemaContext, schemaText } from "./schema-text.ts";
 import { findOperation, type Operation, operationsOf } from "./spec.ts";
@@ -73,7 +73,7 @@ export function referencePages(reference: Reference, add: (draft: PageDraft) => 
     const page = add({
       title: operation.summary,
       operations: [operation.id],
-      description: shortened(
+      description: asDescription(
         `${operation.webhook ? "Webhook" : operation.verb} ${operation.path}. ${plain(asText(operation.definition.description)?.split("\n\n")[0] ?? "")}`.trim(),
       ),
       paths: [`${folder}/${slug(operation.summary) || slug(operation.verb)}`],

@@ -1,4 +1,5 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../formats/json.ts";
+import { oneLine } from "../../formats/short-text.ts";
 import { decodePath } from "../paths.ts";
 
 const VERBS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
@@ -46,7 +47,7 @@ export function operationsOf(spec: JsonObject): Operation[] {
           dereference(spec, each),
         );
         const parameters = [...new Map(declared.map((each) => [`${each.in} ${each.name}`, each])).values()];
-        const summary = (asText(definition.summary) ?? id).replace(/\s+/g, " ").trim();
+        const summary = oneLine(asText(definition.summary) ?? id);
         return [
           {
             id,

@@ -1,7 +1,8 @@
 import { NodeHtmlMarkdown } from "node-html-markdown";
 import { type HTMLElement, parse } from "node-html-parser";
+import { oneLine } from "../../formats/short-text.ts";
+import { asDescription } from "../description.ts";
 import { fenced, table } from "../markdown-blocks.ts";
-import { shortened } from "../source/page-heading.ts";
 
 const CONTENT = ["main article", "[role=main]", "main", "article", "body"];
 const FURNITURE =
@@ -51,13 +52,10 @@ export function htmlToMarkdown(html: string, absolute: (href: string) => string)
   }
 
   const heading = content.querySelector("h1")?.text;
-  const title = (heading || tabTitle || "")
-    .replace(/\u200B/g, "")
-    .replace(/\s+/g, " ")
-    .trim();
+  const title = oneLine((heading || tabTitle || "").replace(/\u200B/g, ""));
   const body = markdownOf(content);
   const markdown = `${heading || !title ? "" : `# ${title}\n\n`}${body}\n`;
-  return { title, description: shortened(description.replace(/\s+/g, " ").trim()), markdown };
+  return { title, description: asDescription(oneLine(description)), markdown };
 }
 
 /** The narrowest element that holds the page's own text. A lone card or teaser does not hold its heading. */

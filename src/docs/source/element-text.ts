@@ -1,3 +1,4 @@
+import { oneLine } from "../../formats/short-text.ts";
 import { fenced, table } from "../markdown-blocks.ts";
 import { indent } from "./indentation.ts";
 
@@ -20,15 +21,15 @@ export const ELEMENTS = new Set([
 
 /** Markdown for an HTML element, given its children as Markdown. The text is masked, so code goes through `code`. */
 export function elementText(name: string, children: string, code: CodeMask): string {
-  const oneLine = children.replace(/\s+/g, " ").trim();
+  const line = oneLine(children);
   const mark = EMPHASIS.get(name);
-  if (mark) return oneLine && mark + oneLine + mark;
-  if (KEPT.has(name)) return `<${name}>${oneLine}</${name}>`;
-  if (/^h[1-6]$/.test(name)) return `${"#".repeat(Number(name[1]))} ${oneLine}\n\n`;
+  if (mark) return line && mark + line + mark;
+  if (KEPT.has(name)) return `<${name}>${line}</${name}>`;
+  if (/^h[1-6]$/.test(name)) return `${"#".repeat(Number(name[1]))} ${line}\n\n`;
   switch (name) {
     case "summary":
     case "dt":
-      return `**${oneLine}**\n\n`;
+      return `**${line}**\n\n`;
     case "br":
       return "<br>";
     case "hr":

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { asText, type JsonObject } from "../../formats/json.ts";
+import { oneLine } from "../../formats/short-text.ts";
+import { asDescription, LONGEST_DESCRIPTION, plain } from "../description.ts";
 import { maskCode } from "../markdown-code.ts";
 
-const LONGEST_DESCRIPTION = 200;
 /** A title and a first paragraph are near the top, so the rest of a page is never scanned for them. */
 const OPENING = 3000;
 const TOP_HEADING = /^# +(.+)|^(\S.*)\n=+[ \t]*$/m;
@@ -27,7 +28,7 @@ export function pageHeading(name: string, data: JsonObject, body: string): PageH
   const title = stated || plain(restore(heading ?? "")) || titleFromName(name);
   return {
     title,
-    description: shortened(given || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? ""))),
+    description: asDescription(given || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? ""))),
     lead: titled ? "" : `# ${title}\n\n${given && `${given}\n\n`}`,
   };
 }
@@ -37,24 +38,4 @@ export function titleFromName(name: string): string {
   const word = /^(_?index|readme)$/i.test(stem) ? posix.basename(dir) || "Home" : stem;
   const spaced = word.replace(/^\d+[-_. ]+(?=\p{L})/u, "").replace(/[-_]+/g, " ");
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
-}
-
-export function shortened(text: string): string {
-  if (text.length <= LONGEST_DESCRIPTION) return text;
-  return `${text
-    .slice(0, LONGEST_DESCRIPTION)
-    .replace(/\s\S*$/, "")
-    .toWellFormed()}…`;
-}
-
-/** Inline Markdown as the words alone. */
-export function plain(markdown: string): string {
-  const words = markdown
-    .replace(/!?\[([^\][]*)\]\([^)]*\)/g, "$1")
-    .replace(/<\/?[A-Za-z][^<>]*>|\\?\{ ?#[^{}]*\}|[*`]| #+$/g, "");
-  return oneLine(words);
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
 }

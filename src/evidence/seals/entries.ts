@@ -3,11 +3,11 @@ import { join } from "node:path";
 import type { Entry } from "../../formats/seal.ts";
 
 /** A seal's own two files, which it cannot list. */
-const OWN_FILES = ["seal.json", "seal.jws"];
+export const SEAL_FILES = ["seal.json", "seal.jws"];
 
 /** Everything in a sealed folder, in a fixed order. Nothing is skipped, and no link is followed. */
 export async function entriesOf(root: string, under = ""): Promise<Entry[]> {
-  const names = readdirSync(join(root, under)).filter((name) => under !== "" || !OWN_FILES.includes(name));
+  const names = readdirSync(join(root, under)).filter((name) => under !== "" || !SEAL_FILES.includes(name));
   if (names.length === 0 && under !== "") return [{ path: under, type: "folder" }];
   const entries: Entry[][] = [];
   for (const name of names.sort()) {

@@ -1,22 +1,12 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Ledger, type LeftOut, type Seal } from "../../formats/seal.ts";
+import { Ledger, type LeftOut, type Seal, SHELVES, type Shelf } from "../../formats/seal.ts";
+import { isFolder } from "../disk-paths.ts";
 import { readManifest } from "../manifest.ts";
 import { readStored } from "../stored-json.ts";
 import { entriesOf } from "./entries.ts";
 import type { Key } from "./keys.ts";
 import { openSigned, signedText, writeSigned } from "./signed-file.ts";
-
-export const SHELVES = [
-  "discovery",
-  "submissions",
-  "checks",
-  "questions",
-  "answers",
-  "scores",
-  "summaries",
-] as const;
-export type Shelf = (typeof SHELVES)[number];
 
 export interface Sealed {
   number: number;
@@ -75,10 +65,7 @@ export async function listLastSeal(record: string, key: Key): Promise<void> {
 /** The numbered folders that are there now, such as `submissions/1`. */
 export function sealNames(record: string): string[] {
   return SHELVES.flatMap((shelf) =>
-    (statSync(join(record, shelf), { throwIfNoEntry: false })?.isDirectory()
-      ? readdirSync(join(record, shelf))
-      : []
-    )
+    (isFolder(join(record, shelf)) ? readdirSync(join(record, shelf)) : [])
       .filter((name) => /^\d+$/.test(name))
       .sort((a, b) => Number(a) - Number(b))
       .map((name) => `${shelf}/${name}`),

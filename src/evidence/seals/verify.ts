@@ -3,12 +3,12 @@ import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { reasonOf, usageError } from "../../formats/error.ts";
 import { asObject, parseJson } from "../../formats/json.ts";
-import { Ledger, type Problem, Seal, type VerifyResult } from "../../formats/seal.ts";
+import { Ledger, type Problem, Seal, SHELVES, type VerifyResult } from "../../formats/seal.ts";
 import { RESULTS_FILES, TRIAL_FILES, trialFolderOf } from "../trial-paths.ts";
 import { differences } from "./differences.ts";
-import { entriesOf } from "./entries.ts";
+import { entriesOf, SEAL_FILES } from "./entries.ts";
 import { type Key, publicKeyFile, readPublicKey } from "./keys.ts";
-import { SHELVES, sealNames, trialIdentity } from "./ledger.ts";
+import { sealNames, trialIdentity } from "./ledger.ts";
 import { openSigned, signedText } from "./signed-file.ts";
 
 /** How far below a folder of many trials they are looked for. */
@@ -20,7 +20,7 @@ type Verdict = VerifyResult["seals"][number];
 export async function verifySeals(target: string, keyFiles: readonly string[]): Promise<VerifyResult> {
   if (!existsSync(target)) throw usageError("no_trial", `There is no ${target}.`, "Check the path.");
   const folder = statSync(target).isDirectory() ? target : trialFolderOf(realpathSync(target));
-  const single = ["seal.json", "seal.jws"].some((name) => existsSync(join(folder, name)));
+  const single = SEAL_FILES.some((name) => existsSync(join(folder, name)));
   const records = single ? [] : recordsIn(folder, DEPTH);
   if (!single && records.length === 0) {
     const remedy = "Give the log of a trial that `pdesk check` has graded, or the folder that it printed.";

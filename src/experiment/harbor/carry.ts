@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { SNAPSHOT_FILE } from "../../docs/load-corpus.ts";
 import { loadOpenApi } from "../../docs/openapi/load.ts";
 import { listFolder } from "../../docs/source/files.ts";
-import { isInside } from "../../evidence/app-survey.ts";
+import { isInside } from "../../evidence/disk-paths.ts";
 import { RESULTS_FILES, trialFolderOf } from "../../evidence/trial-paths.ts";
 import { usageError } from "../../formats/error.ts";
 import { HARBOR_FILES } from "../../formats/harbor.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { isInside } from "../../evidence/app-survey.ts";
+import { isInside } from "../../evidence/disk-paths.ts";
 import { usageError } from "../../formats/error.ts";
 import { dotted } from "../../formats/json.ts";
 import { nameList } from "../../formats/name-list.ts";

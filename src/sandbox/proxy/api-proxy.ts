@@ -4,7 +4,7 @@ import type { ApiDetails } from "../../formats/events.ts";
 import type { Surface } from "../../formats/mode.ts";
 import type { Api, ApiContext } from "../api.ts";
 import { describeUnknown, readsAsDocs } from "../path-reading.ts";
-import type { Visit } from "../visit.ts";
+import { isReading, type Visit } from "../visit.ts";
 import { upstreamAddresses } from "./addresses.ts";
 import { faultOf, forward } from "./forward.ts";
 import { type Inspection, inspect } from "./leak-guard.ts";
@@ -64,7 +64,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
         : refuse(404, "not_found", "There is no such path.");
     }
 
-    const reading = verb === "GET" || verb === "HEAD";
+    const reading = isReading(verb);
     const url = addresses.urlFor(path) + visit.query;
     if (reading && owner !== "declared") request.headers.delete("range");
     // Whether a HEAD is for docs shows only in the body of the GET, unless the API has a HEAD of its own there.

@@ -1,7 +1,7 @@
 import type { Fault } from "../../formats/events.ts";
 import { passedHeaders } from "../../http/passed-headers.ts";
 import { isLoopbackHost } from "../../webhooks/boundary.ts";
-import { PROBE_HEADER, type Visit } from "../visit.ts";
+import { isReading, PROBE_HEADER, type Visit } from "../visit.ts";
 
 const ANSWER_TIMEOUT_MS = 120_000;
 
@@ -28,7 +28,7 @@ export async function forward(
     return await fetch(url, {
       method: verb,
       headers,
-      body: verb === "GET" || verb === "HEAD" ? undefined : (body ?? request.body),
+      body: isReading(verb) ? undefined : (body ?? request.body),
       redirect: "manual",
       decompress: false,
       // A test server may close an idle connection just as it is reused, which would look like an outage.

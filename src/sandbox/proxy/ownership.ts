@@ -1,6 +1,6 @@
 import { isPassive, isWithin, plainSpelling, surfaceNamedBy } from "../../docs/paths.ts";
 import { readsAsDocs } from "../path-reading.ts";
-import type { Visit } from "../visit.ts";
+import { isReading, type Visit } from "../visit.ts";
 import type { OperationIndex } from "./operations.ts";
 
 const CREDENTIAL_HEADER = /^authorization$|api-?key|token$|secret/;
@@ -38,7 +38,7 @@ export function isListed({ paths }: ApiLayout, path: string): boolean {
 /** `path` is below the mount. */
 export function ownerOf(layout: ApiLayout, { verb, request: { headers } }: Visit, path: string): Owner {
   const { index, described, basePath, mount, docsRoot } = layout;
-  const reading = verb === "GET" || verb === "HEAD";
+  const reading = isReading(verb);
   const surface = surfaceNamedBy(path);
   if (reading && (surface === "openapi" || surface === "llms")) return "docs";
   const rest = belowBase(layout, path);

@@ -6,13 +6,13 @@ import type { AttemptCheck } from "../../formats/attempt.ts";
 import type { CommandCheck, Task } from "../../formats/corpus.ts";
 import { duration } from "../../formats/duration.ts";
 import { environmentError } from "../../formats/error.ts";
+import { oneLine, shortened } from "../../formats/short-text.ts";
 import type { Confinement } from "../../process/confinement.ts";
 import { followOutput } from "../../process/lines.ts";
 import { startPiped } from "../../process/piped.ts";
 import { newOutput, PRELUDE } from "./command-output.ts";
 import { missingProgram, programsNeededBy } from "./programs.ts";
 import { relianceOf } from "./scripts/guards.ts";
-import { shortened } from "./wording.ts";
 
 const DRAIN_MS = 5000;
 
@@ -24,7 +24,7 @@ export interface CommandPlace {
 }
 
 export function nameOfCommand({ command }: CommandCheck): string {
-  return `command ${shortened(command.trim().replace(/\s+/g, " "), 160)}`;
+  return `command ${shortened(oneLine(command), 160)}`;
 }
 
 export async function checkCommand(

@@ -1,4 +1,4 @@
-import { shortened } from "./wording.ts";
+import { shortened } from "../../formats/short-text.ts";
 
 const KEPT_AT_EACH_END = 8;
 const BEGUN = "pdesk: the check begins";

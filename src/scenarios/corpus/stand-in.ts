@@ -15,7 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { isInside } from "../../evidence/app-survey.ts";
+import { isInside } from "../../evidence/disk-paths.ts";
 import { codeOf } from "../../formats/error.ts";
 import { type Seeded, writeTaskFile } from "./workspace.ts";
 import { type Entry, entriesUnder, realTarget } from "./workspace-files.ts";

@@ -1,8 +1,6 @@
-const MOST_LISTED = 5;
+import { shortened } from "../../formats/short-text.ts";
 
-export function shortened(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
-}
+const MOST_LISTED = 5;
 
 export function quoted(text: string): string {
   return JSON.stringify(shortened(text, 160));

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { isInside } from "../../evidence/app-survey.ts";
+import { isInside } from "../../evidence/disk-paths.ts";
 import { codeOf, reasonOf } from "../../formats/error.ts";
 
 /** What stands at a path of the workspace. Only a `file` may be opened: anything else could block, or lie outside. */

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isInside } from "../../evidence/app-survey.ts";
+import { isFolder, isInside } from "../../evidence/disk-paths.ts";
 import { PdeskError, reasonOf, usageError } from "../../formats/error.ts";
 import { asObject, parseJson } from "../../formats/json.ts";
 
@@ -36,7 +36,7 @@ export function readPackageDocs(folder: string, packageName: string): PackageDoc
     }
   };
 
-  if (!existsSync(folder) || !statSync(folder).isDirectory())
+  if (!isFolder(folder))
     throw refuse("is not a folder", "Give a local folder, or leave --docs out to use the public docs.");
   try {
     visit("", [realpathSync(folder)]);

@@ -3,6 +3,7 @@ import type { ArmDifference } from "../../formats/comparison.ts";
 import type { Arm } from "../../formats/experiment.ts";
 import { findMode, SURFACES } from "../../formats/mode.ts";
 import { nameList } from "../../formats/name-list.ts";
+import { shortened } from "../../formats/short-text.ts";
 import type { Matchup } from "./matchup.ts";
 
 type Side = Omit<Arm, "env"> & { env: Record<string, string | undefined> };
@@ -68,9 +69,7 @@ function prompts(before: string, after: string): (string | false)[] {
   const changes = diffArrays(sentences(before), sentences(after));
   const quote = (side: "added" | "removed"): string => {
     const text = changes.flatMap((change) => (change[side] ? change.value : [])).join(" ");
-    return (
-      text && `"${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text}"`
-    );
+    return text && `"${shortened(text, LONGEST_QUOTE)}"`;
   };
   return [
     quote("added") && `is also told ${quote("added")}`,

@@ -1,5 +1,6 @@
 import { nameList } from "../../formats/name-list.ts";
 import { count } from "../../formats/plural.ts";
+import { accessWarnings } from "../caveats.ts";
 import { type Judged, labelOf } from "./judge.ts";
 import { remarksOf } from "./remarks.ts";
 
@@ -21,11 +22,7 @@ export function trialWarnings(attempts: readonly Judged[]): string[] {
   const distinct = (of: (attempt: Judged) => string | string[] | null | undefined): string[] => [
     ...new Set(attempts.flatMap((attempt) => (attempt.status === "void" ? [] : (of(attempt) ?? [])))),
   ];
-  const ways = distinct(({ score }) => score?.row.access);
-  if (ways.length > 1 || ways.includes("mixed"))
-    warnings.push(
-      `The sandbox was reached in different ways (${ways.join(", ")}), and agents fetch differently over each.`,
-    );
+  warnings.push(...accessWarnings(distinct(({ score }) => score?.row.access)));
   if (distinct(({ row }) => row.confinement).length > 1)
     warnings.push("Only some of the attempts were confined.");
   return warnings;

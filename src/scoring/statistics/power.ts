@@ -1,4 +1,5 @@
 import { count } from "../../formats/plural.ts";
+import { percent } from "../../formats/shares.ts";
 import { exactTest } from "./exact-test.ts";
 import { isSignificant } from "./level.ts";
 import { drawPasses, seededRandom } from "./random.ts";
@@ -39,7 +40,6 @@ export function powerOf(tasks: number, k: number): Power {
     };
   }
   const { findableRate, chanceOfFinding } = smallestEffect(tasks, k);
-  const percent = (share: number): string => `${Math.round(100 * share)}%`;
   const needed = attemptsToFind(everyTask(tasks, 0.9));
   const text =
     findableRate === null
@@ -73,8 +73,8 @@ function canBeSignificant(tasks: number, k: number): boolean {
 
 /** Bisects whole percentages. */
 function smallestEffect(tasks: number, k: number): Pick<Power, "findableRate" | "chanceOfFinding"> {
-  const chanceAt = (percent: number): number => {
-    const rates = everyTask(tasks, percent / 100);
+  const chanceAt = (points: number): number => {
+    const rates = everyTask(tasks, points / 100);
     if (tasks * k <= MOST_SIMULATED) return simulatedPower(rates, k);
     return attemptsToFind(rates) <= k ? WANTED : 0;
   };

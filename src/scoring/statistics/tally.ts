@@ -1,9 +1,7 @@
+import type { TaskTally } from "../../formats/comparison.ts";
+
 /** One task in one arm. `scored` counts passes, fails and undetermined attempts, and no voids. */
-export interface Tally {
-  passes: number;
-  undetermined: number;
-  scored: number;
-}
+export type Tally = TaskTally;
 
 /** One task of one run, in both arms. */
 export interface Pair {

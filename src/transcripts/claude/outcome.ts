@@ -1,5 +1,4 @@
-import type { JsonObject } from "../../formats/json.ts";
-import { asObject } from "../../formats/json.ts";
+import { asObject, type JsonObject } from "../../formats/json.ts";
 import type { ToolCall } from "../../formats/transcript.ts";
 import { byExitCode, type Outcome } from "../call-book.ts";
 

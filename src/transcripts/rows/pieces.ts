@@ -1,5 +1,5 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { fileChunks } from "../../evidence/log-sources.ts";
+import { fileChunks } from "../../evidence/file-chunks.ts";
 
 const PIECE = 256 * 1024;
 /** Left to itself, the collector lets dead text pile up in step with the size of the file. */

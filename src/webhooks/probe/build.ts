@@ -4,7 +4,7 @@ import type { Payload, Scheme, Stamp } from "../schemes/scheme.ts";
 import { keyOf, macOf } from "../signature.ts";
 
 /** In the order of sending. Those most likely to bring a receiver down come last. */
-export const PROBE_NAMES = [
+const PROBE_NAMES = [
   "genuine",
   "odd_spacing",
   "repeat",

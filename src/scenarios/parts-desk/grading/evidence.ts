@@ -3,6 +3,7 @@ import type { Traffic } from "../../../acceptance/driver/traffic.ts";
 import type { View } from "../../../acceptance/driver/view.ts";
 import type { Verdict } from "../../../formats/check.ts";
 import { maskKeys } from "../../../formats/mask.ts";
+import { shortened } from "../../../formats/short-text.ts";
 import type { Vehicle } from "../schemas.ts";
 import type { WorldCopy } from "../world-copy.ts";
 import type { AppFiles } from "./app-files.ts";
@@ -46,5 +47,5 @@ export function quote(text: string, longest = 160): string {
   const line = maskKeys(text)
     .trim()
     .replace(/\s*\n\s*/g, " / ");
-  return `"${line.length > longest ? `${line.slice(0, longest)}…` : line}"`;
+  return `"${shortened(line, longest)}"`;
 }
