@@ -11,7 +11,7 @@ export interface StepOptions {
   onProgress(text: string): void;
 }
 
-export function skipped(name: Step["name"], observed: string): Step {
+function skipped(name: Step["name"], observed: string): Step {
   return { name, status: "skipped", command: null, observed, ms: 0, output: [] };
 }
 

@@ -1,7 +1,7 @@
 import type { Assignment } from "./agent.ts";
 
 /** The servers that pdesk hands out, by the name under which an agent knows each. */
-export const MCP_SERVERS = ["docs", "search"] as const;
+const MCP_SERVERS = ["docs", "search"] as const;
 
 export interface McpServer {
   name: (typeof MCP_SERVERS)[number];

@@ -15,7 +15,7 @@ const MOST_RECORD_BYTES = 512 * 2 ** 20;
 const MOST_TEXT_BYTES = 8 * 2 ** 20;
 const KEPT_LINES = 3;
 
-export const PRINTED_RECORDS = "printed.jsonl";
+const PRINTED_RECORDS = "printed.jsonl";
 export const PRINTED_TEXT = "stdout.txt";
 
 export interface Supervision {
