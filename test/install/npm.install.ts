@@ -18,6 +18,7 @@ const prefix = folder();
 const PACKAGE = join(prefix, "lib/node_modules/pdesk");
 const GLOBAL = join(prefix, "bin/pdesk");
 let packed;
+let fromGit;
 
 /** With the user's own settings, which say where the registry is. */
 async function npm(cwd, ...args) {
@@ -51,6 +52,13 @@ function expectDemo({ stdout, stderr, code }) {
   expect([...new Set(reference.checks.map(({ status }) => status))]).toEqual(["pass"]);
 }
 
+async function demoFromGit() {
+  const cwd = join(folder(), "my project");
+  await Bun.write(join(cwd, "package.json"), "{}");
+  await npm(cwd, "install", "--ignore-scripts=false", `git+file://${repository}`);
+  return run([join(cwd, "node_modules/.bin/pdesk"), "demo", "--json"], { cwd });
+}
+
 beforeAll(async () => {
   // A repository of the files as they are now, whether committed or not.
   const names = await Bun.$`git ls-files -z --cached --others --exclude-standard`.cwd(PROJECT).text();
@@ -60,6 +68,8 @@ beforeAll(async () => {
     (each) => ["-c", each],
   );
   await Bun.$`git init -q && git add -A && git ${settings} commit -qm pdesk`.cwd(repository);
+  // It runs beside the other tests, and the last one reads its result.
+  fromGit = demoFromGit().catch((error) => ({ stderr: error.message }));
 
   const out = folder();
   [packed] = JSON.parse(await npm(PROJECT, "pack", "--json", "--pack-destination", out));
@@ -166,8 +176,5 @@ test("without its optional packages, it says how to get them", async () => {
 });
 
 test("from a git URL, into a project and with install scripts allowed, the demo passes", async () => {
-  const cwd = join(folder(), "my project");
-  await Bun.write(join(cwd, "package.json"), "{}");
-  await npm(cwd, "install", "--ignore-scripts=false", `git+file://${repository}`);
-  expectDemo(await run([join(cwd, "node_modules/.bin/pdesk"), "demo", "--json"], { cwd }));
+  expectDemo(await fromGit);
 });
