@@ -130,7 +130,9 @@ describe("a bad corpus is exit 2", () => {
 
   test("in YAML, and where there is no such file", () => {
     expect(refusal(() => loadText("name: a\nname: b\n", "c.yaml"))).toContain("line 2: not valid YAML");
-    expect(refusal(() => loadText("name: a\ntasks: &all [*all]\n", "c.yaml"))).toContain("line 2: task 1");
+    expect(refusal(() => loadText("name: a\ntasks: &all [*all]\n", "c.yaml"))).toContain(
+      "line 2: the alias *all",
+    );
     expect(refusal(() => loadTaskCorpus("cor"))).toContain("one of: core, holdout");
   });
 });

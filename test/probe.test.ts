@@ -202,7 +202,7 @@ describe("--payload", () => {
     ["list.json", "not a JSON object"],
     ["broken.json", "JSON Parse error"],
     ["latin1.json", "not UTF-8"],
-    ["big.json", "too large"],
+    ["big.json", "over the limit of 1 MiB"],
   ])("refuses %s in one line", async (file, words) => {
     await using server = localServer(() => reply(200));
     const cwd = folder({

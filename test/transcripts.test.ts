@@ -106,6 +106,10 @@ test.each([
   ['{"name":"app","messages":[{"role":"user"}]}', "no known format"],
   ["I built the app.\n", "plain text"],
   [`${text}{"a":${"[".repeat(1_000_000)}`, "500 levels of nesting"],
+  [
+    `{"type":"thread.started","thread_id":"a"}\n{"type":"item.completed","item":{"id":"1","type":"mcp_tool_call","arguments":{"a":${"[".repeat(600)}${"]".repeat(600)}}}}\n`,
+    "500 levels of nesting",
+  ],
 ])("what cannot be read is exit 2 with its cause (%#)", async (content, cause) => {
   await expect(readOne(content)).rejects.toMatchObject({
     exitCode: 2,

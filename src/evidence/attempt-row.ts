@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { Attempt } from "../formats/attempt.ts";
-import { dotted, isObject, type JsonObject } from "../formats/json.ts";
+import { dotted, isObject, isTooDeep, type JsonObject, TOO_DEEP } from "../formats/json.ts";
 
 /** tau-bench's own rule for a pass. */
 const FULL_REWARD = 1 - 1e-6;
@@ -12,6 +12,7 @@ export type ReadRow = { attempt: Attempt; partialReward: boolean } | { problem: 
 /** One row of an attempts file, as pdesk writes it or as `{task_id, trial, reward}`. */
 export function attemptOf(value: unknown): ReadRow {
   if (!isObject(value)) return { problem: "it is not a JSON object" };
+  if (isTooDeep(value)) return { problem: TOO_DEEP };
   if (Number(value.format) > 1) return { problem: "it was written by a newer pdesk" };
   // Data-frame libraries write null for a key that a row lacks.
   const row = Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null));

@@ -22,9 +22,10 @@ export function readStored<Schema extends v.GenericSchema>(
 
 export function damagedError(path: string, issue: v.BaseIssue<unknown>, remedy: string): PdeskError {
   const key = v.getDotPath(issue);
+  const whole = issue.input === undefined ? "it is not valid JSON" : "it is not a JSON object";
   return usageError(
     "damaged_trial",
-    `${path} is damaged: ${key ? `"${key}" is missing or wrong` : "it is not a JSON object"}.`,
+    `${path} is damaged: ${key ? `"${key}" is missing or wrong` : whole}.`,
     remedy,
   );
 }

@@ -19,3 +19,15 @@ export function readTextFile(path: string, what: string, limitMib: number): stri
     );
   }
 }
+
+/** Decoding puts U+FFFD for bytes that it cannot read, and the text would then match nothing that its writer meant. */
+export function requireUtf8(text: string, file: string, code: string): string {
+  const unreadable = text.indexOf("\ufffd");
+  if (unreadable === -1) return text;
+  const problem = `${file}, line ${lineAt(text, unreadable)}: the text is not UTF-8.`;
+  throw usageError(code, problem, "Save the file as UTF-8.");
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}

@@ -21,6 +21,8 @@ export interface ShellRun extends AsyncDisposable {
   code: number | null;
   /** The first MiB. */
   stdout: string;
+  /** Whether there was more of it than that. */
+  overflowed: boolean;
   /** The last MiB. */
   stderr: string;
 }
@@ -42,10 +44,11 @@ export async function runToEnd({ argv, cwd, env, timeoutMs, signal }: ShellOptio
     rmSync(join(path, name));
     return Bun.stripANSI(text);
   };
+  const overflowed = Bun.file(join(path, "out")).size > KEPT_BYTES;
   const [stdout, stderr] = [await take("out", 0, KEPT_BYTES), await take("err", -KEPT_BYTES)];
   if (code === null) await tree[Symbol.asyncDispose]();
   const owned = stack.move();
-  return { code, stdout, stderr, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return { code, stdout, overflowed, stderr, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
 
 /** Its last lines, as one. */

@@ -1,4 +1,5 @@
 import { type PdeskError, usageError } from "../formats/error.ts";
+import { isTooDeep } from "../formats/json.ts";
 import { grouped } from "../formats/plural.ts";
 
 const LIMITS = {
@@ -23,4 +24,10 @@ export function overLimit(what: Limit, where: string): PdeskError {
 
 export function checkLimit(what: Limit, amount: number, where: string): void {
   if (amount > LIMITS[what]) throw overLimit(what, where);
+}
+
+/** Left to overflow the stack, `JSON.stringify` would take seconds to do so. */
+export function jsonOf(value: unknown): string {
+  if (isTooDeep(value, LIMITS["levels of nesting"])) throw new RangeError("Too deep for the call stack");
+  return JSON.stringify(value);
 }

@@ -1,6 +1,7 @@
 import { split } from "shlex";
 import { asObject, asText } from "../formats/json.ts";
 import type { ToolCall } from "../formats/transcript.ts";
+import { jsonOf } from "./limits.ts";
 import { objectsIn } from "./values.ts";
 
 export type Request = Pick<ToolCall, "tool" | "kind" | "input" | "unconfined">;
@@ -33,7 +34,7 @@ export function describeRequest(tool: string, args: unknown, fallback: Kind = "o
   const fields = asObject(args);
   let kind = KINDS.find(([, names]) => names.test(name))?.[0] ?? fallback;
   if (kind === "edit" && fields.command === "view") kind = "look";
-  const input = inputOf(kind, args) ?? asText(args) ?? JSON.stringify(args ?? {});
+  const input = inputOf(kind, args) ?? asText(args) ?? jsonOf(args ?? {});
   if (kind === "shell" && input.startsWith("apply_patch")) {
     return { tool, kind: "edit", input: patchedPaths(input) ?? input };
   }

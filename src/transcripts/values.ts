@@ -1,4 +1,5 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../formats/json.ts";
+import { jsonOf } from "./limits.ts";
 
 /** Some exporters write numbers as text. */
 export function asNumber(value: unknown): number | null {
@@ -26,5 +27,5 @@ export function textOf(content: unknown): string {
 
 /** A short key for values that have no id, so that they need not be held. */
 export function digest(...values: unknown[]): string {
-  return Bun.hash(JSON.stringify(values)).toString(36);
+  return Bun.hash(jsonOf(values)).toString(36);
 }

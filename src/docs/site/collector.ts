@@ -140,7 +140,11 @@ export function createCollector(
       if (++pages > MOST_PAGES) throw refuse(`${grouped(MOST_PAGES)} pages`);
       for (const href of links.anchors) collector.want(href, base, source);
       for (const href of links.resources) collector.want(href, base, source, true);
-      const { markdown, title, description } = htmlToMarkdown(html, (href) => collector.local(href, base));
+      const { markdown, title, description } = htmlToMarkdown(
+        html,
+        (href) => collector.local(href, base),
+        path,
+      );
       kinds.set(path, "page");
       writer.put({ path, kind: "page", source, title: title || path, description }, { body, markdown });
     },

@@ -52,3 +52,9 @@ test.each([
 ])("keeps %s", (_name, html, markdown) => {
   expect(markdownOf(html)).toBe(markdown);
 });
+
+test("a page is read to 1,000 elements deep, and refused past that", () => {
+  const nested = (levels) => markdownOf(`${"<div>".repeat(levels - 1)}text`);
+  expect(nested(1000)).toBe("text");
+  expect(() => nested(1001)).toThrow("over the limit of 1,000 elements");
+});

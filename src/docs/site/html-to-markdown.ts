@@ -1,9 +1,12 @@
 import { NodeHtmlMarkdown } from "node-html-markdown";
-import { type HTMLElement, parse } from "node-html-parser";
+import { HTMLElement, parse } from "node-html-parser";
+import { usageError } from "../../formats/error.ts";
+import { grouped } from "../../formats/plural.ts";
 import { oneLine } from "../../formats/short-text.ts";
 import { asDescription } from "../description.ts";
 import { fenced, table } from "../markdown-blocks.ts";
 
+const DEEPEST = 1000;
 const CONTENT = ["main article", "[role=main]", "main", "article", "body"];
 const FURNITURE =
   "head, script, style, template, nav, svg, select, .headerlink, .hash-link, .header-anchor, .linenos, .lineno, .lnt, .ln, .line-numbers-wrapper";
@@ -30,11 +33,12 @@ export interface PageText {
 }
 
 /** A page's main content as Markdown, for a site that publishes none. `absolute` resolves its links. */
-export function htmlToMarkdown(html: string, absolute: (href: string) => string): PageText {
+export function htmlToMarkdown(html: string, absolute: (href: string) => string, page = "A page"): PageText {
   const document = parse(html, {
     blockTextElements: { script: false, style: false },
     parseNoneClosedTags: true,
   });
+  checkDepth(document, page);
   const content = contentOf(document);
   const tabTitle = document.querySelector("title")?.text;
   const description = document.querySelector('meta[name="description"]')?.getAttribute("content") ?? "";
@@ -140,4 +144,16 @@ function codeOf(pre: HTMLElement): string {
   const lines = pre.querySelectorAll(CODE_LINES).map((line) => line.text.replace(/\n$/, ""));
   const text = pre.text.trim().split("\n").length < lines.length ? lines.join("\n") : pre.text;
   return fenced(text.replace(/^\n/, ""), language);
+}
+
+/** Level by level, since all that follows is recursive. */
+function checkDepth(document: HTMLElement, page: string): void {
+  let level = [document];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > DEEPEST) {
+      const problem = `${page} is nested too deeply, over the limit of ${grouped(DEEPEST)} elements.`;
+      throw usageError("docs_too_large", problem, "Look for tags that are not closed.");
+    }
+    level = level.flatMap((element) => element.childNodes.filter((node) => node instanceof HTMLElement));
+  }
 }

@@ -6,46 +6,19 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isNode, parseDocument } from "yaml";
-import { type PdeskError, reasonOf, usageError } from "../../formats/error.ts";
+import type { PdeskError } from "../../formats/error.ts";
+import { DEEPEST } from "../../formats/json.ts";
+import {
+  type PlacedData,
+  type Reading,
+  type Refuse,
+  readPlaced,
+  tooDeep,
+} from "../../formats/placed-data.ts";
+import { readYaml } from "../../formats/yaml-document.ts";
 
-export type KeyPath = (string | number)[];
-
-/** A corpus file as data, which still knows where each value was written. */
-export interface CorpusDocument {
-  data: unknown;
-  /** The file's name, with the line of the value, or of the nearest one around it that is there. */
-  placeOf(key: KeyPath): string;
-}
-
-interface Reading {
-  data: unknown;
-  offsetOf(key: KeyPath): number | undefined;
-}
-
-type Refuse = (problem: string, offset?: number) => PdeskError;
-
-export function readDocument(text: string, file: string): CorpusDocument {
-  const yaml = /\.ya?ml$/i.test(file);
-  const at = (offset?: number): string =>
-    offset === undefined ? file : `${file}, line ${text.slice(0, offset).split("\n").length}`;
-  const refuse: Refuse = (problem, offset) =>
-    usageError(
-      "bad_corpus",
-      `${at(offset)}: not valid ${yaml ? "YAML" : "JSON"}: ${problem}.`,
-      yaml
-        ? "Indent with spaces, give each key once, and quote text that holds a colon."
-        : 'Write one JSON object, with plain "double quotes", each key once, and \\n for a line break in text.',
-    );
-  // Decoding puts this mark for bytes that it cannot read, and no agent's file would then match the text.
-  if (text.includes("\ufffd")) {
-    const problem = `${at(text.indexOf("\ufffd"))}: the text is not UTF-8.`;
-    throw usageError("bad_corpus", problem, "Save the file as UTF-8.");
-  }
-  const { data, offsetOf } = (yaml ? readYaml : readJson)(text, refuse);
-  const nearest = (key: KeyPath): number | undefined =>
-    key.length === 0 ? undefined : (offsetOf(key) ?? nearest(key.slice(0, -1)));
-  return { data, placeOf: (key) => at(nearest(key)) };
+export function readDocument(text: string, file: string): PlacedData {
+  return readPlaced(text, file, "bad_corpus", /\.ya?ml$/i.test(file) ? readYaml : readJson);
 }
 
 function readJson(text: string, refuse: Refuse): Reading {
@@ -55,40 +28,32 @@ function readJson(text: string, refuse: Refuse): Reading {
     const [error] = errors;
     if (error) {
       const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
-      throw refuse(text.trim() === "" ? "the file is empty" : words.toLowerCase(), error.offset);
+      throw notJson(refuse, text.trim() === "" ? "the file is empty" : words.toLowerCase(), error.offset);
     }
-    if (!tree) throw refuse("the file is empty");
-    refuseRepeatedKeys(tree, refuse);
+    if (!tree) throw notJson(refuse, "the file is empty");
+    checkKeysAndDepth(tree, refuse, 0);
     return { data: getNodeValue(tree), offsetOf: (key) => findNodeAtLocation(tree, key)?.offset };
   } catch (error) {
-    throw error instanceof RangeError ? refuse("it is nested too deeply") : error;
+    throw error instanceof RangeError ? tooDeep(refuse) : error;
   }
 }
 
-/** JSON keeps the last of two, so a second `checks` would quietly take the place of the first. */
-function refuseRepeatedKeys(node: Node, refuse: Refuse): void {
+/** JSON keeps the last of two keys, so a second `checks` would quietly take the place of the first. */
+function checkKeysAndDepth(node: Node, refuse: Refuse, depth: number): void {
+  if (depth > DEEPEST) throw tooDeep(refuse, node.offset);
   const seen = new Set<unknown>();
   for (const child of node.children ?? []) {
     if (child.type === "property") {
       const key: unknown = child.children?.[0]?.value;
-      if (seen.has(key)) throw refuse(`the key ${JSON.stringify(key)} is given twice`, child.offset);
+      if (seen.has(key)) throw notJson(refuse, `the key ${JSON.stringify(key)} is given twice`, child.offset);
       seen.add(key);
     }
-    refuseRepeatedKeys(child, refuse);
+    checkKeysAndDepth(child, refuse, node.type === "property" ? depth : depth + 1);
   }
 }
 
-function readYaml(text: string, refuse: Refuse): Reading {
-  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: "error" });
-  const [syntax] = document.errors;
-  if (syntax) throw refuse(reasonOf(syntax), syntax.pos[0]);
-  const offsetOf = (key: KeyPath): number | undefined => {
-    const node = document.getIn(key, true);
-    return isNode(node) ? node.range?.[0] : undefined;
-  };
-  try {
-    return { data: document.toJS(), offsetOf };
-  } catch (error) {
-    throw refuse(reasonOf(error));
-  }
+function notJson(refuse: Refuse, reason: string, offset?: number): PdeskError {
+  const remedy =
+    'Write one JSON object, with plain "double quotes", each key once, and \\n for a line break in text.';
+  return refuse(`not valid JSON: ${reason}`, remedy, offset);
 }

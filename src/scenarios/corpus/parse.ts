@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { CorpusFile, Task, TaskCheck } from "../../formats/corpus.ts";
 import { type PdeskError, usageError } from "../../formats/error.ts";
+import type { KeyPath } from "../../formats/json.ts";
 import { asArray, asObject, asText, isObject, KINDS } from "../../formats/json.ts";
-import { type KeyPath, readDocument } from "./document.ts";
+import { readDocument } from "./document.ts";
 import { syntaxErrorIn } from "./programs.ts";
 import { relianceOf } from "./scripts/guards.ts";
 

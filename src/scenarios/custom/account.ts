@@ -69,6 +69,10 @@ export async function openAccount(
     );
     throw environmentError("setup_failed", problem, "Check setup in scenario.yaml, and that the API is up.");
   }
+  if (ran?.overflowed) {
+    const remedy = "Print only its variables, and send the rest to stderr.";
+    throw environmentError("setup_failed", "The setup command printed over the limit of 1 MiB.", remedy);
+  }
   if (ran?.stdout.trim() && Object.keys(variables).length === 0)
     onProgress(
       "warning: setup printed neither NAME=VALUE lines nor one JSON object, so it gave no variables.",

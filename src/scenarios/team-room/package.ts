@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Assignment } from "../../agents/agent.ts";
 import { usageError } from "../../formats/error.ts";
-import { readTextFile } from "../../formats/text-file.ts";
+import { readTextFile, requireUtf8 } from "../../formats/text-file.ts";
 import { realTarget } from "../corpus/workspace-files.ts";
 import { readPackageDocs } from "./package-docs.ts";
 import { sourceTest } from "./package-source.ts";
@@ -85,7 +85,9 @@ function readInstructions(given: string): { text: string; file?: string } {
   const exists = realTarget(given) !== undefined && given !== "" && !statSync(given).isDirectory();
   // A mistyped path would otherwise reach the agent as its instructions, and nobody would know.
   const file = exists || /^(\S+\.(md|txt)|(\.\.?|~)?\/(\S*|.*\.(md|txt)))$/i.test(given) ? given : undefined;
-  const text = (file ? readTextFile(file, "the instructions", 1) : given).trim();
+  const text = (
+    file ? requireUtf8(readTextFile(file, "the instructions", 1), file, "unreadable_file") : given
+  ).trim();
   if (text === "")
     throw usageError(
       "no_instructions",

@@ -1,6 +1,6 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { reasonOf, usageError } from "../../formats/error.ts";
-import { isObject } from "../../formats/json.ts";
+import { isObject, isTooDeep, keepingLongIntegers, TOO_DEEP } from "../../formats/json.ts";
 import { MIB, readBody } from "../../http/body.ts";
 import type { Payload } from "../schemes/scheme.ts";
 
@@ -16,19 +16,14 @@ export async function readPayload(path: string): Promise<Payload> {
   let event: unknown;
   try {
     const bytes = await readBody(new Response(Bun.file(path).stream()), MIB);
-    if (!bytes) throw new Error("it is too large");
+    if (!bytes) throw new Error("it is over the limit of 1 MiB");
     const text = legacyHookDecode(bytes);
     if (text.includes("\ufffd")) throw new Error("some of its text is not UTF-8");
-    event = JSON.parse(text, keepLongIntegers);
+    if (isTooDeep(JSON.parse(text))) throw new Error(TOO_DEEP);
+    event = JSON.parse(text, keepingLongIntegers(JSON.rawJSON));
   } catch (error) {
     throw refusal(reasonOf(error));
   }
   if (!isObject(event)) throw refusal("it is not a JSON object");
   return event;
-}
-
-/** A 64-bit id would be rounded on its way through a double, and name another record. */
-function keepLongIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
-  const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return rounded && context?.source ? JSON.rawJSON(context.source) : value;
 }
