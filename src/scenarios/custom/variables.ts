@@ -1,22 +1,23 @@
 import { maskerFor, maskText } from "../../agents/secrets/masker.ts";
-import { isObject, parseJson } from "../../formats/json.ts";
+import { isObject, parseJsonKeepingIds } from "../../formats/json.ts";
 import { maskKeys } from "../../formats/mask.ts";
 
 export type Variables = Record<string, string>;
 
 /** Masking a shorter value would damage every text that happens to hold it. */
 const SHORTEST_MASKED = 8;
-const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)=(.*)$/gm;
+/** A quoted value may run over several lines, as a private key does. */
+const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)=("[^"]*"[ \t]*$|'[^']*'[ \t]*$|.*)/gm;
 export const PLACEHOLDER = /\$\{([A-Za-z_]\w*)\}/g;
 
 /** A JSON object's plain values, or else each `NAME=VALUE` line. Other lines are a script's chatter. */
 export function variablesIn(printed: string): Variables {
-  const json = parseJson(printed);
+  const json = parseJsonKeepingIds(printed);
   const entries = isObject(json)
     ? Object.entries(json)
     : Array.from(
-        printed.matchAll(ASSIGNMENT),
-        ([, name = "", value = ""]) => [name, value.trim().replace(/^(["'])(.*)\1$/, "$2")] as const,
+        printed.replaceAll("\r\n", "\n").matchAll(ASSIGNMENT),
+        ([, name = "", value = ""]) => [name, value.trim().replace(/^(["'])(.*)\1$/s, "$2")] as const,
       );
   return Object.fromEntries(
     entries.flatMap(([name, value]) =>
