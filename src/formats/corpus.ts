@@ -28,7 +28,8 @@ export function plainPath(path: string): string {
 
 function problemWith(path: string): string | undefined {
   const steps = plainPath(path).split("/").filter(Boolean);
-  if (/^([\\/]|[a-z]:|~[\\/])/i.test(path) || steps.includes("..")) return "leaves the workspace";
+  if (/^([\\/]|~[\\/])/.test(path) || /^[a-z]:/i.test(steps[0] ?? "") || steps.includes(".."))
+    return "leaves the workspace";
   if (steps.length === 0) return "names no file";
   if (/\p{C}/u.test(path)) return "holds a control character (in JSON, a backslash is written twice)";
   if (steps.some((step) => /^(\.git[. ]*|git~1)$/i.test(step))) return "reaches into .git";
