@@ -7,6 +7,8 @@ PRISM := .tools/prism-$(PRISM_VERSION)/node_modules/.bin/prism
 UV_VERSION := 0.13.15
 PEERS := .tools/peers/node_modules/.installed
 SCIPY := .tools/scipy/.installed
+SCHEMATHESIS := .tools/schemathesis/.installed
+CONFORMANCE := .tools/conformance/node_modules/.installed
 HARBOR := .tools/harbor/.installed
 PACKAGES := node_modules/.installed
 # Their apps and servers install packages from npm.
@@ -33,7 +35,7 @@ browser: $(PACKAGES)
 test: build browser
 	$(BUN) test --timeout 60000 ./src ./test
 
-test-peers: build browser $(PEERS) $(SCIPY) $(HARBOR)
+test-peers: build browser $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))
 	$(BUN) test --timeout 240000 --max-concurrency 2 $(ONLINE_PEERS)
 
@@ -73,6 +75,17 @@ $(PEERS): test/peers/package.json test/peers/package-lock.json
 $(SCIPY): test/peers/requirements.txt
 	python3 -m venv .tools/scipy
 	.tools/scipy/bin/pip install --quiet --disable-pip-version-check --only-binary :all: -r $<
+	touch $@
+
+$(SCHEMATHESIS): test/peers/schemathesis-requirements.txt
+	python3 -m venv .tools/schemathesis
+	.tools/schemathesis/bin/pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: --no-deps -r $<
+	touch $@
+
+$(CONFORMANCE): test/peers/conformance/package.json test/peers/conformance/package-lock.json
+	mkdir -p .tools/conformance
+	cp $^ .tools/conformance
+	cd .tools/conformance && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 	touch $@
 
 # uv takes a fifth of pip's time for these, but does not read pip's settings, such as a mirror.

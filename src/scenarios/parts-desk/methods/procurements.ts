@@ -35,6 +35,7 @@ export const insertProcurement = method({
       v.array(Given),
       v.minLength(1, "must not be empty"),
       v.maxLength(MOST_PARTS, `must have at most ${MOST_PARTS} entries`),
+      v.metadata({ uniqueItems: true }),
     ),
   }),
   output: Procurement,
