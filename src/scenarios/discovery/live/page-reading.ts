@@ -1,9 +1,9 @@
 import { textOfHtml } from "../../../docs/html-reading.ts";
-import { hasPhrase, wordsOf } from "../market/words.ts";
+import { DAY_MS } from "../market/record-dates.ts";
+import { hasPhrase, runsOf, wordsOf } from "../market/words.ts";
 
 const RUN = 3;
 const SHARED_PART = 0.8;
-const DAY_MS = 86_400_000;
 /** One such word changes what a sentence says, however much of the rest is the same. */
 const TELLING = /\d|^(no|not|never)$/;
 const DAY = /^\d{4}-\d\d-\d\d/;
@@ -37,10 +37,6 @@ export function excerptFinder(text: string): (excerpt: string) => boolean {
       passages.every((words) => words.every(isInPlace))
     );
   };
-}
-
-function runsOf(words: string[], length: number): string[] {
-  return words.slice(length - 1).map((_, at) => words.slice(at, at + length).join(" "));
 }
 
 /** The days on which a page says that it was published, in its meta tags, microdata or JSON-LD. */

@@ -24,11 +24,14 @@ export function assemble(
   const [ids, urls] = [new Set<string>(), new Set<string>()];
   const isKnown = (id: string): boolean => sources.byId(id) !== undefined || !ids.add(id);
   const cleaned = (text: string): string => {
-    const strangeUrls = urlsIn(text).filter((url) => !sources.hasUrl(url) && urls.add(url));
-    const strange = [...strangeUrls, ...evidenceIdsIn(text).filter((id) => !isKnown(id))];
-    return strange
-      .toSorted((a, b) => b.length - a.length)
-      .reduce((rest, each) => rest.replaceAll(each, REMOVED), text);
+    const [linked, named] = [urlsIn(text), evidenceIdsIn(text)];
+    const strangeUrls = linked.filter((url) => !sources.hasUrl(url) && urls.add(url));
+    const strange = new Set([...strangeUrls, ...named.filter((id) => !isKnown(id))]);
+    if (strange.size === 0) return text;
+    // The longest first, since a made-up one may be how a real one begins.
+    const cited = [...linked, ...named].toSorted((a, b) => b.length - a.length);
+    const any = new RegExp(cited.map(RegExp.escape).join("|"), "g");
+    return text.replace(any, (each) => (strange.has(each) ? REMOVED : each));
   };
   const answer = cleaned(findings.answer);
   const entries = findings.candidates.map((finding) => ({

@@ -5,12 +5,12 @@ import { coverageOf } from "./coverage.ts";
 import type { Findings, Lead } from "./findings.ts";
 import { companyDomain } from "./identity.ts";
 import { correctionFor, planFor, withoutPrivate } from "./plan.ts";
+import { DAY_MS } from "./record-dates.ts";
 import type { RecordSearch } from "./record-search.ts";
 import { type Source, sourcesOf } from "./sources.ts";
 import type { Verification } from "./status.ts";
 import type { Warehouse } from "./warehouse.ts";
 
-const DAY_MS = 86_400_000;
 const MOST_CALLS = 2;
 const RESULTS = { balanced: 10, thorough: 20 };
 

@@ -1,6 +1,6 @@
 import { groupsOf } from "./groups.ts";
 import { isRecord, type Source } from "./sources.ts";
-import { wordsOf } from "./words.ts";
+import { runsOf, wordsOf } from "./words.ts";
 
 const SHINGLE = 5;
 const FEWEST_SHINGLES = 8;
@@ -13,7 +13,7 @@ export function originsOf(sources: readonly Source[]): Source[][] {
     source,
     publisher: isRecord(source) ? "" : source.domain,
     headline: isRecord(source) ? "" : headlineOf(source.title ?? ""),
-    shingles: shinglesOf(isRecord(source) ? "" : source.excerpts.join(" ")),
+    shingles: new Set(isRecord(source) ? [] : runsOf(wordsOf(source.excerpts.join(" ")), SHINGLE)),
   }));
   return groupsOf(prints, (a, b) => {
     if (a.publisher === b.publisher || (a.headline !== "" && a.headline === b.headline)) return true;
@@ -26,9 +26,4 @@ export function originsOf(sources: readonly Source[]): Source[][] {
 function headlineOf(title: string): string {
   const words = wordsOf(title.split(/ [|–—-] /)[0] ?? "");
   return words.length >= SHORTEST_HEADLINE ? words.join(" ") : "";
-}
-
-function shinglesOf(text: string): Set<string> {
-  const words = wordsOf(text);
-  return new Set(words.slice(SHINGLE - 1).map((_, at) => words.slice(at, at + SHINGLE).join(" ")));
 }

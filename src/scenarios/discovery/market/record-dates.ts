@@ -2,7 +2,7 @@ const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 const TIME = /[T ,]+\d{1,2}:\d\d.*$/;
 const YEAR_FIRST = /^(\d{4})(?:[-/.](\d{1,2})[-/.](\d{1,2})|(\d\d)(\d\d))$/;
 const YEAR_LAST = /^(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)$/;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 /** Day 25569 of a spreadsheet's calendar is 1970-01-01. */
 const SERIAL_AT_EPOCH = 25_569;
 

@@ -18,6 +18,11 @@ export function wordsOf(text: string): string[] {
   return plain.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 }
 
+/** Every stretch of so many words in a row. */
+export function runsOf(words: string[], length: number): string[] {
+  return words.slice(length - 1).map((_, at) => words.slice(at, at + length).join(" "));
+}
+
 function singular(word: string): string {
   return word.replace(/ies$/, "y").replace(/(?<=ss)es$|(?<=..[^s])s$/, "");
 }
