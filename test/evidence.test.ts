@@ -127,6 +127,18 @@ describe.concurrent("evidence", () => {
     expect(seen.silent).toContain("returned no verdict");
   });
 
+  test("a run leaves an app that is one page, with no start command, to a reviewer", async () => {
+    await using shop = shopApi();
+    const [scenario, out] = [shopScenario(shop, { order: OUTCOMES.order }), folder()];
+    const agent = "cmd:echo '<script>fetch(\"/orders\")</script>' > index.html";
+    const { code, stderr } = await pdesk(["run", scenario, "--agent", agent, "--arms", "html", "--out", out]);
+    expect(code, stderr).toBe(0);
+    expect(JSON.parse(readFileSync(join(out, "attempts.jsonl"), "utf8"))).toMatchObject({
+      status: "undetermined",
+      reason: expect.stringContaining("no start script"),
+    });
+  });
+
   test("a setup that fails is exit 3, shows no secret, and is still torn down", async () => {
     await using shop = shopApi();
     const setup = "echo SHOP_KEY=half-made-key; echo no quota for half-made-key >&2; exit 9";

@@ -10,6 +10,7 @@ import { sealWorkspace } from "./seal-workspace.ts";
 
 /** Files that hold no program. A workspace of nothing else has no app that a reviewer could find either. */
 const NO_PROGRAM = /\.(md|txt|log|html?|json|ya?ml|xml|tgz)$/i;
+const PAGE = /\.html?$/i;
 
 /** Seals the workspace and grades it. An app that pdesk cannot take up is left to a reviewer, never failed. */
 export async function judgeApp(
@@ -27,7 +28,10 @@ export async function judgeApp(
   const unjudged = async (reason: string): Promise<Judgement> => {
     const { flags } = await sealWorkspace(`${setting.stem}.trial`, workspace, now);
     const files = new Bun.Glob("**").scanSync({ cwd: workspace });
-    if (!graded || Iterator.from(files).some((file) => !NO_PROGRAM.test(file)))
+    // The built-in briefs need a server. On a user's own API, a page that calls it may be the whole app.
+    const mayBeApp = (file: string): boolean =>
+      !NO_PROGRAM.test(file) || (evidence !== undefined && PAGE.test(file));
+    if (!graded || Iterator.from(files).some(mayBeApp))
       return { status: "undetermined", checks: [], flags, reason };
     return {
       status: "fail",
