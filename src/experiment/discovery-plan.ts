@@ -18,12 +18,13 @@ import { connectProvider } from "../search/parallel.ts";
 import { discoveryTrial } from "./discovery-trial.ts";
 import type { Plan, RunRequest } from "./plan.ts";
 import { planScenario } from "./scenario-plan.ts";
+import { TEAM_ROOM } from "./team-room.ts";
 
 /** The team room with no package named, and web search to find one. */
 export async function planDiscovery(name: string, request: RunRequest): Promise<Plan> {
   refuseMisuse(name, request);
   await using held = new AsyncDisposableStack();
-  const base = held.use(await planScenario(name, { ...request, discovery: undefined }));
+  const base = held.use(await planScenario(name, request));
   const { prompt: brief } = await loadScenario(name, { onProgress: request.onProgress });
   const target = targetOf(request.discovery?.target, brief);
   const promptFor = (asked: string): string => `${asked.trim()}\n\n${searchRequest.trim()}`;
@@ -61,7 +62,7 @@ export async function planDiscovery(name: string, request: RunRequest): Promise<
 }
 
 function refuseMisuse(name: string, { repairs, package: assigned, compare }: RunRequest): void {
-  if (name !== "team-room") throw usageError("usage", "--discovery is for team-room.", "Leave it out.");
+  if (name !== TEAM_ROOM) throw usageError("usage", "--discovery is for team-room.", "Leave it out.");
   if (repairs > 0)
     throw usageError(
       "usage",

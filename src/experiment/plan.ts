@@ -50,8 +50,6 @@ export interface TrialSetting extends Pick<RunRequest, "repairs" | "signal" | "n
   stem: string;
   /** New, empty and outside any repository. */
   workspace: string;
-  /** A private folder beside it. */
-  scratch: string;
   agent: Agent;
   confinement: Confinement;
   onProgress(text: string): void;

@@ -33,29 +33,8 @@ export interface ResultsFolder extends Disposable {
 /** Refuses a folder that holds anything but this experiment. Gives the attempts that it has so far, and changes nothing. */
 export function attemptsSoFar(folder: string, experiment: Experiment): Attempt[] {
   return onDisk(folder, () => {
-    const begun = readStored(
-      join(folder, RESULTS_FILES.experiment),
-      Experiment,
-      "Restore it, or pass another --out.",
-    );
-    if (begun) refuseChanged(begun, experiment, folder);
-    else if (
-      existsSync(folder) &&
-      readdirSync(folder).some((name) => !/^(lock|experiment\.json\.new|\..*)$/.test(name))
-    )
-      throw usageError("bad_out", `${folder} is not empty, and holds no experiment.`, "Pass another --out.");
-    return wholeLines(folder)
-      .toString()
-      .split("\n")
-      .flatMap((line, index) => {
-        const row = v.safeParse(Attempt, parseJson(line.trim()));
-        if (row.success || line.trim() === "") return row.success ? row.output : [];
-        throw usageError(
-          "bad_attempts",
-          `${attemptsFile(folder)}, line ${index + 1} is damaged.`,
-          "Restore it, or remove the line to run that attempt again.",
-        );
-      });
+    refuseOtherUse(folder, experiment);
+    return attemptsIn(wholeLines(folder), folder);
   });
 }
 
@@ -69,13 +48,14 @@ export function openResults(
     mkdirSync(folder, { recursive: true });
     using held = new DisposableStack();
     held.use(lockTrial(folder, folder, "Wait for that run to end, or pass another --out."));
-    const earlier = attemptsSoFar(folder, experiment);
+    refuseOtherUse(folder, experiment);
+    const lines = wholeLines(folder);
+    const earlier = attemptsIn(lines, folder);
     if (!existsSync(join(folder, RESULTS_FILES.experiment)))
       writeStored(join(folder, RESULTS_FILES.experiment), experiment);
     appendFileSync(attemptsFile(folder), "");
-    truncateSync(attemptsFile(folder), wholeLines(folder).length);
-    if (readFileSync(attemptsFile(folder)).at(-1) === "}".charCodeAt(0))
-      appendFileSync(attemptsFile(folder), "\n");
+    truncateSync(attemptsFile(folder), lines.length);
+    if (lines.length > lines.lastIndexOf("\n") + 1) appendFileSync(attemptsFile(folder), "\n");
     mkdirSync(join(folder, TRIALS), { recursive: true });
     for (const attempt of earlier) onEarlier(attempt);
     const setAside = setAsideUnfinished(folder, earlier);
@@ -123,6 +103,36 @@ export function openResults(
       [Symbol.dispose]: () => owned.dispose(),
     };
   });
+}
+
+function refuseOtherUse(folder: string, experiment: Experiment): void {
+  const begun = readStored(
+    join(folder, RESULTS_FILES.experiment),
+    Experiment,
+    "Restore it, or pass another --out.",
+  );
+  if (begun) refuseChanged(begun, experiment, folder);
+  else if (
+    existsSync(folder) &&
+    readdirSync(folder).some((name) => !/^(lock|experiment\.json\.new|\..*)$/.test(name))
+  )
+    throw usageError("bad_out", `${folder} is not empty, and holds no experiment.`, "Pass another --out.");
+}
+
+function attemptsIn(lines: Buffer, folder: string): Attempt[] {
+  return lines
+    .toString()
+    .split("\n")
+    .flatMap((line, index) => {
+      if (line.trim() === "") return [];
+      const row = v.safeParse(Attempt, parseJson(line.trim()));
+      if (row.success) return row.output;
+      throw usageError(
+        "bad_attempts",
+        `${attemptsFile(folder)}, line ${index + 1} is damaged.`,
+        "Restore it, or remove the line to run that attempt again.",
+      );
+    });
 }
 
 function attemptsFile(folder: string): string {

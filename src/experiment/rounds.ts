@@ -1,5 +1,3 @@
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
 import type { AgentRun, Assignment } from "../agents/agent.ts";
 import type { AttemptCheck } from "../formats/attempt.ts";
 import type { Verdict } from "../formats/check.ts";
@@ -33,29 +31,21 @@ export interface Exercise {
 
 /** The agent's first try, then a repair for each failed judgement while repairs are left. */
 export async function runRounds(setting: TrialSetting, exercise: Exercise): Promise<Outcome> {
-  const { agent, workspace, scratch, stem, slot, signal, now, onProgress } = setting;
-  const transcripts = `${stem}.trial/transcript`;
+  const { agent, workspace, stem, slot, signal, now, onProgress } = setting;
   const runs: AgentRun[] = [];
   const verdicts: Verdict[] = [];
   let judgement: Judgement | undefined;
 
-  const work: Work = async (request, more) => {
-    const round = String(runs.length + 1);
-    const record = join(scratch, `record-${round}`);
-    const prompt = judgement ? repairPrompt(request, judgement.checks) : request;
-    const run = await agent.run({
-      prompt,
+  const work: Work = (request, more) =>
+    agent.run({
+      prompt: judgement ? repairPrompt(request, judgement.checks) : request,
       workspace,
-      record,
+      record: `${stem}.trial/transcript/${runs.length + 1}`,
       env: slot.arm.env,
       timeoutMs: exercise.timeoutMs,
       signal,
       ...more,
     });
-    // Only now is the record free of the user's credentials, so a kill cannot leave one in the results.
-    if (existsSync(record)) cpSync(record, join(transcripts, round), { recursive: true });
-    return run;
-  };
 
   const ending = async (status: Verdict, more: Partial<Outcome>): Promise<Outcome> => {
     const [firstPass = status] = verdicts;

@@ -1,9 +1,9 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { prepareAgent } from "../agents/prepare.ts";
-import { configFolder, signingKey } from "../evidence/seals/keys.ts";
+import { configFolder } from "../evidence/seals/keys.ts";
 import { environmentError } from "../formats/error.ts";
 import type { Experiment } from "../formats/experiment.ts";
 import { count } from "../formats/plural.ts";
@@ -16,6 +16,7 @@ import type { Plan, RunRequest } from "./plan.ts";
 import { repositoryOf } from "./repository.ts";
 import { attemptsSoFar, openResults } from "./results-folder.ts";
 import { runSlots, type Stop } from "./scheduler.ts";
+import { sealingKey } from "./seal-workspace.ts";
 import { type Share, shareOf } from "./shard.ts";
 import { addAttempt, emptyTally, keyOf, projection, type Tally } from "./tally.ts";
 
@@ -34,17 +35,10 @@ export interface Prepared extends AsyncDisposable {
 }
 
 export async function prepare(request: RunRequest): Promise<Prepared> {
-  const { corpus, scenario = "", out } = request;
+  const { out } = request;
   await using held = new AsyncDisposableStack();
-  const plan = held.use(
-    corpus === undefined
-      ? await (await import("./scenario-plan.ts")).planScenario(scenario, request)
-      : (await import("./corpus-plan.ts")).planCorpus(corpus, request),
-  );
-  const hidden = [...(out === undefined ? [] : [out]), configFolder(), ...plan.sources].map((path) =>
-    resolve(path),
-  );
-  const confinement = findConfinement(hidden);
+  const plan = held.use(await planFor(request));
+  const confinement = findConfinement([...(out === undefined ? [] : [out]), configFolder(), ...plan.sources]);
   if (confinement.kind === "none")
     plan.warnings.push(
       `As ${confinement.whyNot}, the agent, its app and command checks run with your own rights.`,
@@ -72,6 +66,13 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     jobs: request.jobs ?? plan.jobs,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+async function planFor(request: RunRequest): Promise<Plan> {
+  const { corpus, scenario = "", discovery } = request;
+  if (corpus !== undefined) return (await import("./corpus-plan.ts")).planCorpus(corpus, request);
+  if (discovery) return (await import("./discovery-plan.ts")).planDiscovery(scenario, request);
+  return (await import("./scenario-plan.ts")).planScenario(scenario, request);
 }
 
 /** Makes the attempts that `out` lacks. */
@@ -114,7 +115,6 @@ export async function runExperiment(
         slot,
         stem,
         workspace,
-        scratch: scratch.path,
         agent,
         confinement,
         repairs,
@@ -146,7 +146,7 @@ async function checkMachine({ plan, agent }: Prepared, signal: AbortSignal): Pro
     throw environmentError("tmp_in_repository", problem, "Set TMPDIR to a folder outside any repository.");
   }
   plan.requireTools();
-  await signingKey();
+  await sealingKey();
   const environments = new Map(plan.arms.map(({ env }) => [JSON.stringify(env), env]));
   for (const env of environments.values()) await agent.checkLogin(env, signal);
 }

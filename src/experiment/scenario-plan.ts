@@ -8,12 +8,11 @@ import { assignPackage } from "../scenarios/team-room/package.ts";
 import { type Plan, type RunRequest, withComparison } from "./plan.ts";
 import { type ArmPlan, planArms } from "./scenario-arms.ts";
 import { scenarioTrial } from "./scenario-trial.ts";
+import { noArms, TEAM_ROOM, UNASSIGNED } from "./team-room.ts";
 
 const TIME_LIMIT_MS = 30 * 60_000;
-const TEAM_ROOM = "team-room";
 
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {
-  if (request.discovery) return (await import("./discovery-plan.ts")).planDiscovery(name, request);
   const { onProgress, signal } = request;
   const scenario = await loadScenario(name, { onProgress });
   const evidence = await planGrading(scenario);
@@ -75,8 +74,7 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
 }
 
 function teamRoomArms(scenario: LoadedScenario, { arms, compare, package: assigned }: RunRequest): ArmPlan {
-  if (arms)
-    throw usageError("usage", "The team room has no docs of its own, so it has no --arms.", "Leave it out.");
-  const arm = { name: assigned ? "assigned" : "unassigned", mode: "none", env: {} };
+  if (arms) throw noArms();
+  const arm = { name: assigned ? "assigned" : UNASSIGNED, mode: "none", env: {} };
   return { arms: withComparison([arm], compare), scenarioOf: () => scenario, sources: [], warnings: [] };
 }

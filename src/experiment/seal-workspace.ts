@@ -1,9 +1,10 @@
+import { once } from "../docs/once.ts";
 import { surveyApp } from "../evidence/app-survey.ts";
 import { type Key, signingKey } from "../evidence/seals/keys.ts";
 import { type Submission, sealSubmission } from "../evidence/submission.ts";
 import { EXIT, PdeskError } from "../formats/error.ts";
 
-let loaded: Promise<Key> | undefined;
+export const sealingKey = once(signingKey);
 
 /** An agent can leave what cannot be sealed, such as gigabytes of data. That is a flag on its attempt, and stops nothing. */
 export async function sealWorkspace(
@@ -11,8 +12,7 @@ export async function sealWorkspace(
   workspace: string,
   now: () => number,
 ): Promise<{ submission?: Submission; key: Key; flags: string[] }> {
-  loaded ??= signingKey();
-  const key = await loaded;
+  const key = await sealingKey();
   try {
     return {
       submission: await sealSubmission(trialFolder, surveyApp(workspace, []), key, now()),

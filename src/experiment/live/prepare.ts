@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { inherited } from "../../acceptance/environment.ts";
 import { secretsInEnvironment } from "../../agents/secrets/find.ts";
 import { once } from "../../docs/once.ts";
@@ -35,10 +34,7 @@ export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench;
   const subject =
     "command" in request.subject
       ? commandSubject(request.subject.command, env, warehouseText)
-      : await agentSubject(
-          { ...request.subject, env },
-          [out, configFolder(), ...files].map((path) => resolve(path)),
-        );
+      : await agentSubject({ ...request.subject, env }, [out, configFolder(), ...files]);
 
   const digest = (value: unknown): string => Bun.SHA256.hash(JSON.stringify(value), "hex");
   const index = once(() => recordSearch(warehouse));
