@@ -1,4 +1,4 @@
-import { EXIT, environmentError, usageError } from "../formats/error.ts";
+import { EXIT, usageError } from "../formats/error.ts";
 import { checkReport } from "../report/check.ts";
 import { checkApp } from "../scenarios/check.ts";
 import { command } from "./command.ts";
@@ -6,6 +6,7 @@ import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { parseSeconds } from "./seconds.ts";
+import { unlessStopped } from "./stopped.ts";
 
 export default command({
   name: "check",
@@ -63,9 +64,7 @@ export default command({
       now: Date.now,
       onProgress: note,
     }).catch((error: unknown) => {
-      throw signal.aborted
-        ? environmentError("interrupted", "The check was stopped.", "Nothing was judged.")
-        : error;
+      throw unlessStopped(error, signal, "check", "Nothing was judged.");
     });
 
     const { result, record, folder } = checked;

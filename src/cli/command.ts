@@ -24,8 +24,7 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
     meta: { name: `pdesk ${spec.name}`, description: spec.description },
     args: spec.args,
   };
-  const misuse = (message: string): Error =>
-    usageError("usage", message, `See \`pdesk ${spec.name} --help\`.`);
+  const misuse = misuseOf(spec.name);
 
   return {
     async help() {
@@ -51,6 +50,11 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
       return result as ExitCode;
     },
   };
+}
+
+/** Makes the error for a command's wrong use, which points to its help. */
+export function misuseOf(name: string): (problem: string) => Error {
+  return (problem) => usageError("usage", problem, `See \`pdesk ${name} --help\`.`);
 }
 
 function parseStrictly(

@@ -1,11 +1,12 @@
 import { exportToHarbor } from "../experiment/harbor/export.ts";
-import { EXIT, environmentError, usageError } from "../formats/error.ts";
+import { EXIT } from "../formats/error.ts";
 import { exportText } from "../report/export.ts";
-import { command } from "./command.ts";
+import { command, misuseOf } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";
 import { parseCount, parseList } from "./run-flags.ts";
-import { parseSeconds } from "./seconds.ts";
+import { parseMilliseconds } from "./seconds.ts";
+import { unlessStopped } from "./stopped.ts";
 
 export default command({
   name: "export",
@@ -49,7 +50,7 @@ export default command({
   ],
   async run(args, all) {
     const { scenario, out, image, binary } = args;
-    const misuse = (problem: string): Error => usageError("usage", problem, "See `pdesk export --help`.");
+    const misuse = misuseOf("export");
     if (args.target.toLowerCase() !== "harbor")
       throw misuse(`pdesk exports to harbor, not to "${args.target}".`);
     if (!out) throw misuse("Missing --out.");
@@ -64,13 +65,11 @@ export default command({
       ...{ scenario, out, image, binary, passed, signal },
       arms: parseList(all("arms")),
       port: parseCount("port", args.port, 1024, 65_535),
-      timeoutMs: args.timeout === undefined ? undefined : Math.round(1000 * parseSeconds(args.timeout)),
+      timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       now: Date.now,
       onProgress: note,
     }).catch((error: unknown) => {
-      throw signal.aborted
-        ? environmentError("interrupted", "The export was stopped.", "Nothing was written.")
-        : error;
+      throw unlessStopped(error, signal, "export", "Nothing was written.");
     });
     for (const warning of result.warnings) warn(warning);
     if (args.json) printJson(result);

@@ -1,7 +1,7 @@
-import { EXIT, usageError } from "../formats/error.ts";
+import { EXIT } from "../formats/error.ts";
 import { initForTerminal } from "../report/init.ts";
 import { initScenario, refreshScenario } from "../scenarios/init.ts";
-import { command } from "./command.ts";
+import { command, misuseOf } from "./command.ts";
 import { note, print, printJson } from "./output.ts";
 
 export default command({
@@ -39,7 +39,7 @@ export default command({
   async run(args, all) {
     const { dir: folder, docs, openapi, upstream, llms, mcp } = args;
     if ((docs === undefined) === (args.refresh !== true)) {
-      throw usageError("usage", "init needs either --docs or --refresh.", "See `pdesk init --help`.");
+      throw misuseOf("init")("init needs either --docs or --refresh.");
     }
     const operations = all("operations")
       .flatMap((list) => list.split(/[,;\n]/).map((name) => name.trim()))

@@ -2,18 +2,19 @@ import { parse } from "node:path";
 import { openLiveFolder } from "../evidence/live-folder.ts";
 import { prepareLive, refuseChanged } from "../experiment/live/prepare.ts";
 import { runRunbook, type Standing } from "../experiment/live/runbook.ts";
-import { EXIT, type ExitCode, environmentError, usageError } from "../formats/error.ts";
+import { EXIT, type ExitCode } from "../formats/error.ts";
 import { liveJsonSchema } from "../formats/live-schemas.ts";
 import { answerText } from "../report/live-answer.ts";
 import { summaryText } from "../report/live-summary.ts";
-import { command, textFlag as text } from "./command.ts";
+import { command, misuseOf, textFlag as text } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { terminalScorer } from "./live-scorer.ts";
 import { note, print, printJson, warn } from "./output.ts";
 import { parseList, parseVariables } from "./run-flags.ts";
-import { parseSeconds } from "./seconds.ts";
+import { parseMilliseconds } from "./seconds.ts";
+import { unlessStopped } from "./stopped.ts";
 
-const misuse = (problem: string): Error => usageError("usage", problem, "See `pdesk live --help`.");
+const misuse = misuseOf("live");
 
 export default command({
   name: "live",
@@ -82,7 +83,7 @@ export default command({
         ...{ questions, subject, warehouse, out, signal },
         web: args.web && args.web === "on",
         env: parseVariables(all("env")),
-        timeoutMs: Math.round(1000 * parseSeconds(args.timeout ?? "10m")),
+        timeoutMs: parseMilliseconds(args.timeout ?? "10m"),
         now: Date.now,
       });
       using folder = await openLiveFolder(out, asked, Date.now);
@@ -105,13 +106,7 @@ export default command({
       signal.throwIfAborted();
       return conclude(standing, folder.path, args.json === true);
     } catch (error) {
-      throw signal.aborted
-        ? environmentError(
-            "interrupted",
-            "The run was stopped.",
-            "The same command resumes it, and asks nothing twice.",
-          )
-        : error;
+      throw unlessStopped(error, signal, "run", "The same command resumes it, and asks nothing twice.");
     }
   },
 });

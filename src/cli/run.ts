@@ -1,7 +1,7 @@
 import type { RunRequest } from "../experiment/plan.ts";
 import { prepare, runExperiment } from "../experiment/run.ts";
-import { EXIT, environmentError, usageError } from "../formats/error.ts";
-import { command, textFlag as text } from "./command.ts";
+import { EXIT } from "../formats/error.ts";
+import { command, misuseOf, textFlag as text } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";
 import {
@@ -13,7 +13,8 @@ import {
   parseVariables,
   storedFlag,
 } from "./run-flags.ts";
-import { parseSeconds } from "./seconds.ts";
+import { parseMilliseconds } from "./seconds.ts";
+import { unlessStopped } from "./stopped.ts";
 
 /** The flags that say what the experiment is. The others only say how this start of it goes. */
 const INPUT_FLAGS = {
@@ -66,7 +67,7 @@ export default command({
   ],
   async run(args, all) {
     const { scenario, corpus, agent, model, out, docs, instructions } = args;
-    const misuse = (problem: string): Error => usageError("usage", problem, "See `pdesk run --help`.");
+    const misuse = misuseOf("run");
     if ((scenario === undefined) === (corpus === undefined))
       throw misuse("Give either a scenario or --corpus.");
     if (agent === undefined) throw misuse("Missing --agent.");
@@ -96,7 +97,7 @@ export default command({
       repairs: parseCount("repairs", args.repairs, 0, 20) ?? 0,
       jobs: parseCount("jobs", args.jobs, 1, 256),
       budget: parseBudget(args.budget),
-      timeoutMs: args.timeout === undefined ? undefined : Math.round(1000 * parseSeconds(args.timeout)),
+      timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       promptFile: args["prompt-file"],
       package: args.package === undefined ? undefined : { package: args.package, docs, instructions },
       discovery: args.discovery ? { target: args.target } : undefined,
@@ -133,9 +134,7 @@ export default command({
       if (stop) warn("The run stopped at its token budget. The same command with a larger --budget goes on.");
       return EXIT.done;
     } catch (error) {
-      throw signal.aborted
-        ? environmentError("interrupted", "The run was stopped.", "The same command resumes it.")
-        : error;
+      throw unlessStopped(error, signal, "run", "The same command resumes it.");
     }
   },
 });

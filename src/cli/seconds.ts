@@ -13,3 +13,7 @@ export function parseSeconds(text: string): number {
     "Give --timeout a number of seconds, up to 86400, or one such as 30m.",
   );
 }
+
+export function parseMilliseconds(text: string): number {
+  return Math.round(1000 * parseSeconds(text));
+}

@@ -1,12 +1,8 @@
-import { readManifest } from "../evidence/manifest.ts";
-import { trialFolderOf } from "../evidence/trial-paths.ts";
 import { usageError } from "../formats/error.ts";
-import { parseMode } from "../formats/mode.ts";
 import { serveBanner, serveNotes } from "../report/serve-banner.ts";
-import { readPromptFile } from "../sandbox/prompt-file.ts";
 import { startSandbox } from "../sandbox/sandbox.ts";
 import { variablesFile } from "../sandbox/variables-file.ts";
-import { loadScenario } from "../scenarios/load.ts";
+import { chooseServing } from "../scenarios/serving.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";
@@ -68,36 +64,20 @@ export default command({
   async run(args, all) {
     if (args.fresh && args.resume)
       throw usageError("usage", "--fresh and --resume contradict each other.", "Pass one.");
-    const recorded = args.log && !args.fresh ? readManifest(trialFolderOf(args.log)) : undefined;
     if (args.arm !== undefined && (args["docs-mode"] ?? args["runtime-mcp"]) !== undefined)
       throw usageError("usage", "An arm has its own docs mode.", "Pass --arm alone.");
-    const typedMode =
-      args.arm === undefined ? (args["docs-mode"] ?? (process.env.DOCS_MODE || undefined)) : undefined;
-    const isResumed = (typedMode ?? args.arm) === undefined;
-    const runtimeMcp = args["runtime-mcp"] ?? (isResumed && recorded?.runtimeMcp === true);
-    const armName = args.arm ?? (isResumed && !runtimeMcp ? recorded?.arm : undefined);
-    const modeName = typedMode ?? recorded?.mode ?? (runtimeMcp || armName ? "none" : undefined);
-    if (modeName === undefined) {
-      throw usageError(
-        "no_mode",
-        "No docs mode was given.",
-        "Pass --docs-mode html (the control) or --docs-mode full.",
-      );
-    }
-    const typed = parseMode(modeName);
     const port = args.port === undefined ? undefined : parsePort(args.port);
-    const promptFile = args["prompt-file"];
-    const brief = promptFile === undefined ? undefined : readPromptFile(promptFile);
-
-    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note });
-    const arm =
-      armName === undefined || (isResumed && armName === modeName)
-        ? undefined
-        : await (await import("../scenarios/arms.ts")).resolveArm(loaded, armName, brief);
-    const { scenario = loaded, mode = typed } = arm ?? {};
-    const prompt = isResumed ? brief : (arm?.prompt ?? brief);
-    const interrupt = watchForInterrupt();
     const { log, host, fresh, resume, tunnel } = args;
+    const { scenario, mode, arm, runtimeMcp, prompt } = await chooseServing({
+      scenario: args.scenario ?? DEFAULT_SCENARIO,
+      mode: args.arm === undefined ? (args["docs-mode"] ?? (process.env.DOCS_MODE || undefined)) : undefined,
+      arm: args.arm,
+      runtimeMcp: args["runtime-mcp"],
+      promptFile: args["prompt-file"],
+      log: fresh ? undefined : log,
+      onProgress: note,
+    });
+    const interrupt = watchForInterrupt();
     await using sandbox = await startSandbox({
       ...{ scenario, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
       arm: arm?.name,

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { IMPATIENT } from "../../acceptance/environment.ts";
 import { environmentError, type PdeskError, reasonOf, usageError } from "../../formats/error.ts";
 import { asObject, asText, parseJson } from "../../formats/json.ts";
 import { maskKeys } from "../../formats/mask.ts";
@@ -84,12 +85,7 @@ export async function fetchTarball(given: string, signal: AbortSignal): Promise<
   const { code, stderr } = await runTrusted({
     argv: ["npm", "pack", `${name}@${version}`, "--pack-destination", scratch.path, ...flags],
     cwd: process.cwd(),
-    // Left alone, npm takes over a minute to give up on a registry that is not there.
-    env: {
-      npm_config_fetch_retry_mintimeout: "500",
-      npm_config_fetch_retry_maxtimeout: "5000",
-      ...process.env,
-    },
+    env: { ...IMPATIENT, ...process.env },
     timeoutMs: FETCH_MS,
     signal,
   });

@@ -1,7 +1,6 @@
 import type { Effort } from "../../../acceptance/driver/goal.ts";
 import type { Traffic } from "../../../acceptance/driver/traffic.ts";
 import type { View } from "../../../acceptance/driver/view.ts";
-import type { Verdict } from "../../../formats/check.ts";
 import { maskKeys } from "../../../formats/mask.ts";
 import { shortened } from "../../../formats/short-text.ts";
 import type { Vehicle } from "../schemas.ts";
@@ -21,15 +20,6 @@ export interface Evidence {
   traffic?: Pick<Traffic, "faults" | "loads" | "missingScripts">;
   efforts: Partial<Record<Stage, Effort>>;
 }
-
-export interface Finding {
-  status: Verdict;
-  observed: string;
-}
-
-export const pass = (observed: string): Finding => ({ status: "pass", observed });
-export const fail = (observed: string): Finding => ({ status: "fail", observed });
-export const undetermined = (observed: string): Finding => ({ status: "undetermined", observed });
 
 /** Whether what the files lack, the app lacks. It may have been started from elsewhere, or may read the docs as it runs. */
 export function filesAreAll({ files, world }: Evidence): boolean {

@@ -1,5 +1,6 @@
 import type { Goal } from "../../../acceptance/driver/goal.ts";
-import type { Finding, Stage } from "./evidence.ts";
+import type { Finding } from "../../finding.ts";
+import type { Stage } from "./evidence.ts";
 import { goalsFor } from "./goals.ts";
 import { confirmForApp, isConfirmation, type LiveStage, watchElsewhere, watchOrder } from "./live-stage.ts";
 import { doubtReload } from "./outcomes/detour.ts";

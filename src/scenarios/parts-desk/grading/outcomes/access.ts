@@ -1,9 +1,10 @@
 import { asksForCredential } from "../../../../acceptance/driver/forms.ts";
 import { mentions } from "../../../../acceptance/driver/view.ts";
+import { type Finding, fail, pass, undetermined } from "../../../finding.ts";
 import { insertIntegration, issueAccessCode } from "../../methods/access.ts";
 import { prepareVehicle } from "../../methods/directory.ts";
 import { insertJob } from "../../methods/jobs.ts";
-import { type Evidence, type Finding, fail, pass, quote, triedIn, undetermined } from "../evidence.ts";
+import { type Evidence, quote, triedIn } from "../evidence.ts";
 import { describeRefusal } from "../record.ts";
 
 /** One start of the app. */

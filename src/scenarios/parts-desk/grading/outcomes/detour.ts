@@ -1,7 +1,8 @@
 import { changesBetween } from "../../../../acceptance/driver/text-changes.ts";
 import type { Fault } from "../../../../acceptance/driver/traffic.ts";
 import { mentions, type View } from "../../../../acceptance/driver/view.ts";
-import { type Evidence, type Finding, fail, quote, type Stage, undetermined } from "../evidence.ts";
+import { type Finding, fail, undetermined } from "../../../finding.ts";
+import { type Evidence, quote, type Stage } from "../evidence.ts";
 import { describeRefusal } from "../record.ts";
 
 /**

@@ -2,10 +2,11 @@ import { amountsIn, pricesIn } from "../../../../acceptance/driver/amounts.ts";
 import { rowsOf } from "../../../../acceptance/driver/rows.ts";
 import { mentions, PICTURE, type View } from "../../../../acceptance/driver/view.ts";
 import { count } from "../../../../formats/plural.ts";
+import { type Finding, fail, pass, undetermined } from "../../../finding.ts";
 import { reconcileInvoice } from "../../methods/procurements.ts";
 import { toCents } from "../../money.ts";
 import type { Invoice } from "../../schemas.ts";
-import { type Evidence, type Finding, fail, pass, quote, triedIn, undetermined } from "../evidence.ts";
+import { type Evidence, quote, triedIn } from "../evidence.ts";
 import { saysMatched, saysStatus, saysVariance } from "../match-wording.ts";
 import { type Answered, describeRefusal } from "../record.ts";
 

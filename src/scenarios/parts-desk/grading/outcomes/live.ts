@@ -1,8 +1,9 @@
 import { type Change, isCounting } from "../../../../acceptance/driver/text-changes.ts";
 import { PICTURE } from "../../../../acceptance/driver/view.ts";
 import { describeAnswer, isAccepted } from "../../../../webhooks/post.ts";
+import { type Finding, fail, pass, undetermined } from "../../../finding.ts";
 import type { DeliveryTest } from "../delivery-test.ts";
-import { type Evidence, type Finding, fail, pass, quote, undetermined } from "../evidence.ts";
+import { type Evidence, quote } from "../evidence.ts";
 import {
   gainsSign,
   hasBadge,

@@ -2,17 +2,9 @@ import type { Step } from "../../../../acceptance/driver/goal.ts";
 import { changesBetween } from "../../../../acceptance/driver/text-changes.ts";
 import { likeness } from "../../../../acceptance/driver/view.ts";
 import { count } from "../../../../formats/plural.ts";
+import { type Finding, fail, pass, undetermined } from "../../../finding.ts";
 import { confirmProcurement, insertProcurement } from "../../methods/procurements.ts";
-import {
-  type Evidence,
-  type Finding,
-  fail,
-  filesAreAll,
-  pass,
-  quote,
-  triedIn,
-  undetermined,
-} from "../evidence.ts";
+import { type Evidence, filesAreAll, quote, triedIn } from "../evidence.ts";
 import { describeRefusal } from "../record.ts";
 import { turnsConfirmed } from "../status-wording.ts";
 import { offersChoice } from "../supplier-choice.ts";

@@ -1,9 +1,10 @@
 import { mentions, type View } from "../../../../acceptance/driver/view.ts";
 import { count } from "../../../../formats/plural.ts";
+import { type Finding, fail, pass, undetermined } from "../../../finding.ts";
 import { insertParts } from "../../methods/jobs.ts";
 import type { Part } from "../../schemas.ts";
 import { ADDED_PART } from "../car.ts";
-import { type Evidence, type Finding, fail, pass, quote, triedIn, undetermined } from "../evidence.ts";
+import { type Evidence, quote, triedIn } from "../evidence.ts";
 import { describeRefusal } from "../record.ts";
 import { judgeDetour } from "./detour.ts";
 

@@ -1,6 +1,7 @@
 import { isLoopbackHost } from "../../../../webhooks/boundary.ts";
+import { type Finding, fail, undetermined } from "../../../finding.ts";
 import { subscribe } from "../../methods/subscriptions.ts";
-import { type Evidence, type Finding, fail, filesAreAll, quote, undetermined } from "../evidence.ts";
+import { type Evidence, filesAreAll, quote } from "../evidence.ts";
 import { describeRefusal } from "../record.ts";
 
 const SUBSCRIBES =
