@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { logSources } from "../evidence/log-sources.ts";
@@ -18,14 +18,13 @@ export interface DemoResult extends ScoreResult {
 
 /** Runs the script in both configurations, in a folder that is then removed, so its logs cannot pass for an agent's. */
 export async function runDemo(signal: AbortSignal, say: (line: string) => void): Promise<DemoResult> {
-  const folder = mkdtempSync(join(tmpdir(), "pdesk-demo-"));
-  using _cleanUp = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  using folder = mkdtempDisposableSync(join(tmpdir(), "pdesk-demo-"));
   const scenario = await loadScenario("parts-desk", { onProgress: say });
   const runs: DemoResult["runs"] = [];
   const logs: string[] = [];
   for (const mode of ["html", "full"].map(parseMode)) {
     say(`--docs-mode ${mode.name}`);
-    const log = join(folder, defaultLogName(mode.name));
+    const log = join(folder.path, defaultLogName(mode.name));
     await using sandbox = await startSandbox({
       scenario,
       mode,

@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openDatabase } from "../../evidence/database.ts";
@@ -56,8 +56,7 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
   await using parts = new AsyncDisposableStack();
   const scenario = await loadScenario("parts-desk", { onProgress: () => undefined });
   const mode = parseMode(trial?.manifest.mode ?? "full");
-  const folder = mkdtempSync(join(tmpdir(), "pdesk-world-"));
-  parts.defer(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = parts.use(mkdtempDisposableSync(join(tmpdir(), "pdesk-world-"))).path;
   const db = openCopy(trial?.folder, folder);
   const renewDemoCode = (): void => {
     db.query("UPDATE access_codes SET used = 0 WHERE code = ?").run(DEMO_CODE);
