@@ -4,6 +4,7 @@ import type { Agent } from "../agents/agent.ts";
 import { secretsInEnvironment } from "../agents/secrets/find.ts";
 import { usageError } from "../formats/error.ts";
 import type { Experiment, Inputs } from "../formats/experiment.ts";
+import { MASK } from "../formats/mask.ts";
 import { shardText } from "../formats/shard.ts";
 import type { Confinement } from "../process/confinement.ts";
 import { changedInputs } from "../scoring/experiment/changed-inputs.ts";
@@ -26,7 +27,7 @@ export function manifestOf(
     arms: recordedArms(plan),
     digests: { ...plan.digests, pdesk: version },
     agent: agent.about,
-    env: recorded(request.env, () => "[masked]"),
+    env: recorded(request.env, () => MASK),
     repairs: request.repairs,
     confinement: confinement.kind,
   };

@@ -13,6 +13,6 @@ export async function armsToExport(
   return [{ name: UNASSIGNED, mode: parseMode("none"), scenario, env: {} }];
 }
 
-export function isTeamRoom({ name, source }: LoadedScenario): boolean {
+function isTeamRoom({ name, source }: LoadedScenario): boolean {
   return source.builtIn && name === TEAM_ROOM;
 }

@@ -2,13 +2,14 @@ import { dirname, join, resolve } from "node:path";
 import { type Question, QuestionsFile, type Targets } from "../../../formats/live-questions.ts";
 import { liveJsonSchema } from "../../../formats/live-schemas.ts";
 import { count } from "../../../formats/plural.ts";
+import { oneLine } from "../../../formats/short-text.ts";
 import { readTextFile } from "../../../formats/text-file.ts";
 import { type ParsedYaml, parseYaml } from "../../../formats/yaml-file.ts";
 import { redactionIn } from "../../../search/parallel.ts";
 import { EVAL_DATA } from "../../scenario-file.ts";
 import { readWarehouse, type Warehouse } from "../market/warehouse.ts";
 
-export const BUILT_IN = "starter";
+const BUILT_IN = "starter";
 const USUAL_COUNT = 6;
 
 export interface Questions {
@@ -69,7 +70,7 @@ export function loadQuestions(name: string, overrides: Overrides): Questions {
 
 function checkRunbook(questions: Question[], web: boolean, mistake: ParsedYaml<unknown>["mistake"]): void {
   const { leaksIn } = redactionIn();
-  const spelt = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").trim();
+  const spelt = (text: string): string => oneLine(text.toLowerCase());
   for (const [index, question] of questions.entries()) {
     const at = ["questions", index];
     if (question.control && index < questions.length - 1)

@@ -1,5 +1,6 @@
 import type { Brief, Plan } from "../../../formats/market.ts";
 import { maskKeys } from "../../../formats/mask.ts";
+import { oneLine } from "../../../formats/short-text.ts";
 import { hasPhrase, isSpecific, specificWords, wordsOf } from "./words.ts";
 
 const MOST_QUERIES = 5;
@@ -37,7 +38,7 @@ export function pairsOf({ signals, geographies }: Brief): { signal: string; quer
   );
   return [...new Set(pairs)].map((pair) => {
     const signal = signals[Math.floor(pair / places.length)] ?? "";
-    return { signal, query: `${signal} ${places[pair % places.length]}`.replace(/\s+/g, " ").trim() };
+    return { signal, query: oneLine(`${signal} ${places[pair % places.length]}`) };
   });
 }
 

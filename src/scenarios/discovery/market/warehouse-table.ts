@@ -1,6 +1,7 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import type { PdeskError } from "../../../formats/error.ts";
 import type { WarehouseRow } from "../../../formats/market.ts";
+import { oneLine } from "../../../formats/short-text.ts";
 import { wordsOf } from "./words.ts";
 
 type Column = keyof typeof WarehouseRow.entries;
@@ -99,7 +100,7 @@ function rowsOf(text: string, options: Options, refuse: Refuse): { line: number;
       ltrim: true,
       skip_records_with_empty_values: true,
       on_record(cells: string[], { lines }) {
-        rows.push({ line: lines, cells: cells.map((cell) => cell.replace(/\s+/g, " ").trim()) });
+        rows.push({ line: lines, cells: cells.map(oneLine) });
         return cells;
       },
     });

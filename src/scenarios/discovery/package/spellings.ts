@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import { oneLine } from "../../../formats/short-text.ts";
 
 /** Under this many letters, a name turns up inside other words by chance. */
 const DISTINCT = 5;
@@ -59,7 +60,7 @@ function quoteOf(text: string, start: number, end: number): string {
     start > AROUND ? text.slice(start - AROUND, start).replace(/^\S*\s|^/, "… ") : text.slice(0, start);
   const rest = text.slice(end, end + AROUND);
   const after = end + AROUND < text.length ? rest.replace(/\s\S*$|$/, " …") : rest;
-  return (before + text.slice(start, end) + after).replace(/\s+/g, " ").trim().toWellFormed();
+  return oneLine(before + text.slice(start, end) + after).toWellFormed();
 }
 
 interface Place {
