@@ -78,11 +78,16 @@ describe.concurrent("evidence", () => {
     expect(code).toBe(1);
   });
 
-  test("a call with the wrong status fails, and an outcome with no evidence is left to a person", async () => {
+  test("a wrong status fails, text proves nothing without its action, and no evidence is left to a person", async () => {
     await using shop = shopApi();
-    const { seen } = await check(shop, { order: OUTCOMES.order, bare: undefined }, { faults: ["no field"] });
+    const { seen } = await check(
+      shop,
+      { order: OUTCOMES.order, bare: undefined, idle: [{ press: "refund", text: "Item" }] },
+      { faults: ["no field"] },
+    );
     expect(seen).toEqual({
       order: "fail: It called createOrder, which answered 422, and not 201.",
+      idle: expect.stringMatching(/^undetermined: pdesk found no way to press "refund"/),
       bare: expect.stringMatching(/^undetermined: .*pdesk review/),
     });
   });

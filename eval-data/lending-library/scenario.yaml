@@ -42,9 +42,15 @@ outcomes:
           curl -fsS $PDESK_API_URL/books -H Content-Type:application/json -d @- <<END
           {"title": "Voyage to $PDESK_UNIQUE", "author": "Writer $PDESK_UNIQUE", "year": 1901}
           END
-      - fill: { search|find|title|catalog: "${book_title}" }
+      - as: other
+        prepare: |
+          curl -fsS $PDESK_API_URL/books -H Content-Type:application/json -d @- <<END
+          {"title": "Letters", "author": "Scribe $PDESK_UNIQUE", "year": 1902}
+          END
+        fill: { search|find|title|catalog: "${book_title}" }
         via: [catalog, book]
         text: ${book_author}
+        absent: ${other_author}
 
   - title: Signs up a member
     operations: [createMember]

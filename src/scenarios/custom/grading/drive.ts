@@ -45,6 +45,8 @@ export interface Assignment {
   effects: Effects;
   /** Whether all that is wanted has been seen, rightly or not, so that only likely places are worth a look. */
   isAllButSettled(views: readonly View[]): boolean;
+  /** Whether only the page can show it, so that what it showed before the action proves nothing. */
+  needsAction: boolean;
   /** Undefined where the step is done once its action is. */
   holds?(view: View): boolean;
   signal: AbortSignal;
@@ -58,7 +60,7 @@ export function undriven(views: View[]): Driving {
 
 export async function drive(
   { tab, home, isOwn, person }: Window,
-  { title, errand, effects, isAllButSettled, holds, signal }: Assignment,
+  { title, errand, effects, isAllButSettled, needsAction, holds, signal }: Assignment,
 ): Promise<Driving> {
   const values = errand.fill.map(([, value]) => value);
   const hasAction = errand.press.length + values.length > 0;
@@ -66,6 +68,7 @@ export async function drive(
   let latest = await tab.look();
   let actedAt = hasAction ? Number.POSITIVE_INFINITY : 0;
   const act = (): void => {
+    if (needsAction && !driving.acted) driving.views = [];
     driving.acted = true;
     actedAt = Math.min(actedAt, Date.now());
   };
@@ -104,7 +107,10 @@ export async function drive(
     },
   };
   const isReached = (view: View): boolean =>
-    holds ? holds(person ? seen(view) : view) : driving.acted && !view.modal;
+    holds
+      ? holds(person ? seen(view) : view) &&
+        (driving.acted || !(needsAction && hasAction) || person !== undefined)
+      : driving.acted && !view.modal;
   const goal: Goal = {
     ...goalFor(errand, title, isReached, effects),
     isAllButSettled: () => (driving.acted || !hasAction) && isAllButSettled(driving.views),

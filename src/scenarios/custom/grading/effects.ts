@@ -8,6 +8,8 @@ export interface Effects {
   pressing(kind: "action" | "way" | "guess", control: Control, view: View): void;
   /** Whether a form with this label has made a wanted call. Sent twice, it would make calls seem to be in order. */
   isSpent(label: string): boolean;
+  /** The forms whose buttons were pressed, and of those the ones that made a wanted call. */
+  forms(): { pressed: string[]; decisive: string[] };
   typing(field: Control): void;
   /** Whether pdesk has typed into a field with this label since it last sent one. A page of results has it filled in too. */
   isUnsent(label: string): boolean;
@@ -18,6 +20,7 @@ export interface Effects {
 interface Press {
   kind: Parameters<Effects["pressing"]>[0];
   name: string;
+  form: string;
   labels: string[];
   /** Its calls are those from here to the next press. */
   from: number;
@@ -30,6 +33,11 @@ export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[
   const madeBy = ({ from }: Press, index: number): SeenCall[] => calls.slice(from, presses[index + 1]?.from);
   const isWanted = (call: SeenCall): boolean => wanted.some((each) => wasAnswered(each, call));
   const isWrite = ({ verb, status }: SeenCall): boolean => !/^(GET|HEAD)$/.test(verb) && status < 400;
+  const decisive = (): Press[] =>
+    presses.filter(
+      (press, index) =>
+        press.kind === "action" && madeBy(press, index).some((call) => isWanted(call) && isWrite(call)),
+    );
   return {
     pressing(kind, control, view) {
       const senders = view.controls.filter(
@@ -39,18 +47,13 @@ export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[
         formOf(each, view),
         ...fieldsOf(view, each).map(labelOf),
       ]);
-      presses.push({ kind, name: control.name, labels, from: calls.length });
+      presses.push({ kind, name: control.name, form: formOf(control, view), labels, from: calls.length });
       for (const label of labels) unsent.delete(label);
     },
     typing: (field) => void unsent.add(labelOf(field)),
     isUnsent: (label) => unsent.has(label),
-    isSpent: (label) =>
-      presses.some(
-        (press, index) =>
-          press.kind === "action" &&
-          press.labels.includes(label) &&
-          madeBy(press, index).some((call) => isWanted(call) && isWrite(call)),
-      ),
+    isSpent: (label) => decisive().some(({ labels }) => labels.includes(label)),
+    forms: () => ({ pressed: presses.map(({ form }) => form), decisive: decisive().map(({ form }) => form) }),
     strayed() {
       for (const [index, press] of presses.entries()) {
         const write =

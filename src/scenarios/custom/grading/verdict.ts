@@ -35,7 +35,8 @@ export function judgeStep(wanted: Wanted, calls: readonly SeenCall[], driving: D
   const isPositive = wanted.calls.length + wording.text.length > 0;
   const notDone = action !== undefined && !driving.acted;
   if (!shortfall && isShown) {
-    if (notDone && !isPositive && !(wanted.proven && wanted.never.length > 0 && driving.exhausted))
+    const isRefused = !isPositive && wanted.proven && wanted.never.length > 0 && driving.exhausted;
+    if (notDone && wanted.calls.length === 0 && !isRefused)
       return undetermined(`pdesk found no way to ${action}.`);
     if (driving.interrupted && !isPositive)
       return undetermined(`pdesk ran out of time while it tried to ${action}.`);
