@@ -94,9 +94,23 @@ describe.concurrent("evidence", () => {
 
   test("an app that goes round the proxy is undetermined, with a warning, and never fails", async () => {
     await using shop = shopApi();
-    const { code, seen, json } = await check(shop, { run: [COUNT] }, { url: shop.url });
+    const { code, seen, json } = await check(shop, { run: [COUNT], never: [{ run: COUNT.run, never: "cancelOrder" }] }, { url: shop.url });
+    expect(seen.never).toStartWith("undetermined: ");
     expect(seen.run).toMatch(/^undetermined: No call of GET \/orders was seen.*faults.json names 127/);
     expect([code, json().warnings]).toEqual([3, [expect.stringContaining("The app was given SHOP_URL")]]);
+  });
+
+  test("an SDK that has taken the sandbox's address excuses nothing", async () => {
+    await using shop = shopApi();
+    const app = folder({ ...shopApp({ faults: ["miscounts"] }), "vendor/sdk.js": "'https://api.acme.example'" });
+    const run = await pdesk(["check", shopScenario(shop, { run: [COUNT] }), app, "--port", "0", "--json"]);
+    expect(run.json()).toMatchObject({ checks: [{ status: "fail" }], warnings: [] });
+  });
+
+  test("a program that this machine cannot run is not judged", async () => {
+    await using shop = shopApi();
+    const run = { run: "echo 'sh: 1: python3: not found' >&2; exit 127" };
+    expect(await check(shop, { run: [run] })).toMatchObject({ code: 3, stdout: "" });
   });
 
   test.each([429, 503])("an API that answers %d during the check leaves nothing judged", async (status) => {

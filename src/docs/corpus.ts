@@ -47,7 +47,9 @@ export interface Corpus {
   llms?: string;
   llmsFull?: string;
   openapi?: () => string;
-  /** Changes when any page does. */
+  /** Those that a source folder's configuration declares, as text to compare. */
+  redirects?: string;
+  /** Changes when any page, the navigation or a redirect does. */
   digest: string;
   at(path: string): Entry | undefined;
   /** Reads every page, so it is slow on a large corpus. */

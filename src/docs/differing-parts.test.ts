@@ -38,3 +38,8 @@ test("sites that differ only in a page's own Markdown are told apart", async () 
   expect(changed.corpus.digest).not.toBe(base.corpus.digest);
   expect(namesOf([base, changed])).toEqual([["/"], ["/"]]);
 });
+
+test("versions that differ only in a redirect are told apart", async () => {
+  const moving = (rules) => load("folder", { "index.md": "# Home", _redirects: rules });
+  expect(namesOf([await moving(""), await moving("/old /index")])).toEqual([[], ["redirects"]]);
+});

@@ -7,10 +7,7 @@ export interface ComparedDocs {
 
 /** For each version of the docs, a digest of every part that is not the same in all of them. One that it lacks is left out. */
 export function differingParts(versions: readonly ComparedDocs[]): Record<string, string>[] {
-  // A source folder's digest is of its pages, and its configuration can change the navigation alone.
-  const identityOf = ({ corpus, docsMcp }: ComparedDocs): string =>
-    [corpus.digest, docsMcp, ...corpus.listed.map(({ path }) => path)].join("\0");
-  if (new Set(versions.map(identityOf)).size === 1) return versions.map(() => ({}));
+  if (new Set(versions.map(({ corpus, docsMcp }) => `${corpus.digest} ${docsMcp}`)).size === 1) return versions.map(() => ({}));
   const paths = versions.map(({ corpus }) => new Set(corpus.pages.map(({ path }) => path)));
   const parts = versions.map((version) => partsOf(version, (path) => paths.every((own) => own.has(path))));
   return parts.map((own) =>
@@ -37,6 +34,7 @@ function partsOf(
         .filter(isShared)
         .join(),
     ],
+    ["redirects", corpus.redirects],
     ["llms.txt", corpus.llms],
     ["llms-full.txt", corpus.llmsFull],
     ["OpenAPI", corpus.openapi?.()],

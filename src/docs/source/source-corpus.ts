@@ -131,6 +131,7 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     ),
   );
   const sidebarOf = once(() => sidebars(listed(), home, large ? contents : undefined));
+  const configured = site.redirects.join("\n");
   const pages = [...routes.pages.values()];
   const convertAll = once(() => {
     for (const each of pages) each.markdown();
@@ -147,7 +148,8 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     },
     rendered: true,
     llms: options.llms && withLinks(options.llms, "llms.txt", `${DOCS_ROOT}/index`),
-    digest: documents.digest,
+    redirects: configured || undefined,
+    digest: configured || site.navigation.length > 0 ? Bun.SHA256.hash([documents.digest, configured, ...site.navigation].join("\0"), "hex") : documents.digest,
     at: pathLookup({ routes, redirects, home, files: files.served, ledger, strict: docs.strict, convertAll }),
     audit() {
       convertAll();

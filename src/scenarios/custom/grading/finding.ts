@@ -1,7 +1,7 @@
 import type { Check } from "../../../formats/check.ts";
 
 export interface Finding extends Pick<Check, "status" | "observed"> {
-  /** What a failure takes for granted: that the sandbox saw every call, or that the app had the right secret. */
+  /** What the verdict takes for granted: that the sandbox saw every call, or that the app had the right secret. */
   restsOn?: "proxy" | "secret";
 }
 

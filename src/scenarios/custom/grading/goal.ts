@@ -4,7 +4,7 @@ import { type Control, isField, mentions, type View } from "../../../acceptance/
 import { type Effects, formOf } from "./effects.ts";
 
 /** A longer name is a row's own text, and says nothing of what a click does. */
-const LONGEST_NAME = 60;
+export const LONGEST_NAME = 60;
 const PICKS = /^\W*(select|choose|pick|use)\b/i;
 const SENDS = /^\W*(ok(ay)?|yes|go|confirm|save|submit|send)\b/i;
 const NOTHING = /(?!)/;

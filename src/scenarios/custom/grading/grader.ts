@@ -106,7 +106,9 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
   await stage.requireApi();
   if (running?.started && !running.alive()) context.warn("The app ended while it was being used.");
 
-  const isOpen = judged.some(({ status }, index) => status !== "pass" && plan.outcomes[index]?.steps);
+  // That a forbidden call was not seen says nothing of an app from which no call was seen.
+  const isHollow = ({ status, restsOn }: Finding): boolean => status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
+  const isOpen = judged.some((each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps));
   const lostScript = [...(page?.tab.traffic().missingScripts ?? [])].find(
     (origin) => !isLoopbackHost(new URL(origin).hostname),
   );
@@ -123,7 +125,8 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
       `${round} ${scenario.baseUrl ? `The app was given ${scenario.baseUrl.variable}.` : "Name your SDK's variable in api.baseUrlVariable."}`,
     );
   return judged.map(({ restsOn, ...check }) => {
-    const doubt = check.status === "fail" ? ((restsOn && doubts[restsOn]) ?? doubts.any) : undefined;
+    const ofFailure = (restsOn && doubts[restsOn]) ?? doubts.any;
+    const doubt = check.status === "fail" ? ofFailure : isHollow({ ...check, restsOn }) ? round : undefined;
     if (doubt && doubt !== round) context.warn(doubt);
     return doubt ? { ...check, ...undetermined(`${check.observed} ${doubt}`) } : check;
   });

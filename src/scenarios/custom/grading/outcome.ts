@@ -1,3 +1,4 @@
+import { faultIn } from "../../../acceptance/faults.ts";
 import { isObject } from "../../../formats/json.ts";
 import type { EvidenceStep } from "../../../formats/scenario-step.ts";
 import { PLACEHOLDER } from "../variables.ts";
@@ -11,7 +12,7 @@ const LIMIT_SECONDS = 60;
 
 /** Takes an outcome's steps in order, up to the first that does not pass. */
 export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[]): Promise<Finding> {
-  const course: Course = { since: 0, triggered: false, proven: false, decisive: [] };
+  const course: Course = { began: scene.stage.calls.length, since: 0, triggered: false, proven: false, decisive: [] };
   const seen: string[] = [];
   for (const [index, step] of steps.entries()) {
     for await (const finding of findingsOf(scene, step, course, index === 0)) {
@@ -23,7 +24,8 @@ export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[])
       seen.push(finding.observed);
     }
   }
-  return pass(seen.filter(Boolean).join(" "));
+  const passed = pass(seen.filter(Boolean).join(" "));
+  return steps.some(({ never }) => never) ? { ...passed, restsOn: "proxy" } : passed;
 }
 
 async function* findingsOf(
@@ -56,6 +58,8 @@ async function* findingsOf(
   if (run !== undefined) {
     const ran = await scene.app.run(run, { ...variables, ...scene.appEnv }, timeoutMs);
     course.printed = `${ran.stdout}\n${ran.stderr}`;
+    const fault = ran.code !== 0 && ran.stderr.split("\n").flatMap((line) => faultIn(line, false) ?? [])[0];
+    if (fault) throw fault;
     if (ran.code !== 0) yield failUnseen(`\`${run}\` ${ending(ran, timeoutMs)}`);
     else yield pass(`\`${run}\` ended with status 0.`);
   } else if (page && (step.open !== undefined || setting !== undefined || isFirst)) {

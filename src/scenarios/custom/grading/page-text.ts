@@ -9,7 +9,7 @@ export interface Wording {
 type Shown = Pick<View, "text" | "blocks">;
 
 /** In any letter case, and however it is spaced. */
-export function shows(text: string, phrase: string): boolean {
+function shows(text: string, phrase: string): boolean {
   const plain = (words: string): string => words.normalize().replace(/\s+/g, " ");
   return mentions(plain(text), plain(phrase).trim());
 }

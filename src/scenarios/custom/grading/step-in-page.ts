@@ -6,8 +6,10 @@ import { expectedOf, fits, shortfallOf, wasAnswered } from "./calls.ts";
 import { type Driving, drive, undriven } from "./drive.ts";
 import { effectsOn } from "./effects.ts";
 import { type Finding, undetermined } from "./finding.ts";
+import { LONGEST_NAME } from "./goal.ts";
 import { missingFrom, satisfies } from "./page-text.ts";
 import type { Scene } from "./scene.ts";
+import type { SeenCall } from "./seen-call.ts";
 import { judgeStep, type Wanted } from "./verdict.ts";
 import { probeReceiver } from "./webhook.ts";
 
@@ -16,6 +18,8 @@ const AFTER_DELIVERY_MS = 3000;
 
 /** What one step leaves for the next. A step with no action of its own judges the action before it. */
 export interface Course {
+  /** The outcome's first call. Those before it were asked for by other outcomes, so none is forbidden. */
+  began: number;
   /** The first call that counts. */
   since: number;
   triggered: boolean;
@@ -58,11 +62,12 @@ export async function* seenIn(
     wording,
     action: action || undefined,
   };
-  const calls = (): Scene["stage"]["calls"] => stage.calls.slice(course.since);
+  const calls = (): SeenCall[] => stage.calls.slice(course.since);
   const isPositive = wanted.calls.length + wording.text.length > 0;
-  const isBroken = (): boolean => calls().some((call) => wanted.never.some((each) => fits(each, call)));
+  const forbidden = (): SeenCall | undefined =>
+    stage.calls.slice(Math.max(course.began, course.since)).find((call) => wanted.never.some((each) => fits(each, call)));
   const holds = (view: Pick<View, "text" | "blocks">): boolean =>
-    isBroken() || (isPositive && !shortfallOf(wanted.calls, calls()) && satisfies(view, wording));
+    forbidden() !== undefined || (isPositive && !shortfallOf(wanted.calls, calls()) && satisfies(view, wording));
 
   if (step.webhook && page) {
     yield probeReceiver(step.webhook, page.home, scene.variables);
@@ -108,8 +113,8 @@ export async function* seenIn(
     driving = undriven([await page.tab.settle()]);
   }
   course.proven ||= driving.acted && isPositive;
-  const finding = judgeStep(wanted, calls(), driving);
-  const tried = driving.tried.map((name) => `"${name.slice(0, 30)}"`).join(", ");
+  const finding = judgeStep(wanted, calls(), forbidden(), driving);
+  const tried = driving.tried.map((name) => (name.length > LONGEST_NAME ? "a row" : `"${name}"`)).join(", ");
   yield finding.status === "undetermined" && tried
     ? undetermined(`${finding.observed} It tried ${tried}.`)
     : finding;

@@ -1,5 +1,5 @@
 import { isField } from "../../../acceptance/driver/view.ts";
-import { type Expected, fits, type Shortfall, shortfallOf } from "./calls.ts";
+import { type Expected, type Shortfall, shortfallOf } from "./calls.ts";
 import type { Driving } from "./drive.ts";
 import { type Finding, fail, failUnseen, pass, undetermined } from "./finding.ts";
 import { missingFrom, satisfies, unwantedIn, type Wording } from "./page-text.ts";
@@ -21,9 +21,8 @@ export interface Wanted {
 }
 
 /** A miss is the app's failure only where the way in which pdesk drove it cannot be the cause. */
-export function judgeStep(wanted: Wanted, calls: readonly SeenCall[], driving: Driving): Finding {
+export function judgeStep(wanted: Wanted, calls: readonly SeenCall[], forbidden: SeenCall | undefined, driving: Driving): Finding {
   const { wording, action } = wanted;
-  const forbidden = calls.find((call) => wanted.never.some((each) => fits(each, call)));
   if (forbidden) return fail(`It called ${told(forbidden)}, which it must not.`);
 
   const shortfall = shortfallOf(wanted.calls, calls);
@@ -75,7 +74,7 @@ function wrongCall(shortfall: Exclude<Shortfall, { kind: "unseen" }>, driving: D
   }
   const { field, wanted, sent } = shortfall;
   if (sent.length === 0) return fail(`It called ${call.operation} without ${field}.`);
-  const observed = `It called ${call.operation} with ${field} as "${sent[0]?.slice(0, 100)}", and not "${wanted}".`;
+  const observed = `It called ${call.operation} with ${field} as "${sent[0]}", and not "${wanted}".`;
   const wasChosen =
     driving.acted &&
     !driving.byPerson &&

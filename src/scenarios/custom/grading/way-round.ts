@@ -38,7 +38,10 @@ export function wayRound(
   for (const entry of readdirSync(app.folder, { recursive: true, withFileTypes: true })) {
     const path = join(entry.parentPath, entry.name);
     if (!entry.isFile() || PROSE.test(path) || statSync(path).size > LARGEST_FILE) continue;
-    const [name, bytes] = [relative(app.folder, path), readFileSync(path)];
+    const name = relative(app.folder, path);
+    // An SDK always names its host. One that has been told another, and whose calls arrive, has used that.
+    if (!isSilent && scenario.baseUrl && PACKAGES.test(name)) continue;
+    const bytes = readFileSync(path);
     const host = direct.find((each) => bytes.includes(each));
     if (host)
       return `${name} names ${host}, so the app's calls may have gone there and not through the sandbox.`;
