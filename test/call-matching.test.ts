@@ -49,3 +49,10 @@ test("a route is text and no pattern, but for {id}, which is one whole segment",
     expect(matches(`/${name}/7/8`)).toBe(false);
   });
 });
+
+test("an id of any length matches digit for digit", () =>
+  holds(fc.bigInt(), (id) => {
+    const matches = (wanted) =>
+      fits(expected({ operation: "x", with: { id: `${wanted}` } }), seen({ body: `{"id":${id}}` }));
+    expect([matches(id), matches(id + 1n)]).toEqual([true, false]);
+  }));

@@ -39,7 +39,9 @@ const OUTCOMES = {
 
 async function check(shop, outcomes, settings, changes) {
   const scenario = shopScenario(shop, outcomes, { files: { "titled.ts": SCRIPT }, ...changes });
-  const run = await pdesk(["check", scenario, folder(shopApp(settings)), "--port", "0", "--json"]);
+  const run = await pdesk(["check", scenario, folder(shopApp(settings)), "--port", "0", "--json"], {
+    env: { ADMIN_TOKEN: "own-admin-7731" },
+  });
   const checks = run.stdout ? run.json().checks : [];
   return {
     ...run,
@@ -94,7 +96,11 @@ describe.concurrent("evidence", () => {
 
   test("an app that goes round the proxy is undetermined, with a warning, and never fails", async () => {
     await using shop = shopApi();
-    const { code, seen, json } = await check(shop, { run: [COUNT], never: [{ run: COUNT.run, never: "cancelOrder" }] }, { url: shop.url });
+    const { code, seen, json } = await check(
+      shop,
+      { run: [COUNT], never: [{ run: COUNT.run, never: "cancelOrder" }] },
+      { url: shop.url },
+    );
     expect(seen.never).toStartWith("undetermined: ");
     expect(seen.run).toMatch(/^undetermined: No call of GET \/orders was seen.*faults.json names 127/);
     expect([code, json().warnings]).toEqual([3, [expect.stringContaining("The app was given SHOP_URL")]]);
@@ -102,7 +108,10 @@ describe.concurrent("evidence", () => {
 
   test("an SDK that has taken the sandbox's address excuses nothing", async () => {
     await using shop = shopApi();
-    const app = folder({ ...shopApp({ faults: ["miscounts"] }), "vendor/sdk.js": "'https://api.acme.example'" });
+    const app = folder({
+      ...shopApp({ faults: ["miscounts"] }),
+      "vendor/sdk.js": "'https://api.acme.example'",
+    });
     const run = await pdesk(["check", shopScenario(shop, { run: [COUNT] }), app, "--port", "0", "--json"]);
     expect(run.json()).toMatchObject({ checks: [{ status: "fail" }], warnings: [] });
   });
@@ -160,10 +169,12 @@ describe.concurrent("evidence", () => {
 
   test("a setup that fails is exit 3, shows no secret, and is still torn down", async () => {
     await using shop = shopApi();
-    const setup = "echo SHOP_KEY=half-made-key; echo no quota for half-made-key >&2; exit 9";
+    const setup = "echo SHOP_KEY=half-made-key; echo no quota for half-made-key $ADMIN_TOKEN >&2; exit 9";
     const { code, stderr } = await check(shop, { run: [COUNT] }, {}, { setup });
     expect([code, shop.closed]).toEqual([3, ["half-made-key"]]);
-    expect(stderr).toContain("The setup command ended with status 9 (it printed: no quota for [masked])");
+    expect(stderr).toContain(
+      "The setup command ended with status 9 (it printed: no quota for [masked] [masked])",
+    );
   });
 
   test.each([

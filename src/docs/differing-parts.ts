@@ -7,7 +7,8 @@ export interface ComparedDocs {
 
 /** For each version of the docs, a digest of every part that is not the same in all of them. One that it lacks is left out. */
 export function differingParts(versions: readonly ComparedDocs[]): Record<string, string>[] {
-  if (new Set(versions.map(({ corpus, docsMcp }) => `${corpus.digest} ${docsMcp}`)).size === 1) return versions.map(() => ({}));
+  if (new Set(versions.map(({ corpus, docsMcp }) => `${corpus.digest} ${docsMcp}`)).size === 1)
+    return versions.map(() => ({}));
   const paths = versions.map(({ corpus }) => new Set(corpus.pages.map(({ path }) => path)));
   const parts = versions.map((version) => partsOf(version, (path) => paths.every((own) => own.has(path))));
   return parts.map((own) =>

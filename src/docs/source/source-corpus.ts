@@ -149,7 +149,10 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     rendered: true,
     llms: options.llms && withLinks(options.llms, "llms.txt", `${DOCS_ROOT}/index`),
     redirects: configured || undefined,
-    digest: configured || site.navigation.length > 0 ? Bun.SHA256.hash([documents.digest, configured, ...site.navigation].join("\0"), "hex") : documents.digest,
+    digest:
+      configured || site.navigation.length > 0
+        ? Bun.SHA256.hash([documents.digest, configured, ...site.navigation].join("\0"), "hex")
+        : documents.digest,
     at: pathLookup({ routes, redirects, home, files: files.served, ledger, strict: docs.strict, convertAll }),
     audit() {
       convertAll();

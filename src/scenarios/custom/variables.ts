@@ -1,3 +1,5 @@
+import { inherited } from "../../acceptance/environment.ts";
+import { secretsInEnvironment } from "../../agents/secrets/find.ts";
 import { maskerFor, maskText } from "../../agents/secrets/masker.ts";
 import { isObject, parseJsonKeepingIds } from "../../formats/json.ts";
 import { maskKeys } from "../../formats/mask.ts";
@@ -32,8 +34,8 @@ export function maskable(variables: Variables): string[] {
   return Object.values(variables).filter(({ length }) => length >= SHORTEST_MASKED);
 }
 
-/** Hides these values, and whatever else looks like a credential. */
+/** Hides these values, the secrets of the environment that the user's commands run in, and whatever looks like a credential. */
 export function concealing(variables: Variables): (text: string) => string {
-  const masker = maskerFor(maskable(variables));
+  const masker = maskerFor([...maskable(variables), ...secretsInEnvironment(inherited(() => true))]);
   return (text) => maskKeys(maskText(masker, text).replace(/MASKEDx+/g, "[masked]"));
 }

@@ -1,6 +1,6 @@
 import { findOperation, type Operation } from "../../../docs/openapi/spec.ts";
 import { decodePath } from "../../../docs/paths.ts";
-import { parseJson } from "../../../formats/json.ts";
+import { parseJsonKeepingIds } from "../../../formats/json.ts";
 import { listOf } from "../../../formats/scenario-fields.ts";
 import type { CallPattern } from "../../../formats/scenario-step.ts";
 import type { SeenCall } from "./seen-call.ts";
@@ -114,7 +114,7 @@ function wrongField(
 
 /** Every value of the query and of a JSON or form body, under a dotted name. A list's items share its name. */
 function fieldsOf({ query, body }: SeenCall): [string, string][] {
-  const json = parseJson(body);
+  const json = parseJsonKeepingIds(body);
   const found = [...new URLSearchParams(query), ...(json === undefined ? new URLSearchParams(body) : [])].map(
     ([name, value]): [string, string] => [
       name.replace(/\[\d*\]/g, "").replace(/\[([^\]]+)\]/g, ".$1"),

@@ -107,8 +107,11 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
   if (running?.started && !running.alive()) context.warn("The app ended while it was being used.");
 
   // That a forbidden call was not seen says nothing of an app from which no call was seen.
-  const isHollow = ({ status, restsOn }: Finding): boolean => status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
-  const isOpen = judged.some((each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps));
+  const isHollow = ({ status, restsOn }: Finding): boolean =>
+    status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
+  const isOpen = judged.some(
+    (each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
+  );
   const lostScript = [...(page?.tab.traffic().missingScripts ?? [])].find(
     (origin) => !isLoopbackHost(new URL(origin).hostname),
   );

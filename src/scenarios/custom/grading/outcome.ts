@@ -12,7 +12,13 @@ const LIMIT_SECONDS = 60;
 
 /** Takes an outcome's steps in order, up to the first that does not pass. */
 export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[]): Promise<Finding> {
-  const course: Course = { began: scene.stage.calls.length, since: 0, triggered: false, proven: false, decisive: [] };
+  const course: Course = {
+    began: scene.stage.calls.length,
+    since: 0,
+    triggered: false,
+    proven: false,
+    decisive: [],
+  };
   const seen: string[] = [];
   for (const [index, step] of steps.entries()) {
     for await (const finding of findingsOf(scene, step, course, index === 0)) {

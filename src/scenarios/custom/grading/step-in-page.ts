@@ -65,9 +65,12 @@ export async function* seenIn(
   const calls = (): SeenCall[] => stage.calls.slice(course.since);
   const isPositive = wanted.calls.length + wording.text.length > 0;
   const forbidden = (): SeenCall | undefined =>
-    stage.calls.slice(Math.max(course.began, course.since)).find((call) => wanted.never.some((each) => fits(each, call)));
+    stage.calls
+      .slice(Math.max(course.began, course.since))
+      .find((call) => wanted.never.some((each) => fits(each, call)));
   const holds = (view: Pick<View, "text" | "blocks">): boolean =>
-    forbidden() !== undefined || (isPositive && !shortfallOf(wanted.calls, calls()) && satisfies(view, wording));
+    forbidden() !== undefined ||
+    (isPositive && !shortfallOf(wanted.calls, calls()) && satisfies(view, wording));
 
   if (step.webhook && page) {
     yield probeReceiver(step.webhook, page.home, scene.variables);

@@ -21,7 +21,12 @@ export interface Wanted {
 }
 
 /** A miss is the app's failure only where the way in which pdesk drove it cannot be the cause. */
-export function judgeStep(wanted: Wanted, calls: readonly SeenCall[], forbidden: SeenCall | undefined, driving: Driving): Finding {
+export function judgeStep(
+  wanted: Wanted,
+  calls: readonly SeenCall[],
+  forbidden: SeenCall | undefined,
+  driving: Driving,
+): Finding {
   const { wording, action } = wanted;
   if (forbidden) return fail(`It called ${told(forbidden)}, which it must not.`);
 
