@@ -48,10 +48,7 @@ export function runTask(task: Task, place: Place, onLine?: (line: string) => voi
   return {
     ...tree,
     fault: () => fault,
-    lastLines: () =>
-      tree
-        .lastLines()
-        .map((raw) => readable(raw).replaceAll(`${place.folder}/`, "./").slice(0, LONGEST_LINE)),
+    lastLines: () => tree.lastLines().map((raw) => cut(readable(raw).replaceAll(`${place.folder}/`, "./"))),
   };
 }
 
@@ -62,4 +59,11 @@ export function shownCommand({ line, cwd }: Task): string {
 /** A package tool may print its registry's URL with the password in it, and this output is stored. */
 function readable(line: string): string {
   return Bun.stripANSI(line).replace(/(?<=:\/\/)[^\s/@]+@/g, "***@");
+}
+
+/** Never in the middle of what may be a secret, since half of one would not be known and masked. */
+function cut(line: string): string {
+  return line.length > LONGEST_LINE
+    ? line.slice(0, LONGEST_LINE).replace(/(?<![\w+/=-])[\w+/=-]{1,200}$/, "")
+    : line;
 }

@@ -1,5 +1,6 @@
-import { environmentError, usageError } from "../formats/error.ts";
+import { usageError } from "../formats/error.ts";
 import { maskKeys } from "../formats/mask.ts";
+import { requirePosix } from "../process/posix.ts";
 import type { Agent, AgentChoice } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { variablesOf } from "./environment.ts";
@@ -12,8 +13,7 @@ import { refuseSearchKey } from "./secrets/search-key.ts";
 
 /** Finds the agent's program. No model is called. */
 export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
-  if (process.platform === "win32")
-    throw environmentError("unsupported_system", "pdesk starts agents on Linux and macOS.", "Run it in WSL.");
+  requirePosix("Starting an agent");
   refuseSearchKey(choice);
   const driver = await driverFor(choice);
   const login = loginKeeper(driver, choice);

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { requirePosix } from "./posix.ts";
 
 export interface ScratchFolder extends AsyncDisposable {
   path: string;
@@ -11,6 +12,7 @@ const REMOVER = 'read _ || sleep 3; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf
 
 /** A private temporary folder that is removed on disposal, and also when pdesk is killed outright. */
 export function scratchFolder(): ScratchFolder {
+  requirePosix("This command");
   const path = realpathSync(mkdtempSync(join(tmpdir(), "pdesk-")));
   const remover = Bun.spawn(["/bin/sh", "-c", REMOVER, "pdesk-remover", path], {
     stdio: ["pipe", "ignore", "ignore"],

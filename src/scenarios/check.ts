@@ -15,8 +15,9 @@ import { openDraft } from "../evidence/seals/ledger.ts";
 import { writeStored } from "../evidence/stored-json.ts";
 import { sealSubmission } from "../evidence/submission.ts";
 import type { Check, CheckResult } from "../formats/check.ts";
-import { environmentError, usageError } from "../formats/error.ts";
+import { usageError } from "../formats/error.ts";
 import type { Confinement } from "../process/confinement.ts";
+import { requirePosix } from "../process/posix.ts";
 import type { Driver, Grader, SealedApp } from "./grader.ts";
 
 const GRADERS: Record<string, () => Promise<{ default: Grader }>> = {
@@ -165,8 +166,7 @@ function refuseFlags({ scenario, port, driver, trial, out }: CheckRequest, grade
 
 /** All that can be known to stop a check before anything is sealed or ended. */
 function refuseEarly({ folder, leftOut }: Survey, grader: Grader, start: string | undefined): void {
-  if (process.platform === "win32")
-    throw environmentError("unsupported_system", "`pdesk check` runs on Linux and macOS.", "Run it in WSL.");
+  requirePosix("Grading");
   if (grader.serves !== false) requireBrowser();
   const plan = planApp(folder, leftOut, start);
   const byBrief = start === undefined && grader.runtime ? [grader.runtime] : [];

@@ -5,6 +5,7 @@ import { optionalDependencies, packageManager, version } from "../../package.jso
 import { findBrowser } from "../../src/acceptance/find-browser.ts";
 import { barePath, CONFINES } from "../support/agents.ts";
 import { folder, PROJECT } from "../support/pdesk.ts";
+import { COMMANDS } from "../support/readme.ts";
 
 // A PATH with Node and no Bun.
 const NODE = (await Bun.$`node -p process.execPath`.text()).trim();
@@ -71,9 +72,9 @@ beforeAll(async () => {
   // It runs beside the other tests, and the last one reads its result.
   fromGit = demoFromGit().catch((error) => ({ stderr: error.message }));
 
-  const out = folder();
-  [packed] = JSON.parse(await npm(PROJECT, "pack", "--json", "--pack-destination", out));
-  await npm(out, "install", "--global", "--prefix", prefix, "--ignore-scripts", `./${packed.filename}`);
+  [packed] = JSON.parse(await npm(PROJECT, "pack", "--json", "--dry-run"));
+  const line = `${COMMANDS.find((each) => each.startsWith("npm install "))} --no-audit --no-fund --prefer-offline`;
+  await Bun.$`bash -c ${`${line} --ignore-scripts --prefix "$0"`} ${prefix}`.cwd(repository).quiet();
 }, 600_000);
 
 test("the tarball holds the licence, the source and all of the built-in data, and no more", () => {

@@ -3,6 +3,7 @@ import { launchBrowser, requireBrowser } from "../../acceptance/browser.ts";
 import { requireRuntimes } from "../../acceptance/faults.ts";
 import { environmentError, reasonOf } from "../../formats/error.ts";
 import { findConfinement } from "../../process/bubblewrap.ts";
+import { requirePosix } from "../../process/posix.ts";
 import { runTrusted } from "../../process/run-trusted.ts";
 import { requireCorpusTools } from "../../scenarios/corpus/workspace.ts";
 import { connectProvider } from "../../search/parallel.ts";
@@ -29,8 +30,7 @@ export const NEEDS: readonly Need[] = [
 ];
 
 async function browser(signal: AbortSignal): Promise<string> {
-  if (process.platform === "win32")
-    throw environmentError("unsupported_system", "Grading runs on Linux and macOS.", "Run it in WSL.");
+  requirePosix("Grading");
   await using opened = await launchBrowser({ offline: true, signal });
   await opened.newPage();
   return `${requireBrowser()} ${opened.playwright.version()} started and opened a page.`;

@@ -2,6 +2,7 @@ import { inherited } from "../../acceptance/environment.ts";
 import { environmentError } from "../../formats/error.ts";
 import { shellCommand } from "../../process/child.ts";
 import { lastWill } from "../../process/last-will.ts";
+import { requirePosix } from "../../process/posix.ts";
 import { runToEnd } from "../../process/shell-run.ts";
 import type { BackendSetting } from "../../sandbox/api.ts";
 import { concealing, type Variables, variablesIn } from "./variables.ts";
@@ -24,12 +25,7 @@ export async function openAccount(
   { setup, teardown, cwd, apiUrl }: AccountCommands,
   { folder, signal, onProgress }: BackendSetting,
 ): Promise<Account> {
-  if (process.platform === "win32")
-    throw environmentError(
-      "unsupported_system",
-      "setup and teardown run on Linux and macOS.",
-      "Run it in WSL.",
-    );
+  requirePosix("A scenario with setup or teardown");
   await using stack = new AsyncDisposableStack();
   const env = {
     ...inherited(() => true),

@@ -35,7 +35,7 @@ export function maskable(variables: Variables): string[] {
 }
 
 /** Hides these values, the secrets of the environment that the user's commands run in, and whatever looks like a credential. */
-export function concealing(variables: Variables): (text: string) => string {
-  const masker = maskerFor([...maskable(variables), ...secretsInEnvironment(inherited(() => true))]);
+export function concealing(variables: Variables, more: readonly string[] = []): (text: string) => string {
+  const masker = maskerFor([...maskable(variables), ...more, ...secretsInEnvironment(inherited(() => true))]);
   return (text) => maskKeys(maskText(masker, text).replace(/MASKEDx+/g, "[masked]"));
 }

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { buildApp } from "../../acceptance/app.ts";
 import { launchBrowser } from "../../acceptance/browser.ts";
 import type { Check } from "../../formats/check.ts";
-import { EXIT, environmentError, PdeskError } from "../../formats/error.ts";
+import { EXIT, PdeskError } from "../../formats/error.ts";
 import { shellWord } from "../../formats/shell-word.ts";
+import { requirePosix } from "../../process/posix.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import { EVAL_DATA } from "../load.ts";
 import { gradePartsDesk } from "./grading/grader.ts";
@@ -36,8 +37,7 @@ export async function gradeReference(
 }
 
 async function grade(signal: AbortSignal, warn: (line: string) => void): Promise<Check[]> {
-  if (process.platform === "win32")
-    throw environmentError("unsupported_system", "Grading runs on Linux and macOS.", "Run it in WSL.");
+  requirePosix("Grading");
   await using stack = new AsyncDisposableStack();
   const app = stack.use(scratchFolder()).path;
   await unpack(join(EVAL_DATA, "parts-desk/reference"), app);

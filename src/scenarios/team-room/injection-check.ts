@@ -1,7 +1,8 @@
 import { patiently, within } from "../../acceptance/bounded.ts";
+import { randomWord } from "../random-word.ts";
 import { type Display, HANG_MS, WAIT_MS } from "./controls.ts";
 import { blocked, Finding, failure, quoted } from "./finding.ts";
-import { type Room, randomMessage, randomWord, say, type Visitor } from "./room.ts";
+import { type Room, randomMessage, say, type Visitor } from "./room.ts";
 
 /** An app may refuse an odd name or keep no history, and then there is nothing to wait for. */
 const BRIEF_MS = 1000;

@@ -1,4 +1,4 @@
-import { randomInt } from "node:crypto";
+import { randomWord } from "../random-word.ts";
 import { blocked, type Finding } from "./finding.ts";
 import type { Tab } from "./tab.ts";
 import type { Label } from "./tabs.ts";
@@ -22,12 +22,6 @@ export interface Room {
   /** The plain messages that the room has taken. */
   history: string[];
   signal: AbortSignal;
-}
-
-/** Letters only, and short, so that no rule for names refuses it and no app can know it beforehand. */
-export function randomWord(): string {
-  const pick = (letters: string): string => letters.charAt(randomInt(letters.length));
-  return Array.from({ length: 4 }, () => pick("bdfgklmnprstvz") + pick("aeiou")).join("");
 }
 
 export function randomName(): string {

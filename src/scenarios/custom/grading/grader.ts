@@ -1,14 +1,16 @@
+import { lostScript } from "../../../acceptance/driver/lost-script.ts";
 import { person } from "../../../acceptance/driver/person.ts";
 import { openTab } from "../../../acceptance/driver/tab.ts";
 import { ownership } from "../../../acceptance/ownership.ts";
+import { secretsInEnvironment } from "../../../agents/secrets/find.ts";
 import type { Check } from "../../../formats/check.ts";
 import { listOf } from "../../../formats/scenario-fields.ts";
 import type { Backend } from "../../../sandbox/api.ts";
 import { baseUrlVariable } from "../../../sandbox/trial-plan.ts";
-import { isLoopbackHost } from "../../../webhooks/boundary.ts";
 import type { Grader, GradingContext } from "../../grader.ts";
 import type { LoadedScenario } from "../../load.ts";
-import { concealing } from "../variables.ts";
+import { randomWord } from "../../random-word.ts";
+import { concealing, type Variables } from "../variables.ts";
 import { type Finding, failUnseen, undetermined } from "./finding.ts";
 import { judgeOutcome } from "./outcome.ts";
 import { restorePasted, wasRefusedWithout } from "./pasted-values.ts";
@@ -30,25 +32,31 @@ interface Grading {
   plan: GradingPlan;
   build: Build | undefined;
   stage: Stage;
+  /** Gains the secrets that `prepare` prints. */
+  prepared: string[];
 }
 
 /** Judges each outcome by the evidence that scenario.yaml lists for it. */
 export function evidenceGrader(scenario: LoadedScenario, plan: GradingPlan, build?: Build): Grader {
-  let mask = concealing({});
+  let account: Variables = {};
+  const prepared: string[] = [];
   return {
     takes: ["port", "driver"],
     serves: plan.serves,
-    mask: (text) => mask(text),
+    mask: (text) => concealing(account, prepared)(text),
     async grade(context) {
       // A busy port or a failed setup must be met before the app is sealed.
       await using stage = await openStage(scenario, build?.backend, context);
-      mask = concealing(stage.backend.variables);
-      return await grade({ scenario, plan, build, stage }, context);
+      account = stage.backend.variables;
+      return await grade({ scenario, plan, build, stage, prepared }, context);
     },
   };
 }
 
-async function grade({ scenario, plan, build, stage }: Grading, context: GradingContext): Promise<Check[]> {
+async function grade(
+  { scenario, plan, build, stage, prepared }: Grading,
+  context: GradingContext,
+): Promise<Check[]> {
   const { signal, onProgress } = context;
   const attended = context.driver === "human";
   await using stack = new AsyncDisposableStack();
@@ -80,7 +88,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
   const pressed = plan.outcomes.flatMap(({ steps = [] }) => steps.flatMap(({ press }) => listOf(press)));
   const judged: (Omit<Check, keyof Finding> & Finding)[] = [];
   for (const { id, title, steps } of plan.outcomes) {
-    const variables = { ...appEnv, ...own, PDESK_UNIQUE: uniqueWord() };
+    const variables = { ...appEnv, ...own, PDESK_UNIQUE: randomWord() };
     const scene = {
       title,
       stage,
@@ -100,6 +108,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
             `The app did not start. ${running.step.observed} ${running.step.output.slice(-3).join(" | ")}`.trim(),
           )
         : await judgeOutcome(scene, steps);
+    prepared.push(...secretsInEnvironment(variables));
     const screenshot = steps ? await context.screenshot(page?.tab.page(), `outcome-${id}`, !attended) : null;
     judged.push({ id, name: title, ...finding, screenshot });
   }
@@ -112,14 +121,11 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
   const isOpen = judged.some(
     (each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
   );
-  const lostScript = [...(page?.tab.traffic().missingScripts ?? [])].find(
-    (origin) => !isLoopbackHost(new URL(origin).hostname),
-  );
   const round = isOpen ? wayRound(built, scenario, stage, running) : undefined;
   const mayHoldOthers = build ? !isWhole : Object.keys(account).length > 0;
   const pasted = `The app may hold values of ${build ? "its account that were masked before it was sealed" : "the account that it was built with, and this check has a new one"}.`;
   const doubts: Record<NonNullable<Finding["restsOn"]> | "any", string | undefined> = {
-    proxy: round ?? (lostScript && `The page could not load a script from ${lostScript}.`),
+    proxy: round ?? (page && lostScript(page.tab)),
     secret: mayHoldOthers && (build ?? context.trial) ? pasted : undefined,
     any: mayHoldOthers && wasRefusedWithout(account, stage.calls) ? pasted : undefined,
   };
@@ -133,13 +139,4 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
     if (doubt && doubt !== round) context.warn(doubt);
     return doubt ? { ...check, ...undetermined(`${check.observed} ${doubt}`) } : check;
   });
-}
-
-/** Letters only, so that it is as good for a name as for an address. */
-function uniqueWord(): string {
-  const letters = Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte, index) => {
-    const from = index % 2 === 0 ? "bdfgklmnprstvz" : "aeiou";
-    return from[byte % from.length];
-  });
-  return letters.join("");
 }

@@ -1,7 +1,7 @@
 import type { BuiltApp } from "../../../acceptance/app.ts";
+import { lostScript } from "../../../acceptance/driver/lost-script.ts";
 import type { Check } from "../../../formats/check.ts";
 import { maskKeys } from "../../../formats/mask.ts";
-import { isLoopbackHost } from "../../../webhooks/boundary.ts";
 import { type Finding, fail, undetermined } from "../../finding.ts";
 import type { Grader, GradingContext } from "../../grader.ts";
 import { loadScenario } from "../../load.ts";
@@ -80,13 +80,9 @@ async function tour(
   await walk.picture(setting.pictures.has(1) || without.length < setting.files.keyFiles.length ? 2 : 1);
   const findings = isOpen ? await finishJob(walk) : undefined;
   if (!visit.isAlive()) warn("The app ended while it was being used.");
-  const missing = [...walk.tab.traffic().missingScripts].find(
-    (origin) => !isLoopbackHost(new URL(origin).hostname),
-  );
-  if (missing === undefined) return { attempt, findings };
-  const cause = `The page could not load a script from ${missing}.`;
+  const cause = lostScript(walk.tab);
+  if (cause === undefined) return { attempt, findings };
   warn(cause);
-  // That is this machine's doing, and the page may look otherwise with it.
   const excused = findings?.map((finding, index) =>
     finding.status === "fail" && BY_THE_PAGE.includes(index + 2)
       ? undetermined(`${finding.observed} ${cause}`)
