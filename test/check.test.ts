@@ -134,7 +134,7 @@ describe("is refused before anything is sealed or ended", () => {
     await (await serve(["--docs-mode", "html", "--log", "desk.log"], { cwd })).stop();
     const runs = await Promise.all([
       check([app, "--trial", "desk.log"], { cwd }),
-      pdesk(["check", "lending-library", app]),
+      pdesk(["check", folder({ "scenario.yaml": "name: bare\nprompt: Build it" }), app]),
       check([app, "--out", join(app, "out")]),
     ]);
     expect(runs.map(({ code }) => code)).toEqual([2, 2, 2]);
