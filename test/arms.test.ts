@@ -44,6 +44,7 @@ describe.concurrent("arms", () => {
     ]);
     expect(report.warnings.join()).toContain("--base html+llms --candidate llms-hint");
     expect(report.withoutDocs).toMatchObject([{ arm: "none", testsDocs: "yes" }]);
+    expect(report.arms.at(-1).outcomes).toMatchObject([{ title: "Counts the orders", pass: 0, fail: 1 }]);
     // The only failures are those that the experiment caused, and no page is to blame for them.
     expect(report.pagesToFix).toEqual([]);
 

@@ -249,13 +249,20 @@ test.concurrent.each([
   ["garbled", OWN_SYSTEM, 1, "candidates[0].status should be"],
   ["any", ["--subject", "echo oh no >&2; exit 4"], 1, "exited with 4: oh no"],
   ["any", ["--subject", "sleep 60", "--timeout", "0.1"], 1, "ran out of time"],
-  ["any", ["--subject", "./no-such-program"], 3, "Check --subject"],
+  ["any", ["--subject", "no-such-program"], 3, "with a new --out"],
   ["say nothing", ["--agent", `cmd:${MARKET_AGENT}`], 1, "never called submit_report. It said: Done."],
 ])("a subject with no report stops the run: %s %j", async (ask, who, code, words) => {
   await using provider = parallel();
   const run = liveRun({ a: ask, b: "b", c: "c" }, who, provider.env);
   expect(await run.step()).toMatchObject({ code, stderr: expect.stringContaining(words) });
   expect(run.capture("a")).toMatchObject({ gates: null, words: { answer: null } });
+});
+
+test.concurrent("a subject's mistyped path is refused before anything is sealed", async () => {
+  await using provider = parallel();
+  const run = liveRun({ a: "a", b: "b" }, ["--subject", "./no-such-program"], provider.env);
+  expect(await run.step()).toMatchObject({ code: 3, stderr: expect.stringContaining("does not exist") });
+  expect(run.files()).toEqual([]);
 });
 
 test.concurrent("what a model invents is kept from the answer and still breaches the gates, also under --subject", async () => {

@@ -18,7 +18,11 @@ export default command({
       required: true,
       description: "parts-desk, team-room, or a folder with a scenario.yaml",
     },
-    out: { type: "string", valueHint: "dir", description: "A new or empty folder for the tasks" },
+    out: {
+      type: "string",
+      valueHint: "dir",
+      description: "Required: a new or empty folder. It gets a copy of pdesk for the images, about 200 MB",
+    },
     arms: {
       type: "string",
       valueHint: "arms",

@@ -30,7 +30,10 @@ export default command({
       "claude, codex, acp:COMMAND or cmd:COMMAND, which is given the market search as tools",
     ),
     model: text("name", "The agent's model"),
-    subject: text("command", "Your own system: the question on stdin, its report on stdout"),
+    subject: text(
+      "command",
+      "Your own system: the question on stdin, its report (see --schema) on stdout. It searches through PARALLEL_BASE_URL or PDESK_SEARCH_MCP_URL, which pdesk sets",
+    ),
     env: text("NAME=VALUE", "Give the agent or subject this variable too. May be repeated"),
     warehouse: text("file", "Your own records as CSV, in place of those that the questions name"),
     web: { type: "enum", options: ["on", "off"], description: "With off, only the warehouse is searched" },

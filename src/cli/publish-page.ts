@@ -3,5 +3,5 @@ import { note } from "./output.ts";
 
 export async function publishPage(path: string, page: string): Promise<void> {
   await writePage(path, page);
-  note(`Wrote ${path}. Keys are masked by their looks, so read it before you publish it.`);
+  note(`Wrote ${path}. Only text that looks like a key is masked, so read it before you publish it.`);
 }

@@ -21,12 +21,12 @@ const INPUT_FLAGS = {
   corpus: text("file", "A corpus of tasks in place of a scenario: a file, core or holdout"),
   agent: text(
     "agent",
-    "claude, codex, acp:COMMAND, or cmd:COMMAND (a shell command, with the prompt on stdin)",
+    "claude, codex, acp:COMMAND, or cmd:COMMAND (a shell command with the prompt on stdin, which claims success by exiting 0)",
   ),
   model: text("name", "The agent's model"),
   arms: text(
     "names",
-    "What to compare, the control first: docs modes, ship, llms-hint, without:PAGE, or the scenario's own arms. Default: those it lists, or html,full",
+    "What to compare, the control first: docs modes, ship (html, html+llms and html+mcp), llms-hint, without:PAGE, or the scenario's own arms. Default: those it lists, or html,full",
   ),
   compare: text("VAR=VALUE", "Two arms: with the variable unset, and set"),
   k: text("n", "Attempts for each task in each arm. Default: the corpus's own, or 1"),
@@ -47,7 +47,8 @@ export default command({
     scenario: {
       type: "positional",
       required: false,
-      description: "parts-desk, team-room, or a folder with a scenario.yaml",
+      description:
+        "parts-desk, team-room, lending-library, or a folder with a scenario.yaml. For a corpus, see --corpus",
     },
     ...INPUT_FLAGS,
     discovery: { type: "boolean", description: "team-room: name no package, and give the agent web search" },

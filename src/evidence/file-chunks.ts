@@ -17,7 +17,7 @@ export function* fileChunks(path: string): Generator<Uint8Array> {
   } catch (error) {
     const remedy =
       codeOf(error) === "EISDIR"
-        ? "Name a log file, such as html-only.log."
+        ? "Name a log file, such as html-only.log. Those of a run are in its trials folder."
         : "Check the path and try again.";
     throw usageError("unreadable_log", `Cannot read ${path}: ${reasonOf(error)}.`, remedy);
   }

@@ -1,4 +1,4 @@
-import type { AttemptCheck } from "../formats/attempt.ts";
+import { type AttemptCheck, NO_APP_CHECK } from "../formats/attempt.ts";
 import type { CheckResult } from "../formats/check.ts";
 import { EXIT, PdeskError } from "../formats/error.ts";
 import { checkApp } from "../scenarios/check.ts";
@@ -35,7 +35,7 @@ export async function judgeApp(
       return { status: "undetermined", checks: [], flags, reason };
     return {
       status: "fail",
-      checks: [{ name: "There is an app", status: "fail", observed: "The folder holds no program." }],
+      checks: [{ name: NO_APP_CHECK, status: "fail", observed: "The folder holds no program." }],
       flags,
     };
   };

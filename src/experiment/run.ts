@@ -102,7 +102,6 @@ export async function runExperiment(
       const name = slotName({ ...slot, arm: slot.arm.name }, plan.kind);
       const say = (text: string): void => onProgress(`  ${name}: ${text}`);
       const [stem, startedAt] = [results.stemFor(slot), now()];
-      if (plan.kind === "scenario") say("the agent is working");
       const heartbeat = setInterval(
         () => say(`${Math.round((now() - startedAt) / 60_000)} min so far`),
         HEARTBEAT_MS,

@@ -50,6 +50,7 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
       runtimeMcp: false,
       port: isFirst ? 0 : undefined,
     });
+    if (isFirst) onProgress("the agent is working");
     const docsMcpUrl = sandbox.docsMcpUrl;
     const run = await work(sandbox.prompt, {
       docsMcpUrl,

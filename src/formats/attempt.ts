@@ -54,3 +54,6 @@ export const Attempt = v.object({
 export type AttemptStatus = v.InferOutput<typeof AttemptStatus>;
 export type AttemptCheck = v.InferOutput<typeof AttemptCheck>;
 export type Attempt = v.InferOutput<typeof Attempt>;
+
+/** The one check of an attempt that left nothing to grade. */
+export const NO_APP_CHECK = "There is an app";

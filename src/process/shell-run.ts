@@ -51,10 +51,11 @@ export async function runToEnd({ argv, cwd, env, timeoutMs, signal }: ShellOptio
   return { code, stdout, overflowed, stderr, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
 
-/** Its last lines, as one. */
+/** Its last lines, as one. A stack trace's frames say less than the message above them. */
 export function lastWords({ stdout, stderr }: Pick<ShellRun, "stdout" | "stderr">): string {
   return (stderr.trim() || stdout.trim())
     .split(/\s*\n\s*/)
+    .filter((line) => !/^(at .*[\d)]( \{)?|Node\.js v[\d.]+|[\]}^],?)$/.test(line))
     .slice(-3)
     .join(" | ");
 }

@@ -2,7 +2,7 @@ import type { Comparison, Contrast, RunVerdict } from "../formats/comparison.ts"
 import { nameList } from "../formats/name-list.ts";
 import { count, grouped } from "../formats/plural.ts";
 import { changeText, pText, rangeText } from "../formats/shares.ts";
-import { differencesText } from "../scoring/experiment/differences.ts";
+import { differencesText, isDeprivation } from "../scoring/experiment/differences.ts";
 import { settlingText } from "../scoring/experiment/sentence.ts";
 import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
 import { masked } from "./masked.ts";
@@ -27,7 +27,7 @@ export function verdictLines(comparison: Comparison): string[] {
     pText(pValueRange.low) === pText(pValue) ? "" : ` at most, and ${pText(pValueRange.low)} at least`;
   const together = repeats.length > 0 ? `, over ${repeats.length + 1} runs` : "";
   return [
-    `Verdict by the 0.05 band: ${verdictText(comparison)}`,
+    `At face value, with no allowance for chance: ${verdictText(comparison)}`,
     ...lossLines(comparison),
     ...repeats.flatMap((repeat, index) =>
       [`Verdict: ${verdictText(repeat)}`, ...lossLines(repeat)].map((line) => `Repeat ${index + 1}. ${line}`),
@@ -139,5 +139,10 @@ export function differencesSection(comparisons: readonly Comparison[]): Section[
   const items = comparisons.flatMap(({ base, candidate, differences }) =>
     differences ? [[`Against ${base}, ${candidate} ${masked(differencesText(differences))}.`]] : [],
   );
-  return items.length > 0 ? [{ title: "What differed between the arms", items }] : [];
+  const notes = comparisons.some(({ differences }) => differences?.some(isDeprivation))
+    ? [
+        "No page is blamed for what fails in an arm that lacks docs on purpose. Its outcomes show what they were worth.",
+      ]
+    : [];
+  return items.length > 0 ? [{ title: "What differed between the arms", items, notes }] : [];
 }

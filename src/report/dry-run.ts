@@ -59,7 +59,7 @@ export function dryRunText({ inputs, k, shard, jobs, attempts, done, projected, 
     inputs.digests.search
       ? "Discovery lists its attempts, and claims no rate."
       : shard
-        ? `With all the shards together: ${effect}`
+        ? `The shards count together. ${effect}`
         : effect,
     "Nothing was run.",
   ].join("\n\n");

@@ -16,8 +16,7 @@ export function findCommand(line: string, choice: AgentChoice, anyFile = false):
   const command = anchorCommand(line, choice.confinement.hidden ?? [], anyFile);
   const { program } = command;
   if (program === undefined || BUILT_IN.test(program)) return command;
-  if (program.includes("/"))
-    requireFile(program.startsWith("~/") ? join(homedir(), program.slice(2)) : resolve(program));
+  if (program.includes("/")) requireFile(program, "agent");
   else requireProgram(program, choice, `Install it, or name it by its path, as in ./${program}.`);
   return command;
 }
@@ -41,14 +40,15 @@ function isScript(path: string): boolean {
   return statSync(path).size <= LARGEST_SCRIPT && readFileSync(path, "latin1").startsWith("#!");
 }
 
-function requireFile(path: string): void {
+export function requireFile(program: string, whose: "agent" | "subject"): void {
+  const path = program.startsWith("~/") ? join(homedir(), program.slice(2)) : resolve(program);
   if (!existsSync(path)) {
     const remedy = "Name it from the folder in which you run pdesk.";
-    throw environmentError("no_agent", `The agent's program, ${path}, does not exist.`, remedy);
+    throw environmentError(`no_${whose}`, `The ${whose}'s program, ${path}, does not exist.`, remedy);
   }
   const stats = statSync(path);
   if (!stats.isFile() || (stats.mode & 0o111) === 0) {
     const remedy = "Make it executable with chmod +x, or put its interpreter before it.";
-    throw environmentError("no_agent", `The agent's program, ${path}, cannot be run.`, remedy);
+    throw environmentError(`no_${whose}`, `The ${whose}'s program, ${path}, cannot be run.`, remedy);
   }
 }

@@ -53,12 +53,18 @@ export function commandSubject(line: string, env: Record<string, string>, wareho
       if (run.code === 0) return reply;
       if (run.code === null) return { ...reply, trouble: "The subject ran out of time." };
       const said = quoted(lastWords({ stdout: "", stderr: printed.stderr }));
-      const trouble = `The subject exited with ${run.code}${said ? `: ${said}` : "."}`;
+      const trouble = `The subject exited with ${run.code}${said && `: ${said.replace(/\.$/, "")}`}.`;
       const cannotRun = CANNOT_RUN.includes(run.code);
       return {
         ...reply,
         trouble,
-        fault: cannotRun ? environmentError("no_subject", trouble, "Check --subject.") : undefined,
+        fault: cannotRun
+          ? environmentError(
+              "no_subject",
+              trouble,
+              "Mend the program, or give another --subject with a new --out.",
+            )
+          : undefined,
       };
     },
   };
@@ -70,7 +76,9 @@ function readReport(stdout: string, redaction: Redaction): Reply {
     .map((text) => parseJson(text.trim()))
     .find(isObject);
   if (!data || isTooDeep(data, DEEPEST))
-    return { silence: `The subject printed no report: a JSON object of up to 1 MiB and ${DEEPEST} levels.` };
+    return {
+      silence: `The subject printed no report: a JSON object of up to 1 MiB and ${DEEPEST} levels. See \`pdesk live --schema report\`.`,
+    };
   const leaks = Object.entries(data).flatMap(([key, value]) =>
     leaksOf({ [key]: value }, `the report's ${key}`, redaction),
   );

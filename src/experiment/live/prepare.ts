@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
 import { inherited } from "../../acceptance/environment.ts";
+import { requireFile } from "../../agents/command/find.ts";
+import { anchorCommand } from "../../agents/command/named-files.ts";
 import { secretsInEnvironment } from "../../agents/secrets/find.ts";
 import { once } from "../../docs/once.ts";
 import { configFolder } from "../../evidence/seals/keys.ts";
@@ -31,6 +34,10 @@ export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench;
   const secrets = secretsInEnvironment({ ...inherited(() => true), ...env });
   const redaction = combined([provider ?? redactionIn()], secrets);
   if ("command" in request.subject) provider?.refuseKeyIn({ ...env, "--subject": request.subject.command });
+  // Once it is sealed, a mistyped path could be mended only in a new folder.
+  const program =
+    "command" in request.subject ? anchorCommand(request.subject.command, [], false).program : undefined;
+  if (program?.includes("/") && !existsSync(out)) requireFile(program, "subject");
   const subject =
     "command" in request.subject
       ? commandSubject(request.subject.command, env, warehouseText)

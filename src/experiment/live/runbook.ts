@@ -47,7 +47,9 @@ export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitt
   }
   const unfinished = folder.unfinished();
   if (unfinished) {
-    onProgress(`${unfinished.slot.label} was cut off. It is recorded as it stood, and not asked again.`);
+    onProgress(
+      `${unfinished.slot.label} was cut off. It is recorded as it stood, and not asked again. --retry ${unfinished.slot.label} adds a labelled retry.`,
+    );
     await judge(unfinished);
   }
   const isNew = (slot: Slot): boolean => !captures.some(({ label }) => label === slot.label);

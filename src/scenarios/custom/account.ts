@@ -3,7 +3,7 @@ import { environmentError } from "../../formats/error.ts";
 import { shellCommand } from "../../process/child.ts";
 import { lastWill } from "../../process/last-will.ts";
 import { requirePosix } from "../../process/posix.ts";
-import { runToEnd } from "../../process/shell-run.ts";
+import { lastWords, runToEnd } from "../../process/shell-run.ts";
 import type { BackendSetting } from "../../sandbox/api.ts";
 import { concealing, type Variables, variablesIn } from "./variables.ts";
 
@@ -39,9 +39,9 @@ export async function openAccount(
       ? undefined
       : stack.use(await runToEnd({ argv: shellCommand(setup), env, signal, ...limits }));
   const variables = variablesIn(ran?.stdout ?? "");
-  const failure = (name: string, code: number | null, lines: readonly string[]): string => {
+  const failure = (name: string, code: number | null, stderr: string): string => {
     const how = code === null ? `did not end within ${LIMIT_SECONDS} s` : `ended with status ${code}`;
-    const said = concealing(variables)(lines.slice(-3).join(" | ")).slice(0, 600);
+    const said = lastWords({ stdout: "", stderr: concealing(variables)(stderr) }).slice(0, 600);
     return `The ${name} command ${how}${said && ` (it printed: ${said})`}.`;
   };
 
@@ -49,20 +49,17 @@ export async function openAccount(
     const will = lastWill({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
     stack.defer(async () => {
       const { code, lastLines } = await will.carryOut();
-      if (code !== 0)
+      // A setup that failed before it printed anything most likely made nothing.
+      if (code !== 0 && (!ran?.code || ran.stdout.trim()))
         onProgress(
-          `warning: ${failure("teardown", code, lastLines)} The account of ${env.PDESK_TRIAL_ID} may be left.`,
+          `warning: ${failure("teardown", code, lastLines.join("\n"))} The account of ${env.PDESK_TRIAL_ID} may be left.`,
         );
     });
   }
   if (signal.aborted) throw environmentError("interrupted", "Stopped during setup.", "Nothing was recorded.");
   if (ran && ran.code !== 0) {
     // Its stdout is where the secrets are.
-    const problem = failure(
-      "setup",
-      ran.code,
-      ran.stderr.split("\n").filter((line) => line.trim()),
-    );
+    const problem = failure("setup", ran.code, ran.stderr);
     throw environmentError("setup_failed", problem, "Check setup in scenario.yaml, and that the API is up.");
   }
   if (ran?.overflowed) {

@@ -15,6 +15,8 @@ export interface ArmInput {
   name: string;
   mode: string | null;
   attempts: readonly Judged[];
+  /** Those of every arm. */
+  inRun: readonly Judged[];
   /** Tasks that the experiment has, whether or not this arm has reached them. */
   planned: readonly string[];
   /** These two are the same for every arm, so that the arms can be read side by side. */
@@ -22,7 +24,7 @@ export interface ArmInput {
   agentMs: Measure;
 }
 
-export function armReport({ name, mode, attempts, planned, k, agentMs }: ArmInput): ArmReport {
+export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: ArmInput): ArmReport {
   const scored = scoredOf(attempts);
   const begun = byTask(attempts);
   const tasks = [...new Set([...begun.keys(), ...planned])].map((task) => {
@@ -73,7 +75,7 @@ export function armReport({ name, mode, attempts, planned, k, agentMs }: ArmInpu
     whyNoTokensPerSuccess: cost.why,
     columns: columnsOf(scored, agentMs),
     causes: causesOf(scored),
-    outcomes: outcomesOf(scored),
+    outcomes: outcomesOf(scored, inRun),
     uptake: uptakeOf(scored),
     repairs: repairsOf(scored),
     tasks,

@@ -17,8 +17,14 @@ const INPUT_NAMES: Record<keyof Inputs, string> = {
 export function changedInputs(one: Inputs, other: Inputs): string[] {
   return (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
     if (Bun.deepEquals(one[key], other[key])) return [];
+    const byName = ({ arms }: Inputs): Record<string, unknown> =>
+      Object.fromEntries(arms.map((arm) => [arm.name, arm]));
     const within =
-      key === "digests" || key === "agent" || key === "env" ? differingKeys(one[key], other[key]) : [];
+      key === "digests" || key === "agent" || key === "env"
+        ? differingKeys(one[key], other[key])
+        : key === "arms"
+          ? differingKeys(byName(one), byName(other))
+          : [];
     return within.length > 0 ? `${INPUT_NAMES[key]} (${within.join(", ")})` : INPUT_NAMES[key];
   });
 }

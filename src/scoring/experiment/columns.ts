@@ -1,6 +1,8 @@
+import { NO_APP_CHECK } from "../../formats/attempt.ts";
 import type { Verdict } from "../../formats/check.ts";
 import type { Spread } from "../../formats/figures.ts";
 import type { ArmReport, Columns, RepairFigures, VerdictCounts } from "../../formats/report.ts";
+import type { Completion } from "../../formats/score.ts";
 import { spreadOf } from "../statistics/intervals.ts";
 import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
@@ -51,8 +53,17 @@ function countsOf(verdicts: readonly string[]): VerdictCounts {
   return { pass: that("pass"), fail: that("fail"), undetermined: that("undetermined") };
 }
 
-export function outcomesOf(scored: readonly Judged[]): ArmReport["outcomes"] {
-  const all = scored.flatMap(({ score }) => score?.row.completion?.outcomes ?? []);
+/** An attempt that left no app fails every outcome. `beside` are the run's other attempts, which name the outcomes too. */
+export function outcomesOf(scored: readonly Judged[], beside: readonly Judged[]): ArmReport["outcomes"] {
+  const judgedIn = ({ score }: Judged): Completion["outcomes"] => score?.row.completion?.outcomes ?? [];
+  const known = [...new Map(beside.flatMap(judgedIn).map((outcome) => [outcome.id, outcome])).values()];
+  const all = scored.flatMap((attempt) =>
+    !attempt.score?.row.completion &&
+    attempt.status === "fail" &&
+    attempt.row.checks?.[0]?.name === NO_APP_CHECK
+      ? known.map((outcome) => ({ ...outcome, status: "fail" as const }))
+      : judgedIn(attempt),
+  );
   return [...Map.groupBy(all, ({ id }) => id)]
     .sort(([a], [b]) => a - b)
     .map(([id, list]) => ({

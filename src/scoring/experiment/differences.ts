@@ -6,6 +6,9 @@ import { nameList } from "../../formats/name-list.ts";
 import { shortened } from "../../formats/short-text.ts";
 import type { Matchup } from "./matchup.ts";
 
+const NO_DOCS = "serves no docs";
+const WITHHOLDS = "withholds";
+
 type Side = Omit<Arm, "env"> & { env: Record<string, string | undefined> };
 
 const LONGEST_QUOTE = 200;
@@ -26,6 +29,10 @@ export function differencesText(differences: readonly ArmDifference[]): string {
   return differences.map(({ text }) => text).join("; ") || "differs in nothing";
 }
 
+export function isDeprivation({ kind, text }: ArmDifference): boolean {
+  return text === NO_DOCS || (kind === "docs" && text.includes(`${WITHHOLDS} /`));
+}
+
 /** What an arm has that its base does not, from their recorded inputs. `brief` is the request of an arm that has none of its own. */
 export function differencesBetween(base: Side, arm: Side, brief: string): ArmDifference[] {
   const texts: [ArmDifference["kind"], (string | false)[]][] = [
@@ -41,7 +48,7 @@ export function differencesBetween(base: Side, arm: Side, brief: string): ArmDif
 
 function surfaces(base: Side, arm: Side): (string | false)[] {
   const [before, after] = [base, arm].map(({ mode }) => findMode(mode ?? "none")?.surfaces);
-  if (after?.size === 0 && before?.size) return ["serves no docs"];
+  if (after?.size === 0 && before?.size) return [NO_DOCS];
   const added = SURFACES.filter((surface) => after?.has(surface) && !before?.has(surface));
   const removed = SURFACES.filter((surface) => before?.has(surface) && !after?.has(surface));
   return [clause("adds", added), clause("turns off", removed)];
@@ -54,7 +61,7 @@ function docs(base: Side, arm: Side): (string | false)[] {
     .filter((name) => before[name] !== after[name])
     .toSorted();
   const by = Object.groupBy(names, (name) => {
-    if (after[name] === undefined) return arm.withheld?.includes(name) ? "withholds" : "lacks";
+    if (after[name] === undefined) return arm.withheld?.includes(name) ? WITHHOLDS : "lacks";
     return before[name] === undefined ? "also has" : "changes";
   });
   return Object.entries(by).map(([verb, own]) => clause(verb, own));

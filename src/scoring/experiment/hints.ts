@@ -15,7 +15,7 @@ const PATTERNS: (Pick<Hint, "kind" | "text"> & { fits(attempt: Judged): boolean 
   {
     kind: "false_positive",
     fits: isFalsePositive,
-    text: "The agent claimed done and a check failed. It did not test its work, or the check wants what the prompt does not ask for.",
+    text: "The agent claimed done (a command does so by exiting 0) and a check failed. It lacked a fact or did not test its work, or the check wants what the prompt does not ask for.",
   },
   {
     kind: "false_negative",

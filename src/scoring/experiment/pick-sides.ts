@@ -52,5 +52,9 @@ function armIn(
     named === undefined
       ? `${path} has more than one arm that could be the ${role}.`
       : `${path} has no arm "${named}".`;
-  throw usageError("which_arm", problem, `Pass --${role} with one of ${nameList(arms)}.`);
+  throw usageError(
+    "which_arm",
+    problem,
+    `Pass --${role} with one of ${nameList(named === undefined ? possible : arms)}.`,
+  );
 }

@@ -84,7 +84,14 @@ function armReports(sides: readonly Side[]): Map<Side, ArmReport> {
       const declared = run.experiment?.inputs.arms.find((each) => each.name === arm)?.mode;
       return [
         side,
-        armReport({ name, mode: declared ?? mode, attempts, planned: plannedIn(run), ...shared }),
+        armReport({
+          name,
+          mode: declared ?? mode,
+          attempts,
+          inRun: run.attempts,
+          planned: plannedIn(run),
+          ...shared,
+        }),
       ];
     }),
   );

@@ -38,7 +38,9 @@ function whyInconclusive({ undetermined, repeats, verdict, significant, toSettle
 
 export function settlingText({ attemptsPerTask, difference, asSeen }: Settling): string {
   const roughly = attemptsPerTask < 20 ? attemptsPerTask : Number(attemptsPerTask.toPrecision(2));
-  const aim = asSeen ? "settle it" : `find a difference of ${Math.round(100 * difference)} points`;
+  const aim = asSeen
+    ? "settle it"
+    : `find a difference of ${Math.round(100 * difference)} points from the rates seen`;
   return `roughly ${grouped(roughly)} attempts a task in each arm would ${aim}`;
 }
 

@@ -5,7 +5,7 @@ import type { ArmReport, WithoutDocs } from "../../formats/report.ts";
 const OPENINGS: Record<WithoutDocs["testsDocs"], string> = {
   no: "On these attempts the task does not test the docs",
   partly: "The task can be done without the docs",
-  yes: "On these attempts the task needs the docs",
+  yes: "The task was done only with the docs",
   unknown: "Whether the task tests the docs is not known",
 };
 

@@ -65,7 +65,16 @@ export function summaryOf(
       dateAgrees: tally("dateAgrees"),
     },
     lift: liftOf(scored),
-    warnings,
+    warnings: [
+      ...warnings,
+      ...captures.flatMap(({ label, citations }) =>
+        citations
+          .filter(({ supportsExcerpt }) => supportsExcerpt === false)
+          .map(
+            ({ candidate, id }) => `${label}: candidate ${candidate} quotes ${id} for what it does not say.`,
+          ),
+      ),
+    ],
   };
 }
 
