@@ -58,9 +58,11 @@ export async function watchOrder(stage: LiveStage, ordered: View): Promise<LiveR
   if (isSupplierSide || hasLeft) {
     if (ordered.url !== tab.page().url()) await tab.open(ordered.url);
     await tab.settle();
-    await driver.reach(
-      lookFor((view) => likeness(ordered, view) > SAME_PAGE, /job|order|desk|back|repair/i, stage),
-    );
+    // A page that reloads itself may be caught half drawn, and its address is then the surer sign.
+    const isOwnPage = ordered.url.includes(evidence.record.order()?.id ?? "\0");
+    const isBack = (view: View): boolean =>
+      (isOwnPage && view.url === ordered.url) || likeness(ordered, view) > SAME_PAGE;
+    await driver.reach(lookFor(isBack, /job|order|desk|back|repair/i, stage));
   }
   const view = await tab.look();
   const isHidden = view.controls.some(

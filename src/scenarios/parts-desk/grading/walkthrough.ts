@@ -29,7 +29,7 @@ export async function finishJob(walk: Walk): Promise<Finding[]> {
   await reach(walk, "offers");
   await picture(3);
   await reach(walk, "order");
-  const ordered = await tab.look();
+  const ordered = await tab.settle();
   if (evidence.record.order()) await reach(walk, "confirm");
   await picture(4);
   const standIn = confirmForApp(evidence) ? " pdesk had confirmed the order in the supplier's place." : "";
