@@ -111,9 +111,15 @@ export async function drive(
       ? holds(person ? seen(view) : view) &&
         (driving.acted || !(needsAction && hasAction) || person !== undefined)
       : driving.acted && !view.modal;
+  const plain = goalFor(errand, title, isReached, effects);
+  const isSettled = (): boolean => (driving.acted || !hasAction) && isAllButSettled(driving.views);
   const goal: Goal = {
-    ...goalFor(errand, title, isReached, effects),
-    isAllButSettled: () => (driving.acted || !hasAction) && isAllButSettled(driving.views),
+    ...plain,
+    isAllButSettled: isSettled,
+    // A record's own page shows it and no other, whatever a search for it did.
+    avoids: (control, view) =>
+      (needsAction && isSettled() && values.some((value) => mentions(control.name, value))) ||
+      plain.avoids?.(control, view) === true,
   };
 
   let { end, steps }: Effort = { end: "reached", steps: [] };

@@ -123,7 +123,9 @@ function choiceAt(
     const value = [...exact, ...loose].find(Boolean);
     return value === undefined || value === control.value ? undefined : { control, value };
   }
-  if (control.on || control.disabled || control.role === "link" || actionRank(errand, control, view) > 0)
+  // A picker marks the suggestion that Enter would take as selected, before it is chosen.
+  const isChosen = control.on && control.role !== "tab";
+  if (isChosen || control.disabled || control.role === "link" || actionRank(errand, control, view) > 0)
     return undefined;
   if (control.role === "checkbox" && wanted[0] === "true") return { control };
   // A suggestion, or one of a list to choose from.
@@ -152,7 +154,11 @@ function isInOwnRow({ marks }: Errand, control: Control, view: View): boolean {
 /** Whether pressing it would do the thing to some other record. */
 function isAnothers(errand: Errand, control: Control, view: View): boolean {
   if (errand.marks.length === 0 || actionRank(errand, control, view) < 2) return false;
-  const fields = fieldsOf(view, control);
+  // A search box above a list stands with every row's button, and says nothing of which row this is.
+  const twins = view.controls.filter((other) => other !== control && other.name === control.name);
+  const fields = fieldsOf(view, control).filter(
+    ({ senders }) => !twins.some(({ index }) => senders.includes(index)),
+  );
   const texts = [rowOf(control, view), ...fields.map(({ value }) => value), view.modal ? view.text : ""];
   const isFilledIn = fields.some(
     (field) =>
