@@ -52,7 +52,7 @@ export const benchApi: Bench = async (cwd) => {
     { what: "pdesk", value: `${grouped(Math.round(rate("pdesk")))} a second` },
     { what: "Prism", value: `${grouped(Math.round(rate("prism")))} a second` },
     { what: "bare Bun.serve", value: `${grouped(Math.round(rate("bare")))} a second` },
-    { what: "against Prism", value: `${overPrism.toFixed(1)}x`, target: "15x", met: overPrism >= 15 },
-    { what: "against Bun.serve", value: `${ofBare.toFixed(2)}x`, target: "0.33x", met: ofBare >= 1 / 3 },
+    { what: "against Prism", value: `${overPrism.toFixed(1)}x`, target: "25x", met: overPrism >= 25 },
+    { what: "against Bun.serve", value: `${ofBare.toFixed(2)}x`, target: "0.50x", met: ofBare >= 0.5 },
   ];
 };

@@ -17,5 +17,6 @@ export const benchStart: Bench = async (cwd) => {
   const version = await repeat(15, () =>
     timed(() => Bun.spawn([BINARY, "--version"], { stdout: "ignore" }).exited),
   );
-  return [...figures, { what: "--version", value: `${median(version).toFixed(0)} ms` }];
+  const ms = median(version);
+  return [...figures, { what: "--version", value: `${ms.toFixed(0)} ms`, target: "20 ms", met: ms < 20 }];
 };
