@@ -235,7 +235,7 @@ test.each([
   ["b.jsonl c.jsonl --repeat b2.jsonl", 2, "needs two paths"],
   ["b.jsonl ./b.jsonl", 2, "are both b"],
   ["b.jsonl", 2, "only one arm"],
-  ["three", 2, "Pass --candidate with one of html, full, mcp"],
+  ["three", 2, "Pass --candidate with one of full, mcp"],
   ["out --base nope", 2, 'no arm "nope"'],
   ["b.jsonl z.jsonl", 2, "share no task"],
   ["b.jsonl void.jsonl", 3, "only 2 voids"],
