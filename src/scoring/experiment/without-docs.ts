@@ -12,11 +12,10 @@ const OPENINGS: Record<WithoutDocs["testsDocs"], string> = {
 /** For each arm of one run that serves no docs, beside arms that do. */
 export function withoutDocs(arms: readonly ArmReport[]): WithoutDocs[] {
   const judged = arms.filter(({ scored, mode }) => scored > 0 && mode !== null);
-  const [best] = judged
-    .filter(({ mode }) => mode !== "none")
-    .toSorted((a, b) => least(b) - least(a) || most(b) - most(a));
+  const withDocs = judged.filter(({ mode }) => mode !== "none");
+  const [best] = withDocs.toSorted((a, b) => least(b) - least(a) || most(b) - most(a));
   if (!best) return [];
-  const bestPossible = Math.max(...judged.filter(({ mode }) => mode !== "none").map(most));
+  const bestPossible = Math.max(...withDocs.map(most));
   return judged
     .filter(({ mode }) => mode === "none")
     .map((bare) => {

@@ -10,7 +10,7 @@ import { baseUrlVariable } from "../../../sandbox/trial-plan.ts";
 import type { Grader, GradingContext } from "../../grader.ts";
 import type { LoadedScenario } from "../../load.ts";
 import { randomWord } from "../../random-word.ts";
-import { concealing, type Variables } from "../variables.ts";
+import { concealing } from "../variables.ts";
 import { type Finding, failUnseen, undetermined } from "./finding.ts";
 import { judgeOutcome } from "./outcome.ts";
 import { restorePasted, wasRefusedWithout } from "./pasted-values.ts";
@@ -38,17 +38,18 @@ interface Grading {
 
 /** Judges each outcome by the evidence that scenario.yaml lists for it. */
 export function evidenceGrader(scenario: LoadedScenario, plan: GradingPlan, build?: Build): Grader {
-  let account: Variables = {};
-  const prepared: string[] = [];
+  let mask = (text: string): string => concealing({})(text);
   return {
     takes: ["port", "driver"],
     serves: plan.serves,
-    mask: (text) => concealing(account, prepared)(text),
+    mask: (text) => mask(text),
     async grade(context) {
       // A busy port or a failed setup must be met before the app is sealed.
       await using stage = await openStage(scenario, build?.backend, context);
-      account = stage.backend.variables;
-      return await grade({ scenario, plan, build, stage, prepared }, context);
+      const prepared: string[] = [];
+      const checks = await grade({ scenario, plan, build, stage, prepared }, context);
+      mask = concealing(stage.backend.variables, prepared);
+      return checks;
     },
   };
 }
