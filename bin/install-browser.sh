@@ -4,7 +4,7 @@ set -u
 cd "$(dirname "$0")/.."
 
 found() {
-  bun -e 'import { findBrowser } from "./src/acceptance/find-browser.ts"; process.exit(findBrowser() ? 0 : 1)'
+  bun -e 'import { findBrowser } from "./src/acceptance/find-browser.ts"; process.exit(findBrowser({ headed: true }) ? 0 : 1)'
 }
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi
@@ -18,7 +18,8 @@ fi
 # Ubuntu's package of that name only points to a snap, which a container cannot run.
 if command -v apt-get >/dev/null && ! grep -qis ubuntu /etc/os-release; then
   as_root apt-get update -qq &&
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+      chromium chromium-headless-shell fonts-dejavu-core
   found && exit
 fi
 libraries=

@@ -13,7 +13,7 @@ test(
     // The window is a headless one that this test can reach too.
     const port = await freePort();
     const cwd = folder({
-      window: `#!/bin/sh\nexec ${requireBrowser()} --headless --remote-debugging-port=${port} "$@"\n`,
+      window: `#!/bin/sh\nexec ${requireBrowser({ headed: true })} --headless --remote-debugging-port=${port} "$@"\n`,
     });
     chmodSync(join(cwd, "window"), 0o755);
     const args = ["check", "parts-desk", referenceApp(), "--port", "0", "--driver", "human", "--json"];

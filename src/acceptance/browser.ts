@@ -32,7 +32,7 @@ export async function launchBrowser({
   offline,
   signal,
 }: LaunchOptions = {}): Promise<OpenBrowser> {
-  const executablePath = requireBrowser();
+  const executablePath = requireBrowser({ headed });
   await using stack = new AsyncDisposableStack();
   const scratch = stack.use(scratchFolder());
   const { mark } = stack.use(guardTree());

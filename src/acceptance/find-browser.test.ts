@@ -12,9 +12,15 @@ function programs(...paths) {
 
 test("the setting comes before the PATH, and a wrong setting finds nothing", () => {
   const root = programs("google-chrome", "mine");
-  expect(findBrowser({ PATH: root })).toBe(join(root, "google-chrome"));
-  expect(findBrowser({ PATH: root, PDESK_BROWSER: join(root, "mine") })).toBe(join(root, "mine"));
-  expect(findBrowser({ PATH: root, PDESK_BROWSER: join(root, "typo") })).toBeUndefined();
+  expect(findBrowser({ env: { PATH: root } })).toBe(join(root, "google-chrome"));
+  expect(findBrowser({ env: { PATH: root, PDESK_BROWSER: join(root, "mine") } })).toBe(join(root, "mine"));
+  expect(findBrowser({ env: { PATH: root, PDESK_BROWSER: join(root, "typo") } })).toBeUndefined();
+});
+
+test("the headless shell comes first, but never for a person's window", () => {
+  const env = { PATH: programs("chromium", "chromium-headless-shell") };
+  expect(findBrowser({ env })).toBe(join(env.PATH, "chromium-headless-shell"));
+  expect(findBrowser({ env, headed: true })).toBe(join(env.PATH, "chromium"));
 });
 
 test.skipIf(process.platform === "darwin").each([
@@ -26,11 +32,11 @@ test.skipIf(process.platform === "darwin").each([
   ["win32", "Google/Chrome/Application/chrome.exe"],
 ])("on %s it finds %s", (platform, path) => {
   const home = programs(path);
-  expect(findBrowser({ HOME: home, LOCALAPPDATA: home }, platform)).toBe(join(home, path));
+  expect(findBrowser({ env: { HOME: home, LOCALAPPDATA: home }, platform })).toBe(join(home, path));
 });
 
 test("takes the newest in Playwright's cache", () => {
   const cache = programs("chromium-999/chrome-linux/chrome", "chromium-1200/chrome-linux64/chrome");
-  const found = findBrowser({ HOME: cache, PLAYWRIGHT_BROWSERS_PATH: cache }, "win32");
+  const found = findBrowser({ env: { HOME: cache, PLAYWRIGHT_BROWSERS_PATH: cache }, platform: "win32" });
   expect(found).toBe(join(cache, "chromium-1200/chrome-linux64/chrome"));
 });

@@ -5,6 +5,15 @@ import { environmentError } from "../formats/error.ts";
 
 type Env = Record<string, string | undefined>;
 
+interface Search {
+  /** It must be able to open a window. */
+  headed?: boolean;
+  env?: Env;
+  platform?: NodeJS.Platform;
+}
+
+/** Chromium without its windows. It opens a tab with a third of the work. */
+const SHELLS = ["chromium-headless-shell", "chrome-headless-shell"];
 const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const MAC_APPS = ["Google Chrome", "Chromium"].map((name) => `${name}.app/Contents/MacOS/${name}`);
 const LINUX_PLACES = [
@@ -19,22 +28,29 @@ const IN_PLAYWRIGHT_CACHE = [
 ];
 
 /** The Chrome or Chromium that pdesk would drive. A `PDESK_BROWSER` that names nothing never falls back. */
-export function findBrowser(env: Env = process.env, platform = process.platform): string | undefined {
+export function findBrowser({
+  headed,
+  env = process.env,
+  platform = process.platform,
+}: Search = {}): string | undefined {
   const onPath = (name: string): string | undefined => Bun.which(name, { PATH: env.PATH ?? "" }) ?? undefined;
   if (env.PDESK_BROWSER) return onPath(env.PDESK_BROWSER);
-  return [...PROGRAMS.map(onPath), ...usualPlaces(env, platform), ...playwrightPlaces(env, platform)].find(
+  const names = headed ? PROGRAMS : [...SHELLS, ...PROGRAMS];
+  return [...names.map(onPath), ...usualPlaces(env, platform), ...playwrightPlaces(env, platform)].find(
     (path) => path !== undefined && isProgram(path),
   );
 }
 
 /** As `findBrowser`, but having none is a fault of the environment. */
-export function requireBrowser(): string {
-  const found = findBrowser();
+export function requireBrowser({ headed }: Pick<Search, "headed"> = {}): string {
+  const found = findBrowser({ headed });
   if (found) return found;
   const named = process.env.PDESK_BROWSER;
   throw environmentError(
     "no_browser",
-    named ? `PDESK_BROWSER names ${named}, which is not a program.` : "No Chrome or Chromium was found.",
+    named
+      ? `PDESK_BROWSER names ${named}, which is not a program.`
+      : `No Chrome or Chromium ${headed ? "with a window " : ""}was found.`,
     "Install one (`apt-get install chromium`, `brew install --cask google-chrome`), or set PDESK_BROWSER to its path.",
   );
 }

@@ -80,7 +80,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     realPathToBe(configFolder()),
     ...(trial ? [trial.logPath] : []),
   ]);
-  refuseEarly(survey, grader, start);
+  refuseEarly(survey, grader, request);
 
   const warnings = outwardLinks(survey.leftOut).map(
     (path) => `The link ${path} leads out of the app's folder and was left out.`,
@@ -165,9 +165,9 @@ function refuseFlags({ scenario, port, driver, trial, out }: CheckRequest, grade
 }
 
 /** All that can be known to stop a check before anything is sealed or ended. */
-function refuseEarly({ folder, leftOut }: Survey, grader: Grader, start: string | undefined): void {
+function refuseEarly({ folder, leftOut }: Survey, grader: Grader, { start, driver }: CheckRequest): void {
   requirePosix("Grading");
-  if (grader.serves !== false) requireBrowser();
+  if (grader.serves !== false) requireBrowser({ headed: driver === "human" });
   const plan = planApp(folder, leftOut, start);
   const byBrief = start === undefined && grader.runtime ? [grader.runtime] : [];
   if (!plan.start && byBrief.length === 0 && grader.serves !== false) throw noStartCommand(plan);
