@@ -9,8 +9,8 @@ export interface ProcessRow {
   zombie: boolean;
   /** Processor time so far, in hundredths of a second. */
   cpu: number;
-  /** Whether its arguments or environment hold the text. */
-  carries(text: string): boolean;
+  /** Whether its arguments or environment hold the mark. A process that is older than this one need not be asked. */
+  carries(mark: string): boolean;
 }
 
 export function processTable(): ProcessRow[] {
@@ -18,6 +18,7 @@ export function processTable(): ProcessRow[] {
 }
 
 export function tableFromProcfs(): ProcessRow[] {
+  const ownStart = Number(statFields(procText("self/stat"))[19]);
   return procNames("").flatMap((name) => {
     const stat = /^\d+$/.test(name) ? procText(`${name}/stat`) : "";
     if (stat === "") return [];
@@ -29,7 +30,9 @@ export function tableFromProcfs(): ProcessRow[] {
       // A process whose first thread has ended shows as a zombie while its other threads run on.
       zombie: fields[0] === "Z" && fields[17] === "1",
       cpu: Number(fields[11]) + Number(fields[12]),
-      carries: (text) => ["environ", "cmdline"].some((file) => procText(`${name}/${file}`).includes(text)),
+      carries: (mark) =>
+        Number(fields[19]) >= ownStart &&
+        ["environ", "cmdline"].some((file) => procText(`${name}/${file}`).includes(mark)),
     };
   });
 }
@@ -48,6 +51,6 @@ export function parsePs(output: string): ProcessRow[] {
     group: Number(group),
     zombie: state.startsWith("Z"),
     cpu: Math.round(time.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0) * 100),
-    carries: (text) => command.includes(text),
+    carries: (mark) => command.includes(mark),
   }));
 }

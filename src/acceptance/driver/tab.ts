@@ -72,8 +72,11 @@ export async function openTab(first: Page, { isOwn, attended, signal }: TabOptio
       () => true,
       () => signal.throwIfAborted() ?? false,
     );
+  // Playwright takes longer to carry an object out of the page than the page takes to be read.
   const ask = <Answer>(frame: Frame, script: string): Promise<Answer | undefined> =>
-    within(CALL_MS, frame.evaluate<Answer>(script), signal).catch(() => undefined);
+    within(CALL_MS, frame.evaluate<string>(`JSON.stringify(${script})`), signal)
+      .then((text): Answer => JSON.parse(text))
+      .catch(() => undefined);
 
   async function read(): Promise<View | undefined> {
     frames = page().frames();
