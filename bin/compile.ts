@@ -36,6 +36,8 @@ export async function compile(outfile: string, target?: Bun.Build.CompileTarget)
       // With these on, the binary would take settings and preload code from whatever folder it starts in.
       autoloadDotenv: false,
       autoloadBunfig: false,
+      // Most of a command's code runs too seldom to repay being optimised. A hot loop still gets there.
+      jitPolicy: 16,
     },
   });
   if (!metafile) throw new Error("Bun did not say which files it bundled.");
