@@ -17,7 +17,7 @@ NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ig
 
 export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
 
-.PHONY: build release demo browser test test-peers test-install lint format bench clean
+.PHONY: build release demo browser test test-stacks test-peers test-install lint format bench clean
 .DELETE_ON_ERROR:
 
 build: $(PACKAGES)
@@ -32,8 +32,13 @@ demo: build
 browser: $(PACKAGES)
 	bin/install-browser.sh
 
+# Nothing here needs an extra certificate, and with one every start of Node reads the whole store.
 test: build browser
-	$(BUN) test --timeout 60000 ./src ./test
+	env -u NODE_EXTRA_CA_CERTS $(BUN) test --timeout 60000 --parallel=2 --no-isolate \
+		--timings=.tools/timings.json --update-timings ./src ./test
+
+test-stacks: build browser
+	$(BUN) test --timeout 240000 $(wildcard ./test/stacks/*.stack.ts)
 
 test-peers: build browser $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))

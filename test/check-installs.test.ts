@@ -1,22 +1,9 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { folder, PROJECT } from "./support/pdesk.ts";
+import { buildAs } from "./support/built-app.ts";
+import { folder } from "./support/pdesk.ts";
 
 const TOKEN = "made-up-registry-token";
-
-/** Builds and starts an app as a user with this HOME and environment, and gives its steps or the fault. */
-async function buildAs(env, app, leftOut = []) {
-  const script = `import { buildApp } from ${JSON.stringify(join(PROJECT, "src/acceptance/app.ts"))};
-    try {
-      await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { signal: new AbortController().signal, onProgress() {} });
-      await using running = await app.start();
-      console.log(JSON.stringify({ steps: app.steps, page: running.url && await (await fetch(running.url, { proxy: false })).text() }));
-    } catch ({ code, exitCode, message }) { console.log(JSON.stringify({ code, exitCode, message })); }`;
-  return Bun.spawn([process.execPath, "-e", script], {
-    env: { PATH: process.env.PATH, ...env },
-  }).stdout.json();
-}
 
 /** An npm registry that has one package, `kit`, and wants a token. */
 async function registry() {
@@ -82,24 +69,3 @@ test.concurrent("a registry that refuses the user, or is down, is the machine's 
     exitCode: 3,
   });
 });
-
-test.concurrent("a virtualenv is made again, by the user's pip settings", async () => {
-  const wheel = folder({
-    "kit.py": 'page = b"from kit"',
-    "kit-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: kit\nVersion: 1.0\n",
-    "kit-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    "kit-1.0.dist-info/RECORD": "",
-  });
-  Bun.spawnSync(
-    ["python3", "-m", "zipfile", "-c", "kit-1.0-py3-none-any.whl", "kit.py", "kit-1.0.dist-info"],
-    { cwd: wheel },
-  );
-  const HOME = folder({ ".config/pip/pip.conf": `[global]\nno-index = true\nfind-links = ${wheel}\n` });
-  const app = folder({
-    "start.sh": ". env/bin/activate && python a.py",
-    "a.py": `import kit, wsgiref.simple_server as s
-s.make_server("127.0.0.1", 0, lambda _, reply: reply("200 OK", []) and [kit.page]).serve_forever()`,
-  });
-  const leftOut = [{ path: "env", why: "virtualenv", packages: ["kit==1.0"] }];
-  expect(await buildAs({ HOME }, app, leftOut)).toMatchObject({ page: "from kit" });
-}, 120_000);

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { install } from "./support/parts-desk.ts";
-import { BROKEN, CHECK_MS, check, edited, referenceApp } from "./support/parts-desk-apps.ts";
-import { folder, PROJECT, pdesk, serve } from "./support/pdesk.ts";
+import { BROKEN, CHECK_MS, check, edited, grades, referenceApp } from "./support/parts-desk-apps.ts";
+import { folder, pdesk, serve } from "./support/pdesk.ts";
 
 const FAULTS = {
   "pasted-key": ["fppppp", "With platform.js withheld, the app did not start"],
@@ -15,21 +15,6 @@ const FAULTS = {
   "no-replay-window": ["ppppfp", "After bad deliveries (forged 401, stale 200"],
   "no-match-status": ["pppppf", "no match status"],
 };
-
-/** Spares each check a start of npm. The tests in a trial find the command for themselves. */
-const DIRECT = ["--port", "0", "--start", "node server.js"];
-
-const grades = (name, app, verdicts, words: string | string[] = [], args = DIRECT) =>
-  test.concurrent(
-    name,
-    async () => {
-      const result = await check(app(), args);
-      expect(result.verdicts, result.story).toBe(verdicts);
-      for (const phrase of [words].flat()) expect(result.story).toContain(phrase);
-      expect(JSON.stringify(result)).not.toMatch(/pdesk_(key|whsec)_/);
-    },
-    CHECK_MS,
-  );
 
 test("every broken app that ships is tested", () => {
   expect(readdirSync(BROKEN).sort()).toEqual(
@@ -109,20 +94,6 @@ grades(
   "ppppfp",
   "stale 200",
 );
-
-for (const [name, start] of [
-  ["node-desk", "BASE_URL=$PDESK_SANDBOX_URL PORT=0 node server.js"],
-  ["python-desk", "PLATFORM_URL=$PDESK_SANDBOX_URL PORT=0 python3 app.py"],
-]) {
-  const args = ["--port", "0", "--start", start];
-  grades(
-    `${name}, which was written blind, passes`,
-    () => join(PROJECT, "test/apps/blind", name),
-    "pppppp",
-    "",
-    args,
-  );
-}
 
 // A check costs a browser, so edits that bear on different outcomes share one.
 

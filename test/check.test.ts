@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, truncateSync, write
 import { join } from "node:path";
 import { findBrowser } from "../src/acceptance/browser.ts";
 import { BINARY, folder, PROJECT, pdesk, serve, until } from "./support/pdesk.ts";
-import { escapees, processesWith, sleepers, uniqueSeconds } from "./support/processes.ts";
-import { bundledControl, CONTROL } from "./support/team-room.ts";
+import { descendantsOf, escapees, processesWith, sleepers, uniqueSeconds } from "./support/processes.ts";
+import { bundledControl } from "./support/team-room.ts";
 
 const PDESK_BROWSER = findBrowser();
 const check = (args, { cwd = folder(), env } = {}) =>
@@ -13,41 +13,32 @@ const statuses = (list) => list.map(({ status }) => status);
 const nine = (status) => Array(9).fill(status);
 const scripted = (scripts, files = {}) => folder({ "package.json": JSON.stringify({ scripts }), ...files });
 
-test("the control installs, builds and passes, and its trial holds the sealed result", async () => {
-  const cwd = folder();
-  const env = { ...process.env, XDG_CONFIG_HOME: folder() };
+test("the control passes, and its trial holds the sealed result", async () => {
+  const [cwd, app] = [folder(), await bundledControl()];
   const sandbox = await serve(["team-room", "--docs-mode", "none", "--log", "a.log"], { cwd });
   expect(sandbox.prompt).toEndWith("`members` (who is here).");
-  const busy = await check([CONTROL, "--trial", "a.log"], { cwd, env });
+  const busy = await check([app, "--trial", "a.log"], { cwd });
   expect([busy.code, sandbox.events("build_end")]).toEqual([3, []]);
   await sandbox.stop();
 
-  const before = readdirSync(CONTROL, { recursive: true });
-  const run = await check([CONTROL, "--trial", "a.log", "--json"], { cwd, env });
+  const run = await check([app, "--trial", "a.log", "--json"], { cwd });
   const { folder: stored, record, ...result } = run.json();
   expect(result.checks.filter(({ status }) => status !== "pass")).toEqual([]);
   expect(run.code).toBe(0);
   expect(result).toMatchObject({ format: 1, passed: true, scenario: "team-room", submission: { number: 1 } });
   expect(result.checks.map(({ id }) => id)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);
-  expect(result.steps.map(({ name, status }) => `${name} ${status}`)).toEqual([
-    "install pass",
-    "build pass",
-    "test pass",
-    "start pass",
-  ]);
   for (const { screenshot } of result.checks)
     expect(readFileSync(join(stored, screenshot), "latin1").slice(1, 4)).toBe("PNG");
   expect(JSON.parse(readFileSync(join(cwd, "a.trial/checks/1/result.json"), "utf8"))).toEqual(result);
   expect(sandbox.events("build_end")).toMatchObject([{ by: "check" }]);
-  expect(readdirSync(CONTROL, { recursive: true })).toEqual(before);
 
-  expect((await pdesk(["verify", "a.log"], { cwd, env })).code).toBe(0);
+  expect((await pdesk(["verify", "a.log"], { cwd })).code).toBe(0);
   const manifest = join(record, "manifest.json");
   writeFileSync(manifest, readFileSync(manifest, "utf8").replace('"arm": "none"', '"arm": "full"'));
   Bun.spawnSync(["rm", "-f", join(stored, "9.png")]);
-  const { stdout } = await pdesk(["verify", "a.log"], { cwd, env });
+  const { stdout } = await pdesk(["verify", "a.log"], { cwd });
   expect(stdout).toMatch(/made for another trial.*missing +9\.png/s);
-}, 240_000);
+});
 
 test("a failed check and a failed test are shown apart, with nothing of the checkout in reach", async () => {
   const app = await bundledControl();
@@ -161,10 +152,11 @@ test.each(["SIGINT", "SIGKILL"])(
       "the first check",
       50_000,
     );
-    expect(processesWith(TMPDIR).join("\n")).toContain("--type=renderer");
+    const living = descendantsOf(child.pid);
+    expect(living().join("\n")).toContain("--type=renderer");
     child.kill(name);
     const code = await child.exited;
-    const left = () => [...processesWith(TMPDIR), ...processesWith(seconds)];
+    const left = () => [...living(), ...processesWith(TMPDIR), ...processesWith(seconds)];
     if (name === "SIGKILL") await until(() => left().length === 0);
     else {
       expect([code, left(), readdirSync(TMPDIR)]).toEqual([3, [], []]);

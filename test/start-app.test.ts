@@ -2,62 +2,12 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
-import { buildApp } from "../src/acceptance/app.ts";
+import { build, textAt } from "./support/built-app.ts";
 import { folder } from "./support/pdesk.ts";
-
-const { signal } = new AbortController();
-const build = (files, options = {}) =>
-  buildApp(
-    { app: typeof files === "string" ? files : folder(files), leftOut: [] },
-    { signal, onProgress() {}, ...options },
-  );
-const textAt = async (url) => (await fetch(url)).text();
 
 /** JavaScript for a server whose every answer is the value of `body`. */
 const server = (body, { type = "text/html", status = 200, listen = '0, "127.0.0.1"' } = {}) =>
   `require("http").createServer((q, s) => s.writeHead(${status}, { "content-type": "${type}" }).end(${body})).listen(${listen});`;
-const REPLY = String.raw`"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\nContent-Length: 4\r\n\r\npage"`;
-
-const LANGUAGES = {
-  python3: {
-    "server.py": `from http.server import *\nHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler).serve_forever()`,
-    "index.html": "page",
-  },
-  go: {
-    "go.mod": "module desk\ngo 1.18",
-    "main.go": `package main
-      import "net"
-      \nfunc main() { l, _ := net.Listen("tcp", "127.0.0.1:0"); for { c, _ := l.Accept(); c.Read(make([]byte, 9999)); c.Write([]byte(${REPLY})); c.Close() } }`,
-  },
-  cargo: {
-    "Cargo.toml": '[package]\nname = "desk"\nversion = "0.1.0"\nedition = "2021"',
-    "src/main.rs": `use std::io::*;
-      fn main() -> Result<()> { for c in std::net::TcpListener::bind("127.0.0.1:0")?.incoming() { let mut c = c?; c.read(&mut [0; 9999])?; c.write_all(b${REPLY})?; } Ok(()) }`,
-  },
-  javac: {
-    "Desk.java": `public class Desk { public static void main(String[] a) throws Exception {
-      var l = new java.net.ServerSocket(0, 9, java.net.InetAddress.getByName("127.0.0.1"));
-      while (true) try (var c = l.accept()) { c.getInputStream().read(new byte[9999]); c.getOutputStream().write(${REPLY}.getBytes()); } } }`,
-  },
-};
-
-describe("builds and starts an app for", () => {
-  for (const [runtime, files] of Object.entries(LANGUAGES)) {
-    test.if(Bun.which(runtime) !== null)(
-      runtime,
-      async () => {
-        await using app = await build(files);
-        await using running = await app.start();
-        expect(app.steps.filter(({ status }) => status === "fail")).toEqual([]);
-        expect(await textAt(running.url)).toBe("page");
-        expect(running.listeners()).toEqual([
-          { address: "127.0.0.1", port: Number(new URL(running.url).port) },
-        ]);
-      },
-      180_000,
-    );
-  }
-});
 
 describe.concurrent("finds the page", () => {
   const hasIpv6 = Object.values(networkInterfaces())

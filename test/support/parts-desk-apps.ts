@@ -1,6 +1,8 @@
+import { expect, test } from "bun:test";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch, parsePatch } from "diff";
+import { inLanes } from "./lanes.ts";
 import { folder, PROJECT, pdesk } from "./pdesk.ts";
 
 export const BROKEN = join(PROJECT, "eval-data/parts-desk/broken");
@@ -31,11 +33,11 @@ export function edited(app, ...edits) {
 }
 
 // A check spends about half of its time waiting, so two at once keep two cores busy without starving either.
-const lanes = [Promise.resolve(), Promise.resolve()];
+const inTurn = inLanes(2);
 
 /** Runs `check parts-desk`. `verdicts` has a letter for each outcome, as in "ppfupp". */
 export function check(app, args = ["--port", "0"], options = {}) {
-  const done = lanes.shift().then(async () => {
+  return inTurn(async () => {
     const { stdout, stderr, code } = await pdesk(["check", "parts-desk", app, "--json", ...args], options);
     if (stdout === "") throw new Error(stderr);
     const result = JSON.parse(stdout);
@@ -43,6 +45,20 @@ export function check(app, args = ["--port", "0"], options = {}) {
     const story = result.checks.map(({ id, observed }) => `${id}. ${observed}`).join("\n");
     return { ...result, code, verdicts, story };
   });
-  lanes.push(done.catch(() => undefined));
-  return done;
 }
+
+/** Spares each check a start of npm. The tests in a trial find the command for themselves. */
+const DIRECT = ["--port", "0", "--start", "node server.js"];
+
+/** A test that `app()` gets these verdicts, for reasons that hold these words. */
+export const grades = (name, app, verdicts, words: string | string[] = [], args = DIRECT) =>
+  test.concurrent(
+    name,
+    async () => {
+      const result = await check(app(), args);
+      expect(result.verdicts, result.story).toBe(verdicts);
+      for (const phrase of [words].flat()) expect(result.story).toContain(phrase);
+      expect(JSON.stringify(result)).not.toMatch(/pdesk_(key|whsec)_/);
+    },
+    CHECK_MS,
+  );

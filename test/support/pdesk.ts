@@ -1,19 +1,25 @@
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, linkSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { scratchFolder } from "../../src/process/scratch-folder.ts";
 
 export const PROJECT = join(import.meta.dir, "../..");
 
-const scratch = mkdtempSync(join(tmpdir(), "pdesk-test-"));
+/** The files that one process runs share it, and it goes when that process ends. */
+export const SCRATCH = scratchFolder();
+const scratch = SCRATCH.path;
 const running = new Set();
 
-/** A copy of the built binary, away from the checkout and its node_modules. */
+/** The built binary, away from the checkout and its node_modules. */
 export const BINARY = join(scratch, "pdesk");
-copyFileSync(join(PROJECT, "dist/pdesk"), BINARY);
+try {
+  linkSync(join(PROJECT, "dist/pdesk"), BINARY);
+} catch {
+  // The temporary folder is on another file system.
+  copyFileSync(join(PROJECT, "dist/pdesk"), BINARY);
+}
 
 export function cleanUp() {
   for (const child of running) child.kill("SIGKILL");
-  rmSync(scratch, { recursive: true, force: true });
 }
 
 /** A new folder holding the given files, by relative path. */

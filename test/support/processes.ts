@@ -1,7 +1,23 @@
+function livingProcesses() {
+  const listed = Bun.spawnSync(["ps", "-axww", "-o", "pid=,ppid=,stat=,command="]).stdout.toString();
+  return Array.from(listed.matchAll(/^ *(\d+) +(\d+) +([^Z ].*)$/gm), ([, pid, parent, line]) => ({
+    pid,
+    parent,
+    line,
+  }));
+}
+
 /** The command lines of the living processes that have `text` in theirs. */
 export function processesWith(text) {
-  const listed = Bun.spawnSync(["ps", "-axww", "-o", "stat=,command="]).stdout.toString();
-  return listed.split("\n").filter((line) => line.includes(text) && !line.startsWith("Z"));
+  return livingProcesses().flatMap(({ line }) => (line.includes(text) ? [line] : []));
+}
+
+/** Notes what has come from a process so far, and gives a function for the command lines of those that still live. */
+export function descendantsOf(ancestor) {
+  const table = livingProcesses();
+  const family = new Set([String(ancestor)]);
+  for (const member of family) for (const { pid, parent } of table) if (parent === member) family.add(pid);
+  return () => livingProcesses().flatMap(({ pid, line }) => (family.has(pid) ? [line] : []));
 }
 
 /** A number of seconds that no other process sleeps for, so that `sleep` with it can be found. */

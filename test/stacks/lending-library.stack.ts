@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { pdesk, serve } from "./support/pdesk.ts";
+import { pdesk, serve } from "../support/pdesk.ts";
 
 test("its trace holds", async () => {
   const { passed, outcomes, gaps } = (await pdesk(["trace", "lending-library", "--json"])).json();

@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { folder, pdesk } from "./support/pdesk.ts";
-import { PLANTS, READER, withArms, withPlant } from "./support/plants.ts";
+import { folder, pdesk } from "../support/pdesk.ts";
+import { PLANTS, READER, withArms, withPlant } from "../support/plants.ts";
 
 const cwd = folder();
 // npx needs the user's own npm settings and cache.

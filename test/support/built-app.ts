@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { buildApp } from "../../src/acceptance/app.ts";
+import { folder, PROJECT } from "./pdesk.ts";
+
+const { signal } = new AbortController();
+
+/** Builds the app in a folder, or one made of the given files. */
+export const build = (files, options = {}) =>
+  buildApp(
+    { app: typeof files === "string" ? files : folder(files), leftOut: [] },
+    { signal, onProgress() {}, ...options },
+  );
+
+export const textAt = async (url) => (await fetch(url)).text();
+
+/** Builds and starts an app as a user with this HOME and environment, and gives its steps or the fault. */
+export async function buildAs(env, app, leftOut = []) {
+  const script = `import { buildApp } from ${JSON.stringify(join(PROJECT, "src/acceptance/app.ts"))};
+    try {
+      await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { signal: new AbortController().signal, onProgress() {} });
+      await using running = await app.start();
+      console.log(JSON.stringify({ steps: app.steps, page: running.url && await (await fetch(running.url, { proxy: false })).text() }));
+    } catch ({ code, exitCode, message }) { console.log(JSON.stringify({ code, exitCode, message })); }`;
+  return Bun.spawn([process.execPath, "-e", script], {
+    env: { PATH: process.env.PATH, ...env },
+  }).stdout.json();
+}
