@@ -98,7 +98,7 @@ describe("a bad corpus is exit 2", () => {
     ],
     [{ editable: ["typo.js"] }, "editable[0] names typo.js, which is not seeded"],
     [{ timeoutMs: "60" }, 'timeoutMs should be a number, not "60"'],
-    [{ timeoutMs: 2 ** 31 }, "timeoutMs should be a whole number from 1"],
+    [{ timeoutMs: 2 ** 31 }, "timeoutMs is not a whole number from 1"],
     [{ prompt: undefined }, "prompt is missing"],
   ])("naming the task and field: %#", (fields, message) => {
     expect(refusal(() => loadTask({ checks: EXISTS, ...fields }))).toContain(`task "one": ${message}`);
@@ -117,7 +117,7 @@ describe("a bad corpus is exit 2", () => {
       JSON.stringify({ name: "n", tasks: [TASK, { ...TASK, id: "CAFÉ" }] }),
       "id is also that of an earlier task",
     ],
-    [JSON.stringify({ name: "n", attempts: 0, tasks: [TASK] }), "attempts should be a whole number"],
+    [JSON.stringify({ name: "n", attempts: 0, tasks: [TASK] }), "attempts is not a whole number"],
     ['{"name":"n","tasks":[]}', "tasks is empty"],
     [JSON.stringify([TASK]), "the file is not a corpus"],
     [Buffer.from(TEXT, "latin1"), "line 5: the text is not UTF-8"],

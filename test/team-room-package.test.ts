@@ -46,7 +46,7 @@ function npmAt(url) {
 
 describe("a tarball", () => {
   test("seeds a workspace that installs from a copy, with no path of the user's", async () => {
-    await using assigned = await assign();
+    const assigned = await assign();
     const workspace = seeded(assigned);
     const line = `cp -R ${workspace}/. . && rm -r ${workspace} && npm install --offline --silent --no-audit && node -p "require('${NAME}').version"`;
     const copy = folder();

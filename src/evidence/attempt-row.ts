@@ -1,9 +1,7 @@
 import * as v from "valibot";
-import { Attempt } from "../formats/attempt.ts";
+import { Attempt, FULL_REWARD } from "../formats/attempt.ts";
 import { dotted, isObject, isTooDeep, type JsonObject, TOO_DEEP } from "../formats/json.ts";
 
-/** tau-bench's own rule for a pass. */
-const FULL_REWARD = 1 - 1e-6;
 const AMOUNTS = ["attempt", "tokens", "costUsd", "agentMs", "confirmedMs"] as const;
 const LONGEST_SHOWN = 40;
 

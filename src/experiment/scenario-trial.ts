@@ -28,7 +28,7 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
   const { slot, agent, workspace, signal, now, onProgress } = setting;
   const { scenario, prompt, assigned } = task;
   const log = `${setting.stem}.log`;
-  await assigned?.seed(workspace);
+  assigned?.seed(workspace);
 
   await using held = new AsyncDisposableStack();
   let backend: Backend | undefined;

@@ -57,3 +57,6 @@ export type Attempt = v.InferOutput<typeof Attempt>;
 
 /** The one check of an attempt that left nothing to grade. */
 export const NO_APP_CHECK = "There is an app";
+
+/** Where an attempt has only a reward, this much is a pass. The rule is tau-bench's. */
+export const FULL_REWARD = 1 - 1e-6;

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { text, whole } from "./fields.ts";
 import { isObject } from "./json.ts";
 
 const MOST_TASKS = 1000;
@@ -6,19 +7,6 @@ const MOST_FILES = 1000;
 const MOST_CHECKS = 100;
 const MOST_FOLDERS = 20;
 const DAY_MS = 86_400_000;
-
-function words(most: number) {
-  return v.pipe(
-    v.string(),
-    v.check((text) => text.trim() !== "", "is empty"),
-    v.maxLength(most, `is over the limit of ${most} characters`),
-  );
-}
-
-function whole(most: number) {
-  const message = `should be a whole number from 1 to ${most}`;
-  return v.pipe(v.number(), v.integer(message), v.minValue(1, message), v.maxValue(most, message));
-}
 
 /** One spelling for a path, whichever system it was written on. A slash at the end stays, as it means a folder. */
 export function plainPath(path: string): string {
@@ -66,7 +54,7 @@ const Files = v.pipe(
   v.transform((files) =>
     Object.fromEntries(
       Object.entries(files)
-        .map(([path, text]) => [plainPath(path), text] as const)
+        .map(([path, content]) => [plainPath(path), content] as const)
         .sort(([one], [other]) => (one < other ? -1 : 1)),
     ),
   ),
@@ -83,26 +71,26 @@ export const TaskCheck = v.variant("type", [
   v.strictObject({ type: v.literal("file-unchanged"), path: FilePath }),
   v.strictObject({
     type: v.literal("command"),
-    command: v.pipe(words(30_000), v.excludes("\0", "holds a NUL character")),
-    timeoutMs: v.optional(whole(DAY_MS), 60_000),
+    command: v.pipe(text(30_000), v.excludes("\0", "holds a NUL character")),
+    timeoutMs: v.optional(whole(1, DAY_MS), 60_000),
   }),
 ]);
 
 export const Task = v.strictObject({
   id: v.pipe(
-    words(100),
+    text(100),
     // It names a folder of results, and `--only` takes a list of them.
     v.regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u, "should be letters, digits, dots, dashes and underscores"),
   ),
-  title: words(500),
-  prompt: words(100_000),
+  title: text(500),
+  prompt: text(100_000),
   files: v.optional(Files, {}),
   checks: v.optional(
     v.pipe(v.array(TaskCheck), v.maxLength(MOST_CHECKS, `is over the limit of ${MOST_CHECKS} checks`)),
     [],
   ),
-  timeoutMs: v.optional(whole(DAY_MS), 180_000),
-  tags: v.optional(v.array(words(100)), []),
+  timeoutMs: v.optional(whole(1, DAY_MS), 180_000),
+  tags: v.optional(v.array(text(100)), []),
   expectNoChange: v.optional(v.boolean(), false),
   /** Files that only `command` checks find. The agent never sees them. */
   checkFiles: v.optional(Files, {}),
@@ -113,8 +101,8 @@ export const Task = v.strictObject({
 export const CorpusFile = v.strictObject({
   $schema: v.optional(v.string()),
   format: v.optional(v.literal(1)),
-  name: words(100),
-  attempts: v.optional(whole(10_000), 3),
+  name: text(100),
+  attempts: v.optional(whole(1, 10_000), 3),
   tasks: v.pipe(
     v.array(Task),
     v.nonEmpty("is empty"),

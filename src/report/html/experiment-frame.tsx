@@ -7,19 +7,18 @@ import { htmlDocument } from "./document.tsx";
 import stylesheet from "./experiment.css" with { type: "text" };
 import { Prose } from "./section-block.tsx";
 
+const ON_RATES =
+  "pass^k is the mean over tasks of the chance that k attempts all pass. A void is an attempt that a fault outside the agent ended. The p-value of the mean is exact, and those of cost and outcomes come from shuffling the arms within each task; above 0.05, chance may explain the difference. Intervals are for these tasks and this agent, not for others.";
+
 /** The page around a report or a comparison. It has no script. */
-export function experimentPage(title: string, lead: string, content: Child): string {
+export function experimentPage(title: string, lead: string, content: Child, method = ON_RATES): string {
   const body = (
     <main class="experiment">
       <h1>{title}</h1>
       <p class="lead">{lead}</p>
       {content}
       <footer>
-        Scored by pdesk {version}. pass^k is the mean over tasks of the chance that k attempts all pass. A
-        void is an attempt that a fault outside the agent ended. The p-value of the mean is exact, and those
-        of cost and outcomes come from shuffling the arms within each task; above 0.05, chance may explain the
-        difference. Intervals are for these tasks and this agent, not for others. Text that looks like a key
-        is masked.
+        Scored by pdesk {version}. {method} Text that looks like a key is masked.
       </footer>
     </main>
   );

@@ -34,10 +34,7 @@ export interface PackageAssignment {
 }
 
 /** Reads everything once, so that every trial gets the same bytes. */
-export async function assignPackage(
-  choice: PackageChoice,
-  signal: AbortSignal,
-): Promise<PackageAssignment & AsyncDisposable> {
+export async function assignPackage(choice: PackageChoice, signal: AbortSignal): Promise<PackageAssignment> {
   const instructions = choice.instructions === undefined ? undefined : readInstructions(choice.instructions);
   const local = isTarballPath(choice.package);
   const assigned = await (local ? readTarball(choice.package) : fetchTarball(choice.package, signal));
@@ -77,7 +74,6 @@ export async function assignPackage(
     ),
     unused: (workspace) =>
       whyUnused(realTarget(workspace) ?? resolve(workspace), assigned, { tarball, docs: DOCS_FOLDER }),
-    [Symbol.asyncDispose]: async () => files.clear(),
   };
 }
 

@@ -133,13 +133,15 @@ function choiceAt(
   return errand.press.length > 0 && distinct.some((name) => mentions(text, name)) ? { control } : undefined;
 }
 
+function twinsOf(control: Control, view: View): Control[] {
+  return view.controls.filter(
+    (other) => other !== control && other.role === control.role && other.name === control.name,
+  );
+}
+
 /** The largest part of the page around a control that holds no other like it. */
 function rowOf(control: Control, view: View): string {
-  const others = view.controls.flatMap((other) =>
-    other !== control && other.role === control.role && other.name === control.name
-      ? other.around.slice(0, 1)
-      : [],
-  );
+  const others = twinsOf(control, view).flatMap(({ around }) => around.slice(0, 1));
   const row = control.around.findLast(
     ([from, to]) => !others.some(([start, end]) => from <= start && end <= to),
   );
@@ -155,7 +157,7 @@ function isInOwnRow({ marks }: Errand, control: Control, view: View): boolean {
 function isAnothers(errand: Errand, control: Control, view: View): boolean {
   if (errand.marks.length === 0 || actionRank(errand, control, view) < 2) return false;
   // A search box above a list stands with every row's button, and says nothing of which row this is.
-  const twins = view.controls.filter((other) => other !== control && other.name === control.name);
+  const twins = twinsOf(control, view);
   const fields = fieldsOf(view, control).filter(
     ({ senders }) => !twins.some(({ index }) => senders.includes(index)),
   );

@@ -1,5 +1,5 @@
 import type { HarborTrial } from "../../../evidence/harbor-trial.ts";
-import type { Attempt } from "../../../formats/attempt.ts";
+import { type Attempt, FULL_REWARD } from "../../../formats/attempt.ts";
 import { maskKeys } from "../../../formats/mask.ts";
 import type { HarborAgent } from "./agent.ts";
 
@@ -11,7 +11,6 @@ const OWN_DOING = [
   ...["ContextWindowExceededError", "ContextLengthExceededError"],
   ...["OutputTokenExceededError", "OutputLengthExceededError"],
 ];
-const FULL_REWARD = 1 - 1e-6;
 
 export type HarborVerdict = Pick<Attempt, "status" | "reason" | "timedOut"> & { partialReward?: boolean };
 
