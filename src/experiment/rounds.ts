@@ -36,8 +36,8 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
   const verdicts: Verdict[] = [];
   let judgement: Judgement | undefined;
 
-  const work: Work = (request, more) =>
-    agent.run({
+  const work: Work = async (request, more) => {
+    const run = await agent.run({
       prompt: judgement ? repairPrompt(request, judgement.checks) : request,
       workspace,
       record: `${stem}.trial/transcript/${runs.length + 1}`,
@@ -46,6 +46,9 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
       signal,
       ...more,
     });
+    runs.push(run);
+    return run;
+  };
 
   const ending = async (status: Verdict, more: Partial<Outcome>): Promise<Outcome> => {
     const [firstPass = status] = verdicts;
@@ -81,7 +84,6 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
     let run: AgentRun;
     try {
       run = await exercise.stage(work);
-      runs.push(run);
       if (run.fault) return await cutOff(run.fault.reason, run.fault.remedy);
       judgement = await exercise.judge();
     } catch (error) {
