@@ -69,7 +69,7 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
       const task = { scenario: scenarioOf(arm), prompt: arm.prompt ?? prompt };
       return scenarioTrial(setting, { ...task, timeoutMs, graded, evidence, assigned });
     },
-    [Symbol.asyncDispose]: async () => assigned?.[Symbol.asyncDispose](),
+    [Symbol.asyncDispose]: async () => undefined,
   };
 }
 
