@@ -27,6 +27,7 @@ const READERS = {
   "questions.yaml": (path) => loadQuestions(path, {}).questions,
   "warehouse.csv": (path) => loadQuestions("starter", { warehouse: path }).warehouse,
   "openapi.yaml": loadOpenApi,
+  "openapi.json": loadOpenApi,
   "a part.yaml": () => loadOpenApi(join(home, "split.yaml")),
   "attempts.jsonl": (path) => readAttemptsFile(path).rows.map(({ attempt }) => attempt),
   "prompt.txt": readPromptFile,
@@ -103,6 +104,14 @@ describe("limits", () => {
         );
     },
   );
+
+  test.each([
+    ["openapi.yaml", "openapi: 3.1.0\ninfo:\n  title: Acme: the API\npaths: {}\n", "YAML at line 3"],
+    ["a part.yaml", "/a:\n  get:\n    tags: []\n\tsummary: x\n", "YAML at line 4"],
+    ["openapi.json", '{\r\n"openapi": "3.1.0"\r\n"paths": {}\r\n}', "JSON at line 3"],
+  ])("a slip in %s is refused with its line", async (name, text, words) => {
+    expect(await refusalOf(() => read(name, text))).toContain(`${name} is not valid ${words}`);
+  });
 
   test("hundreds of tasks may share one anchor", () => {
     const first = "- &task { id: t, title: T, prompt: P, expectNoChange: true }\n";

@@ -9,7 +9,7 @@ const MOST_VALUES = 5_000_000;
 
 /** An OpenAPI 3.0 or 3.1 file in JSON or YAML, with the files that it refers to folded in. Nothing is downloaded. */
 export async function loadOpenApi(path: string): Promise<JsonObject> {
-  const spec = parse(readTextFile(path, "the OpenAPI file", LIMIT_MIB), path);
+  const spec = await parse(readTextFile(path, "the OpenAPI file", LIMIT_MIB), path);
   if (asObject(spec).swagger !== undefined) {
     throw refusal(
       path,
@@ -37,23 +37,24 @@ export async function loadOpenApi(path: string): Promise<JsonObject> {
 }
 
 /** A file that a `$ref` names is held to the limits before the bundler walks it. */
-function readPart({ url }: { url: string }): string | object {
+async function readPart({ url }: { url: string }): Promise<string | object> {
   const path = decodeURIComponent(url);
   const text = readTextFile(path, "the OpenAPI file", LIMIT_MIB);
-  const part = /\.(json|ya?ml)$/i.test(path) ? parse(text, path) : undefined;
+  const part = /\.(json|ya?ml)$/i.test(path) ? await parse(text, path) : undefined;
   survey(part, path);
   return typeof part === "object" && part !== null ? part : text;
 }
 
-function parse(text: string, path: string): unknown {
+async function parse(text: string, path: string): Promise<unknown> {
   const json = text.trimStart().startsWith("{") && !/\.ya?ml$/i.test(path);
   try {
     return json ? JSON.parse(text) : Bun.YAML.parse(text);
   } catch (error) {
     if (error instanceof RangeError) throw tooLarge(path);
+    const line = (await import("../../formats/syntax-line.ts")).syntaxErrorLine(text, json);
     throw refusal(
       path,
-      `is not valid ${json ? "JSON" : "YAML"}: ${reasonOf(error)}`,
+      `is not valid ${json ? "JSON" : "YAML"}${line ? ` at line ${line}` : ""}: ${reasonOf(error)}`,
       "Mend it with an OpenAPI linter.",
     );
   }

@@ -68,7 +68,9 @@ function parse(path: string): unknown {
     return Bun.JSON5.parse(text);
   } catch (error) {
     const remedy = "Mend it, or name it under docs.exclude.";
-    throw usageError("bad_site_config", `${path} is not valid JSON: ${reasonOf(error)}.`, remedy);
+    const problem =
+      error instanceof RangeError ? "is nested too deep" : `is not valid JSON: ${reasonOf(error)}`;
+    throw usageError("bad_site_config", `${path} ${problem}.`, remedy);
   }
 }
 
