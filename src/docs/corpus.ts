@@ -49,7 +49,9 @@ export interface Corpus {
   openapi?: () => string;
   /** Those that a source folder's configuration declares, as text to compare. */
   redirects?: string;
-  /** Changes when any page, the navigation or a redirect does. */
+  /** The files that a source folder's pages link to, pictures apart. Reads every page. */
+  linked?(): [path: string, digest: string][];
+  /** Changes when any page, the navigation, a redirect or one of those files does. */
   digest: string;
   at(path: string): Entry | undefined;
   /** Reads every page, so it is slow on a large corpus. */

@@ -43,3 +43,18 @@ test("versions that differ only in a redirect are told apart", async () => {
   const moving = (rules) => load("folder", { "index.md": "# Home", _redirects: rules });
   expect(namesOf([await moving(""), await moving("/old /index")])).toEqual([[], ["redirects"]]);
 });
+
+test.each(["sample.py", "my sample.py", "código/Makefile"])(
+  "versions that differ only in the linked %s are told apart",
+  async (name) => {
+    const version = (files) =>
+      load("folder", { "index.md": `# Home\n\n[Code](${encodeURI(name)})`, [name]: "a\nb\n", ...files });
+    const base = await version({});
+    expect(namesOf([base, await version({ [name]: "a\nc\n" })])).toEqual([
+      [`/docs/${name}`],
+      [`/docs/${name}`],
+    ]);
+    for (const harmless of [{ [name]: "a\r\nb\r\n" }, { "html-only.log": "{}" }])
+      expect((await version(harmless)).corpus.digest).toBe(base.corpus.digest);
+  },
+);

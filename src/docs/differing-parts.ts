@@ -35,6 +35,7 @@ function partsOf(
         .filter(isShared)
         .join(),
     ],
+    ...(corpus.linked?.() ?? []),
     ["redirects", corpus.redirects],
     ["llms.txt", corpus.llms],
     ["llms-full.txt", corpus.llmsFull],

@@ -7,6 +7,7 @@ import { type Reference, referencePages } from "../openapi/reference-pages.ts";
 import { redirectTable } from "../redirects.ts";
 import { documentBody, inOrderOfClaim, oldPathsOf, servedPathsOf } from "./document-page.ts";
 import { type Document, readDocuments } from "./documents.ts";
+import { fileDigests } from "./file-digests.ts";
 import type { FolderListing } from "./files.ts";
 import { renderPage } from "./layout.tsx";
 import { linkLedger } from "./link-ledger.ts";
@@ -51,8 +52,9 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     ],
     DOCS_ROOT,
   );
+  const listings = [listing, ...options.assets];
   const files = linkedFiles(
-    [listing, ...options.assets],
+    listings,
     new Map([
       [docs.openapi ?? "", "/openapi.json"],
       [docs.llms ?? "", "/llms.txt"],
@@ -132,6 +134,8 @@ export function sourceCorpus(options: SourceOptions): Corpus {
   );
   const sidebarOf = once(() => sidebars(listed(), home, large ? contents : undefined));
   const configured = site.redirects.join("\n");
+  const digests = [...fileDigests(listings, documents)];
+  const besidePages = [configured, ...site.navigation, ...digests.flat()];
   const pages = [...routes.pages.values()];
   const convertAll = once(() => {
     for (const each of pages) each.markdown();
@@ -149,10 +153,15 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     rendered: true,
     llms: options.llms && withLinks(options.llms, "llms.txt", `${DOCS_ROOT}/index`),
     redirects: configured || undefined,
-    digest:
-      configured || site.navigation.length > 0
-        ? Bun.SHA256.hash([documents.digest, configured, ...site.navigation].join("\0"), "hex")
-        : documents.digest,
+    digest: besidePages.some(Boolean)
+      ? Bun.SHA256.hash([documents.digest, ...besidePages].join("\0"), "hex")
+      : documents.digest,
+    linked() {
+      convertAll();
+      return digests
+        .map(([name, digest]): [string, string] => [`${DOCS_ROOT}/${name}`, digest])
+        .filter(([path]) => files.served.has(path));
+    },
     at: pathLookup({ routes, redirects, home, files: files.served, ledger, strict: docs.strict, convertAll }),
     audit() {
       convertAll();
