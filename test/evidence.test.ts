@@ -3,9 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectRefusal } from "./support/own-docs.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
-import { asAccount, shopApi, shopApp, shopScenario } from "./support/shop.ts";
+import { asAccount, shopApi, shopApp, shopScenario, variable } from "./support/shop.ts";
 
-const variable = (name) => `\${${name}}`;
 const LAMP = `Lamp ${variable("PDESK_UNIQUE")}`;
 const ORDER = { fill: { "item|product": LAMP }, press: "order" };
 const CREATED = { operation: "createOrder", status: 201, with: { item: LAMP } };
@@ -59,6 +58,7 @@ describe.concurrent("evidence", () => {
       script: "pass: listOrders answered 200 to [masked].",
     });
     expect([code, json().checks.length]).toEqual([0, 7]);
+    expect(json().browser).toMatch(/^\S.* \d+\.\d+\.\d+\.\d+$/);
     const [key, another] = shop.accounts.keys();
     expect([shop.closed, another]).toEqual([[key], undefined]);
     expect(readFileSync(join(json().folder, "result.json"), "utf8")).not.toContain(key);

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { environmentError, reasonOf } from "../formats/error.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
@@ -22,6 +23,8 @@ export interface LaunchOptions {
 
 export interface OpenBrowser extends AsyncDisposable {
   playwright: Browser;
+  /** As in "chromium 140.0.7339.80". */
+  name: string;
   /** A page in a context of its own, which shares no cookies or storage with any other. */
   newPage(options?: BrowserContextOptions): Promise<Page>;
 }
@@ -69,6 +72,7 @@ export async function launchBrowser({
   const owned = stack.move();
   return {
     playwright,
+    name: `${basename(executablePath)} ${playwright.version()}`,
     async newPage(options) {
       const viewport = headed ? null : { width: 1280, height: 900 };
       const context = await playwright.newContext({ viewport, acceptDownloads: false, ...options });

@@ -35,6 +35,8 @@ export const CheckResult = v.object({
   steps: v.optional(v.array(Step)),
   warnings: v.optional(v.array(v.string())),
   driver: v.optional(v.picklist(["auto", "human"])),
+  /** The program that showed the app, with its version. */
+  browser: v.optional(v.string()),
   /** The pdesk that judged. */
   version: v.optional(v.string()),
 });

@@ -104,10 +104,15 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     return opened;
   };
 
+  let browser: string | undefined;
   const graded = await grader
     .grade({
       ...{ trial, start, port, driver, openApp, signal, onProgress },
-      launchBrowser: (options) => launchBrowser({ ...options, signal }),
+      async launchBrowser(options) {
+        const launched = await launchBrowser({ ...options, signal });
+        browser = launched.name;
+        return launched;
+      },
       screenshot: picturesIn(() => whenOpen().results.folder),
       warn: (text) => warnings.push(text),
     })
@@ -128,6 +133,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     steps: app.steps.map((step) => ({ ...step, output: step.output.map(mask) })),
     warnings: [...new Set(warnings)].slice(0, 20).map(mask),
     driver,
+    browser,
     version,
   };
   writeStored(join(results.folder, "result.json"), result);

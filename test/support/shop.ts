@@ -29,6 +29,8 @@ export function shopApi() {
   return Object.assign(shop, server);
 }
 
+export const variable = (name) => `\${${name}}`;
+
 export const asAccount = (flags, path) =>
   `curl -fsS --noproxy '*' -H "Authorization: Bearer $SHOP_KEY" ${flags} $PDESK_API_URL${path}`;
 
@@ -63,7 +65,7 @@ export function shopScenario(shop, outcomes, { files, ...changes } = {}) {
 export function shopApp(settings = {}) {
   const source = (name) => [name, readFileSync(join(PROJECT, "test/apps/shop", name), "utf8")];
   return {
-    ...Object.fromEntries(["server.cjs", "shop.cjs", "count.cjs"].map(source)),
+    ...Object.fromEntries(["server.cjs", "shop.cjs", "count.cjs", "shapes.cjs"].map(source)),
     "faults.json": JSON.stringify({ faults: [], ...settings }),
   };
 }

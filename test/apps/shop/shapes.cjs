@@ -1,0 +1,64 @@
+// The shop's order desk in three shapes that a driver has to find its way through. faults.json names one.
+const { createServer } = require("node:http");
+const { text } = require("node:stream/consumers");
+const { api } = require("./shop.cjs");
+const { shape } = require("./faults.json");
+
+const PAGES = {
+  // One Next button serves every step.
+  wizard: () => `<main></main><button>Next</button><script>
+    const steps = [
+      "<h1>Welcome</h1><p>This takes a minute.</p>",
+      "<h1>What do you need?</h1><label>Item <input required></label>",
+      "<h1>Delivery</h1><p>We bring it to the usual address.</p>",
+      "<h1>All set</h1>",
+    ];
+    const [main, button] = document.querySelectorAll("main, button");
+    let item;
+    const advance = () => {
+      const field = main.querySelector("input");
+      if (field && !field.reportValidity()) return;
+      item ??= field?.value;
+      if (steps.length === 0) return send("POST", "/orders", { item });
+      main.innerHTML = steps.shift();
+      if (steps.length === 0) button.textContent = "Order";
+    };
+    button.onclick = advance;
+    advance();
+  </script>`,
+
+  // Typed text counts for nothing until a suggestion is taken, and the first is marked before it is chosen.
+  picker: (orders) => `<form><label>Item <input role="combobox"></label><ul role="listbox"></ul>
+    <button>Order</button></form><script>
+    const [form, field, list] = document.querySelectorAll("form, input, ul");
+    let item;
+    field.oninput = () => {
+      list.innerHTML = ${JSON.stringify(orders.map(({ item }) => item))}
+        .filter((name) => name.includes(field.value))
+        .map((name, place) => '<li role="option" aria-selected="' + (place === 0) + '">' + name + "</li>")
+        .join("");
+    };
+    list.onclick = ({ target }) => {
+      item = target.textContent;
+      list.innerHTML = "";
+    };
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      send("POST", "/orders", { item });
+    };
+  </script>`,
+
+  // The search box filters nothing out, so every row's button stands beside the wanted name.
+  rows: (orders) => `<form onsubmit="return false"><label>Item <input></label><ul>
+    ${orders.map(({ id, item }) => `<li>${item} <button onclick="send('DELETE', '/orders/${id}')">Cancel</button></li>`).join("")}
+    </ul></form>`,
+};
+
+const SEND = `<script>const send = (...call) => fetch("/send", { method: "POST", body: JSON.stringify(call) })</script>`;
+
+createServer(async (request, response) => {
+  if (request.url === "/send")
+    return response.end(JSON.stringify(await api(...JSON.parse(await text(request)))));
+  response.setHeader("content-type", "text/html");
+  response.end(SEND + PAGES[shape](await api("GET", "/orders")));
+}).listen(0, "127.0.0.1");
