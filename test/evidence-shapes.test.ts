@@ -8,6 +8,7 @@ const stocked = (as, name) => ({
 });
 const LAMP = variable("lamp_item");
 const ORDER = {
+  never: { operation: "createOrder", status: 422 },
   fill: { item: LAMP },
   press: "order",
   calls: { operation: "createOrder", with: { item: LAMP } },
@@ -30,4 +31,5 @@ test.concurrent.each([
   const flags = ["--port", "0", "--start", "node shapes.cjs", "--json"];
   const [check] = (await pdesk(["check", scenario, folder(shopApp({ shape })), ...flags])).json().checks;
   expect(check.status, check.observed).toBe("pass");
+  if (step === ORDER) expect(check.observed).toEndWith("It did not call createOrder and get 422.");
 });

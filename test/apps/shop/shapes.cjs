@@ -6,12 +6,12 @@ const { shape } = require("./faults.json");
 
 const PAGES = {
   // One Next button serves every step.
-  wizard: () => `<main></main><button>Next</button><script>
+  wizard: () => `<h1>Order desk</h1><main></main><button>Next</button><script>
     const steps = [
-      "<h1>Welcome</h1><p>This takes a minute.</p>",
-      "<h1>What do you need?</h1><label>Item <input required></label>",
-      "<h1>Delivery</h1><p>We bring it to the usual address.</p>",
-      "<h1>All set</h1>",
+      "<p>Welcome</p><p>This takes a minute.</p>",
+      "<p>What do you need?</p><label>Item <input required></label>",
+      "<p>Delivery</p><p>We bring it to the usual address.</p>",
+      "<p>All set</p>",
     ];
     const [main, button] = document.querySelectorAll("main, button");
     let item;
@@ -38,10 +38,11 @@ const PAGES = {
         .map((name, place) => '<li role="option" aria-selected="' + (place === 0) + '">' + name + "</li>")
         .join("");
     };
-    list.onclick = ({ target }) => {
+    document.addEventListener("click", ({ target }) => {
+      if (target.role !== "option") return;
       item = target.textContent;
       list.innerHTML = "";
-    };
+    });
     form.onsubmit = (event) => {
       event.preventDefault();
       send("POST", "/orders", { item });

@@ -100,12 +100,18 @@ function whatWasSeen({ calls, never, wording, proven }: Wanted): string {
   return [
     calls.length > 0 && `It called ${calls.map(({ name }) => name).join(", then ")}.`,
     never.length > 0 &&
-      `${proven ? "After that, it" : "It"} did not call ${never.map(({ name }) => name).join(" or ")}.`,
+      `${proven ? "After that, it" : "It"} did not call ${never.map(ruledOut).join(" or ")}.`,
     wording.text.length > 0 && `It showed ${quotedList(wording.text)}.`,
     unwanted.length > 0 && `It left out ${quotedList(unwanted)}.`,
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** The same operation may rightly have been called in another way. */
+function ruledOut({ name, fields, statuses }: Expected): string {
+  const sent = fields.length > 0 ? ` with that ${fields.map(([field]) => field).join(" and ")}` : "";
+  return `${name}${sent}${statuses.join() === "2xx" ? "" : ` and get ${statuses.join(" or ")}`}`;
 }
 
 function told({ operation, status }: SeenCall): string {
