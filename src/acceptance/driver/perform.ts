@@ -68,8 +68,11 @@ export async function perform(
 
 /** A page that reloads itself may take a link away before each click. It keeps no state, so the address does as well. */
 async function followLost(tab: Tab, view: View, { role, href }: Control): Promise<boolean> {
-  const hasReloaded = tab.traffic().loads.some((at) => at > view.at) && tab.page().url() === view.url;
-  return role === "link" && /^http[^#]*$/.test(href) && hasReloaded && tab.open(href);
+  const hasLoaded = tab.traffic().loads.some((at) => at > view.at);
+  if (role !== "link" || !/^http[^#]*$/.test(href) || !hasLoaded) return false;
+  // Playwright reports a miss when a reload cuts in, though the browser may go on to arrive.
+  if (tab.page().url() !== view.url) return tab.page().url() === href;
+  return (await tab.open(href)) || (await tab.settle()).url !== view.url;
 }
 
 function apply(tab: Tab, { control, value }: Choice): Promise<boolean> {
