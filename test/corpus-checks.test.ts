@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { requireCorpusTools } from "../src/scenarios/corpus/workspace.ts";
 import { attemptAt, judgeWork, loadTask, withEnvironment } from "./support/corpus.ts";
 import { folder, until } from "./support/pdesk.ts";
+import { descendantsOf } from "./support/processes.ts";
 
 const start = (fields) => attemptAt(loadTask(fields).task);
 const commands = (...lines) => lines.map((command) => ({ type: "command", command }));
@@ -148,7 +149,7 @@ describe("command checks", () => {
     expect(writable).toEqual([attempt.root, expect.stringMatching(/\/home$/)]);
   });
 
-  test.each(["time limit", "interruption"])("leave no process after a %s", async (end) => {
+  test.each(["time limit", "interruption"])("leave no process after the %s", async (end) => {
     const file = join(folder(), "pid");
     const command = `(sleep 600 & echo $! > ${file}); sleep 600`;
     const attempt = await start({
@@ -157,11 +158,13 @@ describe("command checks", () => {
     const stop = new AbortController();
     const judging = attempt.judge({ signal: stop.signal }).catch((reason) => reason);
     const pid = await until(() => existsSync(file) && Number(readFileSync(file, "utf8")));
+    const living = descendantsOf(pid);
+    expect(living()).toHaveLength(1);
     if (end === "interruption") stop.abort("stopped");
     expect(JSON.stringify(await judging)).toContain(
       end === "time limit" ? "did not end within 3.0s" : "stopped",
     );
-    expect(() => process.kill(pid, 0)).toThrow();
+    expect(living()).toEqual([]);
     expect(readdirSync(dirname(attempt.root))).toEqual(["workspace"]);
   });
 
