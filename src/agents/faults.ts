@@ -1,4 +1,4 @@
-import { maskKeys } from "../formats/mask.ts";
+import { maskKeys } from "../secrets/mask.ts";
 import type { AgentRun } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 

@@ -5,7 +5,7 @@ import type { Driver, Launch, Setting } from "./driver.ts";
 import { agentEnvironment, onlySet, placesNamedBy } from "./environment.ts";
 import { switchOffWebTools } from "./own-web-tools.ts";
 import { Progress } from "./progress.ts";
-import { withoutSearchKey } from "./secrets/search-key.ts";
+import { withoutSearchKey } from "./search-key.ts";
 
 export interface Furnished {
   command: Omit<PipedOptions, "folder">;

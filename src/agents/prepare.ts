@@ -1,15 +1,15 @@
 import { usageError } from "../formats/error.ts";
-import { maskKeys } from "../formats/mask.ts";
 import { requirePosix } from "../process/posix.ts";
+import { secretsInEnvironment } from "../secrets/find.ts";
+import { maskKeys } from "../secrets/mask.ts";
+import { maskerFor, maskText } from "../secrets/masker.ts";
 import type { Agent, AgentChoice } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { variablesOf } from "./environment.ts";
 import { exposureOf } from "./exposure.ts";
 import { loginKeeper } from "./logins/check.ts";
 import { runAgent } from "./run.ts";
-import { secretsInEnvironment } from "./secrets/find.ts";
-import { maskerFor, maskText } from "./secrets/masker.ts";
-import { refuseSearchKey } from "./secrets/search-key.ts";
+import { refuseSearchKey } from "./search-key.ts";
 
 /** Finds the agent's program. No model is called. */
 export async function prepareAgent(choice: AgentChoice): Promise<Agent> {

@@ -2,16 +2,16 @@ import { cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { inherited } from "../acceptance/environment.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
+import { SHORTEST_SECRET, secretsInEnvironment, secretsInSettings } from "../secrets/find.ts";
+import { maskerFor, maskText } from "../secrets/masker.ts";
+import { scrubFolder } from "../secrets/scrub.ts";
 import type { AgentChoice, Assignment } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { endingFault } from "./ending.ts";
 import { type Fault, faultOf } from "./faults.ts";
 import { furnish } from "./furnish.ts";
-import { lendLogin, readLogin } from "./logins/files.ts";
-import { SHORTEST_SECRET, secretsInEnvironment, secretsInLogin, secretsInSettings } from "./secrets/find.ts";
-import { maskerFor, maskText } from "./secrets/masker.ts";
-import { scrubFolder } from "./secrets/scrub.ts";
-import { searchKeys } from "./secrets/search-key.ts";
+import { lendLogins } from "./logins/files.ts";
+import { searchKeys } from "./search-key.ts";
 import { copySessions } from "./session-files.ts";
 import { PRINTED_TEXT, type Supervised, type Supervision, supervise } from "./supervise.ts";
 
@@ -42,9 +42,7 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   mkdirSync(output);
   const { env, settings, launch, progress, readable, ...made } = furnish(driver, choice, errand, home);
   const command = { ...made.command, folder: scratch.path };
-  const lent = driver.logins
-    .filter((login) => !login.isReplacedBy(env))
-    .map((login) => lendLogin(login, home, errand.renewsLogin === true));
+  const lent = lendLogins(driver, env, home, errand);
   errand.searchFailed?.then((reason) => progress.lostMcp("search", reason));
 
   const since = Date.now();
@@ -64,9 +62,9 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
     ...secretsInEnvironment(env),
     ...Object.values(errand.secrets ?? {}).filter(({ length }) => length >= SHORTEST_SECRET),
     ...searchKeys(),
-    ...(choice.confinement.kind === "none" ? secretsWithinReach(driver) : []),
+    ...(choice.confinement.kind === "none" ? secretsWithinReach() : []),
     ...settings.flatMap(secretsInSettings),
-    ...lent.flatMap((login) => login.takeBack()).flatMap(secretsInLogin),
+    ...lent.secrets(),
   ];
   const masker = maskerFor(secrets.filter((secret) => !errand.taskText?.includes(secret)));
   const mask = (text: string): string => maskText(masker, text);
@@ -87,11 +85,8 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
 }
 
 /** With the user's rights, an agent can read these without being given them. */
-function secretsWithinReach({ logins }: Driver): string[] {
-  return [
-    ...secretsInEnvironment(
-      inherited((name) => /(API_KEY|TOKEN|SECRET|SECRET_ACCESS_KEY|PASSWORD)$/.test(name)),
-    ),
-    ...logins.flatMap((login) => secretsInLogin(readLogin(login.source()))),
-  ];
+function secretsWithinReach(): string[] {
+  return secretsInEnvironment(
+    inherited((name) => /(API_KEY|TOKEN|SECRET|SECRET_ACCESS_KEY|PASSWORD)$/.test(name)),
+  );
 }

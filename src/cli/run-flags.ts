@@ -1,7 +1,7 @@
 import { isSecret } from "../experiment/manifest.ts";
 import { usageError } from "../formats/error.ts";
-import { maskKeys } from "../formats/mask.ts";
 import { grouped } from "../formats/plural.ts";
+import { maskKeys } from "../secrets/mask.ts";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)(?:=(.*))?$/s;
 

@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { Log } from "../formats/events.ts";
-import { MASK, SANDBOX_SECRET } from "../formats/mask.ts";
+import { MASK, SANDBOX_SECRET } from "../secrets/mask.ts";
 import { fileChunks } from "./file-chunks.ts";
 
 const BUILD_END = '{"evt":"build_end"';

@@ -1,13 +1,13 @@
 import { release } from "node:os";
 import { version } from "../../package.json";
 import type { Agent } from "../agents/agent.ts";
-import { secretsInEnvironment } from "../agents/secrets/find.ts";
 import { usageError } from "../formats/error.ts";
 import type { Experiment, Inputs } from "../formats/experiment.ts";
-import { MASK } from "../formats/mask.ts";
 import { shardText } from "../formats/shard.ts";
 import type { Confinement } from "../process/confinement.ts";
 import { changedInputs } from "../scoring/experiment/changed-inputs.ts";
+import { secretsInEnvironment } from "../secrets/find.ts";
+import { MASK } from "../secrets/mask.ts";
 import type { Plan, RunRequest } from "./plan.ts";
 import { commitOf } from "./repository.ts";
 

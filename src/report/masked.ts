@@ -1,4 +1,4 @@
-import { maskKeys } from "../formats/mask.ts";
+import { maskKeys } from "../secrets/mask.ts";
 
 /** A copy with the keys in every text masked. Ids are left whole, since forms send them back. */
 export function masked<Data>(data: Data, more: (text: string, key: string) => string = (text) => text): Data {

@@ -1,5 +1,5 @@
 import { plainSpelling, surfaceNamedBy } from "../docs/paths.ts";
-import { MASK } from "../formats/mask.ts";
+import { MASK } from "../secrets/mask.ts";
 
 const DOCS_WORD =
   /(^|\/)(docs?|documentation|(api-?)?(docs|reference)|guides?|tutorials?|quick-?start|getting-started|introduction|readme|help|redoc|rapidoc|scalar|swagger[\w.-]*|openapi|sitemap\.xml|robots\.txt|index\.html)(\.html)?(\/|$)|^\/api$/;

@@ -1,5 +1,5 @@
-import { maskKeys } from "../formats/mask.ts";
 import { oneLine, shortened } from "../formats/short-text.ts";
+import { maskKeys } from "../secrets/mask.ts";
 
 export const LONGEST_QUOTE = 300;
 /** Far more than is kept, so that no key is cut in two before it is masked. */

@@ -1,4 +1,4 @@
-import { MASK } from "../formats/mask.ts";
+import { MASK } from "../secrets/mask.ts";
 import type { LeakKind, Redaction } from "./provider.ts";
 
 export const PROVIDER_DOMAIN = "parallel.ai";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { environmentError } from "../../formats/error.ts";
-import { maskKeys } from "../../formats/mask.ts";
+import { maskKeys } from "../../secrets/mask.ts";
 import type { AgentChoice } from "../agent.ts";
 import { requireProgram } from "../program.ts";
 import { type AnchoredCommand, anchorCommand } from "./named-files.ts";

@@ -1,10 +1,10 @@
 import { dirname, relative } from "node:path";
 import { asObject, asText, parseJson } from "../../formats/json.ts";
-import { maskKeys } from "../../formats/mask.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import type { ToolCall } from "../../formats/transcript.ts";
 import { isUnder } from "../../process/places.ts";
 import { invocationsOf } from "../../scoring/iterations/shell.ts";
+import { maskKeys } from "../../secrets/mask.ts";
 import type { Assignment } from "../agent.ts";
 import { fetchesOf, isRegistrySearch, outsidePage, searchesPackages } from "./fetches.ts";
 import { pathOf, type Read, readsOf, redirectedInto } from "./reads.ts";

@@ -9,6 +9,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { asObject, type JsonObject, parseJson } from "../../formats/json.ts";
+import { secretsInLogin } from "../../secrets/find.ts";
+import type { Access } from "../driver.ts";
 import type { Login } from "./login.ts";
 
 const LARGEST = 2 ** 20;
@@ -23,13 +25,32 @@ export function readLogin(path: string): JsonObject {
   }
 }
 
-export interface LentLogin {
+/** Gives a new HOME the logins that these variables do not replace. Call `secrets` once the agent has ended. */
+export function lendLogins(
+  { logins }: Access,
+  env: Record<string, string>,
+  home: string,
+  { renewsLogin = false }: { renewsLogin?: boolean },
+): { secrets(): string[] } {
+  const lent = logins
+    .filter((login) => !login.isReplacedBy(env))
+    .map((login) => lendLogin(login, home, renewsLogin));
+  return {
+    secrets: () =>
+      [
+        ...lent.flatMap((login) => login.takeBack()),
+        ...logins.map((login) => readLogin(login.source())),
+      ].flatMap(secretsInLogin),
+  };
+}
+
+interface LentLogin {
   /** The user's own and what the agent has left, for the secrets in them. Call it once the agent has ended. */
   takeBack(): JsonObject[];
 }
 
 /** Puts a copy of the user's login, if there is one, into a new HOME. */
-export function lendLogin(login: Login, home: string, toRenew: boolean): LentLogin {
+function lendLogin(login: Login, home: string, toRenew: boolean): LentLogin {
   const stored = readLogin(login.source());
   const copy = join(home, login.target);
   if (Object.keys(stored).length > 0) {

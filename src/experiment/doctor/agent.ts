@@ -4,9 +4,9 @@ import type { Access } from "../../agents/driver.ts";
 import { variablesOf } from "../../agents/environment.ts";
 import { readLogin } from "../../agents/logins/files.ts";
 import { prepareAgent } from "../../agents/prepare.ts";
-import { secretsInLogin } from "../../agents/secrets/find.ts";
 import { environmentError, PdeskError } from "../../formats/error.ts";
 import { UNCONFINED } from "../../process/confinement.ts";
+import { secretsInLogin } from "../../secrets/find.ts";
 
 /** Whether it starts, and which login a trial would be given. Only the model's provider can say that the login is good. */
 export async function lookAtAgent(agent: "claude" | "codex"): Promise<string> {

@@ -1,9 +1,9 @@
 import { version } from "../../../package.json";
 import { onlySet } from "../../agents/environment.ts";
-import { secretsInEnvironment } from "../../agents/secrets/find.ts";
-import { maskerFor, maskText } from "../../agents/secrets/masker.ts";
 import type { Diagnosis, Finding, Health } from "../../formats/doctor.ts";
 import { environmentError, PdeskError, reasonOf, usageError } from "../../formats/error.ts";
+import { secretsInEnvironment } from "../../secrets/find.ts";
+import { maskerFor, maskText } from "../../secrets/masker.ts";
 import { NEEDS, type Need } from "./needs.ts";
 
 /** By an error's code. Any other means that the thing is there and does not work. */

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { inherited } from "../../acceptance/environment.ts";
-import { secretsInEnvironment } from "../../agents/secrets/find.ts";
 import { usageError } from "../../formats/error.ts";
-import { issuedKeysIn } from "../../formats/mask.ts";
 import { nameList } from "../../formats/name-list.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import type { ScenarioSource } from "../../scenarios/scenario-file.ts";
+import { secretsInEnvironment } from "../../secrets/find.ts";
+import { issuedKeysIn } from "../../secrets/mask.ts";
 import type { Carried } from "./carry.ts";
 import type { FileSet } from "./file-set.ts";
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { inherited } from "../../acceptance/environment.ts";
-import { withoutSearchKey } from "../../agents/secrets/search-key.ts";
+import { withoutSearchKey } from "../../agents/search-key.ts";
 import { environmentError } from "../../formats/error.ts";
 import { dotted, isObject, parseJson } from "../../formats/json.ts";
 import { liveJsonSchema } from "../../formats/live-schemas.ts";

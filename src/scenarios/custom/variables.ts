@@ -1,8 +1,8 @@
 import { inherited } from "../../acceptance/environment.ts";
-import { secretsInEnvironment } from "../../agents/secrets/find.ts";
-import { maskerFor, maskText } from "../../agents/secrets/masker.ts";
 import { isObject, parseJsonKeepingIds } from "../../formats/json.ts";
-import { maskKeys } from "../../formats/mask.ts";
+import { secretsInEnvironment } from "../../secrets/find.ts";
+import { maskKeys } from "../../secrets/mask.ts";
+import { maskerFor, maskText } from "../../secrets/masker.ts";
 
 export type Variables = Record<string, string>;
 

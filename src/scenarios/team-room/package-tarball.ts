@@ -4,9 +4,9 @@ import { gunzipSync } from "node:zlib";
 import { IMPATIENT } from "../../acceptance/environment.ts";
 import { environmentError, type PdeskError, reasonOf, usageError } from "../../formats/error.ts";
 import { asObject, asText, parseJson } from "../../formats/json.ts";
-import { maskKeys } from "../../formats/mask.ts";
 import { runTrusted } from "../../process/run-trusted.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
+import { maskKeys } from "../../secrets/mask.ts";
 
 const NAME = String.raw`(?:@\w[\w.~-]*/[\w.~-]+|[a-zA-Z\d][\w.~-]*)`;
 /** A version, range or tag. With no slash or colon, it cannot send npm to a folder, a URL or a repository. */

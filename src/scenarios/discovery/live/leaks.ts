@@ -1,7 +1,7 @@
-import { maskerFor, maskText } from "../../../agents/secrets/masker.ts";
 import { isObject } from "../../../formats/json.ts";
 import type { Leak } from "../../../formats/live.ts";
 import type { Redaction } from "../../../search/provider.ts";
+import { maskerFor, maskText } from "../../../secrets/masker.ts";
 
 const RAW = "[raw payload]";
 

@@ -1,6 +1,6 @@
 import type { Brief, Plan } from "../../../formats/market.ts";
-import { maskKeys } from "../../../formats/mask.ts";
 import { oneLine } from "../../../formats/short-text.ts";
+import { maskKeys } from "../../../secrets/mask.ts";
 import { hasPhrase, isSpecific, specificWords, wordsOf } from "./words.ts";
 
 const MOST_QUERIES = 5;

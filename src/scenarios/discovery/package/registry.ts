@@ -1,5 +1,5 @@
 import { IMPATIENT, inherited } from "../../../acceptance/environment.ts";
-import { withoutSearchKey } from "../../../agents/secrets/search-key.ts";
+import { withoutSearchKey } from "../../../agents/search-key.ts";
 import type { Registry } from "../../../formats/discovery.ts";
 import { asObject, parseJson } from "../../../formats/json.ts";
 import { runTrusted } from "../../../process/run-trusted.ts";

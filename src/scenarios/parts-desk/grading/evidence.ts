@@ -1,8 +1,8 @@
 import type { Effort } from "../../../acceptance/driver/goal.ts";
 import type { Traffic } from "../../../acceptance/driver/traffic.ts";
 import type { View } from "../../../acceptance/driver/view.ts";
-import { maskKeys } from "../../../formats/mask.ts";
 import { shortened } from "../../../formats/short-text.ts";
+import { maskKeys } from "../../../secrets/mask.ts";
 import type { Vehicle } from "../schemas.ts";
 import type { WorldCopy } from "../world-copy.ts";
 import type { AppFiles } from "./app-files.ts";

@@ -1,7 +1,7 @@
 import type { BuiltApp } from "../../../acceptance/app.ts";
 import { lostScript } from "../../../acceptance/driver/lost-script.ts";
 import type { Check } from "../../../formats/check.ts";
-import { maskKeys } from "../../../formats/mask.ts";
+import { maskKeys } from "../../../secrets/mask.ts";
 import { type Finding, fail, undetermined } from "../../finding.ts";
 import type { Grader, GradingContext } from "../../grader.ts";
 import { loadScenario } from "../../load.ts";

@@ -1,6 +1,6 @@
 import type { HarborTrial } from "../../../evidence/harbor-trial.ts";
 import { type Attempt, FULL_REWARD } from "../../../formats/attempt.ts";
-import { maskKeys } from "../../../formats/mask.ts";
+import { maskKeys } from "../../../secrets/mask.ts";
 import type { HarborAgent } from "./agent.ts";
 
 const TIMED_OUT = "AgentTimeoutError";

@@ -1,7 +1,7 @@
-import type { Environment } from "../../acceptance/environment.ts";
-import { usageError } from "../../formats/error.ts";
-import type { AgentChoice } from "../agent.ts";
-import { SHORTEST_SECRET } from "./find.ts";
+import type { Environment } from "../acceptance/environment.ts";
+import { usageError } from "../formats/error.ts";
+import { SHORTEST_SECRET } from "../secrets/find.ts";
+import type { AgentChoice } from "./agent.ts";
 
 const NAME = "PARALLEL_API_KEY";
 

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { linkSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { folder } from "../../../test/support/pdesk.ts";
+import { folder } from "../../test/support/pdesk.ts";
 import { secretsInEnvironment, secretsInSettings } from "./find.ts";
 import { maskerFor, maskText } from "./masker.ts";
 import { scrubFolder } from "./scrub.ts";

@@ -15,8 +15,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { deflateSync, gunzipSync, gzipSync, inflateSync } from "node:zlib";
-import { orElse } from "../../formats/or-else.ts";
-import { changedSince } from "../changed-files.ts";
+import { orElse } from "../formats/or-else.ts";
+import { changedSince } from "./changed-files.ts";
 import { type Masker, maskText } from "./masker.ts";
 
 const CHUNK = 4 * 2 ** 20;

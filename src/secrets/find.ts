@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { isObject } from "../../formats/json.ts";
+import { isObject } from "../formats/json.ts";
 
 const SECRET_NAME =
   /(KEYS?|TOKEN|SECRETS?|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|COOKIE|HEADERS|(^|_)(AUTH(ORIZATION)?|PASS|PAT))($|_)/i;
