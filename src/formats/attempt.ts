@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Verdict } from "./check.ts";
+import { ConfinementKind, Verdict } from "./check.ts";
 
 export const AttemptStatus = v.picklist(["pass", "fail", "undetermined", "void"]);
 
@@ -37,9 +37,11 @@ export const Attempt = v.object({
   checks: v.optional(v.array(AttemptCheck)),
   /** What puts a pass in doubt, such as an edit to the script that a check runs. */
   flags: v.optional(v.array(v.string())),
-  /** Reads outside the workspace, and fetches of outside docs. */
+  /** What it read or fetched that could have given the answer away. */
   contamination: v.optional(v.array(v.string())),
-  confinement: v.optional(v.picklist(["bubblewrap", "none"])),
+  confinement: v.optional(ConfinementKind),
+  /** Hosts that the agent or its app asked for, and that the confinement refused. */
+  refusedHosts: v.optional(v.array(v.string())),
   repairs: v.optional(Repairs),
   /** Marks an attempt of package discovery, which enters no rate. What it found is sealed in its trial. */
   discovery: v.optional(v.object({ target: v.nullable(v.string()), hermetic: v.boolean() })),

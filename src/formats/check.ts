@@ -3,6 +3,10 @@ import * as v from "valibot";
 export const Verdict = v.picklist(["pass", "fail", "undetermined"]);
 export type Verdict = v.InferOutput<typeof Verdict>;
 
+/** What closed a trial off: bubblewrap on Linux, Seatbelt on macOS, or nothing. */
+export const ConfinementKind = v.picklist(["bubblewrap", "seatbelt", "none"]);
+export type ConfinementKind = v.InferOutput<typeof ConfinementKind>;
+
 const Check = v.object({
   id: v.number(),
   name: v.string(),
@@ -37,6 +41,7 @@ export const CheckResult = v.object({
   driver: v.optional(v.picklist(["auto", "human"])),
   /** The program that showed the app, with its version. */
   browser: v.optional(v.string()),
+  confinement: v.optional(ConfinementKind),
   /** The pdesk that judged. */
   version: v.optional(v.string()),
 });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { ConfinementKind } from "./check.ts";
 
 const Words = v.record(v.string(), v.string());
 
@@ -31,7 +32,11 @@ const Inputs = v.object({
   env: Words,
   timeoutMs: v.nullable(v.number()),
   repairs: v.number(),
-  confinement: v.picklist(["bubblewrap", "none"]),
+  confinement: ConfinementKind,
+  /** The addresses that `--allow` opened. Absent where the network was not closed. */
+  allow: v.optional(v.array(v.string())),
+  /** Every trial used the same state of the user's API, so they ran one at a time. */
+  sharedUpstream: v.optional(v.literal(true)),
 });
 
 /** `DIR/experiment.json`. */
