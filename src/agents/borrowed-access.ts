@@ -6,6 +6,7 @@ const GEMINI_ACCESS: Access = {
   inherits: /^(GEMINI_(API_KEY|MODEL)|GOOGLE_(API_KEY|GEMINI_BASE_URL))$/,
   logins: [],
   loginRemedy: "Set GEMINI_API_KEY.",
+  providerUrls: (env) => [env.GOOGLE_GEMINI_BASE_URL || "https://generativelanguage.googleapis.com"],
 };
 const GATEWAY = /^ANTHROPIC_(MODEL|BASE_URL|AUTH_TOKEN)$/;
 const API_KEYS = /^((ANTHROPIC|OPENAI|GEMINI)_API_KEY|OPENAI_BASE_URL)$/;
@@ -33,6 +34,8 @@ export function accessFor(line: string, orKeys: boolean): Access {
   return {
     inherits: new RegExp(patterns.map(({ source }) => source).join("|")),
     logins: named.flatMap(({ logins }) => logins),
+    providerUrls: (env) =>
+      (named.length > 0 ? named : Object.values(KNOWN_AGENTS)).flatMap((access) => access.providerUrls(env)),
     loginRemedy:
       named[0]?.loginRemedy ??
       "It starts with a new HOME, so pass the variable that holds its key with --env, or set ANTHROPIC_AUTH_TOKEN for a gateway.",

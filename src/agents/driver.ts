@@ -10,6 +10,11 @@ export interface Access {
   logins: readonly Login[];
   /** What to do when it is not let in. */
   loginRemedy: string;
+  /**
+   * What it must reach for its model, given a trial's whole environment. Only the scheme, host and port count,
+   * and a host may begin with `*.`.
+   */
+  providerUrls(env: Record<string, string>): string[];
 }
 
 /** All that is particular to one kind of agent. */

@@ -27,10 +27,29 @@ const login: Login = {
   },
 };
 
+function providerUrls(env: Record<string, string>): string[] {
+  if (env.CLAUDE_CODE_USE_BEDROCK) {
+    const region = env.AWS_REGION || "us-east-1";
+    const aws = (service: string): string => `https://${service}.${region}.amazonaws.com`;
+    return [env.ANTHROPIC_BEDROCK_BASE_URL || aws("bedrock-runtime"), aws("bedrock"), aws("sts")];
+  }
+  if (env.CLAUDE_CODE_USE_VERTEX) {
+    const region = env.CLOUD_ML_REGION || "us-east5";
+    const host = region === "global" ? "aiplatform.googleapis.com" : `${region}-aiplatform.googleapis.com`;
+    return [env.ANTHROPIC_VERTEX_BASE_URL || `https://${host}`, "https://oauth2.googleapis.com"];
+  }
+  if (env.CLAUDE_CODE_USE_FOUNDRY)
+    return [
+      env.ANTHROPIC_FOUNDRY_BASE_URL || `https://${env.ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com`,
+    ];
+  return [env.ANTHROPIC_BASE_URL || "https://api.anthropic.com"];
+}
+
 export const CLAUDE_ACCESS: Access = {
   inherits:
     /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL|MODEL|CUSTOM_HEADERS|SMALL_FAST_MODEL|DEFAULT_[A-Z]+_MODEL)|CLAUDE_CODE_OAUTH_TOKEN)$/,
   logins: [login],
+  providerUrls,
   loginRemedy:
     "Set ANTHROPIC_API_KEY, or ANTHROPIC_AUTH_TOKEN for a gateway. With a subscription, run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN to what it prints.",
 };

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { asObject, type JsonObject, parseJson } from "../../formats/json.ts";
 import type { Access } from "../driver.ts";
+import { readLogin } from "../logins/files.ts";
 import type { Login } from "../logins/login.ts";
 
 /** Codex's own age limit for tokens that state no end. */
@@ -57,5 +58,10 @@ const login: Login = {
 export const CODEX_ACCESS: Access = {
   inherits: /^(CODEX_API_KEY|OPENAI_(API_KEY|BASE_URL|ORGANIZATION|PROJECT))$/,
   logins: [login],
+  providerUrls(env) {
+    if (env.OPENAI_BASE_URL) return [env.OPENAI_BASE_URL];
+    const isChatGpt = !login.isReplacedBy(env) && readLogin(login.source()).tokens;
+    return [isChatGpt ? "https://chatgpt.com" : "https://api.openai.com"];
+  },
   loginRemedy: "Set OPENAI_API_KEY, or run `codex -c cli_auth_credentials_store=file login`.",
 };
