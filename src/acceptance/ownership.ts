@@ -1,4 +1,4 @@
-import { isLoopbackHost } from "../webhooks/boundary.ts";
+import { isLoopbackHost } from "../http/hosts.ts";
 import type { RunningApp } from "./start-app.ts";
 
 /** Whether a URL is the app's. Asking the system is slow, and a port that was the app's stays so for the length of a check. */

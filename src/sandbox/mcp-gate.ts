@@ -1,6 +1,6 @@
 import { asObject, asText, type JsonObject, parseJson } from "../formats/json.ts";
 import { MIB, readBody } from "../http/body.ts";
-import { isLoopbackHost } from "../webhooks/boundary.ts";
+import { isLoopbackHost } from "../http/hosts.ts";
 import { loggable, type Visit } from "./visit.ts";
 
 const HANDSHAKES = ["initialize", "server/discover"];

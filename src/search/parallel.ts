@@ -3,7 +3,7 @@ import { environmentError, usageError } from "../formats/error.ts";
 import { parseJson } from "../formats/json.ts";
 import type { SearchFailure } from "../formats/search.ts";
 import { MIB, readBody } from "../http/body.ts";
-import { isLoopbackHost } from "../webhooks/boundary.ts";
+import { isLoopbackHost } from "../http/hosts.ts";
 import { domainOf } from "./domains.ts";
 import { failure, failureOfStatus } from "./failures.ts";
 import type { CallContext, Provider, Redaction, Reply } from "./provider.ts";

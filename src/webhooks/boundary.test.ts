@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { addressRefusal, placeOf, urlRefusal } from "./boundary.ts";
+import { placeOf } from "../http/hosts.ts";
+import { addressRefusal, urlRefusal } from "./boundary.ts";
 
 // Nothing here opens a connection.
 const LOCAL = { exposed: false, allowedHosts: [] };

@@ -1,7 +1,8 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { codeOf } from "../formats/error.ts";
-import { addressRefusal, type Boundary, isLoopbackHost, plainHost, urlRefusal } from "./boundary.ts";
+import { isLoopbackHost, plainHost } from "../http/hosts.ts";
+import { addressRefusal, type Boundary, urlRefusal } from "./boundary.ts";
 
 export type Resolve = (host: string) => Promise<string[]>;
 

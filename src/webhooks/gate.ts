@@ -1,4 +1,4 @@
-import { isLoopbackHost } from "./boundary.ts";
+import { isLoopbackHost } from "../http/hosts.ts";
 import { type Attempt, type Delivery, deliver } from "./deliver.ts";
 import type { Envelope } from "./envelope.ts";
 

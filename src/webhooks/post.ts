@@ -1,5 +1,5 @@
 import { codeOf, reasonOf, usageError } from "../formats/error.ts";
-import { isLoopbackHost } from "./boundary.ts";
+import { isLoopbackHost } from "../http/hosts.ts";
 
 const ANSWER_TIMEOUT_MS = 10_000;
 

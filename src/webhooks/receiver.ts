@@ -1,8 +1,8 @@
 import { usageError } from "../formats/error.ts";
 import { MIB, readBody } from "../http/body.ts";
+import { isLoopbackHost } from "../http/hosts.ts";
 import { type Listener, listen } from "../http/listen.ts";
 import { createProof, type Proof } from "../tunnel/proof.ts";
-import { isLoopbackHost } from "./boundary.ts";
 import { forwardTo } from "./forward.ts";
 import { createIntake, type Intake, type Outcome, rejected } from "./intake.ts";
 import type { Scheme } from "./schemes/scheme.ts";

@@ -1,4 +1,4 @@
-import { isLoopbackHost } from "../../webhooks/boundary.ts";
+import { isLoopbackHost } from "../../http/hosts.ts";
 import type { Tab } from "./tab.ts";
 
 /** A sentence, if a script from another machine did not load. That is this machine's doing, and the page may look otherwise with it. */

@@ -6,10 +6,10 @@ import { usageError } from "../../formats/error.ts";
 import { dotted } from "../../formats/json.ts";
 import { nameList } from "../../formats/name-list.ts";
 import type { KeyPath } from "../../formats/yaml-file.ts";
+import { isLoopbackHost } from "../../http/hosts.ts";
 import { isUnder, SYSTEM_FOLDERS } from "../../process/places.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import type { ScenarioSource } from "../../scenarios/scenario-file.ts";
-import { isLoopbackHost } from "../../webhooks/boundary.ts";
 
 const SHARD_INSTEAD = "or run the experiment on machines like this one with `pdesk run --shard`";
 const PATH_WORD = /(?<=^|[\s"'=<])(?:\.{0,2}\/|~\/|\.(?=\w))[^\s"';|&<>)$]*/g;

@@ -1,6 +1,6 @@
 import type { Fault } from "../../formats/events.ts";
+import { isLoopbackHost } from "../../http/hosts.ts";
 import { passedHeaders } from "../../http/passed-headers.ts";
-import { isLoopbackHost } from "../../webhooks/boundary.ts";
 import { isReading, PROBE_HEADER, type Visit } from "../visit.ts";
 
 const ANSWER_TIMEOUT_MS = 120_000;

@@ -3,9 +3,9 @@ import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { listFolder } from "../../docs/source/files.ts";
 import { environmentError } from "../../formats/error.ts";
+import { plainHost } from "../../http/hosts.ts";
 import { freePort } from "../../http/listen.ts";
 import { shellCommand, startChild } from "../../process/child.ts";
-import { plainHost } from "../../webhooks/boundary.ts";
 import type { BackendSetting } from "../api.ts";
 
 const POLL_MS = 25;

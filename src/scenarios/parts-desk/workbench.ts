@@ -1,6 +1,6 @@
 import type { HeldTrial } from "../../evidence/held-trial.ts";
 import { count } from "../../formats/plural.ts";
-import { isLoopbackHost } from "../../webhooks/boundary.ts";
+import { isLoopbackHost } from "../../http/hosts.ts";
 import { describeAnswer } from "../../webhooks/post.ts";
 import type { Action, Workbench, WorkbenchOptions } from "../workbench.ts";
 import { REPAIRER_ORGANIZATION } from "./catalogue.ts";

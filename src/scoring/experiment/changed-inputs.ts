@@ -11,6 +11,8 @@ const INPUT_NAMES: Record<keyof Inputs, string> = {
   timeoutMs: "time limit",
   repairs: "number of repairs",
   confinement: "confinement",
+  allow: "addresses opened with --allow",
+  sharedUpstream: "sharing of the upstream",
 };
 
 /** In words, each input that keeps two folders from being one experiment. */

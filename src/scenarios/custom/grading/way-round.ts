@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { BuiltApp, FailedStart, RunningApp } from "../../../acceptance/app.ts";
 import { MIB } from "../../../http/body.ts";
-import { isLoopbackHost } from "../../../webhooks/boundary.ts";
+import { isLoopbackHost } from "../../../http/hosts.ts";
 import type { LoadedScenario } from "../../load.ts";
 import type { Stage } from "./stage.ts";
 

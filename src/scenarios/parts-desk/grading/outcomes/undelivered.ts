@@ -1,4 +1,4 @@
-import { isLoopbackHost } from "../../../../webhooks/boundary.ts";
+import { isLoopbackHost } from "../../../../http/hosts.ts";
 import { type Finding, fail, undetermined } from "../../../finding.ts";
 import { subscribe } from "../../methods/subscriptions.ts";
 import { type Evidence, filesAreAll, quote } from "../evidence.ts";
