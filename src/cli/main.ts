@@ -1,5 +1,13 @@
 import { version } from "../../package.json";
-import { codeOf, EXIT, type ExitCode, PdeskError, reasonOf, usageError } from "../formats/error.ts";
+import {
+  EXIT,
+  type ExitCode,
+  isDiskFault,
+  PdeskError,
+  reasonOf,
+  usageError,
+  writeError,
+} from "../formats/error.ts";
 import { COMMANDS } from "./catalogue.ts";
 import { note, print } from "./output.ts";
 
@@ -42,9 +50,10 @@ function overview(): string {
   ].join("\n\n");
 }
 
-function report(error: unknown): ExitCode {
-  // The reader of our output went away, as `head` does.
-  if (codeOf(error) === "EPIPE") return EXIT.done;
+function report(thrown: unknown): ExitCode {
+  // Where clean-up failed too, the first error is the cause.
+  if (thrown instanceof SuppressedError) return report(thrown.suppressed);
+  const error = isDiskFault(thrown) ? writeError(Object(thrown).path ?? "a file", thrown) : thrown;
   if (error instanceof PdeskError) {
     note(`pdesk: ${error.message} ${error.remedy}`);
     return error.exitCode;

@@ -1,20 +1,49 @@
+import { writeSync } from "node:fs";
+import { codeOf, writeError } from "../formats/error.ts";
+import { orElse } from "../formats/or-else.ts";
 import { printable, printableJson, printableLines } from "../report/printable.ts";
+
+const [STDOUT, STDERR] = [1, 2];
 
 /** A result, on stdout. */
 export function print(text: string): void {
-  console.log(printableLines(text));
+  writeResult(printableLines(text));
 }
 
 /** A result as one line of JSON, on stdout. */
 export function printJson(value: unknown): void {
-  console.log(printableJson(value));
+  writeResult(printableJson(value));
 }
 
 /** One line of progress, on stderr. */
 export function note(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  // Where stderr fails, there is nowhere to say so, and no result is lost.
+  orElse(() => writeLine(STDERR, printable(text)), undefined);
 }
 
 export function warn(text: string): void {
   note(`warning: ${text}`);
+}
+
+function writeResult(line: string): void {
+  try {
+    writeLine(STDOUT, line);
+  } catch (error) {
+    // A reader that has seen enough, as `head` has, changes nothing of how the command ends.
+    if (codeOf(error) !== "EPIPE") throw writeError("to stdout", error);
+  }
+}
+
+/** `console.log` drops a failed write without a sign. */
+function writeLine(descriptor: number, line: string): void {
+  const bytes = Buffer.from(`${line}\n`);
+  for (let at = 0; at < bytes.length; ) {
+    try {
+      at += writeSync(descriptor, bytes, at);
+    } catch (error) {
+      // A full pipe, which its maker set not to block.
+      if (codeOf(error) !== "EAGAIN") throw error;
+      Bun.sleepSync(1);
+    }
+  }
 }

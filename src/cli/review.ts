@@ -5,6 +5,7 @@ import { startReview } from "../review/review.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";
+import { transcriptPaths } from "./piped-transcripts.ts";
 import { parsePort } from "./port.ts";
 import { DEFAULT_SCENARIO } from "./scenario-argument.ts";
 import { untilStopped } from "./until-stopped.ts";
@@ -44,10 +45,12 @@ export default command({
   async run(args, all) {
     if (args.start !== undefined && args.app === undefined)
       throw usageError("usage", "--start has no app to start.", "Add --app.");
+    await using held = new AsyncDisposableStack();
+    const transcripts = transcriptPaths(all("transcript"), held);
     const interrupt = watchForInterrupt();
     await using review = await startReview({
       log: args.log,
-      transcripts: all("transcript"),
+      transcripts,
       scenario: args.scenario,
       app: args.app === undefined ? undefined : { folder: args.app, start: args.start },
       port: parsePort(args.port ?? "0"),

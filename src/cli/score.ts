@@ -7,6 +7,7 @@ import { scoreForTerminal } from "../report/score-terminal.ts";
 import { scoreLogs } from "../scoring/score-logs.ts";
 import { command } from "./command.ts";
 import { print, printJson, warn } from "./output.ts";
+import { transcriptPaths } from "./piped-transcripts.ts";
 import { publishPage } from "./publish-page.ts";
 
 export default command({
@@ -42,7 +43,8 @@ export default command({
         "Pick --json, --markdown or --csv.",
       );
     }
-    const transcripts = all("transcript");
+    await using held = new AsyncDisposableStack();
+    const transcripts = transcriptPaths(all("transcript"), held);
     const logs = args._.length > 0 || transcripts.length > 0 ? args._ : logsHere();
     const scored = await scoreLogs(logSources(logs), transcripts);
     if (args.html !== undefined) {

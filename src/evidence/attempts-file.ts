@@ -5,7 +5,7 @@ import { count, grouped } from "../formats/plural.ts";
 import { readTextFile } from "../formats/text-file.ts";
 import { attemptOf } from "./attempt-row.ts";
 
-const LIMIT_MIB = 256;
+export const ATTEMPTS_MIB = 256;
 const MOST_ROWS = 1_000_000;
 const SHAPE = 'Each line must be one object, such as {"task":"fix-bug","attempt":1,"status":"pass"}.';
 
@@ -17,7 +17,7 @@ export interface PlacedAttempt {
 
 /** Every row of an attempts file, in order. A row that cannot be read is an error, never a gap. */
 export function readAttemptsFile(path: string): { rows: PlacedAttempt[]; warnings: string[] } {
-  const text = readTextFile(path, "the attempts file", LIMIT_MIB);
+  const text = readTextFile(path, "the attempts file", ATTEMPTS_MIB);
   const rows: PlacedAttempt[] = [];
   const warnings: string[] = [];
   let partialRewards = 0;

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { PdeskError, reasonOf, usageError } from "../formats/error.ts";
+import { usageError, writeError } from "../formats/error.ts";
 import { isFolder, isInside, realPathToBe } from "./disk-paths.ts";
 import { lockTrial } from "./trial-lock.ts";
 import { TRIAL_FILES } from "./trial-paths.ts";
@@ -26,8 +26,7 @@ export function holdRecord(folder: string): Disposable {
     mkdirSync(folder, { recursive: true });
     return lockTrial(folder, folder, "Wait for that check to end, or pass another --out.");
   } catch (error) {
-    if (error instanceof PdeskError) throw error;
-    throw usageError("bad_out", `Cannot write to ${folder}: ${reasonOf(error)}.`, "Pass another --out.");
+    throw writeError(`to ${folder}`, error);
   }
 }
 

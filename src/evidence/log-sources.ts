@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { usageError } from "../formats/error.ts";
 import { defaultLogName } from "../formats/mode.ts";
+import { isStream } from "../formats/text-file.ts";
 import { fileChunks } from "./file-chunks.ts";
 import type { Chunks } from "./lines.ts";
 import { trialFolderOf } from "./trial-paths.ts";
@@ -37,7 +38,7 @@ export function logSources(paths: readonly string[]): LogSource[] {
 }
 
 function isLink(path: string): boolean {
-  return existsSync(path) && lstatSync(path).isSymbolicLink();
+  return existsSync(path) && !isStream(path) && lstatSync(path).isSymbolicLink();
 }
 
 /** The logs that `serve` left in the current folder, the control first. */

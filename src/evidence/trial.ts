@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { codeOf, environmentError, PdeskError, reasonOf, usageError } from "../formats/error.ts";
+import { type PdeskError, usageError, writeError } from "../formats/error.ts";
 import { buildHasEnded, type LogWriter, openLogWriter } from "./log-writer.ts";
 import { type Manifest, readManifest, writeManifest } from "./manifest.ts";
 import { lockTrial } from "./trial-lock.ts";
@@ -73,7 +73,9 @@ export function claimTrial(logName: string, fresh: boolean): TrialClaim {
           logCreated = !existsSync(logPath);
           const failure = Promise.withResolvers<PdeskError>();
           const { log, stage, written } = claim.use(
-            openLogWriter(logPath, ended, now, (error) => failure.resolve(unwritable(logName, error))),
+            openLogWriter(logPath, ended, now, (error) =>
+              failure.resolve(writeError(`the log ${logName}`, error)),
+            ),
           );
           writeManifest(folder, next);
           return { logPath, folder, log, stage, written, failed: failure.promise, movedTo };
@@ -108,13 +110,6 @@ function onDisk<Result>(logName: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw error instanceof PdeskError ? error : unwritable(logName, error);
+    throw writeError(`the log ${logName}`, error);
   }
-}
-
-function unwritable(logName: string, error: unknown): PdeskError {
-  const badPath = codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
-  const problem = `Cannot write the log ${logName}: ${reasonOf(error)}.`;
-  const remedy = "Pass --log with a path in a folder that exists, has room, and that you can write to.";
-  return (badPath ? usageError : environmentError)("unwritable_log", problem, remedy);
 }

@@ -1,14 +1,7 @@
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  truncateSync,
-} from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, truncateSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import * as v from "valibot";
+import { ATTEMPTS_MIB } from "../evidence/attempts-file.ts";
 import { readStored, writeStored } from "../evidence/stored-json.ts";
 import { lockTrial } from "../evidence/trial-lock.ts";
 import { RESULTS_FILES } from "../evidence/trial-paths.ts";
@@ -16,6 +9,7 @@ import { Attempt } from "../formats/attempt.ts";
 import { environmentError, PdeskError, reasonOf, usageError } from "../formats/error.ts";
 import { Experiment } from "../formats/experiment.ts";
 import { parseJson } from "../formats/json.ts";
+import { readInput } from "../formats/text-file.ts";
 import { refuseChanged } from "./manifest.ts";
 import type { Outcome, Slot } from "./plan.ts";
 
@@ -141,7 +135,8 @@ function attemptsFile(folder: string): string {
 
 /** Without a last line that a kill cut short. */
 function wholeLines(folder: string): Buffer {
-  const bytes = existsSync(attemptsFile(folder)) ? readFileSync(attemptsFile(folder)) : Buffer.alloc(0);
+  const file = attemptsFile(folder);
+  const bytes = existsSync(file) ? readInput(file, "the attempts file", ATTEMPTS_MIB) : Buffer.alloc(0);
   const end = bytes.lastIndexOf("\n") + 1;
   return parseJson(bytes.subarray(end).toString()) === undefined ? bytes.subarray(0, end) : bytes;
 }

@@ -23,6 +23,20 @@ export function environmentError(code: string, message: string, remedy: string):
   return new PdeskError(code, message, remedy, EXIT.environment);
 }
 
+/** A write that failed is exit 3. A path that could not lead to such a file on any disk is bad usage. */
+export function writeError(what: string, error: unknown): PdeskError {
+  if (error instanceof PdeskError) return error;
+  const problem = `Cannot write ${what}: ${reasonOf(error)}.`;
+  return ["ENOENT", "ENOTDIR", "EISDIR", "EEXIST"].includes(codeOf(error) ?? "")
+    ? usageError("unwritable", problem, "Check the path.")
+    : environmentError("unwritable", problem, "Check that there is room, and that you may write there.");
+}
+
+/** Whether the disk refused a write, wherever that was. */
+export function isDiskFault(error: unknown): boolean {
+  return /^(ENOSPC|EDQUOT|EFBIG|EROFS|SQLITE_(FULL|READONLY|IOERR_WRITE))$/.test(codeOf(error) ?? "");
+}
+
 /** The code that a system call, SQLite or fetch put on an error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
@@ -36,6 +50,8 @@ const PLAIN_REASONS: Record<string, string> = {
   EPERM: "permission denied",
   EROFS: "the disk is read-only",
   ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is too large for the disk",
   ECONNREFUSED: "connection refused",
   ConnectionRefused: "connection refused",
   ECONNRESET: "the connection was closed",

@@ -4,7 +4,7 @@ import { MCP_PATH } from "../docs/mcp-tools.ts";
 import { recordCoverageSoon } from "../evidence/coverage-file.ts";
 import type { Manifest } from "../evidence/manifest.ts";
 import { claimTrial } from "../evidence/trial.ts";
-import { type PdeskError, reasonOf, usageError } from "../formats/error.ts";
+import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "../formats/error.ts";
 import type { Access } from "../formats/events.ts";
 import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
@@ -170,7 +170,10 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       recordCoverageSoon(
         trial.folder,
         () => coverageOf(scenario),
-        (error) => onProgress(`warning: Cannot record which pages carry what: ${reasonOf(error)}.`),
+        (error) =>
+          isDiskFault(error)
+            ? death.resolve(writeError(`to ${trial.folder}`, error))
+            : onProgress(`warning: Cannot record which pages carry what: ${reasonOf(error)}.`),
       ),
     );
   }

@@ -3,9 +3,10 @@ import { basename, join, relative, resolve } from "node:path";
 import { SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";
 import { basePathOf, operationsOf, serverUrlsOf } from "../docs/openapi/spec.ts";
-import { reasonOf, usageError } from "../formats/error.ts";
+import { usageError, writeError } from "../formats/error.ts";
 import { asObject, asText, type JsonObject } from "../formats/json.ts";
 import { scenarioJsonSchema } from "../formats/scenario-schema.ts";
+import { isStream, readTextFile } from "../formats/text-file.ts";
 import type { TraceResult } from "../formats/trace.ts";
 import { draftOutcomes, namedOperations } from "./custom/draft-outcomes.ts";
 import scriptTypes from "./custom/grading/pdesk-types.txt" with { type: "text" };
@@ -15,6 +16,9 @@ import { loadScenario, SCENARIO_FILE } from "./load.ts";
 import { traceScenario } from "./trace.ts";
 
 const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
+
+const PIPED_COPIES = { openapi: "openapi.yaml", llms: "llms.txt" };
+const PIPED_MIB = { openapi: 50, llms: 10 };
 
 export interface InitRequest {
   folder: string;
@@ -62,6 +66,14 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
     );
     for (const name of own) rmSync(join(folder, name));
   });
+  // The scenario cannot name a pipe, so it gets what came through one.
+  for (const key of ["openapi", "llms"] as const) {
+    const given = request[key];
+    if (given === undefined || !isStream(given)) continue;
+    const [copy, text] = [join(folder, PIPED_COPIES[key]), readTextFile(given, `--${key}`, PIPED_MIB[key])];
+    writing(folder, () => writeFileSync(copy, text, { flag: "wx" }));
+    undo.defer(() => rmSync(copy));
+  }
   // Copying a site can take minutes, and a half-made scenario would stand in the way of the next try.
   const abandon = (): never => {
     undo.dispose();
@@ -119,8 +131,7 @@ function writing<Result>(folder: string, write: () => Result): Result {
   try {
     return write();
   } catch (error) {
-    const problem = `Cannot write to ${folder}: ${reasonOf(error)}.`;
-    throw usageError("unwritable_folder", problem, "Name a folder that you can write to.");
+    throw writeError(`to ${folder}`, error);
   }
 }
 
@@ -151,8 +162,8 @@ async function firstDraft(
     title: asText(asObject(spec?.info).title) ?? survey.title,
     [survey.kind]: /^https?:/i.test(survey.location) ? survey.location : near(survey.location),
     docsHosts: docsUrl ? [docsUrl] : [],
-    openapi: openapi && near(openapi),
-    llms: llms && near(llms),
+    openapi: openapi && (isStream(openapi) ? PIPED_COPIES.openapi : near(openapi)),
+    llms: llms && (isStream(llms) ? PIPED_COPIES.llms : near(llms)),
     mcp: request.mcp,
     assets: survey.assets.map(near),
     upstream: request.upstream,

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { reasonOf, usageError } from "../../formats/error.ts";
+import { usageError, writeError } from "../../formats/error.ts";
 
 /** `score --html html-only.log` is an easy slip, so only a web page or an empty file is ever replaced. */
 export async function writePage(path: string, page: string): Promise<void> {
@@ -18,6 +18,6 @@ export async function writePage(path: string, page: string): Promise<void> {
   try {
     writeFileSync(path, page);
   } catch (error) {
-    throw usageError("unwritable_page", `Cannot write ${path}: ${reasonOf(error)}.`, "Check the path.");
+    throw writeError(path, error);
   }
 }

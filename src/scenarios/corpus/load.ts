@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Task } from "../../formats/corpus.ts";
 import { usageError } from "../../formats/error.ts";
-import { readTextFile } from "../../formats/text-file.ts";
+import { isStream, readTextFile } from "../../formats/text-file.ts";
 import { EVAL_DATA } from "../load.ts";
 import { parseCorpus } from "./parse.ts";
 import { warningsAbout } from "./warnings.ts";
@@ -19,7 +19,7 @@ export interface TaskCorpus {
   /** Of the content, so that neither layout nor a default that is spelt out changes it. */
   digest: string;
   warnings: string[];
-  /** Absolute. Undefined for a built-in corpus. */
+  /** Absolute. Undefined for a built-in corpus, and one that came through a pipe. */
   file: string | undefined;
 }
 
@@ -38,7 +38,7 @@ export function loadTaskCorpus(nameOrFile: string): TaskCorpus {
     tasks,
     digest: Bun.SHA256.hash(JSON.stringify({ name, attempts, tasks }), "hex"),
     warnings: tasks.flatMap((task) => warningsAbout(task).map((text) => `Task ${task.id}: ${text}`)),
-    file: builtIn ? undefined : resolve(file),
+    file: builtIn || isStream(file) ? undefined : resolve(file),
   };
 }
 

@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { IMPATIENT } from "../../acceptance/environment.ts";
 import { environmentError, type PdeskError, reasonOf, usageError } from "../../formats/error.ts";
 import { asObject, asText, parseJson } from "../../formats/json.ts";
+import { readInput } from "../../formats/text-file.ts";
 import { runTrusted } from "../../process/run-trusted.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import { maskKeys } from "../../secrets/mask.ts";
@@ -37,13 +38,11 @@ export async function readTarball(path: string): Promise<Tarball> {
   const refuse = (why: string): PdeskError => usageError("bad_package", `--package ${path} ${why}.`, GIVE);
   const stats = existsSync(path) && statSync(path);
   if (!stats) throw refuse(ARCHIVE.test(path) ? "does not exist" : "is neither an npm name nor a file");
-  if (!stats.isFile()) throw refuse("is not a file");
-  if (stats.size > MOST_MIB * 2 ** 20) throw refuse(`is over the limit of ${MOST_MIB} MiB`);
+  if (stats.isDirectory()) throw refuse("is not a file");
 
-  let bytes: Buffer;
+  const bytes = readInput(path, "the package", MOST_MIB);
   let text: string | undefined;
   try {
-    bytes = readFileSync(path);
     const tar = gunzipSync(bytes, { maxOutputLength: 5 * MOST_MIB * 2 ** 20 });
     const files = await new Bun.Archive(tar).files("**/package.json");
     // npm drops the first folder, whatever its name.

@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Assignment } from "../../agents/agent.ts";
 import { usageError } from "../../formats/error.ts";
-import { readTextFile, requireUtf8 } from "../../formats/text-file.ts";
+import { isStream, readTextFile, requireUtf8 } from "../../formats/text-file.ts";
 import { realTarget } from "../corpus/workspace-files.ts";
 import { readPackageDocs } from "./package-docs.ts";
 import { sourceTest } from "./package-source.ts";
@@ -70,7 +70,7 @@ export async function assignPackage(choice: PackageChoice, signal: AbortSignal):
     },
     offLimits: { what: `the source of ${name}`, isIn: sourceTest(name, file) },
     sources: [local ? choice.package : undefined, choice.docs, instructions?.file].flatMap((path) =>
-      path === undefined ? [] : realpathSync(path),
+      path === undefined || isStream(path) ? [] : realpathSync(path),
     ),
     unused: (workspace) =>
       whyUnused(realTarget(workspace) ?? resolve(workspace), assigned, { tarball, docs: DOCS_FOLDER }),
@@ -78,7 +78,8 @@ export async function assignPackage(choice: PackageChoice, signal: AbortSignal):
 }
 
 function readInstructions(given: string): { text: string; file?: string } {
-  const exists = realTarget(given) !== undefined && given !== "" && !statSync(given).isDirectory();
+  const exists =
+    isStream(given) || (realTarget(given) !== undefined && given !== "" && !statSync(given).isDirectory());
   // A mistyped path would otherwise reach the agent as its instructions, and nobody would know.
   const file = exists || /^(\S+\.(md|txt)|(\.\.?|~)?\/(\S*|.*\.(md|txt)))$/i.test(given) ? given : undefined;
   const text = (
