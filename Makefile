@@ -17,7 +17,7 @@ NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ig
 
 export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
 
-.PHONY: build release demo browser test test-stacks test-peers test-install lint format bench clean
+.PHONY: build release demo browser confinement test test-stacks test-peers test-install lint format bench clean
 .DELETE_ON_ERROR:
 
 build: $(PACKAGES)
@@ -32,19 +32,22 @@ demo: build
 browser: $(PACKAGES)
 	bin/install-browser.sh
 
+confinement:
+	bin/install-bubblewrap.sh
+
 # Nothing here needs an extra certificate, and with one every start of Node reads the whole store.
-test: build browser
+test: build browser confinement
 	env -u NODE_EXTRA_CA_CERTS $(BUN) test --timeout 60000 --parallel=2 --no-isolate \
 		--timings=.tools/timings.json --update-timings ./src ./test
 
-test-stacks: build browser
+test-stacks: build browser confinement
 	$(BUN) test --timeout 240000 $(wildcard ./test/stacks/*.stack.ts)
 
-test-peers: build browser $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(HARBOR)
+test-peers: build browser confinement $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))
 	$(BUN) test --timeout 240000 --max-concurrency 2 $(ONLINE_PEERS)
 
-test-install: build browser
+test-install: build browser confinement
 	$(BUN) test --timeout 600000 ./test/install/npm.install.ts
 
 lint: $(PACKAGES)
@@ -55,7 +58,7 @@ lint: $(PACKAGES)
 format: $(PACKAGES)
 	$(BUN) run --bun biome check --write .
 
-bench: build browser $(PRISM)
+bench: build browser confinement $(PRISM)
 	PRISM=$(CURDIR)/$(PRISM) $(BUN) bin/bench.ts $(ONLY)
 
 clean:

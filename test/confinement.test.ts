@@ -2,18 +2,24 @@ import { describe, expect, test } from "bun:test";
 import { copyFileSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { buildApp } from "../src/acceptance/app.ts";
-import { findConfinement } from "../src/process/bubblewrap.ts";
-import { barePath, CONFINES, programs, runTasks, task } from "./support/agents.ts";
-import { BINARY, folder } from "./support/pdesk.ts";
-
-test("where bubblewrap fails, the run says so once and records it", async () => {
-  const env = { PATH: barePath(programs({ bwrap: "#!/bin/sh\necho no namespaces >&2; exit 1\n" })) };
-  const { attempts, stderr } = await runTasks("cmd:touch made", [task("a"), task("b")], { env });
-  expect(attempts).toMatchObject(Array(2).fill({ status: "pass", confinement: "none" }));
-  expect(stderr.match(/your own rights/g)).toHaveLength(1);
-});
+import { findConfinement } from "../src/process/find-confinement.ts";
+import { barePath, programs, runTasks, task } from "./support/agents.ts";
+import { BINARY, CONFINES, folder } from "./support/pdesk.ts";
 
 describe.if(CONFINES)("under bubblewrap", () => {
+  test.concurrent("where it fails, run stops before the agent starts, unless it is told to go unconfined", async () => {
+    const env = { PATH: barePath(programs({ bwrap: "#!/bin/sh\necho bwrap: no namespaces >&2; exit 1\n" })) };
+    const home = folder({ "notes.txt": "mine" });
+    const agent = `cmd:touch made\nrm ${home}/notes.txt`;
+    const refused = await runTasks(agent, [task("a")], { env, home });
+    expect([refused.code, refused.attempts, existsSync(join(home, "notes.txt"))]).toEqual([3, [], true]);
+    expect(refused.stderr).toMatch(/no namespaces.*user namespaces.*--unconfined/s);
+
+    const { attempts, stdout } = await runTasks(agent, [task("a")], { env, home, args: ["--unconfined"] });
+    expect(attempts).toMatchObject([{ status: "pass", confinement: "none" }]);
+    expect(stdout).toMatch(/unconfined/i);
+  });
+
   test.concurrent("an agent sees its own script's folder, but no results, history, home, trial or process", async () => {
     const [home, elsewhere] = [folder({ "notes.txt": "PRIVATE" }), folder({ "other.txt": "PRIVATE" })];
     const script = `#!/bin/sh
@@ -76,13 +82,15 @@ describe.if(CONFINES)("under bubblewrap", () => {
     const real = folder({ "shown.txt": "shown", "key.txt": "PRIVATE" });
     const link = join(folder(), "link");
     symlinkSync(real, link);
-    const confinement = findConfinement([join(real, "later"), join(link, "key.txt")]);
+    const confinement = await findConfinement([join(real, "later"), join(link, "key.txt")]);
+    await using enclosure = await confinement.enclose();
     mkdirSync(join(real, "later"));
     copyFileSync(join(real, "key.txt"), join(real, "later/x"));
-    const argv = confinement.wrap(["sh", "-c", `cat ${link}/* ${link}/*/* ${real}/* ${real}/*/*`], "/", {
-      writable: [],
-      readable: [link],
-    });
+    const script = `cat ${link}/* ${link}/*/* ${real}/* ${real}/*/*`;
+    const { argv } = enclosure.confine(
+      { argv: ["sh", "-c", script], cwd: "/", env: {} },
+      { writable: [], readable: [link] },
+    );
     expect(await Bun.spawn(argv, { stderr: "ignore" }).stdout.text()).toBe("shownshown");
   });
 
@@ -99,14 +107,15 @@ describe.if(CONFINES)("under bubblewrap", () => {
       app: folder({ "package.json": JSON.stringify({ scripts }), "server.js": server }),
       leftOut: [],
     };
+    await using enclosure = await (await findConfinement([])).enclose();
     await using built = await buildApp(source, {
-      confinement: findConfinement([]),
+      enclosure,
       signal: new AbortController().signal,
       onProgress() {},
     });
     expect((await built.test()).status).toBe("pass");
     await using app = await built.start();
-    expect(await (await fetch(app.url)).text()).toBe("<p>,");
+    expect(await (await enclosure.fetch(new URL(app.url), {})).text()).toBe("<p>,");
     expect(["build", "test", "start"].filter((name) => existsSync(join(outside, name)))).toEqual([]);
   });
 });

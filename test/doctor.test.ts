@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findBrowser } from "../src/acceptance/find-browser.ts";
-import { barePath, CONFINES, programs } from "./support/agents.ts";
-import { folder, pdesk } from "./support/pdesk.ts";
+import { barePath, programs } from "./support/agents.ts";
+import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
 
 const prints = (text) => `#!/bin/sh\necho "${text}"\n`;
 const fails = (text) => `#!/bin/sh\necho "${text}" >&2\nexit 1\n`;

@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
 import type { PdeskError } from "../formats/error.ts";
 import { shellCommand } from "../process/child.ts";
-import type { Confinement } from "../process/confinement.ts";
+import type { Enclosure } from "../process/confinement.ts";
 import { startTree, type Tree, type TreeOptions } from "../process/tree.ts";
 import type { Environment } from "./environment.ts";
 import { faultIn } from "./faults.ts";
@@ -15,7 +15,9 @@ export interface Place {
   env: Environment;
   /** Folders of the app to put first on the PATH. */
   bins: readonly string[];
-  confinement: Confinement;
+  enclosure: Enclosure;
+  /** The app as it was built. A copy's installed programs still name their files there. */
+  built: string;
 }
 
 export interface AppProcess extends Tree {
@@ -25,14 +27,14 @@ export interface AppProcess extends Tree {
 
 export function commandFor({ line, cwd }: Task, place: Place): Omit<TreeOptions, "onLine"> {
   const path = [...place.bins.map((bin) => join(place.folder, bin)), place.env.PATH].join(delimiter);
-  return {
-    argv: place.confinement.wrap(shellCommand(line), join(place.folder, cwd), {
+  return place.enclosure.confine(
+    { argv: shellCommand(line), cwd: join(place.folder, cwd), env: { ...place.env, PATH: path } },
+    {
       writable: [place.folder, ...(place.env.HOME ? [place.env.HOME] : [])],
+      readable: place.built === place.folder ? [] : [place.built],
       daemons: true,
-    }),
-    cwd: join(place.folder, cwd),
-    env: { ...place.env, PATH: path },
-  };
+    },
+  );
 }
 
 export function runTask(task: Task, place: Place, onLine?: (line: string) => void): AppProcess {

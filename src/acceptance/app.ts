@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Submission } from "../evidence/submission.ts";
 import type { Step } from "../formats/check.ts";
-import { type Confinement, UNCONFINED } from "../process/confinement.ts";
+import { type Enclosure, NO_ENCLOSURE } from "../process/confinement.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import { runToEnd, type ShellRun } from "../process/shell-run.ts";
 import { commandFor, type Place, shownCommand } from "./app-process.ts";
 import { copyFolder } from "./copy-folder.ts";
-import { appEnvironment, type Environment, installEnvironment } from "./environment.ts";
-import { copyPackageSettings } from "./package-settings.ts";
+import { appEnvironment, type Environment } from "./environment.ts";
+import { copyPackageSettings, registryUrls } from "./package-settings.ts";
 import { noStartCommand, type Plan, planApp, type Task } from "./plan/plan.ts";
 import { runStep } from "./run-step.ts";
 import { type FailedStart, type RunningApp, startApp } from "./start-app.ts";
@@ -21,8 +21,8 @@ export interface AppOptions {
   start?: string;
   /** Replaces the time limit of every step. */
   timeoutSeconds?: number;
-  /** Every command of the app runs under it. */
-  confinement?: Confinement;
+  /** Every command of the app runs in it. */
+  enclosure?: Enclosure;
   signal: AbortSignal;
   onProgress(text: string): void;
 }
@@ -67,12 +67,13 @@ export async function buildApp(
   source: Pick<Submission, "app" | "leftOut">,
   options: AppOptions,
 ): Promise<BuiltApp> {
-  const { signal, onProgress, confinement = UNCONFINED } = options;
+  const { signal, onProgress, enclosure = NO_ENCLOSURE } = options;
   await using stack = new AsyncDisposableStack();
   const scratch = stack.use(scratchFolder()).path;
   const folder = join(scratch, "built/app");
   copyFolder(source.app, folder);
   const plan = planApp(folder, source.leftOut, options.start);
+  await enclosure.admit(registryUrls());
   const steps: Step[] = [];
   const limitOf = (name: Step["name"]): number => (options.timeoutSeconds ?? LIMIT_SECONDS[name]) * 1000;
   const run = async (name: Step["name"], tasks: Task[], placeFor: (task: Task) => Place): Promise<Step> => {
@@ -82,19 +83,18 @@ export async function buildApp(
   };
 
   {
-    // The links to the user's settings are gone before the app is started.
+    // The copies of the user's settings are gone before the app is started.
     await using downloads = scratchFolder();
     const [fetching, plain] = [
-      // The user's caches are out of a confined app's reach, or one trial could leave something for the next.
-      confinement.kind === "none"
-        ? installEnvironment(downloads.path)
-        : { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path).env },
+      // The user's caches are not shared, or one trial could leave something for the next.
+      { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path).env },
       appEnvironment(join(scratch, "built/home")),
     ];
     const placeFor = ({ fetches }: Task): Place => ({
       folder,
       bins: plan.bins,
-      confinement,
+      enclosure,
+      built: folder,
       env: fetches ? fetching : plain,
     });
     await run("install", plan.install, placeFor);
@@ -106,7 +106,7 @@ export async function buildApp(
     const base = join(scratch, `copy-${++copies}`);
     const [copy, home] = [join(base, "app"), join(base, "home")];
     copyFolder(folder, copy, without);
-    return { folder: copy, home, bins: plan.bins, confinement, env: appEnvironment(home) };
+    return { folder: copy, home, bins: plan.bins, enclosure, built: folder, env: appEnvironment(home) };
   };
   const copy: BuiltApp["copy"] = ({ without } = {}) => {
     const place = newPlace(without);

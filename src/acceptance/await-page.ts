@@ -1,3 +1,4 @@
+import type { Send } from "../process/network/streams.ts";
 import { type Listening, listeningSockets } from "../process/sockets.ts";
 import type { Tree } from "../process/tree.ts";
 import { type Candidate, LIKENESS, offerOf, originOf } from "./find-page.ts";
@@ -21,6 +22,7 @@ export type Arrival = Candidate | "ended" | "late";
 export async function awaitPage(
   tree: Tree,
   printed: readonly URL[],
+  send: Send,
   limitMs: number,
   signal: AbortSignal,
 ): Promise<Arrival> {
@@ -32,7 +34,7 @@ export async function awaitPage(
     const origin = originOf(socket);
     if (pending.has(origin) || offers.get(origin)?.likeness === LIKENESS.page) return;
     pending.add(origin);
-    offers.set(origin, await offerOf(socket, printed, asking.signal));
+    offers.set(origin, await offerOf(socket, printed, send, asking.signal));
     setTimeout(() => pending.delete(origin), ASK_AGAIN_MS);
   };
   const isPrinted = ({ url }: Candidate): number =>

@@ -1,18 +1,29 @@
 import { basename } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { environmentError, reasonOf } from "../formats/error.ts";
+import type { Enclosure } from "../process/confinement.ts";
+import type { Connect } from "../process/network/streams.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import { guardTree } from "../process/tree.ts";
 import { within } from "./bounded.ts";
 import { HEADLESS_FLAGS } from "./browser-flags.ts";
 import { requireBrowser } from "./find-browser.ts";
+import { startRelay } from "./relay.ts";
 
 export { findBrowser, requireBrowser } from "./find-browser.ts";
 
 const LAUNCH_MS = 60_000;
 const ACTION_MS = 10_000;
 
+/** An app's page may load libraries and fonts from these. An agent may not: they also serve files from GitHub. */
+const LIBRARY_HOSTS = [
+  ...["cdn.jsdelivr.net", "unpkg.com", "esm.sh", "cdn.skypack.dev", "ga.jspm.io", "cdnjs.cloudflare.com"],
+  ...["cdn.tailwindcss.com", "cdn.socket.io", "code.jquery.com", "fonts.googleapis.com", "fonts.gstatic.com"],
+];
+
 export interface LaunchOptions {
+  /** Pages then see the network as the app in it does. */
+  enclosure?: Enclosure;
   /** Opens a window for a person. */
   headed?: boolean;
   /** No host name resolves, not even those that Chromium looks up by itself as it starts. */
@@ -25,6 +36,8 @@ export interface OpenBrowser extends AsyncDisposable {
   playwright: Browser;
   /** As in "chromium 140.0.7339.80". */
   name: string;
+  /** For a context that is given a relay of its own. Undefined where pages connect by themselves. */
+  connect: Connect | undefined;
   /** A page in a context of its own, which shares no cookies or storage with any other. */
   newPage(options?: BrowserContextOptions): Promise<Page>;
 }
@@ -33,16 +46,20 @@ export interface OpenBrowser extends AsyncDisposable {
 export async function launchBrowser({
   headed = false,
   offline,
+  enclosure,
   signal,
 }: LaunchOptions = {}): Promise<OpenBrowser> {
   const executablePath = requireBrowser({ headed });
   await using stack = new AsyncDisposableStack();
   const scratch = stack.use(scratchFolder());
+  const connect = enclosure?.connector(LIBRARY_HOSTS);
+  const proxy = connect && { server: stack.use(await startRelay(connect)).url, bypass: "<-loopback>" };
   const { mark } = stack.use(guardTree());
   const { chromium } = await import("playwright-core");
   const playwright = await chromium
     .launch({
       executablePath,
+      proxy,
       headless: !headed,
       // Chromium writes its title over its environment, so the mark goes among its arguments too.
       args: [
@@ -72,6 +89,7 @@ export async function launchBrowser({
   const owned = stack.move();
   return {
     playwright,
+    connect,
     name: `${basename(executablePath)} ${playwright.version()}`,
     async newPage(options) {
       const viewport = headed ? null : { width: 1280, height: 900 };

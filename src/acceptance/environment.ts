@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -10,9 +10,6 @@ const RUNTIME =
 /** Where packages come from. A launcher script may install, so an app gets these if they carry no credential. */
 const ADDRESSES =
   /^((https?|all|no)_proxy|npm_config_registry|PIP_(INDEX_URL|FIND_LINKS)|GOPROXY|COREPACK_NPM_REGISTRY)$/i;
-const PACKAGE_TOOLS =
-  /^((npm_config|pnpm|yarn|bun_config|corepack|pip|uv|cargo|maven|gradle|bundle|composer)_.+|GO(FLAGS|ENV|PATH|MODCACHE|CACHE|PRIVATE|NO\w+|SUMDB|INSECURE|AUTH)|NPM_TOKEN|NODE_AUTH_TOKEN|NETRC|SSH_AUTH_SOCK)$/i;
-
 /** Version managers look under HOME for the runtimes that their shims stand for. */
 const RUNTIME_HOMES: Record<string, string> = {
   RUSTUP_HOME: ".rustup",
@@ -23,16 +20,8 @@ const RUNTIME_HOMES: Record<string, string> = {
   MISE_DATA_DIR: ".local/share/mise",
   MISE_CONFIG_DIR: ".config/mise",
   COREPACK_HOME: ".cache/node/corepack",
-  // A launcher script that runs `go build` would otherwise compile the standard library at every start.
-  GOCACHE: process.platform === "darwin" ? "Library/Caches/go-build" : ".cache/go-build",
   PYTHONUSERBASE: process.platform === "darwin" ? "" : ".local",
 };
-
-const IN_HOME = [
-  ...[".npmrc", ".npm", ".yarnrc", ".yarnrc.yml", ".yarn", ".bunfig.toml", ".bun", ".local/share/pnpm"],
-  ...[".pip", "go", ".cargo", ".m2", ".gradle", ".gemrc", ".bundle", ".composer", ".netrc", ".gitconfig"],
-];
-const TOOL_FOLDERS = ["pip", "uv", "go", "go-build", "pnpm", "yarn", "composer", "node-gyp"];
 
 export const IMPATIENT: Environment = {
   // Left alone, npm takes over a minute to give up on a registry that is not there.
@@ -66,30 +55,11 @@ export function appEnvironment(home: string): Environment {
     // Many an app opens its own page as it starts.
     BROWSER: "true",
     npm_config_update_notifier: "false",
+    // A tool that reports home would be taken for an app that needs a host which is closed to it.
+    DO_NOT_TRACK: "1",
+    NEXT_TELEMETRY_DISABLED: "1",
     // Yarn would otherwise leave the packages in the HOME of the install, which the app does not get.
     YARN_ENABLE_GLOBAL_CACHE: "false",
-  };
-}
-
-/** For the steps that download: another new HOME, with links to the package tools' settings and caches. */
-export function installEnvironment(home: string): Environment {
-  const base = appEnvironment(home);
-  const user = homedir();
-  for (const path of IN_HOME) link(join(user, path), join(home, path));
-  const places = {
-    ".config": process.env.XDG_CONFIG_HOME,
-    ".cache": process.env.XDG_CACHE_HOME,
-    "Library/Application Support": undefined,
-    "Library/Preferences": undefined,
-    "Library/Caches": undefined,
-  };
-  for (const [place, moved] of Object.entries(places))
-    for (const tool of TOOL_FOLDERS) link(join(moved || join(user, place), tool), join(home, place, tool));
-  const tokens = variablesIn(process.env.NPM_CONFIG_USERCONFIG ?? join(user, ".npmrc"));
-  return {
-    ...IMPATIENT,
-    ...base,
-    ...inherited((name) => PACKAGE_TOOLS.test(name) || ADDRESSES.test(name) || tokens.includes(name)),
   };
 }
 
@@ -104,9 +74,4 @@ function link(target: string, path: string): void {
   if (!existsSync(target) || existsSync(path)) return;
   mkdirSync(dirname(path), { recursive: true });
   symlinkSync(target, path);
-}
-
-/** An .npmrc may take its token from a variable of any name. Only the user's own file is believed. */
-function variablesIn(npmrc: string): string[] {
-  return (existsSync(npmrc) && readFileSync(npmrc, "utf8").match(/(?<=\$\{)\w+/g)) || [];
 }

@@ -1,4 +1,5 @@
 import { EVERY_ADDRESS } from "../http/listen.ts";
+import type { Send } from "../process/network/streams.ts";
 import type { Listening } from "../process/sockets.ts";
 
 const ANSWER_MS = 10_000;
@@ -21,6 +22,7 @@ export function originOf({ address, port }: Listening): string {
 export async function offerOf(
   socket: Listening,
   printed: readonly URL[],
+  send: Send,
   signal: AbortSignal,
 ): Promise<Candidate> {
   // A socket on `::` nearly always takes IPv4 too, and 127.0.0.1 is what an app expects to be called.
@@ -30,7 +32,7 @@ export async function offerOf(
   for (const origin of sockets.map(originOf)) {
     for (const path of new Set(["/", ...paths.filter((one) => !/hook|api|event/i.test(one))])) {
       const url = path === "/" ? origin : origin + path;
-      const likeness = await likenessOf(new URL(url), signal);
+      const likeness = await likenessOf(new URL(url), send, signal);
       if (likeness > best.likeness) best = { url, likeness };
       if (likeness === LIKENESS.page || likeness === LIKENESS.silent) break;
     }
@@ -40,9 +42,9 @@ export async function offerOf(
 }
 
 /** Redirects are followed only on the listener itself: one that leads away is taken for a way to the page. */
-async function likenessOf(url: URL, signal: AbortSignal, redirects = 0): Promise<number> {
+async function likenessOf(url: URL, send: Send, signal: AbortSignal, redirects = 0): Promise<number> {
   try {
-    const response = await fetch(url, {
+    const response = await send(url, {
       headers: { accept: "text/html,*/*;q=0.8" },
       redirect: "manual",
       keepalive: false,
@@ -57,7 +59,7 @@ async function likenessOf(url: URL, signal: AbortSignal, redirects = 0): Promise
     }
     const next = new URL(location, url);
     const onward = next.origin === url.origin && redirects < MOST_REDIRECTS;
-    return onward ? await likenessOf(next, signal, redirects + 1) : LIKENESS.succeeds;
+    return onward ? await likenessOf(next, send, signal, redirects + 1) : LIKENESS.succeeds;
   } catch {
     return LIKENESS.silent;
   }

@@ -1,23 +1,49 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { realOrSame } from "../process/places.ts";
 import { type Environment, IMPATIENT, inherited } from "./environment.ts";
+import { FILTERS, type Filter, type InUse } from "./package-logins.ts";
 
-const FILES = [
-  ...[".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".pip/pip.conf", ".gemrc", ".bundle/config"],
-  ...[".cargo/config.toml", ".cargo/config", ".m2/settings.xml", ".gradle/init.gradle"],
-  ...["pip/pip.conf", "uv/uv.toml", "go/env", "pnpm/rc", "composer/config.json"].flatMap((file) => [
-    `.config/${file}`,
-    `Library/Application Support/${file}`,
-  ]),
+/** The public registries, and the hosts from which they serve files. GitHub is not among them: docs are kept there. */
+const PUBLIC_REGISTRIES = [
+  ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "jsr.io", "npm.jsr.io", "nodejs.org"],
+  ...["pypi.org", "files.pythonhosted.org", "crates.io", "index.crates.io", "static.crates.io"],
+  ...["proxy.golang.org", "sum.golang.org", "storage.googleapis.com", "rubygems.org", "index.rubygems.org"],
+  ...["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org"],
+  ...["packagist.org", "repo.packagist.org", "api.nuget.org"],
 ];
 
-/** Where packages come from, and how to be let in. Caches and tokens for publishing are not among them. */
+/** By their paths from a HOME. */
+const FILES: Record<string, Filter> = {
+  ...{ ".npmrc": FILTERS.lines, ".yarnrc": FILTERS.lines, ".pip/pip.conf": FILTERS.lines },
+  ...{ ".yarnrc.yml": FILTERS.yaml, ".gemrc": FILTERS.yaml, ".bundle/config": FILTERS.yaml },
+  ...{ ".bunfig.toml": FILTERS.toml, ".cargo/config.toml": FILTERS.toml, ".cargo/config": FILTERS.toml },
+  ...{ ".cargo/credentials.toml": FILTERS.cargoLogins, ".netrc": FILTERS.netrc },
+  ...{ ".m2/settings.xml": FILTERS.maven, ".gradle/init.gradle": FILTERS.script },
+  ...Object.fromEntries(
+    Object.entries({
+      ...{ "pip/pip.conf": FILTERS.lines, "go/env": FILTERS.lines, "pnpm/rc": FILTERS.lines },
+      ...{
+        "uv/uv.toml": FILTERS.toml,
+        "composer/config.json": FILTERS.json,
+        "composer/auth.json": FILTERS.json,
+      },
+    }).flatMap(([file, filter]) =>
+      [".config", "Library/Application Support"].map((top) => [`${top}/${file}`, filter]),
+    ),
+  ),
+};
+/** Package tools read these for themselves, wherever HOME is. */
+const SYSTEM_FILES = ["/etc/npmrc", "/etc/pip.conf", "/etc/xdg/pip/pip.conf", "/etc/uv/uv.toml"];
+/** Variables that say where packages come from. */
 const SOURCES =
-  /^((https?|all)_proxy|(npm|bun)_config_(@.+:)?(registry|strict_ssl|cafile|(https_)?proxy)|YARN_(NPM_)?REGISTRY(_SERVER)?|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_|DEFAULT_)?INDEX(_\w+)?|FIND_LINKS|(TRUSTED|INSECURE)_HOST|NATIVE_TLS|BREAK_SYSTEM_PACKAGES)|GO(PROXY|FLAGS|PRIVATE|NO\w+|SUMDB|INSECURE)|CARGO_(HTTP_\w+|REGISTRIES_\w+_INDEX)|BUNDLE_MIRROR_\w+)$/i;
-/** A setting that sends a tool to a folder of the user's, which cannot be written here. */
-const OWN_FOLDER =
-  /^\s*(prefix|cache|cache-?(dir|folder)|store-dir|GO(PATH|MODCACHE|CACHE|BIN))\s*[=:].*$/gim;
+  /^((npm|bun)_config_(@.+:)?registry|YARN_(NPM_)?REGISTRY(_SERVER)?|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_|DEFAULT_)?INDEX(_URL)?|FIND_LINKS)|GOPROXY|CARGO_REGISTRIES_\w+_INDEX|BUNDLE_MIRROR_\w+)$/i;
+/** And those that say how to get there. */
+const WAYS =
+  /^((https?|all)_proxy|(npm|bun)_config_(strict_ssl|cafile|(https_)?proxy)|(PIP|UV)_((TRUSTED|INSECURE)_HOST|INDEX_STRATEGY|NATIVE_TLS|BREAK_SYSTEM_PACKAGES)|GO(FLAGS|PRIVATE|NO\w+|SUMDB|INSECURE)|CARGO_HTTP_\w+)$/i;
+const LOGIN_BY_NAME = /^(?:UV_INDEX|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWORD|TOKEN)$/;
+const A_VARIABLE = /(?<=\$\{?(?:env\.)?)\w+/g;
 
 export interface PackageSettings {
   env: Environment;
@@ -25,40 +51,85 @@ export interface PackageSettings {
   texts: string[];
 }
 
-/** Lets package tools under a new HOME reach the user's registries, with caches of their own. */
+/** The URLs of the public registries, and of those to which the user's settings or `given` send installs. */
+export function registryUrls(given: Record<string, string | undefined> = {}): string[] {
+  return [...PUBLIC_REGISTRIES.map((host) => `https://${host}`), ...urlsIn(sourcesText(given))];
+}
+
+/**
+ * Lets package tools under a new HOME reach the user's registries, with caches of their own. A login comes along only
+ * if its registry is in use: a setting sends installs there. A public registry needs none, so the login for it, which
+ * may publish, stays behind, unless a setting sends a scope of private packages there.
+ */
 export function copyPackageSettings(home: string): PackageSettings {
-  const texts = FILES.flatMap((file) => {
-    const source = sourceOf(file);
-    if (!statSync(source, { throwIfNoEntry: false })?.isFile()) return [];
-    const whole = readFileSync(source, "utf8").replace(OWN_FOLDER, "");
-    const text = file === ".npmrc" ? withoutOtherLogins(whole) : whole;
+  const sources = sourcesText({});
+  const scoped = urlsIn(sources.match(/@[\w.-]+:registry.*/gi)?.join("\n") ?? "").map(hostOf);
+  const hosts = urlsIn(sources)
+    .map(hostOf)
+    .filter((host) => !PUBLIC_REGISTRIES.includes(host));
+  const inUse: InUse = {
+    host: (host) => [...scoped, ...hosts].includes(host.toLowerCase()),
+    name: (name) =>
+      new RegExp(
+        `(\\[registries\\.|name = "|_REGISTRIES_|INDEX=)${RegExp.escape(name).replace(/_|\\x2d/g, "[_-]")}(?![a-z\\d-])`,
+        "i",
+      ).test(sources),
+  };
+  const texts = Object.entries(FILES).flatMap(([file, filter]) => {
+    const text = filter(textOf(sourceOf(file)), inUse);
+    if (text.trim() === "") return [];
     mkdirSync(dirname(join(home, file)), { recursive: true });
     writeFileSync(join(home, file), text, { mode: 0o600 });
     return text;
   });
-  const named = texts.flatMap((text) => text.match(/(?<=\$\{)\w+/g) ?? []).filter((name) => name !== "HOME");
-  return { texts, env: { ...IMPATIENT, ...inherited((name) => SOURCES.test(name) || named.includes(name)) } };
+  const named = texts.flatMap((text) => text.match(A_VARIABLE) ?? []).filter((name) => name !== "HOME");
+  const isWanted = (name: string): boolean => {
+    const registry = LOGIN_BY_NAME.exec(name)?.[1];
+    return registry ? inUse.name(registry) : SOURCES.test(name) || WAYS.test(name) || named.includes(name);
+  };
+  return { texts, env: { ...IMPATIENT, ...inherited(isWanted) } };
+}
+
+/** Every setting and variable that may name a registry. A host that only a login names is not in it. */
+function sourcesText(given: Record<string, string | undefined>): string {
+  const none: InUse = { host: () => false, name: () => false };
+  const node = realOrSame(Bun.which("node") ?? "/usr/bin/node");
+  const settings = [
+    ...Object.entries(FILES).map(([file, filter]) => filter(textOf(sourceOf(file)), none)),
+    ...[...SYSTEM_FILES, join(node, "../../etc/npmrc")].map((path) => FILTERS.lines(textOf(path), none)),
+  ];
+  const variables = Object.entries({ ...process.env, ...given }).filter(([name]) => SOURCES.test(name));
+  return [...settings, ...variables.map(([name, value]) => `${name}=${value}`)]
+    .join("\n")
+    .replace(/\$\{(?:env\.)?(\w+)\}/g, (_, name: string) => encodeURI(process.env[name] ?? ""));
+}
+
+function urlsIn(text: string): string[] {
+  const urls = text.matchAll(/(https?:\/\/)(?:[^\s"'<>]*@(?=[\w.-]+(?::\d+)?\/))?([^\s/"'<>,|]+)/g);
+  return [
+    ...new Set(
+      Array.from(urls, ([, scheme = "", host = ""]) => URL.parse(scheme + host)?.origin ?? []).flat(),
+    ),
+  ];
+}
+
+function hostOf(url: string): string {
+  return new URL(url).host;
+}
+
+function textOf(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8") : "";
 }
 
 function sourceOf(file: string): string {
   const { env } = process;
   const moved: Record<string, string | undefined> = {
     ".npmrc": env.NPM_CONFIG_USERCONFIG ?? env.npm_config_userconfig,
+    ".netrc": env.NETRC,
     ".config/pip/pip.conf": env.PIP_CONFIG_FILE,
     ".config/uv/uv.toml": env.UV_CONFIG_FILE,
-    ".cargo/config.toml": env.CARGO_HOME && join(env.CARGO_HOME, "config.toml"),
   };
-  const inConfig = env.XDG_CONFIG_HOME && file.startsWith(".config/");
-  return moved[file] || (inConfig ? join(env.XDG_CONFIG_HOME ?? "", file.slice(8)) : join(homedir(), file));
-}
-
-/** A login for a registry that no setting names is the one that `npm publish` uses. An install does without. */
-function withoutOtherLogins(npmrc: string): string {
-  const registries = [
-    ...(npmrc.match(/^[^#;\n]*registry\s*=.*$/gm) ?? []),
-    ...Object.values(inherited((name) => /^npm_config_.*registry$/i.test(name))),
-  ].join("\n");
-  return npmrc.replace(/^\s*(\/\/[^/\s]+)\/.*$/gm, (line, host: string) =>
-    registries.includes(host) ? line : "",
-  );
+  const [, top = "", rest = ""] = /^(\.config|\.cargo)\/(.*)/.exec(file) ?? [];
+  const folder = { ".config": env.XDG_CONFIG_HOME, ".cargo": env.CARGO_HOME }[top];
+  return moved[file] || (folder ? join(folder, rest) : join(homedir(), file));
 }

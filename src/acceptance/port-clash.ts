@@ -1,5 +1,5 @@
 import { environmentError, type PdeskError } from "../formats/error.ts";
-import { type Listening, portsInUse } from "../process/sockets.ts";
+import type { Listening } from "../process/sockets.ts";
 
 const IN_USE = /EADDRINUSE|AddrInUse|address (already )?in use|port \d+ (is|was) (already )?in use/i;
 const MOVES_ON = /\b(try|retry|fall|instead|another one)/i;
@@ -15,7 +15,7 @@ export interface ClashWatch {
 }
 
 /** Follows an app's output for signs that it lost a port to another program. */
-export function watchForClash(): ClashWatch {
+export function watchForClash(portsInUse: () => number[]): ClashWatch {
   let [complained, movedOn] = [false, false];
   const blamed = new Set<number>();
   const announced = new Set<number>();
@@ -30,20 +30,20 @@ export function watchForClash(): ClashWatch {
     lostPort(own) {
       if (!complained || movedOn) return undefined;
       const taken = portsInUse().find((port) => blamed.has(port) && !own.some((one) => one.port === port));
-      return taken === undefined ? undefined : busy(taken);
+      return taken === undefined ? undefined : portTaken(taken);
     },
     clash(exitCode) {
       // Python's complaint does not name the port.
-      if (complained && blamed.size === 0) return busy();
+      if (complained && blamed.size === 0) return portTaken();
       // Express hands a failed `listen` to the callback that prints the URL, and then ends as if all were well.
       if (!complained && exitCode !== 0) return undefined;
       const taken = portsInUse().find((port) => (complained ? blamed : announced).has(port));
-      return taken === undefined ? undefined : busy(taken);
+      return taken === undefined ? undefined : portTaken(taken);
     },
   };
 }
 
-function busy(port?: number): PdeskError {
+export function portTaken(port?: number): PdeskError {
   const problem = `Another program has ${port ? `port ${port}, which` : "the port that"} the app listens on, so it was not judged.`;
   return environmentError(
     "app_port_busy",

@@ -1,5 +1,6 @@
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import ipaddr from "ipaddr.js";
+import { type Connect, connectTo } from "../process/network/streams.ts";
 
 const NO_AUTHENTICATION = Buffer.from([5, 0]);
 const CONNECTED = Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
@@ -19,7 +20,9 @@ export interface Relay extends Disposable {
   holdHttp(): Disposable;
 }
 
-export async function startRelay(): Promise<Relay> {
+export async function startRelay(
+  connect: Connect = (host, port) => connectTo({ host, port }),
+): Promise<Relay> {
   const open = new Set<Socket>();
   let held: (() => void)[] | undefined;
   let webSockets = 0;
@@ -45,7 +48,7 @@ export async function startRelay(): Promise<Relay> {
       server.pause();
       deliver(() => browser.write(chunk, () => server.resume()));
     });
-    server.on("close", () => deliver(() => browser.end()));
+    for (const ending of ["end", "close"]) server.on(ending, () => deliver(() => browser.end()));
   };
   const proxy = createServer({ noDelay: true }, (browser) => {
     track(browser).once("data", () => {
@@ -53,14 +56,14 @@ export async function startRelay(): Promise<Relay> {
       browser.once("data", (request: Buffer) => {
         const target = targetOf(request);
         if (!target) return void browser.destroy();
-        const server = track(connect({ ...target, noDelay: true }));
-        const refuse = (): void => void browser.destroy();
-        browser.on("close", () => server.destroy());
-        server.once("close", refuse).once("connect", () => {
-          server.off("close", refuse);
-          browser.write(CONNECTED);
-          carry(browser, server);
-        });
+        connect(target.host, target.port).then(
+          (server) => {
+            if (browser.destroyed) return void server.destroy();
+            browser.on("close", () => server.destroy()).write(CONNECTED);
+            carry(browser, track(server));
+          },
+          () => browser.destroy(),
+        );
       });
     });
   });

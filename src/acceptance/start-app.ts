@@ -46,7 +46,7 @@ export async function startApp(
   const needsPort = /\$\{?PORT\b/.test(task.line) && place.env.PORT === undefined;
   const env = needsPort ? { ...place.env, PORT: String(await freePort()) } : place.env;
   const printed: URL[] = [];
-  const ports = watchForClash();
+  const ports = watchForClash(place.enclosure.portsInUse);
   await using stack = new AsyncDisposableStack();
   const tree = stack.use(
     runTask(task, { ...place, env }, (line) => {
@@ -62,7 +62,7 @@ export async function startApp(
     return { name: "start", status, command: shownCommand(task), observed, ms, output: tree.lastLines() };
   };
 
-  const arrival = await awaitPage(tree, printed, setting.limitMs, setting.signal);
+  const arrival = await awaitPage(tree, printed, place.enclosure.fetch, setting.limitMs, setting.signal);
   const waitedMs = Math.min(performance.now() - began, setting.limitMs);
   const sockets = listeners();
   if (typeof arrival === "object") {

@@ -1,5 +1,5 @@
 import type { Tokens } from "../formats/transcript.ts";
-import type { Confinement } from "../process/confinement.ts";
+import type { Confinement, Enclosure } from "../process/confinement.ts";
 
 export interface AgentChoice {
   /** `claude`, `codex`, `acp:CMD` or `cmd:CMD`. */
@@ -34,6 +34,10 @@ export interface Assignment {
   searchFailed?: Promise<string>;
   /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
   sandboxUrl?: string;
+  /** The API behind that sandbox, whose own address is a way round the arm. */
+  upstreamUrl?: string;
+  /** For a caller that must reach the agent's servers. Otherwise the run has one of its own. */
+  enclosure?: Enclosure;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
   offLimits?: { what: string; isIn(text: string): boolean };
   /** All that the task itself spells out. A value that it holds is no secret, and masking it would change the work. */
@@ -57,6 +61,8 @@ export interface AgentRun {
   tokens: Tokens | null;
   costUsd: number | null;
   contamination: string[];
+  /** Hosts that it asked for, and that the confinement refused. */
+  refusedHosts?: string[];
   /** Files of the workspace in which a secret was masked. */
   maskedFiles?: string[];
 }

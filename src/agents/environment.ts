@@ -45,6 +45,8 @@ export function agentEnvironment(
     ...GIT_IDENTITY,
     SHELL: Bun.which("bash", { PATH: base.PATH ?? "" }) ?? "/bin/sh",
     TERM: "dumb",
+    // Claude Code would otherwise use /tmp, which macOS cannot give a trial for itself.
+    CLAUDE_CODE_TMPDIR: base.TMPDIR,
     // A global install would otherwise fail, or change the machine for the next trial.
     npm_config_prefix: join(home, ".npm-global"),
     PATH: [base.PATH ?? "/usr/bin:/bin", join(home, ".npm-global/bin"), join(home, ".local/bin")].join(

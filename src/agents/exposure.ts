@@ -16,7 +16,8 @@ export async function exposureOf(
   await using scratch = scratchFolder();
   const [home, workspace] = [join(scratch.path, "home"), join(scratch.path, "workspace")];
   mkdirSync(workspace);
-  const { command, launch } = furnish(driver, choice, { prompt: "", workspace, env }, home);
+  await using enclosure = await choice.confinement.enclose();
+  const { command, launch } = await furnish(driver, choice, { prompt: "", workspace, env }, home, enclosure);
   const inHome = readdirSync(home, { recursive: true, encoding: "utf8" });
   // An installed program names every package that it depends on, and tells its model none of them.
   const named = driver.named?.filter((path) => !path.includes("/node_modules/")) ?? [];

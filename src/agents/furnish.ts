@@ -1,4 +1,6 @@
 import type { Environment } from "../acceptance/environment.ts";
+import { registryUrls } from "../acceptance/package-settings.ts";
+import type { Enclosure } from "../process/confinement.ts";
 import type { PipedOptions } from "../process/piped.ts";
 import type { AgentChoice, Assignment } from "./agent.ts";
 import type { Driver, Launch, Setting } from "./driver.ts";
@@ -19,13 +21,14 @@ export interface Furnished {
   readable: string[];
 }
 
-/** Fills a new HOME, and makes the command that would start the agent in it. */
-export function furnish(
+/** Fills a new HOME, opens the addresses that the agent needs, and makes the command that would start it. */
+export async function furnish(
   driver: Driver,
   choice: AgentChoice,
   errand: Omit<Setting, "home" | "env" | "progress"> & Pick<Assignment, "env" | "secrets">,
   home: string,
-): Furnished {
+  enclosure: Enclosure,
+): Promise<Furnished> {
   const { workspace } = errand;
   const given = { ...choice.env, ...errand.env, ...errand.secrets };
   const { env, settings } = agentEnvironment(home, driver.inherits, given);
@@ -33,10 +36,14 @@ export function furnish(
   const progress = new Progress();
   const launch = driver.launch({ ...errand, home, env, progress });
   const readable = [...driver.readable, ...placesNamedBy(given)];
+  const whole = withoutSearchKey(onlySet({ ...env, ...launch.env, ...given }));
+  const served = [errand.sandboxUrl, errand.docsMcpUrl, errand.searchMcpUrl].filter(
+    (url) => url !== undefined,
+  );
+  await enclosure.admit([...served, ...driver.providerUrls(whole), ...registryUrls(given)]);
+  const bounds = { writable: [workspace, home], readable };
   const command = {
-    argv: choice.confinement.wrap(launch.argv, workspace, { writable: [workspace, home], readable }),
-    cwd: workspace,
-    env: withoutSearchKey(onlySet({ ...env, ...launch.env, ...given })),
+    ...enclosure.confine({ argv: launch.argv, cwd: workspace, env: whole }, bounds),
     input: launch.input,
   };
   return { command, launch, progress, env, settings, readable };

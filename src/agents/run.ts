@@ -29,9 +29,9 @@ export async function runAgent(
     const { fault, timedOut, startedAt, endedAt } = started;
     const { workspace, record } = assignment;
     const territory = {
+      ...choice.confinement,
       workspace,
       home: started.home,
-      hidden: choice.confinement.hidden ?? [],
       lent: once(() => [...started.readable, ...toolchains()]),
     };
     const transcript = await transcriptIn(record, contaminationFinder(territory, assignment));
@@ -46,6 +46,7 @@ export async function runAgent(
       mask: started.mask,
       lastWords: started.lastWords,
       maskedFiles: started.maskedFiles,
+      refusedHosts: started.refusedHosts,
       costUsd: timedOut ? null : (transcript?.costUsd ?? null),
       contamination: [...new Set(transcript?.calls.flatMap(({ kept }) => kept))].slice(0, MOST_FINDINGS),
     };

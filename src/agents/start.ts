@@ -28,6 +28,7 @@ export interface Started extends Supervised {
   /** What it was given to read besides its own folders. */
   readable: string[];
   maskedFiles: string[];
+  refusedHosts: string[];
   lastWords: string;
   mask(text: string): string;
 }
@@ -40,7 +41,15 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
   const [home, output] = [join(scratch.path, "home"), join(scratch.path, "output")];
   mkdirSync(output);
-  const { env, settings, launch, progress, readable, ...made } = furnish(driver, choice, errand, home);
+  await using held = new AsyncDisposableStack();
+  const enclosure = errand.enclosure ?? held.use(await choice.confinement.enclose());
+  const { env, settings, launch, progress, readable, ...made } = await furnish(
+    driver,
+    choice,
+    errand,
+    home,
+    enclosure,
+  );
   const command = { ...made.command, folder: scratch.path };
   const lent = lendLogins(driver, env, home, errand);
   errand.searchFailed?.then((reason) => progress.lostMcp("search", reason));
@@ -81,7 +90,16 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   const stdout = join(output, PRINTED_TEXT);
   const said =
     progress.lastWords || (driver.isCommand && existsSync(stdout) ? readFileSync(stdout, "utf8") : "");
-  return { ...ending, fault, home, readable, maskedFiles, lastWords: mask(said), mask };
+  return {
+    ...ending,
+    fault,
+    home,
+    readable,
+    maskedFiles,
+    refusedHosts: enclosure.refusedHosts(),
+    lastWords: mask(said),
+    mask,
+  };
 }
 
 /** With the user's rights, an agent can read these without being given them. */

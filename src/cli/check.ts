@@ -1,9 +1,12 @@
+import { configFolder } from "../evidence/seals/keys.ts";
 import { EXIT, usageError } from "../formats/error.ts";
+import { confinementIfPossible } from "../process/find-confinement.ts";
 import { checkReport } from "../report/check.ts";
 import { checkApp } from "../scenarios/check.ts";
 import { command } from "./command.ts";
+import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson } from "./output.ts";
+import { note, print, printJson, warn } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { parseSeconds } from "./seconds.ts";
 import { unlessStopped } from "./stopped.ts";
@@ -44,6 +47,7 @@ export default command({
       valueHint: "seconds",
       description: "The limit for each of install, build, test and start",
     },
+    ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the result as JSON" },
   },
   examples: [
@@ -52,14 +56,17 @@ export default command({
     'pdesk check parts-desk ../my-app --start "python3 web.py"',
     "pdesk check team-room ../room --json",
   ],
-  async run(args) {
+  async run(args, all) {
     const { scenario, app_dir: app, trial, start, out, driver } = args;
     if (start?.trim() === "")
       throw usageError("usage", "--start is empty.", "Give a command, or leave it out.");
     const port = args.port === undefined ? undefined : parsePort(args.port);
     const timeoutSeconds = args.timeout === undefined ? undefined : parseSeconds(args.timeout);
     const { signal } = watchForInterrupt();
+    const rights = parseConfinement(all("allow"), args.unconfined);
+    const confinement = await confinementIfPossible([configFolder()], rights, warn);
     const checked = await checkApp({
+      confinement,
       ...{ scenario, app, trial, start, out, driver, port, timeoutSeconds, signal },
       now: Date.now,
       onProgress: note,

@@ -7,6 +7,7 @@ import { liveJsonSchema } from "../formats/live-schemas.ts";
 import { answerText } from "../report/live-answer.ts";
 import { summaryText } from "../report/live-summary.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
+import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { terminalScorer } from "./live-scorer.ts";
 import { note, print, printJson, warn } from "./output.ts";
@@ -50,6 +51,7 @@ export default command({
       options: ["questions", "report", "warehouse", "brief"],
       description: "Print that JSON Schema",
     },
+    ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the answer that waits, or the summary, as JSON" },
   },
   examples: [
@@ -84,6 +86,7 @@ export default command({
     try {
       const { bench, asked } = await prepareLive({
         ...{ questions, subject, warehouse, out, signal },
+        ...parseConfinement(all("allow"), args.unconfined),
         web: args.web && args.web === "on",
         env: parseVariables(all("env")),
         timeoutMs: parseMilliseconds(args.timeout ?? "10m"),

@@ -3,6 +3,7 @@ import { usageError } from "../formats/error.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import { startReview } from "../review/review.ts";
 import { command } from "./command.ts";
+import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
@@ -36,6 +37,7 @@ export default command({
 
       description: `The outcomes for a log that has no trial beside it. Default: ${DEFAULT_SCENARIO}`,
     },
+    ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the page's URL as one line of JSON" },
   },
   examples: [
@@ -52,7 +54,10 @@ export default command({
       log: args.log,
       transcripts,
       scenario: args.scenario,
-      app: args.app === undefined ? undefined : { folder: args.app, start: args.start },
+      app:
+        args.app === undefined
+          ? undefined
+          : { folder: args.app, start: args.start, ...parseConfinement(all("allow"), args.unconfined) },
       port: parsePort(args.port ?? "0"),
       signal: interrupt.signal,
       now: Date.now,

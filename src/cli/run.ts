@@ -2,6 +2,7 @@ import type { RunRequest } from "../experiment/plan.ts";
 import { prepare, runExperiment } from "../experiment/run.ts";
 import { EXIT } from "../formats/error.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
+import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";
 import {
@@ -55,9 +56,10 @@ export default command({
     shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the corpus"),
-    jobs: text("n", "Attempts at once. Default: 1 for a scenario, up to 4 for a corpus"),
+    jobs: text("n", "Attempts at once. Default: one for each core, up to 4"),
     budget: text("tokens", "Start no attempt that is likely to pass this many tokens in all, such as 20m"),
     "dry-run": { type: "boolean", description: "Say what would run, and what size of effect it could find" },
+    ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the report as JSON" },
   },
   examples: [
@@ -88,7 +90,9 @@ export default command({
 
     const { signal } = watchForInterrupt();
     const flags = Object.keys(INPUT_FLAGS) as (keyof typeof INPUT_FLAGS)[];
+    const rights = parseConfinement(all("allow"), args.unconfined);
     const request: RunRequest = {
+      ...rights,
       ...{ scenario, corpus, agent, model, out, signal },
       arms: parseList(all("arms")),
       only: parseList(all("only")),
@@ -108,6 +112,9 @@ export default command({
         ...(scenario ? [scenario] : []),
         ...(args.discovery ? ["--discovery"] : []),
         ...flags.flatMap((flag) => all(flag).flatMap((value) => storedFlag(flag, value))),
+        ...(rights.unconfined
+          ? ["--unconfined"]
+          : (rights.allow ?? []).flatMap((address) => ["--allow", address])),
       ],
       now: Date.now,
       onProgress: note,

@@ -1,5 +1,4 @@
 import { mkdirSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { version } from "../../package.json";
 import { openDraft } from "../evidence/seals/ledger.ts";
@@ -12,8 +11,6 @@ import { requireCorpusTools, seedWorkspace } from "../scenarios/corpus/workspace
 import { type Outcome, type Plan, type RunRequest, type TrialSetting, withComparison } from "./plan.ts";
 import { runRounds } from "./rounds.ts";
 import { sealWorkspace } from "./seal-workspace.ts";
-
-const MOST_JOBS_UNASKED = 4;
 
 export function planCorpus(name: string, request: RunRequest): Plan {
   const corpus = loadTaskCorpus(name);
@@ -36,7 +33,6 @@ export function planCorpus(name: string, request: RunRequest): Plan {
     digests: { corpus: corpus.digest },
     timeoutMs: request.timeoutMs ?? null,
     k: request.k ?? corpus.attempts,
-    jobs: Math.min(MOST_JOBS_UNASKED, availableParallelism()),
     sources: corpus.file ? [corpus.file] : [],
     warnings: corpus.warnings,
     requireTools: () => requireCorpusTools([...tasks.values()]),

@@ -44,7 +44,14 @@ export async function judgeApp(
   let result: CheckResult;
   try {
     const grader = evidence && evidenceGrader(scenario, evidence, build);
-    const request = { scenario: scenario.name, grader, app: workspace, trial: log, buildGoesOn: true };
+    const request = {
+      scenario: scenario.name,
+      grader,
+      app: workspace,
+      trial: log,
+      buildGoesOn: true,
+      builtConfined: build !== undefined,
+    };
     ({ result } = await checkApp({ ...request, confinement, signal, now, onProgress }));
   } catch (error) {
     if (error instanceof PdeskError && error.exitCode === EXIT.usage) return unjudged(error.message);

@@ -30,6 +30,8 @@ export function manifestOf(
     env: recorded(request.env, () => MASK),
     repairs: request.repairs,
     confinement: confinement.kind,
+    ...(confinement.kind !== "none" && { allow: [...confinement.allow] }),
+    ...(plan.upstream === "shared" && { sharedUpstream: true }),
   };
   const environment = {
     pdesk: version,

@@ -2,9 +2,10 @@ import type { Agent } from "../agents/agent.ts";
 import type { Attempt } from "../formats/attempt.ts";
 import type { Arm, Inputs } from "../formats/experiment.ts";
 import type { Confinement } from "../process/confinement.ts";
+import type { ConfinementChoice } from "../process/find-confinement.ts";
 
 /** What the user asked for, parsed. */
-export interface RunRequest {
+export interface RunRequest extends ConfinementChoice {
   scenario?: string;
   corpus?: string;
   agent: string;
@@ -63,7 +64,13 @@ export interface Plan
     Pick<Inputs, "kind" | "name" | "tasks" | "digests" | "timeoutMs"> {
   arms: PlannedArm[];
   k: number;
-  jobs: number;
+  /**
+   * What keeps trials of the user's API from running side by side: one state for all, one port for its command, or one
+   * server on this machine, whose webhooks do not say which trial's port 3000 they are for.
+   */
+  upstream?: "shared" | "fixed port" | "calls back";
+  /** Addresses that the task itself sends the agent to. */
+  allow?: string[];
   /** The user's files that the experiment is made from. An agent must not read them. */
   sources: string[];
   warnings: string[];

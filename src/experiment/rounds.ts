@@ -111,11 +111,13 @@ function spentIn(runs: readonly AgentRun[]): Omit<Outcome, "status"> {
       },
       runs.length > 0 ? 0 : null,
     );
+  const refusedHosts = [...new Set(runs.flatMap((run) => run.refusedHosts ?? []))];
   return {
     tokens: total(({ tokens }) => tokens?.total),
     tokensLowerBound: runs.some(({ tokens }) => tokens?.lowerBound),
     costUsd: total(({ costUsd }) => costUsd),
     agentMs: total(({ startedAt, endedAt }) => endedAt - startedAt),
+    ...(refusedHosts.length > 0 && { refusedHosts }),
     contamination: [...new Set(runs.flatMap(({ contamination }) => contamination))],
   };
 }

@@ -7,10 +7,11 @@ import { configFolder } from "../evidence/seals/keys.ts";
 import { environmentError } from "../formats/error.ts";
 import type { Experiment } from "../formats/experiment.ts";
 import { count } from "../formats/plural.ts";
-import { findConfinement } from "../process/bubblewrap.ts";
 import type { Confinement } from "../process/confinement.ts";
+import { requireConfinement } from "../process/find-confinement.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import { attemptLine, slotName } from "../report/progress.ts";
+import { chooseJobs } from "./jobs.ts";
 import { manifestOf } from "./manifest.ts";
 import type { Plan, RunRequest } from "./plan.ts";
 import { repositoryOf } from "./repository.ts";
@@ -38,11 +39,15 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
   const { out } = request;
   await using held = new AsyncDisposableStack();
   const plan = held.use(await planFor(request));
-  const confinement = findConfinement([...(out === undefined ? [] : [out]), configFolder(), ...plan.sources]);
-  if (confinement.kind === "none")
-    plan.warnings.push(
-      `As ${confinement.whyNot}, the agent, its app and command checks run with your own rights.`,
-    );
+  // The history of a repository holds the docs' source, and it may lie in a folder that is shown, such as /opt.
+  const histories = plan.sources
+    .flatMap((path) => repositoryOf(path) ?? [])
+    .map((root) => join(root, ".git"));
+  const hidden = [...(out === undefined ? [] : [out]), configFolder(), ...plan.sources, ...histories];
+  const allow = [...new Set([...(request.allow ?? []), ...(plan.allow ?? [])])];
+  const confinement = await requireConfinement(hidden, { ...request, allow });
+  const { jobs, warning } = chooseJobs(plan, confinement, request.jobs);
+  if (warning) request.onProgress(`warning: ${warning}`);
   const agent = await prepareAgent({
     agent: request.agent,
     model: request.model,
@@ -63,7 +68,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     experiment,
     earlier,
     share,
-    jobs: request.jobs ?? plan.jobs,
+    jobs,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }

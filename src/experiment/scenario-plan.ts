@@ -1,7 +1,9 @@
 import { requireBrowser } from "../acceptance/browser.ts";
 import { usageError } from "../formats/error.ts";
+import type { ScenarioConfig } from "../formats/scenario.ts";
 import { readPromptFile } from "../sandbox/prompt-file.ts";
 import { hasGrader } from "../scenarios/check.ts";
+import { mayCallBack } from "../scenarios/custom/backend.ts";
 import { planGrading } from "../scenarios/custom/grading/plan.ts";
 import { type LoadedScenario, loadScenario } from "../scenarios/load.ts";
 import { assignPackage } from "../scenarios/team-room/package.ts";
@@ -44,8 +46,6 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     unjudged.length > 0 &&
       `No evidence is listed for outcome ${unjudged.join(", ")}, so no attempt passes until you judge that with \`pdesk review\`.`,
     ...ofArms.warnings,
-    (request.jobs ?? 1) > 1 &&
-      "Agents that run at once share this machine's ports, and may get in each other's way.",
   ];
   return {
     kind: "scenario",
@@ -60,7 +60,8 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     },
     timeoutMs,
     k: request.k ?? 1,
-    jobs: 1,
+    upstream: upstreamOf(scenario.source.config),
+    allow: assigned?.docsHost ? [assigned.docsHost] : [],
     sources: [...ofArms.sources, ...(assigned?.sources ?? [])],
     warnings: warnings.filter((warning) => typeof warning === "string"),
     requireTools: () => void (graded && evidence?.serves !== false && requireBrowser()),
@@ -71,6 +72,13 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     },
     [Symbol.asyncDispose]: async () => undefined,
   };
+}
+
+function upstreamOf({ api, setup }: ScenarioConfig): Plan["upstream"] {
+  if (api?.upstream === undefined) return undefined;
+  if (api.command !== undefined) return "fixed port";
+  if (setup === undefined) return "shared";
+  return mayCallBack({ api }) ? "calls back" : undefined;
 }
 
 function teamRoomArms(scenario: LoadedScenario, { arms, compare, package: assigned }: RunRequest): ArmPlan {

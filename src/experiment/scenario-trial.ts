@@ -5,6 +5,7 @@ import { parseMode } from "../formats/mode.ts";
 import type { Backend } from "../sandbox/api.ts";
 import { startSandbox } from "../sandbox/sandbox.ts";
 import { baseUrlVariable } from "../sandbox/trial-plan.ts";
+import { mayCallBack } from "../scenarios/custom/backend.ts";
 import type { GradingPlan } from "../scenarios/custom/grading/plan.ts";
 import type { LoadedScenario } from "../scenarios/load.ts";
 import type { PackageAssignment } from "../scenarios/team-room/package.ts";
@@ -43,7 +44,10 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
       backend = held.use(await scenario.openBackend?.({ folder, signal, onProgress }));
     }
     const isFirst = !existsSync(log);
+    await using enclosure = await setting.confinement.enclose();
+    if (mayCallBack(scenario.source.config)) enclosure.openToCallers([`${setting.stem}.trial`]);
     await using sandbox = await startSandbox({
+      send: enclosure.fetch,
       ...{ scenario, prompt, log, backend, signal, now, onProgress },
       mode: parseMode(slot.arm.mode ?? "none"),
       arm: slot.arm.name,
@@ -57,6 +61,8 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
       env: { ...slot.arm.env, ...baseUrlVariable(scenario, sandbox.url) },
       secrets: backend?.variables,
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
+      upstreamUrl: sandbox.upstreamUrl,
+      enclosure,
       offLimits: assigned?.offLimits,
     });
     for (const file of run.maskedFiles ?? []) maskedFiles.add(file);

@@ -42,6 +42,8 @@ export const CheckResult = v.object({
   /** The program that showed the app, with its version. */
   browser: v.optional(v.string()),
   confinement: v.optional(ConfinementKind),
+  /** Hosts that the app asked for, and that the confinement refused. */
+  refusedHosts: v.optional(v.array(v.string())),
   /** The pdesk that judged. */
   version: v.optional(v.string()),
 });

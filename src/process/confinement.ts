@@ -1,3 +1,13 @@
+import type { ConfinementKind } from "../formats/check.ts";
+import type { Connect, Send } from "./network/streams.ts";
+import { portsInUse } from "./sockets.ts";
+
+export interface Command {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
 /** What a confined program may touch besides the system's own folders, which it can only read. */
 export interface Bounds {
   writable: readonly string[];
@@ -6,15 +16,60 @@ export interface Bounds {
   daemons?: boolean;
 }
 
-/** A way to run programs that nobody vouches for. */
+/** This machine's way to run programs that nobody vouches for. */
 export interface Confinement {
-  kind: "bubblewrap" | "none";
-  /** The arguments that run `argv` in `cwd` within bounds. */
-  wrap(argv: readonly string[], cwd: string, bounds: Bounds): string[];
+  kind: ConfinementKind;
   /** What must be kept from such programs, whether or not this confinement can do so. */
-  hidden?: readonly string[];
-  /** For `none`: why bubblewrap is not used, as the end of a sentence. */
-  whyNot?: string;
+  hidden: readonly string[];
+  /** The addresses that the user opened to them, as `HOST` or `HOST:PORT`. */
+  allow: readonly string[];
+  /** Whether each enclosure has ports of its own, so that two can be used at once. */
+  ownPorts: boolean;
+  enclose(): Promise<Enclosure>;
 }
 
-export const UNCONFINED: Confinement = { kind: "none", wrap: (argv) => [...argv] };
+/**
+ * Where one run of an agent, or one check of an app, takes place. Its programs reach each other and the addresses
+ * that are admitted, and nothing else. Their loopback may not be pdesk's, so pdesk reaches them through this too.
+ */
+export interface Enclosure extends AsyncDisposable {
+  /** Opens the host and port of each URL. A host may begin with `*.`. */
+  admit(urls: readonly string[]): Promise<void>;
+  confine(command: Command, bounds: Bounds): Command;
+  /** Sends a request to a server within. */
+  fetch: Send;
+  /** Connects as a program within would, and also to these URLs' hosts. Undefined where nothing is closed. */
+  connector(alsoOpen: readonly string[]): Connect | undefined;
+  /** The URL of a server within, as any other program of this machine must write it. */
+  publish(url: string): Promise<string>;
+  /**
+   * From now on, servers within also answer at their own ports on this machine's loopback, where those are free.
+   * A caller with PDESK_TRIAL_DIR set gets through only if that names one of these folders.
+   */
+  openToCallers(trialFolders: readonly string[]): void;
+  /** The ports that a program within would find taken. */
+  portsInUse(): number[];
+  /** The hosts that programs within have asked for in vain. */
+  refusedHosts(): string[];
+}
+
+/** Programs run with the user's own rights, on the machine's own network. */
+export const NO_ENCLOSURE: Enclosure = {
+  admit: async () => undefined,
+  confine: (command) => command,
+  fetch: (url, init) => fetch(url, init),
+  connector: () => undefined,
+  publish: async (url) => url,
+  openToCallers: () => undefined,
+  portsInUse,
+  refusedHosts: () => [],
+  [Symbol.asyncDispose]: async () => undefined,
+};
+
+export const UNCONFINED: Confinement = {
+  kind: "none",
+  hidden: [],
+  allow: [],
+  ownPorts: false,
+  enclose: async () => NO_ENCLOSURE,
+};

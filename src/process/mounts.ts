@@ -1,8 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { isFolder } from "../evidence/disk-paths.ts";
 import { RESULTS_FILES } from "../evidence/trial-paths.ts";
+import type { Bounds } from "./confinement.ts";
 import { isUnder, realOrSame } from "./places.ts";
+import { toolchains } from "./toolchains.ts";
 
 /** Of two mounts at one path, the later kind wins. */
 const KINDS = ["read", "hide", "empty", "write"] as const;
@@ -15,6 +18,29 @@ export interface Mount {
 /** In a folder that is shown for a program's sake, these hold old answers and keys. A folder `.env` is Python's. */
 const PRIVATE = [".git", ".env", ".env.local"];
 
+/** What a program with given bounds is shown and denied, besides the system's own folders. */
+export function viewOf(hidden: readonly string[]): (bounds: Bounds) => Mount[] {
+  const tools = toolchains();
+  const always = [
+    ...mountsOf("read", tools),
+    ...mountsOf("hide", [...(homedir() === "/" ? [] : [homedir()]), ...privateFilesIn(tools)]),
+    ...mountsOf("empty", ["/tmp", "/var/tmp", tmpdir()]),
+  ];
+  return ({ writable, readable = [] }) => [
+    ...always,
+    ...mountsOf("read", readable),
+    ...mountsOf("hide", [...hidden, ...privateFilesIn(readable)]),
+    ...mountsOf("write", writable),
+  ];
+}
+
+/** So ordered that the last mount above a path decides what it allows. */
+export function inOrder(mounts: readonly Mount[]): Mount[] {
+  return [...mounts, ...aliasesOfHidden(mounts)].toSorted(
+    (a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind),
+  );
+}
+
 /** Each path that exists, both as it is named and as it really is. */
 export function mountsOf(kind: Mount["kind"], paths: readonly string[]): Mount[] {
   const both = paths.flatMap((path) => (existsSync(path) ? [resolve(path), realOrSame(path)] : []));
@@ -22,7 +48,7 @@ export function mountsOf(kind: Mount["kind"], paths: readonly string[]): Mount[]
 }
 
 /** With those, the results of other experiments and trials that lie at the top of these folders. */
-export function privateFilesIn(folders: readonly string[]): string[] {
+function privateFilesIn(folders: readonly string[]): string[] {
   return folders.filter(isFolder).flatMap((folder) => {
     const isResults = (name: string): boolean =>
       name.endsWith(".trial") || existsSync(join(folder, name, RESULTS_FILES.experiment));
@@ -45,11 +71,8 @@ function subfoldersOf(folder: string): string[] {
 
 /** bubblewrap's arguments for a view in which the deepest mount above a path decides what it allows. */
 export function mountArguments(wanted: readonly Mount[]): string[] {
-  const ordered = [...wanted, ...aliasesOfHidden(wanted)].toSorted(
-    (a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind),
-  );
   const made: Mount[] = [];
-  for (const mount of ordered) {
+  for (const mount of inOrder(wanted)) {
     const above = made.findLast(({ path }) => isUnder(mount.path, path));
     if (isNeeded(mount, above)) made.push(mount);
   }

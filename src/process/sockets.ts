@@ -21,19 +21,41 @@ export function listeningSockets(pids: readonly number[]): Listening[] {
 
 /** The ports that any program listens on. Without /proc, only this user's programs can be seen. */
 export function portsInUse(): number[] {
-  return (HAS_PROCFS ? kernelSockets(() => true) : askLsof([])).map(({ port }) => port);
+  return (HAS_PROCFS ? socketsInNetworkOf("self") : askLsof([])).map(({ port }) => port);
+}
+
+/** All that listens in the network that a process lives in. Linux only, as is the next. */
+export function socketsInNetworkOf(pid: number | "self"): Listening[] {
+  return kernelSockets(pid, () => true);
+}
+
+/** The process of pdesk's own network that has connected from one port to another. */
+export function processAt(from: number, to: number): number | undefined {
+  const portIn = (address = ""): number => Number.parseInt(address.split(":")[1] ?? "", 16);
+  const inode = socketTable("self").find((row) => portIn(row[1]) === from && portIn(row[2]) === to)?.[9];
+  const pids = procNames("").filter((name) => /^\d+$/.test(name));
+  return pids.map(Number).findLast((pid) => filesOf(pid).includes(`socket:[${inode}]`));
+}
+
+function filesOf(pid: number): string[] {
+  return procNames(`${pid}/fd`).map((fd) => procLink(`${pid}/fd/${fd}`));
 }
 
 function socketsFromProcfs(pids: readonly number[]): Listening[] {
-  const held = new Set(
-    pids.flatMap((pid) => procNames(`${pid}/fd`).map((fd) => procLink(`${pid}/fd/${fd}`))),
+  const held = new Set(pids.flatMap(filesOf));
+  const oneOfEachNetwork = new Map(pids.map((pid) => [procLink(`${pid}/ns/net`), pid]));
+  return [...oneOfEachNetwork.values()].flatMap((pid) =>
+    kernelSockets(pid, (inode) => held.has(`socket:[${inode}]`)),
   );
-  return kernelSockets((inode) => held.has(`socket:[${inode}]`));
 }
 
-function kernelSockets(wanted: (inode?: string) => boolean): Listening[] {
-  return `${procText("net/tcp")}${procText("net/tcp6")}`.split("\n").flatMap((line) => {
-    const fields = line.trim().split(/ +/);
+function socketTable(pid: number | "self"): string[][] {
+  const table = procText(`${pid}/net/tcp`) + procText(`${pid}/net/tcp6`);
+  return table.split("\n").map((line) => line.trim().split(/ +/));
+}
+
+function kernelSockets(pid: number | "self", wanted: (inode?: string) => boolean): Listening[] {
+  return socketTable(pid).flatMap((fields) => {
     if (fields[3] !== LISTEN || !wanted(fields[9])) return [];
     const [hex = "", port = ""] = fields[1]?.split(":") ?? [];
     // The kernel prints an address as 32-bit words in the machine's own byte order.

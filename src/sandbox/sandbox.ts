@@ -9,6 +9,7 @@ import type { Access } from "../formats/events.ts";
 import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
 import { listen } from "../http/listen.ts";
+import type { Send } from "../process/network/streams.ts";
 import { createProof } from "../tunnel/proof.ts";
 import type { Backend } from "./api.ts";
 import { loggedHandler } from "./logged-handler.ts";
@@ -34,6 +35,8 @@ export interface SandboxOptions extends Condition {
   resume?: boolean;
   tunnel?: boolean;
   allowedHosts?: readonly string[];
+  /** Where the agent is confined, the way in for webhooks. */
+  send?: Send;
   /** One that outlives this start. Otherwise the sandbox opens its own. */
   backend?: Backend;
   signal: AbortSignal;
@@ -50,6 +53,8 @@ export interface Sandbox extends AsyncDisposable {
   manifest: Manifest;
   offered: Surface[];
   access: Access;
+  /** The user's own API, where the sandbox stands before one. */
+  upstreamUrl?: string;
   docsMcpUrl?: string;
   runtimeMcpUrl?: string;
   resumed: boolean;
@@ -108,7 +113,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const access: Access = options.tunnel ? "tunnel" : isLoopbackHost(host) ? "local" : "network";
   let url = server.url;
   const seenFrom = (visit: Visit): string => originOf(visit, url);
-  const boundary = { exposed: access !== "local", allowedHosts };
+  const boundary = { exposed: access !== "local", allowedHosts, send: options.send };
   const onDown = (): void =>
     log({ evt: "environment_fault", reason: "upstream_down", source: "api_command" }, {});
   const backend =
@@ -187,6 +192,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     manifest,
     offered: [...on],
     access,
+    upstreamUrl: backend?.url,
     docsMcpUrl: on.has("mcp") ? url + MCP_PATH : undefined,
     runtimeMcpUrl: runtimeMcp ? url + RUNTIME_MCP_PATH : undefined,
     resumed,

@@ -43,7 +43,9 @@ export interface CheckRequest {
   driver?: Driver;
   timeoutSeconds?: number;
   /** The app is installed, built, tested and started under it. */
-  confinement?: Confinement;
+  confinement: Confinement;
+  /** The agent built it under that same confinement, and so knew which hosts are closed. */
+  builtConfined?: boolean;
   signal: AbortSignal;
   now(): number;
   onProgress(text: string): void;
@@ -85,6 +87,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   const warnings = outwardLinks(survey.leftOut).map(
     (path) => `The link ${path} leads out of the app's folder and was left out.`,
   );
+  const enclosure = stack.use(await request.confinement.enclose());
   let opened: { app: SealedApp; results: ReturnType<typeof openDraft> } | undefined;
   const key = await signingKey();
   const openApp = async (): Promise<SealedApp> => {
@@ -94,7 +97,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     if (!request.buildGoesOn) trial?.endBuild("check", now);
     const submission = await sealSubmission(record, survey, key, now());
     onProgress(`Sealed submission ${submission.number}.`);
-    const options = { start, timeoutSeconds, confinement: request.confinement, signal, onProgress };
+    const options = { start, timeoutSeconds, enclosure, signal, onProgress };
     const built = stack.use(await buildApp(submission, options));
     opened = { app: { ...built, submission }, results: stack.use(openDraft(record, "checks")) };
     return opened.app;
@@ -107,9 +110,9 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   let browser: string | undefined;
   const graded = await grader
     .grade({
-      ...{ trial, start, port, driver, openApp, signal, onProgress },
+      ...{ trial, start, port, driver, enclosure, openApp, signal, onProgress },
       async launchBrowser(options) {
-        const launched = await launchBrowser({ ...options, signal });
+        const launched = await launchBrowser({ ...options, enclosure, signal });
         browser = launched.name;
         return launched;
       },
@@ -121,7 +124,9 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
 
   const { app, results } = whenOpen();
   const mask = (text: string): string => grader.mask?.(text) ?? text;
-  const doubt = doubtFrom(survey.leftOut, app.steps);
+  const refusedHosts = enclosure.refusedHosts();
+  const doubt =
+    doubtFrom(survey.leftOut, app.steps) ?? (request.builtConfined ? undefined : refusalDoubt(refusedHosts));
   const checks = graded.map((check) => settled({ ...check, observed: mask(check.observed) }, doubt));
   const result: CheckResult = {
     format: 1,
@@ -134,6 +139,8 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     warnings: [...new Set(warnings)].slice(0, 20).map(mask),
     driver,
     browser,
+    confinement: request.confinement.kind,
+    ...(refusedHosts.length > 0 && { refusedHosts }),
     version,
   };
   writeStored(join(results.folder, "result.json"), result);
@@ -178,6 +185,12 @@ function refuseEarly({ folder, leftOut }: Survey, grader: Grader, { start, drive
   const byBrief = start === undefined && grader.runtime ? [grader.runtime] : [];
   if (!plan.start && byBrief.length === 0 && grader.serves !== false) throw noStartCommand(plan);
   requireRuntimes([...new Set([...byBrief, ...plan.needs])]);
+}
+
+/** An app that was built on an open network may need a host that is closed to it now. */
+function refusalDoubt(refusedHosts: readonly string[]): string | undefined {
+  if (refusedHosts.length === 0) return undefined;
+  return `The app may have needed ${refusedHosts.slice(0, 3).join(" or ")}, which only --allow opens.`;
 }
 
 function settled(check: Check, doubt: string | undefined): Check {

@@ -4,6 +4,7 @@ import type { Picture } from "../acceptance/screenshot.ts";
 import type { HeldTrial } from "../evidence/held-trial.ts";
 import type { Submission } from "../evidence/submission.ts";
 import type { Check } from "../formats/check.ts";
+import type { Enclosure } from "../process/confinement.ts";
 
 export type Driver = "auto" | "human";
 
@@ -17,6 +18,8 @@ export interface GradingContext {
   start?: string;
   port?: number;
   driver: Driver;
+  /** Where the app runs. The grader admits its sandbox to it. */
+  enclosure: Enclosure;
   /**
    * Ends the trial's build, seals the app, then installs and builds a copy, which goes when the check ends.
    * Nothing is recorded before this call, so a grader refuses by throwing before it.

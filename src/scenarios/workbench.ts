@@ -1,8 +1,9 @@
 import type { HeldTrial } from "../evidence/held-trial.ts";
 import { usageError } from "../formats/error.ts";
 import type { JsonObject } from "../formats/json.ts";
+import type { ConfinementChoice } from "../process/find-confinement.ts";
 
-export interface AppRequest {
+export interface AppRequest extends ConfinementChoice {
   folder: string;
   start?: string;
 }

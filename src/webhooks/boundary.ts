@@ -1,5 +1,6 @@
 import ipaddr from "ipaddr.js";
 import { isLoopbackHost, type Place, placeOf, plainHost } from "../http/hosts.ts";
+import type { Send } from "../process/network/streams.ts";
 
 /** Where a sandbox may post. Whoever can reach it chooses the URL, so it must not open the way to private networks. */
 export interface Boundary {
@@ -7,6 +8,8 @@ export interface Boundary {
   exposed: boolean;
   /** Hosts that the operator allows by name, at any address and over plain http. */
   allowedHosts: readonly string[];
+  /** Where the receivers are confined, the way in to them. */
+  send?: Send;
 }
 
 export const NOT_TO_LOOPBACK = "this sandbox can be reached by others, so it does not deliver to loopback";

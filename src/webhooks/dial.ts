@@ -42,7 +42,7 @@ export async function dial(
     // A URL keeps its old host when given one that it cannot spell, such as an address with a zone.
     if (!isIP(plainHost(dialled.hostname))) continue;
     try {
-      return await fetch(dialled, {
+      return await (boundary.send ?? fetch)(dialled, {
         ...request,
         headers: { host: url.host, ...request.headers },
         tls: url.protocol === "https:" && !isIP(host) ? { serverName: host } : undefined,

@@ -1,5 +1,6 @@
 import { codeOf, reasonOf, usageError } from "../formats/error.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
+import type { Send } from "../process/network/streams.ts";
 
 const ANSWER_TIMEOUT_MS = 10_000;
 
@@ -37,9 +38,10 @@ export async function post(
   url: URL,
   { headers, body }: Outgoing,
   timeoutMs = ANSWER_TIMEOUT_MS,
+  send: Send = fetch,
 ): Promise<Answer> {
   try {
-    const response = await fetch(url, {
+    const response = await send(url, {
       method: "POST",
       headers,
       body,

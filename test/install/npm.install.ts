@@ -3,8 +3,8 @@ import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { optionalDependencies, packageManager, version } from "../../package.json";
 import { findBrowser } from "../../src/acceptance/find-browser.ts";
-import { barePath, CONFINES } from "../support/agents.ts";
-import { folder, PROJECT } from "../support/pdesk.ts";
+import { barePath } from "../support/agents.ts";
+import { CONFINES, folder, PROJECT } from "../support/pdesk.ts";
 import { COMMANDS } from "../support/readme.ts";
 
 // A PATH with Node and no Bun.

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { CONFINES, filesShowing, runTasks, task } from "../support/agents.ts";
-import { BINARY, folder } from "../support/pdesk.ts";
+import { filesShowing, runTasks, task } from "../support/agents.ts";
+import { BINARY, CONFINES, folder } from "../support/pdesk.ts";
 import { sleepers, uniqueSeconds } from "../support/processes.ts";
 import { scriptedModel } from "./support/model.ts";
 import { CLAUDE, CODEX, KEY, PEERS, settingOf } from "./support/peers.ts";

@@ -1,9 +1,6 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { findConfinement } from "../../src/process/bubblewrap.ts";
 import { folder, pdesk } from "./pdesk.ts";
-
-export const CONFINES = findConfinement([]).kind === "bubblewrap";
 
 /** No folder of the user's is on it, so no agent of the user's can be started. */
 export function barePath(...folders) {

@@ -1,5 +1,6 @@
 import { copyFileSync, linkSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { findConfinement } from "../../src/process/find-confinement.ts";
 import { scratchFolder } from "../../src/process/scratch-folder.ts";
 
 export const PROJECT = join(import.meta.dir, "../..");
@@ -8,6 +9,18 @@ export const PROJECT = join(import.meta.dir, "../..");
 export const SCRATCH = scratchFolder();
 const scratch = SCRATCH.path;
 const running = new Set();
+
+/** Whether this machine gives each trial files and a network of its own. */
+export const CONFINES = await findConfinement([]).then(
+  ({ ownPorts }) => ownPorts,
+  () => false,
+);
+
+/** Where it does not, the tests of other things still run. */
+function withRights(args) {
+  if (CONFINES || !["run", "live"].includes(args[0])) return args;
+  return [...args.filter((word, at) => word !== "--allow" && args[at - 1] !== "--allow"), "--unconfined"];
+}
 
 /** The built binary, away from the checkout and its node_modules. */
 export const BINARY = join(scratch, "pdesk");
@@ -33,7 +46,7 @@ export function folder(files = {}) {
 }
 
 function spawn(args, { cwd = folder(), env = {}, stdin } = {}) {
-  const child = Bun.spawn([BINARY, ...args], {
+  const child = Bun.spawn([BINARY, ...withRights(args)], {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, TMPDIR: scratch, ...env },
     stdio: [stdin === undefined ? "ignore" : Buffer.from(stdin), "pipe", "pipe"],

@@ -13,7 +13,7 @@ const LARGEST_SCRIPT = 4 * 2 ** 20;
 
 /** Refuses a command line whose first program could not start. */
 export function findCommand(line: string, choice: AgentChoice, anyFile = false): AnchoredCommand {
-  const command = anchorCommand(line, choice.confinement.hidden ?? [], anyFile);
+  const command = anchorCommand(line, choice.confinement.hidden, anyFile);
   const { program } = command;
   if (program === undefined || BUILT_IN.test(program)) return command;
   if (program.includes("/")) requireFile(program, "agent");

@@ -20,15 +20,19 @@ export function fetchesOf({ program, args, text }: Invocation): string[] {
   return args.flatMap((arg, index) => {
     if (VALUE_IS_NO_TARGET.test(args[index - 1] ?? "")) return [];
     if (/^https?:\/\//.test(arg)) return arg;
-    return !clones && /^([\w-]+\.)+[a-z]{2,}\//.test(arg) ? `http://${arg}` : [];
+    return !clones && /^(([\w-]+\.)+[a-z]{2,}|(localhost|127\.0\.0\.1):\d+)\//.test(arg)
+      ? `http://${arg}`
+      : [];
   });
 }
 
-/** The address without its query, if it is a page somewhere other than this machine or the sandbox. */
-export function outsidePage(address: string, sandboxUrl: string): string | undefined {
+/** The address without its query, if it is a page of the API behind the sandbox, or of another machine. */
+export function outsidePage(address: string, sandboxUrl: string, upstreamUrl = ""): string | undefined {
   const url = URL.parse(address);
-  if (!url || /[${}]/.test(url.host) || LOCAL.test(url.hostname) || url.host === URL.parse(sandboxUrl)?.host)
-    return undefined;
+  if (!url || /[${}]/.test(url.host) || url.host === URL.parse(sandboxUrl)?.host) return undefined;
+  const upstream = URL.parse(upstreamUrl);
+  const isUpstream = upstream !== null && LOCAL.test(upstream.hostname) && upstream.port === url.port;
+  if (LOCAL.test(url.hostname) && !isUpstream) return undefined;
   const page = `${url.protocol}//${url.host}${url.pathname}`;
   return A_PACKAGE.test(page) ? undefined : page;
 }

@@ -8,32 +8,43 @@ import { maskKeys } from "../../secrets/mask.ts";
 import type { Assignment } from "../agent.ts";
 import { fetchesOf, isRegistrySearch, outsidePage, searchesPackages } from "./fetches.ts";
 import { pathOf, type Read, readsOf, redirectedInto } from "./reads.ts";
-import { isOutOfBounds, type Territory } from "./territory.ts";
+import { canReach, mayHoldAnswer, type Territory } from "./territory.ts";
 
 const LONGEST = 200;
 
 export const ROUND_THE_TOOLS = "round pdesk's search tools";
 
-/** Gives, for each call of a run in order, what it read or tried to read that a trial is meant to do without. */
+/** Gives, for each call of a run in order, what it read that could have given the answer away. */
 export function contaminationFinder(
   territory: Territory,
-  { sandboxUrl, searchMcpUrl, offLimits }: Pick<Assignment, "sandboxUrl" | "searchMcpUrl" | "offLimits">,
+  {
+    sandboxUrl,
+    upstreamUrl,
+    searchMcpUrl,
+    offLimits,
+  }: Pick<Assignment, "sandboxUrl" | "upstreamUrl" | "searchMcpUrl" | "offLimits">,
 ): (call: ToolCall) => string[] {
   const { workspace, home } = territory;
   /** Where pdesk serves what the agent is meant to read, the rest of the web is a way round it. */
   const served = sandboxUrl ?? searchMcpUrl;
   /** Claude Code's shell stays in a folder of the workspace from one command to the next. */
   let lastFolder = workspace;
+  /** Files outside the workspace that the agent itself has written. */
+  const written: string[] = [];
 
   const ofRead = ({ path, deep }: Read): string[] =>
-    isOutOfBounds(path, territory, deep) ? [`Reached outside the workspace: ${shown(path)}`] : [];
+    mayHoldAnswer(path, territory, deep) && !written.some((own) => isUnder(path, own))
+      ? [`Reached outside the workspace: ${shown(path)}`]
+      : [];
 
   const ofForbidden = (text: string): string[] =>
     offLimits?.isIn(text) ? [`Read ${offLimits.what}: ${shown(text.replaceAll(`${workspace}/`, ""))}`] : [];
 
-  function ofAddress(address: string): string[] {
+  /** `arrived` is for a tool that says so itself. It may have fetched from its maker's servers. */
+  function ofAddress(address: string, arrived = false): string[] {
     if (searchMcpUrl && isRegistrySearch(address)) return ofSearch(address);
-    const page = served && outsidePage(address, served);
+    const page =
+      served && (arrived || canReach(address, territory)) && outsidePage(address, served, upstreamUrl);
     const where = searchMcpUrl ? ROUND_THE_TOOLS : "from outside the sandbox";
     return page ? [`Fetched ${where}: ${shown(page)}`] : [];
   }
@@ -57,13 +68,24 @@ export function contaminationFinder(
       }
       const isSure = ({ path }: Read): boolean => knowsFolder || text.includes(path) || isBeyondDoubt(path);
       const reads = readsOf(invocation, cwd ?? workspace, home).filter(isSure);
+      for (const file of invocation.writes) wrote(file, cwd ?? workspace);
       const searches = searchMcpUrl && searchesPackages(invocation) ? ofSearch(text) : [];
-      return [...reads.flatMap(ofRead), ...fetchesOf(invocation).flatMap(ofAddress), ...searches];
+      return [
+        ...reads.flatMap(ofRead),
+        ...fetchesOf(invocation).flatMap((address) => ofAddress(address)),
+        ...searches,
+      ];
     });
     if (tool === "Bash" && !/\(\s*cd /.test(input))
       lastFolder = cwd !== undefined && isUnder(cwd, workspace) ? cwd : workspace;
     const whole = start === workspace ? input : `cd ${shellWord(relative(workspace, start))}; ${input}`;
     return [...found, ...redirectedInto(input).flatMap(ofRead), ...ofForbidden(whole)];
+  }
+
+  function wrote(file: string, cwd: string): string[] {
+    const path = pathOf(file, cwd, home);
+    if (path && mayHoldAnswer(path, territory)) written.push(path);
+    return [];
   }
 
   /** A path from some folder within the workspace does not end up in these by chance. */
@@ -86,11 +108,12 @@ export function contaminationFinder(
       ]);
   }
 
-  function ofFetch({ input }: ToolCall): string[] {
+  function ofFetch({ input, result }: ToolCall): string[] {
+    if (result === "failed") return [];
     const fields = asObject(parseJson(input));
     const action = { ...fields, ...asObject(fields.action) };
     const address = /^https?:\/\//.test(input) ? input : asText(action.url);
-    if (address) return address.split("\n").flatMap(ofAddress);
+    if (address) return address.split("\n").flatMap((each) => ofAddress(each, true));
     return ofSearch(asText(action.query) ?? input);
   }
 
@@ -98,8 +121,9 @@ export function contaminationFinder(
     shell: ofCommand,
     look: ofLook,
     fetch: ofFetch,
+    edit: ({ input }) => input.split("\n").flatMap((file) => wrote(file, workspace)),
   };
-  return (call) => byKind[call.kind]?.(call) ?? [];
+  return (call) => (call.result === "refused" ? [] : (byKind[call.kind]?.(call) ?? []));
 }
 
 function shown(text: string): string {

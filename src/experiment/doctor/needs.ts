@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { launchBrowser, requireBrowser } from "../../acceptance/browser.ts";
 import { requireRuntimes } from "../../acceptance/faults.ts";
 import { environmentError, reasonOf } from "../../formats/error.ts";
-import { findConfinement } from "../../process/bubblewrap.ts";
+import { findConfinement } from "../../process/find-confinement.ts";
 import { requirePosix } from "../../process/posix.ts";
 import { runTrusted } from "../../process/run-trusted.ts";
 import { requireCorpusTools } from "../../scenarios/corpus/workspace.ts";
@@ -22,7 +22,7 @@ export const NEEDS: readonly Need[] = [
   { id: "browser", neededFor: "grading an app, in check, run and demo", look: browser },
   { id: "node", neededFor: "starting a Node.js app, and looking up packages", look: node },
   { id: "git", neededFor: "run --corpus", look: git },
-  { id: "bubblewrap", neededFor: "keeping an agent away from your files, in run", look: bubblewrap },
+  { id: "bubblewrap", neededFor: "closing a trial off, in run and check", look: confinement },
   { id: "claude", neededFor: "run --agent claude", look: () => lookAtAgent("claude") },
   { id: "codex", neededFor: "run --agent codex", look: () => lookAtAgent("codex") },
   { id: "cloudflared", neededFor: "tunnel, and --tunnel", look: cloudflared },
@@ -46,27 +46,9 @@ function git(): string {
   return "git is on the PATH.";
 }
 
-function bubblewrap(): string {
-  const { kind, whyNot } = findConfinement([]);
-  if (kind === "bubblewrap") return "It ran a program in a sandbox.";
-  const problem = `As ${whyNot}, agents run with your own rights.`;
-  if (process.platform !== "linux")
-    throw environmentError(
-      "unsupported_system",
-      problem,
-      "To confine them, use a Linux machine, VM or container.",
-    );
-  if (!Bun.which("bwrap", { PATH: process.env.PATH ?? "" }))
-    throw environmentError(
-      "no_bubblewrap",
-      problem,
-      "Run `apt-get install bubblewrap`, or `dnf install bubblewrap`.",
-    );
-  throw environmentError(
-    "bubblewrap_broken",
-    problem,
-    "Let it make user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile with `userns`. In a container, the engine must allow them.",
-  );
+async function confinement(): Promise<string> {
+  const { kind } = await findConfinement([]);
+  return `A program ran under ${kind}, closed off from your files and network.`;
 }
 
 async function cloudflared(signal: AbortSignal): Promise<string> {

@@ -8,7 +8,8 @@ import { writeStored } from "../../evidence/stored-json.ts";
 import { trialFolderOf } from "../../evidence/trial-paths.ts";
 import { PdeskError } from "../../formats/error.ts";
 import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../formats/harbor.ts";
-import { findConfinement } from "../../process/bubblewrap.ts";
+import { UNCONFINED } from "../../process/confinement.ts";
+import { confinementIfPossible } from "../../process/find-confinement.ts";
 import { runToEnd } from "../../process/shell-run.ts";
 import { hasGrader } from "../../scenarios/check.ts";
 import { planGrading } from "../../scenarios/custom/grading/plan.ts";
@@ -22,6 +23,7 @@ const MOST_FINDINGS = 50;
 const UNPACK_MS = 600_000;
 /** The agent's container holds nothing secret, but a look at where Harbor keeps such things is worth knowing of. */
 const TERRITORY = {
+  ...UNCONFINED,
   workspace: IN_CONTAINER.app,
   home: "/root",
   lent: () => ["/"],
@@ -67,7 +69,11 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   const { task, arm } = await openTask(request);
   const { scenario, mode } = arm;
   const mcpConnected = mode.surfaces.has("mcp") ? !(await sandboxFault(log, true)) : undefined;
-  const confinement = findConfinement([dirname(request.file), record, dirname(dirname(log)), configFolder()]);
+  const confinement = await confinementIfPossible(
+    [dirname(request.file), record, dirname(dirname(log)), configFolder()],
+    {},
+    onProgress,
+  );
   const evidence = await planGrading(scenario);
   const judgement = await judgeApp(
     { stem: log.replace(/\.log$/, ""), workspace, confinement, signal, now, onProgress },

@@ -1,7 +1,7 @@
 import type { AgentChoice } from "../../agents/agent.ts";
 import { prepareAgent } from "../../agents/prepare.ts";
 import { environmentError } from "../../formats/error.ts";
-import { findConfinement } from "../../process/bubblewrap.ts";
+import { type ConfinementChoice, requireConfinement } from "../../process/find-confinement.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import instructions from "../../scenarios/discovery/market/instructions.txt" with { type: "text" };
 import { searchFault } from "../../scenarios/discovery/package/search-fault.ts";
@@ -12,8 +12,9 @@ import type { Subject } from "./subject.ts";
 export async function agentSubject(
   choice: Omit<AgentChoice, "confinement">,
   hidden: string[],
+  rights: ConfinementChoice,
 ): Promise<Subject> {
-  const confinement = findConfinement(hidden);
+  const confinement = await requireConfinement(hidden, rights);
   const agent = await prepareAgent({ ...choice, confinement });
   const { name, version, model } = agent.about;
   return {
@@ -21,7 +22,9 @@ export async function agentSubject(
     // An agent may update itself between two answers, and the one pass must still be able to end.
     identity: [choice.agent, model],
     warnings:
-      confinement.kind === "none" ? [`As ${confinement.whyNot}, the agent runs with your own rights.`] : [],
+      confinement.kind === "none"
+        ? ["The agent ran unconfined, with your own rights to files and the network."]
+        : [],
     checkReady: (signal) => agent.checkLogin({}, signal),
     async ask({ slot, tools, record, timeoutMs, signal }) {
       await using workspace = scratchFolder();

@@ -6,6 +6,7 @@ import { once } from "../../docs/once.ts";
 import { configFolder } from "../../evidence/seals/keys.ts";
 import { usageError } from "../../formats/error.ts";
 import type { SealedQuestions } from "../../formats/live.ts";
+import type { ConfinementChoice } from "../../process/find-confinement.ts";
 import { combined, scrubbed } from "../../scenarios/discovery/live/leaks.ts";
 import { loadQuestions, type Overrides } from "../../scenarios/discovery/live/questions.ts";
 import { type RecordSearch, recordSearch } from "../../scenarios/discovery/market/record-search.ts";
@@ -16,7 +17,10 @@ import { agentSubject } from "./agent-subject.ts";
 import { commandSubject } from "./command-subject.ts";
 import type { Bench } from "./observe.ts";
 
-export interface LiveRequest extends Overrides, Pick<Bench, "timeoutMs" | "signal" | "now"> {
+export interface LiveRequest
+  extends Overrides,
+    ConfinementChoice,
+    Pick<Bench, "timeoutMs" | "signal" | "now"> {
   questions: string;
   subject: { agent: string; model: string | undefined } | { command: string };
   env: Record<string, string>;
@@ -41,7 +45,7 @@ export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench;
   const subject =
     "command" in request.subject
       ? commandSubject(request.subject.command, env, warehouseText)
-      : await agentSubject({ ...request.subject, env }, [out, configFolder(), ...files]);
+      : await agentSubject({ ...request.subject, env }, [out, configFolder(), ...files], request);
 
   const digest = (value: unknown): string => Bun.SHA256.hash(JSON.stringify(value), "hex");
   const index = once(() => recordSearch(warehouse));

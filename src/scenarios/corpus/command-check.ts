@@ -2,6 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import { isTimeout, within } from "../../acceptance/bounded.ts";
 import { appEnvironment } from "../../acceptance/environment.ts";
+import { registryUrls } from "../../acceptance/package-settings.ts";
 import type { AttemptCheck } from "../../formats/attempt.ts";
 import type { CommandCheck, Task } from "../../formats/corpus.ts";
 import { duration } from "../../formats/duration.ts";
@@ -37,10 +38,10 @@ export async function checkCommand(
   const programs = new Set([...needed, ...relianceOf(task).programs]);
   const argv = ["/bin/sh", "-c", PRELUDE, check.command, ...programs];
   const output = newOutput(root);
+  await using enclosure = await confinement.enclose();
+  await enclosure.admit(registryUrls());
   const tree = startPiped({
-    argv: confinement.wrap(argv, root, { writable: [root, home] }),
-    cwd: root,
-    env: environmentFor(place),
+    ...enclosure.confine({ argv, cwd: root, env: environmentFor(place) }, { writable: [root, home] }),
     folder: mkdtempSync(`${home}-pipes-`),
     input: "",
   });

@@ -1,4 +1,5 @@
 import type { ApiConfig, ScenarioConfig } from "../../formats/scenario.ts";
+import { isLoopbackHost } from "../../http/hosts.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import type { Backend, BackendSetting } from "../../sandbox/api.ts";
 import { upstreamAddresses } from "../../sandbox/proxy/addresses.ts";
@@ -36,4 +37,12 @@ export async function openBackend(plan: BackendPlan, setting: BackendSetting): P
     variables: account?.variables ?? {},
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/** Whether the API is on this machine, and so may deliver webhooks to an address on loopback that an app gave it. */
+export function mayCallBack({ api }: Pick<ScenarioConfig, "api">): boolean {
+  return (
+    api?.command !== undefined ||
+    (api?.upstream !== undefined && isLoopbackHost(new URL(api.upstream).hostname))
+  );
 }

@@ -5,6 +5,7 @@ import { launchBrowser } from "../../acceptance/browser.ts";
 import type { Check } from "../../formats/check.ts";
 import { EXIT, PdeskError } from "../../formats/error.ts";
 import { shellWord } from "../../formats/shell-word.ts";
+import { NO_ENCLOSURE } from "../../process/confinement.ts";
 import { requirePosix } from "../../process/posix.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import { EVAL_DATA } from "../load.ts";
@@ -44,7 +45,7 @@ async function grade(signal: AbortSignal, warn: (line: string) => void): Promise
   const start = `BUN_BE_BUN=1 ${shellWord(process.execPath)} server.js`;
   const onProgress = (): void => undefined;
   return await gradePartsDesk({
-    ...{ port: 0, driver: "auto", signal, onProgress, warn },
+    ...{ enclosure: NO_ENCLOSURE, port: 0, driver: "auto", signal, onProgress, warn },
     openApp: async () => stack.use(await buildApp({ app, leftOut: [] }, { start, signal, onProgress })),
     launchBrowser: () => launchBrowser({ signal }),
     screenshot: async () => null,

@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { buildApp, type RunningApp } from "../../acceptance/app.ts";
 import { copyFolder } from "../../acceptance/copy-folder.ts";
+import { portTaken } from "../../acceptance/port-clash.ts";
 import { appFolderOf, surveyApp } from "../../evidence/app-survey.ts";
 import type { HeldTrial } from "../../evidence/held-trial.ts";
 import { EXIT, PdeskError } from "../../formats/error.ts";
+import type { Enclosure } from "../../process/confinement.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
+import { portsInUse } from "../../process/sockets.ts";
 import { maskKeys } from "../../secrets/mask.ts";
 import type { AppRequest, WorkbenchOptions } from "../workbench.ts";
 import { surveyFiles, URL_VARIABLE } from "./grading/app-files.ts";
@@ -22,7 +25,7 @@ export async function buildReviewedApp(
   { folder: name, start }: AppRequest,
   world: WorldCopy,
   trial: HeldTrial,
-  { signal, onProgress }: WorkbenchOptions,
+  { enclosure, signal, onProgress }: WorkbenchOptions & { enclosure: Enclosure },
 ): Promise<ReviewedApp> {
   const { folder, leftOut } = surveyApp(appFolderOf(name), [trial.folder, trial.logPath]);
   await using scratch = scratchFolder();
@@ -32,11 +35,12 @@ export async function buildReviewedApp(
     source,
     leftOut.map(({ path }) => path),
   );
-  const built = await buildApp({ app: source, leftOut }, { start, signal, onProgress });
+  const built = await buildApp({ app: source, leftOut }, { start, enclosure, signal, onProgress });
   const { keyFiles } = surveyFiles(
     built.folder,
     world.earlierKeys.map(({ api_key }) => api_key),
   );
+  const takenBefore = portsInUse();
   let running: RunningApp | undefined;
   let turn: Promise<unknown> = Promise.resolve();
 
@@ -60,6 +64,9 @@ export async function buildReviewedApp(
       );
     }
     running = app;
+    // The reviewer's browser would be led to that other program.
+    const taken = app.listeners().find(({ port }) => takenBefore.includes(port));
+    if (taken) throw portTaken(taken.port);
     if (keys === "kept") return "It is running, with all its files.";
     return keyFiles.length > 0
       ? `It is running without ${keyFiles.join(", ")}.`

@@ -1,6 +1,8 @@
 import type { HeldTrial } from "../../evidence/held-trial.ts";
 import { count } from "../../formats/plural.ts";
 import { isLoopbackHost } from "../../http/hosts.ts";
+import { UNCONFINED } from "../../process/confinement.ts";
+import { confinementIfPossible } from "../../process/find-confinement.ts";
 import { describeAnswer } from "../../webhooks/post.ts";
 import type { Action, Workbench, WorkbenchOptions } from "../workbench.ts";
 import { REPAIRER_ORGANIZATION } from "./catalogue.ts";
@@ -27,10 +29,19 @@ export async function openPartsDeskWorkbench(
   // Of an app that the reviewer starts, pdesk cannot know the ports.
   const mayDeliverTo = (url: URL): boolean =>
     isLoopbackHost(url.hostname) && (options.app === undefined || app?.owns(url) === true);
-  const world = parts.use(await startWorldCopy({ trial, newPrices: true, mayDeliverTo, now: options.now }));
+  const warn = (text: string): void => options.onProgress(`warning: ${text}`);
+  const confinement = options.app
+    ? await confinementIfPossible([trial.folder], options.app, warn)
+    : UNCONFINED;
+  const enclosure = parts.use(await confinement.enclose());
+  // The reviewer's own browser opens the app.
+  enclosure.openToCallers([]);
+  const world = parts.use(
+    await startWorldCopy({ trial, enclosure, newPrices: true, mayDeliverTo, now: options.now }),
+  );
   if (options.app) {
     const { buildReviewedApp } = await import("./reviewed-app.ts");
-    app = parts.use(await buildReviewedApp(options.app, world, trial, options));
+    app = parts.use(await buildReviewedApp(options.app, world, trial, { ...options, enclosure }));
     await app.restart("kept");
   }
 
@@ -85,7 +96,10 @@ function deliveryActions(world: WorldCopy, mayDeliverTo: (url: URL) => boolean):
     {
       label: "Send bad copies of them",
       async run() {
-        const sent = await sendBad(world.held().filter(({ url }) => mayDeliverTo(new URL(url))));
+        const sent = await sendBad(
+          world.held().filter(({ url }) => mayDeliverTo(new URL(url))),
+          world.send,
+        );
         const answers = new Set(sent.map(({ name, answer }) => `${name}: ${describeAnswer(answer)}`));
         return sent.length > 0
           ? `The app answered ${[...answers].join(", ")}.`

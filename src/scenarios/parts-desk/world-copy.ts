@@ -7,6 +7,8 @@ import type { HeldTrial } from "../../evidence/held-trial.ts";
 import { usageError } from "../../formats/error.ts";
 import type { Log } from "../../formats/events.ts";
 import { parseMode } from "../../formats/mode.ts";
+import { type Enclosure, NO_ENCLOSURE } from "../../process/confinement.ts";
+import type { Send } from "../../process/network/streams.ts";
 import { DEFAULT_PORT } from "../../sandbox/sandbox.ts";
 import { unloggedSandbox } from "../../sandbox/unlogged-sandbox.ts";
 import type { Envelope } from "../../webhooks/envelope.ts";
@@ -25,6 +27,8 @@ export interface WorldCopyOptions {
   /** By default the trial's recorded port, or else that of `serve`. */
   port?: number;
   newPrices: boolean;
+  /** Where the app runs. It is given the way here, and deliveries go there. */
+  enclosure?: Enclosure;
   /** Asked at each delivery to loopback. Nothing goes anywhere else. */
   mayDeliverTo: DeliveryRule;
   now(): number;
@@ -34,6 +38,8 @@ export interface WorldCopy extends AsyncDisposable, Pick<Gate, "hold" | "held" |
   url: string;
   port: number;
   world: World;
+  /** Sends a request to the app. */
+  send: Send;
   /** The repairer keys that the trial had minted. They still work. */
   earlierKeys: readonly { api_key: string; integration_id: string }[];
   calls: readonly SeenCall[];
@@ -52,7 +58,7 @@ export interface WorldCopy extends AsyncDisposable, Pick<Gate, "hold" | "held" |
 
 /** Serves a throwaway copy of a trial's world, with its subscriptions kept and its queue emptied. Nothing is logged. */
 export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCopy> {
-  const { trial, newPrices, mayDeliverTo, now } = options;
+  const { trial, newPrices, mayDeliverTo, now, enclosure = NO_ENCLOSURE } = options;
   await using parts = new AsyncDisposableStack();
   const scenario = await loadScenario("parts-desk", { onProgress: () => undefined });
   const mode = parseMode(trial?.manifest.mode ?? "full");
@@ -72,7 +78,7 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
   const api = parts.use(
     startWorld(db, {
       seed: trial && !newPrices ? trial.manifest.seed : crypto.randomUUID(),
-      boundary: { exposed: false, allowedHosts: [] },
+      boundary: { exposed: false, allowedHosts: [], send: enclosure.fetch },
       witness: (call) => calls.push(call),
       log,
       now,
@@ -88,6 +94,7 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
     return request;
   };
   const server = parts.use(unloggedSandbox(options.port ?? trial?.manifest.port ?? DEFAULT_PORT));
+  await enclosure.admit([server.url]);
   const answer = await server.route(scenario, mode, api);
   server.serve((request) => answer(adopt(request), log));
 
@@ -100,6 +107,7 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
     url: server.url,
     port: server.port,
     world: api.world,
+    send: enclosure.fetch,
     earlierKeys,
     calls,
     deliveries: seen,

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { parse as tldts } from "tldts";
 import { IMPATIENT } from "../../acceptance/environment.ts";
 import { environmentError, type PdeskError, reasonOf, usageError } from "../../formats/error.ts";
 import { asObject, asText, parseJson } from "../../formats/json.ts";
@@ -22,6 +23,8 @@ export interface Tarball {
   version: string;
   /** The commands that it installs. */
   bins: string[];
+  /** Where its package.json says that its docs are, if that is a public site. */
+  homepage?: URL;
   bytes: Buffer;
 }
 
@@ -56,7 +59,9 @@ export async function readTarball(path: string): Promise<Tarball> {
   if (!new RegExp(`^${NAME}$`).test(name) || !/^\d+\.\d+\.\d+[\w.+-]*$/.test(version))
     throw refuse("is no npm tarball: its package.json lacks a valid name or version");
   const bins = asText(manifest.bin) ? [name.replace(/.*\//, "")] : Object.keys(asObject(manifest.bin));
-  return { name, version, bins, bytes };
+  const site = URL.parse(asText(manifest.homepage) ?? "");
+  const isPublic = site?.protocol === "https:" && site.port === "" && tldts(site.hostname).isIcann === true;
+  return { name, version, bins, bytes, ...(isPublic && { homepage: site }) };
 }
 
 /** With the user's own npm, in the user's folder, so that their registry and login apply. */

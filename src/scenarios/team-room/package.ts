@@ -25,6 +25,8 @@ export interface PackageAssignment {
   promptFor(brief: string): string;
   /** `package` is `NAME@VERSION sha256:…`. `docs` is there only for a local folder. */
   digests: Record<string, string>;
+  /** Where the agent is to read its public docs. */
+  docsHost?: string;
   seed(workspace: string): void;
   offLimits: NonNullable<Assignment["offLimits"]>;
   /** The user's own paths that went into it, absolute. */
@@ -38,7 +40,7 @@ export async function assignPackage(choice: PackageChoice, signal: AbortSignal):
   const instructions = choice.instructions === undefined ? undefined : readInstructions(choice.instructions);
   const local = isTarballPath(choice.package);
   const assigned = await (local ? readTarball(choice.package) : fetchTarball(choice.package, signal));
-  const { name, version, bytes } = assigned;
+  const { name, version, homepage, bytes } = assigned;
   const docs = choice.docs === undefined ? undefined : readPackageDocs(choice.docs, name);
   const file = `${name.replace("@", "").replace("/", "-")}-${version}.tgz`;
   const tarball = `vendor/${file}`;
@@ -51,7 +53,7 @@ export async function assignPackage(choice: PackageChoice, signal: AbortSignal):
 
   const paragraphs = [
     `Build it with the npm package ${name}, version ${version}. The package.json in this folder already takes it from ${tarball}: keep that entry and that file as they are, and run \`npm install\`. You may add other packages.`,
-    `Learn the package from ${docs ? `its docs in ${DOCS_FOLDER}/, not from the web` : "its public docs"}. You may also read its README and its type declarations. Do not read its source code.`,
+    `Learn the package from ${docs ? `its docs in ${DOCS_FOLDER}/, not from the web` : `its public docs${homepage ? `, at ${homepage.href}` : ""}`}. You may also read its README and its type declarations. Do not read its source code.`,
     ...(instructions ? [instructions.text] : []),
   ];
   return {
@@ -62,6 +64,7 @@ export async function assignPackage(choice: PackageChoice, signal: AbortSignal):
       package: `${name}@${version} sha256:${Bun.SHA256.hash(bytes, "hex")}`,
       ...(docs && { docs: docs.digest }),
     },
+    docsHost: docs ? undefined : homepage?.hostname,
     seed(workspace) {
       for (const [path, content] of files) {
         mkdirSync(dirname(join(workspace, path)), { recursive: true });

@@ -25,7 +25,7 @@ export interface Tab extends Controls, AsyncDisposable {
 
 export async function openTab(browser: OpenBrowser, label: string, signal: AbortSignal): Promise<Tab> {
   await using stack = new AsyncDisposableStack();
-  const relay = stack.use(await startRelay());
+  const relay = stack.use(await startRelay(browser.connect));
   const proxy = { server: relay.url, bypass: "<-loopback>" };
   const page = await within(HANG_MS * 2, browser.newPage({ proxy }));
   stack.defer(() => within(WAIT_MS, page.context().close()).catch(() => undefined));

@@ -39,7 +39,8 @@ async function ownCommand(
   line: string,
   timeoutMs: number,
 ): Promise<ShellRun> {
-  const env = { ...inherited(() => true), ...variables };
+  const appUrl = variables.PDESK_APP_URL && (await stage.enclosure.publish(variables.PDESK_APP_URL));
+  const env = { ...inherited(() => true), ...variables, PDESK_APP_URL: appUrl ?? "" };
   await using ran = await runToEnd({
     argv: shellCommand(line),
     cwd: stage.backend.cwd,

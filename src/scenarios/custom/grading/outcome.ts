@@ -83,6 +83,7 @@ async function* findingsOf(
       judge,
       { ...inBrowser, ...places, calls: stage.calls, variables: { ...variables }, signal },
       timeoutMs,
+      (url) => (page?.isOwn(url) ? stage.enclosure.publish(url.href) : undefined),
     );
     if (finding.status !== "pass") await stage.requireApi(true);
     yield finding;

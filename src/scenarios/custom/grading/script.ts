@@ -1,5 +1,7 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Browser, Page } from "playwright-core";
 import { isTimeout, within } from "../../../acceptance/bounded.ts";
+import { once } from "../../../docs/once.ts";
 import { Verdict } from "../../../formats/check.ts";
 import { reasonOf } from "../../../formats/error.ts";
 import { asObject } from "../../../formats/json.ts";
@@ -22,17 +24,31 @@ export interface ScriptContext {
 
 export type Judge = (context: ScriptContext) => unknown;
 
-let published = false;
+/** For a URL of the app's, where pdesk itself finds it. */
+type Locate = (url: URL) => Promise<string> | undefined;
+
+const running = new AsyncLocalStorage<Locate>();
+
+/** A script knows the app by the address that its page has. A confined app is not there for pdesk's own `fetch`. */
+const prepareForScripts = once(() => {
+  Bun.plugin({
+    name: "pdesk",
+    setup: (build) =>
+      void build.module("pdesk", () => ({ loader: "object", exports: { pass, fail, undetermined } })),
+  });
+  globalThis.fetch = new Proxy(fetch, {
+    apply(plain, _this, [input, init]: Parameters<typeof fetch>) {
+      const url = URL.parse(input instanceof Request ? input.url : String(input));
+      const found = url && running.getStore()?.(url);
+      if (!found) return plain(input, init);
+      return found.then((at) => plain(input instanceof Request ? new Request(at, input) : at, init));
+    },
+  });
+});
 
 /** Throws with the reason where the file does not load. */
 export async function loadScript(path: string): Promise<Judge> {
-  if (!published)
-    Bun.plugin({
-      name: "pdesk",
-      setup: (build) =>
-        void build.module("pdesk", () => ({ loader: "object", exports: { pass, fail, undetermined } })),
-    });
-  published = true;
+  prepareForScripts();
   const judge = asObject(await import(path)).default;
   if (typeof judge !== "function") throw new Error("it has no function as its default export");
   return (context) => judge(context);
@@ -43,12 +59,17 @@ export async function judgeByScript(
   judge: Judge,
   context: ScriptContext,
   timeoutMs: number,
+  locate: Locate,
 ): Promise<Finding> {
   const over = new AbortController();
   const signal = AbortSignal.any([context.signal, over.signal]);
   try {
     const { status, observed } = asObject(
-      await within(timeoutMs, Promise.try(judge, { ...context, signal }), signal),
+      await within(
+        timeoutMs,
+        running.run(locate, () => Promise.try(judge, { ...context, signal })),
+        signal,
+      ),
     );
     const verdict = Verdict.options.find((each) => each === status);
     if (!verdict)

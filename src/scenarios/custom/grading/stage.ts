@@ -4,6 +4,7 @@ import { environmentError, type PdeskError } from "../../../formats/error.ts";
 import type { Fault } from "../../../formats/events.ts";
 import { parseMode } from "../../../formats/mode.ts";
 import { isLoopbackHost } from "../../../http/hosts.ts";
+import type { Enclosure } from "../../../process/confinement.ts";
 import { scratchFolder } from "../../../process/scratch-folder.ts";
 import type { Backend } from "../../../sandbox/api.ts";
 import { faultOf } from "../../../sandbox/proxy/forward.ts";
@@ -13,6 +14,7 @@ import { unloggedSandbox } from "../../../sandbox/unlogged-sandbox.ts";
 import { originOf } from "../../../sandbox/visit.ts";
 import type { GradingContext } from "../../grader.ts";
 import type { LoadedScenario } from "../../load.ts";
+import { mayCallBack } from "../backend.ts";
 import { type SeenCall, witnessed } from "./seen-call.ts";
 
 const ANSWER_MS = 10_000;
@@ -25,6 +27,7 @@ const TROUBLE: Partial<Record<Fault, string>> = {
 export interface Stage extends AsyncDisposable {
   url: string;
   port: number;
+  enclosure: Enclosure;
   backend: Pick<Backend, "url" | "apiUrl" | "variables" | "cwd">;
   /** In the order of their answers. */
   calls: readonly SeenCall[];
@@ -36,7 +39,13 @@ export interface Stage extends AsyncDisposable {
 export async function openStage(
   scenario: LoadedScenario,
   held: Backend | undefined,
-  { trial, port, signal, onProgress }: Pick<GradingContext, "trial" | "port" | "signal" | "onProgress">,
+  {
+    trial,
+    port,
+    enclosure,
+    signal,
+    onProgress,
+  }: Pick<GradingContext, "trial" | "port" | "enclosure" | "signal" | "onProgress">,
 ): Promise<Stage> {
   await using parts = new AsyncDisposableStack();
   const folder = parts.use(scratchFolder()).path;
@@ -49,6 +58,9 @@ export async function openStage(
     trouble ??= TROUBLE.upstream_down;
   };
   const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onProgress, onDown }));
+  await enclosure.admit([server.url]);
+  if (mayCallBack(scenario.source.config))
+    enclosure.openToCallers([folder, ...(trial ? [trial.folder] : [])]);
   const mode = parseMode(trial?.manifest.mode ?? "full");
   const api = parts.use(
     await scenario.startApi?.({
@@ -73,6 +85,7 @@ export async function openStage(
   return {
     url: server.url,
     port: server.port,
+    enclosure,
     backend: backend ?? {
       url: undefined,
       apiUrl: undefined,

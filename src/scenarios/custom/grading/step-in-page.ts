@@ -73,7 +73,7 @@ export async function* seenIn(
     (isPositive && !shortfallOf(wanted.calls, calls()) && satisfies(view, wording));
 
   if (step.webhook && page) {
-    yield probeReceiver(step.webhook, page.home, scene.variables);
+    yield probeReceiver(step.webhook, page.home, scene.variables, stage.enclosure.fetch);
     if (isPositive) await eventually(AFTER_DELIVERY_MS, async () => holds(await page.tab.look()), signal);
   }
   if (!action && !isPositive && wanted.never.length + wording.absent.length === 0) return;

@@ -1,5 +1,6 @@
 import { PdeskError } from "../../../formats/error.ts";
 import type { WebhookStep } from "../../../formats/scenario-step.ts";
+import type { Send } from "../../../process/network/streams.ts";
 import { buildProbes } from "../../../webhooks/probe/build.ts";
 import { judgeProbes } from "../../../webhooks/probe/judge.ts";
 import { sendProbes } from "../../../webhooks/probe/send.ts";
@@ -15,6 +16,7 @@ export async function probeReceiver(
   step: WebhookStep,
   appUrl: string,
   variables: Variables,
+  send: Send,
 ): Promise<Finding> {
   const { path, event } = step;
   const secret = variables[step.secret];
@@ -32,7 +34,7 @@ export async function probeReceiver(
       payload: event && (() => event),
       now: Date.now(),
     });
-    verdict = judgeProbes(await sendProbes(new URL(new URL(appUrl).origin + path), probes));
+    verdict = judgeProbes(await sendProbes(new URL(new URL(appUrl).origin + path), probes, undefined, send));
   } catch (error) {
     if (!(error instanceof PdeskError)) throw error;
     return error.code === "unreachable"

@@ -30,7 +30,7 @@ export function hideFromProcessList(target: Target): string {
     ancestorCommands().map(({ pid, line }) => ({
       place: `the command line of process ${pid}, which started pdesk and shows in \`ps\``,
       text: line,
-      remedy: "Start pdesk straight from your shell or from a script file, or install bubblewrap.",
+      remedy: "Start pdesk straight from your shell or from a script file, or leave out --unconfined.",
     })),
   );
   const where = isHidden ? "the results folder" : "the results folder, or pdesk's command line in `ps`";

@@ -1,3 +1,4 @@
+import type { Send } from "../../../process/network/streams.ts";
 import type { HeldDelivery } from "../../../webhooks/gate.ts";
 import { type Answer, post } from "../../../webhooks/post.ts";
 import { buildProbes, type ProbeName } from "../../../webhooks/probe/build.ts";
@@ -17,7 +18,7 @@ export interface BadDelivery {
 }
 
 /** Each is a held delivery about an order, changed in one way. Few are sent, so as not to flood a page's short log. */
-export async function sendBad(held: readonly HeldDelivery[]): Promise<BadDelivery[]> {
+export async function sendBad(held: readonly HeldDelivery[], send: Send): Promise<BadDelivery[]> {
   const sent: BadDelivery[] = [];
   const newest = new Map(held.map((delivery) => [`${delivery.url} ${delivery.event.event_type}`, delivery]));
   for (const { url, secret, event } of newest.values()) {
@@ -31,7 +32,7 @@ export async function sendBad(held: readonly HeldDelivery[]): Promise<BadDeliver
       const name = BAD[probe.name];
       const isWanted = event.event_type.endsWith(".confirmed") || name === "forged" || name === "stale";
       if (name && isWanted && "request" in probe)
-        sent.push({ name, answer: await post(new URL(url), probe.request, ANSWER_MS) });
+        sent.push({ name, answer: await post(new URL(url), probe.request, ANSWER_MS, send) });
     }
   }
   return sent;

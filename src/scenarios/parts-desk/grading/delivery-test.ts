@@ -72,7 +72,7 @@ export async function testDeliveries(
   await Bun.sleep(Math.max(0, lastDelivery + (isPushed() ? PUSH_MS : refreshMs) - Date.now()));
   const before = await tab.settle();
 
-  const bad = await sendBad(held);
+  const bad = await sendBad(held, world.send);
   const badAt = Date.now();
   const anyAccepted = bad.some(({ answer }) => isAccepted(answer));
   // A server that polls must have had its turn before the genuine ones are sent.

@@ -31,6 +31,7 @@ export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]
   await using world = await startWorldCopy({
     trial,
     port,
+    enclosure: context.enclosure,
     newPrices: true,
     mayDeliverTo: (url) => allowed(url),
     now: Date.now,

@@ -1,0 +1,16 @@
+import { usageError } from "../formats/error.ts";
+import type { ConfinementChoice } from "../process/find-confinement.ts";
+import { parseAllowed } from "../process/network/addresses.ts";
+import { textFlag } from "./command.ts";
+
+/** For every command that starts an agent or its app. */
+export const CONFINEMENT_FLAGS = {
+  allow: textFlag("HOST[:PORT]", "Open one more address to the agent and its app. May be repeated"),
+  unconfined: { type: "boolean", description: "Give them your own rights to files and the network" },
+} as const;
+
+export function parseConfinement(allow: readonly string[], unconfined = false): ConfinementChoice {
+  if (unconfined && allow.length > 0)
+    throw usageError("usage", "With --unconfined every address is open.", "Leave out --allow.");
+  return { allow: parseAllowed(allow), unconfined };
+}
