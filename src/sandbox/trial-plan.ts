@@ -3,6 +3,7 @@ import type { Manifest } from "../evidence/manifest.ts";
 import type { TrialClaim } from "../evidence/trial.ts";
 import { usageError } from "../formats/error.ts";
 import type { Mode, Surface } from "../formats/mode.ts";
+import { noDocsNotice, withoutDocsPointers } from "./no-docs-prompt.ts";
 import type { Scenario } from "./scenario.ts";
 
 /** What makes one trial the same experiment as another. */
@@ -89,19 +90,25 @@ export function baseUrlVariable({ baseUrl }: Pick<Scenario, "baseUrl">, url: str
 }
 
 /**
- * A request that never says `{url}` gets the URL on a line of its own, unless the agent has no docs to read there.
+ * A request that never says `{url}` gets the URL on a line of its own. An agent with no docs is told so instead, unless
+ * it has the runtime MCP in their place.
  * What it is told of its variables is the same in every arm, whatever the arm's request.
  */
 export function promptFor(
-  { promptTemplate, arm }: Pick<Manifest, "promptTemplate" | "arm">,
+  { promptTemplate, mode, runtimeMcp }: Pick<Manifest, "promptTemplate" | "mode" | "runtimeMcp">,
   url: string,
-  { servesAnything, baseUrl }: Pick<Scenario, "servesAnything" | "baseUrl">,
+  { servesAnything, baseUrl, startApi }: Pick<Scenario, "servesAnything" | "baseUrl" | "startApi">,
   accountVariables: readonly string[] = [],
 ): string {
-  const filled = promptTemplate.trim().replace(/\{\{?\s*url\s*\}?\}/gi, url);
+  const request = promptTemplate.trim().replace(/\{\{?\s*url\s*\}?\}/gi, "{url}");
+  const lacksDocs = servesAnything && mode === "none" && !runtimeMcp;
+  const asked = lacksDocs
+    ? `${withoutDocsPointers(request)}\n\n${noDocsNotice(startApi !== undefined)}`
+    : request;
+  const filled = asked.trim().replaceAll("{url}", url);
   const paragraphs = [
     filled,
-    !filled.includes(url) && arm !== "runtime-mcp" && servesAnything && `The docs are at ${url}`,
+    !filled.includes(url) && mode !== "none" && servesAnything && `The docs are at ${url}`,
     baseUrl &&
       `The environment variable ${baseUrl.variable} holds the API's base URL, ${url}${baseUrl.path}, now and when the app is started. Send every API call there, also those that an SDK makes.`,
     accountVariables.length > 0 &&

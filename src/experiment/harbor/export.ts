@@ -79,7 +79,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
       return [variable, `\${${variables.at(-1)}}`];
     });
     const prompt = promptFor(
-      { promptTemplate: arm.prompt ?? scenario.prompt, arm: arm.name },
+      { promptTemplate: arm.prompt ?? scenario.prompt, mode: arm.mode.name, runtimeMcp: false },
       url,
       scenario,
       account,
