@@ -1,5 +1,6 @@
 import { nameList } from "../../formats/name-list.ts";
 import { count } from "../../formats/plural.ts";
+import { shareText } from "../../formats/shares.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import type { Charge } from "./charges.ts";
 
@@ -16,7 +17,7 @@ export function evidenceFor(
   );
   const { own, better } = contrast ?? {};
   const elsewhere = better
-    ? `, and with that of ${nameList([...better.arms], 3)} in ${better.failed} of ${better.of}`
+    ? `, and with that of ${nameList([...better.arms], 3)} in ${shareText(better.failed, better.undetermined, String(better.of))}`
     : "";
   return [
     page.defect,
@@ -24,7 +25,7 @@ export function evidenceFor(
     request && `It shows that request: ${request}`,
     own &&
       (better || own.of > 1) &&
-      `With this version of the page the outcome failed in ${own.failed} of ${count(own.of, "trial")}${elsewhere}.`,
+      `With this version of the page the outcome failed in ${shareText(own.failed, own.undetermined, count(own.of, "trial"))}${elsewhere}.`,
     sharedWith.length > 0 && `The same failure is laid on ${nameList(sharedWith, 3)} too.`,
     otherDefects.size > 0 && `In its other failures: ${[...otherDefects].join(" ")}`,
   ].filter((sentence) => typeof sentence === "string");

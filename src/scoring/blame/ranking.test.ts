@@ -56,6 +56,12 @@ test("a page that also carried a passing outcome comes after one that did not", 
   ]);
 });
 
+test("another version does not do better by leaving its outcome undetermined", () => {
+  const edited = (status) => trial([status, "pass"], { arm: "fix", pages: { orders: { digest: "new" } } });
+  const trials = [...times(5, () => trial(FAILS)), edited("pass"), ...times(4, () => edited("undetermined"))];
+  expect(ranked(...trials).join()).not.toContain("contrast");
+});
+
 test("a page whose other version passed is ranked alone, but not across modes", () => {
   const edited = (more) => trial(PASSES, { arm: "fix", pages: { orders: { digest: "new" } }, ...more });
   expect(ranked(trial(FAILS), edited())).toEqual(["rewrite orders.md contrast"]);

@@ -1,7 +1,7 @@
 import type { PageRecord } from "../../formats/coverage.ts";
 import type { ScoreRow } from "../../formats/score.ts";
 import type { Run } from "../run.ts";
-import { exactTest } from "../statistics/exact-test.ts";
+import { chanceOf } from "../statistics/chance.ts";
 import { isSignificant } from "../statistics/level.ts";
 import type { Tally } from "../statistics/tally.ts";
 
@@ -24,6 +24,7 @@ interface Trial {
 export interface Results {
   arms: Set<string>;
   failed: number;
+  undetermined: number;
   of: number;
 }
 
@@ -71,26 +72,38 @@ function resultsByVersion(trials: readonly Trial[], outcome: number, path: strin
   const results = new Map<string, Results>();
   for (const { row, pages } of trials) {
     const version = pages.get(path)?.version;
-    const status = row.completion?.outcomes.find(({ id }) => id === outcome)?.status;
+    const status = row.completion?.outcomes.find(({ id }) => id === outcome)?.status ?? "undetermined";
     const isExcused = row.blame?.some((finding) => finding.outcome === outcome && finding.excused !== null);
-    if (version === undefined || status === undefined || status === "undetermined" || isExcused) continue;
-    const tally = results.getOrInsertComputed(version, () => ({ arms: new Set(), failed: 0, of: 0 }));
+    if (version === undefined || isExcused) continue;
+    const tally = results.getOrInsertComputed(version, () => ({
+      arms: new Set(),
+      failed: 0,
+      undetermined: 0,
+      of: 0,
+    }));
     tally.arms.add(row.arm ?? row.trial);
     tally.failed += Number(status === "fail");
+    tally.undetermined += Number(status === "undetermined");
     tally.of++;
   }
   return results;
 }
 
+/** A version did better only if it did so however the undetermined outcomes fall. */
 function contrastsOf(byVersion: ReadonlyMap<string, Results>): Map<string, Contrast> {
-  const rate = ({ failed, of }: Results): number => failed / of;
-  const tally = ({ failed, of }: Results): Tally => ({ passes: of - failed, scored: of, undetermined: 0 });
-  const [best] = [...byVersion.values()].sort((a, b) => rate(a) - rate(b) || b.of - a.of);
+  const fewest = ({ failed, of }: Results): number => failed / of;
+  const most = ({ failed, undetermined, of }: Results): number => (failed + undetermined) / of;
+  const tally = ({ failed, undetermined, of }: Results): Tally => ({
+    passes: of - failed - undetermined,
+    scored: of,
+    undetermined,
+  });
+  const [best] = [...byVersion.values()].sort((a, b) => most(a) - most(b) || b.of - a.of);
   return new Map(
     Array.from(byVersion, ([version, own]): [string, Contrast] => {
-      if (!best || rate(own) === rate(best)) return [version, { own, significant: false }];
-      const significant = isSignificant(exactTest([{ base: tally(own), candidate: tally(best) }]).pValue);
-      const better = significant || rate(own) - rate(best) >= CLEAR_GAP ? best : undefined;
+      if (!best || fewest(own) <= most(best)) return [version, { own, significant: false }];
+      const significant = isSignificant(chanceOf([{ base: tally(own), candidate: tally(best) }]).pValue.high);
+      const better = significant || fewest(own) - most(best) >= CLEAR_GAP ? best : undefined;
       return [version, { own, better, significant }];
     }),
   );
