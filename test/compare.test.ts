@@ -24,7 +24,7 @@ test("a verdict that chance explains is inconclusive, with the word below it and
   );
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /^candidate against baseline: inconclusive\n.*: regressed\n +Lost reliability: b c\n.*p = 1, not significant\n +Roughly \d+ attempts/,
+    /^candidate against baseline: inconclusive\n.*: -17 points.*\n.*p = 1, not significant\n.*: regressed; reliability fell on b c\n[\s\S]*new run of roughly \d+ attempts/,
   );
   expect(stdout).toContain(
     "pdesk run --corpus 'my tasks.json' --agent cmd:./agent --only 'b c' --out out-rerun",
@@ -88,7 +88,7 @@ test.each([
   [
     "a task that fell",
     arms({ a: "FFF", b: "PPP" }, { a: "PPP", b: "PPF" }),
-    ["Repeat: The verdict is mixed", "Repeat: Reliability was lost on b"],
+    ["Repeat: At face value the verdict is mixed", "Repeat: At face value reliability was lost on b"],
   ],
   ["only some of the tasks", arms({ a: "PFF" }, { a: "PPP" }), ["Repeat: It leaves out b"]],
   ["an arm that stopped early", arms(WEAK, { a: "PPP", b: "PP" }), ["again is unfinished"]],
@@ -129,7 +129,7 @@ test("no verdict depends on how undetermined attempts fall", async () => {
     },
     ...{ lostReliability: [], mayHaveLostReliability: ["a"], toSettle: null },
   });
-  expect(open.sentence).toContain("pending a review of 2 undetermined attempts");
+  expect(open.sentence).toContain("2 attempts are undetermined");
   expect(await ofOne(arms({ a: "FFFF" }, { a: "PPPU" }))).toMatchObject({
     verdict: "improved",
     significant: false,
@@ -231,7 +231,7 @@ test.each([
   ["b.jsonl c.jsonl --repeat b-copy.jsonl c2.jsonl", 2, "is the same run"],
   ["b.jsonl c.jsonl --repeat b2.jsonl c2.jsonl b2.jsonl c2.jsonl", 2, "is the same run"],
   ["b.jsonl c.jsonl --repeat c.jsonl b.jsonl", 2, "Give the base's repeat first"],
-  ["out --repeat other", 2, "differ in digests"],
+  ["out --repeat other", 2, "differ in files (corpus)"],
   ["b.jsonl c.jsonl --repeat b2.jsonl", 2, "needs two paths"],
   ["b.jsonl ./b.jsonl", 2, "are both b"],
   ["b.jsonl", 2, "only one arm"],

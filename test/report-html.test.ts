@@ -13,8 +13,8 @@ beforeAll(async () => {
 });
 afterAll(() => browser[Symbol.asyncDispose]());
 
-async function open(command, cwd) {
-  expect((await pdesk([command, "out", "--html", "page.html"], { cwd })).code).toBe(0);
+async function open(command, cwd, exit = 0) {
+  expect((await pdesk([command, "out", "--html", "page.html"], { cwd })).code).toBe(exit);
   const page = await browser.newPage();
   const requests = [];
   page.on("request", (request) => requests.push(request.url()));
@@ -69,7 +69,7 @@ test.each(["report", "compare"])(
       ...rows(MARKUP, { [leak]: "PVFF", b: "PP" }, more),
     ];
     const cwd = folder(experiment("out", attempts));
-    const page = await open(command, cwd);
+    const page = await open(command, cwd, command === "compare" ? 3 : 0);
     expect(await page.locator("img, script").count()).toBe(0);
     expect(await page.locator("main").innerText()).toContain(`${MARKUP} API_KEY=[masked] ~/app`);
     expect(await section(page, "Caveats")).toContain("unfinished");

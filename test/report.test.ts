@@ -65,7 +65,6 @@ test("claims are set against the checks, with a hint for each kind of failure", 
     ...rows("x", { slow: "F" }, () => ({ claim: "done", timedOut: true })),
     ...rows("x", { sly: "P" }, () => ({
       flags: ["check.js was edited"],
-      contamination: ["read ../answers"],
     })),
   ];
   const { arms, hints, sentences } = await reportOf(attempts);
@@ -82,7 +81,7 @@ test("claims are set against the checks, with a hint for each kind of failure", 
     "modest false_negative",
     "slow timeout",
   ]);
-  expect(sentences[0]).toContain("1 pass is flagged; 1 attempt shows contamination");
+  expect(sentences[0]).toContain("1 pass is flagged");
   expect(await shown(attempts)).toMatch(
     /Flags\n.*check.js was edited\n +sly #1[\s\S]*2 of 2: file-exists out.txt \(first seen: it is missing\)[\s\S]*definition may be at fault.*\n +impossible in x/,
   );
@@ -100,22 +99,21 @@ test("the four repair figures stay apart, and unrecorded attempts of the agent's
   );
 });
 
-test("it ends with a sentence for each arm against the control, and says that several tests were made", async () => {
+test("it ends with a sentence for each arm against the control, and allows for there being several", async () => {
   const costing = (tokens) => (_, at) => ({ tokens: tokens + at });
   const arms = [
     rows("full", { a: "PPPP" }, costing(500)),
     rows("html", { a: "FFFF" }, costing(1000)),
     rows("mcp", { a: "PPFF" }, costing(1000)),
   ];
-  const { stdout, stderr } = await among({ "a.jsonl": jsonl(...arms) }, "report", "a.jsonl");
+  const { stdout } = await among({ "a.jsonl": jsonl(...arms) }, "report", "a.jsonl");
   const [full, mcp] = stdout.trimEnd().split("\n").slice(-2);
   expect(full).toMatch(
-    /^full against html: improved \(100% passed against 0%, p = 0.029\); cost was lower \(-50% tokens.*allowing for 2 tests, .* may be chance \(p = 0.058\)\.$/,
+    /^full against html: inconclusive \(100% passed against 0% .* p = 0.029\), as with 2 arms tested it may be chance \(adjusted p = 0.058\); .*full spent 502 tokens for each success, and html 4,006 tokens with no success/,
   );
   expect(mcp).toMatch(
-    /^mcp against html: inconclusive .* roughly \d+ attempts .*; no difference in cost was shown/,
+    /^mcp against html: inconclusive .* roughly \d+ attempts .*; mcp spent 2,003 tokens for each/,
   );
-  expect(stderr).toContain("2 arms were each tested against html");
 });
 
 test("an unfinished experiment says so, in the sentence too", async () => {

@@ -1,4 +1,3 @@
-import type { Fault } from "../formats/fault.ts";
 import type { Tokens } from "../formats/transcript.ts";
 import type { Confinement, Enclosure } from "../process/confinement.ts";
 
@@ -31,7 +30,7 @@ export interface Assignment {
    * PDESK_SEARCH_MCP_URL. The agent's own web search and fetch are then off, and a way round them is contamination.
    */
   searchMcpUrl?: string;
-  /** Settles, with the reason, if those tools stop working. The agent is then stopped. */
+  /** Settles, with the reason, if those tools stop working. The agent is then stopped, and its run is void. */
   searchFailed?: Promise<string>;
   /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
   sandboxUrl?: string;
@@ -49,8 +48,8 @@ export interface Assignment {
 
 /** Every process of the run has ended, and the user's credentials are gone from the workspace and the record. */
 export interface AgentRun {
-  /** What ended it, unless that was the agent itself or its time limit. */
-  fault?: Fault;
+  /** A fault of the gateway or of pdesk ended it. `kind` is the same for faults with the same likely cause. */
+  fault?: { kind: string; reason: string; remedy: string };
   timedOut: boolean;
   claim: "done" | "failed" | null;
   /** Its last message, masked. For a command that prints no known agent's records: its stdout, less any lines of JSON. */

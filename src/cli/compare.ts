@@ -52,7 +52,9 @@ const compare = command({
     if (args.json) printJson(result);
     else print(comparisonForTerminal(result));
     const failed = args["require-promotion"] ? !result.promote : result.headline === "regressed";
-    return failed ? EXIT.failed : EXIT.done;
+    if (failed) return EXIT.failed;
+    // A gate must not pass on a run that stopped before it could find harm.
+    return result.unfinished ? EXIT.environment : EXIT.done;
   },
 });
 

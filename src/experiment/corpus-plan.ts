@@ -54,10 +54,7 @@ async function corpusTrial(
   const seeded = await seedWorkspace(task, workspace);
   return runRounds(setting, {
     timeoutMs,
-    async stage(work) {
-      await work(promptOf(task), { taskText: JSON.stringify(task) });
-      return [];
-    },
+    stage: (work) => work(promptOf(task), { taskText: JSON.stringify(task) }),
     async judge() {
       const { submission, key, flags: unsealed } = await sealWorkspace(folder, workspace, now);
       const { status, checks, flags } = await judgeTask(task, workspace, seeded, { confinement, signal });

@@ -14,6 +14,6 @@ export function dryRun({
   return {
     ...{ format: 1, dryRun: true, inputs, k, shard, jobs, attempts: total, done, warnings },
     projected: projection(earlier, total - done, jobs),
-    power: powerOf(inputs.tasks.length, k),
+    power: powerOf(inputs.tasks.length, k, Math.max(1, inputs.arms.length - 1)),
   };
 }

@@ -17,15 +17,38 @@ export interface Settling {
   asSeen: boolean;
 }
 
+/** Why a comparison is inconclusive. */
+export type Doubt =
+  | "review"
+  | "contamination"
+  | "voids"
+  | "runs_disagree"
+  | "test_disagrees"
+  | "several_arms"
+  | "unfinished"
+  | "all_passed"
+  | "all_failed"
+  | "chance";
+
+/** What an arm's scored attempts cost in all, failures included, and what that bought. */
+export interface Spending {
+  /** Null where no attempt has a count. */
+  tokens: number | null;
+  /** False where some attempt has no count or was cut off, so that `tokens` is a lower bound. */
+  exact: boolean;
+  passes: number;
+  undetermined: number;
+}
+
 /** The candidate against the base in one measure: a ratio for tokens and time, a difference for outcomes. */
 export interface Contrast {
-  /** Its ends differ only while some outcome is undetermined. */
+  /** Its ends differ where some outcome is undetermined, or some figure is missing. */
   estimate: Range;
   /** 95%. Null where there are too few attempts, or no spread. */
   interval: Range | null;
   pValue: number;
   significant: boolean;
-  /** Attempts in both arms that were compared, and that were not for want of an exact figure. */
+  /** Attempts in both arms with an exact figure, and with none. */
   n: number;
   missing: number;
 }
@@ -48,6 +71,7 @@ export interface RunVerdict {
   /** Lost or not, as undetermined attempts fall. */
   mayHaveLostReliability: string[];
   tokensPerSuccess: Both<number | null>;
+  spending: Both<Spending>;
   tasks: ({ task: string } & Both<TaskTally>)[];
   /** Left out of pass^k, with fewer than k attempts in an arm. */
   leftOut: string[];
@@ -81,18 +105,28 @@ export interface Comparison extends RunVerdict, Both<string> {
   /** From the recorded inputs. Null unless both are arms of one experiment that recorded them. */
   differences: ArmDifference[] | null;
   headline: VerdictWord | "inconclusive";
+  whyInconclusive: Doubt | null;
+  /** The candidate's mean rate less the base's, over all runs. The 95% interval takes in 0 unless a difference is shown. */
+  rateDifference: { estimate: Range; interval: Range };
   /** The highest that undetermined attempts allow. */
   pValue: number;
   pValueRange: Range;
   significant: boolean;
+  /** How many arms were tested against this base, and the p-value that allows for that. The headline goes by it. */
+  armsTested: number;
+  adjustedPValue: number;
   /** The arm that the test leans to, significant or not. */
   favours: "base" | "candidate" | null;
   toSettle: Settling | null;
+  /** Over all runs. The p-value is for tokens per success, where that is known in both arms. */
+  cost: Both<Spending> & { pValue: number | null };
   tokens: Contrast | null;
   agentTime: Contrast | null;
   outcomesPassed: Contrast | null;
   surfaceUse: SurfaceUse | null;
   repeats: RunVerdict[];
+  /** Whether any of the runs lacks attempts that it planned. */
+  unfinished: boolean;
   promote: boolean;
   /** Every condition that is not met, or every condition where all are. */
   reasons: string[];

@@ -1,6 +1,6 @@
 import type { PageToFix } from "./blame.ts";
 import type { Verdict } from "./check.ts";
-import type { Comparison, TaskTally } from "./comparison.ts";
+import type { Comparison, Spending, TaskTally } from "./comparison.ts";
 import type { DiscoveryReport } from "./discovery.ts";
 import type { Range, Spread } from "./figures.ts";
 import type { RunSummary } from "./run-summary.ts";
@@ -56,6 +56,8 @@ export interface ArmReport {
   passes: number;
   fails: number;
   undetermined: number;
+  /** Those of the undetermined that are contaminated, by what their checks or their review said. */
+  contaminated: VerdictCounts;
   voids: number;
   timedOut: number;
   /** Attempts whose status comes from a review. */
@@ -75,6 +77,7 @@ export interface ArmReport {
   rateInterval: Range | null;
   tokensPerSuccess: number | null;
   whyNoTokensPerSuccess: string | null;
+  spending: Spending;
   columns: Columns;
   /** Of all iterations, and those whose cause a reviewer confirmed. */
   causes: { iterations: number; confirmed: number } | null;
@@ -113,13 +116,13 @@ export interface WithoutDocs {
 export interface ReportResult {
   format: 1;
   arms: ArmReport[];
-  /** Each arm against its experiment's control. `adjustedPValue` allows for there being several. */
-  comparisons: (Comparison & { adjustedPValue: number })[];
+  /** Each arm against its experiment's control. */
+  comparisons: Comparison[];
   withoutDocs: WithoutDocs[];
   /** Package discovery, which is in no arm and no comparison. */
   discovery: DiscoveryReport[];
   pagesToFix: PageToFix[];
-  /** The trials that the pages were ranked over. */
+  /** The trials that the pages were ranked over: those with docs, unless contaminated. */
   trialsWithDocs: number;
   hints: Hint[];
   runs: RunSummary[];

@@ -9,6 +9,9 @@ export interface RunSummary {
     createdAt: number;
     agent: string;
     confinement: string;
+    /** What `--allow` opened. Null where the network was not closed. */
+    allow: string[] | null;
+    sharedUpstream: boolean;
     /** For a job of Harbor's: the environment that it ran in. */
     harbor?: string;
     planned: number;
@@ -19,4 +22,6 @@ export interface RunSummary {
   /** The models that the transcripts name, and who judged the outcomes. */
   models: string[];
   judges: string[];
+  /** Hosts that trials asked for and were refused, the commonest first. */
+  refusedHosts: { host: string; attempts: number }[];
 }

@@ -1,4 +1,5 @@
 import { duration } from "../formats/duration.ts";
+import type { Spread } from "../formats/figures.ts";
 import { count, grouped } from "../formats/plural.ts";
 import type { ArmReport, Columns } from "../formats/report.ts";
 import { countsCell, decimal, spreadCell, tableSection, whole } from "./figure-cells.ts";
@@ -38,8 +39,13 @@ export function columnsSection(arms: readonly ArmReport[]): Section[] {
   ]);
   const total = (key: "iterations" | "confirmed"): number =>
     arms.reduce((sum, { causes }) => sum + (causes?.[key] ?? 0), 0);
+  const spreads = arms.flatMap(({ columns }) => Object.values<Spread | null>({ ...columns }));
   const notes = [
-    "Each is the mean of the scored attempts, with its 95% interval in brackets.",
+    `Each is the mean of the scored attempts${spreads.some((spread) => spread?.interval) ? ", with its 95% interval in brackets" : ""}.`,
+    arms.some(({ columns }) => columns.tokens?.missing) &&
+      "The mean of tokens leaves out attempts with no exact count. Those that were cut off tend to be the costliest.",
+    arms.some(({ contamination }) => contamination.length > 0) &&
+      "Time, tokens, fetches and errors include the contaminated attempts.",
     (has("checkedMs") || has("reviewedMs")) &&
       "Times to a check or a stop are of passes only. Compare clocks along a row, never between rows.",
     total("confirmed") < total("iterations") &&

@@ -1,10 +1,11 @@
 import type { Comparison, Contrast, RunVerdict } from "../formats/comparison.ts";
 import { nameList } from "../formats/name-list.ts";
 import { count, grouped } from "../formats/plural.ts";
-import { changeText, pText, rangeText } from "../formats/shares.ts";
+import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../formats/shares.ts";
 import { differencesText, isDeprivation } from "../scoring/experiment/differences.ts";
-import { settlingText } from "../scoring/experiment/sentence.ts";
-import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
+import { perSuccessText } from "../scoring/experiment/sentence.ts";
+import { isSignificant } from "../scoring/statistics/level.ts";
+import { rateCell, tableSection, tallyCell } from "./figure-cells.ts";
 import { masked } from "./masked.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
@@ -13,27 +14,37 @@ function verdictText({ verdict, verdictRange }: RunVerdict): string {
   return verdict ?? `from ${verdictRange.worst} to ${verdictRange.best}, as undetermined attempts fall`;
 }
 
-function lossLines({ lostReliability: lost, mayHaveLostReliability: atRisk }: RunVerdict): string[] {
+function lossesOf({ tasks, lostReliability: lost, mayHaveLostReliability: atRisk }: RunVerdict): string[] {
+  if (tasks.length === 1) return [];
   return [
-    ...(lost.length > 0 ? [`Lost reliability: ${nameList(lost, 20)}`] : []),
-    ...(atRisk.length > 0 ? [`May have lost reliability: ${nameList(atRisk, 20)}`] : []),
+    ...(lost.length > 0 ? [`reliability fell on ${nameList(lost, 20)}`] : []),
+    ...(atRisk.length > 0 ? [`reliability may have fallen on ${nameList(atRisk, 20)}`] : []),
   ];
+}
+
+function testText(pValue: number, more = ""): string {
+  return `${pText(pValue)}${more}, ${isSignificant(pValue) ? "significant" : "not significant"}`;
 }
 
 /** What stands below the headline. */
 export function verdictLines(comparison: Comparison): string[] {
-  const { pValue, pValueRange, repeats, toSettle, significant } = comparison;
+  const { pValue, pValueRange, repeats, significant, rateDifference, armsTested, adjustedPValue } =
+    comparison;
   const lowest =
     pText(pValueRange.low) === pText(pValue) ? "" : ` at most, and ${pText(pValueRange.low)} at least`;
   const together = repeats.length > 0 ? `, over ${repeats.length + 1} runs` : "";
+  const { estimate, interval } = rateDifference;
+  const several =
+    armsTested > 1 && significant
+      ? `; allowing for ${armsTested} arms tested, ${testText(adjustedPValue)}`
+      : "";
+  const faceValue = (run: RunVerdict): string =>
+    `At face value, with no allowance for chance: ${[verdictText(run), ...lossesOf(run)].join("; ")}`;
   return [
-    `At face value, with no allowance for chance: ${verdictText(comparison)}`,
-    ...lossLines(comparison),
-    ...repeats.flatMap((repeat, index) =>
-      [`Verdict: ${verdictText(repeat)}`, ...lossLines(repeat)].map((line) => `Repeat ${index + 1}. ${line}`),
-    ),
-    `Exact test of the mean${together}: ${pText(pValue)}${lowest}, ${significant ? "significant" : "not significant"}`,
-    ...(toSettle ? [settlingText(toSettle).replace(/^r/, "R")] : []),
+    `Difference in pass rate${together}: ${rangeText(estimate, pointsText)} points, with a 95% interval of ${pointsIntervalText(interval)}`,
+    `Exact test${together}: ${testText(pValue, lowest)}${several}`,
+    faceValue(comparison),
+    ...repeats.map((repeat, index) => `Repeat ${index + 1}. ${faceValue(repeat)}`),
   ];
 }
 
@@ -49,10 +60,10 @@ export function ratesSections(comparison: Comparison): Section[] {
       row("Mean rate (pass^1)", run.meanRate, rateCell),
       row("Scored", run.scored, grouped),
       ...(run.undetermined.base + run.undetermined.candidate > 0
-        ? [row("Undetermined", run.undetermined, grouped)]
+        ? [row("Undetermined or contaminated", run.undetermined, grouped)]
         : []),
       row("Void, not scored", run.voids, grouped),
-      row("Tokens per success", run.tokensPerSuccess, orNotAvailable),
+      row("Tokens per success", run.spending, (spent) => perSuccessText(spent) ?? NOT_AVAILABLE),
     ];
     const notes =
       run.leftOut.length > 0
@@ -116,19 +127,24 @@ export function contrastsSection({
     ...row("Agent's span", agentTime, changeText),
     ...row("Outcomes passed", outcomesPassed, signed),
   ];
-  const notes = rows.some((cells) => cells[2] === NOT_AVAILABLE)
-    ? ["There is no interval where attempts are too few or do not vary."]
-    : [];
+  const notes = [
+    (tokens ?? agentTime) &&
+      "A typical attempt is a geometric mean, in which a runaway attempt counts for little. Tokens per success counts it in full.",
+    [tokens, agentTime, outcomesPassed].some((contrast) => contrast?.missing) &&
+      "An attempt with no exact figure is counted at both ends of what its task's attempts took or could pass.",
+    rows.some((cells) => cells[2] === NOT_AVAILABLE) &&
+      "There is no interval where attempts are too few or do not vary.",
+  ].filter((note) => typeof note === "string");
   return tableSection(
     `A typical attempt in ${candidate}, against ${base}`,
-    ["", "Change", "95% interval", "Permutation test", "From"],
+    ["", "Change", "95% interval", "Permutation test", "Exact figures"],
     rows,
     notes,
   );
 }
 
 export function rerunSection({ rerun }: Comparison): Section[] {
-  return rerun.length > 0 ? [{ title: "To run the lost tasks again", notes: rerun }] : [];
+  return rerun.length > 0 ? [{ title: "To run again what fell at face value", notes: rerun }] : [];
 }
 
 export function promotionSection({ promote, reasons }: Comparison): Section {

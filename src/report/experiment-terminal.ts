@@ -1,4 +1,4 @@
-import type { Comparison } from "../formats/comparison.ts";
+import type { CompareResult, Comparison } from "../formats/comparison.ts";
 import type { ReportResult } from "../formats/report.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";
 import {
@@ -46,9 +46,10 @@ export function reportForTerminal(result: ReportResult): string {
   return [...sections.map(sectionForTerminal), result.sentences.map(printable).join("\n")].join("\n\n");
 }
 
-export function comparisonForTerminal(comparison: Comparison): string {
+export function comparisonForTerminal(comparison: CompareResult): string {
   const sections = [
     verdictSection(comparison),
+    ...comparison.runs.flatMap(runSection),
     ...differencesSection([comparison]),
     ...ratesSections(comparison),
     ...pairedTasksSections(comparison),

@@ -2,7 +2,7 @@ import type { TaskTally } from "../formats/comparison.ts";
 import type { Range, Spread } from "../formats/figures.ts";
 import { count, grouped } from "../formats/plural.ts";
 import type { VerdictCounts } from "../formats/report.ts";
-import { rangeText } from "../formats/shares.ts";
+import { rangeText, shareText } from "../formats/shares.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 import type { Cell } from "./table.ts";
@@ -30,9 +30,7 @@ export function orNotAvailable(value: number | null): string {
 }
 
 export function tallyCell({ passes, undetermined, scored }: TaskTally): string {
-  return scored === 0
-    ? NOT_AVAILABLE
-    : `${rangeText({ low: passes, high: passes + undetermined }, grouped)} of ${grouped(scored)}`;
+  return scored === 0 ? NOT_AVAILABLE : shareText(passes, undetermined, grouped(scored));
 }
 
 export function countsCell({ pass, fail, undetermined }: VerdictCounts): string {

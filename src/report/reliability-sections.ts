@@ -1,6 +1,7 @@
 import { nameList } from "../formats/name-list.ts";
 import { grouped } from "../formats/plural.ts";
 import type { ArmReport } from "../formats/report.ts";
+import { perSuccessText } from "../scoring/experiment/sentence.ts";
 import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
@@ -22,6 +23,7 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
       (arm) => grouped(amount(arm)),
       arms.some((arm) => amount(arm) > 0),
     );
+  const isContaminated = arms.some((arm) => contaminatedIn(arm) > 0);
   const claimed = arms.some(({ claims }) => claims > 0);
   const attemptsIn = (remarks: ArmReport["flags"]): number =>
     new Set(remarks.flatMap(({ attempts }) => attempts)).size;
@@ -30,7 +32,15 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
     ...row("Mean rate (pass^1)", (arm) => rateCell(arm.passHatKRange[1])),
     ...row("95% interval of the mean", (arm) => rateCell(arm.rateInterval)),
     ...row("Attempts passed", tallyCell),
-    ...ifAny("Undetermined", ({ undetermined }) => undetermined),
+    ...ifAny("Undetermined", (arm) => arm.undetermined - contaminatedIn(arm)),
+    ...row(
+      "Contaminated",
+      (arm) =>
+        contaminatedIn(arm) > 0
+          ? `${grouped(contaminatedIn(arm))} (${grouped(arm.contaminated.pass)} judged a pass)`
+          : "0",
+      isContaminated,
+    ),
     ...row("Void, not scored", ({ voids }) => grouped(voids)),
     ...ifAny("Out of time", ({ timedOut }) => timedOut),
     ...ifAny("Decided by review", ({ reviewed }) => reviewed),
@@ -38,22 +48,38 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
     ...row("False positives", ({ falsePositives }) => orNotAvailable(falsePositives), claimed),
     ...row("False negatives", ({ falseNegatives }) => orNotAvailable(falseNegatives), claimed),
     ...ifAny("Flagged", ({ flags }) => attemptsIn(flags)),
-    ...ifAny("Contaminated", ({ contamination }) => attemptsIn(contamination)),
-    ...row("Tokens per success", ({ tokensPerSuccess }) => orNotAvailable(tokensPerSuccess)),
+    ...row("Tokens per success", ({ spending }) => perSuccessText(spending) ?? NOT_AVAILABLE),
   ];
   const notes = [
-    ...(k > 1 ? [`pass^${k} is the chance that ${k} attempts at a task all pass.`] : []),
-    ...leftOutNotes(arms, k),
-    ...(arms.some(({ undetermined }) => undetermined > 0)
+    ...(k > 1
       ? [
-          "A range runs from every undetermined attempt failing to every one passing. `pdesk review LOG` decides one.",
+          `pass^${k} estimates the chance that ${k} attempts at a task all pass. From ${k} attempts, one failure makes it 0 for that task.`,
         ]
       : []),
-    ...arms.flatMap(({ name, whyNoTokensPerSuccess: why }) =>
-      why ? `${name} has no tokens per success: ${why}.` : [],
+    ...leftOutNotes(arms, k),
+    ...(arms.some(({ undetermined }) => undetermined > 0)
+      ? ["A range runs from every undetermined attempt failing to every one passing."]
+      : []),
+    ...(arms.some(
+      ({ undeterminedReasons, uptake, outcomes }) =>
+        undeterminedReasons.length > 0 && (uptake || outcomes.length > 0),
+    )
+      ? ["`pdesk review LOG` decides an undetermined attempt."]
+      : []),
+    ...(isContaminated
+      ? [
+          "A contaminated attempt saw what could have given the answer away, so it counts as undetermined and blames no page. No review changes that.",
+        ]
+      : []),
+    ...arms.flatMap(({ name, whyNoTokensPerSuccess: why, scored }) =>
+      why && scored > 0 ? `${name} has no exact tokens per success: ${why}.` : [],
     ),
   ];
   return tableSection("Reliability", headOf("", arms), rows, notes);
+}
+
+function contaminatedIn({ contaminated: { pass, fail, undetermined } }: ArmReport): number {
+  return pass + fail + undetermined;
 }
 
 function leftOutNotes(arms: readonly ArmReport[], k: number): string[] {

@@ -1,3 +1,4 @@
+import { nameList } from "../formats/name-list.ts";
 import { count, grouped } from "../formats/plural.ts";
 import type { RunSummary } from "../formats/run-summary.ts";
 import { masked } from "./masked.ts";
@@ -8,9 +9,14 @@ export function whoSection(runs: readonly RunSummary[]): Section[] {
   return items.length > 0 ? [{ title: "Who built, ran and judged", items }] : [];
 }
 
-export function runSection({ experiment, models, judges }: RunSummary): Section[] {
-  if (!experiment) return [];
-  const { name, done, planned, agent, confinement, createdAt, shards, harbor } = experiment;
+export function runSection({ path, experiment, models, judges, refusedHosts }: RunSummary): Section[] {
+  const hosts = refusedHosts.map(({ host, attempts }) => `${host} (${count(attempts, "attempt")})`);
+  const refused =
+    hosts.length > 0
+      ? [`Asked for and refused: ${nameList(hosts, 5)}. To open one, run anew with --allow HOST.`]
+      : [];
+  if (!experiment) return refused.length > 0 ? [{ title: path, notes: refused }] : [];
+  const { name, done, planned, agent, createdAt, shards, harbor } = experiment;
   const progress =
     done < planned
       ? `unfinished, ${grouped(done)} of ${count(planned, "attempt")}`
@@ -18,14 +24,29 @@ export function runSection({ experiment, models, judges }: RunSummary): Section[
   const day = new Date(createdAt).toJSON()?.slice(0, 10);
   const since = day ? ` from ${day}` : "";
   const some = shards?.missing.length ? `${shards.present.length} of ` : "";
-  const split = shards ? `in ${some}${count(shards.of, "shard")}, ` : "";
-  const confined = confinement === "none" ? "with no confinement" : `confined by ${confinement}`;
+  const split = shards ? `, in ${some}${count(shards.of, "shard")}` : "";
   const notes = [
     `Built by ${masked(agent) || "an unnamed agent"}${models.length > 0 ? `. The transcripts name ${models.join(", ")}` : ""}.`,
-    harbor
-      ? `Run by Harbor${since}, in its environment ${harbor}.`
-      : `Run by pdesk${since}, ${split}${confined}.`,
-    judges.length > 0 ? `Judged by ${judges.join(", ")}.` : "Nobody has judged it.",
+    harbor ? `Run by Harbor${since}, in its environment ${harbor}.` : `Run by pdesk${since}${split}.`,
+    confinementText(experiment),
+    ...refused,
+    experiment.sharedUpstream &&
+      "The trials shared one upstream and ran one at a time, so later ones could see earlier ones' records.",
+    judges.length > 0 ? `Judged by ${judges.join(", ")}.` : "No check or review is recorded.",
   ];
-  return [{ title: `${name}: ${progress}`, notes }];
+  return [{ title: `${name}: ${progress}`, notes: notes.filter((note) => note !== false) }];
+}
+
+function confinementText({
+  confinement,
+  allow,
+  harbor,
+  shards,
+}: NonNullable<RunSummary["experiment"]>): string {
+  if (harbor) return "Unconfined by pdesk: the agent could reach whatever Harbor let it.";
+  if (confinement === "none")
+    return `Unconfined${shards ? " in at least one shard" : ""}: the agent could reach the machine's files and the whole network.`;
+  if (!allow) return `Its files were confined by ${confinement}, but it could reach the whole network.`;
+  const opened = allow.length > 0 ? ` --allow opened ${allow.join(", ")}.` : "";
+  return `Its files and network were confined by ${confinement}.${opened}`;
 }

@@ -4,7 +4,7 @@ import json
 import sys
 
 import numpy as np
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 
 def exact(pairs):
@@ -57,5 +57,26 @@ def permutation(tasks):
     return np.mean(np.abs(totals) >= abs(seen) - 1e-9)
 
 
-figure = {each.__name__: each for each in (exact, fisher, pass_hat_k, rate, spread, permutation)}[sys.argv[1]]
+def difference(pairs):
+    """Miettinen and Nurminen's interval, with each task's likeliest rates found by search and not by their cubic."""
+    arms = [[(pair[arm]["passes"], pair[arm]["scored"]) for arm in ("base", "candidate")] for pair in pairs]
+    seen = np.mean([x2 / n2 - x1 / n1 for (x1, n1), (x2, n2) in arms])
+    correction = 0.5 * np.mean([1 / min(n1, n2) for (_, n1), (_, n2) in arms]) / len(arms)
+
+    def variance(x1, n1, x2, n2, gap):
+        slope = lambda p: (x1 - n1 * p) / (p * (1 - p)) + (x2 - n2 * (p + gap)) / ((p + gap) * (1 - p - gap))
+        low, high = max(0, -gap) + 1e-14, min(1, 1 - gap) - 1e-14
+        p = low if slope(low) <= 0 else high if slope(high) >= 0 else optimize.brentq(slope, low, high, xtol=1e-15)
+        return (p * (1 - p) / n1 + (p + gap) * (1 - p - gap) / n2) * (n1 + n2) / (n1 + n2 - 1)
+
+    def excess(gap):
+        error = np.sqrt(sum(variance(*base, *candidate, gap) for base, candidate in arms)) / len(arms)
+        return abs(gap - seen) - correction - stats.norm.ppf(0.975) * error
+
+    inside = 1 - 1e-9
+    start = np.clip(seen, -inside, inside)
+    return [side if excess(side * inside) <= 0 else optimize.brentq(excess, start, side * inside) for side in (-1, 1)]
+
+
+figure = {each.__name__: each for each in (exact, fisher, pass_hat_k, rate, spread, permutation, difference)}[sys.argv[1]]
 json.dump([figure(case) for case in json.load(sys.stdin)], sys.stdout, default=float)

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { differenceInterval } from "../../src/scoring/statistics/difference.ts";
 import { exactTest } from "../../src/scoring/statistics/exact-test.ts";
 import { rateInterval, spreadOf } from "../../src/scoring/statistics/intervals.ts";
 import { passHatKs } from "../../src/scoring/statistics/pass-hat-k.ts";
@@ -63,6 +64,13 @@ test("pass^k is the ratio of whole binomial coefficients", async () => {
 test("a rate's interval is Clopper and Pearson's", () => {
   const cases = ["0/1", "1/1", "0/10", "3/10", "10/10", "84/200", "4990/5000"].map(tally);
   expectAgreement("rate", cases, (task) => Object.values(rateInterval([task])));
+});
+
+test("the interval for a difference is the one that SciPy finds by search, to six places", async () => {
+  const cases = [...(await sample(pairsOf({ tasks: 6, attempts: 20 }), 200)), [pair("300/300", "300/300")]];
+  expect(cases.map((pairs) => Object.values(differenceInterval(pairs)))).toEqual(
+    scipy("difference", cases).map((ends) => ends.map((end) => expect.closeTo(end, 6))),
+  );
 });
 
 test("a spread has SciPy's mean, deviation, quartiles and t interval", async () => {

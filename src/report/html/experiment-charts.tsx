@@ -105,9 +105,9 @@ export function SpreadCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Elem
             box: { low: spread.q1, high: spread.q3 },
             tick: spread.median,
           },
-          caption: spread ? show(spread.median) : NOT_AVAILABLE,
+          caption: spread ? `mean ${show(spread.mean)}` : NOT_AVAILABLE,
         }));
-        const note = "The median, the middle half, and the lowest to the highest.";
+        const note = "The marks are the median, the middle half, and the lowest to the highest.";
         return most > 0 && <StripChart end={[most, show(most)]} {...{ title, note, strips }} />;
       })}
     </div>

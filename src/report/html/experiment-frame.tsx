@@ -8,7 +8,7 @@ import stylesheet from "./experiment.css" with { type: "text" };
 import { Prose } from "./section-block.tsx";
 
 const ON_RATES =
-  "pass^k is the mean over tasks of the chance that k attempts all pass. A void is an attempt that a fault outside the agent ended. The p-value of the mean is exact, and those of cost and outcomes come from shuffling the arms within each task; above 0.05, chance may explain the difference. Intervals are for these tasks and this agent, not for others.";
+  "pass^k estimates the chance that k attempts at a task all pass. A void is an attempt that a fault outside the agent ended, and is not scored. An undetermined attempt is counted both as a pass and as a failure, which makes a figure a range. The p-value of the mean is exact, and those of cost and outcomes come from shuffling the arms within each task; above 0.05, chance may explain the difference. Intervals are for these tasks and this agent, not for others.";
 
 /** The page around a report or a comparison. It has no script. */
 export function experimentPage(title: string, lead: string, content: Child, method = ON_RATES): string {
@@ -38,7 +38,7 @@ export function Finding({ comparison }: { comparison: Comparison }): JSX.Element
           <li>{line}</li>
         ))}
       </ul>
-      {rerun.length > 0 && <p class="note">To run the lost tasks again:</p>}
+      {rerun.length > 0 && <p class="note">To run again what fell at face value:</p>}
       {rerun.map((command) => (
         <pre>{command}</pre>
       ))}

@@ -34,6 +34,7 @@ export function discoverySentence({
   const clauses = Array.from(Map.groupBy(attempts, said), ([what, some]) => `${what} in ${where(some)}`);
   const tainted = attempts.filter(({ contamination }) => contamination.length > 0);
   if (tainted.length > 0) clauses.push(`there is contamination in ${where(tainted)}`);
+  if (voids > 0) clauses.push(`${count(voids, "more attempt was", "more attempts were")} void`);
   return `${opening}: ${target ?? "the agent"} ${clauses.join("; ")}. No selection rate is claimed.`;
 }
 

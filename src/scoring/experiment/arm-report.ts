@@ -4,11 +4,11 @@ import { rateInterval } from "../statistics/intervals.ts";
 import { passHatKs } from "../statistics/pass-hat-k.ts";
 import { atBest, atWorst } from "../statistics/tally.ts";
 import { isFalseNegative, isFalsePositive } from "./claims.ts";
-import { causesOf, columnsOf, outcomesOf, repairsOf } from "./columns.ts";
+import { causesOf, columnsOf, countsOf, outcomesOf, repairsOf } from "./columns.ts";
 import { type Judged, labelOf } from "./judge.ts";
 import type { Measure } from "./measures.ts";
 import { remarksOf } from "./remarks.ts";
-import { byTask, countOf, scoredOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
+import { byTask, countOf, scoredOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
 import { uptakeOf } from "./uptake.ts";
 
 export interface ArmInput {
@@ -42,7 +42,7 @@ export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: 
     remarksOf(
       attempts,
       (attempt) =>
-        attempt.status === status
+        attempt.status === status && !attempt.contaminated
           ? [
               attempt.reviewed
                 ? "the review is not complete"
@@ -58,6 +58,7 @@ export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: 
     passes: countOf(scored, "pass"),
     fails: countOf(scored, "fail"),
     undetermined: countOf(scored, "undetermined"),
+    contaminated: countsOf(scored.flatMap((attempt) => attempt.contaminated ?? [])),
     voids: countOf(attempts, "void"),
     timedOut: scored.filter(({ row }) => row.timedOut).length,
     reviewed: scored.filter(({ reviewed }) => reviewed).length,
@@ -73,6 +74,7 @@ export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: 
     rateInterval: rated.length > 0 ? rateInterval(rated) : null,
     tokensPerSuccess: cost.value,
     whyNoTokensPerSuccess: cost.why,
+    spending: spendingOf(scored),
     columns: columnsOf(scored, agentMs),
     causes: causesOf(scored),
     outcomes: outcomesOf(scored, inRun),

@@ -18,7 +18,10 @@ const INPUT_NAMES: Record<keyof Inputs, string> = {
 /** In words, each input that keeps two folders from being one experiment. */
 export function changedInputs(one: Inputs, other: Inputs): string[] {
   return (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
-    if (Bun.deepEquals(one[key], other[key])) return [];
+    const [before, after] = [one, other].map((inputs) =>
+      key === "allow" ? inputs.allow?.toSorted() : inputs[key],
+    );
+    if (Bun.deepEquals(before, after)) return [];
     const byName = ({ arms }: Inputs): Record<string, unknown> =>
       Object.fromEntries(arms.map((arm) => [arm.name, arm]));
     const within =
@@ -29,6 +32,16 @@ export function changedInputs(one: Inputs, other: Inputs): string[] {
           : [];
     return within.length > 0 ? `${INPUT_NAMES[key]} (${within.join(", ")})` : INPUT_NAMES[key];
   });
+}
+
+/** The same for two runs that may each have tasks of their own, as `--only` makes. */
+export function differingInputs(one: Inputs, other: Inputs): string[] {
+  const shared = (inputs: Inputs, { tasks }: Inputs): Inputs => {
+    const ids = new Set(tasks.map(({ id }) => id));
+    const own = inputs.tasks.filter(({ id }) => ids.has(id)).map((task) => ({ ...task, title: "" }));
+    return { ...inputs, tasks: own.sort((a, b) => (a.id < b.id ? -1 : 1)) };
+  };
+  return changedInputs(shared(one, other), shared(other, one));
 }
 
 function differingKeys(one: Record<string, unknown>, other: Record<string, unknown>): string[] {

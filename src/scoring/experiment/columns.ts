@@ -1,6 +1,6 @@
 import { NO_APP_CHECK } from "../../formats/attempt.ts";
 import type { Verdict } from "../../formats/check.ts";
-import type { Spread } from "../../formats/figures.ts";
+import type { Range, Spread } from "../../formats/figures.ts";
 import type { ArmReport, Columns, RepairFigures, VerdictCounts } from "../../formats/report.ts";
 import type { Completion } from "../../formats/score.ts";
 import { spreadOf } from "../statistics/intervals.ts";
@@ -17,8 +17,12 @@ export function columnsOf(scored: readonly Judged[], agentMs: Measure): Columns 
   const passed = scored.filter(({ status }) => status === "pass");
   const outcomes = scored.flatMap((attempt) => outcomesPassedOf(attempt) ?? []);
   const most = outcomes.reduce((highest, { of }) => Math.max(highest, of), 0);
+  // An undetermined attempt that was never checked must not lift the mean by being left out.
+  const passedIn = (attempt: Judged): Range | null =>
+    outcomesPassedOf(attempt) ??
+    (attempt.status === "undetermined" && most > 0 ? { low: 0, high: most } : null);
   const outcomesAt = (end: "low" | "high"): Spread | null =>
-    spread(scored, (attempt) => outcomesPassedOf(attempt)?.[end] ?? null, most);
+    spread(scored, (attempt) => passedIn(attempt)?.[end] ?? null, most);
   const errors = (key: "docGap" | "apiLegibility" | "agentError" | "unattributed"): Spread | null =>
     spread(scored, (attempt) => errorsOf(attempt)?.[key] ?? null);
   return {
@@ -35,7 +39,9 @@ export function columnsOf(scored: readonly Judged[], agentMs: Measure): Columns 
     agentError: errors("agentError"),
     unattributed: errors("unattributed"),
     outcomesPassed: outcomesAt("low"),
-    outcomesPassedAtBest: outcomes.some(({ low, high }) => low < high) ? outcomesAt("high") : null,
+    outcomesPassedAtBest: scored.map(passedIn).some((range) => range && range.low < range.high)
+      ? outcomesAt("high")
+      : null,
   };
 }
 
@@ -48,21 +54,26 @@ export function causesOf(scored: readonly Judged[]): ArmReport["causes"] {
   };
 }
 
-function countsOf(verdicts: readonly string[]): VerdictCounts {
+export function countsOf(verdicts: readonly string[]): VerdictCounts {
   const that = (wanted: Verdict): number => verdicts.filter((verdict) => verdict === wanted).length;
   return { pass: that("pass"), fail: that("fail"), undetermined: that("undetermined") };
 }
 
-/** An attempt that left no app fails every outcome. `beside` are the run's other attempts, which name the outcomes too. */
+/**
+ * Every attempt counts for every outcome. Where none was judged, an attempt that left no app fails them all, and any other
+ * that did not pass leaves them open. `beside` are the run's other attempts, which name the outcomes too.
+ */
 export function outcomesOf(scored: readonly Judged[], beside: readonly Judged[]): ArmReport["outcomes"] {
   const judgedIn = ({ score }: Judged): Completion["outcomes"] => score?.row.completion?.outcomes ?? [];
   const known = [...new Map(beside.flatMap(judgedIn).map((outcome) => [outcome.id, outcome])).values()];
+  const unjudged = ({ status, row }: Judged): Verdict => {
+    if (status === "pass") return "pass";
+    return status === "fail" && row.checks?.[0]?.name === NO_APP_CHECK ? "fail" : "undetermined";
+  };
   const all = scored.flatMap((attempt) =>
-    !attempt.score?.row.completion &&
-    attempt.status === "fail" &&
-    attempt.row.checks?.[0]?.name === NO_APP_CHECK
-      ? known.map((outcome) => ({ ...outcome, status: "fail" as const }))
-      : judgedIn(attempt),
+    attempt.score?.row.completion
+      ? judgedIn(attempt)
+      : known.map((outcome) => ({ ...outcome, status: unjudged(attempt) })),
   );
   return [...Map.groupBy(all, ({ id }) => id)]
     .sort(([a], [b]) => a - b)

@@ -2,12 +2,13 @@ import type { CompareResult } from "../../formats/comparison.ts";
 import { environmentError, usageError } from "../../formats/error.ts";
 import { nameList } from "../../formats/name-list.ts";
 import { count } from "../../formats/plural.ts";
+import { differingInputs } from "./changed-inputs.ts";
 import { comparisonOf } from "./comparison.ts";
 import { likeness } from "./copies.ts";
 import { type Matchup, matchupOf } from "./matchup.ts";
-import { differingInputs, matchupWarnings, selectionWarnings } from "./matchup-warnings.ts";
+import { matchupWarnings, selectionWarnings } from "./matchup-warnings.ts";
 import { type ArmChoice, pickSides } from "./pick-sides.ts";
-import { unfinishedText } from "./progress.ts";
+import { howToFinish, unfinishedText } from "./progress.ts";
 import { areShards } from "./read-runs.ts";
 import { summaryOf } from "./run-summary.ts";
 import { scoredOf } from "./tallies.ts";
@@ -48,7 +49,7 @@ export async function compareRuns({ paths, repeats, ...choice }: CompareRequest)
       `${path} has ${arms.length} arms. This p-value does not allow for testing several; \`pdesk report\` gives one that does.`,
     );
   const all = [
-    ...runs.flatMap((run) => unfinishedText(run) ?? []),
+    ...runs.filter(unfinishedText).map((run) => `${unfinishedText(run)} ${howToFinish(run)}`),
     ...warnings,
     ...matchups.flatMap(matchupWarnings),
     ...runs.flatMap((run) => run.warnings),
@@ -95,7 +96,7 @@ function checkRepeat(earlier: Matchup, repeat: Matchup): string[] {
     if (differences.length > 0)
       throw usageError(
         "unlike_runs",
-        `${other.run.path} is no repeat of ${one.run.path}: they differ in ${differences.join(", ")}.`,
+        `${other.run.path} is no repeat of ${one.run.path}: they differ in ${differences.join("; ")}.`,
         remedy,
       );
     return found === "alike"

@@ -1,80 +1,80 @@
 import type { Comparison, RunVerdict } from "../../formats/comparison.ts";
-import { chanceOf } from "../statistics/chance.ts";
+import { rateDifference } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { settlingOf } from "../statistics/sample-size.ts";
 import { meanOf } from "../statistics/sum.ts";
-import { outcomesContrast, ratioContrast } from "./contrasts.ts";
+import { costContrast, outcomesContrast, ratioContrast } from "./contrasts.ts";
 import { differencesIn } from "./differences.ts";
 import { doubtsOf } from "./doubts.ts";
+import { type Adjust, headlineOf } from "./headline.ts";
 import { both, type Matchup } from "./matchup.ts";
-import { agentClock, tokensOf } from "./measures.ts";
-import { unfinishedText } from "./progress.ts";
+import { agentClock, leastTokensOf, tokensOf } from "./measures.ts";
+import { unfinishedTexts } from "./progress.ts";
 import { promotionOf } from "./promotion.ts";
 import { rerunCommands } from "./rerun.ts";
 import { runVerdict } from "./run-verdict.ts";
 import { comparisonSentence } from "./sentence.ts";
 import { surfaceUseOf } from "./uptake.ts";
 
+/** How many arms are tested against the control, and how to allow for that. */
+export interface Family {
+  tests: number;
+  adjust: Adjust;
+}
+
 /** Each matchup must share a task. In every test, a repeat's tasks are strata of their own. */
-export function comparisonOf(first: Matchup, again: readonly Matchup[] = []): Comparison {
+export function comparisonOf(
+  first: Matchup,
+  again: readonly Matchup[] = [],
+  { tests, adjust }: Family = { tests: 1, adjust: (pValue) => pValue },
+): Comparison {
   const matchups = [first, ...again];
   const [run, repeats] = [runVerdict(first), again.map(runVerdict)];
   const strata = [run, ...repeats].flatMap(({ tasks }) => tasks);
-  const { pValue: pValueRange, direction } = chanceOf(strata);
+  const sides = matchups.flatMap(({ base, candidate }) => [base, candidate]);
+  const unfinished = [...new Set(sides.flatMap((side) => unfinishedTexts(side.run)))];
+  const { chance, interval, ...headline } = headlineOf(matchups, adjust, unfinished.length > 0);
   const test = {
-    pValue: pValueRange.high,
-    significant: isSignificant(pValueRange.high),
-    favours: direction === 0 ? null : direction > 0 ? "candidate" : "base",
+    pValue: chance.pValue.high,
+    significant: isSignificant(chance.pValue.high),
+    favours: chance.direction === 0 ? null : chance.direction > 0 ? "candidate" : "base",
   } as const;
 
   const tasks = matchups.flatMap((matchup) => matchup.tasks);
   const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
-  const sides = matchups.flatMap(({ base, candidate }) => [base, candidate]);
-  const unfinished = matchups.flatMap(({ base, candidate }) =>
-    base.run === candidate.run
-      ? (unfinishedText(base.run, [base.arm, candidate.arm]) ?? [])
-      : [base, candidate].flatMap(({ run, arm }) => unfinishedText(run, [arm]) ?? []),
-  );
   const lost = new Set([run, ...repeats].flatMap(({ lostReliability }) => lostReliability));
   const found = {
     ...both((arm) => first[arm].name),
     differences: differencesIn(first),
-    headline: headlineOf(run, repeats, test),
+    ...headline,
     ...run,
+    rateDifference: { estimate: rateDifference(strata), interval },
     ...test,
-    pValueRange,
-    // Where a review could change the finding, that comes before any more attempts.
+    pValueRange: chance.pValue,
+    armsTested: tests,
+    adjustedPValue: adjust(test.pValue),
     toSettle:
-      isSignificant(pValueRange.low) || [run, ...repeats].some(({ verdict }) => verdict === null)
-        ? null
-        : toSettle(run, strata),
-    tokens: ratioContrast(tasks, tokensOf),
+      headline.whyInconclusive === "chance" || headline.whyInconclusive === "several_arms"
+        ? toSettle(run, strata, tests)
+        : null,
+    cost: costContrast(tasks),
+    tokens: ratioContrast(tasks, tokensOf, leastTokensOf),
     agentTime: ratioContrast(tasks, agentClock([...attempts.base, ...attempts.candidate])),
     outcomesPassed: outcomesContrast(tasks),
     surfaceUse: surfaceUseOf(attempts.base, attempts.candidate),
     repeats,
-    ...promotionOf(run, repeats, test, unfinished),
+    unfinished: unfinished.length > 0,
+    ...promotionOf(run, repeats, { ...test, ...headline }, unfinished),
     rerun: rerunCommands(first, [...lost]),
   };
   return { ...found, sentence: comparisonSentence(found, doubtsOf(sides)) };
 }
 
-function headlineOf(
-  { verdict }: RunVerdict,
-  repeats: readonly RunVerdict[],
-  { significant, favours }: Pick<Comparison, "significant" | "favours">,
-): Comparison["headline"] {
-  if (!significant || verdict === null || repeats.some((repeat) => repeat.verdict !== verdict))
-    return "inconclusive";
-  // The test is of the mean alone, and weighs tasks by their attempts, so it can lean against the verdict.
-  const against = verdict === "improved" ? "base" : verdict === "regressed" ? "candidate" : undefined;
-  return favours === against ? "inconclusive" : verdict;
-}
-
-/** In a run of the first one's tasks, and always more attempts than there already are. */
-function toSettle(first: RunVerdict, strata: RunVerdict["tasks"]): Comparison["toSettle"] {
-  const settling = settlingOf(strata);
-  const runs = strata.length / first.tasks.length;
+/** In a run of the first one's tasks. A number no larger than the attempts already made would be no advice. */
+function toSettle(first: RunVerdict, strata: RunVerdict["tasks"], tests: number): Comparison["toSettle"] {
+  const settling = settlingOf(strata, tests);
   const made = meanOf(strata, ({ base, candidate }) => Math.min(base.scored, candidate.scored));
-  return { ...settling, attemptsPerTask: Math.ceil(runs * Math.max(settling.attemptsPerTask, made + 1)) };
+  if (!settling || settling.attemptsPerTask <= made) return null;
+  const runs = strata.length / first.tasks.length;
+  return { ...settling, attemptsPerTask: Math.ceil(runs * settling.attemptsPerTask) };
 }

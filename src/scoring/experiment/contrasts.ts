@@ -1,52 +1,85 @@
-import type { Both, Contrast } from "../../formats/comparison.ts";
+import type { Both, Comparison, Contrast } from "../../formats/comparison.ts";
+import type { Range } from "../../formats/figures.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { permutationTest } from "../statistics/permutation.ts";
 import { sumOf } from "../statistics/sum.ts";
+import type { Judged } from "./judge.ts";
 import { both, type PairedTask } from "./matchup.ts";
-import { type Measure, outcomesPassedOf } from "./measures.ts";
+import { type Measure, outcomesPassedOf, tokensOf } from "./measures.ts";
+import { spendingOf, tokensPerSuccess } from "./tallies.ts";
 
-/** On logarithms, so that one huge attempt does not decide it. The result is a ratio of geometric means. */
-export function ratioContrast(tasks: readonly PairedTask[], measure: Measure): Contrast | null {
-  const logarithm: Measure = (attempt) => {
-    const value = measure(attempt);
-    return value === null ? null : Math.log(Math.max(1, value));
-  };
-  const logs = contrastOf(tasks, { base: logarithm, candidate: logarithm });
-  if (!logs) return null;
-  const ratio = ({ low, high }: Contrast["estimate"]): Contrast["estimate"] => ({
-    low: Math.exp(low),
-    high: Math.exp(high),
+/** What each arm spent in all, so that no runaway attempt is hidden, and whether chance explains the gap for a success. */
+export function costContrast(tasks: readonly PairedTask[]): Comparison["cost"] {
+  const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
+  const spent = both((arm) => spendingOf(attempts[arm]));
+  const usual = tokensPerSuccess([...attempts.base, ...attempts.candidate]).value;
+  if (usual === null || spent.base.passes === 0 || spent.candidate.passes === 0)
+    return { ...spent, pValue: null };
+  // An arm's excesses sum to more than 0 exactly where it spent more for a success than both arms together.
+  const excess = (attempt: Judged): number =>
+    (tokensOf(attempt) ?? 0) - (attempt.status === "pass" ? usual : 0);
+  const shift = permutationTest(tasks.map((task) => both((arm) => task[arm].map(excess))));
+  return { ...spent, pValue: shift?.pValue ?? null };
+}
+
+/**
+ * A typical attempt: the ratio of geometric means. An attempt with no exact figure, or a contaminated one, may lie
+ * anywhere among the figures of its task, and one that was cut off anywhere above its `least`.
+ */
+export function ratioContrast(tasks: readonly PairedTask[], exact: Measure, least = exact): Contrast | null {
+  const logOf = (value: number): number => Math.log(Math.max(1, value));
+  const logs = contrastOf(tasks, (attempts) => {
+    const seen = attempts.flatMap((attempt) => least(attempt) ?? []).sort((a, b) => a - b);
+    const [lowest = 0, highest = 0] = [seen[0], seen.at(-1)];
+    return (attempt) => {
+      const [known, floor] = attempt.contaminated ? [null, null] : [exact(attempt), least(attempt)];
+      return {
+        low: logOf(known ?? floor ?? lowest),
+        high: logOf(known ?? highest),
+        counted: floor !== null,
+        whole: known !== null,
+      };
+    };
   });
+  if (!logs) return null;
+  const ratio = ({ low, high }: Range): Range => ({ low: Math.exp(low), high: Math.exp(high) });
   return { ...logs, estimate: ratio(logs.estimate), interval: logs.interval && ratio(logs.interval) };
 }
 
-/** Tested with undetermined outcomes against the candidate and for it. A finding must hold in both. */
+/** An attempt that was never checked may have passed none of its task's outcomes, or all. */
 export function outcomesContrast(tasks: readonly PairedTask[]): Contrast | null {
-  const fewest: Measure = (attempt) => outcomesPassedOf(attempt)?.low ?? null;
-  const most: Measure = (attempt) => outcomesPassedOf(attempt)?.high ?? null;
-  const worst = contrastOf(tasks, { base: most, candidate: fewest });
-  const open = tasks.some(({ base, candidate }) =>
-    [...base, ...candidate].some((each) => fewest(each) !== most(each)),
-  );
-  const best = open ? contrastOf(tasks, { base: fewest, candidate: most }) : null;
-  if (!worst || !best) return worst;
-  const estimate = { low: worst.estimate.low, high: best.estimate.high };
-  const pValue = estimate.low * estimate.high > 0 ? Math.max(worst.pValue, best.pValue) : 1;
-  const interval = worst.interval && best.interval && { low: worst.interval.low, high: best.interval.high };
-  return { ...worst, estimate, interval, pValue, significant: isSignificant(pValue) };
+  return contrastOf(tasks, (attempts) => {
+    const most = attempts.reduce((highest, each) => Math.max(highest, outcomesPassedOf(each)?.of ?? 0), 0);
+    return (attempt) => {
+      const passed = outcomesPassedOf(attempt);
+      return { low: 0, high: most, ...passed, counted: passed !== null, whole: passed !== null };
+    };
+  });
 }
 
-function contrastOf(tasks: readonly PairedTask[], measures: Both<Measure>): Contrast | null {
-  const samples = tasks
-    .map((task) => both((arm) => task[arm].flatMap((attempt) => measures[arm](attempt) ?? [])))
-    .filter(({ base, candidate }) => base.length > 0 && candidate.length > 0);
-  const shift = permutationTest(samples);
-  if (!shift) return null;
-  const size = ({ base, candidate }: Both<readonly unknown[]>): number => base.length + candidate.length;
-  const { estimate, interval, pValue } = shift;
-  const n = sumOf(samples, size);
-  return {
-    estimate: { low: estimate, high: estimate },
-    ...{ interval, pValue, significant: isSignificant(pValue), n, missing: sumOf(tasks, size) - n },
-  };
+/** Where an attempt's figure may lie. It is `counted` if it has one at all, and `whole` if that is no lower bound. */
+type Figure = Range & { counted: boolean; whole: boolean };
+
+/** No attempt is left out. The test is made with all doubt against the candidate and with all for it, and must hold in both. */
+function contrastOf(
+  tasks: readonly PairedTask[],
+  figuresAmong: (ofTask: readonly Judged[]) => (attempt: Judged) => Figure,
+): Contrast | null {
+  const measured = tasks.map((task) => {
+    const figureOf = figuresAmong([...task.base, ...task.candidate]);
+    return both((arm) => task[arm].map(figureOf));
+  });
+  const isCounted = ({ counted }: Figure): boolean => counted;
+  if (!measured.some(({ base, candidate }) => base.some(isCounted) && candidate.some(isCounted))) return null;
+  const test = (ends: Both<keyof Range>): ReturnType<typeof permutationTest> =>
+    permutationTest(measured.map((task) => both((arm) => task[arm].map((figure) => figure[ends[arm]]))));
+  const figures = measured.flatMap(({ base, candidate }) => [...base, ...candidate]);
+  const worst = test({ base: "high", candidate: "low" });
+  const best = figures.some(({ low, high }) => low < high) ? test({ base: "low", candidate: "high" }) : worst;
+  if (!worst || !best) return null;
+  const estimate = { low: worst.estimate, high: best.estimate };
+  const pValue = estimate.low * estimate.high > 0 ? Math.max(worst.pValue, best.pValue) : 1;
+  const interval = worst.interval && best.interval && { low: worst.interval.low, high: best.interval.high };
+  const n = sumOf(figures, ({ whole }) => Number(whole));
+  return { estimate, interval, pValue, significant: isSignificant(pValue), n, missing: figures.length - n };
 }

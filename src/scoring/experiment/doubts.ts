@@ -1,27 +1,74 @@
-import { count } from "../../formats/plural.ts";
+import { count, grouped } from "../../formats/plural.ts";
+import { sumOf } from "../statistics/sum.ts";
+import type { Judged } from "./judge.ts";
 import type { Side } from "./matchup.ts";
-import { unfinishedText } from "./progress.ts";
-import { scoredOf } from "./tallies.ts";
+import { unfinishedTexts } from "./progress.ts";
+import { partsOf, type Run } from "./read-runs.ts";
+import { countOf, scoredOf } from "./tallies.ts";
 
-/** Clauses that must travel with a sentence about these arms, since it will be quoted alone. */
+/**
+ * Clauses that must travel with a sentence about these arms, since it will be quoted alone.
+ * `sides` are one arm, or the base and the candidate of each run.
+ */
 export function doubtsOf(sides: readonly Side[]): string[] {
   const scored = sides.flatMap(({ attempts }) => scoredOf(attempts));
-  const flagged = scored.filter(({ row, status }) => status === "pass" && row.flags?.length).length;
-  const contaminated = scored.filter(({ row }) => row.contamination?.length).length;
-  const repaired = scored.filter(({ row, status }) => status === "pass" && row.repairs?.rounds).length;
+  const that = (fits: (attempt: Judged) => unknown): number => scored.filter(fits).length;
+  const flagged = that(({ row, status }) => status === "pass" && row.flags?.length);
+  const contaminated = that((attempt) => attempt.contaminated);
+  const undetermined = countOf(scored, "undetermined") - contaminated;
+  const repaired = that(({ row, status }) => status === "pass" && row.repairs?.rounds);
   const tasksOf = (attempts: Side["attempts"]): Set<string> => new Set(attempts.map(({ row }) => row.task));
-  const scoredTasks = sides.map(({ attempts }) => tasksOf(scoredOf(attempts)));
-  const unpaired =
-    sides.length < 2
-      ? 0
-      : [...tasksOf(scored)].filter((task) => !scoredTasks.slice(0, 2).every((tasks) => tasks.has(task)))
-          .length;
+  const scoredTasks = sides.slice(0, 2).map(({ attempts }) => tasksOf(scoredOf(attempts)));
+  const unpaired = [...tasksOf(scored)].filter(
+    (task) => !scoredTasks.every((tasks) => tasks.has(task)),
+  ).length;
+  const runs = [...new Set(sides.map(({ run }) => run))];
   const doubts = [
+    voidsClause(sides),
+    undetermined > 0 && `${count(undetermined, "attempt is", "attempts are")} undetermined`,
+    contaminated > 0 &&
+      `${count(contaminated, "attempt is contaminated, and counts", "attempts are contaminated, and count")} as undetermined`,
     unpaired > 0 && `${count(unpaired, "task is", "tasks are")} left out for want of attempts in one arm`,
     repaired > 0 && `${count(repaired, "pass", "passes")} came only after repair`,
     flagged > 0 && `${count(flagged, "pass is", "passes are")} flagged`,
-    contaminated > 0 && `${count(contaminated, "attempt shows", "attempts show")} contamination`,
-    sides.some(({ run, arm }) => unfinishedText(run, [arm])) && "the experiment is unfinished",
+    ...conditionsOf(runs, scored),
+    runs.some((run) => unfinishedTexts(run).length > 0) && "the experiment is unfinished",
   ];
   return doubts.filter((doubt) => doubt !== false);
+}
+
+function voidsClause(sides: readonly Side[]): string | false {
+  const [inFirst = 0, inSecond = 0] = [0, 1].map((arm) =>
+    sumOf(
+      sides.filter((_, index) => index % 2 === arm),
+      ({ attempts }) => countOf(attempts, "void"),
+    ),
+  );
+  const [base, candidate] = sides;
+  if (inFirst + inSecond === 0) return false;
+  if (!base || !candidate)
+    return `${count(inFirst, "more attempt was", "more attempts were")} void, and not scored`;
+  return `${candidate.name} had ${count(inSecond, "void")} and ${base.name} had ${grouped(inFirst)}, which are not scored`;
+}
+
+/** What the trials could reach that they were meant to do without. */
+export function conditionsOf(runs: readonly Run[], scored: readonly Judged[]): string[] {
+  const experiments = runs.flatMap(partsOf).flatMap(({ experiment }) => experiment ?? []);
+  const unconfined = experiments.filter(({ inputs }) => inputs.confinement === "none");
+  const loose = scored.filter(({ row }) => row.confinement === "none").length;
+  const someConfined =
+    unconfined.length < experiments.length ||
+    scored.some(({ row }) => row.confinement && row.confinement !== "none");
+  const byHarbor = unconfined.length > 0 && unconfined.every(({ environment }) => environment.harbor);
+  const clauses = [
+    unconfined.length + loose > 0 &&
+      (someConfined
+        ? "some attempts ran unconfined"
+        : `the run was unconfined${byHarbor ? " except by Harbor" : ""}`),
+    experiments.some(({ inputs }) => inputs.confinement !== "none" && !inputs.allow) &&
+      "the trials could reach the whole network",
+    experiments.some(({ inputs }) => inputs.sharedUpstream) &&
+      "the trials shared one upstream, so later ones could see earlier ones' records",
+  ];
+  return clauses.filter((clause) => clause !== false);
 }

@@ -17,8 +17,10 @@ const NO_DOCS = Bun.SHA256.hash("", "hex");
 export interface Judged {
   row: Attempt;
   arm: string;
-  /** The row's, unless a person has reviewed the trial. */
+  /** The row's, unless a person has reviewed the trial or it is contaminated. */
   status: AttemptStatus;
+  /** Of a contaminated attempt, which counts as undetermined: the status that it would otherwise have. */
+  contaminated?: Verdict;
   reviewed: boolean;
   /** Absent for a void, a corpus attempt, or a trial whose files cannot be read. */
   score?: TrialScore;
@@ -55,10 +57,16 @@ export async function judge(
     const score = scoreTrial({ ...evidence, trial: `${arm} #${row.attempt}` });
     const { completion, sources } = score.row;
     // An agent that works until time runs out has failed, whatever its app can do.
-    const reviewed = !row.timedOut && (sources.completion?.includes("review") ?? false);
+    const reviewed =
+      !(row.timedOut && row.status === "fail") && (sources.completion?.includes("review") ?? false);
     const found = completion && verdictOf(completion);
     // A fail may have causes that no outcome shows, such as the time limit or the app's own build.
-    const contradicted = !reviewed && row.status !== "fail" && found !== null && found !== row.status;
+    const contradicted =
+      !reviewed &&
+      !row.contamination?.length &&
+      row.status !== "fail" &&
+      found !== null &&
+      found !== row.status;
     const notes = notesOf(score, row, log);
     if (contradicted)
       notes.push(

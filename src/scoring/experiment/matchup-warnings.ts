@@ -1,11 +1,9 @@
-import type { Inputs } from "../../formats/experiment.ts";
 import { nameList } from "../../formats/name-list.ts";
-import { count } from "../../formats/plural.ts";
 import { shellWord } from "../../formats/shell-word.ts";
+import { differingInputs } from "./changed-inputs.ts";
 import { differencesIn } from "./differences.ts";
 import type { Matchup } from "./matchup.ts";
 import type { Run } from "./read-runs.ts";
-import { countOf } from "./tallies.ts";
 
 const KIND_NAMES = { surfaces: "its surfaces", docs: "its docs", prompt: "its prompt", env: "its variables" };
 
@@ -25,18 +23,10 @@ export function matchupWarnings(matchup: Matchup): string[] {
       `${base.name} and ${candidate.name} have unequal attempts at ${nameList(uneven)}. Rates weigh tasks equally, while the p-value and tokens per success weigh them by their attempts.`,
     );
   }
-  const [fewer = 0, more = 0] = [base, candidate]
-    .map(({ attempts }) => countOf(attempts, "void"))
-    .sort((a, b) => a - b);
-  if (more >= 3 && more > 2 * fewer) {
-    warnings.push(
-      `Of ${base.name} and ${candidate.name}, one has ${count(more, "void")} and the other ${fewer}. If the arm itself causes them, leaving them out flatters it.`,
-    );
-  }
   if (base.run.identity !== candidate.run.identity && base.run.experiment && candidate.run.experiment) {
     const differences = differingInputs(base.run.experiment.inputs, candidate.run.experiment.inputs);
     warnings.push(
-      `${base.name} and ${candidate.name} were not interleaved in one experiment, so whatever changed between the runs counts as the candidate's doing.${differences.length > 0 ? ` Their inputs differ in ${differences.join(", ")}.` : ""}`,
+      `${base.name} and ${candidate.name} were not interleaved in one experiment, so whatever changed between the runs counts as the candidate's doing.${differences.length > 0 ? ` Their inputs differ in ${differences.join("; ")}.` : ""}`,
     );
   }
   return [...warnings, ...confounded(matchup)];
@@ -56,24 +46,6 @@ function confounded(matchup: Matchup): string[] {
   return [
     `${candidate.name} differs from ${base.name} in ${kinds.join(" and in ")}, so its result cannot be put down to one of them.${remedy}`,
   ];
-}
-
-/** A task that only one of them has is no difference: `--only` makes such runs. */
-export function differingInputs(one: Inputs, other: Inputs): string[] {
-  const keys = [
-    "kind",
-    "name",
-    "arms",
-    "digests",
-    "agent",
-    "env",
-    "timeoutMs",
-    "repairs",
-    "confinement",
-  ] as const;
-  const prompts = new Map(one.tasks.map(({ id, prompt }) => [id, prompt]));
-  const reworded = other.tasks.some(({ id, prompt }) => (prompts.get(id) ?? prompt) !== prompt);
-  return [...keys.filter((key) => !Bun.deepEquals(one[key], other[key])), ...(reworded ? ["prompts"] : [])];
 }
 
 /** A rerun of the lost tasks, added to the run that lost them, would count the same bad luck as evidence. */

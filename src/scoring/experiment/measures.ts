@@ -5,11 +5,11 @@ import type { Judged } from "./judge.ts";
 /** An attempt's exact figure. A lower bound is not one, and gives null. */
 export type Measure = (attempt: Judged) => number | null;
 
-export const tokensOf: Measure = ({ row, score }) => {
-  const recorded = score?.row.tokens;
-  if (row.tokensLowerBound || recorded?.lowerBound) return null;
-  return recorded?.total ?? row.tokens ?? null;
-};
+/** Exact or not. */
+export const leastTokensOf: Measure = ({ row, score }) => score?.row.tokens?.total ?? row.tokens ?? null;
+
+export const tokensOf: Measure = (attempt) =>
+  attempt.row.tokensLowerBound || attempt.score?.row.tokens?.lowerBound ? null : leastTokensOf(attempt);
 
 export const costOf: Measure = ({ row, score }) =>
   row.tokensLowerBound || score?.row.tokens?.lowerBound

@@ -1,6 +1,7 @@
 import { usageError } from "../../formats/error.ts";
+import { differingInputs } from "./changed-inputs.ts";
 import { likeness } from "./copies.ts";
-import { differingInputs, selectionWarnings } from "./matchup-warnings.ts";
+import { selectionWarnings } from "./matchup-warnings.ts";
 import type { Run } from "./read-runs.ts";
 
 /** Several runs as one, where the user has asked for that. */
@@ -13,7 +14,7 @@ export function pooled(runs: readonly Run[]): Run[] {
       const [one, other] = [earlier.experiment?.inputs, run.experiment?.inputs];
       const differences = one && other ? differingInputs(one, other) : [];
       if (differences.length > 0) {
-        const problem = `${earlier.path} and ${run.path} differ in ${differences.join(", ")}, and cannot be pooled.`;
+        const problem = `${earlier.path} and ${run.path} differ in ${differences.join("; ")}, and cannot be pooled.`;
         throw usageError("unlike_runs", problem, "Leave out --pool to see them side by side.");
       }
       warnings.push(...selectionWarnings(earlier, run));
@@ -34,5 +35,5 @@ export function pooled(runs: readonly Run[]): Run[] {
     unnamed ? run.attempts.map((each) => ({ ...each, arm: "pooled" })) : run.attempts,
   );
   const arms = unnamed ? ["pooled"] : [...new Set(runs.flatMap((run) => run.arms))];
-  return [{ ...first, experiment: null, arms, attempts, warnings }];
+  return [{ ...first, experiment: null, parts: runs, arms, attempts, warnings }];
 }

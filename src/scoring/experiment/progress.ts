@@ -1,17 +1,14 @@
 import { nameList } from "../../formats/name-list.ts";
 import { count, grouped } from "../../formats/plural.ts";
 import { attemptsInShard, shardOf } from "../../formats/shard.ts";
-import type { Run } from "./read-runs.ts";
+import { partsOf, type Run } from "./read-runs.ts";
 import { scoredOf } from "./tallies.ts";
 
-/** How many of an experiment's attempts have a result, in these arms. Null with no manifest to say. */
-export function progressOf(
-  run: Run,
-  arms: readonly string[] = run.arms,
-): { planned: number; done: number } | null {
+/** How many of an experiment's attempts have a result. Null with no manifest to say. */
+export function progressOf(run: Run): { planned: number; done: number } | null {
   if (!run.experiment) return null;
   const { inputs, k } = run.experiment;
-  const wanted = inputs.arms.map(({ name }) => name.normalize()).filter((name) => arms.includes(name));
+  const wanted = inputs.arms.map(({ name }) => name.normalize());
   const cells = Map.groupBy(scoredOf(run.attempts), ({ arm, row }) => `${arm}\n${row.task}`);
   let done = 0;
   for (const arm of wanted)
@@ -20,8 +17,12 @@ export function progressOf(
   return { planned: wanted.length * inputs.tasks.length * k, done };
 }
 
-export function unfinishedText(run: Run, arms?: readonly string[]): string | null {
-  const progress = progressOf(run, arms);
+export function unfinishedTexts(run: Run): string[] {
+  return partsOf(run).flatMap((part) => unfinishedText(part) ?? []);
+}
+
+export function unfinishedText(run: Run): string | null {
+  const progress = progressOf(run);
   if (!progress || progress.done >= progress.planned) return null;
   const text = `${run.path} is unfinished, with ${grouped(progress.done)} of ${count(progress.planned, "attempt")} scored.`;
   const { missing = [], of } = run.shards ?? {};
@@ -47,7 +48,7 @@ export function howToFinish({ shards, experiment, attempts }: Run): string {
     (index) => (done.get(index)?.length ?? 0) < attemptsInShard(size, { index, of: shards.of }),
   );
   return [
-    shards.missing.length > 0 && "Give `pdesk report` every shard's folder.",
+    shards.missing.length > 0 && "Name every shard's folder.",
     short.length > 0 && `Resume shard ${nameList(short.map(String), 20)} with the command that began it.`,
   ]
     .filter(Boolean)

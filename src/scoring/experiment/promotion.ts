@@ -1,5 +1,6 @@
 import type { Comparison, RunVerdict } from "../../formats/comparison.ts";
 import { nameList } from "../../formats/name-list.ts";
+import { count, grouped } from "../../formats/plural.ts";
 import { pText } from "../../formats/shares.ts";
 import { ROUNDING } from "../statistics/level.ts";
 
@@ -11,7 +12,7 @@ type Condition = [met: boolean, text: string];
 export function promotionOf(
   first: RunVerdict,
   repeats: readonly RunVerdict[],
-  test: Pick<Comparison, "pValue" | "significant" | "favours">,
+  test: Pick<Comparison, "pValue" | "significant" | "favours" | "headline">,
   unfinished: readonly string[],
 ): Pick<Comparison, "promote" | "reasons"> {
   const conditions: Condition[] = [
@@ -30,6 +31,8 @@ export function promotionOf(
       false,
       "There is no repeat run. Run the experiment again into a new folder, and pass that with --repeat.",
     ]);
+  if (test.headline !== "improved" && conditions.every(([met]) => met))
+    conditions.push([false, `The headline is ${test.headline}, not improved.`]);
   const unmet = conditions.filter(([met]) => !met);
   return {
     promote: unmet.length === 0,
@@ -38,21 +41,25 @@ export function promotionOf(
 }
 
 function conditionsOf(run: RunVerdict): Condition[] {
-  const { verdict, lostReliability: lost, mayHaveLostReliability: atRisk, onlyIn } = run;
+  const { verdict, lostReliability: lost, mayHaveLostReliability: atRisk, onlyIn, voids } = run;
   const unpaired = [...onlyIn.base, ...onlyIn.candidate];
   const conditions: (Condition | false)[] = [
     verdict === "improved"
-      ? [true, "The verdict is improved."]
+      ? [true, "At face value the verdict is improved."]
       : [
           false,
           verdict
-            ? `The verdict is ${verdict}, not improved.`
+            ? `At face value the verdict is ${verdict}, not improved.`
             : "The verdict depends on undetermined attempts.",
         ],
-    lost.length > 0 && [false, `Reliability was lost on ${nameList(lost)}.`],
+    lost.length > 0 && [false, `At face value reliability was lost on ${nameList(lost)}.`],
     atRisk.length > 0 && [false, `Undetermined attempts may have lost reliability on ${nameList(atRisk)}.`],
     lost.length + atRisk.length === 0 && [true, "No task lost reliability."],
     cost(run),
+    voids.base !== voids.candidate && [
+      false,
+      `The candidate had ${count(voids.candidate, "void")} and the base ${grouped(voids.base)}. Leaving out more of one arm's attempts may flatter it.`,
+    ],
     unpaired.length > 0 && [false, `Only one arm has scored attempts at ${nameList(unpaired)}.`],
   ];
   return conditions.filter((condition) => condition !== false);

@@ -4,6 +4,7 @@ import { usageError } from "../../formats/error.ts";
 import type { Experiment } from "../../formats/experiment.ts";
 import { nameList } from "../../formats/name-list.ts";
 import { distinctRows } from "./distinct.ts";
+import { withDoubts } from "./in-doubt.ts";
 import { type Judged, judge, labelOf } from "./judge.ts";
 import { type Found, locate, type SourceRow } from "./locate.ts";
 import { type Group, groupsOfShards, isShard, merged, type Shards } from "./shards.ts";
@@ -21,10 +22,16 @@ export interface Run {
   experiment: Experiment | null;
   /** Where it was made in shards. */
   shards?: Shards;
+  /** Where it pools several runs. */
+  parts?: readonly Run[];
   /** The control first. */
   arms: string[];
   attempts: Judged[];
   warnings: string[];
+}
+
+export function partsOf(run: Run): readonly Run[] {
+  return run.parts ?? [run];
 }
 
 /** A run for each experiment that the paths name. Its shards and copies make one run, with each row once. */
@@ -102,7 +109,7 @@ async function runOf({ path, identity, experiment, shards, sources, ...group }: 
     );
   const attempts: Judged[] = [];
   for (const { attempt, folder, transcripts } of distinct.rows)
-    attempts.push(await judge(attempt, attempt.arm ?? unnamed, folder, transcripts));
+    attempts.push(withDoubts(await judge(attempt, attempt.arm ?? unnamed, folder, transcripts)));
 
   const control = CONTROL_NAMES.flatMap((name) => seen.filter((arm) => arm.toLowerCase() === name)).slice(
     0,

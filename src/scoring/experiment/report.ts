@@ -1,15 +1,14 @@
 import type { ArmReport, ReportResult } from "../../formats/report.ts";
-import { pText } from "../../formats/shares.ts";
 import { pagesToFix } from "../blame/ranking.ts";
 import { discoveryApart } from "../discovery/report.ts";
+import { chanceOf } from "../statistics/chance.ts";
 import { holm } from "../statistics/holm.ts";
-import { isSignificant } from "../statistics/level.ts";
 import { usualK } from "../statistics/pass-hat-k.ts";
 import { armReport } from "./arm-report.ts";
 import { comparisonOf } from "./comparison.ts";
-import { doubtsOf } from "./doubts.ts";
+import { conditionsOf, doubtsOf } from "./doubts.ts";
 import { hintsOf } from "./hints.ts";
-import { matchupOf, type Side, sideOf } from "./matchup.ts";
+import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { matchupWarnings } from "./matchup-warnings.ts";
 import { agentClock } from "./measures.ts";
 import { pooled } from "./pool.ts";
@@ -17,7 +16,7 @@ import { howToFinish, unfinishedText } from "./progress.ts";
 import { type Run, readRuns } from "./read-runs.ts";
 import { summaryOf } from "./run-summary.ts";
 import { loneSentence } from "./sentence.ts";
-import { byTask, scoredOf } from "./tallies.ts";
+import { byTask, scoredOf, tallyOf } from "./tallies.ts";
 import { withoutDocs } from "./without-docs.ts";
 
 /** What `report --json` prints, for experiments' folders or attempts files. */
@@ -31,12 +30,22 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
   );
   const arms = armReports(groups.flat());
   const findings = groups.map((sides) => againstControl(sides, arms));
-  const bare = groups.flatMap((sides) => withoutDocs(sides.flatMap((side) => arms.get(side) ?? [])));
+  const bare = groups.flatMap((sides) =>
+    withoutDocs(
+      sides.flatMap((side) => arms.get(side) ?? []),
+      conditionsOf(
+        sides.slice(0, 1).map(({ run }) => run),
+        sides.flatMap(({ attempts }) => scoredOf(attempts)),
+      ),
+    ),
+  );
   const withDocs = groups
     .flat()
     .flatMap(({ name, attempts }) =>
-      attempts.flatMap(({ score, hasDocs, row }) =>
-        score && hasDocs ? [{ ...score, row: { ...score.row, trial: `${name} #${row.attempt}` } }] : [],
+      attempts.flatMap(({ score, hasDocs, row, contaminated }) =>
+        score && hasDocs
+          ? [{ ...score, contaminated, row: { ...score.row, trial: `${name} #${row.attempt}` } }]
+          : [],
       ),
     );
   const unfinished = read
@@ -59,7 +68,7 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
     withoutDocs: bare,
     discovery,
     pagesToFix: pagesToFix(withDocs),
-    trialsWithDocs: withDocs.length,
+    trialsWithDocs: withDocs.filter(({ contaminated }) => !contaminated).length,
     hints: groups.flat().flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
     runs: read.map(summaryOf),
     unfinished: unfinished.length > 0,
@@ -112,25 +121,25 @@ function againstControl(
   const [possible, impossible] = [true, false].map((wanted) =>
     others.map((side) => matchupOf(control, side)).filter(({ tasks }) => tasks.length > 0 === wanted),
   );
-  const plain = possible?.map((matchup) => comparisonOf(matchup)) ?? [];
-  const adjusted = holm(plain.map(({ pValue }) => pValue));
-  const comparisons = plain.map((comparison, index) => {
-    const adjustedPValue = adjusted[index] ?? comparison.pValue;
-    if (plain.length === 1 || !comparison.significant) return { ...comparison, adjustedPValue };
-    const holds = isSignificant(adjustedPValue) ? "still holds" : "may be chance";
-    const clause = `allowing for ${plain.length} tests, the difference in pass rate ${holds} (${pText(adjustedPValue)})`;
-    return { ...comparison, adjustedPValue, sentence: `${comparison.sentence.slice(0, -1)}; ${clause}.` };
-  });
-  const several = `${plain.length} arms were each tested against ${control.name}, and several tests make a chance finding likelier. Each significant one also has a p-value adjusted for that.`;
+  const tested = possible ?? [];
+  const pValues = tested.map(
+    ({ tasks }) => chanceOf(tasks.map((task) => both((arm) => tallyOf(task[arm])))).pValue.high,
+  );
+  const comparisons = tested.map((matchup, index) =>
+    comparisonOf(matchup, [], {
+      tests: tested.length,
+      adjust: (pValue) => holm(pValues.with(index, pValue))[index] ?? pValue,
+    }),
+  );
   return {
     comparisons,
     sentences: [
       ...comparisons.map(({ sentence }) => sentence),
       ...(impossible ?? []).map(
         ({ candidate }) =>
-          `${candidate.name} against ${control.name}: inconclusive, as no task has a scored attempt in both.`,
+          `${[`${candidate.name} against ${control.name}: inconclusive, as no task has a scored attempt in both`, ...doubtsOf([control, candidate])].join("; ")}.`,
       ),
     ],
-    warnings: [...(plain.length > 1 ? [several] : []), ...(possible ?? []).flatMap(matchupWarnings)],
+    warnings: tested.flatMap(matchupWarnings),
   };
 }

@@ -3,6 +3,7 @@ import { asText } from "../../formats/json.ts";
 import type { RunSummary } from "../../formats/run-summary.ts";
 import { progressOf } from "./progress.ts";
 import type { Run } from "./read-runs.ts";
+import { remarksOf } from "./remarks.ts";
 
 const LONGEST_SETTING = 120;
 
@@ -31,12 +32,18 @@ export function summaryOf(run: Run): RunSummary {
         createdAt: experiment.createdAt,
         agent: agentText(experiment.inputs.agent),
         confinement: experiment.environment.harbor ? "harbor" : experiment.inputs.confinement,
+        allow: experiment.inputs.allow ?? null,
+        sharedUpstream: experiment.inputs.sharedUpstream ?? false,
         harbor: experiment.environment.harbor ?? undefined,
         ...progress,
         shards: run.shards,
       },
     models: [...new Set(models)],
     judges: [...new Set(judges)],
+    refusedHosts: remarksOf(run.attempts, ({ row }) => row.refusedHosts).map(({ text, attempts }) => ({
+      host: text,
+      attempts: attempts.length,
+    })),
   };
 }
 

@@ -1,21 +1,17 @@
 import type { RunVerdict } from "../../formats/comparison.ts";
 import { chanceOf } from "../statistics/chance.ts";
-import { taskPassHatK, usualK } from "../statistics/pass-hat-k.ts";
+import { taskPassHatK } from "../statistics/pass-hat-k.ts";
 import { meanOf, sumOf } from "../statistics/sum.ts";
 import { bestCase, rateOf, worstCase } from "../statistics/tally.ts";
-import { hasK, lostReliability, verdictOf } from "../statistics/verdict.ts";
+import { hasK, lostReliability, sharedK, verdictRange } from "../statistics/verdict.ts";
 import { both, type Matchup } from "./matchup.ts";
-import { countOf, rangeOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
+import { countOf, rangeOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
 
-/**
- * For arms that share a task. Each rule of the verdict only gains from a candidate's pass and only loses from the
- * base's, so where the worst and the best case agree, so does every case between them.
- */
+/** For arms that share a task. */
 export function runVerdict(matchup: Matchup): RunVerdict {
   const tasks = matchup.tasks.map((each) => ({ task: each.task, ...both((arm) => tallyOf(each[arm])) }));
-  const k = usualK(tasks.map(({ base, candidate }) => Math.min(base.scored, candidate.scored)));
-  const worst = verdictOf(tasks.map(worstCase), k);
-  const best = verdictOf(tasks.map(bestCase), k);
+  const k = sharedK(tasks);
+  const { worst, best } = verdictRange(tasks);
   const atRisk = tasks.filter((task) => lostReliability(worstCase(task), k));
   const isLost = (task: (typeof tasks)[number]): boolean => lostReliability(bestCase(task), k);
   const withK = tasks.filter((task) => hasK(task, k));
@@ -38,6 +34,7 @@ export function runVerdict(matchup: Matchup): RunVerdict {
     lostReliability: atRisk.filter(isLost).map(({ task }) => task),
     mayHaveLostReliability: atRisk.filter((task) => !isLost(task)).map(({ task }) => task),
     tokensPerSuccess: both((arm) => tokensPerSuccess(matchup.tasks.flatMap((task) => task[arm])).value),
+    spending: both((arm) => spendingOf(matchup.tasks.flatMap((task) => task[arm]))),
     tasks,
     leftOut: tasks.filter((task) => !hasK(task, k)).map(({ task }) => task),
     onlyIn: matchup.onlyIn,

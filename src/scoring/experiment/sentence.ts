@@ -1,82 +1,158 @@
-import type { Comparison, Contrast, Settling, SurfaceUse } from "../../formats/comparison.ts";
+import type { Comparison, Doubt, Settling, Spending, SurfaceUse } from "../../formats/comparison.ts";
+import { pointOf } from "../../formats/figures.ts";
+import { nameList } from "../../formats/name-list.ts";
 import { count, grouped } from "../../formats/plural.ts";
 import type { ArmReport } from "../../formats/report.ts";
-import { changeText, percent, pText, rangeText } from "../../formats/shares.ts";
+import {
+  changeText,
+  percent,
+  pointsIntervalText,
+  pText,
+  rangeText,
+  shareText,
+} from "../../formats/shares.ts";
+import { isSignificant, ROUNDING } from "../statistics/level.ts";
+import { BAND, isWithinBand } from "../statistics/verdict.ts";
 
 type Findings = Omit<Comparison, "sentence">;
 
-/** Whether it is inconclusive, whether cost differed, and how often the surface was used. */
+/** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
+const WIDEST_BOUND = 20;
+
+/** The headline with its evidence, what a success cost, how often the surface was used, and what puts it in doubt. */
 export function comparisonSentence(found: Findings, caveats: readonly string[]): string {
-  const { base, candidate, headline, meanRate, repeats } = found;
-  const rates = `${rangeText(meanRate.candidate)} passed against ${rangeText(meanRate.base)}`;
-  const evidence =
-    repeats.length > 0
-      ? `${rates} in the first run, ${pText(found.pValue)} over ${repeats.length + 1} runs`
-      : `${rates}, ${pText(found.pValue)}`;
-  const why = headline === "inconclusive" ? whyInconclusive(found) : null;
+  const { base, candidate, headline } = found;
   const clauses = [
-    `${candidate} against ${base}: ${headline} (${evidence})${why ? `, ${why}` : ""}`,
-    costClause(found.tokens),
+    [`${candidate} against ${base}: ${headline} (${evidenceText(found)})`, ...meaningOf(found)].join(", "),
+    found.toSettle && settlingText(found.toSettle),
+    costClause(found),
     found.surfaceUse && useClause(candidate, found.surfaceUse),
     ...caveats,
   ];
   return `${clauses.filter(Boolean).join("; ")}.`;
 }
 
-function whyInconclusive({ undetermined, repeats, verdict, significant, toSettle }: Findings): string {
-  if (toSettle) return `and ${settlingText(toSettle)}`;
-  const open = repeats.reduce(
-    (sum, run) => sum + run.undetermined.base + run.undetermined.candidate,
-    undetermined.base + undetermined.candidate,
+function evidenceText({ meanRate, scored, tasks, repeats, rateDifference, pValue }: Findings): string {
+  const attempts =
+    scored.base === scored.candidate
+      ? `${count(scored.base, "attempt")} each`
+      : `${grouped(scored.candidate)} and ${count(scored.base, "attempt")}`;
+  const rates = `${rangeText(meanRate.candidate)} passed against ${rangeText(meanRate.base)} in ${attempts}${tasks.length > 1 ? ` at ${count(tasks.length, "task")}` : ""}`;
+  const test = `95% interval for the difference ${pointsIntervalText(rateDifference.interval)} points, ${pText(pValue)}`;
+  return repeats.length > 0
+    ? `${rates} in the first run; over ${repeats.length + 1} runs, ${test}`
+    : `${rates}; ${test}`;
+}
+
+function meaningOf(found: Findings): string[] {
+  const { headline, whyInconclusive, rateDifference, significant, lostReliability, meanRate, repeats } =
+    found;
+  const { low, high } = rateDifference.interval;
+  const bound = Math.ceil(100 * Math.max(-low, high) - ROUNDING);
+  const bounded = `no difference larger than ${count(bound, "point")}`;
+  if (whyInconclusive) {
+    const holds = bound <= WIDEST_BOUND && ["chance", "all_passed", "all_failed"].includes(whyInconclusive);
+    return [reasonText(whyInconclusive, found), ...(holds ? [`though there is ${bounded}`] : [])];
+  }
+  if (headline === "mixed")
+    return [
+      `as ${lostReliability.length > 0 ? nameList(lostReliability, 3) : "some task"} fell at face value`,
+    ];
+  if (headline !== "unchanged") return [];
+  const nonePassed = [meanRate, ...repeats.map((run) => run.meanRate)].every(
+    ({ base, candidate }) => base.high + candidate.high === 0,
   );
-  if (!significant || [verdict, ...repeats.map((run) => run.verdict)].includes(null))
-    return `pending a review of ${count(open, "undetermined attempt")}`;
-  return repeats.some((run) => run.verdict !== verdict)
-    ? "as the runs disagree"
-    : "as the test and the verdict point different ways";
+  return isWithinBand(rateDifference.interval)
+    ? [
+        `with ${significant ? "more than chance between them but " : ""}${bounded}`,
+        ...(nonePassed ? ["though no attempt passed in either arm"] : []),
+      ]
+    : [`in that the difference is more than chance but was measured within ${100 * BAND} points`];
 }
 
-export function settlingText({ attemptsPerTask, difference, asSeen }: Settling): string {
+function reasonText(doubt: Doubt, { armsTested, adjustedPValue }: Findings): string {
+  const reasons: Record<Doubt, string> = {
+    review: "pending a review of the undetermined attempts",
+    contamination: "as a finding would rest on contaminated attempts",
+    voids: "as the finding does not hold if the voids were failures",
+    runs_disagree: "as the runs disagree",
+    test_disagrees: "as the test and the rates do not agree",
+    several_arms: `as with ${armsTested} arms tested it may be chance (adjusted ${pText(adjustedPValue)})`,
+    unfinished: "so far",
+    all_passed: "as every attempt passed in both arms",
+    all_failed: "as no attempt passed in either arm",
+    chance: "as these attempts cannot tell the arms apart",
+  };
+  return reasons[doubt];
+}
+
+function settlingText({ attemptsPerTask, difference, asSeen }: Settling): string {
   const roughly = attemptsPerTask < 20 ? attemptsPerTask : Number(attemptsPerTask.toPrecision(2));
-  const aim = asSeen
-    ? "settle it"
-    : `find a difference of ${Math.round(100 * difference)} points from the rates seen`;
-  return `roughly ${grouped(roughly)} attempts a task in each arm would ${aim}`;
+  const size = `${asSeen ? "a true difference of" : "a difference as small as"} ${Math.round(100 * difference)} points`;
+  return `finding ${size} would take a new run of roughly ${grouped(roughly)} attempts a task in each arm`;
 }
 
-function costClause(tokens: Contrast | null): string {
-  if (!tokens) return "cost is unknown, as tokens were not counted in both arms";
-  const { estimate, interval, significant, pValue, n, missing } = tokens;
-  const figures = [
-    `${changeText(estimate.low)} tokens`,
-    interval && `95% interval ${rangeText(interval, changeText)}`,
-    pText(pValue),
-    missing > 0 && `from only ${grouped(n)} of ${grouped(n + missing)} attempts`,
-  ];
-  const finding = significant
-    ? `cost was ${estimate.low > 1 ? "higher" : "lower"}`
-    : "no difference in cost was shown";
-  return `${finding} (${figures.filter(Boolean).join(", ")})`;
+/** All the tokens over the passes: "1,200", "900 to 1,200" or "at least 900". Null with no count, or no pass. */
+export function perSuccessText({ tokens, exact, passes, undetermined }: Spending): string | null {
+  if (tokens === null || passes === 0) return null;
+  const range = { low: tokens / (passes + undetermined), high: tokens / passes };
+  return exact
+    ? rangeText(range, (amount) => grouped(Math.round(amount)))
+    : `at least ${grouped(Math.floor(range.low))}`;
 }
 
-function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): string {
+function spentText(spending: Spending): string {
+  const { tokens, exact, undetermined } = spending;
+  const each = perSuccessText(spending);
+  if (each) return `${each} tokens for each success`;
+  const none = undetermined > 0 ? "no confirmed success" : "no success";
+  return `${exact ? "" : "at least "}${count(tokens ?? 0, "token")} with ${none}`;
+}
+
+function costClause({ base, candidate, cost, tokens: typical, whyInconclusive }: Findings): string {
+  if (cost.base.tokens === null && cost.candidate.tokens === null) return "tokens were not counted";
+  if (cost.base.tokens === null)
+    return `${candidate} spent ${spentText(cost.candidate)}, and ${base} has no count`;
+  if (cost.candidate.tokens === null)
+    return `${base} spent ${spentText(cost.base)}, and ${candidate} has no count`;
+  const spent = `${candidate} spent ${spentText(cost.candidate)}, and ${base} ${spentText(cost.base)}`;
+  // Voids that could undo the pass rates could undo the cost of a success too.
+  if (whyInconclusive === "voids") return spent;
+  const each = ({ tokens, passes }: Spending): number => (tokens ?? 0) / passes;
+  const ratio = each(cost.candidate) / each(cost.base);
+  const compared =
+    cost.pValue === null || !Number.isFinite(ratio) || changeText(ratio) === "0%"
+      ? ""
+      : ` (${changeText(ratio)}, ${isSignificant(cost.pValue) ? pText(cost.pValue) : "which may be chance"})`;
+  // A typical attempt hides runaway ones, so it comes only after the whole bill, and only where that is known.
+  const change = typical?.significant && typical.missing === 0 ? pointOf(typical.estimate) : null;
+  if (change === null || changeText(change) === "0%") return spent + compared;
+  const link = cost.pValue !== null && change > 1 !== ratio > 1 ? "though" : "and";
+  return `${spent}${compared}, ${link} a typical attempt in ${candidate} took ${changeText(change).slice(1)} ${change > 1 ? "more" : "fewer"}`;
+}
+
+/** That an arm read the same docs as its base is no news, unless it did not. */
+function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): string | null {
   const share = `${grouped(used)} of ${count(trials, "trial")}`;
+  if (!added) return used < trials ? `${arm} read the docs in ${share}` : null;
   if (surfaces.length === 1) return `${arm} used ${surfaces[0]?.surface} in ${share}`;
   const each = surfaces.map((surface) => `${surface.surface} ${grouped(surface.used)}`).join(", ");
-  return `${arm} used ${added ? "an added surface" : "the docs"} in ${share} (${each})`;
+  return `${arm} used an added surface in ${share} (${each})`;
 }
 
 /** For an arm with nothing to be compared with. */
 export function loneSentence(arm: ArmReport, caveats: readonly string[]): string {
-  const { name, k, passHatKRange, scored, passes, undetermined, voids, uptake } = arm;
-  const headline = passHatKRange[k];
-  if (!headline) return `${name}: nothing was scored${voids > 0 ? `, with ${count(voids, "void")}` : ""}.`;
+  const { name, k, passHatKRange, rateInterval, scored, passes, voids, uptake, spending, tasks } = arm;
+  const reliability = passHatKRange[k];
+  if (!reliability || !rateInterval)
+    return `${name}: nothing was scored${voids > 0 ? `, with ${count(voids, "void")}` : ""}.`;
   const on = uptake?.surfaces.filter(({ offered }) => offered > 0) ?? [];
-  const short = arm.tasks.filter((task) => task.scored < k).length;
+  const short = tasks.filter((task) => task.scored < k).length;
+  const rate = tasks.length > 1 ? "the mean rate" : "the rate";
   const clauses = [
-    `${name}: pass^${k} is ${rangeText(headline, percent)}, with ${grouped(passes)} of ${count(scored, "attempt")} passed${undetermined > 0 ? ` and ${grouped(undetermined)} undetermined` : ""}`,
+    `${name}: ${shareText(passes, arm.undetermined, count(scored, "attempt"))} passed (95% interval for ${rate} ${rangeText(rateInterval)})${k > 1 ? `, and pass^${k} is ${rangeText(reliability, percent)}` : ""}`,
     short > 0 && `pass^${k} leaves out ${count(short, "task")} with fewer attempts`,
-    arm.tokensPerSuccess !== null && `a success took ${count(Math.round(arm.tokensPerSuccess), "token")}`,
+    spending.tokens !== null && `it spent ${spentText(spending)}`,
     uptake &&
       on.length > 0 &&
       `of ${count(uptake.trials, "trial")}, ${on.map(({ surface, used }) => `${grouped(used)} used ${surface}`).join(", ")}`,

@@ -63,12 +63,13 @@ export function merged(found: readonly Found[]): Group {
   const confinement = experiments.every(({ inputs }) => inputs.confinement !== "none")
     ? whole.inputs.confinement
     : "none";
+  const allow = experiments.every(({ inputs }) => inputs.allow) ? whole.inputs.allow : undefined;
   return {
     path: nameList([...new Set(found.map(({ path }) => path))], 3),
     identity: Array.from(byIndex.values(), ({ identity }) => identity).join(" "),
     experiment: {
       ...whole,
-      inputs: { ...whole.inputs, confinement },
+      inputs: { ...whole.inputs, confinement, allow },
       createdAt: Math.min(...experiments.map(({ createdAt }) => createdAt)),
       warnings: [...new Set(experiments.flatMap(({ warnings }) => warnings))],
     },
@@ -105,5 +106,5 @@ function portable(inputs: Inputs): Inputs {
       line?.replaceAll(new RegExp(`[^\\s'"]*/(?=${RegExp.escape(name)}(?![^\\s'";]))`, "g"), ""),
     asText(inputs.agent.command),
   );
-  return { ...inputs, agent: { ...inputs.agent, command }, confinement: "none" };
+  return { ...inputs, agent: { ...inputs.agent, command }, confinement: "none", allow: inputs.allow ?? [] };
 }

@@ -1,16 +1,17 @@
 import type { AttemptStatus } from "../../formats/attempt.ts";
+import type { Spending } from "../../formats/comparison.ts";
 import type { Range } from "../../formats/figures.ts";
 import { count } from "../../formats/plural.ts";
 import { sumOf } from "../statistics/sum.ts";
 import { atBest, atWorst, type Tally } from "../statistics/tally.ts";
 import type { Judged } from "./judge.ts";
-import { tokensOf } from "./measures.ts";
+import { leastTokensOf, tokensOf } from "./measures.ts";
 
 export function scoredOf(attempts: readonly Judged[]): Judged[] {
   return attempts.filter(({ status }) => status !== "void");
 }
 
-export function countOf(attempts: readonly Judged[], wanted: AttemptStatus): number {
+export function countOf(attempts: readonly Pick<Judged, "status">[], wanted: AttemptStatus): number {
   return attempts.filter(({ status }) => status === wanted).length;
 }
 
@@ -24,7 +25,7 @@ export function byTask(attempts: readonly Judged[]): Map<string, Judged[]> {
   return new Map(keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ entry }) => entry));
 }
 
-export function tallyOf(attempts: readonly Judged[]): Tally {
+export function tallyOf(attempts: readonly Pick<Judged, "status">[]): Tally {
   return {
     passes: countOf(attempts, "pass"),
     undetermined: countOf(attempts, "undetermined"),
@@ -35,6 +36,13 @@ export function tallyOf(attempts: readonly Judged[]): Tally {
 /** A figure with every undetermined attempt failed, and with every one passed. */
 export function rangeOf(tasks: readonly Tally[], figure: (decided: Tally[]) => number): Range {
   return { low: figure(tasks.map(atWorst)), high: figure(tasks.map(atBest)) };
+}
+
+export function spendingOf(scored: readonly Judged[]): Spending {
+  const { passes, undetermined } = tallyOf(scored);
+  const counts = scored.flatMap((attempt) => leastTokensOf(attempt) ?? []);
+  const exact = scored.every((attempt) => tokensOf(attempt) !== null);
+  return { tokens: counts.length > 0 ? Math.sumPrecise(counts) : null, exact, passes, undetermined };
 }
 
 /** All scored attempts' tokens over the passes, or why that is not known. */

@@ -23,7 +23,5 @@ export function trialWarnings(attempts: readonly Judged[]): string[] {
     ...new Set(attempts.flatMap((attempt) => (attempt.status === "void" ? [] : (of(attempt) ?? [])))),
   ];
   warnings.push(...accessWarnings(distinct(({ score }) => score?.row.access)));
-  if (distinct(({ row }) => row.confinement).length > 1)
-    warnings.push("Only some of the attempts were confined.");
   return warnings;
 }

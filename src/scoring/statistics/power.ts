@@ -3,12 +3,11 @@ import { percent } from "../../formats/shares.ts";
 import { exactTest } from "./exact-test.ts";
 import { isSignificant } from "./level.ts";
 import { drawPasses, seededRandom } from "./random.ts";
-import { attemptsToFind, type Rates } from "./sample-size.ts";
+import { attemptsToFind, type Rates, WANTED_POWER } from "./sample-size.ts";
 import type { Pair, Tally } from "./tally.ts";
 
 /** A difference is hardest to see around one half. */
 const CONTROL_RATE = 0.5;
-const WANTED = 0.8;
 const RUNS = 1000;
 /** Past this many attempts in an arm, a formula is as close as the simulation and far quicker. */
 const MOST_SIMULATED = 100;
@@ -24,12 +23,12 @@ export interface Power {
   text: string;
 }
 
-/** What size of effect `k` attempts at each of `tasks` tasks, in each of two arms, can find with the exact test. */
-export function powerOf(tasks: number, k: number): Power {
-  const size = `With ${count(tasks, "task")} × ${count(k, "attempt")} in each arm,`;
-  if (!canBeSignificant(tasks, k)) {
+/** What size of effect `k` attempts at each of `tasks` tasks, in each arm, can find when `tests` arms are tested against a control. */
+export function powerOf(tasks: number, k: number, tests = 1): Power {
+  const size = `With ${count(tasks, "task")} × ${count(k, "attempt")} in each arm,${tests > 1 ? ` and ${tests} arms to test against the control,` : ""}`;
+  if (!canBeSignificant(tasks, k, tests)) {
     let enough = k + 1;
-    while (tasks > 0 && !canBeSignificant(tasks, enough)) enough++;
+    while (tasks > 0 && !canBeSignificant(tasks, enough, tests)) enough++;
     const text = `${size} no difference in pass rate can be significant, not even all passes against all fails. That takes at least ${count(enough, "attempt")} a task.`;
     return {
       canBeSignificant: false,
@@ -39,8 +38,8 @@ export function powerOf(tasks: number, k: number): Power {
       text,
     };
   }
-  const { findableRate, chanceOfFinding } = smallestEffect(tasks, k);
-  const needed = attemptsToFind(everyTask(tasks, 0.9));
+  const { findableRate, chanceOfFinding } = smallestEffect(tasks, k, tests);
+  const needed = attemptsToFind(everyTask(tasks, 0.9), tests);
   const text =
     findableRate === null
       ? `${size} even a pass rate of 100% against 50% is found only about ${percent(chanceOfFinding)} of the time. Finding 90% against 50% four times in five takes about ${count(needed, "attempt")} a task.`
@@ -49,13 +48,13 @@ export function powerOf(tasks: number, k: number): Power {
 }
 
 /** The share of seeded experiments that the exact test calls significant. */
-export function simulatedPower(tasks: readonly Rates[], k: number, runs: number = RUNS): number {
+export function simulatedPower(tasks: readonly Rates[], k: number, runs: number = RUNS, tests = 1): number {
   const random = seededRandom();
   const draw = (rate: number): Tally => ({ passes: drawPasses(random, k, rate), undetermined: 0, scored: k });
   let found = 0;
   for (let run = 0; run < runs; run++) {
     const pairs = tasks.map(([base, candidate]) => ({ base: draw(base), candidate: draw(candidate) }));
-    if (isSignificant(exactTest(pairs).pValue)) found++;
+    if (isSignificant(tests * exactTest(pairs).pValue)) found++;
   }
   return found / runs;
 }
@@ -64,26 +63,30 @@ function everyTask(tasks: number, rate: number): Rates[] {
   return Array.from({ length: tasks }, () => [CONTROL_RATE, rate]);
 }
 
-function canBeSignificant(tasks: number, k: number): boolean {
+function canBeSignificant(tasks: number, k: number, tests: number): boolean {
   if (tasks * k > MOST_SIMULATED) return true;
   const all = (passes: number): Tally => ({ passes, undetermined: 0, scored: k });
   const pairs = Array.from({ length: tasks }, (): Pair => ({ base: all(0), candidate: all(k) }));
-  return isSignificant(exactTest(pairs).pValue);
+  return isSignificant(tests * exactTest(pairs).pValue);
 }
 
 /** Bisects whole percentages. */
-function smallestEffect(tasks: number, k: number): Pick<Power, "findableRate" | "chanceOfFinding"> {
+function smallestEffect(
+  tasks: number,
+  k: number,
+  tests: number,
+): Pick<Power, "findableRate" | "chanceOfFinding"> {
   const chanceAt = (points: number): number => {
     const rates = everyTask(tasks, points / 100);
-    if (tasks * k <= MOST_SIMULATED) return simulatedPower(rates, k);
-    return attemptsToFind(rates) <= k ? WANTED : 0;
+    if (tasks * k <= MOST_SIMULATED) return simulatedPower(rates, k, RUNS, tests);
+    return attemptsToFind(rates, tests) <= k ? WANTED_POWER : 0;
   };
   let [missed, found, chanceOfFinding] = [100 * CONTROL_RATE, 100, chanceAt(100)];
-  if (chanceOfFinding < WANTED) return { findableRate: null, chanceOfFinding };
+  if (chanceOfFinding < WANTED_POWER) return { findableRate: null, chanceOfFinding };
   while (found - missed > 1) {
     const middle = Math.floor((missed + found) / 2);
     const chance = chanceAt(middle);
-    if (chance < WANTED) missed = middle;
+    if (chance < WANTED_POWER) missed = middle;
     else [found, chanceOfFinding] = [middle, chance];
   }
   return { findableRate: found / 100, chanceOfFinding };

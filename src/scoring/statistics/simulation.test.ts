@@ -75,6 +75,10 @@ test("a dry run says when nothing can be significant, and else what can be found
     text: expect.stringContaining("at least 4 attempts"),
   });
   expect([powerOf(5, 1).canBeSignificant, powerOf(6, 1).canBeSignificant]).toEqual([false, true]);
+  expect(powerOf(1, 4, 3)).toMatchObject({
+    canBeSignificant: false,
+    text: expect.stringContaining("at least 5"),
+  });
   expect(powerOf(1, 5)).toMatchObject({ findableRate: null, chanceOfFinding: expect.closeTo(6 / 32, 1) });
   for (const [amount, k] of [
     [6, 10],

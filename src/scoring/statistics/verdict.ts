@@ -1,8 +1,9 @@
-import type { VerdictWord } from "../../formats/comparison.ts";
+import type { RunVerdict, VerdictWord } from "../../formats/comparison.ts";
+import type { Range } from "../../formats/figures.ts";
 import { ROUNDING } from "./level.ts";
-import { taskPassHatK } from "./pass-hat-k.ts";
+import { taskPassHatK, usualK } from "./pass-hat-k.ts";
 import { meanOf } from "./sum.ts";
-import { type Pair, rateOf } from "./tally.ts";
+import { bestCase, type Pair, rateOf, worstCase } from "./tally.ts";
 
 export const BAND = 0.05;
 
@@ -14,6 +15,15 @@ const rateChange = ({ base, candidate }: Pair): number => rateOf(candidate) - ra
 const passHatKChange = ({ base, candidate }: Pair, k: number): number =>
   taskPassHatK(candidate, k) - taskPassHatK(base, k);
 
+export function isWithinBand({ low, high }: Range): boolean {
+  return !fell(low) && !rose(high);
+}
+
+/** The k at which two arms' pass^k are compared. */
+export function sharedK(pairs: readonly Pair[]): number {
+  return usualK(pairs.map(({ base, candidate }) => Math.min(base.scored, candidate.scored)));
+}
+
 /** A task counts towards pass^k in both arms or in neither. */
 export function hasK({ base, candidate }: Pair, k: number): boolean {
   return Math.min(base.scored, candidate.scored) >= k;
@@ -21,6 +31,15 @@ export function hasK({ base, candidate }: Pair, k: number): boolean {
 
 export function lostReliability(pair: Pair, k: number): boolean {
   return fell(rateChange(pair)) || (hasK(pair, k) && fell(passHatKChange(pair, k)));
+}
+
+/**
+ * Each rule of the verdict only gains from a candidate's pass and only loses from the base's, so where the worst and
+ * the best case agree, so does every case between them.
+ */
+export function verdictRange(pairs: readonly Pair[]): RunVerdict["verdictRange"] {
+  const k = sharedK(pairs);
+  return { worst: verdictOf(pairs.map(worstCase), k), best: verdictOf(pairs.map(bestCase), k) };
 }
 
 /** For tasks with no undetermined attempt, of which at least one has k attempts in both arms. */
