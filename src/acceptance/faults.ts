@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module";
 import { environmentError, type PdeskError } from "../formats/error.ts";
 
 const RUNTIMES =
@@ -8,8 +9,14 @@ interface Sign {
   pattern: RegExp;
   /** Where it counts only in a step that downloads: elsewhere the app may say it of its own connections. */
   whileFetching?: boolean;
+  /** Given what the pattern's first group took. */
+  holds?(name: string): boolean;
 }
 
+/**
+ * An app can print any of these, and can bring most of them on, so they prove nothing and void nothing. They only
+ * keep a command that failed from counting against the app.
+ */
 const SIGNS: Sign[] = [
   {
     code: "no_runtime",
@@ -25,8 +32,10 @@ const SIGNS: Sign[] = [
   {
     code: "old_runtime",
     pattern:
-      /node: bad option|ERR_UNKNOWN_BUILTIN_MODULE|No such built-in module|Unknown file extension "\.m?ts"|npm (error|ERR!) code EBADENGINE|requires Node\.js version|requires a different Python|requires go >=|requires rustc \d|release version \d+ not supported|invalid (target|source) release|UnsupportedClassVersionError/,
+      /node: bad option: --(experimental-(strip-types|transform-types|sqlite|require-module)|env-file|watch|run\b)|Unknown file extension "\.m?ts"|npm (error|ERR!) code EBADENGINE|requires Node\.js version|requires a different Python|requires go >=|requires rustc \d|release version \d+ not supported|invalid (target|source) release|UnsupportedClassVersionError/,
   },
+  // A module that pdesk's own runtime does not know either is made up.
+  { code: "old_runtime", pattern: /No such built-in module: (\S+)/, holds: isBuiltin },
   {
     code: "no_registry",
     pattern:
@@ -42,15 +51,18 @@ const SIGNS: Sign[] = [
 ];
 
 const FAULTS: Record<string, [problem: string, remedy: string]> = {
-  no_runtime: ["needs a program that this machine lacks or cannot run", "Install it and check again."],
-  old_runtime: ["needs a newer runtime than this machine's", "Put a newer one first on the PATH."],
+  no_runtime: ["may need a program that this machine lacks or cannot run", "Install it and check again."],
+  old_runtime: ["may need a newer runtime than this machine's", "Put a newer one first on the PATH."],
   no_registry: ["could not get its packages", "Check the network, and the registry and proxy settings."],
   disk_full: ["ran out of disk space", "Free some and check again."],
 };
 
-/** The fault of the machine or the network that a line of output shows, should its command go on to fail. */
+/** The fault of the machine or the network that a line of output suggests, should its command go on to fail. */
 export function faultIn(line: string, fetching: boolean): PdeskError | undefined {
-  const sign = SIGNS.find(({ pattern, whileFetching }) => (fetching || !whileFetching) && pattern.test(line));
+  const sign = SIGNS.find(({ pattern, whileFetching, holds }) => {
+    const match = (fetching || !whileFetching) && pattern.exec(line);
+    return match && (holds?.(match[1] ?? "") ?? true);
+  });
   const fault = sign && FAULTS[sign.code];
   if (!fault) return undefined;
   const problem = `The app ${fault[0]}, so it was not judged: "${line.trim().slice(0, 240)}".`;

@@ -1,8 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Step } from "../formats/check.ts";
 import { environmentError } from "../formats/error.ts";
 import { type Place, runTask, shownCommand } from "./app-process.ts";
 import { isTimeout, within } from "./bounded.ts";
 import type { Task } from "./plan/plan.ts";
+
+/** The code of a failed install that is no sign of an outage. */
+export const OWN_REGISTRY = "own_registry";
 
 export interface StepOptions {
   placeFor(task: Task): Place;
@@ -15,7 +20,7 @@ function skipped(name: Step["name"], observed: string): Step {
   return { name, status: "skipped", command: null, observed, ms: 0, output: [] };
 }
 
-/** Runs commands that come to an end. One that fails is a result, unless the machine is at fault: that is thrown. */
+/** Runs commands that come to an end. One that fails is a result, unless the machine may be at fault: that is thrown. */
 export async function runStep(
   name: Step["name"],
   tasks: readonly Task[],
@@ -46,7 +51,8 @@ async function runToEnd(name: Step["name"], task: Task, options: StepOptions): P
   const { placeFor, limitMs, signal, onProgress } = options;
   const command = shownCommand(task);
   onProgress(`${name}: ${command}`);
-  const running = runTask(task, placeFor(task));
+  const place = placeFor(task);
+  const running = runTask(task, place);
   const code = await within(limitMs, running.exited, signal)
     .catch((error: unknown) => (isTimeout(error) ? undefined : Promise.reject(error)))
     .finally(() => running[Symbol.asyncDispose]());
@@ -56,6 +62,10 @@ async function runToEnd(name: Step["name"], task: Task, options: StepOptions): P
   const late = `did not end within ${limitMs / 1000} s`;
   // The app's own test decides nothing, so whatever stops it must not stop the checks.
   const fault = name === "test" ? undefined : running.fault();
+  if (fault?.code === "no_registry" && existsSync(join(place.folder, task.cwd, ".npmrc"))) {
+    const problem = `${fault.message} Its own .npmrc may be the cause.`;
+    throw environmentError(OWN_REGISTRY, problem, "Check that file, and then the network.");
+  }
   if (fault) throw fault;
   if (code === undefined && task.fetches) {
     const problem = `\`${command}\` ${late}, so the app was not judged.`;

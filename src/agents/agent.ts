@@ -1,3 +1,4 @@
+import type { Fault } from "../formats/fault.ts";
 import type { Tokens } from "../formats/transcript.ts";
 import type { Confinement, Enclosure } from "../process/confinement.ts";
 
@@ -30,7 +31,7 @@ export interface Assignment {
    * PDESK_SEARCH_MCP_URL. The agent's own web search and fetch are then off, and a way round them is contamination.
    */
   searchMcpUrl?: string;
-  /** Settles, with the reason, if those tools stop working. The agent is then stopped, and its run is void. */
+  /** Settles, with the reason, if those tools stop working. The agent is then stopped. */
   searchFailed?: Promise<string>;
   /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
   sandboxUrl?: string;
@@ -48,8 +49,8 @@ export interface Assignment {
 
 /** Every process of the run has ended, and the user's credentials are gone from the workspace and the record. */
 export interface AgentRun {
-  /** A fault of the gateway or of pdesk ended it. `kind` is the same for faults with the same likely cause. */
-  fault?: { kind: string; reason: string; remedy: string };
+  /** What ended it, unless that was the agent itself or its time limit. */
+  fault?: Fault;
   timedOut: boolean;
   claim: "done" | "failed" | null;
   /** Its last message, masked. For a command that prints no known agent's records: its stdout, less any lines of JSON. */

@@ -1,11 +1,13 @@
-import { type FaultKind, kindOf } from "./faults.ts";
-import type { Progress } from "./progress.ts";
+import { type FaultKind, kindOfStatusIn } from "./faults.ts";
+import type { Progress, Trouble } from "./progress.ts";
 
-/** A request that fails just as time runs out did not end the run. A stall this long, or this stubborn, did. */
+/** A request that fails just as time runs out did not end the run. A stall this long, or this stubborn, may have. */
 const STALL_SHARE = 0.1;
 export const STALL_RETRIES = 3;
 
 const LONGEST_STALL_MS = 5 * 60_000;
+/** Some gateways answer a conversation that has outgrown the model with a 500. */
+const OUTGROWN = /context[ _](window|length)|too long/i;
 
 /** Codex waits for a lost network without end, which would cost each trial its whole time limit. */
 export function isStuck({ retrying }: Progress): boolean {
@@ -25,23 +27,32 @@ export interface Ending {
   lastLines: readonly string[];
 }
 
+type Found = { kind: FaultKind; text?: string };
+
 /** The fault that ended a run, if one did. Whatever went wrong earlier and was got over does not count. */
-export function endingFault(ending: Ending): { kind: FaultKind; text?: string } | undefined {
+export function endingFault(ending: Ending): Found | undefined {
   const { progress, timedOut, lastLines } = ending;
-  const { result, modelSpoke, mcpFailure } = progress;
+  const { result, retrying, modelSpoke, mcpFailure, isOpaque } = progress;
   if (mcpFailure) return mcpFailure;
   if (result && !result.error) return undefined;
-  const trouble = result?.error ?? stall(ending);
-  const kind = trouble && kindOf(trouble.text, trouble.kind);
-  if (kind) return { kind, text: trouble.text };
-  if (modelSpoke) return undefined;
-  if (trouble) return { kind: "refused", text: trouble.text };
-  return timedOut ? { kind: "silent" } : { kind: "start", text: lastLines.join(" ") };
+  const trouble = result?.error ?? retrying;
+  if (!trouble) {
+    if (modelSpoke) return undefined;
+    if (!timedOut) return { kind: "start", text: lastLines.join(" ") };
+    return { kind: isOpaque ? "mute" : "silent" };
+  }
+
+  const { text } = trouble;
+  const kind = kindOf(trouble);
+  if (!modelSpoke) return { kind: kind === "own" || kind === "unexplained" ? "refused" : kind, text };
+  if (kind === "own") return undefined;
+  if (result || !retrying || !timedOut) return { kind, text };
+  // The agent had the rest of its time, so only a stall that took most of it is sure to be what ended the run.
+  const share = (ending.endedAt - retrying.since) / ending.timeoutMs;
+  if (share > 0.5) return { kind, text };
+  return share >= STALL_SHARE || retrying.count >= STALL_RETRIES ? { kind: "stalled", text } : undefined;
 }
 
-function stall({ progress, timedOut, timeoutMs, endedAt }: Ending): Progress["retrying"] {
-  const { retrying, modelSpoke } = progress;
-  if (!retrying || !timedOut || !modelSpoke) return retrying;
-  const isLong = endedAt - retrying.since >= timeoutMs * STALL_SHARE;
-  return isLong || retrying.count >= STALL_RETRIES ? retrying : undefined;
+function kindOf({ text, kind = kindOfStatusIn(text) ?? "unexplained" }: Trouble): FaultKind | "own" {
+  return kind === "server" && OUTGROWN.test(text) ? "unexplained" : kind;
 }

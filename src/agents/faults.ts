@@ -1,11 +1,13 @@
+import type { Fault } from "../formats/fault.ts";
 import { maskKeys } from "../secrets/mask.ts";
-import type { AgentRun } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 
-export type Fault = NonNullable<AgentRun["fault"]>;
+export type { Fault };
 
 const TAKES_MCP = "Check that it takes an MCP server over HTTP and may call its tools.";
-const FAULTS = {
+
+/** The model's API ended the run for a reason of its own, or the run ended before any work. */
+const OUTSIDE = {
   quota: [
     "was refused for a rate limit or quota",
     "Wait for the limit to lift, add credit, or lower --jobs.",
@@ -26,35 +28,31 @@ const FAULTS = {
     "Check that it starts with a new HOME. --env passes it a variable.",
   ],
   declared: ["reported a fault of its environment", "See what it printed, in the trial's folder."],
+} as const;
+
+/** The work may have brought these on. */
+const UNKNOWN = {
+  unexplained: [
+    "ended on an error that its work may have caused",
+    "See what it printed, in the trial's folder.",
+  ],
+  stalled: ["ran out of time while requests to its model were failing", "Check the gateway."],
+  mute: [
+    "ran out of time with nothing printed or written",
+    "Check that it reaches its model, or allow more time.",
+  ],
+  lostMcp: ["lost the Docs MCP", TAKES_MCP],
+  lostSearchMcp: ["lost pdesk's search tools", TAKES_MCP],
   pdesk: ["could not be run or recorded", "Check the disk and the temp folder."],
 } as const;
+
+const FAULTS = { ...OUTSIDE, ...UNKNOWN };
 
 export type FaultKind = keyof typeof FAULTS;
 
 const STATUS = /(?:status(?: code)?|error(?: code)?|http(?:\/[\d.]+)?|"code")"?[:= ]+\(?([45]\d\d)\b/i;
-/** The task's own doing, whatever status a gateway gives it. */
-const OUTGROWN =
-  /prompt is too long|context[ _](window|length)|maximum context|max(imum)?[ _](output[ _])?(tokens|turns)|usage policy|content[ _](filter|policy)/i;
-const WORDS: [FaultKind, RegExp][] = [
-  [
-    "quota",
-    /rate[ _-]?limit|quota|too many requests|(usage|session|weekly|spend(ing)?) limit|hit your .{0,20}limit|credit balance|(out of|insufficient) (credits?|funds|balance)|billing|resource[ _]exhausted/i,
-  ],
-  [
-    "auth",
-    /authenticat|unauthori[sz]ed|forbidden|api[ _-]?key|not logged in|\/login|(log|sign) ?in again|(access|refresh|oauth) token|environment variable/i,
-  ],
-  [
-    "server",
-    /overloaded|(internal )?server[ _]error|bad gateway|unavailable|gateway time|high demand|at capacity/i,
-  ],
-  [
-    "connection",
-    /ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|connection[ _]?(error|refused|reset|closed|failed|lost)|unable to connect|error sending request|stream (disconnected|closed|idle)|request timed out|fetch failed|socket|certificate|waiting for network/i,
-  ],
-  ["model", /model.{0,80}(not[ _]found|not (exist|supported))|issue with the selected model/i],
-];
 
+/** The HTTP statuses that no request brings on itself. A 400 may be either a spent account or a bad request. */
 export function kindOfStatus(status: unknown): FaultKind | undefined {
   if (typeof status !== "number") return undefined;
   if (status >= 500 && status < 600) return "server";
@@ -69,12 +67,9 @@ export function kindOfStatus(status: unknown): FaultKind | undefined {
   return kinds[status];
 }
 
-/** The fault that an agent's own error message speaks of. Undefined if the agent brought it on itself. */
-export function kindOf(text: string, known?: FaultKind): FaultKind | undefined {
-  const byStatus = known ?? kindOfStatus(Number(STATUS.exec(text)?.[1]));
-  // A rate limit may well mention a maximum of tokens.
-  if (byStatus !== "quota" && OUTGROWN.test(text)) return undefined;
-  return byStatus ?? WORDS.find(([, words]) => words.test(text))?.[0];
+/** For an agent that gives the status only within the text of its own error result. */
+export function kindOfStatusIn(text: string): FaultKind | undefined {
+  return kindOfStatus(Number(STATUS.exec(text)?.[1]));
 }
 
 export function faultOf(driver: Pick<Driver, "name" | "loginRemedy">, kind: FaultKind, detail = ""): Fault {
@@ -85,5 +80,11 @@ export function faultOf(driver: Pick<Driver, "name" | "loginRemedy">, kind: Faul
     .replace(/[.\s]+$/, "")
     .trim()
     .toWellFormed();
-  return { kind, reason: `${driver.name} ${what}${quoted && `: ${quoted}`}.`, remedy };
+  return {
+    kind,
+    cause: kind in OUTSIDE ? "outside" : "unknown",
+    changedTask: kind === "lostMcp" || kind === "lostSearchMcp",
+    reason: `${driver.name} ${what}${quoted && `: ${quoted}`}.`,
+    remedy,
+  };
 }

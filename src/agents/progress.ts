@@ -4,8 +4,8 @@ import type { McpServer } from "./mcp-servers.ts";
 /** An error as the agent itself reported it. What its commands print never becomes one. */
 export interface Trouble {
   text: string;
-  /** Where the agent gave more than words. */
-  kind?: FaultKind;
+  /** Where the agent gave more than words. `own` is its own doing: a full context, a limit of turns, a refusal. */
+  kind?: FaultKind | "own";
 }
 
 /** What an agent left running at its result, and will take up again when that ends. A job may be a server. */
@@ -14,13 +14,15 @@ type Unfinished = "subagent" | "job";
 /** What a run has shown of itself so far. */
 export class Progress {
   modelSpoke = false;
+  /** A command that prints no known records may be at work without showing it. */
+  isOpaque = false;
   /** The agent's last message to the user. */
   lastWords = "";
   /** The failed requests since the model last spoke. */
   retrying?: Trouble & { since: number; count: number };
   /** Set from the agent's result until it takes up work again. */
   result?: { error?: Trouble; awaits?: Unfinished };
-  mcpFailure?: Required<Trouble>;
+  mcpFailure?: { kind: FaultKind; text: string };
   onChange = (): void => {};
 
   spoke(): void {
@@ -47,7 +49,9 @@ export class Progress {
   }
 
   lostMcp(server: McpServer["name"], how: string): void {
-    this.mcpFailure ??= { kind: server === "docs" ? "mcp" : "searchMcp", text: how };
+    const [before, after] =
+      server === "docs" ? (["mcp", "lostMcp"] as const) : (["searchMcp", "lostSearchMcp"] as const);
+    this.mcpFailure ??= { kind: this.modelSpoke ? after : before, text: how };
     this.onChange();
   }
 }

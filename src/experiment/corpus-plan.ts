@@ -54,7 +54,10 @@ async function corpusTrial(
   const seeded = await seedWorkspace(task, workspace);
   return runRounds(setting, {
     timeoutMs,
-    stage: (work) => work(promptOf(task), { taskText: JSON.stringify(task) }),
+    async stage(work) {
+      await work(promptOf(task), { taskText: JSON.stringify(task) });
+      return [];
+    },
     async judge() {
       const { submission, key, flags: unsealed } = await sealWorkspace(folder, workspace, now);
       const { status, checks, flags } = await judgeTask(task, workspace, seeded, { confinement, signal });

@@ -1,6 +1,9 @@
+import { OWN_REGISTRY } from "../acceptance/run-step.ts";
+import { sealNames } from "../evidence/seals/ledger.ts";
 import { type AttemptCheck, NO_APP_CHECK } from "../formats/attempt.ts";
 import type { CheckResult } from "../formats/check.ts";
 import { EXIT, PdeskError } from "../formats/error.ts";
+import { faultFrom } from "../formats/fault.ts";
 import { checkApp } from "../scenarios/check.ts";
 import { type Build, evidenceGrader } from "../scenarios/custom/grading/grader.ts";
 import type { TrialSetting } from "./plan.ts";
@@ -25,8 +28,11 @@ export async function judgeApp(
   build?: Build,
 ): Promise<Judgement> {
   const { workspace, confinement, signal, now, onProgress } = setting;
+  const folder = `${setting.stem}.trial`;
+  const sealsBefore = sealNames(folder).length;
   const unjudged = async (reason: string): Promise<Judgement> => {
-    const { flags } = await sealWorkspace(`${setting.stem}.trial`, workspace, now);
+    const isSealed = sealNames(folder).length > sealsBefore;
+    const flags = isSealed ? [] : (await sealWorkspace(folder, workspace, now)).flags;
     const files = new Bun.Glob("**").scanSync({ cwd: workspace });
     // The built-in briefs need a server. On a user's own API, a page that calls it may be the whole app.
     const mayBeApp = (file: string): boolean =>
@@ -54,8 +60,12 @@ export async function judgeApp(
     };
     ({ result } = await checkApp({ ...request, confinement, signal, now, onProgress }));
   } catch (error) {
-    if (error instanceof PdeskError && error.exitCode === EXIT.usage) return unjudged(error.message);
-    throw error;
+    signal.throwIfAborted();
+    const fault = faultFrom(error, "unknown");
+    const judgement = await unjudged(fault.reason);
+    const isOfTheApp =
+      error instanceof PdeskError && (error.exitCode === EXIT.usage || error.code === OWN_REGISTRY);
+    return isOfTheApp || judgement.status === "fail" ? judgement : { ...judgement, fault };
   }
 
   const unused = assigned?.unused(workspace);

@@ -56,6 +56,7 @@ export interface TrialSetting extends Pick<RunRequest, "repairs" | "signal" | "n
   onProgress(text: string): void;
 }
 
+/** It has a remedy where a fault decided its status. */
 export type Outcome = Omit<Attempt, "task" | "arm" | "attempt"> & { remedy?: string };
 
 /** An experiment of one kind, checked and ready to run. */

@@ -2,9 +2,12 @@ import type { AgentRun, Assignment } from "../agents/agent.ts";
 import type { AttemptCheck } from "../formats/attempt.ts";
 import type { Verdict } from "../formats/check.ts";
 import { EXIT, PdeskError } from "../formats/error.ts";
+import { type Fault, faultFrom, statusOf } from "../formats/fault.ts";
+import { watchDisk } from "./disk-watch.ts";
 import { ownAttemptsIn } from "./own-attempts.ts";
 import type { Outcome, TrialSetting } from "./plan.ts";
 import { repairPrompt } from "./repair-prompt.ts";
+import { sealWorkspace } from "./seal-workspace.ts";
 
 const MOST_MASKED = 5;
 
@@ -14,6 +17,8 @@ export interface Judgement {
   flags?: string[];
   /** Why it is undetermined. */
   reason?: string;
+  /** What kept the checks from deciding. */
+  fault?: Fault;
 }
 
 /** Has the agent do one round of work. */
@@ -23,47 +28,63 @@ export interface Exercise {
   timeoutMs: number;
   /** Whether the four figures are wanted even with no repairs. */
   countsRounds?: boolean;
-  /** Sets the scene for one round, calls `work` once, and gives its run, with any fault that the scene had. */
-  stage(work: Work): Promise<AgentRun>;
-  /** Seals the workspace and judges it. Throws exit 3 where the machine is at fault. */
+  /** Sets the scene for one round and calls `work` once. Gives the faults that the scene had meanwhile. */
+  stage(work: Work): Promise<Fault[]>;
+  /** Seals the workspace and judges it. */
   judge(): Promise<Judgement>;
 }
 
 /** The agent's first try, then a repair for each failed judgement while repairs are left. */
 export async function runRounds(setting: TrialSetting, exercise: Exercise): Promise<Outcome> {
-  const { agent, workspace, stem, slot, signal, now, onProgress } = setting;
+  const { workspace, stem, signal, now, onProgress } = setting;
+  using disk = watchDisk();
   const runs: AgentRun[] = [];
-  const verdicts: Verdict[] = [];
-  let judgement: Judgement | undefined;
+  let firstPass: Verdict | undefined;
+  let failed: Judgement | undefined;
 
-  const work: Work = async (request, more) => {
-    const run = await agent.run({
-      prompt: judgement ? repairPrompt(request, judgement.checks) : request,
-      workspace,
-      record: `${stem}.trial/transcript/${runs.length + 1}`,
-      env: slot.arm.env,
-      timeoutMs: exercise.timeoutMs,
-      signal,
-      ...more,
+  for (;;) {
+    const full = disk.fault();
+    const { run, faults } = full
+      ? { faults: [full] }
+      : await workOnce(setting, exercise, runs.length + 1, failed);
+    if (run) runs.push(run);
+    // Where pdesk itself failed, the workspace may still hold secrets.
+    const isSafe = run?.mask !== undefined;
+    const isCutOff = faults.some(({ cause }) => cause === "outside");
+    const { fault: unchecked, ...judgement }: Partial<Judgement> =
+      isSafe && !isCutOff ? await judged(exercise, signal) : {};
+    const { status, fault } = statusOf({
+      faults: [...faults, disk.fault()].filter((each) => each !== undefined),
+      isRepair: failed !== undefined,
+      timedOut: run?.timedOut,
+      checked: unchecked ?? judgement.status,
     });
-    runs.push(run);
-    return run;
-  };
+    const why = fault && {
+      reason: failed && isCutOff ? `Its repair was cut off. ${fault.reason}` : fault.reason,
+      remedy: fault.remedy,
+    };
+    if (status === "void") return { status, ...spentIn(runs), ...why };
 
-  const ending = async (status: Verdict, more: Partial<Outcome>): Promise<Outcome> => {
-    const [firstPass = status] = verdicts;
+    firstPass ??= status;
+    if (status === "fail" && judgement.status === "fail" && runs.length <= setting.repairs) {
+      failed = { checks: [], ...judgement, status };
+      onProgress(`repair ${runs.length} of ${setting.repairs}`);
+      continue;
+    }
+    if (isSafe && isCutOff) judgement.flags = (await sealWorkspace(`${stem}.trial`, workspace, now)).flags;
     const masked = new Set(runs.flatMap(({ maskedFiles = [] }) => maskedFiles));
     const counted = exercise.countsRounds || setting.repairs > 0;
     return {
-      status,
-      ...spentIn(runs),
-      ...more,
+      ...{ ...judgement, status, ...spentIn(runs), ...why },
       flags: [
-        ...(more.flags ?? []),
+        ...(judgement.flags ?? []),
         ...[...masked]
           .slice(0, MOST_MASKED)
           .map((file) => `A secret was masked in ${file} before the checks.`),
       ],
+      confirmedMs: status === "pass" && runs[0] ? now() - runs[0].startedAt : null,
+      claim: run?.claim,
+      timedOut: run?.timedOut,
       repairs: counted
         ? {
             firstPass,
@@ -73,31 +94,58 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
           }
         : undefined,
     };
-  };
-  /** Only failed work reaches a repair, so replacing an attempt for a fault there would raise every rate. */
-  const cutOff = async (reason: string, remedy: string): Promise<Outcome> =>
-    judgement
-      ? ending("undetermined", { reason: `Its repair was cut off. ${reason}` })
-      : { status: "void", ...spentIn(runs), reason, remedy };
+  }
+}
 
-  for (;;) {
-    let run: AgentRun;
-    try {
-      run = await exercise.stage(work);
-      if (run.fault) return await cutOff(run.fault.reason, run.fault.remedy);
-      judgement = await exercise.judge();
-    } catch (error) {
-      signal.throwIfAborted();
-      if (!(error instanceof PdeskError) || error.exitCode !== EXIT.environment) throw error;
-      return cutOff(error.message, error.remedy);
-    }
-    const status = run.timedOut ? "fail" : judgement.status;
-    verdicts.push(status);
-    if (judgement.status !== "fail" || runs.length > setting.repairs) {
-      const confirmedMs = status === "pass" ? now() - (runs[0] ?? run).startedAt : null;
-      return ending(status, { ...judgement, status, confirmedMs, claim: run.claim, timedOut: run.timedOut });
-    }
-    onProgress(`repair ${runs.length} of ${setting.repairs}`);
+/** One round of work. There is no run where the scene could not be set. */
+async function workOnce(
+  setting: TrialSetting,
+  { stage, timeoutMs }: Exercise,
+  round: number,
+  failed: Judgement | undefined,
+): Promise<{ run?: AgentRun; faults: Fault[] }> {
+  const { agent, workspace, stem, slot, signal } = setting;
+  let run: AgentRun | undefined;
+  let hasBegun = false;
+  const work: Work = async (request, more) => {
+    hasBegun = true;
+    run = await agent.run({
+      prompt: failed ? repairPrompt(request, failed.checks) : request,
+      record: `${stem}.trial/transcript/${round}`,
+      env: slot.arm.env,
+      ...{ workspace, timeoutMs, signal, ...more },
+    });
+    return run;
+  };
+  const ofScene = await stage(work).catch((error: unknown) => {
+    signal.throwIfAborted();
+    // An error that ended the whole run here would have the attempt made again on resuming, as a void is.
+    if (hasBegun || failed) return [faultFrom(error, "unknown")];
+    if (error instanceof PdeskError && error.exitCode === EXIT.environment)
+      return [faultFrom(error, "outside")];
+    throw error;
+  });
+  return { run, faults: run?.fault ? [await explained(run.fault, setting), ...ofScene] : ofScene };
+}
+
+/** An error that says nothing of its cause is the API's own if the API also refuses a greeting with no work in it. */
+async function explained(fault: Fault, { agent, slot, signal }: TrialSetting): Promise<Fault> {
+  if (fault.kind !== "unexplained") return fault;
+  try {
+    await agent.checkLogin(slot.arm.env, signal);
+    return fault;
+  } catch (error) {
+    signal.throwIfAborted();
+    return error instanceof PdeskError ? faultFrom(error, "outside") : fault;
+  }
+}
+
+async function judged(exercise: Exercise, signal: AbortSignal): Promise<Judgement> {
+  try {
+    return await exercise.judge();
+  } catch (error) {
+    signal.throwIfAborted();
+    return { status: "undetermined", checks: [], fault: faultFrom(error, "unknown") };
   }
 }
 

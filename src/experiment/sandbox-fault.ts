@@ -1,27 +1,44 @@
-import type { AgentRun } from "../agents/agent.ts";
 import { fileChunks } from "../evidence/file-chunks.ts";
 import { readLog } from "../evidence/log-reader.ts";
+import type { Fault } from "../formats/fault.ts";
 
-/** Faults that the agent can neither cause nor work around. An API's own 5xx may be its answer to a bad request. */
-const VOIDING = new Set(["upstream_down", "rate_limited", "internal_error"]);
+/** The agent was at work when these were logged, so it may have brought them on. */
+const WORDS = new Map<unknown, [what: string, remedy: string]>([
+  [
+    "upstream_down",
+    ["A server behind the sandbox was down", "Check that it is up, and that no request ends it."],
+  ],
+  ["rate_limited", ["A server behind the sandbox was refusing everyone with 429", "Check its rate limit."]],
+  ["internal_error", ["A request failed inside pdesk", "See the warning that was printed then."]],
+]);
 
-/** What our own log says went wrong since the sandbox last started. An agent carries on silently without its MCP. */
-export async function sandboxFault(log: string, needsMcp: boolean): Promise<AgentRun["fault"]> {
-  let connected = false;
-  let fault: string | undefined;
+/** An agent's program connects as it starts, before any work, and carries on silently if it cannot. */
+export const NEVER_CONNECTED: Fault = {
+  kind: "mcp",
+  cause: "outside",
+  reason: "The agent never connected to the Docs MCP.",
+  remedy: "Check that it can use an MCP server over HTTP.",
+};
+
+/** What our own log says of the time since the sandbox last started. */
+export async function readSandboxLog(log: string): Promise<{ faults: Fault[]; mcpConnected: boolean }> {
+  const faults = new Map<string, Fault>();
+  let mcpConnected = false;
   await readLog(log, fileChunks(log), ({ evt, status, reason }) => {
-    if (evt === "start") [connected, fault] = [false, undefined];
-    if (evt === "mcp_handshake" && status === 200) connected = true;
-    if (evt === "environment_fault" && VOIDING.has(String(reason))) fault ??= String(reason);
+    if (evt === "start") {
+      faults.clear();
+      mcpConnected = false;
+    }
+    if (evt === "mcp_handshake" && status === 200) mcpConnected = true;
+    const words = evt === "environment_fault" && WORDS.get(reason);
+    if (!words) return;
+    const kind = String(reason);
+    faults.set(kind, {
+      kind,
+      cause: "unknown",
+      reason: `${words[0]} while the agent worked.`,
+      remedy: words[1],
+    });
   });
-  if (fault) {
-    const reason = `The sandbox logged an environment fault: ${fault.replace("_", " ")}.`;
-    return { kind: fault, reason, remedy: "Check that the API is up and within its rate limit." };
-  }
-  if (connected || !needsMcp) return undefined;
-  return {
-    kind: "mcp",
-    reason: "The agent never connected to the Docs MCP.",
-    remedy: "Check that it can use an MCP server over HTTP.",
-  };
+  return { faults: [...faults.values()], mcpConnected };
 }

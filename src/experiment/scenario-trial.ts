@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
-import type { AgentRun } from "../agents/agent.ts";
 import { holdTrial } from "../evidence/held-trial.ts";
+import { environmentError } from "../formats/error.ts";
+import { type Fault, faultFrom } from "../formats/fault.ts";
 import { parseMode } from "../formats/mode.ts";
 import type { Backend } from "../sandbox/api.ts";
+import { awaitUpstream, OUTAGE_WORDS } from "../sandbox/proxy/upstream-health.ts";
 import { startSandbox } from "../sandbox/sandbox.ts";
 import { baseUrlVariable } from "../sandbox/trial-plan.ts";
 import { mayCallBack } from "../scenarios/custom/backend.ts";
@@ -12,7 +14,7 @@ import type { PackageAssignment } from "../scenarios/team-room/package.ts";
 import { judgeApp } from "./judge-app.ts";
 import type { Outcome, TrialSetting } from "./plan.ts";
 import { runRounds, type Work } from "./rounds.ts";
-import { sandboxFault } from "./sandbox-fault.ts";
+import { NEVER_CONNECTED, readSandboxLog } from "./sandbox-fault.ts";
 
 export interface ScenarioTask {
   scenario: LoadedScenario;
@@ -35,8 +37,15 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
   let backend: Backend | undefined;
   const maskedFiles = new Set<string>();
 
-  async function stage(work: Work): Promise<AgentRun> {
+  async function stage(work: Work): Promise<Fault[]> {
     const { setup, teardown } = scenario.source.config;
+    // Only before the work begins can an outage be known to be none of its doing.
+    const outage =
+      scenario.standingApiUrl && (await awaitUpstream(scenario.standingApiUrl, signal, onProgress));
+    if (outage) {
+      const problem = `The API ${OUTAGE_WORDS[outage]} before the agent began.`;
+      throw environmentError(outage, problem, "Check that it is up and within its rate limit.");
+    }
     // An account lasts for the whole trial, and so must a server that pdesk starts, which may keep it in memory.
     if ((setup ?? teardown) && !backend) {
       const folder = `${setting.stem}.trial`;
@@ -66,11 +75,10 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
       offLimits: assigned?.offLimits,
     });
     for (const file of run.maskedFiles ?? []) maskedFiles.add(file);
-    if (Bun.peek.status(sandbox.died) === "fulfilled") throw await sandbox.died;
-    return {
-      ...run,
-      fault: run.fault ?? (await sandboxFault(log, docsMcpUrl !== undefined && agent.connectsToMcp)),
-    };
+    if (Bun.peek.status(sandbox.died) === "fulfilled") return [faultFrom(await sandbox.died, "unknown")];
+    const { faults, mcpConnected } = await readSandboxLog(log);
+    const neverConnected = docsMcpUrl !== undefined && agent.connectsToMcp && !mcpConnected && !run.fault;
+    return neverConnected ? [NEVER_CONNECTED, ...faults] : faults;
   }
 
   const outcome = await runRounds(setting, {

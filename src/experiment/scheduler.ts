@@ -4,7 +4,7 @@ import { count } from "../formats/plural.ts";
 import type { Slot } from "./plan.ts";
 import { keyOf, projection, type Tally } from "./tally.ts";
 
-/** Both the voids in a row that stop a run, and the tries that one attempt gets before the run is started again. */
+/** Both the faults in a row that stop a run, and the tries that one attempt gets before the run is started again. */
 const MOST_VOIDS = 3;
 
 export interface Schedule {
@@ -32,6 +32,8 @@ export async function runSlots({
   const again: Slot[] = [];
   const voids = new Map<string, number>();
   const streaks = new Map<string | undefined, number>();
+  const doubts = new Map<string | undefined, number>();
+  let outage: PdeskError | undefined;
   let running = 0;
   let stop: Stop | undefined;
   let givenUp: PdeskError | undefined;
@@ -54,13 +56,24 @@ export async function runSlots({
     // A fault may be one arm's alone, and the other arm's attempts between would hide its streak.
     for (const arm of [undefined, slot.arm.name])
       streaks.set(arm, status === "void" ? (streaks.get(arm) ?? 0) + 1 : 0);
-    if (status !== "void") return;
     const fault = (what: string): PdeskError =>
       environmentError(
         "voids",
         `${what} The last: ${reason}`,
         `${remedy ?? ""} The same command then resumes the run.`.trim(),
       );
+    if (status !== "void") {
+      // An outage that pdesk cannot confirm would otherwise use up every attempt. It may touch one task alone.
+      for (const task of [undefined, slot.task]) {
+        const inARow = remedy === undefined ? 0 : (doubts.get(task) ?? 0) + 1;
+        doubts.set(task, inARow);
+        if (inARow >= MOST_VOIDS)
+          outage ??= fault(
+            `A fault left ${MOST_VOIDS} attempts in a row${task === undefined ? "" : ` at ${task}`} undetermined.`,
+          );
+      }
+      return;
+    }
     const tries = (voids.get(keyOf(slot)) ?? 0) + 1;
     voids.set(keyOf(slot), tries);
     if (tries < MOST_VOIDS) again.push(slot);
@@ -78,7 +91,7 @@ export async function runSlots({
     while (!stop && !crashed && !signal.aborted && !(firstOnly && tally.filled.size > 0)) {
       const slot: Slot | undefined = slots.next().value ?? again.shift();
       if (!slot) return;
-      stop = overBudget();
+      stop = outage ?? overBudget();
       if (stop) return;
       running++;
       try {

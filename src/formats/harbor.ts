@@ -50,6 +50,8 @@ export const HarborTask = v.object({
 export const HarborGrade = v.object({
   format: v.literal(1),
   ...v.pick(Attempt, ["status", "reason", "checks", "flags", "contamination"]).entries,
+  /** A fault while the agent worked, which may also be why its time ran out. */
+  doubt: v.optional(v.string()),
   /** Only where the arm has a Docs MCP. */
   mcpConnected: v.optional(v.boolean()),
 });

@@ -32,11 +32,15 @@ export function listen(host: string, port: number, handler: Handler): Listener {
   } catch (error) {
     throw bindError(host, port, error);
   }
+  return listenerAt(host, server.port ?? port, () => server.stop(true));
+}
+
+export function listenerAt(host: string, port: number, stop: () => Promise<void>): Listener {
   const reachable = EVERY_ADDRESS.get(host) ?? host;
   return {
-    port: server.port ?? port,
-    url: `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${server.port}`,
-    [Symbol.asyncDispose]: () => server.stop(true),
+    port,
+    url: `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`,
+    [Symbol.asyncDispose]: stop,
   };
 }
 

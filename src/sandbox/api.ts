@@ -32,6 +32,8 @@ export interface ApiContext {
   on: ReadonlySet<Surface>;
   boundary: Boundary;
   log: Log;
+  /** Each call is logged before its answer leaves, even one that may still break off. */
+  logsAtOnce?: boolean;
   now(): number;
   signal: AbortSignal;
   /** The sandbox's origin as a visitor sees it. */

@@ -9,6 +9,7 @@ import type { Access } from "../formats/events.ts";
 import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
 import { listen } from "../http/listen.ts";
+import { listenForApi } from "../http/listen-for-api.ts";
 import type { Send } from "../process/network/streams.ts";
 import { createProof } from "../tunnel/proof.ts";
 import type { Backend } from "./api.ts";
@@ -94,7 +95,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const starting = Promise.withResolvers<(request: Request) => Promise<Response>>();
   let handle = (request: Request): Promise<Response> => starting.promise.then((ready) => ready(request));
   const server = parts.use(
-    listen(
+    (scenario.openBackend ? listenForApi : listen)(
       host,
       options.port ?? previous?.manifest.port ?? DEFAULT_PORT,
       (request) => proof.answer(request) ?? handle(request),

@@ -18,9 +18,9 @@ export interface UnloggedSandbox extends Listener {
 }
 
 /** The sandbox's port, taken for an app that is being judged. It belongs to no trial. */
-export function unloggedSandbox(port: number): UnloggedSandbox {
+export function unloggedSandbox(port: number, listening: typeof listen = listen): UnloggedSandbox {
   const ready = Promise.withResolvers<Handler>();
-  const server = bind(port, async (request) => (await ready.promise)(request));
+  const server = bind(listening, port, async (request) => (await ready.promise)(request));
   return {
     ...server,
     serve: ready.resolve,
@@ -44,9 +44,9 @@ export function unloggedSandbox(port: number): UnloggedSandbox {
   };
 }
 
-function bind(port: number, handler: Handler): Listener {
+function bind(listening: typeof listen, port: number, handler: Handler): Listener {
   try {
-    return listen("127.0.0.1", port, handler);
+    return listening("127.0.0.1", port, handler);
   } catch (error) {
     if (codeOf(error) !== "port_busy") throw error;
     throw environmentError(

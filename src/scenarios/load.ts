@@ -6,6 +6,7 @@ import { loadOpenApi } from "../docs/openapi/load.ts";
 import { findOperation, type Operation, operationsOf } from "../docs/openapi/spec.ts";
 import { prefixOf } from "../docs/paths.ts";
 import { withholding } from "../docs/withhold.ts";
+import { upstreamAddresses } from "../sandbox/proxy/addresses.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
 import { apiPlacement, proxiedApi } from "./custom/proxied-api.ts";
 import { type DocsVariant, docsSourceOf } from "./docs-source.ts";
@@ -25,6 +26,8 @@ export interface LoadedScenario extends Scenario {
   operations(): readonly Operation[];
   /** The folder of an app that passes. */
   reference?: string;
+  /** Where the API's paths begin, on a test server that pdesk does not start. */
+  standingApiUrl?: string;
   /** The same scenario with other docs. */
   withDocs(variant: DocsVariant): Promise<LoadedScenario>;
 }
@@ -125,6 +128,10 @@ async function assemble(
     openBackend:
       (proxied ?? setup ?? teardown)
         ? async (setting) => (await import("./custom/backend.ts")).openBackend(backend, setting)
+        : undefined,
+    standingApiUrl:
+      proxied?.upstream && !proxied.command && placement
+        ? upstreamAddresses(placement, proxied.upstream, proxied.stripBasePath).root
         : undefined,
     withDocs: (other) => assemble(source, other, options),
   };

@@ -3,7 +3,7 @@ import { asText } from "../formats/json.ts";
 import { findMode, isSurface, type Surface } from "../formats/mode.ts";
 import type { DocsProfile, LogFigures, PathCount, SurfaceCount } from "../formats/score.ts";
 import { type Counter, increment, ranked, total } from "./counter.ts";
-import { remember } from "./history.ts";
+import { isApiError, remember } from "./history.ts";
 
 /** The running counts of one arm of one log. */
 export interface ArmTally {
@@ -60,7 +60,7 @@ export function addEvent(tally: ArmTally, event: ReadEvent): void {
     case "api_request":
       tally.api.requests++;
       if (event.namesUpstream === true) tally.upstreamNamed = true;
-      if (status >= 400 && event.fault === undefined) tally.api.errors++;
+      if (isApiError(event)) tally.api.errors++;
       break;
     case "runtime_call":
       tally.runtime ??= { tools: new Map(), errors: 0, goalReached: false };

@@ -23,9 +23,7 @@ export function caveats(tally: ArmTally): string[] {
   if (tally.faults.size > 0) {
     const kinds = ranked(tally.faults).map(([reason, times]) => `${reason} ${times}`);
     const faults = count(total(tally.faults), "environment fault");
-    notes.push(
-      `${faults} (${kinds.join(", ")}); what failed then is not the fault of the agent or the docs.`,
-    );
+    notes.push(`${faults} (${kinds.join(", ")}); the calls that met them are not counted as API errors.`);
   }
   if (tally.unresolved.size > 0) {
     const requests = count(total(tally.unresolved), "request");

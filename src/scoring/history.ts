@@ -46,6 +46,11 @@ export function remember(events: ReadEvent[] | null, event: ReadEvent): ReadEven
   return events.push(event) > LONGEST_HISTORY ? null : events;
 }
 
+/** A 499 is the log's word for a client that hung up, as the client of a long poll does. */
+export function isApiError({ status, fault }: ReadEvent): boolean {
+  return Number(status) >= 400 && status !== 499 && fault === undefined;
+}
+
 export function historyOf(events: readonly ReadEvent[]): Moment[] {
   return events.map((event, index): Moment => {
     const stamp = typeof event.ts === "number" ? event.ts : Date.parse(String(event.ts));
@@ -55,7 +60,7 @@ export function historyOf(events: readonly ReadEvent[]): Moment[] {
     const status = Number(event.status);
     if (event.evt === "docs_request") return { ...logged, ...fetchOf(event, status) };
     if (event.evt === "api_request") {
-      const result = event.fault !== undefined ? "fault" : status >= 400 ? "error" : "ok";
+      const result = event.fault !== undefined ? "fault" : isApiError(event) ? "error" : "ok";
       const operation = asText(event.method) ?? "an unnamed operation";
       return { ...logged, kind: "api", operation, status, error: asText(event.error), result };
     }

@@ -49,7 +49,8 @@ export function watchAcp(progress: Progress, servers: readonly McpServer[]): Acp
       const text = progress.lastWords.trim();
       const isOnlyAnError = !worked && !(Number(asObject(usage).outputTokens) > 0) && isGatewayError(text);
       if (isOnlyAnError) endsOn({ text });
-      else if (stopReason === "cancelled") progress.finished({ text: "it cancelled its own turn" });
+      else if (stopReason === "cancelled")
+        progress.finished({ text: "it cancelled its own turn", kind: "own" });
       else progress.finished();
     },
     failed({ code, message, data }) {

@@ -5,7 +5,7 @@ import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
 import { CODEX_WITHOUT_WEB } from "../own-web-tools.ts";
 import { requireProgram, versionOf } from "../program.ts";
 import { CODEX_ACCESS } from "./access.ts";
-import { watchCodex } from "./watch.ts";
+import { readCodexError, watchCodex } from "./watch.ts";
 
 type Config = Record<string, string | boolean | string[]>;
 
@@ -54,6 +54,7 @@ export async function codexDriver(choice: AgentChoice): Promise<Driver> {
         env: { ...(key && { CODEX_API_KEY: key }) },
         input: prompt,
         onRow: watchCodex(progress, servers),
+        onEnd: () => readCodexError(setting),
         onText(line) {
           const server = servers.find(({ name }) => line.includes(`${name}:`)) ?? servers[0];
           if (server && /required MCP servers? failed/i.test(line)) progress.lostMcp(server.name, line);

@@ -2,13 +2,13 @@ import { asObject, type JsonObject } from "../../formats/json.ts";
 import { stateOf } from "../../secrets/changed-files.ts";
 import { textOf } from "../../transcripts/values.ts";
 import { watchClaude } from "../claude/watch.ts";
-import { watchCodex } from "../codex/watch.ts";
+import { readCodexError, watchCodex } from "../codex/watch.ts";
 import type { Launch, Setting } from "../driver.ts";
 import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
 import type { Progress } from "../progress.ts";
 import { isGatewayError } from "./own-error.ts";
 
-/** EX_TEMPFAIL of sysexits.h. With it a command says that the attempt should not count. */
+/** EX_TEMPFAIL of sysexits.h. With it a command says that something outside its work went wrong. */
 const TRY_AGAIN = 75;
 const CANNOT_START = /^(bwrap: |(\/usr\/bin\/)?env: .*No such file)|bad interpreter/;
 
@@ -24,7 +24,7 @@ export function watchCommand(
 
   const neverStarted = (exitCode: number): boolean => {
     const isMissing = program !== undefined && lastLine.includes(`${program}: `) && exitCode >= 126;
-    return lines === 1 && (isMissing || CANNOT_START.test(lastLine)) && stateOf(workspace) === before;
+    return lines === 1 && (isMissing || CANNOT_START.test(lastLine));
   };
 
   return {
@@ -36,14 +36,20 @@ export function watchCommand(
     onText(line) {
       [lastLine, lines] = [line, lines + 1];
     },
-    onEnd(exitCode) {
-      if (exitCode === TRY_AGAIN) progress.finished({ kind: "declared", text: lastLine });
-      else if (watch) return;
+    async onEnd(exitCode) {
+      const wrote = stateOf(workspace) !== before;
+      progress.isOpaque = !watch;
+      if (exitCode === TRY_AGAIN) {
+        // The status may be that of a program which the work ran, and pdesk cannot check it.
+        if (wrote) progress.spoke();
+        progress.finished({ kind: wrote ? "unexplained" : "declared", text: lastLine || "exit status 75" });
+      } else if (watch) await readCodexError(setting);
       else if (exitCode === undefined) {
-        if (lines > 0 || stateOf(workspace) !== before) progress.spoke();
-      } else if (exitCode === 0 || !neverStarted(exitCode)) {
+        if (lines > 0 || wrote) progress.spoke();
+      } else if (exitCode === 0 || wrote || !neverStarted(exitCode)) {
         progress.spoke();
-        progress.finished(exitCode !== 0 && isGatewayError(lastLine) ? { text: lastLine } : undefined);
+        const mayBeTheModel = exitCode !== 0 && isGatewayError(lastLine);
+        progress.finished(mayBeTheModel ? { kind: "unexplained", text: lastLine } : undefined);
       }
     },
   };

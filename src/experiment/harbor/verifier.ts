@@ -7,6 +7,7 @@ import { configFolder, publicKeyFile } from "../../evidence/seals/keys.ts";
 import { writeStored } from "../../evidence/stored-json.ts";
 import { trialFolderOf } from "../../evidence/trial-paths.ts";
 import { PdeskError } from "../../formats/error.ts";
+import { statusOf } from "../../formats/fault.ts";
 import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../formats/harbor.ts";
 import { UNCONFINED } from "../../process/confinement.ts";
 import { confinementIfPossible } from "../../process/find-confinement.ts";
@@ -16,7 +17,7 @@ import { planGrading } from "../../scenarios/custom/grading/plan.ts";
 import { transcriptsIn } from "../../transcripts/files.ts";
 import { readTranscript } from "../../transcripts/read.ts";
 import { judgeApp } from "../judge-app.ts";
-import { sandboxFault } from "../sandbox-fault.ts";
+import { readSandboxLog } from "../sandbox-fault.ts";
 import { openTask, pathIn, type StepRequest } from "./open-task.ts";
 
 const MOST_FINDINGS = 50;
@@ -30,7 +31,7 @@ const TERRITORY = {
   hidden: ["/tests", "/solution", IN_CONTAINER.verifier],
 };
 
-/** Grades what Harbor collected, and leaves the whole trial beside the reward. A void has no reward. */
+/** Grades what Harbor collected, and leaves the whole trial beside the reward. The work is over by then, and may be behind any fault here. */
 export async function verify(request: StepRequest): Promise<HarborGrade> {
   const folder = pathIn(request, IN_CONTAINER.verifier);
   const graded = join(folder, HARBOR_FILES.graded);
@@ -40,14 +41,14 @@ export async function verify(request: StepRequest): Promise<HarborGrade> {
   const log = join(graded, HARBOR_FILES.log);
   const grade = await gradeOf(request, log).catch((error: unknown) => {
     request.signal.throwIfAborted();
-    if (error instanceof PdeskError) return voided(error.message);
+    if (error instanceof PdeskError) return unjudged(error.message);
     throw error;
   });
   writeStored(join(graded, HARBOR_FILES.grade), grade);
   // The key ends with the container, and without its public half nobody could check the seals.
   const key = publicKeyFile();
   if (existsSync(key)) cpSync(key, join(graded, basename(key)));
-  if (grade.status !== "void") writeFileSync(rewardFile, `${JSON.stringify(rewardsOf(grade, log))}\n`);
+  writeFileSync(rewardFile, `${JSON.stringify(rewardsOf(grade, log))}\n`);
   return grade;
 }
 
@@ -58,30 +59,35 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   const transcript = pathIn(request, IN_CONTAINER.transcript);
   const trial = trialFolderOf(log);
   if (existsSync(record)) cpSync(record, dirname(log), { recursive: true });
-  if (!existsSync(log) || !existsSync(trial)) return voided("Harbor did not collect the sandbox's trial.");
-  if (!buildHasEnded(log)) return voided("The sandbox did not last until the agent had ended.");
+  if (!existsSync(log) || !existsSync(trial)) return unjudged("Harbor did not collect the sandbox's trial.");
+  if (!buildHasEnded(log)) return unjudged("The sandbox did not last until the agent had ended.");
   if (existsSync(transcript)) cpSync(transcript, join(trial, "transcript"), { recursive: true });
-  const fault = await sandboxFault(log, false);
-  if (fault) return voided(fault.reason);
   const lost = await unpackApp(request, workspace);
-  if (lost) return voided(lost);
+  if (lost) return unjudged(lost);
 
   const { task, arm } = await openTask(request);
   const { scenario, mode } = arm;
-  const mcpConnected = mode.surfaces.has("mcp") ? !(await sandboxFault(log, true)) : undefined;
+  const { faults, mcpConnected } = await readSandboxLog(log);
   const confinement = await confinementIfPossible(
     [dirname(request.file), record, dirname(dirname(log)), configFolder()],
     {},
     onProgress,
   );
   const evidence = await planGrading(scenario);
-  const judgement = await judgeApp(
+  const { fault: unchecked, ...judgement } = await judgeApp(
     { stem: log.replace(/\.log$/, ""), workspace, confinement, signal, now, onProgress },
     { scenario, evidence, graded: hasGrader(task.scenario) || evidence !== undefined },
     log,
   );
   const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;
-  return { format: 1, ...judgement, mcpConnected, contamination: await contaminationIn(trial, sandboxUrl) };
+  const { status, fault } = statusOf({ faults, checked: unchecked ?? judgement.status });
+  return {
+    ...{ format: 1, ...judgement, status },
+    reason: fault?.reason ?? judgement.reason,
+    doubt: faults[0]?.reason,
+    mcpConnected: mode.surfaces.has("mcp") ? mcpConnected : undefined,
+    contamination: await contaminationIn(trial, sandboxUrl),
+  };
 }
 
 /** Says why, where the app did not arrive whole. Scripts that are run by hand leave it in place, unpacked. */
@@ -101,8 +107,8 @@ async function unpackApp(request: StepRequest, workspace: string): Promise<strin
   return tar.code === 0 ? undefined : "The app's archive could not be unpacked.";
 }
 
-function voided(reason: string): HarborGrade {
-  return { format: 1, status: "void", reason };
+function unjudged(reason: string): HarborGrade {
+  return { format: 1, status: "undetermined", reason };
 }
 
 /** What is undetermined has no number. */

@@ -8,6 +8,8 @@ const THIS_MACHINE = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 export interface Addresses {
   upstreamHost: string;
   urlFor(path: string): string;
+  /** Where the API's paths begin. It ends with a slash. */
+  root: string;
   /**
    * Whether the upstream can be given the agent's own Host. Links that it builds from that then lead back
    * through the sandbox. A remote server needs its own name, and other paths would make such links wrong.
@@ -23,13 +25,16 @@ export function upstreamAddresses(layout: ApiLayout, upstreamUrl: string, stripB
   const upstreamPath = upstream.pathname.replace(/\/+$/, "");
   const replacesBase = (upstreamPath !== "" || stripBasePath) && upstreamPath !== basePath;
 
+  function urlFor(path: string): string {
+    const rest = belowBase(layout, path);
+    const asItIs = !replacesBase || rest === undefined || (basePath === "" && isWithin(path, upstreamPath));
+    return upstream.origin + (asItIs ? path : upstreamPath + rest);
+  }
+
   return {
     upstreamHost: upstream.host,
-    urlFor(path) {
-      const rest = belowBase(layout, path);
-      const asItIs = !replacesBase || rest === undefined || (basePath === "" && isWithin(path, upstreamPath));
-      return upstream.origin + (asItIs ? path : upstreamPath + rest);
-    },
+    urlFor,
+    root: urlFor(`${basePath}/`),
     keepsHost: (host) =>
       upstream.protocol === "http:" &&
       THIS_MACHINE.test(upstream.host) &&

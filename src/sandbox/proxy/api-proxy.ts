@@ -6,9 +6,11 @@ import type { Api, ApiContext } from "../api.ts";
 import { describeUnknown, readsAsDocs } from "../path-reading.ts";
 import { isReading, type Visit } from "../visit.ts";
 import { upstreamAddresses } from "./addresses.ts";
-import { faultOf, forward } from "./forward.ts";
-import { type Inspection, inspect } from "./leak-guard.ts";
+import { openBody, streamOf } from "./answer-body.ts";
+import { forward } from "./forward.ts";
+import { type Inspection, inspect, STREAMING } from "./leak-guard.ts";
 import { type ApiLayout, belowBase, isListed, ownerOf } from "./ownership.ts";
+import { outageFinder } from "./upstream-health.ts";
 
 export interface ProxyPlan extends ApiLayout {
   /** The test server. A path in it stands for the base path. */
@@ -22,19 +24,20 @@ export interface ProxyPlan extends ApiLayout {
 export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof Symbol.asyncDispose> {
   const { mount, described } = plan;
   const addresses = upstreamAddresses(plan, plan.upstream, plan.stripBasePath);
+  const outageBehind = outageFinder(addresses.root);
   const operationAt = (verb: string, path: string): string | undefined => {
     const rest = belowBase(plan, path);
     return rest === undefined ? undefined : plan.index.match(verb, rest);
   };
 
   /** The upstream's own OpenAPI file is a fetch where that surface is on. Any other docs of its own are not served. */
-  async function asDocs(docs: Surface, response: Response): Promise<Answer> {
-    if (docs === "openapi" && context.on.has("openapi")) {
-      const type = response.headers.get("content-type") ?? "text/plain";
-      return { kind: "document", format: docs, type, body: await response.bytes(), pages: [] };
-    }
-    await response.body?.cancel();
-    return { kind: "missing", format: docs, cause: "absent" };
+  async function asDocs(docs: Surface, { text, cancel }: Inspection, headers: Headers): Promise<Answer> {
+    await cancel();
+    if (docs !== "openapi" || !context.on.has("openapi"))
+      return { kind: "missing", format: docs, cause: "absent" };
+    const given = headers.get("content-type");
+    const type = given === null || /gzip/i.test(given) ? "text/plain" : given;
+    return { kind: "document", format: docs, type, body: text, pages: [] };
   }
 
   async function answer(visit: Visit): Promise<Response | Answer | undefined> {
@@ -82,27 +85,35 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
     const seen: Inspection | undefined =
       received &&
       (await (reading
-        ? inspect(received, owner, path).catch(() => undefined)
-        : { response: received, text: "" }));
-    if (!seen)
-      return refuse(502, "upstream_down", "The API behind this sandbox did not answer.", {
-        fault: "upstream_down",
-      });
-    if (seen.docs) return asDocs(seen.docs, seen.response);
+        ? inspect(received, owner, path)
+        : openBody(received.body, 0).then((opened) => ({ ...opened, text: "" }))
+      ).catch(() => undefined));
+    if (!received || !seen) {
+      if (request.signal.aborted) return refuse(499, "closed", "The client went away.");
+      const fault = await outageBehind(visit, url, undefined);
+      return refuse(502, "upstream_down", "The API behind this sandbox gave no whole answer.", { fault });
+    }
+    if (seen.docs) return asDocs(seen.docs, seen, received.headers);
 
-    const { status, statusText, body, headers } = seen.response;
-    const fault = faultOf(seen.response);
-    const unclear = owner === "unclear" && status >= 400 && !fault;
-    record(status, {
+    const { status, statusText, headers } = received;
+    const fault = await outageBehind(visit, url, status);
+    const details = {
       fault,
-      unclear: unclear || undefined,
+      unclear: (owner === "unclear" && status >= 400 && !fault) || undefined,
       namesUpstream: seen.text.includes(addresses.upstreamHost) || undefined,
-    });
-    return new Response(body, {
-      status,
-      statusText,
-      headers: addresses.relocated(headers, url, context.originOf(visit)),
-    });
+    };
+    const head = { status, statusText, headers: addresses.relocated(headers, url, context.originOf(visit)) };
+    const { opening, rest } = seen;
+    const isLogged = !rest || context.logsAtOnce || STREAMING.test(headers.get("content-type") ?? "");
+    if (isLogged) record(status, details);
+    if (!rest) return new Response(received.body && opening, head);
+    const onEnd = async (brokeOff: boolean): Promise<void> => {
+      const broke = brokeOff && !request.signal.aborted;
+      const outage = broke ? await outageBehind(visit, url, undefined) : undefined;
+      if (!isLogged) record(broke ? 502 : status, broke ? { fault: outage } : details);
+      else if (outage) log({ evt: "environment_fault", reason: outage, source: "api" }, { method });
+    };
+    return new Response(streamOf({ ...seen, rest }, onEnd), head);
   }
 
   return {

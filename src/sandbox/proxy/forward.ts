@@ -1,4 +1,6 @@
-import type { Fault } from "../../formats/events.ts";
+import { request as httpRequest } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { Readable } from "node:stream";
 import { isLoopbackHost } from "../../http/hosts.ts";
 import { passedHeaders } from "../../http/passed-headers.ts";
 import { isReading, PROBE_HEADER, type Visit } from "../visit.ts";
@@ -24,7 +26,9 @@ export async function forward(
   if (readable || !headers.has("accept-encoding")) headers.set("accept-encoding", "identity");
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), ANSWER_TIMEOUT_MS);
+  const signal = AbortSignal.any([patience.signal, request.signal]);
   try {
+    if (own === "GET" && request.body) return await getWithBody(url, headers, await request.bytes(), signal);
     return await fetch(url, {
       method: verb,
       headers,
@@ -34,7 +38,7 @@ export async function forward(
       // A test server may close an idle connection just as it is reused, which would look like an outage.
       keepalive: false,
       proxy: isLoopbackHost(new URL(url).hostname) ? false : undefined,
-      signal: AbortSignal.any([patience.signal, request.signal]),
+      signal,
     });
   } catch {
     return undefined;
@@ -43,8 +47,34 @@ export async function forward(
   }
 }
 
-/** An answer that says nothing about the agent's request. 502 to 504 are how a gateway reports a server that is down. */
-export function faultOf({ status }: Response): Fault | undefined {
-  if (status >= 502 && status <= 504) return "upstream_down";
-  return status === 429 ? "rate_limited" : undefined;
+/** `fetch` refuses to send one. */
+function getWithBody(
+  url: string,
+  headers: Headers,
+  body: Uint8Array,
+  signal: AbortSignal,
+): Promise<Response> {
+  const send = url.startsWith("https:") ? httpsRequest : httpRequest;
+  const options = {
+    headers: { ...Object.fromEntries(headers), "content-length": body.length },
+    agent: false,
+    signal,
+  };
+  return new Promise((resolve, reject) =>
+    send(url, options, (answer) => {
+      const { statusCode: status = 502, statusMessage: statusText, headersDistinct } = answer;
+      const pairs = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
+        values.map((value): [string, string] => [name, value]),
+      );
+      resolve(
+        new Response(Readable.toWeb(answer) as unknown as ReadableStream, {
+          status,
+          statusText,
+          headers: pairs,
+        }),
+      );
+    })
+      .on("error", reject)
+      .end(body),
+  );
 }

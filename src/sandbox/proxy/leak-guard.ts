@@ -1,18 +1,21 @@
+import { brotliDecompressSync, constants, inflateRawSync, unzipSync, zstdDecompressSync } from "node:zlib";
 import { looksLikeOpenApi } from "../../docs/paths.ts";
 import type { Surface } from "../../formats/mode.ts";
 import { MIB } from "../../http/body.ts";
 import { readsAsDocs } from "../path-reading.ts";
+import { type Opened, openBody, streamOf } from "./answer-body.ts";
 import type { Owner } from "./ownership.ts";
 
 const LARGEST_INSPECTED = 64 * MIB;
-const TEXTUAL = /json|ya?ml|openapi|javascript|html|markdown|text\/plain|octet-stream|^$/i;
-const STREAMING = /nd-?json|jsonl|json-seq|stream\+/i;
+const TEXTUAL = /json|ya?ml|openapi|javascript|html|markdown|text\/plain|octet-stream|gzip|^$/i;
+/** A compressed answer shows nothing in its first few bytes. */
+const COMPRESSED_OPENING = 4096;
+/** Answers of these types have no end to wait for. */
+export const STREAMING = /event-stream|nd-?json|jsonl|json-seq|stream\+/i;
 const DOCS_VIEWER = /swagger-ui|redoc|rapi-?doc|@scalar\/|stoplight/i;
 
-export interface Inspection {
-  /** The same answer, still unread. */
-  response: Response;
-  /** Its text, or the opening of it. Empty where it was not looked at. */
+export interface Inspection extends Opened {
+  /** Its text, or the opening of it, uncompressed. Empty where it was not looked at. */
   text: string;
   /** The surface that it amounts to, if it is docs. */
   docs?: Surface;
@@ -26,14 +29,16 @@ export async function inspect(answer: Response, owner: Owner, path: string): Pro
   const type = answer.headers.get("content-type") ?? "";
   const length = answer.headers.get("content-length");
   const readable = TEXTUAL.test(type) && !STREAMING.test(type) && Number(length) <= LARGEST_INSPECTED;
-  if (!answer.ok || answer.body === null || !readable) return { response: answer, text: "" };
+  if (!answer.ok || !readable) return { ...(await openBody(answer.body, 0)), text: "" };
 
   // An operation that streams must not be held back, so of a known one's answer only the opening is read.
-  const { opening, body } = await peek(
+  const encoding = answer.headers.get("content-encoding");
+  const least = encoding ? COMPRESSED_OPENING : 1;
+  const opened = await openBody(
     answer.body,
-    owner === "declared" && length === null ? 0 : LARGEST_INSPECTED,
+    owner === "declared" && length === null ? least : LARGEST_INSPECTED,
   );
-  const text = opening.toString();
+  const text = uncompressed(opened.opening, encoding).toString();
   const suspect = owner === "unclear" || readsAsDocs(path);
   const isPage = /html/i.test(type) && /<(!doctype|html|body|h1|script)\b/i.test(text);
   const surfaces: [Surface, boolean][] = [
@@ -41,34 +46,34 @@ export async function inspect(answer: Response, owner: Owner, path: string): Pro
     ["openapi", looksLikeOpenApi(text)],
     ["markdown", /markdown/i.test(type) && owner === "unclear"],
   ];
-  return { response: new Response(body, answer), text, docs: surfaces.find(([, found]) => found)?.[0] };
+  const docs = surfaces.find(([, found]) => found)?.[0];
+  if (docs !== "openapi" || !opened.rest) return { ...opened, text, docs };
+  const whole = await openBody(streamOf({ ...opened, rest: opened.rest }), LARGEST_INSPECTED);
+  return { ...whole, text: uncompressed(whole.opening, encoding).toString(), docs };
 }
 
-/** Reads until the stream ends or `enough` bytes are passed, and gives a body that still starts at the beginning. */
-async function peek(
-  stream: ReadableStream<Uint8Array>,
-  enough: number,
-): Promise<{ opening: Buffer; body: Buffer | ReadableStream }> {
-  const reader = stream.getReader();
-  const chunks: Uint8Array[] = [];
-  for (let size = 0; size <= enough; ) {
-    const { done, value } = await reader.read();
-    if (done) {
-      const whole = Buffer.concat(chunks);
-      return { opening: whole, body: whole };
-    }
-    chunks.push(value);
-    size += value.length;
+/** A server may compress though it was asked not to, or serve a `.gz` file. These options let the bytes be cut short. */
+function uncompressed(bytes: Buffer, encoding: string | null): Buffer {
+  const maxOutputLength = LARGEST_INSPECTED;
+  const zlib = { maxOutputLength, finishFlush: constants.Z_SYNC_FLUSH };
+  const undo = (packed: Buffer, name: string): Buffer => {
+    if (name === "br")
+      return brotliDecompressSync(packed, { maxOutputLength, finishFlush: constants.BROTLI_OPERATION_FLUSH });
+    if (name === "zstd")
+      return zstdDecompressSync(packed, { maxOutputLength, finishFlush: constants.ZSTD_e_flush });
+    // Servers send `deflate` both with zlib's header and without.
+    if (name === "deflate" && (packed.readUInt16BE() % 31 !== 0 || packed.readUInt8() % 16 !== 8))
+      return inflateRawSync(packed, zlib);
+    return name === "deflate" || (packed[0] === 0x1f && packed[1] === 0x8b)
+      ? unzipSync(packed, zlib)
+      : packed;
+  };
+  try {
+    return (encoding ?? "")
+      .toLowerCase()
+      .split(/\s*,\s*/)
+      .reduceRight(undo, bytes);
+  } catch {
+    return bytes;
   }
-  const opening = Buffer.concat(chunks);
-  const body = new ReadableStream({
-    start: (controller) => controller.enqueue(opening),
-    async pull(controller) {
-      const next = await reader.read();
-      if (next.done) controller.close();
-      else controller.enqueue(next.value);
-    },
-    cancel: (reason) => reader.cancel(reason),
-  });
-  return { opening, body };
 }

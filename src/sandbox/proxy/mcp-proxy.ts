@@ -6,14 +6,16 @@ import { passedHeaders } from "../../http/passed-headers.ts";
 import type { DocsRoute } from "../docs-route.ts";
 import { logMcpRequest, type RpcMessage, readMcpPost, refuse, toolNameOf } from "../mcp-gate.ts";
 import { logDocsCall, type Route } from "../mcp-routes.ts";
-import { faultOf, forward } from "./forward.ts";
+import { forward } from "./forward.ts";
 import { readReplies, traceOf } from "./mcp-replies.ts";
+import { outageFinder, outageShownBy } from "./upstream-health.ts";
 
 const READS = ["tools/call", "resources/read"];
 
 /** The team's own docs MCP server, passed through and logged. */
 export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRoute): Route {
   const pageNamed = (name: string): Page | undefined => findPage(corpus, route.rehost(name, SANDBOX_ORIGIN));
+  const outageBehind = outageFinder(upstream);
   return async (visit) => {
     const post = visit.verb === "POST" ? await readMcpPost(visit) : undefined;
     if (post instanceof Response) return post;
@@ -24,8 +26,8 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
       if (reason && !visit.request.signal.aborted)
         visit.log({ evt: "environment_fault", reason, source: "docs_mcp" }, {});
     };
-    const giveUp = (message: string): Response => {
-      report("upstream_down");
+    const giveUp = async (message: string): Promise<Response> => {
+      if (!visit.request.signal.aborted) report(await outageBehind(visit, upstream, undefined));
       return refuse(visit, 502, -32000, message);
     };
 
@@ -35,9 +37,9 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
     if (!answer) return giveUp("The docs server behind this sandbox did not answer.");
     const { status } = answer;
     // Unreported, a server that turns the agent away would look like one that the agent did not want.
-    report(
-      faultOf(answer) ?? (status >= 400 && asks(["initialize", ...READS]) ? "upstream_error" : undefined),
-    );
+    const isRefusal =
+      status >= 400 && asks(outageShownBy(status) ? ["initialize"] : ["initialize", ...READS]);
+    report((await outageBehind(visit, upstream, status)) ?? (isRefusal ? "upstream_error" : undefined));
     if (post === undefined || asks(["subscriptions/listen"])) {
       logMcpRequest(visit, status, messages[0]?.method);
       return new Response(answer.body, { status, headers: passedHeaders(answer.headers) });

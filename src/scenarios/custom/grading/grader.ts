@@ -113,7 +113,7 @@ async function grade(
     const screenshot = steps ? await context.screenshot(page?.tab.page(), `outcome-${id}`, !attended) : null;
     judged.push({ id, name: title, ...finding, screenshot });
   }
-  await stage.requireApi();
+  if (running?.started === false) await stage.requireApi();
   if (running?.started && !running.alive()) context.warn("The app ended while it was being used.");
 
   // That a forbidden call was not seen says nothing of an app from which no call was seen.

@@ -22,7 +22,7 @@ export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[])
   const seen: string[] = [];
   for (const [index, step] of steps.entries()) {
     for await (const finding of findingsOf(scene, step, course, index === 0)) {
-      await scene.stage.requireApi();
+      if (finding.status !== "pass") await scene.stage.requireApi();
       const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
       if (finding.status === "fail" && course.strayed)
         return undetermined(`${place}${finding.observed} While it looked round, pdesk ${course.strayed}.`);

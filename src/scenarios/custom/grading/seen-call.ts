@@ -19,20 +19,21 @@ export interface SeenCall {
   answer: unknown;
 }
 
-/** Answers a request, and tells `witness` of it if it was an API call. */
+/** Answers a request, and tells `witness` of it if it was an API call. `onFault` hears of an outage that it met. */
 export async function witnessed(
   request: Request,
   answer: Answering,
-  witness: (call: Omit<SeenCall, "known">, fault: Fault | undefined) => void,
+  witness: (call: Omit<SeenCall, "known">) => void,
+  onFault: (fault: Fault) => void,
 ): Promise<Response> {
   const { url, method: verb, signal } = request;
   const headers = Object.fromEntries(request.headers);
   const sent = await request.bytes();
   request.headers.delete("accept-encoding");
-  let logged: { operation: string; fault?: Fault } | undefined;
-  const log: Log = (...[head, details]) => {
-    if (head.evt === "api_request")
-      logged = { operation: head.method, fault: "fault" in details ? details.fault : undefined };
+  let operation: string | undefined;
+  const log: Log = (...[head]) => {
+    if (head.evt === "api_request") operation = head.method;
+    if (head.evt === "environment_fault") onFault(head.reason);
   };
   const again = new Request(url, {
     method: verb,
@@ -41,17 +42,17 @@ export async function witnessed(
     signal,
   });
   const response = await answer(again, log);
-  const { status } = response;
   // A browser's preflight is not the app's doing, and nor is the end of a call that a reload cut off.
-  if (!logged || verb === "OPTIONS" || status === 499) return response;
+  if (!operation || verb === "OPTIONS" || response.status === 499) return response;
   const isJson = /^application\/(.+\+)?json\b/i.test(response.headers.get("content-type") ?? "");
-  const received = isJson && verb !== "HEAD" ? await response.bytes() : undefined;
+  const received = isJson && verb !== "HEAD" ? await response.bytes().catch(() => null) : undefined;
+  const status = received === null ? 502 : response.status;
   const { pathname: path, search: query } = new URL(url);
-  const [body = "", json = ""] = [sent, received].map((bytes) => new TextDecoder().decode(bytes));
-  witness(
-    { operation: logged.operation, verb, path, query, headers, body, status, answer: parseJson(json) },
-    logged.fault,
+  const [body = "", json = ""] = [sent, received].map((bytes) =>
+    new TextDecoder().decode(bytes ?? undefined),
   );
+  witness({ operation, verb, path, query, headers, body, status, answer: parseJson(json) });
+  if (received === null) return new Response(null, { status });
   return received?.length
     ? new Response(received, response)
     : new Response(received ? null : response.body, response);

@@ -1,14 +1,18 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { environmentError, type PdeskError } from "../../../formats/error.ts";
-import type { Fault } from "../../../formats/events.ts";
 import { parseMode } from "../../../formats/mode.ts";
-import { isLoopbackHost } from "../../../http/hosts.ts";
+import { listenForApi } from "../../../http/listen-for-api.ts";
 import type { Enclosure } from "../../../process/confinement.ts";
 import { scratchFolder } from "../../../process/scratch-folder.ts";
 import type { Backend } from "../../../sandbox/api.ts";
-import { faultOf } from "../../../sandbox/proxy/forward.ts";
 import { API_STATE } from "../../../sandbox/proxy/upstream-command.ts";
+import {
+  awaitUpstream,
+  OUTAGE_WORDS,
+  type Outage,
+  outageAt,
+} from "../../../sandbox/proxy/upstream-health.ts";
 import { DEFAULT_PORT } from "../../../sandbox/sandbox.ts";
 import { unloggedSandbox } from "../../../sandbox/unlogged-sandbox.ts";
 import { originOf } from "../../../sandbox/visit.ts";
@@ -16,12 +20,6 @@ import type { GradingContext } from "../../grader.ts";
 import type { LoadedScenario } from "../../load.ts";
 import { mayCallBack } from "../backend.ts";
 import { type SeenCall, witnessed } from "./seen-call.ts";
-
-const ANSWER_MS = 10_000;
-const TROUBLE: Partial<Record<Fault, string>> = {
-  upstream_down: "was down",
-  rate_limited: "was rate-limited",
-};
 
 /** The sandbox as the app knew it, with each API call kept in memory. Nothing goes into the trial. */
 export interface Stage extends AsyncDisposable {
@@ -31,7 +29,10 @@ export interface Stage extends AsyncDisposable {
   backend: Pick<Backend, "url" | "apiUrl" | "variables" | "cwd">;
   /** In the order of their answers. */
   calls: readonly SeenCall[];
-  /** Throws exit 3 if the API has been down or rate-limited. With `ask`, it also asks the API now. */
+  /**
+   * For a step that did not pass: throws exit 3 if the API has had an outage, which may be why. An error that the
+   * app provoked is none. With `ask`, it also asks the API now.
+   */
   requireApi(ask?: boolean): Promise<void>;
 }
 
@@ -49,14 +50,17 @@ export async function openStage(
 ): Promise<Stage> {
   await using parts = new AsyncDisposableStack();
   const folder = parts.use(scratchFolder()).path;
-  let trouble: string | undefined;
-  const server = parts.use(unloggedSandbox(port ?? trial?.manifest.port ?? DEFAULT_PORT));
+  let outage: Outage | undefined;
+  const server = parts.use(unloggedSandbox(port ?? trial?.manifest.port ?? DEFAULT_PORT, listenForApi));
   const state = trial && join(trial.folder, API_STATE);
   if (!held && state && existsSync(state))
     cpSync(state, join(folder, API_STATE), { recursive: true, verbatimSymlinks: true });
   const onDown = (): void => {
-    trouble ??= TROUBLE.upstream_down;
+    outage ??= "upstream_down";
   };
+  // The build may have used up a rate limit.
+  const lasting = scenario.standingApiUrl ?? (held?.apiUrl && `${held.apiUrl}/`);
+  if (lasting) await awaitUpstream(lasting, signal, onProgress);
   const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onProgress, onDown }));
   await enclosure.admit([server.url]);
   if (mayCallBack(scenario.source.config))
@@ -68,6 +72,7 @@ export async function openStage(
       on: mode.surfaces,
       boundary: { exposed: false, allowedHosts: [] },
       log: () => undefined,
+      logsAtOnce: true,
       originOf: (visit) => originOf(visit, server.url),
     }),
   );
@@ -76,10 +81,14 @@ export async function openStage(
   const calls: SeenCall[] = [];
   const ids = new Set(scenario.operations().map(({ id }) => id));
   server.serve((request) =>
-    witnessed(request, answer, (call, fault) => {
-      calls.push({ ...call, known: ids.size === 0 || ids.has(call.operation) });
-      trouble ??= fault && TROUBLE[fault];
-    }),
+    witnessed(
+      request,
+      answer,
+      (call) => calls.push({ ...call, known: ids.size === 0 || ids.has(call.operation) }),
+      (fault) => {
+        if (fault === "upstream_down" || fault === "rate_limited") outage ??= fault;
+      },
+    ),
   );
   const owned = parts.move();
   return {
@@ -94,8 +103,8 @@ export async function openStage(
     },
     calls,
     async requireApi(ask) {
-      if (ask && backend?.apiUrl) trouble ??= await troubleAt(backend.apiUrl);
-      if (trouble) throw apiFault(trouble);
+      if (ask && backend?.apiUrl) outage ??= await outageAt(`${backend.apiUrl}/`);
+      if (outage) throw apiFault(OUTAGE_WORDS[outage]);
     },
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
@@ -108,16 +117,4 @@ export function apiFault(trouble: string): PdeskError {
     `The API ${trouble} during the check, so nothing was judged.`,
     remedy,
   );
-}
-
-async function troubleAt(url: string): Promise<string | undefined> {
-  const proxy = isLoopbackHost(new URL(url).hostname) ? false : undefined;
-  const response = await fetch(url, {
-    method: "HEAD",
-    redirect: "manual",
-    proxy,
-    signal: AbortSignal.timeout(ANSWER_MS),
-  }).catch(() => undefined);
-  const fault = response ? faultOf(response) : "upstream_down";
-  return fault && TROUBLE[fault];
 }

@@ -1,16 +1,29 @@
 import type { HarborTrial } from "../../../evidence/harbor-trial.ts";
 import { type Attempt, FULL_REWARD } from "../../../formats/attempt.ts";
+import { type Fault, statusOf } from "../../../formats/fault.ts";
 import { maskKeys } from "../../../secrets/mask.ts";
 import type { HarborAgent } from "./agent.ts";
 
 const TIMED_OUT = "AgentTimeoutError";
 const EXITED = "NonZeroAgentExitCodeError";
-/** The endings that an agent brings on itself. Any other exception is the environment's, whatever the reward. */
+/** The endings that an agent brings on itself. */
 const OWN_DOING = [
   ...[TIMED_OUT, EXITED, "AgentSafetyRefusalError", "ContentPolicyViolationError"],
   ...["ContextWindowExceededError", "ContextLengthExceededError"],
   ...["OutputTokenExceededError", "OutputLengthExceededError"],
 ];
+/**
+ * The errors of the model's API that no work causes, by the names of Harbor and of LiteLLM. `ApiRateLimitError` is not
+ * among them: Harbor gives it to any agent that fails with "rate limit" in its output, which the docs may have put there.
+ */
+const OF_THE_MODELS_API = [
+  ...["ApiUsageLimitError", "ApiInternalServerError", "ApiOverloadedError", "ApiConnectionClosedError"],
+  ...["ApiResponseStalledError", "ModelNotFoundError", "RateLimitError", "AuthenticationError"],
+  ...["InternalServerError", "ServiceUnavailableError", "APIConnectionError"],
+];
+
+/** The last record of Claude Code or Codex, in the output that Harbor quotes. Text within a record has its quotes escaped. */
+const ENDED_BY_429 = /"api_error_status": ?429\b|"turn\.failed".*status:? 429\b/;
 
 export type HarborVerdict = Pick<Attempt, "status" | "reason" | "timedOut"> & { partialReward?: boolean };
 
@@ -20,41 +33,47 @@ export function verdictOn(
   agent: HarborAgent,
   modelSpoke: boolean | undefined,
 ): HarborVerdict {
-  if (!result) return voided("The trial has no result.json: it is still running, or Harbor was stopped.");
+  if (!result)
+    return {
+      status: "void",
+      reason: "The trial has no result.json: it is still running, or Harbor was stopped.",
+    };
   const exceptions = [result, ...(result.step_results ?? [])].flatMap((part) => part.exception_info ?? []);
   const { exception_type: ending, exception_message: message } =
     exceptions.find(({ exception_type }) => !OWN_DOING.includes(exception_type)) ?? exceptions[0] ?? {};
-  const exception = `${ending}${message ? `: ${quoted(message)}` : ""}`;
   const rewards = result.verifier_result?.rewards ?? {};
   const timedOut = ending === TIMED_OUT;
-
-  if (
-    grade?.status === "void" &&
-    (!ending || ending === "RewardFileNotFoundError" || OWN_DOING.includes(ending))
-  )
-    return voided(grade.reason ?? "The verifier met a fault.");
   // The message of this one holds the trial's own path, which would make each a cause of its own.
-  if (ending === "RewardFileNotFoundError") return voided(`The verifier wrote no reward (${ending}).`);
-  if (ending && !OWN_DOING.includes(ending)) return voided(`Harbor reports ${exception}.`);
+  const lacksReward = ending === "RewardFileNotFoundError";
+  const reported = `Harbor reports ${ending}${message ? `: ${quoted(message)}` : ""}.`;
+  const isOwn = ending === undefined || OWN_DOING.includes(ending);
+  const hasBegun = Boolean(result.agent_execution?.started_at) || Boolean(result.step_results?.length);
+
+  const faults: Fault[] = [];
+  const add = (cause: Fault["cause"], reason: string): unknown =>
+    faults.push({ kind: "harbor", cause, reason, remedy: "" });
+  if (!isOwn && !lacksReward) {
+    const byTheApi = OF_THE_MODELS_API.includes(ending) || ENDED_BY_429.test(message ?? "");
+    add(byTheApi || !hasBegun || modelSpoke === false ? "outside" : "unknown", reported);
+  }
+  if (grade?.status === "void") add("outside", grade.reason ?? "The verifier met a fault.");
   if (modelSpoke === false && (timedOut || ending === EXITED))
-    return voided(`The agent ended before its model said anything (${ending}).`);
+    add("outside", `The agent ended before its model said anything (${ending}).`);
   if (agent.connectsToMcp && (grade?.mcpConnected === false || rewards.mcp_connected === 0))
-    return voided("The agent never connected to the Docs MCP.");
-  if (timedOut) return { status: "fail", timedOut };
+    add("outside", "The agent never connected to the Docs MCP.");
+  if (grade?.doubt !== undefined) add("unknown", grade.doubt);
 
   const names = Object.keys(rewards);
-  if (names.length === 0)
-    return voided(ending ? `There is no reward, after ${exception}.` : "There is no reward.");
-  if (rewards.undetermined === 1)
-    return { status: "undetermined", reason: grade?.reason ?? "The grader could not decide." };
   const reward = names.length === 1 ? Object.values(rewards)[0] : rewards.reward;
-  if (reward === undefined)
-    return { status: "undetermined", reason: 'It has several rewards, and none is named "reward".' };
-  return reward >= FULL_REWARD ? { status: "pass" } : { status: "fail", partialReward: reward > 0 };
-}
-
-function voided(reason: string): HarborVerdict {
-  return { status: "void", reason };
+  const isOpen = rewards.undetermined === 1 || reward === undefined;
+  const checked = isOpen ? "undetermined" : reward >= FULL_REWARD ? "pass" : "fail";
+  const { status, fault } = statusOf({ faults, timedOut, checked });
+  if (fault) return { status, reason: fault.reason, ...(timedOut && status !== "void" && { timedOut }) };
+  if (timedOut) return { status, timedOut };
+  if (!isOpen) return { status, partialReward: status === "fail" && reward > 0 };
+  if (rewards.undetermined === 1) return { status, reason: grade?.reason ?? "The grader could not decide." };
+  if (names.length > 0) return { status, reason: 'It has several rewards, and none is named "reward".' };
+  return { status, reason: `There is no reward${ending ? `, after ${ending}` : ""}.` };
 }
 
 /** A failed command's message goes on to quote the command and all that it printed. */

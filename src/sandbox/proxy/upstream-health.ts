@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Fault } from "../../formats/events.ts";
+import { isLoopbackHost } from "../../http/hosts.ts";
+import { passedHeaders } from "../../http/passed-headers.ts";
+import { PROBE_HEADER, type Visit } from "../visit.ts";
+
+const ANSWER_MS = 10_000;
+/** A loop of failing calls shares one finding, so that pdesk's own requests add little to the load. */
+const FINDING_LASTS_MS = 1000;
+const RETRY_MS = 1000;
+/** Long enough for a server to be restarted, and for a limit by the minute to lift. */
+const PATIENCE_MS = { upstream_down: 3000, rate_limited: 65_000 };
+
+export type Outage = Extract<Fault, "upstream_down" | "rate_limited">;
+
+/** Given a request and its status, or none where no whole answer came: the outage that it met, if it met one. */
+export type OutageFinder = (
+  visit: Visit,
+  url: string,
+  status: number | undefined,
+) => Promise<Outage | undefined>;
+
+/**
+ * Tells an outage from an error that a call provoked, by a request of pdesk's own to `root` with the call's
+ * credentials. A server that answers that one is working, and its error is then part of the task.
+ */
+export function outageFinder(root: string): OutageFinder {
+  const findings = new Map<string, Promise<Outage | undefined>>();
+  let gotThrough = false;
+
+  async function find(
+    { request, verb }: Visit,
+    url: string,
+    status: number | undefined,
+  ): Promise<Outage | undefined> {
+    const headers = passedHeaders(request.headers, ["host", "content-length", "content-type", PROBE_HEADER]);
+    const outage = await outageAt(root, headers);
+    if (status === 429) return outage;
+    if (outage === "upstream_down") return outage;
+    // A read that works when it is simply made again did not fail because of what it asked.
+    if (verb !== "GET" || request.headers.has("content-length") || status === undefined) return undefined;
+    return (await ask(url, "GET", headers))?.ok ? "upstream_down" : undefined;
+  }
+
+  return async (visit, url, status) => {
+    const seen = outageShownBy(status);
+    gotThrough ||= !seen;
+    // A caller whose calls have been getting through has used up the limit, or its share of it.
+    if (!seen || (seen === "rate_limited" && gotThrough)) return undefined;
+    const key = `${visit.verb} ${url} ${status}`;
+    if (!findings.has(key)) {
+      const forget = (): unknown => setTimeout(() => findings.delete(key), FINDING_LASTS_MS).unref();
+      findings.set(key, find(visit, url, status).finally(forget));
+    }
+    return findings.get(key);
+  };
+}
+
+/** How the server at `root` answers pdesk now. */
+export async function outageAt(root: string, headers?: Headers): Promise<Outage | undefined> {
+  return outageShownBy((await ask(root, "HEAD", headers))?.status);
+}
+
+/** Waits for the server to answer pdesk, so that no attempt or check inherits trouble. Gives an outage that stays. */
+export async function awaitUpstream(
+  root: string,
+  signal: AbortSignal,
+  onProgress: (text: string) => void,
+): Promise<Outage | undefined> {
+  const began = performance.now();
+  for (let isFirst = true; ; isFirst = false) {
+    const answer = await ask(root, "HEAD");
+    const outage = outageShownBy(answer?.status);
+    const pauseMs = Math.max(RETRY_MS, 1000 * Number(answer?.headers.get("retry-after")) || 0);
+    if (!outage || performance.now() - began + pauseMs > PATIENCE_MS[outage]) return outage;
+    if (isFirst) onProgress(`The API ${OUTAGE_WORDS[outage]}. Waiting for it.`);
+    await sleep(pauseMs, undefined, { signal });
+  }
+}
+
+export const OUTAGE_WORDS: Record<Outage, string> = {
+  upstream_down: "was down",
+  rate_limited: "was rate-limited",
+};
+
+/** 502 to 504 are how a gateway reports a server that is down. */
+export function outageShownBy(status: number | undefined): Outage | undefined {
+  if (status === undefined || (status >= 502 && status <= 504)) return "upstream_down";
+  return status === 429 ? "rate_limited" : undefined;
+}
+
+async function ask(url: string, method: string, headers?: Headers): Promise<Response | undefined> {
+  const answer = await fetch(url, {
+    ...{ method, headers, redirect: "manual", keepalive: false },
+    proxy: isLoopbackHost(new URL(url).hostname) ? false : undefined,
+    signal: AbortSignal.timeout(ANSWER_MS),
+  }).catch(() => undefined);
+  await answer?.body?.cancel();
+  return answer;
+}
