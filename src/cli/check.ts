@@ -50,6 +50,7 @@ export default command({
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the result as JSON" },
   },
+  repeatable: ["allow"],
   examples: [
     "pdesk check parts-desk ../my-app --trial html-only.log",
     "pdesk check ./my-api ../my-app --trial my-api.log",

@@ -9,7 +9,9 @@ interface CommandSpec<Args extends ArgsDef> {
   examples: readonly string[];
   /** Whether the last positional argument may be given many times. */
   variadic?: boolean;
-  /** `all` gives every value of a flag that was repeated. */
+  /** The flags that may be given many times. Any other that takes a value is refused the second time. */
+  repeatable?: readonly (keyof Args & string)[];
+  /** `all` gives every value of a flag. */
   run(args: ParsedArgs<Args>, all: (flag: keyof Args & string) => string[]): Promise<ExitCode>;
 }
 
@@ -18,7 +20,7 @@ export interface Command {
   run(rawArgs: string[]): Promise<ExitCode>;
 }
 
-/** A citty command that also refuses unknown flags and stray words, which citty lets through. */
+/** A citty command that also refuses unknown flags, repeated ones and stray words, which citty lets through. */
 export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Command {
   const definition: CommandDef<Args> = {
     meta: { name: `pdesk ${spec.name}`, description: spec.description },
@@ -33,13 +35,19 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
     },
     async run(rawArgs) {
       const { values, positionals } = parseStrictly(spec.args, rawArgs, misuse);
+      const all = (flag: string): string[] => [values[flag] ?? []].flat().map(String);
+      const repeated = Object.keys(values).find(
+        (flag) =>
+          all(flag).length > 1 && spec.args[flag]?.type !== "boolean" && !spec.repeatable?.includes(flag),
+      );
+      if (repeated) throw misuse(`--${repeated} takes one value, and was given ${all(repeated).length}.`);
+
       const slots = Object.entries(spec.args).filter(([, arg]) => arg.type === "positional");
       const stray = positionals[slots.length];
       if (stray !== undefined && !spec.variadic) throw misuse(`Unexpected argument "${stray}".`);
       const missing = slots.slice(positionals.length).find(([, arg]) => arg.required);
       if (missing) throw misuse(`Missing ${missing[0].toUpperCase()}.`);
 
-      const all = (flag: string): string[] => [values[flag] ?? []].flat().map(String);
       const { result } = await runCommand(
         { ...definition, run: ({ args }) => spec.run(args, all) },
         { rawArgs },

@@ -36,6 +36,7 @@ const compare = command({
     html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
   },
   variadic: true,
+  repeatable: ["repeat"],
   examples: [
     "pdesk compare results",
     "pdesk compare results --base html --candidate full --repeat results-2",

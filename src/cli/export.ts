@@ -48,6 +48,7 @@ export default command({
     port: { type: "string", description: "The sandbox's port in the containers. Default: 8787" },
     json: { type: "boolean", description: "Print the tasks as JSON" },
   },
+  repeatable: ["env", "arms"],
   examples: [
     "pdesk export harbor parts-desk --out tasks",
     "pdesk export harbor my-api --arms ship --env ADMIN_KEY --out tasks",

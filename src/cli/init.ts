@@ -32,6 +32,7 @@ export default command({
     refresh: { type: "boolean", description: "Copy an existing scenario's site again" },
     json: { type: "boolean", description: "Print JSON" },
   },
+  repeatable: ["operations"],
   examples: [
     "pdesk init my-api --docs ./docs --openapi openapi.yaml --upstream http://127.0.0.1:4010",
     "pdesk init my-api --docs https://example.com/docs --openapi openapi.json --operations createOrder,getOrder",

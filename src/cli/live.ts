@@ -54,6 +54,7 @@ export default command({
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the answer that waits, or the summary, as JSON" },
   },
+  repeatable: ["env", "allow", "useful", "allow-host"],
   examples: [
     "pdesk live starter --agent claude --warehouse accounts.csv",
     "pdesk live questions.yaml --subject ./my-search",
@@ -76,8 +77,6 @@ export default command({
     ] as const)
       if (args[flag] !== undefined && args[needed] === undefined)
         throw misuse(`--${flag} needs --${needed}.`);
-    if (all("score").length > 1 || all("retry").length > 1)
-      throw misuse("Give one --score and one --retry at most.");
     const [, label, usefulness = ""] = /^\s*([^=\s]+)\s*=(.*)$/.exec(args.score ?? "") ?? [];
     if (args.score !== undefined && !label) throw misuse("--score names the answer too, as in --score q1=7.");
 

@@ -26,6 +26,7 @@ export default command({
     },
     json: { type: "boolean", description: "Print the result as JSON" },
   },
+  repeatable: ["header"],
   examples: [
     'pdesk probe http://localhost:3000/webhooks --secret "$SECRET"',
     'pdesk probe localhost:3000/hooks --scheme github --payload push.json --header "x-github-event: push"',

@@ -40,6 +40,7 @@ export default command({
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the page's URL as one line of JSON" },
   },
+  repeatable: ["transcript", "allow"],
   examples: [
     "pdesk review html-only.log",
     "pdesk review html-only.log --transcript session.jsonl --app ../parts-desk",

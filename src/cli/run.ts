@@ -62,6 +62,7 @@ export default command({
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the report as JSON" },
   },
+  repeatable: ["arms", "only", "env", "allow"],
   examples: [
     "pdesk run parts-desk --agent claude --arms html,full --k 10 --out results",
     "pdesk run ./my-api --agent claude --arms ship,none --k 10 --out results",
@@ -82,9 +83,6 @@ export default command({
     if (args.package === undefined && (docs ?? instructions) !== undefined)
       throw misuse("--docs and --instructions need --package.");
     if (args.target !== undefined && !args.discovery) throw misuse("--target needs --discovery.");
-    if (all("compare").length > 1)
-      throw misuse("--compare takes one variable, so that the arms differ in one thing.");
-
     if (model !== undefined && /^ANTHROPIC_MODEL(=|$)/.test(args.compare ?? ""))
       throw misuse("--model and --compare would both set the model.");
 

@@ -30,6 +30,7 @@ export default command({
     html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
   },
   variadic: true,
+  repeatable: ["transcript"],
   examples: [
     "pdesk score html-only.log --transcript session.jsonl",
     "pdesk score html-only.log docs-mcp.log --html report.html",

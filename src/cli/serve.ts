@@ -55,6 +55,7 @@ export default command({
     },
     json: { type: "boolean", description: "Print the URL, log and prompt as one line of JSON" },
   },
+  repeatable: ["allow-host"],
   examples: [
     "pdesk serve --docs-mode html",
     "pdesk serve my-api --docs-mode html+mcp --port 0",

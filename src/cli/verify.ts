@@ -21,6 +21,7 @@ export default command({
     },
     json: { type: "boolean", description: "Print the result as JSON" },
   },
+  repeatable: ["key"],
   examples: ["pdesk verify html-only.log", "pdesk verify my-app.checks --key public-key.pem"],
   async run(args, all) {
     const result = await verifySeals(args.path, all("key"));
