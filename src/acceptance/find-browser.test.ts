@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
-import { chmodSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { folder } from "../../test/support/pdesk.ts";
 import { findBrowser } from "./find-browser.ts";
 
 function programs(...paths) {
-  const root = folder(Object.fromEntries(paths.map((path) => [path, ""])));
+  const root = folder(Object.fromEntries(paths.map((path) => [path, "#!/bin/sh\n"])));
   for (const path of paths) chmodSync(join(root, path), 0o755);
   return root;
 }
@@ -15,6 +15,12 @@ test("the setting comes before the PATH, and a wrong setting finds nothing", () 
   expect(findBrowser({ env: { PATH: root } })).toBe(join(root, "google-chrome"));
   expect(findBrowser({ env: { PATH: root, PDESK_BROWSER: join(root, "mine") } })).toBe(join(root, "mine"));
   expect(findBrowser({ env: { PATH: root, PDESK_BROWSER: join(root, "typo") } })).toBeUndefined();
+});
+
+test("a stub that cannot start does not hide a browser that can", () => {
+  const PATH = programs("chromium-browser", "google-chrome");
+  writeFileSync(join(PATH, "chromium-browser"), "#!/bin/sh\necho Install the snap. >&2; exit 1\n");
+  expect(findBrowser({ env: { PATH } })).toBe(join(PATH, "google-chrome"));
 });
 
 test("the headless shell comes first, but never for a person's window", () => {

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -12,6 +13,7 @@ interface Search {
   platform?: NodeJS.Platform;
 }
 
+const VERSION_MS = 30_000;
 /** Chromium without its windows. It opens a tab with a third of the work. */
 const SHELLS = ["chromium-headless-shell", "chrome-headless-shell"];
 const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
@@ -27,32 +29,53 @@ const IN_PLAYWRIGHT_CACHE = [
   "chromium-*/chrome-*/*.app/Contents/MacOS/*",
 ];
 
-/** The Chrome or Chromium that pdesk would drive. A `PDESK_BROWSER` that names nothing never falls back. */
-export function findBrowser({
-  headed,
-  env = process.env,
-  platform = process.platform,
-}: Search = {}): string | undefined {
-  const onPath = (name: string): string | undefined => Bun.which(name, { PATH: env.PATH ?? "" }) ?? undefined;
-  if (env.PDESK_BROWSER) return onPath(env.PDESK_BROWSER);
-  const names = headed ? PROGRAMS : [...SHELLS, ...PROGRAMS];
-  return [...names.map(onPath), ...usualPlaces(env, platform), ...playwrightPlaces(env, platform)].find(
-    (path) => path !== undefined && isProgram(path),
-  );
+/** The Chrome or Chromium that pdesk would drive: the first that starts. */
+export function findBrowser(search: Search = {}): string | undefined {
+  return candidates(search).find((path) => complaintOf(path) === undefined);
 }
 
 /** As `findBrowser`, but having none is a fault of the environment. */
 export function requireBrowser({ headed }: Pick<Search, "headed"> = {}): string {
   const found = findBrowser({ headed });
   if (found) return found;
+  const remedy =
+    "Install one (`apt-get install chromium`, `brew install --cask google-chrome`), or set PDESK_BROWSER to its path.";
+  const [broken] = candidates({ headed });
+  if (broken)
+    throw environmentError(
+      "browser_failed",
+      `The browser ${broken} did not start: ${complaintOf(broken)}.`,
+      remedy,
+    );
   const named = process.env.PDESK_BROWSER;
   throw environmentError(
     "no_browser",
     named
       ? `PDESK_BROWSER names ${named}, which is not a program.`
       : `No Chrome or Chromium ${headed ? "with a window " : ""}was found.`,
-    "Install one (`apt-get install chromium`, `brew install --cask google-chrome`), or set PDESK_BROWSER to its path.",
+    remedy,
   );
+}
+
+/** The likeliest first. A `PDESK_BROWSER` is the only one, even if it names nothing. */
+function candidates({ headed, env = process.env, platform = process.platform }: Search): string[] {
+  const onPath = (name: string): string[] => [Bun.which(name, { PATH: env.PATH ?? "" }) ?? []].flat();
+  if (env.PDESK_BROWSER) return onPath(env.PDESK_BROWSER);
+  const names = headed ? PROGRAMS : [...SHELLS, ...PROGRAMS];
+  return [...names.flatMap(onPath), ...usualPlaces(env, platform), ...playwrightPlaces(env, platform)].filter(
+    isProgram,
+  );
+}
+
+/** Why a program does not start. Ubuntu's `chromium-browser`, for one, only says to install a snap. */
+function complaintOf(path: string): string | undefined {
+  // There, Chrome answers --version by opening a window.
+  if (process.platform === "win32") return undefined;
+  const { status, stderr, error } = spawnSync(path, ["--version"], { encoding: "utf8", timeout: VERSION_MS });
+  if (status === 0) return undefined;
+  return (error?.message ?? (stderr.trim().split("\n")[0] || "it printed nothing"))
+    .slice(0, 300)
+    .replace(/\.$/, "");
 }
 
 function usualPlaces(env: Env, platform: NodeJS.Platform): string[] {
