@@ -22,6 +22,21 @@ describe("a Codex rollout", () => {
     });
   });
 
+  test("keeps the searches and pages of the web extension, which a script calls", async () => {
+    const web = (id, action) =>
+      event(1, "item_completed", { item: { type: "Extension", kind: "web.search", id, action } });
+    const { calls } = await readOne([
+      meta("p"),
+      web("exec-1", { type: "search", query: "acme docs", queries: null }),
+      web("exec-2", { type: "openPage", url: "https://docs.acme.example/a" }),
+      event(1, "item_completed", { item: { type: "Extension", kind: "clock.sleep", id: "exec-3" } }),
+    ]);
+    expect(calls).toMatchObject([
+      { tool: "web_search", kind: "fetch", input: expect.stringContaining("acme docs"), result: "ok" },
+      { tool: "web_search", kind: "fetch", input: "https://docs.acme.example/a" },
+    ]);
+  });
+
   test("is cut off if it ends between a reply and its usage", async () => {
     const [request, output] = work[0];
     expect(await readOne([request, counter(1, 1), output, reply(3)])).toMatchObject({

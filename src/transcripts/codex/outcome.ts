@@ -41,7 +41,8 @@ export function codexOutput(text: string): CodexOutput {
 /** The request behind an item or an event, in any of the spellings that Codex has used. Others are no calls. */
 export function itemRequest(item: JsonObject): Request | undefined {
   const invocation = { ...item, ...asObject(item.invocation) };
-  switch (String(item.type).toLowerCase().replaceAll("_", "")) {
+  const type = item.type === "Extension" ? item.kind : item.type;
+  switch (String(type).toLowerCase().replace(/[_.]/g, "")) {
     case "commandexecution":
     case "execcommandend":
       return describeRequest("command_execution", { command: item.command }, "shell");

@@ -63,7 +63,8 @@ export function rolloutCalls({ calls, spawned }: Reading): RolloutCalls {
       const item = asObject(payload.item ?? payload);
       const request = itemRequest(item);
       const id = asText(item.call_id ?? item.id);
-      if (!request || !id || request.kind === "fetch") return;
+      // A search that the provider ran has a request of its own, with another id. An extension's has none.
+      if (!request || !id || (request.kind === "fetch" && item.type !== "Extension")) return;
       const outcome = { ...itemOutcome(item), endedAt: at };
       if (calls.has(id)) {
         const { output, cutShort, ...ending } = outcome;
