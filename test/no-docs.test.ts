@@ -46,6 +46,18 @@ test("run tells it to the arm with no docs alone, whatever that is called", asyn
   expect(html[0].prompt).not.toContain("no docs");
 });
 
+test("a dry run shows the request as it is reworded", async () => {
+  const { cwd, env } = postOffice({ prompt: DRAFTED, arms: ["html", "none"] });
+  const dry = (...flags) =>
+    pdesk(["run", "./post", "--agent", "cmd:true", "--dry-run", ...flags], { cwd, env });
+  const [html, none] = (await dry("--json")).json().inputs.arms;
+  expect(html.noDocsPrompt).toBeUndefined();
+  expectNoDocs(none.noDocsPrompt.replace("{url}", "http://sandbox"), /^List my parcels\.\n\nIt must work/);
+  expect((await dry()).stdout).toContain(
+    "its request is:\n  List my parcels.\n\n  It must work.\n\n  There are no docs",
+  );
+});
+
 test("a Harbor task with no docs has the same instruction", async () => {
   const { cwd, env, tasks } = postOffice({ prompt: DRAFTED, arms: ["html", "none"] });
   // The header of an Arm64 program spares the disk a copy of the real one.

@@ -1,5 +1,6 @@
 import { differingParts } from "../docs/differing-parts.ts";
 import { usageError } from "../formats/error.ts";
+import { noDocsPrompt } from "../sandbox/no-docs-prompt.ts";
 import { resolveArms, type ScenarioArm } from "../scenarios/arms.ts";
 import type { LoadedScenario } from "../scenarios/load.ts";
 import { traceScenario } from "../scenarios/trace.ts";
@@ -36,6 +37,8 @@ export async function planArms(
       mode: mode.name,
       env,
       prompt,
+      noDocsPrompt:
+        scenario.servesAnything && mode.name === "none" ? noDocsPrompt(prompt ?? brief, scenario) : undefined,
       withheld: withheld && [...withheld],
       docs: Object.keys(docs).length > 0 ? docs : undefined,
     };

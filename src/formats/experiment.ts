@@ -11,6 +11,8 @@ const Arm = v.object({
   env: Words,
   /** Its request, where that is not the task's. */
   prompt: v.optional(v.string()),
+  /** Where it serves no docs: the request as it is reworded to say so. */
+  noDocsPrompt: v.optional(v.string()),
   /** The paths of the pages that it does not serve. */
   withheld: v.optional(v.array(v.string())),
   /** A digest for each part of the docs in which the arms differ: a page by its path, or a name such as `llms.txt`. */

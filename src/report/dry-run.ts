@@ -4,6 +4,7 @@ import { count } from "../formats/plural.ts";
 import type { Shard } from "../formats/shard.ts";
 import { differencesBetween, differencesText } from "../scoring/experiment/differences.ts";
 import type { Power } from "../scoring/statistics/power.ts";
+import { printable, printableLines } from "./printable.ts";
 import { type Projection, projectionText } from "./progress.ts";
 import { terminalTable } from "./table.ts";
 
@@ -56,6 +57,11 @@ export function dryRunText({ inputs, k, shard, jobs, attempts, done, projected, 
     arms.length > 1 ? power.text : `One arm compares nothing. Against a second run like it: ${power.text}`;
   return [
     terminalTable([inputs.kind === "corpus" ? "Corpus" : "Scenario", name], lines),
+    ...arms.flatMap((arm) =>
+      arm.noDocsPrompt === undefined
+        ? []
+        : `${printable(arm.name)} has no docs, so its request is:\n${printableLines(arm.noDocsPrompt).replace(/^(?=.)/gm, "  ")}`,
+    ),
     inputs.digests.search
       ? "Discovery lists its attempts, and claims no rate."
       : shard

@@ -1,9 +1,13 @@
 // A request is written for an agent that has docs. This makes it fit one that has none.
 
+import type { Scenario } from "./scenario.ts";
+
 /** In characters. Far longer than any pointer, and short enough that trying every cut of a sentence takes no time. */
 const LONGEST_SENTENCE = 1000;
 
 const ADDRESS = "{url}";
+/** The ways that a request may write it. */
+export const ANY_ADDRESS = /\{\{?\s*url\s*\}?\}/gi;
 const DOCS_ADDRESS = /\{url\}\/(?:docs?|llms|openapi|reference|guides?)\b[^\s,;)]*/gi;
 
 /** What makes words a pointer to the docs, or a ban on other knowledge. */
@@ -50,12 +54,13 @@ export function withoutDocsPointers(request: string): string {
   return kept.trim();
 }
 
-/** It comes last, and overrules a pointer that was too bound up with the task to take out. */
-export function noDocsNotice(hasApi: boolean): string {
+/** The notice comes last, and overrules a pointer that was too bound up with the task to take out. */
+export function noDocsPrompt(request: string, { startApi }: Pick<Scenario, "startApi">): string {
   const notice = "There are no docs for this task, whatever is said above, so do not look for any.";
-  return hasApi
-    ? `${notice} The API is at ${ADDRESS}. Do your best with what you already know and what you can find out by calling it.`
-    : `${notice} Do your best with what you already know.`;
+  const advice = startApi
+    ? `The API is at ${ADDRESS}. Do your best with what you already know and what you can find out by calling it.`
+    : "Do your best with what you already know.";
+  return `${withoutDocsPointers(request.replace(ANY_ADDRESS, ADDRESS))}\n\n${notice} ${advice}`.trim();
 }
 
 function sentencesOf(request: string): Sentence[] {

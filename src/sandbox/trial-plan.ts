@@ -3,7 +3,7 @@ import type { Manifest } from "../evidence/manifest.ts";
 import type { TrialClaim } from "../evidence/trial.ts";
 import { usageError } from "../formats/error.ts";
 import type { Mode, Surface } from "../formats/mode.ts";
-import { noDocsNotice, withoutDocsPointers } from "./no-docs-prompt.ts";
+import { ANY_ADDRESS, noDocsPrompt } from "./no-docs-prompt.ts";
 import type { Scenario } from "./scenario.ts";
 
 /** What makes one trial the same experiment as another. */
@@ -100,12 +100,9 @@ export function promptFor(
   { servesAnything, baseUrl, startApi }: Pick<Scenario, "servesAnything" | "baseUrl" | "startApi">,
   accountVariables: readonly string[] = [],
 ): string {
-  const request = promptTemplate.trim().replace(/\{\{?\s*url\s*\}?\}/gi, "{url}");
   const lacksDocs = servesAnything && mode === "none" && !runtimeMcp;
-  const asked = lacksDocs
-    ? `${withoutDocsPointers(request)}\n\n${noDocsNotice(startApi !== undefined)}`
-    : request;
-  const filled = asked.trim().replaceAll("{url}", url);
+  const request = lacksDocs ? noDocsPrompt(promptTemplate, { startApi }) : promptTemplate.trim();
+  const filled = request.replace(ANY_ADDRESS, url);
   const paragraphs = [
     filled,
     !filled.includes(url) && mode !== "none" && servesAnything && `The docs are at ${url}`,
