@@ -20,6 +20,10 @@ export interface Evidence {
   /** For messages. */
   name: string;
   trial: string;
+  /** Where its files are. */
+  folder?: string;
+  /** Its agent saw what could have given the answer away. */
+  contaminated?: boolean;
   log: LogFigures;
   /** Null without a log, or with one too long to follow. */
   history: Moment[] | null;
@@ -83,6 +87,7 @@ export async function gatherEvidence(
       const evidence: Evidence = {
         name: subject,
         trial,
+        folder: trialFolder,
         log: figuresOf(tally, health.incomplete),
         history: tally.events && historyOf(tally.events),
         warnings: [...(index === 0 ? health.warnings : []), ...notes.map((note) => `${subject}: ${note}`)],

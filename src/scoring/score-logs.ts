@@ -11,7 +11,11 @@ export async function scoreLogs(
   sources: readonly LogSource[],
   transcripts: readonly string[] = [],
 ): Promise<Scored> {
-  return scoreEvidence(await gatherEvidence(sources, transcripts));
+  const trials = await gatherEvidence(sources, transcripts);
+  const folders = trials.flatMap(({ folder }) => folder ?? []);
+  if (folders.length === 0) return scoreEvidence(trials);
+  const tainted = (await import("../evidence/contaminated-trials.ts")).contaminatedTrials(folders);
+  return scoreEvidence(trials.map((trial) => ({ ...trial, contaminated: tainted.has(trial.folder ?? "") })));
 }
 
 export function scoreEvidence(trials: readonly Evidence[]): Scored {

@@ -12,7 +12,7 @@ export interface TrialScore {
   row: ScoreRow;
   warnings: string[];
   blamed: Blamed[];
-  /** By path. Empty in an arm that lacks docs on purpose. */
+  /** By path. Empty in an arm that lacks docs on purpose, and for a contaminated attempt. */
   pages: ReadonlyMap<string, PageVersion>;
   spentExact: boolean;
 }
@@ -34,7 +34,8 @@ export function scoreTrial(evidence: Evidence): TrialScore {
     run.offered?.length === 0
       ? "serves no docs"
       : evidence.withheld && `withholds ${evidence.withheld.join(", ")}`;
-  if (handicap) for (const { finding } of blamed) finding.excused = `this arm ${handicap}`;
+  const excuse = evidence.contaminated ? "the attempt is contaminated" : handicap && `this arm ${handicap}`;
+  if (excuse) for (const { finding } of blamed) finding.excused = excuse;
   const { arm, mode, docs, ...figures } = log;
   const person = (role: keyof ScoreRow["people"]): string | null => review?.people[role].trim() || null;
 
@@ -66,12 +67,15 @@ export function scoreTrial(evidence: Evidence): TrialScore {
     probes: review?.probes ?? null,
     caveats: review?.caveats.split("\n").flatMap((line) => line.trim() || []) ?? [],
   };
-  const notes = runCaveats(evidence, row, run.join.unplaced).map((note) => `${evidence.name}: ${note}`);
+  const notes = [
+    ...(evidence.contaminated ? ["the attempt is contaminated, so it shows nothing about the docs."] : []),
+    ...runCaveats(evidence, row, run.join.unplaced),
+  ].map((note) => `${evidence.name}: ${note}`);
   return {
     row,
     warnings: [...evidence.warnings, ...notes],
     blamed,
-    pages: handicap ? new Map() : versionsServed(run),
+    pages: excuse ? new Map() : versionsServed(run),
     spentExact: transcript?.spentExact ?? true,
   };
 }
