@@ -24,7 +24,7 @@ test("a verdict that chance explains is inconclusive, with the word below it and
   );
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /^candidate against baseline: inconclusive\n.*: -17 points.*\n.*p = 1, not significant\n.*: regressed; reliability fell on b c\n[\s\S]*new run of roughly \d+ attempts/,
+    /^candidate against baseline: inconclusive, as .*\n.*: -17 points.*\n.*p = 1, not significant\n.*: regressed; reliability fell on b c\n[\s\S]*new run of roughly \d+ attempts/,
   );
   expect(stdout).toContain(
     "pdesk run --corpus 'my tasks.json' --agent cmd:./agent --only 'b c' --out out-rerun",

@@ -109,7 +109,7 @@ test("it ends with a sentence for each arm against the control, and allows for t
   const { stdout } = await among({ "a.jsonl": jsonl(...arms) }, "report", "a.jsonl");
   const [full, mcp] = stdout.trimEnd().split("\n").slice(-2);
   expect(full).toMatch(
-    /^full against html: inconclusive \(100% passed against 0% .* p = 0.029\), as with 2 arms tested it may be chance \(adjusted p = 0.058\); .*full spent 502 tokens for each success, and html 4,006 tokens with no success/,
+    /^full against html: inconclusive \(100% passed against 0% .* p = 0.029\), as it may be chance with 2 arms tested \(adjusted p = 0.058\); .*full spent 502 tokens for each success, and html 4,006 tokens with no success/,
   );
   expect(mcp).toMatch(
     /^mcp against html: inconclusive .* roughly \d+ attempts .*; mcp spent 2,003 tokens for each/,

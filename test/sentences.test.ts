@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { comparisonOf } from "../src/scoring/experiment/comparison.ts";
 import { matchupOf, sideOf } from "../src/scoring/experiment/matchup.ts";
@@ -33,6 +33,21 @@ const twice = async (attempts) =>
   ).json();
 const times = (amount, letters) => letters.repeat(amount);
 
+/** What the report says of an arm with no docs, beside html. */
+async function bare(html, none, more, told = { noDocsPrompt: "There are no docs." }) {
+  const declared = [
+    { name: "html", mode: "html", env: {} },
+    { name: "none", mode: "none", env: {}, ...told },
+  ];
+  const files = run(arms(html, none, more, "none"), { inputs: { arms: declared } });
+  return (await among(files, "report", "out", "--json")).json().withoutDocs[0];
+}
+
+test("failures with no docs are put in doubt where the agent was never told that there were none", async () => {
+  expect((await bare("PPPPP", "FFFFF", undefined, {})).sentence).toContain("may have given up");
+  expect((await bare("PPPPP", "FFFFF")).sentence).toEndWith("5 of 5 attempts passed in html.");
+});
+
 describe.concurrent("the difference in pass rate", () => {
   test("where it is shown to be small, the sentence says how small", async () => {
     const result = await compared(arms(times(300, "P"), times(300, "P")));
@@ -44,13 +59,39 @@ describe.concurrent("the difference in pass rate", () => {
     [times(10, "F"), times(10, "F"), "all_failed", "as no attempt passed in either arm;"],
     [times(10, "P"), times(10, "P"), "all_passed", "as every attempt passed in both arms;"],
     [times(30, "P"), times(30, "P"), "all_passed", "though there is no difference larger than 15 points"],
-    ["PPPF", "PPUU", "chance", "cannot tell the arms apart"],
-    ["FFFF", "PPPU", "review", "pending a review"],
+    ["PPPF", "PPUU", "chance", "cannot tell the pass rates apart"],
+    ["FFFF", "PPPU", "undetermined", "as a finding would rest on undetermined attempts"],
   ])("%s against %s gets no advice that cannot help", async (html, full, whyInconclusive, words) => {
     const result = await compared(arms(html, full));
     expect(result).toMatchObject({ headline: "inconclusive", whyInconclusive, toSettle: null });
     expect(result.sentence).toContain(words);
-    expect(result.sentence.includes("review")).toBe(whyInconclusive === "review");
+    expect(result.sentence).not.toMatch(/review|roughly/);
+  });
+
+  test("a review is pending only where a trial can be reviewed and that could settle it", async () => {
+    const cwd = await scenarioExperiment({ html: "FFFF", full: "PPPU" });
+    const sentence = async () => (await pdesk(["compare", "out", "--json"], { cwd })).json().sentence;
+    expect(await sentence()).toContain("pending a review");
+    review(join(cwd, "out/trials/html-1.log"), { 5: "pass" });
+    expect(await sentence()).toMatch(/^(?!.*review).*1 attempt is undetermined/);
+  });
+
+  test("more attempts are advised for a gap that was seen, and not for a tie", async () => {
+    expect((await compared(arms(times(5, "PF"), "PPPPPPPPFF"))).sentence).toContain(
+      "a true difference of 30 points would take a new run of roughly 45 attempts",
+    );
+    expect((await compared(arms(times(5, "PF"), times(5, "PF")))).sentence).not.toContain("roughly");
+  });
+
+  test.each([
+    [50, ["b"]],
+    [4, []],
+  ])("a mean that stays put does not hide a task that fell in all %i attempts", async (k, fell) => {
+    const [all, none] = [times(k, "P"), times(k, "F")];
+    const attempts = [...rows("html", { a: none, b: all }), ...rows("full", { a: all, b: none })];
+    const { tasksThatFell, sentence } = await compared(attempts);
+    expect(tasksThatFell).toEqual(fell);
+    expect(sentence.includes("in the mean pass rate; the rate fell by more than chance on b")).toBe(k === 50);
   });
 
   test("its interval never contradicts the headline, and advice is always for more attempts", () =>
@@ -67,13 +108,13 @@ describe.concurrent("the difference in pass rate", () => {
           }),
         );
         const made = { path: "", experiment: null, attempts };
-        const { headline, rateDifference, toSettle, tasks } = comparisonOf(
+        const { headline, significant, rateDifference, toSettle, tasks } = comparisonOf(
           matchupOf(sideOf(made, "base"), sideOf(made, "candidate")),
         );
         const { low, high } = rateDifference.interval;
-        const allowed =
-          low > 0 ? ["improved", "mixed"] : high < 0 ? ["regressed", "mixed"] : ["inconclusive"];
-        expect(allowed).toContain(headline);
+        if (!significant) expect([headline, low <= 0, high >= 0]).toEqual(["inconclusive", true, true]);
+        if (headline === "improved") expect(low).toBeGreaterThan(0);
+        if (headline === "regressed") expect(high).toBeLessThan(0);
         const fewest = Math.min(...tasks.flatMap(({ base, candidate }) => [base.scored, candidate.scored]));
         if (toSettle) expect(toSettle.attemptsPerTask).toBeGreaterThan(fewest);
       }
@@ -126,13 +167,14 @@ test.each([
   ["stopped early, where promotion is required", "PP", "PP", ["--require-promotion"], 1],
 ])("compare on a run that %s is never exit 0", async (_, html, full, flags, exit) => {
   const { code, json } = await among(run(arms(html, full), { k: 10 }), "compare", "out", "--json", ...flags);
-  expect([code, json()]).toMatchObject([exit, { unfinished: true, toSettle: null }]);
+  expect([code, json()]).toMatchObject([exit, { unfinished: true, toSettle: null, rerun: [] }]);
 });
 
 describe.concurrent("voids", () => {
   test("a finding that needs them left out is no finding", async () => {
     const result = await twice(arms(times(10, "PF"), times(12, "VP") + times(8, "P")));
     expect(result).toMatchObject({ headline: "inconclusive", whyInconclusive: "voids", promote: false });
+    expect([result.significant, result.rateDifference.interval.low < 0]).toEqual([false, true]);
     expect(result.sentence).toContain("full had 24 voids and html had 0");
   });
 
@@ -144,6 +186,14 @@ describe.concurrent("voids", () => {
     const result = await twice(arms(`${inHtml}P${times(9, "F")}`, inFull + times(10, "P")));
     expect(result).toMatchObject({ headline: "improved", promote });
     expect(result.sentence).toMatch(/full had \d voids? and html had \d/);
+  });
+
+  test("they do not make a task look as easy with no docs as with them", async () => {
+    expect(await bare("PPPPP", "VVVPPPPP")).toMatchObject({
+      testsDocs: "partly",
+      sentence: expect.stringContaining("none had 3 voids and html had 0"),
+    });
+    expect(await bare("VPPPPP", "VPPPPP")).toMatchObject({ testsDocs: "no" });
   });
 
   test("an arm alone names them too", async () => {
@@ -167,27 +217,44 @@ describe.concurrent("a contaminated attempt", () => {
   });
 
   test.each(["PPP", "FFF"])("with no docs, %s says nothing of whether the task tests them", async (none) => {
-    const inputs = { arms: ["html", "none"].map((name) => ({ name, mode: name, env: {} })) };
-    const attempts = arms("PPP", none, (arm) => (arm === "none" ? SAW : {}), "none");
-    const { withoutDocs } = (await among(run(attempts, { inputs }), "report", "out", "--json")).json();
-    expect(withoutDocs).toMatchObject([
-      { testsDocs: "unknown", sentence: expect.stringContaining("3 contaminated") },
-    ]);
+    expect(await bare("PPP", none, (arm) => (arm === "none" ? SAW : {}))).toMatchObject({
+      testsDocs: "unknown",
+      sentence: expect.stringContaining("3 contaminated"),
+    });
   });
 
   test("blames no page and passes no outcome, even once it is reviewed", async () => {
     const cwd = await scenarioExperiment({ html: "FFFP", full: "PPPP" });
     const report = async () => (await pdesk(["report", "out", "--json"], { cwd })).json();
+    const score = async () => (await pdesk(["score", "out/trials/html-2.log", "--json"], { cwd })).json();
     expect((await report()).pagesToFix).not.toEqual([]);
+    expect((await score()).pagesToFix).not.toEqual([]);
     const file = join(cwd, "out/attempts.jsonl");
     const attempts = Bun.JSONL.parse(readFileSync(file, "utf8"));
     writeFileSync(file, jsonl(attempts.map((row) => (row.arm === "html" ? { ...row, ...SAW } : row))));
     review(join(cwd, "out/trials/html-1.log"), { 5: "pass" });
     const { pagesToFix, trialsWithDocs, arms: found } = await report();
     expect([pagesToFix, trialsWithDocs]).toEqual([[], 4]);
+    expect(await score()).toMatchObject({
+      pagesToFix: [],
+      warnings: expect.arrayContaining([expect.stringContaining("is contaminated")]),
+    });
     expect(found[0]).toMatchObject({ passes: 0, undetermined: 4, contaminated: { pass: 2, fail: 2 } });
     expect(found[0].outcomes.map(({ undetermined }) => undetermined)).toEqual([4, 4, 4, 4, 4, 4]);
   });
+});
+
+test("score blames no page for a trial that Harbor's verifier found contaminated", async () => {
+  const cwd = await scenarioExperiment({ html: "F", full: "P" });
+  const graded = folder();
+  for (const ending of ["log", "trial"])
+    cpSync(join(cwd, `out/trials/html-1.${ending}`), join(graded, `trial.${ending}`), { recursive: true });
+  const blames = async (contamination) => {
+    const grade = { format: 1, status: "fail", checks: [], flags: [], contamination };
+    writeFileSync(join(graded, "grade.json"), JSON.stringify(grade));
+    return (await pdesk(["score", "trial.log", "--json"], { cwd: graded })).json().pagesToFix.length > 0;
+  };
+  expect([await blames([]), await blames(SAW.contamination)]).toEqual([true, false]);
 });
 
 describe.concurrent("what the trials could reach", () => {

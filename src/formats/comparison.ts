@@ -20,6 +20,7 @@ export interface Settling {
 /** Why a comparison is inconclusive. */
 export type Doubt =
   | "review"
+  | "undetermined"
   | "contamination"
   | "voids"
   | "runs_disagree"
@@ -106,9 +107,9 @@ export interface Comparison extends RunVerdict, Both<string> {
   differences: ArmDifference[] | null;
   headline: VerdictWord | "inconclusive";
   whyInconclusive: Doubt | null;
-  /** The candidate's mean rate less the base's, over all runs. The 95% interval takes in 0 unless a difference is shown. */
+  /** The candidate's mean rate less the base's, over all runs. The 95% interval takes in 0 unless the test is significant. */
   rateDifference: { estimate: Range; interval: Range };
-  /** The highest that undetermined attempts allow. */
+  /** The highest that undetermined attempts allow, and voids where the finding rests on them. */
   pValue: number;
   pValueRange: Range;
   significant: boolean;
@@ -117,6 +118,8 @@ export interface Comparison extends RunVerdict, Both<string> {
   adjustedPValue: number;
   /** The arm that the test leans to, significant or not. */
   favours: "base" | "candidate" | null;
+  /** Tasks whose own rate fell by more than chance, allowing for how many there are. Empty with one task. */
+  tasksThatFell: string[];
   toSettle: Settling | null;
   /** Over all runs. The p-value is for tokens per success, where that is known in both arms. */
   cost: Both<Spending> & { pValue: number | null };

@@ -1,5 +1,6 @@
 import type { CompareResult, Comparison } from "../formats/comparison.ts";
 import type { ReportResult } from "../formats/report.ts";
+import { reasonText } from "../scoring/experiment/sentence.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";
 import {
   contrastsSection,
@@ -61,6 +62,7 @@ export function comparisonForTerminal(comparison: CompareResult): string {
 }
 
 function verdictSection(comparison: Comparison): Section {
-  const { base, candidate, headline } = comparison;
-  return { title: `${candidate} against ${base}: ${headline}`, notes: verdictLines(comparison) };
+  const { base, candidate, headline, whyInconclusive } = comparison;
+  const why = whyInconclusive ? `, ${reasonText(whyInconclusive, comparison)}` : "";
+  return { title: `${candidate} against ${base}: ${headline}${why}`, notes: verdictLines(comparison) };
 }

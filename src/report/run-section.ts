@@ -13,7 +13,9 @@ export function runSection({ path, experiment, models, judges, refusedHosts }: R
   const hosts = refusedHosts.map(({ host, attempts }) => `${host} (${count(attempts, "attempt")})`);
   const refused =
     hosts.length > 0
-      ? [`Asked for and refused: ${nameList(hosts, 5)}. To open one, run anew with --allow HOST.`]
+      ? [
+          `Hosts that the trials asked for and were refused: ${nameList(hosts, 5)}. If the task needs one, start a new run with --allow HOST.`,
+        ]
       : [];
   if (!experiment) return refused.length > 0 ? [{ title: path, notes: refused }] : [];
   const { name, done, planned, agent, createdAt, shards, harbor } = experiment;
@@ -46,7 +48,8 @@ function confinementText({
   if (harbor) return "Unconfined by pdesk: the agent could reach whatever Harbor let it.";
   if (confinement === "none")
     return `Unconfined${shards ? " in at least one shard" : ""}: the agent could reach the machine's files and the whole network.`;
-  if (!allow) return `Its files were confined by ${confinement}, but it could reach the whole network.`;
+  if (!allow)
+    return `The agent was kept from other files by ${confinement}, but it could reach the whole network.`;
   const opened = allow.length > 0 ? ` --allow opened ${allow.join(", ")}.` : "";
-  return `Its files and network were confined by ${confinement}.${opened}`;
+  return `The agent was confined by ${confinement}, files and network.${opened}`;
 }

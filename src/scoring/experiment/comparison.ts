@@ -1,10 +1,11 @@
 import type { Comparison, RunVerdict } from "../../formats/comparison.ts";
+import { chanceOf } from "../statistics/chance.ts";
 import { rateDifference } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { settlingOf } from "../statistics/sample-size.ts";
 import { meanOf } from "../statistics/sum.ts";
 import { costContrast, outcomesContrast, ratioContrast } from "./contrasts.ts";
-import { differencesIn } from "./differences.ts";
+import { differencesIn, isDeprivation } from "./differences.ts";
 import { doubtsOf } from "./doubts.ts";
 import { type Adjust, headlineOf } from "./headline.ts";
 import { both, type Matchup } from "./matchup.ts";
@@ -43,9 +44,10 @@ export function comparisonOf(
   const tasks = matchups.flatMap((matchup) => matchup.tasks);
   const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
   const lost = new Set([run, ...repeats].flatMap(({ lostReliability }) => lostReliability));
+  const differences = differencesIn(first);
   const found = {
     ...both((arm) => first[arm].name),
-    differences: differencesIn(first),
+    differences,
     ...headline,
     ...run,
     rateDifference: { estimate: rateDifference(strata), interval },
@@ -53,6 +55,7 @@ export function comparisonOf(
     pValueRange: chance.pValue,
     armsTested: tests,
     adjustedPValue: adjust(test.pValue),
+    tasksThatFell: tasksThatFell(strata, tests),
     toSettle:
       headline.whyInconclusive === "chance" || headline.whyInconclusive === "several_arms"
         ? toSettle(run, strata, tests)
@@ -65,9 +68,21 @@ export function comparisonOf(
     repeats,
     unfinished: unfinished.length > 0,
     ...promotionOf(run, repeats, { ...test, ...headline }, unfinished),
-    rerun: rerunCommands(first, [...lost]),
+    // An unfinished run is resumed, and an arm that lacks docs is meant to fall.
+    rerun: unfinished.length > 0 || differences?.some(isDeprivation) ? [] : rerunCommands(first, [...lost]),
   };
   return { ...found, sentence: comparisonSentence(found, doubtsOf(sides)) };
+}
+
+/** A mean can hide one task's fall behind another's rise. The tasks share the level, so that chance seldom names one. */
+function tasksThatFell(strata: RunVerdict["tasks"], tests: number): string[] {
+  const byName = Map.groupBy(strata, ({ task }) => task);
+  if (byName.size === 1) return [];
+  return [...byName].flatMap(([task, pairs]) => {
+    if (rateDifference(pairs).high >= 0) return [];
+    const { pValue, direction } = chanceOf(pairs);
+    return direction < 0 && isSignificant(pValue.high * byName.size * tests) ? task : [];
+  });
 }
 
 /** In a run of the first one's tasks. A number no larger than the attempts already made would be no advice. */

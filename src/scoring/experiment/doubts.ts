@@ -3,7 +3,7 @@ import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
 import type { Side } from "./matchup.ts";
 import { unfinishedTexts } from "./progress.ts";
-import { partsOf, type Run } from "./read-runs.ts";
+import { partsOf } from "./read-runs.ts";
 import { countOf, scoredOf } from "./tallies.ts";
 
 /**
@@ -22,7 +22,6 @@ export function doubtsOf(sides: readonly Side[]): string[] {
   const unpaired = [...tasksOf(scored)].filter(
     (task) => !scoredTasks.every((tasks) => tasks.has(task)),
   ).length;
-  const runs = [...new Set(sides.map(({ run }) => run))];
   const doubts = [
     voidsClause(sides),
     undetermined > 0 && `${count(undetermined, "attempt is", "attempts are")} undetermined`,
@@ -31,13 +30,12 @@ export function doubtsOf(sides: readonly Side[]): string[] {
     unpaired > 0 && `${count(unpaired, "task is", "tasks are")} left out for want of attempts in one arm`,
     repaired > 0 && `${count(repaired, "pass", "passes")} came only after repair`,
     flagged > 0 && `${count(flagged, "pass is", "passes are")} flagged`,
-    ...conditionsOf(runs, scored),
-    runs.some((run) => unfinishedTexts(run).length > 0) && "the experiment is unfinished",
+    ...conditionsOf(sides),
   ];
   return doubts.filter((doubt) => doubt !== false);
 }
 
-function voidsClause(sides: readonly Side[]): string | false {
+export function voidsClause(sides: readonly Side[]): string | false {
   const [inFirst = 0, inSecond = 0] = [0, 1].map((arm) =>
     sumOf(
       sides.filter((_, index) => index % 2 === arm),
@@ -48,11 +46,13 @@ function voidsClause(sides: readonly Side[]): string | false {
   if (inFirst + inSecond === 0) return false;
   if (!base || !candidate)
     return `${count(inFirst, "more attempt was", "more attempts were")} void, and not scored`;
-  return `${candidate.name} had ${count(inSecond, "void")} and ${base.name} had ${grouped(inFirst)}, which are not scored`;
+  return `${candidate.name} had ${count(inSecond, "void")} and ${base.name} had ${grouped(inFirst)} (voids are not scored)`;
 }
 
-/** What the trials could reach that they were meant to do without. */
-export function conditionsOf(runs: readonly Run[], scored: readonly Judged[]): string[] {
+/** What the trials could reach that they were meant to do without, and whether all of them were made. */
+export function conditionsOf(sides: readonly Side[]): string[] {
+  const runs = [...new Set(sides.map(({ run }) => run))];
+  const scored = sides.flatMap(({ attempts }) => scoredOf(attempts));
   const experiments = runs.flatMap(partsOf).flatMap(({ experiment }) => experiment ?? []);
   const unconfined = experiments.filter(({ inputs }) => inputs.confinement === "none");
   const loose = scored.filter(({ row }) => row.confinement === "none").length;
@@ -69,6 +69,7 @@ export function conditionsOf(runs: readonly Run[], scored: readonly Judged[]): s
       "the trials could reach the whole network",
     experiments.some(({ inputs }) => inputs.sharedUpstream) &&
       "the trials shared one upstream, so later ones could see earlier ones' records",
+    runs.some((run) => unfinishedTexts(run).length > 0) && "the experiment is unfinished",
   ];
   return clauses.filter((clause) => clause !== false);
 }

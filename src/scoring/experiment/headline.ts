@@ -27,23 +27,32 @@ interface Evidence extends Pick<Headline, "chance" | "interval"> {
   shown: keyof Both<unknown> | "neither" | null;
 }
 
+const isUndetermined = ({ status }: Judged): boolean => status === "undetermined";
+const isUndecided = (attempt: Judged): boolean => isUndetermined(attempt) && !attempt.contaminated;
+
+/** Each takes in those before it. `pdesk review` needs a trial's log, which a corpus attempt or a bare row has not. */
+const OPEN_ATTEMPTS: [Doubt, (attempt: Judged) => boolean][] = [
+  ["review", (attempt) => isUndecided(attempt) && attempt.log !== undefined],
+  ["undetermined", isUndecided],
+  ["contamination", isUndetermined],
+];
+
 /** What the attempts show once chance, undetermined attempts and voids are allowed for. */
 export function headlineOf(matchups: readonly Matchup[], adjust: Adjust, unfinished: boolean): Headline {
   const runs = runsOf(matchups, ({ status }) => status);
   const evidence = evidenceIn(runs, adjust);
-  const { chance, interval } = evidence;
   const word = wordFor(runs, evidence);
-  const headline =
-    word !== "inconclusive" && restsOnVoids(matchups, evidence, adjust) ? "inconclusive" : word;
-  // The test and the interval are different methods. Stretching the interval keeps them agreed, and it covers no less.
-  const foundNone = headline === "inconclusive" || evidence.shown === "neither";
-  const stretched = { low: Math.min(0, interval.low), high: Math.max(0, interval.high) };
+  const withVoids = word === "inconclusive" ? null : evidenceWithVoids(matchups, evidence, adjust);
+  const restsOnVoids = withVoids !== null && withVoids.shown !== evidence.shown;
+  const headline = restsOnVoids ? "inconclusive" : word;
+  const { chance, interval } = restsOnVoids ? widened(evidence, withVoids) : evidence;
+  // The interval is approximate and the test exact, so the interval rules out 0 only where the test does.
+  const stated = isSignificant(chance.pValue.high) ? interval : spanning(interval, { low: 0, high: 0 });
 
   function why(): Doubt {
-    if (word !== "inconclusive") return "voids";
-    const isUndetermined = ({ status }: Judged): boolean => status === "undetermined";
-    if (couldSettle(matchups, (each) => isUndetermined(each) && !each.contaminated, adjust)) return "review";
-    if (couldSettle(matchups, isUndetermined, adjust)) return "contamination";
+    if (restsOnVoids) return "voids";
+    const open = OPEN_ATTEMPTS.find(([, isOpen]) => couldSettle(matchups, isOpen, adjust));
+    if (open) return open[0];
     if (isSignificant(adjust(chance.pValue.high))) return agreed(runs) ? "test_disagrees" : "runs_disagree";
     if (isSignificant(chance.pValue.high)) return "several_arms";
     if (unfinished) return "unfinished";
@@ -53,8 +62,19 @@ export function headlineOf(matchups: readonly Matchup[], adjust: Adjust, unfinis
   }
 
   return {
-    ...{ headline, chance, interval: foundNone ? stretched : interval },
+    ...{ headline, chance, interval: stated },
     whyInconclusive: headline === "inconclusive" ? why() : null,
+  };
+}
+
+function spanning(one: Range, other: Range): Range {
+  return { low: Math.min(one.low, other.low), high: Math.max(one.high, other.high) };
+}
+
+function widened(one: Evidence, other: Evidence): Pick<Evidence, "chance" | "interval"> {
+  return {
+    chance: { ...one.chance, pValue: spanning(one.chance.pValue, other.chance.pValue) },
+    interval: spanning(one.interval, other.interval),
   };
 }
 
@@ -94,13 +114,17 @@ function wordFor(runs: Runs, { shown }: Evidence): Comparison["headline"] {
   return verdict === null || verdict === against ? "inconclusive" : verdict;
 }
 
-/** Were the voids of one arm its own failures, leaving them out would flatter it. */
-function restsOnVoids(matchups: readonly Matchup[], { shown }: Evidence, adjust: Adjust): boolean {
+/** With every void as a failure, where leaving them out could have flattered the arm that has more. */
+function evidenceWithVoids(
+  matchups: readonly Matchup[],
+  { shown }: Evidence,
+  adjust: Adjust,
+): Evidence | null {
   const excess = sumOf(
     matchups,
     (run) => countOf(run.candidate.attempts, "void") - countOf(run.base.attempts, "void"),
   );
-  if (excess === 0 || shown === (excess > 0 ? "base" : "candidate")) return false;
+  if (excess === 0 || shown === (excess > 0 ? "base" : "candidate")) return null;
   const withVoids = matchups.map((matchup) => {
     const all = both((arm) => byTask(matchup[arm].attempts));
     return {
@@ -109,7 +133,7 @@ function restsOnVoids(matchups: readonly Matchup[], { shown }: Evidence, adjust:
     };
   });
   const asFailures = runsOf(withVoids, ({ status }) => (status === "void" ? "fail" : status));
-  return evidenceIn(asFailures, adjust).shown !== shown;
+  return evidenceIn(asFailures, adjust);
 }
 
 /** Whether there would be a finding if these attempts all fell one arm's way, or all alike. */

@@ -6,7 +6,7 @@ import { holm } from "../statistics/holm.ts";
 import { usualK } from "../statistics/pass-hat-k.ts";
 import { armReport } from "./arm-report.ts";
 import { comparisonOf } from "./comparison.ts";
-import { conditionsOf, doubtsOf } from "./doubts.ts";
+import { doubtsOf } from "./doubts.ts";
 import { hintsOf } from "./hints.ts";
 import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { matchupWarnings } from "./matchup-warnings.ts";
@@ -32,11 +32,10 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
   const findings = groups.map((sides) => againstControl(sides, arms));
   const bare = groups.flatMap((sides) =>
     withoutDocs(
-      sides.flatMap((side) => arms.get(side) ?? []),
-      conditionsOf(
-        sides.slice(0, 1).map(({ run }) => run),
-        sides.flatMap(({ attempts }) => scoredOf(attempts)),
-      ),
+      sides.flatMap((side) => {
+        const arm = arms.get(side);
+        return arm ? { ...arm, side } : [];
+      }),
     ),
   );
   const withDocs = groups

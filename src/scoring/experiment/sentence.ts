@@ -24,7 +24,10 @@ export function comparisonSentence(found: Findings, caveats: readonly string[]):
   const { base, candidate, headline } = found;
   const clauses = [
     [`${candidate} against ${base}: ${headline} (${evidenceText(found)})`, ...meaningOf(found)].join(", "),
-    found.toSettle && settlingText(found.toSettle),
+    found.tasksThatFell.length > 0 &&
+      `the rate fell by more than chance on ${nameList(found.tasksThatFell, 3)}`,
+    // Where next to no difference was seen, nothing suggests that more attempts would find one.
+    found.toSettle?.asSeen && settlingText(found.toSettle),
     costClause(found),
     found.surfaceUse && useClause(candidate, found.surfaceUse),
     ...caveats,
@@ -49,14 +52,14 @@ function meaningOf(found: Findings): string[] {
     found;
   const { low, high } = rateDifference.interval;
   const bound = Math.ceil(100 * Math.max(-low, high) - ROUNDING);
-  const bounded = `no difference larger than ${count(bound, "point")}`;
+  const bounded = `no difference larger than ${count(bound, "point")} in the ${found.tasks.length > 1 ? "mean " : ""}pass rate`;
   if (whyInconclusive) {
     const holds = bound <= WIDEST_BOUND && ["chance", "all_passed", "all_failed"].includes(whyInconclusive);
     return [reasonText(whyInconclusive, found), ...(holds ? [`though there is ${bounded}`] : [])];
   }
   if (headline === "mixed")
     return [
-      `as ${lostReliability.length > 0 ? nameList(lostReliability, 3) : "some task"} fell at face value`,
+      `as at face value reliability fell on ${lostReliability.length > 0 ? nameList(lostReliability, 3) : "some task"}`,
     ];
   if (headline !== "unchanged") return [];
   const nonePassed = [meanRate, ...repeats.map((run) => run.meanRate)].every(
@@ -64,32 +67,33 @@ function meaningOf(found: Findings): string[] {
   );
   return isWithinBand(rateDifference.interval)
     ? [
-        `with ${significant ? "more than chance between them but " : ""}${bounded}`,
+        `with ${bounded}${significant ? ", though the gap is more than chance" : ""}`,
         ...(nonePassed ? ["though no attempt passed in either arm"] : []),
       ]
-    : [`in that the difference is more than chance but was measured within ${100 * BAND} points`];
+    : [`in that the gap seen is at most ${100 * BAND} points, though it is more than chance`];
 }
 
-function reasonText(doubt: Doubt, { armsTested, adjustedPValue }: Findings): string {
+/** Follows the word "inconclusive". */
+export function reasonText(doubt: Doubt, { armsTested, adjustedPValue }: Findings): string {
   const reasons: Record<Doubt, string> = {
     review: "pending a review of the undetermined attempts",
+    undetermined: "as a finding would rest on undetermined attempts",
     contamination: "as a finding would rest on contaminated attempts",
-    voids: "as the finding does not hold if the voids were failures",
+    voids: "as there would be no finding if the voids were failures",
     runs_disagree: "as the runs disagree",
-    test_disagrees: "as the test and the rates do not agree",
-    several_arms: `as with ${armsTested} arms tested it may be chance (adjusted ${pText(adjustedPValue)})`,
-    unfinished: "so far",
+    test_disagrees: "as the test and the other figures do not agree",
+    several_arms: `as it may be chance with ${armsTested} arms tested (adjusted ${pText(adjustedPValue)})`,
+    unfinished: "on the attempts made so far",
     all_passed: "as every attempt passed in both arms",
     all_failed: "as no attempt passed in either arm",
-    chance: "as these attempts cannot tell the arms apart",
+    chance: "as these attempts cannot tell the pass rates apart",
   };
   return reasons[doubt];
 }
 
-function settlingText({ attemptsPerTask, difference, asSeen }: Settling): string {
+function settlingText({ attemptsPerTask, difference }: Settling): string {
   const roughly = attemptsPerTask < 20 ? attemptsPerTask : Number(attemptsPerTask.toPrecision(2));
-  const size = `${asSeen ? "a true difference of" : "a difference as small as"} ${Math.round(100 * difference)} points`;
-  return `finding ${size} would take a new run of roughly ${grouped(roughly)} attempts a task in each arm`;
+  return `finding a true difference of ${Math.round(100 * difference)} points would take a new run of roughly ${grouped(roughly)} attempts a task in each arm`;
 }
 
 /** All the tokens over the passes: "1,200", "900 to 1,200" or "at least 900". Null with no count, or no pass. */
@@ -128,7 +132,7 @@ function costClause({ base, candidate, cost, tokens: typical, whyInconclusive }:
   const change = typical?.significant && typical.missing === 0 ? pointOf(typical.estimate) : null;
   if (change === null || changeText(change) === "0%") return spent + compared;
   const link = cost.pValue !== null && change > 1 !== ratio > 1 ? "though" : "and";
-  return `${spent}${compared}, ${link} a typical attempt in ${candidate} took ${changeText(change).slice(1)} ${change > 1 ? "more" : "fewer"}`;
+  return `${spent}${compared}, ${link} a typical attempt in ${candidate} took ${changeText(change).slice(1)} ${change > 1 ? "more" : "fewer"} tokens`;
 }
 
 /** That an arm read the same docs as its base is no news, unless it did not. */

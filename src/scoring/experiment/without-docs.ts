@@ -4,6 +4,9 @@ import type { ArmReport, WithoutDocs } from "../../formats/report.ts";
 import { shareText } from "../../formats/shares.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { isSignificant } from "../statistics/level.ts";
+import { conditionsOf, voidsClause } from "./doubts.ts";
+import type { Side } from "./matchup.ts";
+import { partsOf } from "./read-runs.ts";
 
 const OPENINGS: Record<WithoutDocs["testsDocs"], string> = {
   no: "On these attempts the task does not test the docs",
@@ -12,8 +15,8 @@ const OPENINGS: Record<WithoutDocs["testsDocs"], string> = {
   unknown: "Whether the task tests the docs is not known",
 };
 
-/** For each arm of one run that serves no docs, beside arms that do. `conditions` say what else its trials could reach. */
-export function withoutDocs(arms: readonly ArmReport[], conditions: readonly string[]): WithoutDocs[] {
+/** For each arm of one run that serves no docs, beside arms that do. */
+export function withoutDocs(arms: readonly (ArmReport & { side: Side })[]): WithoutDocs[] {
   const judged = arms.filter(({ scored, mode }) => scored > 0 && mode !== null);
   const withDocs = judged.filter(({ mode }) => mode !== "none");
   const [best] = withDocs.toSorted((a, b) => least(b) - least(a) || most(b) - most(a));
@@ -32,16 +35,28 @@ export function withoutDocs(arms: readonly ArmReport[], conditions: readonly str
         free.length > 0 &&
           testsDocs !== "no" &&
           `every attempt with no docs passed ${nameList(free.map(({ title }) => `"${title}"`))}`,
-        ...(bare.passes > 0 ? conditions : []),
+        testsDocs !== "no" &&
+          bare.fails > 0 &&
+          wasSentToDocs(bare.side) &&
+          "the agent was not told that there were no docs, so it may have given up looking for them",
+        voidsClause([best.side, bare.side]),
+        ...conditionsOf([best.side, bare.side]),
       ];
       const sentence = `${clauses.filter(Boolean).join("; ")}.`;
       return { arm: bare.name, against: best.name, testsDocs, outcomes: free.map(({ id }) => id), sentence };
     });
 }
 
-/** It must hold however the undetermined attempts fall. */
+/** As in results that were stored before the prompt was reworded for such an arm. */
+function wasSentToDocs({ run, arm }: Side): boolean {
+  const recorded = partsOf(run).flatMap(({ experiment }) => experiment?.inputs.arms ?? []);
+  return recorded.some(({ name, noDocsPrompt }) => name.normalize() === arm && noDocsPrompt === undefined);
+}
+
+/** It must hold however the undetermined attempts fall, and if the voids that only the bare arm had were failures. */
 function verdictOn(bare: ArmReport, best: ArmReport, bestPossible: number): WithoutDocs["testsDocs"] {
-  if (bare.passes > 0) return least(bare) >= bestPossible ? "no" : "partly";
+  const atWorst = bare.passes / (bare.scored + Math.max(0, bare.voids - best.voids));
+  if (bare.passes > 0) return atWorst >= bestPossible ? "no" : "partly";
   return bare.undetermined === 0 && best.passes > 0 ? "yes" : "unknown";
 }
 
