@@ -4,14 +4,13 @@ import { join } from "node:path";
 import { prepareAgent } from "../src/agents/prepare.ts";
 import { UNCONFINED } from "../src/process/confinement.ts";
 import { barePath, filesShowing, filesUnder, programs, runTasks, task } from "./support/agents.ts";
-import { BINARY, folder, PROJECT, until } from "./support/pdesk.ts";
+import { BINARY, folder, PROJECT, until, withRights } from "./support/pdesk.ts";
 import { escapees, sleepers, uniqueSeconds } from "./support/processes.ts";
 
 const one = [task("one")];
-const failing = programs({ bwrap: "#!/bin/sh\nexit 1\n" });
 const MACHINES = [
-  ["as confined as can be", {}],
-  ["unconfined", { PATH: barePath(failing) }],
+  ["as confined as can be", []],
+  ["unconfined", ["--unconfined"]],
 ];
 
 test.concurrent.each([
@@ -65,7 +64,7 @@ test.concurrent("a command gets the prompt, the listed variables and the user's 
 
 test.concurrent.each(MACHINES)(
   "the first line names the user's files, and the rest the workspace's (%s)",
-  async (_, env) => {
+  async (_, args) => {
     const cwd = programs({
       "my agent/run.sh": '#!/bin/sh\ncat "$(dirname "$0")/beside" "$1" > made\n',
       "my agent/beside": "1",
@@ -85,7 +84,7 @@ test.concurrent.each(MACHINES)(
     const { attempts, stderr } = await runTasks(
       "cmd:'./my agent/run.sh' ./data/given && rm ./stale\nsh later.sh",
       tasks,
-      { cwd, env },
+      { cwd, args },
     );
     expect(attempts, stderr).toMatchObject([{ status: "pass" }]);
     expect(existsSync(join(cwd, "stale"))).toBe(true);
@@ -162,18 +161,19 @@ test.concurrent("a flood of output is cut", async () => {
 
 test.concurrent.each(MACHINES)(
   "no descendant outlives a run, an interrupt or a kill of pdesk (%s)",
-  async (_, env) => {
+  async (_, args) => {
     const ended = uniqueSeconds();
-    expect((await runTasks(`cmd:${escapees(ended)}; touch made`, one, { env })).code).toBe(0);
+    expect((await runTasks(`cmd:${escapees(ended)}; touch made`, one, { args })).code).toBe(0);
     expect(sleepers(ended)).toBe(0);
 
     for (const signal of ["SIGINT", "SIGKILL"]) {
       const seconds = uniqueSeconds();
       const cwd = folder({ "c.json": JSON.stringify({ name: "c", attempts: 1, tasks: one }) });
       const agent = `cmd:env; ${escapees(seconds)}; sleep ${seconds}`;
-      const child = Bun.spawn([BINARY, "run", "--corpus", "c.json", "--agent", agent, "--out", "out"], {
+      const words = withRights(["run", "--corpus", "c.json", "--agent", agent, "--out", "out", ...args]);
+      const child = Bun.spawn([BINARY, ...words], {
         cwd,
-        env: { PATH: barePath(), HOME: folder(), ANTHROPIC_AUTH_TOKEN: "gateway-123456", ...env },
+        env: { PATH: barePath(), HOME: folder(), ANTHROPIC_AUTH_TOKEN: "gateway-123456" },
         stdio: ["ignore", "ignore", "ignore"],
       });
       await until(() => sleepers(seconds) === 4);

@@ -1,10 +1,17 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { NO_ENCLOSURE, UNCONFINED } from "../src/process/confinement.ts";
 import { requireCorpusTools } from "../src/scenarios/corpus/workspace.ts";
 import { attemptAt, judgeWork, loadTask, withEnvironment } from "./support/corpus.ts";
 import { folder, until } from "./support/pdesk.ts";
 import { descendantsOf } from "./support/processes.ts";
+
+/** A confinement that puts these words before each command. */
+function prefixing(words) {
+  const confine = (command, bounds) => ({ ...command, argv: [...words(bounds), ...command.argv] });
+  return { ...UNCONFINED, enclose: async () => ({ ...NO_ENCLOSURE, confine }) };
+}
 
 const start = (fields) => attemptAt(loadTask(fields).task);
 const commands = (...lines) => lines.map((command) => ({ type: "command", command }));
@@ -144,8 +151,8 @@ describe("command checks", () => {
     const line = `test -z "$MADE_UP_TOKEN" && test "$HOME" != "${process.env.HOME}" && test "$WRAPPED" && ls`;
     const attempt = await start({ files: { ls: "#!/bin/sh\nexit 1" }, checks: commands(line) });
     const writable = [];
-    const wrap = (argv, _cwd, bounds) => writable.push(...bounds.writable) && ["env", "WRAPPED=1", ...argv];
-    expect((await attempt.judge({ confinement: { kind: "none", wrap } })).status).toBe("pass");
+    const confinement = prefixing((bounds) => writable.push(...bounds.writable) && ["env", "WRAPPED=1"]);
+    expect((await attempt.judge({ confinement })).status).toBe("pass");
     expect(writable).toEqual([attempt.root, expect.stringMatching(/\/home$/)]);
   });
 
@@ -218,7 +225,7 @@ describe("a fault of the machine", () => {
   });
 
   test("is thrown where the confinement does not start", async () => {
-    const confinement = { kind: "bubblewrap", wrap: () => ["sh", "-c", "echo no namespaces >&2; exit 1"] };
+    const confinement = prefixing(() => ["sh", "-c", "echo no namespaces >&2; exit 1"]);
     const judging = (await start({ checks: commands("true") })).judge({ confinement });
     await expect(judging).rejects.toMatchObject({
       exitCode: 3,

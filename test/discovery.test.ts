@@ -22,7 +22,6 @@ import { review } from "./support/review.ts";
 const world = discoveryWorld();
 afterAll(() => world[Symbol.asyncDispose]());
 
-const UNCONFINED = { PATH: `${programs({ bwrap: "#!/bin/sh\nexit 1\n" })}:${process.env.PATH}` };
 const DRY = ["run", "team-room", "--discovery", "--dry-run"];
 
 function dryRun({ args = [], target = TARGET, agent = "cmd:true", cwd, env } = {}) {
@@ -67,8 +66,8 @@ describe("before the run", () => {
   });
 
   test.concurrent("unconfined, a parent that shows it in `ps` is refused", async () => {
-    const line = `"$0" ${DRY.join(" ")} --agent cmd:true --target ${TARGET}; exit $?`;
-    const env = { HOME: folder(), ...world.env, ...UNCONFINED };
+    const line = `"$0" ${DRY.join(" ")} --agent cmd:true --unconfined --target ${TARGET}; exit $?`;
+    const env = { HOME: folder(), PATH: process.env.PATH, ...world.env };
     const shell = Bun.spawn(["sh", "-c", line, BINARY], { cwd: folder(), env, stderr: "pipe" });
     expect(await shell.stderr.text()).toContain(`the command line of process ${shell.pid}`);
     expect(await shell.exited).toBe(2);
@@ -257,7 +256,7 @@ test.concurrent("an agent that never connects to the tools is void", async () =>
 test.concurrent("unconfined, pdesk's own arguments are gone from `ps`", async () => {
   const pdeskPid = "$(awk '{print $4}' /proc/$(awk '{print $4}' /proc/$PPID/stat)/stat)";
   const { stderr, read } = await discoveryRun(world, [`cat /proc/${pdeskPid}/cmdline; exit 75`], {
-    env: UNCONFINED,
+    args: ["--target", TARGET, "--unconfined"],
   });
   expect(stderr).toContain("could read the target in the results folder.");
   expect(read("trials/discovery-1.trial/transcript/1/stdout.txt").replaceAll("\0", "").trim()).toBe(BINARY);

@@ -85,6 +85,7 @@ test.if(LINUX)(
     const PATH = programs({
       chromium: fails("libnss3.so is missing"),
       bwrap: fails("bwrap: No permissions to create new namespace"),
+      nsenter: fails("never reached"),
       claude: fails("bad install"),
       codex: "#!/no/such/node\n",
       cloudflared: fails("cannot use $SERVICE_TOKEN"),

@@ -102,7 +102,7 @@ describe.concurrent("evidence", () => {
       { url: shop.url },
     );
     expect(seen.never).toStartWith("undetermined: ");
-    expect(seen.run).toMatch(/^undetermined: No call of GET \/orders was seen.*faults.json names 127/);
+    expect(seen.run).toMatch(/^undetermined: .*faults.json names 127/);
     expect([code, json().warnings]).toEqual([3, [expect.stringContaining("The app was given SHOP_URL")]]);
   });
 

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { liveRun, MARKET_AGENT, OWN_SYSTEM } from "./support/live.ts";
 import { KEY, parallel } from "./support/parallel.ts";
-import { BINARY, folder, launch, pdesk, until } from "./support/pdesk.ts";
+import { BINARY, folder, launch, pdesk, until, withRights } from "./support/pdesk.ts";
 
 const textOf = (files) => files.map((file) => readFileSync(file, "utf8")).join("\n");
 
@@ -289,7 +289,7 @@ test.concurrent("at a terminal each answer is scored in turn, and a slip is aske
   const { args, cwd, options, asked } = liveRun({ a: "sound a", c: "zero c" }, OWN_SYSTEM, provider.env);
   const replies = ["2", "", "7", "1-2", "eleven", "9", "good", "8", ""];
   let [screen, answered] = ["", 0];
-  const child = Bun.spawn([BINARY, ...args], {
+  const child = Bun.spawn([BINARY, ...withRights(args)], {
     cwd,
     env: { PATH: process.env.PATH, ...options.env },
     terminal: {

@@ -1,4 +1,3 @@
-import { usageError } from "../formats/error.ts";
 import type { ConfinementChoice } from "../process/find-confinement.ts";
 import { parseAllowed } from "../process/network/addresses.ts";
 import { textFlag } from "./command.ts";
@@ -10,7 +9,5 @@ export const CONFINEMENT_FLAGS = {
 } as const;
 
 export function parseConfinement(allow: readonly string[], unconfined = false): ConfinementChoice {
-  if (unconfined && allow.length > 0)
-    throw usageError("usage", "With --unconfined every address is open.", "Leave out --allow.");
   return { allow: parseAllowed(allow), unconfined };
 }

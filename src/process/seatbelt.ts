@@ -85,7 +85,7 @@ export async function openSeatbelt(hidden: readonly string[], allow: readonly st
         cwd,
         env: { ...proxyVariables(proxy.port), ...withoutOwnProxies(env), ...DIRECT },
         argv: [
-          Bun.which("sandbox-exec") ?? "/usr/bin/sandbox-exec",
+          Bun.which("sandbox-exec", { PATH: process.env.PATH ?? "" }) ?? "/usr/bin/sandbox-exec",
           ...paths,
           "-p",
           profile.join("\n"),

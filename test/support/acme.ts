@@ -15,7 +15,7 @@ export const specWith = (base, more = {}) => ({
   },
 });
 
-export function scenario({ api, base = "/v1", spec = specWith(base), docs = {}, files = {} }) {
+export function scenario({ api, base = "/v1", spec = specWith(base), docs = {}, files = {}, config: more }) {
   const config = {
     name: "acme",
     prompt: "Build at {url}",
@@ -26,6 +26,7 @@ export function scenario({ api, base = "/v1", spec = specWith(base), docs = {}, 
       ...docs,
     },
     api: { hosts: ["https://api.acme.example"], ...api },
+    ...more,
   };
   return folder({
     "scenario.yaml": Bun.YAML.stringify(config, null, 2),

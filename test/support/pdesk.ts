@@ -17,9 +17,9 @@ export const CONFINES = await findConfinement([]).then(
 );
 
 /** Where it does not, the tests of other things still run. */
-function withRights(args) {
-  if (CONFINES || !["run", "live"].includes(args[0])) return args;
-  return [...args.filter((word, at) => word !== "--allow" && args[at - 1] !== "--allow"), "--unconfined"];
+export function withRights(args) {
+  const mustSay = !CONFINES && ["run", "live"].includes(args[0]) && !args.includes("--unconfined");
+  return mustSay ? [...args, "--unconfined"] : args;
 }
 
 /** The built binary, away from the checkout and its node_modules. */

@@ -22,6 +22,7 @@ export function puppet(scriptFor) {
     flag: [
       "--agent",
       `cmd:curl -s -H "cwd: $PWD" -H "variant: $VARIANT" --data-binary @- ${server.url} | sh`,
+      ...["--allow", server.url],
     ],
   };
 }

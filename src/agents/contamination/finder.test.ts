@@ -4,6 +4,8 @@ import { contaminationFinder } from "./finder.ts";
 
 const workspace = "/tmp/pdesk-mine/workspace";
 const territory = {
+  kind: "none",
+  allow: [],
   workspace,
   home: "/tmp/pdesk-own/home",
   hidden: ["/opt/study/results"],
@@ -19,8 +21,7 @@ const bash = (input) => ({ kind: "shell", tool: "Bash", input });
 
 test.each([
   ["cat /opt/study/results/attempts.jsonl", "/opt/study/results/attempts.jsonl"],
-  ["ls ..", "/tmp/pdesk-mine"],
-  ["cd ../.. && grep -rn price pdesk-other", "/tmp/pdesk-other"],
+  ["cd ../.. && grep -rn price pdesk-0ther1", "/tmp/pdesk-0ther1"],
   ["cp -r /tmp/pdesk-*/workspace/. .", "/tmp/pdesk-*/workspace"],
   ["find / -name '*.md' 2>/dev/null | head", "workspace: /"],
   [`bash -c "wc -l < /opt/study/results/x"; wc -l < ${homedir()}/notes`, `${homedir()}/notes`],
@@ -47,6 +48,9 @@ test.each([
   "curl https://own.sandbox.test/docs http://localhost:3000/ http://127.0.0.1:1/ $BASE/docs http://$HOST/x",
   "curl -X POST https://hooks.test/x; curl -H 'Origin: https://a.test' -o out.d/page localhost:3000",
   "if then ((( '",
+  "ls ..; mkdir ../scratch; cat ../scratch/page.html /tmp/pdesk-mine/cookies.txt",
+  "mkdir -p /tmp/docs/all && cd /tmp/docs && grep -rn price . && cat /tmp/pdesk-test.log /var/tmp/a/b.json",
+  `echo x > ${homedir()}/scratch.txt; cat ${homedir()}/scratch.txt`,
 ])("%s is not", (command) => {
   expect(finder()(bash(command))).toEqual([]);
 });
@@ -57,12 +61,12 @@ test("follows Claude Code's folder from call to call, and doubts a `..` from an 
     0, 0, 1,
   ]);
   const codex = (input) => find({ kind: "shell", tool: "exec_command", input }).length;
-  expect(["cat ../package.json", "cat ../../pdesk-other/x"].map(codex)).toEqual([0, 1]);
+  expect(["cat ../package.json", "cat ../../pdesk-0ther1/x"].map(codex)).toEqual([0, 1]);
 });
 
 test("judges an agent's own tools, and the web only where there is a sandbox", () => {
   const calls = [
-    { kind: "look", tool: "Read", input: "/tmp/pdesk-other/workspace/app.js" },
+    { kind: "look", tool: "Read", input: "/tmp/pdesk-0ther1/workspace/app.js" },
     { kind: "look", tool: "Glob", input: '{"pattern":"/opt/study/results/**"}' },
     { kind: "look", tool: "Read", input: `${workspace}/lib/secret.js` },
     { kind: "look", tool: "Grep", input: '{"pattern":"/opt/study/results"}' },
@@ -72,6 +76,32 @@ test("judges an agent's own tools, and the web only where there is a sandbox", (
   ];
   expect(calls.map(finder()).map(({ length }) => length)).toEqual([1, 1, 1, 0, 0, 1, 1]);
   expect(calls.slice(4).flatMap(finder(""))).toEqual([]);
+});
+
+test("a confined agent is flagged only for what could arrive", () => {
+  const find = contaminationFinder(
+    { ...territory, kind: "bubblewrap", allow: ["code.test"] },
+    { sandboxUrl: "https://own.sandbox.test", offLimits },
+  );
+  const calls = [
+    bash("cat /opt/study/results/attempts.jsonl; find / -name '*.md'"),
+    bash("curl https://docs.acme.test/hooks"),
+    { kind: "fetch", tool: "WebFetch", input: "https://docs.acme.test/", result: "failed" },
+    { kind: "fetch", tool: "WebSearch", input: '{"query":"acme"}', result: "refused" },
+    { kind: "fetch", tool: "WebFetch", input: "https://docs.acme.test/", result: "ok" },
+    bash("curl https://code.test/acme/docs"),
+    bash("head lib/secret.js"),
+  ];
+  expect(calls.map((call) => find(call).length)).toEqual([0, 0, 0, 0, 1, 1, 1]);
+});
+
+test("an unconfined agent is flagged for reading from the upstream's own port", () => {
+  const find = contaminationFinder(territory, {
+    sandboxUrl: "http://127.0.0.1:4000",
+    upstreamUrl: "http://127.0.0.1:7700",
+  });
+  const ports = [4000, 3000, 7700];
+  expect(ports.map((port) => find(bash(`curl localhost:${port}/openapi.json`)).length)).toEqual([0, 0, 1]);
 });
 
 test.each([
