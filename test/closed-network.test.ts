@@ -54,7 +54,7 @@ describe.if(CONFINES)("a trial's network", () => {
       done`);
     const folder = scenario({ api: { upstream: upstream.url } });
     const { attempts, fileOf, stderr } = await run([folder, "--agent", agent, "--arms", "none"]);
-    const said = fileOf(attempts[0], "output.log");
+    const said = fileOf(attempts[0], "stdout.txt");
     expect(said, stderr).toStartWith('["an order"]\nupstream closed\nother closed\n');
     expect(said).not.toMatch(/listOrders|OTHER/);
     expect(other.paths).toEqual([]);
@@ -85,7 +85,7 @@ describe.if(CONFINES)("a trial's network", () => {
       home: folder({ ".npmrc": "registry=http://mirror.test:4873/\n" }),
       env: web.env,
     });
-    expect(fileOf(attempts[0], "output.log").trim().split("\n")).toEqual([...Object.values(targets), "0"]);
+    expect(fileOf(attempts[0], "stdout.txt").trim().split("\n")).toEqual([...Object.values(targets), "0"]);
     expect(web.asked).toEqual(["cdn.acme.test:80", "eu.api.test:8080", "mirror.test:4873", "192.0.2.7:81"]);
     expect(attempts[0].refusedHosts).toEqual(["docs.acme.test", "api.test"]);
     expect(JSON.parse(readFileSync(join(out, "experiment.json"), "utf8")).inputs.allow).toEqual([
@@ -112,14 +112,18 @@ describe.if(CONFINES)("a trial's network", () => {
         const read = () => { try { return fs.readFileSync("${home}/notes.txt", "utf8"); } catch { return "no file"; } };
         require("http").createServer(async (_, answer) => {
           const other = await fetch("${other.url}/from-server").then((got) => got.text(), () => "no server");
-          await fetch(process.env.ACME_URL + "/orders");
+          await fetch(process.env.ACME_URL + "/v1/orders");
           answer.setHeader("content-type", "text/html");
           answer.end(read() + ", " + other + '<img src="${other.url}/from-page">');
         }).listen(3000);`,
     });
     const acme = scenario({
       api: { upstream: upstream.url, baseUrlVariable: "ACME_URL" },
-      config: { outcomes: [{ title: "Says what it reached", evidence: [{ text: "no file, no server" }] }] },
+      config: {
+        outcomes: [
+          { title: "Says what it reached", pages: ["index.md"], evidence: [{ text: "no file, no server" }] },
+        ],
+      },
     });
     const checked = await pdesk(["check", acme, app, "--json"], { env: { HOME: home } });
     expect(checked.json(), checked.stdout).toMatchObject({ passed: true, confinement: "bubblewrap" });

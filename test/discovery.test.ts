@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { barePath, filesShowing, programs } from "./support/agents.ts";
+import { barePath, filesShowing } from "./support/agents.ts";
 import { openBrowser } from "./support/browser.ts";
 import {
   appOn,

@@ -10,12 +10,12 @@ const loginsIn = (text) =>
   (text.match(/[a-z]+(TNEL|TPEK)/g) ?? []).map((word) => [...word].reverse().join("")).sort();
 
 async function seenByAgent(files, env) {
-  const { attempts, fileOf, stderr } = await runTasks(`cmd:touch made\n${DUMP}`, [task("a")], {
+  const { attempts, fileOf, stderr } = await runTasks(`cmd:touch made\n${DUMP}; echo ran`, [task("a")], {
     home: folder(files),
     env,
   });
   expect(attempts, stderr).toMatchObject([{ status: "pass" }]);
-  return loginsIn(fileOf(attempts[0], "output.log"));
+  return loginsIn(fileOf(attempts[0], "stdout.txt"));
 }
 
 const maven = (mirror) => `<settings xmlns="http://maven.apache.org/SETTINGS/1.0.0">
@@ -28,8 +28,7 @@ const maven = (mirror) => `<settings xmlns="http://maven.apache.org/SETTINGS/1.0
 </settings>`;
 
 const PUBLISHER = {
-  ".npmrc":
-    "//registry.npmjs.org/:_authToken=KEPTnpm\n//npm.pkg.github.com/:_authToken=${GH_PACKAGES}\n_auth=KEPTold\n",
+  ".npmrc": `//registry.npmjs.org/:_authToken=KEPTnpm\n//npm.pkg.github.com/:_authToken=\${GH_PACKAGES}\n_auth=KEPTold\n`,
   ".yarnrc": '"//registry.yarnpkg.com/:_authToken" "KEPTclassic"\n',
   ".yarnrc.yml":
     'npmAuthToken: KEPTyarn\nnpmRegistries:\n  "//npm.corp.test":\n    npmAuthIdent: "me:KEPTident"\n',
@@ -80,10 +79,11 @@ describe.each(Object.entries(SAVED))("settings files %s", (_, save) => {
       ".cargo/config.toml": '[registries.corp]\nindex = "sparse+https://cargo.corp.test/"\n',
       ".cargo/credentials.toml": PUBLISHER[".cargo/credentials.toml"].replace("KEPTcargo", "LENTcargo"),
       ".m2/settings.xml": maven(true),
+      ".config/uv/uv.toml": '[[index]]\nname = "in-house"\nurl = "https://uv.corp.test/simple"\n',
     };
-    const env = { ...VARIABLES, GH_PACKAGES: "LENTgithub" };
+    const env = { ...VARIABLES, GH_PACKAGES: "LENTgithub", UV_INDEX_IN_HOUSE_PASSWORD: "LENTuv" };
     expect(await seenByAgent(saved(files), env)).toEqual(
-      ["cargo", "corp", "github", "netrc", "yarn"].map((word) => `LENT${word}`),
+      ["cargo", "corp", "github", "netrc", "uv", "yarn"].map((word) => `LENT${word}`),
     );
   });
 });
@@ -102,7 +102,13 @@ test.concurrent("the install script of an app that is checked by hand gets none 
   const acme = scenario({
     api: { upstream: upstream.url },
     config: {
-      outcomes: [{ title: "Shows what it saw", evidence: [{ run: 'echo "[$(cat seen)]"', text: "[ran]" }] }],
+      outcomes: [
+        {
+          title: "Shows what it saw",
+          pages: ["index.md"],
+          evidence: [{ run: 'echo "[$(cat seen)]"', text: "[ran]" }],
+        },
+      ],
     },
   });
   const { stdout, json } = await pdesk(["check", acme, app, "--json"], {

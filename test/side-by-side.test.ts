@@ -13,7 +13,7 @@ const appNamed = (name) => `let told = "nothing";
 require("http").createServer(async (request, answer) => {
   if (request.url === "/name") return answer.end("${name}");
   if (request.url.startsWith("/hook/")) return answer.end((told = request.url.slice(6)));
-  await fetch(process.env.ACME_URL + "/orders?tell=http://localhost:3000/hook/${name}");
+  await fetch(process.env.ACME_URL + "/v1/orders?tell=http://localhost:3000/hook/${name}");
   answer.setHeader("content-type", "text/html");
   answer.end("<p>" + (told === "${name}" ? "Called back" : "Told " + told));
 }).listen(3000);`;
@@ -42,7 +42,7 @@ describe.if(CONFINES)("with a network each", () => {
       });
       await using agent = puppet(
         ({ prompt }, index) => `${writing({ "server.js": appNamed(`app${index}`) })}
-          ACME_URL=${/http:\S+/.exec(prompt)[0]}/v1 node server.js >/dev/null 2>&1 &
+          ACME_URL=${/http:\S+/.exec(prompt)[0]} node server.js >/dev/null 2>&1 &
           until curl -s localhost:3000/name >/dev/null; do sleep 0.1; done
           until curl -s ${hall.url}; do :; done
           curl -s -d "app${index} $(curl -s localhost:3000/name) $(curl -s localhost:3000)" ${hall.url}`,
@@ -51,7 +51,13 @@ describe.if(CONFINES)("with a network each", () => {
         api: { command: `"${process.execPath}" api.js`, files: "api", baseUrlVariable: "ACME_URL" },
         files: { "api/api.js": CALLS_BACK },
         config: {
-          outcomes: [{ title: "Is called back", evidence: [{ calls: "listOrders", text: "Called back" }] }],
+          outcomes: [
+            {
+              title: "Is called back",
+              pages: ["index.md"],
+              evidence: [{ calls: "listOrders", text: "Called back" }],
+            },
+          ],
         },
       });
       const flags = ["--arms", "html", "--k", "8", "--jobs", "8", "--allow", hall.url, "--out", "out"];

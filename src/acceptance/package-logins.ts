@@ -1,10 +1,10 @@
 import { asObject, asText, isObject, type JsonObject } from "../formats/json.ts";
 import { orElse } from "../formats/or-else.ts";
 
-/** Whether a setting sends installs to a registry, known by its `HOST[:PORT]` or by the name that a setting gives it. */
+/** Whether a setting sends installs to a registry, known by its `HOST[:PORT]` or by the name that a tool gives it. */
 export interface InUse {
   host(host: string): boolean;
-  name(name: string): boolean;
+  name(tool: "CARGO" | "UV", name: string): boolean;
 }
 
 /** Gives a settings file's text without the logins that are not in use. A file that cannot be read gives nothing. */
@@ -38,7 +38,7 @@ export const FILTERS = {
 
   cargoLogins(text, inUse) {
     const all = Object.entries(asObject(asObject(orElse(() => Bun.TOML.parse(text), {})).registries));
-    const used = all.filter(([name]) => inUse.name(name));
+    const used = all.filter(([name]) => inUse.name("CARGO", name));
     return used.length > 0 ? Bun.TOML.stringify({ registries: Object.fromEntries(used) }) : "";
   },
 

@@ -42,7 +42,9 @@ const SOURCES =
 /** And those that say how to get there. */
 const WAYS =
   /^((https?|all)_proxy|(npm|bun)_config_(strict_ssl|cafile|(https_)?proxy)|(PIP|UV)_((TRUSTED|INSECURE)_HOST|INDEX_STRATEGY|NATIVE_TLS|BREAK_SYSTEM_PACKAGES)|GO(FLAGS|PRIVATE|NO\w+|SUMDB|INSECURE)|CARGO_HTTP_\w+)$/i;
-const LOGIN_BY_NAME = /^(?:UV_INDEX|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWORD|TOKEN)$/;
+const LOGIN_BY_NAME = /^(?:(UV)_INDEX|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWORD|TOKEN)$/;
+/** What stands before a registry's name where a tool's settings or variables define it. */
+const NAMED_AFTER = { CARGO: "(\\[registries\\.|CARGO_REGISTRIES_)", UV: '(name = "|UV_\\w*INDEX=)' };
 const A_VARIABLE = /(?<=\$\{?(?:env\.)?)\w+/g;
 
 export interface PackageSettings {
@@ -69,11 +71,10 @@ export function copyPackageSettings(home: string): PackageSettings {
     .filter((host) => !PUBLIC_REGISTRIES.includes(host));
   const inUse: InUse = {
     host: (host) => [...scoped, ...hosts].includes(host.toLowerCase()),
-    name: (name) =>
-      new RegExp(
-        `(\\[registries\\.|name = "|_REGISTRIES_|INDEX=)${RegExp.escape(name).replace(/_|\\x2d/g, "[_-]")}(?![a-z\\d-])`,
-        "i",
-      ).test(sources),
+    name(tool, name) {
+      const spellings = RegExp.escape(name).replace(/_|\\x2d/g, "[_-]");
+      return new RegExp(`${NAMED_AFTER[tool]}${spellings}(?![a-z\\d-])`, "i").test(sources);
+    },
   };
   const texts = Object.entries(FILES).flatMap(([file, filter]) => {
     const text = filter(textOf(sourceOf(file)), inUse);
@@ -84,8 +85,9 @@ export function copyPackageSettings(home: string): PackageSettings {
   });
   const named = texts.flatMap((text) => text.match(A_VARIABLE) ?? []).filter((name) => name !== "HOME");
   const isWanted = (name: string): boolean => {
-    const registry = LOGIN_BY_NAME.exec(name)?.[1];
-    return registry ? inUse.name(registry) : SOURCES.test(name) || WAYS.test(name) || named.includes(name);
+    const [, uv, registry] = LOGIN_BY_NAME.exec(name) ?? [];
+    if (registry) return inUse.name(uv ? "UV" : "CARGO", registry);
+    return SOURCES.test(name) || WAYS.test(name) || named.includes(name);
   };
   return { texts, env: { ...IMPATIENT, ...inherited(isWanted) } };
 }
