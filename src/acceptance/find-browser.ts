@@ -1,8 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { environmentError } from "../formats/error.ts";
+import { failureOf } from "../process/run-trusted.ts";
 
 type Env = Record<string, string | undefined>;
 
@@ -13,7 +13,6 @@ interface Search {
   platform?: NodeJS.Platform;
 }
 
-const VERSION_MS = 30_000;
 /** Chromium without its windows. It opens a tab with a third of the work. */
 const SHELLS = ["chromium-headless-shell", "chrome-headless-shell"];
 const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
@@ -70,12 +69,7 @@ function candidates({ headed, env = process.env, platform = process.platform }: 
 /** Why a program does not start. Ubuntu's `chromium-browser`, for one, only says to install a snap. */
 function complaintOf(path: string): string | undefined {
   // There, Chrome answers --version by opening a window.
-  if (process.platform === "win32") return undefined;
-  const { status, stderr, error } = spawnSync(path, ["--version"], { encoding: "utf8", timeout: VERSION_MS });
-  if (status === 0) return undefined;
-  return (error?.message ?? (stderr.trim().split("\n")[0] || "it printed nothing"))
-    .slice(0, 300)
-    .replace(/\.$/, "");
+  return process.platform === "win32" ? undefined : failureOf([path, "--version"]);
 }
 
 function usualPlaces(env: Env, platform: NodeJS.Platform): string[] {

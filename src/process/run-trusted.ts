@@ -1,3 +1,5 @@
+import { reasonOf } from "../formats/error.ts";
+
 export interface TrustedRun {
   argv: string[];
   cwd: string;
@@ -29,4 +31,15 @@ export async function runTrusted(
   // Whatever a killed program had started may still hold the pipe.
   const [stdout, stderr] = child.exitCode === null ? ["", ""] : await printed;
   return { code: child.exitCode, stdout, stderr };
+}
+
+/** Runs such a program that ends at once, and gives its first complaint if it fails. */
+export function failureOf(argv: string[]): string | undefined {
+  try {
+    const { success, stderr } = Bun.spawnSync(argv, { stdio: ["ignore", "ignore", "pipe"], timeout: 30_000 });
+    const [line] = stderr.toString().trim().split("\n");
+    return success ? undefined : line?.slice(0, 300).replace(/\.$/, "") || "it printed nothing";
+  } catch (error) {
+    return reasonOf(error);
+  }
 }
