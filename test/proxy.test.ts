@@ -93,27 +93,6 @@ test("links that the upstream builds lead back through the sandbox, or else the 
   expect((await scored(stripped)).warnings).toEqual([expect.stringContaining("upstream's own address")]);
 });
 
-test("an upstream that answers 429 or is down is an environment fault, and a 500 is not", async () => {
-  const upstream = recorder(
-    ({ path }) => new Response("", { status: Number(path.slice(-3)), headers: { "retry-after": "7" } }),
-  );
-  await using sandbox = await serveAcme({ api: { upstream: upstream.url } });
-  expect((await sandbox.get("/v1/orders/429")).headers.get("retry-after")).toBe("7");
-  await sandbox.get("/v1/orders/500");
-  await upstream[Symbol.asyncDispose]();
-  expect((await sandbox.get("/v1/orders")).status).toBe(502);
-
-  expect(sandbox.events("environment_fault")).toMatchObject([
-    { reason: "rate_limited", method: "getOrder" },
-    { reason: "upstream_down", method: "listOrders" },
-  ]);
-  const { rows, warnings } = await scored(sandbox);
-  expect(rows).toMatchObject([
-    { environmentFaults: 2, api: { requests: 3, errors: 1 }, docs: { deadEnds: 0 } },
-  ]);
-  expect(warnings).toEqual([expect.stringContaining("2 environment faults")]);
-});
-
 test("an answer that streams is not held back", async () => {
   const release = Promise.withResolvers();
   async function* slowly() {

@@ -1,9 +1,13 @@
 import type { Trial } from "../evidence/trial.ts";
 import { reasonOf } from "../formats/error.ts";
+import type { Log } from "../formats/events.ts";
 import type { Route } from "./mcp-routes.ts";
 import { identityPathOf, loggable, type Visit, visitOf } from "./visit.ts";
 
-/** No answer leaves before its events are in the log, even when the route fails. */
+/**
+ * No answer leaves before its events are in the log, even when the route fails. What becomes known only as its body
+ * is sent is written at once.
+ */
 export function loggedHandler(
   route: Route,
   trial: Trial,
@@ -11,8 +15,16 @@ export function loggedHandler(
   onProgress: (text: string) => void,
 ): (request: Request) => Promise<Response> {
   const identityPath = identityPathOf(probeToken);
+  const logLate: Log = (...entry) => {
+    try {
+      trial.log(...entry);
+    } catch {
+      // The trial has ended, or `trial.failed` ends it now.
+    }
+  };
   return async (request) => {
-    const visit = visitOf(request, trial.stage, probeToken);
+    let log = trial.stage;
+    const visit = visitOf(request, (...entry) => log(...entry), probeToken);
     let response: Response;
     try {
       response = visit.path === identityPath ? identify(visit) : await route(visit);
@@ -20,6 +32,7 @@ export function loggedHandler(
       response = failure(visit);
       if (response.status === 500) onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
     }
+    log = logLate;
     await trial.written();
     return response;
   };

@@ -46,21 +46,27 @@ export async function openBody(body: Body | null, atLeast: number): Promise<Open
 /** The body from its beginning. `onEnd` is called once, before the client can see the end. */
 export function streamOf(
   { opening, rest, cancel }: Required<Opened>,
-  onEnd: (brokeOff: boolean) => Promise<void> = async () => {},
+  onEnd: (brokeOff: boolean) => void = () => {},
 ): Body {
-  let ending: Promise<void> | undefined;
-  const end = (brokeOff: boolean): Promise<void> => (ending ??= onEnd(brokeOff));
+  let hasEnded = false;
+  const end = (brokeOff: boolean): void => {
+    if (!hasEnded) onEnd(brokeOff);
+    hasEnded = true;
+  };
   return new ReadableStream({
     start: (controller) => void (opening.length > 0 && controller.enqueue(opening)),
     async pull(controller) {
       const read = await rest().catch(() => undefined);
-      if (ending) return;
+      if (hasEnded) return;
       if (read && !read.done) return controller.enqueue(read.value);
-      await end(!read);
+      end(!read);
       // The connection is cut, so that the client cannot take a part for the whole. Bun would print any reason given.
       if (read) controller.close();
       else controller.error();
     },
-    cancel: () => Promise.all([end(false), cancel()]).then(() => {}),
+    cancel() {
+      end(false);
+      return cancel();
+    },
   });
 }

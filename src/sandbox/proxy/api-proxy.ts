@@ -12,6 +12,9 @@ import { type Inspection, inspect, STREAMING } from "./leak-guard.ts";
 import { type ApiLayout, belowBase, isListed, ownerOf } from "./ownership.ts";
 import { outageFinder } from "./upstream-health.ts";
 
+/** Nothing shows whether a call or the network ended a connection, so it is never held against the caller. */
+const UNANSWERED: ApiDetails = { fault: "upstream_down" };
+
 export interface ProxyPlan extends ApiLayout {
   /** The test server. A path in it stands for the base path. */
   upstream: string;
@@ -90,8 +93,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
       ).catch(() => undefined));
     if (!received || !seen) {
       if (request.signal.aborted) return refuse(499, "closed", "The client went away.");
-      const fault = await outageBehind(visit, url, undefined);
-      return refuse(502, "upstream_down", "The API behind this sandbox gave no whole answer.", { fault });
+      return refuse(502, "upstream_down", "The API behind this sandbox gave no whole answer.", UNANSWERED);
     }
     if (seen.docs) return asDocs(seen.docs, seen, received.headers);
 
@@ -107,11 +109,10 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
     const isLogged = !rest || context.logsAtOnce || STREAMING.test(headers.get("content-type") ?? "");
     if (isLogged) record(status, details);
     if (!rest) return new Response(received.body && opening, head);
-    const onEnd = async (brokeOff: boolean): Promise<void> => {
+    const onEnd = (brokeOff: boolean): void => {
       const broke = brokeOff && !request.signal.aborted;
-      const outage = broke ? await outageBehind(visit, url, undefined) : undefined;
-      if (!isLogged) record(broke ? 502 : status, broke ? { fault: outage } : details);
-      else if (outage) log({ evt: "environment_fault", reason: outage, source: "api" }, { method });
+      if (!isLogged) record(broke ? 502 : status, broke ? UNANSWERED : details);
+      else if (broke) log({ evt: "environment_fault", reason: "upstream_down", source: "api" }, { method });
     };
     return new Response(streamOf({ ...seen, rest }, onEnd), head);
   }

@@ -26,8 +26,8 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
       if (reason && !visit.request.signal.aborted)
         visit.log({ evt: "environment_fault", reason, source: "docs_mcp" }, {});
     };
-    const giveUp = async (message: string): Promise<Response> => {
-      if (!visit.request.signal.aborted) report(await outageBehind(visit, upstream, undefined));
+    const giveUp = (message: string): Response => {
+      report("upstream_down");
       return refuse(visit, 502, -32000, message);
     };
 

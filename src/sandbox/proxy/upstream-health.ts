@@ -13,38 +13,32 @@ const PATIENCE_MS = { upstream_down: 3000, rate_limited: 65_000 };
 
 export type Outage = Extract<Fault, "upstream_down" | "rate_limited">;
 
-/** Given a request and its status, or none where no whole answer came: the outage that it met, if it met one. */
-export type OutageFinder = (
-  visit: Visit,
-  url: string,
-  status: number | undefined,
-) => Promise<Outage | undefined>;
+/** Given a request and the status of its answer: the outage that it met, if it met one. */
+export type OutageFinder = (visit: Visit, url: string, status: number) => Promise<Outage | undefined>;
 
 /**
- * Tells an outage from an error that a call provoked, by a request of pdesk's own to `root` with the call's
- * credentials. A server that answers that one is working, and its error is then part of the task.
+ * Tells an outage from an error that a call provoked, by a HEAD of pdesk's own with the call's credentials. A server
+ * that answers that one is working, and its error is then part of the task. It goes to the last address that was read
+ * with success, or else to `root`, which a gateway may answer for a server that is down.
  */
 export function outageFinder(root: string): OutageFinder {
   const findings = new Map<string, Promise<Outage | undefined>>();
   let gotThrough = false;
+  let lastRead = root;
 
-  async function find(
-    { request, verb }: Visit,
-    url: string,
-    status: number | undefined,
-  ): Promise<Outage | undefined> {
+  async function find({ request, verb }: Visit, url: string, status: number): Promise<Outage | undefined> {
     const headers = passedHeaders(request.headers, ["host", "content-length", "content-type", PROBE_HEADER]);
-    const outage = await outageAt(root, headers);
-    if (status === 429) return outage;
-    if (outage === "upstream_down") return outage;
+    const outage = await outageAt(lastRead, headers);
+    if (status === 429 || outage === "upstream_down") return outage;
     // A read that works when it is simply made again did not fail because of what it asked.
-    if (verb !== "GET" || request.headers.has("content-length") || status === undefined) return undefined;
+    if (verb !== "GET" || request.headers.has("content-length")) return undefined;
     return (await ask(url, "GET", headers))?.ok ? "upstream_down" : undefined;
   }
 
   return async (visit, url, status) => {
     const seen = outageShownBy(status);
     gotThrough ||= !seen;
+    if (visit.verb === "GET" && status === 200) lastRead = url;
     // A caller whose calls have been getting through has used up the limit, or its share of it.
     if (!seen || (seen === "rate_limited" && gotThrough)) return undefined;
     const key = `${visit.verb} ${url} ${status}`;
