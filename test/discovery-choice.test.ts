@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { readAccount } from "../src/scenarios/discovery/package/account.ts";
 import { flagsOn, readChoice } from "../src/scenarios/discovery/package/choice.ts";
 import { dependenciesOf } from "../src/scenarios/discovery/package/dependencies.ts";
-import { searchFault } from "../src/scenarios/discovery/package/search-fault.ts";
+import { confirmed, searchFault } from "../src/scenarios/discovery/package/search-fault.ts";
 import { MOST_CALLS, searchTools } from "../src/scenarios/discovery/package/search-tools.ts";
 import { spellingsOf } from "../src/scenarios/discovery/package/spellings.ts";
 import { targetResult } from "../src/scenarios/discovery/package/target-result.ts";
@@ -175,17 +175,22 @@ test("a result has the provider's date or none, and no result is no failure", as
 });
 
 test.each([
-  [[401], "auth"],
-  [["ok", 429, "ok"], "rate_limit"],
-  [[503], "unavailable"],
-  [[422], "rejected"],
+  [[401], "auth outside"],
+  [[429], "rate_limit outside"],
+  [["ok", 429, "ok"], "rate_limit unknown"],
+  [[503], "unavailable outside", 503],
+  [[503], "unavailable unknown", "ok"],
+  [[422], "rejected outside", 422],
+  [[422], "rejected unknown", "ok"],
   [[422, "ok"], undefined],
   [["empty"], undefined],
-])("searches answered %j void the attempt as %p", async (turns, kind) => {
+])("searches answered %j give the fault %p", async (turns, expected, ...toPdesk) => {
   const { calls, search } = toolsOver();
-  world.web.next(...turns);
+  world.web.next(...turns, ...toPdesk);
   for (const _ of turns) await search();
-  expect(searchFault(calls, false)?.kind).toBe(kind);
+  const provider = connectProvider(world.web.env);
+  const fault = await confirmed(searchFault(calls, false), provider, new AbortController().signal);
+  expect(fault && `${fault.kind} ${fault.cause}`).toBe(expected);
 });
 
 test("an agent cannot spend more than its share of calls, even all at once", async () => {

@@ -11,7 +11,7 @@ import { ACCOUNT_FILE } from "./account.ts";
 import { flagsOn, readChoice } from "./choice.ts";
 import { MANIFESTS } from "./dependencies.ts";
 import type { Target } from "./leaks.ts";
-import { outageIn, searchFault } from "./search-fault.ts";
+import { confirmed, outageIn, searchFault } from "./search-fault.ts";
 import { MOST_CALLS, type Shown, searchTools } from "./search-tools.ts";
 import { spellingsOf } from "./spellings.ts";
 import { type Searching, targetResult } from "./target-result.ts";
@@ -64,7 +64,7 @@ export async function discover(
   for (const { call, source, text } of shown)
     if (call.kind === "open") evidence.set(`pages/${call.id}-${source.id}.md`, text);
   const neverConnected = !run.fault && agent.connectsToMcp && !server.wasReached();
-  const fault = searchFault(ledger.calls, neverConnected) ?? run.fault;
+  const fault = (await confirmed(searchFault(ledger.calls, neverConnected), provider, signal)) ?? run.fault;
   if (fault) return { run: { ...run, fault }, files: { ledger, evidence }, flags: [] };
 
   for (const name of [...MANIFESTS, ACCOUNT_FILE]) {

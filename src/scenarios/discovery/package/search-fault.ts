@@ -1,6 +1,7 @@
 import type { Fault } from "../../../formats/fault.ts";
 import type { SearchCall, SearchFailure } from "../../../formats/search.ts";
 import { remedyFor } from "../../../search/failures.ts";
+import type { Provider } from "../../../search/provider.ts";
 
 /** A failure that stops the agent. An agent that ends in the middle of a call has `interrupted` it. */
 export function outageIn(calls: readonly SearchCall[]): SearchFailure | undefined {
@@ -34,4 +35,21 @@ export function searchFault(calls: readonly SearchCall[], neverConnected: boolea
     reason: "The agent never connected to pdesk's search tools.",
     remedy: "Check that it can use an MCP server over HTTP.",
   };
+}
+
+/**
+ * A failure is the provider's own if a plain search of pdesk's meets it too. That cannot show it of a rate limit,
+ * which the agent's searches may have used up.
+ */
+export async function confirmed(
+  fault: Fault | undefined,
+  provider: Provider,
+  signal: AbortSignal,
+): Promise<Fault | undefined> {
+  if (fault?.cause !== "unknown" || fault.kind === "rate_limit") return fault;
+  const reply = await provider.search(
+    { queries: ["weather"], depth: "balanced", maxResults: 1 },
+    { runId: crypto.randomUUID(), signal },
+  );
+  return "failure" in reply && reply.failure.kind === fault.kind ? { ...fault, cause: "outside" } : fault;
 }
