@@ -120,20 +120,26 @@ test("run directly, the scripts give the oracle 1, with the docs' folder gone fr
   expect((await pdesk(["verify", "trial.log", "--key", "public-key.pem"], { cwd })).code).toBe(0);
 });
 
-test("a wrong app gets 0, while a rate-limited API and an app that did not arrive whole get no reward", async () => {
+test("a wrong app gets 0, a 429 spoils nothing, and an app that did not arrive whole is undetermined", async () => {
   const wrong = await trial("post-html", ({ root }) => {
     mkdirSync(join(root, "app"));
     writeFileSync(join(root, "app/list.js"), own.app.replace("parcels", "letters"));
   });
   expect(wrong.reward).toEqual({ reward: 0, undetermined: 0, outcome_1: 0 });
   const limited = await trial("post-html", ({ solve }) => Promise.all([fetch(`${url}/v1/busy`), solve()]));
-  expect(limited).toMatchObject({ reward: null, grade: { reason: expect.stringContaining("rate limited") } });
+  expect(limited).toMatchObject({ reward: { reward: 1 }, grade: { status: "pass" } });
   const lost = await trial("post-html", ({ root }) => mkdirSync(join(root, "app")));
-  expect(lost).toMatchObject({ reward: null, grade: { reason: "Harbor did not collect the app." } });
+  expect(lost).toMatchObject({
+    reward: { undetermined: 1 },
+    grade: { reason: "Harbor did not collect the app." },
+  });
   const cut = await trial("post-html", ({ root }) =>
     Bun.write(join(root, "var/tmp/pdesk-app/app.tgz"), Bun.gzipSync("a".repeat(9000)).slice(0, 30)),
   );
-  expect(cut).toMatchObject({ reward: null, grade: { reason: "The app's archive could not be unpacked." } });
+  expect(cut).toMatchObject({
+    reward: { undetermined: 1 },
+    grade: { reason: "The app's archive could not be unpacked." },
+  });
 });
 
 test.each([

@@ -8,19 +8,69 @@ const [PASS, FAIL] = [{ reward: 1 }, { reward: 0 }];
 const MCP = "pdesk/shop-html_mcp";
 const graded = (grade) => ({ "verifier/pdesk/grade.json": { format: 1, ...grade } });
 const collected = (name, docs) => ({ "artifacts/var/lib/pdesk/pdesk-task.json": exportedTask(name, docs) });
+const lines = (...rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+/** A failed command, which Harbor names by the words in its output. */
+const byWords = (exception_type, files) => ({
+  rewards: FAIL,
+  result: { exception_info: { exception_type, exception_message: "Command failed (exit 1): agent" } },
+  files,
+});
+const claudeEnded = (more) => ({
+  "agent/claude-code.txt": lines({ type: "result", subtype: "success", is_error: true, ...more }),
+});
+const codexEnded = (codex_error_info) => ({
+  "agent/codex.txt": lines({ type: "turn.failed", error: { message: "No." } }),
+  "agent/sessions/2027/01/15/rollout.jsonl": lines({
+    payload: { error: { message: "No.", codex_error_info } },
+  }),
+});
+const NOT_BEGUN = { agent_execution: null };
 const report = (...paths) => pdesk(["report", ...paths, "--json"]);
 
 test.each([
   ["a reward of 1", { rewards: PASS }, "passes"],
   ["a reward of 0", { rewards: FAIL }, "fails"],
   ["a part of a reward", { rewards: { reward: 0.5 } }, "fails"],
-  ["no reward", {}, "voids", "There is no reward."],
-  ["no reward file", { error: "RewardFileNotFoundError" }, "voids", "The verifier wrote no reward"],
+  ["no reward", {}, "undetermined", "There is no reward."],
+  ["no reward file", { error: "RewardFileNotFoundError" }, "undetermined", "RewardFileNotFoundError"],
+  [
+    "an app that hangs the verifier",
+    { error: "VerifierTimeoutError" },
+    "undetermined",
+    "VerifierTimeoutError",
+  ],
   [
     "an image that did not come",
-    { error: "EnvironmentStartTimeoutError" },
+    { error: "EnvironmentStartTimeoutError", result: NOT_BEGUN },
     "voids",
     "TimeoutError: It broke.",
+  ],
+  ["the words of a rate limit in the agent's output", byWords("ApiRateLimitError"), "undetermined"],
+  [
+    "those words, and a 429 that ended Claude Code",
+    byWords("ApiRateLimitError", claudeEnded({ api_error_status: 429 })),
+    "voids",
+  ],
+  [
+    "those words, and its limit of turns",
+    byWords("ApiRateLimitError", claudeEnded({ subtype: "error_max_turns" })),
+    "fails",
+  ],
+  [
+    "a spent plan of Codex's, in words that Harbor does not know",
+    byWords("NonZeroAgentExitCodeError", codexEnded("usage_limit_exceeded")),
+    "voids",
+  ],
+  [
+    "a full context of Codex's, after its app met a quota",
+    byWords("ApiUsageLimitError", codexEnded("context_window_exceeded")),
+    "fails",
+  ],
+  [
+    "a failure after a fault that the work may have caused",
+    { rewards: FAIL, files: graded({ status: "fail", doubt: "It was down." }) },
+    "undetermined",
+    "It was down.",
   ],
   [
     "a rate limit that left a reward of 0",
@@ -28,7 +78,8 @@ test.each([
     "voids",
     "ApiRateLimitError",
   ],
-  ["an unknown fault, even with a pass", { error: "KeyError", rewards: PASS }, "voids", "KeyError"],
+  ["an unknown fault, with a pass", { error: "KeyError", rewards: PASS }, "passes"],
+  ["an unknown fault, with a failure", { error: "KeyError", rewards: FAIL }, "undetermined", "KeyError"],
   ["a trial that never ended", { files: { "result.json": null } }, "voids", "no result.json"],
   ["a time-out whose app passes", { error: "AgentTimeoutError", rewards: PASS }, "fails"],
   ["a time-out with no reward", { error: "AgentTimeoutError" }, "fails"],
@@ -40,7 +91,7 @@ test.each([
     "before its model said anything",
   ],
   [
-    "an API that was down",
+    "a void that an older verifier stored",
     { error: "RewardFileNotFoundError", files: graded({ status: "void", reason: "Upstream down." }) },
     "voids",
     "Upstream down.",
@@ -56,14 +107,14 @@ test.each([
   counts[counted]++;
   expect(another).toBeUndefined();
   expect(arm).toMatchObject({ name: "html", ...counts });
-  if (reason) expect(arm.voidReasons[0].text).toContain(reason);
+  if (reason) expect([...arm.voidReasons, ...arm.undeterminedReasons][0].text).toContain(reason);
 });
 
 test("the export's arms are tested against its control, also where a trial collected nothing", async () => {
   const edited = (rewards, more) => ({ task: "pdesk/shop-edited", rewards, ...more });
   const job = harborJob(
     [
-      ...[PASS, PASS, undefined].map((rewards) => edited(rewards)),
+      ...[edited(PASS), edited(PASS), edited(undefined, { error: "RuntimeError", result: NOT_BEGUN })],
       ...[FAIL, FAIL, PASS].map((rewards) => ({ rewards, files: collected("shop-html") })),
     ],
     { n_attempts: 3 },
@@ -141,7 +192,7 @@ test("the agents of any other job are its arms", async () => {
 });
 
 test("a copy of a job counts once, and the folder above jobs names them", async () => {
-  const job = harborJob([{ rewards: PASS }, {}]);
+  const job = harborJob([{ rewards: PASS }, { error: "RuntimeError", result: NOT_BEGUN }]);
   const jobs = folder();
   cpSync(job, join(jobs, "monday"), { recursive: true });
   expect((await report(job, join(jobs, "monday"))).json().arms).toMatchObject([{ scored: 1, voids: 1 }]);

@@ -3,7 +3,7 @@ import { watchAcp } from "./acp/watch.ts";
 import { watchClaude } from "./claude/watch.ts";
 import { watchCodex } from "./codex/watch.ts";
 import { endingFault } from "./ending.ts";
-import { kindOf } from "./faults.ts";
+import { faultOf } from "./faults.ts";
 import { Progress } from "./progress.ts";
 
 const LIMIT = 600_000;
@@ -23,20 +23,23 @@ function faultAfter(watcher, rows, silentFor) {
 }
 
 test.each([
-  ["API Error: 529 Overloaded", "server"],
-  ["unexpected status 402 Payment Required", "quota"],
-  ["API Error: 400 Your credit balance is too low", "quota"],
-  ["You've hit your weekly limit · resets 9am", "quota"],
-  ["API Error: 429 over the maximum tokens per minute", "quota"],
-  ["Not logged in · Please run /login", "auth"],
-  ["Your refresh token was already used", "auth"],
-  ["stream disconnected before completion", "connection"],
-  ["The model `x` does not exist", "model"],
-  ["Prompt is too long", undefined],
-  ["API Error: 500 This model's maximum context length is 8192", undefined],
-  ["API Error: 400 Could not process image of 503 pixels", undefined],
-])("%s is %p", (text, kind) => {
-  expect(kindOf(text)).toBe(kind);
+  ["API Error: 529 Overloaded", "server", "outside"],
+  ["unexpected status 402 Payment Required", "quota", "outside"],
+  ["API Error: 429 over the maximum tokens per minute", "quota", "outside"],
+  ["API Error: 429 Request too large for the limit of tokens per minute", "unexplained", "unknown"],
+  ["API Error: 500 This model's maximum context length is 8192", "unexplained", "unknown"],
+  ["API Error: 400 Could not process image of 503 pixels", "unexplained", "unknown"],
+  ["API Error: 400 You're out of extra usage", "unexplained", "unknown"],
+  ["The rate limit, quota and billing of the docs were not found", "unexplained", "unknown"],
+])("an error that is only the words %j is %s", (text, kind, cause) => {
+  const found = faultAfter(
+    (progress) => () => {
+      progress.spoke();
+      progress.finished({ text });
+    },
+    [{}],
+  );
+  expect(faultOf({ name: "It" }, found)).toMatchObject({ kind, cause });
 });
 
 const init = (status, name = "docs") => ({
@@ -80,8 +83,26 @@ test.each([
   ["work until the end", [said], LIMIT, undefined],
   ["silence until the end", [init("connected")], LIMIT, "silent"],
   ["one retry in the last second", [said, retry], 1000, undefined],
-  ["a long wait to retry", [said, retry], LIMIT / 2, "quota"],
-  ["retries until the end", [said, retry, retry, retry], 1000, "quota"],
+  ["a wait to retry that takes most of its time", [said, retry], LIMIT * 0.8, "quota"],
+  ["a shorter wait to retry", [said, retry], LIMIT * 0.2, "stalled"],
+  ["retries in the last second", [said, retry, retry, retry], 1000, "stalled"],
+  [
+    "an error whose type is known and whose words are new",
+    [
+      said,
+      { ...said, error: "billing_error" },
+      result({ is_error: true, api_error_status: 400, result: "No" }),
+    ],
+    undefined,
+    "quota",
+  ],
+  [
+    "a full context, whatever its status",
+    [said, result({ is_error: true, api_error_status: 500, terminal_reason: "prompt_too_long" })],
+    undefined,
+    undefined,
+  ],
+  ["a refusal", [said, result({ is_error: true, stop_reason: "refusal" })], undefined, undefined],
   [
     "a failed connection to the search tools",
     [init("failed", "search"), said, result()],
@@ -92,7 +113,7 @@ test.each([
     "a denied search",
     [said, result({ permission_denials: [{ tool_name: "mcp__search__web_search" }] })],
     undefined,
-    "searchMcp",
+    "lostSearchMcp",
   ],
   ["a failed server of its own", [init("failed", "other"), said, result()], undefined, undefined],
   ["a failed MCP connection", [init("failed"), said, result()], undefined, "mcp"],
@@ -100,7 +121,7 @@ test.each([
     "a denied MCP call",
     [said, result({ permission_denials: [{ tool_name: "mcp__docs__get_doc" }] })],
     undefined,
-    "mcp",
+    "lostMcp",
   ],
 ])("Claude Code: %s", (_, rows, silentFor, kind) => {
   expect(faultAfter(watchClaude, rows, silentFor)).toBe(kind);
@@ -120,15 +141,15 @@ test.each([
   ],
   [
     "a quota after work",
-    [ran, { type: "turn.failed", error: { message: "Quota exceeded." } }],
+    [ran, { type: "turn.failed", error: { message: "unexpected status 429" } }],
     undefined,
     "quota",
   ],
   [
-    "a full context",
-    [ran, { type: "turn.failed", error: { message: "ran out of room in the context window" } }],
+    "an error of which no session says more",
+    [ran, { type: "turn.failed", error: { message: "Quota exceeded." } }],
     undefined,
-    undefined,
+    "unexplained",
   ],
   [
     "a warning, then silence",
@@ -138,12 +159,17 @@ test.each([
   ],
   [
     "a command that ends after the turn has failed",
-    [ran, { type: "turn.failed", error: { message: "Quota exceeded." } }, ran],
+    [ran, { type: "turn.failed", error: { message: "unexpected status 429" } }, ran],
     undefined,
     "quota",
   ],
-  ["a cancelled MCP call", [mcp("user cancelled MCP tool call"), completed], undefined, "mcp"],
-  ["a cancelled search", [mcp("user cancelled MCP tool call", "search"), completed], undefined, "searchMcp"],
+  ["a cancelled MCP call", [mcp("user cancelled MCP tool call"), completed], undefined, "lostMcp"],
+  [
+    "a cancelled search",
+    [mcp("user cancelled MCP tool call", "search"), completed],
+    undefined,
+    "lostSearchMcp",
+  ],
   ["an MCP call with bad arguments", [mcp("invalid params"), completed], undefined, undefined],
 ])("Codex: %s", (_, rows, silentFor, kind) => {
   expect(faultAfter(watchCodex, rows, silentFor)).toBe(kind);

@@ -1,4 +1,5 @@
-import { type FaultKind, kindOfStatusIn } from "./faults.ts";
+import { kindOfStatusIn, mayBeOutgrown } from "../transcripts/model-error.ts";
+import type { FaultKind } from "./faults.ts";
 import type { Progress, Trouble } from "./progress.ts";
 
 /** A request that fails just as time runs out did not end the run. A stall this long, or this stubborn, may have. */
@@ -6,8 +7,6 @@ const STALL_SHARE = 0.1;
 export const STALL_RETRIES = 3;
 
 const LONGEST_STALL_MS = 5 * 60_000;
-/** Some gateways answer a conversation that has outgrown the model with a 500. */
-const OUTGROWN = /context[ _](window|length)|too long/i;
 
 /** Codex waits for a lost network without end, which would cost each trial its whole time limit. */
 export function isStuck({ retrying }: Progress): boolean {
@@ -54,5 +53,5 @@ export function endingFault(ending: Ending): Found | undefined {
 }
 
 function kindOf({ text, kind = kindOfStatusIn(text) ?? "unexplained" }: Trouble): FaultKind | "own" {
-  return kind === "server" && OUTGROWN.test(text) ? "unexplained" : kind;
+  return kind !== "own" && mayBeOutgrown(text) ? "unexplained" : kind;
 }

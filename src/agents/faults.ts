@@ -50,28 +50,6 @@ const FAULTS = { ...OUTSIDE, ...UNKNOWN };
 
 export type FaultKind = keyof typeof FAULTS;
 
-const STATUS = /(?:status(?: code)?|error(?: code)?|http(?:\/[\d.]+)?|"code")"?[:= ]+\(?([45]\d\d)\b/i;
-
-/** The HTTP statuses that no request brings on itself. A 400 may be either a spent account or a bad request. */
-export function kindOfStatus(status: unknown): FaultKind | undefined {
-  if (typeof status !== "number") return undefined;
-  if (status >= 500 && status < 600) return "server";
-  const kinds: Record<number, FaultKind> = {
-    401: "auth",
-    402: "quota",
-    403: "auth",
-    407: "auth",
-    408: "connection",
-    429: "quota",
-  };
-  return kinds[status];
-}
-
-/** For an agent that gives the status only within the text of its own error result. */
-export function kindOfStatusIn(text: string): FaultKind | undefined {
-  return kindOfStatus(Number(STATUS.exec(text)?.[1]));
-}
-
 export function faultOf(driver: Pick<Driver, "name" | "loginRemedy">, kind: FaultKind, detail = ""): Fault {
   const [what, remedy = driver.loginRemedy] = FAULTS[kind];
   const quoted = maskKeys(Bun.stripANSI(detail).slice(0, 4000))

@@ -1,11 +1,12 @@
+import type { ModelError } from "../transcripts/model-error.ts";
 import type { FaultKind } from "./faults.ts";
 import type { McpServer } from "./mcp-servers.ts";
 
 /** An error as the agent itself reported it. What its commands print never becomes one. */
 export interface Trouble {
   text: string;
-  /** Where the agent gave more than words. `own` is its own doing: a full context, a limit of turns, a refusal. */
-  kind?: FaultKind | "own";
+  /** Where the agent gave more than words. */
+  kind?: FaultKind | ModelError;
 }
 
 /** What an agent left running at its result, and will take up again when that ends. A job may be a server. */

@@ -136,7 +136,9 @@ async function explained(fault: Fault, { agent, slot, signal }: TrialSetting): P
     return fault;
   } catch (error) {
     signal.throwIfAborted();
-    return error instanceof PdeskError ? faultFrom(error, "outside") : fault;
+    if (!(error instanceof PdeskError)) return fault;
+    const reason = `The agent ended on an error, and a greeting with no work in it then failed too. ${error.message}`;
+    return { ...faultFrom(error, "outside"), reason };
   }
 }
 

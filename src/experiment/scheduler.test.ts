@@ -81,3 +81,17 @@ test("the budget counts voids and what is running, and is refused for an agent w
   });
   expect(await schedule(() => ({}), { budget: 350 })).toMatchObject({ done: 1, stop: { exitCode: 2 } });
 });
+
+test("a streak of faults of unknown cause stops the run too, but replaces nothing", async () => {
+  const doubted = { status: "undetermined", reason: "The registry is down.", remedy: "Check the network." };
+  expect(await schedule(() => doubted)).toMatchObject({
+    order: "a1 b1 a2",
+    stop: { exitCode: 3, message: expect.stringContaining(doubted.reason) },
+    done: 3,
+  });
+  expect(await schedule((name) => (name[0] === "b" ? doubted : {}))).toMatchObject({
+    stop: undefined,
+    done: 6,
+  });
+  expect(await schedule(() => ({ status: "undetermined" }))).toMatchObject({ stop: undefined, done: 6 });
+});

@@ -21,6 +21,33 @@ describe.each([CODEX, CLAUDE, ACP])("$name", (peer) => {
   );
 });
 
+const refusal = (status, message, error) => ({ status, message, error });
+const NO_USAGE = refusal(400, "You're out of extra usage.");
+const DISABLED = refusal(400, "This organization has been disabled.");
+const VOIDS = ["void", "void", "void"];
+
+test.concurrent.each(
+  [
+    [CLAUDE, "no usage left", { ...NO_USAGE, lasts: true }, VOIDS],
+    [CLAUDE, "a 400 that a greeting does not get", NO_USAGE, ["undetermined"]],
+    [CLAUDE, "a disabled organization", DISABLED, VOIDS],
+    [CLAUDE, "a request that is too large", refusal(413, "No.", { type: "request_too_large" }), ["fail"]],
+    [ACP, "no usage left", { ...NO_USAGE, lasts: true }, VOIDS],
+    [ACP, "a disabled organization", { ...DISABLED, lasts: true }, VOIDS],
+    [CODEX, "a plan without it", refusal(429, "No.", { type: "usage_not_included" }), VOIDS],
+    [CODEX, "a disabled organization", { ...DISABLED, lasts: true }, VOIDS],
+    [CODEX, "a full context", refusal(400, "No.", { code: "context_length_exceeded" }), ["fail"]],
+    [CODEX, "a refused prompt", refusal(400, "No.", { code: "invalid_prompt" }), ["fail"]],
+  ].map(([peer, what, ...rest]) => [`${peer.name} meets ${what}`, peer, ...rest]),
+)("in mid-attempt, %s", async (_, peer, step, statuses) => {
+  using model = scriptedModel({ chore: [{ shell: "touch half" }, step] });
+  const { attempts, stderr } = await runTasks(peer.agent, [task("chore")], settingOf(peer, model));
+  expect(
+    attempts.map(({ status }) => status),
+    stderr,
+  ).toEqual(statuses);
+});
+
 describe.each(PEERS)("$name", (peer) => {
   test.concurrent("has failed when it works until time runs out", async () => {
     using model = scriptedModel({ endless: [{ shell: "true" }, { hang: true }] });

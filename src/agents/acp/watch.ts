@@ -1,8 +1,8 @@
 import { asObject, type JsonObject } from "../../formats/json.ts";
+import { CLAUDE_ERRORS, kindOfStatus } from "../../transcripts/model-error.ts";
 import { textOf } from "../../transcripts/values.ts";
-import { CLAUDE_ERRORS, watchClaude } from "../claude/watch.ts";
+import { watchClaude } from "../claude/watch.ts";
 import { isGatewayError } from "../command/own-error.ts";
-import { kindOfStatus } from "../faults.ts";
 import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
 

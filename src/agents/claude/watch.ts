@@ -1,33 +1,9 @@
 import { asArray, asObject, asText, type JsonObject } from "../../formats/json.ts";
+import { CLAUDE_ERRORS, kindOfClaudeResult, kindOfStatus } from "../../transcripts/model-error.ts";
 import { objectsIn, textOf } from "../../transcripts/values.ts";
 import { claimIn } from "../claim.ts";
-import { kindOfStatus } from "../faults.ts";
 import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
-
-/** The values of `SDKAssistantMessageError` that say whose doing an error is. */
-export const CLAUDE_ERRORS = new Map<unknown, Trouble["kind"]>([
-  ["authentication_failed", "auth"],
-  ["oauth_org_not_allowed", "auth"],
-  ["account_on_hold", "auth"],
-  ["verification_required", "auth"],
-  ["cloud_credential_error", "auth"],
-  ["billing_error", "quota"],
-  ["rate_limit", "quota"],
-  ["overloaded", "server"],
-  ["server_error", "server"],
-  ["model_not_found", "model"],
-  ["max_output_tokens", "own"],
-]);
-
-/** The values of `TerminalReason` for which the conversation itself is to blame. */
-const OWN_ENDINGS = new Set<unknown>([
-  "prompt_too_long",
-  "blocking_limit",
-  "rapid_refill_breaker",
-  "image_error",
-  "malformed_tool_use_exhausted",
-]);
 
 /** Follows what Claude Code prints as `stream-json`. */
 export function watchClaude(progress: Progress, servers: readonly McpServer[]): (row: JsonObject) => void {
@@ -79,24 +55,10 @@ export function watchClaude(progress: Progress, servers: readonly McpServer[]): 
       progress.finished({ text: String(row.subtype).replaceAll("_", " "), kind: "own" });
     else {
       const text = asText(row.result) ?? failure?.text ?? asArray(row.errors).join(" ");
-      progress.finished({ text, kind: kindOfResult(row) });
+      // With no status there was no answer, and the retries before it say why.
+      const unanswered = row.api_error_status ? undefined : progress.retrying?.kind;
+      progress.finished({ text, kind: kindOfClaudeResult(row) ?? unanswered ?? failure?.kind });
     }
-  }
-
-  function kindOfResult({
-    terminal_reason,
-    stop_reason,
-    api_error_status,
-    api_error,
-  }: JsonObject): Trouble["kind"] {
-    if (OWN_ENDINGS.has(terminal_reason) || stop_reason === "refusal") return "own";
-    if (api_error === "org_disabled_credential") return "auth";
-    // With no status there was no answer, and the retries before it say why.
-    return (
-      kindOfStatus(api_error_status) ??
-      (api_error_status ? undefined : progress.retrying?.kind) ??
-      failure?.kind
-    );
   }
 
   return (row) => {

@@ -11,12 +11,14 @@ const ERRORS = {
  * A scripted model on loopback. A request whose text holds a script's name gets that script's next step, and any
  * other gets the script `otherwise`. Steps: `{ shell }`, `{ mcp, input, server }`, `{ delegate }`, `{ say }`, `{ hang }`
  * and `{ status }`. A step with `failsOnce` is refused with that status the first time, and one
- * with `failsAttempt` for as long as the first attempt lasts.
+ * with `failsAttempt` for as long as the first attempt lasts. `message` and `error` shape a refusal, and once a
+ * step that `lasts` is reached, it answers every request.
  */
 export function scriptedModel(scripts, routes = {}) {
   const requests = [];
   const failed = new Set();
   const firstAttempts = new Map();
+  let lasting: object | undefined;
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -36,7 +38,8 @@ export function scriptedModel(scripts, routes = {}) {
       const asked = JSON.stringify((body.messages ?? body.input).filter(({ role }) => role === "user"));
       const name = Object.keys(scripts).find((each) => asked.includes(each)) ?? "otherwise";
       const script = scripts[name] ?? [{ say: "OK" }];
-      const step = script[Math.min(wire.callsSoFar(body), script.length - 1)];
+      const step = lasting ?? script[Math.min(wire.callsSoFar(body), script.length - 1)];
+      if (step.lasts) lasting = step;
       const key = request.headers.get("x-api-key") ?? request.headers.get("authorization");
       const seen = { name, key, body, tokens: 0 };
       const id = requests.push(seen);
@@ -53,7 +56,7 @@ export function scriptedModel(scripts, routes = {}) {
         step.status ?? (firstAttempts.get(step) === attempt ? step.failsAttempt : undefined) ?? once;
       failed.add(step);
       if (status) {
-        const error = { type: ERRORS[status], message: step.message ?? "The script says no." };
+        const error = { type: ERRORS[status], message: step.message ?? "The script says no.", ...step.error };
         return Response.json({ type: "error", error }, { status });
       }
       const used = { input: 100 + id, cached: 1000, output: 30 + id };

@@ -4,6 +4,7 @@ import { nameList } from "../../../formats/name-list.ts";
 import { count } from "../../../formats/plural.ts";
 import type { SourceRow } from "../locate.ts";
 import type { HarborAgent } from "./agent.ts";
+import { modelErrorOf } from "./model-error.ts";
 import { spendingOf } from "./spending.ts";
 import { verdictOn } from "./verdict.ts";
 
@@ -21,14 +22,19 @@ export async function rowsOf(
   trials: readonly Placed[],
 ): Promise<{ rows: SourceRow[]; warnings: string[] }> {
   const read = [];
-  for (const placed of trials) read.push({ ...placed, spent: await spendingOf(placed.trial) });
+  for (const placed of trials)
+    read.push({
+      ...placed,
+      spent: await spendingOf(placed.trial),
+      modelError: await modelErrorOf(placed.trial),
+    });
   read.sort((a, b) => (a.spent.startedAt ?? Number.MAX_VALUE) - (b.spent.startedAt ?? Number.MAX_VALUE));
   const recordsItself = new Set(read.flatMap(({ agent, trial }) => (trial.trajectory ? agent.label : [])));
   const scored = new Map<string, number>();
   const warnings: string[] = [];
   let partialRewards = 0;
 
-  const rows = read.map(({ trial, agent, task, arm, spent }): SourceRow => {
+  const rows = read.map(({ trial, agent, task, arm, spent, modelError }): SourceRow => {
     const { transcript, problem, modelSpoke, ...figures } = spent;
     // A kill may lose a trajectory, but an agent that ends by itself and leaves none never got to work.
     const leftNothing =
@@ -39,6 +45,7 @@ export async function rowsOf(
       trial,
       agent,
       modelSpoke ?? (leftNothing ? false : undefined),
+      modelError,
     );
     if (partialReward) partialRewards++;
     if (problem) warnings.push(`${problem} Harbor's own token counts stand in for it.`);

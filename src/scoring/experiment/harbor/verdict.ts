@@ -2,6 +2,7 @@ import type { HarborTrial } from "../../../evidence/harbor-trial.ts";
 import { type Attempt, FULL_REWARD } from "../../../formats/attempt.ts";
 import { type Fault, statusOf } from "../../../formats/fault.ts";
 import { maskKeys } from "../../../secrets/mask.ts";
+import type { ModelError } from "../../../transcripts/model-error.ts";
 import type { HarborAgent } from "./agent.ts";
 
 const TIMED_OUT = "AgentTimeoutError";
@@ -12,18 +13,23 @@ const OWN_DOING = [
   ...["ContextWindowExceededError", "ContextLengthExceededError"],
   ...["OutputTokenExceededError", "OutputLengthExceededError"],
 ];
-/**
- * The errors of the model's API that no work causes, by the names of Harbor and of LiteLLM. `ApiRateLimitError` is not
- * among them: Harbor gives it to any agent that fails with "rate limit" in its output, which the docs may have put there.
- */
+/** The errors of the model's API that no work causes, by the names of Harbor and of LiteLLM. */
 const OF_THE_MODELS_API = [
-  ...["ApiUsageLimitError", "ApiInternalServerError", "ApiOverloadedError", "ApiConnectionClosedError"],
-  ...["ApiResponseStalledError", "ModelNotFoundError", "RateLimitError", "AuthenticationError"],
-  ...["InternalServerError", "ServiceUnavailableError", "APIConnectionError"],
+  ...["ApiRateLimitError", "ApiUsageLimitError", "ApiInternalServerError", "ApiOverloadedError"],
+  ...[
+    "ApiConnectionClosedError",
+    "ApiResponseStalledError",
+    "AgentAuthenticationError",
+    "ModelNotFoundError",
+  ],
+  ...["RateLimitError", "AuthenticationError", "InternalServerError", "ServiceUnavailableError"],
+  "APIConnectionError",
 ];
-
-/** The last record of Claude Code or Codex, in the output that Harbor quotes. Text within a record has its quotes escaped. */
-const ENDED_BY_429 = /"api_error_status": ?429\b|"turn\.failed".*status:? 429\b/;
+/**
+ * Harbor names an agent's failed command by words anywhere in its output, such as "rate limit". The docs or the app
+ * may have put them there, so such a name proves nothing.
+ */
+const NAMED_BY_WORDS = /^Command failed \(exit /;
 
 export type HarborVerdict = Pick<Attempt, "status" | "reason" | "timedOut"> & { partialReward?: boolean };
 
@@ -32,6 +38,7 @@ export function verdictOn(
   { result, grade }: HarborTrial,
   agent: HarborAgent,
   modelSpoke: boolean | undefined,
+  modelError: ModelError | undefined,
 ): HarborVerdict {
   if (!result)
     return {
@@ -46,14 +53,17 @@ export function verdictOn(
   // The message of this one holds the trial's own path, which would make each a cause of its own.
   const lacksReward = ending === "RewardFileNotFoundError";
   const reported = `Harbor reports ${ending}${message ? `: ${quoted(message)}` : ""}.`;
-  const isOwn = ending === undefined || OWN_DOING.includes(ending);
+  const isNamedByWords = NAMED_BY_WORDS.test(message ?? "");
+  const isOwn =
+    ending === undefined || OWN_DOING.includes(ending) || (isNamedByWords && modelError === "own");
   const hasBegun = Boolean(result.agent_execution?.started_at) || Boolean(result.step_results?.length);
 
   const faults: Fault[] = [];
   const add = (cause: Fault["cause"], reason: string): unknown =>
     faults.push({ kind: "harbor", cause, reason, remedy: "" });
-  if (!isOwn && !lacksReward) {
-    const byTheApi = OF_THE_MODELS_API.includes(ending) || ENDED_BY_429.test(message ?? "");
+  if (isNamedByWords && modelError && modelError !== "own") add("outside", reported);
+  else if (!isOwn && !lacksReward) {
+    const byTheApi = !isNamedByWords && OF_THE_MODELS_API.includes(ending);
     add(byTheApi || !hasBegun || modelSpoke === false ? "outside" : "unknown", reported);
   }
   if (grade?.status === "void") add("outside", grade.reason ?? "The verifier met a fault.");
