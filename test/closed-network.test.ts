@@ -96,6 +96,14 @@ describe.if(CONFINES)("a trial's network", () => {
     ]);
   });
 
+  test.concurrent("does not let an open host be asked for another site on its CDN", async () => {
+    await using web = await madeUpWeb();
+    const agent = agentOf(`${GET} --connect-to ::first.test: https://docs.acme.test/
+      ${GET} --max-time 1 https://Second.test/`);
+    await runTasks(agent, [task("a")], { args: ["--allow", "first.test,second.test"], env: web.env });
+    expect(web.asked).toEqual(["second.test:443"]);
+  });
+
   test.concurrent("is closed to a corpus's command check too", async () => {
     await using other = site("OTHER");
     const checks = [{ type: "command", command: "sh made" }];

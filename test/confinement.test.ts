@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { copyFileSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { buildApp } from "../src/acceptance/app.ts";
 import { findConfinement } from "../src/process/find-confinement.ts";
-import { barePath, programs, runTasks, task } from "./support/agents.ts";
+import { barePath, filesUnder, programs, runTasks, task } from "./support/agents.ts";
 import { BINARY, CONFINES, folder } from "./support/pdesk.ts";
 
 describe.if(CONFINES)("under bubblewrap", () => {
@@ -38,6 +38,34 @@ describe.if(CONFINES)("under bubblewrap", () => {
     expect(attempts).toMatchObject([{ status: "pass", confinement: "bubblewrap" }]);
     expect([fileOf(attempts[0], "made"), fileOf(attempts[0], "written")]).toEqual(["shown", ""]);
     expect(fileOf(attempts[0], "processes")).not.toContain("pdesk");
+  });
+
+  test.concurrent("a project that a container keeps in /opt is hidden, and the programs there still run", async () => {
+    const opt = programs({
+      "shop/api/server.js": "PRIVATE",
+      "shop/evals/c.json": JSON.stringify({ name: "c", attempts: 1, tasks: [task("a")] }),
+      "shop/tools/bin/own": "#!/bin/sh\nprintf own",
+      "other/data": "shown",
+    });
+    const out = join(folder(), "out");
+    const agent = "cmd:true\n(own; cat /opt/shop/api/* /opt/other/data) > made";
+    const inContainer = [
+      Bun.which("bwrap"),
+      "--dev-bind",
+      "/",
+      "/",
+      "--bind",
+      opt,
+      "/opt",
+      "--chdir",
+      "/opt/shop/evals",
+    ];
+    await Bun.spawn([...inContainer, BINARY, "run", "--corpus", "c.json", "--agent", agent, "--out", out], {
+      env: { PATH: barePath("/opt/shop/tools/bin"), HOME: folder() },
+      stdio: ["ignore", "ignore", "ignore"],
+    }).exited;
+    const made = filesUnder(out).filter((path) => path.endsWith("/made"));
+    expect(made.map((path) => readFileSync(path, "utf8"))).toEqual(["ownshown"]);
   });
 
   test.concurrent("tools installed under the home run, and the data beside them stays hidden", async () => {

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { isFolder } from "../evidence/disk-paths.ts";
 import { RESULTS_FILES } from "../evidence/trial-paths.ts";
 import type { Bounds } from "./confinement.ts";
-import { isUnder, realOrSame } from "./places.ts";
+import { isUnder, projectAmongSystem, realOrSame } from "./places.ts";
 import { toolchains } from "./toolchains.ts";
 
 /** Of two mounts at one path, the later kind wins. */
@@ -21,6 +21,7 @@ const PRIVATE = [".git", ".env", ".env.local"];
 /** What a program with given bounds is shown and denied, besides the system's own folders. */
 export function viewOf(hidden: readonly string[]): (bounds: Bounds) => Mount[] {
   const tools = toolchains();
+  const project = projectAmongSystem().filter((folder) => !tools.includes(folder));
   const always = [
     ...mountsOf("read", tools),
     ...mountsOf("hide", [...(homedir() === "/" ? [] : [homedir()]), ...privateFilesIn(tools)]),
@@ -30,6 +31,10 @@ export function viewOf(hidden: readonly string[]): (bounds: Bounds) => Mount[] {
     ...always,
     ...mountsOf("read", readable),
     ...mountsOf("hide", [...hidden, ...privateFilesIn(readable)]),
+    ...mountsOf(
+      "hide",
+      project.filter((folder) => !readable.includes(folder)),
+    ),
     ...mountsOf("write", writable),
   ];
 }

@@ -8,6 +8,11 @@ export const SYSTEM_FOLDERS: readonly string[] = [
   ...["/var/lib/dpkg", "/var/lib/ca-certificates", "/var/cache/fontconfig"],
 ];
 
+/** A container often keeps the user's project among those. It holds the docs' source and the API's, and is not shown. */
+export function projectAmongSystem(): string[] {
+  return /^\/(?:opt|usr(?:\/local)?\/src)\/[^/]+/.exec(process.cwd())?.slice() ?? [];
+}
+
 /** Whether an absolute path is the folder or lies in it. */
 export function isUnder(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { isTooWide, isUnder, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
+import { isTooWide, isUnder, projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
 
 /** Under a home, the folders in which version managers and installers keep what their shims start. */
 const MANAGED = [
@@ -41,7 +41,8 @@ function isShowable(path: string): boolean {
 }
 
 function isSystem(path: string): boolean {
-  return SYSTEM_FOLDERS.some((folder) => isUnder(path, folder)) && !isUnder(path, homedir());
+  const isIn = (folders: readonly string[]): boolean => folders.some((folder) => isUnder(path, folder));
+  return isIn(SYSTEM_FOLDERS) && !isIn([homedir(), ...projectAmongSystem()]);
 }
 
 function addPrograms(folder: string, found: Set<string>): void {

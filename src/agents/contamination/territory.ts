@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname } from "node:path";
 import type { Confinement } from "../../process/confinement.ts";
 import { addressesOf, coversHost } from "../../process/network/addresses.ts";
-import { isUnder, realOrSame, SYSTEM_FOLDERS } from "../../process/places.ts";
+import { isUnder, projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "../../process/places.ts";
 
 const ALSO_THE_SYSTEMS = [
   "/dev",
@@ -43,7 +43,7 @@ export function mayHoldAnswer(path: string, territory: Territory, deep = false):
   const temps = [tmpdir(), realOrSame(tmpdir()), "/tmp", "/private/tmp", "/var/tmp"];
   if (temps.includes(path) || path === "/") return deep;
   const inHome = homedir() === "/" ? 0 : longest([homedir()]);
-  if (inHome > longest(temps)) return true;
+  if (inHome > longest(temps) || longest(projectAmongSystem()) > 0) return true;
   // The rest of the temp folder is taken for the agent's own scratch files.
   if (longest(temps) > 0) return OF_A_TRIAL.test(path.slice(longest(temps)));
   if (longest([...SYSTEM_FOLDERS, ...ALSO_THE_SYSTEMS]) > 0) return OF_ANOTHER_PROCESS.test(path);

@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { isIP } from "node:net";
+import { isIP, type Socket } from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { environmentError } from "../../formats/error.ts";
@@ -11,6 +11,7 @@ import { socketsInNetworkOf } from "../sockets.ts";
 import { answerCallers } from "./callers.ts";
 import { NAME_SERVER, type News, type Order } from "./holder.ts";
 import { connectOut, connectorOf, newOutward } from "./outward.ts";
+import { requireServerName } from "./server-name.ts";
 import { type Connect, connectTo, forward } from "./streams.ts";
 
 const HOLDER = Bun.isStandaloneExecutable
@@ -59,7 +60,8 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
   async function route(within: string, port: number, host: string): Promise<void> {
     const socket = `${++sockets}.sock`;
     held.add(port);
-    const dial = (): ReturnType<Connect> => {
+    const dial = async (caller: Socket): Promise<Socket> => {
+      await requireServerName(caller, host, port);
       // A call to the API may be the one that asks for a callback.
       callers?.look();
       return connectOut(host, port);

@@ -7,6 +7,8 @@ export type Send = (url: URL, init: BunFetchRequestInit) => Promise<Response>;
 /** A side that has finished sending may still be waiting for its answer. */
 const STREAM = { allowHalfOpen: true, noDelay: true };
 
+const LONGEST_PEEK = 64 * 1024;
+
 /** Settles once the connection is made or refused. */
 export async function connectTo(target: { host: string; port: number } | { path: string }): Promise<Socket> {
   const socket = openSocket({ ...target, ...STREAM });
@@ -53,4 +55,19 @@ export function splice(one: Socket, other: Socket): void {
     if (from.destroyed) to.destroy();
     from.on("close", () => to.destroySoon()).pipe(to);
   }
+}
+
+/** Waits until what the caller has sent is enough to go by, and leaves all of it to be read. */
+export function peek(caller: Socket, isEnough: (bytes: Buffer) => boolean): Promise<Buffer> {
+  const { promise, resolve, reject } = Promise.withResolvers<Buffer>();
+  let bytes = Buffer.alloc(0);
+  const take = (chunk: Buffer): void => {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (!isEnough(bytes) && bytes.length < LONGEST_PEEK) return;
+    caller.pause().off("data", take).unshift(bytes);
+    resolve(bytes);
+  };
+  caller.on("data", take).resume();
+  caller.once("end", () => reject(new Error("the caller hung up")));
+  return promise;
 }
