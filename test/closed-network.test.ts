@@ -133,11 +133,13 @@ describe.if(CONFINES)("a trial's network", () => {
         ],
       },
     });
-    const checked = await pdesk(["check", acme, app, "--json"], { env: { HOME: home } });
+    const checked = await pdesk(["check", acme, app, "--port", "0", "--json"], { env: { HOME: home } });
     expect(checked.json(), checked.stdout).toMatchObject({ passed: true, confinement: "bubblewrap" });
     expect(other.paths).toEqual([]);
 
-    const opened = await pdesk(["check", acme, app, "--json", "--allow", other.url], { env: { HOME: home } });
+    const opened = await pdesk(["check", acme, app, "--port", "0", "--json", "--allow", other.url], {
+      env: { HOME: home },
+    });
     expect(opened.json().passed).toBe(false);
     expect(new Set(other.paths)).toEqual(new Set(["/from-server", "/from-page"]));
   });

@@ -111,7 +111,7 @@ test.concurrent("the install script of an app that is checked by hand gets none 
       ],
     },
   });
-  const { stdout, json } = await pdesk(["check", acme, app, "--json"], {
+  const { stdout, json } = await pdesk(["check", acme, app, "--port", "0", "--json"], {
     env: { HOME: folder(PUBLISHER), ...VARIABLES },
   });
   expect(json().passed, stdout).toBe(true);

@@ -72,6 +72,28 @@ describe.if(CONFINES)("with a network each", () => {
     3 * CHECK_MS,
   );
 
+  test.concurrent("a scenario's commands and scripts reach the app that is being checked, and not its namesake", async () => {
+    await using upstream = localServer(() => Response.json([]));
+    await using namesake = localServer(() => new Response("namesake"));
+    const script = `import { fail, pass } from "pdesk";
+      export default async ({ appUrl }) => {
+        const name = await (await fetch(new URL("/name", appUrl))).text();
+        return name === "mine" ? pass(name) : fail(name);
+      };`;
+    const evidence = [
+      { command: `curl -s "\${PDESK_APP_URL%/}/name" | grep -x mine` },
+      { script: "name.ts" },
+    ];
+    const acme = scenario({
+      api: { upstream: upstream.url, baseUrlVariable: "ACME_URL" },
+      files: { "name.ts": script },
+      config: { outcomes: [{ title: "Says its name", pages: ["index.md"], evidence }] },
+    });
+    const app = folder({ "server.js": appNamed("mine").replace("listen(3000)", `listen(${namesake.port})`) });
+    const { code, stdout, stderr } = await pdesk(["check", acme, app, "--port", "0"]);
+    expect(code, stdout + stderr).toBe(0);
+  });
+
   test.concurrent("trials that share an upstream's state run one at a time, and that is recorded", async () => {
     const [cwd, order] = [folder(), []];
     await using upstream = localServer(({ url }) => {

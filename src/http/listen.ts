@@ -44,10 +44,29 @@ export function listenerAt(host: string, port: number, stop: () => Promise<void>
   };
 }
 
-/** A port on 127.0.0.1 that was free a moment ago, for another program to bind. */
+/** Below the ports that systems hand out by themselves, and above those that well-known servers take. */
+const OWN_PORTS = { first: 28_200, count: 4500 };
+const MOST_TRIES = 100;
+/** The latest half of the range, oldest first. */
+const handedOut = new Set<number>();
+
+/**
+ * A port on 127.0.0.1 that is free, and will very likely stay so until its user binds it, or binds it again. One that
+ * the system picks would not: with trials side by side, the system soon gives it to another.
+ */
 export async function freePort(): Promise<number> {
-  await using placeholder = listen("127.0.0.1", 0, () => new Response());
-  return placeholder.port;
+  for (let tries = 1; ; tries++) {
+    const port = OWN_PORTS.first + Math.floor(Math.random() * OWN_PORTS.count);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
+    if (handedOut.size > OWN_PORTS.count / 2) handedOut.delete(handedOut.values().next().value ?? port);
+    try {
+      await using placeholder = listen("127.0.0.1", port, () => new Response());
+      return placeholder.port;
+    } catch (error) {
+      if (tries >= MOST_TRIES) throw error;
+    }
+  }
 }
 
 function bindError(host: string, port: number, error: unknown): Error {

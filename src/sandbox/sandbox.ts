@@ -8,7 +8,7 @@ import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "
 import type { Access } from "../formats/events.ts";
 import { defaultLogName, type Surface } from "../formats/mode.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
-import { listen } from "../http/listen.ts";
+import { freePort, listen } from "../http/listen.ts";
 import { listenForApi } from "../http/listen-for-api.ts";
 import type { Send } from "../process/network/streams.ts";
 import { createProof } from "../tunnel/proof.ts";
@@ -97,7 +97,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const server = parts.use(
     (scenario.openBackend ? listenForApi : listen)(
       host,
-      options.port ?? previous?.manifest.port ?? DEFAULT_PORT,
+      (options.port ?? previous?.manifest.port ?? DEFAULT_PORT) || (await freePort()),
       (request) => proof.answer(request) ?? handle(request),
     ),
   );
