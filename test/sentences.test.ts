@@ -188,6 +188,14 @@ describe.concurrent("voids", () => {
     expect(result.sentence).toMatch(/full had \d voids? and html had \d/);
   });
 
+  test("they do not make a success look cheaper", async () => {
+    const cheaper = (arm, at) => ({ tokens: (arm === "html" ? 1100 : 1000) + at });
+    const pValue = async (html, full) => (await compared(arms(html, full, cheaper))).cost.pValue;
+    expect(await pValue(times(10, "P"), times(10, "P"))).toBeLessThan(0.001);
+    expect(await pValue(`VV${times(10, "P")}`, times(10, "P"))).toBeLessThan(0.001);
+    expect(await pValue(times(10, "P"), `VV${times(10, "P")}`)).toBeGreaterThan(0.05);
+  });
+
   test("they do not make a task look as easy with no docs as with them", async () => {
     expect(await bare("PPPPP", "VVVPPPPP")).toMatchObject({
       testsDocs: "partly",

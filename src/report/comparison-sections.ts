@@ -31,7 +31,9 @@ export function verdictLines(comparison: Comparison): string[] {
   const { pValue, pValueRange, repeats, significant, rateDifference, armsTested, adjustedPValue } =
     comparison;
   const lowest =
-    pText(pValueRange.low) === pText(pValue) ? "" : ` at most, and ${pText(pValueRange.low)} at least`;
+    pText(pValueRange.low) === pText(pValue)
+      ? ""
+      : ` (${pText(pValueRange.low)} if the attempts in doubt all favoured a difference)`;
   const together = repeats.length > 0 ? `, over ${repeats.length + 1} runs` : "";
   const { estimate, interval } = rateDifference;
   const several =

@@ -60,7 +60,7 @@ export function comparisonOf(
       headline.whyInconclusive === "chance" || headline.whyInconclusive === "several_arms"
         ? toSettle(run, strata, tests)
         : null,
-    cost: costContrast(tasks),
+    cost: costContrast(matchups),
     tokens: ratioContrast(tasks, tokensOf, leastTokensOf),
     agentTime: ratioContrast(tasks, agentClock([...attempts.base, ...attempts.candidate])),
     outcomesPassed: outcomesContrast(tasks),

@@ -2,24 +2,42 @@ import type { Both, Comparison, Contrast } from "../../formats/comparison.ts";
 import type { Range } from "../../formats/figures.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { permutationTest } from "../statistics/permutation.ts";
-import { sumOf } from "../statistics/sum.ts";
+import { meanOf, sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
-import { both, type PairedTask } from "./matchup.ts";
-import { type Measure, outcomesPassedOf, tokensOf } from "./measures.ts";
-import { spendingOf, tokensPerSuccess } from "./tallies.ts";
+import { both, excessVoids, type Matchup, type PairedTask, withVoids } from "./matchup.ts";
+import { leastTokensOf, type Measure, outcomesPassedOf, tokensOf } from "./measures.ts";
+import { countOf, spendingOf, tokensPerSuccess } from "./tallies.ts";
 
 /** What each arm spent in all, so that no runaway attempt is hidden, and whether chance explains the gap for a success. */
-export function costContrast(tasks: readonly PairedTask[]): Comparison["cost"] {
+export function costContrast(matchups: readonly Matchup[]): Comparison["cost"] {
+  const tasks = matchups.flatMap((matchup) => matchup.tasks);
   const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
   const spent = both((arm) => spendingOf(attempts[arm]));
-  const usual = tokensPerSuccess([...attempts.base, ...attempts.candidate]).value;
-  if (usual === null || spent.base.passes === 0 || spent.candidate.passes === 0)
+  const scored = [...attempts.base, ...attempts.candidate];
+  if (tokensPerSuccess(scored).value === null || spent.base.passes === 0 || spent.candidate.passes === 0)
     return { ...spent, pValue: null };
+  const seen = costTest(tasks, (attempt) => tokensOf(attempt) ?? 0);
+  if (!seen || excessVoids(matchups) * seen.estimate >= 0) return { ...spent, pValue: seen?.pValue ?? null };
+
+  // The cheaper arm had more voids. One that was cut short might have gone on to fail at the usual cost.
+  const usual = meanOf(scored, (attempt) => tokensOf(attempt) ?? 0);
+  const ifFailures = costTest(
+    matchups.flatMap((matchup) => withVoids(matchup).tasks),
+    (attempt) => Math.max(leastTokensOf(attempt) ?? 0, attempt.status === "void" ? usual : 0),
+  );
+  const holds = ifFailures && ifFailures.estimate * seen.estimate > 0;
+  return { ...spent, pValue: holds ? Math.max(seen.pValue, ifFailures.pValue) : 1 };
+}
+
+function costTest(
+  tasks: readonly PairedTask[],
+  spentOn: (attempt: Judged) => number,
+): ReturnType<typeof permutationTest> {
+  const all = tasks.flatMap(({ base, candidate }) => [...base, ...candidate]);
+  const perSuccess = sumOf(all, spentOn) / countOf(all, "pass");
   // An arm's excesses sum to more than 0 exactly where it spent more for a success than both arms together.
-  const excess = (attempt: Judged): number =>
-    (tokensOf(attempt) ?? 0) - (attempt.status === "pass" ? usual : 0);
-  const shift = permutationTest(tasks.map((task) => both((arm) => task[arm].map(excess))));
-  return { ...spent, pValue: shift?.pValue ?? null };
+  const excess = (attempt: Judged): number => spentOn(attempt) - (attempt.status === "pass" ? perSuccess : 0);
+  return permutationTest(tasks.map((task) => both((arm) => task[arm].map(excess))));
 }
 
 /**

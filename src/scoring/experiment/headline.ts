@@ -3,12 +3,11 @@ import type { Range } from "../../formats/figures.ts";
 import { type Chance, chanceOf } from "../statistics/chance.ts";
 import { differenceInterval } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
-import { sumOf } from "../statistics/sum.ts";
 import type { Pair } from "../statistics/tally.ts";
 import { isWithinBand, verdictRange } from "../statistics/verdict.ts";
 import type { Judged } from "./judge.ts";
-import { both, type Matchup } from "./matchup.ts";
-import { byTask, countOf, tallyOf } from "./tallies.ts";
+import { both, excessVoids, type Matchup, withVoids } from "./matchup.ts";
+import { tallyOf } from "./tallies.ts";
 
 /** Turns one arm's p-value into one that allows for the other arms that were tested. */
 export type Adjust = (pValue: number) => number;
@@ -42,10 +41,10 @@ export function headlineOf(matchups: readonly Matchup[], adjust: Adjust, unfinis
   const runs = runsOf(matchups, ({ status }) => status);
   const evidence = evidenceIn(runs, adjust);
   const word = wordFor(runs, evidence);
-  const withVoids = word === "inconclusive" ? null : evidenceWithVoids(matchups, evidence, adjust);
-  const restsOnVoids = withVoids !== null && withVoids.shown !== evidence.shown;
+  const ifFailures = word === "inconclusive" ? null : evidenceWithVoids(matchups, evidence, adjust);
+  const restsOnVoids = ifFailures !== null && ifFailures.shown !== evidence.shown;
   const headline = restsOnVoids ? "inconclusive" : word;
-  const { chance, interval } = restsOnVoids ? widened(evidence, withVoids) : evidence;
+  const { chance, interval } = restsOnVoids ? widened(evidence, ifFailures) : evidence;
   // The interval is approximate and the test exact, so the interval rules out 0 only where the test does.
   const stated = isSignificant(chance.pValue.high) ? interval : spanning(interval, { low: 0, high: 0 });
 
@@ -120,19 +119,9 @@ function evidenceWithVoids(
   { shown }: Evidence,
   adjust: Adjust,
 ): Evidence | null {
-  const excess = sumOf(
-    matchups,
-    (run) => countOf(run.candidate.attempts, "void") - countOf(run.base.attempts, "void"),
-  );
+  const excess = excessVoids(matchups);
   if (excess === 0 || shown === (excess > 0 ? "base" : "candidate")) return null;
-  const withVoids = matchups.map((matchup) => {
-    const all = both((arm) => byTask(matchup[arm].attempts));
-    return {
-      ...matchup,
-      tasks: matchup.tasks.map(({ task }) => ({ task, ...both((arm) => all[arm].get(task) ?? []) })),
-    };
-  });
-  const asFailures = runsOf(withVoids, ({ status }) => (status === "void" ? "fail" : status));
+  const asFailures = runsOf(matchups.map(withVoids), ({ status }) => (status === "void" ? "fail" : status));
   return evidenceIn(asFailures, adjust);
 }
 

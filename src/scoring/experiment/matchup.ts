@@ -1,7 +1,8 @@
 import type { Both } from "../../formats/comparison.ts";
+import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
 import type { Run } from "./read-runs.ts";
-import { byTask, scoredOf } from "./tallies.ts";
+import { byTask, countOf, scoredOf } from "./tallies.ts";
 
 /** One arm of one run. */
 export interface Side {
@@ -35,6 +36,21 @@ export function matchupOf(base: Side, candidate: Side): Matchup {
     candidate: [...inCandidate.keys()].filter((task) => !inBase.has(task)),
   };
   return { base, candidate, tasks, onlyIn };
+}
+
+/** How many more voids the candidate had than the base. */
+export function excessVoids(matchups: readonly Matchup[]): number {
+  return sumOf(
+    matchups,
+    ({ base, candidate }) => countOf(candidate.attempts, "void") - countOf(base.attempts, "void"),
+  );
+}
+
+/** The same tasks, with their voids put back among the attempts. */
+export function withVoids(matchup: Matchup): Matchup {
+  const all = both((arm) => byTask(matchup[arm].attempts));
+  const tasks = matchup.tasks.map(({ task }) => ({ task, ...both((arm) => all[arm].get(task) ?? []) }));
+  return { ...matchup, tasks };
 }
 
 export function both<Figure>(of: (arm: keyof Both<unknown>) => Figure): Both<Figure> {

@@ -113,15 +113,13 @@ function spentText(spending: Spending): string {
   return `${exact ? "" : "at least "}${count(tokens ?? 0, "token")} with ${none}`;
 }
 
-function costClause({ base, candidate, cost, tokens: typical, whyInconclusive }: Findings): string {
+function costClause({ base, candidate, cost, tokens: typical }: Findings): string {
   if (cost.base.tokens === null && cost.candidate.tokens === null) return "tokens were not counted";
   if (cost.base.tokens === null)
     return `${candidate} spent ${spentText(cost.candidate)}, and ${base} has no count`;
   if (cost.candidate.tokens === null)
     return `${base} spent ${spentText(cost.base)}, and ${candidate} has no count`;
   const spent = `${candidate} spent ${spentText(cost.candidate)}, and ${base} ${spentText(cost.base)}`;
-  // Voids that could undo the pass rates could undo the cost of a success too.
-  if (whyInconclusive === "voids") return spent;
   const each = ({ tokens, passes }: Spending): number => (tokens ?? 0) / passes;
   const ratio = each(cost.candidate) / each(cost.base);
   const compared =
