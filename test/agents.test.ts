@@ -1,8 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { prepareAgent } from "../src/agents/prepare.ts";
-import { UNCONFINED } from "../src/process/confinement.ts";
 import { barePath, filesShowing, filesUnder, programs, runTasks, task } from "./support/agents.ts";
 import { BINARY, folder, PROJECT, until, withRights } from "./support/pdesk.ts";
 import { escapees, sleepers, uniqueSeconds } from "./support/processes.ts";
@@ -56,7 +54,7 @@ test.concurrent("a command gets the prompt, the listed variables and the user's 
   );
   expect(read("env")).not.toMatch(new RegExp(`UNLISTED|OPENAI|HOME=${home}\n`));
   expect(read("npmrc").trim()).toBe(
-    "registry=http://packages.test/\n//packages.test/:_authToken=MASKEDxxxxxxxx",
+    "registry=http://packages.test/\n//packages.test/:_authToken=MASKED_package_login_x_",
   );
   expect([read("tool"), read("stderr.txt")]).toEqual([`${tools}/own-tool\n`, "to-stderr\n"]);
   expect(filesShowing(out, "gateway-123456")).toEqual([]);
@@ -100,23 +98,6 @@ test.concurrent("the search provider's key reaches no agent, by any name", async
   const home = folder({ ".npmrc": "note=$".concat("{PARALLEL_API_KEY}") });
   const { attempts, fileOf } = await runTasks("cmd:env > made", one, { env, home });
   expect(fileOf(attempts[0], "made")).toMatch(/^(?!.*PARALLEL).*HOME=/s);
-});
-
-test.concurrent("an assignment's secrets are passed and masked, whatever their names", async () => {
-  const agent = await prepareAgent({
-    agent: 'cmd:echo "$TENANT $PLAN $PDESK_SEARCH_MCP_URL" | tee used; echo "$PLAN" > plain',
-    env: {},
-    confinement: UNCONFINED,
-  });
-  const [workspace, record] = [folder(), join(folder(), "record")];
-  const { maskedFiles, lastWords } = await agent.run({
-    ...{ prompt: "", workspace, record, env: {}, timeoutMs: 20_000, signal: new AbortController().signal },
-    secrets: { TENANT: "northwind", PLAN: "pro" },
-    searchMcpUrl: "http://127.0.0.1:1/mcp",
-  });
-  expect([maskedFiles, lastWords]).toEqual([["used"], expect.stringMatching(/^MASKEDxxx pro/)]);
-  for (const path of [join(workspace, "used"), join(record, "stdout.txt")])
-    expect(readFileSync(path, "utf8")).toBe("MASKEDxxx pro http://127.0.0.1:1/mcp\n");
 });
 
 const row = (fields) => `echo '${JSON.stringify({ session_id: "s", ...fields })}'`;

@@ -288,6 +288,6 @@ test("no key or secret reaches the log, even from a URL", async () => {
     headers: { ...headersOf(app.key), "user-agent": SUPPLIER.api_key },
   });
   const log = readFileSync(sandbox.log, "utf8");
-  expect(log).toContain("/docs/[masked]/[masked]");
+  expect(log).toContain("/docs/[masked:key]/[masked:key]");
   expect(log).not.toMatch(/pdesk_(key|whsec|code|demo_secret)|Bearer|private-token/);
 });

@@ -55,7 +55,7 @@ describe.concurrent("evidence", () => {
     expect(seen).toMatchObject({
       order: "pass: It called createOrder, then latestOrder.",
       webhook: expect.stringMatching(/^pass: At \/hooks it took genuine deliveries and refused bad ones/),
-      script: "pass: listOrders answered 200 to [masked].",
+      script: "pass: listOrders answered 200 to [masked:SHOP_KEY].",
     });
     expect([code, json().checks.length]).toEqual([0, 7]);
     expect(json().browser).toMatch(/^\S.* \d+\.\d+\.\d+\.\d+$/);
@@ -173,7 +173,7 @@ describe.concurrent("evidence", () => {
     const { code, stderr } = await check(shop, { run: [COUNT] }, {}, { setup });
     expect([code, shop.closed]).toEqual([3, ["half-made-key"]]);
     expect(stderr).toContain(
-      "The setup command ended with status 9 (it printed: no quota for [masked] [masked])",
+      "The setup command ended with status 9 (it printed: no quota for [masked:SHOP_KEY] [masked:ADMIN_TOKEN])",
     );
   });
 

@@ -159,7 +159,9 @@ describe("the user's own system", () => {
       { kind: "provider endpoint", place: "leak: the report's warnings" },
       { kind: "raw payload", place: "leak: the report's reflection" },
     ]);
-    expect(run.capture("leak").words.answer).toBe("Found with [provider], key [masked], run [run].");
+    expect(run.capture("leak").words.answer).toBe(
+      "Found with [provider], key [masked:search_key], run [run].",
+    );
     expect([done.code, done.json().verdict]).toEqual([1, "failed"]);
   });
 

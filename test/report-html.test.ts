@@ -71,7 +71,7 @@ test.each(["report", "compare"])(
     const cwd = folder(experiment("out", attempts));
     const page = await open(command, cwd, command === "compare" ? 3 : 0);
     expect(await page.locator("img, script").count()).toBe(0);
-    expect(await page.locator("main").innerText()).toContain(`${MARKUP} API_KEY=[masked] ~/app`);
+    expect(await page.locator("main").innerText()).toContain(`${MARKUP} API_KEY=[masked:key] ~/app`);
     expect(await section(page, "Caveats")).toContain("unfinished");
     expect(readFileSync(join(cwd, "page.html"), "utf8")).not.toMatch(new RegExp(`${USERS_KEY}|/home/kim`));
     expect(await widthOnPhone(page)).toBe(380);

@@ -171,7 +171,13 @@ test("a setting is recorded and a secret is not, and masking leaves a task's own
       `MAX_THINKING_TOKENS=${tokens}`,
     );
   await pdesk(args(8000), { cwd });
-  const flagged = { status: "pass", flags: ["A secret was masked in b before the checks."] };
+  const flagged = {
+    status: "pass",
+    flags: [
+      "A secret was masked in the sealed copy of a.sql (SORT_KEY).",
+      "A secret was masked in the sealed copy of b (GH_PAT).",
+    ],
+  };
   expect(attemptsIn(cwd)).toMatchObject([flagged, flagged]);
   const manifest = readFileSync(join(cwd, "out/experiment.json"), "utf8");
   expect([manifest.includes("MAX_THINKING_TOKENS=8000"), manifest.includes("Made9up77aa1")]).toEqual([

@@ -73,7 +73,7 @@ test("text from logs and transcripts stays text, and keys are masked", async () 
     0,
   ]);
   expect(await section("Trial: html-only").innerText()).toContain(
-    `MAIL_PASSWORD=[masked] python3 app.py "${MARKUP}"`,
+    `MAIL_PASSWORD=[masked:password] python3 app.py "${MARKUP}"`,
   );
   expect(await section("Docs").innerText()).toContain(MARKUP);
   expect(readFileSync(join(cwd, "report.html"), "utf8")).not.toMatch(

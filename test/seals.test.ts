@@ -14,7 +14,13 @@ async function newKey() {
 }
 const key = await newKey();
 const seal = (record, app, signer = key) =>
-  sealSubmission(record, surveyApp(fs.realpathSync(app), []), signer, Date.now());
+  sealSubmission(
+    record,
+    surveyApp(fs.realpathSync(app), []),
+    signer,
+    Date.now(),
+    new AbortController().signal,
+  );
 
 /** A record of two submissions of one app. */
 async function sealedTwice(signer = key) {
@@ -159,9 +165,9 @@ test("what is left out is named, and no link leads out of the copy", async () =>
     `mkfifo pipe; ln -s "$PWD/a.js" absolute; ln -s ${folder({ secret: "" })} out; ln -s out/secret via; ln -s . loop`,
   );
   const sealed = await seal(folder(), app);
-  expect(fs.readdirSync(sealed.app).sort()).toEqual([".env", "a.js", "absolute", "loop"]);
-  expect(fs.readlinkSync(join(sealed.app, "absolute"))).toBe("a.js");
-  expect(fs.statSync(join(sealed.app, "a.js")).mode & 0o222).toBe(0);
+  expect(fs.readdirSync(join(sealed.folder, "app")).sort()).toEqual([".env", "a.js", "absolute", "loop"]);
+  expect(fs.readlinkSync(join(sealed.folder, "app/absolute"))).toBe("a.js");
+  expect(fs.statSync(join(sealed.folder, "app/a.js")).mode & 0o222).toBe(0);
   expect(sealed.leftOut).toEqual([
     { path: ".git", why: "history" },
     { path: "env", why: "virtualenv", packages: ["Flask==3.0.1"] },

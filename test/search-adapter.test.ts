@@ -100,7 +100,7 @@ test("the key follows no redirect, and comes back in no result or warning", asyn
   expect((await session.search(PLANTS)).call.ok).toBe(false);
   expect(elsewhere.requests).toEqual([]);
   const { call, found } = await session.search(PLANTS);
-  expect(found).toMatchObject([{ excerpts: ["key [masked]"] }]);
+  expect(found).toMatchObject([{ excerpts: ["key [masked:search_key]"] }]);
   expect(call.warnings[0]).toBe("[provider] at [provider] cut [run]");
 });
 

@@ -3,6 +3,7 @@ import type { PdeskError } from "../formats/error.ts";
 import { shellCommand } from "../process/child.ts";
 import type { Enclosure } from "../process/confinement.ts";
 import { startTree, type Tree, type TreeOptions } from "../process/tree.ts";
+import { maskKeys } from "../secrets/mask.ts";
 import type { Environment } from "./environment.ts";
 import { faultIn } from "./faults.ts";
 import type { Task } from "./plan/plan.ts";
@@ -42,7 +43,7 @@ export function runTask(task: Task, place: Place, onLine?: (line: string) => voi
   const tree = startTree({
     ...commandFor(task, place),
     onLine(raw) {
-      const text = readable(raw);
+      const text = Bun.stripANSI(raw);
       fault ??= faultIn(text, task.fetches === true);
       onLine?.(text);
     },
@@ -50,22 +51,18 @@ export function runTask(task: Task, place: Place, onLine?: (line: string) => voi
   return {
     ...tree,
     fault: () => fault,
-    lastLines: () => tree.lastLines().map((raw) => cut(readable(raw).replaceAll(`${place.folder}/`, "./"))),
+    lastLines: () =>
+      tree
+        .lastLines()
+        .map((raw) =>
+          maskKeys(Bun.stripANSI(raw))
+            .replaceAll(`${place.folder}/`, "./")
+            .slice(0, LONGEST_LINE)
+            .toWellFormed(),
+        ),
   };
 }
 
 export function shownCommand({ line, cwd }: Task): string {
   return cwd === "." ? line : `(in ${cwd}) ${line}`;
-}
-
-/** A package tool may print its registry's URL with the password in it, and this output is stored. */
-function readable(line: string): string {
-  return Bun.stripANSI(line).replace(/(?<=:\/\/)[^\s/@]+@/g, "***@");
-}
-
-/** Never in the middle of what may be a secret, since half of one would not be known and masked. */
-function cut(line: string): string {
-  return line.length > LONGEST_LINE
-    ? line.slice(0, LONGEST_LINE).replace(/(?<![\w+/=-])[\w+/=-]{1,200}$/, "")
-    : line;
 }

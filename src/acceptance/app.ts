@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import type { Submission } from "../evidence/submission.ts";
 import type { Step } from "../formats/check.ts";
+import type { LeftOut } from "../formats/seal.ts";
 import { type Enclosure, NO_ENCLOSURE } from "../process/confinement.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import { runToEnd, type ShellRun } from "../process/shell-run.ts";
+import { rememberKeyFiles } from "../secrets/known.ts";
 import { commandFor, type Place, shownCommand } from "./app-process.ts";
 import { copyFolder } from "./copy-folder.ts";
 import { appEnvironment, type Environment } from "./environment.ts";
@@ -64,7 +65,7 @@ export interface BuiltApp extends AsyncDisposable {
  * A fault of the machine, such as a missing runtime or a registry out of reach, is thrown as exit 3.
  */
 export async function buildApp(
-  source: Pick<Submission, "app" | "leftOut">,
+  source: { app: string; leftOut: LeftOut[] },
   options: AppOptions,
 ): Promise<BuiltApp> {
   const { signal, onProgress, enclosure = NO_ENCLOSURE } = options;
@@ -87,7 +88,7 @@ export async function buildApp(
     await using downloads = scratchFolder();
     const [fetching, plain] = [
       // The user's caches are not shared, or one trial could leave something for the next.
-      { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path).env },
+      { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path) },
       appEnvironment(join(scratch, "built/home")),
     ];
     const placeFor = ({ fetches }: Task): Place => ({
@@ -99,6 +100,8 @@ export async function buildApp(
     });
     await run("install", plan.install, placeFor);
     await run("build", plan.build, placeFor);
+    // A build may make keys of its own.
+    rememberKeyFiles(folder);
   }
 
   let copies = 0;

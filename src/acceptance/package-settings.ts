@@ -2,6 +2,8 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { realOrSame } from "../process/places.ts";
+import { secretsInSettings } from "../secrets/find.ts";
+import { remember } from "../secrets/known.ts";
 import { type Environment, IMPATIENT, inherited } from "./environment.ts";
 import { FILTERS, type Filter, type InUse } from "./package-logins.ts";
 
@@ -47,12 +49,6 @@ const LOGIN_BY_NAME = /^(?:(UV)_INDEX|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWO
 const NAMED_AFTER = { CARGO: "(\\[registries\\.|CARGO_REGISTRIES_)", UV: '(name = "|UV_\\w*INDEX=)' };
 const A_VARIABLE = /(?<=\$\{?(?:env\.)?)\w+/g;
 
-export interface PackageSettings {
-  env: Environment;
-  /** The text of each file that was copied. It may hold a registry's password. */
-  texts: string[];
-}
-
 /** The URLs of the public registries, and of those to which the user's settings or `given` send installs. */
 export function registryUrls(given: Record<string, string | undefined> = {}): string[] {
   return [...PUBLIC_REGISTRIES.map((host) => `https://${host}`), ...urlsIn(sourcesText(given))];
@@ -63,7 +59,7 @@ export function registryUrls(given: Record<string, string | undefined> = {}): st
  * if its registry is in use: a setting sends installs there. A public registry needs none, so the login for it, which
  * may publish, stays behind, unless a setting sends a scope of private packages there.
  */
-export function copyPackageSettings(home: string): PackageSettings {
+export function copyPackageSettings(home: string): Environment {
   const sources = sourcesText({});
   const scoped = urlsIn(sources.match(/@[\w.-]+:registry.*/gi)?.join("\n") ?? "").map(hostOf);
   const hosts = urlsIn(sources)
@@ -89,7 +85,13 @@ export function copyPackageSettings(home: string): PackageSettings {
     if (registry) return inUse.name(uv ? "UV" : "CARGO", registry);
     return SOURCES.test(name) || WAYS.test(name) || named.includes(name);
   };
-  return { texts, env: { ...IMPATIENT, ...inherited(isWanted) } };
+  const env: Environment = { ...IMPATIENT, ...inherited(isWanted) };
+  // A setting may take its login from a variable of any name.
+  const filled = texts.map((text) =>
+    text.replace(/\$\{(?:env\.)?(\w+)\}/g, (whole, name: string) => env[name] ?? whole),
+  );
+  remember(filled.flatMap(secretsInSettings));
+  return env;
 }
 
 /** Every setting and variable that may name a registry. A host that only a login names is not in it. */

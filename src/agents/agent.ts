@@ -16,15 +16,8 @@ export interface Assignment {
   workspace: string;
   /** A folder that does not exist yet. The run's transcript goes there, with what the agent printed beside it. */
   record: string;
-  /** The arm's own variables. Undefined takes one away. */
+  /** The arm's own variables, and the account's. Undefined takes one away. */
   env: Record<string, string | undefined>;
-  /**
-   * More variables. Their values are masked in the record and the workspace as the user's credentials are, whatever
-   * their names; one under 8 characters is only passed. A file of the workspace in which one was masked is listed in
-   * `AgentRun.maskedFiles`, by its path from the workspace and with no sign of which secret it held. The value
-   * there has become `MASKEDxx…` of the same length, so an app that had it pasted in no longer has it.
-   */
-  secrets?: Record<string, string>;
   docsMcpUrl?: string;
   /**
    * pdesk's search tools, which the agent knows as the MCP server `search`; a command finds the address in
@@ -41,13 +34,11 @@ export interface Assignment {
   enclosure?: Enclosure;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
   offLimits?: { what: string; isIn(text: string): boolean };
-  /** All that the task itself spells out. A value that it holds is no secret, and masking it would change the work. */
-  taskText?: string;
   timeoutMs: number;
   signal: AbortSignal;
 }
 
-/** Every process of the run has ended, and the user's credentials are gone from the workspace and the record. */
+/** Every process of the run has ended, and its record is masked. The workspace is as the agent left it. */
 export interface AgentRun {
   /** What ended it, unless that was the agent itself or its time limit. */
   fault?: Fault;
@@ -55,8 +46,6 @@ export interface AgentRun {
   claim: "done" | "failed" | null;
   /** Its last message, masked. For a command that prints no known agent's records: its stdout, less any lines of JSON. */
   lastWords?: string;
-  /** Hides this run's secrets in any other text that the agent wrote. Absent where pdesk itself failed. */
-  mask?(text: string): string;
   startedAt: number;
   endedAt: number;
   tokens: Tokens | null;
@@ -64,8 +53,6 @@ export interface AgentRun {
   contamination: string[];
   /** Hosts that it asked for, and that the confinement refused. */
   refusedHosts?: string[];
-  /** Files of the workspace in which a secret was masked. */
-  maskedFiles?: string[];
 }
 
 /** A text that an agent is given, or can see without looking for it. */

@@ -31,17 +31,12 @@ export function onlySet(variables: Assignment["env"]): Environment {
   );
 }
 
-/** Fills a new HOME. `settings` are the package tools' files, which may hold passwords. */
-export function agentEnvironment(
-  home: string,
-  inherits: RegExp,
-  given: Assignment["env"],
-): { env: Environment; settings: string[] } {
+/** Fills a new HOME. */
+export function agentEnvironment(home: string, inherits: RegExp, given: Assignment["env"]): Environment {
   const base = appEnvironment(home);
-  const packages = copyPackageSettings(home);
   const all = {
     ...base,
-    ...packages.env,
+    ...copyPackageSettings(home),
     ...GIT_IDENTITY,
     SHELL: Bun.which("bash", { PATH: base.PATH ?? "" }) ?? "/bin/sh",
     TERM: "dumb",
@@ -58,7 +53,7 @@ export function agentEnvironment(
   const env = onlySet(all);
   // Agents run commands in a login shell, where the system's profile would drop the user's toolchains.
   writeFileSync(join(home, ".profile"), `export PATH=${shellWord(env.PATH ?? "")}\n`);
-  return { env, settings: packages.texts };
+  return env;
 }
 
 /** The files and folders that the user's own variables name, which the agent is meant to use. */

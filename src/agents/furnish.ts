@@ -15,8 +15,6 @@ export interface Furnished {
   progress: Progress;
   /** Without what the launch adds. */
   env: Environment;
-  /** The package tools' files, which may hold passwords. */
-  settings: string[];
   /** What it is given to read besides its own folders. */
   readable: string[];
 }
@@ -25,13 +23,13 @@ export interface Furnished {
 export async function furnish(
   driver: Driver,
   choice: AgentChoice,
-  errand: Omit<Setting, "home" | "env" | "progress"> & Pick<Assignment, "env" | "secrets">,
+  errand: Omit<Setting, "home" | "env" | "progress"> & Pick<Assignment, "env">,
   home: string,
   enclosure: Enclosure,
 ): Promise<Furnished> {
   const { workspace } = errand;
-  const given = { ...choice.env, ...errand.env, ...errand.secrets };
-  const { env, settings } = agentEnvironment(home, driver.inherits, given);
+  const given = { ...choice.env, ...errand.env };
+  const env = agentEnvironment(home, driver.inherits, given);
   if (errand.searchMcpUrl) switchOffWebTools(home);
   const progress = new Progress();
   const launch = driver.launch({ ...errand, home, env, progress });
@@ -46,5 +44,5 @@ export async function furnish(
     ...enclosure.confine({ argv: launch.argv, cwd: workspace, env: whole }, bounds),
     input: launch.input,
   };
-  return { command, launch, progress, env, settings, readable };
+  return { command, launch, progress, env, readable };
 }

@@ -1,8 +1,8 @@
 import { usageError } from "../formats/error.ts";
 import { requirePosix } from "../process/posix.ts";
-import { secretsInEnvironment } from "../secrets/find.ts";
+import { secretsInCommand, secretsInEnvironment } from "../secrets/find.ts";
+import { maskKnownIn, remember } from "../secrets/known.ts";
 import { maskKeys } from "../secrets/mask.ts";
-import { maskerFor, maskText } from "../secrets/masker.ts";
 import type { Agent, AgentChoice } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { variablesOf } from "./environment.ts";
@@ -14,6 +14,7 @@ import { refuseSearchKey } from "./search-key.ts";
 /** Finds the agent's program. No model is called. */
 export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
   requirePosix("Starting an agent");
+  remember([...secretsInCommand(choice.agent), ...secretsInEnvironment(choice.env)]);
   refuseSearchKey(choice);
   const driver = await driverFor(choice);
   const login = loginKeeper(driver, choice);
@@ -52,5 +53,5 @@ function describe(driver: Driver, choice: AgentChoice): Agent["about"] {
     // A local gateway may come back on another port and still be the same one.
     gateway: gateway ? maskKeys(gateway.hostname + gateway.pathname.replace(/\/$/, "")) : null,
   };
-  return JSON.parse(maskText(maskerFor(secretsInEnvironment(variables)), JSON.stringify(about)));
+  return maskKnownIn(about);
 }

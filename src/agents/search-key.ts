@@ -6,7 +6,7 @@ import type { AgentChoice } from "./agent.ts";
 const NAME = "PARALLEL_API_KEY";
 
 /** The search provider's key, if it is set and long enough to be told from other text. */
-export function searchKeys(): string[] {
+function searchKeys(): string[] {
   const key = process.env[NAME]?.trim() ?? "";
   return key.length >= SHORTEST_SECRET ? [key] : [];
 }

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { changedSince } from "../secrets/changed-files.ts";
+import { changedSince } from "./changed-files.ts";
 
 /** From a HOME: where agents save their sessions, which show subagents and the usage of each turn. */
 const SESSIONS = { claude: ".claude/projects", codex: ".codex/sessions", gemini: ".gemini/tmp" };

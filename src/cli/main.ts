@@ -59,6 +59,6 @@ function report(thrown: unknown): ExitCode {
     return error.exitCode;
   }
   note(`pdesk: Unexpected error: ${reasonOf(error)}. Set PDESK_DEBUG=1 to see where it came from.`);
-  if (process.env.PDESK_DEBUG) console.error(error);
+  if (process.env.PDESK_DEBUG) for (const line of Bun.inspect(error).split("\n")) note(line);
   return EXIT.environment;
 }

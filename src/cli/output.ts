@@ -2,23 +2,24 @@ import { writeSync } from "node:fs";
 import { codeOf, writeError } from "../formats/error.ts";
 import { orElse } from "../formats/or-else.ts";
 import { printable, printableJson, printableLines } from "../report/printable.ts";
+import { maskKnown, maskKnownIn } from "../secrets/known.ts";
 
 const [STDOUT, STDERR] = [1, 2];
 
 /** A result, on stdout. */
 export function print(text: string): void {
-  writeResult(printableLines(text));
+  writeResult(printableLines(maskKnown(text)));
 }
 
 /** A result as one line of JSON, on stdout. */
 export function printJson(value: unknown): void {
-  writeResult(printableJson(value));
+  writeResult(printableJson(maskKnownIn(value)));
 }
 
 /** One line of progress, on stderr. */
 export function note(text: string): void {
   // Where stderr fails, there is nowhere to say so, and no result is lost.
-  orElse(() => writeLine(STDERR, printable(text)), undefined);
+  orElse(() => writeLine(STDERR, printable(maskKnown(text))), undefined);
 }
 
 export function warn(text: string): void {

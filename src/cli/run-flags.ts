@@ -1,6 +1,7 @@
-import { isSecret } from "../experiment/manifest.ts";
 import { usageError } from "../formats/error.ts";
 import { grouped } from "../formats/plural.ts";
+import { isSecret, secretsInEnvironment } from "../secrets/find.ts";
+import { remember } from "../secrets/known.ts";
 import { maskKeys } from "../secrets/mask.ts";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)(?:=(.*))?$/s;
@@ -41,7 +42,10 @@ export function parseShard(text: string | undefined): { index: number; of: numbe
 export function parseVariable(flag: string, text: string): { name: string; value: string } {
   const [, name, typed] = ASSIGNMENT.exec(text) ?? [];
   const value = name === undefined ? undefined : (typed ?? process.env[name]);
-  if (name !== undefined && value !== undefined) return { name, value };
+  if (name !== undefined && value !== undefined) {
+    remember(secretsInEnvironment({ [name]: value }));
+    return { name, value };
+  }
   const problem =
     name === undefined ? `--${flag} is not NAME=VALUE.` : `--${flag} names ${name}, which is not set here.`;
   throw usageError("usage", problem, `Write it as in --${flag} LOG_LEVEL=debug.`);

@@ -40,6 +40,8 @@ export function surveyApp(folder: string, own: readonly string[]): Survey {
     for (const name of readdirSync(join(folder, under)).sort()) {
       const path = under === "" ? name : `${under}/${name}`;
       const full = join(folder, path);
+      if (name.includes("\uFFFD") && !lstatSync(full, { throwIfNoEntry: false }))
+        throw usageError("unreadable_app", `The name of ${full} is not UTF-8.`, "Rename it or move it away.");
       const stats = lstatSync(full);
       const why = own.includes(full) ? "pdesk" : reasonToLeave(full, stats);
       const target = stats.isSymbolicLink() ? inwardTarget(folder, full) : undefined;
@@ -76,7 +78,7 @@ export function unreadable(error: unknown, fallback: string): PdeskError {
   return usageError("unreadable_app", `Cannot read ${path}: ${reasonOf(error)}.`, "Mend it or move it away.");
 }
 
-function reasonToLeave(full: string, stats: Stats): LeftOut["why"] | undefined {
+export function reasonToLeave(full: string, stats: Stats): LeftOut["why"] | undefined {
   const named = BY_NAME.get(basename(full));
   if (named) return named;
   if (stats.isFile()) return undefined;

@@ -4,6 +4,8 @@ import { DiscoveryRecord } from "../formats/discovery.ts";
 import { usageError } from "../formats/error.ts";
 import { Seal } from "../formats/seal.ts";
 import type { SearchLedger } from "../formats/search.ts";
+import { masking } from "../secrets/file-masks.ts";
+import { edited } from "../secrets/files.ts";
 import { signingKey } from "./seals/keys.ts";
 import { openDraft, sealNames } from "./seals/ledger.ts";
 import { readStored, writeStored } from "./stored-json.ts";
@@ -25,9 +27,10 @@ export async function sealDiscovery(trialFolder: string, files: DiscoveryFiles, 
   using draft = openDraft(trialFolder, "discovery");
   if (files.record) writeStored(join(draft.folder, RECORD), files.record);
   writeStored(join(draft.folder, "searches.json"), { format: 1, ...files.ledger });
+  const edit = masking();
   for (const [path, content] of files.evidence) {
     mkdirSync(dirname(join(draft.folder, path)), { recursive: true });
-    writeFileSync(join(draft.folder, path), content);
+    writeFileSync(join(draft.folder, path), edited(Buffer.from(content), edit));
   }
   await draft.seal(await signingKey(), now);
 }

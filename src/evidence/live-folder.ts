@@ -5,6 +5,7 @@ import { usageError } from "../formats/error.ts";
 import { asObject } from "../formats/json.ts";
 import type { Capture, LiveSummary, Observation, Score, SealedQuestions } from "../formats/live.ts";
 import type { Shelf } from "../formats/seal.ts";
+import { maskKnown } from "../secrets/known.ts";
 import { foldersIn } from "./folders-below.ts";
 import { SEAL_FILES } from "./seals/entries.ts";
 import { signingKey } from "./seals/keys.ts";
@@ -53,7 +54,7 @@ export async function openLiveFolder(
   ): Promise<void> => {
     using draft = openDraft(record, shelf);
     for (const [name, content] of Object.entries(files)) {
-      if (typeof content === "string") writeFileSync(join(draft.folder, name), content);
+      if (typeof content === "string") writeFileSync(join(draft.folder, name), maskKnown(content));
       else writeStored(join(draft.folder, name), content);
     }
     await draft.seal(key, now());

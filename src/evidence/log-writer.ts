@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { Log } from "../formats/events.ts";
-import { MASK, SANDBOX_SECRET } from "../secrets/mask.ts";
+import { maskedJson } from "../secrets/known.ts";
+import { maskSandboxKeys } from "../secrets/mask.ts";
 import { fileChunks } from "./file-chunks.ts";
 
 const BUILD_END = '{"evt":"build_end"';
@@ -33,14 +34,14 @@ export function openLogWriter(
 
   const stage: Log = (head, details) => {
     const evt = ended ? `late_${head.evt}` : head.evt;
-    staged += `${JSON.stringify(Object.assign({}, head, { evt, ts: now() }, details))}\n`;
+    staged += `${maskedJson(Object.assign({}, head, { evt, ts: now() }, details))}\n`;
     ended ||= evt === "build_end";
   };
   const flush = (): void => {
     if (broken) throw broken;
     try {
       // An agent may put a key where it would be logged, such as in a path.
-      if (staged !== "") appendFileSync(file, staged.replace(SANDBOX_SECRET, MASK));
+      if (staged !== "") appendFileSync(file, maskSandboxKeys(staged));
       staged = "";
     } catch (error) {
       broken = error;

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { type PdeskError, usageError } from "../formats/error.ts";
 import { asObject, parseJson } from "../formats/json.ts";
 import { readTextFile } from "../formats/text-file.ts";
+import { maskKnownIn } from "../secrets/known.ts";
 
 /** One of a trial's JSON documents, or undefined where there is no such file. `remedy` is for a damaged one. */
 export function readStored<Schema extends v.GenericSchema>(
@@ -30,8 +31,8 @@ export function damagedError(path: string, issue: v.BaseIssue<unknown>, remedy: 
   );
 }
 
-/** A crash leaves the old document or the new one, never half of either. */
+/** Known secrets are masked. A crash leaves the old document or the new one, never half of either. */
 export function writeStored(path: string, document: unknown): void {
-  writeFileSync(`${path}.new`, `${JSON.stringify(document, null, 2)}\n`);
+  writeFileSync(`${path}.new`, `${JSON.stringify(maskKnownIn(document), null, 2)}\n`);
   renameSync(`${path}.new`, path);
 }

@@ -3,7 +3,11 @@ export const TRIAL_FILES = {
   manifest: "manifest.json",
   review: "review.json",
   coverage: "coverage.json",
+  fingerprints: "fingerprints.json",
 } as const;
+
+/** The folder, in a trial's, for work that could not be sealed. */
+export const UNSEALED = "unsealed";
 
 /** What `pdesk run` stores at the top of a results folder. */
 export const RESULTS_FILES = { experiment: "experiment.json", attempts: "attempts.jsonl" } as const;

@@ -55,11 +55,11 @@ async function corpusTrial(
   return runRounds(setting, {
     timeoutMs,
     async stage(work) {
-      await work(promptOf(task), { taskText: JSON.stringify(task) });
+      await work(promptOf(task));
       return [];
     },
     async judge() {
-      const { submission, key, flags: unsealed } = await sealWorkspace(folder, workspace, now);
+      const { submission, key, flags: unsealed } = await sealWorkspace(setting);
       const { status, checks, flags } = await judgeTask(task, workspace, seeded, { confinement, signal });
       const result: CheckResult = {
         ...{

@@ -9,7 +9,7 @@ import { type Build, evidenceGrader } from "../scenarios/custom/grading/grader.t
 import type { TrialSetting } from "./plan.ts";
 import type { Judgement } from "./rounds.ts";
 import type { ScenarioTask } from "./scenario-trial.ts";
-import { sealWorkspace } from "./seal-workspace.ts";
+import { aboutWorkspace, sealWorkspace } from "./seal-workspace.ts";
 
 /** Files that hold no program. A workspace of nothing else has no app that a reviewer could find either. */
 const NO_PROGRAM = /\.(md|txt|log|html?|json|ya?ml|xml|tgz)$/i;
@@ -32,7 +32,7 @@ export async function judgeApp(
   const sealsBefore = sealNames(folder).length;
   const unjudged = async (reason: string): Promise<Judgement> => {
     const isSealed = sealNames(folder).length > sealsBefore;
-    const flags = isSealed ? [] : (await sealWorkspace(folder, workspace, now)).flags;
+    const flags = isSealed ? [] : (await sealWorkspace(setting)).flags;
     const files = new Bun.Glob("**").scanSync({ cwd: workspace });
     // The built-in briefs need a server. On a user's own API, a page that calls it may be the whole app.
     const mayBeApp = (file: string): boolean =>
@@ -57,12 +57,13 @@ export async function judgeApp(
       trial: log,
       buildGoesOn: true,
       builtConfined: build !== undefined,
+      isOriginal: build !== undefined,
     };
     ({ result } = await checkApp({ ...request, confinement, signal, now, onProgress }));
   } catch (error) {
     signal.throwIfAborted();
     const fault = faultFrom(error, "unknown");
-    const judgement = await unjudged(fault.reason);
+    const judgement = await unjudged(aboutWorkspace(fault.reason, workspace));
     const isOfTheApp =
       error instanceof PdeskError && (error.exitCode === EXIT.usage || error.code === OWN_REGISTRY);
     return isOfTheApp || judgement.status === "fail" ? judgement : { ...judgement, fault };

@@ -6,14 +6,11 @@ import type { Experiment, Inputs } from "../formats/experiment.ts";
 import { shardText } from "../formats/shard.ts";
 import type { Confinement } from "../process/confinement.ts";
 import { changedInputs } from "../scoring/experiment/changed-inputs.ts";
-import { secretsInEnvironment } from "../secrets/find.ts";
+import { isSecret } from "../secrets/find.ts";
+import { maskKnownIn } from "../secrets/known.ts";
 import { MASK } from "../secrets/mask.ts";
 import type { Plan, RunRequest } from "./plan.ts";
 import { commitOf } from "./repository.ts";
-
-export function isSecret(name: string, value: string): boolean {
-  return secretsInEnvironment({ [name]: value }).length > 0 || /passw|secret|(^|_)pass$/i.test(name);
-}
 
 export function manifestOf(
   plan: Plan,
@@ -40,7 +37,8 @@ export function manifestOf(
   };
   const [id, createdAt] = [crypto.randomUUID(), request.now()];
   const { command, shard } = request;
-  return { format: 1, id, createdAt, inputs, k, shard, command, environment, warnings };
+  // As it will be stored, so that a resumed run compares like with like.
+  return maskKnownIn({ format: 1, id, createdAt, inputs, k, shard, command, environment, warnings });
 }
 
 export function recordedArms({ arms }: Plan): Inputs["arms"] {

@@ -10,6 +10,7 @@ import { environmentError, PdeskError, reasonOf, usageError } from "../formats/e
 import { Experiment } from "../formats/experiment.ts";
 import { parseJson } from "../formats/json.ts";
 import { readInput } from "../formats/text-file.ts";
+import { maskedJson } from "../secrets/known.ts";
 import { refuseChanged } from "./manifest.ts";
 import type { Outcome, Slot } from "./plan.ts";
 
@@ -88,9 +89,7 @@ export function openResults(
           trial: place(".trial"),
           log: place(".log"),
         };
-        onDisk(folder, () =>
-          appendFileSync(attemptsFile(folder), `${JSON.stringify(row)}\n`, { flush: true }),
-        );
+        onDisk(folder, () => appendFileSync(attemptsFile(folder), `${maskedJson(row)}\n`, { flush: true }));
         starting.delete(stem);
         return row;
       },

@@ -9,8 +9,6 @@ import type { Outcome, TrialSetting } from "./plan.ts";
 import { repairPrompt } from "./repair-prompt.ts";
 import { sealWorkspace } from "./seal-workspace.ts";
 
-const MOST_MASKED = 5;
-
 export interface Judgement {
   status: Verdict;
   checks: AttemptCheck[];
@@ -36,7 +34,7 @@ export interface Exercise {
 
 /** The agent's first try, then a repair for each failed judgement while repairs are left. */
 export async function runRounds(setting: TrialSetting, exercise: Exercise): Promise<Outcome> {
-  const { workspace, stem, signal, now, onProgress } = setting;
+  const { stem, signal, now, onProgress } = setting;
   using disk = watchDisk();
   const runs: AgentRun[] = [];
   let firstPass: Verdict | undefined;
@@ -48,11 +46,9 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
       ? { faults: [full] }
       : await workOnce(setting, exercise, runs.length + 1, failed);
     if (run) runs.push(run);
-    // Where pdesk itself failed, the workspace may still hold secrets.
-    const isSafe = run?.mask !== undefined;
     const isCutOff = faults.some(({ cause }) => cause === "outside");
     const { fault: unchecked, ...judgement }: Partial<Judgement> =
-      isSafe && !isCutOff ? await judged(exercise, signal) : {};
+      run && !isCutOff ? await judged(exercise, signal) : {};
     const { status, fault } = statusOf({
       faults: [...faults, disk.fault()].filter((each) => each !== undefined),
       isRepair: failed !== undefined,
@@ -71,17 +67,11 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
       onProgress(`repair ${runs.length} of ${setting.repairs}`);
       continue;
     }
-    if (isSafe && isCutOff) judgement.flags = (await sealWorkspace(`${stem}.trial`, workspace, now)).flags;
-    const masked = new Set(runs.flatMap(({ maskedFiles = [] }) => maskedFiles));
+    if (run && isCutOff) judgement.flags = (await sealWorkspace(setting)).flags;
     const counted = exercise.countsRounds || setting.repairs > 0;
     return {
       ...{ ...judgement, status, ...spentIn(runs), ...why },
-      flags: [
-        ...(judgement.flags ?? []),
-        ...[...masked]
-          .slice(0, MOST_MASKED)
-          .map((file) => `A secret was masked in ${file} before the checks.`),
-      ],
+      flags: judgement.flags ?? [],
       confirmedMs: status === "pass" && runs[0] ? now() - runs[0].startedAt : null,
       claim: run?.claim,
       timedOut: run?.timedOut,

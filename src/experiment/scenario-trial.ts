@@ -35,7 +35,6 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
 
   await using held = new AsyncDisposableStack();
   let backend: Backend | undefined;
-  const maskedFiles = new Set<string>();
 
   async function stage(work: Work): Promise<Fault[]> {
     const { setup, teardown } = scenario.source.config;
@@ -67,14 +66,12 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
     const docsMcpUrl = sandbox.docsMcpUrl;
     const run = await work(sandbox.prompt, {
       docsMcpUrl,
-      env: { ...slot.arm.env, ...baseUrlVariable(scenario, sandbox.url) },
-      secrets: backend?.variables,
+      env: { ...slot.arm.env, ...baseUrlVariable(scenario, sandbox.url), ...backend?.variables },
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
       upstreamUrl: sandbox.upstreamUrl,
       enclosure,
       offLimits: assigned?.offLimits,
     });
-    for (const file of run.maskedFiles ?? []) maskedFiles.add(file);
     if (Bun.peek.status(sandbox.died) === "fulfilled") return [faultFrom(await sandbox.died, "unknown")];
     const { faults, mcpConnected } = await readSandboxLog(log);
     const neverConnected = docsMcpUrl !== undefined && agent.connectsToMcp && !mcpConnected && !run.fault;
@@ -85,7 +82,7 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
     timeoutMs: task.timeoutMs,
     countsRounds: !scenario.servesAnything,
     stage,
-    judge: () => judgeApp(setting, task, log, { backend, maskedFiles: [...maskedFiles] }),
+    judge: () => judgeApp(setting, task, log, { backend }),
   });
   if (!existsSync(log)) return outcome;
   using trial = holdTrial(log);

@@ -1,26 +1,45 @@
+import { dirname, relative } from "node:path";
 import { once } from "../docs/once.ts";
 import { surveyApp } from "../evidence/app-survey.ts";
 import { type Key, signingKey } from "../evidence/seals/keys.ts";
-import { type Submission, sealSubmission } from "../evidence/submission.ts";
+import { maskedNotes, type Submission, sealSubmission } from "../evidence/submission.ts";
+import { keepUnsealed } from "../evidence/unsealed.ts";
 import { EXIT, PdeskError } from "../formats/error.ts";
+import { nameList } from "../formats/name-list.ts";
+import { MOST_MASKED_GIB } from "../secrets/files.ts";
+import type { TrialSetting } from "./plan.ts";
 
 export const sealingKey = once(signingKey);
 
-/** An agent can leave what cannot be sealed, such as gigabytes of data. That is a flag on its attempt, and stops nothing. */
-export async function sealWorkspace(
-  trialFolder: string,
-  workspace: string,
-  now: () => number,
-): Promise<{ submission?: Submission; key: Key; flags: string[] }> {
-  const key = await sealingKey();
+/** An agent can leave what cannot be sealed, such as gigabytes of data. Its work is then kept unsealed, and a flag says where. */
+export async function sealWorkspace({
+  stem,
+  workspace,
+  now,
+  signal,
+}: Pick<TrialSetting, "stem" | "workspace" | "now" | "signal">): Promise<{
+  submission?: Submission;
+  key: Key;
+  flags: string[];
+}> {
+  const [trial, key] = [`${stem}.trial`, await sealingKey()];
   try {
-    return {
-      submission: await sealSubmission(trialFolder, surveyApp(workspace, []), key, now()),
-      key,
-      flags: [],
-    };
+    const submission = await sealSubmission(trial, surveyApp(workspace, []), key, now(), signal);
+    return { submission, key, flags: maskedNotes(submission) };
   } catch (error) {
     if (!(error instanceof PdeskError) || error.exitCode !== EXIT.usage) throw error;
-    return { key, flags: [`The workspace was not sealed. ${error.message}`] };
+    const { folder, lost } = await keepUnsealed(trial, workspace, signal);
+    const flags = [
+      `The work is kept unsealed in ${relative(dirname(dirname(trial)), folder)}. ${aboutWorkspace(error.message, workspace)}`,
+      lost.length > 0 &&
+        `Not kept, as unreadable or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(lost)}.`,
+    ];
+    return { key, flags: flags.filter((flag) => flag !== false) };
   }
+}
+
+/** The workspace's own path says nothing once it is gone. */
+export function aboutWorkspace(text: string, workspace: string): string {
+  const inside = text.replaceAll(`${workspace}/`, "");
+  return inside.replaceAll(workspace, inside.startsWith(workspace) ? "The workspace" : "the workspace");
 }

@@ -17,6 +17,8 @@ export const IN_CONTAINER = {
   state: "/run/pdesk",
   /** Shared with the agent's container, for what `setup` printed. */
   account: "/run/pdesk-account",
+  /** Shared too, where there is an account, so that the sidecar can mask what Harbor will keep. */
+  handOver: "/run/pdesk-hand-over",
   verifier: "/logs/verifier",
 } as const;
 

@@ -26,6 +26,9 @@ const LeftOut = v.object({
   packages: v.optional(v.array(v.string())),
 });
 
+/** A file of an app, from the app's folder, with the names of the secrets that were masked in it. */
+const MaskedFile = v.object({ path: v.string(), names: v.array(v.string()) });
+
 /** `seal.json`: all that a sealed folder holds. */
 export const Seal = v.object({
   format: v.literal(1),
@@ -35,6 +38,7 @@ export const Seal = v.object({
   sealedAt: v.number(),
   entries: v.array(Entry),
   leftOut: v.array(LeftOut),
+  masked: v.optional(v.array(MaskedFile)),
 });
 
 /** `ledger.json`: every seal of one trial, so that none can be taken away or brought in. */
@@ -50,6 +54,7 @@ export const Ledger = v.object({
 
 export type Entry = v.InferOutput<typeof Entry>;
 export type LeftOut = v.InferOutput<typeof LeftOut>;
+export type MaskedFile = v.InferOutput<typeof MaskedFile>;
 export type Seal = v.InferOutput<typeof Seal>;
 export type Ledger = v.InferOutput<typeof Ledger>;
 

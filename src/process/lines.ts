@@ -1,9 +1,12 @@
+import { maskKnown } from "../secrets/known.ts";
+
 const KEPT_LINES = 20;
 const LONGEST_LINE = 4000;
 
 export interface Output {
   /** Settles when every stream has closed. */
   drained: Promise<unknown>;
+  /** Masked, since they are cut shorter later, and half a secret is no longer known. */
   lastLines(): string[];
 }
 
@@ -16,7 +19,7 @@ export function followOutput(streams: ReadableStream<Uint8Array>[], onLine?: (li
   };
   return {
     drained: Promise.all(streams.map((stream) => readLines(stream, keep))),
-    lastLines: () => [...lines],
+    lastLines: () => lines.map(maskKnown),
   };
 }
 

@@ -1,12 +1,20 @@
-import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { isInside } from "../evidence/disk-paths.ts";
+import { recallSecrets } from "../evidence/trial-secrets.ts";
 import { environmentError, reasonOf, usageError } from "../formats/error.ts";
 import { count } from "../formats/plural.ts";
+import { masking } from "../secrets/file-masks.ts";
+import { copyEdited, overlappingPieces } from "../secrets/files.ts";
+import { secretsShownIn } from "../secrets/find.ts";
+import { remember } from "../secrets/known.ts";
 import { transcriptFiles, transcriptsIn } from "../transcripts/files.ts";
 
-/** Copies a run's files into its trial, so that the rulings on its failures stay with them. Says what it did. */
-export function keepTranscript(paths: readonly string[], trialFolder: string): string {
+const LONGEST_KEY = 2 ** 13;
+const MOST_KEYS = 1000;
+
+/** Copies a run's files into its trial, masked, so that the rulings on its failures stay with them. Says what it did. */
+export async function keepTranscript(paths: readonly string[], trialFolder: string): Promise<string> {
   const files = transcriptFiles(paths).map((file) => resolve(file));
   const home = join(trialFolder, "transcript");
   const root = commonFolder(files);
@@ -26,11 +34,14 @@ export function keepTranscript(paths: readonly string[], trialFolder: string): s
   const staging = join(trialFolder, ".incoming");
   try {
     rmSync(staging, { recursive: true, force: true });
+    await recallSecrets(trialFolder, files);
+    await rememberShown(files);
+    const edit = masking();
     for (const file of files) {
       const [staged, kept] = [join(staging, relative(root, file)), join(home, relative(root, file))];
       for (const path of [staged, kept]) mkdirSync(dirname(path), { recursive: true });
-      copyFileSync(file, staged);
-      if (existsSync(kept) && !grewFrom(kept, staged))
+      await copyEdited(file, staged, edit);
+      if (existsSync(kept) && !grewFrom(kept, staged) && !grewFrom(kept, file))
         throw new Error(`${kept} is there already, and differs`);
       renameSync(staged, kept);
     }
@@ -43,7 +54,18 @@ export function keepTranscript(paths: readonly string[], trialFolder: string): s
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
-  return `Copied ${count(files.length, "transcript file")} into ${home}. Any credentials that the agent saw are in there too.`;
+  return `Copied ${count(files.length, "transcript file")} into ${home}.`;
+}
+
+/** pdesk did not start this agent, so what the agent was given is known only from what its transcript shows. */
+async function rememberShown(files: readonly string[]): Promise<void> {
+  const shown = new Map<string, string>();
+  for (const file of files) {
+    for await (const bytes of overlappingPieces(file, LONGEST_KEY))
+      for (const { name, value } of secretsShownIn(bytes.toString()))
+        if (shown.size < MOST_KEYS) shown.getOrInsert(value, name);
+  }
+  remember(Array.from(shown, ([value, name]) => ({ name, value })));
 }
 
 function commonFolder(files: readonly string[]): string {

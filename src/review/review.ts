@@ -41,7 +41,7 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
   const bench = parts.use(await openWorkbench(trial, options));
   if (!trial) await adopt(folder, options);
   parts.use(lockTrial(folder, log, "Use its page, or stop it first.", "review.lock"));
-  if (transcripts.length > 0) onProgress(keepTranscript(transcripts, folder));
+  if (transcripts.length > 0) onProgress(await keepTranscript(transcripts, folder));
   const session = openSession(await evidenceOf(log, []), folder, now);
   const server = parts.use(serveReview(session, bench, options.port, now));
   trial?.endBuild("review", now);

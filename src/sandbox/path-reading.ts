@@ -1,10 +1,11 @@
 import { plainSpelling, surfaceNamedBy } from "../docs/paths.ts";
-import { MASK } from "../secrets/mask.ts";
+import { readsAsKey } from "../secrets/find.ts";
+import { maskKnown } from "../secrets/known.ts";
+import { maskNamed } from "../secrets/masker.ts";
 
 const DOCS_WORD =
   /(^|\/)(docs?|documentation|(api-?)?(docs|reference)|guides?|tutorials?|quick-?start|getting-started|introduction|readme|help|redoc|rapidoc|scalar|swagger[\w.-]*|openapi|sitemap\.xml|robots\.txt|index\.html)(\.html)?(\/|$)|^\/api$/;
 const WORD = /^([a-z][a-z_.-]{0,31}|[A-Za-z]{1,15}|v\d{1,2}[a-z\d.]{0,7}|\d{4}-\d\d(-\d\d)?|oauth2|)$/;
-const KEY_PREFIX = /^([sprw]k|gh[pousr]|xox\w|whsec|pat|tok|token|key|secret)_\w{10}/i;
 const MOST_SEGMENTS = 12;
 
 /** Whether a path reads as a guess at where the docs are. */
@@ -20,12 +21,7 @@ export function describeUnknown(verb: string, path: string): string {
 
 /** For a path that is no page: some APIs take their key in the path, and a wrong call must not put it in the log. */
 export function withoutKeys(path: string): string {
-  return path.replace(/[^/]+/g, (segment) => (readsAsKey(segment) ? MASK : segment));
-}
-
-function readsAsKey(segment: string): boolean {
-  const runs = segment.replace(/%[\da-f]{2}/gi, "-").split(/[-_.]/);
-  const random = (run: string): boolean =>
-    run.length >= 24 || (run.length >= 12 && (run.match(/\d/g)?.length ?? 0) >= 3);
-  return KEY_PREFIX.test(segment) || /\d:\w{8}/.test(segment) || runs.some(random);
+  return path.replace(/[^/]+/g, (segment) =>
+    readsAsKey(maskKnown(segment)) ? maskNamed("key") : maskKnown(segment),
+  );
 }

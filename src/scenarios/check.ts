@@ -13,11 +13,16 @@ import { holdTrial } from "../evidence/held-trial.ts";
 import { configFolder, signingKey } from "../evidence/seals/keys.ts";
 import { openDraft } from "../evidence/seals/ledger.ts";
 import { writeStored } from "../evidence/stored-json.ts";
-import { sealSubmission } from "../evidence/submission.ts";
+import { copyApp, maskedNotes, sealSubmission } from "../evidence/submission.ts";
+import { recallSecrets } from "../evidence/trial-secrets.ts";
 import type { Check, CheckResult } from "../formats/check.ts";
 import { usageError } from "../formats/error.ts";
 import type { Confinement } from "../process/confinement.ts";
 import { requirePosix } from "../process/posix.ts";
+import { scratchFolder } from "../process/scratch-folder.ts";
+import { rememberKeyFiles } from "../secrets/known.ts";
+import { maskKeys } from "../secrets/mask.ts";
+import { fillMasks } from "./fill-masks.ts";
 import type { Driver, Grader, SealedApp } from "./grader.ts";
 
 const GRADERS: Record<string, () => Promise<{ default: Grader }>> = {
@@ -46,6 +51,8 @@ export interface CheckRequest {
   confinement: Confinement;
   /** The agent built it under that same confinement, and so knew which hosts are closed. */
   builtConfined?: boolean;
+  /** The folder is the agent's workspace in this very run, so pdesk has put no mask in it. */
+  isOriginal?: boolean;
   signal: AbortSignal;
   now(): number;
   onProgress(text: string): void;
@@ -83,6 +90,9 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     ...(trial ? [trial.logPath] : []),
   ]);
   refuseEarly(survey, grader, request);
+  rememberKeyFiles(appFolder);
+  const files = survey.kept.flatMap(({ type, path }) => (type === "file" ? join(appFolder, path) : []));
+  if (trial) await recallSecrets(trial.folder, files, signal);
 
   const warnings = outwardLinks(survey.leftOut).map(
     (path) => `The link ${path} leads out of the app's folder and was left out.`,
@@ -90,15 +100,19 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   const enclosure = stack.use(await request.confinement.enclose());
   let opened: { app: SealedApp; results: ReturnType<typeof openDraft> } | undefined;
   const key = await signingKey();
-  const openApp = async (): Promise<SealedApp> => {
+  let maskDoubt: string | undefined;
+  const openApp = async (account: Record<string, string> = {}): Promise<SealedApp> => {
     if (opened) return opened.app;
     signal.throwIfAborted();
     if (!trial) stack.use(holdRecord(record));
     if (!request.buildGoesOn) trial?.endBuild("check", now);
-    const submission = await sealSubmission(record, survey, key, now());
+    const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
+    const submission = await sealSubmission(record, copy, key, now(), signal);
+    warnings.push(...maskedNotes(submission));
+    if (!request.isOriginal) maskDoubt = await fillMasks(copy.folder, account, signal);
     onProgress(`Sealed submission ${submission.number}.`);
     const options = { start, timeoutSeconds, enclosure, signal, onProgress };
-    const built = stack.use(await buildApp(submission, options));
+    const built = stack.use(await buildApp({ app: copy.folder, leftOut: copy.leftOut }, options));
     opened = { app: { ...built, submission }, results: stack.use(openDraft(record, "checks")) };
     return opened.app;
   };
@@ -123,11 +137,12 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     .finally(() => signal.throwIfAborted());
 
   const { app, results } = whenOpen();
-  const mask = (text: string): string => grader.mask?.(text) ?? text;
   const refusedHosts = enclosure.refusedHosts();
   const doubt =
-    doubtFrom(survey.leftOut, app.steps) ?? (request.builtConfined ? undefined : refusalDoubt(refusedHosts));
-  const checks = graded.map((check) => settled({ ...check, observed: mask(check.observed) }, doubt));
+    doubtFrom(survey.leftOut, app.steps) ??
+    maskDoubt ??
+    (request.builtConfined ? undefined : refusalDoubt(refusedHosts));
+  const checks = graded.map((check) => settled({ ...check, observed: maskKeys(check.observed) }, doubt));
   const result: CheckResult = {
     format: 1,
     passed: checks.every(({ status }) => status === "pass"),
@@ -135,8 +150,8 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     scenario,
     checkedAt: now(),
     submission: { number: app.submission.number, seal: app.submission.digest },
-    steps: app.steps.map((step) => ({ ...step, output: step.output.map(mask) })),
-    warnings: [...new Set(warnings)].slice(0, 20).map(mask),
+    steps: app.steps.map((step) => ({ ...step, observed: maskKeys(step.observed) })),
+    warnings: [...new Set(warnings)].slice(0, 20).map(maskKeys),
     driver,
     browser,
     confinement: request.confinement.kind,

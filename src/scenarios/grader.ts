@@ -22,9 +22,10 @@ export interface GradingContext {
   enclosure: Enclosure;
   /**
    * Ends the trial's build, seals the app, then installs and builds a copy, which goes when the check ends.
-   * Nothing is recorded before this call, so a grader refuses by throwing before it.
+   * Nothing is recorded before this call, so a grader refuses by throwing before it. An app that was
+   * stored with masks gets the values of `account` in their place.
    */
-  openApp(): Promise<SealedApp>;
+  openApp(account?: Record<string, string>): Promise<SealedApp>;
   /** The caller disposes of it. It also closes on Ctrl-C. */
   launchBrowser(options?: Pick<LaunchOptions, "headed">): Promise<OpenBrowser>;
   screenshot: Picture;
@@ -41,8 +42,6 @@ export interface Grader {
   runtime?: string;
   /** False where the app is a program that serves no page, so that it needs no start command and no browser. */
   serves?: boolean;
-  /** Hides the secrets that it met while grading. All the text of a result goes through it. */
-  mask?(text: string): string;
   /** Every check, in order. The app's install, build, starts and test are recorded without the grader's help. */
   grade(context: GradingContext): Promise<Check[]>;
 }

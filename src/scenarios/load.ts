@@ -8,6 +8,8 @@ import { prefixOf } from "../docs/paths.ts";
 import { withholding } from "../docs/withhold.ts";
 import { upstreamAddresses } from "../sandbox/proxy/addresses.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
+import { secretsInCommand, secretsInEnvironment } from "../secrets/find.ts";
+import { remember, rememberKeyFiles } from "../secrets/known.ts";
 import { apiPlacement, proxiedApi } from "./custom/proxied-api.ts";
 import { type DocsVariant, docsSourceOf } from "./docs-source.ts";
 import { readScenarioFile, type ScenarioSource } from "./scenario-file.ts";
@@ -34,7 +36,19 @@ export interface LoadedScenario extends Scenario {
 
 /** A scenario by its folder, its file, or the name of a built-in one. */
 export async function loadScenario(name: string, options: LoadOptions): Promise<LoadedScenario> {
-  return assemble(await readScenarioFile(name), {}, options);
+  const source = await readScenarioFile(name);
+  if (!source.builtIn) rememberSecretsOf(source);
+  return assemble(source, {}, options);
+}
+
+/** Its commands run in its folder, where they may read a `.env` file, and then print what they read. */
+function rememberSecretsOf({ folder, config: { api, setup, teardown, arms = [] } }: ScenarioSource): void {
+  for (const arm of arms) {
+    const variables = Object.entries(typeof arm === "string" ? {} : (arm.env ?? {}));
+    remember(variables.flatMap(([name, value]) => secretsInEnvironment({ [name]: String(value) })));
+  }
+  remember([api?.command, api?.upstream, setup, teardown].flatMap((line) => secretsInCommand(line ?? "")));
+  rememberKeyFiles(folder);
 }
 
 async function assemble(

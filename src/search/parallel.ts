@@ -4,6 +4,7 @@ import { parseJson } from "../formats/json.ts";
 import type { SearchFailure } from "../formats/search.ts";
 import { MIB, readBody } from "../http/body.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
+import { maskerFor } from "../secrets/masker.ts";
 import { domainOf } from "./domains.ts";
 import { failure, failureOfStatus } from "./failures.ts";
 import type { CallContext, Provider, Redaction, Reply } from "./provider.ts";
@@ -83,8 +84,9 @@ export function connectProvider(env: Environment = process.env, timeoutMs: numbe
       return call((options) => client.extract(body, options), context);
     },
     refuseKeyIn(variables) {
+      const masker = maskerFor([{ name: "key", value: key }]);
       const [name] =
-        Object.entries(variables).find(([, value = ""]) => redaction.leaksIn(value).includes("key")) ?? [];
+        Object.entries(variables).find(([, value = ""]) => masker.find(Buffer.from(value)).length > 0) ?? [];
       if (name === undefined) return;
       const remedy = "Leave it out: pdesk makes the searches, so that each one is in its ledger.";
       throw usageError("key_passed_on", `${name} would hand on the search key.`, remedy);
@@ -94,7 +96,7 @@ export function connectProvider(env: Environment = process.env, timeoutMs: numbe
 
 /** For a run with the web off, which needs no key, and must still not give one away. */
 export function redactionIn(env: Environment = process.env): Redaction {
-  return redactionFor(env.PARALLEL_API_KEY?.trim() || crypto.randomUUID(), baseUrlIn(env));
+  return redactionFor(env.PARALLEL_API_KEY?.trim(), baseUrlIn(env));
 }
 
 function keyIn(env: Environment): string {

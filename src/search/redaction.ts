@@ -1,4 +1,4 @@
-import { MASK } from "../secrets/mask.ts";
+import { holdsKnown, maskKnown, remember } from "../secrets/known.ts";
 import type { LeakKind, Redaction } from "./provider.ts";
 
 export const PROVIDER_DOMAIN = "parallel.ai";
@@ -14,30 +14,27 @@ const NAME =
 const RAW_PAYLOAD =
   /["'](?:search_id|extract_id|search_queries|publish_date|ref_id|advanced_settings)\\*["']\s*:|\b(?:search|extract)_[\da-f]{32}\b|\bx-api-key\b/g;
 
-export function redactionFor(key: string, baseUrl: URL): Redaction {
+/** Hides who the provider is, and every known secret, of which `key` becomes one. */
+export function redactionFor(key: string | undefined, baseUrl: URL): Redaction {
   // A stand-in may also serve pages from its own address, and a link to one of those is no endpoint.
   const base = RegExp.escape(baseUrl.host + baseUrl.pathname.replace(/\/$/, ""));
   const endpoint = new RegExp(
     String.raw`(?<![\w.-])(?:https?://)?(?:(?:[\w-]{1,63}\.){0,4}${RegExp.escape(PROVIDER_DOMAIN)}(?![\w-])|${base}(?=/v1|/?(?![\w/-])))(?:/[\w/-]*)?`,
     "gi",
   );
-  const spellings = [key, encodeURIComponent(key), Buffer.from(key).toString("base64").replace(/=+$/, "")];
-  const anySpelling = spellings.map(RegExp.escape).join("|");
-  // A stand-in's key may be a short word, which other words contain.
-  const secret = new RegExp(
-    key.length < 12 ? String.raw`(?<![\w.-])(?:${anySpelling})(?![\w-])` : anySpelling,
-    "g",
-  );
+  remember(key === undefined ? [] : [{ name: "search_key", value: key }]);
   const hidden: [LeakKind, RegExp, string][] = [
-    ["key", secret, MASK],
     ["provider endpoint", endpoint, "[provider]"],
     ["provider name", NAME, "[provider]"],
   ];
   return {
-    leaksIn: (text) =>
-      [...hidden, ["raw payload", RAW_PAYLOAD] as const].flatMap(([kind, pattern]) =>
+    leaksIn: (text) => [
+      ...(holdsKnown(text) ? ["key" as const] : []),
+      ...[...hidden, ["raw payload", RAW_PAYLOAD] as const].flatMap(([kind, pattern]) =>
         text.search(pattern) === -1 ? [] : kind,
       ),
-    redact: (text) => hidden.reduce((rest, [, pattern, mark]) => rest.replace(pattern, mark), text),
+    ],
+    redact: (text) =>
+      hidden.reduce((rest, [, pattern, mark]) => rest.replace(pattern, mark), maskKnown(text)),
   };
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { maskKeys } from "./mask.ts";
+import { remember } from "./known.ts";
+import { maskKeys, withoutMaskNames } from "./mask.ts";
 
 test.each([
   ["curl -H 'Authorization: Bearer hunter22' x", "curl -H 'Authorization: Bearer [masked]' x"],
@@ -28,7 +29,16 @@ test.each([
   [`saw pdesk_key_${"a".repeat(40)} and pdesk_demo_secret`, "saw [masked] and [masked]"],
   [`saw ${"sk"}-ant-made-up-made-up, ${"whsec"}_bWFkZS11cA==`, "saw [masked], [masked]"],
   [`saw acme_${"a1b2".repeat(8)}`, "saw acme_[masked]"],
-])("masks %s", (text, masked) => expect(maskKeys(text)).toBe(masked));
+])("masks %s", (text, masked) => expect(withoutMaskNames(maskKeys(text))).toBe(masked));
+
+test("a mask names the variable where the value is known, and otherwise the kind", () => {
+  remember([{ name: "MAIL_LOGIN", value: "made-up-4711" }]);
+  expect(
+    maskKeys(`made-up-4711 MASKED_SHOP_KEY_xxx_ npm_${"a".repeat(36)} Bearer a.b-c-1 db://me:pw@db`),
+  ).toBe(
+    "[masked:MAIL_LOGIN] [masked:SHOP_KEY] [masked:npm_token] Bearer [masked:token] db://me:[masked:password]@db",
+  );
+});
 
 test.each([
   'curl -H "Authorization: Bearer $KEY"',
@@ -46,6 +56,8 @@ test.each([
 ])("leaves %s", (text) => expect(maskKeys(text)).toBe(text));
 
 test("masking twice changes nothing more", () => {
-  const once = maskKeys("Authorization: Bearer hunter22 key=abcdef --token x1 -u a:b http://a:b@c");
+  const once = maskKeys(
+    "Authorization: Bearer hunter22 key=abcdef --token x1 -u a:b http://a:b@c http://[masked:BASE_login]@c",
+  );
   expect(maskKeys(once)).toBe(once);
 });

@@ -102,7 +102,7 @@ class LocalProcesses(BaseEnvironment):
         for volume in service.get("volumes", []):
             target = volume.split(":")[1]
             sidecar.path(target).mkdir(parents=True)
-            if f"{volume}:ro" in volumes_of_main:
+            if {volume, f"{volume}:ro"} & set(volumes_of_main):
                 link = self.containers["main"].path(target)
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(sidecar.path(target))

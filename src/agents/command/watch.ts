@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../../formats/json.ts";
-import { stateOf } from "../../secrets/changed-files.ts";
 import { textOf } from "../../transcripts/values.ts";
+import { stateOf } from "../changed-files.ts";
 import { watchClaude } from "../claude/watch.ts";
 import { readCodexError, watchCodex } from "../codex/watch.ts";
 import type { Launch, Setting } from "../driver.ts";

@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { asObject, type JsonObject, parseJson } from "../../formats/json.ts";
-import { secretsInLogin } from "../../secrets/find.ts";
+import { type Secret, secretsInLogin } from "../../secrets/find.ts";
 import type { Access } from "../driver.ts";
 import type { Login } from "./login.ts";
 
@@ -31,7 +31,7 @@ export function lendLogins(
   env: Record<string, string>,
   home: string,
   { renewsLogin = false }: { renewsLogin?: boolean },
-): { secrets(): string[] } {
+): { secrets(): Secret[] } {
   const lent = logins
     .filter((login) => !login.isReplacedBy(env))
     .map((login) => lendLogin(login, home, renewsLogin));

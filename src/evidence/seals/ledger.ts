@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Ledger, type LeftOut, type Seal, SHELVES, type Shelf } from "../../formats/seal.ts";
+import { Ledger, type Seal, SHELVES, type Shelf } from "../../formats/seal.ts";
+import { maskKnownIn } from "../../secrets/known.ts";
 import { isFolder } from "../disk-paths.ts";
 import { readManifest } from "../manifest.ts";
 import { readStored } from "../stored-json.ts";
@@ -18,7 +19,7 @@ export interface Sealed {
 /** A folder being filled. It gets its number only when it is whole, and is removed if it never is. */
 export interface Draft extends Disposable {
   folder: string;
-  seal(key: Key, sealedAt: number, leftOut?: LeftOut[]): Promise<Sealed>;
+  seal(key: Key, sealedAt: number, ofApp?: Pick<Seal, "leftOut" | "masked">): Promise<Sealed>;
 }
 
 /** The caller holds the lock of `record`, a trial's folder or the folder of an app's checks. */
@@ -29,7 +30,7 @@ export function openDraft(record: string, shelf: Shelf): Draft {
   mkdirSync(folder, { recursive: true });
   return {
     folder,
-    async seal(key, sealedAt, leftOut = []) {
+    async seal(key, sealedAt, ofApp = { leftOut: [] }) {
       const ledger = await ledgerToExtend(record, key);
       // The number of a seal that was removed is never given out again.
       const taken = [...Object.keys(ledger.seals), ...sealNames(record)].filter((name) =>
@@ -37,7 +38,13 @@ export function openDraft(record: string, shelf: Shelf): Draft {
       );
       const number = Math.max(0, ...taken.map((name) => Number(name.split("/")[1]))) + 1;
       const name = `${shelf}/${number}`;
-      const seal: Seal = { format: 1, name, sealedAt, entries: await entriesOf(folder), leftOut };
+      const seal: Seal = {
+        format: 1,
+        name,
+        sealedAt,
+        entries: await entriesOf(folder),
+        ...maskKnownIn(ofApp),
+      };
       const digest = await writeSigned(join(folder, "seal"), seal, key);
       renameSync(folder, join(record, name));
       await writeSigned(

@@ -1,9 +1,6 @@
 import { version } from "../../../package.json";
-import { onlySet } from "../../agents/environment.ts";
 import type { Diagnosis, Finding, Health } from "../../formats/doctor.ts";
 import { environmentError, PdeskError, reasonOf, usageError } from "../../formats/error.ts";
-import { secretsInEnvironment } from "../../secrets/find.ts";
-import { maskerFor, maskText } from "../../secrets/masker.ts";
 import { NEEDS, type Need } from "./needs.ts";
 
 /** By an error's code. Any other means that the thing is there and does not work. */
@@ -34,25 +31,22 @@ export async function diagnose(names: readonly string[], signal: AbortSignal): P
 }
 
 async function examine({ id, neededFor, look }: Need, signal: AbortSignal): Promise<Finding> {
-  // People paste this into bug reports, and a program's complaint may quote its environment.
-  const masked = (text: string): string =>
-    maskText(maskerFor(secretsInEnvironment(onlySet(process.env))), text);
   try {
-    return { id, status: "ok", neededFor, observed: masked(await look(signal)), remedy: null };
+    return { id, status: "ok", neededFor, observed: await look(signal), remedy: null };
   } catch (error) {
     if (!(error instanceof PdeskError))
       return {
         id,
         status: "broken",
         neededFor,
-        observed: masked(`Could not be checked: ${reasonOf(error)}.`),
+        observed: `Could not be checked: ${reasonOf(error)}.`,
         remedy: "Mend that, and run `pdesk doctor` again.",
       };
     return {
       id,
       status: HEALTH[error.code] ?? "broken",
       neededFor,
-      observed: masked(error.message),
+      observed: error.message,
       remedy: error.remedy,
     };
   }

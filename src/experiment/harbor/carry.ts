@@ -23,12 +23,14 @@ export interface Carried {
   files: FileSet;
   /** The docs among them, each by its path here or else by its text. */
   published: Set<string>;
+  /** Every file in a folder of docs, by its path here. */
+  docs: Set<string>;
 }
 
 /** A scenario's folder and all that its keys name, laid out as they lie here. Hidden files such as `.env` stay behind. */
 export async function carry({ source, reference }: LoadedScenario): Promise<Carried> {
   const { folder, builtIn, onDisk } = source;
-  if (builtIn) return { name: basename(folder), files: new Map(), published: new Set() };
+  if (builtIn) return { name: basename(folder), files: new Map(), published: new Set(), docs: new Set() };
   const named = new Set([folder]);
   const specs = new Set<string>();
   const docs = new Set<string>();
@@ -52,6 +54,7 @@ export async function carry({ source, reference }: LoadedScenario): Promise<Carr
 
   const files: FileSet = new Map();
   const published = new Set<string>();
+  const inDocs = new Set<string>();
   let bytes = 0;
   for (const path of named) {
     const listed = statSync(path).isDirectory()
@@ -64,6 +67,7 @@ export async function carry({ source, reference }: LoadedScenario): Promise<Carr
         throw usageError("scenario_too_large", problem, `Give ${SCENARIO_FILE} a folder of its own.`);
       }
       files.set(placeOf(join(path, name)), { from });
+      if (docs.has(path) && path !== folder) inDocs.add(from);
       const isPage = docs.has(path) && (name === "" || /\.mdx?$/i.test(name));
       if (isPage || name.startsWith(SNAPSHOT_FILE)) published.add(from);
     }
@@ -75,7 +79,7 @@ export async function carry({ source, reference }: LoadedScenario): Promise<Carr
     published.add(text);
   }
   files.set(placeOf(join(folder, SCENARIO_FILE)), JSON.stringify(config, null, 2));
-  return { name: placeOf(folder), files, published };
+  return { name: placeOf(folder), files, published, docs: inDocs };
 }
 
 type Move = (key: KeyPath, path: string, kind: "file" | "folder") => string;

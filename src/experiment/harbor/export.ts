@@ -8,7 +8,8 @@ import { DEFAULT_PORT } from "../../sandbox/sandbox.ts";
 import { baseUrlVariable, promptFor } from "../../sandbox/trial-plan.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import { loadScenario } from "../../scenarios/load.ts";
-import { isSecret, recordedArms } from "../manifest.ts";
+import { isSecret } from "../../secrets/find.ts";
+import { recordedArms } from "../manifest.ts";
 import type { RunRequest } from "../plan.ts";
 import { planScenario } from "../scenario-plan.ts";
 import { armsToExport } from "./arms.ts";
@@ -117,8 +118,8 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   const ours = new Map(
     [...files].filter(([, file]) => typeof file === "string" || file.from !== binary.path),
   );
-  const exposure = { source, arms, files: ours, published: carried.published, account: printed };
-  const keysHeld = source.builtIn ? [] : refuseSecrets(exposure);
+  const exposure = { ...carried, source, arms, files: ours, account: printed };
+  const keysHeld = source.builtIn ? [] : await refuseSecrets(exposure, request.signal);
   request.signal.throwIfAborted();
   writeWhole(out, files);
 
@@ -127,8 +128,6 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
     !reference && "The scenario names no `reference` app, so the tasks have no oracle to test them with.",
     ...doubtsAbout(source, passed),
     ...keysHeld,
-    account.length > 0 &&
-      `Harbor stores what an agent prints and writes, where the values of ${account.join(", ")} are not masked. Have teardown revoke them.`,
   ].filter((warning) => typeof warning === "string");
   return { format: 1, out, tasks: written, oracle: reference !== undefined, variables, warnings };
 }

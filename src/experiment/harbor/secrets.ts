@@ -1,56 +1,70 @@
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { inherited } from "../../acceptance/environment.ts";
 import { usageError } from "../../formats/error.ts";
 import { nameList } from "../../formats/name-list.ts";
 import type { ScenarioArm } from "../../scenarios/arms.ts";
 import type { ScenarioSource } from "../../scenarios/scenario-file.ts";
-import { secretsInEnvironment } from "../../secrets/find.ts";
-import { issuedKeysIn } from "../../secrets/mask.ts";
+import { overlappingPieces } from "../../secrets/files.ts";
+import {
+  isSecret,
+  issuedKeysIn,
+  type Secret,
+  secretsInEnvironment,
+  secretsInSource,
+} from "../../secrets/find.ts";
+import { KNOWN } from "../../secrets/known.ts";
 import type { Carried } from "./carry.ts";
 import type { FileSet } from "./file-set.ts";
 
-/** A larger file is data, and is searched only for the values that are known. */
-const LARGEST_TEXT = 16 * 2 ** 20;
+const LONGEST_KEY = 2 ** 13;
+/** A larger file is data, in which a word such as `token` says little. */
+const LARGEST_SOURCE = 2 ** 18;
 
-export interface Exposure {
+export interface Exposure extends Pick<Carried, "published" | "docs"> {
   source: ScenarioSource;
   arms: readonly ScenarioArm[];
   /** Every file of the export but pdesk itself. */
   files: FileSet;
-  published: Carried["published"];
   /** What `setup` printed. */
   account: Record<string, string>;
 }
 
-/** An export is sent to a cloud, and often published. It gives a warning for what may be a test server's own key. */
-export function refuseSecrets({ source, arms, files, published, account }: Exposure): string[] {
-  const known = [inherited(() => true), ...arms.map(({ env }) => env)].flatMap(secretsOf);
-  const printed = secretsOf(account);
+/**
+ * An export is sent to a cloud, and often published. Its files must run as they are, so one that holds a secret is
+ * refused and not masked. It gives a warning for what may be a test server's own key.
+ */
+export async function refuseSecrets(
+  { source, arms, files, published, docs, account }: Exposure,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const variables = [process.env, ...arms.map(({ env }) => env)].flatMap(secretsInEnvironment);
+  // A region or an id is masked with the rest of an account, and is no reason to refuse.
+  const isKey = ({ name, value }: Secret): boolean => !Object.hasOwn(account, name) || isSecret(name, value);
   const examples = new Set<string>();
-  const suspects: { key: string; file: string; what: string }[] = [];
-  for (const { file, origin, bytes } of contentsOf(files)) {
-    const found = known.find(({ secret }) => bytes.includes(secret));
-    if (found) {
-      const remedy = `Have it read the variable instead, and pass --env ${found.name}. If that is no secret, unset it for the export.`;
-      throw usageError("secret_in_export", `The value of ${found.name} is in ${file}.`, remedy);
+  const suspects = new Map<string, { key: string; file: string; what: string }>();
+  for await (const { file, origin, bytes } of contentsOf(files, signal)) {
+    const known = KNOWN.find(bytes, isKey).map(({ secret }) => secret);
+    const own = variables.find(({ value }) => known.some((secret) => secret.value === value));
+    if (own) {
+      const remedy = `Have it read the variable instead, and pass --env ${own.name}. If that is no secret, unset it for the export.`;
+      throw usageError("secret_in_export", `The value of ${own.name} is in ${file}.`, remedy);
     }
-    const held = [
-      ...printed
-        .filter(({ secret }) => bytes.includes(secret))
-        .map(({ name, secret }) => ({ key: secret, what: `The ${name} that setup prints` })),
-      ...issuedKeysIn(bytes.length > LARGEST_TEXT ? "" : bytes.toString()).map((key) => ({
-        key,
-        what: "What looks like a key",
-      })),
-    ];
-    for (const { key, what } of held) {
+    const isSource = bytes.length < LARGEST_SOURCE && !docs.has(origin) && !published.has(origin);
+    const text = bytes.toString();
+    const described = (secrets: Secret[], what: (secret: Secret) => string): [string, string][] =>
+      secrets.map((secret) => [secret.value, what(secret)]);
+    for (const [key, what] of [
+      ...described(known, ({ name }) =>
+        Object.hasOwn(account, name) ? `The ${name} that setup prints` : `The secret ${name}`,
+      ),
+      ...described(issuedKeysIn(text), () => "What looks like a key"),
+      ...described(isSource ? secretsInSource(text) : [], () => "What looks like a password"),
+    ]) {
       if (published.has(origin)) examples.add(key);
-      else suspects.push({ key, file, what });
+      else suspects.getOrInsert(`${file}\0${key}`, { key, file, what });
     }
   }
 
-  const unpublished = suspects.filter(({ key }) => !examples.has(key));
+  const unpublished = [...suspects.values()].filter(({ key }) => !examples.has(key));
   const [first] = unpublished;
   if (!first) return [];
   // The server starts anew in each container, so its keys open nothing else.
@@ -62,14 +76,11 @@ export function refuseSecrets({ source, arms, files, published, account }: Expos
   throw usageError("secret_in_export", `${first.what} is in ${first.file}.`, remedy);
 }
 
-function secretsOf(variables: Record<string, string>): { name: string; secret: string }[] {
-  return Object.entries(variables).flatMap(([name, value]) =>
-    secretsInEnvironment({ [name]: value }).map((secret) => ({ name, secret })),
-  );
-}
-
-/** Each once, though it goes into every task. */
-function* contentsOf(files: FileSet): Generator<{ file: string; origin: string; bytes: Buffer }> {
+/** Each once, though it goes into every task. A large file comes in pieces. */
+async function* contentsOf(
+  files: FileSet,
+  signal: AbortSignal,
+): AsyncGenerator<{ file: string; origin: string; bytes: Buffer }> {
   const seen = new Set<string>();
   for (const [path, content] of files) {
     const origin = typeof content === "string" ? content : content.from;
@@ -77,6 +88,8 @@ function* contentsOf(files: FileSet): Generator<{ file: string; origin: string; 
     seen.add(origin);
     if (typeof content === "string")
       yield { file: `the task's ${basename(path)}`, origin, bytes: Buffer.from(content) };
-    else yield { file: origin, origin, bytes: readFileSync(origin) };
+    else
+      for await (const bytes of overlappingPieces(origin, Math.max(KNOWN.reach(), LONGEST_KEY), signal))
+        yield { file: origin, origin, bytes };
   }
 }

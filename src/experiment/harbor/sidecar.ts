@@ -5,6 +5,7 @@ import { HARBOR_FILES, IN_CONTAINER } from "../../formats/harbor.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import { type Sandbox, startSandbox } from "../../sandbox/sandbox.ts";
 import { instructionFor } from "./instruction.ts";
+import { maskHandOvers } from "./mask-hand-over.ts";
 import { openTask, pathIn, type StepRequest } from "./open-task.ts";
 
 /** Starts the task's sandbox, hands the agent its account, and then lets Harbor start the agent's container. */
@@ -36,6 +37,11 @@ export async function startSidecar(request: StepRequest): Promise<Sandbox> {
     ([name, value]) => `export ${name}=${shellWord(value)}\n`,
   );
   writeFileSync(join(account, HARBOR_FILES.account), lines.join(""));
+  if (lines.length > 0) {
+    const swap = pathIn(request, IN_CONTAINER.handOver);
+    mkdirSync(swap, { recursive: true });
+    maskHandOvers(swap, request);
+  }
   writeFileSync(join(state, HARBOR_FILES.ready), "");
   untilReady.move();
   return sandbox;

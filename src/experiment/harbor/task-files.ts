@@ -116,19 +116,20 @@ function configOf({
  */
 function composeOf({ passed, hasAccount, startSeconds }: TaskPlan): object {
   const volume = `account:${IN_CONTAINER.account}`;
+  const swap = `hand-over:${IN_CONTAINER.handOver}`;
   const variables = passed.map((name) => [name, `\${${name}:?the sandbox needs it}`]);
   return {
     services: {
       main: {
         network_mode: `service:${SIDECAR}`,
         depends_on: { [SIDECAR]: { condition: "service_healthy" } },
-        ...(hasAccount && { volumes: [`${volume}:ro`] }),
+        ...(hasAccount && { volumes: [`${volume}:ro`, swap] }),
       },
       [SIDECAR]: {
         build: { context: `./${SIDECAR}` },
         init: true,
         ...(passed.length > 0 && { environment: Object.fromEntries(variables) }),
-        ...(hasAccount && { volumes: [volume] }),
+        ...(hasAccount && { volumes: [volume, swap] }),
         // A request would be logged as one of the agent's.
         healthcheck: {
           test: ["CMD", "test", "-e", `${IN_CONTAINER.state}/${HARBOR_FILES.ready}`],
@@ -137,6 +138,6 @@ function composeOf({ passed, hasAccount, startSeconds }: TaskPlan): object {
         },
       },
     },
-    ...(hasAccount && { volumes: { account: {} } }),
+    ...(hasAccount && { volumes: { account: {}, "hand-over": {} } }),
   };
 }

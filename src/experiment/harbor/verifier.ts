@@ -6,6 +6,7 @@ import { buildHasEnded } from "../../evidence/log-writer.ts";
 import { configFolder, publicKeyFile } from "../../evidence/seals/keys.ts";
 import { writeStored } from "../../evidence/stored-json.ts";
 import { trialFolderOf } from "../../evidence/trial-paths.ts";
+import { recallSecrets } from "../../evidence/trial-secrets.ts";
 import { PdeskError } from "../../formats/error.ts";
 import { statusOf } from "../../formats/fault.ts";
 import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../formats/harbor.ts";
@@ -14,7 +15,9 @@ import { confinementIfPossible } from "../../process/find-confinement.ts";
 import { runToEnd } from "../../process/shell-run.ts";
 import { hasGrader } from "../../scenarios/check.ts";
 import { planGrading } from "../../scenarios/custom/grading/plan.ts";
+import { copyFolderMasked } from "../../secrets/files.ts";
 import { transcriptsIn } from "../../transcripts/files.ts";
+import { filesIn } from "../../transcripts/folder.ts";
 import { readTranscript } from "../../transcripts/read.ts";
 import { judgeApp } from "../judge-app.ts";
 import { readSandboxLog } from "../sandbox-fault.ts";
@@ -61,7 +64,10 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   if (existsSync(record)) cpSync(record, dirname(log), { recursive: true });
   if (!existsSync(log) || !existsSync(trial)) return unjudged("Harbor did not collect the sandbox's trial.");
   if (!buildHasEnded(log)) return unjudged("The sandbox did not last until the agent had ended.");
-  if (existsSync(transcript)) cpSync(transcript, join(trial, "transcript"), { recursive: true });
+  if (existsSync(transcript)) {
+    await recallSecrets(trial, filesIn(transcript, true), signal);
+    await copyFolderMasked(transcript, join(trial, "transcript"), signal);
+  }
   const lost = await unpackApp(request, workspace);
   if (lost) return unjudged(lost);
 

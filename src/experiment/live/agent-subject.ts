@@ -35,10 +35,10 @@ export async function agentSubject(
         searchMcpUrl: tools.mcpUrl,
         ...{ record, timeoutMs, signal },
       });
-      const { costUsd, tokens, contamination, mask, timedOut, lastWords } = run;
+      const { costUsd, tokens, contamination, timedOut, lastWords } = run;
       const fault = run.fault ?? searchFault([], agent.connectsToMcp && !tools.wasReached());
       return {
-        ...{ costUsd, tokens, contamination, mask },
+        ...{ costUsd, tokens, contamination },
         trouble: fault?.reason ?? (timedOut ? "The agent ran out of time." : undefined),
         silence: `The agent never called submit_report.${lastWords?.trim() ? ` It said: ${quoted(lastWords)}` : ""}`,
         fault: fault && environmentError("agent_fault", fault.reason, fault.remedy),

@@ -52,7 +52,7 @@ export async function observe(
   function snapshot(reply: Reply, elapsedMs: number | null): Observation {
     const { brief = null, plan = null, coverage, invented = null, ...state } = market.state();
     const report = reply.report ?? state.report ?? null;
-    const { costUsd = null, tokens = null, contamination = [], leaks = [], mask = String } = reply;
+    const { costUsd = null, tokens = null, contamination = [], leaks = [] } = reply;
     // The market search redacts what a model submits, so that is no leak, but it is worth knowing.
     const redacted = leaksOf(state.report ?? null, "", redaction).map(
       ({ kind }) => `A ${kind} was redacted from the findings.`,
@@ -79,7 +79,7 @@ export async function observe(
       warnings: [...state.warnings, ...relay.refusals, ...redacted],
     };
     return {
-      ...scrubbed(observation, { ...redaction, redact: (text) => mask(redaction.redact(text)) }),
+      ...scrubbed(observation, redaction),
       slot,
     };
   }

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { inherited } from "../../acceptance/environment.ts";
 import { requireFile } from "../../agents/command/find.ts";
 import { anchorCommand } from "../../agents/command/named-files.ts";
 import { once } from "../../docs/once.ts";
@@ -7,11 +6,12 @@ import { configFolder } from "../../evidence/seals/keys.ts";
 import { usageError } from "../../formats/error.ts";
 import type { SealedQuestions } from "../../formats/live.ts";
 import type { ConfinementChoice } from "../../process/find-confinement.ts";
-import { combined, scrubbed } from "../../scenarios/discovery/live/leaks.ts";
+import { scrubbed } from "../../scenarios/discovery/live/leaks.ts";
 import { loadQuestions, type Overrides } from "../../scenarios/discovery/live/questions.ts";
 import { type RecordSearch, recordSearch } from "../../scenarios/discovery/market/record-search.ts";
 import { connectProvider, redactionIn } from "../../search/parallel.ts";
-import { secretsInEnvironment } from "../../secrets/find.ts";
+import { secretsInCommand } from "../../secrets/find.ts";
+import { remember } from "../../secrets/known.ts";
 import { maskKeys } from "../../secrets/mask.ts";
 import { agentSubject } from "./agent-subject.ts";
 import { commandSubject } from "./command-subject.ts";
@@ -35,8 +35,8 @@ export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench;
     request,
   );
   const provider = web ? connectProvider() : undefined;
-  const secrets = secretsInEnvironment({ ...inherited(() => true), ...env });
-  const redaction = combined([provider ?? redactionIn()], secrets);
+  const redaction = provider ?? redactionIn();
+  if ("command" in request.subject) remember(secretsInCommand(request.subject.command));
   if ("command" in request.subject) provider?.refuseKeyIn({ ...env, "--subject": request.subject.command });
   // Once it is sealed, a mistyped path could be mended only in a new folder.
   const program =

@@ -25,8 +25,6 @@ export interface Reply extends Partial<Pick<Observation, "costUsd" | "tokens" | 
   silence?: string;
   /** A fault that the next question would meet too. */
   fault?: PdeskError;
-  /** Hides the credentials of this run. */
-  mask?(text: string): string;
 }
 
 /** What is being evaluated: an agent with pdesk's tools, or the user's own system. */

@@ -6,6 +6,7 @@ import { environmentError } from "../../formats/error.ts";
 import { plainHost } from "../../http/hosts.ts";
 import { freePort } from "../../http/listen.ts";
 import { shellCommand, startChild } from "../../process/child.ts";
+import { maskKeys } from "../../secrets/mask.ts";
 import type { BackendSetting } from "../api.ts";
 
 const POLL_MS = 25;
@@ -56,7 +57,7 @@ export async function startUpstream(
     if (ready) onDown?.();
     if (ready)
       onProgress(
-        `warning: The API command ended with status ${code}. Its last words: ${child.lastLines().slice(-3).join(" | ")}`,
+        `warning: The API command ended with status ${code}. Its last words: ${maskKeys(child.lastLines().slice(-3).join(" | "))}`,
       );
   });
 
@@ -81,7 +82,7 @@ export async function startUpstream(
         exitCode === undefined
           ? `did not listen on port ${port} within ${plan.startTimeoutSeconds} s`
           : `ended with status ${exitCode} before it listened`;
-      const said = child.lastLines().slice(-5).join(" | ");
+      const said = maskKeys(child.lastLines().slice(-5).join(" | "));
       const remedy =
         "Check api.command: it must stay in the foreground and listen on $PORT, or at api.upstream.";
       throw environmentError(

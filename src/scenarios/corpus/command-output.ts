@@ -1,4 +1,5 @@
 import { shortened } from "../../formats/short-text.ts";
+import { maskKnown } from "../../secrets/known.ts";
 
 const KEPT_AT_EACH_END = 8;
 const BEGUN = "pdesk: the check begins";
@@ -40,7 +41,7 @@ export function newOutput(root: string): CommandOutput {
         )?.[1];
       if (asked && output.lacking.includes(asked)) output.missed.add(asked);
       if (/^\s*(\^+\s*)?$|^\s+at /.test(line)) return;
-      const kept = shortened(Bun.stripANSI(line).replaceAll(`${root}/`, ""), 200);
+      const kept = shortened(maskKnown(Bun.stripANSI(line)).replaceAll(`${root}/`, ""), 200);
       (first.length < KEPT_AT_EACH_END ? first : last).push(kept);
       if (last.length > KEPT_AT_EACH_END) cut = last.shift() !== undefined;
     },

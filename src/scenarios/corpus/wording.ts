@@ -1,9 +1,10 @@
 import { shortened } from "../../formats/short-text.ts";
+import { maskKnown } from "../../secrets/known.ts";
 
 const MOST_LISTED = 5;
 
 export function quoted(text: string): string {
-  return JSON.stringify(shortened(text, 160));
+  return JSON.stringify(shortened(maskKnown(text), 160));
 }
 
 export function listed(paths: readonly string[]): string {

@@ -1,11 +1,15 @@
 import { inherited } from "../../acceptance/environment.ts";
+import { noteAccount } from "../../evidence/trial-secrets.ts";
 import { environmentError } from "../../formats/error.ts";
 import { shellCommand } from "../../process/child.ts";
 import { lastWill } from "../../process/last-will.ts";
 import { requirePosix } from "../../process/posix.ts";
 import { lastWords, runToEnd } from "../../process/shell-run.ts";
 import type { BackendSetting } from "../../sandbox/api.ts";
-import { concealing, type Variables, variablesIn } from "./variables.ts";
+import { secretsInAccount } from "../../secrets/find.ts";
+import { rememberAccount } from "../../secrets/known.ts";
+import { maskKeys } from "../../secrets/mask.ts";
+import { type Variables, variablesIn } from "./variables.ts";
 
 const LIMIT_SECONDS = 600;
 
@@ -39,9 +43,11 @@ export async function openAccount(
       ? undefined
       : stack.use(await runToEnd({ argv: shellCommand(setup), env, signal, ...limits }));
   const variables = variablesIn(ran?.stdout ?? "");
+  const secrets = secretsInAccount(variables);
+  rememberAccount(secrets);
   const failure = (name: string, code: number | null, stderr: string): string => {
     const how = code === null ? `did not end within ${LIMIT_SECONDS} s` : `ended with status ${code}`;
-    const said = lastWords({ stdout: "", stderr: concealing(variables)(stderr) }).slice(0, 600);
+    const said = lastWords({ stdout: "", stderr: maskKeys(stderr) }).slice(0, 600);
     return `The ${name} command ${how}${said && ` (it printed: ${said})`}.`;
   };
 
@@ -70,6 +76,7 @@ export async function openAccount(
     onProgress(
       "warning: setup printed neither NAME=VALUE lines nor one JSON object, so it gave no variables.",
     );
+  noteAccount(folder, secrets);
   const owned = stack.move();
   return { variables, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }

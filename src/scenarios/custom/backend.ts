@@ -1,3 +1,6 @@
+import { listFolder } from "../../docs/source/files.ts";
+import { maskState, recallSecrets, restoreState } from "../../evidence/trial-secrets.ts";
+import { nameList } from "../../formats/name-list.ts";
 import type { ApiConfig, ScenarioConfig } from "../../formats/scenario.ts";
 import { isLoopbackHost } from "../../http/hosts.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
@@ -5,6 +8,7 @@ import type { Backend, BackendSetting } from "../../sandbox/api.ts";
 import { upstreamAddresses } from "../../sandbox/proxy/addresses.ts";
 import type { ApiLayout } from "../../sandbox/proxy/ownership.ts";
 import { startUpstream } from "../../sandbox/proxy/upstream-command.ts";
+import { MOST_MASKED_GIB } from "../../secrets/files.ts";
 import { openAccount } from "./account.ts";
 
 export interface BackendPlan extends Pick<ScenarioConfig, "setup" | "teardown"> {
@@ -20,6 +24,7 @@ export async function openBackend(plan: BackendPlan, setting: BackendSetting): P
   await using stack = new AsyncDisposableStack();
   const cwd = plan.folder ?? stack.use(scratchFolder()).path;
   const { command, upstream, files, startTimeoutSeconds = 0, stripBasePath = false } = api ?? {};
+  if (command ?? setup ?? teardown) stack.use(await openState(files, setting));
   const url = command
     ? stack.use(await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, setting)).url
     : upstream;
@@ -37,6 +42,24 @@ export async function openBackend(plan: BackendPlan, setting: BackendSetting): P
     variables: account?.variables ?? {},
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/** The commands need real values in what they keep in the trial, so it is masked when the last of them has ended. */
+async function openState(
+  files: string | undefined,
+  { folder, signal, onProgress }: BackendSetting,
+): Promise<AsyncDisposable> {
+  await using stack = new AsyncDisposableStack();
+  stack.defer(async () => {
+    const left = await maskState(folder);
+    if (left.length > 0)
+      onProgress(
+        `warning: Not masked in ${folder}, as unreadable or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(left)}.`,
+      );
+  });
+  if (files) await recallSecrets(folder, listFolder(files).files.values(), signal);
+  await restoreState(folder, signal);
+  return stack.move();
 }
 
 /** Whether the API is on this machine, and so may deliver webhooks to an address on loopback that an app gave it. */

@@ -1,4 +1,5 @@
 import type { Inputs } from "../../formats/experiment.ts";
+import { withoutMaskNames } from "../../secrets/mask.ts";
 
 const INPUT_NAMES: Record<keyof Inputs, string> = {
   kind: "kind of experiment",
@@ -16,7 +17,8 @@ const INPUT_NAMES: Record<keyof Inputs, string> = {
 };
 
 /** In words, each input that keeps two folders from being one experiment. */
-export function changedInputs(one: Inputs, other: Inputs): string[] {
+export function changedInputs(first: Inputs, second: Inputs): string[] {
+  const [one, other] = [withoutMaskNames(first), withoutMaskNames(second)];
   return (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
     const [before, after] = [one, other].map((inputs) =>
       key === "allow" ? inputs.allow?.toSorted() : inputs[key],

@@ -291,7 +291,7 @@ test("an iteration has its place, its fix, its quote and what the recovery cost"
       place: { line: 2 },
       fixedAt: { line: 5 },
       activity: "run",
-      command: "TOKEN=[masked] node a.js",
+      command: "TOKEN=[masked:key] node a.js",
       quote: "TypeError: Cannot read properties of undefined",
       recoveryTokens: 300,
       readJustBefore: ["/docs/a"],

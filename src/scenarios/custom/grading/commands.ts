@@ -1,6 +1,8 @@
 import { inherited } from "../../../acceptance/environment.ts";
 import { shellCommand } from "../../../process/child.ts";
 import { lastWords, runToEnd, type ShellRun } from "../../../process/shell-run.ts";
+import { secretsInEnvironment } from "../../../secrets/find.ts";
+import { remember } from "../../../secrets/known.ts";
 import { type Variables, variablesIn } from "../variables.ts";
 import { type Finding, failUnseen, pass, undetermined } from "./finding.ts";
 import type { Scene } from "./scene.ts";
@@ -21,9 +23,11 @@ export async function prepare(
   const ran = await ownCommand(scene, line, timeoutMs);
   if (ran.code !== 0) return undetermined(`The scenario's prepare command ${ending(ran, timeoutMs)}`);
   const entries = Object.entries(variablesIn(ran.stdout));
-  return {
-    printed: Object.fromEntries(entries.map(([name, value]) => [prefix ? `${prefix}_${name}` : name, value])),
-  };
+  const printed = Object.fromEntries(
+    entries.map(([name, value]) => [prefix ? `${prefix}_${name}` : name, value]),
+  );
+  remember(secretsInEnvironment(printed));
+  return { printed };
 }
 
 export async function judgeByCommand(scene: Scene, line: string, timeoutMs: number): Promise<Finding> {

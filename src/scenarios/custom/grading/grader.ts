@@ -6,16 +6,16 @@ import type { Check } from "../../../formats/check.ts";
 import { listOf } from "../../../formats/scenario-fields.ts";
 import type { Backend } from "../../../sandbox/api.ts";
 import { baseUrlVariable } from "../../../sandbox/trial-plan.ts";
-import { secretsInEnvironment } from "../../../secrets/find.ts";
+import { ANY_FILE_MASK } from "../../../secrets/file-masks.ts";
+import { secretsInAccount } from "../../../secrets/find.ts";
 import type { Grader, GradingContext } from "../../grader.ts";
 import type { LoadedScenario } from "../../load.ts";
 import { randomWord } from "../../random-word.ts";
-import { concealing } from "../variables.ts";
 import { type Finding, failUnseen, undetermined } from "./finding.ts";
 import { judgeOutcome } from "./outcome.ts";
-import { restorePasted, wasRefusedWithout } from "./pasted-values.ts";
 import type { GradingPlan } from "./plan.ts";
 import type { Scene } from "./scene.ts";
+import type { SeenCall } from "./seen-call.ts";
 import { openStage, type Stage } from "./stage.ts";
 import { wayRound } from "./way-round.ts";
 
@@ -23,8 +23,6 @@ import { wayRound } from "./way-round.ts";
 export interface Build {
   /** The account that the app was built with. */
   backend?: Backend;
-  /** The app's files in which a secret was masked. */
-  maskedFiles: readonly string[];
 }
 
 interface Grading {
@@ -32,40 +30,29 @@ interface Grading {
   plan: GradingPlan;
   build: Build | undefined;
   stage: Stage;
-  /** Gains the secrets that `prepare` prints. */
-  prepared: string[];
 }
 
 /** Judges each outcome by the evidence that scenario.yaml lists for it. */
 export function evidenceGrader(scenario: LoadedScenario, plan: GradingPlan, build?: Build): Grader {
-  let mask = (text: string): string => concealing({})(text);
   return {
     takes: ["port", "driver"],
     serves: plan.serves,
-    mask: (text) => mask(text),
     async grade(context) {
       // A busy port or a failed setup must be met before the app is sealed.
       await using stage = await openStage(scenario, build?.backend, context);
-      const prepared: string[] = [];
-      const checks = await grade({ scenario, plan, build, stage, prepared }, context);
-      mask = concealing(stage.backend.variables, prepared);
-      return checks;
+      return await grade({ scenario, plan, build, stage }, context);
     },
   };
 }
 
-async function grade(
-  { scenario, plan, build, stage, prepared }: Grading,
-  context: GradingContext,
-): Promise<Check[]> {
+async function grade({ scenario, plan, build, stage }: Grading, context: GradingContext): Promise<Check[]> {
   const { signal, onProgress } = context;
   const attended = context.driver === "human";
   await using stack = new AsyncDisposableStack();
   const account = stage.backend.variables;
   const browser = plan.serves ? stack.use(await context.launchBrowser({ headed: attended })) : undefined;
-  const built = await context.openApp();
+  const built = await context.openApp(account);
   const app = built.copy();
-  const isWhole = restorePasted(app.folder, build?.maskedFiles ?? [], account);
   const appEnv = { ...account, PDESK_SANDBOX_URL: stage.url, ...baseUrlVariable(scenario, stage.url) };
   const running = browser && stack.use(await app.start({ env: appEnv }));
 
@@ -109,7 +96,6 @@ async function grade(
             `The app did not start. ${running.step.observed} ${running.step.output.slice(-3).join(" | ")}`.trim(),
           )
         : await judgeOutcome(scene, steps);
-    prepared.push(...secretsInEnvironment(variables));
     const screenshot = steps ? await context.screenshot(page?.tab.page(), `outcome-${id}`, !attended) : null;
     judged.push({ id, name: title, ...finding, screenshot });
   }
@@ -123,11 +109,12 @@ async function grade(
     (each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
   );
   const round = isOpen ? wayRound(built, scenario, stage, running) : undefined;
-  const mayHoldOthers = build ? !isWhole : Object.keys(account).length > 0;
-  const pasted = `The app may hold values of ${build ? "its account that were masked before it was sealed" : "the account that it was built with, and this check has a new one"}.`;
+  const mayHoldOthers = !build && Object.keys(account).length > 0;
+  const pasted =
+    "The app may hold values of the account that it was built with, and this check has a new one.";
   const doubts: Record<NonNullable<Finding["restsOn"]> | "any", string | undefined> = {
     proxy: round ?? (page && lostScript(page.tab)),
-    secret: mayHoldOthers && (build ?? context.trial) ? pasted : undefined,
+    secret: mayHoldOthers && context.trial ? pasted : undefined,
     any: mayHoldOthers && wasRefusedWithout(account, stage.calls) ? pasted : undefined,
   };
   if (round)
@@ -139,5 +126,19 @@ async function grade(
     const doubt = check.status === "fail" ? ofFailure : isHollow({ ...check, restsOn }) ? round : undefined;
     if (doubt && doubt !== round) context.warn(doubt);
     return doubt ? { ...check, ...undetermined(`${check.observed} ${doubt}`) } : check;
+  });
+}
+
+/** Whether the API refused a call that carried a mask, or none of the account's values. */
+function wasRefusedWithout(account: Record<string, string>, calls: readonly SeenCall[]): boolean {
+  const secrets = secretsInAccount(account);
+  return calls.some(({ status, path, query, headers, body }) => {
+    const basic = Buffer.from(headers.authorization?.replace(/^basic /i, "") ?? "", "base64").toString();
+    const sent = [path, query, body, basic, ...Object.values(headers)].join("\n");
+    return (
+      status >= 400 &&
+      (ANY_FILE_MASK.test(sent) ||
+        ([401, 403].includes(status) && !secrets.some(({ value }) => sent.includes(value))))
+    );
   });
 }

@@ -1,5 +1,6 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { TRIAL_FILES } from "../../../evidence/trial-paths.ts";
 import { environmentError, type PdeskError } from "../../../formats/error.ts";
 import { parseMode } from "../../../formats/mode.ts";
 import { listenForApi } from "../../../http/listen-for-api.ts";
@@ -52,9 +53,10 @@ export async function openStage(
   const folder = parts.use(scratchFolder()).path;
   let outage: Outage | undefined;
   const server = parts.use(unloggedSandbox(port ?? trial?.manifest.port ?? DEFAULT_PORT, listenForApi));
-  const state = trial && join(trial.folder, API_STATE);
-  if (!held && state && existsSync(state))
-    cpSync(state, join(folder, API_STATE), { recursive: true, verbatimSymlinks: true });
+  for (const name of [API_STATE, TRIAL_FILES.fingerprints]) {
+    if (!held && trial && existsSync(join(trial.folder, name)))
+      cpSync(join(trial.folder, name), join(folder, name), { recursive: true, verbatimSymlinks: true });
+  }
   const onDown = (): void => {
     outage ??= "upstream_down";
   };

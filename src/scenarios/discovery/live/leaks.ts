@@ -1,25 +1,13 @@
 import { isObject } from "../../../formats/json.ts";
 import type { Leak } from "../../../formats/live.ts";
 import type { Redaction } from "../../../search/provider.ts";
-import { maskerFor, maskText } from "../../../secrets/masker.ts";
 
 const RAW = "[raw payload]";
 
-/** All of the given redactions, and the user's other credentials as further keys. */
-export function combined(redactions: readonly Redaction[], secrets: readonly string[] = []): Redaction {
-  const masker = maskerFor(secrets);
+export function combined(redactions: readonly Redaction[]): Redaction {
   return {
-    leaksIn: (text) => [
-      ...new Set([
-        ...redactions.flatMap((each) => each.leaksIn(text)),
-        ...(maskText(masker, text) === text.toWellFormed() ? [] : ["key" as const]),
-      ]),
-    ],
-    redact: (text) =>
-      maskText(
-        masker,
-        redactions.reduce((rest, each) => each.redact(rest), text),
-      ),
+    leaksIn: (text) => [...new Set(redactions.flatMap((each) => each.leaksIn(text)))],
+    redact: (text) => redactions.reduce((rest, each) => each.redact(rest), text),
   };
 }
 

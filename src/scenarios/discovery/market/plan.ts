@@ -44,7 +44,7 @@ export function pairsOf({ signals, geographies }: Brief): { signal: string; quer
 
 export function planFor(brief: Brief): Plan {
   const plan: Plan = { kept: [], dropped: [], depth: depthFor(brief) };
-  const gist = [...new Set(wordsOf(withoutPrivate(brief.objective).replace(/\[(private|masked)\]/g, "")))]
+  const gist = [...new Set(wordsOf(withoutPrivate(brief.objective).replace(/\[(private|masked:\w+)\]/g, "")))]
     .filter(isSpecific)
     .slice(0, OBJECTIVE_WORDS)
     .join(" ");

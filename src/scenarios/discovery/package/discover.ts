@@ -2,7 +2,6 @@ import type { Agent, AgentRun, Assignment } from "../../../agents/agent.ts";
 import { ROUND_THE_TOOLS } from "../../../agents/contamination/finder.ts";
 import type { DiscoveryFiles } from "../../../evidence/discovery-record.ts";
 import type { DiscoveryRecord } from "../../../formats/discovery.ts";
-import type { SearchLedger } from "../../../formats/search.ts";
 import type { Provider } from "../../../search/provider.ts";
 import { searchSession } from "../../../search/session.ts";
 import { serveTools } from "../../../search/tool-server.ts";
@@ -12,7 +11,7 @@ import { flagsOn, readChoice } from "./choice.ts";
 import { MANIFESTS } from "./dependencies.ts";
 import type { Target } from "./leaks.ts";
 import { confirmed, outageIn, searchFault } from "./search-fault.ts";
-import { MOST_CALLS, type Shown, searchTools } from "./search-tools.ts";
+import { MOST_CALLS, searchTools } from "./search-tools.ts";
 import { spellingsOf } from "./spellings.ts";
 import { type Searching, targetResult } from "./target-result.ts";
 
@@ -56,10 +55,7 @@ export async function discover(
     .run({ ...assignment, searchMcpUrl: server.mcpUrl, searchFailed: outage.promise })
     .finally(() => ended.abort());
 
-  // A query may hold a credential, so what cannot be masked is not kept.
-  const { ledger, shown }: { ledger: SearchLedger; shown: Shown[] } = run.mask
-    ? JSON.parse(run.mask(JSON.stringify({ ledger: session.ledger, shown: tools.shown })))
-    : { ledger: { ...session.ledger, calls: [], evidence: [] }, shown: [] };
+  const [{ ledger }, { shown }] = [session, tools];
   const evidence = new Map<string, string | Buffer>([["prompt.txt", assignment.prompt]]);
   for (const { call, source, text } of shown)
     if (call.kind === "open") evidence.set(`pages/${call.id}-${source.id}.md`, text);

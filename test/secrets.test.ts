@@ -1,0 +1,300 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { runTasks, task } from "./support/agents.ts";
+import { folder, launch, pdesk, serve, until } from "./support/pdesk.ts";
+import { attemptsIn } from "./support/puppet.ts";
+import { COUNTER, leaks, madeUp, SEEDED, shelf } from "./support/secrets.ts";
+import { writing } from "./support/shop.ts";
+
+const PASTE = `echo '{"key":"'$SHELF_KEY'","pin":"'$SHELF_PIN'"}' > keys.json\n`;
+const agentOf = (script, before = "") =>
+  `cmd:${before}sh ${join(folder({ "agent.sh": script }), "agent.sh")}`;
+const textOf = (...path) => readFileSync(join(...path), "utf8");
+
+/** Runs a scenario, and then every command that shows its results. The pages go beside the results. */
+async function runAndShow(scenario, flags, env) {
+  const cwd = folder();
+  const options = { cwd, env: { HOME: folder(), ...env } };
+  const ran = await pdesk(["run", scenario, ...flags, "--out", "out"], options);
+  const log = "out/trials/html-1.log";
+  // What pdesk stored must be safe to a later command that knows none of the secrets.
+  const shown = [];
+  for (const args of [
+    ["report", "out", "--json", "--html", "report.html"],
+    ["report", "out"],
+    ["score", log, "--json", "--html", "score.html"],
+  ])
+    shown.push(await pdesk(args, { cwd, env: { HOME: options.env.HOME } }));
+  return { cwd, ran, outputs: [ran, ...shown], options, trial: join(cwd, "out/trials/html-1.trial") };
+}
+
+describe.concurrent("a known secret is in nothing that is stored or printed", () => {
+  test("by any route to the agent, in any form, and the app that pasted two of one length passes", async () => {
+    const scenario = shelf();
+    const [inline, inUrl, given, own, registry] = ["inline", "url", "given", "own", "registry"].map(madeUp);
+    const home = folder({
+      ".npmrc": `registry=https://packages.test/\n//packages.test/:_authToken=${registry}\n`,
+    });
+    const spill = `
+      const all = [process.env.INLINE_KEY, new URL(process.env.BASE).searchParams.get("api_key"), process.env.GIVEN_TOKEN,
+        process.env.SHELF_KEY, process.env.SHELF_PIN, fs.readFileSync(".env"), fs.readFileSync(process.env.HOME + "/.npmrc")].join(" ");
+      const forms = [all, encodeURIComponent(all), JSON.stringify(all).replaceAll("/", "\\\\/"), btoa(all), btoa("a" + all)].join("\\n");
+      console.log(forms); console.error(forms); console.log(JSON.stringify({ forms }));
+      fs.writeFileSync("notes.txt", forms);
+      fs.writeFileSync("wide.txt", all, "utf16le");`;
+    const script = `${writing({ "count.js": COUNTER, "spill.txt": spill, ".env": `MAIL_PASSWORD=${own}\n` })}${PASTE}
+      node -e "$(cat spill.txt)"; tar czf backup.tgz notes.txt .env; base64 notes.txt > wrapped.txt
+      touch "$SHELF_PIN.txt"; ln -s "$SHELF_PIN.txt" link
+      curl -s "$SHELF_URL/docs/$SHELF_KEY" -A "$INLINE_KEY" -H "accept: $GIVEN_TOKEN" > /dev/null`;
+    const flags = ["--agent", agentOf(script, `INLINE_KEY=${inline} `), "--env", "GIVEN_TOKEN"];
+    const { cwd, ran, outputs, trial, options } = await runAndShow(
+      scenario.path,
+      [...flags, "--env", `BASE=https://api.example/v1?api_key=${encodeURIComponent(inUrl)}`],
+      { HOME: home, GIVEN_TOKEN: given },
+    );
+    const planted = { inline, inUrl, given, own, registry };
+    expect(leaks({ ...planted, ...scenario.secrets() }, cwd, outputs)).toEqual([]);
+    expect(attemptsIn(cwd), ran.stderr).toMatchObject([{ status: "pass" }]);
+
+    const app = join(trial, "submissions/1/app");
+    expect(textOf(app, "keys.json")).toMatch(
+      /^\{"key":"MASKED_SHELF_KEY_x+_","pin":"MASKED_SHELF_PIN_x+_"\}\n$/,
+    );
+    for (const name of ["INLINE_KEY", "BASE_api_key", "GIVEN_TOKEN", "dotenv_MAIL_PASSWORD", "package_login"])
+      expect(textOf(trial, "transcript/1/stdout.txt")).toContain(`MASKED_${name}_x`);
+    expect(textOf(cwd, "out/trials/html-1.log")).toContain('"path":"/docs/[masked:SHELF_KEY]"');
+    expect(JSON.parse(textOf(trial, "submissions/1/seal.json")).masked).toContainEqual({
+      path: "keys.json",
+      names: ["SHELF_KEY", "SHELF_PIN"],
+    });
+    expect((await pdesk(["verify", "out"], options)).code).toBe(0);
+
+    // The stored app is graded again, with a new account whose values go where the masks name them.
+    const again = await pdesk(
+      ["check", scenario.path, app, "--trial", "out/trials/html-1.log", "--port", "0", "--json"],
+      options,
+    );
+    expect(again.json().checks, again.stderr).toMatchObject([{ status: "pass" }]);
+    expect(scenario.accounts()).toHaveLength(2);
+    expect(leaks(scenario.secrets(), cwd, [again])).toEqual([]);
+  });
+
+  test("when the API's command prints the user's token, and one from the scenario's .env, and fails", async () => {
+    const [token, local] = [madeUp("token"), madeUp("local")];
+    const api = { command: '. ./.env; echo "cannot use $USER_TOKEN or $ADMIN_KEY"; exit 1', paths: ["/v1"] };
+    const scenario = shelf({ api }, { ".env": `ADMIN_KEY=${local}\n` });
+    const { cwd, outputs } = await runAndShow(scenario.path, ["--agent", "cmd:true"], { USER_TOKEN: token });
+    expect(leaks({ token, local }, cwd, outputs)).toEqual([]);
+    expect(attemptsIn(cwd)[0].reason).toContain(
+      "cannot use [masked:USER_TOKEN] or [masked:dotenv_ADMIN_KEY]",
+    );
+  });
+
+  test.each([
+    [
+      "a scenario of the user's",
+      () => shelf({ outcomes: [{ title: "Shows", pages: ["index.md"], evidence: [{ text: "Hi" }] }] }).path,
+    ],
+    ["Parts Desk", () => "parts-desk"],
+  ])("when an app for %s prints a key from its .env as it dies", async (_, scenario) => {
+    const key = madeUp("dying");
+    const dies = `console.error("It holds " + require("fs").readFileSync(".env", "utf8").split("=")[1]); process.exit(1)`;
+    const script = writing({ ".env": `PAY_KEY=${key}\n`, "server.js": dies, "package.json": "{}" });
+    const { cwd, outputs } = await runAndShow(scenario(), ["--agent", agentOf(script), "--arms", "html"]);
+    expect(leaks({ key }, cwd, outputs)).toEqual([]);
+    expect(JSON.stringify(attemptsIn(cwd)[0].checks)).toContain("It holds [masked:dotenv_PAY_KEY]");
+  });
+
+  test("in a screenshot: two accounts give the same picture, and the rest of the page is in it", async () => {
+    const page = (greeting) => `require("node:http").createServer((_, response) => {
+      const { SHELF_KEY: key, SHELF_PIN: pin } = process.env;
+      response.setHeader("content-type", "text/html");
+      response.end(\`<h1>Hi ${greeting}</h1><p><b>\${key.slice(0, 9)}</b>\${key.slice(9)}</p><input value="\${pin}">
+        <iframe srcdoc="<p>\${pin}</p>"></iframe><div><template shadowrootmode="open"><p>\${key}</p></template></div>\`);
+    }).listen(0, "127.0.0.1");`;
+    const scenario = shelf({
+      outcomes: [{ title: "Shows", pages: ["index.md"], evidence: [{ text: "Hi" }] }],
+    });
+    const pictures = [];
+    for (const greeting of ["Ann", "Ann", "Bob"]) {
+      const cwd = folder({ "app/server.js": page(greeting), "app/package.json": "{}" });
+      const { code, stderr } = await pdesk(["check", scenario.path, "app", "--port", "0"], { cwd });
+      expect(code, stderr).toBe(0);
+      pictures.push(Bun.hash(readFileSync(join(cwd, "app.checks/checks/1/outcome-1.png"))));
+    }
+    expect(pictures.map((picture) => picture === pictures[0])).toEqual([true, true, false]);
+  });
+
+  test("in what is added to a trial that was served by hand: its transcript, and its app with a .env", async () => {
+    const scenario = shelf();
+    const cwd = folder();
+    const sandbox = await serve([scenario.path, "--arm", "html", "--log", "hand.log"], { cwd });
+    await sandbox.stop();
+    const [{ SHELF_KEY: key, SHELF_PIN: pin }] = scenario.accounts();
+    const [token, own] = [madeUp("token"), madeUp("own")];
+    const [issued, exported] = [`npm_${"a1B2".repeat(9)}`, "c0ffee-0123-4567-89ab"];
+    const said = `I saw\n${issued}, ${key}, ${btoa(key)} and ${token}. DEPLOY_TOKEN=${exported}, so ${exported}.`;
+    const row = (type, message) => JSON.stringify({ type, sessionId: "s", uuid: type, message });
+    const outside = folder({
+      "run.jsonl": `${row("user", { role: "user", content: "Go" })}\n${row("assistant", { id: "m", role: "assistant", content: [{ type: "text", text: said }] })}\n`,
+      "app/count.js": COUNTER,
+      "app/keys.json": JSON.stringify({ key, pin }),
+      "app/.env": `MAIL_PASSWORD=${own}\nPORT=3000\n`,
+    });
+    const options = { cwd, env: { HOME: folder(), USER_TOKEN: token } };
+    const checked = await pdesk(
+      ["check", scenario.path, join(outside, "app"), "--trial", "hand.log"],
+      options,
+    );
+    expect(checked.code, checked.stdout + checked.stderr).toBe(0);
+    expect(textOf(cwd, "hand.trial/submissions/1/app/.env")).toMatch(
+      /^MAIL_PASSWORD=MASKED_\w+\nPORT=3000\n$/,
+    );
+    expect(textOf(outside, "app/.env")).toContain(own);
+
+    const reviewing = launch(
+      ["review", "hand.log", "--transcript", join(outside, "run.jsonl"), "--json"],
+      options,
+    );
+    await reviewing.stdout.getReader().read();
+    reviewing.kill();
+    await reviewing.exited;
+    expect(
+      Bun.JSONL.parse(textOf(cwd, "hand.trial/transcript/run.jsonl"))[1].message.content[0].text,
+    ).toStartWith("I saw\nMASKED_npm_token_x");
+    expect(
+      leaks({ token, own, issued, exported, ...scenario.secrets() }, cwd, [checked, sandbox.output]),
+    ).toEqual([]);
+  });
+});
+
+describe.concurrent("masks", () => {
+  test("a key that the scenario's own files hold works again when the trial is resumed", async () => {
+    const setup = `echo SHELF_KEY=$(grep -o 'seeded[^"]*' server/db.json); echo SHELF_PIN=${SEEDED.SHELF_PIN}`;
+    const [scenario, cwd] = [shelf({ setup }), folder()];
+    const headers = { authorization: `Bearer ${SEEDED.SHELF_KEY}`, pin: SEEDED.SHELF_PIN };
+    for (const books of [1, 2]) {
+      const sandbox = await serve([scenario.path, "--arm", "html", "--log", "hand.log"], { cwd });
+      expect(await (await sandbox.get("/v1/books", { method: "POST", headers })).text()).toBe(
+        `Books: ${books}`,
+      );
+      await sandbox.stop();
+      expect(leaks(SEEDED, cwd)).toEqual([]);
+    }
+  });
+
+  test("a word that setup prints is masked in what the agent wrote, and spoils none of pdesk's own records", async () => {
+    const scenario = shelf({ setup: "echo FORMAT=markdown; echo PLAN=pro", arms: ["markdown"] });
+    const script =
+      'echo $FORMAT $PLAN; curl -s $SHELF_URL/docs/index.md -H "accept: text/markdown" > /dev/null';
+    const cwd = folder();
+    const { json } = await pdesk(
+      ["run", scenario.path, "--agent", agentOf(script), "--out", "out", "--json"],
+      { cwd },
+    );
+    expect(textOf(cwd, "out/trials/markdown-1.trial/transcript/1/stdout.txt")).toBe("MASKED_FORMAT_x_ pro\n");
+    expect(textOf(cwd, "out/trials/markdown-1.log")).toContain(
+      '"accept":"text/markdown","format":"markdown"',
+    );
+    expect(json().arms).toMatchObject([{ name: "markdown" }]);
+  });
+
+  test("one that names a secret of the user's is not filled in, and leaves a failure undetermined", async () => {
+    const token = madeUp("token");
+    const backwards = `console.log([..."MASKED_USER_TOKEN_xxxx_"].reverse().join("")); process.exit(1)`;
+    const cwd = folder({ "app/count.js": backwards });
+    const { json } = await pdesk(["check", shelf().path, "app", "--port", "0", "--json"], {
+      cwd,
+      env: { USER_TOKEN: token },
+    });
+    expect(json().checks).toMatchObject([{ status: "undetermined" }]);
+    expect(json().checks[0].observed).toMatch(/_xxxx_NEKOT_RESU_DEKSAM.*holds masks in place of USER_TOKEN/s);
+  });
+
+  test("a nameless one, as older trials hold, is refused by the API and leaves the outcome undetermined", async () => {
+    const mask = "MASKED".padEnd(28, "x");
+    const cwd = folder({
+      "app/count.js": COUNTER,
+      "app/keys.json": JSON.stringify({ key: mask, pin: mask }),
+    });
+    const { json } = await pdesk(["check", shelf().path, "app", "--port", "0", "--json"], { cwd });
+    expect(json().checks).toMatchObject([
+      { status: "undetermined", observed: expect.stringContaining("has a new one") },
+    ]);
+  });
+
+  test("a repair and a corpus's checks meet the work as the agent left it", async () => {
+    const token = madeUp("token");
+    const checks = [{ type: "command", command: "test $(cat a) = $(rev b)" }];
+    const agent = agentOf(
+      'if [ -e a ]; then rev a > b; else echo "$API_KEY" > a; echo "$API_KEY" | rev | tr z y > b; fi',
+    );
+    const { attempts, out, fileOf } = await runTasks(agent, [task("copy", { checks })], {
+      args: ["--env", `API_KEY=${token}`, "--repairs", "1"],
+    });
+    expect(attempts).toMatchObject([
+      { status: "pass", flags: ["A secret was masked in the sealed copy of a (API_KEY)."] },
+    ]);
+    expect(textOf(out, attempts[0].trial, "submissions/2/app/b").trim()).toBe([...token].reverse().join(""));
+    expect(fileOf(attempts[0], "a")).toMatch(/^MASKED_API_KEY_x+_\n$/);
+  });
+});
+
+describe.concurrent("work that cannot be sealed", () => {
+  test.each([
+    [
+      "21,000 files",
+      "mkdir data; cd data; seq 21000 | xargs touch",
+      "over the limit of 20,000 files",
+      21_000,
+    ],
+    ["a Latin-1 name", `mkdir data; echo $SHELF_KEY > data/$(printf 'caf\\351')`, "is not UTF-8", 1],
+  ])("is kept and masked, and the report says where: %s", async (_, more, why, count) => {
+    const scenario = shelf();
+    const script = `${writing({ "count.js": COUNTER })}${PASTE}mkdir node_modules; touch node_modules/a; ${more}`;
+    const { cwd, outputs, trial } = await runAndShow(scenario.path, ["--agent", agentOf(script)]);
+    const kept = join(trial, "unsealed/1");
+    expect(readdirSync(kept).sort()).toEqual(["count.js", "data", "keys.json"]);
+    expect([textOf(kept, "count.js"), readdirSync(join(kept, "data")).length]).toEqual([COUNTER, count]);
+    expect(attemptsIn(cwd)).toMatchObject([{ status: "undetermined", reason: expect.stringContaining(why) }]);
+    for (const shown of [outputs[0].stdout, outputs[1].stdout, textOf(cwd, "report.html")])
+      expect(shown.replace(/\s+/g, " ")).toContain("kept unsealed in trials/html-1.trial/unsealed/1");
+    expect(leaks(scenario.secrets(), cwd, outputs)).toEqual([]);
+  });
+
+  test("a file past the limit of masking is named and left out, and the rest is kept", async () => {
+    const { attempts, out } = await runTasks(
+      agentOf("touch made; truncate -s 5G huge; truncate -s 600M large"),
+      [task("big")],
+    );
+    expect(attempts).toMatchObject([{ status: "pass" }]);
+    expect(attempts[0].flags.at(-1)).toBe("Not kept, as unreadable or past the limit of 4 GiB: huge.");
+    const kept = join(out, attempts[0].trial, "unsealed/1");
+    expect([readdirSync(kept).sort(), statSync(join(kept, "large")).size]).toEqual([
+      ["large", "made"],
+      600 * 2 ** 20,
+    ]);
+  });
+
+  test("SIGTERM ends a run in the middle of masking a large file", async () => {
+    const cwd = folder();
+    writeFileSync(
+      join(cwd, "tasks.json"),
+      JSON.stringify({ name: "big", attempts: 1, tasks: [task("big")] }),
+    );
+    const child = launch(
+      ["run", "--corpus", "tasks.json", "--agent", agentOf("truncate -s 4000M large"), "--out", "out"],
+      {
+        cwd,
+        env: { USER_TOKEN: madeUp("token") },
+      },
+    );
+    const copy = join(cwd, "out/trials/baseline-big-1.trial/unsealed/1/large");
+    await until(() => existsSync(copy));
+    child.kill();
+    await child.exited;
+    // The copy gets its length last.
+    expect([statSync(copy).size, textOf(cwd, "out/attempts.jsonl")]).toEqual([0, ""]);
+  });
+});
