@@ -67,7 +67,7 @@ test("--prompt-file replaces the request, however it was saved", async () => {
   });
   await using first = await serve([...HTML, "--prompt-file", "a.txt"], { cwd });
   expect(first.prompt).toBe(`Build at ${first.url}\nCafé`);
-  await using second = await serve(["--docs-mode", "none", "--prompt-file", "b.txt"], { cwd });
+  await using second = await serve(["--docs-mode", "full", "--prompt-file", "b.txt"], { cwd });
   expect(second.prompt).toBe(`Build it\n\nThe docs are at ${second.url}`);
 });
 
