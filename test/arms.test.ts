@@ -49,11 +49,12 @@ describe.concurrent("arms", () => {
     expect(report.pagesToFix).toEqual([]);
 
     const prompts = new Set(agent.heard.map(({ prompt }) => prompt.replaceAll(urlIn(prompt), "URL")));
-    expect(
-      [...prompts].map((prompt) => [prompt.includes("URL/llms.txt"), prompt.includes("SHOP_URL")]),
-    ).toEqual([
-      [false, true],
-      [true, true],
+    const told = (prompt) =>
+      ["URL/llms.txt", "SHOP_URL", "no docs"].filter((words) => prompt.includes(words));
+    expect([...prompts].map((prompt) => told(prompt).join()).toSorted()).toEqual([
+      "SHOP_URL",
+      "SHOP_URL,no docs",
+      "URL/llms.txt,SHOP_URL",
     ]);
     expect(shop.closed.toSorted()).toEqual([...shop.accounts.keys()].toSorted());
     expect(shop.closed.length).toBe(7);
