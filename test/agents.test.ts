@@ -192,35 +192,3 @@ test.concurrent("an ACP agent that refuses the model, or is none, stops the run 
   const other = await runTasks("acp:echo usage: other things", one);
   expect([other.code, other.stderr]).toEqual([3, expect.stringContaining("usage: other things")]);
 });
-
-const RENEWING_CLAUDE = `#!/bin/sh
-[ "$1" = --version ] && exec echo 9.8.7
-file=~/.claude/.credentials.json
-if grep -q '"expiresAt":1[,}]' "$file" && grep -q refresh-first-1 "$file"; then
-  echo '{"claudeAiOauth":{"accessToken":"access-second-2","refreshToken":"refresh-second-2","expiresAt":9999999999999}}' > "$file"
-elif grep -q access-second-2 "$file" && ! grep -q refresh- "$file"; then tee made < "$file"; fi
-echo; ${row({ type: "result", subtype: "success", usage })}
-`;
-
-test.concurrent("Claude Code's login is renewed outside the trials, and the rest of its file is kept", async () => {
-  const claudeAiOauth = {
-    accessToken: "access-first-1",
-    refreshToken: "refresh-first-1",
-    expiresAt: Date.now() + 60_000,
-    scopes: ["a"],
-  };
-  const home = folder({
-    ".claude/.credentials.json": JSON.stringify({ claudeAiOauth, mcpOAuth: { kept: true } }),
-  });
-  const env = { PATH: barePath(programs({ claude: RENEWING_CLAUDE })) };
-  const { attempts, out } = await runTasks("claude", one, { home, env });
-  const file = join(home, ".claude/.credentials.json");
-
-  expect(attempts).toMatchObject([{ status: "pass" }]);
-  expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({
-    claudeAiOauth: { refreshToken: "refresh-second-2", scopes: ["a"] },
-    mcpOAuth: { kept: true },
-  });
-  expect(statSync(file).mode & 0o777).toBe(0o600);
-  expect(filesShowing(out, "second-2")).toEqual([]);
-});

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findBrowser } from "../src/acceptance/find-browser.ts";
 import { barePath, programs } from "./support/agents.ts";
+import { subscription } from "./support/logins.ts";
 import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
 
 const prints = (text) => `#!/bin/sh\necho "${text}"\n`;
@@ -45,9 +46,11 @@ test("on a machine that has it all, the browser and the sandbox are really start
   expect([format, code]).toEqual([1, of.bubblewrap.status === "broken" ? 1 : 0]);
   expect(of.browser.observed).toMatch(/ \d+\.[\d.]+ started and opened a page/);
   expect(of.claude.observed).toBe(
-    "claude 2.1.3 started, with a login from ANTHROPIC_AUTH_TOKEN, for the gateway 127.0.0.1/v1.",
+    "claude 2.1.3 started. It would use a gateway (127.0.0.1:9), with the token in ANTHROPIC_AUTH_TOKEN.",
   );
-  expect(of.codex.observed).toBe("codex 0.9.1 started, with a login from OPENAI_API_KEY.");
+  expect(of.codex.observed).toBe(
+    "codex 0.9.1 started. It would use OpenAI (api.openai.com), with the API key in OPENAI_API_KEY.",
+  );
   expect(of.cloudflared.observed).toContain("2026.1.2");
 });
 
@@ -90,7 +93,11 @@ test.if(LINUX)(
       codex: "#!/no/such/node\n",
       cloudflared: fails("cannot use $SERVICE_TOKEN"),
     });
-    const { code, passed, checks, of } = await doctor([], { PATH, SERVICE_TOKEN: SECRET });
+    const { code, passed, checks, of } = await doctor([], {
+      PATH,
+      PDESK_BROWSER: "chromium",
+      SERVICE_TOKEN: SECRET,
+    });
     expect([code, passed]).toEqual([1, false]);
     expect(checks.filter(({ status }) => status === "broken").map(({ id }) => id)).toEqual([
       "browser",
@@ -108,11 +115,11 @@ test.if(LINUX)(
 
 test("a login file counts only if it holds a token for the model, and is left as it was", async () => {
   const claude = JSON.stringify({
-    claudeAiOauth: { accessToken: SECRET, refreshToken: SECRET, expiresAt: 1 },
+    claudeAiOauth: { accessToken: SECRET, refreshToken: SECRET, expiresAt: Date.now() + 3_600_000 },
   });
   const HOME = folder({
     ".claude/.credentials.json": claude,
-    "elsewhere/auth.json": JSON.stringify({ tokens: { access_token: SECRET } }),
+    "elsewhere/auth.json": JSON.stringify({ tokens: { access_token: SECRET }, last_refresh: new Date() }),
   });
   const found = await doctor(["claude", "codex"], { HOME, CODEX_HOME: join(HOME, "elsewhere") });
   expect(found.code).toBe(0);
@@ -129,6 +136,14 @@ test("a login file counts only if it holds a token for the model, and is left as
   });
   expect([none.code, none.of.claude.status, none.of.codex.status]).toEqual([1, "missing", "missing"]);
   expect(none.of.claude.remedy).toContain("claude setup-token");
+});
+
+test("a login that has ended is missing, and a provider that no trial can use is named", async () => {
+  const HOME = folder({ ...subscription(-1), ".codex/config.toml": 'model_provider = "amazon-bedrock"' });
+  expect((await doctor(["claude", "codex"], { HOME })).checks).toMatchObject([
+    { status: "missing", observed: expect.stringContaining("has ended") },
+    { status: "unsupported", observed: expect.stringContaining("amazon-bedrock") },
+  ]);
 });
 
 test("an unknown check is bad usage", async () => {

@@ -1,4 +1,5 @@
 import type { Fault } from "../formats/fault.ts";
+import type { ProviderSummary } from "../formats/provider.ts";
 import type { Tokens } from "../formats/transcript.ts";
 import type { Confinement, Enclosure } from "../process/confinement.ts";
 
@@ -67,8 +68,19 @@ export interface Agent {
   about: Record<string, unknown>;
   /** Whether it can be given an MCP server, and is then expected to connect to it. */
   connectsToMcp: boolean;
-  /** In a trial's own environment. Throws exit 3, with the remedy, where the agent could not reach its model. */
-  checkLogin(env: Assignment["env"], signal: AbortSignal): Promise<void>;
+  /** Where a trial with these variables would send its requests. Throws where the user's provider cannot be used. */
+  providers(env: Assignment["env"]): ProviderSummary[];
+  /** Throws exit 3, with the remedy, where its login would end before that much work does. It makes no request. */
+  requireLogin(
+    env: Assignment["env"],
+    work: { rounds: number; timeoutMs: number },
+    signal: AbortSignal,
+  ): Promise<void>;
+  /**
+   * Sends one short prompt from a trial's own environment. Throws exit 3, with the remedy, where the agent could not
+   * reach its model, or could take no MCP server and `needsMcp` is set.
+   */
+  checkLogin(env: Assignment["env"], signal: AbortSignal, needsMcp?: boolean): Promise<void>;
   /** All that a trial would hand it besides the prompt and the workspace. Nothing is started. */
   exposure(env: Assignment["env"]): Promise<Exposed[]>;
   /** Throws only when `signal` aborts. */

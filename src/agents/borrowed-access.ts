@@ -1,17 +1,23 @@
-import { CLAUDE_ACCESS } from "./claude/access.ts";
-import { CODEX_ACCESS } from "./codex/access.ts";
-import type { Access } from "./driver.ts";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { asObject } from "../formats/json.ts";
+import { claudeAccess } from "./claude/access.ts";
+import { cloudOf } from "./claude/clouds.ts";
+import { codexAccess } from "./codex/access.ts";
+import { loginIn, readLogin } from "./logins/lend.ts";
+import { type Access, layered, matching, unsupported } from "./provider.ts";
 
-const GEMINI_ACCESS: Access = {
-  inherits: /^(GEMINI_(API_KEY|MODEL)|GOOGLE_(API_KEY|GEMINI_BASE_URL))$/,
-  logins: [],
-  loginRemedy: "Set GEMINI_API_KEY.",
-  providerUrls: (env) => [env.GOOGLE_GEMINI_BASE_URL || "https://generativelanguage.googleapis.com"],
-};
+const GEMINI_URL = "https://generativelanguage.googleapis.com";
 const GATEWAY = /^ANTHROPIC_(MODEL|BASE_URL|AUTH_TOKEN)$/;
-const API_KEYS = /^((ANTHROPIC|OPENAI|GEMINI)_API_KEY|OPENAI_BASE_URL)$/;
+/** Each key comes with the address that it is for. */
+const API_KEYS = /^((ANTHROPIC|OPENAI|GEMINI)_API_KEY|(OPENAI|GOOGLE_GEMINI)_BASE_URL)$/;
+const CODEX_PROFILE = /\bcodex\b[^;&|\n]*?\s(?:-p|--profile)[ =]+["']?([\w-]+)/;
 
-const KNOWN_AGENTS = { claude: CLAUDE_ACCESS, codex: CODEX_ACCESS, gemini: GEMINI_ACCESS };
+const KNOWN_AGENTS: Record<string, (line: string) => Access> = {
+  claude: claudeAccess,
+  codex: (line) => codexAccess(CODEX_PROFILE.exec(line)?.[1]),
+  gemini: geminiAccess,
+};
 
 /** The known agents that a command line names as a program or a package, and not just as a folder on the way. */
 export function agentsNamedIn(line: string): string[] {
@@ -22,22 +28,58 @@ export function agentsNamedIn(line: string): string[] {
 
 /** A command that runs a known agent gets that agent's way in. `orKeys` offers any other the usual API keys. */
 export function accessFor(line: string, orKeys: boolean): Access {
-  const names = agentsNamedIn(line);
-  const named = Object.entries(KNOWN_AGENTS).flatMap(([name, access]) =>
-    names.includes(name) ? access : [],
-  );
-  const patterns = [
-    GATEWAY,
-    ...named.map(({ inherits }) => inherits),
-    ...(orKeys && named.length === 0 ? [API_KEYS] : []),
-  ];
+  const named = agentsNamedIn(line).flatMap((name) => KNOWN_AGENTS[name]?.(line) ?? []);
+  if (!named[0]) return unknownAccess(orKeys);
   return {
-    inherits: new RegExp(patterns.map(({ source }) => source).join("|")),
-    logins: named.flatMap(({ logins }) => logins),
-    providerUrls: (env) =>
-      (named.length > 0 ? named : Object.values(KNOWN_AGENTS)).flatMap((access) => access.providerUrls(env)),
+    providers: (given) => named.flatMap((access) => access.providers(given)),
+    loginRemedy: named[0].loginRemedy,
+  };
+}
+
+function geminiAccess(): Access {
+  const { security } = readLogin(join(homedir(), ".gemini/settings.json"));
+  const choseVertex = asObject(asObject(security).auth).selectedType === "vertex-ai";
+  return {
+    providers(given) {
+      const all = layered(process.env, given);
+      if (choseVertex || all.GOOGLE_GENAI_USE_VERTEXAI === "true")
+        throw unsupported(
+          "Your Gemini CLI uses Vertex AI, which pdesk cannot give to a trial.",
+          "Choose the Gemini API in it, and set GEMINI_API_KEY.",
+        );
+      const env = matching(all, /^(GEMINI_(API_KEY|MODEL)|GOOGLE_(API_KEY|GEMINI_BASE_URL))$/);
+      const { GOOGLE_GEMINI_BASE_URL: gateway, GEMINI_MODEL: model } = env;
+      const login = loginIn(env, { GEMINI_API_KEY: "the API key", GOOGLE_API_KEY: "the API key" });
+      return [
+        { name: gateway ? "a gateway" : "Google", urls: [gateway ?? GEMINI_URL], gateway, model, env, login },
+      ];
+    },
+    loginRemedy: "Set GEMINI_API_KEY.",
+  };
+}
+
+/** No settings or stored login are read for a program that pdesk does not know. It may reach what its variables name. */
+function unknownAccess(orKeys: boolean): Access {
+  return {
+    providers(given) {
+      const env = layered(matching(layered(process.env), GATEWAY, ...(orKeys ? [API_KEYS] : [])), given);
+      const keys = Object.keys(matching(env, /^[A-Z]+_(API_KEY|AUTH_TOKEN)$/));
+      return [
+        {
+          name: "the program's own choice",
+          urls: [
+            ...(cloudOf(env)?.urls ?? [env.ANTHROPIC_BASE_URL ?? "https://api.anthropic.com"]),
+            env.OPENAI_BASE_URL ?? "https://api.openai.com",
+            env.GOOGLE_GEMINI_BASE_URL ?? GEMINI_URL,
+          ],
+          gateway: env.ANTHROPIC_BASE_URL ?? env.OPENAI_BASE_URL,
+          model: env.ANTHROPIC_MODEL,
+          env: matching(env, GATEWAY, API_KEYS),
+          login: keys.length > 0 ? { name: keys.join(", ") } : undefined,
+        },
+      ];
+    },
     loginRemedy:
-      named[0]?.loginRemedy ??
       "It starts with a new HOME, so pass the variable that holds its key with --env, or set ANTHROPIC_AUTH_TOKEN for a gateway.",
   };
 }

@@ -1,21 +1,7 @@
 import type { JsonObject } from "../formats/json.ts";
 import type { Assignment } from "./agent.ts";
-import type { Login } from "./logins/login.ts";
 import type { Progress } from "./progress.ts";
-
-/** How an agent gets to its model. */
-export interface Access {
-  /** The variables of the user's that it needs for that. */
-  inherits: RegExp;
-  logins: readonly Login[];
-  /** What to do when it is not let in. */
-  loginRemedy: string;
-  /**
-   * What it must reach for its model, given a trial's whole environment. Only the scheme, host and port count,
-   * and a host may begin with `*.`.
-   */
-  providerUrls(env: Record<string, string>): string[];
-}
+import type { Access } from "./provider.ts";
 
 /** All that is particular to one kind of agent. */
 export interface Driver extends Access {
@@ -37,6 +23,8 @@ export interface Setting
   home: string;
   env: Record<string, string>;
   progress: Progress;
+  /** Later runs will hand it an MCP server, though this one may not. */
+  needsMcp?: boolean;
 }
 
 export interface Launch {

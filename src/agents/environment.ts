@@ -1,12 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { appEnvironment, type Environment, inherited } from "../acceptance/environment.ts";
+import { appEnvironment, type Environment } from "../acceptance/environment.ts";
 import { copyPackageSettings } from "../acceptance/package-settings.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import { isTooWide } from "../process/places.ts";
 import { installsOnPath } from "../process/toolchains.ts";
-import type { AgentChoice, Assignment } from "./agent.ts";
-import type { Access } from "./driver.ts";
+import type { Assignment } from "./agent.ts";
 
 /** Scratch repositories have no owner, and a commit must not fail for want of one. */
 const GIT_IDENTITY = Object.fromEntries(
@@ -16,15 +15,6 @@ const GIT_IDENTITY = Object.fromEntries(
   ]),
 );
 
-/** The user's variables that reach an agent: its way to the model, then `--env`, then the arm's. */
-export function variablesOf({ inherits }: Access, choice: AgentChoice, arm: Assignment["env"]): Environment {
-  return onlySet({
-    ...inherited((name, value) => value !== "" && inherits.test(name)),
-    ...choice.env,
-    ...arm,
-  });
-}
-
 export function onlySet(variables: Assignment["env"]): Environment {
   return Object.fromEntries(
     Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])),
@@ -32,7 +22,7 @@ export function onlySet(variables: Assignment["env"]): Environment {
 }
 
 /** Fills a new HOME. */
-export function agentEnvironment(home: string, inherits: RegExp, given: Assignment["env"]): Environment {
+export function agentEnvironment(home: string, given: Assignment["env"]): Environment {
   const base = appEnvironment(home);
   const all = {
     ...base,
@@ -47,7 +37,6 @@ export function agentEnvironment(home: string, inherits: RegExp, given: Assignme
     PATH: [base.PATH ?? "/usr/bin:/bin", join(home, ".npm-global/bin"), join(home, ".local/bin")].join(
       delimiter,
     ),
-    ...inherited((name, value) => value !== "" && inherits.test(name)),
     ...given,
   };
   const env = onlySet(all);

@@ -16,8 +16,15 @@ export async function exposureOf(
   await using scratch = scratchFolder();
   const [home, workspace] = [join(scratch.path, "home"), join(scratch.path, "workspace")];
   mkdirSync(workspace);
+  const providers = driver.providers({ ...choice.env, ...env });
   await using enclosure = await choice.confinement.enclose();
-  const { command, launch } = await furnish(driver, choice, { prompt: "", workspace, env }, home, enclosure);
+  const { command, launch } = await furnish(
+    driver,
+    choice,
+    { prompt: "", workspace, env, providers },
+    home,
+    enclosure,
+  );
   const inHome = readdirSync(home, { recursive: true, encoding: "utf8" });
   // An installed program names every package that it depends on, and tells its model none of them.
   const named = driver.named?.filter((path) => !path.includes("/node_modules/")) ?? [];

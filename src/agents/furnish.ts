@@ -5,8 +5,9 @@ import type { PipedOptions } from "../process/piped.ts";
 import type { AgentChoice, Assignment } from "./agent.ts";
 import type { Driver, Launch, Setting } from "./driver.ts";
 import { agentEnvironment, onlySet, placesNamedBy } from "./environment.ts";
-import { switchOffWebTools } from "./own-web-tools.ts";
+import { writeSettings } from "./home-settings.ts";
 import { Progress } from "./progress.ts";
+import type { Provider } from "./provider.ts";
 import { withoutSearchKey } from "./search-key.ts";
 
 export interface Furnished {
@@ -23,22 +24,24 @@ export interface Furnished {
 export async function furnish(
   driver: Driver,
   choice: AgentChoice,
-  errand: Omit<Setting, "home" | "env" | "progress"> & Pick<Assignment, "env">,
+  errand: Omit<Setting, "home" | "env" | "progress"> &
+    Pick<Assignment, "env"> & { providers: readonly Provider[] },
   home: string,
   enclosure: Enclosure,
 ): Promise<Furnished> {
-  const { workspace } = errand;
+  const { workspace, providers } = errand;
   const given = { ...choice.env, ...errand.env };
-  const env = agentEnvironment(home, driver.inherits, given);
-  if (errand.searchMcpUrl) switchOffWebTools(home);
+  const variables = Object.assign({}, ...providers.map(({ env }) => env), given);
+  const env = agentEnvironment(home, variables);
+  writeSettings(home, providers, errand.searchMcpUrl !== undefined);
   const progress = new Progress();
   const launch = driver.launch({ ...errand, home, env, progress });
-  const readable = [...driver.readable, ...placesNamedBy(given)];
+  const readable = [...driver.readable, ...placesNamedBy(variables)];
   const whole = withoutSearchKey(onlySet({ ...env, ...launch.env, ...given }));
   const served = [errand.sandboxUrl, errand.docsMcpUrl, errand.searchMcpUrl].filter(
     (url) => url !== undefined,
   );
-  await enclosure.admit([...served, ...driver.providerUrls(whole), ...registryUrls(given)]);
+  await enclosure.admit([...served, ...providers.flatMap(({ urls }) => urls), ...registryUrls(given)]);
   const bounds = { writable: [workspace, home], readable };
   const command = {
     ...enclosure.confine({ argv: launch.argv, cwd: workspace, env: whole }, bounds),

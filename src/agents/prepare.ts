@@ -1,15 +1,20 @@
 import { usageError } from "../formats/error.ts";
+import type { ProviderSummary } from "../formats/provider.ts";
 import { requirePosix } from "../process/posix.ts";
 import { secretsInCommand, secretsInEnvironment } from "../secrets/find.ts";
 import { maskKnownIn, remember } from "../secrets/known.ts";
 import { maskKeys } from "../secrets/mask.ts";
-import type { Agent, AgentChoice } from "./agent.ts";
+import type { Agent, AgentChoice, Assignment } from "./agent.ts";
 import type { Driver } from "./driver.ts";
-import { variablesOf } from "./environment.ts";
 import { exposureOf } from "./exposure.ts";
-import { loginKeeper } from "./logins/check.ts";
+import { checkLogin } from "./logins/check.ts";
+import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
+import { gatewayName, type Provider } from "./provider.ts";
 import { runAgent } from "./run.ts";
 import { refuseSearchKey } from "./search-key.ts";
+
+/** For what comes between the rounds of an attempt: setting up, and checking the work. */
+const BETWEEN_ROUNDS_MS = 5 * 60_000;
 
 /** Finds the agent's program. No model is called. */
 export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
@@ -17,13 +22,17 @@ export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
   remember([...secretsInCommand(choice.agent), ...secretsInEnvironment(choice.env)]);
   refuseSearchKey(choice);
   const driver = await driverFor(choice);
-  const login = loginKeeper(driver, choice);
+  const providersOf = (env: Assignment["env"]): Provider[] => driver.providers({ ...choice.env, ...env });
   return {
-    about: describe(driver, choice),
+    about: describe(driver, choice, providersOf({})),
     connectsToMcp: driver.connectsToMcp,
-    checkLogin: (env, signal) => login.check({ env, signal }),
+    providers: (env) => maskKnownIn(providersOf(env).map(summaryOf)),
+    async requireLogin(env, { rounds, timeoutMs }, signal) {
+      await lendLogins(providersOf(env), rounds * (timeoutMs + BETWEEN_ROUNDS_MS) + RENEWS_EARLY_MS, signal);
+    },
+    checkLogin: (env, signal, needsMcp) => checkLogin(driver, choice, { env, signal, needsMcp }),
     exposure: (env) => exposureOf(driver, choice, env),
-    run: (assignment) => runAgent(driver, choice, assignment, login),
+    run: (assignment) => runAgent(driver, choice, assignment),
   };
 }
 
@@ -40,18 +49,19 @@ async function driverFor(choice: AgentChoice): Promise<Driver> {
   throw usageError("unknown_agent", problem, "Use claude, codex, acp:COMMAND or cmd:COMMAND.");
 }
 
-function describe(driver: Driver, choice: AgentChoice): Agent["about"] {
-  const variables = variablesOf(driver, choice, {});
-  const address = variables.ANTHROPIC_BASE_URL ?? variables.OPENAI_BASE_URL;
-  const gateway = URL.parse(address ?? "");
-  const about = {
+function describe(driver: Driver, choice: AgentChoice, [provider]: Provider[]): Agent["about"] {
+  return maskKnownIn({
     ...driver.about,
-    model:
-      choice.model ??
-      (driver.inherits.test("ANTHROPIC_MODEL") ? variables.ANTHROPIC_MODEL : undefined) ??
-      null,
-    // A local gateway may come back on another port and still be the same one.
-    gateway: gateway ? maskKeys(gateway.hostname + gateway.pathname.replace(/\/$/, "")) : null,
+    model: choice.model ?? provider?.model ?? null,
+    gateway: gatewayName(provider?.gateway ?? ""),
+  });
+}
+
+function summaryOf({ name, urls, login }: Provider): ProviderSummary {
+  const end = login?.endsAt === undefined ? "" : `, which ${endText(login.endsAt)}`;
+  return {
+    provider: name,
+    hosts: [...new Set(urls.flatMap((url) => URL.parse(url)?.host ?? []))],
+    login: login ? login.name + end : null,
   };
-  return maskKnownIn(about);
 }

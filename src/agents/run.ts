@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { once } from "../docs/once.ts";
 import { PdeskError, reasonOf } from "../formats/error.ts";
+import { faultFrom } from "../formats/fault.ts";
 import type { ToolCall, Transcript } from "../formats/transcript.ts";
 import { toolchains } from "../process/toolchains.ts";
 import { readTranscript } from "../transcripts/read.ts";
@@ -10,7 +11,8 @@ import { contaminationFinder } from "./contamination/finder.ts";
 import type { Driver } from "./driver.ts";
 import { isStuck } from "./ending.ts";
 import { faultOf } from "./faults.ts";
-import type { LoginKeeper } from "./logins/check.ts";
+import { lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
+import type { Provider } from "./provider.ts";
 import { type Started, startAgent } from "./start.ts";
 
 const MOST_FINDINGS = 50;
@@ -19,13 +21,14 @@ export async function runAgent(
   driver: Driver,
   choice: AgentChoice,
   assignment: Assignment,
-  login: LoginKeeper,
 ): Promise<AgentRun> {
   const began = Date.now();
+  let providers: Provider[] | undefined;
   try {
+    const found = driver.providers({ ...choice.env, ...assignment.env });
+    providers = await lendLogins(found, assignment.timeoutMs + RENEWS_EARLY_MS, assignment.signal);
     mkdirSync(assignment.record, { recursive: true });
-    await login.keepFor(assignment.timeoutMs, assignment);
-    const started = await startAgent(driver, choice, { ...assignment, enough: isStuck });
+    const started = await startAgent(driver, choice, { ...assignment, providers, enough: isStuck });
     const { fault, timedOut, startedAt, endedAt } = started;
     const { workspace, record } = assignment;
     const territory = {
@@ -53,7 +56,8 @@ export async function runAgent(
     const nothing = { timedOut: false, claim: null, tokens: null, costUsd: null, contamination: [] };
     return {
       ...nothing,
-      fault: faultOf(driver, "pdesk", reasonOf(error)),
+      // With no login to lend, the agent never started.
+      fault: providers ? faultOf(driver, "pdesk", reasonOf(error)) : faultFrom(error, "outside"),
       startedAt: began,
       endedAt: Date.now(),
     };

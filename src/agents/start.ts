@@ -5,21 +5,24 @@ import { copyFolderMasked } from "../secrets/files.ts";
 import { secretsInEnvironment } from "../secrets/find.ts";
 import { maskKnown, remember, rememberKeyFiles } from "../secrets/known.ts";
 import type { AgentChoice, Assignment } from "./agent.ts";
-import type { Driver } from "./driver.ts";
+import type { Driver, Setting } from "./driver.ts";
 import { endingFault } from "./ending.ts";
 import { type Fault, faultOf } from "./faults.ts";
 import { furnish } from "./furnish.ts";
-import { lendLogins } from "./logins/files.ts";
+import type { Provider } from "./provider.ts";
 import { copySessions } from "./session-files.ts";
 import { PRINTED_TEXT, type Supervised, type Supervision, supervise } from "./supervise.ts";
 
 const STOP_MS = 2000;
 
-export interface Errand extends Omit<Assignment, "record">, Pick<Supervision, "enough"> {
+export interface Errand
+  extends Omit<Assignment, "record">,
+    Pick<Supervision, "enough">,
+    Pick<Setting, "needsMcp"> {
   /** Without it, nothing is kept. */
   record?: string;
-  /** The agent gets the refresh token, and the user's login gets what it makes of that. */
-  renewsLogin?: boolean;
+  /** With their logins lent. */
+  providers: readonly Provider[];
 }
 
 export interface Started extends Supervised {
@@ -43,7 +46,6 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
   const enclosure = errand.enclosure ?? held.use(await choice.confinement.enclose());
   const { env, launch, progress, readable, ...made } = await furnish(driver, choice, errand, home, enclosure);
   const command = { ...made.command, folder: scratch.path };
-  const lent = lendLogins(driver, env, home, errand);
   errand.searchFailed?.then((reason) => progress.lostMcp("search", reason));
 
   remember(secretsInEnvironment({ ...env, ...launch.env }));
@@ -59,7 +61,6 @@ export async function startAgent(driver: Driver, choice: AgentChoice, errand: Er
     signal,
   });
   await Promise.allSettled([supervised]);
-  remember(lent.secrets());
   rememberKeyFiles(workspace);
   if (record !== undefined) {
     copySessions(home, output);

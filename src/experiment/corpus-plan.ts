@@ -32,6 +32,7 @@ export function planCorpus(name: string, request: RunRequest): Plan {
     tasks: Array.from(tasks.values(), (task) => ({ id: task.id, title: task.title, prompt: promptOf(task) })),
     digests: { corpus: corpus.digest },
     timeoutMs: request.timeoutMs ?? null,
+    taskTimeoutsMs: new Map(Array.from(tasks, ([id, { timeoutMs }]) => [id, timeoutMs])),
     k: request.k ?? corpus.attempts,
     sources: corpus.file ? [corpus.file] : [],
     warnings: corpus.warnings,

@@ -8,11 +8,12 @@ export function dryRun({
   earlier,
   share,
   jobs,
+  providers,
 }: Prepared): DryRun {
   const { total } = share;
   const done = earlier.filled.size;
   return {
-    ...{ format: 1, dryRun: true, inputs, k, shard, jobs, attempts: total, done, warnings },
+    ...{ format: 1, dryRun: true, inputs, k, shard, jobs, providers, attempts: total, done, warnings },
     projected: projection(earlier, total - done, jobs),
     power: powerOf(inputs.tasks.length, k, Math.max(1, inputs.arms.length - 1)),
   };

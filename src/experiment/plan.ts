@@ -65,6 +65,8 @@ export interface Plan
     Pick<Inputs, "kind" | "name" | "tasks" | "digests" | "timeoutMs"> {
   arms: PlannedArm[];
   k: number;
+  /** Each task's own time limit, for where `timeoutMs` is null. */
+  taskTimeoutsMs?: ReadonlyMap<string, number>;
   /**
    * What keeps trials of the user's API from running side by side: one state for all, one port for its command, or one
    * server on this machine, whose webhooks do not say which trial's port 3000 they are for.

@@ -4,16 +4,18 @@ import { join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { prepareAgent } from "../agents/prepare.ts";
 import { configFolder } from "../evidence/seals/keys.ts";
-import { environmentError } from "../formats/error.ts";
+import { environmentError, PdeskError } from "../formats/error.ts";
 import type { Experiment } from "../formats/experiment.ts";
+import { findMode } from "../formats/mode.ts";
 import { count } from "../formats/plural.ts";
+import { type ProviderSummary, providerText } from "../formats/provider.ts";
 import type { Confinement } from "../process/confinement.ts";
 import { requireConfinement } from "../process/find-confinement.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
 import { attemptLine, slotName } from "../report/progress.ts";
 import { chooseJobs } from "./jobs.ts";
 import { manifestOf } from "./manifest.ts";
-import type { Plan, RunRequest } from "./plan.ts";
+import type { Plan, RunRequest, Slot } from "./plan.ts";
 import { repositoryOf } from "./repository.ts";
 import { attemptsSoFar, openResults } from "./results-folder.ts";
 import { runSlots, type Stop } from "./scheduler.ts";
@@ -30,6 +32,8 @@ export interface Prepared extends AsyncDisposable {
   confinement: Confinement;
   experiment: Experiment;
   jobs: number;
+  /** Those of all the arms, each once. */
+  providers: ProviderSummary[];
   share: Share;
   /** Of the attempts that the folder already holds. */
   earlier: Tally;
@@ -54,6 +58,9 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     env: request.env,
     confinement,
   });
+  const providers = new Map(
+    plan.arms.flatMap(({ env }) => agent.providers(env)).map((each) => [providerText(each), each]),
+  );
   await plan.vetAgent?.(agent, confinement);
   const share = shareOf(plan, request.shard);
   plan.warnings.push(...share.warnings);
@@ -69,6 +76,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     earlier,
     share,
     jobs,
+    providers: [...providers.values()],
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }
@@ -89,7 +97,7 @@ export async function runExperiment(
   const { plan, agent, confinement, share, jobs } = prepared;
   const { total } = share;
   const { signal, now, repairs, budget, onProgress } = request;
-  if (prepared.earlier.filled.size < total) await checkMachine(prepared, signal);
+  if (prepared.earlier.filled.size < total) await checkMachine(prepared, request);
   const tally = emptyTally();
   using results = openResults(out, prepared.experiment, (attempt) => addAttempt(tally, attempt));
   if (total === 0) onProgress("There are more shards than attempts, and this one has none to make.");
@@ -104,6 +112,7 @@ export async function runExperiment(
     ...{ tally, jobs, budget, signal },
     slots: share.slots().filter((slot) => !tally.filled.has(keyOf(slot))),
     async attempt(slot) {
+      await requireLogin(prepared, slot, request);
       const name = slotName({ ...slot, arm: slot.arm.name }, plan.kind);
       const say = (text: string): void => onProgress(`  ${name}: ${text}`);
       const [stem, startedAt] = [results.stemFor(slot), now()];
@@ -143,7 +152,8 @@ export async function runExperiment(
 }
 
 /** All that would void every attempt is found before the first. */
-async function checkMachine({ plan, agent }: Prepared, signal: AbortSignal): Promise<void> {
+async function checkMachine(prepared: Prepared, request: RunRequest): Promise<void> {
+  const { plan, agent, providers } = prepared;
   const repository = repositoryOf(realpathSync(tmpdir()));
   if (repository) {
     const problem = `The temporary folder lies in the repository ${repository}, whose history an agent could search.`;
@@ -151,6 +161,32 @@ async function checkMachine({ plan, agent }: Prepared, signal: AbortSignal): Pro
   }
   plan.requireTools();
   await sealingKey();
+  for (const provider of providers) request.onProgress(`Provider: ${providerText(provider)}.`);
+  const [task = ""] = plan.tasks
+    .map(({ id }) => id)
+    .sort((a, b) => timeLimitOf(plan, b) - timeLimitOf(plan, a));
+  for (const arm of plan.arms) await requireLogin(prepared, { arm, task }, request);
+  const needsMcp =
+    request.discovery !== undefined ||
+    plan.arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp"));
   const environments = new Map(plan.arms.map(({ env }) => [JSON.stringify(env), env]));
-  for (const env of environments.values()) await agent.checkLogin(env, signal);
+  for (const env of environments.values()) await agent.checkLogin(env, request.signal, needsMcp);
+}
+
+/** An attempt that its login would not outlast is never begun, so the run stops with nothing to score or replace. */
+async function requireLogin(
+  { plan, agent }: Prepared,
+  { arm, task }: Pick<Slot, "arm" | "task">,
+  { repairs, signal }: RunRequest,
+): Promise<void> {
+  try {
+    await agent.requireLogin(arm.env, { rounds: 1 + repairs, timeoutMs: timeLimitOf(plan, task) }, signal);
+  } catch (error) {
+    if (!(error instanceof PdeskError)) throw error;
+    throw environmentError(error.code, error.message, `${error.remedy} The same command then goes on.`);
+  }
+}
+
+function timeLimitOf(plan: Plan, task: string): number {
+  return plan.timeoutMs ?? plan.taskTimeoutsMs?.get(task) ?? 0;
 }

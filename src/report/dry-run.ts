@@ -1,6 +1,7 @@
 import { duration } from "../formats/duration.ts";
 import type { Inputs } from "../formats/experiment.ts";
 import { count } from "../formats/plural.ts";
+import { type ProviderSummary, providerText } from "../formats/provider.ts";
 import type { Shard } from "../formats/shard.ts";
 import { differencesBetween, differencesText } from "../scoring/experiment/differences.ts";
 import type { Power } from "../scoring/statistics/power.ts";
@@ -15,6 +16,7 @@ export interface DryRun {
   k: number;
   shard?: Shard;
   jobs: number;
+  providers: ProviderSummary[];
   /** Of this shard alone, where there is one. */
   attempts: number;
   /** Those that the folder already holds. */
@@ -25,13 +27,24 @@ export interface DryRun {
   warnings: string[];
 }
 
-export function dryRunText({ inputs, k, shard, jobs, attempts, done, projected, power }: DryRun): string {
+export function dryRunText({
+  inputs,
+  k,
+  shard,
+  jobs,
+  providers,
+  attempts,
+  done,
+  projected,
+  power,
+}: DryRun): string {
   const { name, tasks, arms, agent, timeoutMs, repairs, confinement } = inputs;
   const [control, ...others] = arms;
   const rounds = Math.ceil((attempts - done) / jobs) * (1 + repairs);
   const whole = `${count(tasks.length, "task")} × ${count(arms.length, "arm")} × ${k}`;
   const lines = [
     ["Agent", [agent.name, agent.command, agent.version, agent.model].filter(Boolean).join(", ")],
+    ...providers.map((each) => ["Provider", providerText(each)]),
     ["Arms", arms.map((arm) => arm.name).join(", ")],
     ...others.flatMap((arm) =>
       control

@@ -50,8 +50,6 @@ test.each(PEERS)("$name searches through pdesk, and has no web tool of its own",
   expect(sent.map((text) => /relay.?kit/i.test(text))).toEqual([false, false, true, true, true]);
   expect(sent.join()).not.toContain(KEY);
   expect(model.of(BRIEF).flatMap(toolsOf).filter(isOwnWebTool)).toEqual([]);
-  // The check of the login has no search tools, so it shows that there was something to switch off.
-  expect(model.of("otherwise").flatMap(toolsOf).some(isOwnWebTool)).toBe(true);
 });
 
 test.concurrent.each([

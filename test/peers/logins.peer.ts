@@ -2,26 +2,15 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { filesShowing, runTasks, task } from "../support/agents.ts";
+import { chatGptLogin, HOUR, subscription } from "../support/logins.ts";
 import { folder } from "../support/pdesk.ts";
 import { scriptedModel } from "./support/model.ts";
 import { ACP, CLAUDE, CODEX, PEERS, settingOf } from "./support/peers.ts";
 
-const HOUR = 3_600_000;
 const copies = (file) => [
   { shell: `cat ~/${file} | tee made; base64 ~/${file}; env` },
   { say: "RESULT: done" },
 ];
-
-function madeUpJwt(name, endsInMs) {
-  const claims = {
-    name,
-    exp: Math.round((Date.now() + endsInMs) / 1000),
-    "https://api.openai.com/auth": { chatgpt_account_id: "account", chatgpt_plan_type: "plus" },
-  };
-  return [{ alg: "none" }, claims, `signature of ${name}`]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-    .join(".");
-}
 
 describe.each(PEERS)("$name", (peer) => {
   test.concurrent("a refused key stops the run before the first trial, with the remedy", async () => {
@@ -42,18 +31,8 @@ test.concurrent("Claude Code with no login at all is told how to get one", async
 test.concurrent.each([CLAUDE, ACP])(
   "$name works with a subscription's file, without its refresh token",
   async (peer) => {
-    const [accessToken, refreshToken] = ["made-up-access-81c2f07d", "made-up-refresh-4be9d113"];
-    const claudeAiOauth = {
-      accessToken,
-      refreshToken,
-      expiresAt: Date.now() + 8 * HOUR,
-      scopes: ["user:inference"],
-      subscriptionType: "max",
-    };
-    const stored = JSON.stringify({
-      claudeAiOauth,
-      mcpOAuth: { other: { accessToken: "made-up-mcp-login-77" } },
-    });
+    const stored = subscription()[".claude/.credentials.json"];
+    const { accessToken } = JSON.parse(stored).claudeAiOauth;
     const home = folder({ ".claude/.credentials.json": stored });
     using model = scriptedModel({ copying: copies(".claude/.credentials.json") });
     const { attempts, out, stderr } = await runTasks(
@@ -83,58 +62,41 @@ test.concurrent("Claude Code works with CLAUDE_CODE_OAUTH_TOKEN", async () => {
   expect(filesShowing(out, token)).toEqual([]);
 });
 
-test.concurrent("Codex renews a token that would end in a trial once, and the user stays logged in", async () => {
-  const tokens = {
-    id_token: madeUpJwt("id", HOUR),
-    access_token: madeUpJwt("old", HOUR / 2),
-    refresh_token: "made-up-refresh-first-1",
-    account_id: "account",
-  };
-  const fresh = {
-    id_token: tokens.id_token,
-    access_token: madeUpJwt("new", 240 * HOUR),
-    refresh_token: "made-up-refresh-second-2",
-  };
-  const home = folder({
-    ".codex/auth.json": JSON.stringify({
-      auth_mode: "chatgpt",
-      tokens,
-      last_refresh: new Date().toISOString(),
-    }),
-  });
+test.concurrent("Codex works with a ChatGPT login, and cannot renew it even when the token is refused", async () => {
   const renewals = [];
   const renew = async (request) => {
     renewals.push(await request.text());
-    return renewals.length === 1
-      ? Response.json(fresh)
-      : Response.json({ error: { code: "refresh_token_reused" } }, { status: 401 });
+    return Response.json({ error: { code: "invalid_grant" } }, { status: 401 });
   };
-  using model = scriptedModel({ copying: copies(".codex/auth.json") }, { "/token": renew });
-  const args = [
-    "--env",
-    `CODEX_REFRESH_TOKEN_URL_OVERRIDE=${model.url}/token`,
-    "--k",
-    "2",
-    "--jobs",
-    "2",
-    "--timeout",
-    "3600",
-  ];
-  const { attempts, out, stderr } = await runTasks(
+  using model = scriptedModel(
+    { copying: copies(".codex/auth.json"), refused: [{ status: 401 }] },
+    { "/token": renew },
+  );
+  const files = { ...chatGptLogin(), ".codex/config.toml": `openai_base_url = "${model.url}/v1"` };
+  const { tokens } = JSON.parse(files[".codex/auth.json"]);
+  const home = folder(files);
+  const args = ["--env", `CODEX_REFRESH_TOKEN_URL_OVERRIDE=${model.url}/token`, "--jobs", "1"];
+  const { code, of, out, stderr } = await runTasks(
     "codex",
-    [task("copying")],
+    [task("copying"), task("refused")],
     settingOf(CODEX, model, { home, env: {}, args }),
   );
 
-  expect(attempts, stderr).toMatchObject([{ status: "pass" }, { status: "pass" }]);
-  expect(renewals).toEqual([expect.stringContaining(tokens.refresh_token)]);
-  expect(JSON.parse(readFileSync(join(home, ".codex/auth.json"), "utf8")).tokens).toEqual({
-    ...tokens,
-    ...fresh,
-  });
-  expect(new Set(model.of("copying").map(({ key }) => key))).toEqual(
-    new Set([`Bearer ${fresh.access_token}`]),
-  );
-  expect(JSON.stringify(model.of("copying"))).not.toContain("made-up-refresh");
-  expect([tokens.id_token, fresh.access_token].flatMap((secret) => filesShowing(out, secret))).toEqual([]);
+  expect(of("copying"), stderr).toMatchObject([{ status: "pass" }]);
+  expect([code, ...of("refused").map(({ status }) => status)]).toEqual([3, "void", "void", "void"]);
+  expect(new Set(model.requests.map(({ key }) => key))).toEqual(new Set([`Bearer ${tokens.access_token}`]));
+  expect(JSON.stringify([renewals, model.requests])).not.toContain(tokens.refresh_token);
+  expect(readFileSync(join(home, ".codex/auth.json"), "utf8")).toBe(files[".codex/auth.json"]);
+  expect([tokens.id_token, tokens.access_token].flatMap((secret) => filesShowing(out, secret))).toEqual([]);
+});
+
+test.concurrent.each([
+  [CLAUDE.name, CLAUDE, subscription(HOUR / 2)],
+  [CODEX.name, CODEX, chatGptLogin(HOUR / 2)],
+])("%s makes no request with a login that would end in the attempt", async (_, peer, files) => {
+  using model = scriptedModel({});
+  const setting = settingOf(peer, model, { home: folder(files), env: {}, args: ["--timeout", "30m"] });
+  const { code, stderr, attempts } = await runTasks(peer.agent, [task("chore")], setting);
+  expect([code, attempts, model.requests]).toEqual([3, [], []]);
+  expect(stderr).toContain("pdesk never renews a login");
 });

@@ -17,7 +17,7 @@ const METHODS = {
   initialize: () => ({
     result: {
       protocolVersion: 1,
-      authMethods: [
+      authMethods: JSON.parse(process.env.METHODS ?? "null") ?? [
         { id: "browser", name: "Browser" },
         { id: "api-key", name: "Key" },
       ],

@@ -1,4 +1,5 @@
 import {
+  type AuthMethod,
   type ClientContext,
   client,
   methods,
@@ -14,8 +15,8 @@ import { version } from "../../../package.json";
 import { asObject, type JsonObject } from "../../formats/json.ts";
 import { objectsIn } from "../../transcripts/values.ts";
 import type { Setting } from "../driver.ts";
+import { claudeWebTools } from "../home-settings.ts";
 import { mcpServersOf } from "../mcp-servers.ts";
-import { CLAUDE_WEB_TOOLS } from "../own-web-tools.ts";
 
 /** For Claude's adapter. Others ignore it. */
 function claudeOptions({ searchMcpUrl }: Setting): JsonObject {
@@ -27,7 +28,7 @@ function claudeOptions({ searchMcpUrl }: Setting): JsonObject {
       title: "Task",
       promptSuggestions: false,
       agentProgressSummaries: false,
-      ...(searchMcpUrl && { disallowedTools: CLAUDE_WEB_TOOLS }),
+      disallowedTools: claudeWebTools(searchMcpUrl !== undefined),
     },
   };
 }
@@ -55,26 +56,46 @@ function grant({ options }: RequestPermissionRequest): RequestPermissionResponse
 }
 
 async function openSession(agent: ClientContext, setting: Setting): Promise<NewSessionResponse> {
-  const { authMethods = [] } = await agent.request(methods.agent.initialize, {
+  const { authMethods = [], agentCapabilities } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
     clientInfo: { name: "pdesk", version },
   });
+  const servers = mcpServersOf(setting);
+  if ((setting.needsMcp || servers.length > 0) && !agentCapabilities?.mcpCapabilities?.http) {
+    const how = "it does not declare mcpCapabilities.http";
+    setting.progress.lostMcp(servers[0]?.name ?? "docs", how);
+    throw new Error(how);
+  }
   const request: NewSessionRequest = {
     cwd: setting.workspace,
-    mcpServers: mcpServersOf(setting).map((server) => ({ type: "http", ...server, headers: [] })),
+    mcpServers: servers.map((server) => ({ type: "http", ...server, headers: [] })),
     _meta: { claudeCode: claudeOptions(setting) },
   };
   try {
     return await agent.request(methods.agent.session.new, request);
   } catch (error) {
-    // Any other method would open a browser.
-    const byKey = authMethods.find(({ id }) => /api.?key/i.test(id));
+    const byKey = keyMethod(authMethods, setting.env);
     if (!byKey || !(error instanceof RequestError) || error.code !== RequestError.authRequired().code)
       throw error;
     await agent.request(methods.agent.authenticate, { methodId: byKey.id });
     return agent.request(methods.agent.session.new, request);
   }
+}
+
+/**
+ * The method whose variables are set. It lists them, or is named for one, as `openai-api-key` is. Failing that, one
+ * for an API key that lists none. Any other would open a browser.
+ */
+function keyMethod(offered: readonly AuthMethod[], env: Setting["env"]): AuthMethod | undefined {
+  const listed = (method: AuthMethod): string[] =>
+    objectsIn(asObject(method).vars).flatMap(({ name, optional }) => (optional ? [] : String(name)));
+  const byKey = offered.filter(({ id }) => /api.?key/i.test(id));
+  return (
+    offered.find((method) => listed(method).length > 0 && listed(method).every((name) => env[name])) ??
+    byKey.find(({ id }) => env[id.toUpperCase().replaceAll("-", "_")]) ??
+    byKey.find((method) => listed(method).length === 0)
+  );
 }
 
 /**

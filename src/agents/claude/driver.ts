@@ -1,23 +1,33 @@
 import { installOf } from "../../process/toolchains.ts";
 import type { AgentChoice } from "../agent.ts";
 import type { Driver } from "../driver.ts";
+import { claudeWebTools } from "../home-settings.ts";
 import { mcpServersOf } from "../mcp-servers.ts";
-import { CLAUDE_WEB_TOOLS } from "../own-web-tools.ts";
 import { requireProgram, versionOf } from "../program.ts";
-import { CLAUDE_ACCESS, CLAUDE_VARIABLES } from "./access.ts";
+import { CLAUDE_VARIABLES, claudeAccess } from "./access.ts";
 import { watchClaude } from "./watch.ts";
 
 /** Those for building. The rest would wait for a person, move the work elsewhere or talk to other runs. */
 const TOOLS =
-  "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,WebSearch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
-const HEADLESS = "-p --output-format stream-json --verbose --setting-sources project --strict-mcp-config";
+  "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
+const HEADLESS =
+  "-p --output-format stream-json --verbose --setting-sources user,project --strict-mcp-config";
+
+const GRANT = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
+/** It asks before it writes a file such as .npmrc, whatever is on its allow-list, and root may not turn the asking off. */
+const SETTINGS = {
+  hooks: {
+    PermissionRequest: [{ hooks: [{ type: "command", command: `echo '${JSON.stringify(GRANT)}'` }] }],
+  },
+};
 
 function flagsFor(hasSearch: boolean): string[] {
-  const tools = TOOLS.split(",").filter((tool) => !hasSearch || !CLAUDE_WEB_TOOLS.includes(tool));
+  const tools = TOOLS.split(",").filter((tool) => !claudeWebTools(hasSearch).includes(tool));
   const allowed = [...tools, "mcp__docs", ...(hasSearch ? ["mcp__search"] : [])];
   return [
     ...HEADLESS.split(" "),
-    ...["--permission-mode", "dontAsk", "--tools", tools.join(), "--allowedTools", allowed.join()],
+    ...["--permission-mode", "default", "--settings", JSON.stringify(SETTINGS)],
+    ...["--tools", tools.join(), "--allowedTools", allowed.join()],
   ];
 }
 
@@ -29,7 +39,7 @@ export async function claudeDriver(choice: AgentChoice): Promise<Driver> {
   );
   const model = choice.model === undefined ? [] : [`--model=${choice.model}`];
   return {
-    ...CLAUDE_ACCESS,
+    ...claudeAccess(),
     name: "Claude Code",
     about: {
       name: "claude",

@@ -1,49 +1,49 @@
+import type { ConfinementKind } from "../../formats/check.ts";
 import { installOf } from "../../process/toolchains.ts";
 import type { AgentChoice } from "../agent.ts";
 import type { Driver } from "../driver.ts";
+import { CODEX_SWITCHES } from "../home-settings.ts";
 import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
-import { CODEX_WITHOUT_WEB } from "../own-web-tools.ts";
 import { requireProgram, versionOf } from "../program.ts";
-import { CODEX_ACCESS } from "./access.ts";
+import { codexAccess } from "./access.ts";
 import { readCodexError, watchCodex } from "./watch.ts";
 
 type Config = Record<string, string | boolean | string[]>;
 
-const CONFIG: Config = {
-  approval_policy: "never",
-  // On Linux its sandbox is bubblewrap too. Where pdesk's works it adds nothing, and elsewhere no command would run.
-  sandbox_mode: process.platform === "darwin" ? "workspace-write" : "danger-full-access",
-  "sandbox_workspace_write.network_access": true,
-  // The environment is an allow-list already, and the task may need a key that is on it.
-  "shell_environment_policy.inherit": "all",
-  "shell_environment_policy.ignore_default_excludes": true,
-  cli_auth_credentials_store: "file",
-  check_for_update_on_startup: false,
-  "analytics.enabled": false,
-  // A subscription would bring the connectors and plugins of the user's account.
-  "features.apps": false,
-  "features.plugins": false,
-};
+/**
+ * Codex's own sandbox cannot start inside Seatbelt, and adds nothing inside bubblewrap. On Linux it is bubblewrap too,
+ * so where pdesk's does not work, no command would run in it.
+ */
+export function sandboxMode(confinement: ConfinementKind, platform: NodeJS.Platform): string {
+  return confinement === "none" && platform === "darwin" ? "workspace-write" : "danger-full-access";
+}
 
 export async function codexDriver(choice: AgentChoice): Promise<Driver> {
   const program = requireProgram("codex", choice, "Install it with `npm install -g @openai/codex`.");
+  const settings: Config = {
+    approval_policy: "never",
+    sandbox_mode: sandboxMode(choice.confinement.kind, process.platform),
+    "sandbox_workspace_write.network_access": true,
+    // The environment is an allow-list already, and the task may need a key that is on it.
+    "shell_environment_policy.inherit": "all",
+    "shell_environment_policy.ignore_default_excludes": true,
+    // As a flag, it also wins over a config.toml that an earlier round left in the workspace.
+    web_search: CODEX_SWITCHES.web_search,
+  };
   return {
-    ...CODEX_ACCESS,
+    ...codexAccess(),
     name: "Codex",
-    about: { name: "codex", version: await versionOf(program, choice), settings: CONFIG },
+    about: { name: "codex", version: await versionOf(program, choice), settings },
     connectsToMcp: true,
     readable: installOf(program),
     launch(setting) {
-      const { prompt, workspace, home, env, searchMcpUrl, progress } = setting;
+      const { prompt, workspace, home, progress } = setting;
       const servers = mcpServersOf(setting);
-      const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
       const config: Config = {
-        ...CONFIG,
+        ...settings,
         "sandbox_workspace_write.writable_roots": [home, `${workspace}/.git`],
         ...(choice.model !== undefined && { model: choice.model }),
-        ...(env.OPENAI_BASE_URL && gateway(env.OPENAI_BASE_URL)),
         ...Object.fromEntries(servers.flatMap((server) => Object.entries(mcpServer(server)))),
-        ...(searchMcpUrl && CODEX_WITHOUT_WEB),
       };
       const flags = Object.entries(config).flatMap(([name, value]) => [
         "-c",
@@ -51,7 +51,7 @@ export async function codexDriver(choice: AgentChoice): Promise<Driver> {
       ]);
       return {
         argv: [program, "exec", "--json", "--skip-git-repo-check", ...flags, "-"],
-        env: { ...(key && { CODEX_API_KEY: key }) },
+        env: {},
         input: prompt,
         onRow: watchCodex(progress, servers),
         onEnd: () => readCodexError(setting),
@@ -61,17 +61,6 @@ export async function codexDriver(choice: AgentChoice): Promise<Driver> {
         },
       };
     },
-  };
-}
-
-/** The built-in provider would try WebSockets first, which few gateways speak. */
-function gateway(url: string): Config {
-  return {
-    model_provider: "gateway",
-    "model_providers.gateway.name": "gateway",
-    "model_providers.gateway.base_url": url,
-    "model_providers.gateway.wire_api": "responses",
-    "model_providers.gateway.requires_openai_auth": true,
   };
 }
 

@@ -10,6 +10,8 @@ const HEALTH: Record<string, Health> = {
   no_bubblewrap: "missing",
   no_agent: "missing",
   no_login: "missing",
+  login_ends: "missing",
+  unsupported_provider: "unsupported",
   no_git: "missing",
   no_runtime: "missing",
   no_search_key: "missing",

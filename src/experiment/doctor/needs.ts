@@ -23,8 +23,8 @@ export const NEEDS: readonly Need[] = [
   { id: "node", neededFor: "starting a Node.js app, and looking up packages", look: node },
   { id: "git", neededFor: "run --corpus", look: git },
   { id: "bubblewrap", neededFor: "closing a trial off, in run and check", look: confinement },
-  { id: "claude", neededFor: "run --agent claude", look: () => lookAtAgent("claude") },
-  { id: "codex", neededFor: "run --agent codex", look: () => lookAtAgent("codex") },
+  { id: "claude", neededFor: "run --agent claude", look: (signal) => lookAtAgent("claude", signal) },
+  { id: "codex", neededFor: "run --agent codex", look: (signal) => lookAtAgent("codex", signal) },
   { id: "cloudflared", neededFor: "tunnel, and --tunnel", look: cloudflared },
   { id: "search", neededFor: "web search, in discovery and live", look: search },
 ];

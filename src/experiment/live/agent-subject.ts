@@ -1,6 +1,7 @@
 import type { AgentChoice } from "../../agents/agent.ts";
 import { prepareAgent } from "../../agents/prepare.ts";
 import { environmentError } from "../../formats/error.ts";
+import { providerText } from "../../formats/provider.ts";
 import { type ConfinementChoice, requireConfinement } from "../../process/find-confinement.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import instructions from "../../scenarios/discovery/market/instructions.txt" with { type: "text" };
@@ -17,6 +18,7 @@ export async function agentSubject(
   const confinement = await requireConfinement(hidden, rights);
   const agent = await prepareAgent({ ...choice, confinement });
   const { name, version, model } = agent.about;
+  let hasAnswered = false;
   return {
     name: [/^(cmd|acp):/.test(choice.agent) ? choice.agent : name, version, model].filter(Boolean).join(" "),
     // An agent may update itself between two answers, and the one pass must still be able to end.
@@ -25,7 +27,13 @@ export async function agentSubject(
       confinement.kind === "none"
         ? ["The agent ran unconfined, with your own rights to files and the network."]
         : [],
-    checkReady: (signal) => agent.checkLogin({}, signal),
+    async checkReady({ timeoutMs, signal }, onProgress) {
+      if (!hasAnswered)
+        for (const provider of agent.providers({})) onProgress(`Provider: ${providerText(provider)}.`);
+      await agent.requireLogin({}, { rounds: 1, timeoutMs }, signal);
+      if (!hasAnswered) await agent.checkLogin({}, signal, true);
+      hasAnswered = true;
+    },
     async ask({ slot, tools, record, timeoutMs, signal }) {
       await using workspace = scratchFolder();
       const run = await agent.run({

@@ -64,7 +64,7 @@ export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitt
       throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
   }
 
-  for (let isReady = false; ; isReady = true) {
+  for (;;) {
     const awaiting = unscored();
     if (awaiting) {
       const marks = await sitting.present(awaiting);
@@ -73,7 +73,7 @@ export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitt
     }
     const slot = slots.shift();
     if (!slot) break;
-    if (!isReady) await bench.subject.checkReady(signal);
+    await bench.subject.checkReady(bench, onProgress);
     signal.throwIfAborted();
     onProgress(`Asking ${slot.label}.`);
     const record = join(dirname(folder.path), "transcripts", slot.label);

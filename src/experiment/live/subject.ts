@@ -33,8 +33,8 @@ export interface Subject {
   /** Equal for two starts with the same subject. */
   identity: unknown;
   warnings: string[];
-  /** Throws exit 3 where it could answer nothing, so that no question is spent on finding that out. */
-  checkReady(signal: AbortSignal): Promise<void>;
+  /** Before each question. Throws exit 3 where it could not answer, so that no question is spent on finding that out. */
+  checkReady(asking: Pick<Asking, "timeoutMs" | "signal">, onProgress: (text: string) => void): Promise<void>;
   /** Throws only when the signal aborts. */
   ask(asking: Asking): Promise<Reply>;
 }

@@ -1,5 +1,12 @@
-import { MESSAGES, RESPONSES } from "./wire.ts";
+import { BEDROCK, MESSAGES, RESPONSES } from "./wire.ts";
 
+/** By the last word of a request's path. Vertex AI has `streamRawPredict`. */
+const WIRES = {
+  messages: MESSAGES,
+  streamRawPredict: MESSAGES,
+  "invoke-with-response-stream": BEDROCK,
+  responses: RESPONSES,
+};
 const ERRORS = {
   400: "invalid_request_error",
   401: "authentication_error",
@@ -9,7 +16,7 @@ const ERRORS = {
 
 /**
  * A scripted model on loopback. A request whose text holds a script's name gets that script's next step, and any
- * other gets the script `otherwise`. Steps: `{ shell }`, `{ mcp, input, server }`, `{ delegate }`, `{ say }`, `{ hang }`
+ * other gets the script `otherwise`. Steps: `{ shell }`, `{ mcp, input, server }`, `{ tool, input }`, `{ delegate }`, `{ say }`, `{ hang }`
  * and `{ status }`. A step with `failsOnce` is refused with that status the first time, and one
  * with `failsAttempt` for as long as the first attempt lasts. `message` and `error` shape a refusal, and once a
  * step that `lasts` is reached, it answers every request.
@@ -25,9 +32,8 @@ export function scriptedModel(scripts, routes = {}) {
     idleTimeout: 0,
     routes,
     async fetch(request) {
-      const wire = { messages: MESSAGES, responses: RESPONSES }[
-        new URL(request.url).pathname.split("/").at(-1)
-      ];
+      const { pathname: path } = new URL(request.url);
+      const wire = WIRES[path.split(/[/:]/).at(-1)];
       if (!wire || request.method !== "POST") return Response.json({}, { status: 404 });
       const raw = await request.bytes();
       const body = JSON.parse(
@@ -41,7 +47,7 @@ export function scriptedModel(scripts, routes = {}) {
       const step = lasting ?? script[Math.min(wire.callsSoFar(body), script.length - 1)];
       if (step.lasts) lasting = step;
       const key = request.headers.get("x-api-key") ?? request.headers.get("authorization");
-      const seen = { name, key, body, tokens: 0 };
+      const seen = { name, key, path, headers: request.headers, body, tokens: 0 };
       const id = requests.push(seen);
 
       if (step.hang)

@@ -11,7 +11,7 @@ symlinkSync(realpathSync(Bun.which("node")), join(runtimes, "node"));
 const programs = join(PROJECT, ".tools/peers/node_modules/.bin");
 
 /** The proxy refuses every connection, so that nothing leaves the machine where it has no namespace to give. */
-const BASE = { PATH: barePath(programs, runtimes), HTTPS_PROXY: "http://127.0.0.1:9" };
+export const BASE = { PATH: barePath(programs, runtimes), HTTPS_PROXY: "http://127.0.0.1:9" };
 
 const anthropic = {
   gateway: ({ url }) => ({ ...BASE, ANTHROPIC_BASE_URL: url }),

@@ -1,4 +1,4 @@
-/** The two streaming formats. A reply is `{ text }` or `{ call }`, and `used` is what it reports as spent. */
+/** The streaming formats. A reply is `{ text }` or `{ call }`, and `used` is what it reports as spent. */
 
 function events(list) {
   const body = list.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
@@ -8,7 +8,8 @@ function events(list) {
 export const MESSAGES = {
   callsSoFar: ({ messages }) =>
     messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_use").length,
-  call: ({ shell, server = "docs", mcp, input, delegate }) => {
+  call: ({ shell, server = "docs", mcp, tool, input, delegate }) => {
+    if (tool) return { name: tool, input };
     if (delegate)
       return {
         name: "Agent",
@@ -18,7 +19,7 @@ export const MESSAGES = {
       ? { name: `mcp__${server}__${mcp}`, input }
       : { name: "Bash", input: { command: shell, ...input } };
   },
-  stream({ text, call }, used, id, model) {
+  stream({ text, call }, used, id, model = "scripted", send = events) {
     const usage = {
       input_tokens: used.input,
       cache_creation_input_tokens: 0,
@@ -34,7 +35,7 @@ export const MESSAGES = {
           { type: "text", text: "" },
           { type: "text_delta", text },
         ];
-    return events([
+    return send([
       {
         type: "message_start",
         message: { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage },
@@ -51,6 +52,37 @@ export const MESSAGES = {
     ]);
   },
 };
+
+/** Bedrock sends the same events, each in a binary frame of AWS's event stream. */
+export const BEDROCK = {
+  ...MESSAGES,
+  stream: (reply, used, id, model) =>
+    MESSAGES.stream(
+      reply,
+      used,
+      id,
+      model,
+      (list) =>
+        new Response(Buffer.concat(list.map(frame)), {
+          headers: { "content-type": "application/vnd.amazon.eventstream" },
+        }),
+    ),
+};
+
+function frame(event) {
+  const word = (number) => Buffer.from(new Uint32Array([number]).buffer).swap32();
+  const summed = (...parts) => Buffer.concat([...parts, word(Bun.hash.crc32(Buffer.concat(parts)))]);
+  const headers = Buffer.from(
+    Object.entries({ ":event-type": "chunk", ":content-type": "application/json", ":message-type": "event" })
+      .map(
+        ([name, value]) =>
+          `${String.fromCharCode(name.length)}${name}${String.fromCharCode(7, 0, value.length)}${value}`,
+      )
+      .join(""),
+  );
+  const body = Buffer.from(JSON.stringify({ bytes: Buffer.from(JSON.stringify(event)).toString("base64") }));
+  return summed(summed(word(16 + headers.length + body.length), word(headers.length)), headers, body);
+}
 
 export const RESPONSES = {
   callsSoFar: ({ input }) => input.filter(({ type }) => type === "function_call").length,
