@@ -35,6 +35,19 @@ test.each([
   });
 });
 
+test("a confined agent's own scratch files, which 0.1.0 stored as contamination, cost it no pass", async () => {
+  const attempts = [
+    ["bubblewrap", "/tmp/pdesk-docs/quickstart.html"],
+    ["bubblewrap", "/scratch/pdesk-a1B2c3/cookies.txt"],
+    ["bubblewrap", "/opt/shop/api/server.js"],
+    ["none", "/tmp/pdesk-a1B2c3/workspace"],
+  ].map(([confinement, path], attempt) => ({
+    ...{ task: "a", attempt, status: "pass", confinement },
+    contamination: [`Reached outside the workspace: ${path}`],
+  }));
+  expect((await read(jsonl(attempts))).json().arms).toMatchObject([{ passes: 2, undetermined: 2 }]);
+});
+
 test("rows with a reward pass only with the whole of it", async () => {
   const rewards = [1, 0.9999999, 0.5, 0, true].map((reward, trial) => ({ task_id: 3, trial, reward }));
   const { arms, warnings } = (await read(jsonl(rewards))).json();

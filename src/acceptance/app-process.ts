@@ -17,8 +17,8 @@ export interface Place {
   /** Folders of the app to put first on the PATH. */
   bins: readonly string[];
   enclosure: Enclosure;
-  /** The app as it was built. A copy's installed programs still name their files there. */
-  built: string;
+  /** What its commands may read besides the folder and their HOME. */
+  readable: readonly string[];
 }
 
 export interface AppProcess extends Tree {
@@ -32,7 +32,7 @@ export function commandFor({ line, cwd }: Task, place: Place): Omit<TreeOptions,
     { argv: shellCommand(line), cwd: join(place.folder, cwd), env: { ...place.env, PATH: path } },
     {
       writable: [place.folder, ...(place.env.HOME ? [place.env.HOME] : [])],
-      readable: place.built === place.folder ? [] : [place.built],
+      readable: place.readable,
       daemons: true,
     },
   );

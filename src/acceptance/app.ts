@@ -8,7 +8,7 @@ import { rememberKeyFiles } from "../secrets/known.ts";
 import { commandFor, type Place, shownCommand } from "./app-process.ts";
 import { copyFolder } from "./copy-folder.ts";
 import { appEnvironment, type Environment } from "./environment.ts";
-import { copyPackageSettings, registryUrls } from "./package-settings.ts";
+import { copyPackageSettings, packageFiles, registryUrls } from "./package-settings.ts";
 import { noStartCommand, type Plan, planApp, type Task } from "./plan/plan.ts";
 import { runStep } from "./run-step.ts";
 import { type FailedStart, type RunningApp, startApp } from "./start-app.ts";
@@ -95,7 +95,7 @@ export async function buildApp(
       folder,
       bins: plan.bins,
       enclosure,
-      built: folder,
+      readable: fetches ? packageFiles() : [],
       env: fetches ? fetching : plain,
     });
     await run("install", plan.install, placeFor);
@@ -109,7 +109,8 @@ export async function buildApp(
     const base = join(scratch, `copy-${++copies}`);
     const [copy, home] = [join(base, "app"), join(base, "home")];
     copyFolder(folder, copy, without);
-    return { folder: copy, home, bins: plan.bins, enclosure, built: folder, env: appEnvironment(home) };
+    // A copy's installed programs still name their files in the folder where they were built.
+    return { folder: copy, home, bins: plan.bins, enclosure, readable: [folder], env: appEnvironment(home) };
   };
   const copy: BuiltApp["copy"] = ({ without } = {}) => {
     const place = newPlace(without);

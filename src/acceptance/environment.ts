@@ -48,6 +48,9 @@ export function appEnvironment(home: string): Environment {
     ),
     HOME: home,
     TMPDIR: join(home, "tmp"),
+    // Java takes the home from the system's list of users, whatever HOME says.
+    MAVEN_OPTS: `-Duser.home=${home}`,
+    GRADLE_USER_HOME: join(home, ".gradle"),
     NO_PROXY: direct,
     no_proxy: direct,
     NO_COLOR: "1",

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { realOrSame } from "../process/places.ts";
+import { isTooWide, realOrSame } from "../process/places.ts";
 import { secretsInSettings } from "../secrets/find.ts";
 import { remember } from "../secrets/known.ts";
 import { type Environment, IMPATIENT, inherited } from "./environment.ts";
@@ -47,6 +47,8 @@ const WAYS =
 const LOGIN_BY_NAME = /^(?:(UV)_INDEX|CARGO_REGISTRIES)_(\w+)_(?:USERNAME|PASSWORD|TOKEN)$/;
 /** What stands before a registry's name where a tool's settings or variables define it. */
 const NAMED_AFTER = { CARGO: "(\\[registries\\.|CARGO_REGISTRIES_)", UV: '(name = "|UV_\\w*INDEX=)' };
+const A_NAMED_FILE =
+  /(?:ca_?(?:file(?:path)?|info)|cert(?:file)?|keyfile|find-links|local-registry)"?\s*[=: ][\s["]*(\/[^"\r\n]+)|file:\/\/(\/[^\s"',|<]+)/gi;
 const A_VARIABLE = /(?<=\$\{?(?:env\.)?)\w+/g;
 
 /** The URLs of the public registries, and of those to which the user's settings or `given` send installs. */
@@ -54,27 +56,19 @@ export function registryUrls(given: Record<string, string | undefined> = {}): st
   return [...PUBLIC_REGISTRIES.map((host) => `https://${host}`), ...urlsIn(sourcesText(given))];
 }
 
-/**
- * Lets package tools under a new HOME reach the user's registries, with caches of their own. A login comes along only
- * if its registry is in use: a setting sends installs there. A public registry needs none, so the login for it, which
- * may publish, stays behind, unless a setting sends a scope of private packages there.
- */
+/** The certificates and the folders of packages that the user's settings name. A confined install must see them. */
+export function packageFiles(): string[] {
+  const text = [...keptSettings(registriesInUse()).values(), sourcesText({})].join("\n");
+  const paths = [...text.matchAll(A_NAMED_FILE)].map(([, afterKey, inUrl]) =>
+    (afterKey ?? inUrl ?? "").trim(),
+  );
+  return [...new Set(paths)].filter((path) => !isTooWide(path));
+}
+
+/** Lets package tools under a new HOME reach the user's registries, with caches of their own. */
 export function copyPackageSettings(home: string): Environment {
-  const sources = sourcesText({});
-  const scoped = urlsIn(sources.match(/@[\w.-]+:registry.*/gi)?.join("\n") ?? "").map(hostOf);
-  const hosts = urlsIn(sources)
-    .map(hostOf)
-    .filter((host) => !PUBLIC_REGISTRIES.includes(host));
-  const inUse: InUse = {
-    host: (host) => [...scoped, ...hosts].includes(host.toLowerCase()),
-    name(tool, name) {
-      const spellings = RegExp.escape(name).replace(/_|\\x2d/g, "[_-]");
-      return new RegExp(`${NAMED_AFTER[tool]}${spellings}(?![a-z\\d-])`, "i").test(sources);
-    },
-  };
-  const texts = Object.entries(FILES).flatMap(([file, filter]) => {
-    const text = filter(textOf(sourceOf(file)), inUse);
-    if (text.trim() === "") return [];
+  const inUse = registriesInUse();
+  const texts = [...keptSettings(inUse)].map(([file, text]) => {
     mkdirSync(dirname(join(home, file)), { recursive: true });
     writeFileSync(join(home, file), text, { mode: 0o600 });
     return text;
@@ -92,6 +86,34 @@ export function copyPackageSettings(home: string): Environment {
   );
   remember(filled.flatMap(secretsInSettings));
   return env;
+}
+
+/**
+ * A login comes along only if its registry is in use: a setting sends installs there. A public registry needs none, so
+ * the login for it, which may publish, stays behind, unless a setting sends a scope of private packages there.
+ */
+function registriesInUse(): InUse {
+  const sources = sourcesText({});
+  const scoped = urlsIn(sources.match(/@[\w.-]+:registry.*/gi)?.join("\n") ?? "").map(hostOf);
+  const hosts = urlsIn(sources)
+    .map(hostOf)
+    .filter((host) => !PUBLIC_REGISTRIES.includes(host));
+  return {
+    host: (host) => [...scoped, ...hosts].includes(host.toLowerCase()),
+    name(tool, name) {
+      const spellings = RegExp.escape(name).replace(/_|\\x2d/g, "[_-]");
+      return new RegExp(`${NAMED_AFTER[tool]}${spellings}(?![a-z\\d-])`, "i").test(sources);
+    },
+  };
+}
+
+/** The text of each file that has any left, by its path from a HOME. In the copy, `~` would mean the new HOME. */
+function keptSettings(inUse: InUse): Map<string, string> {
+  const kept = Object.entries(FILES).map(([file, filter]): [string, string] => [
+    file,
+    filter(textOf(sourceOf(file)), inUse).replace(/(?<=[=\s"])(~|\$\{HOME\})(?=\/)/g, () => homedir()),
+  ]);
+  return new Map(kept.filter(([, text]) => text.trim() !== ""));
 }
 
 /** Every setting and variable that may name a registry. A host that only a login names is not in it. */

@@ -4,6 +4,7 @@ import { dotted, isObject, isTooDeep, type JsonObject, TOO_DEEP } from "../forma
 
 const AMOUNTS = ["attempt", "tokens", "costUsd", "agentMs", "confirmedMs"] as const;
 const LONGEST_SHOWN = 40;
+const OWN_SCRATCH = /^Reached outside the workspace: (\/(var\/)?tmp|.*\/pdesk-\w{6})(\/|$)/;
 
 export type ReadRow = { attempt: Attempt; partialReward: boolean } | { problem: string };
 
@@ -41,9 +42,15 @@ function checked(row: JsonObject, partialReward: boolean): ReadRow {
     tidy[key] = amount;
   }
   const result = v.safeParse(Attempt, tidy, { abortEarly: true });
-  if (result.success) return { attempt: result.output, partialReward };
+  if (result.success) return { attempt: withoutOwnScratch(result.output), partialReward };
   const [{ path = [], input, expected }] = result.issues;
   return { problem: wrong(dotted(path.map(({ key }) => key)), input, `${expected}`) };
+}
+
+/** Version 0.1.0 took a confined agent's own scratch files for contamination, which would now cost the attempt its verdict. */
+function withoutOwnScratch(attempt: Attempt): Attempt {
+  if (attempt.confinement !== "bubblewrap" || !attempt.contamination) return attempt;
+  return { ...attempt, contamination: attempt.contamination.filter((text) => !OWN_SCRATCH.test(text)) };
 }
 
 /** 7 and "7" are one task, and so are two spellings of one accented letter. */

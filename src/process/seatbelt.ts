@@ -129,12 +129,12 @@ function proxyVariables(port: number): Record<string, string> {
   const forJava = ["http", "https"].map(
     (scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`,
   );
+  const forMaven = "-Daether.connector.http.useSystemProperties=true";
   return {
     ...Object.fromEntries(names.map((name) => [name, `http://127.0.0.1:${port}`])),
     NODE_USE_ENV_PROXY: "1",
     // The profile's "localhost" does not match an IPv4 address that is written as an IPv6 one.
-    JAVA_TOOL_OPTIONS: ["-Djava.net.preferIPv4Stack=true", ...forJava].join(" "),
-    MAVEN_OPTS: "-Daether.connector.http.useSystemProperties=true",
+    JAVA_TOOL_OPTIONS: ["-Djava.net.preferIPv4Stack=true", ...forJava, forMaven].join(" "),
   };
 }
 

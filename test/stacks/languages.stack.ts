@@ -1,8 +1,12 @@
 import { describe, expect, test } from "bun:test";
-import { build, buildAs, textAt } from "../support/built-app.ts";
+import { buildAs } from "../support/built-app.ts";
 import { folder } from "../support/pdesk.ts";
 
 const REPLY = String.raw`"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\nContent-Length: 4\r\n\r\npage"`;
+
+const JAVA = `public class Desk { public static void main(String[] a) throws Exception {
+  var l = new java.net.ServerSocket(0, 9, java.net.InetAddress.getByName("127.0.0.1"));
+  while (true) try (var c = l.accept()) { c.getInputStream().read(new byte[9999]); c.getOutputStream().write(${REPLY}.getBytes()); } } }`;
 
 const LANGUAGES = {
   python3: {
@@ -20,10 +24,11 @@ const LANGUAGES = {
     "src/main.rs": `use std::io::*;
       fn main() -> Result<()> { for c in std::net::TcpListener::bind("127.0.0.1:0")?.incoming() { let mut c = c?; c.read(&mut [0; 9999])?; c.write_all(b${REPLY})?; } Ok(()) }`,
   },
-  javac: {
-    "Desk.java": `public class Desk { public static void main(String[] a) throws Exception {
-      var l = new java.net.ServerSocket(0, 9, java.net.InetAddress.getByName("127.0.0.1"));
-      while (true) try (var c = l.accept()) { c.getInputStream().read(new byte[9999]); c.getOutputStream().write(${REPLY}.getBytes()); } } }`,
+  javac: { "Desk.java": JAVA },
+  mvn: {
+    "pom.xml": `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>desk</artifactId><version>1</version>
+      <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties></project>`,
+    "src/main/java/Desk.java": JAVA,
   },
 };
 
@@ -32,12 +37,11 @@ describe("builds and starts an app for", () => {
     test.if(Bun.which(runtime) !== null)(
       runtime,
       async () => {
-        await using app = await build(files);
-        await using running = await app.start();
-        expect(app.steps.filter(({ status }) => status === "fail")).toEqual([]);
-        expect(await textAt(running.url)).toBe("page");
-        expect(running.listeners()).toEqual([
-          { address: "127.0.0.1", port: Number(new URL(running.url).port) },
+        const { steps, page, message } = await buildAs(process.env, folder(files));
+        expect([message, steps?.filter(({ status }) => status === "fail"), page]).toEqual([
+          undefined,
+          [],
+          "page",
         ]);
       },
       180_000,

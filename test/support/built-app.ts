@@ -13,13 +13,15 @@ export const build = (files, options = {}) =>
 
 export const textAt = async (url) => (await fetch(url)).text();
 
-/** Builds and starts an app as a user with this HOME and environment, and gives its steps or the fault. */
+/** Builds and starts an app, confined, as a user with this HOME and environment, and gives its steps or the fault. */
 export async function buildAs(env, app, leftOut = []) {
   const script = `import { buildApp } from ${JSON.stringify(join(PROJECT, "src/acceptance/app.ts"))};
+    import { confinementIfPossible } from ${JSON.stringify(join(PROJECT, "src/process/find-confinement.ts"))};
     try {
-      await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { signal: new AbortController().signal, onProgress() {} });
+      await using enclosure = await (await confinementIfPossible([], {}, () => {})).enclose();
+      await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { enclosure, signal: new AbortController().signal, onProgress() {} });
       await using running = await app.start();
-      console.log(JSON.stringify({ steps: app.steps, page: running.url && await (await fetch(running.url, { proxy: false })).text() }));
+      console.log(JSON.stringify({ steps: app.steps, page: running.url && await (await enclosure.fetch(new URL(running.url), { proxy: false })).text() }));
     } catch ({ code, exitCode, message }) { console.log(JSON.stringify({ code, exitCode, message })); }`;
   return Bun.spawn([process.execPath, "-e", script], {
     env: { PATH: process.env.PATH, ...env },
