@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { scenario } from "./support/acme.ts";
 import { runTasks, task } from "./support/agents.ts";
-import { folder, pdesk } from "./support/pdesk.ts";
+import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
 import { localServer } from "./support/webhooks.ts";
 
 /** Every login is LENT or KEPT and a word. The letters are turned round on the way out, so that no mask hides them. */
@@ -87,6 +87,20 @@ describe.each(Object.entries(SAVED))("settings files %s", (_, save) => {
     );
   });
 });
+
+test.if(CONFINES)(
+  "a certificate that the settings name can be read, and the rest of the home cannot",
+  async () => {
+    const home = folder({
+      ".npmrc": "cafile=~/certs/corp.pem\n",
+      "certs/corp.pem": "LENTcertificate",
+      "certs/my.key": "KEPTkey",
+    });
+    const agent = `cmd:touch made\nfile=$(sed -n 's/^cafile=//p' ~/.npmrc); cat $file $(dirname $file)/my.key | rev`;
+    const { attempts, fileOf } = await runTasks(agent, [task("a")], { home });
+    expect(loginsIn(fileOf(attempts[0], "stdout.txt"))).toEqual(["LENTcertificate"]);
+  },
+);
 
 test.concurrent("the install script of an app that is checked by hand gets none either", async () => {
   await using upstream = localServer(() => Response.json([]));

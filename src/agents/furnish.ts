@@ -1,5 +1,5 @@
 import type { Environment } from "../acceptance/environment.ts";
-import { registryUrls } from "../acceptance/package-settings.ts";
+import { packageFiles, registryUrls } from "../acceptance/package-settings.ts";
 import type { Enclosure } from "../process/confinement.ts";
 import type { PipedOptions } from "../process/piped.ts";
 import type { AgentChoice, Assignment } from "./agent.ts";
@@ -36,7 +36,7 @@ export async function furnish(
   writeSettings(home, providers, errand.searchMcpUrl !== undefined);
   const progress = new Progress();
   const launch = driver.launch({ ...errand, home, env, progress });
-  const readable = [...driver.readable, ...placesNamedBy(variables)];
+  const readable = [...driver.readable, ...placesNamedBy(variables), ...packageFiles()];
   const whole = withoutSearchKey(onlySet({ ...env, ...launch.env, ...given }));
   const served = [errand.sandboxUrl, errand.docsMcpUrl, errand.searchMcpUrl].filter(
     (url) => url !== undefined,
