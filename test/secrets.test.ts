@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runTasks, task } from "./support/agents.ts";
+import { headersOf, SUPPLIER } from "./support/parts-desk.ts";
 import { folder, launch, pdesk, serve, until } from "./support/pdesk.ts";
 import { attemptsIn } from "./support/puppet.ts";
 import { COUNTER, leaks, madeUp, SEEDED, shelf } from "./support/secrets.ts";
@@ -166,6 +167,45 @@ describe.concurrent("a known secret is in nothing that is stored or printed", ()
     expect(
       leaks({ token, own, issued, exported, ...scenario.secrets() }, cwd, [checked, sandbox.output]),
     ).toEqual([]);
+  });
+});
+
+describe.concurrent("the state of the API", () => {
+  test("holds no token that the app put in a webhook's URL", async () => {
+    const token = "hook-7f3a-91c0-5e2d";
+    const subscribe = `fetch(process.argv[2] + "/__webhooks/subscribe", { method: "POST", headers: ${JSON.stringify(headersOf(SUPPLIER))},
+      body: '{"url":"http://127.0.0.1:1/hook?token=${token}"}' }).then(({ status }) => console.log(status))`;
+    const script = `url=$(grep -o 'http://127[0-9.:]*[0-9]' | head -1)
+      ${writing({ ".env": `HOOK_TOKEN=${token}`, "join.txt": subscribe })}node - "$url" < join.txt`;
+    const cwd = folder();
+    const ran = await pdesk(
+      ["run", "parts-desk", "--arms", "html", "--agent", agentOf(script), "--out", "out"],
+      { cwd },
+    );
+    expect(textOf(cwd, "out/trials/html-1.trial/world.sqlite")).toContain("/hook?token=MSK~");
+    expect(leaks({ token }, cwd, [ran])).toEqual([]);
+  });
+
+  test("that a killed run left is masked when the run is resumed", async () => {
+    const [scenario, cwd] = [shelf(), folder()];
+    const args = [
+      "run",
+      scenario.path,
+      "--agent",
+      agentOf('[ "$WAIT_TOKEN" = made-up-1 ] && sleep 60; true'),
+      "--out",
+      "out",
+      "--env",
+      "WAIT_TOKEN",
+    ];
+    const first = launch(args, { cwd, env: { WAIT_TOKEN: "made-up-1" } });
+    await until(() => existsSync(join(cwd, "out/trials/html-1.log")));
+    first.kill("SIGKILL");
+    await first.exited;
+    expect(leaks(scenario.secrets(), cwd)).toContain("SHELF_KEY 0 in out/trials/html-1.trial/api/db.json");
+    const resumed = await pdesk(args, { cwd, env: { WAIT_TOKEN: "made-up-2" } });
+    expect(textOf(cwd, "out/set-aside/1/html-1.trial/api/db.json")).toContain("MASKED_SHELF_KEY_x");
+    expect(leaks(scenario.secrets(), cwd, [resumed])).toEqual([]);
   });
 });
 

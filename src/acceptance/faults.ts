@@ -1,5 +1,6 @@
 import { isBuiltin } from "node:module";
 import { environmentError, type PdeskError } from "../formats/error.ts";
+import { maskKeys } from "../secrets/mask.ts";
 
 const RUNTIMES =
   "node|npm|npx|pnpm|yarn|bun|deno|python[\\d.]*|pip3?|uv|poetry|go|cargo|rustc|java|javac|mvn|gradle|ruby|bundle|php|composer|dotnet|perl|make|gcc|g\\+\\+|cc|bash|zsh|git|docker";
@@ -65,7 +66,7 @@ export function faultIn(line: string, fetching: boolean): PdeskError | undefined
   });
   const fault = sign && FAULTS[sign.code];
   if (!fault) return undefined;
-  const problem = `The app ${fault[0]}, so it was not judged: "${line.trim().slice(0, 240)}".`;
+  const problem = `The app ${fault[0]}, so it was not judged: "${maskKeys(line).trim().slice(0, 240)}".`;
   return environmentError(sign.code, problem, fault[1]);
 }
 

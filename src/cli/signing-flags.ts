@@ -1,4 +1,6 @@
 import { usageError } from "../formats/error.ts";
+import { secretsInEnvironment } from "../secrets/find.ts";
+import { remember } from "../secrets/known.ts";
 import { chooseScheme } from "../webhooks/schemes/choose.ts";
 import type { Scheme } from "../webhooks/schemes/scheme.ts";
 import { keyOf } from "../webhooks/signature.ts";
@@ -43,6 +45,7 @@ export function secretFrom(args: SigningArgs, scheme: Scheme): string {
       "Pass --secret, or set PDESK_WEBHOOK_SECRET.",
     );
   }
+  remember(secretsInEnvironment({ webhook_secret: secret }));
   keyOf(scheme, secret);
   return secret;
 }

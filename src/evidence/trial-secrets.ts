@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import { nameList } from "../formats/name-list.ts";
 import { SHELVES } from "../formats/seal.ts";
 import { masking, restoring } from "../secrets/file-masks.ts";
-import { editInPlace, entriesWithinLimit, overlappingPieces, type Path } from "../secrets/files.ts";
+import { editFolder, filesToEdit, MOST_MASKED_GIB, overlappingPieces, type Path } from "../secrets/files.ts";
 import type { Secret } from "../secrets/find.ts";
 import { Fingerprint, fingerprintOf, isValueOf, valueIn } from "../secrets/fingerprints.ts";
 import { KNOWN, rememberAccount } from "../secrets/known.ts";
@@ -14,7 +15,7 @@ const FingerprintsFile = v.object({ format: v.literal(1), fingerprints: v.array(
 /** A shorter value could be found from its fingerprint by guessing. */
 const SHORTEST_NOTED = 16;
 
-/** What pdesk itself writes at the top of a trial, and has masked already. The rest is the state of the scenario's commands. */
+/** What pdesk itself writes at the top of a trial, and has masked already. The rest is the state of its API. */
 const OWN_FILES = [
   ...SHELVES,
   ...Object.values(TRIAL_FILES),
@@ -51,16 +52,20 @@ export async function recallSecrets(
   }
 }
 
-/** Masks what the scenario's commands left in a trial. Gives the files that it had to leave as they were. */
-export async function maskState(trial: string): Promise<string[]> {
+/** Masks what the API and the scenario's commands left in a trial, once they have all stopped. */
+export async function maskState(trial: string, onProgress: (text: string) => void): Promise<void> {
+  // A pdesk that was killed has left its account's values there.
+  await recallSecrets(trial, filesToEdit(trial, isOwn));
   const prints = fingerprintsOf(trial);
   const labels = new Map<Secret, string>();
   const labelOf = (secret: Secret): string =>
     labels.getOrInsertComputed(secret, () => labelAt(prints, placeAmong(prints, secret)));
-  const { entries, left } = stateIn(trial);
-  await editInPlace(trial, entries, masking(labelOf));
+  const left = await editFolder(trial, masking(labelOf), { isSkipped: isOwn });
   keep(trial, prints);
-  return left;
+  if (left.length > 0)
+    onProgress(
+      `warning: Not masked in ${trial}, for want of permission or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(left)}.`,
+    );
 }
 
 /** Gives that state back each of its values that is known now, such as a key that the scenario's own files hold. */
@@ -69,11 +74,11 @@ export async function restoreState(trial: string, signal: AbortSignal): Promise<
     const value = knownValueOf(print);
     return value === undefined ? [] : { name: labelAt(prints, at), value };
   });
-  if (secrets.length > 0) await editInPlace(trial, stateIn(trial).entries, restoring(secrets, true), signal);
+  if (secrets.length > 0) await editFolder(trial, restoring(secrets, true), { signal, isSkipped: isOwn });
 }
 
-function stateIn(trial: string): ReturnType<typeof entriesWithinLimit> {
-  return entriesWithinLimit(trial, (path) => OWN_FILES.includes(`${path}`));
+function isOwn(path: Buffer): boolean {
+  return OWN_FILES.includes(`${path}`);
 }
 
 /** A resumed trial has had several accounts, whose masks must differ. */

@@ -18,8 +18,8 @@ const TRIALS = "trials";
 
 /** Sole use of an experiment's folder. A line in attempts.jsonl is what makes an attempt count. */
 export interface ResultsFolder extends Disposable {
-  /** How many unfinished trials were found and moved away. */
-  setAside: number;
+  /** The folders to which unfinished trials were moved. */
+  setAside: string[];
   /** A path for a new trial, without `.log` or `.trial`. */
   stemFor(slot: Slot): string;
   record(slot: Slot, stem: string, outcome: Omit<Outcome, "remedy">): Attempt;
@@ -140,18 +140,18 @@ function wholeLines(folder: string): Buffer {
   return parseJson(bytes.subarray(end).toString()) === undefined ? bytes.subarray(0, end) : bytes;
 }
 
-function setAsideUnfinished(folder: string, attempts: readonly Attempt[]): number {
+function setAsideUnfinished(folder: string, attempts: readonly Attempt[]): string[] {
   const counted = new Set(attempts.flatMap(({ trial, log }) => [trial, log]));
   const strays = readdirSync(join(folder, TRIALS)).filter(
     (name) => /\.(trial|log)$/.test(name) && !counted.has(`${TRIALS}/${name}`),
   );
-  if (strays.length === 0) return 0;
+  if (strays.length === 0) return [];
   let number = 1;
   while (existsSync(join(folder, "set-aside", String(number)))) number++;
   const shelf = join(folder, "set-aside", String(number));
   mkdirSync(shelf, { recursive: true });
   for (const name of strays) renameSync(join(folder, TRIALS, name), join(shelf, name));
-  return new Set(strays.map((name) => name.replace(/\.\w+$/, ""))).size;
+  return [...new Set(strays.map((name) => join(shelf, name.replace(/\.\w+$/, ".trial"))))];
 }
 
 function onDisk<Result>(folder: string, work: () => Result): Result {

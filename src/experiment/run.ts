@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { prepareAgent } from "../agents/prepare.ts";
 import { configFolder } from "../evidence/seals/keys.ts";
+import { maskState } from "../evidence/trial-secrets.ts";
 import { environmentError, PdeskError } from "../formats/error.ts";
 import type { Experiment } from "../formats/experiment.ts";
 import { findMode } from "../formats/mode.ts";
@@ -103,10 +104,11 @@ export async function runExperiment(
   if (total === 0) onProgress("There are more shards than attempts, and this one has none to make.");
   if (tally.filled.size > 0)
     onProgress(`Resuming: ${tally.filled.size} of ${count(total, "attempt")} are done.`);
-  if (results.setAside > 0)
+  if (results.setAside.length > 0)
     onProgress(
-      `Moved ${count(results.setAside, "unfinished trial")} to ${join(out, "set-aside")}, to be begun again.`,
+      `Moved ${count(results.setAside.length, "unfinished trial")} to ${join(out, "set-aside")}, to be begun again.`,
     );
+  for (const trial of results.setAside) await maskState(trial, onProgress);
 
   return await runSlots({
     ...{ tally, jobs, budget, signal },

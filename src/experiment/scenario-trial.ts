@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { holdTrial } from "../evidence/held-trial.ts";
+import { maskState } from "../evidence/trial-secrets.ts";
 import { environmentError } from "../formats/error.ts";
 import { type Fault, faultFrom } from "../formats/fault.ts";
 import { parseMode } from "../formats/mode.ts";
@@ -34,6 +35,8 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
   assigned?.seed(workspace);
 
   await using held = new AsyncDisposableStack();
+  // A backend masks its own state. The mock's world holds what the app sent it, such as a token in a webhook's URL.
+  if (!scenario.openBackend) held.defer(() => maskState(`${setting.stem}.trial`, onProgress));
   let backend: Backend | undefined;
 
   async function stage(work: Work): Promise<Fault[]> {

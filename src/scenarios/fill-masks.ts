@@ -1,6 +1,6 @@
 import { nameList } from "../formats/name-list.ts";
 import { restoring } from "../secrets/file-masks.ts";
-import { editInPlace, entriesBelow } from "../secrets/files.ts";
+import { editFolder } from "../secrets/files.ts";
 import { secretsInAccount } from "../secrets/find.ts";
 
 /**
@@ -15,7 +15,7 @@ export async function fillMasks(
   const secrets = secretsInAccount(account);
   const [filled, left] = [new Set<string>(), new Set<string>()];
   const edit = restoring(secrets, false, (name, isFilled) => (isFilled ? filled : left).add(name));
-  await editInPlace(app, entriesBelow(app), edit, signal);
+  await editFolder(app, edit, { signal });
   if (left.size > 0)
     return `The app holds masks in place of ${nameList([...left])}, which this check cannot fill in.`;
   const neverMasked = Object.keys(account).filter((name) => !secrets.some((secret) => secret.name === name));

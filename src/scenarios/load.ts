@@ -42,12 +42,16 @@ export async function loadScenario(name: string, options: LoadOptions): Promise<
 }
 
 /** Its commands run in its folder, where they may read a `.env` file, and then print what they read. */
-function rememberSecretsOf({ folder, config: { api, setup, teardown, arms = [] } }: ScenarioSource): void {
+function rememberSecretsOf({
+  folder,
+  config: { api, docs, setup, teardown, arms = [] },
+}: ScenarioSource): void {
   for (const arm of arms) {
     const variables = Object.entries(typeof arm === "string" ? {} : (arm.env ?? {}));
     remember(variables.flatMap(([name, value]) => secretsInEnvironment({ [name]: String(value) })));
   }
-  remember([api?.command, api?.upstream, setup, teardown].flatMap((line) => secretsInCommand(line ?? "")));
+  const lines = [api?.command, api?.upstream, docs?.site, docs?.mcp, setup, teardown];
+  remember(lines.flatMap((line) => secretsInCommand(line ?? "")));
   rememberKeyFiles(folder);
 }
 

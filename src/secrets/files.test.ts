@@ -1,11 +1,19 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { cpSync, linkSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  truncateSync,
+} from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { folder } from "../../test/support/pdesk.ts";
 import { masking, restoring } from "./file-masks.ts";
-import { edited, editInPlace, entriesBelow } from "./files.ts";
+import { edited, editFolder } from "./files.ts";
 import { fingerprintOf, valueIn } from "./fingerprints.ts";
 import { remember } from "./known.ts";
 
@@ -19,7 +27,6 @@ const ALL = [ODD, KEY, PIN, SHORT];
 remember(ALL);
 
 const wrapped = (text, width) => text.replace(new RegExp(`.{${width}}`, "g"), "$&\n");
-const inPlace = (root, edit) => editInPlace(root, entriesBelow(root), edit);
 const coded = (encoding) => [
   (text) => Buffer.from(text).toString(encoding),
   (text) => Buffer.from(text.replaceAll("\n", ""), encoding).toString(),
@@ -99,7 +106,7 @@ test("masks contents, names, links and archives, across the pieces of a large fi
     [masking(), "MASKED_ACME_KEY_xxxxxxx_"],
     [restoring(ALL, true), KEY.value],
   ]) {
-    await inPlace(root, edit);
+    await editFolder(root, edit);
     expect(read(`${text}/${text}`)).toBe(`é ${text}\n`);
     expect(`${Buffer.from(Bun.gunzipSync(readFileSync(join(root, "log.gz"))))}`).toBe(text);
     expect(read("big").replace(/^-+|-+$/g, ({ length }) => `(${length})`)).toBe(
@@ -113,6 +120,13 @@ test("masks contents, names, links and archives, across the pieces of a large fi
   }
 });
 
+test("the largest files past the limit are left and named, and the rest is masked", async () => {
+  const root = folder({ small: KEY.value, huge: "" });
+  truncateSync(join(root, "huge"), 5 * 2 ** 30);
+  expect(await editFolder(root, masking())).toEqual(["huge"]);
+  expect(readFileSync(join(root, "small"), "utf8")).toStartWith("MASKED_");
+});
+
 test("a SQLite database keeps the rows of its log, and its indexes still find them", async () => {
   const [live, root] = [folder(), folder()];
   using writer = new Database(join(live, "db"));
@@ -120,7 +134,7 @@ test("a SQLite database keeps the rows of its log, and its indexes still find th
   for (const key of ["a", "b", KEY.value, "z"]) writer.run("INSERT INTO keys VALUES (?)", [key]);
   cpSync(live, root, { recursive: true });
 
-  await inPlace(root, masking());
+  await editFolder(root, masking());
   expect(readdirSync(root).filter((name) => readFileSync(join(root, name)).includes(KEY.value))).toEqual([]);
   using reader = new Database(join(root, "db"));
   expect(reader.query("PRAGMA integrity_check").values()).toEqual([["ok"]]);

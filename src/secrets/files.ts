@@ -38,6 +38,8 @@ export const MOST_MASKED_GIB = 4;
 const CHUNK = 2 ** 20;
 const ZEROS = Buffer.alloc(CHUNK);
 const LARGEST_UNPACKED = 64 * 2 ** 20;
+/** SQLite cannot give way in the middle of its work. */
+const LARGEST_DATABASE = 256 * 2 ** 20;
 const LONGEST_TURN_MS = 20;
 const SQLITE_HEADER = Buffer.from("SQLite format 3\0");
 const SQLITE_LOGS = ["-wal", "-journal"];
@@ -78,22 +80,27 @@ export function* entriesBelow(
   }
 }
 
-/** The entries of a folder that can be masked, and the files that cannot: the largest past the limit, and the unreadable. */
-export function entriesWithinLimit(
+/** A folder's entries, less the largest files where it is over the limit. */
+function entriesWithinLimit(
   root: string,
   isSkipped?: (path: Buffer) => boolean,
-): { entries: Entry[]; left: string[] } {
+): [kept: Entry[], left: Entry[]] {
   const all = [...entriesBelow(root, isSkipped)];
   let room = MOST_MASKED_GIB * 2 ** 30;
   const left = new Set<Entry>();
   for (const file of all.filter(({ stats }) => stats.isFile()).sort((a, b) => a.stats.size - b.stats.size)) {
     room -= file.stats.size;
-    if (room < 0 || !isReadable(within(root, file.path))) left.add(file);
+    if (room < 0) left.add(file);
   }
-  return {
-    entries: all.filter((entry) => !left.has(entry)),
-    left: Array.from(left, ({ path }) => `${path}`),
-  };
+  return [all.filter((entry) => !left.has(entry)), [...left]];
+}
+
+/** The paths of those of a folder's files that `editFolder` would read. */
+export function filesToEdit(root: string, isSkipped?: (path: Buffer) => boolean): Buffer[] {
+  const [entries] = entriesWithinLimit(root, isSkipped);
+  return entries.flatMap(({ path, stats }) =>
+    stats.isFile() && isReadable(within(root, path)) ? [within(root, path)] : [],
+  );
 }
 
 export function within(folder: Path, name: Path): Buffer {
@@ -127,21 +134,33 @@ export function editedName(name: Path, edit: Edit): Buffer {
   return edited(joined(name), edit, true);
 }
 
-/** Edits the content, name and target of each entry, as `entriesBelow` gave them. */
-export async function editInPlace(
+/**
+ * Edits the content, name and target of all below a folder, in place. Gives the paths that it had to leave: the
+ * largest files past the limit, and what it may not read or replace, as when a container wrote it as another user.
+ */
+export async function editFolder(
   root: string,
-  entries: Iterable<Entry>,
   edit: Edit,
-  signal?: AbortSignal,
-): Promise<void> {
-  const all = [...entries];
-  for (const { path } of all) await editEntry(within(root, path), edit, signal);
-  for (const { path } of all.toReversed()) {
-    const at = path.lastIndexOf("/") + 1;
-    const renamed = joined(path.subarray(0, at), editedName(path.subarray(at), edit));
-    if (!renamed.equals(path) && kindOf(within(root, path)))
-      renameSync(within(root, path), within(root, renamed));
+  { signal, isSkipped }: { signal?: AbortSignal; isSkipped?(path: Buffer): boolean } = {},
+): Promise<string[]> {
+  const [entries, left] = entriesWithinLimit(root, isSkipped);
+  const attempt = async (entry: Entry, work: (path: Buffer) => void | Promise<void>): Promise<void> => {
+    try {
+      await work(within(root, entry.path));
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (isDiskFault(error)) throw error;
+      left.push(entry);
+    }
+  };
+  for (const entry of entries) await attempt(entry, (path) => editEntry(path, edit, signal));
+  for (const entry of entries.toReversed()) {
+    const at = entry.path.lastIndexOf("/") + 1;
+    const renamed = joined(entry.path.subarray(0, at), editedName(entry.path.subarray(at), edit));
+    if (renamed.equals(entry.path)) continue;
+    await attempt(entry, (path) => (kindOf(path) ? renameSync(path, within(root, renamed)) : undefined));
   }
+  return [...new Set(left.map(({ path }) => `${path}`))];
 }
 
 /** A file in pieces, each of which runs on into the next by `overlap`. A piece is valid until the next is asked for. */
@@ -161,6 +180,7 @@ export async function* overlappingPieces(
 /** A changed file is replaced, so that no link leads the change to a file elsewhere. */
 async function editEntry(path: Buffer, edit: Edit, signal?: AbortSignal): Promise<void> {
   const stats = kindOf(path);
+  if (stats?.isDirectory()) accessSync(path, constants.R_OK | constants.X_OK);
   if (stats?.isSymbolicLink()) {
     const target = Buffer.from(readlinkSync(path, "buffer"));
     if (editedName(target, edit).equals(target)) return;
@@ -276,7 +296,7 @@ function isDatabase(path: Path): boolean {
   using file = opened(path, "r");
   const header = Buffer.alloc(SQLITE_HEADER.length);
   readSync(file.descriptor, header, 0, header.length, 0);
-  return header.equals(SQLITE_HEADER);
+  return header.equals(SQLITE_HEADER) && file.size <= LARGEST_DATABASE;
 }
 
 function unpack(path: Path): Buffer | undefined {

@@ -53,7 +53,7 @@ test.each(["npm_", "ghp_", "sk-", "sk_live_", "whsec_", "glpat-", "xoxb-", "AIza
 test("all that setup prints is a secret, but for short values, and a word or an address is told apart", () => {
   const account = {
     ...{ ID: "12345678", CODE: "abcdefgh-i", PASSWORD: "password", HOOK: "https://acme.test/T0123456789ab" },
-    ...{ PLAN: "pro", FORMAT: "markdown", BASE: "http://127.0.0.1:8787/v1" },
+    ...{ PLAN: "pro", SINCE: "2026-01-31", FORMAT: "markdown", BASE: "http://127.0.0.1:8787/v1" },
   };
   expect(
     secretsInAccount(account)

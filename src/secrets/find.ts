@@ -91,8 +91,8 @@ const STAND_IN = /^(?:[a-z]{1,11}|[A-Z]{1,11}|\d{1,11}|\$\{.*|<.*>)$/;
 /** In an app's own settings these too, as `STORAGE_KEY=order-desk`, `API_KEY=your_key_here` and `AUTH=/v1/tokens`. */
 const APP_STAND_IN =
   /^(?:(?=.{0,15}$)[a-z]+[ ._-][a-z]+|(?:your|change|replace)[a-z_ -]*|(?:\/(?:v\d|[a-z._-]+))+)$/i;
-/** A mask, a row of one character, and a key of the mock's. */
-const NEVER_ONE = /^(?:MASKED|MSK~|\[masked|pdesk_(?:key|whsec|code|demo)_|(.)\1+$)/;
+/** A mask, a key of the mock's, a row of one character, and a date, which every timestamp of that day holds. */
+const NEVER_ONE = /^(?:MASKED|MSK~|\[masked|pdesk_(?:key|whsec|code|demo)_|(.)\1+$|\d{4}-\d\d-\d\d$)/;
 
 function couldBeOne({ value }: Secret): boolean {
   return value.length >= SHORTEST_SECRET && !STAND_IN.test(value) && !NEVER_ONE.test(value);
@@ -130,7 +130,7 @@ export function secretsInCommand(line: string): Secret[] {
       .filter((value) => !/[$`(]|^[.~]{0,2}\//.test(value))
       .flatMap((value) => secretsOf(kind, value, true)),
   );
-  return [...assigned, ...secretsOf("url", line, false), ...placed];
+  return [...assigned, ...[...issuedKeysIn(line), ...inUrls("url", line)].filter(couldBeOne), ...placed];
 }
 
 /** The names differ from any variable's, as what an app calls `ACME_KEY` need not be the account's `ACME_KEY`. */

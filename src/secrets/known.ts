@@ -9,7 +9,7 @@ import { type Found, maskerFor, maskText } from "./masker.ts";
  * Every secret whose value this process has met. Whoever meets one remembers it here, and the few places that
  * print or store mask by it, so nothing in between needs to know.
  */
-export const KNOWN = maskerFor(secretsInEnvironment(process.env));
+export const KNOWN = maskerFor(secretsInEnvironment(process.env).filter(({ value }) => !isInOwnPath(value)));
 
 /** Records are joined and counted by these, which a password that happens to be an arm's name must not change. */
 const OWN_WORDS = new Set([
@@ -31,6 +31,7 @@ const KEY_FILE = /^\.(npmrc|pypirc|yarnrc\.yml)$|\.(pem|key)$|^id_(rsa|ecdsa|ed2
 const NOT_THE_APPS = /^(node_modules|site-packages|vendor|\.git)$|\.(trial|checks)$/;
 const MOST_FOLDERS = 2000;
 const MOST_KEYS = 1000;
+const LONGEST_KEY = 2 ** 14;
 
 export function remember(secrets: readonly Secret[]): void {
   KNOWN.add(secrets);
@@ -43,7 +44,11 @@ export function rememberAccount(secrets: readonly Secret[]): void {
 
 /** What the `.env` and key files of a folder hold. Those nearest its top are read first. */
 export function rememberKeyFiles(root: string): void {
-  remember([...secretsInKeyFiles(root).take(MOST_KEYS)]);
+  remember([
+    ...secretsInKeyFiles(root)
+      .filter(({ value }) => value.length <= LONGEST_KEY)
+      .take(MOST_KEYS),
+  ]);
 }
 
 function* secretsInKeyFiles(root: string): Generator<Secret> {
@@ -88,6 +93,11 @@ export function maskedJson(data: object): string {
 
 export function holdsKnown(text: string): boolean {
   return findKnown(Buffer.from(text)).length > 0;
+}
+
+/** As with `PROJECT_KEY=acme-docs` in a checkout of that name. A mask would spoil every path that pdesk prints. */
+function isInOwnPath(value: string): boolean {
+  return orElse(() => process.cwd(), "").includes(value);
 }
 
 function maskField(key: string, value: unknown): unknown {

@@ -113,6 +113,7 @@ test.concurrent("a job of a team's own scenario is reported as a run is", async 
       if [ -n "$MCP_URL" ]; then curl -fs $MCP_URL -H content-type:application/json -d '${hello}'; fi
       curl -fs ${url}/docs/parcels
       ln -s /bin/sh leaves-the-folder
+      echo "$POST_KEY" >key.txt
       echo '${place.app}' >list.js`,
     ),
   );
@@ -133,6 +134,8 @@ test.concurrent("a job of a team's own scenario is reported as a run is", async 
   const manifest = await Bun.file(join(place.cwd, "jobs/agent", trial, "artifacts/manifest.json")).text();
   expect(manifest).toContain('"ok"');
   expect(manifest).not.toContain('"failed"');
+  const app = join(place.cwd, "jobs/agent", trial, "artifacts/var/tmp/pdesk-app/app.tgz");
+  expect(`${Bun.spawnSync(["tar", "-xzOf", app, "./key.txt"]).stdout}`).toBe("MASKED_POST_KEY_x_\n");
   expect((await pdesk(["score", log, "--json"], place)).json().rows).toMatchObject([
     { tokens: { total: 1234 }, completion: { passed: 1 } },
   ]);

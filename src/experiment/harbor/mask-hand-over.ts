@@ -1,10 +1,11 @@
 import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { reasonOf } from "../../formats/error.ts";
+import { nameList } from "../../formats/name-list.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
 import { runToEnd } from "../../process/shell-run.ts";
 import { masking } from "../../secrets/file-masks.ts";
-import { editInPlace, entriesWithinLimit } from "../../secrets/files.ts";
+import { editFolder } from "../../secrets/files.ts";
 import type { StepRequest } from "./open-task.ts";
 
 const POLL_MS = 100;
@@ -30,7 +31,7 @@ export async function maskHandOvers(
         writeFileSync(join(swap, "done"), "", { flag: "wx" });
       }
     } catch (error) {
-      onProgress(`warning: The agent's logs and app were not masked: ${reasonOf(error)}.`);
+      onProgress(`warning: The agent's logs and app were not all masked: ${reasonOf(error)}.`);
     }
   }
 }
@@ -45,10 +46,9 @@ async function maskArchive(from: string, to: string, signal: AbortSignal): Promi
     if (ran.code !== 0) throw new Error("tar failed");
   };
   await tar("-xf", from, "--no-same-owner");
-  const { entries, left } = entriesWithinLimit(files);
-  if (left.length > 0) throw new Error(`${left[0]} is past the limit of masking`);
-  await editInPlace(files, entries, masking(), signal);
+  const left = await editFolder(files, masking(), { signal });
   await tar("-cf", masked, ".");
   copyFileSync(masked, `${to}.part`, constants.COPYFILE_EXCL);
   renameSync(`${to}.part`, to);
+  if (left.length > 0) throw new Error(`${nameList(left)} had to be left`);
 }

@@ -1,6 +1,5 @@
 import { listFolder } from "../../docs/source/files.ts";
 import { maskState, recallSecrets, restoreState } from "../../evidence/trial-secrets.ts";
-import { nameList } from "../../formats/name-list.ts";
 import type { ApiConfig, ScenarioConfig } from "../../formats/scenario.ts";
 import { isLoopbackHost } from "../../http/hosts.ts";
 import { scratchFolder } from "../../process/scratch-folder.ts";
@@ -8,7 +7,6 @@ import type { Backend, BackendSetting } from "../../sandbox/api.ts";
 import { upstreamAddresses } from "../../sandbox/proxy/addresses.ts";
 import type { ApiLayout } from "../../sandbox/proxy/ownership.ts";
 import { startUpstream } from "../../sandbox/proxy/upstream-command.ts";
-import { MOST_MASKED_GIB } from "../../secrets/files.ts";
 import { openAccount } from "./account.ts";
 
 export interface BackendPlan extends Pick<ScenarioConfig, "setup" | "teardown"> {
@@ -50,13 +48,7 @@ async function openState(
   { folder, signal, onProgress }: BackendSetting,
 ): Promise<AsyncDisposable> {
   await using stack = new AsyncDisposableStack();
-  stack.defer(async () => {
-    const left = await maskState(folder);
-    if (left.length > 0)
-      onProgress(
-        `warning: Not masked in ${folder}, as unreadable or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(left)}.`,
-      );
-  });
+  stack.defer(() => maskState(folder, onProgress));
   if (files) await recallSecrets(folder, listFolder(files).files.values(), signal);
   await restoreState(folder, signal);
   return stack.move();
