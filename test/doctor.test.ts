@@ -49,7 +49,7 @@ test("on a machine that has it all, the browser and the sandbox are really start
     "claude 2.1.3 started. It would use a gateway (127.0.0.1:9), with the token in ANTHROPIC_AUTH_TOKEN.",
   );
   expect(of.codex.observed).toBe(
-    "codex 0.9.1 started. It would use OpenAI (api.openai.com), with the API key in OPENAI_API_KEY.",
+    "codex 0.9.1 started. It would use OpenAI (api.openai.com, chatgpt.com), with the API key in OPENAI_API_KEY.",
   );
   expect(of.cloudflared.observed).toContain("2026.1.2");
 });

@@ -3,8 +3,9 @@ import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxMode } from "../src/agents/codex/driver.ts";
 import { barePath, filesShowing, filesUnder, programs, run, runTasks, task } from "./support/agents.ts";
+import { liveRun } from "./support/live.ts";
 import { chatGptLogin, HOUR, madeUpJwt, subscription } from "./support/logins.ts";
-import { folder, PROJECT, pdesk } from "./support/pdesk.ts";
+import { CONFINES, folder, PROJECT, pdesk } from "./support/pdesk.ts";
 import { puppet } from "./support/puppet.ts";
 
 const KEY = "made-up-key-5f1c9a7e30b2";
@@ -198,7 +199,7 @@ describe("the provider is the one that the user's own agent would use", () => {
       "Ollama",
       { env: { OPENAI_API_KEY: KEY }, files: config('model_provider = "ollama"') },
       "localhost:11434",
-      "^null$",
+      "asks for none",
     ],
   ])("%s with %s", async (agent, _, setting, host, login) => {
     const { code, stdout, stderr, json } = await dryRun(agent, setting);
@@ -322,6 +323,10 @@ describe("a trial gets what its provider needs, and no other login or setting", 
     expect(seen).not.toContain("access_token");
   });
 
+  test.concurrent("Codex's key is also where its adapters look for it", async () => {
+    expect((await seenBy("codex", { env: ELSEWHERE })).seen).toContain(`{"OPENAI_API_KEY":"${OTHER_KEY}"}`);
+  });
+
   test.concurrent("a key from the user's settings is masked, whatever its name", async () => {
     const files = config(providerTable(`env_key = "CORP"\nhttp_headers = { "X-Api-Key" = "${OTHER_KEY}" }`));
     const { out, fileOf, attempts } = await runTasks(
@@ -423,9 +428,31 @@ describe("a login is lent only where it outlasts the attempt", () => {
   });
 });
 
+test.concurrent.if(CONFINES)(
+  "a folder that is shown to the agent does not show the login in it",
+  async () => {
+    const home = folder({ ...subscription(), ...chatGptLogin(), ".claude/notes": "shown" });
+    const args = ["--env", `A=${home}/.claude`, "--env", `B=${home}/.codex`];
+    const agent = 'cmd:cat "$A/notes" "$A/.credentials.json" "$B/auth.json" > made';
+    const { attempts, fileOf } = await runTasks(agent, [task("look")], { home, args });
+    expect(fileOf(attempts[0], "made")).toBe("shown");
+  },
+);
+
+test.concurrent("live names the provider, and spends no question on a login that would end", async () => {
+  const live = liveRun({ a: "One?", b: "Two?" }, ["--agent", "claude", "--web", "off"], {
+    PATH,
+    HOME: folder(subscription(HOUR / 10)),
+  });
+  const { code, stderr } = await live.step();
+  expect([code, stderr]).toEqual([3, expect.stringMatching(/Provider: Anthropic.*never renews a login/s)]);
+  expect(live.files().filter((file) => file.includes("capture"))).toEqual([]);
+});
+
 describe("an ACP agent", () => {
   const adapter = () => folder({ "adapter.cjs": readFileSync(join(PROJECT, "test/support/acp-agent.cjs")) });
   const ACP = `acp:${process.execPath} adapter.cjs`;
+  const NO_MCP = ["--env", "NO_MCP=1"];
   const listing = (id, name) => ({ type: "env_var", id, name: id, vars: [{ name }] });
 
   test.concurrent.each([
@@ -442,13 +469,17 @@ describe("an ACP agent", () => {
   });
 
   test.concurrent("that takes no MCP server over HTTP is refused before any attempt, if an arm has one", async () => {
-    const refused = await run(["parts-desk", "--agent", ACP, "--arms", "html,html+mcp"], { cwd: adapter() });
+    const refused = await run(["parts-desk", "--agent", ACP, "--arms", "html,html+mcp", ...NO_MCP], {
+      cwd: adapter(),
+    });
     expect([refused.code, refused.attempts, refused.stderr]).toEqual([
       3,
       [],
       expect.stringContaining("mcpCapabilities.http"),
     ]);
-    const without = await run(["parts-desk", "--agent", ACP, "--arms", "html"], { cwd: adapter() });
+    const without = await run(["parts-desk", "--agent", ACP, "--arms", "html", ...NO_MCP], {
+      cwd: adapter(),
+    });
     expect([without.code, without.attempts.length]).toEqual([0, 1]);
   });
 });

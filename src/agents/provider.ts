@@ -24,7 +24,7 @@ export interface Provider {
   env: Environment;
   /** For the agent's settings files, by their paths from the trial's HOME. */
   settings?: Record<string, JsonObject>;
-  /** Absent where none was found. A local server may need none. */
+  /** Absent where none was found. */
   login?: Login;
 }
 

@@ -16,7 +16,7 @@ export interface Mount {
 }
 
 /** In a folder that is shown for a program's sake, these hold old answers and keys. A folder `.env` is Python's. */
-const PRIVATE = [".git", ".env", ".env.local"];
+const PRIVATE = [".git", ".env", ".env.local", ".credentials.json", "auth.json"];
 
 /** What a program with given bounds is shown and denied, besides the system's own folders. */
 export function viewOf(hidden: readonly string[]): (bounds: Bounds) => Mount[] {

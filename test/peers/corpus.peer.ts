@@ -43,7 +43,8 @@ describe.each(PEERS)("$name", (peer) => {
     expect(nosy).toMatchObject({ status: "fail", claim: "failed", tokens: model.tokens("nosy") });
     expect(attempts.filter(({ tokensLowerBound }) => tokensLowerBound)).toEqual([]);
     expect(tidy.contamination ?? []).toEqual([]);
-    expect(nosy.contamination.join()).toContain("notes.txt");
+    // A file that the confinement kept from it can have given nothing away.
+    expect(nosy.contamination.join().includes("notes.txt")).toBe(!CONFINES);
     expect(sleepers(seconds)).toBe(0);
 
     const sent = JSON.stringify(model.requests.map(({ body }) => body));

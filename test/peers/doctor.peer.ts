@@ -19,6 +19,6 @@ test("doctor starts the real agents, and reads the login that Codex itself store
   await Bun.spawn(login, { env, cwd: env.HOME, stdin: Buffer.from("sk-made-up-7f3a9c1e5b2d") }).exited;
   expect((await found()).map(({ status }) => status)).toEqual(["missing", "ok"]);
   expect((await found())[1].observed).toEndWith(
-    `OpenAI (api.openai.com), with the API key in ${env.HOME}/.codex/auth.json.`,
+    `OpenAI (api.openai.com, chatgpt.com), with the API key in ${env.HOME}/.codex/auth.json.`,
   );
 });

@@ -17,6 +17,7 @@ const METHODS = {
   initialize: () => ({
     result: {
       protocolVersion: 1,
+      agentCapabilities: { mcpCapabilities: { http: !process.env.NO_MCP } },
       authMethods: JSON.parse(process.env.METHODS ?? "null") ?? [
         { id: "browser", name: "Browser" },
         { id: "api-key", name: "Key" },

@@ -8,7 +8,15 @@ import { shellCommand } from "../../process/child.ts";
 import { secretsInEnvironment } from "../../secrets/find.ts";
 import { remember } from "../../secrets/known.ts";
 import type { Assignment } from "../agent.ts";
-import { endOfToken, keyCommand, type Loan, type Login, loginIn, storedLogin } from "../logins/lend.ts";
+import {
+  endOfToken,
+  keyCommand,
+  type Loan,
+  type Login,
+  loginIn,
+  NONE_NEEDED,
+  storedLogin,
+} from "../logins/lend.ts";
 import {
   type Access,
   layered,
@@ -98,12 +106,15 @@ export function claudeAccess(): Access {
     // Elsewhere a model has the provider's own name, and Claude Code's default may not be there at all.
     const model = env.ANTHROPIC_MODEL ?? (gateway === undefined ? undefined : asText(settings.model));
     const byKey = (): Login | undefined => helped(env) ?? loginIn(env, KEYS);
+    const byHeaders = env.ANTHROPIC_CUSTOM_HEADERS
+      ? { name: "the headers in ANTHROPIC_CUSTOM_HEADERS" }
+      : NONE_NEEDED;
     return {
       name: cloud?.name ?? (address ? "a gateway" : "Anthropic"),
       ...{ urls, gateway, model },
       env: layered(env, { ANTHROPIC_MODEL: model }),
       settings: { ".claude/settings.json": { modelOverrides: settings.modelOverrides } },
-      login: cloud ? (cloud.skipsLogin ? byKey() : cloud.login(given)) : (byKey() ?? stored),
+      login: cloud ? (cloud.skipsLogin ? (byKey() ?? byHeaders) : cloud.login(given)) : (byKey() ?? stored),
     };
   }
 

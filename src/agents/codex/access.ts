@@ -11,6 +11,7 @@ import {
   type Loan,
   type Login,
   loginIn,
+  NONE_NEEDED,
   readLogin,
   storedLogin,
 } from "../logins/lend.ts";
@@ -25,8 +26,9 @@ import {
   unsupported,
 } from "../provider.ts";
 
-export const CODEX_CONFIG = ".codex/config.toml";
-
+const CODEX_CONFIG = ".codex/config.toml";
+const CHATGPT = "https://chatgpt.com";
+const AUTH = ".codex/auth.json";
 const USE_A_KEY = "Set CODEX_API_KEY to an API key.";
 const RENEW = `${USE_A_KEY} A new \`codex login\` also gives a token that lasts for days.`;
 /** Codex's own age limit for tokens that state no end. */
@@ -36,11 +38,6 @@ const ACCOUNT = /^OPENAI_(ORGANIZATION|PROJECT)$/;
 const KEYS = { CODEX_API_KEY: "the API key", OPENAI_API_KEY: "the API key" };
 /** Holds what a provider's `auth` command printed. */
 const PRINTED_KEY = "PDESK_PROVIDER_KEY";
-
-/** A way in to OpenAI's own service, or to a gateway that stands for it. */
-interface OpenAiLogin extends Pick<Provider, "env" | "login"> {
-  isChatGpt?: boolean;
-}
 
 /** `profile` is one that a command line chooses. */
 export function codexAccess(profile?: string): Access {
@@ -71,8 +68,10 @@ export function codexAccess(profile?: string): Access {
       ]
     : [];
 
+  const isChatGpt = ({ login }: Pick<Provider, "login">): boolean => login !== undefined && login === chatGpt;
+
   /** `env` holds only the keys that are meant for the address at hand. */
-  function openAiLogin(env: Environment): OpenAiLogin {
+  function openAiLogin(env: Environment): Pick<Provider, "env" | "login"> {
     const key = env.CODEX_API_KEY ?? env.OPENAI_API_KEY;
     if (key)
       return {
@@ -84,7 +83,7 @@ export function codexAccess(profile?: string): Access {
       : isInFile && !/^(apikey|chatgpt)$/.test(mode) && mode;
     if (other)
       throw unsupported(`Your Codex logs in with ${other}, which pdesk cannot give to a trial.`, USE_A_KEY);
-    return { env: matching(env, ACCOUNT), login: storedKey ?? chatGpt, isChatGpt: chatGpt !== undefined };
+    return { env: matching(env, ACCOUNT), login: storedKey ?? chatGpt };
   }
 
   /** Codex itself does not read OPENAI_BASE_URL, which may be set for another tool. So no stored login goes there. */
@@ -115,17 +114,9 @@ export function codexAccess(profile?: string): Access {
         );
       if (env.CODEX_API_KEY || !openAiLogin(own).login) return byVariable(address, env);
     }
-    const { isChatGpt, ...login } = openAiLogin(address ? own : env);
-    const chatGptUrl = isChatGpt ? asText(config.chatgpt_base_url) : undefined;
-    return {
-      name: "OpenAI",
-      urls: [
-        isChatGpt ? "https://chatgpt.com" : "https://api.openai.com",
-        ...(chatGptUrl ? [chatGptUrl] : []),
-      ],
-      settings: { [CODEX_CONFIG]: { chatgpt_base_url: chatGptUrl } },
-      ...login,
-    };
+    const way = openAiLogin(address ? own : env);
+    // With a key too, Codex takes its list of models from chatgpt.com.
+    return { name: "OpenAI", urls: isChatGpt(way) ? [] : ["https://api.openai.com", CHATGPT], ...way };
   }
 
   function local(port: number, env: Environment): Provider {
@@ -134,6 +125,7 @@ export function codexAccess(profile?: string): Access {
       ...{ name: id, urls: [requireUrl(address, "CODEX_OSS_BASE_URL")], gateway: address },
       env: matching(env, /^CODEX_OSS_(BASE_URL|PORT)$/),
       settings: { [CODEX_CONFIG]: { model_provider: id } },
+      login: NONE_NEEDED,
       ...chosenModel(),
     };
   }
@@ -158,9 +150,7 @@ export function codexAccess(profile?: string): Access {
       if (keyName) return loginIn(env, { [keyName]: "the key" });
       const isInTable =
         table.experimental_bearer_token || headers.length > 0 || Object.keys(named).length > 0;
-      return isInTable && !table.requires_openai_auth
-        ? { name: "the token or headers in config.toml" }
-        : undefined;
+      return isInTable ? { name: "the token or headers in config.toml" } : NONE_NEEDED;
     };
     if (keyName && env[keyName])
       remember(
@@ -182,7 +172,7 @@ export function codexAccess(profile?: string): Access {
       },
       env: { ...named, ...shared?.env },
       settings: { [CODEX_CONFIG]: { model_provider: id, model_providers: { [id]: forTrial } } },
-      login: shared?.login ?? ownLogin(),
+      login: shared ? shared.login : ownLogin(),
       ...chosenModel(),
     };
   }
@@ -200,18 +190,24 @@ export function codexAccess(profile?: string): Access {
     return Object.hasOwn(LOCAL_PORTS, id) ? local(LOCAL_PORTS[id] ?? 0, env) : custom(meant, env);
   }
 
+  // Otherwise OPENAI_API_KEY may be left out, and setting it would mend nothing.
+  const isPlain = id === "openai" && !config.openai_base_url && !chatGpt;
   return {
     providers(given) {
       const found = provider(given);
+      const { model, env, urls } = found;
+      const chatgpt_base_url = isChatGpt(found) ? asText(config.chatgpt_base_url) : undefined;
       const settings = {
-        [CODEX_CONFIG]: { ...found.settings?.[CODEX_CONFIG], model: found.model },
+        [CODEX_CONFIG]: { ...found.settings?.[CODEX_CONFIG], model, chatgpt_base_url },
+        // Only `codex exec` reads the variable. Behind a gateway, an adapter would go on with no key at all.
+        ...(env.CODEX_API_KEY && { [AUTH]: { OPENAI_API_KEY: env.CODEX_API_KEY } }),
         ...(profile && { [`.codex/${profile}.config.toml`]: {} }),
       };
-      return [{ ...found, settings }];
+      return [{ ...found, settings, urls: isChatGpt(found) ? [...urls, chatgpt_base_url ?? CHATGPT] : urls }];
     },
-    loginRemedy: asText(table.env_key)
+    loginRemedy: table.env_key
       ? `Set ${table.env_key}.`
-      : "Set OPENAI_API_KEY or CODEX_API_KEY, or run `codex -c cli_auth_credentials_store=file login`.",
+      : `Set ${isPlain ? "OPENAI_API_KEY" : "CODEX_API_KEY"}, or run \`codex -c cli_auth_credentials_store=file login\`.`,
   };
 }
 
@@ -250,7 +246,7 @@ function modeOf(stored: JsonObject): string {
 function keyIn(stored: JsonObject): Loan | undefined {
   const { OPENAI_API_KEY } = stored;
   return modeOf(stored) === "apikey" && OPENAI_API_KEY
-    ? { files: { ".codex/auth.json": { OPENAI_API_KEY } } }
+    ? { files: { [AUTH]: { OPENAI_API_KEY } } }
     : undefined;
 }
 
@@ -259,7 +255,7 @@ function chatGptIn(stored: JsonObject): Loan | undefined {
   if (modeOf(stored) !== "chatgpt" || !access_token) return undefined;
   const tokens = { id_token, access_token, account_id, refresh_token: "" };
   return {
-    files: { ".codex/auth.json": { auth_mode: "chatgpt", tokens, last_refresh: new Date().toISOString() } },
+    files: { [AUTH]: { auth_mode: "chatgpt", tokens, last_refresh: new Date().toISOString() } },
     endsAt: endOfToken(access_token) ?? Date.parse(String(stored.last_refresh)) + RENEWS_AFTER_MS,
   };
 }

@@ -26,6 +26,9 @@ export interface Login {
   lend?(signal: AbortSignal): Promise<Loan>;
 }
 
+/** For a server that lets anyone in. */
+export const NONE_NEEDED: Login = { name: "no login, since it asks for none" };
+
 export interface Loan extends Pick<Login, "endsAt"> {
   env?: Environment;
   /** By their paths from the trial's HOME. */

@@ -15,8 +15,7 @@ export async function lookAtAgent(name: "claude" | "codex", signal: AbortSignal)
   );
   const started = `${name} ${agent.about.version ?? "of unknown version"} started`;
   const providers = agent.providers({});
-  // Another provider may need none.
-  if (agent.about.gateway === null && providers.some(({ login }) => login === null))
+  if (providers.some(({ login }) => login === null))
     throw environmentError(
       "no_login",
       `${started}, but has no login that a trial can use.`,
