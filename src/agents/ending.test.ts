@@ -190,6 +190,11 @@ test.each([
     [chunk("Bad request"), ["failed", { code: -32603, message: "Error: Bad request" }]],
     "refused",
   ],
+  [
+    "the protocol's code for a refused login",
+    [update({ sessionUpdate: "tool_call" }), ["failed", { code: -32000, message: "No" }]],
+    "auth",
+  ],
   ["an error that is only sent as text", [chunk("API Error: 401"), ended], "auth"],
   [
     "those words after work",

@@ -7,6 +7,8 @@ import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
 
 const KEPT_TEXT = 200_000;
+/** The protocol's own error code. */
+const AUTH_REQUIRED = -32000;
 
 export interface AcpWatch {
   notified(message: JsonObject): void;
@@ -55,7 +57,7 @@ export function watchAcp(progress: Progress, servers: readonly McpServer[]): Acp
     },
     failed({ code, message, data }) {
       // Gemini CLI gives the gateway's status as the code.
-      const known = kindOfStatus(code);
+      const known = code === AUTH_REQUIRED ? "auth" : kindOfStatus(code);
       const more = data === undefined || "errorKind" in asObject(data) ? "" : ` ${JSON.stringify(data)}`;
       endsOn({ text: `${message}${more}`, kind: known ?? CLAUDE_ERRORS.get(asObject(data).errorKind) });
     },

@@ -8,8 +8,13 @@ const ANSWER_MS = 10_000;
 /** A loop of failing calls shares one finding, so that pdesk's own requests add little to the load. */
 const FINDING_LASTS_MS = 1000;
 const RETRY_MS = 1000;
-/** Long enough for a server to be restarted, and for a limit by the minute to lift. */
-const PATIENCE_MS = { upstream_down: 3000, rate_limited: 65_000 };
+/** Long enough for a server to be restarted. */
+const PATIENCE_MS = 4000;
+/** Long enough for a limit by the minute to lift. */
+const LIMIT_PATIENCE_MS = 65_000;
+
+/** The servers that answered when they were last waited for. A limit that is met there since is likely to be brief. */
+const working = new Set<string>();
 
 export type Outage = Extract<Fault, "upstream_down" | "rate_limited">;
 
@@ -62,13 +67,17 @@ export async function awaitUpstream(
   onProgress: (text: string) => void,
 ): Promise<Outage | undefined> {
   const began = performance.now();
-  for (let isFirst = true; ; isFirst = false) {
+  const wasWorking = working.delete(root);
+  for (let tries = 0; ; tries++) {
     const answer = await ask(root, "HEAD");
     const outage = outageShownBy(answer?.status);
-    const pauseMs = Math.max(RETRY_MS, 1000 * Number(answer?.headers.get("retry-after")) || 0);
-    if (!outage || performance.now() - began + pauseMs > PATIENCE_MS[outage]) return outage;
-    if (isFirst) onProgress(`The API ${OUTAGE_WORDS[outage]}. Waiting for it.`);
-    await sleep(pauseMs, undefined, { signal });
+    if (!outage) return void working.add(root);
+    // A refused request may count against the limit too, so the pauses grow.
+    const pauseMs = 1000 * Number(answer?.headers.get("retry-after")) || RETRY_MS * 2 ** tries;
+    const patienceMs = outage === "rate_limited" && wasWorking ? LIMIT_PATIENCE_MS : PATIENCE_MS;
+    if (performance.now() - began + pauseMs > patienceMs) return outage;
+    if (tries === 0) onProgress(`The API ${OUTAGE_WORDS[outage]}. Waiting for it.`);
+    await sleep(Math.max(pauseMs, RETRY_MS), undefined, { signal });
   }
 }
 
