@@ -232,7 +232,8 @@ describe("a run", () => {
 
 test.concurrent("a fault of the provider stops the agent and voids its attempt", async () => {
   await using broken = discoveryWorld();
-  broken.web.next(429, 500, 401);
+  // The second 500 is the answer to pdesk's own search.
+  broken.web.next(429, 500, 500, 401);
   const { code, stderr, cwd, read } = await discoveryRun(broken, [`${searching("sockets")}sleep 600`]);
   expect([code, stderr]).toEqual([3, expect.stringContaining("Check PARALLEL_API_KEY")]);
   expect(attemptsIn(cwd).map(({ status, reason }) => `${status} ${/\d{3}/.exec(reason)}`)).toEqual([
@@ -244,6 +245,17 @@ test.concurrent("a fault of the provider stops the agent and voids its attempt",
     { ok: false },
   ]);
   expect((await pdesk(["report", "out"], { cwd })).code).toBe(3);
+});
+
+test.concurrent("a fault that only the agent's query meets is undetermined, and is not replaced", async () => {
+  await using picky = discoveryWorld();
+  picky.web.next(500);
+  const { code, stdout, cwd } = await discoveryRun(picky, [`${searching("sockets")}sleep 600`]);
+  expect([code, attemptsIn(cwd)]).toMatchObject([
+    0,
+    [{ status: "undetermined", reason: expect.stringContaining("HTTP 500") }],
+  ]);
+  expect(stdout).toContain("has no result in attempt #1");
 });
 
 test.concurrent("an agent that never connects to the tools is void", async () => {

@@ -99,7 +99,7 @@ test.concurrent(
   CHECK_MS,
 );
 
-test("with no grader an attempt waits for a review, and an API that is down voids it", async () => {
+test("with no grader an attempt waits for a review, and an API that stays down voids those that follow", async () => {
   const upstream = localServer(() => Response.json({}));
   const cwd = folder({
     "shop/docs/index.md": "# Shop",
@@ -112,7 +112,14 @@ test("with no grader an attempt waits for a review, and an API that is down void
   const { code, stderr } = await pdesk(["run", "shop", ...agent.flag, "--out", "out", "--k", "3"], { cwd });
   expect([code, stderr]).toEqual([
     3,
-    expect.stringMatching(/3 attempts in a row were void.*upstream down.*same command/),
+    expect.stringMatching(/3 attempts in a row were void.*was down before the agent began.*same command/),
   ]);
-  expect(attemptsIn(cwd).map(({ status }) => status)).toEqual(["undetermined", "void", "void", "void"]);
+  expect(attemptsIn(cwd).map(({ status }) => status)).toEqual([
+    "undetermined",
+    "undetermined",
+    "void",
+    "void",
+    "void",
+  ]);
+  expect(attemptsIn(cwd)[1].reason).toContain("was down while the agent worked");
 });

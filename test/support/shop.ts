@@ -18,7 +18,7 @@ export function shopApi() {
       return Response.json(made);
     }
     if (route === "DELETE /v1/accounts") return Response.json(shop.closed.push(key));
-    if (shop.trouble) return Response.json([], { status: shop.trouble });
+    if (shop.trouble) return Response.json([], { status: shop.trouble, headers: { "retry-after": "600" } });
     const orders = accounts.get(key)?.orders;
     if (!orders) return Response.json([], { status: 401 });
     if (route !== "POST /v1/orders") return Response.json(route === "GET /v1/orders" ? orders : {});
