@@ -78,9 +78,9 @@ export interface Agent {
   ): Promise<void>;
   /**
    * Sends one short prompt from a trial's own environment. Throws exit 3, with the remedy, where the agent could not
-   * reach its model, or could take no MCP server and `needsMcp` is set.
+   * reach its model, or could not take the MCP server that `needsMcp` names.
    */
-  checkLogin(env: Assignment["env"], signal: AbortSignal, needsMcp?: boolean): Promise<void>;
+  checkLogin(env: Assignment["env"], signal: AbortSignal, needsMcp?: "docs" | "search"): Promise<void>;
   /** All that a trial would hand it besides the prompt and the workspace. Nothing is started. */
   exposure(env: Assignment["env"]): Promise<Exposed[]>;
   /** Throws only when `signal` aborts. */

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../formats/json.ts";
 import type { Assignment } from "./agent.ts";
+import type { McpServer } from "./mcp-servers.ts";
 import type { Progress } from "./progress.ts";
 import type { Access } from "./provider.ts";
 
@@ -23,8 +24,8 @@ export interface Setting
   home: string;
   env: Record<string, string>;
   progress: Progress;
-  /** Later runs will hand it an MCP server, though this one may not. */
-  needsMcp?: boolean;
+  /** Later runs will hand it that MCP server, though this one does not. */
+  needsMcp?: McpServer["name"];
 }
 
 export interface Launch {

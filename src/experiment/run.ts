@@ -168,9 +168,8 @@ async function checkMachine(prepared: Prepared, request: RunRequest): Promise<vo
     .map(({ id }) => id)
     .sort((a, b) => timeLimitOf(plan, b) - timeLimitOf(plan, a));
   for (const arm of plan.arms) await requireLogin(prepared, { arm, task }, request);
-  const needsMcp =
-    request.discovery !== undefined ||
-    plan.arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp"));
+  const hasDocsMcp = plan.arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp"));
+  const needsMcp = request.discovery ? "search" : hasDocsMcp ? "docs" : undefined;
   const environments = new Map(plan.arms.map(({ env }) => [JSON.stringify(env), env]));
   for (const env of environments.values()) await agent.checkLogin(env, request.signal, needsMcp);
 }

@@ -62,9 +62,10 @@ async function openSession(agent: ClientContext, setting: Setting): Promise<NewS
     clientInfo: { name: "pdesk", version },
   });
   const servers = mcpServersOf(setting);
-  if ((setting.needsMcp || servers.length > 0) && !agentCapabilities?.mcpCapabilities?.http) {
+  const needed = servers[0]?.name ?? setting.needsMcp;
+  if (needed && !agentCapabilities?.mcpCapabilities?.http) {
     const how = "it does not declare mcpCapabilities.http";
-    setting.progress.lostMcp(servers[0]?.name ?? "docs", how);
+    setting.progress.lostMcp(needed, how);
     throw new Error(how);
   }
   const request: NewSessionRequest = {

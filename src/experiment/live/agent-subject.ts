@@ -31,7 +31,7 @@ export async function agentSubject(
       if (!hasAnswered)
         for (const provider of agent.providers({})) onProgress(`Provider: ${providerText(provider)}.`);
       await agent.requireLogin({}, { rounds: 1, timeoutMs }, signal);
-      if (!hasAnswered) await agent.checkLogin({}, signal, true);
+      if (!hasAnswered) await agent.checkLogin({}, signal, "search");
       hasAnswered = true;
     },
     async ask({ slot, tools, record, timeoutMs, signal }) {
