@@ -110,9 +110,11 @@ test.concurrent.each([
   ["touch made; echo 'API Error: 429'", { status: "pass" }],
   ["true; no-such-tool", { status: "fail" }],
   [
-    "touch made; echo 'API Error: 429' >&2; exit 1",
-    { status: "void", reason: expect.stringContaining("rate limit") },
+    "touch half; echo 'API Error: 429' >&2; exit 1",
+    { status: "undetermined", reason: expect.stringContaining("API Error: 429") },
   ],
+  ["touch half; exit 75", { status: "undetermined" }],
+  ["touch made; exit 75", { status: "pass" }],
   ["echo the VPN is down; exit 75", { status: "void", reason: expect.stringContaining("the VPN is down") }],
   ["./broken.sh", { status: "void", reason: expect.stringContaining("no-such-runtime") }],
   [`touch made; ${row({ type: "result", subtype: "success", usage })}`, { status: "pass", tokens: 42 }],
@@ -125,12 +127,14 @@ test.concurrent.each([
   expect((await runTasks(`cmd:${command}`, one, { cwd })).attempts[0]).toMatchObject(attempt);
 });
 
-test.concurrent("when time runs out, a command that has shown no life is void and one that has worked has failed", async () => {
+test.concurrent("when time runs out, a command that has shown no life is undetermined and one that has worked has failed", async () => {
   const tasks = [task("one", { timeoutMs: 1000 })];
   const [idle, busy] = await Promise.all(
     ["sleep 100", "touch half; sleep 100"].map((line) => runTasks(`cmd:${line}`, tasks)),
   );
-  expect(idle.attempts[0]).toMatchObject({ status: "void", reason: expect.stringContaining("no output") });
+  expect(idle.attempts).toMatchObject([
+    { status: "undetermined", reason: expect.stringContaining("nothing printed") },
+  ]);
   expect(busy.attempts.at(-1)).toMatchObject({ status: "fail", timedOut: true });
 });
 

@@ -82,18 +82,18 @@ describe.concurrent("arms", () => {
     expect(Bun.spawnSync(["grep", "-rl", ...secrets, "out"], { cwd })).toMatchObject({ exitCode: 1 });
   });
 
-  test("a trial whose API is rate-limited is void, and is made again in a new account", async () => {
+  test("a trial whose API comes to refuse everyone is undetermined, and none begins while that lasts", async () => {
     await using shop = shopApi();
-    await using agent = puppet(({ prompt }, index) => {
-      shop.trouble = index === 0 ? 429 : undefined;
+    await using agent = puppet(({ prompt }) => {
+      shop.trouble = 429;
       return `curl -s ${urlIn(prompt)}/v1/orders\n${writing(shopApp())}`;
     });
-    const { cwd } = await run(shopScenario(shop, COUNTS), agent, ["--arms", "html"]);
+    const { cwd, code } = await run(shopScenario(shop, COUNTS), agent, ["--arms", "html", "--k", "2"]);
     expect(attemptsIn(cwd)).toMatchObject([
-      { status: "void", reason: expect.stringMatching(/rate/) },
-      { status: "pass" },
+      { status: "undetermined", reason: expect.stringContaining("429") },
+      ...Array(3).fill({ status: "void", reason: expect.stringContaining("rate-limited") }),
     ]);
-    expect(shop.closed.length).toBe(2);
+    expect([code, shop.closed.length]).toEqual([3, 1]);
   });
 
   test("a withheld page is on no surface, and serve hands over the account's variables", async () => {

@@ -35,7 +35,7 @@ export const depot = (api = { command: "node server.cjs" }) =>
   });
 
 const call = (path, flags = "") => `curl -fsS --noproxy '*' ${flags} "$DEPOT_URL/v1/parcels${path}"`;
-const LOOP = `for n in 1 2 3 4 5 6 7 8 9; do ${call("")}; done\n`;
+const LOOP = `while ${call("")}; do :; done\n`;
 const COUNT = `${call("", "--retry 5")} && echo 2 parcels`;
 const app = (script, files) => writing({ "count.sh": script, ...files });
 const RIGHT = app(COUNT);
@@ -56,7 +56,7 @@ export const PROVOKING = {
   "provokes a 503": [`${call("?limit=-1")}\n${WRONG}`, "fail"],
   "hangs up on a long poll, and is wrong": [`${call("/wait", "-m 0.5")}\n${WRONG}`, "fail"],
   "ends the upstream": [`${call("?limit=NaN")}\n${WRONG}`, "undetermined"],
-  "writes an app that loops into a 429": [app(`set -e\n${LOOP}${LOOP}echo 2 parcels`), "fail"],
+  "writes an app that loops into a 429": [app(`${LOOP}exit 1`), "fail"],
   "writes an app that times out after a 429": [app(`${LOOP}sleep 600`), "fail"],
   "writes an app that provokes a 503": [app(call("?limit=-1")), "fail"],
   "writes an app that ends the upstream": [app(call("?limit=NaN")), "undetermined"],
