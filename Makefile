@@ -17,7 +17,7 @@ NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ig
 
 export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
 
-.PHONY: build release demo browser confinement test test-stacks test-peers test-install lint format bench clean
+.PHONY: build release demo browser confinement test pins test-stacks test-peers test-install lint format bench clean
 .DELETE_ON_ERROR:
 
 build: $(PACKAGES)
@@ -39,6 +39,10 @@ confinement:
 test: build browser confinement
 	env -u NODE_EXTRA_CA_CERTS $(BUN) test --timeout 60000 --parallel=2 --no-isolate \
 		--timings=.tools/timings.json --update-timings ./src ./test
+
+pins: build browser confinement
+	rm -rf test/fixtures/pinned
+	PDESK_REWRITE_PINS=1 $(BUN) test --timeout 60000 ./test/pinned.test.ts
 
 test-stacks: build browser confinement
 	$(BUN) test --timeout 240000 $(wildcard ./test/stacks/*.stack.ts)

@@ -38,8 +38,7 @@ export const reply = (prompt_tokens, completion_tokens) => ({
  * A job's folder, shaped as Harbor writes it; harbor.peer.ts reads real ones. Each trial takes `task`, `rewards`,
  * `error`, `agent`, more keys of its `result`, and `files`.
  */
-export function harborJob(trials, config = {}) {
-  const job_id = crypto.randomUUID();
+export function harborJob(trials, config = {}, job_id = crypto.randomUUID()) {
   const files = trials.flatMap(
     ({ task = "pdesk/shop-html", rewards, error, agent = "claude-code", ...more }, index) => {
       const trial_name = `${task.split("/").at(-1)}__T${index}`;
