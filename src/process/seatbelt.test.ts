@@ -1,5 +1,7 @@
 // Only macOS can apply a profile. These tests put a program that applies nothing in the place of its sandbox-exec.
 import { expect, test } from "bun:test";
+import { realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { programs } from "../../test/support/agents.ts";
 import { withEnvironment } from "../../test/support/corpus.ts";
 import { folder } from "../../test/support/pdesk.ts";
@@ -34,6 +36,21 @@ test("the profile closes the ports that were taken, and names paths only as para
   expect(profile).not.toContain(workspace);
   const [parameter] = argv.find((word) => word.endsWith(workspace)).split("=");
   expect(profile).toContain(`(allow file-write* (subpath (param "${parameter}")))`);
+});
+
+test("a program may list the folders above its own, and is told of its temp folder", async () => {
+  const top = realpathSync(folder({ "home/tmp/a": "" }));
+  await using enclosure = await openSeatbelt([], []);
+  const command = { argv: ["true"], cwd: "/", env: { TMPDIR: `${top}/home/tmp` } };
+  const { argv, env } = enclosure.confine(command, { writable: [`${top}/home`] });
+  const profile = argv[argv.indexOf("-p") + 1];
+  for (const above of [top, dirname(top)]) {
+    const [parameter] = argv.findLast((word) => word.endsWith(`=${above}`)).split("=");
+    const rule = `(allow file-read-data (literal (param "${parameter}")))`;
+    expect(profile.indexOf(rule)).toBeGreaterThan(profile.lastIndexOf("(deny file-read-data"));
+  }
+  expect(env.TMPPREFIX).toStartWith(`${top}/home/tmp/`);
+  expect(env.JAVA_TOOL_OPTIONS).toContain(`-Djava.io.tmpdir="${top}/home/tmp"`);
 });
 
 test("its proxy passes on what is admitted, plainly or in a tunnel, and refuses the rest", async () => {

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { environmentError } from "../formats/error.ts";
 import { isLoopbackHost } from "../http/hosts.ts";
 import { listen } from "../http/listen.ts";
@@ -72,18 +72,26 @@ export async function openSeatbelt(hidden: readonly string[], allow: readonly st
     admit: async (urls) => void outward.admit(urls),
     confine({ argv, cwd, env }, bounds) {
       const mounts = inOrder([...mountsOf("hide", PRIVATE_FOLDERS), ...view(bounds)]);
+      // Bun opens every folder above the one that it runs in, and gives up at the first that it cannot.
+      const above = [
+        ...new Set(mounts.flatMap(({ kind, path }) => (kind === "write" ? foldersAbove(path) : []))),
+      ];
       const profile = [
         ALWAYS,
         ...closedPorts().map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
         ...mounts.flatMap(rulesOf),
+        ...above.map((_, index) => `(allow file-read-data (literal (param "ABOVE${index}")))`),
         `(allow file-read-data ${HERE_DOCUMENTS})`,
         `(allow file-write* ${HERE_DOCUMENTS})`,
       ];
       // As a parameter, a path is never read as part of the profile.
-      const paths = mounts.flatMap(({ path }, index) => ["-D", `PATH${index}=${path}`]);
+      const paths = [
+        ...mounts.flatMap(({ path }, index) => ["-D", `PATH${index}=${path}`]),
+        ...above.flatMap((path, index) => ["-D", `ABOVE${index}=${path}`]),
+      ];
       return {
         cwd,
-        env: { ...proxyVariables(proxy.port), ...withoutOwnProxies(env), ...DIRECT },
+        env: { ...variablesFor(proxy.port, env.TMPDIR), ...withoutOwnProxies(env), ...DIRECT },
         argv: [
           Bun.which("sandbox-exec", { PATH: process.env.PATH ?? "" }) ?? "/usr/bin/sandbox-exec",
           ...paths,
@@ -114,10 +122,15 @@ function rulesOf({ kind }: Mount, index: number): string[] {
   ];
 }
 
+function foldersAbove(path: string): string[] {
+  return path === "/" ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
 /** The user's own list may name hosts that only the proxy can reach now. */
 const DIRECT = { NO_PROXY: "127.0.0.1,localhost,::1", no_proxy: "127.0.0.1,localhost,::1" };
 
-function proxyVariables(port: number): Record<string, string> {
+/** Tell programs where the proxy is, and where the temp folder is for those that pay no heed to TMPDIR. */
+function variablesFor(port: number, temp: string | undefined): Record<string, string> {
   const names = [
     "HTTP_PROXY",
     "HTTPS_PROXY",
@@ -130,7 +143,10 @@ function proxyVariables(port: number): Record<string, string> {
     (scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`,
   );
   const forMaven = "-Daether.connector.http.useSystemProperties=true";
+  if (temp) forJava.push(`-Djava.io.tmpdir="${temp}"`);
   return {
+    // Codex runs commands in the account's own shell, and zsh writes a here-document to this.
+    ...(temp && { TMPPREFIX: join(temp, "zsh") }),
     ...Object.fromEntries(names.map((name) => [name, `http://127.0.0.1:${port}`])),
     NODE_USE_ENV_PROXY: "1",
     // The profile's "localhost" does not match an IPv4 address that is written as an IPv6 one.
