@@ -111,6 +111,27 @@ describe.if(CONFINES)("a trial's network", () => {
     expect([attempts[0].status, other.paths]).toEqual(["fail", []]);
   });
 
+  test.concurrent("does not fail an app built by hand for a server of the user's that it cannot reach", async () => {
+    await using upstream = localServer(() => Response.json([]));
+    await using database = site("DATABASE");
+    const acme = scenario({
+      api: { upstream: upstream.url, baseUrlVariable: "ACME_URL" },
+      config: { outcomes: [{ title: "Starts", pages: ["index.md"], evidence: [{ text: "Orders" }] }] },
+    });
+    const checks = [database.port, 1].map(async (port) => {
+      const source = `fetch(process.env.ACME_URL + "/v1/orders").then(() => require("net").connect(${port}, "127.0.0.1"));`;
+      return (await pdesk(["check", acme, folder({ "server.js": source }), "--port", "0", "--json"])).json()
+        .checks[0];
+    });
+    expect(await Promise.all(checks)).toMatchObject([
+      {
+        status: "undetermined",
+        observed: expect.stringContaining(`localhost:${database.port}, which only --allow`),
+      },
+      { status: "fail" },
+    ]);
+  });
+
   test.concurrent("is closed to an app that is checked by hand, and to its page, with the user's files", async () => {
     await using upstream = localServer(() => Response.json([]));
     await using other = site("OTHER");

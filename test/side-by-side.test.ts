@@ -94,6 +94,39 @@ describe.if(CONFINES)("with a network each", () => {
     expect(code, stdout + stderr).toBe(0);
   });
 
+  const checkCallback = async (source) => {
+    const acme = scenario({
+      api: { command: `"${process.execPath}" api.js`, files: "api", baseUrlVariable: "ACME_URL" },
+      files: { "api/api.js": CALLS_BACK },
+      config: {
+        outcomes: [
+          {
+            title: "Is called back",
+            pages: ["index.md"],
+            evidence: [{ calls: "listOrders", text: "Called back" }],
+          },
+        ],
+      },
+    });
+    return (await pdesk(["check", acme, folder({ "server.js": source }), "--port", "0", "--json"])).json()
+      .checks[0];
+  };
+
+  test("an app is called back at the IPv6 loopback address", async () => {
+    const source = appNamed("six").replace("localhost", "[::1]").replace("listen(3000", 'listen(3000, "::1"');
+    expect(await checkCallback(source.replaceAll("3000", "3106"))).toMatchObject({ status: "pass" });
+  });
+
+  test.concurrent("a webhook that went to another program on the app's port fails nobody", async () => {
+    await using namesake = localServer(() => new Response());
+    const source = appNamed("mine").replaceAll("3000", namesake.port);
+    expect(await checkCallback(source)).toMatchObject({
+      status: "undetermined",
+      observed: expect.stringContaining(`has port ${namesake.port}`),
+    });
+    expect(await checkCallback(source.replace(/\?tell=[^"]+/, ""))).toMatchObject({ status: "fail" });
+  });
+
   test.concurrent("trials that share an upstream's state run one at a time, and that is recorded", async () => {
     const [cwd, order] = [folder(), []];
     await using upstream = localServer(({ url }) => {

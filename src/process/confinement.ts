@@ -47,6 +47,8 @@ export interface Enclosure extends AsyncDisposable {
    * A caller with PDESK_TRIAL_DIR set gets through only if that names one of these folders.
    */
   openToCallers(trialFolders: readonly string[]): void;
+  /** The ports of servers within that were not free, so that a caller reached another program there. */
+  portsLostToCallers(): number[];
   /** The ports that a program within would find taken. */
   portsInUse(): number[];
   /** The hosts that programs within have asked for in vain. */
@@ -61,6 +63,7 @@ export const NO_ENCLOSURE: Enclosure = {
   connector: () => undefined,
   publish: async (url) => url,
   openToCallers: () => undefined,
+  portsLostToCallers: () => [],
   portsInUse,
   refusedHosts: () => [],
   [Symbol.asyncDispose]: async () => undefined,

@@ -15,11 +15,12 @@ import { openDraft } from "../evidence/seals/ledger.ts";
 import { writeStored } from "../evidence/stored-json.ts";
 import { copyApp, maskedNotes, sealSubmission } from "../evidence/submission.ts";
 import { recallSecrets } from "../evidence/trial-secrets.ts";
-import type { Check, CheckResult } from "../formats/check.ts";
+import type { Check, CheckResult, Step } from "../formats/check.ts";
 import { usageError } from "../formats/error.ts";
 import type { Confinement } from "../process/confinement.ts";
 import { requirePosix } from "../process/posix.ts";
 import { scratchFolder } from "../process/scratch-folder.ts";
+import { portsInUse } from "../process/sockets.ts";
 import { rememberKeyFiles } from "../secrets/known.ts";
 import { maskKeys } from "../secrets/mask.ts";
 import { fillMasks } from "./fill-masks.ts";
@@ -30,6 +31,8 @@ const GRADERS: Record<string, () => Promise<{ default: Grader }>> = {
   "parts-desk": () => import("./parts-desk/grading/grader.ts"),
 };
 
+/** As in `127.0.0.1:5432`, or `"localhost" (::1), port 5432`. */
+const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{1,6}(?:port\W)?(\d+)/g;
 const LONGEST_OBSERVATION = 1500;
 
 export interface CheckRequest {
@@ -141,7 +144,9 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   const doubt =
     doubtFrom(survey.leftOut, app.steps) ??
     maskDoubt ??
-    (request.builtConfined ? undefined : refusalDoubt(refusedHosts));
+    (request.builtConfined
+      ? undefined
+      : refusalDoubt([...refusedHosts, ...missedServers(app.steps, request.confinement)]));
   const checks = graded.map((check) => settled({ ...check, observed: maskKeys(check.observed) }, doubt));
   const result: CheckResult = {
     format: 1,
@@ -206,6 +211,15 @@ function refuseEarly({ folder, leftOut }: Survey, grader: Grader, { start, drive
 function refusalDoubt(refusedHosts: readonly string[]): string | undefined {
   if (refusedHosts.length === 0) return undefined;
   return `The app may have needed ${refusedHosts.slice(0, 3).join(" or ")}, which only --allow opens.`;
+}
+
+/** A closed port of this machine looks like any empty one, so only a failed step's last words show that it was wanted. */
+function missedServers(steps: readonly Step[], { kind }: Confinement): string[] {
+  if (kind === "none") return [];
+  const said = steps.flatMap(({ status, output }) => (status === "fail" ? output : [])).join("\n");
+  const named = Array.from(said.matchAll(LOCAL_PORT), ([, port]) => Number(port));
+  const ports = /refused/i.test(said) ? portsInUse().filter((port) => named.includes(port)) : [];
+  return [...new Set(ports)].map((port) => `localhost:${port}`);
 }
 
 function settled(check: Check, doubt: string | undefined): Check {

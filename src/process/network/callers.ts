@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { codeOf } from "../../formats/error.ts";
 import { EVERY_ADDRESS } from "../../http/listen.ts";
 import { procText } from "../procfs.ts";
 import { type Listening, processAt } from "../sockets.ts";
@@ -14,21 +15,29 @@ interface Callee {
   connect: Connect;
 }
 
+export interface Callers extends Disposable {
+  look(): void;
+  /** The callee's ports that another program of this machine had, and at which callers reached that program. */
+  takenPorts(): number[];
+}
+
 /** Every app may have taken port 3000, and this machine has only one, so the enclosures share these listeners. */
-const doors = new Map<number, Promise<Forwarder | undefined>>();
-const callees = new Map<Callee, Listening[]>();
+const doors = new Map<number, Promise<Disposable | undefined>>();
+const callees = new Map<Callee, { servers: Listening[]; taken: Set<number> }>();
 
 /** Keeps a listener on this machine's loopback for each port on which the callee has one. */
-export function answerCallers(callee: Callee): Disposable & { look(): void } {
+export function answerCallers(callee: Callee): Callers {
+  const known = { servers: [] as Listening[], taken: new Set<number>() };
   const look = (): void => {
     if (!callees.has(callee)) return;
-    callees.set(callee, callee.servers());
+    known.servers = callee.servers();
     arrangeDoors();
   };
-  callees.set(callee, []);
+  callees.set(callee, known);
   const timer = setInterval(look, LOOK_MS);
   return {
     look,
+    takenPorts: () => [...known.taken],
     [Symbol.dispose]() {
       clearInterval(timer);
       callees.delete(callee);
@@ -38,7 +47,7 @@ export function answerCallers(callee: Callee): Disposable & { look(): void } {
 }
 
 function arrangeDoors(): void {
-  const wanted = new Set([...callees.values()].flat().map(({ port }) => port));
+  const wanted = new Set([...callees.values()].flatMap(({ servers }) => servers.map(({ port }) => port)));
   for (const [port, door] of doors) {
     if (wanted.has(port)) continue;
     doors.delete(port);
@@ -46,13 +55,26 @@ function arrangeDoors(): void {
   }
   for (const port of wanted) {
     if (doors.has(port)) continue;
-    // A port that another program has is tried again at the next look.
-    const door = forward({ host: "127.0.0.1", port }, (caller) => passOn(caller, port));
-    doors.set(
-      port,
-      door.catch(() => void doors.delete(port)),
-    );
+    const door = openDoor(port).catch(() => {
+      for (const { servers, taken } of callees.values())
+        if (servers.some((server) => server.port === port)) taken.add(port);
+      // It is tried again at the next look.
+      return void doors.delete(port);
+    });
+    doors.set(port, door);
   }
+}
+
+/** An app may give either loopback address as its own. Rejects where another program has the port at one of them. */
+async function openDoor(port: number): Promise<Disposable> {
+  using listeners = new DisposableStack();
+  const at = (host: string): Promise<Forwarder> => forward({ host, port }, (caller) => passOn(caller, port));
+  listeners.use(await at("127.0.0.1"));
+  // The machine may have no IPv6.
+  listeners.use(
+    await at("::1").catch((error) => (codeOf(error) === "EADDRINUSE" ? Promise.reject(error) : null)),
+  );
+  return listeners.move();
 }
 
 /** A call that could be meant for either of two trials reaches neither. */
@@ -63,7 +85,7 @@ function passOn(caller: Socket, port: number): Promise<Socket> {
   const [callee, other] = [...callees.keys()].filter(
     ({ trialFolders }) => !trial || trialFolders.includes(trial),
   );
-  const server = callee && !other && callees.get(callee)?.find((each) => each.port === port);
+  const server = callee && !other && callees.get(callee)?.servers.find((each) => each.port === port);
   if (!callee || !server) throw new Error("no trial is known to be meant");
   return callee.connect(EVERY_ADDRESS.get(server.address) ?? server.address, port);
 }

@@ -8,7 +8,7 @@ import type { Enclosure } from "../confinement.ts";
 import { followOutput } from "../lines.ts";
 import { scratchFolder } from "../scratch-folder.ts";
 import { socketsInNetworkOf } from "../sockets.ts";
-import { answerCallers } from "./callers.ts";
+import { answerCallers, type Callers } from "./callers.ts";
 import { NAME_SERVER, type News, type Order } from "./holder.ts";
 import { connectOut, connectorOf, newOutward } from "./outward.ts";
 import { requireServerName } from "./server-name.ts";
@@ -54,7 +54,7 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
   const outward = newOutward();
   const held = new Set<number>();
   const names = new Map<string, Promise<string>>();
-  let callers: ReturnType<typeof answerCallers> | undefined;
+  let callers: Callers | undefined;
   let sockets = 0;
 
   async function route(within: string, port: number, host: string): Promise<void> {
@@ -141,6 +141,7 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
       callers ??= answerCallers({ trialFolders, servers, connect: inward });
       listeners.add(callers);
     },
+    portsLostToCallers: () => callers?.takenPorts() ?? [],
     portsInUse: () => socketsInNetworkOf(holder.pid).map(({ port }) => port),
     refusedHosts: outward.refusedHosts,
     async [Symbol.asyncDispose]() {

@@ -113,7 +113,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
   const pasted =
     "The app may hold values of the account that it was built with, and this check has a new one.";
   const doubts: Record<NonNullable<Finding["restsOn"]> | "any", string | undefined> = {
-    proxy: round ?? (page && lostScript(page.tab)),
+    proxy: round ?? (page && lostScript(page.tab)) ?? lostCallback(scenario, stage),
     secret: mayHoldOthers && context.trial ? pasted : undefined,
     any: mayHoldOthers && wasRefusedWithout(account, stage.calls) ? pasted : undefined,
   };
@@ -127,6 +127,19 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
     if (doubt && doubt !== round) context.warn(doubt);
     return doubt ? { ...check, ...undetermined(`${check.observed} ${doubt}`) } : check;
   });
+}
+
+/** A webhook for a port that the API was told of may have gone to another program, which has it on this machine. */
+function lostCallback({ source }: LoadedScenario, { enclosure, calls }: Stage): string | undefined {
+  const told = [JSON.stringify(source.config), ...calls.flatMap(({ query, body }) => [query, body])].join(
+    "\n",
+  );
+  const port = enclosure
+    .portsLostToCallers()
+    .find((each) => new RegExp(`(:|%3A)${each}(?!\\d)`, "i").test(told));
+  return port === undefined
+    ? undefined
+    : `Another program on this machine has port ${port}, so your API could not call the app there. Stop it and check again.`;
 }
 
 /** Whether the API refused a call that carried a mask, or none of the account's values. */
