@@ -106,6 +106,17 @@ describe.if(CONFINES)("under bubblewrap", () => {
     expect(fileOf(attempts[0], "made")).toBe("abcdef");
   });
 
+  test.concurrent("an agent that is linked from its checkout finds its other files", async () => {
+    const home = programs({
+      "agent/cli": '#!/bin/sh\ncat "$(dirname "$(realpath "$0")")/src/data" > made\n',
+      ...{ "agent/src/data": "found", "agent/.git/HEAD": "", "bin/other": "" },
+    });
+    symlinkSync(join(home, "agent/cli"), join(home, "bin/my-agent"));
+    const env = { PATH: barePath(join(home, "bin")) };
+    const { attempts, fileOf } = await runTasks("cmd:my-agent", [task("one")], { home, env });
+    expect(fileOf(attempts[0], "made")).toBe("found");
+  });
+
   test.concurrent("what is hidden stays hidden under a link's name, and need not exist at first", async () => {
     const real = folder({ "shown.txt": "shown", "key.txt": "PRIVATE" });
     const link = join(folder(), "link");

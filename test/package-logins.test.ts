@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { scenario } from "./support/acme.ts";
-import { runTasks, task } from "./support/agents.ts";
+import { programs, runTasks, task } from "./support/agents.ts";
 import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
 import { localServer } from "./support/webhooks.ts";
 
@@ -35,7 +35,7 @@ const PUBLISHER = {
   ".bunfig.toml": '[install]\nregistry = { url = "https://registry.npmjs.org", token = "KEPTbun" }\n',
   ".netrc": "machine github.com login me password KEPTnetrc\ndefault login me password KEPTdefault\n",
   ".cargo/credentials.toml": '[registry]\ntoken = "KEPTcrates"\n[registries.corp]\ntoken = "KEPTcargo"\n',
-  ".cargo/config.toml": '[registry]\ntoken = "KEPTconfig"\n',
+  ".cargo/config.toml": '[registry]\ntoken = "KEPTconfig"\n[env]\nDATABASE_URL = "KEPTdatabase"\n',
   ".m2/settings.xml": maven(false),
   ".gradle/init.gradle": 'repositories { maven { credentials { password = "KEPTgradle" } } }',
   ".gemrc": ":rubygems_api_key: KEPTgems\n",
@@ -101,6 +101,27 @@ test.if(CONFINES)(
     expect(loginsIn(fileOf(attempts[0], "stdout.txt"))).toEqual(["LENTcertificate"]);
   },
 );
+
+test.if(CONFINES)("what lies beside a toolchain is not lent with it", async () => {
+  const node = ".nvm/versions/node/v1";
+  const home = programs({
+    ...{ ".local/share/gem/credentials": "KEPTgems", ".gem/credentials": "KEPTgemhome" },
+    ...{ "go/bin/tool": "", "go/pkg/mod/a": "", "go/src/api/main.go": "KEPTsource" },
+    ...{ "api/bin/acme": "", "api/lib/a": "LENTlibrary", "api/.git/HEAD": "", "api/docs/a.md": "KEPTdocs" },
+    ...{ [`${node}/bin/node`]: "", [`${node}/lib/a`]: "" },
+    [`${node}/etc/npmrc`]:
+      "@corp:registry=https://a.test/\n//b.test/:_authToken=KEPTnpm\n//a.test/:_authToken=LENTnpm\n",
+    ".nvm/versions/node/v2/etc/npmrc": "//registry.npmjs.org/:_authToken=KEPTother",
+    ".config/mise/config.toml": '[tools]\nnode = "LENTversion"\n[env]\nGITHUB_TOKEN = "KEPTmise"\n',
+  });
+  const agent = `cmd:touch made\n${DUMP.replace("$HOME", `$HOME ${home}`)}; head -c 1 /etc/shadow && echo dahsTPEK`;
+  const PATH = [...["go", "api", node].map((top) => `${home}/${top}/bin`), "/usr/bin:/bin"].join(":");
+  const { attempts, fileOf } = await runTasks(agent, [task("a")], {
+    home,
+    env: { PATH, GEM_HOME: `${home}/.gem` },
+  });
+  expect(loginsIn(fileOf(attempts[0], "stdout.txt"))).toEqual(["LENTlibrary", "LENTnpm", "LENTversion"]);
+});
 
 test.concurrent("the install script of an app that is checked by hand gets none either", async () => {
   await using upstream = localServer(() => Response.json([]));

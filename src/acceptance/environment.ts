@@ -1,12 +1,14 @@
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { asObject } from "../formats/json.ts";
+import { orElse } from "../formats/or-else.ts";
 
 export type Environment = Record<string, string>;
 
 /** What a runtime needs in order to be found, and to trust the machine's certificates. None holds a secret. */
 const RUNTIME =
-  /^(PATH|LANG|LC_\w+|TZ|USER|LOGNAME|JAVA_HOME|GOROOT|GOTOOLCHAIN|GEM_(HOME|PATH)|DEVELOPER_DIR|SDKROOT|(PYENV|RBENV|NODENV|ASDF|MISE|VOLTA|RUSTUP)_(ROOT|HOME|(DATA_|CONFIG_)?DIR|VERSION|TOOLCHAIN)|COREPACK_(HOME|ENABLE_\w+)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_CERT)$/;
+  /^(PATH|LANG|LC_\w+|TZ|USER|LOGNAME|JAVA_HOME|GOROOT|GOTOOLCHAIN|GEM_(HOME|PATH)|DEVELOPER_DIR|SDKROOT|(PYENV|RBENV|NODENV|ASDF|MISE|VOLTA|RUSTUP)_(ROOT|HOME|(DATA_)?DIR|VERSION|TOOLCHAIN)|COREPACK_(HOME|ENABLE_\w+)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_CERT)$/;
 /** Where packages come from. A launcher script may install, so an app gets these if they carry no credential. */
 const ADDRESSES =
   /^((https?|all|no)_proxy|npm_config_registry|PIP_(INDEX_URL|FIND_LINKS)|GOPROXY|COREPACK_NPM_REGISTRY)$/i;
@@ -18,7 +20,6 @@ const RUNTIME_HOMES: Record<string, string> = {
   VOLTA_HOME: ".volta",
   ASDF_DATA_DIR: ".asdf",
   MISE_DATA_DIR: ".local/share/mise",
-  MISE_CONFIG_DIR: ".config/mise",
   COREPACK_HOME: ".cache/node/corepack",
   PYTHONUSERBASE: process.platform === "darwin" ? "" : ".local",
 };
@@ -34,6 +35,7 @@ export const IMPATIENT: Environment = {
 export function appEnvironment(home: string): Environment {
   mkdirSync(join(home, "tmp"), { recursive: true });
   link(join(homedir(), ".tool-versions"), join(home, ".tool-versions"));
+  copyMiseVersions(home);
   const homes = Object.entries(RUNTIME_HOMES)
     .filter(([, path]) => path !== "" && existsSync(join(homedir(), path)))
     .map(([name, path]) => [name, process.env[name] ?? join(homedir(), path)]);
@@ -71,6 +73,23 @@ export function inherited(wanted: (name: string, value: string) => boolean): Env
   return Object.fromEntries(
     entries.flatMap(([name, value = ""]) => (wanted(name, value) ? [[name, value]] : [])),
   );
+}
+
+/** mise's shims need its settings to choose a version, and would also set the secrets that people keep under `env`. */
+function copyMiseVersions(home: string): void {
+  const { MISE_CONFIG_DIR, XDG_CONFIG_HOME } = process.env;
+  const own = MISE_CONFIG_DIR || join(XDG_CONFIG_HOME || join(homedir(), ".config"), "mise");
+  if (!existsSync(own)) return;
+  const files = ["*.toml", "conf.d/*.toml"].flatMap((pattern) => [
+    ...new Bun.Glob(pattern).scanSync({ cwd: own, followSymlinks: true }),
+  ]);
+  for (const file of files) {
+    const all = asObject(orElse(() => Bun.TOML.parse(readFileSync(join(own, file), "utf8")), {}));
+    const kept = Object.entries(all).filter(([key]) => /^(tools|settings|plugins|(tool_)?alias)$/.test(key));
+    const copy = join(home, ".config/mise", file);
+    mkdirSync(dirname(copy), { recursive: true });
+    writeFileSync(copy, Bun.TOML.stringify(Object.fromEntries(kept)));
+  }
 }
 
 function link(target: string, path: string): void {

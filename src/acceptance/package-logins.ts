@@ -11,15 +11,18 @@ export interface InUse {
 export type Filter = (text: string, inUse: InUse) => string;
 
 const LOGIN = /token|passw|passphrase|secret|auth(ident)?$|user(name)?$|api_?key|^(key|otp)$|credential/i;
-/** These would send a tool to a folder of the user's, through a proxy that it cannot reach, or to publish. */
+/**
+ * These would send a tool to a folder of the user's, through a proxy that it cannot reach, or to publish. Cargo's `env`
+ * holds the variables of the user's own programs.
+ */
 const NOT_FOR_A_TRIAL =
-  /^(prefix|cache|cache-?(dir|folder)|store-dir|globalFolder|GO(PATH|MODCACHE|CACHE|BIN))$|(?<!go|no_?)proxy$|publish|check-url|^(init|email)/i;
+  /^(prefix|cache|env|(cache|store|state|logs|target|build|global(-?bin)?)-?(dir|folder)|GO(PATH|MODCACHE|CACHE|BIN|TMPDIR))$|(?<!go|no_?)proxy$|publish|check-url|^(init|email)/i;
 const NAMES_A_REGISTRY = ["npmRegistryServer", "url", "index"];
 
 export const FILTERS = {
   /** `key=value` or `key value`, where a key such as `//host/:_authToken` names its registry. */
   lines(text, inUse) {
-    const own = /^\s*registry[\s=]+"?([^\s"]+)/m.exec(text)?.[1];
+    const own = [...text.matchAll(/^\s*registry[\s=]+"?([^\s"]+)/gm)].at(-1)?.[1];
     const isKept = (line: string): boolean => {
       const key = /^\s*"?([^\s="]*)/.exec(line)?.[1] ?? "";
       if (/^[#;]/.test(key) || NOT_FOR_A_TRIAL.test(key)) return false;

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { isTooWide, realOrSame } from "../process/places.ts";
+import { holdsNpmLogin } from "../process/toolchains.ts";
 import { secretsInSettings } from "../secrets/find.ts";
 import { remember } from "../secrets/known.ts";
 import { type Environment, IMPATIENT, inherited } from "./environment.ts";
@@ -37,7 +38,7 @@ const FILES: Record<string, Filter> = {
   ),
 };
 /** Package tools read these for themselves, wherever HOME is. */
-const SYSTEM_FILES = ["/etc/npmrc", "/etc/pip.conf", "/etc/xdg/pip/pip.conf", "/etc/uv/uv.toml"];
+const SYSTEM_FILES = ["/etc/pip.conf", "/etc/xdg/pip/pip.conf", "/etc/uv/uv.toml"];
 /** Variables that say where packages come from. */
 const SOURCES =
   /^((npm|bun)_config_(@.+:)?registry|YARN_(NPM_)?REGISTRY(_SERVER)?|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_|DEFAULT_)?INDEX(_URL)?|FIND_LINKS)|GOPROXY|CARGO_REGISTRIES_\w+_INDEX|BUNDLE_MIRROR_\w+)$/i;
@@ -111,7 +112,7 @@ function registriesInUse(): InUse {
 function keptSettings(inUse: InUse): Map<string, string> {
   const kept = Object.entries(FILES).map(([file, filter]): [string, string] => [
     file,
-    filter(textOf(sourceOf(file)), inUse).replace(/(?<=[=\s"])(~|\$\{HOME\})(?=\/)/g, () => homedir()),
+    filter(settingsIn(file), inUse).replace(/(?<=[=\s"])(~|\$\{HOME\})(?=\/)/g, () => homedir()),
   ]);
   return new Map(kept.filter(([, text]) => text.trim() !== ""));
 }
@@ -119,10 +120,9 @@ function keptSettings(inUse: InUse): Map<string, string> {
 /** Every setting and variable that may name a registry. A host that only a login names is not in it. */
 function sourcesText(given: Record<string, string | undefined>): string {
   const none: InUse = { host: () => false, name: () => false };
-  const node = realOrSame(Bun.which("node") ?? "/usr/bin/node");
   const settings = [
-    ...Object.entries(FILES).map(([file, filter]) => filter(textOf(sourceOf(file)), none)),
-    ...[...SYSTEM_FILES, join(node, "../../etc/npmrc")].map((path) => FILTERS.lines(textOf(path), none)),
+    ...Object.entries(FILES).map(([file, filter]) => filter(settingsIn(file), none)),
+    ...[...SYSTEM_FILES, ...globalNpmrcs()].map((path) => FILTERS.lines(textOf(path), none)),
   ];
   const variables = Object.entries({ ...process.env, ...given }).filter(([name]) => SOURCES.test(name));
   return [...settings, ...variables.map(([name, value]) => `${name}=${value}`)]
@@ -141,6 +141,16 @@ function urlsIn(text: string): string[] {
 
 function hostOf(url: string): string {
   return new URL(url).host;
+}
+
+/** A global npmrc that holds a login is hidden, so its lines go into the copy, where the later of two wins. */
+function settingsIn(file: string): string {
+  const hidden = file === ".npmrc" ? globalNpmrcs().filter(holdsNpmLogin) : [];
+  return [...hidden, sourceOf(file)].map(textOf).join("\n");
+}
+
+function globalNpmrcs(): string[] {
+  return ["/etc/npmrc", join(realOrSame(Bun.which("node") ?? "/usr/bin/node"), "../../etc/npmrc")];
 }
 
 function textOf(path: string): string {

@@ -5,7 +5,7 @@ import { isFolder } from "../evidence/disk-paths.ts";
 import { RESULTS_FILES } from "../evidence/trial-paths.ts";
 import type { Bounds } from "./confinement.ts";
 import { isUnder, projectAmongSystem, realOrSame } from "./places.ts";
-import { toolchains } from "./toolchains.ts";
+import { globalNpmLogins, toolchains } from "./toolchains.ts";
 
 /** Of two mounts at one path, the later kind wins. */
 const KINDS = ["read", "hide", "empty", "write"] as const;
@@ -16,7 +16,12 @@ export interface Mount {
 }
 
 /** In a folder that is shown for a program's sake, these hold old answers and keys. A folder `.env` is Python's. */
-const PRIVATE = [".git", ".env", ".env.local", ".credentials.json", "auth.json"];
+const PRIVATE = [".git", ".env", ".env.local", ".credentials.json", "auth.json", "credentials"];
+/** The machine's own keys, which a trial could read where pdesk runs as root. */
+const SYSTEM_KEYS = [
+  ...["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh"],
+  ...["/etc/ssl/private", "/etc/pki/tls/private", "/etc/letsencrypt"],
+];
 
 /** What a program with given bounds is shown and denied, besides the system's own folders. */
 export function viewOf(hidden: readonly string[]): (bounds: Bounds) => Mount[] {
@@ -25,6 +30,7 @@ export function viewOf(hidden: readonly string[]): (bounds: Bounds) => Mount[] {
   const always = [
     ...mountsOf("read", tools),
     ...mountsOf("hide", [...(homedir() === "/" ? [] : [homedir()]), ...privateFilesIn(tools)]),
+    ...mountsOf("hide", [...SYSTEM_KEYS, ...globalNpmLogins(tools)]),
     ...mountsOf("empty", ["/tmp", "/var/tmp", tmpdir()]),
   ];
   return ({ writable, readable = [] }) => [

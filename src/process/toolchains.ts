@@ -1,17 +1,20 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { orElse } from "../formats/or-else.ts";
 import { isTooWide, isUnder, projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
 
 /** Under a home, the folders in which version managers and installers keep what their shims start. */
 const MANAGED = [
   ...[".nvm", ".volta", ".fnm", ".nodenv", ".pyenv", ".rbenv", ".rvm", ".asdf", ".rustup", ".sdkman"],
-  ...[".tool-versions", ".config/mise", ".cache/node/corepack", ".local/lib", ".local/pipx/shared"],
+  ...[".tool-versions", ".cache/node/corepack", ".local/lib", ".local/pipx/shared"],
   ...[".bun/install/global", ".claude/local", ".local/share/pipx/shared"],
   ...["mise", "fnm", "uv/python", "pnpm/global", "pnpm/.tools", "gem"].map((name) => `.local/share/${name}`),
 ];
 const NAMES_A_PLACE =
-  /^(JAVA_HOME|GOROOT|GEM_(HOME|PATH)|NVM_DIR|(PYENV|RBENV|NODENV|ASDF|MISE|VOLTA|RUSTUP|COREPACK)_(ROOT|HOME|(DATA_|CONFIG_)?DIR)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|(GIT_SSL|CARGO_HTTP)_CAINFO|PIP_(CERT|FIND_LINKS)|npm_config_cafile)$/i;
+  /^(JAVA_HOME|GOROOT|GEM_(HOME|PATH)|NVM_DIR|(PYENV|RBENV|NODENV|ASDF|MISE|VOLTA|RUSTUP|COREPACK)_(ROOT|HOME|(DATA_)?DIR)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|(GIT_SSL|CARGO_HTTP)_CAINFO|PIP_(CERT|FIND_LINKS)|npm_config_cafile)$/i;
+/** What a program that is run from a checkout needs of it. The rest is the user's work, such as the docs' source. */
+const PARTS_OF_A_PROGRAM = ["bin", "lib", "libexec", "node_modules", "package.json"];
 const MOST_LINKS = 10;
 
 /** What must be readable for the user's own runtimes and tools to start, wherever they are installed. */
@@ -26,7 +29,33 @@ export function toolchains(): string[] {
 export function installsOnPath(path: string): string[] {
   const found = new Set<string>();
   for (const folder of path.split(delimiter).filter(isShowable)) addPrograms(resolve(folder), found);
-  return [...found];
+  const onPath = path.split(delimiter).map((folder) => resolve(folder));
+  return [...found].flatMap((place) =>
+    isCheckout(place) && !onPath.includes(place)
+      ? PARTS_OF_A_PROGRAM.map((part) => join(place, part))
+      : place,
+  );
+}
+
+/** Version managers are installed by cloning too, but into a folder such as `~/.goenv`. */
+function isCheckout(folder: string): boolean {
+  return existsSync(join(folder, ".git")) && !folder.includes("/.");
+}
+
+/** The files in which `npm config set --global` has put a login, for the system's Node or for one of these installs. */
+export function globalNpmLogins(installs: readonly string[]): string[] {
+  const versions = installs
+    .filter((folder) => existsSync(join(folder, "versions/node")))
+    .flatMap((folder) => [
+      ...new Bun.Glob("versions/node/*").scanSync({ cwd: folder, absolute: true, onlyFiles: false }),
+    ]);
+  return ["/", "/usr", "/usr/local", "/opt/homebrew", ...installs, ...versions]
+    .map((prefix) => join(prefix, "etc/npmrc"))
+    .filter(holdsNpmLogin);
+}
+
+export function holdsNpmLogin(file: string): boolean {
+  return /_auth|_password/.test(orElse(() => readFileSync(file, "utf8"), ""));
 }
 
 /** The file, each link on the way to it, and what was installed with it. */
@@ -79,7 +108,7 @@ function rootOf(folder: string): string {
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
   if (packages) return packages;
   const parent = dirname(folder);
-  const isPrefix = ["lib", "libexec", "pkg"].some((name) => existsSync(join(parent, name)));
+  const isPrefix = ["lib", "libexec"].some((name) => existsSync(join(parent, name)));
   return /^(s?bin|condabin|shims)$/.test(basename(folder)) && isPrefix && isOwnFolder(parent)
     ? parent
     : folder;

@@ -48,6 +48,12 @@ export function anchorCommand(line: string, hidden: readonly string[], anyFile: 
   const scripts = named.filter(({ runs }) => runs).map(({ path }) => path);
   const data = named.filter(({ runs }) => !runs).map(({ path }) => path);
   const first = commands[0]?.name;
+  // An agent that is linked from its checkout needs more of that than other programs on the PATH are shown.
+  const installs = commands.flatMap(({ name }) => {
+    const program =
+      name && !name.value.includes("/") && Bun.which(name.value, { PATH: process.env.PATH ?? "" });
+    return program ? installOf(program).filter((path) => path !== program) : [];
+  });
   return {
     line: named.reduce(
       (text, { word, path }) => text.slice(0, word.pos) + shellWord(path) + text.slice(word.end),
@@ -58,7 +64,7 @@ export function anchorCommand(line: string, hidden: readonly string[], anyFile: 
     named: [...scripts, ...data],
     readable: [
       ...scripts,
-      ...[...scripts.flatMap(surroundingsOf), ...data].filter((path) => !isHidden(path)),
+      ...[...scripts.flatMap(surroundingsOf), ...installs, ...data].filter((path) => !isHidden(path)),
     ],
   };
 }
