@@ -10,8 +10,9 @@ import { bundledControl } from "./support/team-room.ts";
 
 const EXPECTED = join(PROJECT, "test/fixtures/pinned");
 
-/** Holds the text to its expected file. `make pins` writes the file first. */
-function pin(name, text) {
+/** Holds the output to its expected file, which `make pins` writes first. JSON is broken into lines for a readable diff. */
+function pin(name, output) {
+  const text = output.replace(/^\{".*/gm, (json) => json.replace(/(?<=[}\]],)(?=["{])/g, "\n  "));
   const path = join(EXPECTED, `${name}.txt`);
   if (process.env.PDESK_REWRITE_PINS) {
     mkdirSync(EXPECTED, { recursive: true });
@@ -105,6 +106,8 @@ const DESK = [
   [/\b[A-Z\d]{17}, a \d{4} [\w -]+\./g, "<vin>, a <car>."],
   [/(?<![$\d])\d+\.\d\d\b(?!\.\d)/g, "<price>"],
   [/Front bumper cover|Rear bumper cover|Left front guard/g, "<the car's first part>"],
+  // Two genuine deliveries follow each other, and the page may be seen after either.
+  [/(?<=changed the open page to \\?")[^"\\]+/g, "<the first change seen>"],
 ];
 
 const WORD = "(?:[b-df-hj-np-tv-z][aeiou]){4}";
