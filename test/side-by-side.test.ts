@@ -1,9 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { scenario } from "./support/acme.ts";
 import { CHECK_MS } from "./support/parts-desk-apps.ts";
-import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
+import { BINARY, CONFINES, folder, pdesk } from "./support/pdesk.ts";
 import { attemptsIn, puppet } from "./support/puppet.ts";
 import { writing } from "./support/shop.ts";
 import { localServer } from "./support/webhooks.ts";
@@ -126,6 +127,22 @@ describe.if(CONFINES)("with a network each", () => {
     });
     expect(await checkCallback(source.replace(/\?tell=[^"]+/, ""))).toMatchObject({ status: "fail" });
   });
+
+  test.if(availableParallelism() > 1 && totalmem() > 5 * 2 ** 30)(
+    "two run at once with no flag",
+    async () => {
+      const bothBegan = meeting(2);
+      await using agent = puppet(async () => (await bothBegan()) ?? "true");
+      const cwd = folder();
+      const argv = [BINARY, "run", "parts-desk", ...agent.flag, "--timeout", "30s", "--out", "out"];
+      await Bun.spawn(argv, {
+        cwd,
+        env: { PATH: process.env.PATH, HOME: cwd },
+        stdio: ["ignore", "ignore", "ignore"],
+      }).exited;
+      expect(attemptsIn(cwd).map(({ timedOut }) => timedOut)).toEqual([false, false]);
+    },
+  );
 
   test.concurrent("trials that share an upstream's state run one at a time, and that is recorded", async () => {
     const [cwd, order] = [folder(), []];

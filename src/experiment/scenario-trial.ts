@@ -56,7 +56,7 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
     }
     const isFirst = !existsSync(log);
     await using enclosure = await setting.confinement.enclose();
-    if (mayCallBack(scenario.source.config)) enclosure.openToCallers([`${setting.stem}.trial`]);
+    if (mayCallBack(scenario.source.config)) await enclosure.openToCallers([`${setting.stem}.trial`]);
     await using sandbox = await startSandbox({
       send: enclosure.fetch,
       ...{ scenario, prompt, log, backend, signal, now, onProgress },

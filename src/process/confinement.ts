@@ -45,8 +45,9 @@ export interface Enclosure extends AsyncDisposable {
   /**
    * From now on, servers within also answer at their own ports on this machine's loopback, where those are free.
    * A caller with PDESK_TRIAL_DIR set gets through only if that names one of these folders.
+   * A new server is noticed within half a second, or by calling this again.
    */
-  openToCallers(trialFolders: readonly string[]): void;
+  openToCallers(trialFolders: readonly string[]): Promise<void>;
   /** The ports of servers within that were not free, so that a caller reached another program there. */
   portsLostToCallers(): number[];
   /** The ports that a program within would find taken. */
@@ -62,7 +63,7 @@ export const NO_ENCLOSURE: Enclosure = {
   fetch: (url, init) => fetch(url, init),
   connector: () => undefined,
   publish: async (url) => url,
-  openToCallers: () => undefined,
+  openToCallers: async () => undefined,
   portsLostToCallers: () => [],
   portsInUse,
   refusedHosts: () => [],

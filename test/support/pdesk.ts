@@ -22,6 +22,12 @@ export function withRights(args) {
   return mustSay ? [...args, "--unconfined"] : args;
 }
 
+/** Most tests of a scenario tell its attempts apart by their order, which only one job at a time keeps. */
+function inOrder(args) {
+  const isScenario = args[0] === "run" && !args.includes("--corpus");
+  return isScenario && !args.some((word) => word.startsWith("--jobs")) ? [...args, "--jobs", "1"] : args;
+}
+
 /** The built binary, away from the checkout and its node_modules. */
 export const BINARY = join(scratch, "pdesk");
 try {
@@ -46,7 +52,7 @@ export function folder(files = {}) {
 }
 
 function spawn(args, { cwd = folder(), env = {}, stdin } = {}) {
-  const child = Bun.spawn([BINARY, ...withRights(args)], {
+  const child = Bun.spawn([BINARY, ...withRights(inOrder(args))], {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, TMPDIR: scratch, ...env },
     stdio: [stdin === undefined ? "ignore" : Buffer.from(stdin), "pipe", "pipe"],

@@ -16,7 +16,8 @@ interface Callee {
 }
 
 export interface Callers extends Disposable {
-  look(): void;
+  /** Settles once the servers that listen now can be called. */
+  look(): Promise<void>;
   /** The callee's ports that another program of this machine had, and at which callers reached that program. */
   takenPorts(): number[];
 }
@@ -28,10 +29,11 @@ const callees = new Map<Callee, { servers: Listening[]; taken: Set<number> }>();
 /** Keeps a listener on this machine's loopback for each port on which the callee has one. */
 export function answerCallers(callee: Callee): Callers {
   const known = { servers: [] as Listening[], taken: new Set<number>() };
-  const look = (): void => {
+  const look = async (): Promise<void> => {
     if (!callees.has(callee)) return;
     known.servers = callee.servers();
     arrangeDoors();
+    await Promise.all(doors.values());
   };
   callees.set(callee, known);
   const timer = setInterval(look, LOOK_MS);

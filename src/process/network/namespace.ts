@@ -63,7 +63,7 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
     const dial = async (caller: Socket): Promise<Socket> => {
       await requireServerName(caller, host, port);
       // A call to the API may be the one that asks for a callback.
-      callers?.look();
+      await callers?.look();
       return connectOut(host, port);
     };
     listeners.add(await forward({ path: join(short, socket) }, dial));
@@ -140,6 +140,7 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
         socketsInNetworkOf(holder.pid).filter(({ port }) => !held.has(port) && port !== 53);
       callers ??= answerCallers({ trialFolders, servers, connect: inward });
       listeners.add(callers);
+      return callers.look();
     },
     portsLostToCallers: () => callers?.takenPorts() ?? [],
     portsInUse: () => socketsInNetworkOf(holder.pid).map(({ port }) => port),

@@ -64,6 +64,7 @@ export async function buildReviewedApp(
       );
     }
     running = app;
+    await enclosure.openToCallers([]);
     // The reviewer's browser would be led to that other program.
     const taken = app.listeners().find(({ port }) => takenBefore.includes(port));
     if (taken) throw portTaken(taken.port);

@@ -35,7 +35,7 @@ export async function openPartsDeskWorkbench(
     : UNCONFINED;
   const enclosure = parts.use(await confinement.enclose());
   // The reviewer's own browser opens the app.
-  enclosure.openToCallers([]);
+  await enclosure.openToCallers([]);
   const world = parts.use(
     await startWorldCopy({ trial, enclosure, newPrices: true, mayDeliverTo, now: options.now }),
   );

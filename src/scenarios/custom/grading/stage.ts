@@ -66,7 +66,7 @@ export async function openStage(
   const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onProgress, onDown }));
   await enclosure.admit([server.url]);
   if (mayCallBack(scenario.source.config))
-    enclosure.openToCallers([folder, ...(trial ? [trial.folder] : [])]);
+    await enclosure.openToCallers([folder, ...(trial ? [trial.folder] : [])]);
   const mode = parseMode(trial?.manifest.mode ?? "full");
   const api = parts.use(
     await scenario.startApi?.({
