@@ -30,6 +30,7 @@ const config = (text) => ({ ".codex/config.toml": text });
 const providerTable = (more) =>
   `model_provider = "corp"\n[model_providers.corp]\nbase_url = "https://llm.corp.example/v1"\n${more}\n`;
 const BEDROCK = { CLAUDE_CODE_USE_BEDROCK: "1", AWS_REGION: "eu-west-1" };
+const GATEWAY = { ANTHROPIC_BASE_URL: "https://gw.example", ANTHROPIC_AUTH_TOKEN: OTHER_KEY };
 const ELSEWHERE = { OPENAI_BASE_URL: "https://router.example/v1", OPENAI_API_KEY: OTHER_KEY };
 
 function dryRun(agent, { files, project, env, args = [] }) {
@@ -91,11 +92,28 @@ describe("the provider is the one that the user's own agent would use", () => {
       "claude",
       "--env, over settings",
       {
-        args: ["--env", "ANTHROPIC_BASE_URL=https://flag.example"],
+        args: ["--env", "ANTHROPIC_BASE_URL=https://flag.example", "--env", `ANTHROPIC_API_KEY=${KEY}`],
         files: settings({ env: { ANTHROPIC_BASE_URL: "https://gw.example" }, apiKeyHelper: "false" }),
       },
       "flag.example",
+      "ANTHROPIC_API_KEY",
+    ],
+    [
+      "claude",
+      "its gateway on another port",
+      {
+        args: ["--env", "ANTHROPIC_BASE_URL=https://gw.example:8443"],
+        files: settings({ env: { ANTHROPIC_BASE_URL: "https://gw.example" }, apiKeyHelper: "false" }),
+      },
+      "gw.example:8443",
       "apiKeyHelper",
+    ],
+    [
+      "cmd:ANTHROPIC_BASE_URL=https://line.example claude -p",
+      "a gateway in its own line",
+      { env: { ANTHROPIC_API_KEY: KEY } },
+      "line.example",
+      "ANTHROPIC_API_KEY",
     ],
     [
       "acp:claude",
@@ -131,12 +149,27 @@ describe("the provider is the one that the user's own agent would use", () => {
       "corp.services.ai.azure.com",
       "ANTHROPIC_FOUNDRY_API_KEY",
     ],
+    ["codex", "a key", { env: { OPENAI_API_KEY: KEY } }, "api.openai.com", "OPENAI_API_KEY"],
     [
       "codex",
-      "a key",
-      { env: { OPENAI_API_KEY: KEY }, files: chatGptLogin() },
+      "a key of its own, over ChatGPT",
+      { env: { CODEX_API_KEY: KEY }, files: chatGptLogin() },
       "api.openai.com",
-      "OPENAI_API_KEY",
+      "CODEX_API_KEY",
+    ],
+    [
+      "codex",
+      "ChatGPT, beside another tool's key",
+      { env: { OPENAI_API_KEY: OTHER_KEY }, files: chatGptLogin() },
+      "chatgpt.com",
+      "ChatGPT login",
+    ],
+    [
+      "codex",
+      "only a key for another tool's OPENAI_API_BASE",
+      { env: { OPENAI_API_KEY: OTHER_KEY, OPENAI_API_BASE: "https://router.example/v1" } },
+      "api.openai.com",
+      "^null$",
     ],
     [
       "codex",
@@ -255,6 +288,30 @@ describe("the provider is the one that the user's own agent would use", () => {
     ["claude", { args: ["--env", "CLAUDE_CONFIG_DIR=/srv/claude"] }, 2, "CLAUDE_CONFIG_DIR"],
     ["codex", { args: ["--env", "CODEX_HOME=/srv/codex"] }, 2, "CODEX_HOME"],
     ["codex", { env: { ...ELSEWHERE, CODEX_API_KEY: KEY } }, 3, "--env OPENAI_BASE_URL"],
+    [
+      "codex",
+      { env: ELSEWHERE, files: config('cli_auth_credentials_store = "keyring"') },
+      3,
+      "--env OPENAI_BASE_URL",
+    ],
+    [
+      "codex",
+      { env: ELSEWHERE, args: ["--compare", "OPENAI_BASE_URL=https://router.example/v1"] },
+      3,
+      "OPENAI_API_KEY is set up for router.example",
+    ],
+    ...["claude", "cmd:true"].map((agent) => [
+      agent,
+      { env: GATEWAY, args: ["--compare", "ANTHROPIC_BASE_URL=https://gw.example"] },
+      3,
+      "ANTHROPIC_AUTH_TOKEN is set up for gw.example",
+    ]),
+    [
+      "cmd:ANTHROPIC_BASE_URL=https://line.example claude -p",
+      { files: settings({ env: { ANTHROPIC_BASE_URL: "https://gw.example" }, apiKeyHelper: "false" }) },
+      3,
+      "apiKeyHelper is set up for gw.example",
+    ],
     ["codex", { files: config('model_provider = "amazon-bedrock"') }, 3, "amazon-bedrock"],
     ["codex", { env: { CODEX_ACCESS_TOKEN: KEY } }, 3, "CODEX_ACCESS_TOKEN"],
     ["codex", { files: config(`model_provider = ${KEY}`) }, 2, "config.toml is not TOML"],
@@ -321,6 +378,20 @@ describe("a trial gets what its provider needs, and no other login or setting", 
     });
     expect(seen).toContain("router.example");
     expect(seen).not.toContain("access_token");
+  });
+
+  test.concurrent("with OPENAI_BASE_URL passed on, its key and not Codex's own", async () => {
+    const env = { ...ELSEWHERE, CODEX_API_KEY: KEY };
+    const { seen } = await seenBy("codex", { env, args: ["--env", "OPENAI_BASE_URL"] });
+    expect(seen).toContain(`CODEX_API_KEY=${OTHER_KEY}`);
+    expect(seen).not.toContain(KEY);
+  });
+
+  test.concurrent("at another address than the user's gateway, not that gateway's token", async () => {
+    const args = ["--env", "ANTHROPIC_BASE_URL=https://flag.example", "--env", `ANTHROPIC_API_KEY=${KEY}`];
+    const { seen } = await seenBy("claude", { env: GATEWAY, args });
+    expect(seen).toContain(`ANTHROPIC_API_KEY=${KEY}`);
+    expect(seen).not.toContain(OTHER_KEY);
   });
 
   test.concurrent("Codex's key is also where its adapters look for it", async () => {

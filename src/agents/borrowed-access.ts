@@ -1,16 +1,21 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { asObject } from "../formats/json.ts";
-import { claudeAccess } from "./claude/access.ts";
+import { assignmentsIn } from "../secrets/find.ts";
+import { ANTHROPIC_GATEWAY, claudeAccess } from "./claude/access.ts";
 import { cloudOf } from "./claude/clouds.ts";
-import { codexAccess } from "./codex/access.ts";
+import { codexAccess, OPENAI_GATEWAY } from "./codex/access.ts";
 import { loginIn, readLogin } from "./logins/lend.ts";
-import { type Access, layered, matching, unsupported } from "./provider.ts";
+import { type Access, layered, matching, underGiven, unsupported } from "./provider.ts";
 
 const GEMINI_URL = "https://generativelanguage.googleapis.com";
 const GATEWAY = /^ANTHROPIC_(MODEL|BASE_URL|AUTH_TOKEN)$/;
 /** Each key comes with the address that it is for. */
 const API_KEYS = /^((ANTHROPIC|OPENAI|GEMINI)_API_KEY|(OPENAI|GOOGLE_GEMINI)_BASE_URL)$/;
+const GEMINI_GATEWAY = { GOOGLE_GEMINI_BASE_URL: /^(GEMINI|GOOGLE)_API_KEY$/ };
+/** What a command line may set to choose a provider or a login. */
+const CHOOSING =
+  /^((ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX|GEMINI|GOOGLE)_(\w+_)?(BASE_URL|API_KEY|TOKEN)|CLAUDE_CODE_USE_\w+|AWS_(REGION|BEARER_TOKEN_BEDROCK))$/;
 const CODEX_PROFILE = /\bcodex\b[^;&|\n]*?\s(?:-p|--profile)[ =]+["']?([\w-]+)/;
 
 const KNOWN_AGENTS: Record<string, (line: string) => Access> = {
@@ -29,10 +34,11 @@ export function agentsNamedIn(line: string): string[] {
 /** A command that runs a known agent gets that agent's way in. `orKeys` offers any other the usual API keys. */
 export function accessFor(line: string, orKeys: boolean): Access {
   const named = agentsNamedIn(line).flatMap((name) => KNOWN_AGENTS[name]?.(line) ?? []);
-  if (!named[0]) return unknownAccess(orKeys);
+  const [first = unknownAccess(orKeys), ...others] = named;
+  const inline = matching(layered(Object.fromEntries(assignmentsIn(line))), CHOOSING);
   return {
-    providers: (given) => named.flatMap((access) => access.providers(given)),
-    loginRemedy: named[0].loginRemedy,
+    providers: (given) => [first, ...others].flatMap((access) => access.providers({ ...given, ...inline })),
+    loginRemedy: first.loginRemedy,
   };
 }
 
@@ -41,7 +47,7 @@ function geminiAccess(): Access {
   const choseVertex = asObject(asObject(security).auth).selectedType === "vertex-ai";
   return {
     providers(given) {
-      const all = layered(process.env, given);
+      const all = underGiven(layered(process.env), given, GEMINI_GATEWAY);
       if (choseVertex || all.GOOGLE_GENAI_USE_VERTEXAI === "true")
         throw unsupported(
           "Your Gemini CLI uses Vertex AI, which pdesk cannot give to a trial.",
@@ -62,7 +68,8 @@ function geminiAccess(): Access {
 function unknownAccess(orKeys: boolean): Access {
   return {
     providers(given) {
-      const env = layered(matching(layered(process.env), GATEWAY, ...(orKeys ? [API_KEYS] : [])), given);
+      const own = matching(layered(process.env), GATEWAY, ...(orKeys ? [API_KEYS] : []));
+      const env = underGiven(own, given, { ...ANTHROPIC_GATEWAY, ...OPENAI_GATEWAY, ...GEMINI_GATEWAY });
       const keys = Object.keys(matching(env, /^[A-Z]+_(API_KEY|AUTH_TOKEN)$/));
       return [
         {

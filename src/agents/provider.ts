@@ -48,6 +48,29 @@ export function layered(...layers: Record<string, unknown>[]): Environment {
   );
 }
 
+/**
+ * The user's variables under `given`. `gateways` has, for each variable that names a gateway, the keys that go with it.
+ * The user's own keys are for the user's own gateway, so where `given` leads elsewhere it must bring a key too.
+ */
+export function underGiven(
+  own: Environment,
+  given: Assignment["env"],
+  gateways: Record<string, RegExp>,
+): Environment {
+  const hostIn = (env: Environment, address: string): string | undefined =>
+    URL.parse(env[address] ?? "")?.hostname;
+  const leftBehind = Object.entries(gateways).flatMap(([address, keys]) => {
+    const [host, held] = [hostIn(own, address), Object.keys(matching(own, keys))];
+    if (!host || held.length === 0 || host === hostIn(layered(own, given), address)) return [];
+    if (Object.keys(matching(layered(given), keys)).length > 0) return held;
+    throw unsupported(
+      `Your ${held[0]} is set up for ${host}, and this run changes ${address}, which would send that key elsewhere.`,
+      `Give the key for the other address with --env or in the arm's env, or take ${address} and its key out of your own set-up.`,
+    );
+  });
+  return layered(own, Object.fromEntries(leftBehind.map((name) => [name, undefined])), given);
+}
+
 export function matching(env: Environment, ...names: RegExp[]): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => names.some((each) => each.test(name))));
 }

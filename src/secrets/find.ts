@@ -118,11 +118,14 @@ export function secretsInAccount(variables: Record<string, string>): Secret[] {
   });
 }
 
+/** The `NAME=VALUE` words of a line for the shell, but for those whose value the shell works out. */
+export function assignmentsIn(line: string): [name: string, value: string][] {
+  return Array.from(line.matchAll(ASSIGNMENT), ([, name = "", ...value]) => [name, value.join("")]);
+}
+
 /** `NAME=VALUE` words, flags such as `--token`, headers and URLs in a line for the shell. */
 export function secretsInCommand(line: string): Secret[] {
-  const assigned = [...line.matchAll(ASSIGNMENT)].flatMap(([, name = "", ...value]) =>
-    secretsInEnvironment({ [name]: value.join("") }),
-  );
+  const assigned = assignmentsIn(line).flatMap(([name, value]) => secretsInEnvironment({ [name]: value }));
   const placed = IN_CONTEXT.flatMap(({ kind, pattern }) =>
     [...line.matchAll(pattern)]
       .map(([whole, before = ""]) => whole.slice(before.length))

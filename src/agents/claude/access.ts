@@ -25,6 +25,7 @@ import {
   readSettings,
   refuseOwnFolder,
   requireUrl,
+  underGiven,
   unsupported,
 } from "../provider.ts";
 import { cloudOf, isOn } from "./clouds.ts";
@@ -43,6 +44,11 @@ const KEYS = {
   CLAUDE_CODE_OAUTH_TOKEN: "the subscription's token",
 };
 const DIRECT = /^(ANTHROPIC_(BASE_URL|AUTH_TOKEN|API_KEY)|CLAUDE_CODE_OAUTH_TOKEN)$/;
+/** The helper is a setting and no variable, but its key is for the gateway as theirs are. */
+export const ANTHROPIC_GATEWAY = {
+  ANTHROPIC_BASE_URL:
+    /^(ANTHROPIC_(AUTH_TOKEN|API_KEY|CUSTOM_HEADERS)|CLAUDE_CODE_OAUTH_TOKEN|apiKeyHelper)$/,
+};
 /** These decide where a request goes. */
 const ROUTING =
   /^(ANTHROPIC_(\w+_)?BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+))$/;
@@ -94,7 +100,8 @@ export function claudeAccess(): Access {
 
   function provider(given: Assignment["env"]): Provider {
     refuseOwnFolder(given, "CLAUDE_CONFIG_DIR");
-    const all = layered(own, given, ...managed.map(({ env }) => asObject(env)));
+    const chosen = underGiven(layered(own, { apiKeyHelper: line }), given, ANTHROPIC_GATEWAY);
+    const all = layered(chosen, ...managed.map(({ env }) => asObject(env)));
     refuseUnknown(all, settings);
     for (const { path, project } of projects) refuseProject(path, project, all, given, line);
 
@@ -105,7 +112,7 @@ export function claudeAccess(): Access {
     const gateway = cloud ? urls[0] : address;
     // Elsewhere a model has the provider's own name, and Claude Code's default may not be there at all.
     const model = env.ANTHROPIC_MODEL ?? (gateway === undefined ? undefined : asText(settings.model));
-    const byKey = (): Login | undefined => helped(env) ?? loginIn(env, KEYS);
+    const byKey = (): Login | undefined => (all.apiKeyHelper ? helped(env) : undefined) ?? loginIn(env, KEYS);
     const byHeaders = env.ANTHROPIC_CUSTOM_HEADERS
       ? { name: "the headers in ANTHROPIC_CUSTOM_HEADERS" }
       : NONE_NEEDED;

@@ -23,6 +23,7 @@ import {
   readSettings,
   refuseOwnFolder,
   requireUrl,
+  underGiven,
   unsupported,
 } from "../provider.ts";
 
@@ -36,6 +37,7 @@ const RENEWS_AFTER_MS = 8 * 24 * 3_600_000;
 const LOCAL_PORTS: Record<string, number> = { ollama: 11434, lmstudio: 1234 };
 const ACCOUNT = /^OPENAI_(ORGANIZATION|PROJECT)$/;
 const KEYS = { CODEX_API_KEY: "the API key", OPENAI_API_KEY: "the API key" };
+export const OPENAI_GATEWAY = { OPENAI_BASE_URL: /^OPENAI_API_KEY$/ };
 /** Holds what a provider's `auth` command printed. */
 const PRINTED_KEY = "PDESK_PROVIDER_KEY";
 
@@ -87,7 +89,13 @@ export function codexAccess(profile?: string): Access {
   }
 
   /** Codex itself does not read OPENAI_BASE_URL, which may be set for another tool. So no stored login goes there. */
-  function byVariable(address: string, env: Environment): Provider {
+  function byVariable(
+    address: string,
+    { CODEX_API_KEY, ...rest }: Environment,
+    given: Assignment["env"] = {},
+  ): Provider {
+    // Of two keys, the one that is named like the address goes with it.
+    const env = rest.OPENAI_API_KEY && !given.CODEX_API_KEY ? rest : layered(rest, { CODEX_API_KEY });
     return {
       ...gateway(requireUrl(address, "OPENAI_BASE_URL")),
       env: layered(matching(env, ACCOUNT, /^OPENAI_(API_KEY|BASE_URL)$/), {
@@ -107,14 +115,16 @@ export function codexAccess(profile?: string): Access {
         ...chosenModel(),
       };
     if (address) {
-      if (env.CODEX_API_KEY ? env.CODEX_API_KEY !== itsKey : storedKey)
+      if (env.CODEX_API_KEY ? env.CODEX_API_KEY !== itsKey : storedKey || !isInFile)
         throw unsupported(
-          "OPENAI_BASE_URL is set, but Codex does not read it and has a key of its own, so pdesk cannot tell where that key should go.",
+          "OPENAI_BASE_URL is set, but Codex does not read it and has a login of its own, so pdesk cannot tell which of them you mean.",
           "Add --env OPENAI_BASE_URL to use that address, or unset it to use OpenAI.",
         );
       if (env.CODEX_API_KEY || !openAiLogin(own).login) return byVariable(address, env);
     }
-    const way = openAiLogin(address ? own : env);
+    // Nor does Codex read OPENAI_API_KEY, so that stands in only for a login that it lacks. OPENAI_API_BASE is the
+    // name by which other tools are told whose key it is.
+    const way = openAiLogin(address || env.OPENAI_API_BASE || storedKey || chatGpt ? own : env);
     // With a key too, Codex takes its list of models from chatgpt.com.
     return { name: "OpenAI", urls: isChatGpt(way) ? [] : ["https://api.openai.com", CHATGPT], ...way };
   }
@@ -182,16 +192,14 @@ export function codexAccess(profile?: string): Access {
 
   function provider(given: Assignment["env"]): Provider {
     refuseOwnFolder(given, "CODEX_HOME");
-    const env = layered(process.env, given);
-    if (given.OPENAI_BASE_URL) return byVariable(given.OPENAI_BASE_URL, env);
+    const env = underGiven(layered(process.env), given, OPENAI_GATEWAY);
+    if (given.OPENAI_BASE_URL) return byVariable(given.OPENAI_BASE_URL, env, given);
     // A key that is passed on by name is meant for this agent, whatever else is set.
     const meant = layered({ CODEX_API_KEY: given.OPENAI_API_KEY }, env);
     if (id === "openai") return openAi(meant);
     return Object.hasOwn(LOCAL_PORTS, id) ? local(LOCAL_PORTS[id] ?? 0, env) : custom(meant, env);
   }
 
-  // Otherwise OPENAI_API_KEY may be left out, and setting it would mend nothing.
-  const isPlain = id === "openai" && !config.openai_base_url && !chatGpt;
   return {
     providers(given) {
       const found = provider(given);
@@ -207,7 +215,7 @@ export function codexAccess(profile?: string): Access {
     },
     loginRemedy: table.env_key
       ? `Set ${table.env_key}.`
-      : `Set ${isPlain ? "OPENAI_API_KEY" : "CODEX_API_KEY"}, or run \`codex -c cli_auth_credentials_store=file login\`.`,
+      : "Set CODEX_API_KEY, or run `codex -c cli_auth_credentials_store=file login`.",
   };
 }
 
