@@ -23,7 +23,7 @@ const STAGING = { upstream: "https://staging.post.example", paths: ["/v1"] };
 const LIVE_KEY = ["sk", "live", "4eC39HqLyjWDarjt"].join("_");
 const filesIn = (cwd) => [...new Bun.Glob("**").scanSync({ cwd, dot: true })].sort();
 
-const own = postOffice({}, { "post/seed.txt": LIVE_KEY });
+const own = postOffice({}, { "post/seed.txt": LIVE_KEY.replace("live", "test") });
 const text = (path) => readFileSync(join(own.tasks, path), "utf8");
 let exported, url;
 beforeAll(async () => {

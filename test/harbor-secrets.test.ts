@@ -73,3 +73,28 @@ test.each([
   expect(stderr).toContain(`${problem} ${cwd}/post/notes.txt`);
   expect([code, existsSync(tasks)]).toEqual([2, false]);
 });
+
+const TOKEN = "Zq8rT2mXw9LpV4nB7c";
+const withToken = { api: { command: `ADMIN_TOKEN=${TOKEN} exec node api.js`, paths: ["/v1"] } };
+
+test.each([
+  ["api.command spells one out", withToken, {}, "ADMIN_TOKEN is in the task's scenario.yaml"],
+  [
+    "setup spells one out",
+    { setup: `echo POST_KEY=${TOKEN}` },
+    {},
+    "POST_KEY .*is in the task's scenario.yaml",
+  ],
+  ["a file holds a live one", {}, { "post/pay.js": `pay("sk_live_${TOKEN}")` }, "is in .*pay.js"],
+])("a test server does not excuse a key where %s", async (_, changes, files, problem) => {
+  const { cwd, env, tasks } = postOffice(changes, files);
+  const { code, stderr } = await exportOf("post", { cwd, env });
+  expect([code, existsSync(tasks), stderr]).toEqual([2, false, expect.stringMatching(problem)]);
+  expect(stderr).not.toContain(TOKEN);
+});
+
+test("a key that the test server's own files need goes along, with a warning", async () => {
+  const { cwd, env } = postOffice(withToken, { "post/seed.json": JSON.stringify([TOKEN]) });
+  const { code, stderr } = await exportOf("post", { cwd, env });
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/The tasks hold keys, in .*seed\.json/)]);
+});

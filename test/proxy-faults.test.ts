@@ -41,6 +41,8 @@ test.each([
   ["a 429 from the first call on", () => 429, ["rate_limited", "rate_limited"]],
   ["a 429 once calls have got through", (index) => (index === 0 ? 200 : 429), []],
   ["a 503 to every request", (index) => (index === 0 ? 200 : 503), ["upstream_down"]],
+  ["a 500 to every request", (index) => (index === 0 ? 200 : 500), ["upstream_down"]],
+  ["a 500 to one request", (index) => (index === 1 ? 500 : 200), []],
   ["a 503 that is gone when the read is made again", (index) => (index === 1 ? 503 : 200), ["upstream_down"]],
   [
     "a 503 from all but a gateway's own root",

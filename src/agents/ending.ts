@@ -1,6 +1,6 @@
-import { kindOfStatusIn, mayBeOutgrown } from "../transcripts/model-error.ts";
+import { kindOfStatusIn, mayBeProvoked } from "../transcripts/model-error.ts";
 import type { FaultKind } from "./faults.ts";
-import type { Progress, Trouble } from "./progress.ts";
+import type { Progress } from "./progress.ts";
 
 /** A request that fails just as time runs out did not end the run. A stall this long, or this stubborn, may have. */
 const STALL_SHARE = 0.1;
@@ -41,17 +41,13 @@ export function endingFault(ending: Ending): Found | undefined {
     return { kind: isOpaque ? "mute" : "silent" };
   }
 
-  const { text } = trouble;
-  const kind = kindOf(trouble);
-  if (!modelSpoke) return { kind: kind === "own" || kind === "unexplained" ? "refused" : kind, text };
-  if (kind === "own") return undefined;
+  const { text, kind: told = kindOfStatusIn(text) ?? "unexplained" } = trouble;
+  if (!modelSpoke) return { kind: told === "own" || told === "unexplained" ? "refused" : told, text };
+  if (told === "own") return undefined;
+  const kind = mayBeProvoked(text) ? "unexplained" : told;
   if (result || !retrying || !timedOut) return { kind, text };
   // The agent had the rest of its time, so only a stall that took most of it is sure to be what ended the run.
   const share = (ending.endedAt - retrying.since) / ending.timeoutMs;
   if (share > 0.5) return { kind, text };
   return share >= STALL_SHARE || retrying.count >= STALL_RETRIES ? { kind: "stalled", text } : undefined;
-}
-
-function kindOf({ text, kind = kindOfStatusIn(text) ?? "unexplained" }: Trouble): FaultKind | "own" {
-  return kind !== "own" && mayBeOutgrown(text) ? "unexplained" : kind;
 }

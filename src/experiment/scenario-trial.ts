@@ -46,7 +46,11 @@ export async function scenarioTrial(setting: TrialSetting, task: ScenarioTask): 
       scenario.standingApiUrl && (await awaitUpstream(scenario.standingApiUrl, signal, onProgress));
     if (outage) {
       const problem = `The API ${OUTAGE_WORDS[outage]} before the agent began.`;
-      throw environmentError(outage, problem, "Check that it is up and within its rate limit.");
+      throw environmentError(
+        outage,
+        problem,
+        "Check that it is up, and that its base path does not answer a HEAD with no credentials by 429 or 502 to 504.",
+      );
     }
     // An account lasts for the whole trial, and so must a server that pdesk starts, which may keep it in memory.
     if ((setup ?? teardown) && !backend) {

@@ -14,6 +14,7 @@ test.each([
   ["Use Python and the docs at {url}.", "Use Python."],
   ["Build a shop. Do not use prior knowledge or other sources. Make it blue.", "Build a shop. Make it blue."],
   ["1. Build a shop.\n2. Read the docs at {url}.\n3. Test it.", "1. Build a shop.\n3. Test it."],
+  ["Build it.\n- Do not use prior knowledge or the internet.\n- Test it.", "Build it.\n- Test it."],
   ["Build it.\r\n\r\nThe docs are at {url}\r\n\r\nGo on.", "Build it.\r\n\r\nGo on."],
 ])("%j loses its pointer", (request, rest) => {
   expect(withoutDocsPointers(request)).toBe(rest);

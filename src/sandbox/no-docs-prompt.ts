@@ -14,12 +14,14 @@ const DOCS_ADDRESS = /\{url\}\/(?:docs?|llms|openapi|reference|guides?)\b[^\s,;)
 const MENTION =
   /\b(?:docs|document(?:ation|ed)|llms\.txt|openapi|api reference|knowledge|already know|other sources|use (?:(?:it|that|them) and )?nothing else)\b/i;
 
+const BAN = /\b(?:nothing else|(?:prior|own|outside) knowledge)\b/i;
+
 /** All the words that such a pointer or ban is made of. Any other word may belong to the task. */
 const POINTER_WORDS = new Set(
   `{url} a about according agents all alone already also an and any anything api apis are as at available based be
   before begin both but by can carefully check complete consult described do docs documentation documented don't else everything
   external file find first follow following for found from full given go guess has have here hosted how in index
-  information is it it's its just know knowledge live lives llms.txt located look may memory must need never no not
+  information internet is it it's its just know knowledge live lives llms.txt located look may memory must need never no not
   nothing of official on online only openapi or other our outside own per please prior provided read refer reference
   rely says search see served should site so solely source sources spec start stick that the their them there these they
   this those to training truth under use using via web what which will with work you you'll your`.split(
@@ -82,12 +84,11 @@ function sentencesOf(request: string): Sentence[] {
 
 function withoutPointer(whole: string): string {
   // A list of wishes may well be about docs: "- Read the docs", in an API that stores them.
-  if (LIST_MARK.test(whole) && !whole.includes(ADDRESS)) return whole;
+  if (LIST_MARK.test(whole) && !whole.includes(ADDRESS) && !BAN.test(whole)) return whole;
   if (isPointer(whole.replace(LIST_MARK, ""))) return "";
   // Part of a sentence could be the task's, as in "list the tickets and the docs", unless it says more than that.
   const isSure = (part: string): boolean =>
-    isPointer(part) &&
-    /\{url\}|\b(?:only|using|see|so (?:is|are)|nothing else|(?:prior|own|outside) knowledge)\b/i.test(part);
+    isPointer(part) && (BAN.test(part) || /\{url\}|\b(?:only|using|see|so (?:is|are))\b/i.test(part));
   const sentence = whole.replace(/\s*\([^()]*\)/g, (bracket) => (isSure(bracket) ? "" : bracket));
   const clauses = sentence.split(CLAUSE_START);
   const cuts = Array.from({ length: clauses.length - 1 }, (_, index) => index + 1);

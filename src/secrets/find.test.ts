@@ -94,3 +94,24 @@ test("finds a password that a script spells out, and not one that it reads", () 
   const text = `const password = "made-up-1234";\ntoken: other-5678\nconst token = body.token2;\nsecret = sha256(input)`;
   expect(values(secretsInSource(text))).toEqual(["made-up-1234", "other-5678"]);
 });
+
+test("finds what a script sends with curl", () => {
+  const text = `curl -H "X-Api-Key: made-up-1234" \\\n  -u admin:other-5678 $URL\ncurl -H "X-Api-Key: $KEY" $URL`;
+  expect(values(secretsInSource(text))).toEqual(["made-up-1234", "admin:other-5678"]);
+});
+
+test("finds a key inside a variable's JSON or webhook address, and under a short name", () => {
+  const env = {
+    CONFIG: '{"model":"large-2024","llm":{"apiKey":"made-up-1234","key_type":"service-1"}}',
+    SLACK_WEBHOOK_URL: "https://hooks.example/services/T0/a1b2c3d4e5f6",
+    WEBHOOK_URL: "https://app.example/notifications",
+    COMMIT_URL: "https://git.example/commit/a1b2c3d4e5f6a7",
+    PAY_SK: "other-5678",
+    DB_PWD: "third-9012",
+    PWD: "/no/such/folder",
+  };
+  expect(listed(secretsInEnvironment(env))).toEqual([
+    ...["CONFIG_apiKey=made-up-1234", "SLACK_WEBHOOK_URL_part=a1b2c3d4e5f6"],
+    ...["PAY_SK=other-5678", "DB_PWD=third-9012"],
+  ]);
+});

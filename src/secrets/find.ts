@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { isObject } from "../formats/json.ts";
+import { isObject, parseJson } from "../formats/json.ts";
 import { orElse } from "../formats/or-else.ts";
 
 export interface Secret {
@@ -43,7 +43,7 @@ export const ISSUED_KEY = new RegExp(
 const WORD =
   "(?:key|secret|token|passw(?:or)?d|passphrase|[_-]pass|credentials?|access[_-]?code|signature|hmac|auth)";
 const SECRET_NAME = new RegExp(
-  `(?:${WORD}s?|cookie|headers|authorization|(?:^|_)(?:pass|pat|sig))(?:$|[_-])`,
+  `(?:${WORD}s?|cookie|headers|authorization|(?:^|_)(?:pass|pat|sig)|_(?:sk|pwd))(?:$|[_-])`,
   "i",
 );
 /** These say something about a secret, and are none. */
@@ -83,6 +83,7 @@ const IN_SETTINGS =
 
 const SPELT_OUT =
   /(passw(?:or)?d|secret|token|api[_-]?key)["']?\s?[:=]\s?(?:["']([^\s"'$]+)["']|([\w!@#%^*+/=~-]+)$)/gim;
+const CURL = /\bcurl (?:[^\\\n]|\\.){1,2000}/gs;
 /** A variable as `env` prints it, and a token as a header sends it. */
 const SHOWN = /\b(?:([A-Z][A-Z\d_]{2,60})=\\*["']?|Bearer )([\w+/.~-]{16,2000}=*)/g;
 
@@ -103,9 +104,13 @@ export function isSecret(name: string, value: string): boolean {
   return secretsInEnvironment({ [name]: value }).length > 0 || /passw|secret|(^|_)pass$/i.test(name);
 }
 
-/** Variables that are named or shaped like a key, and the credentials in any URL. */
+/** Variables that are named or shaped like a key, and the credentials in any URL or JSON. */
 export function secretsInEnvironment(env: Record<string, string | undefined>): Secret[] {
-  return Object.entries(env).flatMap(([name, value = ""]) => secretsOf(name, value, isNamedSo(name)));
+  return Object.entries(env).flatMap(([name, value = ""]) => [
+    ...secretsOf(name, value, isNamedSo(name)),
+    ...secretsInJson(name, value),
+    ...secretsInHookUrl(name, value),
+  ]);
 }
 
 /** What `setup` prints is an account's, so a value counts whatever its name. */
@@ -158,7 +163,8 @@ export function secretsInSource(text: string): Secret[] {
   const spelt = [...text.matchAll(SPELT_OUT)].flatMap(([, name = "", ...value]) =>
     /\d/.test(value.join("")) ? secretsOfApp(name, value.join("")) : [],
   );
-  return [...spelt, ...inUrls("url", text).filter(couldBeOne)];
+  const sent = (text.match(CURL) ?? []).flatMap(secretsInCommand).filter(({ value }) => /\d/.test(value));
+  return [...spelt, ...sent, ...inUrls("url", text).filter(couldBeOne)];
 }
 
 /** In a package tool's settings, or a file of keys. */
@@ -182,6 +188,14 @@ export function secretsInLogin(stored: unknown): Secret[] {
 /** Only those that are one by their own shape, whatever stands around them. */
 export function issuedKeysIn(text: string): Secret[] {
   return Array.from(text.matchAll(ISSUED_KEY), ({ 0: value, groups }) => ({ name: kindOf(groups), value }));
+}
+
+/** By its prefix, it opens a real account at a known service. The rest are of kinds that a test server makes too. */
+export function isLiveKey(key: string): boolean {
+  return issuedKeysIn(key).some(
+    ({ name, value }) =>
+      !/^(private_key|webhook_secret|jwt)$/.test(name) && !/^(.k_test_|sk-test)/.test(value),
+  );
 }
 
 /** The kind of key that a match of `ISSUED_KEY` is. */
@@ -234,6 +248,19 @@ function secretsOf(name: string, text: string, isSaidToBe: boolean): Secret[] {
     value: each,
   }));
   return [...secrets, ...inUrls(name, value)].filter(couldBeOne);
+}
+
+/** Settings in one variable, as in `CONFIG={"apiKey":"…"}`. */
+function secretsInJson(variable: string, value: string): Secret[] {
+  return secretsInLogin(value.trimStart().startsWith("{") ? parseJson(value) : undefined)
+    .filter(({ name }) => ENDS_IN_WORD.test(name))
+    .flatMap(({ name, value }) => secretsOfApp(`${variable}_${name}`, value));
+}
+
+/** Whoever has such an address can post to it, so its last part is the key. */
+function secretsInHookUrl(name: string, url: string): Secret[] {
+  const value = /hook/i.test(name) ? URL.parse(url)?.pathname.split("/").at(-1) : undefined;
+  return value && readsAsKey(value) ? [{ name: `${name}_part`, value }] : [];
 }
 
 function inUrls(name: string, text: string): Secret[] {

@@ -10,7 +10,7 @@ const STATUS = /(?:status(?: code)?|error(?: code)?|http(?:\/[\d.]+)?|"code")"?[
 /** Some gateways answer a conversation that has outgrown the model with a 500, or outgrown its rate limit with a 429. */
 const OUTGROWN = /context[ _](window|length)|prompt is too long|request too large/i;
 
-/** The HTTP statuses that no request brings on itself. A 400 may be either a spent account or a bad request. */
+/** The HTTP statuses that a request seldom brings on itself. A 400 may be either a spent account or a bad request. */
 const BY_STATUS = new Map<unknown, ModelError>([
   [401, "auth"],
   [402, "quota"],
@@ -71,9 +71,12 @@ export function kindOfStatusIn(text: string): ModelError | undefined {
   return kindOfStatus(Number(STATUS.exec(text)?.[1]));
 }
 
-/** Words never make an error the API's own, but they can put that in doubt. */
-export function mayBeOutgrown(text: string): boolean {
-  return OUTGROWN.test(text);
+/**
+ * Words never make an error the API's own, but they can put that in doubt. A firewall or a content filter answers
+ * 403 to what a conversation holds, such as a shell command.
+ */
+export function mayBeProvoked(text: string): boolean {
+  return OUTGROWN.test(text) || STATUS.exec(text)?.[1] === "403";
 }
 
 /** For a `result` record of Claude Code's that is an error. */

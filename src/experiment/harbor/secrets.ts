@@ -5,9 +5,11 @@ import type { ScenarioArm } from "../../scenarios/arms.ts";
 import type { ScenarioSource } from "../../scenarios/scenario-file.ts";
 import { overlappingPieces } from "../../secrets/files.ts";
 import {
+  isLiveKey,
   isSecret,
   issuedKeysIn,
   type Secret,
+  secretsInCommand,
   secretsInEnvironment,
   secretsInSource,
 } from "../../secrets/find.ts";
@@ -65,15 +67,26 @@ export async function refuseSecrets(
   }
 
   const unpublished = [...suspects.values()].filter(({ key }) => !examples.has(key));
-  const [first] = unpublished;
-  if (!first) return [];
-  // The server starts anew in each container, so its keys open nothing else.
-  if (source.config.api?.command !== undefined) {
-    const holders = nameList([...new Set(unpublished.map(({ file }) => file))]);
-    return [`The tasks hold keys, in ${holders}. Share them only if those work on the test server alone.`];
+  const { api, setup, teardown } = source.config;
+  const inCommands = [api?.command, setup, teardown].flatMap((line) => secretsInCommand(line ?? ""));
+  // A server that starts anew in each container has keys that open nothing else, and its files cannot do without
+  // them. A key that only a command spells out can come from a variable.
+  const mayBeServers = ({ key, file }: { key: string; file: string }): boolean =>
+    api?.command !== undefined &&
+    !isLiveKey(key) &&
+    (!inCommands.some(({ value }) => value === key) ||
+      unpublished.some((other) => other.key === key && other.file !== file));
+  const refused = unpublished.find((suspect) => !mayBeServers(suspect));
+  if (refused) {
+    const remedy = "Read it from a variable that you pass with --env, or move the file out of the scenario.";
+    throw usageError("secret_in_export", `${refused.what} is in ${refused.file}.`, remedy);
   }
-  const remedy = "Read it from a variable that you pass with --env, or move the file out of the scenario.";
-  throw usageError("secret_in_export", `${first.what} is in ${first.file}.`, remedy);
+  const holders = [...new Set(unpublished.map(({ file }) => file))];
+  return holders.length === 0
+    ? []
+    : [
+        `The tasks hold keys, in ${nameList(holders)}. Share them only if those work on the test server alone.`,
+      ];
 }
 
 /** Each once, though it goes into every task. A large file comes in pieces. */

@@ -33,7 +33,11 @@ export function outageFinder(root: string): OutageFinder {
 
   async function find({ request, verb }: Visit, url: string, status: number): Promise<Outage | undefined> {
     const headers = passedHeaders(request.headers, ["host", "content-length", "content-type", PROBE_HEADER]);
-    const outage = await outageAt(lastRead, headers);
+    const own = (await ask(lastRead, "HEAD", headers))?.status;
+    // A bad request is the usual cause of a 500, and a lost database the usual cause of one to every request.
+    if (status === 500)
+      return own === 500 || outageShownBy(own) === "upstream_down" ? "upstream_down" : undefined;
+    const outage = outageShownBy(own);
     if (status === 429 || outage === "upstream_down") return outage;
     // A read that works when it is simply made again did not fail because of what it asked.
     if (verb !== "GET" || request.headers.has("content-length")) return undefined;
@@ -41,7 +45,7 @@ export function outageFinder(root: string): OutageFinder {
   }
 
   return async (visit, url, status) => {
-    const seen = outageShownBy(status);
+    const seen = status === 500 ? "upstream_down" : outageShownBy(status);
     gotThrough ||= !seen;
     if (visit.verb === "GET" && status === 200) lastRead = url;
     // A caller whose calls have been getting through has used up the limit, or its share of it.
@@ -56,8 +60,8 @@ export function outageFinder(root: string): OutageFinder {
 }
 
 /** How the server at `root` answers pdesk now. */
-export async function outageAt(root: string, headers?: Headers): Promise<Outage | undefined> {
-  return outageShownBy((await ask(root, "HEAD", headers))?.status);
+export async function outageAt(root: string): Promise<Outage | undefined> {
+  return outageShownBy((await ask(root, "HEAD"))?.status);
 }
 
 /** Waits for the server to answer pdesk, so that no attempt or check inherits trouble. Gives an outage that stays. */

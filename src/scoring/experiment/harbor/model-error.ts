@@ -9,7 +9,7 @@ import {
   kindOfStatusIn,
   lastRecords,
   type ModelError,
-  mayBeOutgrown,
+  mayBeProvoked,
 } from "../../../transcripts/model-error.ts";
 import { textOf } from "../../../transcripts/values.ts";
 
@@ -19,17 +19,17 @@ export async function modelErrorOf({ folder, result }: HarborTrial): Promise<Mod
   const logs = join(folder, "agent");
   const printed = async (name: string): Promise<JsonObject[]> =>
     statSync(join(logs, name), { throwIfNoEntry: false })?.isFile() ? lastRecords(join(logs, name)) : [];
-  const unlessOutgrown = (kind: ModelError | undefined, text: string): ModelError | undefined =>
-    kind !== "own" && mayBeOutgrown(text) ? undefined : kind;
+  const unlessProvoked = (kind: ModelError | undefined, text: string): ModelError | undefined =>
+    kind !== "own" && mayBeProvoked(text) ? undefined : kind;
 
   const [ended, said] = (await printed("claude-code.txt")).filter(
     ({ type, parent_tool_use_id }) => (type === "result" || type === "assistant") && !parent_tool_use_id,
   );
   if (ended?.is_error === true)
-    return unlessOutgrown(kindOfClaudeResult(ended) ?? CLAUDE_ERRORS.get(said?.error), textOf(ended.result));
+    return unlessProvoked(kindOfClaudeResult(ended) ?? CLAUDE_ERRORS.get(said?.error), textOf(ended.result));
 
   const turn = (await printed("codex.txt")).find(({ type }) => String(type).startsWith("turn."));
   if (turn?.type !== "turn.failed") return undefined;
   const text = textOf(asObject(turn.error).message);
-  return unlessOutgrown((await kindInCodexSessions(logs, text)) ?? kindOfStatusIn(text), text);
+  return unlessProvoked((await kindInCodexSessions(logs, text)) ?? kindOfStatusIn(text), text);
 }
