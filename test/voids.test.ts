@@ -95,3 +95,29 @@ test.if(canMount).each([
   expect([row.status, another]).toEqual([status, undefined]);
   if (status !== "pass") expect(row.reason).toContain("disk was full");
 });
+
+test.if(canMount)("a results disk that cannot hold the work stops the run with exit 3", async () => {
+  const cwd = folder({ "c.json": JSON.stringify({ name: "c", attempts: 2, tasks: [task("one")] }) });
+  const agent = "cmd:head -c 9000000 /dev/urandom > made";
+  const args = withRights([
+    "run",
+    "--corpus",
+    "c.json",
+    "--agent",
+    agent,
+    "--jobs",
+    "1",
+    "--out",
+    `${small}/out`,
+  ]);
+  const env = { PATH: process.env.PATH, HOME: folder() };
+  const child = Bun.spawn([...ON_A_SMALL_DISK, BINARY, ...args], {
+    cwd,
+    env,
+    stdout: "ignore",
+    stderr: "pipe",
+  });
+  const stderr = await child.stderr.text();
+  expect([await child.exited, stderr.match(/^\[\d\/2\]/gm)]).toEqual([3, ["[1/2]"]]);
+  expect(stderr).toMatch(/could not be stored.*the disk is full/);
+});

@@ -1,6 +1,7 @@
 import type { Agent } from "../agents/agent.ts";
 import type { Attempt } from "../formats/attempt.ts";
 import type { Arm, Inputs } from "../formats/experiment.ts";
+import type { Fault } from "../formats/fault.ts";
 import type { Confinement } from "../process/confinement.ts";
 import type { ConfinementChoice } from "../process/find-confinement.ts";
 
@@ -56,8 +57,8 @@ export interface TrialSetting extends Pick<RunRequest, "repairs" | "signal" | "n
   onProgress(text: string): void;
 }
 
-/** It has a remedy where a fault decided its status. */
-export type Outcome = Omit<Attempt, "task" | "arm" | "attempt"> & { remedy?: string };
+/** `fault` is the one that decided its status, if one did. */
+export type Outcome = Omit<Attempt, "task" | "arm" | "attempt"> & { fault?: Fault };
 
 /** An experiment of one kind, checked and ready to run. */
 export interface Plan

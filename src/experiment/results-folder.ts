@@ -22,7 +22,7 @@ export interface ResultsFolder extends Disposable {
   setAside: string[];
   /** A path for a new trial, without `.log` or `.trial`. */
   stemFor(slot: Slot): string;
-  record(slot: Slot, stem: string, outcome: Omit<Outcome, "remedy">): Attempt;
+  record(slot: Slot, stem: string, outcome: Omit<Outcome, "fault">): Attempt;
 }
 
 /** Refuses a folder that holds anything but this experiment. Gives the attempts that it has so far, and changes nothing. */

@@ -50,7 +50,7 @@ test("an error of unknown cause is void only if a greeting is refused too, and w
     reason: UNEXPLAINED.reason,
   });
   expect(await roundsOf({ fault: UNEXPLAINED, checkLogin: broken })).toMatchObject({
-    ...{ status: "void", remedy: "Mend it." },
+    ...{ status: "void", fault: { remedy: "Mend it." } },
     ...SPENT,
   });
 });

@@ -57,7 +57,7 @@ export async function runRounds(setting: TrialSetting, exercise: Exercise): Prom
     });
     const why = fault && {
       reason: failed && isCutOff ? `Its repair was cut off. ${fault.reason}` : fault.reason,
-      remedy: fault.remedy,
+      fault,
     };
     if (status === "void") return { status, ...spentIn(runs), ...why };
 

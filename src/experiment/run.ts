@@ -137,7 +137,7 @@ export async function runExperiment(
         now,
         onProgress: say,
       };
-      const { remedy, ...outcome } = await plan.runTrial(setting);
+      const { fault, ...outcome } = await plan.runTrial(setting);
       signal.throwIfAborted();
       const row = results.record(slot, stem, {
         ...outcome,
@@ -148,7 +148,7 @@ export async function runExperiment(
       addAttempt(tally, row);
       const done = tally.filled.size;
       onProgress(attemptLine(name, row, { done, total, left: projection(tally, total - done, jobs) }));
-      return { ...row, remedy };
+      return { ...row, fault };
     },
   });
 }

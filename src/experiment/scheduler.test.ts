@@ -24,7 +24,7 @@ async function schedule(outcomeOf, { k = 3, jobs = 1, budget } = {}) {
   });
   return { order: order.join(" "), stop, done: tally.filled.size, most };
 }
-const VOID = { status: "void", reason: "The quota is spent.", remedy: "Add credit." };
+const VOID = { status: "void", reason: "The quota is spent.", fault: { remedy: "Add credit." } };
 
 test("arms take turns, and no more run at once than asked", async () => {
   expect(await schedule(() => ({}))).toEqual({
@@ -83,7 +83,11 @@ test("the budget counts voids and what is running, and is refused for an agent w
 });
 
 test("a streak of faults of unknown cause stops the run too, but replaces nothing", async () => {
-  const doubted = { status: "undetermined", reason: "The registry is down.", remedy: "Check the network." };
+  const doubted = {
+    status: "undetermined",
+    reason: "The registry is down.",
+    fault: { remedy: "Check the network." },
+  };
   expect(await schedule(() => doubted)).toMatchObject({
     order: "a1 b1 a2",
     stop: { exitCode: 3, message: expect.stringContaining(doubted.reason) },

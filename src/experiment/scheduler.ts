@@ -1,5 +1,6 @@
 import type { Attempt } from "../formats/attempt.ts";
 import { environmentError, type PdeskError, usageError } from "../formats/error.ts";
+import type { Fault } from "../formats/fault.ts";
 import { count } from "../formats/plural.ts";
 import type { Slot } from "./plan.ts";
 import { keyOf, projection, type Tally } from "./tally.ts";
@@ -14,7 +15,7 @@ export interface Schedule {
   budget: number | undefined;
   signal: AbortSignal;
   /** Runs one attempt, records it and adds it to the tally. */
-  attempt(slot: Slot): Promise<Attempt & { remedy?: string }>;
+  attempt(slot: Slot): Promise<Attempt & { fault?: Fault }>;
 }
 
 /** Why a run ended before every attempt was made: its budget, or an error. */
@@ -52,24 +53,26 @@ export async function runSlots({
       : undefined;
   };
 
-  const note = (slot: Slot, { status, reason, remedy }: Awaited<ReturnType<Schedule["attempt"]>>): void => {
+  const note = (slot: Slot, { status, reason, fault }: Awaited<ReturnType<Schedule["attempt"]>>): void => {
     // A fault may be one arm's alone, and the other arm's attempts between would hide its streak.
     for (const arm of [undefined, slot.arm.name])
       streaks.set(arm, status === "void" ? (streaks.get(arm) ?? 0) + 1 : 0);
-    const fault = (what: string): PdeskError =>
+    const stopped = (what: string): PdeskError =>
       environmentError(
         "voids",
-        `${what} The last: ${reason}`,
-        `${remedy ?? ""} The same command then resumes the run.`.trim(),
+        `${what} ${reason}`,
+        `${fault?.remedy ?? ""} The same command then resumes the run.`.trim(),
       );
+    // The next attempt's work would be lost too.
+    if (fault?.kind === "unwritable") stop ??= stopped("An attempt could not be stored.");
     if (status !== "void") {
       // An outage that pdesk cannot confirm would otherwise use up every attempt. It may touch one task alone.
       for (const task of [undefined, slot.task]) {
-        const inARow = remedy === undefined ? 0 : (doubts.get(task) ?? 0) + 1;
+        const inARow = fault === undefined ? 0 : (doubts.get(task) ?? 0) + 1;
         doubts.set(task, inARow);
         if (inARow >= MOST_VOIDS)
-          outage ??= fault(
-            `A fault left ${MOST_VOIDS} attempts in a row${task === undefined ? "" : ` at ${task}`} undetermined.`,
+          outage ??= stopped(
+            `A fault left ${MOST_VOIDS} attempts in a row${task === undefined ? "" : ` at ${task}`} undetermined. The last:`,
           );
       }
       return;
@@ -78,13 +81,13 @@ export async function runSlots({
     voids.set(keyOf(slot), tries);
     if (tries < MOST_VOIDS) again.push(slot);
     else
-      givenUp = fault(
-        `Attempt ${slot.attempt} of ${slot.task} in ${slot.arm.name} was void ${count(tries, "time")}.`,
+      givenUp = stopped(
+        `Attempt ${slot.attempt} of ${slot.task} in ${slot.arm.name} was void ${count(tries, "time")}. The last:`,
       );
     if ((streaks.get(undefined) ?? 0) >= MOST_VOIDS)
-      stop ??= fault(`${MOST_VOIDS} attempts in a row were void.`);
+      stop ??= stopped(`${MOST_VOIDS} attempts in a row were void. The last:`);
     if ((streaks.get(slot.arm.name) ?? 0) >= MOST_VOIDS)
-      stop ??= fault(`${MOST_VOIDS} attempts in a row were void in ${slot.arm.name}.`);
+      stop ??= stopped(`${MOST_VOIDS} attempts in a row were void in ${slot.arm.name}. The last:`);
   };
 
   async function worker(firstOnly: boolean): Promise<void> {

@@ -61,6 +61,8 @@ const PLAIN_REASONS: Record<string, string> = {
 /** Why something was thrown, in words that fit inside a sentence. */
 export function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
+  // Clean-up failed too, and the wrapper has no message.
+  if (error instanceof SuppressedError) return reasonOf(error.suppressed);
   if (error.name === "TimeoutError") return "no answer in time";
   return PLAIN_REASONS[codeOf(error) ?? ""] ?? error.message.replace(/\.$/, "");
 }

@@ -1,6 +1,6 @@
 import type { AttemptStatus } from "./attempt.ts";
 import type { Verdict } from "./check.ts";
-import { PdeskError, reasonOf } from "./error.ts";
+import { isDiskFault, PdeskError, reasonOf } from "./error.ts";
 
 /** Something other than the work itself that went wrong in an attempt. docs/voids.md says what each does to its status. */
 export interface Fault {
@@ -22,7 +22,7 @@ export function faultFrom(error: unknown, cause: Fault["cause"]): Fault {
   if (error instanceof PdeskError)
     return { kind: error.code, cause, reason: error.message, remedy: error.remedy };
   return {
-    kind: "pdesk",
+    kind: isDiskFault(error) ? "unwritable" : "pdesk",
     cause,
     reason: `pdesk could not go on with the attempt: ${reasonOf(error)}.`,
     remedy: "Check the disk and the temp folder.",

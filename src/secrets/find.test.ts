@@ -23,6 +23,7 @@ test("tells secrets from settings and stand-ins", () => {
     ANTHROPIC_AUTH_TOKEN: "anything",
     OTHER_KEY: "xxxxxxxxxxxxxxxx",
     AUTH_MODE: "device-flow",
+    ...{ SORT_KEY: "created_at", CACHE_KEY: "package.json", AUTH_HEADER: "Authorization" },
     TOKENIZER: "cl100k_base",
     MAX_THINKING_TOKENS: "10000000",
     TOKEN_URL: "https://acme.test/token",
@@ -54,12 +55,13 @@ test("all that setup prints is a secret, but for short values, and a word or an 
   const account = {
     ...{ ID: "12345678", CODE: "abcdefgh-i", PASSWORD: "password", HOOK: "https://acme.test/T0123456789ab" },
     ...{ PLAN: "pro", SINCE: "2026-01-31", FORMAT: "markdown", BASE: "http://127.0.0.1:8787/v1" },
+    ...{ HOST: "127.0.0.1", ROUTE: "/v1/orders", BLOB: "/Zq8rT2mXw9LpV4nB7c" },
   };
   expect(
     secretsInAccount(account)
       .map(({ name, isPlain }) => (isPlain ? `(${name})` : name))
       .join(" "),
-  ).toBe("ID CODE PASSWORD HOOK (FORMAT) (BASE)");
+  ).toBe("ID CODE PASSWORD HOOK (FORMAT) (BASE) (HOST) (ROUTE) BLOB");
 });
 
 test.each([

@@ -75,6 +75,8 @@ export const IN_CONTEXT = [
 ].map(([kind = "", source = ""]) => ({ kind, pattern: new RegExp(source, "gi") }));
 
 export const LONG_RUN = /[A-Za-z\d]{24,}/g;
+/** A URL, a host of this machine or its network, or a path. The group is the path. */
+const ADDRESS = /^(?:https?:\/\/[^/?@]*|(?:localhost|\d+(?:\.\d+){3})(?::\d+)?)?((?:\/[^?@]*)?)$/;
 const URL_LOGIN = /(?<=:\/\/)([^\s/:@]*)(?::([^\s/@]+))?@/g;
 const URL_PARAMETER = /[?&]([\w.-]+)=([^\s&#"']+)/g;
 const ASSIGNMENT = /(?<![\w-])([A-Za-z_]\w*)=(?:'([^']*)'|"([^"$`]*)"|([^\s"'$`;&|<>()]+)(?![^\s;&|)]))/g;
@@ -107,7 +109,7 @@ export function isSecret(name: string, value: string): boolean {
 /** Variables that are named or shaped like a key, and the credentials in any URL or JSON. */
 export function secretsInEnvironment(env: Record<string, string | undefined>): Secret[] {
   return Object.entries(env).flatMap(([name, value = ""]) => [
-    ...secretsOf(name, value, isNamedSo(name)),
+    ...secretsOf(name, value, isNamedSo(name) && !namesAField(name, value)),
     ...secretsInJson(name, value),
     ...secretsInHookUrl(name, value),
   ]);
@@ -117,7 +119,8 @@ export function secretsInEnvironment(env: Record<string, string | undefined>): S
 export function secretsInAccount(variables: Record<string, string>): Secret[] {
   return Object.entries(variables).flatMap(([name, value]) => {
     if (value.length < SHORTEST_SECRET || NEVER_ONE.test(value)) return [];
-    const isAddress = /^https?:\/\/[^?@]*$/.test(value) && !value.split("/").slice(3).some(readsAsKey);
+    const path = ADDRESS.exec(value)?.[1];
+    const isAddress = path !== undefined && !path.split("/").some(readsAsKey);
     const isPlain = !isNamedSo(name) && (isAddress || /^[A-Z]?[a-z]{1,14}$/.test(value));
     return [{ name, value, isPlain }, ...secretsOf(name, value, true).filter((part) => part.value !== value)];
   });
@@ -222,6 +225,13 @@ export function readsAsKey(segment: string): boolean {
 
 function isNamedSo(name: string): boolean {
   return SECRET_NAME.test(name) && !ABOUT_ONE.test(name);
+}
+
+/** As in `SORT_KEY=created_at`, `CACHE_KEY=package.json` and `AUTH_HEADER=Authorization`, which any app may hold. */
+function namesAField(name: string, value: string): boolean {
+  return /_header$/i.test(name)
+    ? /^(?=.{0,24}$)[A-Za-z][a-z]*(?:-[A-Za-z]+)*$/.test(value)
+    : /_key$/i.test(name) && /^(?=.{0,16}$)[a-z]+[._/][a-z]+$/.test(value);
 }
 
 /** An agent names its variables freely, and `AUTH_HEADER=Authorization` must not put a mask on that word. */
