@@ -175,7 +175,7 @@ describe.if(CONFINES)(
         CLAUDE,
         { CLAUDE_CODE_USE_FOUNDRY: "1", ANTHROPIC_FOUNDRY_RESOURCE: "corp", ANTHROPIC_FOUNDRY_API_KEY: KEY },
       ],
-      ["api.openai.com", CODEX, { OPENAI_API_KEY: KEY }],
+      ["api.openai.com", CODEX, { CODEX_API_KEY: KEY }],
       ["chatgpt.com", CODEX, { OPENAI_BASE_URL: "https://router.example/v1" }],
     ])("%s", async (host, peer, env) => {
       // pdesk leaves by the user's proxy. This one notes each host, and connects to none.

@@ -200,6 +200,9 @@ export function codexAccess(profile?: string): Access {
     return Object.hasOwn(LOCAL_PORTS, id) ? local(LOCAL_PORTS[id] ?? 0, env) : custom(meant, env);
   }
 
+  // Otherwise OPENAI_API_KEY may be left out, and setting it would mend nothing.
+  const isPlain =
+    id === "openai" && !(config.openai_base_url || storedKey || chatGpt || process.env.OPENAI_API_BASE);
   return {
     providers(given) {
       const found = provider(given);
@@ -215,7 +218,7 @@ export function codexAccess(profile?: string): Access {
     },
     loginRemedy: table.env_key
       ? `Set ${table.env_key}.`
-      : "Set CODEX_API_KEY, or run `codex -c cli_auth_credentials_store=file login`.",
+      : `Set ${isPlain ? "OPENAI_API_KEY" : "CODEX_API_KEY"}, or run \`codex -c cli_auth_credentials_store=file login\`.`,
   };
 }
 
