@@ -158,11 +158,11 @@ test("a setting is recorded and a secret is not, and masking leaves a task's own
     id: "keep",
     title: "Keep",
     prompt: "Look.",
-    files: { "a.sql": "order by created_at" },
-    checks: [{ type: "file-contains", path: "a.sql", text: "created_at" }],
+    files: { "a.sql": "order by created_at_2" },
+    checks: [{ type: "file-contains", path: "a.sql", text: "created_at_2" }],
   };
   const cwd = folder({ "corpus.json": JSON.stringify({ name: "c", attempts: 1, tasks: [seeded] }) });
-  const env = ["--env", "SORT_KEY=created_at", "--env", "GH_PAT=Made9up77aa1"];
+  const env = ["--env", "SORT_KEY=created_at_2", "--env", "GH_PAT=Made9up77aa1"];
   const args = (tokens) =>
     argsFor(
       { flag: ["--agent", "cmd:echo >> a.sql; echo $GH_PAT > b"] },
