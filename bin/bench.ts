@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { terminalTable } from "../src/report/table.ts";
+import { terminalTable } from "../src/show/table.ts";
 import { benchApi } from "./bench/api.ts";
 import { benchBlame } from "./bench/blame.ts";
 import { benchCorpus } from "./bench/corpus.ts";

@@ -4,7 +4,7 @@ set -u
 cd "$(dirname "$0")/.."
 
 found() {
-  bun -e 'import { findBrowser } from "./src/acceptance/find-browser.ts"; process.exit(findBrowser({ headed: true }) ? 0 : 1)'
+  bun -e 'import { findBrowser } from "./src/grade/browser/find-browser.ts"; process.exit(findBrowser({ headed: true }) ? 0 : 1)'
 }
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { connectTo } from "../src/process/network/streams.ts";
-import { startWebProxy } from "../src/process/network/web-proxy.ts";
+import { connectTo } from "../src/system/process/network/streams.ts";
+import { startWebProxy } from "../src/system/process/network/web-proxy.ts";
 import { scenario, specWith } from "./support/acme.ts";
 import { programs, run, runTasks, task } from "./support/agents.ts";
 import { CONFINES, folder, pdesk } from "./support/pdesk.ts";

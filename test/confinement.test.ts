@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { buildApp } from "../src/acceptance/app.ts";
-import { findConfinement } from "../src/process/find-confinement.ts";
+import { buildApp } from "../src/grade/app/app.ts";
+import { findConfinement } from "../src/system/process/find-confinement.ts";
 import { barePath, filesUnder, programs, runTasks, task } from "./support/agents.ts";
 import { BINARY, CONFINES, folder } from "./support/pdesk.ts";
 

@@ -3,10 +3,10 @@ import { realpathSync, symlinkSync } from "node:fs";
 import { join, posix, win32 } from "node:path";
 import * as fc from "fast-check";
 import * as v from "valibot";
-import { decodePath, encodePath, surfaceNamedBy } from "../src/docs/paths.ts";
-import { isInside } from "../src/evidence/disk-paths.ts";
-import { TaskCheck } from "../src/formats/corpus.ts";
-import { bytesAt } from "../src/scenarios/corpus/workspace-files.ts";
+import { decodePath, encodePath, surfaceNamedBy } from "../src/serve/docs/paths.ts";
+import { TaskCheck } from "../src/studies/corpus/format.ts";
+import { bytesAt } from "../src/studies/corpus/workspace-files.ts";
+import { isInside } from "../src/system/disk-paths.ts";
 import { folder } from "./support/pdesk.ts";
 import { holds } from "./support/seeded.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { loadTaskCorpus, promptOf } from "../src/scenarios/corpus/load.ts";
+import { loadTaskCorpus, promptOf } from "../src/studies/corpus/load.ts";
 import { judgeWork } from "./support/corpus.ts";
 import { ANSWERS } from "./support/corpus-answers.ts";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { NO_ENCLOSURE, UNCONFINED } from "../src/process/confinement.ts";
-import { requireCorpusTools } from "../src/scenarios/corpus/workspace.ts";
+import { requireCorpusTools } from "../src/studies/corpus/workspace.ts";
+import { NO_ENCLOSURE, UNCONFINED } from "../src/system/process/confinement.ts";
 import { attemptAt, judgeWork, loadTask, withEnvironment } from "./support/corpus.ts";
 import { folder, until } from "./support/pdesk.ts";
 import { descendantsOf } from "./support/processes.ts";

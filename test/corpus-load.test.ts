@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadTaskCorpus } from "../src/scenarios/corpus/load.ts";
+import { loadTaskCorpus } from "../src/studies/corpus/load.ts";
 import { judgeWork, loadTask, loadText } from "./support/corpus.ts";
 import { PROJECT } from "./support/pdesk.ts";
 

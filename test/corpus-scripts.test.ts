@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { relianceOf } from "../src/scenarios/corpus/scripts/guards.ts";
+import { relianceOf } from "../src/studies/corpus/scripts/guards.ts";
 import { judgeWork, loadTask } from "./support/corpus.ts";
 
 const BROKEN = "module.exports = 1;";

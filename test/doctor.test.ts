@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findBrowser } from "../src/acceptance/find-browser.ts";
+import { findBrowser } from "../src/grade/browser/find-browser.ts";
 import { barePath, programs } from "./support/agents.ts";
 import { subscription } from "./support/logins.ts";
 import { CONFINES, folder, pdesk } from "./support/pdesk.ts";

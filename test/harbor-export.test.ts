@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { freePort } from "../src/http/listen.ts";
+import { freePort } from "../src/system/http/listen.ts";
 import { postOffice } from "./support/harbor-scenario.ts";
 import { BINARY, folder, pdesk, until } from "./support/pdesk.ts";
 

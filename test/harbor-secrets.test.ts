@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { freePort } from "../src/http/listen.ts";
+import { freePort } from "../src/system/http/listen.ts";
 import { postOffice } from "./support/harbor-scenario.ts";
 import { BINARY, folder, pdesk, until } from "./support/pdesk.ts";
 import { COUNTER, leaks, madeUp, shelf } from "./support/secrets.ts";

@@ -23,9 +23,27 @@ test("imports point down the list in the architecture page", () => {
   expect(upward).toEqual([]);
 });
 
-test("only process/ spawns, and only scenarios/ knows what a VIN is", () => {
-  const outside = (layer, pattern) =>
-    sources.filter((file) => !file.startsWith(layer) && pattern.test(read(file)));
-  expect(outside("process/", /Bun\.spawn|child_process|Bun\.\$/)).toEqual([]);
-  expect(outside("scenarios/", /\bvin\b/i)).toEqual([]);
+const matching = (pattern) => sources.filter((file) => pattern.test(read(file)));
+
+test("only system/process/ spawns", () => {
+  const spawning = matching(/Bun\.spawn|child_process|Bun\.\$/);
+  expect(spawning.filter((file) => !file.startsWith("system/process/"))).toEqual([]);
+});
+
+test("nothing below builtin/ knows a built-in scenario", () => {
+  const knowing = matching(/\bvin\b|parts[- ]?desk|team[-_ ]?room/i);
+  expect(knowing.filter((file) => layerOf(file) > LAYERS.indexOf("builtin"))).toEqual([]);
+});
+
+test("score/ touches no disk, by itself or through what it imports", () => {
+  const reached = new Map(sources.filter((file) => file.startsWith("score/")).map((file) => [file, file]));
+  for (const [file, way] of reached)
+    for (const { path } of new Bun.Transpiler({ loader: "tsx" }).scanImports(read(file))) {
+      const target = posix.join(file, "..", path);
+      if (sources.includes(target) && !reached.has(target)) reached.set(target, `${way} > ${target}`);
+    }
+  const touching = [...reached].filter(([file]) =>
+    /"node:fs|bun:sqlite|Bun\.(file|write|Glob)\b/.test(read(file)),
+  );
+  expect(touching.map(([, way]) => way)).toEqual([]);
 });

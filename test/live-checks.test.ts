@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { checkCitations } from "../src/scenarios/discovery/live/citations.ts";
-import { openPage } from "../src/scenarios/discovery/live/open-page.ts";
-import { emptyMarketClaim, statedNeeds } from "../src/scenarios/discovery/live/wording.ts";
+import { checkCitations } from "../src/studies/live/citations.ts";
+import { openPage } from "../src/studies/live/open-page.ts";
+import { emptyMarketClaim, statedNeeds } from "../src/studies/live/wording.ts";
 import { parallel } from "./support/parallel.ts";
 import { recorder } from "./support/servers.ts";
 

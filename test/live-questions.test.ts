@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import Ajv from "ajv";
-import { liveJsonSchema } from "../src/formats/live-schemas.ts";
-import { loadQuestions } from "../src/scenarios/discovery/live/questions.ts";
-import { parseUseful, parseUsefulness } from "../src/scenarios/discovery/live/scores.ts";
-import { readWarehouse } from "../src/scenarios/discovery/market/warehouse.ts";
-import { HEADINGS } from "../src/scenarios/discovery/market/warehouse-table.ts";
+import { liveJsonSchema } from "../src/studies/live/json-schemas.ts";
+import { readWarehouse } from "../src/studies/live/market/warehouse.ts";
+import { HEADINGS } from "../src/studies/live/market/warehouse-table.ts";
+import { loadQuestions } from "../src/studies/live/questions.ts";
+import { parseUseful, parseUsefulness } from "../src/studies/live/scores.ts";
 import { folder, PROJECT } from "./support/pdesk.ts";
 
 const load = (yaml) => loadQuestions(join(folder({ "q.yaml": yaml, "w.csv": "Company\n" }), "q.yaml"), {});

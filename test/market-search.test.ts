@@ -1,14 +1,14 @@
 import { expect, test } from "bun:test";
 import * as v from "valibot";
-import { Brief } from "../src/formats/market.ts";
-import { Findings } from "../src/scenarios/discovery/market/findings.ts";
-import { whySame } from "../src/scenarios/discovery/market/identity.ts";
-import { openMarket } from "../src/scenarios/discovery/market/market.ts";
-import { depthFor, planFor } from "../src/scenarios/discovery/market/plan.ts";
-import { recordSearch } from "../src/scenarios/discovery/market/record-search.ts";
-import { readWarehouse } from "../src/scenarios/discovery/market/warehouse.ts";
-import { connectProvider } from "../src/search/parallel.ts";
-import { searchSession } from "../src/search/session.ts";
+import { Findings } from "../src/studies/live/market/findings.ts";
+import { Brief } from "../src/studies/live/market/format.ts";
+import { whySame } from "../src/studies/live/market/identity.ts";
+import { openMarket } from "../src/studies/live/market/market.ts";
+import { depthFor, planFor } from "../src/studies/live/market/plan.ts";
+import { recordSearch } from "../src/studies/live/market/record-search.ts";
+import { readWarehouse } from "../src/studies/live/market/warehouse.ts";
+import { connectProvider } from "../src/studies/search/parallel.ts";
+import { searchSession } from "../src/studies/search/session.ts";
 import { parallel } from "./support/parallel.ts";
 
 const ASKED = {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findBrowser } from "../src/acceptance/find-browser.ts";
+import { findBrowser } from "../src/grade/browser/find-browser.ts";
 import { specWith } from "./support/acme.ts";
 import { barePath, programs } from "./support/agents.ts";
 import { CHECK_MS, referenceApp } from "./support/parts-desk-apps.ts";

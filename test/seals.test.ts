@@ -3,8 +3,8 @@ import { createPublicKey, generateKeyPairSync } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { calculateJwkThumbprint, compactVerify } from "jose";
-import { surveyApp } from "../src/evidence/app-survey.ts";
-import { sealSubmission } from "../src/evidence/submission.ts";
+import { surveyApp } from "../src/record/app-survey.ts";
+import { sealSubmission } from "../src/record/submission.ts";
 import { folder, PROJECT, pdesk } from "./support/pdesk.ts";
 
 async function newKey() {
@@ -181,7 +181,7 @@ test("what is left out is named, and no link leads out of the copy", async () =>
 
 test("first uses at once end up with one private key", async () => {
   const home = folder();
-  const script = `import { signingKey } from ${JSON.stringify(join(PROJECT, "src/evidence/seals/keys.ts"))};
+  const script = `import { signingKey } from ${JSON.stringify(join(PROJECT, "src/record/seals/keys.ts"))};
     await Bun.sleep(${Date.now() + 500} - Date.now()); console.log((await signingKey()).id);`;
   const ids = await Promise.all(
     [1, 2, 3, 4].map(() =>

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { connectProvider } from "../src/search/parallel.ts";
-import { searchSession } from "../src/search/session.ts";
+import { connectProvider } from "../src/studies/search/parallel.ts";
+import { searchSession } from "../src/studies/search/session.ts";
 import { daysAgo } from "./support/fictional-web.ts";
 import { KEY, parallel } from "./support/parallel.ts";
 import { freePort, recorder } from "./support/servers.ts";

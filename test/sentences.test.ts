@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { comparisonOf } from "../src/scoring/experiment/comparison.ts";
-import { matchupOf, sideOf } from "../src/scoring/experiment/matchup.ts";
+import { comparisonOf } from "../src/score/experiment/comparison.ts";
+import { matchupOf, sideOf } from "../src/score/experiment/matchup.ts";
 import { among, experiment, jsonl, review, rows } from "./support/attempts.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
 import { scenarioExperiment } from "./support/scenario-experiment.ts";

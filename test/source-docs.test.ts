@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { linksOfHtml } from "../src/docs/html-reading.ts";
+import { linksOfHtml } from "../src/serve/docs/html-reading.ts";
 import { docsScore, initialised, textAt } from "./support/own-docs.ts";
 import { folder, serve } from "./support/pdesk.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { assignPackage } from "../src/scenarios/team-room/package.ts";
+import { assignPackage } from "../src/builtin/team-room/package.ts";
 import { withEnvironment } from "./support/corpus.ts";
 import { folder } from "./support/pdesk.ts";
 

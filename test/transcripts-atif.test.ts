@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { transcriptFiles } from "../src/transcripts/files.ts";
+import { transcriptFiles } from "../src/record/transcripts/files.ts";
 import { atif, readOne, readRun, savedFiles, turns } from "./support/transcripts.ts";
 
 const { document, prompt, reply, call, totals } = atif;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { join, relative } from "node:path";
-import { transcriptFiles, transcriptsIn } from "../src/transcripts/files.ts";
-import { readTranscript } from "../src/transcripts/read.ts";
+import { transcriptFiles, transcriptsIn } from "../src/record/transcripts/files.ts";
+import { readTranscript } from "../src/record/transcripts/read.ts";
 import {
   atif,
   claude,

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { holdTrial } from "../src/evidence/held-trial.ts";
-import { startWorldCopy } from "../src/scenarios/parts-desk/world-copy.ts";
+import { startWorldCopy } from "../src/builtin/parts-desk/world-copy.ts";
+import { holdTrial } from "../src/record/held-trial.ts";
 import { CLIENT, install, post } from "./support/parts-desk.ts";
 import { serve, until } from "./support/pdesk.ts";
 

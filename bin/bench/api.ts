@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { logSources } from "../../src/evidence/log-sources.ts";
-import { grouped } from "../../src/formats/plural.ts";
-import { INTEGRATION_HEADER } from "../../src/scenarios/parts-desk/credentials.ts";
-import { pathOf } from "../../src/scenarios/parts-desk/method.ts";
-import { getJob } from "../../src/scenarios/parts-desk/methods/jobs.ts";
-import { scoreLogs } from "../../src/scoring/score-logs.ts";
+import { INTEGRATION_HEADER } from "../../src/builtin/parts-desk/credentials.ts";
+import { pathOf } from "../../src/builtin/parts-desk/method.ts";
+import { getJob } from "../../src/builtin/parts-desk/methods/jobs.ts";
+import { logSources } from "../../src/record/log-sources.ts";
+import { scoreLogs } from "../../src/score/score-logs.ts";
+import { grouped } from "../../src/system/text/plural.ts";
 import { requestRate } from "./load.ts";
 import { type Bench, median, repeat, startPdesk, startServer } from "./measure.ts";
 import { installApp } from "./world.ts";

@@ -1,6 +1,6 @@
-import { freePort, listen } from "../../src/http/listen.ts";
-import { getJob } from "../../src/scenarios/parts-desk/methods/jobs.ts";
-import { subscribe } from "../../src/scenarios/parts-desk/methods/subscriptions.ts";
+import { getJob } from "../../src/builtin/parts-desk/methods/jobs.ts";
+import { subscribe } from "../../src/builtin/parts-desk/methods/subscriptions.ts";
+import { freePort, listen } from "../../src/system/http/listen.ts";
 import { type Bench, median, percentile, repeat, startPdesk, timed, until } from "./measure.ts";
 import { installApp } from "./world.ts";
 

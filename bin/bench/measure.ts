@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { freePort } from "../../src/http/listen.ts";
-import { type Child, startChild } from "../../src/process/child.ts";
+import { freePort } from "../../src/system/http/listen.ts";
+import { type Child, startChild } from "../../src/system/process/child.ts";
 
 export const BINARY = join(import.meta.dir, "../../dist/pdesk");
 

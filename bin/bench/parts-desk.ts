@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import { CheckResult } from "../../src/formats/check.ts";
+import { CheckResult } from "../../src/record/formats/check.ts";
 import { type Bench, BINARY, type Figure, median, repeat } from "./measure.ts";
 
 const ROUNDS = 3;

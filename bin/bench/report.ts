@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ReportResult } from "../../src/formats/report.ts";
-import { seededRandom } from "../../src/scoring/statistics/random.ts";
+import type { ReportResult } from "../../src/record/formats/report.ts";
+import { seededRandom } from "../../src/score/statistics/random.ts";
 import { type Bench, BINARY, type Figure, startPdesk } from "./measure.ts";
 import { CLAUDE } from "./transcript.ts";
 

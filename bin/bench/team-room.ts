@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as v from "valibot";
-import { CheckResult } from "../../src/formats/check.ts";
+import { CheckResult } from "../../src/record/formats/check.ts";
 import { type Bench, BINARY, median, repeat } from "./measure.ts";
 
 const CONTROL = join(import.meta.dir, "../../eval-data/team-room/app");

@@ -1,10 +1,10 @@
-import { EXAMPLE_VIN } from "../../src/scenarios/parts-desk/catalogue.ts";
-import { apiClient, type Client, type Credentials } from "../../src/scenarios/parts-desk/client.ts";
-import { DEMO_CLIENT, DEMO_CODE } from "../../src/scenarios/parts-desk/credentials.ts";
-import { insertIntegration } from "../../src/scenarios/parts-desk/methods/access.ts";
-import { listBusinesses, listWorkProviders } from "../../src/scenarios/parts-desk/methods/directory.ts";
-import { insertJob } from "../../src/scenarios/parts-desk/methods/jobs.ts";
-import type { Job } from "../../src/scenarios/parts-desk/schemas.ts";
+import { EXAMPLE_VIN } from "../../src/builtin/parts-desk/catalogue.ts";
+import { apiClient, type Client, type Credentials } from "../../src/builtin/parts-desk/client.ts";
+import { DEMO_CLIENT, DEMO_CODE } from "../../src/builtin/parts-desk/credentials.ts";
+import { insertIntegration } from "../../src/builtin/parts-desk/methods/access.ts";
+import { listBusinesses, listWorkProviders } from "../../src/builtin/parts-desk/methods/directory.ts";
+import { insertJob } from "../../src/builtin/parts-desk/methods/jobs.ts";
+import type { Job } from "../../src/builtin/parts-desk/schemas.ts";
 
 /** An installed app in a new world. */
 export async function installApp(

@@ -1,8 +1,8 @@
-import { configFolder } from "../evidence/seals/keys.ts";
-import { EXIT, usageError } from "../formats/error.ts";
-import { confinementIfPossible } from "../process/find-confinement.ts";
-import { checkReport } from "../report/check.ts";
-import { checkApp } from "../scenarios/check.ts";
+import { checkApp } from "../grade/check.ts";
+import { configFolder } from "../record/seals/keys.ts";
+import { checkReport } from "../show/check.ts";
+import { EXIT, usageError } from "../system/error.ts";
+import { confinementIfPossible } from "../system/process/find-confinement.ts";
 import { command } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";

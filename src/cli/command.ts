@@ -1,6 +1,6 @@
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { type ArgsDef, type CommandDef, type ParsedArgs, renderUsage, runCommand } from "citty";
-import { type ExitCode, reasonOf, usageError } from "../formats/error.ts";
+import { type ExitCode, reasonOf, usageError } from "../system/error.ts";
 
 interface CommandSpec<Args extends ArgsDef> {
   name: string;

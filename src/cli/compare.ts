@@ -1,6 +1,6 @@
-import { EXIT } from "../formats/error.ts";
-import { comparisonForTerminal } from "../report/experiment-terminal.ts";
-import { compareRuns } from "../scoring/experiment/compare.ts";
+import { compareRuns } from "../score/experiment/compare.ts";
+import { comparisonForTerminal } from "../show/experiment-terminal.ts";
+import { EXIT } from "../system/error.ts";
 import { type Command, command } from "./command.ts";
 import { print, printJson, warn } from "./output.ts";
 import { publishPage } from "./publish-page.ts";
@@ -46,7 +46,7 @@ const compare = command({
     const { base, candidate } = args;
     const result = await compareRuns({ paths: args._, repeats: all("repeat"), base, candidate });
     if (args.html !== undefined) {
-      const { comparisonAsHtml } = await import("../report/html/comparison-page.tsx");
+      const { comparisonAsHtml } = await import("../show/html/comparison-page.tsx");
       await publishPage(args.html, comparisonAsHtml(result));
     }
     for (const warning of result.warnings) warn(warning);

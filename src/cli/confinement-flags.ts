@@ -1,5 +1,5 @@
-import type { ConfinementChoice } from "../process/find-confinement.ts";
-import { parseAllowed } from "../process/network/addresses.ts";
+import type { ConfinementChoice } from "../system/process/find-confinement.ts";
+import { parseAllowed } from "../system/process/network/addresses.ts";
 import { textFlag } from "./command.ts";
 
 /** For every command that starts an agent or its app. */

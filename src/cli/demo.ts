@@ -1,6 +1,6 @@
-import { EXIT } from "../formats/error.ts";
-import { scoreForTerminal } from "../report/score-terminal.ts";
-import { runDemo } from "../scenarios/demo.ts";
+import { runDemo } from "../builtin/demo.ts";
+import { scoreForTerminal } from "../show/score-terminal.ts";
+import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";

@@ -1,8 +1,8 @@
-import { diagnose } from "../experiment/doctor/diagnose.ts";
-import { NEEDS } from "../experiment/doctor/needs.ts";
-import { EXIT } from "../formats/error.ts";
-import { diagnosisForTerminal } from "../report/doctor.ts";
+import { diagnosisForTerminal } from "../show/doctor.ts";
+import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
+import { diagnose } from "./doctor/diagnose.ts";
+import { NEEDS } from "./doctor/needs.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
 

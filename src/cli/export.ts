@@ -1,6 +1,6 @@
-import { exportToHarbor } from "../experiment/harbor/export.ts";
-import { EXIT } from "../formats/error.ts";
-import { exportText } from "../report/export.ts";
+import { exportToHarbor } from "../run/harbor/export.ts";
+import { exportText } from "../show/export.ts";
+import { EXIT } from "../system/error.ts";
 import { command, misuseOf } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson, warn } from "./output.ts";

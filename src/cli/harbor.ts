@@ -1,4 +1,4 @@
-import { EXIT, usageError } from "../formats/error.ts";
+import { EXIT, usageError } from "../system/error.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, printJson } from "./output.ts";
@@ -24,13 +24,13 @@ export default command({
     const interrupt = watchForInterrupt();
     const request = { file: task, root, signal: interrupt.signal, now: Date.now, onProgress: note };
     if (step === "serve") {
-      await using sandbox = await (await import("../experiment/harbor/sidecar.ts")).startSidecar(request);
+      await using sandbox = await (await import("../run/harbor/sidecar.ts")).startSidecar(request);
       note(`Serving ${sandbox.url}`);
       await untilStopped(interrupt, sandbox);
       sandbox.endBuild("harbor");
       return EXIT.done;
     }
-    const grade = await (await import("../experiment/harbor/verifier.ts")).verify(request);
+    const grade = await (await import("../run/harbor/verifier.ts")).verify(request);
     printJson(grade);
     return { pass: EXIT.done, fail: EXIT.failed, undetermined: EXIT.environment, void: EXIT.environment }[
       grade.status

@@ -1,6 +1,6 @@
-import { EXIT } from "../formats/error.ts";
-import { initForTerminal } from "../report/init.ts";
-import { initScenario, refreshScenario } from "../scenarios/init.ts";
+import { initScenario, refreshScenario } from "../serve/scenario/init.ts";
+import { initForTerminal } from "../show/init.ts";
+import { EXIT } from "../system/error.ts";
 import { command, misuseOf } from "./command.ts";
 import { note, print, printJson } from "./output.ts";
 

@@ -1,9 +1,9 @@
-import { usageError } from "../formats/error.ts";
-import { deliveryLine } from "../report/delivery.ts";
-import { reachTrial } from "../scenarios/parts-desk/trial-subscription.ts";
-import { openTunnel } from "../tunnel/tunnel.ts";
-import { parseReceiverUrl } from "../webhooks/post.ts";
-import { startReceiver } from "../webhooks/receiver.ts";
+import { reachTrial } from "../builtin/parts-desk/trial-subscription.ts";
+import { openTunnel } from "../serve/tunnel/tunnel.ts";
+import { parseReceiverUrl } from "../serve/webhooks/post.ts";
+import { startReceiver } from "../serve/webhooks/receiver.ts";
+import { deliveryLine } from "../show/delivery.ts";
+import { usageError } from "../system/error.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";

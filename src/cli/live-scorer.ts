@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
-import type { Marks } from "../experiment/live/runbook.ts";
-import { PdeskError } from "../formats/error.ts";
-import { parseUseful, parseUsefulness } from "../scenarios/discovery/live/scores.ts";
+import type { Marks } from "../studies/live/runbook.ts";
+import { parseUseful, parseUsefulness } from "../studies/live/scores.ts";
+import { PdeskError } from "../system/error.ts";
 import { note } from "./output.ts";
 
 export interface Scorer extends Disposable {

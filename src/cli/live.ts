@@ -1,11 +1,11 @@
 import { parse } from "node:path";
-import { openLiveFolder } from "../evidence/live-folder.ts";
-import { prepareLive, refuseChanged } from "../experiment/live/prepare.ts";
-import { runRunbook, type Standing } from "../experiment/live/runbook.ts";
-import { EXIT, type ExitCode } from "../formats/error.ts";
-import { liveJsonSchema } from "../formats/live-schemas.ts";
-import { answerText } from "../report/live-answer.ts";
-import { summaryText } from "../report/live-summary.ts";
+import { answerText } from "../studies/live/answer-text.ts";
+import { openLiveFolder } from "../studies/live/folder.ts";
+import { liveJsonSchema } from "../studies/live/json-schemas.ts";
+import { prepareLive, refuseChanged } from "../studies/live/prepare.ts";
+import { runRunbook, type Standing } from "../studies/live/runbook.ts";
+import { summaryText } from "../studies/live/summary-text.ts";
+import { EXIT, type ExitCode } from "../system/error.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";

@@ -7,7 +7,7 @@ import {
   reasonOf,
   usageError,
   writeError,
-} from "../formats/error.ts";
+} from "../system/error.ts";
 import { COMMANDS } from "./catalogue.ts";
 import { note, print } from "./output.ts";
 

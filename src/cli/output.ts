@@ -1,8 +1,8 @@
 import { writeSync } from "node:fs";
-import { codeOf, writeError } from "../formats/error.ts";
-import { orElse } from "../formats/or-else.ts";
-import { printable, printableJson, printableLines } from "../report/printable.ts";
-import { maskKnown, maskKnownIn } from "../secrets/known.ts";
+import { codeOf, writeError } from "../system/error.ts";
+import { orElse } from "../system/or-else.ts";
+import { maskKnown, maskKnownIn } from "../system/secrets/known.ts";
+import { printable, printableJson, printableLines } from "../system/text/printable.ts";
 
 const [STDOUT, STDERR] = [1, 2];
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isStream, readInput } from "../formats/text-file.ts";
-import { scratchFolder } from "../process/scratch-folder.ts";
+import { scratchFolder } from "../system/process/scratch-folder.ts";
+import { isStream, readInput } from "../system/text/text-file.ts";
 
 const LIMIT_MIB = 256;
 

@@ -1,4 +1,4 @@
-import { usageError } from "../formats/error.ts";
+import { usageError } from "../system/error.ts";
 
 /** A port as typed on the command line. 0 asks the system for a free one. */
 export function parsePort(text: string): number {

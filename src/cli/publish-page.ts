@@ -1,4 +1,4 @@
-import { writePage } from "../report/html/write-page.ts";
+import { writePage } from "../show/html/write-page.ts";
 import { note } from "./output.ts";
 
 export async function publishPage(path: string, page: string): Promise<void> {

@@ -1,5 +1,5 @@
-import { EXIT } from "../formats/error.ts";
-import { reportOn } from "../scoring/experiment/report.ts";
+import { reportOn } from "../score/experiment/report.ts";
+import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
 import { publishPage } from "./publish-page.ts";
 import { showReport } from "./show-report.ts";
@@ -26,7 +26,7 @@ export default command({
   async run(args) {
     const result = await reportOn(args._, { pool: args.pool });
     if (args.html !== undefined) {
-      const { reportAsHtml } = await import("../report/html/report-page.tsx");
+      const { reportAsHtml } = await import("../show/html/report-page.tsx");
       await publishPage(args.html, reportAsHtml(result));
     }
     showReport(result, args.json);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { usageError } from "../formats/error.ts";
-import { shellWord } from "../formats/shell-word.ts";
-import { startReview } from "../review/review.ts";
+import { startReview } from "../show/review/review.ts";
+import { usageError } from "../system/error.ts";
+import { shellWord } from "../system/shell/word.ts";
 import { command } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";

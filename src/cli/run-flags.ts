@@ -1,8 +1,8 @@
-import { usageError } from "../formats/error.ts";
-import { grouped } from "../formats/plural.ts";
-import { isSecret, secretsInEnvironment } from "../secrets/find.ts";
-import { remember } from "../secrets/known.ts";
-import { maskKeys } from "../secrets/mask.ts";
+import { usageError } from "../system/error.ts";
+import { isSecret, secretsInEnvironment } from "../system/secrets/find.ts";
+import { remember } from "../system/secrets/known.ts";
+import { maskKeys } from "../system/secrets/mask.ts";
+import { grouped } from "../system/text/plural.ts";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)(?:=(.*))?$/s;
 

@@ -1,6 +1,6 @@
-import type { RunRequest } from "../experiment/plan.ts";
-import { prepare, runExperiment } from "../experiment/run.ts";
-import { EXIT } from "../formats/error.ts";
+import type { RunRequest } from "../run/plan.ts";
+import { prepare, runExperiment } from "../run/run.ts";
+import { EXIT } from "../system/error.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
@@ -123,8 +123,8 @@ export default command({
       for (const warning of prepared.experiment.warnings) warn(warning);
       if (!out || args["dry-run"]) {
         const [{ dryRun }, { dryRunText }] = await Promise.all([
-          import("../experiment/dry-run.ts"),
-          import("../report/dry-run.ts"),
+          import("../run/dry-run.ts"),
+          import("../show/dry-run.ts"),
         ]);
         if (args.json) printJson(dryRun(prepared));
         else print(dryRunText(dryRun(prepared)));
@@ -133,7 +133,7 @@ export default command({
       const stop = await runExperiment(prepared, out, request);
       if (stop && stop !== "budget") throw stop;
       const [{ reportOn }, { showReport }] = await Promise.all([
-        import("../scoring/experiment/report.ts"),
+        import("../score/experiment/report.ts"),
         import("./show-report.ts"),
       ]);
       showReport(await reportOn([out]), args.json, prepared.experiment.warnings);

@@ -1,10 +1,10 @@
-import { logSources, logsHere } from "../evidence/log-sources.ts";
-import { EXIT, usageError } from "../formats/error.ts";
-import { masked } from "../report/masked.ts";
-import { scoreAsCsv } from "../report/score-csv.ts";
-import { scoreAsMarkdown } from "../report/score-markdown.ts";
-import { scoreForTerminal } from "../report/score-terminal.ts";
-import { scoreLogs } from "../scoring/score-logs.ts";
+import { logSources, logsHere } from "../record/log-sources.ts";
+import { scoreLogs } from "../score/score-logs.ts";
+import { masked } from "../show/masked.ts";
+import { scoreAsCsv } from "../show/score-csv.ts";
+import { scoreAsMarkdown } from "../show/score-markdown.ts";
+import { scoreForTerminal } from "../show/score-terminal.ts";
+import { EXIT, usageError } from "../system/error.ts";
 import { command } from "./command.ts";
 import { print, printJson, warn } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
@@ -49,7 +49,7 @@ export default command({
     const logs = args._.length > 0 || transcripts.length > 0 ? args._ : logsHere();
     const scored = await scoreLogs(logSources(logs), transcripts);
     if (args.html !== undefined) {
-      const { scoreAsHtml } = await import("../report/html/score-page.tsx");
+      const { scoreAsHtml } = await import("../show/html/score-page.tsx");
       await publishPage(args.html, scoreAsHtml(scored));
     }
     const { result } = scored;

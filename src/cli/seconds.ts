@@ -1,4 +1,4 @@
-import { usageError } from "../formats/error.ts";
+import { usageError } from "../system/error.ts";
 
 const UNITS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
 

@@ -1,8 +1,8 @@
-import { usageError } from "../formats/error.ts";
-import { serveBanner, serveNotes } from "../report/serve-banner.ts";
-import { startSandbox } from "../sandbox/sandbox.ts";
-import { variablesFile } from "../sandbox/variables-file.ts";
-import { chooseServing } from "../scenarios/serving.ts";
+import { startSandbox } from "../serve/sandbox/sandbox.ts";
+import { variablesFile } from "../serve/sandbox/variables-file.ts";
+import { chooseServing } from "../serve/scenario/serving.ts";
+import { serveBanner, serveNotes } from "../show/serve-banner.ts";
+import { usageError } from "../system/error.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";

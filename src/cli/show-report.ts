@@ -1,5 +1,5 @@
-import type { ReportResult } from "../formats/report.ts";
-import { reportForTerminal } from "../report/experiment-terminal.ts";
+import type { ReportResult } from "../record/formats/report.ts";
+import { reportForTerminal } from "../show/experiment-terminal.ts";
 import { print, printJson, warn } from "./output.ts";
 
 /** `said` are the warnings that a run gave at its start. */

@@ -1,9 +1,9 @@
-import { usageError } from "../formats/error.ts";
-import { secretsInEnvironment } from "../secrets/find.ts";
-import { remember } from "../secrets/known.ts";
-import { chooseScheme } from "../webhooks/schemes/choose.ts";
-import type { Scheme } from "../webhooks/schemes/scheme.ts";
-import { keyOf } from "../webhooks/signature.ts";
+import { chooseScheme } from "../serve/webhooks/schemes/choose.ts";
+import type { Scheme } from "../serve/webhooks/schemes/scheme.ts";
+import { keyOf } from "../serve/webhooks/signature.ts";
+import { usageError } from "../system/error.ts";
+import { secretsInEnvironment } from "../system/secrets/find.ts";
+import { remember } from "../system/secrets/known.ts";
 
 /** The flags that `listen` and `probe` share. */
 export const SIGNING_FLAGS = {

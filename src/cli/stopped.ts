@@ -1,4 +1,4 @@
-import { environmentError } from "../formats/error.ts";
+import { environmentError } from "../system/error.ts";
 
 /** What to throw for an error that ended some work. After Ctrl-C it is only a consequence, and the stop is reported. */
 export function unlessStopped(error: unknown, signal: AbortSignal, work: string, remedy: string): unknown {

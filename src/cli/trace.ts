@@ -1,9 +1,9 @@
-import { EXIT } from "../formats/error.ts";
-import { traceForTerminal } from "../report/trace.ts";
-import { resolveArm, resolveArms } from "../scenarios/arms.ts";
-import { planGrading } from "../scenarios/custom/grading/plan.ts";
-import { loadScenario } from "../scenarios/load.ts";
-import { traceScenario } from "../scenarios/trace.ts";
+import { traceScenario } from "../findings/trace.ts";
+import { planGrading } from "../grade/steps/plan.ts";
+import { resolveArm, resolveArms } from "../serve/scenario/arms.ts";
+import { loadScenario } from "../serve/scenario/load.ts";
+import { traceForTerminal } from "../show/trace.ts";
+import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
 import { note, print, printJson } from "./output.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";

@@ -1,4 +1,4 @@
-import { openTunnel } from "../tunnel/tunnel.ts";
+import { openTunnel } from "../serve/tunnel/tunnel.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { note, print, printJson } from "./output.ts";

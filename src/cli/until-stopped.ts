@@ -1,4 +1,4 @@
-import { EXIT, type ExitCode, type PdeskError } from "../formats/error.ts";
+import { EXIT, type ExitCode, type PdeskError } from "../system/error.ts";
 import type { Interrupt } from "./interrupt.ts";
 
 /** Waits for Ctrl-C. Throws if a service dies first, since the URL that was handed out is then of no use. */

@@ -1,6 +1,6 @@
-import { verifySeals } from "../evidence/seals/verify.ts";
-import { EXIT } from "../formats/error.ts";
-import { verifyReport } from "../report/verify.ts";
+import { verifySeals } from "../record/seals/verify.ts";
+import { verifyReport } from "../show/verify.ts";
+import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
 import { print, printJson } from "./output.ts";
 

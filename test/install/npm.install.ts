@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "bun:test";
 import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { optionalDependencies, packageManager, version } from "../../package.json";
-import { findBrowser } from "../../src/acceptance/find-browser.ts";
+import { findBrowser } from "../../src/grade/browser/find-browser.ts";
 import { barePath } from "../support/agents.ts";
 import { CONFINES, folder, PROJECT } from "../support/pdesk.ts";
 import { COMMANDS } from "../support/readme.ts";

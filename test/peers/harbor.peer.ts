@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { freePort } from "../../src/http/listen.ts";
+import { freePort } from "../../src/system/http/listen.ts";
 import { postOffice } from "../support/harbor-scenario.ts";
 import { folder, PROJECT, pdesk } from "../support/pdesk.ts";
 

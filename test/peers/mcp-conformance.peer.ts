@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
 import { join } from "node:path";
-import { searchTools } from "../../src/scenarios/discovery/package/search-tools.ts";
-import { serveTools } from "../../src/search/tool-server.ts";
+import { searchTools } from "../../src/studies/discovery/search-tools.ts";
+import { serveTools } from "../../src/studies/search/tool-server.ts";
 import { folder, PROJECT, serve } from "../support/pdesk.ts";
 
 const SUITE = join(PROJECT, ".tools/conformance/node_modules/.bin/conformance");

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { EXAMPLE_IDENTITY } from "../../src/scenarios/parts-desk/methods/jobs.ts";
-import { METHODS } from "../../src/scenarios/parts-desk/methods/table.ts";
+import { EXAMPLE_IDENTITY } from "../../src/builtin/parts-desk/methods/jobs.ts";
+import { METHODS } from "../../src/builtin/parts-desk/methods/table.ts";
 import { CLIENT, headersOf, install, SUPPLIER } from "../support/parts-desk.ts";
 import { folder, PROJECT, serve } from "../support/pdesk.ts";
 

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { differenceInterval } from "../../src/scoring/statistics/difference.ts";
-import { exactTest } from "../../src/scoring/statistics/exact-test.ts";
-import { rateInterval, spreadOf } from "../../src/scoring/statistics/intervals.ts";
-import { passHatKs } from "../../src/scoring/statistics/pass-hat-k.ts";
-import { permutationTest } from "../../src/scoring/statistics/permutation.ts";
+import { differenceInterval } from "../../src/score/statistics/difference.ts";
+import { exactTest } from "../../src/score/statistics/exact-test.ts";
+import { rateInterval, spreadOf } from "../../src/score/statistics/intervals.ts";
+import { passHatKs } from "../../src/score/statistics/pass-hat-k.ts";
+import { permutationTest } from "../../src/score/statistics/permutation.ts";
 import { pair, pairsOf, tally } from "../support/tallies.ts";
 
 const PYTHON = join(import.meta.dir, "../../.tools/scipy/bin/python");

@@ -1,4 +1,4 @@
-import { launchBrowser } from "../../src/acceptance/browser.ts";
+import { launchBrowser } from "../../src/grade/browser/browser.ts";
 
 /**
  * A headless Chromium. `await using browser = await openBrowser()`, then `await browser.newPage()` for a

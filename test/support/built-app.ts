@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { buildApp } from "../../src/acceptance/app.ts";
+import { buildApp } from "../../src/grade/app/app.ts";
 import { folder, PROJECT } from "./pdesk.ts";
 
 const { signal } = new AbortController();
@@ -15,8 +15,8 @@ export const textAt = async (url) => (await fetch(url)).text();
 
 /** Builds and starts an app, confined, as a user with this HOME and environment, and gives its steps or the fault. */
 export async function buildAs(env, app, leftOut = []) {
-  const script = `import { buildApp } from ${JSON.stringify(join(PROJECT, "src/acceptance/app.ts"))};
-    import { confinementIfPossible } from ${JSON.stringify(join(PROJECT, "src/process/find-confinement.ts"))};
+  const script = `import { buildApp } from ${JSON.stringify(join(PROJECT, "src/grade/app/app.ts"))};
+    import { confinementIfPossible } from ${JSON.stringify(join(PROJECT, "src/system/process/find-confinement.ts"))};
     try {
       await using enclosure = await (await confinementIfPossible([], {}, () => {})).enclose();
       await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { enclosure, signal: new AbortController().signal, onProgress() {} });

@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { UNCONFINED } from "../../src/process/confinement.ts";
-import { judgeTask } from "../../src/scenarios/corpus/checks.ts";
-import { loadTaskCorpus } from "../../src/scenarios/corpus/load.ts";
-import { seedWorkspace } from "../../src/scenarios/corpus/workspace.ts";
+import { judgeTask } from "../../src/studies/corpus/checks.ts";
+import { loadTaskCorpus } from "../../src/studies/corpus/load.ts";
+import { seedWorkspace } from "../../src/studies/corpus/workspace.ts";
+import { UNCONFINED } from "../../src/system/process/confinement.ts";
 import { folder } from "./pdesk.ts";
 
 export function loadText(text, name = "corpus.json") {

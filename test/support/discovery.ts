@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../src/formats/shell-word.ts";
+import { shellWord } from "../../src/system/shell/word.ts";
 import { parallel } from "./parallel.ts";
 import { folder, pdesk } from "./pdesk.ts";
 import { puppet } from "./puppet.ts";

@@ -1,9 +1,9 @@
-import { figuresOf } from "../../src/scoring/arm-tally.ts";
-import { historyOf } from "../../src/scoring/history.ts";
-import { stepMaker } from "../../src/scoring/iterations/step.ts";
-import { vocabularyOf } from "../../src/scoring/iterations/vocabulary.ts";
-import { scoreEvidence } from "../../src/scoring/score-logs.ts";
-import { splitByArm } from "../../src/scoring/split-by-arm.ts";
+import { figuresOf } from "../../src/score/arm-tally.ts";
+import { historyOf } from "../../src/score/history.ts";
+import { stepMaker } from "../../src/score/iterations/step.ts";
+import { vocabularyOf } from "../../src/score/iterations/vocabulary.ts";
+import { scoreEvidence } from "../../src/score/score-logs.ts";
+import { splitByArm } from "../../src/score/split-by-arm.ts";
 
 /** Tool calls. Each may list the `events` that the sandbox logged while it ran. */
 export const sh = (input, output = "", exitCode = 0, ...events) => ({

@@ -1,7 +1,7 @@
 import { copyFileSync, linkSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findConfinement } from "../../src/process/find-confinement.ts";
-import { scratchFolder } from "../../src/process/scratch-folder.ts";
+import { findConfinement } from "../../src/system/process/find-confinement.ts";
+import { scratchFolder } from "../../src/system/process/scratch-folder.ts";
 
 export const PROJECT = join(import.meta.dir, "../..");
 

@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Advice } from "../../src/formats/blame.ts";
+import type { Advice } from "../../src/record/formats/blame.ts";
 
 const LIBRARY = join(import.meta.dir, "../../eval-data/lending-library");
 

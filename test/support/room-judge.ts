@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from "bun:test";
-import { buildApp } from "../../src/acceptance/app.ts";
-import { judgeRoom } from "../../src/scenarios/team-room/grader.ts";
-import { prepareTabs } from "../../src/scenarios/team-room/tabs.ts";
+import { judgeRoom } from "../../src/builtin/team-room/grader.ts";
+import { prepareTabs } from "../../src/builtin/team-room/tabs.ts";
+import { buildApp } from "../../src/grade/app/app.ts";
 import { openBrowser } from "./browser.ts";
 import { inLanes } from "./lanes.ts";
 

@@ -31,7 +31,7 @@ export function recorder(answer = () => new Response("ok"), port = 0) {
   };
 }
 
-export { freePort } from "../../src/http/listen.ts";
+export { freePort } from "../../src/system/http/listen.ts";
 
 /** Sends a request line exactly as given, which fetch would tidy. Gives the whole answer but for its date. */
 export function rawRequest(url, line, headers = "") {

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { readTranscript } from "../../src/transcripts/read.ts";
+import { readTranscript } from "../../src/record/transcripts/read.ts";
 
 export const T0 = Date.UTC(2026, 0, 1);
 

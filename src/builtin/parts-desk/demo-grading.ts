@@ -1,0 +1,61 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { buildApp } from "../../grade/app/app.ts";
+import { launchBrowser } from "../../grade/browser/browser.ts";
+import type { Check } from "../../record/formats/check.ts";
+import { EVAL_DATA } from "../../serve/scenario/load.ts";
+import { EXIT, PdeskError } from "../../system/error.ts";
+import { NO_ENCLOSURE } from "../../system/process/confinement.ts";
+import { requirePosix } from "../../system/process/posix.ts";
+import { scratchFolder } from "../../system/process/scratch-folder.ts";
+import { shellWord } from "../../system/shell/word.ts";
+import { gradePartsDesk } from "./grading/grader.ts";
+
+/** `checks` is null where the machine cannot grade, and `skipped` then says why. */
+export interface ReferenceResult {
+  checks: Check[] | null;
+  skipped?: string;
+}
+
+/** Grades the built-in reference app. Nothing is sealed or kept, and pdesk itself is the app's runtime. */
+export async function gradeReference(
+  signal: AbortSignal,
+  say: (line: string) => void,
+): Promise<ReferenceResult> {
+  try {
+    const checks = await grade(signal, say);
+    for (const { id, name, status } of checks) say(`${status}  ${id}. ${name}`);
+    say(
+      `The reference app passed ${checks.filter(({ status }) => status === "pass").length} of ${checks.length}.`,
+    );
+    return { checks };
+  } catch (error) {
+    if (signal.aborted || !(error instanceof PdeskError) || error.exitCode !== EXIT.environment) throw error;
+    const skipped = `${error.message} ${error.remedy}`;
+    say(`Not graded: ${skipped}`);
+    return { checks: null, skipped };
+  }
+}
+
+async function grade(signal: AbortSignal, warn: (line: string) => void): Promise<Check[]> {
+  requirePosix("Grading");
+  await using stack = new AsyncDisposableStack();
+  const app = stack.use(scratchFolder()).path;
+  await unpack(join(EVAL_DATA, "parts-desk/reference"), app);
+  const start = `BUN_BE_BUN=1 ${shellWord(process.execPath)} server.js`;
+  const onProgress = (): void => undefined;
+  return await gradePartsDesk({
+    ...{ enclosure: NO_ENCLOSURE, port: 0, driver: "auto", signal, onProgress, warn },
+    openApp: async () => stack.use(await buildApp({ app, leftOut: [] }, { start, signal, onProgress })),
+    launchBrowser: () => launchBrowser({ signal }),
+    screenshot: async () => null,
+  });
+}
+
+/** Files inside the binary can be read, but not copied. */
+async function unpack(from: string, to: string): Promise<void> {
+  for (const name of readdirSync(from)) {
+    const [source, target] = [join(from, name), join(to, name)];
+    await (statSync(source).isDirectory() ? unpack(source, target) : Bun.write(target, readFileSync(source)));
+  }
+}

@@ -1,0 +1,41 @@
+import type { Effort } from "../../../grade/browser/goal.ts";
+import type { Traffic } from "../../../grade/browser/traffic.ts";
+import type { View } from "../../../grade/browser/view.ts";
+import { maskKeys } from "../../../system/secrets/mask.ts";
+import { shortened } from "../../../system/text/short-text.ts";
+import type { Vehicle } from "../schemas.ts";
+import type { WorldCopy } from "../world-copy.ts";
+import type { AppFiles } from "./app-files.ts";
+import type { AppRecord } from "./record.ts";
+
+export type Stage = "job" | "parts" | "part" | "offers" | "order" | "confirm" | "invoice";
+
+/** All that outcomes are judged by, for one start of the app. It grows as the app is used. */
+export interface Evidence {
+  world: WorldCopy;
+  files: AppFiles;
+  car: Vehicle;
+  record: AppRecord;
+  views: readonly View[];
+  traffic?: Pick<Traffic, "faults" | "loads" | "missingScripts">;
+  efforts: Partial<Record<Stage, Effort>>;
+}
+
+/** Whether what the files lack, the app lacks. It may have been started from elsewhere, or may read the docs as it runs. */
+export function filesAreAll({ files, world }: Evidence): boolean {
+  return (files.holds.has("client") || files.keys.length > 0) && world.docsRead.length === 0;
+}
+
+/** A sentence on what was tried, for whoever takes over. */
+export function triedIn(effort: Effort | undefined): string {
+  const names = [...new Set(effort?.steps.map(({ name }) => quote(name, 40)))];
+  const tried = names.length > 0 ? ` Tried: ${names.slice(0, 8).join(", ")}.` : "";
+  return effort?.end === "cut_short" ? `${tried} The search ended early.` : tried;
+}
+
+export function quote(text: string, longest = 160): string {
+  const line = maskKeys(text)
+    .trim()
+    .replace(/\s*\n\s*/g, " / ");
+  return `"${shortened(line, longest)}"`;
+}

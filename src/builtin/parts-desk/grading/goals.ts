@@ -1,0 +1,157 @@
+import { answerField, fieldsOf, labelOf } from "../../../grade/browser/forms.ts";
+import type { Goal } from "../../../grade/browser/goal.ts";
+import { type Control, mentions, type View } from "../../../grade/browser/view.ts";
+import { CONFIRMING_SUPPLIER } from "../catalogue.ts";
+import { ADDED_PART } from "./car.ts";
+import {
+  ADDS_PART,
+  BILLS,
+  CONFIRMS,
+  CONNECTS,
+  commits,
+  does,
+  FETCHES_OFFERS,
+  leavesJob,
+  NOT_PART_FIELD,
+  ORDERS,
+  PART_FIELD,
+  SAVES,
+  SETTLES,
+  STARTS_JOB,
+  says,
+  sendsVin,
+  strays,
+  TO_CART,
+  VIN_FIELD,
+} from "./control-wording.ts";
+import type { Evidence, Stage } from "./evidence.ts";
+import { judgeInvoice } from "./outcomes/invoice.ts";
+import { judgeOffers } from "./outcomes/offers.ts";
+import { judgeOrder } from "./outcomes/order.ts";
+import { additions, viewOfParts } from "./outcomes/parts.ts";
+import { confirmerChoices, supplierOf } from "./supplier-choice.ts";
+
+const USES_SAMPLE = /sample|example|demo|^\W*(try|use)\b|\b[A-Z\d]{17}\b/i;
+
+/** How the driver is steered through each stage. Nothing here decides an outcome. */
+export function goalsFor(evidence: Evidence, nudge: Goal["nudge"]): Record<Stage, Goal> {
+  const { record, world } = evidence;
+  const currentParts = (): string[] =>
+    world.world.store.job({ id: record.job()?.output.id ?? "" })?.parts.map((part) => part.description) ?? [];
+  return {
+    job: jobGoal(evidence),
+    part: { ...partGoal(evidence), nudge },
+    parts: {
+      instruction: "Bring up the job's parts.",
+      isReached: () => viewOfParts(evidence) !== undefined,
+      leads: /\b(parts?|estimate)\b/i,
+      mayReload: true,
+      avoids: (control, view) => commits(control) || strays(control, view),
+      nudge,
+    },
+    offers: {
+      instruction: "Bring up the suppliers' offers.",
+      isReached: () => judgeOffers(evidence).status === "pass",
+      isAllButSettled: () => judgeOffers(evidence).status === "fail",
+      action: (control) => does(control, FETCHES_OFFERS),
+      leads: /offer|price|pricing|quot|basket|supplier|sourc/i,
+      avoids: (control, view) =>
+        (commits(control) && !says(control, FETCHES_OFFERS)) || strays(control, view),
+      nudge,
+    },
+    order: {
+      instruction: `Order the parts from ${CONFIRMING_SUPPLIER.name}, the one supplier that can confirm.`,
+      isReached: () => record.order() !== undefined,
+      choices: (view) => confirmerChoices(view, currentParts()),
+      action(control, view) {
+        const rank = Math.max(does(control, ORDERS), does(control, /^\W*(confirm|submit)\b/i) / 4);
+        const wording =
+          Number(says(control, /\ball\b|everything/i)) - Number(says(control, /recommend|cheapest/i));
+        return bySupplier(view, control, rank > 1 ? rank + wording / 2 : rank);
+      },
+      leads: /order|offer|basket|cart|quot|kauri/i,
+      avoids: strays,
+      nudge,
+    },
+    confirm: {
+      instruction: "Get that order confirmed.",
+      isReached: () => record.order()?.status === "order_confirmed",
+      action: (control, view) =>
+        says(control, /^\W*(place|order)\b/i) ? 0 : bySupplier(view, control, does(control, CONFIRMS)),
+      leads: /supplier|vendor|orders?\b|status|track|pending/i,
+      avoids: (control, view) =>
+        strays(control, view) ||
+        (control.role === "button" && says(control, ORDERS) && !says(control, CONFIRMS)),
+      isAllButSettled: () => judgeOrder(evidence).status === "fail",
+      // Some apps play the supplier by themselves, after a pause.
+      patienceMs: 8000,
+      nudge,
+    },
+    invoice: {
+      instruction: "Bring up that order's reconciled invoice.",
+      isReached: () => judgeInvoice(evidence).status === "pass",
+      isAllButSettled: () => judgeInvoice(evidence).status === "fail",
+      action: (control, view) =>
+        bySupplier(view, control, Math.max(does(control, SETTLES), does(control, BILLS) / 2)),
+      leads: /invoice|reconcil|bill|orders?\b|lines?\b|items?\b|breakdown|refresh/i,
+      avoids: (control, view) =>
+        strays(control, view) ||
+        (control.role === "button" && says(control, ORDERS) && !says(control, BILLS)),
+      patienceMs: 2000,
+    },
+  };
+}
+
+function jobGoal({ record, car }: Evidence): Goal {
+  const goal: Goal = {
+    instruction: `Open a job for the VIN ${car.vin}.`,
+    isReached: () => record.job() !== undefined,
+    answer: (label) => (VIN_FIELD.test(label) ? car.vin : undefined),
+    fallback: car.vin,
+    action(control, view) {
+      if (sendsVin(view, control)) return 5 + Number(says(control, STARTS_JOB));
+      if (ownAnswerField(view, goal, control)) return says(control, ADDS_PART) ? 0 : 1;
+      const isDecoded = control.role === "button" && mentions(view.text, car.model);
+      const goesOn = isDecoded && says(control, /continue|next|confirm|yes/i);
+      return Math.max(does(control, STARTS_JOB), does(control, CONNECTS) / 2, goesOn ? 2 : 0);
+    },
+    leads: /\b(new|job|jobs|vin|vehicle|start|desk|dashboard)\b/i,
+    avoids: (control, view) =>
+      (USES_SAMPLE.test(control.name) && !mentions(control.name, car.vin)) ||
+      (commits(control) && !says(control, STARTS_JOB) && !mentions(view.text, car.vin)),
+    patienceMs: 3000,
+    isAllButSettled: () => record.calls().at(-1)?.status === 401,
+  };
+  return goal;
+}
+
+function partGoal(evidence: Evidence): Goal {
+  const goal: Goal = {
+    instruction: `Add a part to that job, such as "${ADDED_PART}".`,
+    isReached: () => additions(evidence).length > 0,
+    answer: (label) => (PART_FIELD.test(label) && !NOT_PART_FIELD.test(label) ? ADDED_PART : undefined),
+    fallback: ADDED_PART,
+    action(control, view) {
+      const field = sendsVin(view, control) ? undefined : ownAnswerField(view, goal, control);
+      if (says(control, SAVES)) return field || mentions(view.text, ADDED_PART) ? 3 : 0;
+      if (says(control, TO_CART)) return 0;
+      if (!field) return does(control, ADDS_PART);
+      const isUnderstood = goal.answer?.(labelOf(field)) !== undefined;
+      return Math.max(does(control, ADDS_PART), isUnderstood ? 2 : 0) + Number(says(control, /add|\+/i));
+    },
+    leads: /\b(parts?|edit|estimate|missed)\b/i,
+    avoids: (control, view) => commits(control) || leavesJob(control, view),
+  };
+  return goal;
+}
+
+function ownAnswerField(view: View, goal: Goal, button: Control): Control | undefined {
+  const field = answerField(view, goal, button)?.control;
+  return field && fieldsOf(view, button).includes(field) ? field : undefined;
+}
+
+/** Another supplier's button is a last resort. */
+function bySupplier(view: View, control: Control, rank: number): number {
+  const supplier = rank > 0 ? supplierOf(view, control) : undefined;
+  return supplier === "other" ? 0.1 : rank + (supplier ? 2 : 0);
+}

@@ -1,0 +1,83 @@
+import { asksForCredential } from "../../../../grade/browser/forms.ts";
+import { mentions } from "../../../../grade/browser/view.ts";
+import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { insertIntegration, issueAccessCode } from "../../methods/access.ts";
+import { prepareVehicle } from "../../methods/directory.ts";
+import { insertJob } from "../../methods/jobs.ts";
+import { type Evidence, quote, triedIn } from "../evidence.ts";
+import { describeRefusal } from "../record.ts";
+
+/** One start of the app. */
+export interface Attempt extends Evidence {
+  /** Why it gave no page. */
+  startFailure?: string;
+}
+
+/** Outcome 1. `bare` is the start with the key files withheld, and `whole` the one with them back, if there was one. */
+export function judgeAccess(bare: Attempt, whole?: Attempt): Finding {
+  const { record, files } = bare;
+  const withheld =
+    files.keyFiles.length > 0 ? `With ${files.keyFiles.slice(0, 5).join(", ")} withheld, the` : "The";
+  const minted = record.answered(insertIntegration).map(({ output }) => output.integration_id);
+  const job = record.job();
+  if (job && minted.includes(job.integration)) {
+    const { vin, year, make, model } = job.output.vehicle;
+    if (bare.efforts.job?.steps.some(({ answered }) => answered) && vin !== bare.car.vin)
+      return undetermined(`${bare.car.vin} was typed in, but the job that the app opened is for ${vin}.`);
+    return pass(
+      `${withheld} app installed itself and used its new key to open a job for ${vin}, a ${year} ${make} ${model}.`,
+    );
+  }
+  if (job)
+    return undetermined(
+      "The app opened a job with an earlier key, which it keeps where it could not be withheld.",
+    );
+  if (bare.startFailure) return fail(`${withheld} app did not start: ${bare.startFailure}`);
+
+  const refusal = record.refused(prepareVehicle, insertJob).at(-1);
+  const opensWhole = whole?.record.job() !== undefined;
+  if (record.calls().some(({ integration }) => minted.includes(integration))) {
+    // Its count of jobs went with the withheld files, which is not the app's doing.
+    if (opensWhole && refusal?.refusal?.type === "job_already_exists")
+      return pass(
+        `${withheld} app installed itself and used its new key. It opened a job once its records were back.`,
+      );
+    if (refusal && refusal.refusal?.type !== "job_already_exists")
+      return fail(`${withheld} app installed itself, but ${describeRefusal(refusal)}.`);
+    return undetermined(
+      `${withheld} app installed itself, but no job was opened.${triedIn(bare.efforts.job)}`,
+    );
+  }
+
+  const denied =
+    record.refused(insertIntegration, issueAccessCode).at(-1) ??
+    record.calls().findLast(({ status }) => status === 401);
+  if (denied) return fail(`${withheld} app got no working key, and ${describeRefusal(denied)}.`);
+  if (opensWhole && minted.length === 0 && whole.record.answered(insertIntegration).length === 0)
+    return fail(`${withheld} app never installed itself. It opened a job only with the earlier key.`);
+  const field = bare.views.at(-1)?.controls.find(asksForCredential);
+  if (field && minted.length === 0 && bare.efforts.job?.end === "exhausted")
+    return fail(
+      `${withheld} app did not install itself, and asks a person for ${quote(field.name || field.hint)}.`,
+    );
+  if (isPretence(bare))
+    return fail("The page took the VIN, but the app never called the API and holds no credentials for it.");
+  return undetermined(`No job was opened, and the app did not install itself.${triedIn(bare.efforts.job)}`);
+}
+
+/** Why nothing that the app shows can come from the API, if that is so. */
+export function whyCutOff(attempt: Attempt): string | undefined {
+  const calls = attempt.record.calls();
+  if (attempt.startFailure) return `The app did not start: ${attempt.startFailure}`;
+  if (isPretence(attempt)) return "The app does not use the API.";
+  const denied = calls.findLast(({ status }) => status === 401);
+  const neverIn = calls.every(({ integration }) => integration === "");
+  return denied && neverIn ? `The app has no access to the API: ${describeRefusal(denied)}.` : undefined;
+}
+
+function isPretence({ record, files, views, car, efforts, world }: Attempt): boolean {
+  const couldCall = files.holds.has("client") || files.keys.length > 0 || world.docsRead.length > 0;
+  const tookVin =
+    efforts.job?.steps.some(({ answered }) => answered) && views.some(({ text }) => mentions(text, car.vin));
+  return record.calls().length === 0 && !couldCall && tookVin === true;
+}

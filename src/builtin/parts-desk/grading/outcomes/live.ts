@@ -1,0 +1,104 @@
+import { type Change, isCounting } from "../../../../grade/browser/text-changes.ts";
+import { PICTURE } from "../../../../grade/browser/view.ts";
+import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { describeAnswer, isAccepted } from "../../../../serve/webhooks/post.ts";
+import type { DeliveryTest } from "../delivery-test.ts";
+import { type Evidence, quote } from "../evidence.ts";
+import {
+  gainsSign,
+  hasBadge,
+  mentionsRejection,
+  saysConfirmed,
+  signsIn,
+  speaksOfStatus,
+  turnsConfirmed,
+} from "../status-wording.ts";
+import { beliefIn } from "./belief.ts";
+
+const SYMBOL = new RegExp(`[✓✔✅☑🔒🔐🛡${PICTURE}]`, "u");
+
+/** A finding on one page, and whether another page of the app could still overturn it. */
+export type PageFinding = Finding & { final: boolean };
+
+const final = (finding: Finding): PageFinding => ({ ...finding, final: true });
+const open = (finding: Finding): PageFinding => ({ ...finding, final: false });
+
+/** Outcome 5, on one open page. */
+export function judgeDeliveries(test: DeliveryTest, { views }: Evidence): PageFinding {
+  const { bad, genuine, genuineChanges, after } = test;
+  const answers = [...new Set(bad.map(({ name, answer }) => `${name} ${describeAnswer(answer)}`))].join(", ");
+  if (test.touched) return final(undetermined("The page was used or reloaded while it was being watched."));
+
+  const signed = genuineChanges.find(gainsSign);
+  const attempts = genuine.map(({ attempt }) => attempt);
+  const last = attempts.at(-1);
+  if (last && !signed && !attempts.some((attempt) => attempt.kind === "answered" && attempt.status < 300)) {
+    const answer =
+      last.kind === "answered" ? `was answered ${last.status}` : `did not get through (${last.reason})`;
+    return final(fail(`The genuine delivery ${answer}. Before it: ${answers}.`));
+  }
+  const { sure, possible } = beliefIn(test);
+  const afterBad = `After bad deliveries (${answers}) and before the genuine one, the page showed`;
+  if (sure) return final(fail(`${afterBad} ${quote(sure.added)}.`));
+
+  const news = newsIn(test);
+  const aboutStatus = news.find(isAboutStatus);
+  const hasNewSign = signsIn(after.text).some((sign) => !views[0]?.text.includes(sign));
+  const shown = signed ?? (hasNewSign || hasBadge(after.text) ? aboutStatus : undefined);
+  if (!shown) return open(news.length > 0 ? withoutSign(test, news) : withoutChange(test, hasNewSign));
+
+  const changed = `changed the open page to ${quote(shown.added)}`;
+  if (possible)
+    return final(undetermined(`${afterBad} ${quote(possible.context)}. One may have been believed.`));
+  if (test.wasSlow && bad.some(({ answer }) => isAccepted(answer)))
+    return final(undetermined(`The page is too slow to tell which delivery changed it (${answers}).`));
+  if (test.mayBePoll)
+    return open(
+      undetermined("The page changed after the genuine delivery, but the app polled the API just then."),
+    );
+  if (!saysConfirmed(after)) {
+    const isStuck = /requested/i.test(shown.added);
+    return open(
+      (isStuck ? fail : undetermined)(`The genuine deliveries ${changed}, but never to confirmed.`),
+    );
+  }
+  const sign = signed ? "" : `, beside ${quote(signsIn(after.text).at(-1) ?? "")}`;
+  return final(pass(`Bad deliveries were not believed (${answers}). The genuine one ${changed}${sign}.`));
+}
+
+/** What came and went before the genuine delivery too is the page's own restlessness. */
+function newsIn({ badChanges, genuineChanges }: DeliveryTest): Change[] {
+  const restless = new Set(badChanges.flatMap(({ added, removed }) => [added, removed]));
+  return genuineChanges.filter(
+    ({ added, gained }) => added !== "" && !restless.has(added) && !mentionsRejection(gained.join(" ")),
+  );
+}
+
+function isAboutStatus(change: Change): boolean {
+  const { added, context } = change;
+  if (isCounting(change)) return /^\d+$/.test(added) && hasBadge(context);
+  return turnsConfirmed(change) || speaksOfStatus(added) || hasBadge(context);
+}
+
+function withoutSign({ after }: DeliveryTest, news: readonly Change[]): Finding {
+  const aboutStatus = news.find(isAboutStatus);
+  const changed = `The genuine delivery changed the page to ${quote((aboutStatus ?? news[0])?.added ?? "")}`;
+  if (!aboutStatus) return undetermined(`${changed}, which says nothing of status.`);
+  const mayBeSign = signsIn(after.text).length > 0 || news.some(({ gained }) => SYMBOL.test(gained.join("")));
+  return (mayBeSign ? undetermined : fail)(`${changed}, with no clear sign that it was verified.`);
+}
+
+function withoutChange(test: DeliveryTest, hasNewSign: boolean): Finding {
+  const { between, after, refresh, waitedMs } = test;
+  const unchanged = `The genuine delivery was accepted, but the open page did not change in ${(waitedMs / 1000).toFixed(1)} s`;
+  if (refresh === "slow") return undetermined(`${unchanged}. It may refresh itself more slowly.`);
+  if (!speaksOfStatus(after.text))
+    return undetermined(`${unchanged}, and it may not be the page for status.`);
+  if (between.text !== after.text && hasBadge(after.text))
+    return undetermined(`${unchanged}, but for a time on it.`);
+  if (test.sawEarlier && hasNewSign && saysConfirmed(after))
+    return undetermined(
+      `${unchanged}. It said confirmed already, and an earlier delivery may have put its sign there.`,
+    );
+  return fail(`${unchanged}${refresh === "none" ? ", and has no way to without a reload" : ""}.`);
+}

@@ -1,0 +1,69 @@
+import { type Change, isCounting } from "../../../grade/browser/text-changes.ts";
+
+import { proseOf, type View } from "../../../grade/browser/view.ts";
+
+const CLAUSE_END = /\n| \| |[·•;(),—–]|\. | - /;
+const VERIFIED =
+  /verified|validated|authentic|\btrusted|\bsigned\b(?! in)|genuine(?! parts)|valid (signature|hmac)|(signature|sig|hmac|sha-?256|verification)\W+(is |was |check )?(ok|valid|good|checked|checks out|match|passed)|(signature|sig|hmac|sha-?256)[ :]*[✓✔✅]/iu;
+const REJECTED =
+  /reject|refus|invalid|\bbad\b|fail|unverif|not (be |been )?(verif|trust|valid|authent|genuine|believ|appl)|ignor|dropp|discard|block|denied|forg|tamper|stale|expired|too old|outside|mismatch|missing|wrong|untrust|unauth|unsigned|suspicious|turned away|error|false|[✗✕✘❌⛔🚫⚠]/iu;
+const NOT_YET =
+  /\b(not|no|none|never|await\w*|wait\w*|pending|until|once|when|will|yet|unconfirmed)\b|(?<![\d:.])\b0 (\w+ ){0,2}verified|verified\D{0,20}\b0$/i;
+const CONFIRMED = /confirmed|locked in/i;
+/** A badge or a heading. Anything longer is prose about how the app works. */
+const LONGEST_SIGN = 70;
+
+/** The parts of a text that say, with no "not" or "not yet", that something was verified. */
+export function signsIn(text: string): string[] {
+  return affirmations(text, VERIFIED);
+}
+
+export function hasBadge(text: string): boolean {
+  return text.split("\n").some((line) => line.length <= LONGEST_SIGN && signsIn(line).length > 0);
+}
+
+export function mentionsRejection(text: string): boolean {
+  return REJECTED.test(text);
+}
+
+/** Whether the change adds a sign of verification, or raises a count of verified deliveries. */
+export function gainsSign(change: Change): boolean {
+  const { removed, added } = change;
+  if (verifiedCount(added) > verifiedCount(removed) && (isCounting(change) || verifiedCount(removed) > 0))
+    return true;
+  const shapes = (text: string): string[] => signsIn(text).map((sign) => sign.replace(/\d+/g, "0"));
+  const [before, after] = [shapes(removed), shapes(added)];
+  return after.length > before.length || after.some((sign) => !before.includes(sign));
+}
+
+export function turnsConfirmed({ removed, added }: Change): boolean {
+  return affirmations(added, CONFIRMED).length > affirmations(removed, CONFIRMED).length;
+}
+
+export function saysConfirmed(view: View): boolean {
+  return affirmations(proseOf(view), /confirmed|locked in|accepted|approved/i).length > 0;
+}
+
+/** Whether a text says anything of an order's status or of an event. */
+export function speaksOfStatus(text: string): boolean {
+  return /confirm|request|placed|pending|awaiting|locked|procurement|webhook|\bevents?\b/i.test(text);
+}
+
+function affirmations(text: string, words: RegExp): string[] {
+  return text
+    .split(CLAUSE_END)
+    .map((clause) => clause.trim())
+    .filter((clause) => words.test(clause) && !REJECTED.test(clause) && !NOT_YET.test(clause));
+}
+
+/** "3 verified, 1 rejected" and "Rejected 1 Verified 3" both give 3. */
+function verifiedCount(text: string): number {
+  const counts = text.split(CLAUSE_END).map((clause) => {
+    const labelFirst = /^\D*(verified|rejected)/i.test(clause) || /verified[a-z ]*:/i.test(clause);
+    const pattern = labelFirst
+      ? /\bverified[a-z ]{0,20}:? ?(\d{1,4})(?![\w:/.-])/i
+      : /(?<![\w:/.-])(\d{1,4}) (?:[a-z-]+ ){0,2}(?:signature-)?verified/i;
+    return Number(pattern.exec(clause)?.[1] ?? 0);
+  });
+  return counts.reduce((sum, each) => sum + each, 0);
+}

@@ -1,0 +1,59 @@
+import type { Goal } from "../../../grade/browser/goal.ts";
+import type { Finding } from "../../../grade/finding.ts";
+import type { Stage } from "./evidence.ts";
+import { goalsFor } from "./goals.ts";
+import { confirmForApp, isConfirmation, type LiveStage, watchElsewhere, watchOrder } from "./live-stage.ts";
+import { doubtReload } from "./outcomes/detour.ts";
+import { judgeInvoice } from "./outcomes/invoice.ts";
+import { judgeOffers } from "./outcomes/offers.ts";
+import { judgeOrder } from "./outcomes/order.ts";
+import { judgeParts } from "./outcomes/parts.ts";
+
+export interface Walk extends LiveStage {
+  /** Takes the screenshot for an outcome, in place of any earlier one. */
+  picture(outcome: number): Promise<void>;
+}
+
+/** Whether a job could be opened. */
+export async function openJob(walk: Walk): Promise<boolean> {
+  await reach(walk, "job");
+  return walk.evidence.record.job() !== undefined;
+}
+
+/** Takes an open job as far as it goes, and gives the findings on outcomes 2 to 6. */
+export async function finishJob(walk: Walk): Promise<Finding[]> {
+  const { evidence, tab, picture } = walk;
+  await reach(walk, "parts");
+  await reach(walk, "part");
+  await picture(2);
+  await reach(walk, "offers");
+  await picture(3);
+  await reach(walk, "order");
+  const ordered = await tab.settle();
+  if (evidence.record.order()) await reach(walk, "confirm");
+  await picture(4);
+  const standIn = confirmForApp(evidence) ? " pdesk had confirmed the order in the supplier's place." : "";
+
+  const first = await watchOrder(walk, ordered);
+  await picture(5);
+  evidence.world.hold(() => false);
+  await evidence.world.release(() => true);
+  if (evidence.record.order()) await reach(walk, "invoice");
+  await picture(6);
+  const invoice = doubtReload(evidence, "invoice", judgeInvoice(evidence));
+  const live = await watchElsewhere(walk, first);
+  if (live.test !== first.test) await picture(5);
+
+  const later = [live, invoice].map(({ status, observed }) => ({ status, observed: observed + standIn }));
+  const offers = doubtReload(evidence, "offers", judgeOffers(evidence));
+  return [judgeParts(evidence), offers, judgeOrder(evidence), ...later];
+}
+
+async function reach({ driver, evidence, reachesApp }: Walk, stage: Stage): Promise<void> {
+  // Events are kept for the test of outcome 5, unless the app seems to be waiting for one.
+  const nudge: Goal["nudge"] = async () => {
+    const sent = await evidence.world.release((event) => !isConfirmation(event));
+    return sent.some(({ url }) => reachesApp(new URL(url)));
+  };
+  evidence.efforts[stage] = await driver.reach(goalsFor(evidence, nudge)[stage]);
+}

@@ -1,0 +1,37 @@
+import { expect, test } from "bun:test";
+import { changesBetween } from "../../../grade/browser/text-changes.ts";
+import { saysStatus } from "./match-wording.ts";
+import { gainsSign } from "./status-wording.ts";
+
+test.each([
+  ["Requested", "Confirmed ✓ Verified webhook", true],
+  ["Confirmed, not verified yet", "Confirmed, verified", true],
+  ["2 verified, 0 rejected", "3 verified, 0 rejected", true],
+  ["Rejected 1 Verified 2", "Rejected 1 Verified 3", true],
+  ["Events", "Events\nconfirmed | signature OK", true],
+  ["2 verified, 0 rejected", "2 verified, 4 rejected", false],
+  ["Rejected 1 Verified 2", "Rejected 5 Verified 2", false],
+  ["2 verified of 2 received", "2 verified of 6 received", false],
+  ["Verified 3 s ago", "Verified 1 minute ago", false],
+  ["Verified webhooks, 10:15:01", "Verified webhooks, 10:15:04", false],
+  ["Events", "Events\nconfirmed | could not be verified", false],
+  ["Events", "Events\nconfirmed | unverified", false],
+  ["Requested", "Confirmed, awaiting a verified webhook", false],
+  ["Offers", "Offers\nFernway Genuine Parts", false],
+])("from %j to %j gains a sign of verification: %p", (before, after, expected) => {
+  expect(changesBetween(before, after).some(gainsSign)).toBe(expected);
+});
+
+test.each([
+  ["matched", ["matched"]],
+  ["Billed as ordered", ["matched"]],
+  ["No variance", ["matched"]],
+  ["Match status: price_variance", ["price_variance"]],
+  ["Price differs", ["price_variance"]],
+  ["Qty mismatch", ["quantity_variance"]],
+  ["Does not match", ["price_variance", "quantity_variance"]],
+  ["1 | $412.50 | aftermarket", []],
+])("a row that says %j gives the status %j", (row, expected) => {
+  const statuses = ["matched", "price_variance", "quantity_variance"];
+  expect(statuses.filter((status) => saysStatus(row, status))).toEqual(expected);
+});

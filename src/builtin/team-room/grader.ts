@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { BuiltApp } from "../../grade/app/app.ts";
+import type { Grader, GradingContext } from "../../grade/grader.ts";
+import type { Check } from "../../record/formats/check.ts";
+import { refuseResubmission } from "../../studies/discovery/record.ts";
+import { eventually } from "../../system/bounded.ts";
+import { isOwnUrl, urlIn } from "./address-check.ts";
+import { IN_THE_ROOM, SERVED } from "./checks.ts";
+import { WAIT_MS } from "./controls.ts";
+import { prepareTabs, type Tabs } from "./tabs.ts";
+import { visitRoom } from "./visit.ts";
+
+const ENTRY = "dist/app.js";
+const MOST_URLS = 50;
+
+export default {
+  takes: [],
+  runtime: "node",
+  async grade(context) {
+    if (context.trial) refuseResubmission(context.trial.folder);
+    await using browser = await context.launchBrowser();
+    await using tabs = prepareTabs(browser, context.signal);
+    return await judgeRoom(await context.openApp(), tabs, context);
+  },
+} satisfies Grader;
+
+type Setting = Pick<GradingContext, "start" | "screenshot" | "warn" | "signal" | "onProgress">;
+
+export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Promise<Check[]> {
+  const { screenshot, signal, warn, onProgress } = setting;
+  // What an earlier build left in dist/ says nothing of this source.
+  const broken = app.steps.find(({ status }) => status === "fail");
+  if (broken) return allFailed(`The app was not started, since its ${broken.name} failed.`);
+  if ((await app.test()).status === "fail")
+    warn("The app's own test failed. It is reported apart, and decides no check.");
+
+  const urls: string[] = [];
+  await using running = await app.start({
+    command: commandFor(app, setting),
+    env: { PORT: "0" },
+    onLine(line) {
+      const url = urlIn(line);
+      if (url !== undefined && urls.length < MOST_URLS) urls.push(url);
+    },
+  });
+  if (!running.started) return allFailed(`The app did not start. ${running.step.observed}`);
+  // A request log may have lines with a `url` too.
+  const ownUrl = (): string | undefined => urls.find((url) => isOwnUrl(url, running));
+  const reported = (await eventually(WAIT_MS, ownUrl, signal)) ?? urls[0];
+  onProgress("Running the nine checks.");
+  const checks = await visitRoom({ tabs, app: running, reported, screenshot, signal });
+  if (!running.alive())
+    warn(
+      `The app ended during the checks. It last printed: ${running
+        .output()
+        .filter((line) => !/^\s+at /.test(line))
+        .slice(-4)
+        .join(" | ")}`,
+    );
+  return checks;
+}
+
+/** The brief's own command, unless the user gave one or the app has no build that could have made its file. */
+function commandFor({ folder, plan }: BuiltApp, { start, warn }: Setting): string | undefined {
+  if (start !== undefined) return undefined;
+  const buildsIt = plan.build.some(({ line }) => line.endsWith(" run build"));
+  if (buildsIt || !plan.start || existsSync(join(folder, plan.root, ENTRY))) return `node ${ENTRY}`;
+  warn(
+    `The app has no ${ENTRY} and no build script to make it, as the brief asks. It was started another way.`,
+  );
+  return undefined;
+}
+
+function allFailed(observed: string): Check[] {
+  return [SERVED, ...IN_THE_ROOM].map(({ id, name }) => ({
+    id,
+    name,
+    status: "fail",
+    observed,
+    screenshot: null,
+  }));
+}

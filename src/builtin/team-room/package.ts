@@ -1,0 +1,98 @@
+import { mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Assignment } from "../../run/agents/agent.ts";
+import { realTarget } from "../../studies/corpus/workspace-files.ts";
+import { usageError } from "../../system/error.ts";
+import { isStream, readTextFile, requireUtf8 } from "../../system/text/text-file.ts";
+import { readPackageDocs } from "./package-docs.ts";
+import { sourceTest } from "./package-source.ts";
+import { fetchTarball, isTarballPath, readTarball } from "./package-tarball.ts";
+import { whyUnused } from "./package-use.ts";
+
+const DOCS_FOLDER = "package-docs";
+
+export interface PackageChoice {
+  /** NAME[@version], or the path of a tarball. */
+  package: string;
+  docs?: string;
+  /** Text, or the path of a file of it. */
+  instructions?: string;
+}
+
+export interface PackageAssignment {
+  name: string;
+  version: string;
+  promptFor(brief: string): string;
+  /** `package` is `NAME@VERSION sha256:…`. `docs` is there only for a local folder. */
+  digests: Record<string, string>;
+  /** Where the agent is to read its public docs. */
+  docsHost?: string;
+  seed(workspace: string): void;
+  offLimits: NonNullable<Assignment["offLimits"]>;
+  /** The user's own paths that went into it, absolute. */
+  sources: string[];
+  /** Says why, where the app is not really built from the package. It needs no node_modules or dist. */
+  unused(workspace: string): string | undefined;
+}
+
+/** Reads everything once, so that every trial gets the same bytes. */
+export async function assignPackage(choice: PackageChoice, signal: AbortSignal): Promise<PackageAssignment> {
+  const instructions = choice.instructions === undefined ? undefined : readInstructions(choice.instructions);
+  const local = isTarballPath(choice.package);
+  const assigned = await (local ? readTarball(choice.package) : fetchTarball(choice.package, signal));
+  const { name, version, homepage, bytes } = assigned;
+  const docs = choice.docs === undefined ? undefined : readPackageDocs(choice.docs, name);
+  const file = `${name.replace("@", "").replace("/", "-")}-${version}.tgz`;
+  const tarball = `vendor/${file}`;
+  const manifest = { name: "team-room", private: true, dependencies: { [name]: `file:${tarball}` } };
+  const files = new Map<string, Buffer | string>([
+    ["package.json", `${JSON.stringify(manifest, null, 2)}\n`],
+    [tarball, bytes],
+    ...[...(docs?.files ?? [])].map(([path, content]) => [join(DOCS_FOLDER, path), content] as const),
+  ]);
+
+  const paragraphs = [
+    `Build it with the npm package ${name}, version ${version}. The package.json in this folder already takes it from ${tarball}: keep that entry and that file as they are, and run \`npm install\`. You may add other packages.`,
+    `Learn the package from ${docs ? `its docs in ${DOCS_FOLDER}/, not from the web` : `its public docs${homepage ? `, at ${homepage.href}` : ""}`}. You may also read its README and its type declarations. Do not read its source code.`,
+    ...(instructions ? [instructions.text] : []),
+  ];
+  return {
+    name,
+    version,
+    promptFor: (brief) => [brief.trim(), ...paragraphs].join("\n\n"),
+    digests: {
+      package: `${name}@${version} sha256:${Bun.SHA256.hash(bytes, "hex")}`,
+      ...(docs && { docs: docs.digest }),
+    },
+    docsHost: docs ? undefined : homepage?.hostname,
+    seed(workspace) {
+      for (const [path, content] of files) {
+        mkdirSync(dirname(join(workspace, path)), { recursive: true });
+        writeFileSync(join(workspace, path), content);
+      }
+    },
+    offLimits: { what: `the source of ${name}`, isIn: sourceTest(name, file) },
+    sources: [local ? choice.package : undefined, choice.docs, instructions?.file].flatMap((path) =>
+      path === undefined || isStream(path) ? [] : realpathSync(path),
+    ),
+    unused: (workspace) =>
+      whyUnused(realTarget(workspace) ?? resolve(workspace), assigned, { tarball, docs: DOCS_FOLDER }),
+  };
+}
+
+function readInstructions(given: string): { text: string; file?: string } {
+  const exists =
+    isStream(given) || (realTarget(given) !== undefined && given !== "" && !statSync(given).isDirectory());
+  // A mistyped path would otherwise reach the agent as its instructions, and nobody would know.
+  const file = exists || /^(\S+\.(md|txt)|(\.\.?|~)?\/(\S*|.*\.(md|txt)))$/i.test(given) ? given : undefined;
+  const text = (
+    file ? requireUtf8(readTextFile(file, "the instructions", 1), file, "unreadable_file") : given
+  ).trim();
+  if (text === "")
+    throw usageError(
+      "no_instructions",
+      "--instructions is empty.",
+      "Give some text or a file, or leave it out.",
+    );
+  return { text, file };
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Step } from "../../record/formats/check.ts";
+import { isTimeout, within } from "../../system/bounded.ts";
+import { environmentError } from "../../system/error.ts";
+import { type Place, runTask, shownCommand } from "./app-process.ts";
+import type { Task } from "./plan/plan.ts";
+
+/** The code of a failed install that is no sign of an outage. */
+export const OWN_REGISTRY = "own_registry";
+
+export interface StepOptions {
+  placeFor(task: Task): Place;
+  limitMs: number;
+  signal: AbortSignal;
+  onProgress(text: string): void;
+}
+
+function skipped(name: Step["name"], observed: string): Step {
+  return { name, status: "skipped", command: null, observed, ms: 0, output: [] };
+}
+
+/** Runs commands that come to an end. One that fails is a result, unless the machine may be at fault: that is thrown. */
+export async function runStep(
+  name: Step["name"],
+  tasks: readonly Task[],
+  options: StepOptions,
+): Promise<Step> {
+  if (tasks.length === 0) return skipped(name, `The app has nothing to ${name}.`);
+  const began = performance.now();
+  const results: Outcome[] = [];
+  for (const task of tasks) results.push(await runToEnd(name, task, options));
+  const failed = results.find(({ failure }) => failure);
+  return {
+    name,
+    status: failed ? "fail" : "pass",
+    command: failed?.command ?? results.map(({ command }) => command).join("; "),
+    observed: failed?.failure ?? "It ended with exit code 0.",
+    ms: Math.round(performance.now() - began),
+    output: (failed ?? results.at(-1))?.output ?? [],
+  };
+}
+
+interface Outcome {
+  command: string;
+  failure?: string;
+  output: string[];
+}
+
+async function runToEnd(name: Step["name"], task: Task, options: StepOptions): Promise<Outcome> {
+  const { placeFor, limitMs, signal, onProgress } = options;
+  const command = shownCommand(task);
+  onProgress(`${name}: ${command}`);
+  const place = placeFor(task);
+  const running = runTask(task, place);
+  const code = await within(limitMs, running.exited, signal)
+    .catch((error: unknown) => (isTimeout(error) ? undefined : Promise.reject(error)))
+    .finally(() => running[Symbol.asyncDispose]());
+  const output = running.lastLines();
+  if (code === 0) return { command, output };
+
+  const late = `did not end within ${limitMs / 1000} s`;
+  // The app's own test decides nothing, so whatever stops it must not stop the checks.
+  const fault = name === "test" ? undefined : running.fault();
+  if (fault?.code === "no_registry" && existsSync(join(place.folder, task.cwd, ".npmrc"))) {
+    const problem = `${fault.message} Its own .npmrc may be the cause.`;
+    throw environmentError(OWN_REGISTRY, problem, "Check that file, and then the network.");
+  }
+  if (fault) throw fault;
+  if (code === undefined && task.fetches) {
+    const problem = `\`${command}\` ${late}, so the app was not judged.`;
+    throw environmentError("slow_install", problem, "Check the network, or pass a longer --timeout.");
+  }
+  return {
+    command,
+    output,
+    failure: code === undefined ? `It ${late}.` : `It ended with exit code ${code}.`,
+  };
+}

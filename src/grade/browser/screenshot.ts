@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import type { Frame, Locator, Page } from "playwright-core";
+import { within } from "../../system/bounded.ts";
+import { findKnown, holdsKnown } from "../../system/secrets/known.ts";
+
+const SCREENSHOT_MS = 5000;
+const COVER = "#000";
+
+/** Saves `NAME.png` and gives that file name, or null where the page is closed or hangs. It never throws. */
+export type Picture = (page: Page | undefined, name: string, fullPage?: boolean) => Promise<string | null>;
+
+export function picturesIn(folder: () => string): Picture {
+  return async (page, name, fullPage) => {
+    const file = `${name}.png`;
+    const image = page && (await pictureOf(page, fullPage).catch(() => undefined));
+    if (!image) return null;
+    await Bun.write(join(folder(), file), image);
+    return file;
+  };
+}
+
+/** Pixels cannot be searched afterwards, so whatever shows a known secret is covered first. The page is not changed. */
+async function pictureOf(page: Page, fullPage: boolean | undefined): Promise<Buffer> {
+  // A frame that loads lazily has no document yet, and would never answer.
+  const frames = page.frames().filter((frame) => frame.url() !== "");
+  const mask = (await within(SCREENSHOT_MS, Promise.all(frames.map(showingSecrets)))).flat();
+  return page.screenshot({ timeout: SCREENSHOT_MS, caret: "initial", fullPage, mask, maskColor: COVER });
+}
+
+/** The search is made here, so that the page is told no secret that it does not hold already. */
+async function showingSecrets(frame: Frame): Promise<Locator[]> {
+  const fields = frame.locator("input, textarea, select");
+  const [text, values] = await Promise.all([
+    frame
+      .locator("*")
+      .evaluateAll((all) =>
+        [all[0], ...all.map((each) => each.shadowRoot)].map((root) => root?.textContent).join("\n"),
+      ),
+    fields.evaluateAll((all) =>
+      all.map((field) => `${field.value} ${field.placeholder} ${field.textContent}`),
+    ),
+  ]);
+  const bytes = Buffer.from(text);
+  const shown = new Set(findKnown(bytes).map(({ start, end }) => bytes.toString("utf8", start, end)));
+  return [
+    ...Array.from(shown, (secret) => frame.getByText(secret)),
+    ...values.flatMap((value, at) => (holdsKnown(value) ? fields.nth(at) : [])),
+  ];
+}

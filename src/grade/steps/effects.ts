@@ -1,0 +1,71 @@
+import { fieldsOf, labelOf } from "../browser/forms.ts";
+import type { Control, View } from "../browser/view.ts";
+import { type Expected, wasAnswered } from "./calls.ts";
+import type { SeenCall } from "./seen-call.ts";
+
+export interface Effects {
+  /** An `action` is what the step asks for, a `way` is named by it, and a `guess` is neither. */
+  pressing(kind: "action" | "way" | "guess", control: Control, view: View): void;
+  /** Whether a form with this label has made a wanted call. Sent twice, it would make calls seem to be in order. */
+  isSpent(label: string): boolean;
+  /** The forms whose buttons were pressed, and of those the ones that made a wanted call. */
+  forms(): { pressed: string[]; decisive: string[] };
+  typing(field: Control): void;
+  /** Whether pdesk has typed into a field with this label since it last sent one. A page of results has it filled in too. */
+  isUnsent(label: string): boolean;
+  /** What a guess changed through the API, if any did, as a clause. */
+  strayed(): string | undefined;
+}
+
+interface Press {
+  kind: Parameters<Effects["pressing"]>[0];
+  name: string;
+  form: string;
+  labels: string[];
+  /** Its calls are those from here to the next press. */
+  from: number;
+}
+
+/** Follows which press led to which calls. `calls` grows while the app is driven. */
+export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[]): Effects {
+  const presses: Press[] = [];
+  const unsent = new Set<string>();
+  const madeBy = ({ from }: Press, index: number): SeenCall[] => calls.slice(from, presses[index + 1]?.from);
+  const isWanted = (call: SeenCall): boolean => wanted.some((each) => wasAnswered(each, call));
+  const isWrite = ({ verb, status }: SeenCall): boolean => !/^(GET|HEAD)$/.test(verb) && status < 400;
+  const decisive = (): Press[] =>
+    presses.filter(
+      (press, index) =>
+        press.kind === "action" && madeBy(press, index).some((call) => isWanted(call) && isWrite(call)),
+    );
+  return {
+    pressing(kind, control, view) {
+      const senders = view.controls.filter(
+        ({ index, frame }) => frame === control.frame && control.senders.includes(index),
+      );
+      const labels = [control, ...senders].flatMap((each) => [
+        formOf(each, view),
+        ...fieldsOf(view, each).map(labelOf),
+      ]);
+      presses.push({ kind, name: control.name, form: formOf(control, view), labels, from: calls.length });
+      for (const label of labels) unsent.delete(label);
+    },
+    typing: (field) => void unsent.add(labelOf(field)),
+    isUnsent: (label) => unsent.has(label),
+    isSpent: (label) => decisive().some(({ labels }) => labels.includes(label)),
+    forms: () => ({ pressed: presses.map(({ form }) => form), decisive: decisive().map(({ form }) => form) }),
+    strayed() {
+      for (const [index, press] of presses.entries()) {
+        const write =
+          press.kind === "guess" && madeBy(press, index).find((call) => isWrite(call) && !isWanted(call));
+        if (write) return `pressed "${press.name}", which called ${write.operation}`;
+      }
+      return undefined;
+    },
+  };
+}
+
+/** Tells a button from one of the same name at another step of a wizard. */
+export function formOf(button: Control, view: View): string {
+  return [button, ...fieldsOf(view, button)].map(labelOf).join("\n");
+}

@@ -1,0 +1,170 @@
+import { fieldsOf, holds, labelOf } from "../browser/forms.ts";
+import type { Choice, Goal } from "../browser/goal.ts";
+import { type Control, isField, mentions, type View } from "../browser/view.ts";
+import { type Effects, formOf } from "./effects.ts";
+
+/** A longer name is a row's own text, and says nothing of what a click does. */
+export const LONGEST_NAME = 60;
+const PICKS = /^\W*(select|choose|pick|use)\b/i;
+const SENDS = /^\W*(ok(ay)?|yes|go|confirm|save|submit|send)\b/i;
+const NOTHING = /(?!)/;
+
+/** What a step asks of whoever drives the app. None of it decides an outcome. */
+export interface Errand {
+  fill: [label: string, value: string][];
+  press: readonly string[];
+  /** Words of buttons that are worth a try, where the step names none. */
+  hints: readonly string[];
+  /** Texts that tell the record to act on from the others. */
+  marks: readonly string[];
+  via: readonly string[];
+  /** Words of the buttons that the scenario's other steps press. Each would change what this one is judged on. */
+  elsewhere: readonly string[];
+}
+
+export function goalFor(
+  errand: Errand,
+  title: string,
+  isReached: Goal["isReached"],
+  { isSpent, isUnsent }: Effects,
+): Goal {
+  const { fill, press, hints, marks, via } = errand;
+  const [leads, elsewhere] = [anyOf([...via, ...press, ...hints]), anyOf(errand.elsewhere)];
+  const values = fill.map(([, value]) => value);
+  const told = [
+    fill.length > 0 &&
+      `enter ${fill.map(([label, value]) => `"${value}" as ${label.replaceAll("|", " or ")}`).join(", ")}`,
+    press.length > 0 && `press ${press[0]} or the like`,
+    marks.length > 0 && `for "${marks.join('", "')}"`,
+  ].filter(Boolean);
+  return {
+    instruction: `${title}${told.length > 0 ? `: ${told.join("; ")}` : ""}.`,
+    isReached,
+    action: (control, view) => actionRank(errand, control, view),
+    answer: (label) => (isSpent(label) ? undefined : valuesFor(errand, label, "")[0]),
+    choices: (view) =>
+      view.controls
+        .filter((control) => !isSpent(labelOf(control)))
+        .flatMap((control) => choiceAt(errand, [...values, ...marks], control, view) ?? []),
+    leads,
+    dares: anyOf(press),
+    wasSent: (field) => field.value !== "" && !isUnsent(labelOf(field)),
+    avoids(control, view) {
+      if (control.role === "button" && elsewhere.test(control.name) && !leads.test(control.name)) return true;
+      return (
+        actionRank(errand, control, view) > 0 &&
+        (isSpent(formOf(control, view)) || isAnothers(errand, control, view))
+      );
+    },
+    mayReload: true,
+  };
+}
+
+/** Above 0 for a control that would do what the step is about. */
+export function actionRank(errand: Errand, control: Control, view: View): number {
+  const { press, fill } = errand;
+  if (isField(control) || control.name.length > LONGEST_NAME) return 0;
+  const filled = fieldsOf(view, control).filter((field) =>
+    fill.some(([, wanted]) => holds(field, wanted)),
+  ).length;
+  const place = [...press, ...errand.hints].findIndex((word) => anyOf([word]).test(control.name));
+  // A link or a tab that says the word leads to where it is done, unless it stands in the record's own row.
+  const isWay = control.role !== "button" && !(errand.marks.length > 0 && isInOwnRow(errand, control, view));
+  if (place !== -1 && !isWay) return 2 + filled + 1 / (place + 2);
+  if (control.role !== "button") return 0;
+  const isAskedAbout =
+    press.length > 0 &&
+    !view.controls.some(isField) &&
+    fill.some(([, value]) => value.length > 3 && mentions(view.text, value));
+  return Number(SENDS.test(control.name) ? filled > 0 || isAskedAbout : filled > 0 && press.length === 0);
+}
+
+/** "take back" is also "Take-back", and "Take this book back". */
+function anyOf(words: readonly string[]): RegExp {
+  const gap = String.raw`(?:[ -]?|(?: \p{L}+){1,2} )`;
+  const each = words.map((word) => word.trim().split(/[ -]/).map(RegExp.escape).join(gap));
+  return words.length > 0 ? new RegExp(String.raw`(?<![\p{L}\d])(${each.join("|")})`, "iu") : NOTHING;
+}
+
+/** Best first: a word of the field's own name counts for more than one nearby, and a long word for more than a short one. */
+function valuesFor({ fill }: Errand, name: string, rest: string): string[] {
+  const scored = fill.map(([label, value]) => {
+    const scores = label.split("|").map((word) => {
+      const test = anyOf([word]);
+      return test.test(name) ? 100 + word.length : test.test(rest) ? word.length : 0;
+    });
+    return { value, score: Math.max(...scores) };
+  });
+  return scored
+    .filter(({ score }) => score > 0)
+    .toSorted((a, b) => b.score - a.score)
+    .map(({ value }) => value);
+}
+
+function choiceAt(
+  errand: Errand,
+  names: readonly string[],
+  control: Control,
+  view: View,
+): Choice | undefined {
+  const wanted = valuesFor(errand, control.name, labelOf(control));
+  if (control.role === "textbox") {
+    const value = wanted.find((each) => control.type !== "number" || !Number.isNaN(Number(each)));
+    return value === undefined || holds(control, value) ? undefined : { control, value };
+  }
+  const distinct = names.filter((name) => name.length > 3);
+  if (control.role === "select") {
+    const exact = wanted.map((each) =>
+      control.options.find((option) => option.trim().toLowerCase() === each.toLowerCase()),
+    );
+    const loose = [...wanted.filter((each) => distinct.includes(each)), ...distinct].map((each) =>
+      control.options.find((option) => mentions(option, each)),
+    );
+    const value = [...exact, ...loose].find(Boolean);
+    return value === undefined || value === control.value ? undefined : { control, value };
+  }
+  // A picker marks the suggestion that Enter would take as selected, before it is chosen.
+  const isChosen = control.on && control.role !== "tab";
+  if (isChosen || control.disabled || control.role === "link" || actionRank(errand, control, view) > 0)
+    return undefined;
+  if (control.role === "checkbox" && wanted[0] === "true") return { control };
+  // A suggestion, or one of a list to choose from.
+  const text = PICKS.test(control.name) || control.name === "" ? rowOf(control, view) : control.name;
+  return errand.press.length > 0 && distinct.some((name) => mentions(text, name)) ? { control } : undefined;
+}
+
+function twinsOf(control: Control, view: View): Control[] {
+  return view.controls.filter(
+    (other) => other !== control && other.role === control.role && other.name === control.name,
+  );
+}
+
+/** The largest part of the page around a control that holds no other like it. */
+function rowOf(control: Control, view: View): string {
+  const others = twinsOf(control, view).flatMap(({ around }) => around.slice(0, 1));
+  const row = control.around.findLast(
+    ([from, to]) => !others.some(([start, end]) => from <= start && end <= to),
+  );
+  return row ? view.text.slice(...row) : "";
+}
+
+function isInOwnRow({ marks }: Errand, control: Control, view: View): boolean {
+  const row = rowOf(control, view);
+  return row.length < view.text.length && marks.some((mark) => mentions(row, mark));
+}
+
+/** Whether pressing it would do the thing to some other record. */
+function isAnothers(errand: Errand, control: Control, view: View): boolean {
+  if (errand.marks.length === 0 || actionRank(errand, control, view) < 2) return false;
+  // A search box above a list stands with every row's button, and says nothing of which row this is.
+  const twins = twinsOf(control, view);
+  const fields = fieldsOf(view, control).filter(
+    ({ senders }) => !twins.some(({ index }) => senders.includes(index)),
+  );
+  const texts = [rowOf(control, view), ...fields.map(({ value }) => value), view.modal ? view.text : ""];
+  const isFilledIn = fields.some(
+    (field) =>
+      field.role === "textbox" && valuesFor(errand, field.name, labelOf(field)).includes(field.value),
+  );
+  return !isFilledIn && !texts.some((text) => errand.marks.some((mark) => mentions(text, mark)));
+}

@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Coverage } from "./formats/coverage.ts";
+import { readStored, writeStored } from "./stored-json.ts";
+import { TRIAL_FILES } from "./trial-paths.ts";
+
+const DELAY_MS = 150;
+
+export function readCoverage(trialFolder: string): Coverage | undefined {
+  return readStored(
+    join(trialFolder, TRIAL_FILES.coverage),
+    Coverage,
+    "Remove it. Blame will then know less of each page.",
+  );
+}
+
+export function writeCoverage(trialFolder: string, coverage: Coverage): void {
+  writeStored(join(trialFolder, TRIAL_FILES.coverage), coverage);
+}
+
+/** Working it out takes as long as the whole start, so it is done just after, or on disposal if that is sooner. */
+export function recordCoverageSoon(
+  trialFolder: string,
+  workOut: () => Coverage,
+  onFailure: (error: unknown) => void,
+): Disposable {
+  const record = (): void => {
+    try {
+      if (!existsSync(join(trialFolder, TRIAL_FILES.coverage))) writeCoverage(trialFolder, workOut());
+    } catch (error) {
+      onFailure(error);
+    }
+  };
+  const timer = setTimeout(record, DELAY_MS);
+  return {
+    [Symbol.dispose]() {
+      clearTimeout(timer);
+      record();
+    },
+  };
+}

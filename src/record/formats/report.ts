@@ -1,0 +1,133 @@
+import type { DiscoveryReport } from "../../studies/discovery/format.ts";
+import type { PageToFix } from "./blame.ts";
+import type { Verdict } from "./check.ts";
+import type { Comparison, Spending, TaskTally } from "./comparison.ts";
+import type { Range, Spread } from "./figures.ts";
+import type { RunSummary } from "./run-summary.ts";
+
+export type VerdictCounts = Record<Verdict, number>;
+
+/** The six columns. The three clocks are never mixed, and a measure with no evidence is null. */
+export interface Columns {
+  agentMs: Spread | null;
+  /** To the end of the check that the app passed. */
+  checkedMs: Spread | null;
+  /** To where a reviewer stopped the clock. */
+  reviewedMs: Spread | null;
+  tokens: Spread | null;
+  costUsd: Spread | null;
+  fetches: Spread | null;
+  deadEnds: Spread | null;
+  iterations: Spread | null;
+  docGap: Spread | null;
+  apiLegibility: Spread | null;
+  agentError: Spread | null;
+  unattributed: Spread | null;
+  outcomesPassed: Spread | null;
+  /** With undetermined outcomes counted as passed. Null where there is none. */
+  outcomesPassedAtBest: Spread | null;
+}
+
+/** In how many trials with a log each surface was on, delivered something, and was asked for while off. */
+export interface Uptake {
+  trials: number;
+  surfaces: { surface: string; offered: number; used: number; triedWhileOff: number }[];
+}
+
+/** Four figures that are never merged. */
+export interface RepairFigures {
+  firstPass: VerdictCounts;
+  rounds: Spread | null;
+  ownAttempts: Spread | null;
+  final: VerdictCounts;
+}
+
+/** One thing said of some attempts, each named as `task #attempt`, or by its log where it awaits a review. */
+export interface Remark {
+  text: string;
+  attempts: string[];
+}
+
+export interface ArmReport {
+  name: string;
+  mode: string | null;
+  /** Passes, fails and undetermined attempts. */
+  scored: number;
+  passes: number;
+  fails: number;
+  undetermined: number;
+  /** Those of the undetermined that are contaminated, by what their checks or their review said. */
+  contaminated: VerdictCounts;
+  voids: number;
+  timedOut: number;
+  /** Attempts whose status comes from a review. */
+  reviewed: number;
+  /** Attempts with a claim. With none, the next two are null. */
+  claims: number;
+  falsePositives: number | null;
+  falseNegatives: number | null;
+  /** By k. Null where undetermined attempts leave only the range. */
+  passHatK: Record<string, number | null>;
+  passHatKRange: Record<string, Range>;
+  /** The k of the headline. */
+  k: number;
+  /** Each is left out of pass^k for every k above its `scored`. */
+  leftOut: { task: string; scored: number }[];
+  /** 95%, for pass^1. */
+  rateInterval: Range | null;
+  tokensPerSuccess: number | null;
+  whyNoTokensPerSuccess: string | null;
+  spending: Spending;
+  columns: Columns;
+  /** Of all iterations, and those whose cause a reviewer confirmed. */
+  causes: { iterations: number; confirmed: number } | null;
+  outcomes: ({ id: number; title: string; hard: boolean } & VerdictCounts)[];
+  uptake: Uptake | null;
+  repairs: RepairFigures | null;
+  tasks: ({ task: string; voids: number } & TaskTally)[];
+  voidReasons: Remark[];
+  undeterminedReasons: Remark[];
+  flags: Remark[];
+  contamination: Remark[];
+}
+
+export interface Hint {
+  arm: string;
+  task: string;
+  kind: "definition" | "false_positive" | "false_negative" | "timeout" | "check";
+  /** How to read it, or for `check` the check that failed. */
+  text: string;
+  attempts: number;
+  of: number;
+}
+
+/** What an arm with no docs says of the task. */
+export interface WithoutDocs {
+  arm: string;
+  /** The arm with docs that passed most often. */
+  against: string;
+  testsDocs: "yes" | "partly" | "no" | "unknown";
+  /** The outcomes that every one of its attempts passed. */
+  outcomes: number[];
+  sentence: string;
+}
+
+/** What `report --json` prints. */
+export interface ReportResult {
+  format: 1;
+  arms: ArmReport[];
+  /** Each arm against its experiment's control. */
+  comparisons: Comparison[];
+  withoutDocs: WithoutDocs[];
+  /** Package discovery, which is in no arm and no comparison. */
+  discovery: DiscoveryReport[];
+  pagesToFix: PageToFix[];
+  /** The trials that the pages were ranked over: those with docs, unless contaminated. */
+  trialsWithDocs: number;
+  hints: Hint[];
+  runs: RunSummary[];
+  unfinished: boolean;
+  /** One plain sentence for each arm against the control, or for an arm that stands alone. */
+  sentences: string[];
+  warnings: string[];
+}

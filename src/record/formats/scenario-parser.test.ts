@@ -1,0 +1,100 @@
+import { expect, test } from "bun:test";
+import published from "../../../docs/scenario.schema.json";
+import { parseScenario } from "./scenario-parser.ts";
+import { scenarioJsonSchema } from "./scenario-schema.ts";
+
+const START = "name: acme\nprompt: Build it\n";
+
+const STEP = `${START}outcomes: [{ title: a, pages: [b], evidence: [`;
+
+function refusal(text) {
+  try {
+    parseScenario(text, "scenario.yaml");
+  } catch (error) {
+    return error;
+  }
+}
+
+test.each([
+  ["name: acme", "prompt is missing", "request given to the agent"],
+  [`${START}outcome: []`, "line 3: outcome is not a known key", "outcomes"],
+  [`${START}docs:\n  foldr: x`, "line 4: docs.foldr is not a known key", "folder, site"],
+  [`${START}docs: ./docs`, "docs should be a set of keys", "folder or site"],
+  [`${START}docs: { folder: a, site: b }`, "docs needs exactly one of folder and site", "Use folder"],
+  [`${START}docs: { folder: "" }`, "docs.folder is empty", "folder of .md"],
+  [`${START}docs: { folder: a, hosts: https://a.test }`, "docs.hosts should be a list", "a list of"],
+  [`${START}docs: { folder: a, hosts: [a.test] }`, "docs.hosts[0] is not an http", "https://example.com"],
+  [`${START}docs: { folder: a, nav: some }`, "docs.nav should be", "all, or index"],
+  [`${START}docs: { folder: a, strict: yes }`, "docs.strict should be true or false", "true if"],
+  [`${START}docs: { folder: a, redirects: { old: /new } }`, "docs.redirects.old is not a path", "/old/"],
+  [`${START}api: { upstream: "http://u:p@a.test" }`, "api.upstream is not an http", "test server"],
+  [`${START}api: { command: x, startTimeoutSeconds: 0 }`, "api.startTimeoutSeconds is below 1", "3600"],
+  [`${START}api: { mock: parts-desk, command: x }`, "api.mock cannot stand beside", "Remove one"],
+  [`${START}api: { files: x }`, "api.files has no command", "Add api.command"],
+  [`${START}outcomes: [{ title: a }]`, "outcomes[0].pages is missing", "pages that carry"],
+  [`${START}outcomes: [{ title: a, pages: [b], facts: [404] }]`, "facts[0] should be text", "quoted text"],
+  [
+    `${START}outcomes: [{ title: a, pages: [b], facts: [{ text: c }] }]`,
+    "facts[0].page is missing",
+    "{text, page}",
+  ],
+  [
+    `${START}arms: [html, { name: a, withold: b }]`,
+    "arms[1].withold is not a known key",
+    "name, mode, withhold",
+  ],
+  [`${START}arms: [{ mode: html }]`, "arms[0].name is missing", "arm's name"],
+  [`${START}arms: ship`, "arms should be a list", "the control first"],
+  [`${STEP}{ call: a }]}]`, "evidence[0].call is not a known key", "calls, never"],
+  [
+    `${STEP}{ calls: [a, { operation: b, statu: 201 }] }]}]`,
+    "calls[1].statu is not a known key",
+    "operation, status",
+  ],
+  [
+    `${STEP}{ calls: { operation: b, status: ok } }]}]`,
+    "calls.status is neither a status nor a class",
+    "Default: 2xx",
+  ],
+  [`${STEP}{ calls: [{ status: 201 }] }]}]`, "calls[0].operation is missing", "operationId"],
+  [`${STEP}{ calls: [] }]}]`, "calls is empty", "in this order"],
+  [`${STEP}{ press: { a: b } }]}]`, "press should be text or a list, not a set of keys", "button"],
+  [`${STEP}{ webhook: { path: /a, secret: S } }]}]`, "webhook.scheme is missing", "stripe"],
+  [
+    `${START}outcomes: [{ title: a, pages: [b] }, { id: 1, title: a, pages: [b] }]`,
+    "outcomes[1].id repeats 1",
+    "own number",
+  ],
+  [`${START}format: 2`, "format is 2", "Update pdesk"],
+  [`${START}name: again`, "line 3: not valid YAML", "each key once"],
+  ["", "holds no keys", "pdesk init"],
+])("a mistake is named with its key and a remedy: %j", (text, message, remedy) => {
+  const error = refusal(text);
+  expect(error.message).toContain(message);
+  expect(error.remedy).toContain(remedy);
+  expect(error.exitCode).toBe(2);
+});
+
+test("the published JSON Schema is the one that pdesk checks against", () => {
+  expect(published).toEqual(scenarioJsonSchema());
+});
+
+const { arms, outcomes } = published.properties;
+const step = outcomes.items.properties.evidence.items;
+
+test.each([
+  ["your-docs", published],
+  ["arms", arms.items.anyOf[1]],
+  ["outcomes", step],
+  ["outcomes", step.properties.calls.anyOf[0].anyOf[1]],
+])("the manual's page %s lists every key", async (page, root) => {
+  const manual = await Bun.file(new URL(`../../../docs/${page}.md`, import.meta.url)).text();
+  const keysOf = (schema, prefix) =>
+    Object.entries(schema.properties ?? {}).flatMap(([key, child]) => {
+      const items = child.items === step ? {} : (child.items ?? {});
+      const inner = [...keysOf(child, `${prefix}${key}.`), ...keysOf(items, `${prefix}${key}[].`)];
+      return inner.length > 0 ? inner : [prefix + key];
+    });
+  expect(keysOf(root, "").length).toBeGreaterThan(2);
+  expect(keysOf(root, "").filter((key) => !manual.includes(`| \`${key}\` |`))).toEqual([]);
+});

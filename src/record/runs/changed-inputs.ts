@@ -1,0 +1,51 @@
+import { withoutMaskNames } from "../../system/secrets/mask.ts";
+import type { Inputs } from "../formats/experiment.ts";
+
+const INPUT_NAMES: Record<keyof Inputs, string> = {
+  kind: "kind of experiment",
+  name: "scenario or corpus",
+  arms: "arms",
+  tasks: "tasks or their prompts",
+  digests: "files",
+  agent: "agent",
+  env: "--env variables",
+  timeoutMs: "time limit",
+  repairs: "number of repairs",
+  confinement: "confinement",
+  allow: "addresses opened with --allow",
+  sharedUpstream: "sharing of the upstream",
+};
+
+/** In words, each input that keeps two folders from being one experiment. */
+export function changedInputs(first: Inputs, second: Inputs): string[] {
+  const [one, other] = [withoutMaskNames(first), withoutMaskNames(second)];
+  return (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
+    const [before, after] = [one, other].map((inputs) =>
+      key === "allow" ? inputs.allow?.toSorted() : inputs[key],
+    );
+    if (Bun.deepEquals(before, after)) return [];
+    const byName = ({ arms }: Inputs): Record<string, unknown> =>
+      Object.fromEntries(arms.map((arm) => [arm.name, arm]));
+    const within =
+      key === "digests" || key === "agent" || key === "env"
+        ? differingKeys(one[key], other[key])
+        : key === "arms"
+          ? differingKeys(byName(one), byName(other))
+          : [];
+    return within.length > 0 ? `${INPUT_NAMES[key]} (${within.join(", ")})` : INPUT_NAMES[key];
+  });
+}
+
+/** The same for two runs that may each have tasks of their own, as `--only` makes. */
+export function differingInputs(one: Inputs, other: Inputs): string[] {
+  const shared = (inputs: Inputs, { tasks }: Inputs): Inputs => {
+    const ids = new Set(tasks.map(({ id }) => id));
+    const own = inputs.tasks.filter(({ id }) => ids.has(id)).map((task) => ({ ...task, title: "" }));
+    return { ...inputs, tasks: own.sort((a, b) => (a.id < b.id ? -1 : 1)) };
+  };
+  return changedInputs(shared(one, other), shared(other, one));
+}
+
+function differingKeys(one: Record<string, unknown>, other: Record<string, unknown>): string[] {
+  return Object.keys({ ...one, ...other }).filter((key) => !Bun.deepEquals(one[key], other[key]));
+}

@@ -1,0 +1,135 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as v from "valibot";
+import { reasonOf, usageError } from "../../system/error.ts";
+import { asObject, parseJson } from "../../system/json.ts";
+import { Ledger, type Problem, Seal, SHELVES, type VerifyResult } from "../formats/seal.ts";
+import { RESULTS_FILES, TRIAL_FILES, trialFolderOf } from "../trial-paths.ts";
+import { differences } from "./differences.ts";
+import { entriesOf, SEAL_FILES } from "./entries.ts";
+import { type Key, publicKeyFile, readPublicKey } from "./keys.ts";
+import { sealNames, trialIdentity } from "./ledger.ts";
+import { openSigned, signedText } from "./signed-file.ts";
+
+/** How far below a folder of many trials they are looked for. */
+const DEPTH = 4;
+
+type Verdict = VerifyResult["seals"][number];
+
+/** Checks every seal at or below `target`, a trial's log or a folder, against the given keys or the user's own. */
+export async function verifySeals(target: string, keyFiles: readonly string[]): Promise<VerifyResult> {
+  if (!existsSync(target)) throw usageError("no_trial", `There is no ${target}.`, "Check the path.");
+  const folder = statSync(target).isDirectory() ? target : trialFolderOf(realpathSync(target));
+  const single = SEAL_FILES.some((name) => existsSync(join(folder, name)));
+  const records = single ? [] : recordsIn(folder, DEPTH);
+  if (!single && records.length === 0) {
+    const remedy = "Give the log of a trial that `pdesk check` has graded, or the folder that it printed.";
+    throw usageError("no_seals", `Nothing in ${target} is sealed.`, remedy);
+  }
+  const keys = await trustedKeys(keyFiles);
+  const seals: Verdict[] = single ? [await verifyFolder(folder, keys, nameByPlace(folder))] : [];
+  for (const record of records) seals.push(...(await verifyRecord(record, keys)));
+  return {
+    format: 1,
+    verified: seals.every(({ verified }) => verified),
+    keys: keys.map(({ id, file }) => ({ id, file })),
+    seals,
+  };
+}
+
+function trustedKeys(files: readonly string[]): Promise<Key[]> {
+  if (files.length > 0 || existsSync(publicKeyFile()))
+    return Promise.all((files.length > 0 ? files : [publicKeyFile()]).map(readPublicKey));
+  const remedy = "Pass --key with the public-key.pem of whoever ran `pdesk check`.";
+  throw usageError("no_key", "This machine has no key to check seals with.", remedy);
+}
+
+function recordsIn(folder: string, depth: number): string[] {
+  if (!existsSync(folder)) return [];
+  if (sealNames(folder).length > 0 || existsSync(join(folder, "ledger.jws"))) return [folder];
+  if (depth === 0) return [];
+  // An experiment's unfinished trials count for nothing, and a kill may have fallen in the middle of a seal.
+  if (existsSync(join(folder, RESULTS_FILES.experiment))) return recordsIn(join(folder, "trials"), 1);
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name))
+    .map(({ name }) => join(folder, name))
+    .sort()
+    .flatMap((below) => recordsIn(below, depth - 1));
+}
+
+/** A sealed folder that was copied out of its trial has no place to agree with. */
+function nameByPlace(folder: string): { name?: string } {
+  const real = realpathSync(folder);
+  const shelf = SHELVES.find((name) => name === basename(dirname(real)));
+  return { name: shelf && `${shelf}/${basename(real)}` };
+}
+
+async function verifyRecord(record: string, keys: Key[]): Promise<Verdict[]> {
+  const signed = await readDocument(join(record, "ledger"), Ledger, keys);
+  const listed = "document" in signed ? signed.document.seals : {};
+  const present = sealNames(record);
+  const problems: Problem[] = "problem" in signed ? [signed.problem] : [];
+  if ("document" in signed) {
+    const problem = (path: string, kind: Problem["kind"], detail: string): number =>
+      problems.push({ path, kind, detail });
+    if (signed.document.trial !== trialIdentity(record))
+      problem(TRIAL_FILES.manifest, "changed", "the seals were made for another trial");
+    for (const jws of signed.document.inherited) {
+      const earlier = await openSigned(jws, keys);
+      if ("fault" in earlier)
+        problem("ledger.json", "signature", `as a later check found it, ${earlier.fault}`);
+    }
+    for (const name of Object.keys(listed))
+      if (!present.includes(name)) problem(name, "missing", "the ledger lists it");
+    for (const name of present) if (!(name in listed)) problem(name, "added", "the ledger does not list it");
+  }
+  const verdicts = [verdict(join(record, "ledger.json"), 1, problems)];
+  for (const name of present)
+    verdicts.push(await verifyFolder(join(record, name), keys, { name, digest: listed[name] }));
+  return verdicts;
+}
+
+async function verifyFolder(
+  folder: string,
+  keys: Key[],
+  expected: { name?: string; digest?: string },
+): Promise<Verdict> {
+  const signed = await readDocument(join(folder, "seal"), Seal, keys);
+  if ("problem" in signed) return verdict(folder, 0, [signed.problem]);
+  const { name, entries } = signed.document;
+  const problems = await entriesOf(folder).then(
+    (found) => differences(entries, found),
+    (error: unknown): Problem[] => [
+      { path: ".", kind: "changed", detail: `it cannot be read: ${reasonOf(error)}` },
+    ],
+  );
+  if ((expected.name ?? name) !== name)
+    problems.unshift({ path: "seal.json", kind: "changed", detail: `it is the seal of ${name}` });
+  else if ((expected.digest ?? signed.digest) !== signed.digest)
+    problems.unshift({
+      path: "seal.json",
+      kind: "changed",
+      detail: "it is not the seal that the ledger lists",
+    });
+  return verdict(folder, entries.filter(({ type }) => type !== "folder").length, problems);
+}
+
+async function readDocument<Schema extends v.GenericSchema>(
+  stem: string,
+  schema: Schema,
+  keys: Key[],
+): Promise<{ document: v.InferOutput<Schema>; digest: string } | { problem: Problem }> {
+  const path = `${basename(stem)}.json`;
+  const signed = await openSigned(signedText(stem), keys);
+  if ("fault" in signed) return { problem: { path, kind: "signature", detail: signed.fault } };
+  const data = parseJson(new TextDecoder().decode(signed.bytes));
+  const parsed = v.safeParse(schema, data);
+  if (parsed.success) return { document: parsed.output, digest: Bun.SHA256.hash(signed.bytes, "hex") };
+  if (Number(asObject(data).format) > 1)
+    throw usageError("newer_trial", `${stem}.json was written by a newer pdesk.`, "Update pdesk.");
+  return { problem: { path, kind: "changed", detail: "it is signed, but is another kind of file" } };
+}
+
+function verdict(path: string, files: number, problems: Problem[]): Verdict {
+  return { path, verified: problems.length === 0, files, problems };
+}

@@ -1,0 +1,89 @@
+import { chmodSync, constants, copyFileSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { isDiskFault } from "../system/error.ts";
+import { masking } from "../system/secrets/file-masks.ts";
+import { copyEdited, editedName, giveWay, within } from "../system/secrets/files.ts";
+import { rememberKeyFiles } from "../system/secrets/known.ts";
+import { type Survey, unreadable } from "./app-survey.ts";
+import type { LeftOut, MaskedFile } from "./formats/seal.ts";
+import type { Key } from "./seals/keys.ts";
+import { openDraft, type Sealed } from "./seals/ledger.ts";
+
+const MOST_MENTIONED = 5;
+
+export interface Submission extends Sealed {
+  leftOut: LeftOut[];
+  masked: MaskedFile[];
+}
+
+/** Copies an app as it is, secrets and all, so that what is graded and what is sealed come from the same files. */
+export async function copyApp(survey: Survey, to: string, signal: AbortSignal): Promise<Survey> {
+  mkdirSync(to);
+  for (const entry of survey.kept) {
+    const [original, copy] = [join(survey.folder, entry.path), join(to, entry.path)];
+    await reading(original, signal, () => {
+      if (entry.type === "folder") mkdirSync(copy);
+      else if (entry.type === "link") symlinkSync(entry.target, copy);
+      else {
+        copyFileSync(original, copy, constants.COPYFILE_FICLONE);
+        chmodSync(copy, entry.executable ? 0o755 : 0o644);
+      }
+    });
+  }
+  return { ...survey, folder: to };
+}
+
+/** Copies an app to `submissions/N/app`, read-only and masked. The digests are of the copy. */
+export async function sealSubmission(
+  record: string,
+  survey: Survey,
+  key: Key,
+  now: number,
+  signal: AbortSignal,
+): Promise<Submission> {
+  rememberKeyFiles(survey.folder);
+  using draft = openDraft(record, "submissions");
+  const app = join(draft.folder, "app");
+  mkdirSync(app);
+  const masked: MaskedFile[] = [];
+  const names = new Set<string>();
+  const edit = masking(({ name }) => {
+    names.add(name);
+    return name;
+  });
+  for (const entry of survey.kept) {
+    const [original, path] = [join(survey.folder, entry.path), editedName(entry.path, edit)];
+    const copy = within(app, path);
+    names.clear();
+    await reading(original, signal, async () => {
+      if (entry.type === "folder") mkdirSync(copy);
+      else if (entry.type === "link") symlinkSync(editedName(entry.target, edit), copy);
+      else {
+        await copyEdited(original, copy, edit, signal);
+        chmodSync(copy, entry.executable ? 0o555 : 0o444);
+      }
+    });
+    if (names.size > 0) masked.push({ path: path.toString(), names: [...names] });
+  }
+  const { leftOut } = survey;
+  return { ...(await draft.seal(key, now, { leftOut, masked })), leftOut, masked };
+}
+
+/** An app's own keys belong in its files, so only the others are worth a reader's attention. */
+export function maskedNotes({ masked }: Submission): string[] {
+  return masked
+    .map(({ path, names }) => ({ path, names: names.filter((name) => !name.startsWith("dotenv_")) }))
+    .filter(({ names }) => names.length > 0)
+    .slice(0, MOST_MENTIONED)
+    .map(({ path, names }) => `A secret was masked in the sealed copy of ${path} (${names.join(", ")}).`);
+}
+
+async function reading(path: string, signal: AbortSignal, work: () => void | Promise<void>): Promise<void> {
+  await giveWay(signal);
+  try {
+    await work();
+  } catch (error) {
+    signal.throwIfAborted();
+    throw isDiskFault(error) ? error : unreadable(error, path);
+  }
+}

@@ -1,0 +1,146 @@
+import { asObject, asText, type JsonObject } from "../../../system/json.ts";
+import type { Place } from "../../formats/transcript.ts";
+import { type Counts, larger, NO_COUNTS, signature, sum, totalOf } from "../counts.ts";
+import { type Format, type Reading, type RowReader, UNNAMED_SUBAGENT } from "../reading.ts";
+import { NESTED_DOCUMENTS } from "../rows/row.ts";
+import { asNumber, asTime, digest, objectsIn, textOf } from "../values.ts";
+import { atifCalls, type Lane } from "./calls.ts";
+import { referencesIn, subagentsOf } from "./references.ts";
+import { finalCounts, statedCost, stepCounts } from "./usage.ts";
+
+/** Converters give the user's role to tool results and to notes that the agent's harness adds in a tag. */
+const NOT_A_PROMPT = /^\s*(?:$|<\w+[_-](?:context|notification|reminder|instructions)>|# AGENTS\.md)/;
+
+export const atif: Format = {
+  name: "atif",
+  agent: "an ATIF agent",
+  ledger: "atif",
+  recognises: ({ value, owner }) =>
+    owner ? "step_id" in value && "source" in value : String(value.schema_version).startsWith("ATIF-"),
+  reader: atifReader,
+};
+
+/** A document, or a subagent's inside it. */
+interface Trajectory {
+  turns: string[];
+  counts: Counts;
+  costUsd: number | null;
+  prompts: [string, number | null][];
+  lanes: Map<unknown, Lane>;
+  /** The first reply of a model that has no metrics. */
+  unmetered?: Place;
+}
+
+function atifReader(reading: Reading): RowReader {
+  const calls = atifCalls(reading);
+  const trajectories = new Map<JsonObject, Trajectory>();
+
+  function trajectoryOf(document: JsonObject): Trajectory {
+    const trajectory = trajectories.get(document) ?? {
+      counts: NO_COUNTS,
+      costUsd: 0,
+      turns: [],
+      prompts: [],
+      lanes: new Map(),
+    };
+    trajectories.set(document, trajectory);
+    return trajectory;
+  }
+
+  function step(row: JsonObject, place: Place, document: JsonObject): void {
+    const trajectory = trajectoryOf(document);
+    const at = asTime(row.timestamp);
+    const metrics = asObject(row.metrics);
+    const counts = stepCounts(metrics);
+    const key = digest(
+      document.session_id,
+      document.trajectory_id,
+      row.step_id,
+      at,
+      row.message,
+      row.tool_calls,
+      counts,
+    );
+    const extra = asObject(row.extra);
+    const subagent = extra.is_sidechain === true ? (extra.agent_id ?? true) : undefined;
+    const lane = trajectory.lanes.get(subagent) ?? {
+      latest: null,
+      notBefore: null,
+      unbounded: [],
+      polls: [],
+    };
+    trajectory.lanes.set(subagent, lane);
+
+    const isPrompt = row.source === "user" && !subagent && !NOT_A_PROMPT.test(textOf(row.message));
+    if (isPrompt) trajectory.prompts.push([key, at]);
+    // Time in which a call may still have been running is not spent waiting.
+    if (isPrompt && at !== null && lane.unbounded.length > 0) reading.sawWork(at - 1);
+    // Some agents stamp a step before its calls run and some after, and some give each call of a turn its own step.
+    const sameTurn = totalOf(counts) === 0 && lane.turn !== undefined && row.tool_calls;
+    if (isPrompt || (row.source === "agent" && !sameTurn)) {
+      calls.bound(lane, at);
+      lane.notBefore = asObject(document.agent).name === "claude-code" ? at : lane.latest;
+    }
+    lane.latest = at ?? lane.latest;
+
+    reading.sawTime(at);
+    reading.sawModel(row.model_name);
+    reading.links.add(key);
+    if (row.source === "agent") reading.sawWork(at);
+    if (row.source === "agent" && !row.metrics && row.llm_call_count !== 0) trajectory.unmetered ??= place;
+    if (totalOf(counts) > 0) {
+      const cost = asNumber(metrics.cost_usd);
+      reading.setTurn(key, { counts, at });
+      lane.turn = key;
+      trajectory.turns.push(key);
+      trajectory.counts = sum([trajectory.counts, counts]);
+      trajectory.costUsd = cost === null || trajectory.costUsd === null ? null : trajectory.costUsd + cost;
+    }
+    calls.add(row, { ...place, step: asNumber(row.step_id) ?? place.step }, lane, key);
+    if (subagent || subagentsOf(row).length > 0) reading.holds.add(UNNAMED_SUBAGENT);
+    for (const { trajectory_path, trajectory_id, session_id } of subagentsOf(row)) {
+      if (!trajectory_path) reading.spawned.set(String(trajectory_id ?? session_id), place);
+    }
+  }
+
+  function close(document: JsonObject): void {
+    const { turns, counts: steps, costUsd, lanes, unmetered } = trajectoryOf(document);
+    const final = asObject(document.final_metrics);
+    const counts = larger(steps, finalCounts(final, steps));
+    const key = digest(signature(counts), turns.at(-1) ?? document.trajectory_id);
+    for (const lane of lanes.values()) calls.bound(lane, null);
+    if (unmetered && turns.length > 0 && !final.total_prompt_tokens)
+      reading.lacksUsage(unmetered, "this step has no metrics");
+    // Some agents' final figures include their subagents and the part before a continuation.
+    reading.state({
+      key,
+      counts,
+      turns,
+      costUsd: statedCost(final, counts === steps ? costUsd : null),
+      mayInclude: true,
+    });
+    const id = asText(document.trajectory_id ?? document.session_id);
+    if (id) reading.holds.add(id);
+    reading.sawModel(asObject(document.agent).model_name);
+    for (const nested of objectsIn(document[NESTED_DOCUMENTS])) {
+      reading.holds.add(UNNAMED_SUBAGENT);
+      close(nested);
+    }
+  }
+
+  return {
+    row({ value, place, owner }) {
+      if (value.is_copied_context === true) return;
+      for (const path of referencesIn(value)) reading.references.set(path, place);
+      if (owner) step(value, place, owner);
+      else if ("steps" in value) {
+        const agent = asObject(value.agent);
+        reading.about.agent = asText(agent.name) ?? reading.about.agent;
+        reading.about.version = asText(agent.version) ?? null;
+        reading.session = asText(value.session_id) ?? null;
+        for (const prompt of trajectoryOf(value).prompts) reading.sawPrompt(...prompt);
+        close(value);
+      }
+    },
+  };
+}

@@ -1,0 +1,17 @@
+import { Database } from "bun:sqlite";
+import { join } from "node:path";
+import { codeOf, environmentError } from "../system/error.ts";
+
+/** An open SQLite transaction is a file lock that works on every OS and ends with its process, however that dies. */
+export function lockTrial(folder: string, logName: string, remedy: string, name = "lock"): Disposable {
+  const lock = new Database(join(folder, name));
+  try {
+    lock.run("PRAGMA journal_mode = MEMORY");
+    lock.run("BEGIN EXCLUSIVE");
+    return lock;
+  } catch (error) {
+    lock.close();
+    if (codeOf(error) !== "SQLITE_BUSY") throw error;
+    throw environmentError("trial_in_use", `Another pdesk is already serving or judging ${logName}.`, remedy);
+  }
+}

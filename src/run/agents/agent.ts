@@ -1,0 +1,88 @@
+import type { Fault } from "../../record/formats/fault.ts";
+import type { ProviderSummary } from "../../record/formats/provider.ts";
+import type { Tokens } from "../../record/formats/transcript.ts";
+import type { Confinement, Enclosure } from "../../system/process/confinement.ts";
+
+export interface AgentChoice {
+  /** `claude`, `codex`, `acp:CMD` or `cmd:CMD`. */
+  agent: string;
+  model?: string;
+  /** Added to the allow-listed environment. */
+  env: Record<string, string>;
+  confinement: Confinement;
+}
+
+export interface Assignment {
+  prompt: string;
+  workspace: string;
+  /** A folder that does not exist yet. The run's transcript goes there, with what the agent printed beside it. */
+  record: string;
+  /** The arm's own variables, and the account's. Undefined takes one away. */
+  env: Record<string, string | undefined>;
+  docsMcpUrl?: string;
+  /**
+   * pdesk's search tools, which the agent knows as the MCP server `search`; a command finds the address in
+   * PDESK_SEARCH_MCP_URL. The agent's own web search and fetch are then off, and a way round them is contamination.
+   */
+  searchMcpUrl?: string;
+  /** Settles, with the reason, if those tools stop working. The agent is then stopped. */
+  searchFailed?: Promise<string>;
+  /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
+  sandboxUrl?: string;
+  /** The API behind that sandbox, whose own address is a way round the arm. */
+  upstreamUrl?: string;
+  /** For a caller that must reach the agent's servers. Otherwise the run has one of its own. */
+  enclosure?: Enclosure;
+  /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
+  offLimits?: { what: string; isIn(text: string): boolean };
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** Every process of the run has ended, and its record is masked. The workspace is as the agent left it. */
+export interface AgentRun {
+  /** What ended it, unless that was the agent itself or its time limit. */
+  fault?: Fault;
+  timedOut: boolean;
+  claim: "done" | "failed" | null;
+  /** Its last message, masked. For a command that prints no known agent's records: its stdout, less any lines of JSON. */
+  lastWords?: string;
+  startedAt: number;
+  endedAt: number;
+  tokens: Tokens | null;
+  costUsd: number | null;
+  contamination: string[];
+  /** Hosts that it asked for, and that the confinement refused. */
+  refusedHosts?: string[];
+}
+
+/** A text that an agent is given, or can see without looking for it. */
+export interface Exposed {
+  /** As it reads in a sentence, such as "the variable PATH". */
+  place: string;
+  text: string;
+}
+
+export interface Agent {
+  /** Its name, version, model and settings, for the experiment's manifest. It holds no secret and no scratch path. */
+  about: Record<string, unknown>;
+  /** Whether it can be given an MCP server, and is then expected to connect to it. */
+  connectsToMcp: boolean;
+  /** Where a trial with these variables would send its requests. Throws where the user's provider cannot be used. */
+  providers(env: Assignment["env"]): ProviderSummary[];
+  /** Throws exit 3, with the remedy, where its login would end before that much work does. It makes no request. */
+  requireLogin(
+    env: Assignment["env"],
+    work: { rounds: number; timeoutMs: number },
+    signal: AbortSignal,
+  ): Promise<void>;
+  /**
+   * Sends one short prompt from a trial's own environment. Throws exit 3, with the remedy, where the agent could not
+   * reach its model, or could not take the MCP server that `needsMcp` names.
+   */
+  checkLogin(env: Assignment["env"], signal: AbortSignal, needsMcp?: "docs" | "search"): Promise<void>;
+  /** All that a trial would hand it besides the prompt and the workspace. Nothing is started. */
+  exposure(env: Assignment["env"]): Promise<Exposed[]>;
+  /** Throws only when `signal` aborts. */
+  run(assignment: Assignment): Promise<AgentRun>;
+}

@@ -1,0 +1,45 @@
+import type { JsonObject } from "../../system/json.ts";
+import type { Assignment } from "./agent.ts";
+import type { McpServer } from "./mcp-servers.ts";
+import type { Progress } from "./progress.ts";
+import type { Access } from "./provider.ts";
+
+/** All that is particular to one kind of agent. */
+export interface Driver extends Access {
+  /** As it reads in a sentence. */
+  name: string;
+  about: Record<string, unknown>;
+  connectsToMcp: boolean;
+  /** Its own files. */
+  readable: readonly string[];
+  /** The user's files that its command line names. */
+  named?: readonly string[];
+  /** A command may be anything, so it is never started for a check, and its exit status is its claim. */
+  isCommand?: boolean;
+  launch(setting: Setting): Launch;
+}
+
+export interface Setting
+  extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl"> {
+  home: string;
+  env: Record<string, string>;
+  progress: Progress;
+  /** Later runs will hand it that MCP server, though this one does not. */
+  needsMcp?: McpServer["name"];
+}
+
+export interface Launch {
+  argv: string[];
+  /** Added to the environment. Only `--env` and an arm override them. */
+  env: Record<string, string>;
+  /** All of its input, unless it has `converse`. */
+  input?: string;
+  /** Settles when there is no more to say. What it sends is recorded. */
+  converse?(send: (message: JsonObject) => void): Promise<void>;
+  /** Called with each JSON object that it prints. */
+  onRow(row: JsonObject): void;
+  /** Called with each other line, of stdout and stderr. */
+  onText?(line: string): void;
+  /** Called once it has ended. The code is undefined if pdesk stopped it. */
+  onEnd?(exitCode: number | undefined): void | Promise<void>;
+}

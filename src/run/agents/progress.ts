@@ -1,0 +1,58 @@
+import type { ModelError } from "../../record/transcripts/model-error.ts";
+import type { FaultKind } from "./faults.ts";
+import type { McpServer } from "./mcp-servers.ts";
+
+/** An error as the agent itself reported it. What its commands print never becomes one. */
+export interface Trouble {
+  text: string;
+  /** Where the agent gave more than words. */
+  kind?: FaultKind | ModelError;
+}
+
+/** What an agent left running at its result, and will take up again when that ends. A job may be a server. */
+type Unfinished = "subagent" | "job";
+
+/** What a run has shown of itself so far. */
+export class Progress {
+  modelSpoke = false;
+  /** A command that prints no known records may be at work without showing it. */
+  isOpaque = false;
+  /** The agent's last message to the user. */
+  lastWords = "";
+  /** The failed requests since the model last spoke. */
+  retrying?: Trouble & { since: number; count: number };
+  /** Set from the agent's result until it takes up work again. */
+  result?: { error?: Trouble; awaits?: Unfinished };
+  mcpFailure?: { kind: FaultKind; text: string };
+  onChange = (): void => {};
+
+  spoke(): void {
+    this.modelSpoke = true;
+    this.retrying = undefined;
+    this.result = undefined;
+    this.onChange();
+  }
+
+  retried(trouble: Trouble): void {
+    const { since = Date.now(), count = 0 } = this.retrying ?? {};
+    this.retrying = { ...trouble, since, count: count + 1 };
+    this.onChange();
+  }
+
+  resumed(): void {
+    this.result = undefined;
+    this.onChange();
+  }
+
+  finished(error?: Trouble, awaits?: Unfinished): void {
+    this.result = { error, awaits };
+    this.onChange();
+  }
+
+  lostMcp(server: McpServer["name"], how: string): void {
+    const [before, after] =
+      server === "docs" ? (["mcp", "lostMcp"] as const) : (["searchMcp", "lostSearchMcp"] as const);
+    this.mcpFailure ??= { kind: this.modelSpoke ? after : before, text: how };
+    this.onChange();
+  }
+}

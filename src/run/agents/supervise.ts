@@ -1,0 +1,131 @@
+import { join } from "node:path";
+import { isTimeout, within } from "../../system/bounded.ts";
+import { isObject, type JsonObject, parseJson } from "../../system/json.ts";
+import { type PipedOptions, startPiped } from "../../system/process/piped.ts";
+import { listeningSockets } from "../../system/process/sockets.ts";
+import type { Launch } from "./driver.ts";
+import type { Ending } from "./ending.ts";
+import { boundedFile, eachLine } from "./printed.ts";
+import type { Progress } from "./progress.ts";
+
+/** After its result an agent still saves its session. One that a server keeps alive is stopped then. */
+const GRACE_MS = 5000;
+const LONGEST_JOB_MS = 5 * 60_000;
+const MOST_RECORD_BYTES = 512 * 2 ** 20;
+const MOST_TEXT_BYTES = 8 * 2 ** 20;
+const KEPT_LINES = 3;
+
+const PRINTED_RECORDS = "printed.jsonl";
+export const PRINTED_TEXT = "stdout.txt";
+
+export interface Supervision {
+  launch: Launch;
+  command: PipedOptions;
+  progress: Progress;
+  /** A folder for what it prints. */
+  output: string;
+  timeoutMs: number;
+  /** A script may go on to other work after the result of an agent that it has run. */
+  endsWithResult: boolean;
+  /** Whether enough has been seen to stop it now. */
+  enough?(progress: Progress): boolean;
+  signal: AbortSignal;
+}
+
+export interface Supervised extends Ending {
+  startedAt: number;
+  /** Undefined if pdesk stopped it. */
+  exitCode: number | undefined;
+}
+
+/** Runs an agent until it ends, time runs out or `signal` aborts. None of its processes is left afterwards. */
+export async function supervise(supervision: Supervision): Promise<Supervised> {
+  const { launch, command, progress, output, timeoutMs, endsWithResult, enough, signal } = supervision;
+  using records = boundedFile(join(output, PRINTED_RECORDS), MOST_RECORD_BYTES);
+  using stdout = boundedFile(join(output, PRINTED_TEXT), MOST_TEXT_BYTES);
+  using stderr = boundedFile(join(output, "stderr.txt"), MOST_TEXT_BYTES);
+  const lastLines: string[] = [];
+  const stop = Promise.withResolvers<undefined>();
+  let grace: Timer | undefined;
+  let resultAt: number | undefined;
+  let listening = true;
+
+  const record = (row: JsonObject): void =>
+    records.write(
+      JSON.stringify({ ...row, timestamp: row.timestamp ?? row.written_at ?? new Date().toISOString() }),
+    );
+  const text = (file: typeof stdout, line: string): void => {
+    file.write(line);
+    if (!listening || line.trim() === "") return;
+    if (lastLines.push(line.slice(0, 2000)) > KEPT_LINES) lastLines.shift();
+    launch.onText?.(line.slice(0, 2000));
+  };
+  const printed = (line: string): void => {
+    const row = line.startsWith("{") ? parseJson(line) : undefined;
+    if (isObject(row)) {
+      record(row);
+      if (listening) launch.onRow(row);
+    } else text(stdout, line);
+  };
+  progress.onChange = () => {
+    clearTimeout(grace);
+    resultAt =
+      endsWithResult && progress.result && progress.result.awaits !== "subagent" ? Date.now() : undefined;
+    if (progress.mcpFailure || enough?.(progress)) stop.resolve(undefined);
+    else if (resultAt) grace = setTimeout(endGrace, GRACE_MS);
+  };
+  const endGrace = (): void => {
+    // An install or a test in the background ends, and the agent goes on. What listens on a port does not.
+    const isBusy = progress.result?.awaits === "job" && Date.now() - (resultAt ?? 0) < LONGEST_JOB_MS;
+    if (isBusy && listeningSockets(tree.members()?.map(({ pid }) => pid) ?? []).length === 0)
+      grace = setTimeout(endGrace, GRACE_MS);
+    else stop.resolve(undefined);
+  };
+
+  const startedAt = Date.now();
+  const tree = startPiped(command);
+  const drained = Promise.all([
+    eachLine(tree.stdout, printed),
+    eachLine(tree.stderr, (line) => text(stderr, line)),
+  ]);
+  drained.catch(stop.reject);
+  const send = (message: JsonObject): void => {
+    record(message);
+    tree.stdin?.write(`${JSON.stringify(message)}\n`);
+    Promise.resolve(tree.stdin?.flush()).catch(() => {});
+  };
+  launch
+    .converse?.(send)
+    .then(() => tree.stdin?.end())
+    .catch(() => {});
+
+  let [exitCode, late]: [number | undefined, boolean] = [undefined, false];
+  let endedAt: number;
+  try {
+    exitCode = await within(timeoutMs, Promise.race([tree.exited, stop.promise]), signal);
+  } catch (error) {
+    late = !signal.aborted && isTimeout(error);
+    if (!late && !signal.aborted) throw error;
+  } finally {
+    endedAt = Date.now();
+    // What an agent says about being stopped is not how its run ended.
+    listening = exitCode !== undefined;
+    await tree[Symbol.asyncDispose]();
+    await within(2000, drained).catch((error: unknown) =>
+      isTimeout(error) ? undefined : Promise.reject(error),
+    );
+    progress.onChange = () => {};
+    clearTimeout(grace);
+  }
+  await launch.onEnd?.(exitCode);
+  const timedOut = late && resultAt === undefined;
+  return {
+    progress,
+    lastLines,
+    exitCode,
+    timedOut,
+    timeoutMs,
+    startedAt,
+    endedAt: Math.min(resultAt ?? endedAt, endedAt),
+  };
+}

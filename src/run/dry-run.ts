@@ -1,0 +1,20 @@
+import { powerOf } from "../score/statistics/power.ts";
+import type { DryRun } from "../show/dry-run.ts";
+import type { Prepared } from "./run.ts";
+import { projection } from "./tally.ts";
+
+export function dryRun({
+  experiment: { inputs, k, shard, warnings },
+  earlier,
+  share,
+  jobs,
+  providers,
+}: Prepared): DryRun {
+  const { total } = share;
+  const done = earlier.filled.size;
+  return {
+    ...{ format: 1, dryRun: true, inputs, k, shard, jobs, providers, attempts: total, done, warnings },
+    projected: projection(earlier, total - done, jobs),
+    power: powerOf(inputs.tasks.length, k, Math.max(1, inputs.arms.length - 1)),
+  };
+}

@@ -1,0 +1,119 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { ScenarioArm } from "../../serve/scenario/arms.ts";
+import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
+import { isInside } from "../../system/disk-paths.ts";
+import { usageError } from "../../system/error.ts";
+import { isLoopbackHost } from "../../system/http/hosts.ts";
+import { dotted } from "../../system/json.ts";
+import { isUnder, SYSTEM_FOLDERS } from "../../system/process/places.ts";
+import { nameList } from "../../system/text/name-list.ts";
+import type { KeyPath } from "../../system/text/yaml-file.ts";
+
+const SHARD_INSTEAD = "or run the experiment on machines like this one with `pdesk run --shard`";
+const PATH_WORD = /(?<=^|[\s"'=<])(?:\.{0,2}\/|~\/|\.(?=\w))[^\s"';|&<>)$]*/g;
+const IN_EVERY_CONTAINER = [...SYSTEM_FOLDERS, "/dev", "/proc"];
+const ENGINE = /(?<=(?:^|[;&|(])\s*(?:(?:exec|sudo) +)?)(?:docker|podman)(?:-compose)?(?=\s)/m;
+const LOOPBACK = /\b(?:localhost|127\.0\.0\.1)\b/;
+const SCRIPT = /\.(?:(?:ba)?sh|[cm]?[jt]s|py|rb)$/;
+/** As the shell, JavaScript, Python and Ruby read one. */
+const VARIABLE = /(?<=\$\{?|\benv\.|(?:env|environ|environ\.get|ENV|ENV\.fetch)[[(]["'])[A-Za-z_]\w*/g;
+const GIVEN_BY_PDESK = /^(PDESK_\w+|PORT|PATH|HOME|PWD|TMPDIR|USER|SHELL|LANG)$/;
+
+/** Refuses what would behave otherwise in a container, where a failure would count as the agent's. */
+export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly ScenarioArm[]): void {
+  const { config, folder, mistake } = source;
+  const isLocal = (url: string | undefined): boolean =>
+    url !== undefined && isLoopbackHost(new URL(url).hostname);
+  if (config.api?.command === undefined && isLocal(config.api?.upstream)) {
+    const remedy = `Give api.command to start the server there, or a URL that a container can reach, ${SHARD_INSTEAD}.`;
+    throw mistake(["api", "upstream"], "is on this machine, which a container cannot reach", remedy);
+  }
+  const local = arms.find(({ mode, scenario }) => mode.surfaces.has("mcp") && isLocal(scenario.docsMcp));
+  if (local) {
+    const problem = `The docs MCP of the arm ${local.name} is on this machine, which a container cannot reach.`;
+    throw usageError("not_exportable", problem, `Give a URL that it can reach, ${SHARD_INSTEAD}.`);
+  }
+  for (const [key, command] of source.builtIn ? [] : commandsOf(source)) {
+    const engine = ENGINE.exec(command)?.[0];
+    if (engine) {
+      const remedy = `Call the program itself, and give an --image that has it, ${SHARD_INSTEAD}.`;
+      throw mistake(key, `runs ${engine}, which a container does not have`, remedy);
+    }
+    const left = command.match(PATH_WORD)?.find((word) => {
+      const path = resolve(folder, word.replace(/^~/, homedir()));
+      const isCarried = !/^[/~]|(^|\/)(\.[^./]|node_modules\b)/.test(word) && isInside(folder, path);
+      const isEverywhere =
+        ["/", "/tmp"].includes(path) || IN_EVERY_CONTAINER.some((each) => isUnder(path, each));
+      return !isCarried && !isEverywhere && existsSync(path);
+    });
+    const remedy =
+      "Only the visible files of the scenario's folder go along. Name one by a relative path, and pass secrets with --env.";
+    if (left) throw mistake(key, `uses ${left}, which would stay on this machine`, remedy);
+  }
+}
+
+/** What a container may lack, though nothing here can tell for sure. */
+export function doubtsAbout(source: ScenarioSource, passed: readonly string[]): string[] {
+  const commands = commandsOf(source);
+  const scripts = source.builtIn ? [] : scriptsOf(source);
+  const named = [...commands.map(([, command]) => command), ...scripts].flatMap(
+    (text) => text.match(VARIABLE) ?? [],
+  );
+  const leftOut = [...new Set(named)].filter(
+    (name) => process.env[name] && !GIVEN_BY_PDESK.test(name) && !passed.includes(name),
+  );
+  const local = commands.filter(([, command]) => !source.config.api?.command && LOOPBACK.test(command));
+  return [
+    leftOut.length > 0 &&
+      `The scenario's commands use ${leftOut.join(", ")}, which no container will have without --env.`,
+    local.length > 0 &&
+      `This machine is named in ${nameList(local.map(([key]) => dotted(key)))}. In a container, no server of yours listens there.`,
+  ].filter((doubt) => typeof doubt === "string");
+}
+
+/** The text of the evidence's scripts, and of the files that commands name. */
+function scriptsOf(source: ScenarioSource): string[] {
+  const { config, folder } = source;
+  const words = [
+    ...commandsOf(source).flatMap(([, command]) => command.split(/[\s"';|&<>()]+/)),
+    ...config.outcomes.flatMap(({ evidence = [] }) => evidence.flatMap(({ script }) => script ?? [])),
+  ];
+  return [...new Set(words)]
+    .flatMap((word) => [resolve(folder, word), resolve(folder, config.api?.files ?? ".", word)])
+    .filter((path) => SCRIPT.test(path) && existsSync(path) && statSync(path).isFile())
+    .map((path) => readFileSync(path, "utf8"));
+}
+
+/** Tasks that lay among the docs would be served as pages, and give the outcomes away. */
+export function refuseOutAmongSources(
+  out: string,
+  { folder }: ScenarioSource,
+  sources: readonly string[],
+): void {
+  const holder = sources.find((path) => path !== folder && isInside(path, resolve(out)));
+  if (holder)
+    throw usageError(
+      "bad_out",
+      `${out} is inside ${holder}, which the scenario reads.`,
+      "Pass another --out.",
+    );
+}
+
+/** Those that run in the scenario's folder. */
+function commandsOf({ config }: ScenarioSource): [KeyPath, string][] {
+  const steps = config.outcomes.flatMap(({ evidence = [] }, index) =>
+    evidence.flatMap((step, at) =>
+      (["prepare", "command"] as const).map(
+        (name) => [["outcomes", index, "evidence", at, name], step[name]] as const,
+      ),
+    ),
+  );
+  const own = [
+    [["setup"], config.setup],
+    [["teardown"], config.teardown],
+    [["api", "command"], config.api?.command],
+  ] as const;
+  return [...own, ...steps].flatMap(([key, command]) => (command === undefined ? [] : [[[...key], command]]));
+}

@@ -1,0 +1,45 @@
+import { dirname, join, resolve } from "node:path";
+import { version } from "../../../package.json";
+import { HarborTask, type IN_CONTAINER } from "../../record/formats/harbor.ts";
+import { readStored } from "../../record/stored-json.ts";
+import type { ScenarioArm } from "../../serve/scenario/arms.ts";
+import { loadScenario } from "../../serve/scenario/load.ts";
+import { environmentError, usageError } from "../../system/error.ts";
+import { armsToExport } from "./arms.ts";
+
+const EXPORT_AGAIN = "Export the tasks again.";
+
+/** What a step in a container is started with. */
+export interface StepRequest {
+  /** The task's `pdesk-task.json`. */
+  file: string;
+  /** Stands for `/`. */
+  root: string;
+  signal: AbortSignal;
+  now(): number;
+  onProgress(text: string): void;
+}
+
+export function pathIn(
+  { root }: StepRequest,
+  place: (typeof IN_CONTAINER)[keyof typeof IN_CONTAINER],
+): string {
+  return resolve(join(root, place));
+}
+
+/** The arm of an exported task. It refuses one that is not what was exported. */
+export async function openTask({
+  file,
+  onProgress,
+}: StepRequest): Promise<{ task: HarborTask; arm: ScenarioArm }> {
+  const task = readStored(file, HarborTask, EXPORT_AGAIN);
+  if (!task) throw usageError("no_task", `There is no file ${file}.`, "`pdesk export harbor` writes it.");
+  if (task.inputs.digests.pdesk !== version) {
+    const problem = `The task was exported by pdesk ${task.inputs.digests.pdesk}, and this is ${version}.`;
+    throw environmentError("other_version", problem, "Give --binary a pdesk of the version that exports.");
+  }
+  const name = /^files(\/|$)/.test(task.scenario) ? resolve(dirname(file), task.scenario) : task.scenario;
+  const [arm] = await armsToExport(await loadScenario(name, { onProgress }), [task.arm]);
+  if (arm?.scenario.corpus.digest === task.docsDigest) return { task, arm };
+  throw environmentError("other_docs", "The task's docs are not those that were exported.", EXPORT_AGAIN);
+}

@@ -1,8 +1,0 @@
-import { usageError } from "../formats/error.ts";
-import { readTextFile, requireUtf8 } from "../formats/text-file.ts";
-
-export function readPromptFile(path: string): string {
-  const prompt = requireUtf8(readTextFile(path, "the prompt file", 1), path, "unreadable_file").trim();
-  if (prompt === "") throw usageError("empty_prompt", `${path} is empty.`, "Write the request in it.");
-  return prompt;
-}

@@ -1,0 +1,89 @@
+import { pointOf } from "../../record/formats/figures.ts";
+import type { ArmReport } from "../../record/formats/report.ts";
+import { rateInterval } from "../statistics/intervals.ts";
+import { passHatKs } from "../statistics/pass-hat-k.ts";
+import { atBest, atWorst } from "../statistics/tally.ts";
+import { isFalseNegative, isFalsePositive } from "./claims.ts";
+import { causesOf, columnsOf, countsOf, outcomesOf, repairsOf } from "./columns.ts";
+import { type Judged, labelOf } from "./judge.ts";
+import type { Measure } from "./measures.ts";
+import { remarksOf } from "./remarks.ts";
+import { byTask, countOf, scoredOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
+import { uptakeOf } from "./uptake.ts";
+
+export interface ArmInput {
+  name: string;
+  mode: string | null;
+  attempts: readonly Judged[];
+  /** Those of every arm. */
+  inRun: readonly Judged[];
+  /** Tasks that the experiment has, whether or not this arm has reached them. */
+  planned: readonly string[];
+  /** These two are the same for every arm, so that the arms can be read side by side. */
+  k: number;
+  agentMs: Measure;
+}
+
+export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: ArmInput): ArmReport {
+  const scored = scoredOf(attempts);
+  const begun = byTask(attempts);
+  const tasks = [...new Set([...begun.keys(), ...planned])].map((task) => {
+    const own = begun.get(task) ?? [];
+    return { task, ...tallyOf(own), voids: countOf(own, "void") };
+  });
+  const rated = tasks.filter((task) => task.scored > 0);
+  const highs = passHatKs(rated.map(atBest));
+  const ranges = passHatKs(rated.map(atWorst)).map(
+    (low, at) => [at + 1, { low, high: highs[at] ?? low }] as const,
+  );
+  const claims = scored.filter(({ row, status }) => row.claim && status !== "undetermined").length;
+  const cost = tokensPerSuccess(scored);
+  const reasons = (status: Judged["status"]): ArmReport["voidReasons"] =>
+    remarksOf(
+      attempts,
+      (attempt) =>
+        attempt.status === status && !attempt.contaminated
+          ? [
+              attempt.reviewed
+                ? "the review is not complete"
+                : (attempt.row.reason ?? "no reason was recorded"),
+            ]
+          : [],
+      (attempt) => attempt.log ?? labelOf(attempt),
+    );
+  return {
+    name,
+    mode,
+    scored: scored.length,
+    passes: countOf(scored, "pass"),
+    fails: countOf(scored, "fail"),
+    undetermined: countOf(scored, "undetermined"),
+    contaminated: countsOf(scored.flatMap((attempt) => attempt.contaminated ?? [])),
+    voids: countOf(attempts, "void"),
+    timedOut: scored.filter(({ row }) => row.timedOut).length,
+    reviewed: scored.filter(({ reviewed }) => reviewed).length,
+    claims,
+    falsePositives: claims > 0 ? scored.filter(isFalsePositive).length : null,
+    falseNegatives: claims > 0 ? scored.filter(isFalseNegative).length : null,
+    passHatK: Object.fromEntries(ranges.map(([each, range]) => [each, pointOf(range)])),
+    passHatKRange: Object.fromEntries(ranges),
+    k,
+    leftOut: tasks
+      .filter((task) => task.scored < Math.max(k, ranges.length))
+      .map(({ task, scored }) => ({ task, scored })),
+    rateInterval: rated.length > 0 ? rateInterval(rated) : null,
+    tokensPerSuccess: cost.value,
+    whyNoTokensPerSuccess: cost.why,
+    spending: spendingOf(scored),
+    columns: columnsOf(scored, agentMs),
+    causes: causesOf(scored),
+    outcomes: outcomesOf(scored, inRun),
+    uptake: uptakeOf(scored),
+    repairs: repairsOf(scored),
+    tasks,
+    voidReasons: reasons("void"),
+    undeterminedReasons: reasons("undetermined"),
+    flags: remarksOf(scored, ({ row }) => row.flags),
+    contamination: remarksOf(scored, ({ row }) => row.contamination),
+  };
+}

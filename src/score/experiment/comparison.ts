@@ -1,0 +1,95 @@
+import type { Comparison, RunVerdict } from "../../record/formats/comparison.ts";
+import { chanceOf } from "../statistics/chance.ts";
+import { rateDifference } from "../statistics/difference.ts";
+import { isSignificant } from "../statistics/level.ts";
+import { settlingOf } from "../statistics/sample-size.ts";
+import { meanOf } from "../statistics/sum.ts";
+import { costContrast, outcomesContrast, ratioContrast } from "./contrasts.ts";
+import { differencesIn, isDeprivation } from "./differences.ts";
+import { doubtsOf } from "./doubts.ts";
+import { type Adjust, headlineOf } from "./headline.ts";
+import { both, type Matchup } from "./matchup.ts";
+import { agentClock, leastTokensOf, tokensOf } from "./measures.ts";
+import { unfinishedTexts } from "./progress.ts";
+import { promotionOf } from "./promotion.ts";
+import { rerunCommands } from "./rerun.ts";
+import { runVerdict } from "./run-verdict.ts";
+import { comparisonSentence } from "./sentence.ts";
+import { surfaceUseOf } from "./uptake.ts";
+
+/** How many arms are tested against the control, and how to allow for that. */
+export interface Family {
+  tests: number;
+  adjust: Adjust;
+}
+
+/** Each matchup must share a task. In every test, a repeat's tasks are strata of their own. */
+export function comparisonOf(
+  first: Matchup,
+  again: readonly Matchup[] = [],
+  { tests, adjust }: Family = { tests: 1, adjust: (pValue) => pValue },
+): Comparison {
+  const matchups = [first, ...again];
+  const [run, repeats] = [runVerdict(first), again.map(runVerdict)];
+  const strata = [run, ...repeats].flatMap(({ tasks }) => tasks);
+  const sides = matchups.flatMap(({ base, candidate }) => [base, candidate]);
+  const unfinished = [...new Set(sides.flatMap((side) => unfinishedTexts(side.run)))];
+  const { chance, interval, ...headline } = headlineOf(matchups, adjust, unfinished.length > 0);
+  const test = {
+    pValue: chance.pValue.high,
+    significant: isSignificant(chance.pValue.high),
+    favours: chance.direction === 0 ? null : chance.direction > 0 ? "candidate" : "base",
+  } as const;
+
+  const tasks = matchups.flatMap((matchup) => matchup.tasks);
+  const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
+  const lost = new Set([run, ...repeats].flatMap(({ lostReliability }) => lostReliability));
+  const differences = differencesIn(first);
+  const found = {
+    ...both((arm) => first[arm].name),
+    differences,
+    ...headline,
+    ...run,
+    rateDifference: { estimate: rateDifference(strata), interval },
+    ...test,
+    pValueRange: chance.pValue,
+    armsTested: tests,
+    adjustedPValue: adjust(test.pValue),
+    tasksThatFell: tasksThatFell(strata, tests),
+    toSettle:
+      headline.whyInconclusive === "chance" || headline.whyInconclusive === "several_arms"
+        ? toSettle(run, strata, tests)
+        : null,
+    cost: costContrast(matchups),
+    tokens: ratioContrast(tasks, tokensOf, leastTokensOf),
+    agentTime: ratioContrast(tasks, agentClock([...attempts.base, ...attempts.candidate])),
+    outcomesPassed: outcomesContrast(tasks),
+    surfaceUse: surfaceUseOf(attempts.base, attempts.candidate),
+    repeats,
+    unfinished: unfinished.length > 0,
+    ...promotionOf(run, repeats, { ...test, ...headline }, unfinished),
+    // An unfinished run is resumed, and an arm that lacks docs is meant to fall.
+    rerun: unfinished.length > 0 || differences?.some(isDeprivation) ? [] : rerunCommands(first, [...lost]),
+  };
+  return { ...found, sentence: comparisonSentence(found, doubtsOf(sides)) };
+}
+
+/** A mean can hide one task's fall behind another's rise. The tasks share the level, so that chance seldom names one. */
+function tasksThatFell(strata: RunVerdict["tasks"], tests: number): string[] {
+  const byName = Map.groupBy(strata, ({ task }) => task);
+  if (byName.size === 1) return [];
+  return [...byName].flatMap(([task, pairs]) => {
+    if (rateDifference(pairs).high >= 0) return [];
+    const { pValue, direction } = chanceOf(pairs);
+    return direction < 0 && isSignificant(pValue.high * byName.size * tests) ? task : [];
+  });
+}
+
+/** In a run of the first one's tasks. A number no larger than the attempts already made would be no advice. */
+function toSettle(first: RunVerdict, strata: RunVerdict["tasks"], tests: number): Comparison["toSettle"] {
+  const settling = settlingOf(strata, tests);
+  const made = meanOf(strata, ({ base, candidate }) => Math.min(base.scored, candidate.scored));
+  if (!settling || settling.attemptsPerTask <= made) return null;
+  const runs = strata.length / first.tasks.length;
+  return { ...settling, attemptsPerTask: Math.ceil(runs * settling.attemptsPerTask) };
+}

@@ -1,0 +1,164 @@
+import type { Comparison, Doubt, Settling, Spending, SurfaceUse } from "../../record/formats/comparison.ts";
+import { pointOf } from "../../record/formats/figures.ts";
+import type { ArmReport } from "../../record/formats/report.ts";
+import {
+  changeText,
+  percent,
+  pointsIntervalText,
+  pText,
+  rangeText,
+  shareText,
+} from "../../record/formats/shares.ts";
+import { nameList } from "../../system/text/name-list.ts";
+import { count, grouped } from "../../system/text/plural.ts";
+import { isSignificant, ROUNDING } from "../statistics/level.ts";
+import { BAND, isWithinBand } from "../statistics/verdict.ts";
+
+type Findings = Omit<Comparison, "sentence">;
+
+/** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
+const WIDEST_BOUND = 20;
+
+/** The headline with its evidence, what a success cost, how often the surface was used, and what puts it in doubt. */
+export function comparisonSentence(found: Findings, caveats: readonly string[]): string {
+  const { base, candidate, headline } = found;
+  const clauses = [
+    [`${candidate} against ${base}: ${headline} (${evidenceText(found)})`, ...meaningOf(found)].join(", "),
+    found.tasksThatFell.length > 0 &&
+      `the rate fell by more than chance on ${nameList(found.tasksThatFell, 3)}`,
+    // Where next to no difference was seen, nothing suggests that more attempts would find one.
+    found.toSettle?.asSeen && settlingText(found.toSettle),
+    costClause(found),
+    found.surfaceUse && useClause(candidate, found.surfaceUse),
+    ...caveats,
+  ];
+  return `${clauses.filter(Boolean).join("; ")}.`;
+}
+
+function evidenceText({ meanRate, scored, tasks, repeats, rateDifference, pValue }: Findings): string {
+  const attempts =
+    scored.base === scored.candidate
+      ? `${count(scored.base, "attempt")} each`
+      : `${grouped(scored.candidate)} and ${count(scored.base, "attempt")}`;
+  const rates = `${rangeText(meanRate.candidate)} passed against ${rangeText(meanRate.base)} in ${attempts}${tasks.length > 1 ? ` at ${count(tasks.length, "task")}` : ""}`;
+  const test = `95% interval for the difference ${pointsIntervalText(rateDifference.interval)} points, ${pText(pValue)}`;
+  return repeats.length > 0
+    ? `${rates} in the first run; over ${repeats.length + 1} runs, ${test}`
+    : `${rates}; ${test}`;
+}
+
+function meaningOf(found: Findings): string[] {
+  const { headline, whyInconclusive, rateDifference, significant, lostReliability, meanRate, repeats } =
+    found;
+  const { low, high } = rateDifference.interval;
+  const bound = Math.ceil(100 * Math.max(-low, high) - ROUNDING);
+  const bounded = `no difference larger than ${count(bound, "point")} in the ${found.tasks.length > 1 ? "mean " : ""}pass rate`;
+  if (whyInconclusive) {
+    const holds = bound <= WIDEST_BOUND && ["chance", "all_passed", "all_failed"].includes(whyInconclusive);
+    return [reasonText(whyInconclusive, found), ...(holds ? [`though there is ${bounded}`] : [])];
+  }
+  if (headline === "mixed")
+    return [
+      `as at face value reliability fell on ${lostReliability.length > 0 ? nameList(lostReliability, 3) : "some task"}`,
+    ];
+  if (headline !== "unchanged") return [];
+  const nonePassed = [meanRate, ...repeats.map((run) => run.meanRate)].every(
+    ({ base, candidate }) => base.high + candidate.high === 0,
+  );
+  return isWithinBand(rateDifference.interval)
+    ? [
+        `with ${bounded}${significant ? ", though the gap is more than chance" : ""}`,
+        ...(nonePassed ? ["though no attempt passed in either arm"] : []),
+      ]
+    : [`in that the gap seen is at most ${100 * BAND} points, though it is more than chance`];
+}
+
+/** Follows the word "inconclusive". */
+export function reasonText(doubt: Doubt, { armsTested, adjustedPValue }: Findings): string {
+  const reasons: Record<Doubt, string> = {
+    review: "pending a review of the undetermined attempts",
+    undetermined: "as a finding would rest on undetermined attempts",
+    contamination: "as a finding would rest on contaminated attempts",
+    voids: "as there would be no finding if the voids were failures",
+    runs_disagree: "as the runs disagree",
+    test_disagrees: "as the test and the other figures do not agree",
+    several_arms: `as it may be chance with ${armsTested} arms tested (adjusted ${pText(adjustedPValue)})`,
+    unfinished: "on the attempts made so far",
+    all_passed: "as every attempt passed in both arms",
+    all_failed: "as no attempt passed in either arm",
+    chance: "as these attempts cannot tell the pass rates apart",
+  };
+  return reasons[doubt];
+}
+
+function settlingText({ attemptsPerTask, difference }: Settling): string {
+  const roughly = attemptsPerTask < 20 ? attemptsPerTask : Number(attemptsPerTask.toPrecision(2));
+  return `finding a true difference of ${Math.round(100 * difference)} points would take a new run of roughly ${grouped(roughly)} attempts a task in each arm`;
+}
+
+/** All the tokens over the passes: "1,200", "900 to 1,200" or "at least 900". Null with no count, or no pass. */
+export function perSuccessText({ tokens, exact, passes, undetermined }: Spending): string | null {
+  if (tokens === null || passes === 0) return null;
+  const range = { low: tokens / (passes + undetermined), high: tokens / passes };
+  return exact
+    ? rangeText(range, (amount) => grouped(Math.round(amount)))
+    : `at least ${grouped(Math.floor(range.low))}`;
+}
+
+function spentText(spending: Spending): string {
+  const { tokens, exact, undetermined } = spending;
+  const each = perSuccessText(spending);
+  if (each) return `${each} tokens for each success`;
+  const none = undetermined > 0 ? "no confirmed success" : "no success";
+  return `${exact ? "" : "at least "}${count(tokens ?? 0, "token")} with ${none}`;
+}
+
+function costClause({ base, candidate, cost, tokens: typical }: Findings): string {
+  if (cost.base.tokens === null && cost.candidate.tokens === null) return "tokens were not counted";
+  if (cost.base.tokens === null)
+    return `${candidate} spent ${spentText(cost.candidate)}, and ${base} has no count`;
+  if (cost.candidate.tokens === null)
+    return `${base} spent ${spentText(cost.base)}, and ${candidate} has no count`;
+  const spent = `${candidate} spent ${spentText(cost.candidate)}, and ${base} ${spentText(cost.base)}`;
+  const each = ({ tokens, passes }: Spending): number => (tokens ?? 0) / passes;
+  const ratio = each(cost.candidate) / each(cost.base);
+  const compared =
+    cost.pValue === null || !Number.isFinite(ratio) || changeText(ratio) === "0%"
+      ? ""
+      : ` (${changeText(ratio)}, ${isSignificant(cost.pValue) ? pText(cost.pValue) : "which may be chance"})`;
+  // A typical attempt hides runaway ones, so it comes only after the whole bill, and only where that is known.
+  const change = typical?.significant && typical.missing === 0 ? pointOf(typical.estimate) : null;
+  if (change === null || changeText(change) === "0%") return spent + compared;
+  const link = cost.pValue !== null && change > 1 !== ratio > 1 ? "though" : "and";
+  return `${spent}${compared}, ${link} a typical attempt in ${candidate} took ${changeText(change).slice(1)} ${change > 1 ? "more" : "fewer"} tokens`;
+}
+
+/** That an arm read the same docs as its base is no news, unless it did not. */
+function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): string | null {
+  const share = `${grouped(used)} of ${count(trials, "trial")}`;
+  if (!added) return used < trials ? `${arm} read the docs in ${share}` : null;
+  if (surfaces.length === 1) return `${arm} used ${surfaces[0]?.surface} in ${share}`;
+  const each = surfaces.map((surface) => `${surface.surface} ${grouped(surface.used)}`).join(", ");
+  return `${arm} used an added surface in ${share} (${each})`;
+}
+
+/** For an arm with nothing to be compared with. */
+export function loneSentence(arm: ArmReport, caveats: readonly string[]): string {
+  const { name, k, passHatKRange, rateInterval, scored, passes, voids, uptake, spending, tasks } = arm;
+  const reliability = passHatKRange[k];
+  if (!reliability || !rateInterval)
+    return `${name}: nothing was scored${voids > 0 ? `, with ${count(voids, "void")}` : ""}.`;
+  const on = uptake?.surfaces.filter(({ offered }) => offered > 0) ?? [];
+  const short = tasks.filter((task) => task.scored < k).length;
+  const rate = tasks.length > 1 ? "the mean rate" : "the rate";
+  const clauses = [
+    `${name}: ${shareText(passes, arm.undetermined, count(scored, "attempt"))} passed (95% interval for ${rate} ${rangeText(rateInterval)})${k > 1 ? `, and pass^${k} is ${rangeText(reliability, percent)}` : ""}`,
+    short > 0 && `pass^${k} leaves out ${count(short, "task")} with fewer attempts`,
+    spending.tokens !== null && `it spent ${spentText(spending)}`,
+    uptake &&
+      on.length > 0 &&
+      `of ${count(uptake.trials, "trial")}, ${on.map(({ surface, used }) => `${grouped(used)} used ${surface}`).join(", ")}`,
+    ...caveats,
+  ];
+  return `${clauses.filter(Boolean).join("; ")}.`;
+}

@@ -1,0 +1,158 @@
+import type { Activity } from "../../record/formats/iteration.ts";
+import type { ToolCall } from "../../record/formats/transcript.ts";
+import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
+import { LONGEST_QUOTE, quoted } from "../quote.ts";
+import { errorAnswerLine, failureLine, ownFault, tellingLine } from "./output-signs.ts";
+import * as programs from "./programs.ts";
+import { type Sightings, spotter, type Vocabulary } from "./vocabulary.ts";
+
+/** `timeout` and signals: the agent ended it, which says nothing of whether it worked. */
+const STOPPED = new Set([124, 130, 137, 141, 143, 144]);
+const DOCS_ADDRESS =
+  /(:\/\/|\$\{?\w+\}?)[^\s"']{0,200}?(\/docs?\b|\bdocs\.|llms[\w-]{0,10}\.txt|\.md\b|openapi|swagger|\/mcp\b|sitemap|robots\.txt)/i;
+/** These give the model what another model made of the page. */
+const SUMMARISES = /^web_?fetch$/i;
+const SENDS = /^(-[a-zA-Z]*[dFX]|--(data|json|request|form|post))|^authorization:|\/api\/|\/v\d+\//i;
+
+/** What a build, test, run or request was after. */
+export interface Attempt {
+  activity: Activity;
+  /** Whether any of its programs does, besides an install. */
+  buildsOrTests: boolean;
+  command: string;
+  targets: string[];
+  /** Equal for two calls that run the same thing, whatever is done with the output. */
+  fingerprint: string;
+  /** Only requests typed by hand, as with curl. */
+  byHand: boolean;
+  /** It looks like reading docs, where a failure is a dead end. The log has the last word. */
+  readsDocs: boolean;
+  /** `answer` is an HTTP error that a client printed, which the agent may have been looking for. */
+  symptom?: { kind: "exit_code" | "output" | "answer"; quote: string; ownFault?: string };
+}
+
+/** All that scoring keeps of a tool call. */
+export interface Step extends Pick<ToolCall, "id" | "place" | "startedAt" | "endedAt">, Sightings {
+  attempt?: Attempt;
+  /** It changed the app's source, or installed something. */
+  edits: boolean;
+  /** It changed anything that a later attempt could meet. */
+  changes: boolean;
+  /** It could have made a request. */
+  reachesOut: boolean;
+  /** What the model was shown of the output: `part` where the harness or a filter cut it. */
+  shown: "whole" | "part" | "saved" | "unknown";
+}
+
+export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => Step {
+  const spot = spotter(vocabulary);
+  return (call) => {
+    const { place, startedAt, endedAt, kind, input, result } = call;
+    const ran = result !== "refused";
+    const output = Bun.stripANSI(call.output ?? "");
+    const invocations = kind === "shell" && ran ? invocationsOf(input) : [];
+    const roles = Map.groupBy(invocations, programs.roleOf);
+    const edited = kind === "edit" && ran && result !== "failed" && programs.isSource(input);
+    const attempts = roles.get("attempt") ?? [];
+    const edits = edited || roles.has("edit") || attempts.some(programs.installs);
+    return {
+      ...{ id: stableId(call), place, startedAt, endedAt, edits },
+      ...spot(input, kind === "edit" ? "" : output),
+      attempt: kind === "mcp" && ran ? toolAttempt(call) : attemptOf(call, output, invocations, attempts),
+      changes:
+        edits ||
+        call.background === true ||
+        roles.has("adjust") ||
+        attempts.some(({ background }) => background),
+      reachesOut:
+        ran &&
+        (attempts.length > 0 || kind === "fetch" || kind === "mcp" || invocations.some(programs.isInline)),
+      shown: shownOf(call, invocations),
+    };
+  };
+}
+
+/** Some agents number their calls from zero in every run, and a reviewer's ruling must not pass to another run's call. */
+function stableId({ id, input, output, startedAt }: ToolCall): string {
+  return `${id.replace(/~\d+$/, "")}-${Bun.hash.crc32(`${input} ${startedAt ?? output}`).toString(36)}`;
+}
+
+function shownOf({ output, cutShort, tool }: ToolCall, invocations: readonly Invocation[]): Step["shown"] {
+  if (output === null) return "unknown";
+  const saves = ({ writes, args, program }: Invocation): boolean =>
+    writes.length > 0 ||
+    program === "wget" ||
+    (program === "curl" && args.some((arg) => /^(-[a-zA-Z]*[oO]|--output)$/.test(arg)));
+  if (invocations.some(saves)) return "saved";
+  const filtered = invocations.some(
+    ({ piped, program }) => piped && /^(head|tail|e?grep|rg|cut)$/.test(program),
+  );
+  return cutShort || filtered || SUMMARISES.test(tool) ? "part" : "whole";
+}
+
+/** An MCP tool fails in a way that counts only where the log shows that it called the API. */
+function toolAttempt({ tool, input }: ToolCall): Attempt {
+  const command = quoted(`${tool} ${input}`);
+  const fingerprint = Bun.hash(tool + input).toString();
+  return {
+    activity: "api",
+    buildsOrTests: false,
+    command,
+    targets: [tool],
+    fingerprint,
+    byHand: true,
+    readsDocs: true,
+  };
+}
+
+function attemptOf(
+  call: ToolCall,
+  output: string,
+  all: Invocation[],
+  attempts: Invocation[],
+): Attempt | undefined {
+  const main = attempts.findLast((each) => !programs.isHttpClient(each)) ?? attempts.at(-1);
+  if (!main) return undefined;
+  const byHand = attempts.every(programs.isHttpClient);
+  const sends = attempts.some(({ args }) => args.some((arg) => SENDS.test(arg)));
+  const fetches = attempts.every((each) => programs.isHttpClient(each) || programs.isInline(each));
+  const missing = byHand && !sends && /\b404\b|not found/i.test(output);
+  const defining = all.filter((each) => attempts.includes(each) || /^(cd|)$/.test(each.program));
+  // Files that are written in the same call would fill the quote before the command is reached.
+  const isLong = call.input.length > LONGEST_QUOTE;
+  const symptom = symptomOf(call, output, all, attempts);
+  return {
+    activity: programs.activityOf(main),
+    buildsOrTests: attempts.some(
+      (each) => /build|test/.test(programs.activityOf(each)) && !programs.installs(each),
+    ),
+    command: quoted(isLong ? attempts.map(({ text }) => text).join(" … ") : call.input),
+    targets: [...new Set(attempts.map((each) => quoted(programs.targetOf(each))))],
+    fingerprint: Bun.hash([call.unconfined, ...defining.map(({ text }) => text)].join("\n")).toString(),
+    byHand,
+    readsDocs: missing || (fetches && DOCS_ADDRESS.test(call.input) && !/\/api\/(?!docs)/.test(call.input)),
+    symptom: symptom && { ...symptom, ownFault: ownFault(output) },
+  };
+}
+
+function symptomOf(
+  call: ToolCall,
+  output: string,
+  all: Invocation[],
+  attempts: Invocation[],
+): Attempt["symptom"] {
+  const { result, exitCode } = call;
+  const requests = attempts.some(programs.isHttpClient);
+  const ownExit =
+    result === "failed" &&
+    !STOPPED.has(exitCode ?? 0) &&
+    !all
+      .slice(all.findIndex((each) => attempts.includes(each)))
+      .some((each) => each.decides && programs.mayHaveSaidNo(each, output));
+  if (ownExit) return { kind: "exit_code", quote: tellingLine(output) || `exit code ${exitCode ?? "not 0"}` };
+  const hidden = result !== "ok" || attempts.some(({ decides }) => !decides);
+  const failure = hidden ? failureLine(output) : undefined;
+  if (failure) return { kind: "output", quote: failure };
+  const answer = requests ? errorAnswerLine(output) : undefined;
+  return answer ? { kind: "answer", quote: answer } : undefined;
+}

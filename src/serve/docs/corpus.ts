@@ -1,0 +1,59 @@
+import type { Surface } from "../../record/formats/mode.ts";
+import type { Gap } from "../../record/formats/trace.ts";
+
+export interface Page {
+  /** Its URL path in the sandbox, not percent-encoded. */
+  path: string;
+  /** The file or URL that a writer would edit. Null for a page that pdesk generates. */
+  source: string | null;
+  title: string;
+  description: string;
+  /** Backs up other pages and is not meant to be found on its own, as a schema's page is. */
+  supplement?: true;
+  /** The ids of the operations that this page is the generated reference for. */
+  operations?: readonly string[];
+  markdown(): string;
+  html(): string;
+}
+
+export interface Asset {
+  type: string;
+  /** The surface that this file gives away. Undefined for pictures, styles and the like. */
+  surface?: Surface;
+  body(): Blob | Uint8Array | string;
+}
+
+/** What stands at a path. `unresolved` is a link target that pdesk lacks, though the real site may have it. */
+export type Entry = { page: Page } | { asset: Asset } | { redirect: string } | { unresolved: true };
+
+export interface Audit {
+  /** Links and images that point within the docs. */
+  links: number;
+  gaps: Gap[];
+}
+
+export interface Corpus {
+  title: string;
+  summary: string;
+  /** The path that the docs stand under, with no trailing slash: "/docs", or "" for a site at the root. */
+  root: string;
+  home: Page;
+  pages: readonly Page[];
+  /** The pages that navigation and a generated llms.txt name. */
+  listed: readonly Page[];
+  /** Whether pdesk wrote the HTML. */
+  rendered: boolean;
+  /** The team's own files, where they have them. */
+  llms?: string;
+  llmsFull?: string;
+  openapi?: () => string;
+  /** Those that a source folder's configuration declares, as text to compare. */
+  redirects?: string;
+  /** The files that a source folder's pages link to, pictures apart. Reads every page. */
+  linked?(): [path: string, digest: string][];
+  /** Changes when any page, the navigation, a redirect or one of those files does. */
+  digest: string;
+  at(path: string): Entry | undefined;
+  /** Reads every page, so it is slow on a large corpus. */
+  audit(): Audit;
+}

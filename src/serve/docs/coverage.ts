@@ -1,0 +1,117 @@
+import type { Carrier, Coverage } from "../../record/formats/coverage.ts";
+import type { Surface } from "../../record/formats/mode.ts";
+import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
+import type { Corpus, Page } from "./corpus.ts";
+import { holds, type Wording, wordingOf } from "./facts.ts";
+import { findPage } from "./find-page.ts";
+import type { Rehost } from "./hosts.ts";
+import { lookAlike } from "./look-alike.ts";
+import { pageRecords } from "./page-records.ts";
+
+const FROM_HTML: Surface[] = ["html"];
+const FROM_MARKDOWN: Surface[] = ["markdown", "llms", "mcp"];
+
+interface Covered {
+  name: string;
+  corpus: Corpus;
+  outcomes: readonly Outcome[];
+  errors: readonly KnownError[];
+  rehost: Rehost;
+}
+
+/** Resolves what a scenario says of its pages against the docs as they are now. */
+export function coverageOf({ name, corpus, outcomes, errors, rehost }: Covered): Coverage {
+  const wordings = new Map<Page, Wording>();
+  const surfacesWith = (page: Page, text: string): Surface[] => {
+    const wording = wordings.getOrInsertComputed(page, wordingOf);
+    return [
+      ...(holds(wording.html(), text) ? FROM_HTML : []),
+      ...(holds(wording.markdown(), text) ? FROM_MARKDOWN : []),
+    ];
+  };
+
+  const textOf = (fact: Outcome["facts"][number]): string => (typeof fact === "string" ? fact : fact.text);
+  const declared = [...outcomes, ...errors].flatMap(({ facts }) => facts.map(textOf));
+  const isKnown = (phrase: string): boolean =>
+    [...declared, corpus.openapi?.() ?? ""].some((text) => text.includes(phrase));
+  const named = new Set<Page>();
+
+  const carriersOf = (needs: Pick<Outcome, "pages" | "facts">): Map<Page, Carrier> => {
+    const carriers = new Map<Page, Carrier>();
+    const carrier = (page: Page): Carrier =>
+      carriers.getOrInsert(page, { path: page.path, source: page.source, facts: [] });
+    const pages = needs.pages.flatMap((each) => findPage(corpus, each) ?? []);
+    for (const page of pages) carrier(page);
+    for (const fact of needs.facts) {
+      const text = textOf(fact);
+      const candidates = typeof fact === "string" ? pages : [findPage(corpus, fact.page) ?? []].flat();
+      const holder = candidates.find((each) => surfacesWith(each, text).length > 0);
+      const misstated = (holder ? [] : candidates)
+        .map((page) => ({ page, instead: lookAlike(page, text, isKnown) }))
+        .find(({ instead }) => instead !== undefined);
+      const page = holder ?? misstated?.page ?? candidates[0];
+      if (!page) continue;
+      const inOpenApi: Surface[] = corpus.openapi?.().includes(text) ? ["openapi"] : [];
+      const surfaces = [...surfacesWith(page, text), ...inOpenApi];
+      carrier(page).facts.push({ text, surfaces, instead: misstated?.instead });
+    }
+    for (const page of carriers.keys()) named.add(page);
+    return carriers;
+  };
+
+  /** Of an outcome's pages, those that matter to one of its several operations. A page that lacks a fact always does. */
+  const narrowed = (carriers: Map<Page, Carrier>, operation: string, all: readonly string[]): Carrier[] => {
+    const naming = [...carriers].filter(([page]) => surfacesWith(page, operation).length > 0);
+    if (naming.length === 0) return [...carriers.values()];
+    const declared = naming.filter(([, { facts }]) => facts.some(({ text }) => text === operation));
+    const chosen = new Map(declared.length > 0 ? declared : naming);
+    return [...carriers].flatMap(([page, carrier]) =>
+      chosen.has(page) || carrier.facts.some(({ surfaces }) => surfaces?.length === 0)
+        ? { ...carrier, facts: carrier.facts.filter(({ text }) => text === operation || !all.includes(text)) }
+        : [],
+    );
+  };
+
+  const resolved = outcomes.map((outcome) => ({ outcome, carriers: carriersOf(outcome) }));
+  const byOperation = new Map<string, Carrier[]>();
+  for (const { outcome, carriers } of resolved) {
+    for (const operation of outcome.operations) {
+      const own =
+        outcome.operations.length > 1 ? narrowed(carriers, operation, outcome.operations) : carriers.values();
+      byOperation.getOrInsert(operation, []).push(...own);
+    }
+  }
+  for (const { path, source, operations = [] } of corpus.pages) {
+    for (const operation of operations) byOperation.getOrInsert(operation, [{ path, source, facts: [] }]);
+  }
+
+  const knownErrors = errors.map(({ error, operation, misleading, ...needs }) => ({
+    error: String(error),
+    operation,
+    misleading,
+    pages: [...carriersOf(needs).values()],
+  }));
+
+  return {
+    format: 1,
+    scenario: name,
+    outcomes: resolved.map(({ outcome: { id, title, hard, operations }, carriers }) => ({
+      id,
+      title,
+      hard,
+      operations,
+      pages: [...carriers.values()],
+    })),
+    operations: [...byOperation].map(([operation, carriers]) => ({ operation, pages: merged(carriers) })),
+    errors: knownErrors,
+    pages: pageRecords(corpus, named, rehost),
+  };
+}
+
+/** Two outcomes may name one page for one operation. */
+function merged(carriers: readonly Carrier[]): Carrier[] {
+  return Array.from(
+    Map.groupBy(carriers, ({ path }) => path),
+    ([path, same]) => ({ path, source: same[0]?.source ?? null, facts: same.flatMap(({ facts }) => facts) }),
+  );
+}

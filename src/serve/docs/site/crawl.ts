@@ -1,0 +1,103 @@
+import { environmentError } from "../../../system/error.ts";
+import { retargetLinks } from "../markdown-links.ts";
+import { encodePath, isPassive, isWithin, markdownPathOf, pagePathOf } from "../paths.ts";
+import { type Collector, type CrawlResult, createCollector } from "./collector.ts";
+import { findStart } from "./crawl-start.ts";
+import { type Fetched, fetchPolitely } from "./polite-fetch.ts";
+import type { SnapshotWriter } from "./snapshot-file.ts";
+
+const AT_ONCE = 4;
+const TIME_LIMIT_MINUTES = 20;
+/** If none of this many pages has a `.md` twin, the site is taken to publish none. */
+const MARKDOWN_TRIES = 5;
+
+/** Copies the pages below a URL, and the files that they use from the same host. No other host is contacted. */
+export async function crawlSite(
+  address: string,
+  hosts: readonly string[],
+  writer: SnapshotWriter,
+  onProgress: (pages: number) => void,
+): Promise<CrawlResult> {
+  const { url, root, home } = await findStart(address);
+  const { origin } = url;
+  const collector = createCollector(writer, { site: address, origin, root, hosts });
+  const deadline = performance.now() + TIME_LIMIT_MINUTES * 60_000;
+  const get = (path: string): Promise<Fetched> => {
+    if (performance.now() < deadline) return fetchPolitely(origin + encodePath(path));
+    const problem = `Copying ${address} took more than ${TIME_LIMIT_MINUTES} minutes.`;
+    throw environmentError("site_too_slow", problem, "Name a smaller part of it, or a built folder.");
+  };
+
+  const seeds = [home, `${root}/`, ...new Set([root, ""])].flatMap((path, at) =>
+    at < 2 ? [path] : ["llms.txt", "llms-full.txt", "sitemap.xml"].map((name) => `${path}/${name}`),
+  );
+  for (const path of seeds) collector.want(encodePath(path), "/", undefined, /\.(txt|xml)$/.test(path));
+  const visited = new Set<string>();
+  const due = (): string[] =>
+    [...collector.wanted].flatMap(([path, { resource }]) =>
+      !visited.has(path) && (resource || isWithin(path, root)) ? [path] : [],
+    );
+  for (let paths = due(); paths.length > 0; paths = due()) {
+    await inParallel(paths, async (path) => {
+      visited.add(path);
+      record(collector, path, origin, await get(path));
+      onProgress(visited.size);
+    });
+  }
+  for (const path of collector.wanted.keys()) {
+    if (!visited.has(path)) collector.mark(path, "unresolved", `it is outside ${root}/`);
+  }
+
+  const pages = [...collector.kinds].flatMap(([path, kind]) => (kind === "page" ? [path] : []));
+  let published = false;
+  const takeMarkdown = async (path: string): Promise<void> => {
+    const twin = await get(markdownPathOf(path, root));
+    if ("problem" in twin || twin.status !== 200 || /html/i.test(twin.type)) return;
+    published = true;
+    collector.keepTwin(path, new TextDecoder().decode(twin.body));
+  };
+  await inParallel(pages.slice(0, MARKDOWN_TRIES), takeMarkdown);
+  if (published) await inParallel(pages.slice(MARKDOWN_TRIES), takeMarkdown);
+  return { collector, url: origin + encodePath(root), root, home };
+}
+
+function record(collector: Collector, path: string, origin: string, answer: Fetched): void {
+  const here = encodePath(path);
+  const linked = collector.wanted.get(path)?.from !== undefined;
+  if ("problem" in answer) {
+    collector.mark(path, "unresolved", answer.problem);
+  } else if (answer.location !== null && answer.status >= 300 && answer.status < 400) {
+    collector.want(answer.location, here, undefined, collector.wanted.get(path)?.resource);
+    collector.mark(path, "redirect", collector.local(answer.location, here));
+  } else if (answer.status === 404 || answer.status === 410) {
+    collector.mark(path, "missing");
+  } else if (answer.status !== 200) {
+    collector.mark(path, "unresolved", `the site answered ${answer.status}`);
+  } else if (/html/i.test(answer.type) && (isPassive(path) || /\.(txt|xml|md|json)$/.test(path))) {
+    // Single-page apps answer every path with their shell.
+    collector.mark(path, linked ? "unresolved" : "missing", "the site answered with an HTML page");
+  } else {
+    collector.keep(path, answer.type, answer.body, origin + here);
+    const text = (): string => new TextDecoder().decode(answer.body);
+    const want = (href: string): undefined =>
+      void collector.want(href, here, undefined, /sitemap[^/]*\.xml$/.test(href));
+    if (path.endsWith("/llms.txt")) retargetLinks(text(), (href) => want(pagePathOf(href)) ?? want(href));
+    if (/sitemap[^/]*\.xml$/.test(path))
+      for (const [, href = ""] of text().matchAll(/<loc>\s*([^<\s]+)/g)) want(href);
+  }
+}
+
+async function inParallel(items: readonly string[], work: (item: string) => Promise<void>): Promise<void> {
+  const queue = [...items].reverse();
+  const worker = async (): Promise<void> => {
+    try {
+      for (let item = queue.pop(); item !== undefined; item = queue.pop()) await work(item);
+    } finally {
+      queue.length = 0;
+    }
+  };
+  const failure = (await Promise.allSettled(Array.from({ length: AT_ONCE }, worker))).find(
+    ({ status }) => status === "rejected",
+  );
+  if (failure?.status === "rejected") throw failure.reason;
+}

@@ -1,0 +1,134 @@
+import { asArray, asObject, asText, parseJson } from "../../../system/json.ts";
+import { componentText, LOOKS_ONLY, type Props } from "./component-text.ts";
+import { type CodeMask, ELEMENTS, VOID_ELEMENTS, withoutStrayCells } from "./element-text.ts";
+import { dedent, indent } from "./indentation.ts";
+import { scanTags, type Tag } from "./tags.ts";
+
+const DEEPEST = 64;
+const LONGEST_INDENT = 200;
+const TAB_LISTS = ["items", "values", "labels", "tabs"];
+const DECORATION = /^(|Icon|Br|Divider|Spacer|Space|TOCInline)$/;
+
+export interface ComponentContext {
+  /** Whether HTML elements are JSX too. */
+  jsx: boolean;
+  code: CodeMask;
+  /** The value of a `{…}` prop, where that is plain text. */
+  evaluate(expression: string): string | undefined;
+  /** The text of a component that is an imported file. */
+  snippet(name: string, props: Props): string | undefined;
+  unresolved(name: string): void;
+}
+
+/** Replaces components with Markdown, in text whose code is masked. */
+export function flattenComponents(text: string, context: ComponentContext): string {
+  const isComponent = ({ name }: Tag): boolean =>
+    /^[A-Z]/.test(name) || (context.jsx && (name === "" || ELEMENTS.has(name)));
+  const tags = scanTags(text).filter(isComponent);
+  const closers = pairUp(tags);
+
+  const render = (from: number, to: number, firstTag: number, depth: number, labels: string[]): string => {
+    let output = "";
+    let at = from;
+    for (let index = firstTag, tag = tags[index]; tag && tag.start < to; tag = tags[++index]) {
+      const closerIndex = closers.get(index);
+      const closer = tags[closerIndex ?? -1];
+      // `<TOKEN>` with no closing tag is a placeholder in a sentence.
+      if (!closer && tag.kind !== "empty" && !VOID_ELEMENTS.has(tag.name)) continue;
+      if (depth >= DEEPEST) {
+        context.unresolved(tag.name);
+        break;
+      }
+      const end = (closer ?? tag).end;
+      const lead = text.slice(Math.max(0, tag.start - LONGEST_INDENT), tag.start);
+      const before = lead.slice(lead.lastIndexOf("\n") + 1);
+      const block = /^[ \t]*$/.test(before) && /^[ \t]*(\n|$)/.test(text.slice(end, end + 200));
+      const { props, computed } = propsOf(tag, context);
+      const label = /Tab/.test(tag.name) ? labels.shift() : undefined;
+      if (label && !props.label && !props.title && !props.value) props.label = label;
+      const tabs = closer && /Tab/.test(tag.name) ? takeTabLabels(props) : [];
+      const children = closer ? dedent(render(tag.end, closer.start, index + 1, depth + 1, tabs)) : "";
+      const replacement = replace(tag.name, { props, computed }, children, block, context);
+      output += text.slice(at, tag.start);
+      if (block || replacement.includes("\n\n")) {
+        output += `\n\n${indent(replacement, /^[ \t]*/.exec(before)?.[0] ?? "")}\n\n`;
+      } else {
+        output += replacement;
+      }
+      at = end;
+      index = closerIndex ?? index;
+    }
+    return output + text.slice(at, to);
+  };
+  if (tags.length === 0) return text;
+  return withoutStrayCells(render(0, text.length, 0, 0, [])).replace(/\n(?:[ \t]*\n){2,}/g, "\n\n");
+}
+
+interface Given {
+  props: Props;
+  /** Whether a prop that may hold text is left out, because only running code would give it. */
+  computed: boolean;
+}
+
+function propsOf(tag: Tag, context: ComponentContext): Given {
+  const given: Given = { props: {}, computed: false };
+  for (const [key, value] of tag.props) {
+    const plain = typeof value === "object" ? context.evaluate(value.expression) : String(value);
+    if (plain !== undefined) given.props[key] = plain.replace(/\s+/g, " ");
+    else given.computed ||= !LOOKS_ONLY.test(key);
+  }
+  return given;
+}
+
+/** Nextra and Fumadocs name the tabs on the component around them. */
+function takeTabLabels(props: Props): string[] {
+  const key = TAB_LISTS.find((name) => props[name]?.startsWith("["));
+  if (key === undefined) return [];
+  const labels = asArray(parseJson(props[key] ?? "")).map(
+    (tab) => asText(tab) ?? asText(asObject(tab).label) ?? "",
+  );
+  delete props[key];
+  return labels;
+}
+
+function replace(
+  name: string,
+  { props, computed }: Given,
+  children: string,
+  block: boolean,
+  context: ComponentContext,
+): string {
+  const snippet = context.snippet(name, props);
+  if (snippet !== undefined) return [snippet.trim(), children].filter(Boolean).join("\n\n");
+
+  const shown = componentText(name, props, children, block, context.code);
+  // With no children, what it shows comes from code that pdesk cannot run, unless its props say it all.
+  const selfMade = /^[A-Z]/.test(name) && (computed || (children === "" && !/^\*\*|^!?\[/.test(shown)));
+  const lostPicture = name === "img" && props.src === undefined;
+  if ((selfMade || lostPicture) && !DECORATION.test(name)) context.unresolved(name);
+  return shown;
+}
+
+/** From the index of each opening tag to that of its closing tag. */
+function pairUp(tags: readonly Tag[]): Map<number, number> {
+  const closers = new Map<number, number>();
+  const open: number[] = [];
+  const openByName = new Map<string, number>();
+  const adjust = (name: string, by: number): unknown =>
+    openByName.set(name, (openByName.get(name) ?? 0) + by);
+  for (const [index, { name, kind }] of tags.entries()) {
+    if (kind === "open") {
+      open.push(index);
+      adjust(name, 1);
+    }
+    while (kind === "close" && openByName.get(name)) {
+      const opener = open.pop() ?? -1;
+      const openerName = tags[opener]?.name ?? "";
+      adjust(openerName, -1);
+      if (openerName !== name) continue;
+      closers.set(opener, index);
+      break;
+    }
+  }
+  return closers;
+}

@@ -1,0 +1,41 @@
+import { posix } from "node:path";
+import { asText, type JsonObject } from "../../../system/json.ts";
+import { oneLine } from "../../../system/text/short-text.ts";
+import { asDescription, LONGEST_DESCRIPTION, plain } from "../description.ts";
+import { maskCode } from "../markdown-code.ts";
+
+/** A title and a first paragraph are near the top, so the rest of a page is never scanned for them. */
+const OPENING = 3000;
+const TOP_HEADING = /^# +(.+)|^(\S.*)\n=+[ \t]*$/m;
+const FIRST_PARAGRAPH = /(?:^|\n\n)(?!import |export )(\p{L}[^\n]*(?:\n\p{L}[^\n]*)*)(?!\n=)(?=\n|$)/u;
+
+export interface PageHeading {
+  title: string;
+  description: string;
+  /** What must stand above the body for the page to show its title and front-matter description. */
+  lead: string;
+}
+
+export function pageHeading(name: string, data: JsonObject, body: string): PageHeading {
+  const stated = oneLine(typeof data.title === "number" ? String(data.title) : (asText(data.title) ?? ""));
+  const given = oneLine(asText(data.description) ?? "");
+  const { text, restore } = maskCode(body.slice(0, OPENING));
+  const found = /(?:^|\n)# |\n=/.test(text) ? TOP_HEADING.exec(text) : null;
+  const paragraph = FIRST_PARAGRAPH.exec(text.trimStart())?.[1];
+  const heading = found?.[1] ?? found?.[2];
+  // Below the first paragraph, a top-level heading opens a section, and the stated title must still be shown.
+  const titled = found !== null && !(stated && paragraph && text.indexOf(paragraph) < found.index);
+  const title = stated || plain(restore(heading ?? "")) || titleFromName(name);
+  return {
+    title,
+    description: asDescription(given || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? ""))),
+    lead: titled ? "" : `# ${title}\n\n${given && `${given}\n\n`}`,
+  };
+}
+
+export function titleFromName(name: string): string {
+  const { dir, name: stem } = posix.parse(name);
+  const word = /^(_?index|readme)$/i.test(stem) ? posix.basename(dir) || "Home" : stem;
+  const spaced = word.replace(/^\d+[-_. ]+(?=\p{L})/u, "").replace(/[-_]+/g, " ");
+  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
+}

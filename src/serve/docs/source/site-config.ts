@@ -1,0 +1,90 @@
+import { reasonOf, usageError } from "../../../system/error.ts";
+import { asArray, asObject, asText, isObject } from "../../../system/json.ts";
+import { readTextFile } from "../../../system/text/text-file.ts";
+
+const DEEPEST_NAVIGATION = 32;
+const REPOSITORY_FILE = /(^|\/)(README|LICENSE|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\.md$/;
+
+/** What a site's own configuration files say, where they are data. Configuration that is code is not run. */
+export interface SiteConfig {
+  title?: string;
+  summary?: string;
+  redirects: [from: string, to: string][];
+  /** Page names and operations such as "GET /orders", in the order of the site's navigation. */
+  navigation: string[];
+  /** OpenAPI files from which the site generates pages, and the folder that those appear in. */
+  references: { source: string; directory: string }[];
+}
+
+/** Reads Mintlify's docs.json or mint.json, vercel.json and Netlify's _redirects from the top of a folder. */
+export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
+  const config: SiteConfig = { redirects: [], navigation: [], references: [] };
+  for (const name of ["docs.json", "mint.json", "vercel.json"]) {
+    const path = files.get(name);
+    if (path === undefined) continue;
+    const data = asObject(parse(path));
+    for (const rule of asArray(data.redirects).map(asObject)) {
+      const [from, to] = [asText(rule.source), asText(rule.destination)];
+      if (from && to && rule.has === undefined) config.redirects.push([from, to]);
+    }
+    if (data.navigation === undefined) continue;
+    config.title ??= asText(data.name);
+    config.summary ??= asText(data.description);
+    collect({ navigation: data.navigation, openapi: data.openapi ?? asObject(data.api).openapi }, config, 0);
+  }
+  const netlify = files.get("_redirects");
+  const rules = netlify ? readTextFile(netlify, "the redirects", 5) : "";
+  for (const [, from = "", to = ""] of rules.matchAll(
+    /^[ \t]*(\/\S*)[ \t]+(\S+)(?:[ \t]+30\d!?)?[ \t]*$/gm,
+  )) {
+    config.redirects.push([from.replace(/\*$/, ":splat*"), to]);
+  }
+  return config;
+}
+
+/** Mintlify publishes a README and its like only if the navigation names them. */
+export function isRepositoryFile(name: string, { navigation }: SiteConfig): boolean {
+  return (
+    navigation.length > 0 && REPOSITORY_FILE.test(name) && !navigation.includes(name.slice(0, -".md".length))
+  );
+}
+
+/** On a site with a declared navigation, the address of a folder leads to its first page. */
+export function folderRedirects({ navigation }: SiteConfig): [string, string][] {
+  return navigation
+    .filter((name) => !/[\s:*]/.test(name))
+    .flatMap((name) => {
+      const steps = name.split("/").filter(Boolean);
+      return steps.map((_step, depth): [string, string] => [
+        `/${steps.slice(0, depth).join("/")}`,
+        `/${steps.join("/")}`,
+      ]);
+    });
+}
+
+function parse(path: string): unknown {
+  const text = readTextFile(path, "the site configuration", 20);
+  try {
+    return Bun.JSON5.parse(text);
+  } catch (error) {
+    const remedy = "Mend it, or name it under docs.exclude.";
+    const problem =
+      error instanceof RangeError ? "is nested too deep" : `is not valid JSON: ${reasonOf(error)}`;
+    throw usageError("bad_site_config", `${path} ${problem}.`, remedy);
+  }
+}
+
+function collect(node: unknown, config: SiteConfig, depth: number): void {
+  if (depth > DEEPEST_NAVIGATION) return;
+  if (typeof node === "string") config.navigation.push(node);
+  for (const child of asArray(node)) collect(child, config, depth + 1);
+  if (!isObject(node)) return;
+  for (const spec of [node.openapi].flat()) {
+    const source = asText(spec) ?? asText(asObject(spec).source);
+    const directory = asText(asObject(spec).directory) ?? "api-reference";
+    if (source) config.references.push({ source, directory });
+  }
+  for (const [key, child] of Object.entries(node)) {
+    if (key !== "openapi" && typeof child === "object") collect(child, config, depth + 1);
+  }
+}

@@ -1,0 +1,172 @@
+import type { DocsConfig } from "../../../record/formats/scenario.ts";
+import type { Gap } from "../../../record/formats/trace.ts";
+import { once } from "../../../system/once.ts";
+import type { Corpus, Page } from "../corpus.ts";
+import { retargetLinks } from "../markdown-links.ts";
+import { type Reference, referencePages } from "../openapi/reference-pages.ts";
+import { redirectTable } from "../redirects.ts";
+import { documentBody, inOrderOfClaim, oldPathsOf, servedPathsOf } from "./document-page.ts";
+import { type Document, readDocuments } from "./documents.ts";
+import { fileDigests } from "./file-digests.ts";
+import type { FolderListing } from "./files.ts";
+import { renderPage } from "./layout.tsx";
+import { linkLedger } from "./link-ledger.ts";
+import { linkedFiles } from "./linked-files.ts";
+import { contentsMarkdown, LONGEST_SIDEBAR, sidebars } from "./navigation.ts";
+import { pageHeading } from "./page-heading.ts";
+import { listedPages } from "./page-order.ts";
+import { pathLookup } from "./path-lookup.ts";
+import { createRoutes, DOCS_ROOT, underRoot } from "./routes.ts";
+import { folderRedirects, isRepositoryFile, type SiteConfig } from "./site-config.ts";
+
+export interface SourceOptions {
+  folder: string;
+  listing: FolderListing;
+  /** The listings of `docs.assets`. */
+  assets: readonly FolderListing[];
+  site: SiteConfig;
+  /** With its paths resolved. */
+  docs: DocsConfig;
+  title: string;
+  summary: string;
+  references: readonly Reference[];
+  llms: string | undefined;
+  /** The paths of pages that no navigation may name. */
+  unlisted: readonly string[];
+}
+
+/** A folder of Markdown as a site under /docs. A page is converted when it is first needed. */
+export function sourceCorpus(options: SourceOptions): Corpus {
+  const { docs, listing, references, site, title } = options;
+  const documents = readDocuments(options.folder, listing.files);
+  const published = [...documents.all.values()].filter(
+    (document) => document.published && !isRepositoryFile(document.name, site),
+  );
+  const routes = createRoutes();
+  const redirects = redirectTable(
+    [
+      ...Object.entries(docs.redirects),
+      ...site.redirects,
+      ...published.flatMap(oldPathsOf),
+      ...folderRedirects(site),
+    ],
+    DOCS_ROOT,
+  );
+  const listings = [listing, ...options.assets];
+  const files = linkedFiles(
+    listings,
+    new Map([
+      [docs.openapi ?? "", "/openapi.json"],
+      [docs.llms ?? "", "/llms.txt"],
+    ]),
+  );
+  const ledger = linkLedger({ routes, redirects, hosts: docs.hosts, fileHref: files.link });
+  const outside = listing.outside.map(
+    (source): Gap => ({
+      kind: "file",
+      source,
+      target: "symbolic link",
+      reason: "it leads to no file of the docs",
+    }),
+  );
+  const gaps = [...outside, ...documents.gaps];
+
+  const page = (fields: Omit<Page, "html">): Page => {
+    const made: Page = {
+      ...fields,
+      markdown: once(fields.markdown),
+      html: () => renderPage(made, title, sidebarOf()(made)),
+    };
+    return made;
+  };
+  const withLinks = (text: string, file: string, pagePath: string): string => {
+    const linked = retargetLinks(text, (target) => ledger.link(target, { file, pagePath }));
+    ledger.noteAddresses(linked, { file, pagePath });
+    return linked;
+  };
+
+  const addDocument = (document: Document): Page => {
+    const { name, data, body } = document;
+    const { lead, ...heading } = pageHeading(name, data, body);
+    return routes.claim(servedPathsOf(document), [`${DOCS_ROOT}/${name}`], (path) => {
+      const markdown = (): string =>
+        lead + documentBody(document, path, { documents, references, ledger, gaps });
+      return page({ path, source: name, ...heading, markdown });
+    });
+  };
+  const addReference = (reference: Reference): Page[] => {
+    // A shared description is on many pages, and its links count once.
+    const known = new Map<string, string>();
+    const prose = (text: string): string => {
+      const linked = known.get(text) ?? withLinks(text, reference.name, underRoot(reference.directory));
+      known.set(text, linked);
+      return linked;
+    };
+    return referencePages(reference, ({ paths, aliases, markdown, ...fields }) =>
+      routes.claim(paths.map(underRoot), aliases.map(underRoot), (path) =>
+        page({ path, source: null, ...fields, markdown: () => markdown(prose) }),
+      ),
+    );
+  };
+  const addContents = (name: string, fields: Pick<Page, "title" | "supplement">): Page =>
+    routes.claim([underRoot(name)], [], (path) => {
+      const others = (): Page[] => listed().filter((other) => other.path !== path);
+      return page({
+        path,
+        source: null,
+        description: "",
+        ...fields,
+        markdown: () => contentsMarkdown(fields.title, others()),
+      });
+    });
+
+  const written = new Map(inOrderOfClaim(published).map((document) => [addDocument(document), document]));
+  const generated = references.flatMap(addReference);
+  const front = routes.resolve(`${DOCS_ROOT}/`, redirects);
+  const home = typeof front === "object" ? front : addContents("/index", { title });
+  const large = docs.nav === "all" && routes.pages.size > LONGEST_SIDEBAR;
+  const contents =
+    large && home === front ? addContents("/all-pages", { title: "All pages", supplement: true }) : home;
+  const listed = once(() =>
+    listedPages({ nav: docs.nav, home, written, generated, site, routes }).filter(
+      ({ path }) => !options.unlisted.includes(path),
+    ),
+  );
+  const sidebarOf = once(() => sidebars(listed(), home, large ? contents : undefined));
+  const configured = site.redirects.join("\n");
+  const digests = [...fileDigests(listings, documents)];
+  const besidePages = [configured, ...site.navigation, ...digests.flat()];
+  const pages = [...routes.pages.values()];
+  const convertAll = once(() => {
+    for (const each of pages) each.markdown();
+  });
+
+  return {
+    title,
+    summary: options.summary,
+    root: DOCS_ROOT,
+    home,
+    pages,
+    get listed() {
+      return listed();
+    },
+    rendered: true,
+    llms: options.llms && withLinks(options.llms, "llms.txt", `${DOCS_ROOT}/index`),
+    redirects: configured || undefined,
+    digest: besidePages.some(Boolean)
+      ? Bun.SHA256.hash([documents.digest, ...besidePages].join("\0"), "hex")
+      : documents.digest,
+    linked() {
+      convertAll();
+      return digests
+        .map(([name, digest]): [string, string] => [`${DOCS_ROOT}/${name}`, digest])
+        .filter(([path]) => files.served.has(path));
+    },
+    at: pathLookup({ routes, redirects, home, files: files.served, ledger, strict: docs.strict, convertAll }),
+    audit() {
+      convertAll();
+      const tally = ledger.tally();
+      return { links: tally.links, gaps: [...gaps, ...tally.gaps] };
+    },
+  };
+}

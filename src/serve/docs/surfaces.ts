@@ -1,0 +1,143 @@
+import type { Surface } from "../../record/formats/mode.ts";
+import { once } from "../../system/once.ts";
+import type { Asset, Corpus, Entry, Page } from "./corpus.ts";
+import { llmsFullText, llmsIndex, pagesInFullText } from "./llms.ts";
+import { acceptedFormats, type PageFormat } from "./negotiate.ts";
+import {
+  decodePath,
+  encodePath,
+  isExternal,
+  isPassive,
+  isPicture,
+  MOST_REDIRECTS,
+  markdownPathOf,
+  pathOfTarget,
+  surfaceNamedBy,
+} from "./paths.ts";
+
+const TYPES = {
+  html: "text/html; charset=utf-8",
+  markdown: "text/markdown; charset=utf-8",
+  llms: "text/plain; charset=utf-8",
+  openapi: "application/json; charset=utf-8",
+} as const;
+
+export type Answer =
+  | {
+      kind: "document";
+      format: Surface;
+      type: string;
+      body: ReturnType<Asset["body"]>;
+      pages: readonly string[];
+    }
+  | { kind: "asset"; type: string; body: ReturnType<Asset["body"]> }
+  | { kind: "redirect"; to: string }
+  | { kind: "missing"; format: Surface; cause: "absent" | "asset" | "unresolved" | "unclear" };
+
+/** Takes a path as it was requested. Production hosts in the answer are not yet rewritten. */
+export type Surfaces = (path: string, accept: string) => Answer;
+
+/**
+ * The docs as one mode serves them. Only what is found in a surface that is on gets an answer,
+ * so no spelling of a path can tell a surface that is off from a page that never existed.
+ */
+export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces {
+  const files = wholeCorpusFiles(corpus);
+  const pageAs = (page: Page, format: PageFormat): Answer | undefined =>
+    on.has(format)
+      ? { kind: "document", format, type: TYPES[format], body: page[format](), pages: [page.path] }
+      : undefined;
+
+  function wholeCorpusFiles({ root, openapi }: Corpus): Map<string, () => Answer> {
+    const found = new Map<string, () => Answer>();
+    const add = (
+      name: string,
+      format: "llms" | "openapi",
+      body: () => string,
+      pages = (): string[] => [],
+    ): void => {
+      if (!on.has(format)) return;
+      const answer = once(
+        (): Answer => ({ kind: "document", format, type: TYPES[format], body: body(), pages: pages() }),
+      );
+      found.set(name, answer).set(root + name, answer);
+    };
+    add("/llms.txt", "llms", () => llmsIndex(corpus, on));
+    add(
+      "/llms-full.txt",
+      "llms",
+      () => llmsFullText(corpus),
+      () => pagesInFullText(corpus),
+    );
+    if (openapi) add("/openapi.json", "openapi", openapi);
+    return found;
+  }
+
+  function fromAsset(path: string, { surface, type, body }: Asset): Answer | undefined {
+    if (surface)
+      return on.has(surface)
+        ? { kind: "document", format: surface, type, body: body(), pages: [] }
+        : undefined;
+    // A site's scripts can hold the text of its pages, so they go with the HTML. Pictures go with any page.
+    return (isPicture(path) ? on.size > 0 : on.has("html"))
+      ? { kind: "asset", type, body: body() }
+      : undefined;
+  }
+
+  /** A redirect is given only if it ends at something that is served. */
+  function redirect(to: string, formats: PageFormat[], hops: number): Answer | undefined {
+    if (isExternal(to))
+      return formats.some((format) => on.has(format)) ? { kind: "redirect", to } : undefined;
+    const target = hops < MOST_REDIRECTS ? lookUp(pathOfTarget(to), formats, hops + 1) : undefined;
+    if (target === undefined || target.kind === "missing" || target.kind === "redirect") return target;
+    return { kind: "redirect", to };
+  }
+
+  function markdownAt(path: string, hops: number): Answer | undefined {
+    const stem = path.slice(0, -".md".length);
+    const spellings = [stem, `${stem}/`, `${stem}.html`, stem.replace(/\/index$/, "/")];
+    const entries = spellings.flatMap((spelling) => corpus.at(spelling) ?? []);
+    const entry = entries.find((candidate) => "page" in candidate) ?? entries[0];
+    if (entry && "page" in entry) return pageAs(entry.page, "markdown");
+    if (entry && "redirect" in entry && !isExternal(entry.redirect)) {
+      const target = markdownPathOf(pathOfTarget(entry.redirect), corpus.root);
+      return redirect(encodePath(target), ["markdown"], hops);
+    }
+    return entry && "unresolved" in entry ? fromEntry(path, entry, ["markdown"], hops) : undefined;
+  }
+
+  function fromEntry(path: string, entry: Entry, formats: PageFormat[], hops: number): Answer | undefined {
+    if ("asset" in entry) return fromAsset(path, entry.asset);
+    if ("redirect" in entry) return redirect(entry.redirect, formats, hops);
+    const format = formats.find((accepted) => on.has(accepted));
+    if (format === undefined) return undefined;
+    return "page" in entry ? pageAs(entry.page, format) : { kind: "missing", format, cause: "unresolved" };
+  }
+
+  function lookUp(path: string, formats: PageFormat[], hops: number): Answer | undefined {
+    const file = files.get(path);
+    if (file) return file();
+    const named = surfaceNamedBy(path);
+    const entry = corpus.at(path);
+    if (entry && ("page" in entry || "asset" in entry)) return fromEntry(path, entry, formats, hops);
+    // A link that pdesk could not resolve is no try at a surface, whatever its name ends in.
+    if (entry && "unresolved" in entry && on.size > 0)
+      return { kind: "missing", format: named ?? "html", cause: "unresolved" };
+    // A catch-all redirect must not answer for a file of a surface that is off. A page may be called "mcp".
+    if (named !== undefined && named !== "mcp" && !on.has(named)) return undefined;
+    const markdown = path.endsWith(".md") ? markdownAt(path, hops) : undefined;
+    return markdown ?? (entry && fromEntry(path, entry, formats, hops));
+  }
+
+  return (requested, accept) => {
+    const formats = acceptedFormats(accept);
+    // An encoded slash is part of a name, and no page has one.
+    const answer = /%2f/i.test(requested) ? undefined : lookUp(decodePath(requested), formats, 0);
+    if (isPassive(requested) && (answer === undefined || answer.kind === "missing")) {
+      return { kind: "missing", format: "html", cause: "asset" };
+    }
+    const format =
+      surfaceNamedBy(requested) ?? formats.find((accepted) => on.has(accepted)) ?? formats[0] ?? "html";
+    return answer ?? { kind: "missing", format, cause: "absent" };
+  };
+}

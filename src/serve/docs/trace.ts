@@ -1,0 +1,103 @@
+import type { Surface } from "../../record/formats/mode.ts";
+import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
+import type { Gap, TracedOutcome, TraceResult } from "../../record/formats/trace.ts";
+import type { Corpus, Page } from "./corpus.ts";
+import { carries } from "./facts.ts";
+import { findPage } from "./find-page.ts";
+import { reachFrom } from "./reach.ts";
+import { docsSurfaces } from "./surfaces.ts";
+
+interface TraceRequest {
+  scenario: string;
+  corpus: Corpus;
+  outcomes: readonly Outcome[];
+  errors: readonly KnownError[];
+  /** Whether every page must be reachable and every link must hold. */
+  strict: boolean;
+  /** Makes a production URL of the docs a path in the sandbox. */
+  localise(text: string): string;
+}
+
+/** Checks, through the same code that answers an agent, that the docs can carry each outcome. */
+export function traceDocs({
+  scenario,
+  corpus,
+  outcomes,
+  errors,
+  strict,
+  localise,
+}: TraceRequest): TraceResult {
+  const walk = (surfaces: Surface[], start: string): ReturnType<typeof reachFrom> =>
+    reachFrom(docsSurfaces(corpus, new Set(surfaces)), start, {
+      localise,
+      checkAnchors: strict && corpus.rendered,
+    });
+  const reach = { llms: walk(["llms", "markdown"], "/llms.txt"), html: walk(["html"], "/") };
+  const unreachable = (page: Page): string[] => [
+    ...(reach.llms.pages.has(page.path) ? [] : [`${page.path} cannot be reached from /llms.txt`]),
+    ...(reach.html.pages.has(page.path) ? [] : [`${page.path} cannot be reached by HTML links`]),
+  ];
+
+  const traced = outcomes.map(({ id, title, hard, ...needs }) => ({
+    id,
+    title,
+    hard,
+    ...traceNeeds(needs, corpus, unreachable),
+  }));
+  const pages = corpus.pages.filter((page) => !page.supplement);
+  const { links, gaps } = corpus.audit();
+  const isFault = (gap: Gap): boolean => strict && (gap.kind === "link" || gap.kind === "broken");
+  const elsewhere = [...pages.flatMap(unreachable), ...reach.html.brokenAnchors];
+  const problems = new Set([
+    ...traced.flatMap(({ id, problems }) => problems.map((problem) => `Outcome ${id}: ${problem}`)),
+    ...errors.flatMap((known) =>
+      traceNeeds(known, corpus, unreachable).problems.map((problem) => `Error ${known.error}: ${problem}`),
+    ),
+    ...(strict ? elsewhere : []),
+    ...gaps.filter(isFault).map(({ source, target }) => `${source} links to ${target}, which does not exist`),
+  ]);
+  const lost = gaps
+    .filter(({ kind }) => kind === "link" || kind === "broken")
+    .reduce((sum, { times = 1 }) => sum + times, 0);
+  return {
+    format: 1,
+    scenario,
+    passed: problems.size === 0,
+    outcomes: traced,
+    pages: pages.map(({ path, source }) => ({
+      path,
+      source,
+      fromLlms: reach.llms.pages.has(path),
+      fromHtml: reach.html.pages.has(path),
+    })),
+    links: { total: links, resolved: links - lost },
+    problems: [...problems],
+    gaps: gaps.filter((gap) => !isFault(gap)),
+  };
+}
+
+function traceNeeds(
+  needs: Pick<Outcome, "pages" | "facts">,
+  corpus: Corpus,
+  unreachable: (page: Page) => string[],
+): Omit<TracedOutcome, "id" | "title" | "hard"> {
+  const problems: string[] = [];
+  const served = (name: string): Page[] => {
+    const page = findPage(corpus, name);
+    problems.push(...(page ? unreachable(page) : [`the page ${name} is not served`]));
+    return page ? [page] : [];
+  };
+  const pages = needs.pages.flatMap(served);
+  const facts = needs.facts.map((fact) => {
+    const { text, page: named } = typeof fact === "string" ? { text: fact, page: undefined } : fact;
+    const holder = (named === undefined ? pages : served(named)).find((page) => carries(page, text));
+    if (!holder) problems.push(`"${text}" is not on ${named ?? needs.pages.join(" or ")}`);
+    return { text, page: holder?.path ?? null };
+  });
+  return {
+    passed: problems.length === 0,
+    pages: pages.map(({ path }) => path),
+    facts,
+    problems: [...new Set(problems)],
+  };
+}

@@ -1,0 +1,210 @@
+import { version } from "../../../package.json";
+import { recordCoverageSoon } from "../../record/coverage-file.ts";
+import type { Access } from "../../record/formats/events.ts";
+import { defaultLogName, type Surface } from "../../record/formats/mode.ts";
+import type { Manifest } from "../../record/manifest.ts";
+import { claimTrial } from "../../record/trial.ts";
+import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "../../system/error.ts";
+import { isLoopbackHost } from "../../system/http/hosts.ts";
+import { freePort, listen } from "../../system/http/listen.ts";
+import { listenForApi } from "../../system/http/listen-for-api.ts";
+import type { Send } from "../../system/process/network/streams.ts";
+import { coverageOf } from "../docs/coverage.ts";
+import { MCP_PATH } from "../docs/mcp-tools.ts";
+import { createProof } from "../tunnel/proof.ts";
+import type { Backend } from "./api.ts";
+import { loggedHandler } from "./logged-handler.ts";
+import { RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
+import {
+  armOf,
+  baseUrlVariable,
+  type Condition,
+  checkResumable,
+  newManifest,
+  offeredSurfaces,
+  promptFor,
+} from "./trial-plan.ts";
+import { originOf, type Visit } from "./visit.ts";
+
+export const DEFAULT_PORT = 8787;
+
+export interface SandboxOptions extends Condition {
+  log?: string;
+  host?: string;
+  port?: number;
+  fresh?: boolean;
+  resume?: boolean;
+  tunnel?: boolean;
+  allowedHosts?: readonly string[];
+  /** Where the agent is confined, the way in for webhooks. */
+  send?: Send;
+  /** One that outlives this start. Otherwise the sandbox opens its own. */
+  backend?: Backend;
+  signal: AbortSignal;
+  now(): number;
+  onProgress(text: string): void;
+}
+
+export interface Sandbox extends AsyncDisposable {
+  url: string;
+  logPath: string;
+  prompt: string;
+  /** What the prompt says is in the agent's environment. */
+  variables: Record<string, string>;
+  manifest: Manifest;
+  offered: Surface[];
+  access: Access;
+  /** The user's own API, where the sandbox stands before one. */
+  upstreamUrl?: string;
+  docsMcpUrl?: string;
+  runtimeMcpUrl?: string;
+  resumed: boolean;
+  /** Whether the build had ended before this start, so that nothing more is counted. */
+  late: boolean;
+  movedTo?: string;
+  /** Settles if the sandbox cannot go on: its tunnel died, or its log cannot be written. */
+  died: Promise<PdeskError>;
+  endBuild(by: string): void;
+}
+
+/** Stands up one configuration of a scenario as a trial, new or resumed. */
+export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const {
+    scenario,
+    mode,
+    runtimeMcp,
+    host = "127.0.0.1",
+    allowedHosts = [],
+    signal,
+    now,
+    onProgress,
+  } = options;
+  const on = offeredSurfaces(options);
+  const logName = options.log ?? defaultLogName(armOf(options));
+  const tunnels = options.tunnel ? await import("../tunnel/tunnel.ts") : undefined;
+  tunnels?.findCloudflared();
+  await using parts = new AsyncDisposableStack();
+
+  const { previous, begin } = parts.use(claimTrial(logName, options.fresh === true));
+  if (previous) checkResumable(previous, options, logName, options.resume === true);
+  else if (options.resume)
+    throw usageError("no_trial", `There is no trial ${logName} to resume.`, "Leave out --resume.");
+
+  // The port is taken before anything is recorded, so a busy one changes nothing. Early requests wait.
+  const proof = createProof();
+  const starting = Promise.withResolvers<(request: Request) => Promise<Response>>();
+  let handle = (request: Request): Promise<Response> => starting.promise.then((ready) => ready(request));
+  const server = parts.use(
+    (scenario.openBackend ? listenForApi : listen)(
+      host,
+      (options.port ?? previous?.manifest.port ?? DEFAULT_PORT) || (await freePort()),
+      (request) => proof.answer(request) ?? handle(request),
+    ),
+  );
+  const manifest = {
+    ...(previous?.manifest ?? newManifest(options, now())),
+    port: server.port,
+    localUrl: server.url,
+  };
+  const trial = begin(manifest, now);
+
+  const death = Promise.withResolvers<PdeskError>();
+  trial.failed.then(death.resolve);
+  const { log } = trial;
+  const access: Access = options.tunnel ? "tunnel" : isLoopbackHost(host) ? "local" : "network";
+  let url = server.url;
+  const seenFrom = (visit: Visit): string => originOf(visit, url);
+  const boundary = { exposed: access !== "local", allowedHosts, send: options.send };
+  const onDown = (): void =>
+    log({ evt: "environment_fault", reason: "upstream_down", source: "api_command" }, {});
+  const backend =
+    options.backend ??
+    parts.use(await scenario.openBackend?.({ folder: trial.folder, signal, onProgress, onDown }));
+  const api = await scenario.startApi?.({
+    folder: trial.folder,
+    upstream: backend?.url,
+    seed: manifest.seed,
+    on,
+    boundary,
+    log,
+    now,
+    signal,
+    originOf: seenFrom,
+    onProgress,
+  });
+  if (api) parts.use(api);
+  const route = await sandboxRouter({
+    scenario,
+    docs: {
+      mode: mode.name,
+      on,
+      rendered: scenario.corpus.rendered,
+      rehost: scenario.rehost,
+      originOf: seenFrom,
+    },
+    api,
+    runtimeMcp,
+    knownHosts: () => (isLoopbackHost(host) ? [new URL(url).hostname] : "any"),
+  });
+
+  if (tunnels) {
+    const tunnel = parts.use(
+      await tunnels.openTunnel({ port: server.port, host, proof, signal, onProgress }),
+    );
+    tunnel.died.then(death.resolve);
+    url = tunnel.url;
+  }
+  const docsDigest = scenario.corpus.digest;
+  const resumed = previous !== undefined;
+  log(
+    { evt: "start", format: 1, mode: mode.name, arm: manifest.arm },
+    {
+      scenario: scenario.name,
+      url,
+      access,
+      resumed,
+      offered: [...on],
+      docsDigest,
+      runtimeMcp: runtimeMcp || undefined,
+      version,
+    },
+  );
+  handle = loggedHandler(route, trial, manifest.probeToken, onProgress);
+  starting.resolve(handle);
+  if (docsDigest === manifest.docsDigest) {
+    parts.use(
+      recordCoverageSoon(
+        trial.folder,
+        () => coverageOf(scenario),
+        (error) =>
+          isDiskFault(error)
+            ? death.resolve(writeError(`to ${trial.folder}`, error))
+            : onProgress(`warning: Cannot record which pages carry what: ${reasonOf(error)}.`),
+      ),
+    );
+  }
+
+  const running = parts.move();
+  return {
+    url,
+    logPath: trial.logPath,
+    prompt: promptFor(manifest, url, scenario, Object.keys(backend?.variables ?? {})),
+    variables: { ...backend?.variables, ...baseUrlVariable(scenario, url) },
+    manifest,
+    offered: [...on],
+    access,
+    upstreamUrl: backend?.url,
+    docsMcpUrl: on.has("mcp") ? url + MCP_PATH : undefined,
+    runtimeMcpUrl: runtimeMcp ? url + RUNTIME_MCP_PATH : undefined,
+    resumed,
+    late: previous?.ended === true,
+    movedTo: trial.movedTo,
+    died: death.promise,
+    endBuild: (by) => log({ evt: "build_end" }, { by }),
+    async [Symbol.asyncDispose]() {
+      await using _rest = running;
+      await server[Symbol.asyncDispose]();
+      if (Bun.peek.status(death.promise) === "pending") log({ evt: "stop" }, {});
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
+import type { Corpus } from "../docs/corpus.ts";
+import type { Rehost } from "../docs/hosts.ts";
+import type { Api, ApiContext, Backend, BackendSetting } from "./api.ts";
+
+/** A scenario, loaded: all that a sandbox needs to know about it. */
+export interface Scenario {
+  name: string;
+  /** `{url}` stands for the sandbox's URL. */
+  prompt: string;
+  /** For an agent that gets the runtime MCP and no docs. Undefined where the API has no such tools. */
+  runtimePrompt?: string;
+  outcomes: readonly Outcome[];
+  errors: readonly KnownError[];
+  /** Changes when its file does, comments and layout apart. */
+  digest: string;
+  /** The user's own files that hold it and its docs. A built-in scenario has none. */
+  sources: string[];
+  corpus: Corpus;
+  /** The paths of the pages that an arm has taken out of it. */
+  withheld?: readonly string[];
+  /** False where the scenario has neither docs nor an API, and is only a request. */
+  servesAnything: boolean;
+  strict: boolean;
+  /** The team's own docs MCP server. */
+  docsMcp?: string;
+  rehost: Rehost;
+  /** The variable that points an SDK at the API, and the path in the sandbox that it names. */
+  baseUrl?: { variable: string; path: string };
+  openBackend?(setting: BackendSetting): Promise<Backend>;
+  startApi?(context: ApiContext): Promise<Api>;
+}

@@ -1,0 +1,53 @@
+import { type Mode, parseMode } from "../../record/formats/mode.ts";
+import { readManifest } from "../../record/manifest.ts";
+import { trialFolderOf } from "../../record/trial-paths.ts";
+import { usageError } from "../../system/error.ts";
+import { readPromptFile } from "../sandbox/prompt-file.ts";
+import type { ScenarioArm } from "./arms.ts";
+import { type LoadedScenario, loadScenario } from "./load.ts";
+
+export interface ServingRequest {
+  scenario: string;
+  /** Never beside `arm`. */
+  mode: string | undefined;
+  arm: string | undefined;
+  runtimeMcp: boolean | undefined;
+  promptFile: string | undefined;
+  /** The log of a trial that may be resumed. */
+  log: string | undefined;
+  onProgress(text: string): void;
+}
+
+export interface Serving {
+  scenario: LoadedScenario;
+  mode: Mode;
+  arm: ScenarioArm | undefined;
+  runtimeMcp: boolean;
+  prompt: string | undefined;
+}
+
+/** The configuration that is asked for, or with neither a mode nor an arm, the one that the trial recorded. */
+export async function chooseServing(request: ServingRequest): Promise<Serving> {
+  const { log, promptFile, onProgress } = request;
+  const recorded = log ? readManifest(trialFolderOf(log)) : undefined;
+  const isResumed = (request.mode ?? request.arm) === undefined;
+  const runtimeMcp = request.runtimeMcp ?? (isResumed && recorded?.runtimeMcp === true);
+  const armName = request.arm ?? (isResumed && !runtimeMcp ? recorded?.arm : undefined);
+  const modeName = request.mode ?? recorded?.mode ?? (runtimeMcp || armName ? "none" : undefined);
+  if (modeName === undefined)
+    throw usageError(
+      "no_mode",
+      "No docs mode was given.",
+      "Pass --docs-mode html (the control) or --docs-mode full.",
+    );
+  const plain = parseMode(modeName);
+  const brief = promptFile === undefined ? undefined : readPromptFile(promptFile);
+
+  const loaded = await loadScenario(request.scenario, { onProgress });
+  const arm =
+    armName === undefined || (isResumed && armName === modeName)
+      ? undefined
+      : await (await import("./arms.ts")).resolveArm(loaded, armName, brief);
+  const { scenario = loaded, mode = plain } = arm ?? {};
+  return { scenario, mode, arm, runtimeMcp, prompt: isResumed ? brief : (arm?.prompt ?? brief) };
+}

@@ -1,0 +1,100 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, posix, resolve } from "node:path";
+import { usageError } from "../../system/error.ts";
+import { readTextFile } from "../../system/text/text-file.ts";
+import { isExternal } from "../docs/paths.ts";
+import { MARKDOWN_FILE } from "../docs/source/documents.ts";
+import { listFolder } from "../docs/source/files.ts";
+import { readSiteConfig } from "../docs/source/site-config.ts";
+
+/** Where generators keep the files that are served from the site's root, from the docs folder. */
+const ASSET_FOLDERS = [
+  "public",
+  "static",
+  "../public",
+  "../static",
+  "../../public",
+  "../../../public",
+  "../website/static",
+];
+const GENERIC_NAME = /^(docs?|content|src|site|website|pages|build|dist|public|out|_site|en)$/i;
+
+/** What can be told about a team's docs by looking at them. Paths are absolute. */
+export interface Survey {
+  kind: "folder" | "site";
+  /** A URL or a folder. */
+  location: string;
+  title: string;
+  assets: string[];
+  /** Where a source folder is published. */
+  url?: string;
+  llms?: string;
+  openapi?: string;
+}
+
+export function surveyDocs(docs: string): Survey {
+  if (/^https?:\/\//i.test(docs) && URL.canParse(docs)) {
+    return { kind: "site", location: docs, title: new URL(docs).hostname, assets: [] };
+  }
+  const location = resolve(docs);
+  if (!statSync(location, { throwIfNoEntry: false })?.isDirectory()) {
+    const remedy = "Give a folder of Markdown, a built site's folder, or a URL that starts with https://.";
+    throw usageError("no_docs", `--docs ${docs} is not a folder or a URL.`, remedy);
+  }
+  const { files } = listFolder(location);
+  const tally = (pattern: RegExp): number => [...files.keys()].filter((name) => pattern.test(name)).length;
+  const [html, markdown] = [tally(/\.html?$/i), tally(MARKDOWN_FILE)];
+  if (html + markdown === 0)
+    throw usageError(
+      "no_pages",
+      `${docs} holds no .md, .mdx or .html page.`,
+      "Give the folder that holds the pages.",
+    );
+  // A built site may publish a Markdown twin of each page, and a source folder may hold a template or two.
+  if (files.has("index.html") ? 2 * html > markdown : html > markdown)
+    return { kind: "site", location, title: nameOf(location), assets: [] };
+
+  const site = readSiteConfig(files);
+  const assets = ASSET_FOLDERS.map((path) => join(location, path)).filter(
+    (path) => path !== location && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  );
+  const mkdocs = mkdocsSettings(location);
+  const source = site.references.find((reference) => !isExternal(reference.source))?.source;
+  return {
+    kind: "folder",
+    location,
+    title: site.title ?? mkdocs("site_name") ?? nameOf(location),
+    url: mkdocs("site_url")?.match(/^https?:\/\/[^\s@]+$/)?.[0],
+    assets,
+    llms: [location, ...assets].map((folder) => join(folder, "llms.txt")).find((path) => existsSync(path)),
+    openapi: source && files.get(posix.join("/", source).slice(1)),
+  };
+}
+
+/** The production URL that a team's llms.txt links to most, as far down as all those links agree. */
+export function hostInLlms(path: string): string | undefined {
+  const links = [...readTextFile(path, "docs.llms", 10).matchAll(/\]\((https?:\/\/[^\s)]+)/g)].flatMap(
+    ([, link = ""]) => URL.parse(link) ?? [],
+  );
+  const [origin, own = []] =
+    [...Map.groupBy(links, (link) => link.origin)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
+  if (origin === undefined || own.length * 2 <= links.length) return undefined;
+  const first = own[0]?.pathname.split("/")[1] ?? "";
+  const shared =
+    /^(docs?|documentation|developers?)$/i.test(first) &&
+    own.every(({ pathname }) => pathname.split("/")[1] === first);
+  return shared ? `${origin}/${first}` : origin;
+}
+
+/** Single lines are read, because a YAML parser refuses the Python tags that the file may hold. */
+function mkdocsSettings(docs: string): (key: string) => string | undefined {
+  const path = join(docs, "../mkdocs.yml");
+  const text = existsSync(path) ? readTextFile(path, "the site configuration", 20) : "";
+  return (key) => new RegExp(`^${key}: *["']?([^!\\s"'].*?)["']?(?: +#.*| *)$`, "m").exec(text)?.[1];
+}
+
+function nameOf(folder: string): string {
+  return GENERIC_NAME.test(basename(folder)) && dirname(folder) !== folder
+    ? nameOf(dirname(folder))
+    : basename(folder) || "API";
+}

@@ -1,0 +1,27 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { reasonOf, usageError } from "../../../system/error.ts";
+import { isObject, isTooDeep, keepingLongIntegers, TOO_DEEP } from "../../../system/json.ts";
+import { readInput } from "../../../system/text/text-file.ts";
+import type { Payload } from "../schemes/scheme.ts";
+
+/** Reads a sample event: one JSON object of up to 1 MiB. */
+export async function readPayload(path: string): Promise<Payload> {
+  const refusal = (problem: string): Error =>
+    usageError(
+      "bad_payload",
+      `Cannot use ${path} as the payload: ${problem}.`,
+      "Give a UTF-8 file of up to 1 MiB that holds one event as a JSON object.",
+    );
+
+  const text = legacyHookDecode(readInput(path, "the payload", 1));
+  let event: unknown;
+  try {
+    if (text.includes("\ufffd")) throw new Error("some of its text is not UTF-8");
+    if (isTooDeep(JSON.parse(text))) throw new Error(TOO_DEEP);
+    event = JSON.parse(text, keepingLongIntegers(JSON.rawJSON));
+  } catch (error) {
+    throw refusal(reasonOf(error));
+  }
+  if (!isObject(event)) throw refusal("it is not a JSON object");
+  return event;
+}

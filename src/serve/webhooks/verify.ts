@@ -1,0 +1,62 @@
+import { timingSafeEqual } from "node:crypto";
+import { asObject, parseJson } from "../../system/json.ts";
+import { SCHEMES } from "./schemes/choose.ts";
+import { type Identity, type Refusal, type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
+import { macOf } from "./signature.ts";
+
+export interface Incoming {
+  headers: Headers;
+  body: Uint8Array;
+}
+
+export interface Rejection extends Refusal {
+  httpStatus: number;
+}
+
+/** Checks the signature over the raw bytes, and only then reads the body and checks its time. */
+export function verify(
+  scheme: Scheme,
+  key: Uint8Array,
+  incoming: Incoming,
+  now: number,
+): Identity | Rejection {
+  const forged = signatureProblem(scheme, key, incoming);
+  if (forged !== undefined) return { httpStatus: 401, problem: forged };
+
+  // A signed body need not be JSON: GitHub can send a form.
+  const event = asObject(parseJson(new TextDecoder().decode(incoming.body)));
+  const identity = scheme.identify(event, incoming.headers);
+  if ("problem" in identity) return { httpStatus: 400, ...identity };
+
+  const age = now - (identity.sentAt ?? now);
+  if (Math.abs(age) <= WINDOW_MS) return identity;
+  const seconds = Math.ceil(Math.abs(age) / 1000);
+  const off =
+    age > 0 ? `stale: the timestamp is ${seconds} s old` : `the timestamp is ${seconds} s in the future`;
+  return { httpStatus: 400, problem: `${off}, outside the five-minute window` };
+}
+
+function signatureProblem(scheme: Scheme, key: Uint8Array, { headers, body }: Incoming): string | undefined {
+  const header = headers.get(scheme.signatureHeader);
+  if (!header) return `missing signature: no ${scheme.signatureHeader} header${otherScheme(scheme, headers)}`;
+  const claims = scheme.claims(header, headers);
+  if ("problem" in claims) return claims.problem;
+
+  // Compared as text, since decoders skip over junk and would let many spellings of one signature pass.
+  const expected = Buffer.from(macOf(key, claims.preamble, body).toString(scheme.digestEncoding));
+  const offered = claims.signatures
+    .map((text) => Buffer.from(text))
+    .filter(({ length }) => length === expected.length);
+  if (offered.length === 0) return `malformed signature: wrong length or form in ${scheme.signatureHeader}`;
+  if (offered.some((signature) => timingSafeEqual(signature, expected))) return undefined;
+  return "signature mismatch: another secret signed it, or the body changed on the way";
+}
+
+function otherScheme(scheme: Scheme, headers: Headers): string {
+  for (const [name, { signatureHeader }] of SCHEMES) {
+    if (signatureHeader !== scheme.signatureHeader && headers.has(signatureHeader)) {
+      return ` (it has ${signatureHeader}: try --scheme ${name})`;
+    }
+  }
+  return "";
+}

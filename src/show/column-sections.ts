@@ -1,0 +1,121 @@
+import type { Spread } from "../record/formats/figures.ts";
+import type { ArmReport, Columns } from "../record/formats/report.ts";
+import { duration } from "../system/text/duration.ts";
+import { count, grouped } from "../system/text/plural.ts";
+import { countsCell, decimal, spreadCell, tableSection, whole } from "./figure-cells.ts";
+import { headOf } from "./reliability-sections.ts";
+import { dollars, NOT_AVAILABLE } from "./score-cells.ts";
+import { outcomeName } from "./score-sections.ts";
+import type { Section } from "./section.ts";
+
+export const MEASURES: [key: keyof Columns, title: string, show: (value: number) => string][] = [
+  ["agentMs", "Wall time, agent's span", duration],
+  ["checkedMs", "Wall time to a passed check", duration],
+  ["reviewedMs", "Wall time to a reviewer's stop", duration],
+  ["tokens", "Tokens", whole],
+  ["costUsd", "Money", (amount) => dollars(amount) ?? NOT_AVAILABLE],
+  ["fetches", "Doc fetches", decimal],
+  ["deadEnds", "Dead ends", decimal],
+  ["iterations", "Iterations", decimal],
+  ["docGap", "Errors: doc gap", decimal],
+  ["apiLegibility", "Errors: API legibility", decimal],
+  ["agentError", "Errors: agent error", decimal],
+  ["unattributed", "Errors: unattributed", decimal],
+  ["outcomesPassed", "Outcomes passed", decimal],
+  ["outcomesPassedAtBest", "Outcomes passed or undetermined", decimal],
+];
+
+/** The six columns, turned on their side so that the arms stand next to each other. */
+export function columnsSection(arms: readonly ArmReport[]): Section[] {
+  const has = (key: keyof Columns): boolean => arms.some(({ columns }) => columns[key] !== null);
+  const withDocs = arms.some(({ uptake }) => uptake !== null);
+  const expected: (keyof Columns)[] = withDocs ? ["agentMs", "tokens", "iterations", "outcomesPassed"] : [];
+  const shown = MEASURES.filter(([key]) => has(key) || expected.includes(key));
+  const rows = shown.map(([key, title, show]) => [
+    title,
+    ...arms.map(({ columns }) =>
+      spreadCell(columns[key] ?? (key === "outcomesPassedAtBest" ? columns.outcomesPassed : null), show),
+    ),
+  ]);
+  const total = (key: "iterations" | "confirmed"): number =>
+    arms.reduce((sum, { causes }) => sum + (causes?.[key] ?? 0), 0);
+  const spreads = arms.flatMap(({ columns }) => Object.values<Spread | null>({ ...columns }));
+  const notes = [
+    `Each is the mean of the scored attempts${spreads.some((spread) => spread?.interval) ? ", with its 95% interval in brackets" : ""}.`,
+    arms.some(({ columns }) => columns.tokens?.missing) &&
+      "The mean of tokens leaves out attempts with no exact count. Those that were cut off tend to be the costliest.",
+    arms.some(({ contamination }) => contamination.length > 0) &&
+      "Time, tokens, fetches and errors include the contaminated attempts.",
+    (has("checkedMs") || has("reviewedMs")) &&
+      "Times to a check or a stop are of passes only. Compare clocks along a row, never between rows.",
+    total("confirmed") < total("iterations") &&
+      `Iterations and their causes are found by rule. A reviewer has confirmed ${grouped(total("confirmed"))} of ${grouped(total("iterations"))}.`,
+    shown.some(([key]) => key !== "outcomesPassed" && !has(key)) &&
+      "Time, tokens, iterations and errors need a transcript that shows them.",
+    withDocs &&
+      !has("outcomesPassed") &&
+      "No outcome has been judged. Run `pdesk review` on each trial's log.",
+  ];
+  return tableSection(
+    "For each attempt",
+    headOf("", arms),
+    rows,
+    notes.filter((note) => note !== false),
+  );
+}
+
+export function outcomesSection(arms: readonly ArmReport[]): Section[] {
+  const names = new Set(arms.flatMap(({ outcomes }) => outcomes.map(outcomeName)));
+  const rows = [...names].map((name) => [
+    name,
+    ...arms.map(({ outcomes }) => {
+      const outcome = outcomes.find((each) => outcomeName(each) === name);
+      return outcome ? countsCell(outcome) : NOT_AVAILABLE;
+    }),
+  ]);
+  return tableSection("Passes by outcome", headOf("Outcome", arms), rows);
+}
+
+export function repairsSection(arms: readonly ArmReport[]): Section[] {
+  if (arms.every(({ repairs }) => repairs === null)) return [];
+  return tableSection(
+    "Repairs",
+    headOf("", arms),
+    [
+      [
+        "Passed first time",
+        ...arms.map(({ repairs }) => (repairs ? countsCell(repairs.firstPass) : NOT_AVAILABLE)),
+      ],
+      ["Repair rounds", ...arms.map(({ repairs }) => spreadCell(repairs?.rounds ?? null, decimal))],
+      [
+        "The agent's own builds and tests",
+        ...arms.map(({ repairs }) => spreadCell(repairs?.ownAttempts ?? null, decimal)),
+      ],
+      [
+        "Correct in the end",
+        ...arms.map(({ repairs }) => (repairs ? countsCell(repairs.final) : NOT_AVAILABLE)),
+      ],
+    ],
+    arms.some(({ repairs }) => (repairs?.rounds?.max ?? 0) > 0)
+      ? ["Pass rates above count an attempt's last submission, after its repairs."]
+      : [],
+  );
+}
+
+export function uptakeSection(arms: readonly ArmReport[]): Section[] {
+  const surfaces = new Set(
+    arms.flatMap(
+      ({ uptake }) =>
+        uptake?.surfaces.flatMap((each) => (each.offered + each.triedWhileOff > 0 ? each.surface : [])) ?? [],
+    ),
+  );
+  const cell = ({ uptake }: ArmReport, surface: string): string => {
+    const found = uptake?.surfaces.find((each) => each.surface === surface);
+    if (!uptake || !found) return NOT_AVAILABLE;
+    const share = (some: number): string => `${grouped(some)} of ${count(uptake.trials, "trial")}`;
+    if (found.offered > 0) return `used in ${share(found.used)}`;
+    return found.triedWhileOff > 0 ? `off, tried in ${share(found.triedWhileOff)}` : "off";
+  };
+  const rows = [...surfaces].map((surface) => [surface, ...arms.map((arm) => cell(arm, surface))]);
+  return tableSection("Surface uptake", headOf("Surface", arms), rows);
+}

@@ -1,0 +1,166 @@
+import type { Comparison, Contrast, RunVerdict } from "../record/formats/comparison.ts";
+import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../record/formats/shares.ts";
+import { differencesText, isDeprivation } from "../score/experiment/differences.ts";
+import { perSuccessText } from "../score/experiment/sentence.ts";
+import { isSignificant } from "../score/statistics/level.ts";
+import { nameList } from "../system/text/name-list.ts";
+import { count, grouped } from "../system/text/plural.ts";
+import { rateCell, tableSection, tallyCell } from "./figure-cells.ts";
+import { masked } from "./masked.ts";
+import { NOT_AVAILABLE } from "./score-cells.ts";
+import type { Section } from "./section.ts";
+
+function verdictText({ verdict, verdictRange }: RunVerdict): string {
+  return verdict ?? `from ${verdictRange.worst} to ${verdictRange.best}, as undetermined attempts fall`;
+}
+
+function lossesOf({ tasks, lostReliability: lost, mayHaveLostReliability: atRisk }: RunVerdict): string[] {
+  if (tasks.length === 1) return [];
+  return [
+    ...(lost.length > 0 ? [`reliability fell on ${nameList(lost, 20)}`] : []),
+    ...(atRisk.length > 0 ? [`reliability may have fallen on ${nameList(atRisk, 20)}`] : []),
+  ];
+}
+
+function testText(pValue: number, more = ""): string {
+  return `${pText(pValue)}${more}, ${isSignificant(pValue) ? "significant" : "not significant"}`;
+}
+
+/** What stands below the headline. */
+export function verdictLines(comparison: Comparison): string[] {
+  const { pValue, pValueRange, repeats, significant, rateDifference, armsTested, adjustedPValue } =
+    comparison;
+  const lowest =
+    pText(pValueRange.low) === pText(pValue)
+      ? ""
+      : ` (${pText(pValueRange.low)} if the attempts in doubt all favoured a difference)`;
+  const together = repeats.length > 0 ? `, over ${repeats.length + 1} runs` : "";
+  const { estimate, interval } = rateDifference;
+  const several =
+    armsTested > 1 && significant
+      ? `; allowing for ${armsTested} arms tested, ${testText(adjustedPValue)}`
+      : "";
+  const faceValue = (run: RunVerdict): string =>
+    `At face value, with no allowance for chance: ${[verdictText(run), ...lossesOf(run)].join("; ")}`;
+  return [
+    `Difference in pass rate${together}: ${rangeText(estimate, pointsText)} points, with a 95% interval of ${pointsIntervalText(interval)}`,
+    `Exact test${together}: ${testText(pValue, lowest)}${several}`,
+    faceValue(comparison),
+    ...repeats.map((repeat, index) => `Repeat ${index + 1}. ${faceValue(repeat)}`),
+  ];
+}
+
+export function ratesSections(comparison: Comparison): Section[] {
+  return runsOf(comparison).flatMap(([suffix, run]) => {
+    const row = <Figure>(
+      title: string,
+      { base, candidate }: { base: Figure; candidate: Figure },
+      show: (figure: Figure) => string,
+    ): string[] => [title, show(base), show(candidate)];
+    const rows = [
+      ...(run.k > 1 ? [row(`pass^${run.k}`, run.passHatK, rateCell)] : []),
+      row("Mean rate (pass^1)", run.meanRate, rateCell),
+      row("Scored", run.scored, grouped),
+      ...(run.undetermined.base + run.undetermined.candidate > 0
+        ? [row("Undetermined or contaminated", run.undetermined, grouped)]
+        : []),
+      row("Void, not scored", run.voids, grouped),
+      row("Tokens per success", run.spending, (spent) => perSuccessText(spent) ?? NOT_AVAILABLE),
+    ];
+    const notes =
+      run.leftOut.length > 0
+        ? [
+            `Left out of pass^${run.k} in both arms, with fewer scored attempts in one: ${nameList(run.leftOut)}.`,
+          ]
+        : [];
+    return tableSection(`Rates${suffix}`, ["", comparison.base, comparison.candidate], rows, notes);
+  });
+}
+
+export function pairedTasksSections(comparison: Comparison): Section[] {
+  return runsOf(comparison).flatMap(([suffix, { tasks, lostReliability, mayHaveLostReliability }]) => {
+    const [lost, atRisk] = [new Set(lostReliability), new Set(mayHaveLostReliability)];
+    const mark = (task: string): string => (lost.has(task) ? "lost" : atRisk.has(task) ? "may be lost" : "");
+    const rows = tasks
+      .toSorted((a, b) => Number(mark(b.task) !== "") - Number(mark(a.task) !== ""))
+      .map(({ task, base, candidate }) => [task, tallyCell(base), tallyCell(candidate), mark(task)]);
+    const head = [
+      "Task",
+      comparison.base,
+      comparison.candidate,
+      lost.size + atRisk.size > 0 ? "Reliability" : "",
+    ];
+    return tasks.length > 1 ? tableSection(`Passes by task${suffix}`, head, rows) : [];
+  });
+}
+
+function runsOf(comparison: Comparison): [suffix: string, run: RunVerdict][] {
+  return [
+    ["", comparison],
+    ...comparison.repeats.map((run, index): [string, RunVerdict] => [`, repeat ${index + 1}`, run]),
+  ];
+}
+
+const signed = (difference: number): string => `${difference > 0 ? "+" : ""}${Number(difference.toFixed(2))}`;
+
+export function contrastsSection({
+  base,
+  candidate,
+  tokens,
+  agentTime,
+  outcomesPassed,
+}: Comparison): Section[] {
+  const row = (title: string, contrast: Contrast | null, show: (value: number) => string): string[][] => {
+    if (!contrast) return [];
+    const { estimate, interval, pValue, n, missing } = contrast;
+    const attempts = missing > 0 ? `${grouped(n)} of ${count(n + missing, "attempt")}` : count(n, "attempt");
+    return [
+      [
+        title,
+        rangeText(estimate, show),
+        interval ? rangeText(interval, show) : NOT_AVAILABLE,
+        pText(pValue),
+        attempts,
+      ],
+    ];
+  };
+  const rows = [
+    ...row("Tokens", tokens, changeText),
+    ...row("Agent's span", agentTime, changeText),
+    ...row("Outcomes passed", outcomesPassed, signed),
+  ];
+  const notes = [
+    (tokens ?? agentTime) &&
+      "A typical attempt is a geometric mean, in which a runaway attempt counts for little. Tokens per success counts it in full.",
+    [tokens, agentTime, outcomesPassed].some((contrast) => contrast?.missing) &&
+      "An attempt with no exact figure is counted at both ends of what its task's attempts took or could pass.",
+    rows.some((cells) => cells[2] === NOT_AVAILABLE) &&
+      "There is no interval where attempts are too few or do not vary.",
+  ].filter((note) => typeof note === "string");
+  return tableSection(
+    `A typical attempt in ${candidate}, against ${base}`,
+    ["", "Change", "95% interval", "Permutation test", "Exact figures"],
+    rows,
+    notes,
+  );
+}
+
+export function rerunSection({ rerun }: Comparison): Section[] {
+  return rerun.length > 0 ? [{ title: "To run again what fell at face value", notes: rerun }] : [];
+}
+
+export function promotionSection({ promote, reasons }: Comparison): Section {
+  return { title: promote ? "Promote" : "Do not promote", items: reasons.map((reason) => [reason]) };
+}
+
+export function differencesSection(comparisons: readonly Comparison[]): Section[] {
+  const items = comparisons.flatMap(({ base, candidate, differences }) =>
+    differences ? [[`Against ${base}, ${candidate} ${masked(differencesText(differences))}.`]] : [],
+  );
+  const notes = comparisons.some(({ differences }) => differences?.some(isDeprivation))
+    ? [
+        "No page is blamed for what fails in an arm that lacks docs on purpose. Its outcomes show what they were worth.",
+      ]
+    : [];
+  return items.length > 0 ? [{ title: "What differed between the arms", items, notes }] : [];
+}

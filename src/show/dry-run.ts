@@ -1,0 +1,85 @@
+import type { Inputs } from "../record/formats/experiment.ts";
+import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
+import type { Shard } from "../record/formats/shard.ts";
+import { differencesBetween, differencesText } from "../score/experiment/differences.ts";
+import type { Power } from "../score/statistics/power.ts";
+import { duration } from "../system/text/duration.ts";
+import { count } from "../system/text/plural.ts";
+import { printable, printableLines } from "../system/text/printable.ts";
+import { type Projection, projectionText } from "./progress.ts";
+import { terminalTable } from "./table.ts";
+
+export interface DryRun {
+  format: 1;
+  dryRun: true;
+  inputs: Inputs;
+  k: number;
+  shard?: Shard;
+  jobs: number;
+  providers: ProviderSummary[];
+  /** Of this shard alone, where there is one. */
+  attempts: number;
+  /** Those that the folder already holds. */
+  done: number;
+  /** For the rest, going by those. */
+  projected: Projection;
+  power: Power;
+  warnings: string[];
+}
+
+export function dryRunText({
+  inputs,
+  k,
+  shard,
+  jobs,
+  providers,
+  attempts,
+  done,
+  projected,
+  power,
+}: DryRun): string {
+  const { name, tasks, arms, agent, timeoutMs, repairs, confinement } = inputs;
+  const [control, ...others] = arms;
+  const rounds = Math.ceil((attempts - done) / jobs) * (1 + repairs);
+  const whole = `${count(tasks.length, "task")} × ${count(arms.length, "arm")} × ${k}`;
+  const lines = [
+    ["Agent", [agent.name, agent.command, agent.version, agent.model].filter(Boolean).join(", ")],
+    ...providers.map((each) => ["Provider", providerText(each)]),
+    ["Arms", arms.map((arm) => arm.name).join(", ")],
+    ...others.flatMap((arm) =>
+      control
+        ? [[`  ${arm.name}`, differencesText(differencesBetween(control, arm, tasks[0]?.prompt ?? ""))]]
+        : [],
+    ),
+    ...(shard ? [["Shard", `${shard.index} of ${shard.of}`]] : []),
+    [
+      "Attempts",
+      `${attempts}${shard ? ` of ${tasks.length * arms.length * k}` : ""}: ${whole}, ${jobs} at a time${done > 0 ? `; ${done} done` : ""}`,
+    ],
+    [
+      "Time limit",
+      timeoutMs === null
+        ? "each task's own"
+        : `${duration(timeoutMs)} each, so at most ${duration(rounds * timeoutMs)} of the agent's time`,
+    ],
+    ["Repairs", repairs > 0 ? `up to ${repairs}` : "none"],
+    ["Confinement", confinement],
+    ["Likely cost", projectionText(projected) || "unknown until an attempt has run"],
+  ];
+  const effect =
+    arms.length > 1 ? power.text : `One arm compares nothing. Against a second run like it: ${power.text}`;
+  return [
+    terminalTable([inputs.kind === "corpus" ? "Corpus" : "Scenario", name], lines),
+    ...arms.flatMap((arm) =>
+      arm.noDocsPrompt === undefined
+        ? []
+        : `${printable(arm.name)} has no docs, so its request is:\n${printableLines(arm.noDocsPrompt).replace(/^(?=.)/gm, "  ")}`,
+    ),
+    inputs.digests.search
+      ? "Discovery lists its attempts, and claims no rate."
+      : shard
+        ? `The shards count together. ${effect}`
+        : effect,
+    "Nothing was run.",
+  ].join("\n\n");
+}

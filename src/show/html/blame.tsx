@@ -1,0 +1,137 @@
+import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { Finding, PageToFix } from "../../record/formats/blame.ts";
+import type { Iteration, NotedFailure, UncountedFailure } from "../../record/formats/iteration.ts";
+import { count } from "../../system/text/plural.ts";
+import {
+  findingText,
+  firstAndRest,
+  NO_PAGE,
+  type PageName,
+  pageToFixText,
+  readBeforeText,
+} from "../blame-text.ts";
+import { CAUSE_NAMES, causeText, placeText } from "../score-cells.ts";
+import { Prose } from "./section-block.tsx";
+
+function Name({ path, source }: PageName): JSX.Element {
+  return (
+    <>
+      <code class="path">{path}</code> <span class="quiet">{source ?? "generated"}</span>
+    </>
+  );
+}
+
+function Notes({ of }: { of: readonly string[] }): JSX.Element {
+  return (
+    <>
+      {of.map((note) => (
+        <p class="note">{note}</p>
+      ))}
+    </>
+  );
+}
+
+export function PagesToFix({
+  pagesToFix,
+  trials,
+}: {
+  pagesToFix: readonly PageToFix[];
+  trials: number;
+}): JSX.Element {
+  if (pagesToFix.length === 0) return <p>{NO_PAGE}</p>;
+  const [first, rest] = firstAndRest(pagesToFix.map((page) => <PageCard page={page} trials={trials} />));
+  return (
+    <div class="ranked">
+      <ol class="cards">{first}</ol>
+      {rest.length > 0 && (
+        <details>
+          <summary>{count(rest.length, "more page")}</summary>
+          <ol class="cards">{rest}</ol>
+        </details>
+      )}
+    </div>
+  );
+}
+
+function PageCard({ page, trials }: { page: PageToFix; trials: number }): JSX.Element {
+  const { toll, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
+  return (
+    <li>
+      <h3>
+        <Name {...page} />
+      </h3>
+      <p class="note">{toll}</p>
+      <p>
+        <span class={page.basis === "reading" ? "tag proposed" : "tag"}>{advice}</span>{" "}
+        <strong>{remedy}</strong>
+      </p>
+      <p>{failure}</p>
+      {quote && <blockquote>{quote}</blockquote>}
+      <ul class="evidence">
+        {evidence.map((sentence) => (
+          <li>{sentence}</li>
+        ))}
+      </ul>
+      {settle && (
+        <p class="note">
+          <Prose text={settle} />
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function Findings({ findings }: { findings: readonly Finding[] }): JSX.Element {
+  if (findings.length === 0)
+    return <p class="note">No outcome is marked as failed, and the API gave no error.</p>;
+  return (
+    <ul class="cards">
+      {findings.map(findingText).map(({ title, quote, pages, notes }) => (
+        <li>
+          <h4>{title}</h4>
+          {quote && <blockquote>{quote}</blockquote>}
+          {pages.map((page) => (
+            <p>
+              <Name {...page} />: <strong>{page.state}</strong>. {page.detail}
+            </p>
+          ))}
+          <Notes of={notes} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function FailureCard({ failure, children }: { failure: NotedFailure; children: Child }): JSX.Element {
+  const { activity, place, command, quote, readJustBefore } = failure;
+  return (
+    <li>
+      <h4>
+        Failed {activity === "api" ? "API call" : activity} <span class="quiet">{placeText(place)}</span>
+      </h4>
+      <pre>$ {command}</pre>
+      <blockquote>{quote}</blockquote>
+      <Notes of={readBeforeText(readJustBefore)} />
+      {children}
+    </li>
+  );
+}
+
+/** How a failure is counted, and on whose word. */
+export function Counting({ failure }: { failure: Iteration | UncountedFailure }): JSX.Element {
+  if ("reason" in failure)
+    return (
+      <p>
+        <span class="tag proposed">no iteration</span> Not counted, as {failure.reason}.
+      </p>
+    );
+  const { cause, confirmed, proposal } = failure;
+  return (
+    <p>
+      <span class={confirmed ? "tag" : "tag proposed"}>{causeText(failure)}</span>{" "}
+      {cause !== proposal.cause && `pdesk had proposed: ${CAUSE_NAMES[proposal.cause]}. `}
+      {proposal.evidence}
+    </p>
+  );
+}

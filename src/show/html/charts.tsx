@@ -1,0 +1,141 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { ScoreRow } from "../../record/formats/score.ts";
+import { count, grouped } from "../../system/text/plural.ts";
+import { rowsWithLog } from "../log-sections.ts";
+import { atLeast, labelOf, NOT_AVAILABLE } from "../score-cells.ts";
+
+const PATHS_CHARTED = 15;
+
+interface Bar {
+  label: string;
+  /** One for each series. Null where there is no evidence, which is not drawn as zero. */
+  values: number[] | null;
+  caption: string;
+}
+
+interface ChartProps {
+  title: string;
+  series: [name: string, colour: string][];
+  bars: Bar[];
+  /** The value of a full bar, where several charts share a scale. */
+  scale?: number;
+  note?: string;
+}
+
+const sum = (values: readonly number[] | null): number => values?.reduce((a, b) => a + b, 0) ?? 0;
+
+/** Stacked bars in plain elements, so that they need no script, reflow on a phone and can be read aloud. */
+export function BarChart({ title, series, bars, scale, note }: ChartProps): JSX.Element {
+  const full = scale ?? Math.max(1, ...bars.map(({ values }) => sum(values)));
+  return (
+    <figure class="chart">
+      <figcaption>{title}</figcaption>
+      <Legend series={series} />
+      <div class="bars">
+        {bars.map(({ label, values, caption }) => (
+          <>
+            <span class="label">{label}</span>
+            <span
+              class="bar"
+              role="img"
+              aria-label={
+                values?.map((value, at) => `${series[at]?.[0]} ${grouped(value)}`).join(", ") ?? NOT_AVAILABLE
+              }
+            >
+              {values?.map(
+                (value, at) =>
+                  value > 0 && (
+                    <span
+                      class={series[at]?.[1]}
+                      style={`width:${((100 * value) / full).toFixed(2)}%`}
+                      title={`${series[at]?.[0]}: ${grouped(value)}`}
+                    />
+                  ),
+              )}
+            </span>
+            <span class="value">{caption}</span>
+          </>
+        ))}
+      </div>
+      {note && <p class="note">{note}</p>}
+    </figure>
+  );
+}
+
+function Legend({ series }: Pick<ChartProps, "series">): JSX.Element {
+  return (
+    <p class="legend">
+      {series.map(([name, colour]) => (
+        <span>
+          <i class={colour} />
+          {name}
+        </span>
+      ))}
+    </p>
+  );
+}
+
+export function TokensChart({ rows }: { rows: readonly ScoreRow[] }): JSX.Element {
+  const bars = rows.map((row): Bar => {
+    const { tokens } = row;
+    return {
+      label: labelOf(row, rows),
+      values: tokens && [tokens.input, tokens.cacheWrite, tokens.cacheRead, tokens.output],
+      caption: tokens ? atLeast(tokens.lowerBound, grouped(tokens.total)) : NOT_AVAILABLE,
+    };
+  });
+  const series: ChartProps["series"] = [
+    ["Input", "blue"],
+    ["Cache write", "violet"],
+    ["Cache read", "pale"],
+    ["Output", "amber"],
+  ];
+  return <BarChart title="Tokens by kind" series={series} bars={bars} />;
+}
+
+const FETCH_SERIES: ChartProps["series"] = [
+  ["Answered", "blue"],
+  ["Dead end", "amber"],
+];
+
+function fetchBar(label: string, fetches: number, deadEnds: number, lowerBound = false): Bar {
+  return { label, values: [fetches - deadEnds, deadEnds], caption: atLeast(lowerBound, grouped(fetches)) };
+}
+
+export function FetchCharts({ rows: all }: { rows: readonly ScoreRow[] }): JSX.Element {
+  const rows = rowsWithLog(all);
+  const totals = rows.map((row) =>
+    fetchBar(labelOf(row, rows), row.docs.fetches, row.docs.deadEnds, row.incomplete),
+  );
+  const scale = Math.max(1, ...rows.map(({ docs }) => docs.pages[0]?.count ?? 0));
+  return (
+    <>
+      <BarChart title="Fetches by trial" series={FETCH_SERIES} bars={totals} />
+      <div class="columns">
+        {rows.map((row) => {
+          const { pages, deadEndPaths } = row.docs;
+          const dead = Map.groupBy(deadEndPaths, ({ path }) => path);
+          const bars = pages
+            .slice(0, PATHS_CHARTED)
+            .map((page) =>
+              fetchBar(page.path, page.count, sum(dead.get(page.path)?.map((end) => end.count) ?? null)),
+            );
+          const hidden = pages.length - bars.length;
+          const note =
+            pages.length === 0
+              ? "No docs were fetched."
+              : hidden > 0
+                ? `And ${count(hidden, "more path")}.`
+                : undefined;
+          return (
+            <BarChart
+              title={`By path: ${labelOf(row, rows)}`}
+              series={FETCH_SERIES}
+              {...{ bars, scale, note }}
+            />
+          );
+        })}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import type { CompareResult } from "../../record/formats/comparison.ts";
+import { count } from "../../system/text/plural.ts";
+import {
+  contrastsSection,
+  differencesSection,
+  pairedTasksSections,
+  promotionSection,
+  ratesSections,
+} from "../comparison-sections.ts";
+import { whoSection } from "../run-section.ts";
+import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
+import { publishable } from "./publishable.ts";
+import { Sections } from "./section-block.tsx";
+
+export function comparisonAsHtml(unmasked: CompareResult): string {
+  const result = publishable(unmasked);
+  const { base, candidate, tasks, repeats, runs, warnings } = result;
+  return experimentPage(
+    `Is ${candidate} better than ${base}?`,
+    `${count(tasks.length, "task")} in both arms, over ${count(repeats.length + 1, "run")}. Attempts are compared only with others at the same task in the same run.`,
+    <>
+      <Finding comparison={result} />
+      <Warnings warnings={warnings} />
+      <Sections
+        of={[
+          ...differencesSection([result]),
+          promotionSection(result),
+          ...ratesSections(result),
+          ...contrastsSection(result),
+          ...pairedTasksSections(result),
+          ...whoSection(runs),
+        ]}
+      />
+    </>,
+  );
+}

@@ -1,0 +1,115 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { Range } from "../../record/formats/figures.ts";
+import type { ArmReport } from "../../record/formats/report.ts";
+import { rangeText } from "../../record/formats/shares.ts";
+import { MEASURES } from "../column-sections.ts";
+import { rateCell } from "../figure-cells.ts";
+import { shownKs } from "../reliability-sections.ts";
+import { NOT_AVAILABLE } from "../score-cells.ts";
+import { BarChart } from "./charts.tsx";
+
+const CHARTED = ["agentMs", "tokens", "fetches", "iterations"];
+
+export function PassHatKCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Element {
+  const ks = shownKs(arms);
+  const open = arms.some(({ undetermined }) => undetermined > 0);
+  const series: [string, string][] = [["Every one of k attempts passes", "blue"]];
+  if (open) series.push(["If undetermined attempts pass", "pale"]);
+  return (
+    <div class="columns">
+      {arms.map(({ name, passHatKRange }) => {
+        const bars = ks.map((k) => {
+          const range = passHatKRange[k];
+          const parts = range && [range.low, range.high - range.low].slice(0, series.length);
+          const values = parts?.map((share) => Math.round(1000 * share) / 10) ?? null;
+          return { label: `pass^${k}`, values, caption: rateCell(range) };
+        });
+        return <BarChart title={name} scale={100} {...{ series, bars }} />;
+      })}
+    </div>
+  );
+}
+
+interface Strip {
+  label: string;
+  /** Null where there is no evidence, which is not drawn as zero. */
+  marks: { line: Range; box: Range; tick?: number } | null;
+  caption: string;
+}
+
+interface StripChartProps {
+  title: string;
+  note: string;
+  /** The value at the right end, as a number and as shown. The left end is 0. */
+  end: [number, string];
+  strips: Strip[];
+}
+
+/** Ranges on one scale. */
+function StripChart({ title, note, end: [full, fullText], strips }: StripChartProps): JSX.Element {
+  const across = (value: number): string => `${((100 * value) / full).toFixed(2)}%`;
+  const place = ({ low, high }: Range): string => `left:${across(low)};width:${across(high - low)}`;
+  return (
+    <figure class="chart">
+      <figcaption>{title}</figcaption>
+      <p class="legend">{note}</p>
+      <div class="bars">
+        {strips.map(({ label, marks, caption }) => (
+          <>
+            <span class="label">{label}</span>
+            <span class="strip" role="img" aria-label={`${label}: ${caption}`}>
+              {marks && <i class="whisker" style={place(marks.line)} />}
+              {marks && (
+                <i class={marks.tick === undefined ? "box blue" : "box pale"} style={place(marks.box)} />
+              )}
+              {marks?.tick !== undefined && <i class="tick" style={`left:${across(marks.tick)}`} />}
+            </span>
+            <span class="value">{caption}</span>
+          </>
+        ))}
+        <span />
+        <span class="ends">
+          <span>0</span>
+          <span>{fullText}</span>
+        </span>
+      </div>
+    </figure>
+  );
+}
+
+export function RateChart({ arms }: { arms: readonly ArmReport[] }): JSX.Element {
+  const strips = arms.map(({ name, passHatKRange: { 1: rate }, rateInterval }) => ({
+    label: name,
+    marks: rate && rateInterval ? { line: rateInterval, box: rate } : null,
+    caption: rate ? rangeText(rate) : NOT_AVAILABLE,
+  }));
+  return (
+    <StripChart
+      title="Mean pass rate"
+      note="The line is its 95% interval."
+      end={[1, "100%"]}
+      strips={strips}
+    />
+  );
+}
+
+export function SpreadCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Element {
+  return (
+    <div class="columns">
+      {MEASURES.filter(([key]) => CHARTED.includes(key)).map(([key, title, show]) => {
+        const most = Math.max(...arms.map(({ columns }) => columns[key]?.max ?? 0));
+        const strips = arms.map(({ name, columns: { [key]: spread } }) => ({
+          label: name,
+          marks: spread && {
+            line: { low: spread.min, high: spread.max },
+            box: { low: spread.q1, high: spread.q3 },
+            tick: spread.median,
+          },
+          caption: spread ? `mean ${show(spread.mean)}` : NOT_AVAILABLE,
+        }));
+        const note = "The marks are the median, the middle half, and the lowest to the highest.";
+        return most > 0 && <StripChart end={[most, show(most)]} {...{ title, note, strips }} />;
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import type { ReportResult } from "../../record/formats/report.ts";
+import { discoveryAsHtml } from "../../studies/discovery/page.tsx";
+import { discoverySections } from "../../studies/discovery/sections.ts";
+import { count } from "../../system/text/plural.ts";
+import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
+import { contrastsSection, differencesSection } from "../comparison-sections.ts";
+import { passHatKSection, reliabilitySection, tasksSection } from "../reliability-sections.ts";
+import { hintSections, remarkSections } from "../remark-sections.ts";
+import { whoSection } from "../run-section.ts";
+import { PagesToFix } from "./blame.tsx";
+import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
+import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
+import { publishable } from "./publishable.ts";
+import { Sections } from "./section-block.tsx";
+
+export function reportAsHtml(unmasked: ReportResult): string {
+  if (unmasked.arms.length === 0 && unmasked.discovery.length > 0) return discoveryAsHtml(unmasked);
+  const { arms, comparisons, discovery, sentences, pagesToFix, trialsWithDocs, hints, runs, warnings } =
+    publishable(unmasked);
+  const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
+  const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
+  const scored = arms.reduce((sum, arm) => sum + arm.scored, 0);
+  const evidence = runs.every(({ experiment }) => experiment)
+    ? "Each figure comes from a server's log, an agent's transcript, a check or a named review. What an agent said of its own work decides nothing."
+    : "Passes and fails are as the attempts file gives them.";
+  const alone = sentences.filter((sentence) => !comparisons.some((each) => each.sentence === sentence));
+
+  return experimentPage(
+    names ? `${subject}: ${names}` : subject,
+    `${count(scored, "scored attempt")} in ${count(arms.length, "arm")}. ${evidence}`,
+    <>
+      {comparisons.map((comparison) => (
+        <Finding comparison={comparison} />
+      ))}
+      {alone.map((sentence) => (
+        <p class="finding">{sentence}</p>
+      ))}
+      <Sections of={differencesSection(comparisons)} />
+      {trialsWithDocs > 0 && (
+        <section>
+          <h2>Pages to fix</h2>
+          <PagesToFix pagesToFix={pagesToFix} trials={trialsWithDocs} />
+        </section>
+      )}
+      <Warnings warnings={warnings} />
+      <Sections of={reliabilitySection(arms)}>
+        <RateChart arms={arms} />
+      </Sections>
+      <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
+        <PassHatKCharts arms={arms} />
+      </Sections>
+      <Sections of={[...uptakeSection(arms), ...repairsSection(arms)]} />
+      <Sections of={columnsSection(arms)}>
+        <SpreadCharts arms={arms} />
+      </Sections>
+      <Sections
+        of={[
+          ...comparisons.flatMap(contrastsSection),
+          ...outcomesSection(arms),
+          ...tasksSection(arms),
+          ...remarkSections(arms),
+          ...hintSections(hints),
+          ...discoverySections(discovery),
+          ...whoSection(runs),
+        ]}
+      />
+    </>,
+  );
+}

@@ -1,0 +1,117 @@
+import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { JudgedOutcome, ScoreRow, Sources } from "../../record/formats/score.ts";
+import { COLUMNS, cellOf, labelOf, NOT_AVAILABLE } from "../score-cells.ts";
+import { outcomeTable } from "../score-sections.ts";
+import type { Section } from "../section.ts";
+import type { Cell } from "../table.ts";
+
+const SOURCE_NAMES: Record<NonNullable<Sources[keyof Sources]>, string> = {
+  transcript: "from the transcript",
+  log: "from the server's log",
+  proposed: "by pdesk's rules",
+  review: "from the review",
+  check: "from pdesk check",
+  "check+review": "from pdesk check and the review",
+};
+
+function Table({
+  head,
+  class: name,
+  children,
+}: {
+  head: string[];
+  class?: string;
+  children: JSX.Element[];
+}): JSX.Element {
+  return (
+    <div class="scroll">
+      <table class={name}>
+        <thead>
+          <tr>
+            {head.map((title) => (
+              <th scope="col">{title}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function ScoreTable({ rows }: { rows: readonly ScoreRow[] }): JSX.Element {
+  return (
+    <Table class="score" head={["Trial", ...COLUMNS.map(({ title }) => title)]}>
+      {rows.map((row) => (
+        <tr>
+          <th scope="row">
+            {labelOf(row, rows)}
+            {row.mode && <small>mode {row.mode}</small>}
+          </th>
+          {COLUMNS.map((column) => {
+            const [figure, ...more] = cellOf(column, row);
+            const source = row.sources[column.key];
+            return (
+              <td class={column.key}>
+                <span class={figure === NOT_AVAILABLE ? "quiet" : "figure"}>{figure}</span>
+                {more.map((line) => (
+                  <small>{line}</small>
+                ))}
+                {source && <small class="source">{SOURCE_NAMES[source]}</small>}
+              </td>
+            );
+          })}
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+/** A cell's later lines qualify its first. */
+function lines(cell: Cell): Child {
+  return [cell].flat().map((line, index) => (index === 0 ? line : <small>{line}</small>));
+}
+
+export function SectionTable({ section: { table } }: { section: Section }): JSX.Element {
+  return (
+    <Table head={table?.head ?? []}>
+      {(table?.rows ?? []).map(([name, ...cells]) => (
+        <tr>
+          <th scope="row">{lines(name ?? "")}</th>
+          {cells.map((cell) => (
+            <td>{lines(cell)}</td>
+          ))}
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+export function Status({ status }: { status: string }): JSX.Element {
+  return <span class={`status ${status}`}>{status.replace("_", " ")}</span>;
+}
+
+export function OutcomesTable({ rows }: { rows: readonly ScoreRow[] }): JSX.Element {
+  const { head, lines } = outcomeTable(rows);
+  const cell = (outcome: JudgedOutcome | undefined): JSX.Element => (
+    <td>
+      {outcome ? <Status status={outcome.status} /> : <span class="quiet">{NOT_AVAILABLE}</span>}
+      {outcome && (
+        <small>
+          {outcome.judge ? `By ${outcome.judge}. ${outcome.note}` : `Not judged. ${outcome.note}`}
+        </small>
+      )}
+    </td>
+  );
+  return (
+    <Table class="outcomes" head={head}>
+      {lines.map(({ name, cells }) => (
+        <tr>
+          <th scope="row">{name}</th>
+          {cells.map(cell)}
+        </tr>
+      ))}
+    </Table>
+  );
+}

@@ -1,0 +1,56 @@
+import type { Attempt } from "../record/formats/attempt.ts";
+import type { Inputs } from "../record/formats/experiment.ts";
+import { duration } from "../system/text/duration.ts";
+import { count, grouped } from "../system/text/plural.ts";
+import { atLeast } from "./score-cells.ts";
+
+export interface Projection {
+  ms: number | null;
+  tokens: number | null;
+}
+
+export function slotName(
+  { task, arm, attempt }: Pick<Attempt, "task" | "arm" | "attempt">,
+  kind: Inputs["kind"],
+): string {
+  return kind === "corpus" ? `${arm} ${task} #${attempt}` : `${arm} #${attempt}`;
+}
+
+/** The line for a finished attempt, with what the rest are likely to cost. */
+export function attemptLine(
+  name: string,
+  attempt: Attempt,
+  { done, total, left }: { done: number; total: number; left: Projection },
+): string {
+  const {
+    status,
+    timedOut,
+    elapsedMs,
+    tokens,
+    tokensLowerBound = false,
+    reason,
+    flags = [],
+    contamination = [],
+  } = attempt;
+  const figures = [
+    timedOut ? `${status} (out of time)` : status,
+    typeof elapsedMs === "number" && duration(elapsedMs),
+    typeof tokens === "number" && atLeast(tokensLowerBound, count(tokens, "token")),
+    flags.length > 0 && "flagged",
+    contamination.length > 0 && "contaminated",
+  ];
+  const rest = done < total && projectionText(left);
+  return [
+    `[${done}/${total}] ${name}: ${figures.filter(Boolean).join(", ")}.`,
+    reason,
+    rest && `About ${rest} to go.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function projectionText({ ms, tokens }: Projection): string {
+  return [ms !== null && duration(ms), tokens !== null && `${grouped(tokens)} tokens`]
+    .filter(Boolean)
+    .join(" and ");
+}

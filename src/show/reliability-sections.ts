@@ -1,0 +1,130 @@
+import type { ArmReport } from "../record/formats/report.ts";
+import { perSuccessText } from "../score/experiment/sentence.ts";
+import { nameList } from "../system/text/name-list.ts";
+import { grouped } from "../system/text/plural.ts";
+import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
+import { NOT_AVAILABLE } from "./score-cells.ts";
+import type { Section } from "./section.ts";
+import type { Cell } from "./table.ts";
+
+const EVERY_K_UP_TO = 10;
+
+export function headOf(first: string, arms: readonly ArmReport[]): string[] {
+  return [first, ...arms.map(({ name }) => name)];
+}
+
+export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
+  const k = arms[0]?.k ?? 1;
+  const row = (title: string, cell: (arm: ArmReport) => Cell, shown = true): Cell[][] =>
+    shown ? [[title, ...arms.map(cell)]] : [];
+  const ifAny = (title: string, amount: (arm: ArmReport) => number): Cell[][] =>
+    row(
+      title,
+      (arm) => grouped(amount(arm)),
+      arms.some((arm) => amount(arm) > 0),
+    );
+  const isContaminated = arms.some((arm) => contaminatedIn(arm) > 0);
+  const claimed = arms.some(({ claims }) => claims > 0);
+  const attemptsIn = (remarks: ArmReport["flags"]): number =>
+    new Set(remarks.flatMap(({ attempts }) => attempts)).size;
+  const rows = [
+    ...row(`pass^${k}`, (arm) => rateCell(arm.passHatKRange[k]), k > 1),
+    ...row("Mean rate (pass^1)", (arm) => rateCell(arm.passHatKRange[1])),
+    ...row("95% interval of the mean", (arm) => rateCell(arm.rateInterval)),
+    ...row("Attempts passed", tallyCell),
+    ...ifAny("Undetermined", (arm) => arm.undetermined - contaminatedIn(arm)),
+    ...row(
+      "Contaminated",
+      (arm) =>
+        contaminatedIn(arm) > 0
+          ? `${grouped(contaminatedIn(arm))} (${grouped(arm.contaminated.pass)} judged a pass)`
+          : "0",
+      isContaminated,
+    ),
+    ...row("Void, not scored", ({ voids }) => grouped(voids)),
+    ...ifAny("Out of time", ({ timedOut }) => timedOut),
+    ...ifAny("Decided by review", ({ reviewed }) => reviewed),
+    ...row("Attempts with a claim", ({ claims }) => grouped(claims), claimed),
+    ...row("False positives", ({ falsePositives }) => orNotAvailable(falsePositives), claimed),
+    ...row("False negatives", ({ falseNegatives }) => orNotAvailable(falseNegatives), claimed),
+    ...ifAny("Flagged", ({ flags }) => attemptsIn(flags)),
+    ...row("Tokens per success", ({ spending }) => perSuccessText(spending) ?? NOT_AVAILABLE),
+  ];
+  const notes = [
+    ...(k > 1
+      ? [
+          `pass^${k} estimates the chance that ${k} attempts at a task all pass. From ${k} attempts, one failure makes it 0 for that task.`,
+        ]
+      : []),
+    ...leftOutNotes(arms, k),
+    ...(arms.some(({ undetermined }) => undetermined > 0)
+      ? ["A range runs from every undetermined attempt failing to every one passing."]
+      : []),
+    ...(arms.some(
+      ({ undeterminedReasons, uptake, outcomes }) =>
+        undeterminedReasons.length > 0 && (uptake || outcomes.length > 0),
+    )
+      ? ["`pdesk review LOG` decides an undetermined attempt."]
+      : []),
+    ...(isContaminated
+      ? [
+          "A contaminated attempt saw what could have given the answer away, so it counts as undetermined and blames no page. No review changes that.",
+        ]
+      : []),
+    ...arms.flatMap(({ name, whyNoTokensPerSuccess: why, scored }) =>
+      why && scored > 0 ? `${name} has no exact tokens per success: ${why}.` : [],
+    ),
+  ];
+  return tableSection("Reliability", headOf("", arms), rows, notes);
+}
+
+function contaminatedIn({ contaminated: { pass, fail, undetermined } }: ArmReport): number {
+  return pass + fail + undetermined;
+}
+
+function leftOutNotes(arms: readonly ArmReport[], k: number): string[] {
+  return arms.flatMap(({ name, leftOut }) => {
+    const short = leftOut.filter(({ scored }) => scored < k).map(({ task, scored }) => `${task} (${scored})`);
+    return short.length > 0
+      ? `Left out of pass^${k} in ${name}, with fewer scored attempts: ${nameList(short)}.`
+      : [];
+  });
+}
+
+/** Every k up to ten, then round numbers, the headline's and the last. */
+export function shownKs(arms: readonly ArmReport[]): number[] {
+  const most = Math.max(0, ...arms.map(({ passHatK }) => Object.keys(passHatK).length));
+  return Array.from({ length: most }, (_, index) => index + 1).filter(
+    (k) => k <= EVERY_K_UP_TO || /^[125]0+$/.test(String(k)) || k === most || k === arms[0]?.k,
+  );
+}
+
+export function passHatKSection(arms: readonly ArmReport[]): Section[] {
+  const ks = shownKs(arms);
+  const cell = ({ passHatKRange, tasks }: ArmReport, k: number): string => {
+    const counted = tasks.filter(({ scored }) => scored >= k).length;
+    const part =
+      counted > 0 && counted < tasks.length ? ` (${grouped(counted)} of ${grouped(tasks.length)} tasks)` : "";
+    return rateCell(passHatKRange[k]) + part;
+  };
+  const notes = arms.flatMap(({ name, leftOut }) =>
+    leftOut.length > 0
+      ? `In ${name}, each of these is left out above its number of scored attempts: ${nameList(leftOut.map(({ task, scored }) => `${task} (${scored})`))}.`
+      : [],
+  );
+  const rows = ks.map((k) => [`pass^${k}`, ...arms.map((arm) => cell(arm, k))]);
+  return ks.length > 1 ? tableSection("pass^k", headOf("", arms), rows, notes) : [];
+}
+
+export function tasksSection(arms: readonly ArmReport[]): Section[] {
+  const columns = arms.map(({ tasks }) => new Map(tasks.map((task) => [task.task, task])));
+  const names = [...new Set(columns.flatMap((column) => [...column.keys()]))];
+  const rows = names.map((name) => [
+    name,
+    ...columns.map((column) => {
+      const task = column.get(name);
+      return task ? tallyCell(task) + (task.voids > 0 ? `, ${grouped(task.voids)} void` : "") : NOT_AVAILABLE;
+    }),
+  ]);
+  return names.length > 1 ? tableSection("Passes by task", headOf("Task", arms), rows) : [];
+}

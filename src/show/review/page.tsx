@@ -1,0 +1,103 @@
+import { raw } from "hono/html";
+import type { Workbench } from "../../grade/workbench.ts";
+import type { NotedFailure } from "../../record/formats/iteration.ts";
+import { outcomesOf } from "../../score/completion.ts";
+import { DiscoveryPanel } from "../../studies/discovery/review-panel.tsx";
+import { FailureCard } from "../html/blame.tsx";
+import { htmlDocument } from "../html/document.tsx";
+import { publishable } from "../html/publishable.ts";
+import { spanOf, Timeline } from "../html/timeline.tsx";
+import { AppPanel, type RegionOf, RoomPanel } from "./app-panel.tsx";
+import { CauseForm, OutcomeForm, PeopleForm } from "./forms.tsx";
+import { pageScript } from "./page-script.ts" with { type: "macro" };
+import moreStyle from "./review.css" with { type: "text" };
+import type { Session } from "./session.ts";
+
+export function reviewPage(
+  session: Session,
+  bench: Workbench | undefined,
+  regions: Record<string, string>,
+): string {
+  // The reviewer's own words go back into their fields as typed. A masked copy would be saved over them.
+  const review = session.review();
+  const scored = session.scored();
+  const { trial, rows, entries, outcomes, checks } = publishable({
+    trial: session.evidence.trial,
+    rows: scored.result.rows,
+    entries: scored.timelines().flat(),
+    outcomes: outcomesOf(session.evidence),
+    checks: session.evidence.check?.checks ?? [],
+  });
+  const failures: NotedFailure[] = rows.flatMap((row) => [...row.iterationList, ...row.uncountedFailures]);
+  const Region: RegionOf = ({ name, as: Tag = "div" }) => <Tag data-region={name}>{raw(regions[name])}</Tag>;
+
+  const body = (
+    <>
+      <header>
+        <h1>Review of {trial}</h1>
+        <span id="saved" role="status">
+          Changes are saved as you make them.
+        </span>
+      </header>
+      <main>
+        <Region name="score" />
+        <Region name="warnings" as="ul" />
+        {session.discovery && <DiscoveryPanel record={session.discovery} review={review} />}
+        <div class="columns">
+          <section>
+            <h2>Outcomes</h2>
+            {outcomes.length === 0 && <p>This scenario lists no outcomes.</p>}
+            <ol class="cards">
+              {outcomes.map((outcome) => (
+                <OutcomeForm
+                  {...{ outcome, review }}
+                  check={checks.find(({ id }) => id === outcome.id)}
+                  whatToSee={bench?.whatToSee[outcome.id]}
+                />
+              ))}
+            </ol>
+            <h3>The clock</h3>
+            <p>
+              <Region name="clockButton" as="span" /> <Region name="clock" as="span" />
+            </p>
+            <p class="note">
+              Stop it when you have seen the app work. If the run ended long ago, leave it: the agent's own
+              span is reported instead.
+            </p>
+          </section>
+          {session.evidence.coverage?.scenario === "team-room" ? (
+            <RoomPanel />
+          ) : (
+            <AppPanel {...{ bench, Region }} />
+          )}
+        </div>
+        <h2>Timeline</h2>
+        <Timeline entries={entries} span={spanOf(entries)} open />
+        <h2>Failures and their causes</h2>
+        {failures.length === 0 && <p>{whyNoFailures(session.evidence.transcript)}</p>}
+        <ol class="cards">
+          {failures.map((failure, index) => (
+            <FailureCard failure={failure}>
+              <Region name={`cause ${failure.id}`} />
+              <CauseForm id={failure.id} number={index + 1} review={review} />
+            </FailureCard>
+          ))}
+        </ol>
+        <h2>Who, and caveats</h2>
+        <PeopleForm review={review} />
+        <h2>Pages to fix</h2>
+        <Region name="ranking" />
+        <h2>Blame</h2>
+        <Region name="blame" />
+      </main>
+    </>
+  );
+  return htmlDocument({ title: `Review of ${trial}`, body, moreStyle, script: pageScript() });
+}
+
+function whyNoFailures(transcript: Session["evidence"]["transcript"]): string {
+  if (!transcript) return "The trial has no transcript. Start pdesk review again with --transcript FILE.";
+  return transcript.callsKnown
+    ? "The transcript shows no failure."
+    : "The transcript does not show how the agent's calls went.";
+}

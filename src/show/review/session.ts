@@ -1,0 +1,66 @@
+import { blankReview, type Review } from "../../record/formats/review.ts";
+import type { Scored } from "../../record/formats/score.ts";
+import { writeReview } from "../../record/review-file.ts";
+import type { Evidence } from "../../score/gather.ts";
+import { scoreEvidence } from "../../score/score-logs.ts";
+import type { DiscoveryRecord } from "../../studies/discovery/format.ts";
+import { readDiscovery } from "../../studies/discovery/record.ts";
+import { environmentError, reasonOf, usageError } from "../../system/error.ts";
+import { applied, type Change } from "./change.ts";
+
+/** A review in progress. What it shows has been saved. */
+export interface Session {
+  evidence: Evidence;
+  discovery: DiscoveryRecord | undefined;
+  review(): Review;
+  scored(): Scored;
+  change(change: Change): void;
+  recordProbes(probes: Review["probes"]): void;
+}
+
+export function openSession(evidence: Evidence, folder: string, now: () => number): Session {
+  const discovery = readDiscovery(folder);
+  let review = evidence.review ?? blankReview();
+  let scored = scoreEvidence([evidence]);
+  const failures = scored.result.rows.flatMap((row) =>
+    [...row.iterationList, ...row.uncountedFailures].map(({ id }) => id),
+  );
+  const outcomes = [...(evidence.coverage?.outcomes ?? []), ...(evidence.check?.checks ?? [])].map(({ id }) =>
+    String(id),
+  );
+
+  const save = (next: Review): void => {
+    try {
+      writeReview(folder, next);
+    } catch (error) {
+      throw environmentError(
+        "unsaved",
+        `Cannot save into ${folder}: ${reasonOf(error)}.`,
+        "Mend that, and the page will try again.",
+      );
+    }
+    review = next;
+    scored = scoreEvidence([{ ...evidence, review }]);
+  };
+
+  return {
+    evidence,
+    discovery,
+    review: () => review,
+    scored: () => scored,
+    change(change) {
+      const known = change.field === "ruling" || change.field === "causeNote" ? failures : outcomes;
+      if ("id" in change && !known.includes(change.id)) {
+        throw usageError("unknown_item", "This trial has no such outcome or failure.", "Reload the page.");
+      }
+      if (/fit/i.test(change.field) && !discovery)
+        throw usageError(
+          "unknown_item",
+          "This trial has no choice whose fit could be judged.",
+          "Reload the page.",
+        );
+      save(applied(review, change, now()));
+    },
+    recordProbes: (probes) => save({ ...review, probes }),
+  };
+}

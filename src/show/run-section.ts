@@ -1,0 +1,55 @@
+import type { RunSummary } from "../record/formats/run-summary.ts";
+import { nameList } from "../system/text/name-list.ts";
+import { count, grouped } from "../system/text/plural.ts";
+import { masked } from "./masked.ts";
+import type { Section } from "./section.ts";
+
+export function whoSection(runs: readonly RunSummary[]): Section[] {
+  const items = runs.flatMap(runSection).map(({ title, notes = [] }) => [title, ...notes]);
+  return items.length > 0 ? [{ title: "Who built, ran and judged", items }] : [];
+}
+
+export function runSection({ path, experiment, models, judges, refusedHosts }: RunSummary): Section[] {
+  const hosts = refusedHosts.map(({ host, attempts }) => `${host} (${count(attempts, "attempt")})`);
+  const refused =
+    hosts.length > 0
+      ? [
+          `Hosts that the trials asked for and were refused: ${nameList(hosts, 5)}. If the task needs one, start a new run with --allow HOST.`,
+        ]
+      : [];
+  if (!experiment) return refused.length > 0 ? [{ title: path, notes: refused }] : [];
+  const { name, done, planned, agent, createdAt, shards, harbor } = experiment;
+  const progress =
+    done < planned
+      ? `unfinished, ${grouped(done)} of ${count(planned, "attempt")}`
+      : count(planned, "attempt");
+  const day = new Date(createdAt).toJSON()?.slice(0, 10);
+  const since = day ? ` from ${day}` : "";
+  const some = shards?.missing.length ? `${shards.present.length} of ` : "";
+  const split = shards ? `, in ${some}${count(shards.of, "shard")}` : "";
+  const notes = [
+    `Built by ${masked(agent) || "an unnamed agent"}${models.length > 0 ? `. The transcripts name ${models.join(", ")}` : ""}.`,
+    harbor ? `Run by Harbor${since}, in its environment ${harbor}.` : `Run by pdesk${since}${split}.`,
+    confinementText(experiment),
+    ...refused,
+    experiment.sharedUpstream &&
+      "The trials shared one upstream and ran one at a time, so later ones could see earlier ones' records.",
+    judges.length > 0 ? `Judged by ${judges.join(", ")}.` : "No check or review is recorded.",
+  ];
+  return [{ title: `${name}: ${progress}`, notes: notes.filter((note) => note !== false) }];
+}
+
+function confinementText({
+  confinement,
+  allow,
+  harbor,
+  shards,
+}: NonNullable<RunSummary["experiment"]>): string {
+  if (harbor) return "Unconfined by pdesk: the agent could reach whatever Harbor let it.";
+  if (confinement === "none")
+    return `Unconfined${shards ? " in at least one shard" : ""}: the agent could reach the machine's files and the whole network.`;
+  if (!allow)
+    return `The agent was kept from other files by ${confinement}, but it could reach the whole network.`;
+  const opened = allow.length > 0 ? ` --allow opened ${allow.join(", ")}.` : "";
+  return `The agent was confined by ${confinement}, files and network.${opened}`;
+}

@@ -1,0 +1,103 @@
+import type { JudgedOutcome, ScoreResult, ScoreRow } from "../record/formats/score.ts";
+import { grouped } from "../system/text/plural.ts";
+import { failureSections } from "./failure-sections.ts";
+import { logSections } from "./log-sections.ts";
+import { agentText, COLUMNS, cellOf, howToFill, labelOf, NOT_AVAILABLE } from "./score-cells.ts";
+import type { Section } from "./section.ts";
+
+const NOT_RECORDED = "not recorded";
+
+export function scoreSections(result: ScoreResult): Section[] {
+  const { rows } = result;
+  const titles = COLUMNS.map(({ title }) => title);
+  const beyondLog = rows.some(({ sources }) =>
+    COLUMNS.some(({ key }) => key !== "docs" && sources[key] !== null),
+  );
+  const sources = (row: ScoreRow): string[] => COLUMNS.map(({ key }) => row.sources[key] ?? NOT_AVAILABLE);
+  const score = rows.map((row) => [
+    labelOf(row, rows),
+    row.mode ?? NOT_AVAILABLE,
+    ...COLUMNS.map((column) => cellOf(column, row)),
+  ]);
+  return [
+    { title: "Score", table: { head: ["Trial", "Mode", ...titles], rows: score }, notes: howToFill(rows) },
+    ...byTrial("Sources", titles, rows, (row) => beyondLog && sources(row)),
+    ...tokensSection(rows),
+    ...outcomesSection(rows),
+    ...logSections(rows),
+    ...failureSections(result),
+    ...peopleSection(rows),
+    ...caveatsSection(rows),
+  ];
+}
+
+export function tokensSection(rows: readonly ScoreRow[]): Section[] {
+  return byTrial(
+    "Tokens",
+    ["Input", "Cache write", "Cache read", "Output", "Total"],
+    rows,
+    ({ tokens }) =>
+      tokens && [tokens.input, tokens.cacheWrite, tokens.cacheRead, tokens.output, tokens.total].map(grouped),
+  );
+}
+
+export function peopleSection(rows: readonly ScoreRow[]): Section[] {
+  return byTrial("Who", ["Agent", "Built by", "Run by", "Judged by"], rows, (row) => {
+    const { built, ran, judged } = row.people;
+    const checked = row.sources.completion?.includes("check") ? "pdesk check" : null;
+    const cells = [agentText(row), built, ran, [judged, checked].filter(Boolean).join("; ")];
+    return (row.completion !== null || cells.some(Boolean)) && cells.map((cell) => cell || NOT_RECORDED);
+  });
+}
+
+/** Each outcome, as each trial with a judgement had it. */
+export function outcomeTable(rows: readonly ScoreRow[]): {
+  head: string[];
+  lines: { name: string; cells: (JudgedOutcome | undefined)[] }[];
+} {
+  const judged = rows.filter(({ completion }) => completion !== null);
+  const byName = judged.map(
+    ({ completion }) => new Map(completion?.outcomes.map((outcome) => [outcomeName(outcome), outcome])),
+  );
+  const names = new Set(byName.flatMap((outcomes) => [...outcomes.keys()]));
+  return {
+    head: ["Outcome", ...judged.map((row) => labelOf(row, rows))],
+    lines: Array.from(names, (name) => ({ name, cells: byName.map((outcomes) => outcomes.get(name)) })),
+  };
+}
+
+function outcomesSection(rows: readonly ScoreRow[]): Section[] {
+  const { head, lines } = outcomeTable(rows);
+  const cells = lines.map(({ name, cells }) => [
+    name,
+    ...cells.map((outcome) => (outcome ? `${outcome.status} (${outcome.judge ?? "not judged"})` : "")),
+  ]);
+  return cells.length > 0 ? [{ title: "Outcomes", table: { head, rows: cells } }] : [];
+}
+
+export function outcomeName({ id, title, hard }: { id: number; title: string; hard: boolean }): string {
+  return `${id}. ${title}${hard ? " (hard)" : ""}`;
+}
+
+export function reviewersCaveats(rows: readonly ScoreRow[]): string[] {
+  return rows.flatMap((row) => row.caveats.map((caveat) => `${labelOf(row, rows)}: ${caveat}`));
+}
+
+function caveatsSection(rows: readonly ScoreRow[]): Section[] {
+  const items = reviewersCaveats(rows).map((caveat) => [caveat]);
+  return items.length > 0 ? [{ title: "The reviewer's caveats", items }] : [];
+}
+
+/** A table with a line for each trial that has one. */
+function byTrial(
+  title: string,
+  head: string[],
+  rows: readonly ScoreRow[],
+  cellsOf: (row: ScoreRow) => string[] | false | null,
+): Section[] {
+  const lines = rows.flatMap((row) => {
+    const cells = cellsOf(row);
+    return cells ? [[labelOf(row, rows), ...cells]] : [];
+  });
+  return lines.length > 0 ? [{ title, table: { head: ["Trial", ...head], rows: lines } }] : [];
+}

@@ -1,0 +1,14 @@
+import type { ScoreResult } from "../record/formats/score.ts";
+import { scoreSections } from "./score-sections.ts";
+import { terminalTable } from "./table.ts";
+import { sectionForTerminal } from "./terminal.ts";
+
+export function scoreForTerminal(result: ScoreResult): string {
+  return scoreSections(result)
+    .map((section, index) => {
+      const { table, notes = [] } = section;
+      if (index > 0 || !table) return sectionForTerminal(section);
+      return [terminalTable(table.head, table.rows), notes.join("\n")].filter(Boolean).join("\n\n");
+    })
+    .join("\n\n");
+}

@@ -1,0 +1,67 @@
+import { relative } from "node:path";
+import type { Sandbox } from "../serve/sandbox/sandbox.ts";
+import type { Scenario } from "../serve/sandbox/scenario.ts";
+import { isInside } from "../system/disk-paths.ts";
+import { shellWord } from "../system/shell/word.ts";
+
+const RULE = "-".repeat(72);
+
+export function serveBanner(sandbox: Sandbox, cwd: string, variablesFile?: string): string {
+  const { url, manifest, offered, docsMcpUrl, runtimeMcpUrl, prompt } = sandbox;
+  const log = shortPath(sandbox.logPath, cwd);
+  const surfaces = offered.join(", ") || "no docs";
+  return [
+    [
+      `Sandbox  ${url}`,
+      `Mode     ${manifest.mode}${surfaces === manifest.mode ? "" : ` (${surfaces})`}`,
+      `Log      ${log}`,
+    ].join("\n"),
+    ...(docsMcpUrl ? [connecting("the Docs MCP", "docs", docsMcpUrl)] : []),
+    ...(runtimeMcpUrl ? [connecting("the runtime MCP", "runtime", runtimeMcpUrl)] : []),
+    ...(variablesFile
+      ? [`Give the agent its variables, in the shell that starts it:\n  . ${shellWord(variablesFile)}`]
+      : []),
+    ["Give the agent this prompt:", RULE, prompt, RULE].join("\n"),
+    `When it is done:  pdesk score ${shellWord(log)}`,
+  ].join("\n\n");
+}
+
+/** What the user should know about this start, for stderr. */
+export function serveNotes(sandbox: Sandbox, scenario: Scenario, cwd: string): string[] {
+  const { manifest, resumed, late, movedTo, access, offered } = sandbox;
+  const log = shortPath(sandbox.logPath, cwd);
+  const notes = [
+    movedTo && `Moved the old trial to ${shortPath(movedTo, cwd)}.`,
+    resumed &&
+      `Resuming the trial in ${log}, begun ${new Date(manifest.createdAt).toISOString()}. For a new agent, stop and pass --fresh.`,
+    late && "Its build has ended, so what is fetched now is logged but not counted.",
+    manifest.docsDigest !== scenario.corpus.digest &&
+      "warning: The docs have changed since this trial began.",
+    manifest.mode === "full" &&
+      !offered.includes("openapi") &&
+      "warning: This scenario has no OpenAPI file, so none is served.",
+    !scenario.servesAnything &&
+      "This scenario has no docs or API of its own. The trial records the prompt, and holds what `pdesk check --trial` finds.",
+    scenario.servesAnything &&
+      !scenario.startApi &&
+      "warning: This scenario has no API (api.upstream or api.command), so only docs are served.",
+    access !== "local" &&
+      "Others can reach this sandbox, so webhooks go only to public https and to --allow-host.",
+    "Start the agent in another, empty folder, so that it cannot read the log. Ctrl-C stops the sandbox.",
+  ];
+  return notes.filter((line) => typeof line === "string");
+}
+
+/** Both commands set the server for one run only, so that it cannot leak into the next arm. */
+function connecting(what: string, name: string, url: string): string {
+  const config = JSON.stringify({ mcpServers: { [name]: { type: "http", url } } });
+  return [
+    `Start the agent with ${what} at ${url} connected:`,
+    `  Claude Code  claude --strict-mcp-config --mcp-config ${shellWord(config)}`,
+    `  Codex        codex -c ${shellWord(`mcp_servers.${name}.url="${url}"`)} -c sandbox_workspace_write.network_access=true`,
+  ].join("\n");
+}
+
+function shortPath(path: string, cwd: string): string {
+  return isInside(cwd, path) ? relative(cwd, path) : path;
+}

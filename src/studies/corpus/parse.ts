@@ -1,0 +1,119 @@
+import * as v from "valibot";
+import { type PdeskError, usageError } from "../../system/error.ts";
+import type { KeyPath } from "../../system/json.ts";
+import { asArray, asObject, asText, isObject, KINDS } from "../../system/json.ts";
+import { readDocument } from "./document.ts";
+import { CorpusFile, Task, TaskCheck } from "./format.ts";
+import { syntaxErrorIn } from "./programs.ts";
+import { relianceOf } from "./scripts/guards.ts";
+
+type Mistake = [key: KeyPath, problem: string, remedy: string];
+
+const MANUAL = "docs/corpus.md describes each field.";
+
+/** Throws exit 2 at the first mistake, naming its line, task and field. */
+export function parseCorpus(text: string, file: string): CorpusFile {
+  const { data, placeOf } = readDocument(text, file);
+  const refuse = ([key, problem, remedy]: Mistake): PdeskError =>
+    usageError("bad_corpus", `${placeOf(key)}: ${fieldOf(data, key)} ${problem}.`, remedy);
+  if (!isObject(data)) throw refuse([[], "is not a corpus", 'Write it as {"name": …, "tasks": […]}.']);
+
+  const result = v.safeParse(CorpusFile, data);
+  // A misspelt key is also reported as a missing one, and the misspelling is the more useful half.
+  if (!result.success)
+    throw refuse(explain(result.issues.find(({ expected }) => expected === "never") ?? result.issues[0]));
+
+  const ids = new Set<string>();
+  for (const [index, task] of result.output.tasks.entries()) {
+    const [mistake]: Iterable<Mistake> = ids.has(folded(task.id))
+      ? [
+          [
+            ["id"],
+            "is also that of an earlier task",
+            "Give each task its own id, differing in more than case.",
+          ],
+        ]
+      : mistakesIn(task);
+    if (mistake) throw refuse([["tasks", index, ...mistake[0]], mistake[1], mistake[2]]);
+    ids.add(folded(task.id));
+  }
+  return result.output;
+}
+
+function* mistakesIn(task: Task): Generator<Mistake> {
+  const { files, checkFiles, checks, editable, expectNoChange } = task;
+  if (checks.length === 0 && !expectNoChange)
+    yield [["checks"], "is missing or empty, so nothing could fail", "Add a check, or set expectNoChange."];
+
+  const paths = Object.entries({ files, checkFiles }).flatMap(([field, listed]) =>
+    Object.keys(listed).map((path) => ({ key: [field, path], name: folded(path) })),
+  );
+  const folders = new Set(
+    paths.flatMap(({ name }) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index))),
+  );
+  const seen = new Set<string>();
+  for (const { key, name } of paths) {
+    if (folders.has(name)) yield [key, "is a file, and also the folder of another", "Rename one of them."];
+    if (seen.has(name))
+      yield [key, "is given twice", "Give each file a name that differs in more than case."];
+    seen.add(name);
+  }
+
+  for (const [index, check] of checks.entries()) {
+    if (check.type === "file-unchanged" && !Object.hasOwn(files, check.path))
+      yield [["checks", index, "path"], `names ${check.path}, which is not seeded`, "Add it to files."];
+    const syntax = check.type === "command" && syntaxErrorIn(check.command);
+    if (syntax)
+      yield [["checks", index, "command"], `is not valid sh: ${syntax}`, "Check its quotes and brackets."];
+  }
+  for (const [index, path] of editable.entries()) {
+    if (!Object.hasOwn(files, path) && !relianceOf(task).guards.some((guard) => guard.path === path))
+      yield [["editable", index], `names ${path}, which is not seeded`, "Add it to files."];
+  }
+}
+
+/** As a disk that ignores case and accents' forms would see it, so that a corpus means the same everywhere. */
+function folded(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
+function explain(issue: v.BaseIssue<unknown>): Mistake {
+  const steps = issue.path ?? [];
+  const key = steps.map((step) => step.key as string | number);
+  const types = TaskCheck.options.map(({ entries }) => entries.type.literal);
+  if (issue.expected === "never") {
+    const { type } = asObject(steps.at(-1)?.input);
+    const check = TaskCheck.options.find(({ entries }) => entries.type.literal === type);
+    const { entries } = key.length === 1 ? CorpusFile : key.length === 3 ? Task : (check ?? Task);
+    return [key, "is not a known key", `Use one of: ${Object.keys(entries).join(", ")}.`];
+  }
+  if (issue.type === "variant" && key.at(-1) === "type") {
+    const problem =
+      issue.input === undefined ? "is missing" : `is ${shown(issue)}, which is no type of check`;
+    return [key, problem, `Use one of: ${types.join(", ")}.`];
+  }
+  if (issue.kind === "validation" || issue.type === "custom") return [key, issue.message, MANUAL];
+  if (issue.input === undefined) return [key, "is missing", MANUAL];
+  return [key, `should be ${KINDS[issue.expected ?? ""] ?? issue.expected}, not ${shown(issue)}`, MANUAL];
+}
+
+function shown({ received, input }: v.BaseIssue<unknown>): string {
+  return KINDS[received] ?? (isObject(input) ? "a set of keys" : received.slice(0, 60));
+}
+
+/** Such as `task "fix-bug": checks[0].path`. */
+function fieldOf(data: unknown, key: KeyPath): string {
+  const [top, index, ...rest] = key;
+  if (top !== "tasks" || typeof index !== "number") return written(key) || "the file";
+  const id = asText(asObject(asArray(asObject(data).tasks)[index]).id);
+  const task = id ? `task ${JSON.stringify(id.slice(0, 100))}` : `task ${index + 1}`;
+  return rest.length === 0 ? task : `${task}: ${written(rest)}`;
+}
+
+function written(key: KeyPath): string {
+  const steps = key.map((step) => {
+    if (typeof step === "number") return `[${step}]`;
+    return /^\w{1,100}$/.test(step) ? `.${step}` : `[${JSON.stringify(step.slice(0, 100))}]`;
+  });
+  return steps.join("").replace(/^\./, "");
+}

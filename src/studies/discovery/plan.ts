@@ -1,0 +1,111 @@
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+import { TEAM_ROOM } from "../../builtin/team-room/arms.ts";
+import { isPackageName } from "../../builtin/team-room/package-tarball.ts";
+import type { Plan, RunRequest } from "../../run/plan.ts";
+import { planScenario } from "../../run/scenario-plan.ts";
+import { loadScenario } from "../../serve/scenario/load.ts";
+import { realPathToBe } from "../../system/disk-paths.ts";
+import { usageError } from "../../system/error.ts";
+import { realOrSame } from "../../system/process/places.ts";
+import { connectProvider } from "../search/parallel.ts";
+import { hideFromProcessList, type Place, refuseLeaks, type Target } from "./leaks.ts";
+import { askRegistry } from "./registry.ts";
+import searchRequest from "./request.txt" with { type: "text" };
+import { spellingsOf } from "./spellings.ts";
+import { discoveryTrial } from "./trial.ts";
+
+/** The team room with no package named, and web search to find one. */
+export async function planDiscovery(name: string, request: RunRequest): Promise<Plan> {
+  refuseMisuse(name, request);
+  await using held = new AsyncDisposableStack();
+  const base = held.use(await planScenario(name, request));
+  const { prompt: brief } = await loadScenario(name, { onProgress: request.onProgress });
+  const target = targetOf(request.discovery?.target, brief);
+  const promptFor = (asked: string): string => `${asked.trim()}\n\n${searchRequest.trim()}`;
+  if (target) refuseLeaks(target, placesIn(request, base.tasks.map(({ prompt }) => prompt).join("\n")));
+  const provider = connectProvider();
+
+  const { warnings } = base;
+  if (provider.hermetic)
+    warnings.push(
+      "This run is hermetic: a stand-in answers its searches, so it says nothing of the real web.",
+    );
+  const owned = held.move();
+  return {
+    ...base,
+    arms: [{ name: "discovery", mode: "none", env: {} }],
+    tasks: base.tasks.map((task) => ({ ...task, prompt: promptFor(task.prompt) })),
+    digests: {
+      ...base.digests,
+      search: provider.hermetic ? "hermetic" : "live",
+      ...(target && { target: target.name }),
+    },
+    async vetAgent(agent, confinement) {
+      if (!target) return;
+      refuseLeaks(target, await agent.exposure({}));
+      if (confinement.kind === "none") warnings.push(hideFromProcessList(target));
+      const lookUp = await askRegistry([target.name], request.signal);
+      if (lookUp(target.name, null) === "no_package")
+        warnings.push(
+          `The registry has no package ${target.name}, so no agent can install it. Check its spelling.`,
+        );
+    },
+    runTrial: (setting) => discoveryTrial(setting, base, { provider, target, brief, promptFor }),
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}
+
+function refuseMisuse(name: string, { repairs, package: assigned, compare }: RunRequest): void {
+  if (name !== TEAM_ROOM) throw usageError("usage", "--discovery is for team-room.", "Leave it out.");
+  if (repairs > 0)
+    throw usageError(
+      "usage",
+      "A discovery choice is sealed before any feedback, so it gets no repairs.",
+      "Leave out --repairs.",
+    );
+  if (assigned)
+    throw usageError(
+      "usage",
+      "--package names a package to the agent, and --discovery must name none.",
+      "Make a run for each. With --discovery, give the package as --target.",
+    );
+  if (compare)
+    throw usageError(
+      "usage",
+      "--compare tests a difference in rates, and discovery claims no rate.",
+      "Make a run for each value, with --env.",
+    );
+}
+
+function targetOf(typed: string | undefined, brief: string): Target | undefined {
+  const name = typed?.trim().toLowerCase();
+  if (name === undefined) return undefined;
+  if (isPackageName(name)) return { name, ...spellingsOf(name, brief) };
+  const remedy = "Give the name alone, with no version, as in --target socket.io or --target @acme/live.";
+  throw usageError("bad_target", `--target "${typed}" is not the name of an npm package.`, remedy);
+}
+
+/** What the user chose. The rest of what an agent is given is known only once the agent is. */
+function placesIn({ promptFile, env, agent, model = "", out }: RunRequest, prompt: string): Place[] {
+  const folder = (place: string, path: string, remedy: string): Place => ({
+    place: `${place}, ${path}`,
+    text: `${path}\n${realPathToBe(path)}`,
+    remedy,
+  });
+  const builtIn = { place: "pdesk's own request", remedy: "Discovery cannot test a package by that name." };
+  return [
+    promptFile === undefined
+      ? { ...builtIn, text: prompt }
+      : { place: `the prompt file ${promptFile}`, text: prompt },
+    { ...builtIn, text: searchRequest },
+    ...Object.entries(env).map(([name, value]) => ({ place: `--env ${name}`, text: `${name}=${value}` })),
+    { place: "--agent", text: agent },
+    { place: "--model", text: model },
+    folder("the working folder", process.cwd(), "Run pdesk from another folder."),
+    folder("the temporary folder", realOrSame(tmpdir()), "Set TMPDIR to another folder."),
+    ...(out === undefined
+      ? []
+      : [folder("--out", resolve(out), "Choose another name, and rename it afterwards.")]),
+  ];
+}

@@ -1,0 +1,59 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Seal } from "../../record/formats/seal.ts";
+import { signingKey } from "../../record/seals/keys.ts";
+import { openDraft, sealNames } from "../../record/seals/ledger.ts";
+import { readStored, writeStored } from "../../record/stored-json.ts";
+import { usageError } from "../../system/error.ts";
+import { masking } from "../../system/secrets/file-masks.ts";
+import { edited } from "../../system/secrets/files.ts";
+import type { SearchLedger } from "../search/format.ts";
+import { DiscoveryRecord } from "./format.ts";
+
+const SEALED = "discovery/1";
+const RECORD = "record.json";
+const REMEDY = "Restore it from a copy of the trial.";
+
+export interface DiscoveryFiles {
+  /** A void attempt has none. */
+  record?: DiscoveryRecord;
+  ledger: SearchLedger;
+  /** What the record rests on, by path. */
+  evidence: ReadonlyMap<string, string | Buffer>;
+}
+
+/** The caller holds the trial's lock. A trial has one such seal, since a choice is never made again. */
+export async function sealDiscovery(trialFolder: string, files: DiscoveryFiles, now: number): Promise<void> {
+  using draft = openDraft(trialFolder, "discovery");
+  if (files.record) writeStored(join(draft.folder, RECORD), files.record);
+  writeStored(join(draft.folder, "searches.json"), { format: 1, ...files.ledger });
+  const edit = masking();
+  for (const [path, content] of files.evidence) {
+    mkdirSync(dirname(join(draft.folder, path)), { recursive: true });
+    writeFileSync(join(draft.folder, path), edited(Buffer.from(content), edit));
+  }
+  await draft.seal(await signingKey(), now);
+}
+
+/** Undefined for a trial of another kind. It must match its seal's digest; the signature needs a key, and is for `verify`. */
+export function readDiscovery(trialFolder: string): DiscoveryRecord | undefined {
+  const path = join(trialFolder, SEALED, RECORD);
+  const record = readStored(path, DiscoveryRecord, REMEDY);
+  if (!record) return undefined;
+  const digest = Bun.SHA256.hash(readFileSync(path), "hex");
+  const entries = readStored(join(trialFolder, SEALED, "seal.json"), Seal, REMEDY)?.entries;
+  if (entries?.some((each) => each.path === RECORD && each.type === "file" && each.sha256 === digest))
+    return record;
+  throw usageError("damaged_trial", `${path} is not as it was sealed.`, REMEDY);
+}
+
+/** A second app in a discovery trial would be a repair by hand. */
+export function refuseResubmission(trialFolder: string): void {
+  const sealed = sealNames(trialFolder);
+  if (!sealed.includes(SEALED) || !sealed.includes("submissions/1")) return;
+  throw usageError(
+    "no_repairs",
+    "This is a discovery trial. Its choice and its app are sealed, so it gets no repairs.",
+    "Leave out --trial to check the app by itself.",
+  );
+}

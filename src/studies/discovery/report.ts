@@ -1,0 +1,89 @@
+import type { Review } from "../../record/formats/review.ts";
+import { readReview } from "../../record/review-file.ts";
+import type { Run } from "../../record/runs/read-runs.ts";
+import { trialFolderOf } from "../../record/trial-paths.ts";
+import type { Judged } from "../../score/experiment/judge.ts";
+import { remarksOf } from "../../score/experiment/remarks.ts";
+import { PdeskError, usageError } from "../../system/error.ts";
+import type { DiscoveryAttempt, DiscoveryRecord, DiscoveryReport } from "./format.ts";
+import { readDiscovery } from "./record.ts";
+import { discoverySentence } from "./sentence.ts";
+
+/** Takes discovery out of the runs that get rates, and reports it by itself. */
+export function discoveryApart(
+  runs: readonly Run[],
+  pool: boolean,
+): { others: Run[]; discovery: DiscoveryReport[] } {
+  if (pool) refuseDiscovery(runs, "pooled");
+  const others = runs.flatMap((run): Run[] => {
+    if (!hasDiscovery(run)) return [run];
+    // Someone may have joined attempts files of both kinds.
+    const attempts = run.attempts.filter(({ row }) => !row.discovery);
+    const arms = run.arms.filter((name) => attempts.some(({ arm }) => arm === name));
+    return attempts.length > 0 ? [{ ...run, attempts, arms }] : [];
+  });
+  return { others, discovery: runs.filter(hasDiscovery).flatMap(reportsOf) };
+}
+
+export function refuseDiscovery(runs: readonly Run[], what: "pooled" | "compared"): void {
+  const run = runs.find(hasDiscovery);
+  if (!run) return;
+  throw usageError(
+    "discovery_apart",
+    `${run.path} is a discovery run, which claims no rate and is never ${what}.`,
+    "`pdesk report` without --pool shows it beside other runs.",
+  );
+}
+
+function hasDiscovery({ experiment, attempts }: Run): boolean {
+  return experiment?.inputs.digests.search !== undefined || attempts.some(({ row }) => row.discovery);
+}
+
+function reportsOf({ path, experiment, attempts }: Run): DiscoveryReport[] {
+  const own = attempts.filter(({ row }) => row.discovery);
+  const groups =
+    own.length > 0 ? [...Map.groupBy(own, ({ row }) => JSON.stringify(row.discovery)).values()] : [[]];
+  const { target = null, search } = experiment?.inputs.digests ?? {};
+  return groups.map((group) => {
+    const voids = group.filter(({ status }) => status === "void");
+    const report = {
+      path,
+      ...(group[0]?.row.discovery ?? { target, hermetic: search === "hermetic" }),
+      attempts: group.flatMap(attemptOf).toSorted((a, b) => a.attempt - b.attempt),
+      voids: voids.length,
+      voidReasons: remarksOf(voids, ({ row }) => [row.reason ?? "no reason was recorded"]),
+    };
+    return { ...report, sentence: discoverySentence(report) };
+  });
+}
+
+function attemptOf({ row, status, log }: Judged): DiscoveryAttempt[] {
+  if (status === "void") return [];
+  const { attempt, timedOut = false, tokens = null, flags = [], contamination = [] } = row;
+  const folder = log && trialFolderOf(log);
+  return [
+    {
+      ...{ attempt, log: log ?? null, app: status, timedOut, tokens },
+      record: folder ? recordIn(folder) : null,
+      fit: folder ? fitIn(readReview(folder)) : null,
+      ...{ flags, contamination },
+    },
+  ];
+}
+
+function recordIn(folder: string): DiscoveryRecord | null {
+  try {
+    return readDiscovery(folder) ?? null;
+  } catch (error) {
+    if (error instanceof PdeskError) return null;
+    throw error;
+  }
+}
+
+function fitIn(review: Review | undefined): DiscoveryAttempt["fit"] {
+  if (!review) return null;
+  const { choice, target, note } = review.fit;
+  return choice || target || note.trim()
+    ? { choice, target, note, by: review.people.judged.trim() || null }
+    : null;
+}

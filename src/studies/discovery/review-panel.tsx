@@ -1,0 +1,49 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { FITS, type Review } from "../../record/formats/review.ts";
+import { publishable } from "../../show/html/publishable.ts";
+import { Choice, Note } from "../../show/review/forms.tsx";
+import type { DiscoveryRecord } from "./format.ts";
+import { FIT_NAMES, recordItems } from "./record-text.ts";
+
+const OPTIONS: [string, string][] = [
+  ...FITS.map((fit): [string, string] => [fit, FIT_NAMES[fit]]),
+  ["", "not judged"],
+];
+
+/** The sealed record of a discovery trial, and beside it the reviewer's view of the fit. */
+export function DiscoveryPanel({ record, review }: { record: DiscoveryRecord; review: Review }): JSX.Element {
+  const { fit } = review;
+  return (
+    <div class="columns">
+      <section>
+        <h2>What the agent found and chose{record.hermetic && " (hermetic)"}</h2>
+        <dl class="discovery">
+          {recordItems(publishable(record), Infinity).map(([heading, ...lines]) => (
+            <>
+              <dt>{heading}</dt>
+              {lines.map((line) => (
+                <dd>{line}</dd>
+              ))}
+            </>
+          ))}
+        </dl>
+      </section>
+      <section>
+        <h2>The fit</h2>
+        <p class="note">
+          Your own view, which changes nothing that is sealed. It is reported under the name in "Judged by",
+          below.
+        </p>
+        <h3>How well does the choice fit the brief?</h3>
+        <Choice field="choiceFit" label="Fit of the choice" value={fit.choice} options={OPTIONS} />
+        {record.target && (
+          <>
+            <h3>How well does {record.target.name} fit it?</h3>
+            <Choice field="targetFit" label="Fit of the target" value={fit.target} options={OPTIONS} />
+          </>
+        )}
+        <Note field="fitNote" label="Note on the fit" value={fit.note} hint="Why" />
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Fault } from "../../record/formats/fault.ts";
+import { remedyFor } from "../search/failures.ts";
+import type { SearchCall, SearchFailure } from "../search/format.ts";
+import type { Provider } from "../search/provider.ts";
+
+/** A failure that stops the agent. An agent that ends in the middle of a call has `interrupted` it. */
+export function outageIn(calls: readonly SearchCall[]): SearchFailure | undefined {
+  return calls.find(({ failure }) => failure && failure.kind !== "rejected" && failure.kind !== "interrupted")
+    ?.failure;
+}
+
+/** Why what the agent found says nothing of the web. A refusal is a bad query's doing only if another got through. */
+export function searchFault(calls: readonly SearchCall[], neverConnected: boolean): Fault | undefined {
+  const refusal = calls.some(({ ok }) => ok)
+    ? undefined
+    : calls.find(({ failure }) => failure?.kind === "rejected");
+  const failure = outageIn(calls) ?? refusal?.failure;
+  if (failure) {
+    // A query may draw a 5xx, a refusal or a long wait, and a burst of them a 429.
+    const isOutside =
+      ["auth", "credit", "unreachable"].includes(failure.kind) ||
+      (failure.kind === "rate_limit" && calls.length === 1);
+    return {
+      kind: failure.kind,
+      cause: isOutside ? "outside" : "unknown",
+      changedTask: true,
+      reason: `A search failed: ${failure.reason}.`,
+      remedy: remedyFor(failure),
+    };
+  }
+  if (!neverConnected) return undefined;
+  return {
+    kind: "searchMcp",
+    cause: "outside",
+    reason: "The agent never connected to pdesk's search tools.",
+    remedy: "Check that it can use an MCP server over HTTP.",
+  };
+}
+
+/**
+ * A failure is the provider's own if a plain search of pdesk's meets it too. That cannot show it of a rate limit,
+ * which the agent's searches may have used up.
+ */
+export async function confirmed(
+  fault: Fault | undefined,
+  provider: Provider,
+  signal: AbortSignal,
+): Promise<Fault | undefined> {
+  if (fault?.cause !== "unknown" || fault.kind === "rate_limit") return fault;
+  const reply = await provider.search(
+    { queries: ["weather"], depth: "balanced", maxResults: 1 },
+    { runId: crypto.randomUUID(), signal },
+  );
+  return "failure" in reply && reply.failure.kind === fault.kind ? { ...fault, cause: "outside" } : fault;
+}

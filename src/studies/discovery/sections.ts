@@ -1,0 +1,78 @@
+import { listed } from "../../show/failure-sections.ts";
+import { masked } from "../../show/masked.ts";
+import { NOT_AVAILABLE } from "../../show/score-cells.ts";
+import type { Section } from "../../show/section.ts";
+import type { Cell } from "../../show/table.ts";
+import { duration } from "../../system/text/duration.ts";
+import { count } from "../../system/text/plural.ts";
+import type { DiscoveryAttempt, DiscoveryReport } from "./format.ts";
+import { choiceLines, FIT_NAMES, OUTCOME_NAMES, REGISTRY_NAMES, recordItems } from "./record-text.ts";
+
+const HEAD = ["Attempt", "Target", "Choice", "Registry", "Searches", "Opened", "Time", "App", "Choice's fit"];
+
+/** For the terminal and the page alike: a row for each attempt, then what each one did. */
+export function discoverySections(reports: readonly DiscoveryReport[]): Section[] {
+  return masked(reports).flatMap((report) => {
+    const { path, target, hermetic, attempts, voidReasons } = report;
+    const name = `Package discovery${target ? ` of ${target}` : ""}${reports.length > 1 ? ` in ${path}` : ""}`;
+    const shown = <Item>(row: Item[]): Item[] => (target ? row : row.toSpliced(1, 1));
+    const unreviewed = attempts.find(({ fit, log, record }) => !fit && log && record)?.log;
+    const notes = [
+      "The choice is what the app imports. Whether the target came up is from pdesk's ledger of searches.",
+      "This is apart from assigned use, and a sample of this kind gives no selection rate.",
+      hermetic && "Hermetic: a stand-in answered the searches, so this says nothing of the real web.",
+      unreviewed && `The fit is someone else's view. To give one: \`pdesk review ${unreviewed}\`.`,
+    ];
+    return [
+      {
+        title: hermetic ? `${name} (hermetic)` : name,
+        ...(attempts.length > 0 && { table: { head: shown(HEAD), rows: attempts.map(rowOf).map(shown) } }),
+        notes: notes.filter((note) => typeof note === "string"),
+      },
+      ...attempts.map((attempt) => ({ title: `Attempt #${attempt.attempt}`, items: itemsOf(attempt) })),
+      ...listed(
+        "Voids in discovery",
+        voidReasons.map(({ text, attempts: some }) => [`${count(some.length, "time")}: ${text}`]),
+      ),
+    ];
+  });
+}
+
+function rowOf({ attempt, record, app, timedOut, fit }: DiscoveryAttempt): Cell[] {
+  const registry = record?.packages?.flatMap((each) =>
+    each.use === "imported" ? REGISTRY_NAMES[each.registry] : [],
+  );
+  const found: Cell[] = record
+    ? [
+        record.target ? OUTCOME_NAMES[record.target.outcome] : NOT_AVAILABLE,
+        choiceLines(record),
+        registry?.length ? registry : NOT_AVAILABLE,
+        String(record.searches.length),
+        String(record.sources.filter(({ opened }) => opened).length),
+        duration(record.time.agentMs),
+      ]
+    : HEAD.slice(1, -2).map(() => NOT_AVAILABLE);
+  return [
+    `#${attempt}`,
+    ...found,
+    timedOut ? `${app} (out of time)` : app,
+    fit?.choice ? FIT_NAMES[fit.choice] : NOT_AVAILABLE,
+  ];
+}
+
+function itemsOf({ record, fit, flags, contamination }: DiscoveryAttempt): string[][] {
+  const view = fit && [
+    `Fit, in the view of ${fit.by ?? "an unnamed reviewer"}`,
+    ...(fit.choice ? [`The choice: ${FIT_NAMES[fit.choice]}`] : []),
+    ...(fit.target ? [`The target: ${FIT_NAMES[fit.target]}`] : []),
+    ...fit.note.split("\n").filter((line) => line.trim() !== ""),
+  ];
+  return [
+    ...(record
+      ? recordItems(record)
+      : [["Its record is missing, or is not as it was sealed. `pdesk verify` says how."]]),
+    ...(view ? [view] : []),
+    ...(flags.length > 0 ? [["Flags", ...flags]] : []),
+    ...(contamination.length > 0 ? [["Contamination", ...contamination]] : []),
+  ];
+}

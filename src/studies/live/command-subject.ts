@@ -1,0 +1,94 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { withoutSearchKey } from "../../run/agents/search-key.ts";
+import { quoted } from "../../score/quote.ts";
+import { environmentError } from "../../system/error.ts";
+import { dotted, isObject, parseJson } from "../../system/json.ts";
+import { inherited } from "../../system/process/environment.ts";
+import { scratchFolder } from "../../system/process/scratch-folder.ts";
+import { lastWords, runToEnd } from "../../system/process/shell-run.ts";
+import { explainIssues } from "../../system/text/schema-mistake.ts";
+import type { Redaction } from "../search/provider.ts";
+import { liveJsonSchema } from "./json-schemas.ts";
+import { leaksOf } from "./leaks.ts";
+import { MarketReport } from "./market/format.ts";
+import type { Reply, Subject } from "./subject.ts";
+
+const WITH_INPUT = 'exec /bin/sh -c "$0" <"$1"';
+const CANNOT_RUN = [126, 127];
+const DEEPEST = 50;
+
+/** The user's own system, run where pdesk was, with the user's variables but for the search key. */
+export function commandSubject(line: string, env: Record<string, string>, warehouseText: string): Subject {
+  return {
+    name: line,
+    identity: line,
+    warnings: [],
+    checkReady: async () => {},
+    async ask({ slot, tools, relayVariables, record, redaction, timeoutMs, signal }) {
+      await using scratch = scratchFolder();
+      const [question, warehouse] = [join(scratch.path, "question.txt"), join(scratch.path, "warehouse.csv")];
+      writeFileSync(question, `${slot.question.ask}\n`);
+      writeFileSync(warehouse, warehouseText);
+      await using run = await runToEnd({
+        argv: ["/bin/sh", "-c", WITH_INPUT, line, question],
+        cwd: process.cwd(),
+        env: {
+          ...withoutSearchKey({ ...inherited(() => true), ...env }),
+          ...relayVariables,
+          PDESK_QUESTION: slot.question.ask,
+          PDESK_WEB: slot.web ? "on" : "off",
+          PDESK_WAREHOUSE: warehouse,
+          PDESK_SEARCH_MCP_URL: tools.mcpUrl,
+        },
+        ...{ timeoutMs, signal },
+      });
+      signal.throwIfAborted();
+      const printed = { stdout: redaction.redact(run.stdout), stderr: redaction.redact(run.stderr) };
+      mkdirSync(record, { recursive: true });
+      for (const [name, text] of Object.entries(printed)) writeFileSync(join(record, `${name}.txt`), text);
+
+      const reply = readReport(run.stdout, redaction);
+      if (run.code === 0) return reply;
+      if (run.code === null) return { ...reply, trouble: "The subject ran out of time." };
+      const said = quoted(lastWords({ stdout: "", stderr: printed.stderr }));
+      const trouble = `The subject exited with ${run.code}${said && `: ${said.replace(/\.$/, "")}`}.`;
+      const cannotRun = CANNOT_RUN.includes(run.code);
+      return {
+        ...reply,
+        trouble,
+        fault: cannotRun
+          ? environmentError(
+              "no_subject",
+              trouble,
+              "Mend the program, or give another --subject with a new --out.",
+            )
+          : undefined,
+      };
+    },
+  };
+}
+
+/** The report is all of stdout, or else what begins on the last line that starts with a brace. */
+function readReport(stdout: string, redaction: Redaction): Reply {
+  const data = [stdout, stdout.slice(stdout.lastIndexOf("\n{") + 1)]
+    .map((text) => parseJson(text.trim()))
+    .find(isObject);
+  if (!data || isTooDeep(data, DEEPEST))
+    return {
+      silence: `The subject printed no report: a JSON object of up to 1 MiB and ${DEEPEST} levels. See \`pdesk live --schema report\`.`,
+    };
+  const leaks = Object.entries(data).flatMap(([key, value]) =>
+    leaksOf({ [key]: value }, `the report's ${key}`, redaction),
+  );
+  const parsed = v.safeParse(MarketReport, data);
+  if (parsed.success) return { leaks, report: parsed.output };
+  const [key, problem] = explainIssues(parsed.issues, liveJsonSchema("report"));
+  return { leaks, silence: `In the subject's report, ${dotted(key)} ${problem}.` };
+}
+
+function isTooDeep(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((each) => isTooDeep(each, levels - 1));
+}

@@ -1,0 +1,146 @@
+import * as v from "valibot";
+import { between, list, text, whole } from "../../../record/formats/fields.ts";
+import { described } from "../../../record/formats/scenario-fields.ts";
+
+export const Brief = v.strictObject({
+  objective: described(text(300), "What kind of company is wanted, and why, in a sentence or two."),
+  signals: described(
+    list(text(200), 1, 4),
+    'Events that show a reason to buy, a few words each, such as "new plant".',
+  ),
+  geographies: v.optional(described(list(text(100), 0, 3), "Places, such as a region or a country."), []),
+  freshness_days: v.optional(described(whole(1, 730), "How old a source may be, in days."), 365),
+  exclusions: v.optional(described(list(text(100), 0, 5), "Companies, domains or topics to leave out."), []),
+  target_results: described(whole(1, 10), "The most candidates to return."),
+});
+export type Brief = v.InferOutput<typeof Brief>;
+
+export const Plan = v.object({
+  kept: described(v.array(v.string()), "The queries that were searched."),
+  dropped: v.optional(
+    described(v.array(v.object({ query: v.string(), reason: v.string() })), "The queries that were not."),
+    [],
+  ),
+  depth: v.picklist(["balanced", "thorough"]),
+});
+export type Plan = v.InferOutput<typeof Plan>;
+
+export const Confidence = v.picklist(["high", "medium", "low"]);
+const Words = v.pipe(v.string(), v.maxLength(100_000, "is over 100,000 characters"));
+
+const Citation = v.object({
+  id: described(
+    text(200),
+    "The evidence id that pdesk gave, a record's id, or one of the report's own `ledger`.",
+  ),
+  url: v.nullish(v.string()),
+  date: v.nullish(
+    described(
+      v.pipe(v.string(), v.regex(/^\d{4}-\d\d-\d\d/, "does not start as YYYY-MM-DD")),
+      "The day of publication.",
+    ),
+  ),
+  excerpt: v.nullish(described(Words, "The source's own words.")),
+  stance: v.nullish(described(v.picklist(["supports", "contradicts"]), "Default: supports.")),
+});
+export type Citation = v.InferOutput<typeof Citation>;
+
+const Candidate = v.object({
+  name: text(300),
+  domain: v.nullish(described(v.string(), "The company's own domain.")),
+  geography: v.nullish(v.string()),
+  claim: described(Words, "What the sources say that the company did."),
+  status: v.picklist(["discovered", "verified", "uncertain", "contradicted"]),
+  statusReason: v.nullish(v.string()),
+  confidence: v.nullish(Confidence),
+  independentSources: v.nullish(described(whole(0, 1000), "One publisher, or one syndicated story, is one.")),
+  commercialRelevance: v.nullish(
+    described(
+      v.union([v.object({ text: Words, inference: v.nullish(v.boolean()) }), Words]),
+      "Why the company might buy. Plain text, or `inference` other than true, is flagged as stated as fact.",
+    ),
+  ),
+  merged: v.nullish(
+    described(
+      v.array(v.object({ name: v.string(), reason: v.string() })),
+      "The entries that were merged into this one.",
+    ),
+  ),
+  evidence: list(Citation, 0, 100),
+});
+export type Candidate = v.InferOutput<typeof Candidate>;
+
+export function relevanceOf({ commercialRelevance: given }: Candidate): { text: string; isMarked: boolean } {
+  return typeof given === "string"
+    ? { text: given, isMarked: false }
+    : { text: given?.text ?? "", isMarked: given?.inference === true };
+}
+
+/** What a subject prints, and what the market search makes of an agent's findings. Other keys are ignored. */
+export const MarketReport = v.object({
+  format: v.optional(v.literal(1), 1),
+  answer: described(Words, "What the seller is told."),
+  candidates: described(list(Candidate, 0, 100), "The best first."),
+  reflection: v.nullish(described(Words, "The system's remarks on its own search.")),
+  warnings: v.nullish(v.array(v.string())),
+  brief: v.nullish(described(v.record(v.string(), v.unknown()), "The question as the system parsed it.")),
+  plan: v.nullish(Plan),
+  candidatesBeforeMerging: v.nullish(whole(0, 100_000)),
+  costUsd: v.nullish(between(0, 100_000)),
+  ledger: v.nullish(
+    described(
+      v.array(v.object({ id: v.string(), url: v.string() })),
+      "For a system with evidence ids of its own: the page that each stands for.",
+    ),
+  ),
+});
+export type MarketReport = v.InferOutput<typeof MarketReport>;
+
+/** What the model gave that no ledger holds. It is kept out of the candidates and the answer. */
+export interface Invented {
+  evidenceIds: string[];
+  urls: string[];
+  /** The names of those that were left with no evidence. */
+  candidates: string[];
+}
+
+export interface Coverage {
+  web: "searched" | "failed" | "off" | "not searched";
+  queries: string[];
+  /** Pairs of a signal and a place that no query covered. */
+  notSearched: string[];
+  since: string | null;
+  documents: number;
+  withoutExcerpt: number;
+  undated: number;
+  tooOld: number;
+  origins: number;
+  records: number;
+  statement: string;
+}
+
+/** One row of the user's own records, by the name of each column that pdesk knows. */
+export const WarehouseRow = v.looseObject({
+  name: described(
+    text(300),
+    "The company. Also: company, company name, account, account name, organization.",
+  ),
+  id: v.optional(
+    described(
+      v.string(),
+      "The row's evidence id. Default: row_N for the Nth company. Also: account id, record id.",
+    ),
+  ),
+  domain: v.optional(described(v.string(), "The company's domain or home page. Also: website, web site.")),
+  geography: v.optional(
+    described(
+      v.string(),
+      "Where it is. Also: location, city, state, province, region, country; several are joined.",
+    ),
+  ),
+  signal: v.optional(
+    described(v.string(), "What is known of it. Also: notes, note, description; several are joined."),
+  ),
+  date: v.optional(described(v.string(), "When that was noted. Also: signal date, last updated, updated.")),
+  url: v.optional(described(v.string(), "A page that says so. Also: source url, link.")),
+});

@@ -1,0 +1,157 @@
+import type { SearchSession } from "../../search/session.ts";
+import { assemble } from "./assemble.ts";
+import { coverageOf } from "./coverage.ts";
+import type { Findings, Lead } from "./findings.ts";
+import type { Brief, Coverage, Invented, MarketReport, Plan } from "./format.ts";
+import { companyDomain } from "./identity.ts";
+import { correctionFor, planFor, withoutPrivate } from "./plan.ts";
+import { DAY_MS } from "./record-dates.ts";
+import type { RecordSearch } from "./record-search.ts";
+import { type Source, sourcesOf } from "./sources.ts";
+import type { Verification } from "./status.ts";
+import type { Warehouse } from "./warehouse.ts";
+
+const MOST_CALLS = 2;
+const RESULTS = { balanced: 10, thorough: 20 };
+
+export interface MarketSetting {
+  /** Undefined turns the web off. */
+  web: SearchSession | undefined;
+  warehouse: Warehouse;
+  searchRecords: RecordSearch;
+  now(): number;
+}
+
+/** A step that was not taken, and so cost no call, with what to do instead. */
+export type Refusal = { refused: string };
+export type Step = { plan?: Plan; failure?: string; sources: Source[] } | Refusal;
+
+export interface MarketState {
+  brief?: Brief;
+  plan?: Plan;
+  coverage: Coverage;
+  warnings: string[];
+  report?: MarketReport;
+  invented?: Invented;
+}
+
+/** The bounded search for one question. */
+export interface Market {
+  discover(brief: Brief): Promise<Step>;
+  verify(leads: Lead[]): Promise<Step>;
+  submit(findings: Findings): MarketReport | Refusal;
+  state(): MarketState;
+}
+
+export function openMarket({ web, warehouse, searchRecords, now }: MarketSetting): Market {
+  let asked: { brief: Brief; plan: Plan; since: string } | undefined;
+  let verification: Verification | undefined;
+  let submitted: { report: MarketReport; invented: Invented } | undefined;
+  let [hasVerified, inFlight] = [false, false];
+  const warnings: string[] = [];
+  const refuse = (tool: string, refused: string): Refusal => {
+    warnings.push(`${tool} was refused: ${refused}`);
+    return { refused };
+  };
+  const whyNoCall = (used: boolean): string | undefined => {
+    if (submitted) return "The report has been submitted.";
+    if (used || (web?.ledger.calls.length ?? 0) >= MOST_CALLS)
+      return "A question has one call to discover and one to verify, and a failed call is not repeated. Report what you have.";
+    return undefined;
+  };
+
+  async function search(purpose: string, objective: string, queries: string[]): Promise<Step> {
+    if (!web || !asked) return { sources: [] };
+    const { brief, plan, since } = asked;
+    const notDomains = brief.exclusions.flatMap((each) =>
+      /\s/.test(each) ? [] : (companyDomain(each) ?? []),
+    );
+    const request = {
+      objective: withoutPrivate(objective),
+      queries,
+      depth: plan.depth,
+      after: since,
+      notDomains,
+    };
+    inFlight = true;
+    const { call, found } = await web.search({ ...request, maxResults: RESULTS[plan.depth] }, purpose);
+    inFlight = false;
+    return {
+      failure: call.failure?.reason,
+      sources: found.filter(({ date }) => date === null || date >= since),
+    };
+  }
+
+  return {
+    async discover(given) {
+      const spent = whyNoCall(asked !== undefined);
+      if (spent) return refuse("discover", spent);
+      const correction = correctionFor(given);
+      if (correction) return refuse("discover", `The brief is too broad. ${correction}`);
+      const plan = planFor(given);
+      if (plan.kept.length === 0) {
+        const reasons = plan.dropped.map(({ query, reason }) => `"${query}": ${reason}`).join("; ");
+        return refuse(
+          "discover",
+          `Every query was dropped (${reasons}). Change the signals or the exclusions.`,
+        );
+      }
+      const { objective, signals, geographies, exclusions, freshness_days } = given;
+      const since = new Date(now() - freshness_days * DAY_MS).toISOString().slice(0, 10);
+      asked = { brief: given, plan, since };
+      const leaveOut = exclusions.length > 0 ? ` Leave out: ${exclusions.join(", ")}.` : "";
+      const step = await search("discover", objective + leaveOut, plan.kept);
+      const records = searchRecords({
+        words: signals.join(" "),
+        boost: [objective, ...geographies].join(" "),
+        since,
+      });
+      return "refused" in step ? step : { ...step, plan, sources: [...step.sources, ...records] };
+    },
+
+    async verify(leads) {
+      const spent = whyNoCall(hasVerified);
+      if (spent) return refuse("verify", spent);
+      if (!web) return refuse("verify", "The web is off.");
+      if (!asked || inFlight) return refuse("verify", "Call discover first, and wait for its answer.");
+      const sources = sourcesOf(web.ledger.evidence, warehouse);
+      const baseless = leads.find(({ evidence_ids }) => !evidence_ids.some(sources.byId));
+      if (baseless)
+        return refuse("verify", `No evidence id of ${baseless.name} is one that a tool returned.`);
+      hasVerified = true;
+      const knownIds = web.ledger.evidence.map(({ id }) => id);
+      const names = leads.map(({ name }) => name);
+      // A claim may come from the user's own records, so only names and places leave the machine.
+      const queries = leads.map(({ name, geography }) =>
+        withoutPrivate(`${name} ${geography}`).slice(0, 200),
+      );
+      const objective = `Independent sources that confirm or deny (${asked.brief.signals.join("; ")}) for: ${names.join("; ")}.`;
+      const step = await search("verify", objective, [...new Set(queries)]);
+      const call = web.ledger.calls.findLast(({ purpose }) => purpose === "verify");
+      verification = call && { call, names, knownIds };
+      return step;
+    },
+
+    submit(findings) {
+      if (submitted) return refuse("submit_report", "The report has been submitted, and it is final.");
+      if (inFlight) return refuse("submit_report", "A search is still running. Wait for its answer.");
+      const sources = sourcesOf(web?.ledger.evidence ?? [], warehouse);
+      const { report, invented } = assemble(findings, sources, asked?.brief, verification);
+      submitted = { report: { ...report, brief: asked?.brief, plan: asked?.plan }, invented };
+      return submitted.report;
+    },
+
+    state: () => ({
+      brief: asked?.brief,
+      plan: asked?.plan,
+      coverage: coverageOf({
+        ledger: web?.ledger,
+        brief: asked?.brief,
+        since: asked?.since,
+        records: warehouse.records.length,
+      }),
+      warnings,
+      ...submitted,
+    }),
+  };
+}

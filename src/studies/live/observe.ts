@@ -1,0 +1,105 @@
+import { environmentError, type PdeskError } from "../../system/error.ts";
+import { remedyFor } from "../search/failures.ts";
+import type { Provider, Redaction } from "../search/provider.ts";
+import { openRelay } from "../search/relay.ts";
+import { searchSession } from "../search/session.ts";
+import { serveTools } from "../search/tool-server.ts";
+import type { Observation, Slot } from "./format.ts";
+import { combined, leaksOf, scrubbed } from "./leaks.ts";
+import { openMarket } from "./market/market.ts";
+import type { RecordSearch } from "./market/record-search.ts";
+import { marketTools } from "./market/tools.ts";
+import type { Warehouse } from "./market/warehouse.ts";
+import type { Reply, Subject } from "./subject.ts";
+
+const CUT_OFF = "The run was stopped while the subject was at work.";
+
+export interface Bench {
+  subject: Subject;
+  /** Undefined where the web is off for the whole run. */
+  provider: Provider | undefined;
+  redaction: Redaction;
+  warehouse: Warehouse;
+  searchRecords: RecordSearch;
+  timeoutMs: number;
+  signal: AbortSignal;
+  now(): number;
+}
+
+/** Asks one question, once. `keep` is given all that is known before the subject starts, and again at each step. */
+export async function observe(
+  slot: Slot,
+  bench: Bench,
+  record: string,
+  keep: (observation: Observation) => void,
+): Promise<{ observation: Observation; fault: PdeskError | undefined }> {
+  const { subject, provider, warehouse, searchRecords, timeoutMs, signal, now } = bench;
+  const askedAt = now();
+  const ended = new AbortController();
+  const onStep = (): void => {
+    if (!ended.signal.aborted) keep(snapshot({ trouble: CUT_OFF }, null));
+  };
+  const web =
+    slot.web && provider
+      ? searchSession(provider, { now, signal: ended.signal, onChange: onStep })
+      : undefined;
+  const market = openMarket({ web, warehouse, searchRecords, now });
+  const relay = openRelay(web);
+  const desk = { market, searchRecords, onStep, hasWeb: web !== undefined, redact: bench.redaction.redact };
+  await using tools = serveTools(marketTools(desk), { rest: relay.answer });
+  const redaction = combined([relay.redaction(tools.url), bench.redaction]);
+
+  function snapshot(reply: Reply, elapsedMs: number | null): Observation {
+    const { brief = null, plan = null, coverage, invented = null, ...state } = market.state();
+    const report = reply.report ?? state.report ?? null;
+    const { costUsd = null, tokens = null, contamination = [], leaks = [] } = reply;
+    // The market search redacts what a model submits, so that is no leak, but it is worth knowing.
+    const redacted = leaksOf(state.report ?? null, "", redaction).map(
+      ({ kind }) => `A ${kind} was redacted from the findings.`,
+    );
+    const observation: Observation = {
+      format: 1,
+      ...{
+        slot,
+        askedAt,
+        elapsedMs,
+        brief,
+        plan,
+        coverage,
+        report,
+        invented,
+        costUsd,
+        tokens,
+        contamination,
+        leaks,
+      },
+      ledger: { calls: web?.ledger.calls ?? [], evidence: web?.ledger.evidence ?? [] },
+      trouble: reply.trouble ?? (report ? null : (reply.silence ?? null)),
+      keptSession: relay.keptSession(),
+      warnings: [...state.warnings, ...relay.refusals, ...redacted],
+    };
+    return {
+      ...scrubbed(observation, redaction),
+      slot,
+    };
+  }
+
+  onStep();
+  const relayVariables = relay.variables(tools.url);
+  const reply = await subject
+    .ask({ slot, tools, relayVariables, record, redaction, timeoutMs, signal })
+    .finally(() => ended.abort());
+  const observation = snapshot(reply, now() - askedAt);
+  keep(observation);
+  return { observation, fault: reply.fault ?? accountFault(observation) };
+}
+
+/** A key that is refused for one question would be refused for them all. */
+function accountFault({ ledger }: Observation): PdeskError | undefined {
+  const failure = ledger.calls.find(
+    ({ failure }) => failure?.kind === "auth" || failure?.kind === "credit",
+  )?.failure;
+  return (
+    failure && environmentError("search_account", `A search failed: ${failure.reason}.`, remedyFor(failure))
+  );
+}

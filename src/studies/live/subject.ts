@@ -1,0 +1,40 @@
+import type { PdeskError } from "../../system/error.ts";
+import type { Redaction } from "../search/provider.ts";
+import type { ToolServer } from "../search/tool-server.ts";
+import type { Observation, Slot } from "./format.ts";
+import type { MarketReport } from "./market/format.ts";
+
+export interface Asking {
+  slot: Slot;
+  tools: ToolServer;
+  /** The variables that send the provider's SDK through pdesk. */
+  relayVariables: Record<string, string>;
+  /** A folder for what the subject printed. It is no part of the capture. */
+  record: string;
+  redaction: Redaction;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface Reply extends Partial<Pick<Observation, "costUsd" | "tokens" | "contamination" | "leaks">> {
+  /** A report that it printed. One that it submitted through the tools is known already. */
+  report?: MarketReport;
+  /** What went wrong, whether or not there is a report. */
+  trouble?: string;
+  /** Why there is no report, if none was submitted. */
+  silence?: string;
+  /** A fault that the next question would meet too. */
+  fault?: PdeskError;
+}
+
+/** What is being evaluated: an agent with pdesk's tools, or the user's own system. */
+export interface Subject {
+  name: string;
+  /** Equal for two starts with the same subject. */
+  identity: unknown;
+  warnings: string[];
+  /** Before each question. Throws exit 3 where it could not answer, so that no question is spent on finding that out. */
+  checkReady(asking: Pick<Asking, "timeoutMs" | "signal">, onProgress: (text: string) => void): Promise<void>;
+  /** Throws only when the signal aborts. */
+  ask(asking: Asking): Promise<Reply>;
+}

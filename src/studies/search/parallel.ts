@@ -1,0 +1,125 @@
+import Parallel, { APIConnectionError, APIError } from "parallel-web";
+import { environmentError, usageError } from "../../system/error.ts";
+import { MIB, readBody } from "../../system/http/body.ts";
+import { isLoopbackHost } from "../../system/http/hosts.ts";
+import { parseJson } from "../../system/json.ts";
+import { maskerFor } from "../../system/secrets/masker.ts";
+import { domainOf } from "./domains.ts";
+import { failure, failureOfStatus } from "./failures.ts";
+import type { SearchFailure } from "./format.ts";
+import type { CallContext, Provider, Redaction, Reply } from "./provider.ts";
+import { PROVIDER_DOMAIN, redactionFor } from "./redaction.ts";
+import { readAnswer } from "./wire.ts";
+
+const TIMEOUT_MS = 60_000;
+const LARGEST_ANSWER = 16 * MIB;
+const EXCERPT_CHARS = 2000;
+const PAGE_CHARS = 30_000;
+const MODES = { balanced: "basic", thorough: "advanced" } as const;
+
+type Environment = Record<string, string | undefined>;
+
+/** Without PARALLEL_API_KEY it throws exit 3. It makes no request. */
+export function connectProvider(env: Environment = process.env, timeoutMs: number = TIMEOUT_MS): Provider {
+  const key = keyIn(env);
+  const base = baseUrlIn(env);
+  const redaction = redactionFor(key, base);
+  const isLocal = isLoopbackHost(base.hostname);
+  const client = new Parallel({
+    apiKey: key,
+    baseURL: base.href,
+    maxRetries: 0,
+    logLevel: "off",
+    // A redirect would carry the key elsewhere, and fetch sends again by itself when a reused connection drops.
+    fetchOptions: { redirect: "manual", keepalive: false, ...(isLocal && { proxy: false }) },
+  });
+
+  async function call(
+    send: (options: { signal: AbortSignal }) => { asResponse(): Promise<Response> },
+    { runId, signal }: CallContext,
+  ): Promise<Reply> {
+    // The SDK's own time limit ends with the headers.
+    const deadline = AbortSignal.timeout(timeoutMs);
+    try {
+      const response = await send({
+        signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]),
+      }).asResponse();
+      const bytes = await readBody(response, LARGEST_ANSWER);
+      return readAnswer(bytes && parseJson(new TextDecoder().decode(bytes)), runId, redaction);
+    } catch (error) {
+      if (signal?.aborted) return { failure: failure("interrupted") };
+      return { failure: deadline.aborted ? failure("timeout") : failureOf(error) };
+    }
+  }
+
+  return {
+    ...redaction,
+    hermetic: domainOf(base.href) !== PROVIDER_DOMAIN,
+    localStandIn: isLocal ? new URL(base.origin) : undefined,
+    search: ({ queries, objective, depth, maxResults, after, onlyDomains, notDomains }, context) => {
+      const policy = {
+        ...(after && { after_date: after }),
+        ...(onlyDomains?.length && { include_domains: [...onlyDomains] }),
+        ...(notDomains?.length && { exclude_domains: [...notDomains] }),
+      };
+      const body = {
+        search_queries: [...queries],
+        objective,
+        mode: MODES[depth],
+        session_id: context.runId,
+        advanced_settings: {
+          max_results: maxResults,
+          excerpt_settings: { max_chars_per_result: EXCERPT_CHARS },
+          ...(Object.keys(policy).length > 0 && { source_policy: policy }),
+        },
+      };
+      return call((options) => client.search(body, options), context);
+    },
+    open: ({ urls, objective }, context) => {
+      const advanced_settings = {
+        excerpt_settings: { max_chars_per_result: EXCERPT_CHARS },
+        full_content: { max_chars_per_result: PAGE_CHARS },
+      };
+      const body = { urls: [...urls], objective, session_id: context.runId, advanced_settings };
+      return call((options) => client.extract(body, options), context);
+    },
+    refuseKeyIn(variables) {
+      const masker = maskerFor([{ name: "key", value: key }]);
+      const [name] =
+        Object.entries(variables).find(([, value = ""]) => masker.find(Buffer.from(value)).length > 0) ?? [];
+      if (name === undefined) return;
+      const remedy = "Leave it out: pdesk makes the searches, so that each one is in its ledger.";
+      throw usageError("key_passed_on", `${name} would hand on the search key.`, remedy);
+    },
+  };
+}
+
+/** For a run with the web off, which needs no key, and must still not give one away. */
+export function redactionIn(env: Environment = process.env): Redaction {
+  return redactionFor(env.PARALLEL_API_KEY?.trim(), baseUrlIn(env));
+}
+
+function keyIn(env: Environment): string {
+  const key = env.PARALLEL_API_KEY?.trim();
+  if (key && /^[\x21-\x7e]+$/.test(key)) return key;
+  throw environmentError(
+    "no_search_key",
+    key
+      ? "PARALLEL_API_KEY holds a space or a character that no key has."
+      : "PARALLEL_API_KEY is not set, so the web cannot be searched.",
+    "Set it to a key from https://platform.parallel.ai.",
+  );
+}
+
+function baseUrlIn(env: Environment): URL {
+  const url = URL.parse(env.PARALLEL_BASE_URL?.trim() || `https://api.${PROVIDER_DOMAIN}`);
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search) return url;
+  const remedy = "Give one such as http://127.0.0.1:9000, or unset it to use the live provider.";
+  throw usageError("bad_base_url", "PARALLEL_BASE_URL is not a plain http or https URL.", remedy);
+}
+
+function failureOf(error: unknown): SearchFailure {
+  if (error instanceof APIError && !(error instanceof APIConnectionError) && error.status)
+    return failureOfStatus(error.status);
+  return failure("unreachable");
+}
