@@ -2,11 +2,12 @@ import { checkApp } from "../grade/check.ts";
 import { configFolder } from "../record/seals/keys.ts";
 import { checkReport } from "../show/check.ts";
 import { EXIT, usageError } from "../system/error.ts";
+import { progress, warn } from "../system/log.ts";
 import { confinementIfPossible } from "../system/process/find-confinement.ts";
 import { command } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { parseSeconds } from "./seconds.ts";
 import { unlessStopped } from "./stopped.ts";
@@ -70,7 +71,7 @@ export default command({
       confinement,
       ...{ scenario, app, trial, start, out, driver, port, timeoutSeconds, signal },
       now: Date.now,
-      onProgress: note,
+      onProgress: progress,
     }).catch((error: unknown) => {
       throw unlessStopped(error, signal, "check", "Nothing was judged.");
     });

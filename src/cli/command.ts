@@ -1,6 +1,13 @@
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { type ArgsDef, type CommandDef, type ParsedArgs, renderUsage, runCommand } from "citty";
 import { type ExitCode, reasonOf, usageError } from "../system/error.ts";
+import { setLogLevel } from "../system/log.ts";
+
+/** Every command takes these. */
+const LOG_FLAGS = {
+  quiet: { type: "boolean", description: "Leave out progress, and keep warnings and errors" },
+  verbose: { type: "boolean", description: "Also show requests, connections and what an app prints" },
+} as const;
 
 interface CommandSpec<Args extends ArgsDef> {
   name: string;
@@ -22,9 +29,10 @@ export interface Command {
 
 /** A citty command that also refuses unknown flags, repeated ones and stray words, which citty lets through. */
 export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Command {
+  const flags = { ...spec.args, ...LOG_FLAGS };
   const definition: CommandDef<Args> = {
     meta: { name: `pdesk ${spec.name}`, description: spec.description },
-    args: spec.args,
+    args: flags,
   };
   const misuse = misuseOf(spec.name);
 
@@ -34,11 +42,12 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
       return [usage, "EXAMPLES", "", ...spec.examples.map((example) => `  ${example}`)].join("\n");
     },
     async run(rawArgs) {
-      const { values, positionals } = parseStrictly(spec.args, rawArgs, misuse);
+      const { values, positionals } = parseStrictly(flags, rawArgs, misuse);
+      if (values.quiet && values.verbose) throw misuse("--quiet and --verbose do not go together.");
+      setLogLevel(values.quiet ? "quiet" : values.verbose ? "verbose" : "normal");
       const all = (flag: string): string[] => [values[flag] ?? []].flat().map(String);
       const repeated = Object.keys(values).find(
-        (flag) =>
-          all(flag).length > 1 && spec.args[flag]?.type !== "boolean" && !spec.repeatable?.includes(flag),
+        (flag) => all(flag).length > 1 && flags[flag]?.type !== "boolean" && !spec.repeatable?.includes(flag),
       );
       if (repeated) throw misuse(`--${repeated} takes one value, and was given ${all(repeated).length}.`);
 

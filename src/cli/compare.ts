@@ -1,8 +1,9 @@
 import { compareRuns } from "../score/experiment/compare.ts";
 import { comparisonForTerminal } from "../show/experiment-terminal.ts";
 import { EXIT } from "../system/error.ts";
+import { warn } from "../system/log.ts";
 import { type Command, command } from "./command.ts";
-import { print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { publishPage } from "./publish-page.ts";
 import { spreadRepeats } from "./repeat-flag.ts";
 

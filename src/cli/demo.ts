@@ -1,9 +1,10 @@
 import { runDemo } from "../builtin/demo.ts";
 import { scoreForTerminal } from "../show/score-terminal.ts";
 import { EXIT } from "../system/error.ts";
+import { progress, warn } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 
 const CAVEAT =
   "This is a script, not an agent's result. Its figures say nothing about which docs are better.";
@@ -14,7 +15,7 @@ export default command({
   args: { json: { type: "boolean", description: "Print JSON" } },
   examples: ["pdesk demo"],
   async run(args) {
-    const say = args.json ? note : print;
+    const say = args.json ? progress : print;
     say(CAVEAT);
     const result = await runDemo(watchForInterrupt().signal, say);
     if (args.json) printJson(result);

@@ -1,9 +1,10 @@
 import { exportToHarbor } from "../run/harbor/export.ts";
 import { exportText } from "../show/export.ts";
 import { EXIT } from "../system/error.ts";
+import { progress, warn } from "../system/log.ts";
 import { command, misuseOf } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { parseCount, parseList } from "./run-flags.ts";
 import { parseMilliseconds } from "./seconds.ts";
 import { unlessStopped } from "./stopped.ts";
@@ -72,7 +73,7 @@ export default command({
       port: parseCount("port", args.port, 1024, 65_535),
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       now: Date.now,
-      onProgress: note,
+      onProgress: progress,
     }).catch((error: unknown) => {
       throw unlessStopped(error, signal, "export", "Nothing was written.");
     });

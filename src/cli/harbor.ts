@@ -1,7 +1,8 @@
 import { EXIT, usageError } from "../system/error.ts";
+import { progress, tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, printJson } from "./output.ts";
+import { printJson } from "./output.ts";
 import { untilStopped } from "./until-stopped.ts";
 
 export default command({
@@ -22,10 +23,10 @@ export default command({
     if (step !== "serve" && step !== "grade")
       throw usageError("usage", `There is no step "${step}".`, "To write tasks, use `pdesk export harbor`.");
     const interrupt = watchForInterrupt();
-    const request = { file: task, root, signal: interrupt.signal, now: Date.now, onProgress: note };
+    const request = { file: task, root, signal: interrupt.signal, now: Date.now, onProgress: progress };
     if (step === "serve") {
       await using sandbox = await (await import("../run/harbor/sidecar.ts")).startSidecar(request);
-      note(`Serving ${sandbox.url}`);
+      tell(`Serving ${sandbox.url}`);
       await untilStopped(interrupt, sandbox);
       sandbox.endBuild("harbor");
       return EXIT.done;

@@ -1,8 +1,9 @@
 import { initScenario, refreshScenario } from "../serve/scenario/init.ts";
 import { initForTerminal } from "../show/init.ts";
 import { EXIT } from "../system/error.ts";
+import { progress } from "../system/log.ts";
 import { command, misuseOf } from "./command.ts";
-import { note, print, printJson } from "./output.ts";
+import { print, printJson } from "./output.ts";
 
 export default command({
   name: "init",
@@ -54,10 +55,10 @@ export default command({
       llms,
       mcp,
       operations,
-      onProgress: note,
+      onProgress: progress,
     };
     const result = await (docs === undefined
-      ? refreshScenario(folder, note)
+      ? refreshScenario(folder, progress)
       : initScenario({ ...request, docs }));
     if (args.json) printJson(result);
     else print(initForTerminal(result, folder));

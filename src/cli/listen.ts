@@ -4,9 +4,10 @@ import { parseReceiverUrl } from "../serve/webhooks/post.ts";
 import { startReceiver } from "../serve/webhooks/receiver.ts";
 import { deliveryLine } from "../show/delivery.ts";
 import { usageError } from "../system/error.ts";
+import { progress, tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { SIGNING_FLAGS, schemeFrom, secretFrom } from "./signing-flags.ts";
 import { untilStopped } from "./until-stopped.ts";
@@ -60,7 +61,7 @@ export default command({
           port: receiver.port,
           proof: receiver.proof,
           signal: interrupt.signal,
-          onProgress: note,
+          onProgress: progress,
         })
       : undefined;
 
@@ -75,7 +76,7 @@ export default command({
       });
     else print(`Listening for ${scheme.name} webhooks at ${url} (any path). Ctrl-C stops.`);
     if (subscription)
-      note(`Subscribed. An app behind --forward-to verifies with the secret ${subscription.secret}`);
+      tell(`Subscribed. An app behind --forward-to verifies with the secret ${subscription.secret}`);
     // Only now, so that no delivery is printed ahead of the URL.
     receiver.useSecret(subscription?.secret ?? String(source));
     return await untilStopped(interrupt, tunnel, subscription);

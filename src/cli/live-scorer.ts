@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import type { Marks } from "../studies/live/runbook.ts";
 import { parseUseful, parseUsefulness } from "../studies/live/scores.ts";
 import { PdeskError } from "../system/error.ts";
-import { note } from "./output.ts";
+import { tell } from "../system/log.ts";
 
 export interface Scorer extends Disposable {
   /** Undefined where the person left without giving them. */
@@ -30,7 +30,7 @@ export function terminalScorer(signal: AbortSignal): Scorer {
         if (line !== undefined) return parse(line);
       } catch (error) {
         if (!(error instanceof PdeskError)) throw error;
-        note(`${error.message} ${error.remedy}`);
+        tell(`${error.message} ${error.remedy}`);
       }
     }
     return undefined;
@@ -42,7 +42,7 @@ export function terminalScorer(signal: AbortSignal): Scorer {
       const useful = candidates > 0 ? await ask(which, (line) => parseUseful(line, candidates)) : [];
       const usefulness = await ask("How useful is the answer? (1-10) ", parseUsefulness);
       const remark = await ask("A note? (Enter for none) ", (line) => line.trim());
-      note("");
+      tell("");
       return useful && usefulness ? { useful, usefulness, note: remark || null } : undefined;
     },
     [Symbol.dispose]: () => lines.close(),

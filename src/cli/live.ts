@@ -6,11 +6,12 @@ import { prepareLive, refuseChanged } from "../studies/live/prepare.ts";
 import { runRunbook, type Standing } from "../studies/live/runbook.ts";
 import { summaryText } from "../studies/live/summary-text.ts";
 import { EXIT, type ExitCode } from "../system/error.ts";
+import { progress, tell, warn } from "../system/log.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { terminalScorer } from "./live-scorer.ts";
-import { note, print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { parseList, parseVariables } from "./run-flags.ts";
 import { parseMilliseconds } from "./seconds.ts";
 import { unlessStopped } from "./stopped.ts";
@@ -102,7 +103,7 @@ export default command({
           : undefined,
         retry: args.retry === undefined ? undefined : { label: args.retry, reason },
         allowedHosts: parseList(all("allow-host")) ?? [],
-        onProgress: note,
+        onProgress: progress,
         async present(capture) {
           if (!args.json) print(`${answerText(capture)}\n`);
           return scorer?.marksFor(capture.yield.candidates.length);
@@ -121,7 +122,7 @@ function conclude(standing: Standing, folder: string, json: boolean): ExitCode {
     const { awaiting: capture } = standing;
     const useful = capture.yield.candidates.length > 0 ? " --useful NUMBERS" : "";
     if (json) printJson({ format: 1, state: "awaiting score", kind: capture.kind, folder, capture });
-    note(`To go on, give the same command with --score ${capture.label}=N${useful} (N from 1 to 10).`);
+    tell(`To go on, give the same command with --score ${capture.label}=N${useful} (N from 1 to 10).`);
     return EXIT.done;
   }
   const { summary } = standing;

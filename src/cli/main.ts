@@ -8,12 +8,15 @@ import {
   usageError,
   writeError,
 } from "../system/error.ts";
+import { tell } from "../system/log.ts";
+import { rememberEnvironment } from "../system/secrets/sources.ts";
 import { COMMANDS } from "./catalogue.ts";
-import { note, print } from "./output.ts";
+import { print } from "./output.ts";
 
 const HELP_FLAGS = ["--help", "-h"];
 
 export async function main(argv: string[]): Promise<ExitCode> {
+  rememberEnvironment();
   const crash = (error: unknown): never => process.exit(report(error));
   process.on("uncaughtException", crash).on("unhandledRejection", crash);
   return dispatch(argv).catch(report);
@@ -55,10 +58,10 @@ function report(thrown: unknown): ExitCode {
   if (thrown instanceof SuppressedError) return report(thrown.suppressed);
   const error = isDiskFault(thrown) ? writeError(Object(thrown).path ?? "a file", thrown) : thrown;
   if (error instanceof PdeskError) {
-    note(`pdesk: ${error.message} ${error.remedy}`);
+    tell(`pdesk: ${error.message} ${error.remedy}`);
     return error.exitCode;
   }
-  note(`pdesk: Unexpected error: ${reasonOf(error)}. Set PDESK_DEBUG=1 to see where it came from.`);
-  if (process.env.PDESK_DEBUG) for (const line of Bun.inspect(error).split("\n")) note(line);
+  tell(`pdesk: Unexpected error: ${reasonOf(error)}. Set PDESK_DEBUG=1 to see where it came from.`);
+  if (process.env.PDESK_DEBUG) for (const line of Bun.inspect(error).split("\n")) tell(line);
   return EXIT.environment;
 }

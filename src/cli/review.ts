@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { startReview } from "../show/review/review.ts";
 import { usageError } from "../system/error.ts";
+import { progress, tell } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { command } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
 import { parsePort } from "./port.ts";
 import { DEFAULT_SCENARIO } from "./scenario-argument.ts";
@@ -62,7 +63,7 @@ export default command({
       port: parsePort(args.port ?? "0"),
       signal: interrupt.signal,
       now: Date.now,
-      onProgress: note,
+      onProgress: progress,
     });
     const { url, sandboxUrl, appUrl } = review;
     const lines = [
@@ -76,7 +77,7 @@ export default command({
     const next = review.isDiscovery
       ? `report ${shellWord(join(args.log, "../.."))}`
       : `score ${shellWord(args.log)}`;
-    note(`Open the review in a browser. It saves as you go. Ctrl-C ends it; then:  pdesk ${next}`);
+    tell(`Open the review in a browser. It saves as you go. Ctrl-C ends it; then:  pdesk ${next}`);
     return await untilStopped(interrupt);
   },
 });

@@ -1,10 +1,11 @@
 import type { RunRequest } from "../run/plan.ts";
 import { prepare, runExperiment } from "../run/run.ts";
 import { EXIT } from "../system/error.ts";
+import { progress, warn } from "../system/log.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import {
   parseBudget,
   parseCount,
@@ -115,7 +116,7 @@ export default command({
           : (rights.allow ?? []).flatMap((address) => ["--allow", address])),
       ],
       now: Date.now,
-      onProgress: note,
+      onProgress: progress,
     };
 
     try {

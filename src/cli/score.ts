@@ -5,8 +5,9 @@ import { scoreAsCsv } from "../show/score-csv.ts";
 import { scoreAsMarkdown } from "../show/score-markdown.ts";
 import { scoreForTerminal } from "../show/score-terminal.ts";
 import { EXIT, usageError } from "../system/error.ts";
+import { warn } from "../system/log.ts";
 import { command } from "./command.ts";
-import { print, printJson, warn } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
 import { publishPage } from "./publish-page.ts";
 

@@ -3,9 +3,10 @@ import { variablesFile } from "../serve/sandbox/variables-file.ts";
 import { chooseServing } from "../serve/scenario/serving.ts";
 import { serveBanner, serveNotes } from "../show/serve-banner.ts";
 import { usageError } from "../system/error.ts";
+import { progress, tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
 import { untilStopped } from "./until-stopped.ts";
@@ -76,7 +77,7 @@ export default command({
       runtimeMcp: args["runtime-mcp"],
       promptFile: args["prompt-file"],
       log: fresh ? undefined : log,
-      onProgress: note,
+      onProgress: progress,
     });
     const interrupt = watchForInterrupt();
     await using sandbox = await startSandbox({
@@ -85,7 +86,7 @@ export default command({
       allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
       signal: interrupt.signal,
       now: Date.now,
-      onProgress: note,
+      onProgress: progress,
     });
 
     await using variables = variablesFile({ ...arm?.env, ...sandbox.variables });
@@ -103,7 +104,7 @@ export default command({
     } else {
       print(serveBanner(sandbox, process.cwd(), variables?.path));
     }
-    for (const line of serveNotes(sandbox, scenario, process.cwd())) note(line);
+    for (const line of serveNotes(sandbox, scenario, process.cwd())) tell(line);
     return await untilStopped(interrupt, sandbox);
   },
 });

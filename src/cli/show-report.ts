@@ -1,6 +1,7 @@
 import type { ReportResult } from "../record/formats/report.ts";
 import { reportForTerminal } from "../show/experiment-terminal.ts";
-import { print, printJson, warn } from "./output.ts";
+import { warn } from "../system/log.ts";
+import { print, printJson } from "./output.ts";
 
 /** `said` are the warnings that a run gave at its start. */
 export function showReport(

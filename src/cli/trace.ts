@@ -4,8 +4,9 @@ import { resolveArm, resolveArms } from "../serve/scenario/arms.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
 import { traceForTerminal } from "../show/trace.ts";
 import { EXIT } from "../system/error.ts";
+import { progress } from "../system/log.ts";
 import { command } from "./command.ts";
-import { note, print, printJson } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
 
 export default command({
@@ -18,7 +19,7 @@ export default command({
   },
   examples: ["pdesk trace", "pdesk trace my-api --json"],
   async run(args) {
-    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: note });
+    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: progress });
     // A mistake in the evidence or the arms is better met here than at the start of a run.
     await planGrading(loaded);
     if (args.arm === undefined && loaded.source.config.arms) await resolveArms(loaded, undefined);

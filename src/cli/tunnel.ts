@@ -1,7 +1,8 @@
 import { openTunnel } from "../serve/tunnel/tunnel.ts";
+import { progress, tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { note, print, printJson } from "./output.ts";
+import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { untilStopped } from "./until-stopped.ts";
 
@@ -21,11 +22,11 @@ export default command({
       port,
       host: args.host,
       signal: interrupt.signal,
-      onProgress: note,
+      onProgress: progress,
     });
     if (args.json) printJson({ format: 1, url: tunnel.url, confirmed: tunnel.confirmed });
     else print(tunnel.url);
-    note(`Anyone with this URL can reach port ${port}. Ctrl-C closes the tunnel.`);
+    tell(`Anyone with this URL can reach port ${port}. Ctrl-C closes the tunnel.`);
     return await untilStopped(interrupt, tunnel);
   },
 });

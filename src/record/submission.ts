@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isDiskFault } from "../system/error.ts";
 import { masking } from "../system/secrets/file-masks.ts";
 import { copyEdited, editedName, giveWay, within } from "../system/secrets/files.ts";
-import { rememberKeyFiles } from "../system/secrets/known.ts";
+import { rememberKeyFiles } from "../system/secrets/sources.ts";
 import { type Survey, unreadable } from "./app-survey.ts";
 import type { LeftOut, MaskedFile } from "./formats/seal.ts";
 import type { Key } from "./seals/keys.ts";

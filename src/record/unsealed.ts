@@ -11,7 +11,7 @@ import {
   MOST_MASKED_GIB,
   within,
 } from "../system/secrets/files.ts";
-import { rememberKeyFiles } from "../system/secrets/known.ts";
+import { rememberKeyFiles } from "../system/secrets/sources.ts";
 import { reasonToLeave } from "./app-survey.ts";
 import { isExecutable } from "./seals/entries.ts";
 import { UNSEALED } from "./trial-paths.ts";

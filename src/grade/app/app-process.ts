@@ -1,5 +1,6 @@
 import { delimiter, join } from "node:path";
 import type { PdeskError } from "../../system/error.ts";
+import { detail } from "../../system/log.ts";
 import { shellCommand } from "../../system/process/child.ts";
 import type { Enclosure } from "../../system/process/confinement.ts";
 import type { Environment } from "../../system/process/environment.ts";
@@ -45,6 +46,7 @@ export function runTask(task: Task, place: Place, onLine?: (line: string) => voi
     onLine(raw) {
       const text = Bun.stripANSI(raw);
       fault ??= faultIn(text, task.fetches === true);
+      detail(() => `| ${maskKeys(text)}`);
       onLine?.(text);
     },
   });

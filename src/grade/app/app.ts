@@ -7,7 +7,7 @@ import { appEnvironment, type Environment } from "../../system/process/environme
 import { copyPackageSettings, packageFiles, registryUrls } from "../../system/process/package-settings.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { runToEnd, type ShellRun } from "../../system/process/shell-run.ts";
-import { rememberKeyFiles } from "../../system/secrets/known.ts";
+import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import { commandFor, type Place, shownCommand } from "./app-process.ts";
 import { noStartCommand, type Plan, planApp, type Task } from "./plan/plan.ts";
 import { runStep } from "./run-step.ts";

@@ -1,6 +1,6 @@
 import { usageError } from "../../system/error.ts";
 import type { Environment } from "../../system/process/environment.ts";
-import { SHORTEST_SECRET } from "../../system/secrets/find.ts";
+import { SHORTEST_SECRET } from "../../system/secrets/looks.ts";
 import type { AgentChoice } from "./agent.ts";
 
 const NAME = "PARALLEL_API_KEY";

@@ -3,11 +3,14 @@ import { isTimeout, within } from "../../system/bounded.ts";
 import { isObject, type JsonObject, parseJson } from "../../system/json.ts";
 import { type PipedOptions, startPiped } from "../../system/process/piped.ts";
 import { listeningSockets } from "../../system/process/sockets.ts";
+import { eachLine } from "../../system/text/lines.ts";
 import type { Launch } from "./driver.ts";
 import type { Ending } from "./ending.ts";
-import { boundedFile, eachLine } from "./printed.ts";
+import { boundedFile } from "./printed.ts";
 import type { Progress } from "./progress.ts";
 
+/** The transcript reader's own limit for a record is higher, and no agent prints one near this. */
+const LONGEST_LINE = 32 * 2 ** 20;
 /** After its result an agent still saves its session. One that a server keeps alive is stopped then. */
 const GRACE_MS = 5000;
 const LONGEST_JOB_MS = 5 * 60_000;
@@ -85,8 +88,8 @@ export async function supervise(supervision: Supervision): Promise<Supervised> {
   const startedAt = Date.now();
   const tree = startPiped(command);
   const drained = Promise.all([
-    eachLine(tree.stdout, printed),
-    eachLine(tree.stderr, (line) => text(stderr, line)),
+    eachLine(tree.stdout, LONGEST_LINE, printed),
+    eachLine(tree.stderr, LONGEST_LINE, (line) => text(stderr, line)),
   ]);
   drained.catch(stop.reject);
   const send = (message: JsonObject): void => {

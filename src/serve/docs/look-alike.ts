@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import type { Page } from "./corpus.ts";
 import { textOfHtml } from "./html-reading.ts";
 import { safeHtml } from "./source/safe-html.ts";
@@ -34,7 +35,7 @@ export function lookAlike(
       // Part of the fact, as `returned` is of `returnedOn`, does not contradict it.
       if (goal.includes(phrase) || Math.abs(phrase.length - goal.length) > allowed) continue;
       if (wanted.length > 1 && !said.some((word) => wanted.includes(word))) continue;
-      const changes = editDistance(phrase, goal);
+      const changes = distance(phrase, goal);
       if (changes > allowed) continue;
       const last = run.at(-1) ?? first;
       const written = text.slice(first.index, last.index + last[0].length);
@@ -44,19 +45,4 @@ export function lookAlike(
     }
   }
   return best;
-}
-
-function editDistance(from: string, to: string): number {
-  const row = Array.from({ length: to.length + 1 }, (_, at) => at);
-  for (let i = 0; i < from.length; i++) {
-    let diagonal = i;
-    let left = i + 1;
-    for (let j = 0; j < to.length; j++) {
-      const above = row[j + 1] ?? 0;
-      left = Math.min(above + 1, left + 1, diagonal + Number(from[i] !== to[j]));
-      row[j + 1] = left;
-      diagonal = above;
-    }
-  }
-  return row[to.length] ?? 0;
 }

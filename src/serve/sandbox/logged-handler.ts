@@ -1,6 +1,7 @@
 import type { Log } from "../../record/formats/events.ts";
 import type { Trial } from "../../record/trial.ts";
 import { reasonOf } from "../../system/error.ts";
+import { detail } from "../../system/log.ts";
 import type { Route } from "./mcp-routes.ts";
 import { identityPathOf, loggable, type Visit, visitOf } from "./visit.ts";
 
@@ -33,6 +34,7 @@ export function loggedHandler(
       if (response.status === 500) onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
     }
     log = logLate;
+    detail(() => `${visit.verb} ${loggable(visit.path)} answered ${response.status}.`);
     await trial.written();
     return response;
   };

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { once } from "../../system/once.ts";
 import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/find.ts";
-import { remember, rememberKeyFiles } from "../../system/secrets/known.ts";
+import { remember } from "../../system/secrets/known.ts";
+import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
 import { loadCorpus } from "../docs/load-corpus.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";

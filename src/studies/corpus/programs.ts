@@ -1,5 +1,5 @@
-import { forEachChild, parse, type SyntaxNode } from "unbash";
 import { environmentError, type PdeskError } from "../../system/error.ts";
+import { parseShell } from "../../system/shell/parse.ts";
 import type { Task } from "./format.ts";
 
 const BUILT_INTO_THE_SHELL = new Set(
@@ -12,26 +12,20 @@ const SELF_RELIANT = /^(command -v|(which|type|hash|source|\.) )/;
 
 /** The programs that a command line takes from the PATH, and cannot mean anything without. */
 export function programsNeededBy(line: string): string[] {
-  const [called, defined] = [new Set<string>(), new Set<string>()];
-  const calls: string[] = [];
-  const visit = (node: SyntaxNode): void => {
-    if (node.type === "Function") defined.add(node.name.value);
-    if (node.type === "Command" && node.name) {
-      called.add(node.name.value);
-      calls.push(`${node.name.value} ${node.args[0]?.text ?? ""}`);
-    }
-    forEachChild(node, visit);
-  };
-  visit(parse(line));
-  if (line.includes("PATH=") || calls.some((call) => SELF_RELIANT.test(call))) return [];
-  return [...called].filter(
-    (name) => /^\w[\w.+-]*$/.test(name) && !BUILT_INTO_THE_SHELL.has(name) && !defined.has(name),
+  const { commands, functions } = parseShell(line);
+  const calls = commands.flatMap(({ command: { name, args } }) =>
+    name ? { name: name.value, first: args[0]?.text ?? "" } : [],
+  );
+  if (line.includes("PATH=") || calls.some(({ name, first }) => SELF_RELIANT.test(`${name} ${first}`)))
+    return [];
+  return [...new Set(calls.map(({ name }) => name))].filter(
+    (name) => /^\w[\w.+-]*$/.test(name) && !BUILT_INTO_THE_SHELL.has(name) && !functions.includes(name),
   );
 }
 
 /** A command that the shell cannot read would fail every attempt. */
 export function syntaxErrorIn(line: string): string | undefined {
-  return parse(line).errors?.[0]?.message;
+  return parseShell(line).syntaxError;
 }
 
 export function missingProgram(task: Task, program: string): PdeskError {

@@ -1,15 +1,11 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { orElse } from "../or-else.ts";
-import { readTextFile } from "../text/text-file.ts";
-import { type Secret, secretsInDotenv, secretsInEnvironment, secretsInSettings } from "./find.ts";
+import type { Secret } from "./find.ts";
 import { type Found, maskerFor, maskText } from "./masker.ts";
 
 /**
  * Every secret whose value this process has met. Whoever meets one remembers it here, and the few places that
  * print or store mask by it, so nothing in between needs to know.
  */
-export const KNOWN = maskerFor(secretsInEnvironment(process.env).filter(({ value }) => !isInOwnPath(value)));
+export const KNOWN = maskerFor([]);
 
 /** Records are joined and counted by these, which a password that happens to be an arm's name must not change. */
 const OWN_WORDS = new Set([
@@ -26,13 +22,6 @@ const OWN_WORDS = new Set([
   "log",
 ]);
 
-const DOTENV = /^\.env(rc)?(\.(?!example$|sample$|template$).+)?$|\.env$|^\.dev\.vars$/;
-const KEY_FILE = /^\.(npmrc|pypirc|yarnrc\.yml)$|\.(pem|key)$|^id_(rsa|ecdsa|ed25519)$/;
-const NOT_THE_APPS = /^(node_modules|site-packages|vendor|\.git)$|\.(trial|checks)$/;
-const MOST_FOLDERS = 2000;
-const MOST_KEYS = 1000;
-const LONGEST_KEY = 2 ** 14;
-
 export function remember(secrets: readonly Secret[]): void {
   KNOWN.add(secrets);
 }
@@ -40,34 +29,6 @@ export function remember(secrets: readonly Secret[]): void {
 /** An app gets an account's values back by name, so their names win over any other that the same values have. */
 export function rememberAccount(secrets: readonly Secret[]): void {
   KNOWN.add(secrets, true);
-}
-
-/** What the `.env` and key files of a folder hold. Those nearest its top are read first. */
-export function rememberKeyFiles(root: string): void {
-  remember([
-    ...secretsInKeyFiles(root)
-      .filter(({ value }) => value.length <= LONGEST_KEY)
-      .take(MOST_KEYS),
-  ]);
-}
-
-function* secretsInKeyFiles(root: string): Generator<Secret> {
-  const folders = [root];
-  for (const folder of folders) {
-    for (const entry of orElse(() => readdirSync(folder, { withFileTypes: true }), [])) {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) {
-        if (!NOT_THE_APPS.test(entry.name) && folders.length < MOST_FOLDERS) folders.push(path);
-        continue;
-      }
-      const secretsIn = DOTENV.test(entry.name)
-        ? secretsInDotenv
-        : KEY_FILE.test(entry.name) && secretsInSettings;
-      // Reading a pipe could wait for ever.
-      if (secretsIn)
-        yield* secretsIn(orElse(() => (statSync(path).isFile() ? readTextFile(path, "keys", 1) : ""), ""));
-    }
-  }
 }
 
 /** In pdesk's own text, where a plain word is left alone. */
@@ -93,11 +54,6 @@ export function maskedJson(data: object): string {
 
 export function holdsKnown(text: string): boolean {
   return findKnown(Buffer.from(text)).length > 0;
-}
-
-/** As with `PROJECT_KEY=acme-docs` in a checkout of that name. A mask would spoil every path that pdesk prints. */
-function isInOwnPath(value: string): boolean {
-  return orElse(() => process.cwd(), "").includes(value);
 }
 
 function maskField(key: string, value: unknown): unknown {

@@ -1,6 +1,6 @@
 import { FILE_MASK } from "./file-masks.ts";
-import { IN_CONTEXT, ISSUED_KEY, isRandom, kindOf, LONG_RUN, SANDBOX_SECRET } from "./find.ts";
 import { KNOWN } from "./known.ts";
+import { IN_CONTEXT, ISSUED_KEY, isRandom, kindOf, LONG_RUN, SANDBOX_SECRET } from "./looks.ts";
 import { maskNamed, maskText } from "./masker.ts";
 
 /** For a value that is stored under its own name, which then says what is hidden. */

@@ -1,4 +1,5 @@
-import { type Secret, SHORTEST_SECRET } from "./find.ts";
+import type { Secret } from "./find.ts";
+import { SHORTEST_SECRET } from "./looks.ts";
 
 /** `base64` and `xxd -p` wrap their lines, and inside JSON the break is spelt out. */
 export const LINE_BREAK = /\r?\n|(?:\\{1,4}r)?\\{1,4}n/;

@@ -1,5 +1,6 @@
 import { basename } from "node:path/posix";
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import type { Command } from "unbash";
+import { type Position, parseShell } from "./parse.ts";
 
 /** Programs that run the rest of their line. */
 const WRAPPERS = /^(sudo|env|time|timeout|nohup|exec|setsid|stdbuf|nice|xargs|npx|bunx|pnpx|uvx|xvfb-run)$/;
@@ -8,7 +9,7 @@ const WRAPPER_OPTION = /^(-|\w+=|\d[\d.]*[smh]?$|\{\}$)/;
 const DEEPEST_SHELL = 3;
 
 /** One program that a command line runs. */
-export interface Invocation {
+export interface Invocation extends Omit<Position, "substituted"> {
   /** Without its folder or wrappers such as `npx`. Empty for a bare assignment. */
   program: string;
   args: string[];
@@ -16,48 +17,18 @@ export interface Invocation {
   text: string;
   /** The files that its output is sent to. */
   writes: string[];
-  /** Whether its failure would be the exit code of the whole line. */
-  decides: boolean;
-  /** Whether it reads a pipe. */
-  piped: boolean;
-  background: boolean;
 }
 
-type Position = Pick<Invocation, "decides" | "piped" | "background">;
-
-/** Every program in a command line, in the order they run. */
+/** Every program in a command line, in the order they run. The script of `sh -c` is looked into. */
 export function invocationsOf(line: string): Invocation[] {
-  const found: Invocation[] = [];
-  const visit = (node: SyntaxNode, position: Position, depth: number): void => {
-    const into = (child: SyntaxNode, change: Partial<Position>): void =>
-      visit(child, { ...position, ...change }, depth);
-    const { decides } = position;
-    if (node.type === "Script" || node.type === "CompoundList") {
-      for (const statement of node.commands) {
-        const background = position.background || statement.background === true;
-        into(statement.command, {
-          background,
-          decides: decides && !background && statement === node.commands.at(-1),
-        });
-      }
-    } else if (node.type === "Pipeline") {
-      for (const [index, stage] of node.commands.entries())
-        into(stage, { piped: index > 0, decides: decides && index === node.commands.length - 1 });
-    } else if (node.type === "AndOr") {
-      const lastOr = node.operators.lastIndexOf("||");
-      for (const [index, part] of node.commands.entries()) into(part, { decides: decides && index > lastOr });
-    } else if (node.type === "Command") {
-      forEachChild(node, (child) => into(child, { decides: false, piped: false }));
-      const invocation = { ...invocationOf(node), ...position };
-      const script = inlineShellScript(invocation);
-      if (script !== undefined && depth < DEEPEST_SHELL) visit(parse(script), position, depth + 1);
-      else found.push(invocation);
-    } else {
-      forEachChild(node, (child) => into(child, {}));
-    }
-  };
-  visit(parse(line), { decides: true, piped: false, background: false }, 0);
-  return found;
+  const within = (script: string, outer: Position | undefined, depth: number): Invocation[] =>
+    parseShell(script, outer).commands.flatMap(({ command, position }) => {
+      const { substituted: _, ...flow } = position;
+      const invocation = { ...invocationOf(command), ...flow };
+      const inline = depth < DEEPEST_SHELL ? inlineShellScript(invocation) : undefined;
+      return inline === undefined ? invocation : within(inline, position, depth + 1);
+    });
+  return within(line, undefined, 0);
 }
 
 function invocationOf({ name, args, prefix, redirects }: Command): Omit<Invocation, keyof Position> {

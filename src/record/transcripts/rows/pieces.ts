@@ -1,5 +1,5 @@
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { fileChunks } from "../../../system/text/file-chunks.ts";
+import { lineSplitter } from "../../../system/text/lines.ts";
 
 const PIECE = 256 * 1024;
 /** Left to itself, the collector lets dead text pile up in step with the size of the file. */
@@ -14,8 +14,8 @@ export interface Piece {
 
 /** A file's lines, the long ones in several pieces, because a whole document may stand on one line. */
 export function* linePieces(file: string): Generator<Piece> {
-  let decoder: TextDecoder | undefined;
-  let [rest, line, first] = ["", 1, true];
+  const splitter = lineSplitter(PIECE);
+  let [line, first] = [1, true];
   let uncollected = 0;
   for (const chunk of fileChunks(file)) {
     uncollected += chunk.length;
@@ -23,18 +23,14 @@ export function* linePieces(file: string): Generator<Piece> {
       Bun.gc(true);
       uncollected = 0;
     }
-    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
-    const parts = decoder.decode(chunk, { stream: true }).split("\n");
-    parts[0] = rest + parts[0];
-    rest = parts.pop() ?? "";
-    for (const text of parts) {
+    for (const text of splitter.split(chunk)) {
       yield { text, line: line++, first, last: true };
       first = true;
     }
-    if (rest.length > PIECE) {
-      yield { text: rest, line, first, last: false };
-      [rest, first] = ["", false];
+    if (splitter.rest.length > PIECE) {
+      yield { text: splitter.rest, line, first, last: false };
+      [splitter.rest, first] = ["", false];
     }
   }
-  if (rest !== "" || !first) yield { text: rest, line, first, last: true };
+  if (splitter.rest !== "" || !first) yield { text: splitter.rest, line, first, last: true };
 }

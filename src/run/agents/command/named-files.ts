@@ -1,9 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
+import type { Command, Word } from "unbash";
 import { isTooWide, isUnder, realOrSame } from "../../../system/process/places.ts";
 import { installOf } from "../../../system/process/toolchains.ts";
+import { parseShell } from "../../../system/shell/parse.ts";
 import { shellWord } from "../../../system/shell/word.ts";
 
 const RUNS_A_FILE =
@@ -39,7 +40,9 @@ export interface AnchoredCommand {
  */
 export function anchorCommand(line: string, hidden: readonly string[], anyFile: boolean): AnchoredCommand {
   const firstLineEnds = `${line}\n`.indexOf("\n", line.search(/\S/));
-  const commands = commandsIn(parse(line)).filter(({ pos }) => pos < firstLineEnds);
+  const commands = parseShell(line).commands.flatMap(({ command, position }) =>
+    !position.substituted && command.pos < firstLineEnds ? command : [],
+  );
   const named = commands
     .flatMap((command) => filesOf(command, anyFile))
     .toSorted((a, b) => b.word.pos - a.word.pos);
@@ -67,13 +70,6 @@ export function anchorCommand(line: string, hidden: readonly string[], anyFile: 
       ...[...scripts.flatMap(surroundingsOf), ...installs, ...data].filter((path) => !isHidden(path)),
     ],
   };
-}
-
-/** Those that the line itself runs. One within quotes or backticks has no place of its own in the line. */
-function commandsIn(node: SyntaxNode, found: Command[] = []): Command[] {
-  if (node.type === "Command") found.push(node);
-  else if (node.type !== "Word") forEachChild(node, (child) => void commandsIn(child, found));
-  return found;
 }
 
 function filesOf({ name, args }: Command, anyFile: boolean): Named[] {

@@ -1,3 +1,4 @@
+import { createParser } from "eventsource-parser";
 import { MIB } from "../../../system/http/body.ts";
 import { asArray, asObject, asText, type JsonObject, parseJson } from "../../../system/json.ts";
 import type { Page } from "../../docs/corpus.ts";
@@ -33,17 +34,16 @@ export async function readReplies(
       if (reply.method === undefined && waiting.delete(reply.id)) replies.push(reply);
     }
   };
+  const events = createParser({ onEvent: ({ data }) => take(data) });
   let text = "";
-  let parsed = 0;
   for await (const chunk of answer.body ?? []) {
-    text += decoder.decode(chunk, { stream: true });
+    const more = decoder.decode(chunk, { stream: true });
+    text += more;
     if (text.length > LARGEST_ANSWER) return undefined;
-    if (!streamed || !chunk.includes(0x0a)) continue;
-    for (const [event] of text.slice(parsed).matchAll(/[\s\S]*?\r?\n\r?\n/gy)) {
-      parsed += event.length;
-      take((event.match(/(?<=^data:).*/gm) ?? []).join("\n"));
-    }
-    if (waiting.size === 0) return { text: text.slice(0, parsed), replies };
+    if (!streamed) continue;
+    events.feed(more);
+    // The next event may have begun.
+    if (waiting.size === 0) return { text: /^[\s\S]*\n\r?\n/.exec(text)?.[0] ?? "", replies };
   }
   if (!streamed) take(text);
   return { text, replies };

@@ -5,6 +5,7 @@ import type { Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
 import { isLoopbackHost, plainHost } from "../../http/hosts.ts";
 import { EVERY_ADDRESS } from "../../http/listen.ts";
+import { detail } from "../../log.ts";
 import { type Address, addressesOf, coversHost } from "./addresses.ts";
 import { type Connect, connectTo } from "./streams.ts";
 
@@ -33,6 +34,7 @@ export function newOutward(): Outward {
       }),
     portsOf(host) {
       const ports = [...new Set(on(host))];
+      detail(() => `${host} is ${ports.length > 0 ? "open" : "closed"} to the trial.`);
       const isHostName = /^[a-z\d-]+(\.[a-z\d-]+)+$/.test(host);
       if (ports.length === 0 && isHostName && refused.size < MOST_REFUSED) refused.add(host);
       return ports;

@@ -1,0 +1,62 @@
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+
+/** Where a command stands in its line. */
+export interface Position {
+  /** Whether its failure would be the exit code of the whole line. */
+  decides: boolean;
+  /** Whether it reads a pipe. */
+  piped: boolean;
+  background: boolean;
+  /** Whether it runs within a word, as in `$(…)`. Its offsets are then not those of the line. */
+  substituted: boolean;
+}
+
+export interface ParsedShell {
+  /** In the order they run. */
+  commands: { command: Command; position: Position }[];
+  /** The names of the functions that the line defines. */
+  functions: string[];
+  syntaxError: string | undefined;
+}
+
+const ALONE: Position = { decides: true, piped: false, background: false, substituted: false };
+
+/** Finds every command of a line for the shell. `outer` is the position of a command that runs the line. */
+export function parseShell(line: string, outer: Position = ALONE): ParsedShell {
+  const script = parse(line);
+  const parsed: ParsedShell = { commands: [], functions: [], syntaxError: script.errors?.[0]?.message };
+  const visit = (node: SyntaxNode, position: Position): void => {
+    for (const [child, change] of childrenOf(node, position)) visit(child, { ...position, ...change });
+    if (node.type === "Command") parsed.commands.push({ command: node, position });
+    if (node.type === "Function") parsed.functions.push(node.name.value);
+  };
+  visit(script, outer);
+  return parsed;
+}
+
+/** Each child, with what differs in its position. */
+function childrenOf(node: SyntaxNode, position: Position): [SyntaxNode, Partial<Position>][] {
+  const { decides } = position;
+  if (node.type === "Script" || node.type === "CompoundList")
+    return node.commands.map((statement) => {
+      const background = position.background || statement.background === true;
+      const isLast = statement === node.commands.at(-1);
+      return [statement.command, { background, decides: decides && !background && isLast }];
+    });
+  if (node.type === "Pipeline")
+    return node.commands.map((stage, index, { length }) => [
+      stage,
+      { piped: index > 0, decides: decides && index === length - 1 },
+    ]);
+  if (node.type === "AndOr") {
+    const lastOr = node.operators.lastIndexOf("||");
+    return node.commands.map((part, index) => [part, { decides: decides && index > lastOr }]);
+  }
+  const change: Partial<Position> =
+    node.type === "Command"
+      ? { decides: false, piped: false, substituted: true }
+      : { substituted: position.substituted || node.type === "Word" };
+  const children: [SyntaxNode, Partial<Position>][] = [];
+  forEachChild(node, (child) => void children.push([child, change]));
+  return children;
+}
