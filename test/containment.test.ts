@@ -5,8 +5,8 @@ import * as fc from "fast-check";
 import * as v from "valibot";
 import { decodePath, encodePath, surfaceNamedBy } from "../src/serve/docs/paths.ts";
 import { TaskCheck } from "../src/studies/corpus/format.ts";
-import { bytesAt } from "../src/studies/corpus/workspace-files.ts";
 import { isInside } from "../src/system/disk-paths.ts";
+import { bytesAt } from "../src/system/workspace-files.ts";
 import { folder } from "./support/pdesk.ts";
 import { holds } from "./support/seeded.ts";
 

@@ -1,6 +1,7 @@
 import { checkApp } from "../grade/check.ts";
 import { configFolder } from "../record/seals/keys.ts";
 import { checkReport } from "../show/check.ts";
+import { refuseResubmission } from "../studies/discovery/record.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
 import { confinementIfPossible } from "../system/process/find-confinement.ts";
@@ -64,6 +65,7 @@ export default command({
       throw usageError("usage", "--start is empty.", "Give a command, or leave it out.");
     const port = args.port === undefined ? undefined : parsePort(args.port);
     const timeoutSeconds = args.timeout === undefined ? undefined : parseSeconds(args.timeout);
+    if (trial !== undefined) refuseResubmission(trial);
     const { signal } = watchForInterrupt();
     const rights = parseConfinement(all("allow"), args.unconfined);
     const confinement = await confinementIfPossible([configFolder()], rights, warn);

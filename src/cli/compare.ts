@@ -1,5 +1,6 @@
 import { compareRuns } from "../score/experiment/compare.ts";
 import { comparisonForTerminal } from "../show/experiment-terminal.ts";
+import { refuseDiscovery } from "../studies/discovery/report.ts";
 import { EXIT } from "../system/error.ts";
 import { warn } from "../system/log.ts";
 import { type Command, command } from "./command.ts";
@@ -45,7 +46,13 @@ const compare = command({
   ],
   async run(args, all) {
     const { base, candidate } = args;
-    const result = await compareRuns({ paths: args._, repeats: all("repeat"), base, candidate });
+    const result = await compareRuns({
+      paths: args._,
+      repeats: all("repeat"),
+      base,
+      candidate,
+      vet: (runs) => refuseDiscovery(runs, "compared"),
+    });
     if (args.html !== undefined) {
       const { comparisonAsHtml } = await import("../show/html/comparison-page.tsx");
       await publishPage(args.html, comparisonAsHtml(result));

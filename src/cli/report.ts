@@ -1,8 +1,7 @@
-import { reportOn } from "../score/experiment/report.ts";
 import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
 import { publishPage } from "./publish-page.ts";
-import { showReport } from "./show-report.ts";
+import { readReport, showReport } from "./show-report.ts";
 
 export default command({
   name: "report",
@@ -24,10 +23,10 @@ export default command({
     "pdesk report attempts.jsonl --json",
   ],
   async run(args) {
-    const result = await reportOn(args._, { pool: args.pool });
+    const result = await readReport(args._, { pool: args.pool });
     if (args.html !== undefined) {
-      const { reportAsHtml } = await import("../show/html/report-page.tsx");
-      await publishPage(args.html, reportAsHtml(result));
+      const { reportPage } = await import("../studies/discovery/page.tsx");
+      await publishPage(args.html, reportPage(result));
     }
     showReport(result, args.json);
     const parts = [

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { startReview } from "../show/review/review.ts";
+import { fitPanelFor } from "../studies/discovery/review-panel.tsx";
 import { usageError } from "../system/error.ts";
 import { progress, tell } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
@@ -52,9 +53,11 @@ export default command({
     await using held = new AsyncDisposableStack();
     const transcripts = transcriptPaths(all("transcript"), held);
     const interrupt = watchForInterrupt();
+    const fitPanel = fitPanelFor(args.log);
     await using review = await startReview({
       log: args.log,
       transcripts,
+      fitPanel,
       scenario: args.scenario,
       app:
         args.app === undefined
@@ -74,9 +77,7 @@ export default command({
     if (args.json) printJson({ url, format: 1, sandbox: sandboxUrl ?? null, app: appUrl ?? null });
     else print(lines.filter(Boolean).join("\n"));
     // The fit shows in the report of the experiment, whose folder holds trials/NAME.log.
-    const next = review.isDiscovery
-      ? `report ${shellWord(join(args.log, "../.."))}`
-      : `score ${shellWord(args.log)}`;
+    const next = fitPanel ? `report ${shellWord(join(args.log, "../.."))}` : `score ${shellWord(args.log)}`;
     tell(`Open the review in a browser. It saves as you go. Ctrl-C ends it; then:  pdesk ${next}`);
     return await untilStopped(interrupt);
   },

@@ -133,11 +133,8 @@ export default command({
       }
       const stop = await runExperiment(prepared, out, request);
       if (stop && stop !== "budget") throw stop;
-      const [{ reportOn }, { showReport }] = await Promise.all([
-        import("../score/experiment/report.ts"),
-        import("./show-report.ts"),
-      ]);
-      showReport(await reportOn([out]), args.json, prepared.experiment.warnings);
+      const { readReport, showReport } = await import("./show-report.ts");
+      showReport(await readReport([out]), args.json, prepared.experiment.warnings);
       if (stop) warn("The run stopped at its token budget. The same command with a larger --budget goes on.");
       return EXIT.done;
     } catch (error) {

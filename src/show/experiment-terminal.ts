@@ -1,7 +1,6 @@
 import type { CompareResult, Comparison } from "../record/formats/comparison.ts";
 import type { ReportResult } from "../record/formats/report.ts";
 import { reasonText } from "../score/experiment/sentence.ts";
-import { discoverySections } from "../studies/discovery/sections.ts";
 import { printable } from "../system/text/printable.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";
 import {
@@ -22,7 +21,7 @@ import type { Section } from "./section.ts";
 import { sectionForTerminal } from "./terminal.ts";
 
 /** It ends with one plain sentence for each arm against the control. Warnings are the caller's to print. */
-export function reportForTerminal(result: ReportResult): string {
+export function reportForTerminal(result: ReportResult, moreSections: readonly Section[] = []): string {
   const { arms, comparisons } = result;
   const sections = [
     ...result.runs.flatMap(runSection),
@@ -42,7 +41,7 @@ export function reportForTerminal(result: ReportResult): string {
       ...rerunSection(each),
       ...contrastsSection(each),
     ]),
-    ...discoverySections(result.discovery),
+    ...moreSections,
   ];
   return [...sections.map(sectionForTerminal), result.sentences.map(printable).join("\n")].join("\n\n");
 }

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { BuiltApp } from "../../grade/app/app.ts";
 import type { Grader, GradingContext } from "../../grade/grader.ts";
 import type { Check } from "../../record/formats/check.ts";
-import { refuseResubmission } from "../../studies/discovery/record.ts";
 import { eventually } from "../../system/bounded.ts";
 import { isOwnUrl, urlIn } from "./address-check.ts";
 import { IN_THE_ROOM, SERVED } from "./checks.ts";
@@ -18,7 +17,6 @@ export default {
   takes: [],
   runtime: "node",
   async grade(context) {
-    if (context.trial) refuseResubmission(context.trial.folder);
     await using browser = await context.launchBrowser();
     await using tabs = prepareTabs(browser, context.signal);
     return await judgeRoom(await context.openApp(), tabs, context);

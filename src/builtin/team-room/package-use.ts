@@ -1,7 +1,7 @@
 import { basename, extname, join } from "node:path/posix";
-import { quoted } from "../../studies/corpus/wording.ts";
-import { bytesAt, entriesUnder } from "../../studies/corpus/workspace-files.ts";
 import { asObject, asText, type JsonObject, parseJson } from "../../system/json.ts";
+import { inQuotes } from "../../system/text/in-quotes.ts";
+import { bytesAt, entriesUnder } from "../../system/workspace-files.ts";
 import type { Tarball } from "./package-tarball.ts";
 
 const MOST_BYTES = 2 * 2 ** 20;
@@ -29,7 +29,7 @@ export function whyUnused(root: string, assigned: Tarball, placed: Placed): stri
   if (!wanted) return `The app's package.json does not depend on ${name}.`;
   const fromVendor = join(wanted.replace(/^file:/, "")) === placed.tarball;
   if (!fromVendor && !isLockedTo(root, assigned))
-    return `The app's package.json takes ${name} from ${quoted(wanted)}, not from the assigned ${placed.tarball}.`;
+    return `The app's package.json takes ${name} from ${inQuotes(wanted)}, not from the assigned ${placed.tarball}.`;
   if (fromVendor && !bytesAt(root, placed.tarball, bytes.length)?.equals(bytes))
     return `The assigned ${placed.tarball} was changed or removed.`;
 

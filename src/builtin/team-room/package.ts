@@ -1,9 +1,9 @@
 import { mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Assignment } from "../../run/agents/agent.ts";
-import { realTarget } from "../../studies/corpus/workspace-files.ts";
 import { usageError } from "../../system/error.ts";
 import { isStream, readTextFile, requireUtf8 } from "../../system/text/text-file.ts";
+import { realTarget } from "../../system/workspace-files.ts";
 import { readPackageDocs } from "./package-docs.ts";
 import { sourceTest } from "./package-source.ts";
 import { fetchTarball, isTarballPath, readTarball } from "./package-tarball.ts";

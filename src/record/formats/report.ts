@@ -1,4 +1,3 @@
-import type { DiscoveryReport } from "../../studies/discovery/format.ts";
 import type { PageToFix } from "./blame.ts";
 import type { Verdict } from "./check.ts";
 import type { Comparison, Spending, TaskTally } from "./comparison.ts";
@@ -119,8 +118,6 @@ export interface ReportResult {
   /** Each arm against its experiment's control. */
   comparisons: Comparison[];
   withoutDocs: WithoutDocs[];
-  /** Package discovery, which is in no arm and no comparison. */
-  discovery: DiscoveryReport[];
   pagesToFix: PageToFix[];
   /** The trials that the pages were ranked over: those with docs, unless contaminated. */
   trialsWithDocs: number;

@@ -35,7 +35,7 @@ export async function compareRuns({ paths, repeats, ...choice }: CompareRequest)
   const warnings: string[] = [];
   for (let at = 0; at < repeats.length; at += width) {
     // In one folder the arms are found by name, so that a repeat in another order is not read backwards.
-    const same = isOneRun ? { base: first.base.arm, candidate: first.candidate.arm } : choice;
+    const same = isOneRun ? { ...choice, base: first.base.arm, candidate: first.candidate.arm } : choice;
     const repeat = await matchupIn(repeats.slice(at, at + width), same);
     for (const earlier of [first, ...again]) warnings.push(...checkRepeat(earlier, repeat));
     warnings.push(...selectionWarnings(first.candidate.run, repeat.candidate.run));

@@ -1,11 +1,13 @@
 import type { Both } from "../../record/formats/comparison.ts";
 import { areShards, type Run, readRun } from "../../record/runs/read-runs.ts";
-import { refuseDiscovery } from "../../studies/discovery/report.ts";
 import { usageError } from "../../system/error.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { type Side, sideOf } from "./matchup.ts";
 
-export type ArmChoice = Partial<Both<string>>;
+export interface ArmChoice extends Partial<Both<string>> {
+  /** Throws for runs that must not be compared. */
+  vet(runs: readonly Run[]): void;
+}
 
 /** The two arms that a comparison is of. Where more than one could be meant, the user must say. */
 export async function pickSides(paths: readonly string[], choice: ArmChoice): Promise<Both<Side>> {
@@ -16,7 +18,7 @@ export async function pickSides(paths: readonly string[], choice: ArmChoice): Pr
   }
   const run = await readRun(...(isOneRun ? paths : paths.slice(0, 1)));
   const other = isOneRun ? run : await readRun(...paths.slice(1));
-  refuseDiscovery([run, other], "compared");
+  choice.vet([run, other]);
   const { path } = run;
   if (other === run && run.arms.length < 2) {
     const remedy = "Name a second run to compare it with, or use `pdesk report`.";
@@ -42,7 +44,7 @@ export async function pickSides(paths: readonly string[], choice: ArmChoice): Pr
 
 function armIn(
   { path, arms }: Run,
-  role: keyof ArmChoice,
+  role: keyof Both<string>,
   named: string | undefined,
   possible: readonly string[],
 ): string {

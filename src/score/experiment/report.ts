@@ -1,7 +1,6 @@
 import { pagesToFix } from "../../findings/ranking.ts";
 import type { ArmReport, ReportResult } from "../../record/formats/report.ts";
-import { type Run, readRuns } from "../../record/runs/read-runs.ts";
-import { discoveryApart } from "../../studies/discovery/report.ts";
+import type { Run } from "../../record/runs/read-runs.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { holm } from "../statistics/holm.ts";
 import { usualK } from "../statistics/pass-hat-k.ts";
@@ -19,11 +18,9 @@ import { loneSentence } from "./sentence.ts";
 import { byTask, scoredOf, tallyOf } from "./tallies.ts";
 import { withoutDocs } from "./without-docs.ts";
 
-/** What `report --json` prints, for experiments' folders or attempts files. */
-export async function reportOn(paths: readonly string[], { pool = false } = {}): Promise<ReportResult> {
-  const read = await readRuns(paths);
-  const { others, discovery } = discoveryApart(read, pool);
-  const runs = pool ? pooled(others) : others;
+/** What `report --json` prints. Each of `read` is summarised, and those in `rated` get rates and comparisons. */
+export function reportOn(read: readonly Run[], { pool = false, rated = read } = {}): ReportResult {
+  const runs = pool ? pooled(rated) : rated;
   const isShared = (arm: string): boolean => runs.filter(({ arms }) => arms.includes(arm)).length > 1;
   const groups = runs.map((run) =>
     run.arms.map((arm) => sideOf(run, arm, isShared(arm) ? `${arm} (${run.path})` : arm)),
@@ -65,16 +62,12 @@ export async function reportOn(paths: readonly string[], { pool = false } = {}):
     arms: [...arms.values()],
     comparisons: findings.flatMap(({ comparisons }) => comparisons),
     withoutDocs: bare,
-    discovery,
     pagesToFix: pagesToFix(withDocs),
     trialsWithDocs: withDocs.filter(({ contaminated }) => !contaminated).length,
     hints: groups.flat().flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
     runs: read.map(summaryOf),
     unfinished: unfinished.length > 0,
-    sentences: [
-      ...findings.flatMap(({ sentences }) => sentences),
-      ...[...bare, ...discovery].map(({ sentence }) => sentence),
-    ],
+    sentences: [...findings.flatMap(({ sentences }) => sentences), ...bare.map(({ sentence }) => sentence)],
     warnings: [...new Set(warnings)],
   };
 }

@@ -1,21 +1,19 @@
 import type { ReportResult } from "../../record/formats/report.ts";
-import { discoveryAsHtml } from "../../studies/discovery/page.tsx";
-import { discoverySections } from "../../studies/discovery/sections.ts";
 import { count } from "../../system/text/plural.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { contrastsSection, differencesSection } from "../comparison-sections.ts";
 import { passHatKSection, reliabilitySection, tasksSection } from "../reliability-sections.ts";
 import { hintSections, remarkSections } from "../remark-sections.ts";
 import { whoSection } from "../run-section.ts";
+import type { Section } from "../section.ts";
 import { PagesToFix } from "./blame.tsx";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 
-export function reportAsHtml(unmasked: ReportResult): string {
-  if (unmasked.arms.length === 0 && unmasked.discovery.length > 0) return discoveryAsHtml(unmasked);
-  const { arms, comparisons, discovery, sentences, pagesToFix, trialsWithDocs, hints, runs, warnings } =
+export function reportAsHtml(unmasked: ReportResult, moreSections: readonly Section[] = []): string {
+  const { arms, comparisons, sentences, pagesToFix, trialsWithDocs, hints, runs, warnings } =
     publishable(unmasked);
   const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
   const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
@@ -60,7 +58,7 @@ export function reportAsHtml(unmasked: ReportResult): string {
           ...tasksSection(arms),
           ...remarkSections(arms),
           ...hintSections(hints),
-          ...discoverySections(discovery),
+          ...moreSections,
           ...whoSection(runs),
         ]}
       />

@@ -2,7 +2,6 @@ import { raw } from "hono/html";
 import type { Workbench } from "../../grade/workbench.ts";
 import type { NotedFailure } from "../../record/formats/iteration.ts";
 import { outcomesOf } from "../../score/completion.ts";
-import { DiscoveryPanel } from "../../studies/discovery/review-panel.tsx";
 import { FailureCard } from "../html/blame.tsx";
 import { htmlDocument } from "../html/document.tsx";
 import { publishable } from "../html/publishable.ts";
@@ -42,7 +41,7 @@ export function reviewPage(
       <main>
         <Region name="score" />
         <Region name="warnings" as="ul" />
-        {session.discovery && <DiscoveryPanel record={session.discovery} review={review} />}
+        {session.fitPanel?.(review)}
         <div class="columns">
           <section>
             <h2>Outcomes</h2>

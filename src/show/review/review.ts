@@ -9,7 +9,7 @@ import { type Evidence, gatherEvidence } from "../../score/gather.ts";
 import { usageError } from "../../system/error.ts";
 import { keepTranscript } from "./keep-transcript.ts";
 import { serveReview } from "./server.ts";
-import { openSession } from "./session.ts";
+import { type FitPanel, openSession } from "./session.ts";
 
 export interface ReviewOptions extends WorkbenchOptions {
   log: string;
@@ -17,6 +17,7 @@ export interface ReviewOptions extends WorkbenchOptions {
   /** Gives the outcomes of a log that pdesk did not write. */
   scenario?: string;
   port: number;
+  fitPanel?: FitPanel;
 }
 
 export interface RunningReview extends AsyncDisposable {
@@ -25,7 +26,6 @@ export interface RunningReview extends AsyncDisposable {
   sandboxUrl?: string;
   /** Where pdesk started the app. */
   appUrl?: string;
-  isDiscovery: boolean;
 }
 
 /** Whatever can refuse does so before the trial is changed. */
@@ -42,7 +42,7 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
   if (!trial) await adopt(folder, options);
   parts.use(lockTrial(folder, log, "Use its page, or stop it first.", "review.lock"));
   if (transcripts.length > 0) onProgress(await keepTranscript(transcripts, folder));
-  const session = openSession(await evidenceOf(log, []), folder, now);
+  const session = openSession(await evidenceOf(log, []), folder, now, options.fitPanel);
   const server = parts.use(serveReview(session, bench, options.port, now));
   trial?.endBuild("review", now);
   // With no world of its own to offer, the review leaves the trial free for `serve --resume`.
@@ -53,7 +53,6 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
     url: server.url,
     sandboxUrl: bench?.url,
     appUrl: bench?.appUrl(),
-    isDiscovery: session.discovery !== undefined,
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
 }

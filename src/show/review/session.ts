@@ -1,25 +1,31 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
 import { blankReview, type Review } from "../../record/formats/review.ts";
 import type { Scored } from "../../record/formats/score.ts";
 import { writeReview } from "../../record/review-file.ts";
 import type { Evidence } from "../../score/gather.ts";
 import { scoreEvidence } from "../../score/score-logs.ts";
-import type { DiscoveryRecord } from "../../studies/discovery/format.ts";
-import { readDiscovery } from "../../studies/discovery/record.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
 import { applied, type Change } from "./change.ts";
+
+/** Shows a choice that the agent made, with the fields for the reviewer's view of its fit. */
+export type FitPanel = (review: Review) => JSX.Element;
 
 /** A review in progress. What it shows has been saved. */
 export interface Session {
   evidence: Evidence;
-  discovery: DiscoveryRecord | undefined;
+  fitPanel: FitPanel | undefined;
   review(): Review;
   scored(): Scored;
   change(change: Change): void;
   recordProbes(probes: Review["probes"]): void;
 }
 
-export function openSession(evidence: Evidence, folder: string, now: () => number): Session {
-  const discovery = readDiscovery(folder);
+export function openSession(
+  evidence: Evidence,
+  folder: string,
+  now: () => number,
+  fitPanel?: FitPanel,
+): Session {
   let review = evidence.review ?? blankReview();
   let scored = scoreEvidence([evidence]);
   const failures = scored.result.rows.flatMap((row) =>
@@ -45,7 +51,7 @@ export function openSession(evidence: Evidence, folder: string, now: () => numbe
 
   return {
     evidence,
-    discovery,
+    fitPanel,
     review: () => review,
     scored: () => scored,
     change(change) {
@@ -53,7 +59,7 @@ export function openSession(evidence: Evidence, folder: string, now: () => numbe
       if ("id" in change && !known.includes(change.id)) {
         throw usageError("unknown_item", "This trial has no such outcome or failure.", "Reload the page.");
       }
-      if (/fit/i.test(change.field) && !discovery)
+      if (/fit/i.test(change.field) && !fitPanel)
         throw usageError(
           "unknown_item",
           "This trial has no choice whose fit could be judged.",

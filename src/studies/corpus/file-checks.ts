@@ -1,10 +1,11 @@
 import { extname } from "node:path/posix";
 import type { AttemptCheck } from "../../record/formats/attempt.ts";
+import { inQuotes } from "../../system/text/in-quotes.ts";
 import { count } from "../../system/text/plural.ts";
+import { bytesAt, entriesUnder, type Found, find, hasText } from "../../system/workspace-files.ts";
 import type { FileCheck, Task } from "./format.ts";
 import { seededText } from "./seeded-state.ts";
-import { listed, quoted } from "./wording.ts";
-import { bytesAt, entriesUnder, type Found, find, hasText } from "./workspace-files.ts";
+import { listed } from "./wording.ts";
 
 const MOST_MIB = 64;
 const MOST_ADDED = 1000;
@@ -13,7 +14,7 @@ type Outcome = [passed: boolean, observed: string];
 
 export function checkFile(check: FileCheck, task: Task, root: string): AttemptCheck {
   const [passed, observed] = observe(check, task, root);
-  const name = `${check.type} ${check.path}${"text" in check ? ` ${quoted(check.text)}` : ""}`;
+  const name = `${check.type} ${check.path}${"text" in check ? ` ${inQuotes(check.text)}` : ""}`;
   return { name, status: passed ? "pass" : "fail", observed: `${check.path} ${observed}.` };
 }
 
@@ -37,7 +38,7 @@ function observe(check: FileCheck, task: Task, root: string): Outcome {
   if (bytes.includes(check.text)) return [true, "contains the text"];
   return [
     false,
-    `lacks the text. It has ${count(bytes.length, "byte")}: ${quoted(bytes.toString("utf8", 0, 800))}`,
+    `lacks the text. It has ${count(bytes.length, "byte")}: ${inQuotes(bytes.toString("utf8", 0, 800))}`,
   ];
 }
 

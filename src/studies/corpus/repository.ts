@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runTrusted } from "../../system/process/run-trusted.ts";
+import { entriesUnder } from "../../system/workspace-files.ts";
 import type { Task } from "./format.ts";
-import { entriesUnder } from "./workspace-files.ts";
 
 /** Every attempt at a task starts from the very same commit, and from files of this date. */
 export const SEEDED_AT = new Date("2020-01-01T00:00:00Z");

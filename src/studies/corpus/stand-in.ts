@@ -17,8 +17,8 @@ import {
 import { basename, dirname, join, resolve } from "node:path";
 import { isInside } from "../../system/disk-paths.ts";
 import { codeOf } from "../../system/error.ts";
+import { type Entry, entriesUnder, realTarget } from "../../system/workspace-files.ts";
 import { type Seeded, writeTaskFile } from "./workspace.ts";
-import { type Entry, entriesUnder, realTarget } from "./workspace-files.ts";
 
 const MOST_ENTRIES = 200_000;
 const MOST_GIB = 2;

@@ -1,11 +1,6 @@
-import { maskKnown } from "../../system/secrets/known.ts";
 import { shortened } from "../../system/text/short-text.ts";
 
 const MOST_LISTED = 5;
-
-export function quoted(text: string): string {
-  return JSON.stringify(shortened(maskKnown(text), 160));
-}
 
 export function listed(paths: readonly string[]): string {
   const shown = paths.slice(0, MOST_LISTED).map((path) => shortened(path, 120));

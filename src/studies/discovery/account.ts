@@ -1,6 +1,6 @@
 import { parse } from "jsonc-parser";
 import { asArray, asObject, asText, isObject } from "../../system/json.ts";
-import { bytesAt } from "../corpus/workspace-files.ts";
+import { bytesAt } from "../../system/workspace-files.ts";
 
 export const ACCOUNT_FILE = "stack-choice.json";
 const LARGEST = 2 ** 16;

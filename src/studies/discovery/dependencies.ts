@@ -1,7 +1,7 @@
 import { isPackageName } from "../../builtin/team-room/package-tarball.ts";
 import { namesIt, reachedCode, workingScripts } from "../../builtin/team-room/package-use.ts";
 import { asObject, asText, type JsonObject, parseJson } from "../../system/json.ts";
-import { bytesAt } from "../corpus/workspace-files.ts";
+import { bytesAt } from "../../system/workspace-files.ts";
 import type { Dependency } from "./format.ts";
 
 const LARGEST = 20 * 2 ** 20;

@@ -1,6 +1,6 @@
 import type { Agent, AgentRun, Assignment } from "../../run/agents/agent.ts";
 import { ROUND_THE_TOOLS } from "../../run/agents/contamination/finder.ts";
-import { bytesAt } from "../corpus/workspace-files.ts";
+import { bytesAt } from "../../system/workspace-files.ts";
 import type { Provider } from "../search/provider.ts";
 import { searchSession } from "../search/session.ts";
 import { serveTools } from "../search/tool-server.ts";

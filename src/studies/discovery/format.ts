@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Verdict } from "../../record/formats/check.ts";
-import type { Remark } from "../../record/formats/report.ts";
+import type { Remark, ReportResult } from "../../record/formats/report.ts";
 import type { Review } from "../../record/formats/review.ts";
 
 /** What the npm registry says of a package at a version. `elsewhere` is one taken from a file, a URL or git. */
@@ -107,4 +107,9 @@ export interface DiscoveryReport {
   voids: number;
   voidReasons: Remark[];
   sentence: string;
+}
+
+/** What `report --json` prints. */
+export interface ReportWithDiscovery extends ReportResult {
+  discovery: DiscoveryReport[];
 }

@@ -4,7 +4,9 @@ import { Seal } from "../../record/formats/seal.ts";
 import { signingKey } from "../../record/seals/keys.ts";
 import { openDraft, sealNames } from "../../record/seals/ledger.ts";
 import { readStored, writeStored } from "../../record/stored-json.ts";
+import { trialFolderOf } from "../../record/trial-paths.ts";
 import { usageError } from "../../system/error.ts";
+import { realOrSame } from "../../system/process/places.ts";
 import { masking } from "../../system/secrets/file-masks.ts";
 import { edited } from "../../system/secrets/files.ts";
 import type { SearchLedger } from "../search/format.ts";
@@ -48,8 +50,8 @@ export function readDiscovery(trialFolder: string): DiscoveryRecord | undefined 
 }
 
 /** A second app in a discovery trial would be a repair by hand. */
-export function refuseResubmission(trialFolder: string): void {
-  const sealed = sealNames(trialFolder);
+export function refuseResubmission(log: string): void {
+  const sealed = sealNames(trialFolderOf(realOrSame(log)));
   if (!sealed.includes(SEALED) || !sealed.includes("submissions/1")) return;
   throw usageError(
     "no_repairs",

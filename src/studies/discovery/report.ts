@@ -4,25 +4,26 @@ import type { Run } from "../../record/runs/read-runs.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
 import type { Judged } from "../../score/experiment/judge.ts";
 import { remarksOf } from "../../score/experiment/remarks.ts";
+import { reportOn } from "../../score/experiment/report.ts";
 import { PdeskError, usageError } from "../../system/error.ts";
-import type { DiscoveryAttempt, DiscoveryRecord, DiscoveryReport } from "./format.ts";
+import type { DiscoveryAttempt, DiscoveryRecord, DiscoveryReport, ReportWithDiscovery } from "./format.ts";
 import { readDiscovery } from "./record.ts";
 import { discoverySentence } from "./sentence.ts";
 
-/** Takes discovery out of the runs that get rates, and reports it by itself. */
-export function discoveryApart(
-  runs: readonly Run[],
-  pool: boolean,
-): { others: Run[]; discovery: DiscoveryReport[] } {
+/** The report on any runs. Discovery is taken out of those that get rates, and listed by itself. */
+export function reportWithDiscovery(runs: readonly Run[], { pool = false } = {}): ReportWithDiscovery {
   if (pool) refuseDiscovery(runs, "pooled");
-  const others = runs.flatMap((run): Run[] => {
+  const rated = runs.flatMap((run): Run[] => {
     if (!hasDiscovery(run)) return [run];
     // Someone may have joined attempts files of both kinds.
     const attempts = run.attempts.filter(({ row }) => !row.discovery);
     const arms = run.arms.filter((name) => attempts.some(({ arm }) => arm === name));
     return attempts.length > 0 ? [{ ...run, attempts, arms }] : [];
   });
-  return { others, discovery: runs.filter(hasDiscovery).flatMap(reportsOf) };
+  const discovery = runs.filter(hasDiscovery).flatMap(reportsOf);
+  const { format, arms, comparisons, withoutDocs, ...rest } = reportOn(runs, { pool, rated });
+  const sentences = [...rest.sentences, ...discovery.map(({ sentence }) => sentence)];
+  return { format, arms, comparisons, withoutDocs, discovery, ...rest, sentences };
 }
 
 export function refuseDiscovery(runs: readonly Run[], what: "pooled" | "compared"): void {

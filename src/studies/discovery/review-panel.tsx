@@ -1,8 +1,11 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { FITS, type Review } from "../../record/formats/review.ts";
+import { logSources } from "../../record/log-sources.ts";
 import { publishable } from "../../show/html/publishable.ts";
 import { Choice, Note } from "../../show/review/forms.tsx";
+import type { FitPanel } from "../../show/review/session.ts";
 import type { DiscoveryRecord } from "./format.ts";
+import { readDiscovery } from "./record.ts";
 import { FIT_NAMES, recordItems } from "./record-text.ts";
 
 const OPTIONS: [string, string][] = [
@@ -10,8 +13,15 @@ const OPTIONS: [string, string][] = [
   ["", "not judged"],
 ];
 
+/** What the review page adds for the trial with this log. Undefined for a trial that is not of discovery. */
+export function fitPanelFor(log: string): FitPanel | undefined {
+  const folder = logSources([log])[0]?.folder;
+  const record = folder === undefined ? undefined : readDiscovery(folder);
+  return record && ((review) => <DiscoveryPanel record={record} review={review} />);
+}
+
 /** The sealed record of a discovery trial, and beside it the reviewer's view of the fit. */
-export function DiscoveryPanel({ record, review }: { record: DiscoveryRecord; review: Review }): JSX.Element {
+function DiscoveryPanel({ record, review }: { record: DiscoveryRecord; review: Review }): JSX.Element {
   const { fit } = review;
   return (
     <div class="columns">

@@ -1,8 +1,8 @@
 import { asObject, isObject, type JsonObject, parseJson } from "../../../system/json.ts";
 import { count } from "../../../system/text/plural.ts";
+import { bytesAt, find, hasText } from "../../../system/workspace-files.ts";
 import type { Task } from "../format.ts";
 import { seededText } from "../seeded-state.ts";
-import { bytesAt, find, hasText } from "../workspace-files.ts";
 import { type Guard, relianceOf } from "./guards.ts";
 
 const MOST_FLAGS = 10;

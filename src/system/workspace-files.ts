@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { isInside } from "../../system/disk-paths.ts";
-import { codeOf, reasonOf } from "../../system/error.ts";
+import { isInside } from "./disk-paths.ts";
+import { codeOf, reasonOf } from "./error.ts";
 
 /** What stands at a path of the workspace. Only a `file` may be opened: anything else could block, or lie outside. */
 export type Found =
