@@ -2,6 +2,7 @@ import { describeUnknown, readsAsDocs } from "../../serve/sandbox/path-reading.t
 import { type Visit, wasForwarded } from "../../serve/sandbox/visit.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { parseJson } from "../../system/json.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import { API_VERSION, INTEGRATION_HEADER } from "./credentials.ts";
 import { invoke } from "./invoke.ts";
 import { type Method, pathOf, Refusal, type SeenCall, STATUS_OF, type World } from "./method.ts";
@@ -13,7 +14,6 @@ const NAMES = new Set(METHODS.map(({ name }) => name));
 const OWN_PREFIX = new RegExp(`^/(api/${API_VERSION}|__sandbox|__webhooks)/.`);
 const VERSIONED_NAME = new RegExp(`^/api/${API_VERSION}/([\\w.-]{1,80})$`);
 const NOBODY = repairer("");
-const decoder = new TextDecoder();
 
 /** A GET of `/api/docs` is a guess at the docs, but a known method under a wrong version is a call. */
 export function isApiRequest({ verb, path }: Visit): boolean {
@@ -48,7 +48,7 @@ export async function answerApi(visit: Visit, world: World): Promise<Response> {
     if (!bytes) throw new Refusal("payload_too_large", "The body is over 1 MiB.");
     if (method.scope !== "none") caller = authenticate(request.headers, world);
     checkScope(method, caller);
-    const text = decoder.decode(bytes);
+    const text = decodeText(bytes);
     body = text.trim() === "" ? {} : parseJson(text);
     if (body === undefined) throw new Refusal("bad_request", "The body is not valid JSON.", "body");
 

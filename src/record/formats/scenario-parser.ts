@@ -1,11 +1,11 @@
-import { type ParsedYaml, parseYaml } from "../../system/text/yaml-file.ts";
+import { type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.ts";
 import { type ScenarioConfig, ScenarioFile } from "./scenario.ts";
 import { scenarioJsonSchema } from "./scenario-schema.ts";
 
 export type ParsedScenario = ParsedYaml<ScenarioConfig>;
 
 export function parseScenario(text: string, name: string): ParsedScenario {
-  const parsed = parseYaml(text, name, {
+  const parsed = parseSettingsFile(text, name, {
     code: "bad_scenario",
     schema: ScenarioFile,
     jsonSchema: scenarioJsonSchema,

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { reasonOf, usageError } from "../../system/error.ts";
 import { asObject, parseJson } from "../../system/json.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import { Ledger, type Problem, Seal, SHELVES, type VerifyResult } from "../formats/seal.ts";
 import { RESULTS_FILES, TRIAL_FILES, trialFolderOf } from "../trial-paths.ts";
 import { differences } from "./differences.ts";
@@ -122,7 +123,7 @@ async function readDocument<Schema extends v.GenericSchema>(
   const path = `${basename(stem)}.json`;
   const signed = await openSigned(signedText(stem), keys);
   if ("fault" in signed) return { problem: { path, kind: "signature", detail: signed.fault } };
-  const data = parseJson(new TextDecoder().decode(signed.bytes));
+  const data = parseJson(decodeText(signed.bytes));
   const parsed = v.safeParse(schema, data);
   if (parsed.success) return { document: parsed.output, digest: Bun.SHA256.hash(signed.bytes, "hex") };
   if (Number(asObject(data).format) > 1)

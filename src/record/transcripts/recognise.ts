@@ -1,5 +1,5 @@
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type PdeskError, usageError } from "../../system/error.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import { fileChunks } from "../../system/text/file-chunks.ts";
 import { acp } from "./acp/reader.ts";
 import { atif } from "./atif/reader.ts";
@@ -77,7 +77,7 @@ const CAUSES: [RegExp, string, string][] = [
 export function unknownFormatError(file: string): PdeskError {
   let opening = "";
   for (const chunk of fileChunks(file)) {
-    opening = new TextDecoder(getBOMEncoding(chunk) ?? "utf-8").decode(chunk.subarray(0, 8192));
+    opening = decodeText(chunk.subarray(0, 8192));
     break;
   }
   const [, cause, remedy] = CAUSES.find(([pattern]) => pattern.test(opening)) ?? [

@@ -4,6 +4,7 @@ import {
   IN_CONTAINER,
   TASK_ORGANIZATION,
 } from "../../record/formats/harbor.ts";
+import { yamlText } from "../../system/text/yaml.ts";
 import { type FileSet, within } from "./file-set.ts";
 import agentImage from "./files/agent.Dockerfile" with { type: "text" };
 import baseImage from "./files/base.Dockerfile" with { type: "text" };
@@ -56,7 +57,7 @@ export function taskFiles(plan: TaskPlan): FileSet {
     ["task.toml", Bun.TOML.stringify(configOf(plan)) ?? ""],
     ["environment/Dockerfile", base + agentImage],
     ["environment/.dockerignore", `${SIDECAR}\n`],
-    ["environment/docker-compose.yaml", `${Bun.YAML.stringify(composeOf(plan), null, 2).trimEnd()}\n`],
+    ["environment/docker-compose.yaml", `${yamlText(composeOf(plan)).trimEnd()}\n`],
     ...within(
       `environment/${SIDECAR}`,
       new Map([...shared, ["Dockerfile", base + sandboxImage], ["start.sh", start], ["stop.sh", stop]]),

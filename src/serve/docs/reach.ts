@@ -1,3 +1,4 @@
+import { decodeText } from "../../system/text/decode.ts";
 import { SANDBOX_ORIGIN } from "./hosts.ts";
 import { idsOfHtml, linksOfHtml } from "./html-reading.ts";
 import { retargetLinks } from "./markdown-links.ts";
@@ -41,9 +42,7 @@ export function reachFrom(
     if (answer.kind === "redirect") follow(localise(answer.to), here);
     if (answer.kind !== "document" || answer.body instanceof Blob) continue;
     for (const page of answer.pages) pages.add(page);
-    const text = localise(
-      typeof answer.body === "string" ? answer.body : new TextDecoder().decode(answer.body),
-    );
+    const text = localise(typeof answer.body === "string" ? answer.body : decodeText(answer.body));
     if (answer.format !== "html") {
       retargetLinks(text, (href) => follow(href, here));
     } else if (answer.pages.length > 0) {

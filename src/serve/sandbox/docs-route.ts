@@ -1,5 +1,6 @@
 import type { PlainRequest } from "../../record/formats/events.ts";
 import type { Surface } from "../../record/formats/mode.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import type { Rehost } from "../docs/hosts.ts";
 import type { Answer } from "../docs/surfaces.ts";
 import { withoutKeys } from "./path-reading.ts";
@@ -55,8 +56,7 @@ export async function respondWithDocs(route: DocsRoute, visit: Visit, answer: An
   }
 
   const stored = answer.body instanceof Blob ? await answer.body.bytes() : answer.body;
-  const text =
-    typeof stored === "string" || !TEXTUAL.test(answer.type) ? stored : new TextDecoder().decode(stored);
+  const text = typeof stored === "string" || !TEXTUAL.test(answer.type) ? stored : decodeText(stored);
   const body = typeof text === "string" ? Buffer.from(route.rehost(text, origin)) : text;
   if (answer.kind === "asset") plain("asset_request", 200);
   else fetched(answer.format, 200, body.length, answer.pages);

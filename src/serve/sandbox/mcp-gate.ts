@@ -1,6 +1,7 @@
 import { MIB, readBody } from "../../system/http/body.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { asObject, asText, type JsonObject, parseJson } from "../../system/json.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import { loggable, type Visit } from "./visit.ts";
 
 const HANDSHAKES = ["initialize", "server/discover"];
@@ -43,7 +44,7 @@ export async function readMcpPost(visit: Visit): Promise<McpPost | Response> {
     return refuse(visit, 405, -32000, "This is an MCP endpoint. Send JSON-RPC with POST.");
   const bytes = await readBody(visit.request, MIB);
   if (!bytes) return refuse(visit, 413, -32000, "The body is over 1 MiB.");
-  const body = parseJson(new TextDecoder().decode(bytes));
+  const body = parseJson(decodeText(bytes));
   if (body === undefined) return refuse(visit, 400, -32700, "The body is not JSON.");
   const messages = [body]
     .flat()

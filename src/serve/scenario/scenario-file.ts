@@ -6,6 +6,7 @@ import { ScenarioFile } from "../../record/formats/scenario.ts";
 import type { ParsedScenario } from "../../record/formats/scenario-parser.ts";
 import { usageError } from "../../system/error.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
+import { parseYaml } from "../../system/text/yaml.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 
 export const SCENARIO_FILE = "scenario.yaml";
@@ -42,7 +43,7 @@ export async function readScenarioFile(name: string): Promise<ScenarioSource> {
 
 function parseBuiltIn(text: string, file: string): ParsedScenario {
   return {
-    config: v.parse(ScenarioFile, Bun.YAML.parse(text)),
+    config: v.parse(ScenarioFile, parseYaml(text)),
     mistake: (key, problem, remedy) =>
       usageError("bad_scenario", `${file}: ${key.join(".")} ${problem}.`, remedy),
   };

@@ -1,5 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { asObject, parseJson } from "../../system/json.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import { SCHEMES } from "./schemes/choose.ts";
 import { type Identity, type Refusal, type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
 import { macOf } from "./signature.ts";
@@ -24,7 +25,7 @@ export function verify(
   if (forged !== undefined) return { httpStatus: 401, problem: forged };
 
   // A signed body need not be JSON: GitHub can send a form.
-  const event = asObject(parseJson(new TextDecoder().decode(incoming.body)));
+  const event = asObject(parseJson(decodeText(incoming.body)));
   const identity = scheme.identify(event, incoming.headers);
   if ("problem" in identity) return { httpStatus: 400, ...identity };
 

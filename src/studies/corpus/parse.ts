@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type PdeskError, usageError } from "../../system/error.ts";
 import type { KeyPath } from "../../system/json.ts";
 import { asArray, asObject, asText, isObject, KINDS } from "../../system/json.ts";
-import { readDocument } from "./document.ts";
+import { readPlaced } from "../../system/text/placed-data.ts";
 import { CorpusFile, Task, TaskCheck } from "./format.ts";
 import { syntaxErrorIn } from "./programs.ts";
 import { relianceOf } from "./scripts/guards.ts";
@@ -13,7 +13,8 @@ const MANUAL = "docs/corpus.md describes each field.";
 
 /** Throws exit 2 at the first mistake, naming its line, task and field. */
 export function parseCorpus(text: string, file: string): CorpusFile {
-  const { data, placeOf } = readDocument(text, file);
+  const syntax = /\.ya?ml$/i.test(file) ? "yaml" : "json";
+  const { data, placeOf } = readPlaced(text, file, "bad_corpus", { syntax });
   const refuse = ([key, problem, remedy]: Mistake): PdeskError =>
     usageError("bad_corpus", `${placeOf(key)}: ${fieldOf(data, key)} ${problem}.`, remedy);
   if (!isObject(data)) throw refuse([[], "is not a corpus", 'Write it as {"name": …, "tasks": […]}.']);

@@ -1,9 +1,9 @@
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { NOT_TO_LOOPBACK } from "../../serve/webhooks/boundary.ts";
 import { dial } from "../../serve/webhooks/dial.ts";
 import { within } from "../../system/bounded.ts";
 import { reasonOf } from "../../system/error.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
+import { decodeText } from "../../system/text/decode.ts";
 
 const TIMEOUT_MS = 10_000;
 const LARGEST_MIB = 5;
@@ -46,7 +46,7 @@ async function follow(url: string, reach: Reach, redirectsLeft: number): Promise
   const type = headers.get("content-type") ?? "text/html";
   const bytes =
     ok && /^text\/|xml|json/i.test(type) ? await readBody(response, LARGEST_MIB * MIB) : undefined;
-  if (bytes) return { opens: true, body: legacyHookDecode(bytes, "utf-8"), isHtml: /html|xml/i.test(type) };
+  if (bytes) return { opens: true, body: decodeText(bytes), isHtml: /html|xml/i.test(type) };
   await response.body?.cancel().catch(() => undefined);
   if (ok) return { opens: true, why: `it is not text, or is over ${LARGEST_MIB} MiB` };
   const next = status < 400 && headers.has("location") && URL.parse(headers.get("location") ?? "", url);

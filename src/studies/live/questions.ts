@@ -3,7 +3,7 @@ import { EVAL_DATA } from "../../serve/scenario/scenario-file.ts";
 import { count } from "../../system/text/plural.ts";
 import { oneLine } from "../../system/text/short-text.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
-import { type ParsedYaml, parseYaml } from "../../system/text/yaml-file.ts";
+import { type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.ts";
 import { redactionIn } from "../search/parallel.ts";
 import { liveJsonSchema } from "./json-schemas.ts";
 import { readWarehouse, type Warehouse } from "./market/warehouse.ts";
@@ -31,7 +31,7 @@ export interface Overrides {
 
 export function loadQuestions(name: string, overrides: Overrides): Questions {
   const file = name === BUILT_IN ? join(EVAL_DATA, "live/questions.yaml") : name;
-  const { config, mistake } = parseYaml(readTextFile(file, "the questions", 1), name, {
+  const { config, mistake } = parseSettingsFile(readTextFile(file, "the questions", 1), name, {
     code: "bad_questions",
     schema: QuestionsFile,
     jsonSchema: () => liveJsonSchema("questions"),

@@ -4,6 +4,7 @@ import { MIB, readBody } from "../../system/http/body.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { parseJson } from "../../system/json.ts";
 import { maskerFor } from "../../system/secrets/masker.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import { domainOf } from "./domains.ts";
 import { failure, failureOfStatus } from "./failures.ts";
 import type { SearchFailure } from "./format.ts";
@@ -45,7 +46,7 @@ export function connectProvider(env: Environment = process.env, timeoutMs: numbe
         signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]),
       }).asResponse();
       const bytes = await readBody(response, LARGEST_ANSWER);
-      return readAnswer(bytes && parseJson(new TextDecoder().decode(bytes)), runId, redaction);
+      return readAnswer(bytes && parseJson(decodeText(bytes)), runId, redaction);
     } catch (error) {
       if (signal?.aborted) return { failure: failure("interrupted") };
       return { failure: deadline.aborted ? failure("timeout") : failureOf(error) };

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { parseJson } from "../../system/json.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import type { SearchFailure } from "./format.ts";
 import type { Redaction } from "./provider.ts";
 import { redactionFor } from "./redaction.ts";
@@ -62,7 +63,7 @@ export function openRelay(session: SearchSession | undefined): Relay {
     if (!session) return refuse(403, "the web is off");
     const schema = { "/v1/search": Search, "/v1/extract": Extract }[new URL(request.url).pathname];
     if (!schema) return refuse(404, "only search and extract, version 1, are served");
-    const parsed = v.safeParse(schema, parseJson(new TextDecoder().decode(await readBody(request, MIB))));
+    const parsed = v.safeParse(schema, parseJson(decodeText(await readBody(request, MIB))));
     if (!parsed.success) return refuse(422, "it is not a valid request");
     const { session_id, ...asked } = parsed.output;
     if (failed.has(JSON.stringify(asked))) return refuse(409, "it repeats one that failed");

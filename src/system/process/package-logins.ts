@@ -1,5 +1,6 @@
 import { asObject, asText, isObject, type JsonObject } from "../json.ts";
 import { orElse } from "../or-else.ts";
+import { parseYaml, yamlText } from "../text/yaml.ts";
 
 /** Whether a setting sends installs to a registry, known by its `HOST[:PORT]` or by the name that a tool gives it. */
 export interface InUse {
@@ -35,7 +36,7 @@ export const FILTERS = {
     };
     return text.split(/\r?\n/).filter(isKept).join("\n");
   },
-  yaml: treeFilter(Bun.YAML.parse, (tree) => Bun.YAML.stringify(tree, null, 2)),
+  yaml: treeFilter(parseYaml, yamlText),
   toml: treeFilter(Bun.TOML.parse, Bun.TOML.stringify),
   json: treeFilter(JSON.parse, JSON.stringify),
 

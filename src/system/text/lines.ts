@@ -1,4 +1,4 @@
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { chunkDecoder } from "./decode.ts";
 
 export const LONGEST_LINE = 16 * 1024 * 1024;
 const NEWLINE = 0x0a;
@@ -14,13 +14,11 @@ export interface LineSplitter {
 }
 
 export function lineSplitter(longest: number): LineSplitter {
-  let decoder: TextDecoder | undefined;
+  const decode = chunkDecoder();
   return {
     rest: "",
     split(chunk) {
-      if (chunk.length === 0) return [];
-      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
-      const lines = decoder.decode(chunk, { stream: true }).split("\n");
+      const lines = decode(chunk).split("\n");
       lines[0] = this.rest.length > longest ? this.rest : this.rest + lines[0];
       this.rest = lines.pop() ?? "";
       return lines;

@@ -1,14 +1,14 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { PdeskError, reasonOf, usageError } from "../error.ts";
 import { orElse } from "../or-else.ts";
+import { decodeText } from "./decode.ts";
 
 /** A pipe gives its content once, and a command may read an input again. */
 const drained = new Map<string, Buffer>();
 
 /** A file that a person saved, with line ends made `\n`. `what` names it in errors, as in "the prompt file". */
 export function readTextFile(path: string, what: string, limitMib: number): string {
-  return legacyHookDecode(readInput(path, what, limitMib), "utf-8").replace(/\r\n?/g, "\n");
+  return decodeText(readInput(path, what, limitMib)).replace(/\r\n?/g, "\n");
 }
 
 /** All of a file, a pipe or a device. Reading stops at the limit. */

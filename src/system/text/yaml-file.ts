@@ -3,7 +3,6 @@ import { type PdeskError, usageError } from "../error.ts";
 import { dotted, isObject, type KeyPath } from "../json.ts";
 import { readPlaced } from "./placed-data.ts";
 import { explainIssues } from "./schema-mistake.ts";
-import { readYaml } from "./yaml-document.ts";
 
 export type { KeyPath };
 
@@ -23,15 +22,16 @@ export interface ParsedYaml<Config> {
 }
 
 /** A YAML or JSON file that a person wrote. */
-export function parseYaml<Schema extends v.GenericSchema>(
+export function parseSettingsFile<Schema extends v.GenericSchema>(
   text: string,
   name: string,
   { code, schema, jsonSchema, howToStart }: YamlKind<Schema>,
 ): ParsedYaml<v.InferOutput<Schema>> {
   // A key left with nothing after it, as when its entries are commented out, counts as absent.
-  const { data, placeOf } = readPlaced(text, name, code, (whole, refuse) =>
-    readYaml(whole, refuse, (_key, value) => value ?? undefined),
-  );
+  const { data, placeOf } = readPlaced(text, name, code, {
+    syntax: "yaml",
+    reviver: (_key, value) => value ?? undefined,
+  });
   const mistake = (key: KeyPath, problem: string, remedy: string): PdeskError =>
     usageError(code, `${placeOf(key)}: ${dotted(key) || "the file"} ${problem}.`, remedy);
   if (!isObject(data)) throw mistake([], "holds no keys", howToStart);

@@ -2,6 +2,7 @@ import { reasonOf, usageError } from "../../../system/error.ts";
 import { asObject, isObject, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
+import { parseYaml } from "../../../system/text/yaml.ts";
 
 const LIMIT_MIB = 50;
 const DEEPEST = 200;
@@ -48,10 +49,10 @@ async function readPart({ url }: { url: string }): Promise<string | object> {
 async function parse(text: string, path: string): Promise<unknown> {
   const json = text.trimStart().startsWith("{") && !/\.ya?ml$/i.test(path);
   try {
-    return json ? JSON.parse(text) : Bun.YAML.parse(text);
+    return json ? JSON.parse(text) : parseYaml(text);
   } catch (error) {
     if (error instanceof RangeError) throw tooLarge(path);
-    const line = (await import("../../../system/text/syntax-line.ts")).syntaxErrorLine(text, json);
+    const line = (await import("../../../system/text/placed-data.ts")).syntaxErrorLine(text, json);
     throw refusal(
       path,
       `is not valid ${json ? "JSON" : "YAML"}${line ? ` at line ${line}` : ""}: ${reasonOf(error)}`,

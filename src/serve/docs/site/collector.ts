@@ -1,5 +1,6 @@
 import { usageError } from "../../../system/error.ts";
 import { MIB } from "../../../system/http/body.ts";
+import { decodeText } from "../../../system/text/decode.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { linksOfHtml } from "../html-reading.ts";
 import { retargetLinks } from "../markdown-links.ts";
@@ -118,7 +119,7 @@ export function createCollector(
       bytes += body.length;
       if (bytes > MOST_BYTES) throw refuse("2 GiB of files");
       const here = encodePath(path);
-      const text = (): string => new TextDecoder().decode(body);
+      const text = (): string => decodeText(body);
       if (!/html/i.test(type)) {
         const inStyles = /css/i.test(type)
           ? text().matchAll(/(?:url\(\s*["']?|@import\s+["'])([^"')\s]+)/g)

@@ -1,4 +1,5 @@
 import { environmentError, usageError } from "../../../system/error.ts";
+import { decodeText } from "../../../system/text/decode.ts";
 import { linksOfHtml } from "../html-reading.ts";
 import { decodePath, isWithin, MOST_REDIRECTS } from "../paths.ts";
 import { fetchPolitely } from "./polite-fetch.ts";
@@ -17,7 +18,7 @@ export async function findStart(address: string): Promise<{ url: URL; root: stri
       );
     }
     const isPage = answer.status === 200 && /html/i.test(answer.type);
-    const links = isPage ? linksOfHtml(new TextDecoder().decode(answer.body)) : undefined;
+    const links = isPage ? linksOfHtml(decodeText(answer.body)) : undefined;
     const location = links ? links.refresh : answer.location;
     const next = location && URL.parse(location, url.href);
     if (next && next.hostname.replace(/^www\./, "") !== url.hostname.replace(/^www\./, "")) {

@@ -1,5 +1,6 @@
 import { reasonOf } from "../../../system/error.ts";
 import { isObject, type JsonObject } from "../../../system/json.ts";
+import { parseYaml } from "../../../system/text/yaml.ts";
 
 export interface Matter {
   /** With lower-case keys. */
@@ -20,7 +21,7 @@ export function splitFrontMatter(text: string): Matter {
   const body = text.slice(whole.length);
   try {
     const data: unknown =
-      (fence === "---" ? Bun.YAML.parse(head.replace(RUN_ON_LINE, " ")) : Bun.TOML.parse(head)) ?? {};
+      (fence === "---" ? parseYaml(head.replace(RUN_ON_LINE, " ")) : Bun.TOML.parse(head)) ?? {};
     // Prose between two horizontal rules is valid YAML too.
     if (!isObject(data)) return { data: {}, body: text };
     return {

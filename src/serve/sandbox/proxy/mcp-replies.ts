@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { MIB } from "../../../system/http/body.ts";
 import { asArray, asObject, asText, type JsonObject, parseJson } from "../../../system/json.ts";
+import { chunkDecoder } from "../../../system/text/decode.ts";
 import type { Page } from "../../docs/corpus.ts";
 import { type DocsTrace, MCP_PATH } from "../../docs/mcp-tools.ts";
 import { encodePath } from "../../docs/paths.ts";
@@ -27,7 +28,7 @@ export async function readReplies(
   const waiting = new Set(
     messages.filter(({ id, method }) => id !== undefined && method).map(({ id }) => id),
   );
-  const decoder = new TextDecoder();
+  const decode = chunkDecoder();
   const replies: JsonObject[] = [];
   const take = (json: string): void => {
     for (const reply of [parseJson(json)].flat().map(asObject)) {
@@ -37,7 +38,7 @@ export async function readReplies(
   const events = createParser({ onEvent: ({ data }) => take(data) });
   let text = "";
   for await (const chunk of answer.body ?? []) {
-    const more = decoder.decode(chunk, { stream: true });
+    const more = decode(chunk);
     text += more;
     if (text.length > LARGEST_ANSWER) return undefined;
     if (!streamed) continue;

@@ -1,6 +1,6 @@
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { reasonOf, usageError } from "../../../system/error.ts";
 import { isObject, isTooDeep, keepingLongIntegers, TOO_DEEP } from "../../../system/json.ts";
+import { decodeText } from "../../../system/text/decode.ts";
 import { readInput } from "../../../system/text/text-file.ts";
 import type { Payload } from "../schemes/scheme.ts";
 
@@ -13,7 +13,7 @@ export async function readPayload(path: string): Promise<Payload> {
       "Give a UTF-8 file of up to 1 MiB that holds one event as a JSON object.",
     );
 
-  const text = legacyHookDecode(readInput(path, "the payload", 1));
+  const text = decodeText(readInput(path, "the payload", 1));
   let event: unknown;
   try {
     if (text.includes("\ufffd")) throw new Error("some of its text is not UTF-8");
