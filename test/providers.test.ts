@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sandboxMode } from "../src/run/agents/codex/driver.ts";
+import { sandboxMode } from "../src/run/agents/codex/definition.ts";
 import { barePath, filesShowing, filesUnder, programs, run, runTasks, task } from "./support/agents.ts";
 import { liveRun } from "./support/live.ts";
 import { chatGptLogin, HOUR, madeUpJwt, subscription } from "./support/logins.ts";

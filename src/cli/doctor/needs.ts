@@ -1,14 +1,17 @@
 import { tmpdir } from "node:os";
 import { requireRuntimes } from "../../grade/app/faults.ts";
 import { launchBrowser, requireBrowser } from "../../grade/browser/browser.ts";
+import { providerText } from "../../record/formats/provider.ts";
+import { BUILT_IN_AGENTS, type BuiltInAgent } from "../../run/agents/index.ts";
+import { prepareAgent } from "../../run/agents/prepare.ts";
 import { findCloudflared, installAdvice, quickTunnelEnvironment } from "../../serve/tunnel/program.ts";
 import { requireCorpusTools } from "../../studies/corpus/workspace.ts";
 import { connectProvider } from "../../studies/search/parallel.ts";
-import { environmentError, reasonOf } from "../../system/error.ts";
+import { environmentError, PdeskError, reasonOf } from "../../system/error.ts";
+import { UNCONFINED } from "../../system/process/confinement.ts";
 import { findConfinement } from "../../system/process/find-confinement.ts";
 import { requirePosix } from "../../system/process/posix.ts";
 import { runTrusted } from "../../system/process/run-trusted.ts";
-import { lookAtAgent } from "./agent.ts";
 
 /** Something that a command needs of the machine. It is looked for by that command's own code. */
 export interface Need {
@@ -23,8 +26,11 @@ export const NEEDS: readonly Need[] = [
   { id: "node", neededFor: "starting a Node.js app, and looking up packages", look: node },
   { id: "git", neededFor: "run --corpus", look: git },
   { id: "bubblewrap", neededFor: "closing a trial off, in run and check", look: confinement },
-  { id: "claude", neededFor: "run --agent claude", look: (signal) => lookAtAgent("claude", signal) },
-  { id: "codex", neededFor: "run --agent codex", look: (signal) => lookAtAgent("codex", signal) },
+  ...BUILT_IN_AGENTS.map((agent) => ({
+    id: agent.id,
+    neededFor: `run --agent ${agent.id}`,
+    look: (signal: AbortSignal) => lookAtAgent(agent, signal),
+  })),
   { id: "cloudflared", neededFor: "tunnel, and --tunnel", look: cloudflared },
   { id: "search", neededFor: "web search, in discovery and live", look: search },
 ];
@@ -72,4 +78,25 @@ async function cloudflared(signal: AbortSignal): Promise<string> {
 function search(): string {
   connectProvider();
   return "PARALLEL_API_KEY is set.";
+}
+
+/** Whether it starts, and which provider and login a trial would be given. Only that provider can say that the login is good. */
+async function lookAtAgent({ id, program, access }: BuiltInAgent, signal: AbortSignal): Promise<string> {
+  const agent = await prepareAgent({ agent: id, env: {}, confinement: UNCONFINED }).catch(
+    (error: unknown) => {
+      // `run` has one code for an agent that is not there and one that does not start.
+      const isThere = error instanceof PdeskError && error.code === "no_agent" && Bun.which(program);
+      throw isThere ? environmentError("agent_broken", error.message, error.remedy) : error;
+    },
+  );
+  const started = `${program} ${agent.about.version ?? "of unknown version"} started`;
+  const providers = agent.providers({});
+  if (providers.some(({ login }) => login === null))
+    throw environmentError(
+      "no_login",
+      `${started}, but has no login that a trial can use.`,
+      access("").loginRemedy,
+    );
+  await agent.requireLogin({}, { rounds: 1, timeoutMs: 0 }, signal);
+  return `${started}. It would use ${providers.map(providerText).join("; ")}.`;
 }

@@ -6,6 +6,7 @@ import { isTooWide } from "../../system/process/places.ts";
 import { installsOnPath } from "../../system/process/toolchains.ts";
 import { shellWord } from "../../system/shell/word.ts";
 import type { Assignment } from "./agent.ts";
+import { KNOWN_AGENTS } from "./index.ts";
 
 /** Scratch repositories have no owner, and a commit must not fail for want of one. */
 const GIT_IDENTITY = Object.fromEntries(
@@ -24,14 +25,13 @@ export function onlySet(variables: Assignment["env"]): Environment {
 /** Fills a new HOME. */
 export function agentEnvironment(home: string, given: Assignment["env"]): Environment {
   const base = appEnvironment(home);
-  const all = {
+  const all: Assignment["env"] = {
     ...base,
     ...copyPackageSettings(home),
     ...GIT_IDENTITY,
     SHELL: Bun.which("bash", { PATH: base.PATH ?? "" }) ?? "/bin/sh",
     TERM: "dumb",
-    // Claude Code would otherwise use /tmp, which macOS cannot give a trial for itself.
-    CLAUDE_CODE_TMPDIR: base.TMPDIR,
+    ...Object.assign({}, ...KNOWN_AGENTS.map((agent) => agent.home.env(base))),
     // A global install would otherwise fail, or change the machine for the next trial.
     npm_config_prefix: join(home, ".npm-global"),
     PATH: [base.PATH ?? "/usr/bin:/bin", join(home, ".npm-global/bin"), join(home, ".local/bin")].join(

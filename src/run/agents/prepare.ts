@@ -1,14 +1,17 @@
 import type { ProviderSummary } from "../../record/formats/provider.ts";
 import { usageError } from "../../system/error.ts";
 import { requirePosix } from "../../system/process/posix.ts";
+import { installOf } from "../../system/process/toolchains.ts";
 import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/find.ts";
 import { maskKnownIn, remember } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import type { Agent, AgentChoice, Assignment } from "./agent.ts";
 import type { Driver } from "./driver.ts";
 import { exposureOf } from "./exposure.ts";
+import { agentChoices, BUILT_IN_AGENTS, type BuiltInAgent, commandIn } from "./index.ts";
 import { checkLogin } from "./logins/check.ts";
 import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
+import { requireProgram, versionOf } from "./program.ts";
 import { gatewayName, type Provider } from "./provider.ts";
 import { runAgent } from "./run.ts";
 import { refuseSearchKey } from "./search-key.ts";
@@ -37,16 +40,27 @@ export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
 }
 
 async function driverFor(choice: AgentChoice): Promise<Driver> {
-  const { agent } = choice;
-  const line = agent.slice(4);
-  if (agent === "claude") return (await import("./claude/driver.ts")).claudeDriver(choice);
-  if (agent === "codex") return (await import("./codex/driver.ts")).codexDriver(choice);
-  if (/^acp:\s*\S/.test(agent)) return (await import("./acp/driver.ts")).acpDriver(line, choice);
-  if (/^cmd:\s*\S/.test(agent)) return (await import("./command/driver.ts")).commandDriver(line, choice);
-  const problem = /^(acp|cmd):/.test(agent)
-    ? `"${agent}" names no command.`
-    : `"${maskKeys(agent)}" is not an agent.`;
-  throw usageError("unknown_agent", problem, "Use claude, codex, acp:COMMAND or cmd:COMMAND.");
+  const builtIn = BUILT_IN_AGENTS.find(({ id }) => id === choice.agent);
+  if (builtIn) return builtInDriver(builtIn, choice);
+  const command = commandIn(choice.agent);
+  if (command?.line.trim()) return command.agent.driver(command.line, choice);
+  const problem = command
+    ? `"${choice.agent}" names no command.`
+    : `"${maskKeys(choice.agent)}" is not an agent.`;
+  throw usageError("unknown_agent", problem, `Use ${agentChoices()}.`);
+}
+
+async function builtInDriver(agent: BuiltInAgent, choice: AgentChoice): Promise<Driver> {
+  const { id, name, builtIn } = agent;
+  const program = requireProgram(agent.program, choice, `Install it with \`${builtIn.install}\`.`);
+  return {
+    ...agent.access(""),
+    name,
+    about: { name: id, version: await versionOf(program, choice), settings: builtIn.settings(choice) },
+    connectsToMcp: true,
+    readable: installOf(program),
+    launch: (setting) => builtIn.launch(program, choice, setting),
+  };
 }
 
 function describe(driver: Driver, choice: AgentChoice, [provider]: Provider[]): Agent["about"] {

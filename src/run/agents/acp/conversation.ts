@@ -15,23 +15,8 @@ import { version } from "../../../../package.json";
 import { objectsIn } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
 import type { Setting } from "../driver.ts";
-import { claudeWebTools } from "../home-settings.ts";
+import { KNOWN_AGENTS } from "../index.ts";
 import { mcpServersOf } from "../mcp-servers.ts";
-
-/** For Claude's adapter. Others ignore it. */
-function claudeOptions({ searchMcpUrl }: Setting): JsonObject {
-  return {
-    // Retries and the state of MCP connections are shown only on request.
-    emitRawSDKMessages: ["init", "api_retry"].map((subtype) => ({ type: "system", subtype })),
-    // Each of these would be a request that serves an editor's window, and is missing from the usage.
-    options: {
-      title: "Task",
-      promptSuggestions: false,
-      agentProgressSummaries: false,
-      disallowedTools: claudeWebTools(searchMcpUrl !== undefined),
-    },
-  };
-}
 
 /** One prompt in a new session, to its reply. `model` is chosen where the agent offers a choice. */
 export function converse(stream: Stream, setting: Setting, model: string | undefined): Promise<JsonObject> {
@@ -68,10 +53,11 @@ async function openSession(agent: ClientContext, setting: Setting): Promise<NewS
     setting.progress.lostMcp(needed, how);
     throw new Error(how);
   }
+  const hasSearchTools = setting.searchMcpUrl !== undefined;
   const request: NewSessionRequest = {
     cwd: setting.workspace,
     mcpServers: servers.map((server) => ({ type: "http", ...server, headers: [] })),
-    _meta: { claudeCode: claudeOptions(setting) },
+    _meta: Object.assign({}, ...KNOWN_AGENTS.map(({ acp }) => acp?.sessionMeta({ hasSearchTools }))),
   };
   try {
     return await agent.request(methods.agent.session.new, request);

@@ -2,11 +2,10 @@ import { type AnyMessage, RequestError } from "@agentclientprotocol/sdk";
 import { reasonOf } from "../../../system/error.ts";
 import { shellCommand } from "../../../system/process/child.ts";
 import type { AgentChoice } from "../agent.ts";
-import { accessFor, agentsNamedIn } from "../borrowed-access.ts";
-import { CLAUDE_VARIABLES } from "../claude/access.ts";
+import { accessFor, agentsNamedIn } from "../command/access.ts";
+import { trialVariables } from "../command/driver.ts";
 import { describeCommand, findCommand } from "../command/find.ts";
-import { isGatewayError } from "../command/own-error.ts";
-import { trialVariables } from "../command/variables.ts";
+import { isGatewayError } from "../command/watch.ts";
 import type { Driver, Launch, Setting } from "../driver.ts";
 import { mcpServersOf } from "../mcp-servers.ts";
 import { converse } from "./conversation.ts";
@@ -14,10 +13,13 @@ import { watchAcp } from "./watch.ts";
 
 export function acpDriver(line: string, choice: AgentChoice): Driver {
   const command = findCommand(line, choice, true);
-  const isClaude = agentsNamedIn(line).includes("claude");
-  const env = isClaude ? CLAUDE_VARIABLES : {};
+  const adapters = agentsNamedIn(line).flatMap(({ acp }) => acp ?? []);
+  const env = Object.assign({}, ...adapters.map((adapter) => adapter.env));
+  const model = adapters.some(({ takesModelFromVariable }) => takesModelFromVariable)
+    ? undefined
+    : choice.model;
   return {
-    ...accessFor(line, true),
+    ...accessFor(line, "toAcp"),
     name: "The ACP agent",
     about: { name: "acp", ...describeCommand(line, command), settings: { env } },
     connectsToMcp: true,
@@ -26,8 +28,7 @@ export function acpDriver(line: string, choice: AgentChoice): Driver {
     launch: (setting) => ({
       argv: shellCommand(command.line),
       env: { ...env, ...trialVariables(choice, setting) },
-      // Claude's adapter takes any name from ANTHROPIC_MODEL, but over ACP only those on its list.
-      ...connection(setting, isClaude ? undefined : choice.model),
+      ...connection(setting, model),
     }),
   };
 }

@@ -1,14 +1,15 @@
-import { CLAUDE_ERRORS, kindOfStatus } from "../../../record/transcripts/model-error.ts";
+import { kindOfStatus } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
-import { watchClaude } from "../claude/watch.ts";
-import { isGatewayError } from "../command/own-error.ts";
+import { isGatewayError } from "../command/watch.ts";
+import { KNOWN_AGENTS } from "../index.ts";
 import type { McpServer } from "../mcp-servers.ts";
 import type { Progress, Trouble } from "../progress.ts";
 
 const KEPT_TEXT = 200_000;
 /** The protocol's own error code. */
 const AUTH_REQUIRED = -32000;
+const EXTENSIONS = KNOWN_AGENTS.flatMap(({ acp }) => acp ?? []);
 
 export interface AcpWatch {
   notified(message: JsonObject): void;
@@ -17,7 +18,7 @@ export interface AcpWatch {
 }
 
 export function watchAcp(progress: Progress, servers: readonly McpServer[]): AcpWatch {
-  const claude = watchClaude(progress, servers);
+  const extensions = EXTENSIONS.map(({ watch }) => watch(progress, servers));
   /** Agents also send their own errors as text, so text alone does not prove that a model answered. */
   let worked = false;
   let messageId: unknown;
@@ -45,7 +46,7 @@ export function watchAcp(progress: Progress, servers: readonly McpServer[]): Acp
       // One prompt has one reply, so nothing that follows it reopens the run.
       if (progress.result) return;
       if (method === "session/update") update(asObject(asObject(params).update));
-      else if (method === "_claude/sdkMessage") claude(asObject(asObject(params).message));
+      else for (const notify of extensions) notify({ method, params });
     },
     replied({ stopReason, usage }) {
       const text = progress.lastWords.trim();
@@ -59,7 +60,8 @@ export function watchAcp(progress: Progress, servers: readonly McpServer[]): Acp
       // Gemini CLI gives the gateway's status as the code.
       const known = code === AUTH_REQUIRED ? "auth" : kindOfStatus(code);
       const more = data === undefined || "errorKind" in asObject(data) ? "" : ` ${JSON.stringify(data)}`;
-      endsOn({ text: `${message}${more}`, kind: known ?? CLAUDE_ERRORS.get(asObject(data).errorKind) });
+      const named = EXTENSIONS.map(({ errorKind }) => errorKind(asObject(data))).find(Boolean);
+      endsOn({ text: `${message}${more}`, kind: known ?? named });
     },
   };
 }

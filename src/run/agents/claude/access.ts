@@ -30,6 +30,8 @@ import {
 } from "../provider.ts";
 import { cloudOf, isOn } from "./clouds.ts";
 
+export const ANTHROPIC_URL = "https://api.anthropic.com";
+export const CLAUDE_SETTINGS = ".claude/settings.json";
 const LONG_LIVED =
   "Run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN to what it prints, or set ANTHROPIC_API_KEY.";
 const MANAGED =
@@ -54,15 +56,6 @@ const ROUTING =
   /^(ANTHROPIC_(\w+_)?BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+))$/;
 const OTHER_PROVIDERS = /^CLAUDE_CODE_USE_(MANTLE|GATEWAY|ANTHROPIC_\w+)$/;
 const OTHER_LOGINS = /^ANTHROPIC_(PROFILE|FEDERATION_RULE_ID|UNIX_SOCKET)$/;
-
-export const CLAUDE_VARIABLES = {
-  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-  CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
-  // Otherwise an MCP server's tools are shown or hidden by how many there are, and by the gateway.
-  ENABLE_TOOL_SEARCH: "false",
-  // A subscription would bring the connectors of the user's account.
-  ENABLE_CLAUDEAI_MCP_SERVERS: "false",
-};
 
 export function claudeAccess(): Access {
   const moved = process.env.CLAUDE_CONFIG_DIR;
@@ -108,7 +101,7 @@ export function claudeAccess(): Access {
     const cloud = cloudOf(all);
     const env = matching(all, COMMON, cloud?.variables ?? DIRECT);
     const { ANTHROPIC_BASE_URL: address } = env;
-    const urls = cloud?.urls ?? [requireUrl(address ?? "https://api.anthropic.com", "ANTHROPIC_BASE_URL")];
+    const urls = cloud?.urls ?? [requireUrl(address ?? ANTHROPIC_URL, "ANTHROPIC_BASE_URL")];
     const gateway = cloud ? urls[0] : address;
     // Elsewhere a model has the provider's own name, and Claude Code's default may not be there at all.
     const model = env.ANTHROPIC_MODEL ?? (gateway === undefined ? undefined : asText(settings.model));
@@ -120,7 +113,7 @@ export function claudeAccess(): Access {
       name: cloud?.name ?? (address ? "a gateway" : "Anthropic"),
       ...{ urls, gateway, model },
       env: layered(env, { ANTHROPIC_MODEL: model }),
-      settings: { ".claude/settings.json": { modelOverrides: settings.modelOverrides } },
+      settings: { [CLAUDE_SETTINGS]: { modelOverrides: settings.modelOverrides } },
       login: cloud ? (cloud.skipsLogin ? (byKey() ?? byHeaders) : cloud.login(given)) : (byKey() ?? stored),
     };
   }

@@ -27,7 +27,8 @@ import {
   unsupported,
 } from "../provider.ts";
 
-const CODEX_CONFIG = ".codex/config.toml";
+export const OPENAI_URL = "https://api.openai.com";
+export const CODEX_CONFIG = ".codex/config.toml";
 const CHATGPT = "https://chatgpt.com";
 const AUTH = ".codex/auth.json";
 const USE_A_KEY = "Set CODEX_API_KEY to an API key.";
@@ -126,7 +127,7 @@ export function codexAccess(profile?: string): Access {
     // name by which other tools are told whose key it is.
     const way = openAiLogin(address || env.OPENAI_API_BASE || storedKey || chatGpt ? own : env);
     // With a key too, Codex takes its list of models from chatgpt.com.
-    return { name: "OpenAI", urls: isChatGpt(way) ? [] : ["https://api.openai.com", CHATGPT], ...way };
+    return { name: "OpenAI", urls: isChatGpt(way) ? [] : [OPENAI_URL, CHATGPT], ...way };
   }
 
   function local(port: number, env: Environment): Provider {

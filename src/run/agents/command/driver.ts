@@ -1,15 +1,15 @@
 import { shellCommand } from "../../../system/process/child.ts";
 import type { AgentChoice } from "../agent.ts";
-import { accessFor } from "../borrowed-access.ts";
-import type { Driver } from "../driver.ts";
+import type { Driver, Setting } from "../driver.ts";
+import { MODEL_VARIABLES } from "../index.ts";
+import { accessFor } from "./access.ts";
 import { describeCommand, findCommand } from "./find.ts";
-import { trialVariables } from "./variables.ts";
 import { watchCommand } from "./watch.ts";
 
 export function commandDriver(line: string, choice: AgentChoice): Driver {
   const command = findCommand(line, choice);
   return {
-    ...accessFor(line, false),
+    ...accessFor(line, "toCommands"),
     name: "The command",
     about: { name: "cmd", ...describeCommand(line, command) },
     connectsToMcp: false,
@@ -22,5 +22,19 @@ export function commandDriver(line: string, choice: AgentChoice): Driver {
       input: setting.prompt,
       ...watchCommand(setting, command.program),
     }),
+  };
+}
+
+/** What a program that pdesk does not know is told of its trial. */
+export function trialVariables(
+  { model }: AgentChoice,
+  { sandboxUrl, docsMcpUrl, searchMcpUrl }: Setting,
+): Record<string, string> {
+  return {
+    ...(model !== undefined &&
+      Object.fromEntries(["PDESK_MODEL", ...MODEL_VARIABLES].map((name) => [name, model]))),
+    ...(sandboxUrl && { PDESK_SANDBOX_URL: sandboxUrl }),
+    ...(docsMcpUrl && { PDESK_MCP_URL: docsMcpUrl }),
+    ...(searchMcpUrl && { PDESK_SEARCH_MCP_URL: searchMcpUrl }),
   };
 }

@@ -1,12 +1,6 @@
-import { textOf } from "../../../record/transcripts/values.ts";
-import { asObject, type JsonObject } from "../../../system/json.ts";
 import { stateOf } from "../changed-files.ts";
-import { watchClaude } from "../claude/watch.ts";
-import { readCodexError, watchCodex } from "../codex/watch.ts";
 import type { Launch, Setting } from "../driver.ts";
-import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
-import type { Progress } from "../progress.ts";
-import { isGatewayError } from "./own-error.ts";
+import { KNOWN_AGENTS } from "../index.ts";
 
 /** EX_TEMPFAIL of sysexits.h. With it a command says that something outside its work went wrong. */
 const TRY_AGAIN = 75;
@@ -19,7 +13,7 @@ export function watchCommand(
 ): Pick<Launch, "onRow" | "onText" | "onEnd"> {
   const { progress, workspace } = setting;
   const before = stateOf(workspace);
-  let watch: Launch["onRow"] | undefined;
+  let watch: Pick<Launch, "onRow" | "onEnd"> | undefined;
   let [lastLine, lines] = ["", 0];
 
   const neverStarted = (exitCode: number): boolean => {
@@ -29,8 +23,8 @@ export function watchCommand(
 
   return {
     onRow(row) {
-      watch ??= watcherFor(row, progress, mcpServersOf(setting));
-      watch?.(row);
+      watch ??= KNOWN_AGENTS.find(({ output }) => output.beginsWith(row))?.output.watch(setting);
+      watch?.onRow(row);
       [lastLine, lines] = [watch ? "" : JSON.stringify(row).slice(0, 2000), lines + 1];
     },
     onText(line) {
@@ -43,7 +37,7 @@ export function watchCommand(
         // The status may be that of a program which the work ran, and pdesk cannot check it.
         if (wrote) progress.spoke();
         progress.finished({ kind: wrote ? "unexplained" : "declared", text: lastLine || "exit status 75" });
-      } else if (watch) await readCodexError(setting);
+      } else if (watch) await watch.onEnd?.(exitCode);
       else if (exitCode === undefined) {
         if (lines > 0 || wrote) progress.spoke();
       } else if (exitCode === 0 || wrote || !neverStarted(exitCode)) {
@@ -55,21 +49,20 @@ export function watchCommand(
   };
 }
 
-function watcherFor(
-  row: JsonObject,
-  progress: Progress,
-  servers: readonly McpServer[],
-): Launch["onRow"] | undefined {
-  if (row.type === "thread.started") return watchCodex(progress, servers);
-  if (row.type === "init" && "session_id" in row) return watchGemini(progress);
-  const isClaudes = (row.type === "system" || row.type === "result") && "subtype" in row;
-  return isClaudes ? watchClaude(progress, servers) : undefined;
-}
+/**
+ * How agents and their makers' libraries word an error of the model's API. A bare "429" or "connection refused"
+ * is not among them: any command that the agent ran could have printed that. These are for a program that gives
+ * nothing but words, and they void no work: they keep it from counting as a failure.
+ */
+const MODEL_ERRORS = [
+  /\b(rate_limit|overloaded|authentication|billing)_error\b|\binsufficient_quota\b|\bRESOURCE_EXHAUSTED\b/,
+  /\b(anthropic|openai|litellm)\.[\w.]*(RateLimit|Authentication|APIConnection|InternalServer|ServiceUnavailable)\w*Error\b/i,
+  /credit balance is too low|exceeded your current quota|hit your (usage |session |weekly )?limit|usage limit reached|out of extra usage|disabled organization/i,
+  ...KNOWN_AGENTS.flatMap(({ output }) => output.modelErrors),
+];
 
-function watchGemini(progress: Progress): Launch["onRow"] {
-  return (row) => {
-    if (row.role === "assistant" || row.type === "tool_use") progress.spoke();
-    else if (row.type === "result")
-      progress.finished(row.status === "success" ? undefined : { text: textOf(asObject(row.error).message) });
-  };
+export function isGatewayError(line: string): boolean {
+  // A failing test may quote any of them.
+  if (/^\W*(FAIL|not ok|AssertionError)|\b[Ee]xpected\b/.test(Bun.stripANSI(line))) return false;
+  return MODEL_ERRORS.some((wording) => wording.test(Bun.stripANSI(line)));
 }
