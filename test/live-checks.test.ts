@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
-import { checkCitations } from "../src/studies/live/citations.ts";
-import { openPage } from "../src/studies/live/open-page.ts";
-import { emptyMarketClaim, statedNeeds } from "../src/studies/live/wording.ts";
+import { checkCitations, openPage } from "../src/studies/live/citations.ts";
+import { emptyMarketClaim, statedNeeds } from "../src/studies/live/flags.ts";
 import { parallel } from "./support/parallel.ts";
 import { recorder } from "./support/servers.ts";
 

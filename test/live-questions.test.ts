@@ -1,9 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import Ajv from "ajv";
-import { liveJsonSchema } from "../src/studies/live/json-schemas.ts";
-import { readWarehouse } from "../src/studies/live/market/warehouse.ts";
-import { HEADINGS } from "../src/studies/live/market/warehouse-table.ts";
+import { liveJsonSchema } from "../src/studies/live/format.ts";
+import { HEADINGS, readWarehouse } from "../src/studies/live/market/warehouse.ts";
 import { loadQuestions } from "../src/studies/live/questions.ts";
 import { parseUseful, parseUsefulness } from "../src/studies/live/scores.ts";
 import { folder, PROJECT } from "./support/pdesk.ts";

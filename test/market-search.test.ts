@@ -1,12 +1,11 @@
 import { expect, test } from "bun:test";
 import * as v from "valibot";
-import { Findings } from "../src/studies/live/market/findings.ts";
-import { Brief } from "../src/studies/live/market/format.ts";
-import { whySame } from "../src/studies/live/market/identity.ts";
+import { whySame } from "../src/studies/live/market/companies.ts";
+import { Brief, SubmittedReport } from "../src/studies/live/market/format.ts";
 import { openMarket } from "../src/studies/live/market/market.ts";
-import { depthFor, planFor } from "../src/studies/live/market/plan.ts";
-import { recordSearch } from "../src/studies/live/market/record-search.ts";
+import { depthFor, planFor } from "../src/studies/live/market/queries.ts";
 import { readWarehouse } from "../src/studies/live/market/warehouse.ts";
+import { recordSearch } from "../src/studies/live/market/warehouse-search.ts";
 import { connectProvider } from "../src/studies/search/parallel.ts";
 import { searchSession } from "../src/studies/search/session.ts";
 import { parallel } from "./support/parallel.ts";
@@ -23,13 +22,13 @@ function marketOn(provider) {
   const warehouse = readWarehouse("Company,Notes\nFenwick Axle,Told us of a new plant\n", "w.csv");
   const web = searchSession(connectProvider(provider.env), { now: Date.now });
   const market = openMarket({ web, warehouse, searchRecords: recordSearch(warehouse), now: Date.now });
-  const finding = (name, pages, more) => ({
+  const candidate = (name, pages, more) => ({
     ...{ name, geography: "Ohio", claim: "It builds.", confidence: "medium" },
     evidence_ids: web.ledger.evidence.filter(({ url }) => pages.test(url)).map(({ id }) => id),
     ...more,
   });
-  const submit = (...candidates) => market.submit(v.parse(Findings, { answer: "Here.", candidates }));
-  return { market, ledger: web.ledger, finding, submit };
+  const submit = (...candidates) => market.submit(v.parse(SubmittedReport, { answer: "Here.", candidates }));
+  return { market, ledger: web.ledger, candidate, submit };
 }
 
 test.each([
@@ -46,7 +45,7 @@ test.each([
 
 test("a brief that is too broad gets a correction and costs nothing, and there is no third call", async () => {
   await using provider = parallel();
-  const { market, finding } = marketOn(provider);
+  const { market, candidate } = marketOn(provider);
   expect((await market.discover(brief({ signals: ["growth"] }))).refused).toContain(
     "No signal names an event",
   );
@@ -54,7 +53,7 @@ test("a brief that is too broad gets a correction and costs nothing, and there i
     (await market.discover(brief({ objective: "Find companies", geographies: ["worldwide"] }))).refused,
   ).toContain("Add a geography");
   expect(provider.requests).toEqual([]);
-  const leads = () => [finding("Brightwell Batteries", /toledo/)];
+  const leads = () => [candidate("Brightwell Batteries", /toledo/)];
   await market.discover(brief());
   await Promise.all([market.verify(leads()), market.verify(leads()), market.discover(brief())]);
   expect(provider.requests.map(({ body }) => body.mode)).toEqual(["basic", "basic"]);
@@ -94,19 +93,19 @@ test("coverage names the pairs that one call had no room for", async () => {
 
 test("only a new origin verifies, and one publisher or one story is one source", async () => {
   await using provider = parallel();
-  const { market, finding, submit } = marketOn(provider);
+  const { market, candidate, submit } = marketOn(provider);
   await market.discover(brief({ objective: "Firms" }));
   await market.verify([
-    finding("Brightwell Batteries", /toledo/),
-    finding("Halvorsen Cold Chain", /wire/),
-    finding("Okapi Packaging", /okapi/),
+    candidate("Brightwell Batteries", /toledo/),
+    candidate("Halvorsen Cold Chain", /wire/),
+    candidate("Okapi Packaging", /okapi/),
   ]);
   const { candidates } = submit(
-    finding("Okapi Packaging", /okapi-akron/, { contradicted_by: finding("", /cancels/).evidence_ids }),
-    finding("Brightwell Batteries", /toledo/, { commercial_relevance: "It needs belts." }),
-    finding("Halvorsen Cold Chain", /halvorsen/),
-    finding("Marlow Castings", /marlow/),
-    finding("Zenith Paper", /marlow/),
+    candidate("Okapi Packaging", /okapi-akron/, { contradicted_by: candidate("", /cancels/).evidence_ids }),
+    candidate("Brightwell Batteries", /toledo/, { commercial_relevance: "It needs belts." }),
+    candidate("Halvorsen Cold Chain", /halvorsen/),
+    candidate("Marlow Castings", /marlow/),
+    candidate("Zenith Paper", /marlow/),
   );
   expect(
     candidates.map(({ name, status, independentSources, evidence }) => [
@@ -131,14 +130,14 @@ test("only a new origin verifies, and one publisher or one story is one source",
 
 test("candidates merge with the reason kept, never on a publisher's domain, and exclusions hold", async () => {
   await using provider = parallel();
-  const { market, finding, submit } = marketOn(provider);
+  const { market, candidate, submit } = marketOn(provider);
   await market.discover(brief({ exclusions: ["Marlow Castings", "wire.example"] }));
   const publisher = { domain: "buckeye-business.example" };
   const report = submit(
-    finding("Brightwell Batteries", /toledo/, publisher),
-    finding("BRIGHTWELL BATTERIES, Inc.", /toledo/),
-    finding("Okapi Packaging", /okapi/, publisher),
-    finding("Marlow Castings", /marlow/),
+    candidate("Brightwell Batteries", /toledo/, publisher),
+    candidate("BRIGHTWELL BATTERIES, Inc.", /toledo/),
+    candidate("Okapi Packaging", /okapi/, publisher),
+    candidate("Marlow Castings", /marlow/),
   );
   expect(report).toMatchObject({
     candidatesBeforeMerging: 4,
@@ -194,10 +193,10 @@ test("empty results are not an empty market", async () => {
 test("no date is made up, and a failed verification leaves doubt", async () => {
   await using provider = parallel();
   provider.next("no-dates", 500);
-  const { market, finding, submit } = marketOn(provider);
+  const { market, candidate, submit } = marketOn(provider);
   await market.discover(brief());
-  await market.verify([finding("Brightwell Batteries", /toledo/)]);
-  expect(submit(finding("Brightwell Batteries", /toledo/)).candidates).toMatchObject([
+  await market.verify([candidate("Brightwell Batteries", /toledo/)]);
+  expect(submit(candidate("Brightwell Batteries", /toledo/)).candidates).toMatchObject([
     {
       status: "uncertain",
       statusReason: expect.stringContaining("verification failed"),

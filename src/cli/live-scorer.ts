@@ -1,12 +1,12 @@
 import { createInterface } from "node:readline";
-import type { Marks } from "../studies/live/runbook.ts";
+import type { GivenScore } from "../studies/live/runbook.ts";
 import { parseUseful, parseUsefulness } from "../studies/live/scores.ts";
 import { PdeskError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 
 export interface Scorer extends Disposable {
   /** Undefined where the person left without giving them. */
-  marksFor(candidates: number): Promise<Marks | undefined>;
+  marksFor(candidates: number): Promise<GivenScore | undefined>;
 }
 
 /** Listens from the start, so that a line typed before an answer is shown is dropped, and not taken for its score. */

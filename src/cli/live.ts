@@ -1,10 +1,10 @@
 import { parse } from "node:path";
-import { answerText } from "../studies/live/answer-text.ts";
 import { openLiveFolder } from "../studies/live/folder.ts";
-import { liveJsonSchema } from "../studies/live/json-schemas.ts";
+import { liveJsonSchema } from "../studies/live/format.ts";
 import { prepareLive, refuseChanged } from "../studies/live/prepare.ts";
-import { runRunbook, type Standing } from "../studies/live/runbook.ts";
-import { summaryText } from "../studies/live/summary-text.ts";
+import { type RunbookState, runRunbook } from "../studies/live/runbook.ts";
+import { answerText } from "../studies/live/show/answer.ts";
+import { summaryText } from "../studies/live/show/summary.ts";
 import { EXIT, type ExitCode } from "../system/error.ts";
 import { progress, tell, warn } from "../system/log.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
@@ -84,7 +84,7 @@ export default command({
     const { signal } = watchForInterrupt();
     const out = args.out || `${parse(questions).name}.live`;
     try {
-      const { bench, asked } = await prepareLive({
+      const { setup, asked } = await prepareLive({
         ...{ questions, subject, warehouse, out, signal },
         ...parseConfinement(all("allow"), args.unconfined),
         web: args.web && args.web === "on",
@@ -97,7 +97,7 @@ export default command({
       if (folder.captures.length === 0) for (const warning of asked.warnings) warn(warning);
       using scorer =
         process.stdin.isTTY && process.stdout.isTTY && !args.json ? terminalScorer(signal) : undefined;
-      const standing = await runRunbook(folder, bench, {
+      const state = await runRunbook(folder, setup, {
         score: label
           ? { label, usefulness, useful: useful && all("useful").join(), note: args.note }
           : undefined,
@@ -110,22 +110,22 @@ export default command({
         },
       });
       signal.throwIfAborted();
-      return conclude(standing, folder.path, args.json === true);
+      return conclude(state, folder.path, args.json === true);
     } catch (error) {
       throw unlessStopped(error, signal, "run", "The same command resumes it, and asks nothing twice.");
     }
   },
 });
 
-function conclude(standing: Standing, folder: string, json: boolean): ExitCode {
-  if ("awaiting" in standing) {
-    const { awaiting: capture } = standing;
+function conclude(state: RunbookState, folder: string, json: boolean): ExitCode {
+  if ("awaiting" in state) {
+    const { awaiting: capture } = state;
     const useful = capture.yield.candidates.length > 0 ? " --useful NUMBERS" : "";
     if (json) printJson({ format: 1, state: "awaiting score", kind: capture.kind, folder, capture });
     tell(`To go on, give the same command with --score ${capture.label}=N${useful} (N from 1 to 10).`);
     return EXIT.done;
   }
-  const { summary } = standing;
+  const { summary } = state;
   if (json) printJson({ ...summary, state: "done", folder });
   else print(summaryText(summary, folder));
   return summary.verdict === "passed" ? EXIT.done : EXIT.failed;

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { McpService } from "../../system/http/mcp-endpoint.ts";
 import { asyncTool, type ToolResult } from "../../system/http/mcp-tool.ts";
 import type { SearchCall } from "../search/format.ts";
-import type { Found, Outcome, SearchSession } from "../search/session.ts";
+import type { CallResult, FoundPage, SearchSession } from "../search/session.ts";
 
 /** Each is paid for. Far more than a choice of stack takes. */
 export const MOST_CALLS = 100;
@@ -14,7 +14,7 @@ const text = (most: number, description: string): v.GenericSchema<string> =>
 /** One source, in the very words that the agent was given. */
 export interface Shown {
   call: SearchCall;
-  source: Pick<Found, "id" | "url">;
+  source: Pick<FoundPage, "id" | "url">;
   text: string;
 }
 
@@ -28,7 +28,7 @@ export function searchTools(session: SearchSession): SearchTools {
   const shown: Shown[] = [];
   let ranOut = false;
 
-  async function answer(ask: () => Promise<Outcome>, nothing: string): Promise<ToolResult<undefined>> {
+  async function answer(ask: () => Promise<CallResult>, nothing: string): Promise<ToolResult<undefined>> {
     const refusal = (why: string): ToolResult<undefined> => ({ text: why, failed: true, trace: undefined });
     ranOut ||= session.ledger.calls.length >= MOST_CALLS;
     if (ranOut) return refusal(`You have made all ${MOST_CALLS} calls. Go on with what you have.`);

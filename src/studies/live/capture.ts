@@ -1,29 +1,29 @@
 import { sumOf } from "../../score/statistics/sum.ts";
-import { checkCitations } from "./citations.ts";
-import { citedIn } from "./evidence.ts";
+import { checkCitations, type PageAccess } from "./citations.ts";
 import { flagsOf } from "./flags.ts";
-import type { Capture, Flag, Observation, RunKind } from "./format.ts";
-import { gatesOf } from "./gates.ts";
-import { sourcesOf } from "./market/sources.ts";
+import type { Capture, Gates, LiveFlag, Observation, RunKind } from "./format.ts";
+import { whySame } from "./market/companies.ts";
+import { type Invented, type MarketReport, relevanceOf } from "./market/format.ts";
+import { type CitedSources, citedIn, sourcesOf } from "./market/sources.ts";
 import type { Warehouse } from "./market/warehouse.ts";
-import type { Reach } from "./open-page.ts";
+import { evidenceIdsIn, urlsIn } from "./market/words.ts";
 
-export interface Judging extends Reach {
+export interface CaptureOptions extends PageAccess {
   kind: RunKind;
   warehouse: Warehouse;
 }
 
 /** Holds an observation to the gates and flags, and opens its citations. The provider is not called. */
-export async function captureOf(observation: Observation, judging: Judging): Promise<Capture> {
+export async function captureOf(observation: Observation, options: CaptureOptions): Promise<Capture> {
   const { slot, askedAt, ledger, report, coverage, trouble, costUsd, tokens, leaks } = observation;
   const { calls } = ledger;
-  const cited = report && citedIn(report, sourcesOf(ledger.evidence, judging.warehouse));
+  const cited = report && citedIn(report, sourcesOf(ledger.evidence, options.warehouse));
   const judged = cited && {
-    citations: await checkCitations(report, cited, judging),
+    citations: await checkCitations(report, cited, options),
     gates: gatesOf(report, cited, observation.invented),
     flags: flagsOf(report, cited, slot.question.control),
   };
-  const outside = observation.contamination.map((detail): Flag => ({ kind: "outside_tools", detail }));
+  const outside = observation.contamination.map((detail): LiveFlag => ({ kind: "outside_tools", detail }));
   const warnings = [
     ...calls.flatMap(({ id, failure, warnings }) =>
       failure ? `${id} failed: ${failure.reason}.` : warnings,
@@ -34,7 +34,7 @@ export async function captureOf(observation: Observation, judging: Judging): Pro
   ];
   return {
     format: 1,
-    kind: judging.kind,
+    kind: options.kind,
     ...slot,
     askedAt,
     failure: report ? null : trouble,
@@ -74,5 +74,40 @@ function planOf({ ledger: { calls }, brief, plan, report, keptSession }: Observa
     depth: plan?.depth ?? calls.find(({ depth }) => depth)?.depth ?? null,
     sessionIsRun:
       answered.length > 0 ? keptSession && answered.every(({ sessionIsRun }) => sessionIsRun) : null,
+  };
+}
+
+/** What the market search took out of a model's findings counts too: the model did cite it. */
+export function gatesOf(report: MarketReport, cited: CitedSources, invented: Invented | null): Gates {
+  const { answer, candidates, ledger } = report;
+  const citations = candidates.flatMap(({ evidence }) => evidence);
+  const prose = [
+    answer,
+    ...candidates.flatMap((each) => [each.claim, each.statusReason ?? "", relevanceOf(each).text]),
+  ].join("\n");
+  const ids = [...citations.map(({ id }) => id), ...evidenceIdsIn(prose)];
+  const urls = [
+    ...citations.flatMap(({ url }) => url || []),
+    ...(ledger ?? []).filter(({ id }) => ids.includes(id)).map(({ url }) => url),
+    ...urlsIn(prose),
+  ];
+  const once = (found: string[], takenOut: string[] = []): string[] => [...new Set([...found, ...takenOut])];
+  return {
+    duplicates: candidates.flatMap((later, index) => {
+      const earlier = candidates.slice(0, index).find((each) => whySame(each, later));
+      return earlier ? `${later.name} repeats ${earlier.name}: ${whySame(earlier, later)}` : [];
+    }),
+    noEvidence: once(
+      candidates.filter(({ evidence }) => !evidence.some(cited.sourceOf)).map(({ name }) => name),
+      invented?.candidates,
+    ),
+    urlsNotInLedger: once(
+      urls.filter((url) => !cited.hasUrl(url)),
+      invented?.urls,
+    ),
+    idsNotInLedger: once(
+      ids.filter((id) => !cited.byId(id)),
+      invented?.evidenceIds,
+    ),
   };
 }

@@ -9,11 +9,10 @@ import { inherited } from "../../system/process/environment.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { lastWords, runToEnd } from "../../system/process/shell-run.ts";
 import { explainIssues } from "../../system/text/schema-mistake.ts";
-import type { Redaction } from "../search/provider.ts";
-import { liveJsonSchema } from "./json-schemas.ts";
-import { leaksOf } from "./leaks.ts";
+import { leaksOf, type Redaction } from "../search/redaction.ts";
+import { liveJsonSchema } from "./format.ts";
 import { MarketReport } from "./market/format.ts";
-import type { Reply, Subject } from "./subject.ts";
+import type { Subject, SubjectReply } from "./subject.ts";
 
 const WITH_INPUT = 'exec /bin/sh -c "$0" <"$1"';
 const CANNOT_RUN = [126, 127];
@@ -71,7 +70,7 @@ export function commandSubject(line: string, env: Record<string, string>, wareho
 }
 
 /** The report is all of stdout, or else what begins on the last line that starts with a brace. */
-function readReport(stdout: string, redaction: Redaction): Reply {
+function readReport(stdout: string, redaction: Redaction): SubjectReply {
   const data = [stdout, stdout.slice(stdout.lastIndexOf("\n{") + 1)]
     .map((text) => parseJson(text.trim()))
     .find(isObject);

@@ -12,7 +12,7 @@ import { usageError } from "../../system/error.ts";
 import { foldersIn } from "../../system/folders-below.ts";
 import { asObject } from "../../system/json.ts";
 import { maskKnown } from "../../system/secrets/known.ts";
-import type { Capture, LiveSummary, Observation, Score, SealedQuestions } from "./format.ts";
+import type { AnswerScore, Capture, LiveSummary, Observation, SealedQuestions } from "./format.ts";
 
 const ASKING = "asking.json";
 const SEARCHES = "searches.json";
@@ -23,12 +23,12 @@ export interface LiveFolder extends Disposable {
   path: string;
   sealed: SealedQuestions;
   captures: Capture[];
-  scores: Score[];
+  scores: AnswerScore[];
   /** The observation that a kill left without a capture. */
   unfinished(): Observation | undefined;
   keepUnfinished(observation: Observation): void;
   addCapture(capture: Capture, observation: Observation): Promise<void>;
-  addScore(score: Score): Promise<void>;
+  addScore(score: AnswerScore): Promise<void>;
   /** Unless the last one says the same. */
   addSummary(summary: LiveSummary): Promise<void>;
   /** Every sealed file but the summaries, which are made of the others, from `path`. */
@@ -84,7 +84,7 @@ export async function openLiveFolder(
       .flatMap((file) => read<Document>(join(path, file)) ?? []);
   const [sealed] = documents<SealedQuestions>("questions");
   if (!sealed) throw usageError("damaged_trial", `${path} is not a live run.`, "Give another --out.");
-  const [captures, scores] = [documents<Capture>("answers"), documents<Score>("scores")];
+  const [captures, scores] = [documents<Capture>("answers"), documents<AnswerScore>("scores")];
   const owned = held.move();
   return {
     ...{ path, sealed, captures, scores },

@@ -1,7 +1,65 @@
+import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
+import * as v from "valibot";
+import { between, list, text, whole } from "../../record/formats/fields.ts";
+import { described } from "../../record/formats/scenario-fields.ts";
 import type { Tokens } from "../../record/formats/transcript.ts";
 import type { SearchCall, SearchLedger } from "../search/format.ts";
-import type { Candidate, Coverage, Invented, MarketReport, Plan } from "./market/format.ts";
-import type { Question, Targets } from "./questions-format.ts";
+import type { Leak } from "../search/redaction.ts";
+import {
+  Brief,
+  type Candidate,
+  type Coverage,
+  type Invented,
+  MarketReport,
+  type QueryPlan,
+  WarehouseRow,
+} from "./market/format.ts";
+
+const Id = v.pipe(
+  v.union([v.string(), v.number()]),
+  v.transform(String),
+  v.regex(/^[A-Za-z\d][\w-]{0,39}$/, "is not up to 40 letters, digits, - and _"),
+);
+
+const Question = v.strictObject({
+  id: v.optional(
+    described(Id, "A short name, which labels its answer and files. Default: q1, q2 and so on."),
+  ),
+  ask: described(text(4000), "The question, in the words that the subject is given."),
+  lift: v.optional(
+    described(v.boolean(), "True for the one question that is also asked with the web off."),
+    false,
+  ),
+  control: v.optional(
+    described(v.boolean(), "True for the last question, whose right answer is no candidates."),
+    false,
+  ),
+});
+
+const Targets = v.strictObject({
+  useful: v.optional(described(whole(0, 10), "The fewest useful candidates among the first ten."), 4),
+  precision: v.optional(described(between(0, 1), "The lowest share of candidates that are useful."), 0.5),
+  usefulness: v.optional(described(between(1, 10), "The lowest score for an answer, from 1 to 10."), 6),
+  providerCalls: v.optional(described(whole(0, 20), "The most provider calls for a question."), 2),
+});
+export type Targets = v.InferOutput<typeof Targets>;
+
+export const QuestionsFile = v.strictObject({
+  format: v.optional(described(v.literal(1), "The version of this format, 1.")),
+  warehouse: v.optional(described(text(4096), "Your own records: a CSV file, from the folder of this file.")),
+  web: v.optional(
+    described(v.union([v.boolean(), v.picklist(["on", "off"])]), "On, or off to search only the warehouse."),
+  ),
+  targets: v.optional(described(Targets, "What each answer should reach. The gates cannot be changed."), {}),
+  questions: described(list(Question, 2, 50), "Five real questions, then the control, each with `ask`."),
+});
+export type Question = v.InferOutput<typeof Question> & { id: string };
+
+const PUBLISHED = { questions: QuestionsFile, report: MarketReport, warehouse: WarehouseRow, brief: Brief };
+
+export function liveJsonSchema(name: keyof typeof PUBLISHED): JsonSchema {
+  return toJsonSchema(PUBLISHED[name], { target: "draft-07", typeMode: "input" });
+}
 
 /** `hermetic`: a stand-in answered the searches, which proves nothing about the live provider. */
 export type RunKind = "live" | "hermetic" | "web off";
@@ -18,7 +76,7 @@ export interface SealedQuestions {
 }
 
 /** One asking of one question. */
-export interface Slot {
+export interface QuestionSlot {
   label: string;
   question: Question;
   web: boolean;
@@ -27,21 +85,16 @@ export interface Slot {
   retryReason: string | null;
 }
 
-export interface Leak {
-  kind: string;
-  place: string;
-}
-
 /** What came of one asking, redacted. `asking.json` holds it as it grows, so that a kill loses none of it. */
 export interface Observation {
   format: 1;
-  slot: Slot;
+  slot: QuestionSlot;
   askedAt: number;
   /** Null where it was cut off. */
   elapsedMs: number | null;
   ledger: Omit<SearchLedger, "hermetic">;
   brief: object | null;
-  plan: Plan | null;
+  plan: QueryPlan | null;
   coverage: Coverage;
   report: MarketReport | null;
   invented: Invented | null;
@@ -60,7 +113,7 @@ export interface Observation {
 /** The breaches of each gate. */
 export type Gates = Record<"duplicates" | "noEvidence" | "urlsNotInLedger" | "idsNotInLedger", string[]>;
 
-export interface Flag {
+export interface LiveFlag {
   kind: "one_origin" | "inference_as_fact" | "empty_market" | "control_candidate" | "outside_tools";
   detail: string;
 }
@@ -78,7 +131,7 @@ export interface CitationCheck {
 }
 
 /** `answers/N/LABEL.capture.json`. */
-export interface Capture extends Slot {
+export interface Capture extends QuestionSlot {
   format: 1;
   kind: RunKind;
   askedAt: number;
@@ -87,8 +140,8 @@ export interface Capture extends Slot {
   plan: {
     brief: object | null;
     kept: string[];
-    dropped: Plan["dropped"] | null;
-    depth: Plan["depth"] | null;
+    dropped: QueryPlan["dropped"] | null;
+    depth: QueryPlan["depth"] | null;
     sessionIsRun: boolean | null;
   };
   spend: {
@@ -110,12 +163,12 @@ export interface Capture extends Slot {
   words: { warnings: string[]; answer: string | null };
   /** Null where there is no answer to hold to them. */
   gates: Gates | null;
-  flags: Flag[];
+  flags: LiveFlag[];
   leaks: Leak[];
 }
 
 /** `scores/N/LABEL.score.json`: a person's word on one answer. */
-export interface Score {
+export interface AnswerScore {
   format: 1;
   label: string;
   usefulness: number;
@@ -150,7 +203,7 @@ export interface LiveSummary {
   rows: SummaryRow[];
   gates: Gates;
   leaks: Leak[];
-  flags: (Flag & { label: string })[];
+  flags: (LiveFlag & { label: string })[];
   citations: Record<"opens" | "supportsExcerpt" | "dateAgrees", { yes: number; no: number; unknown: number }>;
   /** With the web, less without. Null where either half has no answer, or no web search worked. */
   lift: { question: string; useful: number; usefulness: number; usefulOnlyWithWeb: string[] } | null;

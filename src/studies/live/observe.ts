@@ -1,20 +1,20 @@
 import { environmentError, type PdeskError } from "../../system/error.ts";
 import { remedyFor } from "../search/failures.ts";
-import type { Provider, Redaction } from "../search/provider.ts";
-import { openRelay } from "../search/relay.ts";
+import type { Provider } from "../search/provider.ts";
+import { combineRedactions, leaksOf, type Redaction, redacted } from "../search/redaction.ts";
 import { searchSession } from "../search/session.ts";
 import { serveTools } from "../search/tool-server.ts";
-import type { Observation, Slot } from "./format.ts";
-import { combined, leaksOf, scrubbed } from "./leaks.ts";
+import type { Observation, QuestionSlot } from "./format.ts";
 import { openMarket } from "./market/market.ts";
-import type { RecordSearch } from "./market/record-search.ts";
 import { marketTools } from "./market/tools.ts";
 import type { Warehouse } from "./market/warehouse.ts";
-import type { Reply, Subject } from "./subject.ts";
+import type { RecordSearch } from "./market/warehouse-search.ts";
+import { openRelay } from "./relay.ts";
+import type { Subject, SubjectReply } from "./subject.ts";
 
 const CUT_OFF = "The run was stopped while the subject was at work.";
 
-export interface Bench {
+export interface LiveSetup {
   subject: Subject;
   /** Undefined where the web is off for the whole run. */
   provider: Provider | undefined;
@@ -28,12 +28,12 @@ export interface Bench {
 
 /** Asks one question, once. `keep` is given all that is known before the subject starts, and again at each step. */
 export async function observe(
-  slot: Slot,
-  bench: Bench,
+  slot: QuestionSlot,
+  setup: LiveSetup,
   record: string,
   keep: (observation: Observation) => void,
 ): Promise<{ observation: Observation; fault: PdeskError | undefined }> {
-  const { subject, provider, warehouse, searchRecords, timeoutMs, signal, now } = bench;
+  const { subject, provider, warehouse, searchRecords, timeoutMs, signal, now } = setup;
   const askedAt = now();
   const ended = new AbortController();
   const onStep = (): void => {
@@ -45,16 +45,22 @@ export async function observe(
       : undefined;
   const market = openMarket({ web, warehouse, searchRecords, now });
   const relay = openRelay(web);
-  const desk = { market, searchRecords, onStep, hasWeb: web !== undefined, redact: bench.redaction.redact };
-  await using tools = serveTools(marketTools(desk), { rest: relay.answer });
-  const redaction = combined([relay.redaction(tools.url), bench.redaction]);
+  const toolOptions = {
+    market,
+    searchRecords,
+    onStep,
+    hasWeb: web !== undefined,
+    redact: setup.redaction.redact,
+  };
+  await using tools = serveTools(marketTools(toolOptions), { rest: relay.answer });
+  const redaction = combineRedactions([relay.redaction(tools.url), setup.redaction]);
 
-  function snapshot(reply: Reply, elapsedMs: number | null): Observation {
+  function snapshot(reply: SubjectReply, elapsedMs: number | null): Observation {
     const { brief = null, plan = null, coverage, invented = null, ...state } = market.state();
     const report = reply.report ?? state.report ?? null;
     const { costUsd = null, tokens = null, contamination = [], leaks = [] } = reply;
     // The market search redacts what a model submits, so that is no leak, but it is worth knowing.
-    const redacted = leaksOf(state.report ?? null, "", redaction).map(
+    const redactedKinds = leaksOf(state.report ?? null, "", redaction).map(
       ({ kind }) => `A ${kind} was redacted from the findings.`,
     );
     const observation: Observation = {
@@ -76,10 +82,10 @@ export async function observe(
       ledger: { calls: web?.ledger.calls ?? [], evidence: web?.ledger.evidence ?? [] },
       trouble: reply.trouble ?? (report ? null : (reply.silence ?? null)),
       keptSession: relay.keptSession(),
-      warnings: [...state.warnings, ...relay.refusals, ...redacted],
+      warnings: [...state.warnings, ...relay.refusals, ...redactedKinds],
     };
     return {
-      ...scrubbed(observation, redaction),
+      ...redacted(observation, redaction),
       slot,
     };
   }

@@ -9,18 +9,18 @@ import { secretsInCommand } from "../../system/secrets/find.ts";
 import { remember } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { connectProvider, redactionIn } from "../search/parallel.ts";
+import { redacted } from "../search/redaction.ts";
 import { agentSubject } from "./agent-subject.ts";
 import { commandSubject } from "./command-subject.ts";
 import type { SealedQuestions } from "./format.ts";
-import { scrubbed } from "./leaks.ts";
-import { type RecordSearch, recordSearch } from "./market/record-search.ts";
-import type { Bench } from "./observe.ts";
+import { type RecordSearch, recordSearch } from "./market/warehouse-search.ts";
+import type { LiveSetup } from "./observe.ts";
 import { loadQuestions, type Overrides } from "./questions.ts";
 
 export interface LiveRequest
   extends Overrides,
     ConfinementChoice,
-    Pick<Bench, "timeoutMs" | "signal" | "now"> {
+    Pick<LiveSetup, "timeoutMs" | "signal" | "now"> {
   questions: string;
   subject: { agent: string; model: string | undefined } | { command: string };
   env: Record<string, string>;
@@ -28,7 +28,9 @@ export interface LiveRequest
 }
 
 /** Checks the inputs. No question is asked, and nothing is written. */
-export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench; asked: SealedQuestions }> {
+export async function prepareLive(
+  request: LiveRequest,
+): Promise<{ setup: LiveSetup; asked: SealedQuestions }> {
   const { env, out, timeoutMs, signal, now } = request;
   const { questions, targets, web, warehouse, warehouseText, files, warnings } = loadQuestions(
     request.questions,
@@ -51,14 +53,14 @@ export async function prepareLive(request: LiveRequest): Promise<{ bench: Bench;
   const index = once(() => recordSearch(warehouse));
   const searchRecords: RecordSearch = (query) => index()(query);
   return {
-    bench: { subject, provider, redaction, warehouse, searchRecords, timeoutMs, signal, now },
+    setup: { subject, provider, redaction, warehouse, searchRecords, timeoutMs, signal, now },
     asked: {
       format: 1,
       kind: provider ? (provider.hermetic ? "hermetic" : "live") : "web off",
       ...{ questions, targets },
       warehouse: { records: warehouse.records.length, sha256: digest(warehouse.records) },
-      subject: { name: scrubbed(maskKeys(subject.name), redaction), sha256: digest(subject.identity) },
-      warnings: scrubbed([...warnings, ...subject.warnings], redaction),
+      subject: { name: redacted(maskKeys(subject.name), redaction), sha256: digest(subject.identity) },
+      warnings: redacted([...warnings, ...subject.warnings], redaction),
     },
   };
 }

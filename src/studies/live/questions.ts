@@ -5,9 +5,8 @@ import { oneLine } from "../../system/text/short-text.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
 import { type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.ts";
 import { redactionIn } from "../search/parallel.ts";
-import { liveJsonSchema } from "./json-schemas.ts";
+import { liveJsonSchema, type Question, QuestionsFile, type Targets } from "./format.ts";
 import { readWarehouse, type Warehouse } from "./market/warehouse.ts";
-import { type Question, QuestionsFile, type Targets } from "./questions-format.ts";
 
 const BUILT_IN = "starter";
 const USUAL_COUNT = 6;

@@ -2,48 +2,58 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
+import { leaksOf, redacted } from "../search/redaction.ts";
 import { captureOf } from "./capture.ts";
 import type { LiveFolder } from "./folder.ts";
-import type { Capture, LiveSummary, Observation, Score, Slot } from "./format.ts";
-import { leaksOf, scrubbed } from "./leaks.ts";
-import { type Bench, observe } from "./observe.ts";
+import type {
+  AnswerScore,
+  Capture,
+  LiveSummary,
+  Observation,
+  QuestionSlot,
+  SealedQuestions,
+} from "./format.ts";
+import { type LiveSetup, observe } from "./observe.ts";
 import { parseUseful, parseUsefulness } from "./scores.ts";
-import { firstPass, retryOf } from "./slots.ts";
 import { summaryOf } from "./summary.ts";
 
-export type Marks = Pick<Score, "usefulness" | "useful" | "note">;
+export type GivenScore = Pick<AnswerScore, "usefulness" | "useful" | "note">;
 
-export interface Sitting {
+export interface RunbookOptions {
   /** A score as it was typed on the command line. */
   score?: { label: string; usefulness: string; useful: string | undefined; note: string | undefined };
   retry?: { label: string; reason: string | undefined };
   allowedHosts: string[];
   /** Shows an answer. It gives the person's marks, or nothing where there is nobody to ask. */
-  present(capture: Capture): Promise<Marks | undefined>;
+  present(capture: Capture): Promise<GivenScore | undefined>;
   onProgress(text: string): void;
 }
 
-export type Standing = { awaiting: Capture } | { summary: LiveSummary };
+export type RunbookState = { awaiting: Capture } | { summary: LiveSummary };
 
 /** Goes on with the one pass until an answer waits for a score that cannot be had now, or all is done. */
-export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitting): Promise<Standing> {
+export async function runRunbook(
+  folder: LiveFolder,
+  setup: LiveSetup,
+  options: RunbookOptions,
+): Promise<RunbookState> {
   const { sealed, captures, scores } = folder;
-  const { redaction, signal, warehouse, provider } = bench;
-  const { allowedHosts, onProgress } = sitting;
+  const { redaction, signal, warehouse, provider } = setup;
+  const { allowedHosts, onProgress } = options;
   const judge = async (observation: Observation): Promise<Capture> => {
-    const judging = { kind: sealed.kind, warehouse, allowedHosts, standIn: provider?.localStandIn, signal };
-    const capture = { ...scrubbed(await captureOf(observation, judging), redaction), ...observation.slot };
+    const options = { kind: sealed.kind, warehouse, allowedHosts, standIn: provider?.localStandIn, signal };
+    const capture = { ...redacted(await captureOf(observation, options), redaction), ...observation.slot };
     await folder.addCapture(capture, observation);
     return capture;
   };
   const unscored = (): Capture | undefined =>
     captures.find(({ label, failure }) => failure === null && !scores.some((each) => each.label === label));
-  const addScore = (label: string, marks: Marks): Promise<void> =>
-    folder.addScore({ format: 1, label, ...scrubbed(marks, redaction) });
+  const addScore = (label: string, marks: GivenScore): Promise<void> =>
+    folder.addScore({ format: 1, label, ...redacted(marks, redaction) });
 
-  if (sitting.score) {
-    const marks = marksIn(sitting.score, folder, unscored());
-    if (marks) await addScore(sitting.score.label, marks);
+  if (options.score) {
+    const marks = marksIn(options.score, folder, unscored());
+    if (marks) await addScore(options.score.label, marks);
   }
   const unfinished = folder.unfinished();
   if (unfinished) {
@@ -52,10 +62,10 @@ export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitt
     );
     await judge(unfinished);
   }
-  const isNew = (slot: Slot): boolean => !captures.some(({ label }) => label === slot.label);
+  const isNew = (slot: QuestionSlot): boolean => !captures.some(({ label }) => label === slot.label);
   const slots = firstPass(sealed).filter(isNew);
-  if (sitting.retry) {
-    const retry = retryOf(sitting.retry.label, scrubbed(sitting.retry.reason ?? null, redaction), captures);
+  if (options.retry) {
+    const retry = retryOf(options.retry.label, redacted(options.retry.reason ?? null, redaction), captures);
     const waiting = unscored();
     if (!isNew(retry))
       onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
@@ -67,17 +77,17 @@ export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitt
   for (;;) {
     const awaiting = unscored();
     if (awaiting) {
-      const marks = await sitting.present(awaiting);
+      const marks = await options.present(awaiting);
       if (!marks) return { awaiting };
       await addScore(awaiting.label, marks);
     }
     const slot = slots.shift();
     if (!slot) break;
-    await bench.subject.checkReady(bench, onProgress);
+    await setup.subject.checkReady(setup, onProgress);
     signal.throwIfAborted();
     onProgress(`Asking ${slot.label}.`);
     const record = join(dirname(folder.path), "transcripts", slot.label);
-    const { observation, fault } = await observe(slot, bench, record, folder.keepUnfinished);
+    const { observation, fault } = await observe(slot, setup, record, folder.keepUnfinished);
     const capture = await judge(observation);
     if (fault || capture.failure) throw stopAt(capture, fault);
   }
@@ -93,10 +103,10 @@ export async function runRunbook(folder: LiveFolder, bench: Bench, sitting: Sitt
 
 /** Undefined where that very score is on record, so that a command that was cut off can be given again. */
 function marksIn(
-  typed: NonNullable<Sitting["score"]>,
+  typed: NonNullable<RunbookOptions["score"]>,
   { captures, scores }: LiveFolder,
   waiting: Capture | undefined,
-): Marks | undefined {
+): GivenScore | undefined {
   const { label, note = null } = typed;
   const remedy = waiting ? `The answer that waits is ${waiting.label}.` : "Leave out --score to go on.";
   const capture = captures.find((each) => each.label === label && each.failure === null);
@@ -120,4 +130,28 @@ function stopAt({ label, failure }: Capture, fault: PdeskError | undefined): Pde
   return fault
     ? new PdeskError(fault.code, fault.message, `${fault.remedy} ${next}`, fault.exitCode)
     : new PdeskError("no_answer", failure ?? "", next, EXIT.failed);
+}
+
+/** The one pass, in order. The lift question is first asked with the web off, so that its score owes the web nothing. */
+export function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] {
+  return questions.flatMap((question) => {
+    const slot = { label: question.id, question, web: kind !== "web off", retryOf: null, retryReason: null };
+    return question.lift && slot.web
+      ? [{ ...slot, label: `${question.id}.web-off`, web: false }, slot]
+      : [slot];
+  });
+}
+
+/** Each observation has one successor, so that a command that is given again asks nothing more. */
+export function retryOf(label: string, reason: string | null, captures: readonly Capture[]): QuestionSlot {
+  const earlier = captures.find((each) => each.label === label);
+  if (!earlier) {
+    const asked = captures.map((each) => each.label).join(", ");
+    const remedy = asked ? `Give one of: ${asked}.` : "Leave out --retry.";
+    throw usageError("not_asked", `"${label}" has not been asked, so it cannot be retried.`, remedy);
+  }
+  const { question, web } = earlier;
+  const first = earlier.retryOf ?? label;
+  const number = captures.filter((each) => (each.retryOf ?? each.label) === first).indexOf(earlier) + 1;
+  return { label: `${first}.retry-${number}`, question, web, retryOf: first, retryReason: reason };
 }

@@ -1,11 +1,11 @@
 import type { PdeskError } from "../../system/error.ts";
-import type { Redaction } from "../search/provider.ts";
+import type { Redaction } from "../search/redaction.ts";
 import type { ToolServer } from "../search/tool-server.ts";
-import type { Observation, Slot } from "./format.ts";
+import type { Observation, QuestionSlot } from "./format.ts";
 import type { MarketReport } from "./market/format.ts";
 
-export interface Asking {
-  slot: Slot;
+export interface SubjectRequest {
+  slot: QuestionSlot;
   tools: ToolServer;
   /** The variables that send the provider's SDK through pdesk. */
   relayVariables: Record<string, string>;
@@ -16,7 +16,8 @@ export interface Asking {
   signal: AbortSignal;
 }
 
-export interface Reply extends Partial<Pick<Observation, "costUsd" | "tokens" | "contamination" | "leaks">> {
+export interface SubjectReply
+  extends Partial<Pick<Observation, "costUsd" | "tokens" | "contamination" | "leaks">> {
   /** A report that it printed. One that it submitted through the tools is known already. */
   report?: MarketReport;
   /** What went wrong, whether or not there is a report. */
@@ -34,7 +35,10 @@ export interface Subject {
   identity: unknown;
   warnings: string[];
   /** Before each question. Throws exit 3 where it could not answer, so that no question is spent on finding that out. */
-  checkReady(asking: Pick<Asking, "timeoutMs" | "signal">, onProgress: (text: string) => void): Promise<void>;
+  checkReady(
+    asking: Pick<SubjectRequest, "timeoutMs" | "signal">,
+    onProgress: (text: string) => void,
+  ): Promise<void>;
   /** Throws only when the signal aborts. */
-  ask(asking: Asking): Promise<Reply>;
+  ask(asking: SubjectRequest): Promise<SubjectReply>;
 }

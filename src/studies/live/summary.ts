@@ -1,21 +1,29 @@
-import type { Capture, Gates, Leak, LiveSummary, Score, SealedQuestions, SummaryRow } from "./format.ts";
+import type { Leak } from "../search/redaction.ts";
+import type {
+  AnswerScore,
+  Capture,
+  Gates,
+  LiveSummary,
+  SealedQuestions,
+  SummaryRow,
+  Targets,
+} from "./format.ts";
+import { normalName, whySame } from "./market/companies.ts";
 import type { Candidate } from "./market/format.ts";
-import { normalName, whySame } from "./market/identity.ts";
-import type { Targets } from "./questions-format.ts";
 
 const TOP = 10;
 
-interface Scored {
+interface ScoredAnswer {
   capture: Capture;
   /** An observation with no answer has none. */
-  score: Score | undefined;
+  score: AnswerScore | undefined;
 }
 
 /** A breach or a leak in any observation fails the run. The targets are held against the first pass alone. */
 export function summaryOf(
   { kind, subject, targets, warnings }: SealedQuestions,
   captures: readonly Capture[],
-  scores: readonly Score[],
+  scores: readonly AnswerScore[],
   leaksOnDisk: readonly Leak[],
 ): LiveSummary {
   const scored = captures.map((capture) => ({
@@ -70,7 +78,7 @@ export function summaryOf(
   };
 }
 
-function rowOf({ capture, score }: Scored, targets: Targets): SummaryRow {
+function rowOf({ capture, score }: ScoredAnswer, targets: Targets): SummaryRow {
   const { label, question, web, kind, retryOf, failure, spend } = capture;
   const candidates = capture.yield.candidatesAfterMerging;
   const row: SummaryRow = {
@@ -100,7 +108,7 @@ function rowOf({ capture, score }: Scored, targets: Targets): SummaryRow {
   return { ...row, missed: Object.entries(misses).flatMap(([target, isMissed]) => (isMissed ? target : [])) };
 }
 
-function liftOf(scored: readonly Scored[]): LiveSummary["lift"] {
+function liftOf(scored: readonly ScoredAnswer[]): LiveSummary["lift"] {
   const [off, on] = scored.filter(({ capture }) => capture.question.lift && capture.retryOf === null);
   if (!off?.score || !on?.score || on.capture.yield.coverage.web !== "searched") return null;
   const known = off.capture.yield.candidates;

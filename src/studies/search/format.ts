@@ -1,7 +1,7 @@
 import * as v from "valibot";
 
 /** One source that the provider returned. A URL has one entry, however often it came back. */
-export const Evidence = v.object({
+export const WebPage = v.object({
   id: v.string(),
   url: v.string(),
   /** The registrable domain, which stands for the publisher. */
@@ -11,7 +11,7 @@ export const Evidence = v.object({
   date: v.nullable(v.string()),
   excerpts: v.array(v.string()),
 });
-export type Evidence = v.InferOutput<typeof Evidence>;
+export type WebPage = v.InferOutput<typeof WebPage>;
 
 export const SearchFailure = v.object({
   kind: v.picklist([
@@ -62,6 +62,6 @@ export const SearchLedger = v.object({
   /** Whether a stand-in answered, and not the live provider. */
   hermetic: v.boolean(),
   calls: v.array(SearchCall),
-  evidence: v.array(Evidence),
+  evidence: v.array(WebPage),
 });
 export type SearchLedger = v.InferOutput<typeof SearchLedger>;

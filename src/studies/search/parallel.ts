@@ -1,16 +1,16 @@
 import Parallel, { APIConnectionError, APIError } from "parallel-web";
+import * as v from "valibot";
 import { environmentError, usageError } from "../../system/error.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { parseJson } from "../../system/json.ts";
 import { maskerFor } from "../../system/secrets/masker.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import { domainOf } from "./domains.ts";
 import { failure, failureOfStatus } from "./failures.ts";
 import type { SearchFailure } from "./format.ts";
-import type { CallContext, Provider, Redaction, Reply } from "./provider.ts";
-import { PROVIDER_DOMAIN, redactionFor } from "./redaction.ts";
-import { readAnswer } from "./wire.ts";
+import type { CallContext, Provider, ProviderPage, ProviderReply } from "./provider.ts";
+import { PROVIDER_DOMAIN, type Redaction, redactionFor } from "./redaction.ts";
+import { domainOf } from "./urls.ts";
 
 const TIMEOUT_MS = 60_000;
 const LARGEST_ANSWER = 16 * MIB;
@@ -38,7 +38,7 @@ export function connectProvider(env: Environment = process.env, timeoutMs: numbe
   async function call(
     send: (options: { signal: AbortSignal }) => { asResponse(): Promise<Response> },
     { runId, signal }: CallContext,
-  ): Promise<Reply> {
+  ): Promise<ProviderReply> {
     // The SDK's own time limit ends with the headers.
     const deadline = AbortSignal.timeout(timeoutMs);
     try {
@@ -123,4 +123,61 @@ function failureOf(error: unknown): SearchFailure {
   if (error instanceof APIError && !(error instanceof APIConnectionError) && error.status)
     return failureOfStatus(error.status);
   return failure("unreachable");
+}
+
+const Result = v.object({
+  url: v.string(),
+  title: v.nullish(v.string()),
+  publish_date: v.nullish(v.string()),
+  excerpts: v.nullish(v.array(v.string())),
+  full_content: v.nullish(v.string()),
+});
+
+/** What is read of an answer from `/v1/search` or `/v1/extract`. The SDK passes on whatever came. */
+const Answer = v.object({
+  results: v.array(Result),
+  errors: v.nullish(v.array(v.object({ url: v.string(), http_status_code: v.nullish(v.number()) }))),
+  session_id: v.nullish(v.string()),
+  usage: v.nullish(v.array(v.object({ name: v.string(), count: v.number() }))),
+  warnings: v.nullish(v.array(v.object({ message: v.string() }))),
+});
+
+/** The provider's answer in pdesk's terms, with nothing in it that tells who gave it. */
+export function readAnswer(body: unknown, runId: string, { redact, leaksIn }: Redaction): ProviderReply {
+  const parsed = v.safeParse(Answer, body);
+  if (!parsed.success) return { failure: failure("malformed") };
+  const { results, errors, session_id, usage, warnings } = parsed.output;
+  const clean = (text: string): string => redact(text.replaceAll(runId, "[run]"));
+  const usable = results.filter(
+    ({ url }) => /^https?:$/.test(URL.parse(url)?.protocol ?? "") && redact(url) === url,
+  );
+  const lost = results.length - usable.length;
+  return {
+    sources: usable.map(
+      (result): ProviderPage => ({
+        url: result.url,
+        title: result.title ? clean(result.title) : null,
+        date: dayOf(result.publish_date),
+        excerpts: (result.excerpts ?? []).map(clean).filter((excerpt) => excerpt.trim() !== ""),
+        ...(result.full_content && { content: clean(result.full_content) }),
+      }),
+    ),
+    unopened: (errors ?? []).map(({ url, http_status_code: status }) => ({
+      url: clean(url),
+      reason: status ? `it answered HTTP ${status}` : "it could not be fetched",
+    })),
+    sessionIsRun: session_id === runId,
+    usage: usage?.map(({ name, count }) => ({ name: clean(name), count })) ?? null,
+    warnings: [
+      ...(warnings ?? []).map(({ message }) =>
+        leaksIn(message).includes("raw payload") ? "The provider warned about the request." : clean(message),
+      ),
+      ...(lost > 0 ? [`Results left out for an address that cannot be cited: ${lost}.`] : []),
+    ],
+  };
+}
+
+function dayOf(text: string | null | undefined): string | null {
+  const day = /^\d{4}-\d\d-\d\d/.exec(text ?? "")?.[0];
+  return day && !Number.isNaN(Date.parse(day)) ? day : null;
 }

@@ -1,4 +1,5 @@
 import type { SearchCall, SearchFailure } from "./format.ts";
+import type { Redaction } from "./redaction.ts";
 
 export type Depth = NonNullable<SearchCall["depth"]>;
 
@@ -18,7 +19,7 @@ export interface OpenRequest {
   objective?: string;
 }
 
-export interface Source {
+export interface ProviderPage {
   url: string;
   title: string | null;
   date: string | null;
@@ -27,8 +28,8 @@ export interface Source {
   content?: string;
 }
 
-export interface Returned {
-  sources: Source[];
+export interface ProviderResults {
+  sources: ProviderPage[];
   /** Pages that were asked for and did not open. */
   unopened: { url: string; reason: string }[];
   sessionIsRun: boolean;
@@ -36,21 +37,12 @@ export interface Returned {
   warnings: string[];
 }
 
-export type Reply = Returned | { failure: SearchFailure };
+export type ProviderReply = ProviderResults | { failure: SearchFailure };
 
 export interface CallContext {
   /** Sent as the provider's session id, so that it can tell which calls belong together. */
   runId: string;
   signal?: AbortSignal;
-}
-
-export type LeakKind = "key" | "raw payload" | "provider endpoint" | "provider name";
-
-export interface Redaction {
-  /** What a text gives away. It never says the value. */
-  leaksIn(text: string): LeakKind[];
-  /** The text without the key, the endpoint and the provider's name. */
-  redact(text: string): string;
 }
 
 /** A web search provider. Each method makes one request, never a second, and gives a failure as a value. */
@@ -59,8 +51,8 @@ export interface Provider extends Redaction {
   hermetic: boolean;
   /** The origin of a stand-in on this machine. */
   localStandIn: URL | undefined;
-  search(request: SearchRequest, context: CallContext): Promise<Reply>;
-  open(request: OpenRequest, context: CallContext): Promise<Reply>;
+  search(request: SearchRequest, context: CallContext): Promise<ProviderReply>;
+  open(request: OpenRequest, context: CallContext): Promise<ProviderReply>;
   /** Throws exit 2 where variables that are meant for an agent hold the key. */
   refuseKeyIn(env: Record<string, string | undefined>): void;
 }

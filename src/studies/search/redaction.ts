@@ -1,5 +1,20 @@
+import { isObject } from "../../system/json.ts";
 import { holdsKnown, maskKnown, remember } from "../../system/secrets/known.ts";
-import type { LeakKind, Redaction } from "./provider.ts";
+
+export type LeakKind = "key" | "raw payload" | "provider endpoint" | "provider name";
+
+export interface Redaction {
+  /** What a text gives away. It never says the value. */
+  leaksIn(text: string): LeakKind[];
+  /** The text without the key, the endpoint and the provider's name. */
+  redact(text: string): string;
+}
+
+/** Something that a stored file must not hold, and where it was seen. */
+export interface Leak {
+  kind: LeakKind;
+  place: string;
+}
 
 export const PROVIDER_DOMAIN = "parallel.ai";
 
@@ -37,4 +52,40 @@ export function redactionFor(key: string | undefined, baseUrl: URL): Redaction {
     redact: (text) =>
       hidden.reduce((rest, [, pattern, mark]) => rest.replace(pattern, mark), maskKnown(text)),
   };
+}
+
+const RAW = "[raw payload]";
+
+export function combineRedactions(redactions: readonly Redaction[]): Redaction {
+  return {
+    leaksIn: (text) => [...new Set(redactions.flatMap((each) => each.leaksIn(text)))],
+    redact: (text) => redactions.reduce((rest, each) => each.redact(rest), text),
+  };
+}
+
+/** What a JSON value gives away, and where. */
+export function leaksOf(value: unknown, place: string, redaction: Redaction): Leak[] {
+  const kinds = new Set<LeakKind>();
+  JSON.stringify(value, (key, each: unknown) => {
+    const texts = [entry(key, each), typeof each === "string" ? each : ""];
+    for (const kind of texts.flatMap(redaction.leaksIn)) kinds.add(kind);
+    return each;
+  });
+  return [...kinds].map((kind) => ({ kind, place }));
+}
+
+/** A copy that gives nothing away. A text that quotes a raw payload is replaced whole. */
+export function redacted<Value>(value: Value, { leaksIn, redact }: Redaction): Value {
+  return JSON.parse(JSON.stringify(value), (_key, each: unknown) => {
+    if (typeof each === "string") return leaksIn(each).includes("raw payload") ? RAW : redact(each);
+    if (!isObject(each)) return each;
+    return Object.fromEntries(
+      Object.entries(each).filter(([key, part]) => leaksIn(entry(key, part)).length === 0),
+    );
+  });
+}
+
+/** A payload is known by its keys, and a provider's plain name by the key before it. */
+function entry(key: string, value: unknown): string {
+  return `"${key}":${/provider$/i.test(key) && typeof value === "string" ? `"${value}"` : ""}`;
 }

@@ -1,31 +1,31 @@
-import { domainOf, pageKey } from "./domains.ts";
 import { failure } from "./failures.ts";
-import type { Evidence, SearchCall, SearchLedger } from "./format.ts";
+import type { SearchCall, SearchLedger, WebPage } from "./format.ts";
 import type {
   CallContext,
   OpenRequest,
   Provider,
-  Reply,
-  Returned,
+  ProviderPage,
+  ProviderReply,
+  ProviderResults,
   SearchRequest,
-  Source,
 } from "./provider.ts";
+import { domainOf, pageKey } from "./urls.ts";
 
 /** A source as this call returned it, with its id in the ledger. */
-export type Found = Evidence & Pick<Source, "content">;
+export type FoundPage = WebPage & Pick<ProviderPage, "content">;
 
-export interface Outcome {
+export interface CallResult {
   /** Its `failure` says why nothing was found, where the call failed. */
   call: SearchCall;
-  found: Found[];
-  unopened: Returned["unopened"];
+  found: FoundPage[];
+  unopened: ProviderResults["unopened"];
 }
 
 export interface SearchSession {
   /** Grows as calls are made. It holds no key, endpoint, raw payload or session id. */
   ledger: SearchLedger;
-  search(request: SearchRequest, purpose?: string): Promise<Outcome>;
-  open(request: OpenRequest, purpose?: string): Promise<Outcome>;
+  search(request: SearchRequest, purpose?: string): Promise<CallResult>;
+  open(request: OpenRequest, purpose?: string): Promise<CallResult>;
 }
 
 export interface SessionOptions {
@@ -41,9 +41,9 @@ type Asked = Pick<SearchCall, "kind" | "purpose" | "objective" | "queries" | "ur
 export function searchSession(provider: Provider, { now, signal, onChange }: SessionOptions): SearchSession {
   const context: CallContext = { runId: crypto.randomUUID(), signal };
   const ledger: SearchLedger = { hermetic: provider.hermetic, calls: [], evidence: [] };
-  const byPage = new Map<string, Evidence>();
+  const byPage = new Map<string, WebPage>();
 
-  function enter({ content, ...source }: Source): Found {
+  function enter({ content, ...source }: ProviderPage): FoundPage {
     const key = pageKey(source.url);
     // Drawn from the run's id, so that an id from another run, or a guessed one, is in no ledger.
     const id = `ev_${Bun.SHA256.hash(context.runId + key, "hex").slice(0, 8)}`;
@@ -56,7 +56,7 @@ export function searchSession(provider: Provider, { now, signal, onChange }: Ses
     return { ...entry, excerpts: source.excerpts, content };
   }
 
-  async function audited(asked: Asked, send: () => Promise<Reply>): Promise<Outcome> {
+  async function audited(asked: Asked, send: () => Promise<ProviderReply>): Promise<CallResult> {
     // The call is on record before it leaves, so that a crash cannot hide one that was paid for.
     const call: SearchCall = {
       id: `call_${ledger.calls.length + 1}`,

@@ -15,7 +15,7 @@ export const Brief = v.strictObject({
 });
 export type Brief = v.InferOutput<typeof Brief>;
 
-export const Plan = v.object({
+export const QueryPlan = v.object({
   kept: described(v.array(v.string()), "The queries that were searched."),
   dropped: v.optional(
     described(v.array(v.object({ query: v.string(), reason: v.string() })), "The queries that were not."),
@@ -23,7 +23,7 @@ export const Plan = v.object({
   ),
   depth: v.picklist(["balanced", "thorough"]),
 });
-export type Plan = v.InferOutput<typeof Plan>;
+export type QueryPlan = v.InferOutput<typeof QueryPlan>;
 
 export const Confidence = v.picklist(["high", "medium", "low"]);
 const Words = v.pipe(v.string(), v.maxLength(100_000, "is over 100,000 characters"));
@@ -84,7 +84,7 @@ export const MarketReport = v.object({
   reflection: v.nullish(described(Words, "The system's remarks on its own search.")),
   warnings: v.nullish(v.array(v.string())),
   brief: v.nullish(described(v.record(v.string(), v.unknown()), "The question as the system parsed it.")),
-  plan: v.nullish(Plan),
+  plan: v.nullish(QueryPlan),
   candidatesBeforeMerging: v.nullish(whole(0, 100_000)),
   costUsd: v.nullish(between(0, 100_000)),
   ledger: v.nullish(
@@ -144,3 +144,44 @@ export const WarehouseRow = v.looseObject({
   date: v.optional(described(v.string(), "When that was noted. Also: signal date, last updated, updated.")),
   url: v.optional(described(v.string(), "A page that says so. Also: source url, link.")),
 });
+
+const Ids = (least: number): v.GenericSchema<string[]> => list(text(200), least, 20);
+
+const lead = {
+  name: described(text(300), "The company's name, as the sources write it."),
+  geography: described(text(200), "Where the signal is, as exactly as the sources say."),
+  claim: described(text(1000), "What the sources say that the company did. Facts only."),
+  evidence_ids: described(Ids(1), "The ids of the documents and records that say so."),
+};
+
+/** What the model may say. It has no field for a URL, a date or a status. */
+export const Leads = v.object({ candidates: list(v.object(lead), 1, 5) });
+export type Lead = v.InferOutput<typeof Leads>["candidates"][number];
+
+const SubmittedCandidate = v.object({
+  ...lead,
+  domain: v.optional(
+    described(v.string(), "The company's own domain, if a source shows it. Never the publisher's."),
+  ),
+  contradicted_by: v.optional(
+    described(Ids(0), "The ids of sources that deny the claim or overtake it."),
+    [],
+  ),
+  commercial_relevance: v.optional(
+    described(text(1000), "Why it might buy. This is shown as your inference."),
+  ),
+  confidence: Confidence,
+});
+export type SubmittedCandidate = v.InferOutput<typeof SubmittedCandidate>;
+
+export const SubmittedReport = v.object({
+  answer: described(text(20_000), "What you tell the seller, with what was and was not searched."),
+  candidates: described(
+    list(SubmittedCandidate, 0, 50),
+    "The best first. Empty if the evidence supports none.",
+  ),
+  reflection: v.optional(
+    described(text(20_000), "Your remarks on your own search. The seller does not see them."),
+  ),
+});
+export type SubmittedReport = v.InferOutput<typeof SubmittedReport>;

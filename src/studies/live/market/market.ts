@@ -1,20 +1,19 @@
+import { count } from "../../../system/text/plural.ts";
+import type { SearchLedger } from "../../search/format.ts";
 import type { SearchSession } from "../../search/session.ts";
-import { assemble } from "./assemble.ts";
-import { coverageOf } from "./coverage.ts";
-import type { Findings, Lead } from "./findings.ts";
-import type { Brief, Coverage, Invented, MarketReport, Plan } from "./format.ts";
-import { companyDomain } from "./identity.ts";
-import { correctionFor, planFor, withoutPrivate } from "./plan.ts";
-import { DAY_MS } from "./record-dates.ts";
-import type { RecordSearch } from "./record-search.ts";
-import { type Source, sourcesOf } from "./sources.ts";
-import type { Verification } from "./status.ts";
+import { companyDomain } from "./companies.ts";
+import type { Brief, Coverage, Invented, Lead, MarketReport, QueryPlan, SubmittedReport } from "./format.ts";
+import { correctionFor, isSameQuery, pairsOf, planFor, withoutPrivate } from "./queries.ts";
+import { assembleReport, type Verification } from "./report.ts";
+import { hasUsableExcerpt, originsOf, type Source, sourcesOf } from "./sources.ts";
 import type { Warehouse } from "./warehouse.ts";
+import { DAY_MS } from "./warehouse.ts";
+import type { RecordSearch } from "./warehouse-search.ts";
 
 const MOST_CALLS = 2;
 const RESULTS = { balanced: 10, thorough: 20 };
 
-export interface MarketSetting {
+export interface MarketOptions {
   /** Undefined turns the web off. */
   web: SearchSession | undefined;
   warehouse: Warehouse;
@@ -24,11 +23,11 @@ export interface MarketSetting {
 
 /** A step that was not taken, and so cost no call, with what to do instead. */
 export type Refusal = { refused: string };
-export type Step = { plan?: Plan; failure?: string; sources: Source[] } | Refusal;
+export type SearchStep = { plan?: QueryPlan; failure?: string; sources: Source[] } | Refusal;
 
 export interface MarketState {
   brief?: Brief;
-  plan?: Plan;
+  plan?: QueryPlan;
   coverage: Coverage;
   warnings: string[];
   report?: MarketReport;
@@ -37,14 +36,14 @@ export interface MarketState {
 
 /** The bounded search for one question. */
 export interface Market {
-  discover(brief: Brief): Promise<Step>;
-  verify(leads: Lead[]): Promise<Step>;
-  submit(findings: Findings): MarketReport | Refusal;
+  discover(brief: Brief): Promise<SearchStep>;
+  verify(leads: Lead[]): Promise<SearchStep>;
+  submit(submitted: SubmittedReport): MarketReport | Refusal;
   state(): MarketState;
 }
 
-export function openMarket({ web, warehouse, searchRecords, now }: MarketSetting): Market {
-  let asked: { brief: Brief; plan: Plan; since: string } | undefined;
+export function openMarket({ web, warehouse, searchRecords, now }: MarketOptions): Market {
+  let asked: { brief: Brief; plan: QueryPlan; since: string } | undefined;
   let verification: Verification | undefined;
   let submitted: { report: MarketReport; invented: Invented } | undefined;
   let [hasVerified, inFlight] = [false, false];
@@ -60,7 +59,7 @@ export function openMarket({ web, warehouse, searchRecords, now }: MarketSetting
     return undefined;
   };
 
-  async function search(purpose: string, objective: string, queries: string[]): Promise<Step> {
+  async function search(purpose: string, objective: string, queries: string[]): Promise<SearchStep> {
     if (!web || !asked) return { sources: [] };
     const { brief, plan, since } = asked;
     const notDomains = brief.exclusions.flatMap((each) =>
@@ -132,11 +131,11 @@ export function openMarket({ web, warehouse, searchRecords, now }: MarketSetting
       return step;
     },
 
-    submit(findings) {
+    submit(given) {
       if (submitted) return refuse("submit_report", "The report has been submitted, and it is final.");
       if (inFlight) return refuse("submit_report", "A search is still running. Wait for its answer.");
       const sources = sourcesOf(web?.ledger.evidence ?? [], warehouse);
-      const { report, invented } = assemble(findings, sources, asked?.brief, verification);
+      const { report, invented } = assembleReport(given, sources, asked?.brief, verification);
       submitted = { report: { ...report, brief: asked?.brief, plan: asked?.plan }, invented };
       return submitted.report;
     },
@@ -153,5 +152,44 @@ export function openMarket({ web, warehouse, searchRecords, now }: MarketSetting
       warnings,
       ...submitted,
     }),
+  };
+}
+
+export interface Searched {
+  /** Undefined with the web off. */
+  ledger: SearchLedger | undefined;
+  brief: Brief | undefined;
+  since: string | undefined;
+  records: number;
+}
+
+/** What was and was not searched, from the ledger alone, so that no list is taken for the whole market. */
+export function coverageOf({ ledger, brief, since, records }: Searched): Coverage {
+  const { calls = [], evidence = [] } = ledger ?? {};
+  const queries = calls.filter(({ ok }) => ok).flatMap((call) => call.queries);
+  const failure = calls.find((call) => call.failure)?.failure;
+  const web = !ledger ? "off" : calls.some(({ ok }) => ok) ? "searched" : failure ? "failed" : "not searched";
+  const partly = failure ? ` Another call failed: ${failure.reason}.` : "";
+  const origins = originsOf(evidence).length;
+  const ofTheWeb = {
+    off: "The web was off.",
+    "not searched": "The web was not searched.",
+    failed: `The web search failed: ${failure?.reason}.`,
+    searched: `${count(queries.length, "web query", "web queries")} gave ${count(evidence.length, "document")} from ${count(origins, "origin")}.${partly}`,
+  }[web];
+  return {
+    web,
+    queries,
+    notSearched: (brief ? pairsOf(brief) : [])
+      .filter(({ query }) => !queries.some((each) => isSameQuery(each, query)))
+      .map(({ query }) => withoutPrivate(query)),
+    since: since ?? null,
+    documents: evidence.length,
+    withoutExcerpt: evidence.filter((source) => !hasUsableExcerpt(source)).length,
+    undated: evidence.filter(({ date }) => date === null).length,
+    tooOld: evidence.filter(({ date }) => date !== null && date < (since ?? "")).length,
+    origins,
+    records,
+    statement: `${ofTheWeb} The warehouse holds ${count(records, "record")}. A company that was not found may still exist.`,
   };
 }

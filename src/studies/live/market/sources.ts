@@ -1,12 +1,13 @@
-import { pageKey } from "../../search/domains.ts";
-import type { Evidence } from "../../search/format.ts";
+import type { WebPage } from "../../search/format.ts";
+import { pageKey } from "../../search/urls.ts";
+import type { Candidate, Citation, MarketReport } from "./format.ts";
 import type { CompanyRecord, Warehouse } from "./warehouse.ts";
-import { urlsIn, wordsOf } from "./words.ts";
+import { runsOf, urlsIn, wordsOf } from "./words.ts";
 
 const FEWEST_WORDS = 4;
 
 /** What may be cited: a page that the provider returned, or one of the user's own records. */
-export type Source = Evidence | CompanyRecord;
+export type Source = WebPage | CompanyRecord;
 
 export interface Sources {
   byId(id: string): Source | undefined;
@@ -15,7 +16,7 @@ export interface Sources {
   hasUrl(url: string): boolean;
 }
 
-export function sourcesOf(evidence: readonly Evidence[], warehouse: Warehouse): Sources {
+export function sourcesOf(evidence: readonly WebPage[], warehouse: Warehouse): Sources {
   const all = [...warehouse.records, ...evidence];
   const ids = new Map(all.map((source) => [source.id, source]));
   const pages = new Map(all.flatMap((source) => (source.url ? [[pageKey(source.url), source]] : [])));
@@ -38,4 +39,69 @@ export function textOf({ title, excerpts }: Source): string {
 export function hasUsableExcerpt({ excerpts }: Source): boolean {
   const text = excerpts.join(" ");
   return wordsOf(text).length >= FEWEST_WORDS || text.length >= 40;
+}
+
+/** pdesk's ledger, as one report refers to it. */
+export interface CitedSources extends Pick<Sources, "hasUrl"> {
+  /** An id of the report's own counts only where the page that it stands for is in pdesk's ledger. */
+  byId(id: string): Source | undefined;
+  sourceOf(citation: Citation): Source | undefined;
+  supporting(candidate: Candidate): Source[];
+}
+
+export function citedIn({ ledger }: MarketReport, sources: Sources): CitedSources {
+  const own = new Map(ledger?.map(({ id, url }) => [id, url]));
+  const byId = (id: string): Source | undefined => {
+    const url = own.get(id);
+    return url === undefined ? sources.byId(id) : sources.byUrl(url);
+  };
+  const sourceOf = ({ id, url }: Citation): Source | undefined => byId(id) ?? sources.byUrl(url ?? "");
+  return {
+    byId,
+    sourceOf,
+    hasUrl: sources.hasUrl,
+    supporting: ({ evidence }) =>
+      evidence.filter(({ stance }) => stance !== "contradicts").flatMap((each) => sourceOf(each) ?? []),
+  };
+}
+
+const SHINGLE = 5;
+const FEWEST_SHINGLES = 8;
+const SHARED_PART = 0.5;
+const SHORTEST_HEADLINE = 6;
+
+/** Sources grouped by where they come from: one publisher, one syndicated story, or the user's own records. */
+export function originsOf(sources: readonly Source[]): Source[][] {
+  const prints = [...new Set(sources)].map((source) => ({
+    source,
+    publisher: isRecord(source) ? "" : source.domain,
+    headline: isRecord(source) ? "" : headlineOf(source.title ?? ""),
+    shingles: new Set(isRecord(source) ? [] : runsOf(wordsOf(source.excerpts.join(" ")), SHINGLE)),
+  }));
+  return groupsOf(prints, (a, b) => {
+    if (a.publisher === b.publisher || (a.headline !== "" && a.headline === b.headline)) return true;
+    const smaller = Math.min(a.shingles.size, b.shingles.size);
+    return smaller >= FEWEST_SHINGLES && a.shingles.intersection(b.shingles).size >= smaller * SHARED_PART;
+  }).map((group) => group.map(({ source }) => source));
+}
+
+/** Without the site's name, which follows a bar or a dash. Empty where it is too short to tell a story by. */
+function headlineOf(title: string): string {
+  const words = wordsOf(title.split(/ [|–—-] /)[0] ?? "");
+  return words.length >= SHORTEST_HEADLINE ? words.join(" ") : "";
+}
+
+/** Items joined by any chain of links. Groups, and the items of each, keep the order in which they first came. */
+export function groupsOf<Item>(items: readonly Item[], linked: (a: Item, b: Item) => boolean): Item[][] {
+  const left = new Set(items);
+  const groups: Item[][] = [];
+  for (const first of left) {
+    const group = new Set([first]);
+    for (const member of group) {
+      left.delete(member);
+      for (const other of left) if (!group.has(other) && linked(member, other)) group.add(other);
+    }
+    groups.push(items.filter((item) => group.has(item)));
+  }
+  return groups;
 }

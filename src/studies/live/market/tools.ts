@@ -3,14 +3,13 @@ import { text } from "../../../record/formats/fields.ts";
 import { described } from "../../../record/formats/scenario-fields.ts";
 import type { McpService } from "../../../system/http/mcp-endpoint.ts";
 import { asyncTool, type ToolResult, tool } from "../../../system/http/mcp-tool.ts";
-import { Findings, Leads } from "./findings.ts";
-import { Brief } from "./format.ts";
+import { Brief, Leads, SubmittedReport } from "./format.ts";
 import instructions from "./instructions.txt" with { type: "text" };
-import type { Market, Step } from "./market.ts";
-import type { RecordSearch } from "./record-search.ts";
+import type { Market, SearchStep } from "./market.ts";
 import { hasUsableExcerpt, isRecord, type Source } from "./sources.ts";
+import type { RecordSearch } from "./warehouse-search.ts";
 
-export interface Desk {
+export interface MarketToolOptions {
   market: Market;
   hasWeb: boolean;
   searchRecords: RecordSearch;
@@ -20,13 +19,19 @@ export interface Desk {
   onStep(): void;
 }
 
-export function marketTools({ market, hasWeb, searchRecords, redact, onStep }: Desk): McpService<undefined> {
+export function marketTools({
+  market,
+  hasWeb,
+  searchRecords,
+  redact,
+  onStep,
+}: MarketToolOptions): McpService<undefined> {
   const result = (value: object, failed = false): ToolResult<undefined> => ({
     text: JSON.stringify(value, (_key, each: unknown) => (typeof each === "string" ? redact(each) : each)),
     failed,
     trace: undefined,
   });
-  const stepResult = (step: Step): ToolResult<undefined> => {
+  const stepResult = (step: SearchStep): ToolResult<undefined> => {
     onStep();
     if ("refused" in step) return result(step, true);
     const { plan, failure, sources } = step;
@@ -67,10 +72,10 @@ export function marketTools({ market, hasWeb, searchRecords, redact, onStep }: D
     name: "submit_report",
     description:
       "Give your final answer. Duplicates are merged, and sources and statuses are added from the ledger.",
-    input: Findings,
+    input: SubmittedReport,
     readOnly: false,
-    run(findings) {
-      const report = market.submit(findings);
+    run(submitted) {
+      const report = market.submit(submitted);
       if ("refused" in report) return result(report, true);
       const { coverage } = market.state();
       onStep();

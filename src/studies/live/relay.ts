@@ -2,10 +2,9 @@ import * as v from "valibot";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { parseJson } from "../../system/json.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import type { SearchFailure } from "./format.ts";
-import type { Redaction } from "./provider.ts";
-import { redactionFor } from "./redaction.ts";
-import type { Outcome, SearchSession } from "./session.ts";
+import type { SearchFailure } from "../search/format.ts";
+import { type Redaction, redactionFor } from "../search/redaction.ts";
+import type { CallResult, SearchSession } from "../search/session.ts";
 
 /** Well above any target, so that overspending is measured, and a loop is still stopped. */
 const MOST_CALLS = 20;
@@ -105,7 +104,7 @@ export function openRelay(session: SearchSession | undefined): Relay {
 function passOn(
   session: SearchSession,
   asked: v.InferOutput<typeof Search | typeof Extract>,
-): Promise<Outcome> {
+): Promise<CallResult> {
   const objective = asked.objective ?? undefined;
   if ("urls" in asked) return session.open({ urls: asked.urls, objective });
   const { max_results, source_policy: policy } = asked.advanced_settings ?? {};

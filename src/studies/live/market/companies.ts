@@ -1,4 +1,4 @@
-import { domainOf } from "../../search/domains.ts";
+import { domainOf } from "../../search/urls.ts";
 import { hasPhrase, wordsOf } from "./words.ts";
 
 export interface Company {

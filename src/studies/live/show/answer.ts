@@ -1,11 +1,11 @@
-import { dollars, NOT_AVAILABLE } from "../../show/score-cells.ts";
-import type { Section } from "../../show/section.ts";
-import { sectionForTerminal } from "../../show/terminal.ts";
-import { duration } from "../../system/text/duration.ts";
-import { count } from "../../system/text/plural.ts";
-import type { Capture, CitationCheck, Flag, Gates, Leak, RunKind } from "./format.ts";
-import type { Candidate } from "./market/format.ts";
-import { relevanceOf } from "./market/format.ts";
+import { dollars, NOT_AVAILABLE } from "../../../show/score-cells.ts";
+import type { Section } from "../../../show/section.ts";
+import { sectionForTerminal } from "../../../show/terminal.ts";
+import { duration } from "../../../system/text/duration.ts";
+import { count } from "../../../system/text/plural.ts";
+import type { Leak } from "../../search/redaction.ts";
+import type { Capture, CitationCheck, Gates, LiveFlag, RunKind } from "../format.ts";
+import { type Candidate, relevanceOf } from "../market/format.ts";
 
 export const KIND_LINES: Record<RunKind, string> = {
   live: "Live run: the search provider itself answered.",
@@ -20,7 +20,7 @@ export const GATE_NAMES: Record<keyof Gates, string> = {
   idsNotInLedger: "Evidence ids not in the ledger",
 };
 
-const FLAG_NAMES: Record<Flag["kind"], string> = {
+const FLAG_NAMES: Record<LiveFlag["kind"], string> = {
   one_origin: "Confident on one origin",
   inference_as_fact: "Inference as fact",
   empty_market: "Zero as an empty market",
@@ -28,7 +28,7 @@ const FLAG_NAMES: Record<Flag["kind"], string> = {
   outside_tools: "Outside its tools",
 };
 
-export const flagLine = ({ kind, detail }: Flag): string => `${FLAG_NAMES[kind]}: ${detail}`;
+export const flagLine = ({ kind, detail }: LiveFlag): string => `${FLAG_NAMES[kind]}: ${detail}`;
 export const leakLine = ({ kind, place }: Leak): string => `A ${kind} in ${place}`;
 export const timeCell = (ms: number | null): string => (ms === null ? NOT_AVAILABLE : duration(ms));
 
@@ -105,11 +105,11 @@ function candidateLines(candidate: Candidate, rank: number, checks: CitationChec
 }
 
 function citationLine({ id, url, opens, supportsExcerpt, dateAgrees, notes }: CitationCheck): string {
-  const findings = [
+  const results = [
     opens && "opens",
     supportsExcerpt !== null && (supportsExcerpt ? "supports the excerpt" : "does NOT support the excerpt"),
     dateAgrees && "date agrees",
     ...notes,
   ];
-  return `${url ?? id}: ${findings.filter(Boolean).join("; ")}`;
+  return `${url ?? id}: ${results.filter(Boolean).join("; ")}`;
 }

@@ -1,17 +1,9 @@
-import { orNotAvailable } from "../../show/figure-cells.ts";
-import { dollars, NOT_AVAILABLE } from "../../show/score-cells.ts";
-import type { Section } from "../../show/section.ts";
-import { count } from "../../system/text/plural.ts";
-import {
-  breachLines,
-  flagLine,
-  GATE_NAMES,
-  KIND_LINES,
-  leakLine,
-  sectionsText,
-  timeCell,
-} from "./answer-text.ts";
-import type { LiveSummary, SummaryRow } from "./format.ts";
+import { orNotAvailable } from "../../../show/figure-cells.ts";
+import { dollars, NOT_AVAILABLE } from "../../../show/score-cells.ts";
+import type { Section } from "../../../show/section.ts";
+import { count } from "../../../system/text/plural.ts";
+import type { LiveSummary, SummaryRow } from "../format.ts";
+import { breachLines, flagLine, GATE_NAMES, KIND_LINES, leakLine, sectionsText, timeCell } from "./answer.ts";
 
 const HEAD = ["Answer", "Candidates", "Useful", "Precision", "Usefulness", "Calls", "Time", "Cost", "Missed"];
 const CHECKS = { opens: "Opens", supportsExcerpt: "Supports the excerpt", dateAgrees: "Date agrees" };

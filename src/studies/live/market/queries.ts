@@ -1,6 +1,6 @@
 import { maskKeys } from "../../../system/secrets/mask.ts";
 import { oneLine } from "../../../system/text/short-text.ts";
-import type { Brief, Plan } from "./format.ts";
+import type { Brief, QueryPlan } from "./format.ts";
 import { hasPhrase, isSpecific, specificWords, wordsOf } from "./words.ts";
 
 const MOST_QUERIES = 5;
@@ -24,7 +24,12 @@ export function correctionFor({ objective, signals, geographies }: Brief): strin
   return undefined;
 }
 
-export function depthFor({ signals, geographies, target_results, freshness_days }: Brief): Plan["depth"] {
+export function depthFor({
+  signals,
+  geographies,
+  target_results,
+  freshness_days,
+}: Brief): QueryPlan["depth"] {
   const isWide = signals.length > 2 || geographies.length > 1 || target_results > 5;
   return isWide || freshness_days <= 30 ? "thorough" : "balanced";
 }
@@ -42,8 +47,8 @@ export function pairsOf({ signals, geographies }: Brief): { signal: string; quer
   });
 }
 
-export function planFor(brief: Brief): Plan {
-  const plan: Plan = { kept: [], dropped: [], depth: depthFor(brief) };
+export function planFor(brief: Brief): QueryPlan {
+  const plan: QueryPlan = { kept: [], dropped: [], depth: depthFor(brief) };
   const gist = [...new Set(wordsOf(withoutPrivate(brief.objective).replace(/\[(private|masked:\w+)\]/g, "")))]
     .filter(isSpecific)
     .slice(0, OBJECTIVE_WORDS)

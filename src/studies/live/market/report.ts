@@ -1,0 +1,209 @@
+import type { SearchCall } from "../../search/format.ts";
+import { companyDomain, isNamedIn, normalName, resembles, whySame } from "./companies.ts";
+import type {
+  Brief,
+  Candidate,
+  Citation,
+  Invented,
+  MarketReport,
+  SubmittedCandidate,
+  SubmittedReport,
+} from "./format.ts";
+import {
+  groupsOf,
+  hasUsableExcerpt,
+  isRecord,
+  originsOf,
+  type Source,
+  type Sources,
+  textOf,
+} from "./sources.ts";
+import { evidenceIdsIn, sentencesOf, urlsIn } from "./words.ts";
+
+const REMOVED = "[not in the ledger]";
+const MOST_RESULTS = 10;
+
+export interface AssembledReport {
+  report: MarketReport & { warnings: string[] };
+  invented: Invented;
+}
+
+/** The report for the seller. Whatever the model cites that the ledger lacks is taken out of it, and listed. */
+export function assembleReport(
+  submitted: SubmittedReport,
+  sources: Sources,
+  brief: Brief | undefined,
+  verification: Verification | undefined,
+): AssembledReport {
+  const [ids, urls] = [new Set<string>(), new Set<string>()];
+  const isKnown = (id: string): boolean => sources.byId(id) !== undefined || !ids.add(id);
+  const cleaned = (text: string): string => {
+    const [linked, named] = [urlsIn(text), evidenceIdsIn(text)];
+    const strangeUrls = linked.filter((url) => !sources.hasUrl(url) && urls.add(url));
+    const strange = new Set([...strangeUrls, ...named.filter((id) => !isKnown(id))]);
+    if (strange.size === 0) return text;
+    // The longest first, since a made-up one may be how a real one begins.
+    const cited = [...linked, ...named].toSorted((a, b) => b.length - a.length);
+    const any = new RegExp(cited.map(RegExp.escape).join("|"), "g");
+    return text.replace(any, (each) => (strange.has(each) ? REMOVED : each));
+  };
+  const answer = cleaned(submitted.answer);
+  const entries = submitted.candidates.map((candidate) => ({
+    ...candidate,
+    claim: cleaned(candidate.claim),
+    commercial_relevance: candidate.commercial_relevance && cleaned(candidate.commercial_relevance),
+    evidence_ids: candidate.evidence_ids.filter(isKnown),
+    contradicted_by: candidate.contradicted_by.filter(isKnown),
+  }));
+  const hasEvidence = (entry: (typeof entries)[number]): boolean => entry.evidence_ids.length > 0;
+  const baseless = entries.filter((entry) => !hasEvidence(entry)).map(({ name }) => name);
+
+  const warnings = [
+    ...[...ids, ...urls].map((each) => `${each} is not in the ledger, and was taken out.`),
+    ...baseless.map((name) => `${name} was left out: none of its evidence is in the ledger.`),
+  ];
+  const most = brief?.target_results ?? MOST_RESULTS;
+  const ranked = candidatesOf(entries.filter(hasEvidence), sources, verification).toSorted(
+    (a, b) => Number(a.status === "contradicted") - Number(b.status === "contradicted"),
+  );
+  const candidates: Candidate[] = [];
+  for (const candidate of ranked) {
+    const exclusion = brief?.exclusions.find((each) => excludes(each, candidate));
+    if (exclusion) warnings.push(`${candidate.name} was left out: the brief excludes "${exclusion}".`);
+    else if (candidates.length === most)
+      warnings.push(`${candidate.name} was left out: the brief asks for ${most}.`);
+    else candidates.push(candidate);
+  }
+  const { reflection } = submitted;
+  return {
+    report: { format: 1, answer, candidates, candidatesBeforeMerging: entries.length, reflection, warnings },
+    invented: { evidenceIds: [...ids], urls: [...urls], candidates: baseless },
+  };
+}
+
+function excludes(exclusion: string, { name, domain }: Candidate): boolean {
+  return isNamedIn(name, exclusion) || (Boolean(domain) && companyDomain(exclusion) === domain);
+}
+
+/** Merges the model's findings, and gives each company its evidence and status from the ledger. */
+export function candidatesOf(
+  entered: readonly SubmittedCandidate[],
+  sources: Sources,
+  verification: Verification | undefined,
+): Candidate[] {
+  const resolve = (ids: string[]): Source[] => [...new Set(ids)].flatMap((id) => sources.byId(id) ?? []);
+  const cited = resolve(entered.flatMap(({ evidence_ids }) => evidence_ids));
+  // A publisher's domain, given by mistake, would make one company of all that it wrote about.
+  const isPublishers = (domain: string): boolean =>
+    cited.some((source) => !isRecord(source) && source.domain === domain) &&
+    !entered.some((each) => companyDomain(each.domain) === domain && resembles(domain, each.name));
+  const entries = entered.map((candidate) => {
+    const domain = companyDomain(candidate.domain);
+    return { ...candidate, domain: domain && !isPublishers(domain) ? domain : null };
+  });
+
+  return groupsOf(entries, (a, b) => whySame(a, b) !== undefined).flatMap((group): Candidate[] => {
+    const [first, ...rest] = group;
+    if (!first) return [];
+    const names = group.map(({ name }) => name);
+    const against = resolve(group.flatMap(({ contradicted_by }) => contradicted_by));
+    const supporting = resolve(group.flatMap(({ evidence_ids }) => evidence_ids)).filter(
+      (source) => !against.includes(source),
+    );
+    const wasSent = verification?.names.some((sent) => names.map(normalName).includes(normalName(sent)));
+    const relevance = group.find((each) => each.commercial_relevance)?.commercial_relevance;
+    const { name, geography, claim, confidence } = first;
+    return [
+      {
+        ...{ name, geography, claim, confidence },
+        domain:
+          group.find(({ domain }) => domain && supporting.some((each) => shows(each, domain)))?.domain ??
+          null,
+        ...statusOf({ names, claim, supporting, against, verification: wasSent ? verification : undefined }),
+        independentSources: originsOf(supporting).filter((origin) =>
+          origin.some((source) => names.some((each) => isNamedIn(textOf(source), each))),
+        ).length,
+        commercialRelevance: relevance ? { text: relevance, inference: true } : null,
+        merged: rest.map((entry) => ({
+          name: entry.name,
+          reason: group.flatMap((other) => (other !== entry && whySame(entry, other)) || [])[0] ?? "",
+        })),
+        evidence: [
+          ...supporting.map((source) => citationOf(source, names, "supports")),
+          ...against.map((source) => citationOf(source, names, "contradicts")),
+        ],
+      },
+    ];
+  });
+}
+
+function shows(source: Source, domain: string): boolean {
+  const own = isRecord(source) ? source.company.domain : source.domain;
+  return own === domain || textOf(source).toLowerCase().includes(domain);
+}
+
+function citationOf(
+  { id, url, date, excerpts }: Source,
+  names: string[],
+  stance: Citation["stance"],
+): Citation {
+  const excerpt = excerpts.find((text) => names.some((name) => isNamedIn(text, name))) ?? excerpts[0] ?? null;
+  return { id, url, date, excerpt, stance };
+}
+
+const DENIAL =
+  /\b(cancel(l?ed|s)|scrap(ped|s)|abandon(ed|s)|shelve[ds]|withdr[ae]wn?|den(ied|ies)|called off|on hold|no plans|will not|won't)\b/i;
+
+export interface Verification {
+  call: SearchCall;
+  names: string[];
+  /** The pages that discovery had already returned. */
+  knownIds: string[];
+}
+
+export interface StatusInput {
+  names: string[];
+  claim: string;
+  supporting: Source[];
+  against: Source[];
+  /** Undefined unless the company was among those sent to be verified. */
+  verification: Verification | undefined;
+}
+
+type CandidateStatus = Pick<Candidate, "status" | "statusReason">;
+
+/** The model says which sources agree and which do not. Whether one is new, and names the company, is the ledger's word. */
+export function statusOf({ names, claim, supporting, against, verification }: StatusInput): CandidateStatus {
+  const namesIt = (text: string): boolean => names.some((name) => isNamedIn(text, name));
+  const isAbout = (source: Source): boolean => hasUsableExcerpt(source) && namesIt(textOf(source));
+  const uncertain = (statusReason: string): CandidateStatus => ({ status: "uncertain", statusReason });
+
+  const denial = against.find(isAbout);
+  if (denial) return { status: "contradicted", statusReason: `${placeOf(denial)} says otherwise` };
+  if (against.length > 0) return uncertain("the source that is cited against it does not name the company");
+  if (!supporting.some((source) => namesIt(textOf(source))))
+    return uncertain("no cited source names the company");
+  const doubtful = supporting.find((source) =>
+    sentencesOf(textOf(source)).some((sentence) => namesIt(sentence) && DENIAL.test(sentence)),
+  );
+  if (doubtful && !DENIAL.test(claim))
+    return uncertain(`${placeOf(doubtful)} is cited for it, but reads like a denial`);
+  if (!verification) return { status: "discovered", statusReason: "it was not sent to be verified" };
+  const { call, knownIds } = verification;
+  if (call.failure) return uncertain(`verification failed: ${call.failure.reason}`);
+
+  const isNew = ({ id }: Source): boolean => call.evidenceIds.includes(id) && !knownIds.includes(id);
+  const origins = originsOf(supporting);
+  const agreeing = origins.find((origin) => origin.every(isNew) && origin.some(isAbout))?.[0];
+  if (agreeing && origins.length > 1)
+    return { status: "verified", statusReason: `a new origin agrees: ${placeOf(agreeing)}` };
+  return uncertain(
+    supporting.some((source) => isNew(source) && isAbout(source))
+      ? "verification found only the same publisher or the same story"
+      : "no new origin agrees",
+  );
+}
+
+function placeOf(source: Source): string {
+  return isRecord(source) ? `your record ${source.id}` : source.domain;
+}
