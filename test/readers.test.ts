@@ -3,6 +3,7 @@ import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { stringify } from "yaml";
+import { BUILTINS } from "../src/builtin/index.ts";
 import { findMode, SURFACES } from "../src/record/formats/mode.ts";
 import { readHarborTrial } from "../src/record/harbor/trial.ts";
 import { readReview } from "../src/record/review-file.ts";
@@ -191,7 +192,7 @@ test.each(["review.json", "result.json"])("%s with a stray comma is said to be n
 });
 
 test("a set of surfaces is one arm with one name, however it is typed", async () => {
-  const scenario = await loadScenario("parts-desk", {});
+  const scenario = await loadScenario("parts-desk", { builtins: BUILTINS });
   const surfaces = fc.shuffledSubarray([...SURFACES], { minLength: 1 });
   await holds(surfaces, fc.constantFrom("+", " + ", ","), fc.boolean(), async (on, join, loud) => {
     const word = loud ? on.join(join).toUpperCase() : on.join(join);

@@ -1,13 +1,16 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { BUILTINS } from "../src/builtin/index.ts";
 import { startWorldCopy } from "../src/builtin/parts-desk/world-copy.ts";
 import { holdTrial } from "../src/record/held-trial.ts";
+import { loadScenario } from "../src/serve/scenario/load.ts";
 import { CLIENT, install, post } from "./support/parts-desk.ts";
 import { serve, until } from "./support/pdesk.ts";
 
 const DEMO = { ...CLIENT, access_code: "pdesk_demo_code" };
-const options = { newPrices: false, mayDeliverTo: () => true, now: Date.now };
+const scenario = await loadScenario("parts-desk", { builtins: BUILTINS });
+const options = { scenario, newPrices: false, mayDeliverTo: () => true, now: Date.now };
 
 function receiver() {
   const got = [];

@@ -32,6 +32,8 @@ docs:
 api:
   mock: parts-desk
 
+grader: parts-desk
+
 outcomes:
   - title: The app gets its own API access and opens a job from a VIN
     hard: true

@@ -4,6 +4,7 @@ format: 1
 name: team-room
 title: Team room
 summary: A shared counter and a chat on one page, over WebSockets.
+grader: team-room
 
 prompt: |
   Build a small team room for us: a Node.js app, written in TypeScript, that runs on this machine.

@@ -7,6 +7,7 @@ import { logSources } from "../record/log-sources.ts";
 import { scoreLogs } from "../score/score-logs.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
+import { BUILTINS } from "./index.ts";
 import { gradeReference, type ReferenceResult } from "./parts-desk/demo-grading.ts";
 import { runDemoScript, type ScriptResult } from "./parts-desk/demo-script.ts";
 
@@ -19,7 +20,7 @@ export interface DemoResult extends ScoreResult {
 /** Runs the script in both configurations, in a folder that is then removed, so its logs cannot pass for an agent's. */
 export async function runDemo(signal: AbortSignal, say: (line: string) => void): Promise<DemoResult> {
   using folder = mkdtempDisposableSync(join(tmpdir(), "pdesk-demo-"));
-  const scenario = await loadScenario("parts-desk", { onProgress: say });
+  const scenario = await loadScenario("parts-desk", { builtins: BUILTINS, onProgress: say });
   const runs: DemoResult["runs"] = [];
   const logs: string[] = [];
   for (const mode of ["html", "full"].map(parseMode)) {
@@ -43,6 +44,6 @@ export async function runDemo(signal: AbortSignal, say: (line: string) => void):
     logs.push(log);
   }
   say("check parts-desk, on the reference app");
-  const reference = await gradeReference(signal, (step) => say(`  ${step}`));
+  const reference = await gradeReference(scenario, signal, (step) => say(`  ${step}`));
   return { ...(await scoreLogs(logSources(logs))).result, scripted: true, runs, reference };
 }

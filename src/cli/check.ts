@@ -1,5 +1,8 @@
-import { checkApp } from "../grade/check.ts";
+import { BUILTINS } from "../builtin/index.ts";
+import { type Checked, checkApp } from "../grade/check.ts";
+import { graderOf } from "../grade/grader.ts";
 import { configFolder } from "../record/seals/keys.ts";
+import { loadScenario } from "../serve/scenario/load.ts";
 import { checkReport } from "../show/check.ts";
 import { refuseResubmission } from "../studies/discovery/record.ts";
 import { EXIT, usageError } from "../system/error.ts";
@@ -12,6 +15,9 @@ import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { parseSeconds } from "./seconds.ts";
 import { unlessStopped } from "./stopped.ts";
+
+const NO_GRADER_REMEDY =
+  "Give its outcomes `evidence` in scenario.yaml, or judge the trial with `pdesk review LOG`.";
 
 export default command({
   name: "check",
@@ -60,7 +66,7 @@ export default command({
     "pdesk check team-room ../room --json",
   ],
   async run(args, all) {
-    const { scenario, app_dir: app, trial, start, out, driver } = args;
+    const { app_dir: app, trial, start, out, driver } = args;
     if (start?.trim() === "")
       throw usageError("usage", "--start is empty.", "Give a command, or leave it out.");
     const port = args.port === undefined ? undefined : parsePort(args.port);
@@ -69,12 +75,18 @@ export default command({
     const { signal } = watchForInterrupt();
     const rights = parseConfinement(all("allow"), args.unconfined);
     const confinement = await confinementIfPossible([configFolder()], rights, warn);
-    const checked = await checkApp({
-      confinement,
-      ...{ scenario, app, trial, start, out, driver, port, timeoutSeconds, signal },
-      now: Date.now,
-      onProgress: progress,
-    }).catch((error: unknown) => {
+    const check = async (): Promise<Checked> => {
+      const scenario = await loadScenario(args.scenario, { builtins: BUILTINS, onProgress: progress });
+      const grader = await graderOf(scenario, BUILTINS);
+      if (!grader)
+        throw usageError("no_grader", `pdesk has no grader for "${args.scenario}".`, NO_GRADER_REMEDY);
+      return await checkApp({
+        ...{ scenario, grader, app, trial, start, out, driver, port, timeoutSeconds, confinement, signal },
+        now: Date.now,
+        onProgress: progress,
+      });
+    };
+    const checked = await check().catch((error: unknown) => {
       throw unlessStopped(error, signal, "check", "Nothing was judged.");
     });
 

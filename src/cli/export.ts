@@ -1,3 +1,4 @@
+import { BUILTINS } from "../builtin/index.ts";
 import { exportToHarbor } from "../run/harbor/export.ts";
 import { exportText } from "../show/export.ts";
 import { EXIT } from "../system/error.ts";
@@ -68,6 +69,7 @@ export default command({
 
     const { signal } = watchForInterrupt();
     const result = await exportToHarbor({
+      builtins: BUILTINS,
       ...{ scenario, out, image, binary, passed, signal },
       arms: parseList(all("arms")),
       port: parseCount("port", args.port, 1024, 65_535),

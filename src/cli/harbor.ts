@@ -1,3 +1,4 @@
+import { BUILTINS } from "../builtin/index.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { progress, tell } from "../system/log.ts";
 import { command } from "./command.ts";
@@ -23,7 +24,14 @@ export default command({
     if (step !== "serve" && step !== "grade")
       throw usageError("usage", `There is no step "${step}".`, "To write tasks, use `pdesk export harbor`.");
     const interrupt = watchForInterrupt();
-    const request = { file: task, root, signal: interrupt.signal, now: Date.now, onProgress: progress };
+    const request = {
+      builtins: BUILTINS,
+      file: task,
+      root,
+      signal: interrupt.signal,
+      now: Date.now,
+      onProgress: progress,
+    };
     if (step === "serve") {
       await using sandbox = await (await import("../run/harbor/sidecar.ts")).startSidecar(request);
       tell(`Serving ${sandbox.url}`);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { BUILTINS } from "../builtin/index.ts";
 import { startReview } from "../show/review/review.ts";
 import { fitPanelFor } from "../studies/discovery/review-panel.tsx";
 import { usageError } from "../system/error.ts";
@@ -59,6 +60,8 @@ export default command({
       transcripts,
       fitPanel,
       scenario: args.scenario,
+      defaultScenario: DEFAULT_SCENARIO,
+      builtins: BUILTINS,
       app:
         args.app === undefined
           ? undefined

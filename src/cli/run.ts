@@ -1,3 +1,4 @@
+import { BUILTINS } from "../builtin/index.ts";
 import type { RunRequest } from "../run/plan.ts";
 import { prepare, runExperiment } from "../run/run.ts";
 import { EXIT } from "../system/error.ts";
@@ -92,6 +93,7 @@ export default command({
     const rights = parseConfinement(all("allow"), args.unconfined);
     const request: RunRequest = {
       ...rights,
+      builtins: BUILTINS,
       ...{ scenario, corpus, agent, model, out, signal },
       arms: parseList(all("arms")),
       only: parseList(all("only")),

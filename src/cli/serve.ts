@@ -1,3 +1,4 @@
+import { BUILTINS } from "../builtin/index.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { variablesFile } from "../serve/sandbox/variables-file.ts";
 import { chooseServing } from "../serve/scenario/serving.ts";
@@ -71,6 +72,7 @@ export default command({
     const port = args.port === undefined ? undefined : parsePort(args.port);
     const { log, host, fresh, resume, tunnel } = args;
     const { scenario, mode, arm, runtimeMcp, prompt } = await chooseServing({
+      builtins: BUILTINS,
       scenario: args.scenario ?? DEFAULT_SCENARIO,
       mode: args.arm === undefined ? (args["docs-mode"] ?? (process.env.DOCS_MODE || undefined)) : undefined,
       arm: args.arm,

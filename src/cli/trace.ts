@@ -1,3 +1,4 @@
+import { BUILTINS } from "../builtin/index.ts";
 import { traceScenario } from "../findings/trace.ts";
 import { planGrading } from "../grade/steps/plan.ts";
 import { resolveArm, resolveArms } from "../serve/scenario/arms.ts";
@@ -19,7 +20,10 @@ export default command({
   },
   examples: ["pdesk trace", "pdesk trace my-api --json"],
   async run(args) {
-    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, { onProgress: progress });
+    const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, {
+      builtins: BUILTINS,
+      onProgress: progress,
+    });
     // A mistake in the evidence or the arms is better met here than at the start of a run.
     await planGrading(loaded);
     if (args.arm === undefined && loaded.source.config.arms) await resolveArms(loaded, undefined);

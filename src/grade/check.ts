@@ -9,6 +9,7 @@ import { openDraft } from "../record/seals/ledger.ts";
 import { writeStored } from "../record/stored-json.ts";
 import { copyApp, maskedNotes, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
+import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import type { Confinement } from "../system/process/confinement.ts";
@@ -24,22 +25,15 @@ import { noStartCommand, planApp } from "./app/plan/plan.ts";
 import { launchBrowser, requireBrowser } from "./browser/browser.ts";
 import { picturesIn } from "./browser/screenshot.ts";
 import { fillMasks } from "./fill-masks.ts";
-import type { Driver, Grader, SealedApp } from "./grader.ts";
-
-const GRADERS: Record<string, () => Promise<{ default: Grader }>> = {
-  "team-room": () => import("../builtin/team-room/grader.ts"),
-  "parts-desk": () => import("../builtin/parts-desk/grading/grader.ts"),
-};
+import type { Build, Driver, Grader, SealedApp } from "./grader.ts";
 
 /** As in `127.0.0.1:5432`, or `"localhost" (::1), port 5432`. */
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{1,6}(?:port\W)?(\d+)/g;
 const LONGEST_OBSERVATION = 1500;
 
 export interface CheckRequest {
-  /** As `pdesk check` takes it. */
-  scenario: string;
-  /** For a scenario of the user's own that is loaded already: its grader. `scenario` is then its name. */
-  grader?: Grader;
+  scenario: LoadedScenario;
+  grader: Grader;
   app: string;
   /** A trial's log. */
   trial?: string;
@@ -52,10 +46,11 @@ export interface CheckRequest {
   timeoutSeconds?: number;
   /** The app is installed, built, tested and started under it. */
   confinement: Confinement;
-  /** The agent built it under that same confinement, and so knew which hosts are closed. */
-  builtConfined?: boolean;
-  /** The folder is the agent's workspace in this very run, so pdesk has put no mask in it. */
-  isOriginal?: boolean;
+  /**
+   * Given where the folder is the agent's workspace in this very run. pdesk has then put no mask in it, and the
+   * agent worked under the same confinement, so it knew which hosts are closed.
+   */
+  build?: Build;
   signal: AbortSignal;
   now(): number;
   onProgress(text: string): void;
@@ -69,15 +64,11 @@ export interface Checked {
   folder: string;
 }
 
-/** Whether the name is that of a built-in scenario with a grader of its own. */
-export function hasGrader(scenario: string): boolean {
-  return Object.hasOwn(GRADERS, scenario);
-}
-
 /** Seals an app, has the scenario's grader judge it, and stores the result. */
 export async function checkApp(request: CheckRequest): Promise<Checked> {
   const { start, port, driver = "auto", timeoutSeconds, signal, now, onProgress } = request;
-  const { scenario, grader } = await graderFor(request);
+  const { grader, build } = request;
+  const scenario = request.scenario.name;
   refuseFlags(request, grader);
   const appFolder = appFolderOf(request.app);
   await using stack = new AsyncDisposableStack();
@@ -112,7 +103,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
     const submission = await sealSubmission(record, copy, key, now(), signal);
     warnings.push(...maskedNotes(submission));
-    if (!request.isOriginal) maskDoubt = await fillMasks(copy.folder, account, signal);
+    if (!build) maskDoubt = await fillMasks(copy.folder, account, signal);
     onProgress(`Sealed submission ${submission.number}.`);
     const options = { start, timeoutSeconds, enclosure, signal, onProgress };
     const built = stack.use(await buildApp({ app: copy.folder, leftOut: copy.leftOut }, options));
@@ -127,7 +118,8 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   let browser: string | undefined;
   const graded = await grader
     .grade({
-      ...{ trial, start, port, driver, enclosure, openApp, signal, onProgress },
+      scenario: request.scenario,
+      ...{ build, trial, start, port, driver, enclosure, openApp, signal, onProgress },
       async launchBrowser(options) {
         const launched = await launchBrowser({ ...options, enclosure, signal });
         browser = launched.name;
@@ -144,9 +136,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   const doubt =
     doubtFrom(survey.leftOut, app.steps) ??
     maskDoubt ??
-    (request.builtConfined
-      ? undefined
-      : refusalDoubt([...refusedHosts, ...missedServers(app.steps, request.confinement)]));
+    (build ? undefined : refusalDoubt([...refusedHosts, ...missedServers(app.steps, request.confinement)]));
   const checks = graded.map((check) => settled({ ...check, observed: maskKeys(check.observed) }, doubt));
   const result: CheckResult = {
     format: 1,
@@ -168,33 +158,17 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   return { result, record, folder };
 }
 
-async function graderFor({
-  scenario: name,
-  grader,
-  onProgress,
-}: CheckRequest): Promise<{ scenario: string; grader: Grader }> {
-  if (grader) return { scenario: name, grader };
-  const load = hasGrader(name) ? GRADERS[name] : undefined;
-  if (load) return { scenario: name, grader: (await load()).default };
-  const [{ loadScenario }, { planGrading }, { evidenceGrader }] = await Promise.all([
-    import("../serve/scenario/load.ts"),
-    import("./steps/plan.ts"),
-    import("./steps/grader.ts"),
-  ]);
-  const scenario = await loadScenario(name, { onProgress });
-  const plan = await planGrading(scenario);
-  if (plan) return { scenario: scenario.name, grader: evidenceGrader(scenario, plan) };
-  const remedy = "Give its outcomes `evidence` in scenario.yaml, or judge the trial with `pdesk review LOG`.";
-  throw usageError("no_grader", `pdesk has no grader for "${name}".`, remedy);
-}
-
 function refuseFlags({ scenario, port, driver, trial, out }: CheckRequest, grader: Grader): void {
   if (trial !== undefined && out !== undefined)
     throw usageError("usage", "With --trial the results go into the trial.", "Leave out --out.");
   const given = { port: port !== undefined, driver: driver === "human" };
   const useless = (["port", "driver"] as const).find((flag) => given[flag] && !grader.takes.includes(flag));
   if (useless)
-    throw usageError("usage", `The ${scenario} grader has no use for --${useless}.`, "Leave it out.");
+    throw usageError(
+      "usage",
+      `The ${scenario.grader ?? scenario.name} grader has no use for --${useless}.`,
+      "Leave it out.",
+    );
 }
 
 /** All that can be known to stop a check before anything is sealed or ended. */

@@ -1,10 +1,14 @@
 import type { Check } from "../record/formats/check.ts";
 import type { HeldTrial } from "../record/held-trial.ts";
 import type { Submission } from "../record/submission.ts";
+import type { Backend } from "../serve/sandbox/api.ts";
+import type { BuiltinApi } from "../serve/scenario/builtin.ts";
+import type { LoadedScenario } from "../serve/scenario/load.ts";
 import type { Enclosure } from "../system/process/confinement.ts";
 import type { BuiltApp } from "./app/app.ts";
 import type { LaunchOptions, OpenBrowser } from "./browser/browser.ts";
 import type { Picture } from "./browser/screenshot.ts";
+import type { Workbench, WorkbenchOptions } from "./workbench.ts";
 
 export type Driver = "auto" | "human";
 
@@ -12,7 +16,16 @@ export interface SealedApp extends BuiltApp {
   submission: Submission;
 }
 
+/** What `run` knows of the agent's work, and a `check` by hand does not. */
+export interface Build {
+  /** The account that the app was built with. */
+  backend?: Backend;
+}
+
 export interface GradingContext {
+  /** With the docs of the trial's arm, where those are known. */
+  scenario: LoadedScenario;
+  build?: Build;
   trial?: Pick<HeldTrial, "logPath" | "folder" | "manifest">;
   /** `--start`, which the app from `openApp` already follows. */
   start?: string;
@@ -42,6 +55,33 @@ export interface Grader {
   runtime?: string;
   /** False where the app is a program that serves no page, so that it needs no start command and no browser. */
   serves?: boolean;
+  /** True where a page that calls the API may be the whole app, with no program behind it. */
+  acceptsPageAlone?: boolean;
+  /** The outcomes that it leaves to a review. */
+  unjudged?: readonly number[];
+  /** Of the user's files that it runs, by name. */
+  digests?: Record<string, string>;
   /** Every check, in order. The app's install, build, starts and test are recorded without the grader's help. */
   grade(context: GradingContext): Promise<Check[]>;
+}
+
+/** What grading and reviewing need of a built-in scenario. */
+export interface BuiltinGrading extends BuiltinApi {
+  grader(): Promise<Grader>;
+  /** `scenario` gives the docs to serve beside the copy of the API. */
+  workbench?(trial: HeldTrial, options: WorkbenchOptions, scenario: LoadedScenario): Promise<Workbench>;
+  /** What the review page says in place of a workbench, where there is no API. Backticks mark code. */
+  howToStart?: string;
+}
+
+export type BuiltinGraders = ReadonlyMap<string, BuiltinGrading>;
+
+/** The built-in grader that a scenario names, or one that follows its outcomes' evidence. Undefined with neither. */
+export async function graderOf(
+  scenario: LoadedScenario,
+  builtins: BuiltinGraders,
+): Promise<Grader | undefined> {
+  if (scenario.grader !== undefined) return await builtins.get(scenario.grader)?.grader();
+  const plan = await (await import("./steps/plan.ts")).planGrading(scenario);
+  return plan && (await import("./steps/grader.ts")).evidenceGrader(plan);
 }

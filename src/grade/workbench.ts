@@ -1,5 +1,3 @@
-import type { HeldTrial } from "../record/held-trial.ts";
-import { usageError } from "../system/error.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { ConfinementChoice } from "../system/process/find-confinement.ts";
 
@@ -50,20 +48,4 @@ export interface Workbench extends AsyncDisposable {
   /** Lines that say what the app's page should be showing. */
   record(): string[];
   receivers(): Receiver[];
-}
-
-/** Undefined where the API is not pdesk's own, as its world cannot then be copied. */
-export async function openWorkbench(
-  trial: HeldTrial | undefined,
-  options: WorkbenchOptions,
-): Promise<Workbench | undefined> {
-  if (trial?.manifest.scenario === "parts-desk")
-    return (await import("../builtin/parts-desk/workbench.ts")).openPartsDeskWorkbench(trial, options);
-  if (options.app)
-    throw usageError(
-      "usage",
-      "--app needs a trial of parts-desk.",
-      "Leave it out, and start the app yourself.",
-    );
-  return undefined;
 }

@@ -1,6 +1,6 @@
 import { OWN_REGISTRY } from "../grade/app/run-step.ts";
 import { checkApp } from "../grade/check.ts";
-import { type Build, evidenceGrader } from "../grade/steps/grader.ts";
+import type { Build } from "../grade/grader.ts";
 import { type AttemptCheck, NO_APP_CHECK } from "../record/formats/attempt.ts";
 import type { CheckResult } from "../record/formats/check.ts";
 import { faultFrom } from "../record/formats/fault.ts";
@@ -18,12 +18,7 @@ const PAGE = /\.html?$/i;
 /** Seals the workspace and grades it. An app that pdesk cannot take up is left to a reviewer, never failed. */
 export async function judgeApp(
   setting: Pick<TrialSetting, "stem" | "workspace" | "confinement" | "signal" | "now" | "onProgress">,
-  {
-    scenario,
-    graded,
-    evidence,
-    assigned,
-  }: Pick<ScenarioTask, "scenario" | "graded" | "evidence" | "assigned">,
+  { scenario, grader, assigned }: Pick<ScenarioTask, "scenario" | "grader" | "assigned">,
   log: string,
   build?: Build,
 ): Promise<Judgement> {
@@ -36,8 +31,8 @@ export async function judgeApp(
     const files = new Bun.Glob("**").scanSync({ cwd: workspace });
     // The built-in briefs need a server. On a user's own API, a page that calls it may be the whole app.
     const mayBeApp = (file: string): boolean =>
-      !NO_PROGRAM.test(file) || (evidence !== undefined && PAGE.test(file));
-    if (!graded || Iterator.from(files).some(mayBeApp))
+      !NO_PROGRAM.test(file) || (grader?.acceptsPageAlone === true && PAGE.test(file));
+    if (!grader || Iterator.from(files).some(mayBeApp))
       return { status: "undetermined", checks: [], flags, reason };
     return {
       status: "fail",
@@ -45,20 +40,11 @@ export async function judgeApp(
       flags,
     };
   };
-  if (!graded) return unjudged("The scenario has no grader.");
+  if (!grader) return unjudged("The scenario has no grader.");
 
   let result: CheckResult;
   try {
-    const grader = evidence && evidenceGrader(scenario, evidence, build);
-    const request = {
-      scenario: scenario.name,
-      grader,
-      app: workspace,
-      trial: log,
-      buildGoesOn: true,
-      builtConfined: build !== undefined,
-      isOriginal: build !== undefined,
-    };
+    const request = { scenario, grader, build, app: workspace, trial: log, buildGoesOn: true };
     ({ result } = await checkApp({ ...request, confinement, signal, now, onProgress }));
   } catch (error) {
     signal.throwIfAborted();

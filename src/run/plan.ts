@@ -4,9 +4,11 @@ import type { Fault } from "../record/formats/fault.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import type { ConfinementChoice } from "../system/process/find-confinement.ts";
 import type { Agent } from "./agents/agent.ts";
+import type { Builtins, PackageChoice } from "./builtin.ts";
 
 /** What the user asked for, parsed. */
 export interface RunRequest extends ConfinementChoice {
+  builtins: Builtins;
   scenario?: string;
   corpus?: string;
   agent: string;
@@ -21,7 +23,7 @@ export interface RunRequest extends ConfinementChoice {
   jobs?: number;
   budget?: number;
   promptFile?: string;
-  package?: { package: string; docs?: string; instructions?: string };
+  package?: PackageChoice;
   /** The agent picks its own stack, and must never hear of `target`. */
   discovery?: { target?: string };
   /** Only this share of the attempts is made. `index` counts from 1. */

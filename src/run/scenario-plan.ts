@@ -1,13 +1,11 @@
-import { noArms, TEAM_ROOM, UNASSIGNED } from "../builtin/team-room/arms.ts";
-import { assignPackage } from "../builtin/team-room/package.ts";
 import { requireBrowser } from "../grade/browser/browser.ts";
-import { hasGrader } from "../grade/check.ts";
-import { planGrading } from "../grade/steps/plan.ts";
+import { graderOf } from "../grade/grader.ts";
 import type { ScenarioConfig } from "../record/formats/scenario.ts";
 import { readPromptFile } from "../serve/sandbox/prompt-file.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import { type LoadedScenario, loadScenario } from "../serve/scenario/load.ts";
 import { usageError } from "../system/error.ts";
+import { noArms, testsPackages, UNASSIGNED } from "./builtin.ts";
 import { type Plan, type RunRequest, withComparison } from "./plan.ts";
 import { type ArmPlan, planArms } from "./scenario-arms.ts";
 import { scenarioTrial } from "./scenario-trial.ts";
@@ -15,13 +13,16 @@ import { scenarioTrial } from "./scenario-trial.ts";
 const TIME_LIMIT_MS = 30 * 60_000;
 
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {
-  const { onProgress, signal } = request;
-  const scenario = await loadScenario(name, { onProgress });
-  const evidence = await planGrading(scenario);
-  // A user's own folder may have a built-in scenario's name inside it, but not that scenario's grader.
-  const graded = hasGrader(name) || evidence !== undefined;
-  if (request.package && name !== TEAM_ROOM)
-    throw usageError("usage", "--package is for team-room.", "Leave it out.");
+  const { builtins, onProgress, signal } = request;
+  const scenario = await loadScenario(name, { builtins, onProgress });
+  const grader = await graderOf(scenario, builtins);
+  const graded = grader !== undefined;
+  const assignPackage =
+    scenario.grader === undefined ? undefined : builtins.get(scenario.grader)?.assignPackage;
+  if (request.package && !assignPackage) {
+    const ids = [...builtins].flatMap(([id, builtin]) => (builtin.assignPackage ? id : []));
+    throw usageError("usage", `--package is for ${ids.join(" or ")}.`, "Leave it out.");
+  }
   if (request.repairs > 0 && !graded) {
     throw usageError(
       "no_grader",
@@ -30,10 +31,11 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     );
   }
   const brief = request.promptFile === undefined ? scenario.prompt : readPromptFile(request.promptFile);
-  const { arms, scenarioOf, ...ofArms } =
-    name === TEAM_ROOM ? teamRoomArms(scenario, request) : await planArms(scenario, request, brief);
-  const unjudged = evidence?.outcomes.filter(({ steps }) => !steps).map(({ id }) => id) ?? [];
-  const assigned = request.package && (await assignPackage(request.package, signal));
+  const { arms, scenarioOf, ...ofArms } = testsPackages(scenario, builtins)
+    ? packageArms(scenario, request)
+    : await planArms(scenario, request, brief);
+  const unjudged = grader?.unjudged ?? [];
+  const assigned = request.package && (await assignPackage?.(request.package, signal));
   const prompt = assigned?.promptFor(brief) ?? brief;
   const timeoutMs = request.timeoutMs ?? TIME_LIMIT_MS;
 
@@ -55,7 +57,7 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     digests: {
       docs: scenario.corpus.digest,
       scenario: scenario.digest,
-      ...evidence?.digests,
+      ...grader?.digests,
       ...assigned?.digests,
     },
     timeoutMs,
@@ -64,11 +66,11 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     allow: assigned?.docsHost ? [assigned.docsHost] : [],
     sources: [...ofArms.sources, ...(assigned?.sources ?? [])],
     warnings: warnings.filter((warning) => typeof warning === "string"),
-    requireTools: () => void (graded && evidence?.serves !== false && requireBrowser()),
+    requireTools: () => void (grader && grader.serves !== false && requireBrowser()),
     runTrial(setting) {
       const { arm } = setting.slot;
       const task = { scenario: scenarioOf(arm), prompt: arm.prompt ?? prompt };
-      return scenarioTrial(setting, { ...task, timeoutMs, graded, evidence, assigned });
+      return scenarioTrial(setting, { ...task, timeoutMs, grader, assigned });
     },
     [Symbol.asyncDispose]: async () => undefined,
   };
@@ -81,8 +83,8 @@ function upstreamOf({ api, setup }: ScenarioConfig): Plan["upstream"] {
   return mayCallBack({ api }) ? "calls back" : undefined;
 }
 
-function teamRoomArms(scenario: LoadedScenario, { arms, compare, package: assigned }: RunRequest): ArmPlan {
-  if (arms) throw noArms();
+function packageArms(scenario: LoadedScenario, { arms, compare, package: assigned }: RunRequest): ArmPlan {
+  if (arms) throw noArms(scenario);
   const arm = { name: assigned ? "assigned" : UNASSIGNED, mode: "none", env: {} };
   return { arms: withComparison([arm], compare), scenarioOf: () => scenario, sources: [], warnings: [] };
 }

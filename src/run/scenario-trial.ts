@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
-import type { PackageAssignment } from "../builtin/team-room/package.ts";
-import type { GradingPlan } from "../grade/steps/plan.ts";
+import type { Grader } from "../grade/grader.ts";
 import { type Fault, faultFrom } from "../record/formats/fault.ts";
 import { parseMode } from "../record/formats/mode.ts";
 import { holdTrial } from "../record/held-trial.ts";
@@ -12,6 +11,7 @@ import { baseUrlVariable } from "../serve/sandbox/trial-plan.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { environmentError } from "../system/error.ts";
+import type { PackageAssignment } from "./builtin.ts";
 import { judgeApp } from "./judge-app.ts";
 import type { Outcome, TrialSetting } from "./plan.ts";
 import { runRounds, type Work } from "./rounds.ts";
@@ -21,9 +21,7 @@ export interface ScenarioTask {
   scenario: LoadedScenario;
   prompt: string;
   timeoutMs: number;
-  graded: boolean;
-  /** Where scenario.yaml says how to grade. */
-  evidence?: GradingPlan;
+  grader: Grader | undefined;
   assigned?: PackageAssignment;
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buildApp } from "../../grade/app/app.ts";
 import { launchBrowser } from "../../grade/browser/browser.ts";
 import type { Check } from "../../record/formats/check.ts";
-import { EVAL_DATA } from "../../serve/scenario/load.ts";
+import { EVAL_DATA, type LoadedScenario } from "../../serve/scenario/load.ts";
 import { EXIT, PdeskError } from "../../system/error.ts";
 import { NO_ENCLOSURE } from "../../system/process/confinement.ts";
 import { requirePosix } from "../../system/process/posix.ts";
@@ -19,11 +19,12 @@ export interface ReferenceResult {
 
 /** Grades the built-in reference app. Nothing is sealed or kept, and pdesk itself is the app's runtime. */
 export async function gradeReference(
+  scenario: LoadedScenario,
   signal: AbortSignal,
   say: (line: string) => void,
 ): Promise<ReferenceResult> {
   try {
-    const checks = await grade(signal, say);
+    const checks = await grade(scenario, signal, say);
     for (const { id, name, status } of checks) say(`${status}  ${id}. ${name}`);
     say(
       `The reference app passed ${checks.filter(({ status }) => status === "pass").length} of ${checks.length}.`,
@@ -37,7 +38,11 @@ export async function gradeReference(
   }
 }
 
-async function grade(signal: AbortSignal, warn: (line: string) => void): Promise<Check[]> {
+async function grade(
+  scenario: LoadedScenario,
+  signal: AbortSignal,
+  warn: (line: string) => void,
+): Promise<Check[]> {
   requirePosix("Grading");
   await using stack = new AsyncDisposableStack();
   const app = stack.use(scratchFolder()).path;
@@ -45,7 +50,7 @@ async function grade(signal: AbortSignal, warn: (line: string) => void): Promise
   const start = `BUN_BE_BUN=1 ${shellWord(process.execPath)} server.js`;
   const onProgress = (): void => undefined;
   return await gradePartsDesk({
-    ...{ enclosure: NO_ENCLOSURE, port: 0, driver: "auto", signal, onProgress, warn },
+    ...{ scenario, enclosure: NO_ENCLOSURE, port: 0, driver: "auto", signal, onProgress, warn },
     openApp: async () => stack.use(await buildApp({ app, leftOut: [] }, { start, signal, onProgress })),
     launchBrowser: () => launchBrowser({ signal }),
     screenshot: async () => null,

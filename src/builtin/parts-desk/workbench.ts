@@ -1,5 +1,6 @@
 import type { Action, Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
 import type { HeldTrial } from "../../record/held-trial.ts";
+import type { Scenario } from "../../serve/sandbox/scenario.ts";
 import { describeAnswer } from "../../serve/webhooks/post.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { UNCONFINED } from "../../system/process/confinement.ts";
@@ -20,9 +21,10 @@ const WHAT_TO_SEE = {
   6: "The page shows the total in the sandbox's record, and each line with its match status.",
 };
 
-export async function openPartsDeskWorkbench(
+export async function openWorkbench(
   trial: HeldTrial,
   options: WorkbenchOptions,
+  scenario: Scenario,
 ): Promise<Workbench> {
   await using parts = new AsyncDisposableStack();
   let app: ReviewedApp | undefined;
@@ -37,7 +39,7 @@ export async function openPartsDeskWorkbench(
   // The reviewer's own browser opens the app.
   await enclosure.openToCallers([]);
   const world = parts.use(
-    await startWorldCopy({ trial, enclosure, newPrices: true, mayDeliverTo, now: options.now }),
+    await startWorldCopy({ scenario, trial, enclosure, newPrices: true, mayDeliverTo, now: options.now }),
   );
   if (options.app) {
     const { buildReviewedApp } = await import("./reviewed-app.ts");

@@ -7,8 +7,8 @@ import type { Log } from "../../record/formats/events.ts";
 import { parseMode } from "../../record/formats/mode.ts";
 import type { HeldTrial } from "../../record/held-trial.ts";
 import { DEFAULT_PORT } from "../../serve/sandbox/sandbox.ts";
+import type { Scenario } from "../../serve/sandbox/scenario.ts";
 import { unloggedSandbox } from "../../serve/sandbox/unlogged-sandbox.ts";
-import { loadScenario } from "../../serve/scenario/load.ts";
 import type { Envelope } from "../../serve/webhooks/envelope.ts";
 import { type DeliveryRule, deliveryGate, type Gate, type SeenDelivery } from "../../serve/webhooks/gate.ts";
 import type { Subscription } from "../../serve/webhooks/queue.ts";
@@ -22,6 +22,8 @@ import { sampleEvent } from "./sample-event.ts";
 import { MIGRATIONS } from "./store.ts";
 
 export interface WorldCopyOptions {
+  /** Its docs are served beside the API. */
+  scenario: Scenario;
   /** Without one the world is new, and serves every docs surface. */
   trial?: Pick<HeldTrial, "folder" | "manifest">;
   /** By default the trial's recorded port, or else that of `serve`. */
@@ -58,9 +60,8 @@ export interface WorldCopy extends AsyncDisposable, Pick<Gate, "hold" | "held" |
 
 /** Serves a throwaway copy of a trial's world, with its subscriptions kept and its queue emptied. Nothing is logged. */
 export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCopy> {
-  const { trial, newPrices, mayDeliverTo, now, enclosure = NO_ENCLOSURE } = options;
+  const { scenario, trial, newPrices, mayDeliverTo, now, enclosure = NO_ENCLOSURE } = options;
   await using parts = new AsyncDisposableStack();
-  const scenario = await loadScenario("parts-desk", { onProgress: () => undefined });
   const mode = parseMode(trial?.manifest.mode ?? "full");
   const folder = parts.use(mkdtempDisposableSync(join(tmpdir(), "pdesk-world-"))).path;
   const db = openCopy(trial?.folder, folder);

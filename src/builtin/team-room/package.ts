@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Assignment } from "../../run/agents/agent.ts";
+import type { PackageAssignment, PackageChoice } from "../../run/builtin.ts";
 import { usageError } from "../../system/error.ts";
 import { isStream, readTextFile, requireUtf8 } from "../../system/text/text-file.ts";
 import { realTarget } from "../../system/workspace-files.ts";
@@ -10,30 +10,6 @@ import { fetchTarball, isTarballPath, readTarball } from "./package-tarball.ts";
 import { whyUnused } from "./package-use.ts";
 
 const DOCS_FOLDER = "package-docs";
-
-export interface PackageChoice {
-  /** NAME[@version], or the path of a tarball. */
-  package: string;
-  docs?: string;
-  /** Text, or the path of a file of it. */
-  instructions?: string;
-}
-
-export interface PackageAssignment {
-  name: string;
-  version: string;
-  promptFor(brief: string): string;
-  /** `package` is `NAME@VERSION sha256:…`. `docs` is there only for a local folder. */
-  digests: Record<string, string>;
-  /** Where the agent is to read its public docs. */
-  docsHost?: string;
-  seed(workspace: string): void;
-  offLimits: NonNullable<Assignment["offLimits"]>;
-  /** The user's own paths that went into it, absolute. */
-  sources: string[];
-  /** Says why, where the app is not really built from the package. It needs no node_modules or dist. */
-  unused(workspace: string): string | undefined;
-}
 
 /** Reads everything once, so that every trial gets the same bytes. */
 export async function assignPackage(choice: PackageChoice, signal: AbortSignal): Promise<PackageAssignment> {

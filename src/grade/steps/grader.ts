@@ -1,6 +1,5 @@
 import type { Check } from "../../record/formats/check.ts";
 import { listOf } from "../../record/formats/scenario-fields.ts";
-import type { Backend } from "../../serve/sandbox/api.ts";
 import { baseUrlVariable } from "../../serve/sandbox/trial-plan.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { randomWord } from "../../system/random-word.ts";
@@ -10,7 +9,7 @@ import { ownership } from "../app/ownership.ts";
 import { lostScript } from "../browser/lost-script.ts";
 import { person } from "../browser/person.ts";
 import { openTab } from "../browser/tab.ts";
-import type { Grader, GradingContext } from "../grader.ts";
+import type { Build, Grader, GradingContext } from "../grader.ts";
 import { type Finding, failUnseen, undetermined } from "./finding.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
@@ -18,12 +17,6 @@ import type { Scene } from "./scene.ts";
 import type { SeenCall } from "./seen-call.ts";
 import { openStage, type Stage } from "./stage.ts";
 import { wayRound } from "./way-round.ts";
-
-/** What `run` knows of the build, and a `check` by hand does not. */
-export interface Build {
-  /** The account that the app was built with. */
-  backend?: Backend;
-}
 
 interface Grading {
   scenario: LoadedScenario;
@@ -33,11 +26,15 @@ interface Grading {
 }
 
 /** Judges each outcome by the evidence that scenario.yaml lists for it. */
-export function evidenceGrader(scenario: LoadedScenario, plan: GradingPlan, build?: Build): Grader {
+export function evidenceGrader(plan: GradingPlan): Grader {
   return {
     takes: ["port", "driver"],
     serves: plan.serves,
+    acceptsPageAlone: true,
+    unjudged: plan.outcomes.filter(({ steps }) => !steps).map(({ id }) => id),
+    digests: plan.digests,
     async grade(context) {
+      const { scenario, build } = context;
       // A busy port or a failed setup must be met before the app is sealed.
       await using stage = await openStage(scenario, build?.backend, context);
       return await grade({ scenario, plan, build, stage }, context);

@@ -45,7 +45,7 @@ const Docs = v.strictObject({
 });
 
 const Api = v.strictObject({
-  mock: v.optional(described(v.picklist(["parts-desk"]), "A mock API built into pdesk: parts-desk.")),
+  mock: v.optional(described(Text, "A mock API built into pdesk, named after its built-in scenario.")),
   upstream: v.optional(
     described(WebAddress, "The URL of your test server or mock, such as http://127.0.0.1:4010."),
   ),
@@ -152,6 +152,7 @@ export const ScenarioFile = v.pipe(
     teardown: v.optional(
       described(Text, "A shell command that removes that account. It has those variables."),
     ),
+    grader: v.optional(described(Text, "A grader built into pdesk, named after its built-in scenario.")),
     reference: v.optional(described(Text, "A folder with an app that passes, to test the evidence with.")),
     arms: v.optional(
       described(

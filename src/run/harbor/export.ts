@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { version } from "../../../package.json";
 import { TASK_ORGANIZATION, taskNameOf } from "../../record/formats/harbor.ts";
 import { MCP_PATH } from "../../serve/docs/mcp-tools.ts";
+import { listFolder } from "../../serve/docs/source/files.ts";
 import { DEFAULT_PORT } from "../../serve/sandbox/sandbox.ts";
 import { baseUrlVariable, promptFor } from "../../serve/sandbox/trial-plan.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
@@ -18,7 +19,6 @@ import { type FileSet, refuseUsedFolder, within, writeWhole } from "./file-set.t
 import { instructionFor } from "./instruction.ts";
 import { linuxBinary } from "./linux-binary.ts";
 import { doubtsAbout, refuseOutAmongSources, refuseWhatStaysHere } from "./obstacles.ts";
-import { referenceApp } from "./reference.ts";
 import { rehearse } from "./rehearse.ts";
 import { refuseSecrets } from "./secrets.ts";
 import { taskFiles } from "./task-files.ts";
@@ -27,7 +27,7 @@ import { taskFiles } from "./task-files.ts";
 const START_SECONDS = 660;
 
 export interface ExportRequest
-  extends Pick<RunRequest, "arms" | "timeoutMs" | "signal" | "now" | "onProgress"> {
+  extends Pick<RunRequest, "builtins" | "arms" | "timeoutMs" | "signal" | "now" | "onProgress"> {
   scenario: string;
   out: string;
   image: string;
@@ -39,7 +39,7 @@ export interface ExportRequest
 
 /** Writes a task for each arm, or nothing at all. */
 export async function exportToHarbor(request: ExportRequest): Promise<ExportResult> {
-  const { out, image, passed, port = DEFAULT_PORT, onProgress } = request;
+  const { builtins, out, image, passed, port = DEFAULT_PORT, onProgress } = request;
   refuseUsedFolder(out);
   const binary = await linuxBinary(request.binary);
   await using plan = await planScenario(request.scenario, {
@@ -49,14 +49,14 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
     repairs: 0,
     command: [],
   });
-  const scenario = await loadScenario(request.scenario, { onProgress });
-  const arms = await armsToExport(scenario, request.arms);
+  const scenario = await loadScenario(request.scenario, { builtins, onProgress });
+  const arms = await armsToExport(scenario, request.arms, builtins);
   const armOfTask = namesOf(scenario.name, arms);
   const { source } = scenario;
   refuseOutAmongSources(out, source, plan.sources);
   refuseWhatStaysHere(source, arms);
   const carried = await carry(scenario);
-  const reference = referenceApp(scenario);
+  const reference = scenario.reference === undefined ? undefined : filesOf(scenario.reference);
   const printed = await rehearse(carried, arms, request);
   const account = Object.keys(printed);
 
@@ -130,6 +130,10 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
     ...keysHeld,
   ].filter((warning) => typeof warning === "string");
   return { format: 1, out, tasks: written, oracle: reference !== undefined, variables, warnings };
+}
+
+function filesOf(folder: string): FileSet {
+  return new Map(Array.from(listFolder(folder).files, ([path, from]) => [path, { from }]));
 }
 
 function namesOf(scenario: string, arms: readonly ScenarioArm[]): Record<string, string> {

@@ -5,6 +5,7 @@ import { readStored } from "../../record/stored-json.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { loadScenario } from "../../serve/scenario/load.ts";
 import { environmentError, usageError } from "../../system/error.ts";
+import type { Builtins } from "../builtin.ts";
 import { armsToExport } from "./arms.ts";
 
 const EXPORT_AGAIN = "Export the tasks again.";
@@ -15,6 +16,7 @@ export interface StepRequest {
   file: string;
   /** Stands for `/`. */
   root: string;
+  builtins: Builtins;
   signal: AbortSignal;
   now(): number;
   onProgress(text: string): void;
@@ -30,6 +32,7 @@ export function pathIn(
 /** The arm of an exported task. It refuses one that is not what was exported. */
 export async function openTask({
   file,
+  builtins,
   onProgress,
 }: StepRequest): Promise<{ task: HarborTask; arm: ScenarioArm }> {
   const task = readStored(file, HarborTask, EXPORT_AGAIN);
@@ -39,7 +42,7 @@ export async function openTask({
     throw environmentError("other_version", problem, "Give --binary a pdesk of the version that exports.");
   }
   const name = /^files(\/|$)/.test(task.scenario) ? resolve(dirname(file), task.scenario) : task.scenario;
-  const [arm] = await armsToExport(await loadScenario(name, { onProgress }), [task.arm]);
+  const [arm] = await armsToExport(await loadScenario(name, { builtins, onProgress }), [task.arm], builtins);
   if (arm?.scenario.corpus.digest === task.docsDigest) return { task, arm };
   throw environmentError("other_docs", "The task's docs are not those that were exported.", EXPORT_AGAIN);
 }

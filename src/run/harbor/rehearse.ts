@@ -1,12 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { planGrading } from "../../grade/steps/plan.ts";
+import { graderOf } from "../../grade/grader.ts";
 import { differingParts } from "../../serve/docs/differing-parts.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { environmentError, PdeskError, usageError } from "../../system/error.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { nameList } from "../../system/text/name-list.ts";
+import type { Builtins } from "../builtin.ts";
 import type { RunRequest } from "../plan.ts";
 import { armsToExport } from "./arms.ts";
 import type { Carried } from "./carry.ts";
@@ -24,12 +25,12 @@ const IN_A_COPY =
 export async function rehearse(
   carried: Carried,
   arms: readonly ScenarioArm[],
-  { signal, onProgress }: Pick<RunRequest, "signal" | "onProgress">,
+  { builtins, signal, onProgress }: Pick<RunRequest, "builtins" | "signal" | "onProgress">,
 ): Promise<Record<string, string>> {
   await using scratch = scratchFolder();
   writeFiles(scratch.path, carried.files);
   const name = carried.files.size > 0 ? join(scratch.path, carried.name) : carried.name;
-  const copy = await loaded(name, arms).catch((error: unknown) => {
+  const copy = await loaded(name, arms, builtins).catch((error: unknown) => {
     if (!(error instanceof PdeskError)) throw error;
     const problem = error.message.replaceAll(`${name}/`, "");
     throw usageError(
@@ -50,11 +51,15 @@ export async function rehearse(
   return { ...backend?.variables };
 }
 
-async function loaded(name: string, arms: readonly ScenarioArm[]): Promise<LoadedScenario> {
-  const copy = await loadScenario(name, { onProgress: () => undefined });
-  await planGrading(copy);
+async function loaded(
+  name: string,
+  arms: readonly ScenarioArm[],
+  builtins: Builtins,
+): Promise<LoadedScenario> {
+  const copy = await loadScenario(name, { builtins, onProgress: () => undefined });
+  await graderOf(copy, builtins);
   for (const arm of arms) {
-    const [same] = await armsToExport(copy, [arm.name]);
+    const [same] = await armsToExport(copy, [arm.name], builtins);
     if (!same || same.scenario.corpus.digest === arm.scenario.corpus.digest) continue;
     const parts = differingParts([arm.scenario, same.scenario]).flatMap((own) => Object.keys(own));
     const where = parts.length > 0 ? `, in ${nameList([...new Set(parts)])}` : "";

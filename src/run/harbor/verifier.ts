@@ -1,7 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { hasGrader } from "../../grade/check.ts";
-import { planGrading } from "../../grade/steps/plan.ts";
+import { graderOf } from "../../grade/grader.ts";
 import { latestCheck } from "../../record/check-results.ts";
 import { statusOf } from "../../record/formats/fault.ts";
 import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../record/formats/harbor.ts";
@@ -79,10 +78,9 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
     {},
     onProgress,
   );
-  const evidence = await planGrading(scenario);
   const { fault: unchecked, ...judgement } = await judgeApp(
     { stem: log.replace(/\.log$/, ""), workspace, confinement, signal, now, onProgress },
-    { scenario, evidence, graded: hasGrader(task.scenario) || evidence !== undefined },
+    { scenario, grader: await graderOf(scenario, request.builtins) },
     log,
   );
   const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;

@@ -10,6 +10,8 @@ export interface Scenario {
   prompt: string;
   /** For an agent that gets the runtime MCP and no docs. Undefined where the API has no such tools. */
   runtimePrompt?: string;
+  /** The id of the built-in grader that judges it. */
+  grader?: string;
   outcomes: readonly Outcome[];
   errors: readonly KnownError[];
   /** Changes when its file does, comments and layout apart. */

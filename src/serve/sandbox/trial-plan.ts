@@ -29,7 +29,7 @@ export function offeredSurfaces({ scenario, mode, runtimeMcp }: Condition): Set<
     throw usageError(
       "no_runtime_mcp",
       `The scenario ${scenario.name} has no runtime MCP.`,
-      "Only parts-desk has one.",
+      "Only a scenario with api.mock and a runtimePrompt has one.",
     );
   }
   const offered = new Set(mode.surfaces);
@@ -72,6 +72,7 @@ export function newManifest(condition: Condition, now: number): Omit<Manifest, "
     version,
     createdAt: now,
     scenario: scenario.name,
+    grader: scenario.grader === scenario.name ? undefined : scenario.grader,
     arm: armOf(condition),
     mode: mode.name,
     runtimeMcp,

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
+import { BUILTINS } from "../../builtin/index.ts";
 import { traceScenario } from "../../findings/trace.ts";
 import scriptTypes from "../../grade/steps/pdesk-types.txt" with { type: "text" };
 import { scenarioJsonSchema } from "../../record/formats/scenario-schema.ts";
@@ -84,12 +85,12 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
     process.on(signal, abandon);
     listening.defer(() => void process.off(signal, abandon));
   }
-  const scenario = await loadScenario(file, { onProgress });
+  const scenario = await loadScenario(file, { builtins: BUILTINS, onProgress });
   let trace = traceScenario(scenario);
   if (operations.length > 0) {
     draft.outcomes = draftOutcomes(operations, scenario.corpus, trace, scenario.startApi !== undefined);
     save();
-    trace = traceScenario(await loadScenario(file, { onProgress }));
+    trace = traceScenario(await loadScenario(file, { builtins: BUILTINS, onProgress }));
   }
   writeEditorFiles(folder);
   undo.move();
@@ -102,7 +103,7 @@ export async function refreshScenario(
   onProgress: (text: string) => void,
 ): Promise<InitResult> {
   const file = join(folder, SCENARIO_FILE);
-  const scenario = await loadScenario(file, { refresh: true, onProgress });
+  const scenario = await loadScenario(file, { builtins: BUILTINS, refresh: true, onProgress });
   const { docs, arms = [] } = scenario.source.config;
   const sites = new Set([docs?.site]);
   for (const [index, arm] of arms.entries()) {

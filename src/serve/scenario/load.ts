@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { ScenarioConfig } from "../../record/formats/scenario.ts";
 import { once } from "../../system/once.ts";
 import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/find.ts";
 import { remember } from "../../system/secrets/known.ts";
@@ -11,13 +12,15 @@ import { prefixOf } from "../docs/paths.ts";
 import { withholding } from "../docs/withhold.ts";
 import { upstreamAddresses } from "../sandbox/proxy/addresses.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
+import { type BuiltinApis, graderIdOf, mockOf, referenceOf } from "./builtin.ts";
 import { type DocsVariant, docsSourceOf } from "./docs-source.ts";
 import { apiPlacement, proxiedApi } from "./proxied-api.ts";
-import { readScenarioFile, type ScenarioSource } from "./scenario-file.ts";
+import { EVAL_DATA, readScenarioFile, type ScenarioSource } from "./scenario-file.ts";
 
 export { EVAL_DATA, SCENARIO_FILE } from "./scenario-file.ts";
 
 export interface LoadOptions {
+  builtins: BuiltinApis;
   /** Takes the snapshot of a site again. */
   refresh?: boolean;
   onProgress(text: string): void;
@@ -62,16 +65,19 @@ async function assemble(
   options: LoadOptions,
 ): Promise<LoadedScenario> {
   const { config, folder, builtIn, onDisk, mistake } = source;
-  const { refresh = false, onProgress } = options;
+  const { builtins, refresh = false, onProgress } = options;
   const docsSource = docsSourceOf(source, variant);
   const { docs } = docsSource;
   const api = config.api && {
     ...config.api,
     files: config.api.files && onDisk(["api", "files"], config.api.files, "folder"),
   };
-  const reference = config.reference && onDisk(["reference"], config.reference, "folder");
+  const mock = await mockOf(source, builtins);
+  const grader = await graderIdOf(source, builtins);
+  const reference = config.reference
+    ? onDisk(["reference"], config.reference, "folder")
+    : grader && referenceOf(source, grader, builtins);
 
-  const mock = api?.mock ? await import("../../builtin/parts-desk/mock.ts") : undefined;
   const spec = docs.openapi ? await loadOpenApi(docs.openapi) : mock?.openApiDocument();
   const { corpus, siteUrl } = await loadCorpus({
     ...docsSource,
@@ -118,7 +124,7 @@ async function assemble(
   const own = [folder, docs.folder, builtSite, docs.openapi, docs.llms, docsSource.edits, reference];
   const backend = { api: proxied, layout: placement, setup, teardown, folder: builtIn ? undefined : folder };
   return {
-    ...{ source, operations, reference },
+    ...{ source, operations, reference, grader },
     name: config.name,
     prompt: config.prompt,
     runtimePrompt: mock && config.runtimePrompt,
@@ -130,8 +136,8 @@ async function assemble(
     errors: config.errors.map((known) => ({ ...known, operation: known.operation && idOf(known.operation) })),
     corpus: withholding(corpus, variant.withheld ?? []),
     withheld: variant.withheld,
-    digest: Bun.SHA256.hash(JSON.stringify(config), "hex"),
-    sources: builtIn ? [] : own.filter((path): path is string => Boolean(path)),
+    digest: digestOf(config),
+    sources: builtIn ? [] : own.flatMap((path) => (path && !path.startsWith(EVAL_DATA) ? path : [])),
     servesAnything: config.docs !== undefined || api !== undefined,
     strict: docs.strict,
     docsMcp: docs.mcp,
@@ -154,4 +160,10 @@ async function assemble(
         : undefined,
     withDocs: (other) => assemble(source, other, options),
   };
+}
+
+/** A `grader` that only repeats the scenario's name or its mock is left out, so that adding it makes no new experiment. */
+function digestOf(config: ScenarioConfig): string {
+  const isImplied = config.grader === config.name || config.grader === config.api?.mock;
+  return Bun.SHA256.hash(JSON.stringify(isImplied ? { ...config, grader: undefined } : config), "hex");
 }

@@ -4,9 +4,9 @@ import { trialFolderOf } from "../../record/trial-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { readPromptFile } from "../sandbox/prompt-file.ts";
 import type { ScenarioArm } from "./arms.ts";
-import { type LoadedScenario, loadScenario } from "./load.ts";
+import { type LoadedScenario, type LoadOptions, loadScenario } from "./load.ts";
 
-export interface ServingRequest {
+export interface ServingRequest extends LoadOptions {
   scenario: string;
   /** Never beside `arm`. */
   mode: string | undefined;
@@ -15,7 +15,6 @@ export interface ServingRequest {
   promptFile: string | undefined;
   /** The log of a trial that may be resumed. */
   log: string | undefined;
-  onProgress(text: string): void;
 }
 
 export interface Serving {
@@ -28,7 +27,7 @@ export interface Serving {
 
 /** The configuration that is asked for, or with neither a mode nor an arm, the one that the trial recorded. */
 export async function chooseServing(request: ServingRequest): Promise<Serving> {
-  const { log, promptFile, onProgress } = request;
+  const { log, promptFile } = request;
   const recorded = log ? readManifest(trialFolderOf(log)) : undefined;
   const isResumed = (request.mode ?? request.arm) === undefined;
   const runtimeMcp = request.runtimeMcp ?? (isResumed && recorded?.runtimeMcp === true);
@@ -43,7 +42,7 @@ export async function chooseServing(request: ServingRequest): Promise<Serving> {
   const plain = parseMode(modeName);
   const brief = promptFile === undefined ? undefined : readPromptFile(promptFile);
 
-  const loaded = await loadScenario(request.scenario, { onProgress });
+  const loaded = await loadScenario(request.scenario, request);
   const arm =
     armName === undefined || (isResumed && armName === modeName)
       ? undefined

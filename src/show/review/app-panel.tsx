@@ -2,6 +2,12 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Workbench } from "../../grade/workbench.ts";
 import { ReceiverForm } from "./forms.tsx";
 
+/** What a built-in scenario offers for trying its app. Other scenarios have neither. */
+export interface AppAccess {
+  bench: Workbench | undefined;
+  howToStart: string | undefined;
+}
+
 export type RegionOf = (props: { name: string; as?: "div" | "span" | "ul" }) => JSX.Element;
 
 /** The reviewer's means of trying the built app. */
@@ -49,15 +55,12 @@ export function AppPanel({ bench, Region }: { bench: Workbench | undefined; Regi
   );
 }
 
-/** The team room has no API to serve and no webhooks to probe. */
-export function RoomPanel(): JSX.Element {
+/** For an app that has no API to serve and no webhooks to probe. */
+export function StartPanel({ text }: { text: string }): JSX.Element {
   return (
     <section>
       <h2>The app</h2>
-      <p>
-        Copy <code>submissions/N/app</code> out of the trial's folder, so that its seal holds. In the copy,
-        run <code>npm install</code>, <code>npm run build</code> and <code>PORT=0 node dist/app.js</code>.
-      </p>
+      <p>{text.split("`").map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</p>
     </section>
   );
 }

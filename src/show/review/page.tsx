@@ -1,12 +1,11 @@
 import { raw } from "hono/html";
-import type { Workbench } from "../../grade/workbench.ts";
 import type { NotedFailure } from "../../record/formats/iteration.ts";
 import { outcomesOf } from "../../score/completion.ts";
 import { FailureCard } from "../html/blame.tsx";
 import { htmlDocument } from "../html/document.tsx";
 import { publishable } from "../html/publishable.ts";
 import { spanOf, Timeline } from "../html/timeline.tsx";
-import { AppPanel, type RegionOf, RoomPanel } from "./app-panel.tsx";
+import { type AppAccess, AppPanel, type RegionOf, StartPanel } from "./app-panel.tsx";
 import { CauseForm, OutcomeForm, PeopleForm } from "./forms.tsx";
 import { pageScript } from "./page-script.ts" with { type: "macro" };
 import moreStyle from "./review.css" with { type: "text" };
@@ -14,7 +13,7 @@ import type { Session } from "./session.ts";
 
 export function reviewPage(
   session: Session,
-  bench: Workbench | undefined,
+  { bench, howToStart }: AppAccess,
   regions: Record<string, string>,
 ): string {
   // The reviewer's own words go back into their fields as typed. A masked copy would be saved over them.
@@ -64,11 +63,7 @@ export function reviewPage(
               span is reported instead.
             </p>
           </section>
-          {session.evidence.coverage?.scenario === "team-room" ? (
-            <RoomPanel />
-          ) : (
-            <AppPanel {...{ bench, Region }} />
-          )}
+          {howToStart ? <StartPanel text={howToStart} /> : <AppPanel {...{ bench, Region }} />}
         </div>
         <h2>Timeline</h2>
         <Timeline entries={entries} span={spanOf(entries)} open />

@@ -1,7 +1,8 @@
 import { mkdirSync } from "node:fs";
-import { openWorkbench, type WorkbenchOptions } from "../../grade/workbench.ts";
+import type { BuiltinGraders } from "../../grade/grader.ts";
+import type { Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
 import { readCoverage, writeCoverage } from "../../record/coverage-file.ts";
-import { holdTrial } from "../../record/held-trial.ts";
+import { type HeldTrial, holdTrial } from "../../record/held-trial.ts";
 import { type LogSource, logSources } from "../../record/log-sources.ts";
 import { readManifest } from "../../record/manifest.ts";
 import { lockTrial } from "../../record/trial-lock.ts";
@@ -16,6 +17,9 @@ export interface ReviewOptions extends WorkbenchOptions {
   transcripts: readonly string[];
   /** Gives the outcomes of a log that pdesk did not write. */
   scenario?: string;
+  /** Stands in for `scenario`, the first time that such a log is reviewed. */
+  defaultScenario: string;
+  builtins: BuiltinGraders;
   port: number;
   fitPanel?: FitPanel;
 }
@@ -43,7 +47,9 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
   parts.use(lockTrial(folder, log, "Use its page, or stop it first.", "review.lock"));
   if (transcripts.length > 0) onProgress(await keepTranscript(transcripts, folder));
   const session = openSession(await evidenceOf(log, []), folder, now, options.fitPanel);
-  const server = parts.use(serveReview(session, bench, options.port, now));
+  const builtinId = trial ? builtinIdOf(trial) : session.evidence.coverage?.scenario;
+  const howToStart = builtinId && options.builtins.get(builtinId)?.howToStart;
+  const server = parts.use(serveReview(session, { bench, howToStart }, options.port, now));
   trial?.endBuild("review", now);
   // With no world of its own to offer, the review leaves the trial free for `serve --resume`.
   if (bench) parts.use(holding.move());
@@ -55,6 +61,27 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
     appUrl: bench?.appUrl(),
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
+}
+
+function builtinIdOf({ manifest }: HeldTrial): string {
+  return manifest.grader ?? manifest.scenario;
+}
+
+/** Undefined where the API is not pdesk's own, as its world cannot then be copied. */
+async function openWorkbench(
+  trial: HeldTrial | undefined,
+  options: ReviewOptions,
+): Promise<Workbench | undefined> {
+  const { builtins, onProgress } = options;
+  const open = trial && builtins.get(builtinIdOf(trial))?.workbench;
+  if (open) {
+    const { loadScenario } = await import("../../serve/scenario/load.ts");
+    return await open(trial, options, await loadScenario(builtinIdOf(trial), { builtins, onProgress }));
+  }
+  if (!options.app) return undefined;
+  const ids = [...builtins].flatMap(([id, { workbench }]) => (workbench ? id : []));
+  const problem = `--app needs a trial of ${ids.join(" or ")}.`;
+  throw usageError("usage", problem, "Leave it out, and start the app yourself.");
 }
 
 function sourceOf(log: string): LogSource {
@@ -72,14 +99,15 @@ async function evidenceOf(log: string, transcripts: readonly string[]): Promise<
 }
 
 /** A log that another server wrote gets a trial folder with the outcomes of a scenario. The log is left as it is. */
-async function adopt(folder: string, { log, scenario, onProgress }: ReviewOptions): Promise<void> {
+async function adopt(folder: string, options: ReviewOptions): Promise<void> {
+  const { log, scenario, defaultScenario, builtins, onProgress } = options;
   const adopted = readCoverage(folder);
   if (adopted && scenario === undefined) return;
   const [{ loadScenario }, { coverageOf }] = await Promise.all([
     import("../../serve/scenario/load.ts"),
     import("../../serve/docs/coverage.ts"),
   ]);
-  const coverage = coverageOf(await loadScenario(scenario ?? "parts-desk", { onProgress }));
+  const coverage = coverageOf(await loadScenario(scenario ?? defaultScenario, { builtins, onProgress }));
   if (adopted?.scenario === coverage.scenario) return;
   if (adopted)
     throw usageError(

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import type { Workbench } from "../../grade/workbench.ts";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { listen } from "../../system/http/listen.ts";
 import { parseJson } from "../../system/json.ts";
+import type { AppAccess } from "./app-panel.tsx";
 import { Change } from "./change.ts";
 import { reviewersRoute } from "./guard.ts";
 import { reviewPage } from "./page.tsx";
@@ -22,12 +22,8 @@ export interface ReviewServer extends AsyncDisposable {
   url: string;
 }
 
-export function serveReview(
-  session: Session,
-  bench: Workbench | undefined,
-  port: number,
-  now: () => number,
-): ReviewServer {
+export function serveReview(session: Session, app: AppAccess, port: number, now: () => number): ReviewServer {
+  const { bench } = app;
   const secret = crypto.getRandomValues(new Uint8Array(16)).toHex();
   const live = (): Record<string, string> => liveRegions(session, bench, now());
   const everything = (): Record<string, string> => ({ ...savedRegions(session), ...live() });
@@ -49,7 +45,7 @@ export function serveReview(
     if (route === undefined)
       return new Response("Open the address that `pdesk review` printed.\n", { status: 403 });
     if (route === "GET /") {
-      return new Response(reviewPage(session, bench, everything()), {
+      return new Response(reviewPage(session, app, everything()), {
         headers: { "content-type": "text/html; charset=utf-8" },
       });
     }

@@ -1,6 +1,5 @@
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
-import { TEAM_ROOM } from "../../builtin/team-room/arms.ts";
 import { isPackageName } from "../../builtin/team-room/package-tarball.ts";
 import type { Plan, RunRequest } from "../../run/plan.ts";
 import { planScenario } from "../../run/scenario-plan.ts";
@@ -20,7 +19,7 @@ export async function planDiscovery(name: string, request: RunRequest): Promise<
   refuseMisuse(name, request);
   await using held = new AsyncDisposableStack();
   const base = held.use(await planScenario(name, request));
-  const { prompt: brief } = await loadScenario(name, { onProgress: request.onProgress });
+  const { prompt: brief } = await loadScenario(name, request);
   const target = targetOf(request.discovery?.target, brief);
   const promptFor = (asked: string): string => `${asked.trim()}\n\n${searchRequest.trim()}`;
   if (target) refuseLeaks(target, placesIn(request, base.tasks.map(({ prompt }) => prompt).join("\n")));
@@ -57,7 +56,7 @@ export async function planDiscovery(name: string, request: RunRequest): Promise<
 }
 
 function refuseMisuse(name: string, { repairs, package: assigned, compare }: RunRequest): void {
-  if (name !== TEAM_ROOM) throw usageError("usage", "--discovery is for team-room.", "Leave it out.");
+  if (name !== "team-room") throw usageError("usage", "--discovery is for team-room.", "Leave it out.");
   if (repairs > 0)
     throw usageError(
       "usage",

@@ -3,7 +3,6 @@ import { lostScript } from "../../../grade/browser/lost-script.ts";
 import { type Finding, fail, undetermined } from "../../../grade/finding.ts";
 import type { Grader, GradingContext } from "../../../grade/grader.ts";
 import type { Check } from "../../../record/formats/check.ts";
-import { loadScenario } from "../../../serve/scenario/load.ts";
 import { maskKeys } from "../../../system/secrets/mask.ts";
 import { startWorldCopy } from "../world-copy.ts";
 import { surveyFiles } from "./app-files.ts";
@@ -25,10 +24,11 @@ interface Tour {
 export default { takes: ["port", "driver"], grade: gradePartsDesk } satisfies Grader;
 
 export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]> {
-  const { trial, port, driver, onProgress } = context;
+  const { scenario, trial, port, driver, onProgress } = context;
   let allowed = (_url: URL): boolean => false;
   // A busy port or a missing display must be met before the app is sealed.
   await using world = await startWorldCopy({
+    scenario,
     trial,
     port,
     enclosure: context.enclosure,
@@ -60,9 +60,8 @@ export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]
   const lost = whyLost(last.attempt);
   const cutOff = whyCutOff(last.attempt);
   const unreached = cutOff ? fail(cutOff) : undetermined("No job was opened, so this could not be tried.");
-  const { outcomes } = await loadScenario("parts-desk", { onProgress });
   const findings = [judgeAccess(bare.attempt, whole?.attempt), ...(last.findings ?? [])];
-  return outcomes.map(({ id, title }) => {
+  return scenario.outcomes.map(({ id, title }) => {
     const { status, observed } = lost ? undetermined(lost) : (findings[id - 1] ?? unreached);
     const screenshot = pictures.get(id) ?? (id > 1 ? pictures.get(2) : undefined) ?? pictures.get(1) ?? null;
     return { id, name: title, status, observed: maskKeys(observed), screenshot };
