@@ -3,13 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CHECK_MS, referenceApp } from "./support/parts-desk-apps.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
-import { attemptsIn, puppet } from "./support/puppet.ts";
+import { attemptsIn, puppet, unpacking } from "./support/puppet.ts";
 import { bundledControl } from "./support/team-room.ts";
 import { localServer } from "./support/webhooks.ts";
 
-/** A confined agent cannot see the test's folders, so the files travel in its script. */
-const unpacking = (app) =>
-  `echo ${Bun.spawnSync(["tar", "-czC", app, "."]).stdout.toString("base64")} | base64 -d | tar -xz`;
 const urlIn = (prompt) => /http:\/\/127\.0\.0\.1:\d+/.exec(prompt)[0];
 const eventsOf = (cwd, { log }) =>
   readFileSync(join(cwd, "out", log), "utf8")

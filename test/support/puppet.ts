@@ -49,3 +49,7 @@ export function attemptsIn(cwd, out = "out") {
     .split("\n")
     .map((line) => JSON.parse(line));
 }
+
+/** A confined agent cannot see the test's folders, so the files travel in its script. */
+export const unpacking = (app) =>
+  `echo ${Bun.spawnSync(["tar", "-czC", app, "."]).stdout.toString("base64")} | base64 -d | tar -xz`;
