@@ -10,7 +10,7 @@ import { lostScript } from "../browser/lost-script.ts";
 import { person } from "../browser/person.ts";
 import { openTab } from "../browser/tab.ts";
 import type { Build, Grader, GradingContext } from "../grader.ts";
-import { type Finding, failUnseen, undetermined } from "./finding.ts";
+import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
 import type { Scene } from "./scene.ts";
@@ -71,7 +71,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
     PDESK_API_URL: stage.backend.apiUrl ?? "",
   };
   const pressed = plan.outcomes.flatMap(({ steps = [] }) => steps.flatMap(({ press }) => listOf(press)));
-  const judged: (Omit<Check, keyof Finding> & Finding)[] = [];
+  const judged: (Omit<Check, keyof Verdict> & Verdict)[] = [];
   for (const { id, title, steps } of plan.outcomes) {
     const variables = { ...appEnv, ...own, PDESK_UNIQUE: randomWord() };
     const scene = {
@@ -86,7 +86,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
       pressed,
       scripts: plan.scripts,
     };
-    const finding = !steps
+    const verdict = !steps
       ? undetermined("The scenario lists no evidence for it, so it is left to `pdesk review`.")
       : running?.started === false
         ? failUnseen(
@@ -94,13 +94,13 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
           )
         : await judgeOutcome(scene, steps);
     const screenshot = steps ? await context.screenshot(page?.tab.page(), `outcome-${id}`, !attended) : null;
-    judged.push({ id, name: title, ...finding, screenshot });
+    judged.push({ id, name: title, ...verdict, screenshot });
   }
   if (running?.started === false) await stage.requireApi();
   if (running?.started && !running.alive()) context.warn("The app ended while it was being used.");
 
   // That a forbidden call was not seen says nothing of an app from which no call was seen.
-  const isHollow = ({ status, restsOn }: Finding): boolean =>
+  const isHollow = ({ status, restsOn }: Verdict): boolean =>
     status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
   const isOpen = judged.some(
     (each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
@@ -109,7 +109,7 @@ async function grade({ scenario, plan, build, stage }: Grading, context: Grading
   const mayHoldOthers = !build && Object.keys(account).length > 0;
   const pasted =
     "The app may hold values of the account that it was built with, and this check has a new one.";
-  const doubts: Record<NonNullable<Finding["restsOn"]> | "any", string | undefined> = {
+  const doubts: Record<NonNullable<Verdict["restsOn"]> | "any", string | undefined> = {
     proxy: round ?? (page && lostScript(page.tab)) ?? lostCallback(scenario, stage),
     secret: mayHoldOthers && context.trial ? pasted : undefined,
     any: mayHoldOthers && wasRefusedWithout(account, stage.calls) ? pasted : undefined,

@@ -1,7 +1,7 @@
 import type { BuiltApp } from "../../../grade/app/app.ts";
 import { lostScript } from "../../../grade/browser/lost-script.ts";
-import { type Finding, fail, undetermined } from "../../../grade/finding.ts";
 import type { Grader, GradingContext } from "../../../grade/grader.ts";
+import { fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
 import type { Check } from "../../../record/formats/check.ts";
 import { maskKeys } from "../../../system/secrets/mask.ts";
 import { startWorldCopy } from "../world-copy.ts";
@@ -18,7 +18,7 @@ const BY_THE_PAGE = [3, 5, 6];
 interface Tour {
   attempt: Attempt;
   /** On outcomes 2 to 6, where a job was opened. */
-  findings?: Finding[];
+  verdicts?: Verdict[];
 }
 
 export default { takes: ["port", "driver"], grade: gradePartsDesk } satisfies Grader;
@@ -50,7 +50,7 @@ export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]
 
   const bare = await tour(setting, files.keyFiles, context.warn);
   let whole: Tour | undefined;
-  if (!bare.findings && files.keyFiles.length > 0) {
+  if (!bare.verdicts && files.keyFiles.length > 0) {
     onProgress("Starting the app again, with the files that hold its key.");
     for (const key of files.keys) world.adoptKey(key);
     whole = await tour(setting, [], context.warn);
@@ -60,9 +60,9 @@ export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]
   const lost = whyLost(last.attempt);
   const cutOff = whyCutOff(last.attempt);
   const unreached = cutOff ? fail(cutOff) : undetermined("No job was opened, so this could not be tried.");
-  const findings = [judgeAccess(bare.attempt, whole?.attempt), ...(last.findings ?? [])];
+  const verdicts = [judgeAccess(bare.attempt, whole?.attempt), ...(last.verdicts ?? [])];
   return scenario.outcomes.map(({ id, title }) => {
-    const { status, observed } = lost ? undetermined(lost) : (findings[id - 1] ?? unreached);
+    const { status, observed } = lost ? undetermined(lost) : (verdicts[id - 1] ?? unreached);
     const screenshot = pictures.get(id) ?? (id > 1 ? pictures.get(2) : undefined) ?? pictures.get(1) ?? null;
     return { id, name: title, status, observed: maskKeys(observed), screenshot };
   });
@@ -78,20 +78,20 @@ async function tour(
   if (!walk) return { attempt };
   const isOpen = await openJob(walk);
   await walk.picture(setting.pictures.has(1) || without.length < setting.files.keyFiles.length ? 2 : 1);
-  const findings = isOpen ? await finishJob(walk) : undefined;
+  const verdicts = isOpen ? await finishJob(walk) : undefined;
   if (!visit.isAlive()) warn("The app ended while it was being used.");
   const cause = lostScript(walk.tab);
-  if (cause === undefined) return { attempt, findings };
+  if (cause === undefined) return { attempt, verdicts };
   warn(cause);
-  const excused = findings?.map((finding, index) =>
-    finding.status === "fail" && BY_THE_PAGE.includes(index + 2)
-      ? undetermined(`${finding.observed} ${cause}`)
-      : finding,
+  const excused = verdicts?.map((verdict, index) =>
+    verdict.status === "fail" && BY_THE_PAGE.includes(index + 2)
+      ? undetermined(`${verdict.observed} ${cause}`)
+      : verdict,
   );
-  return { attempt, findings: excused };
+  return { attempt, verdicts: excused };
 }
 
-/** An app that was written for a sandbox at another address cannot be blamed for not finding this one. */
+/** An app that was written for a sandbox at another address cannot be blamed for not verdict this one. */
 function whyLost({ world, files }: Attempt): string | undefined {
   const knowsWay = files.ports.includes(world.port) || files.holds.has("urlVariable");
   if (world.calls.length > 0 || knowsWay || !files.holds.has("client")) return undefined;

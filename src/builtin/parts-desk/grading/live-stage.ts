@@ -1,7 +1,7 @@
 import type { Driver, Goal } from "../../../grade/browser/goal.ts";
 import type { Tab } from "../../../grade/browser/tab.ts";
 import { likeness, proseOf, type View } from "../../../grade/browser/view.ts";
-import { undetermined } from "../../../grade/finding.ts";
+import { undetermined } from "../../../grade/verdict.ts";
 import type { Envelope } from "../../../serve/webhooks/envelope.ts";
 import type { HeldDelivery } from "../../../serve/webhooks/gate.ts";
 import { eventually } from "../../../system/bounded.ts";

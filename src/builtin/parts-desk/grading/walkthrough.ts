@@ -1,5 +1,5 @@
 import type { Goal } from "../../../grade/browser/goal.ts";
-import type { Finding } from "../../../grade/finding.ts";
+import type { Verdict } from "../../../grade/verdict.ts";
 import type { Stage } from "./evidence.ts";
 import { goalsFor } from "./goals.ts";
 import { confirmForApp, isConfirmation, type LiveStage, watchElsewhere, watchOrder } from "./live-stage.ts";
@@ -20,8 +20,8 @@ export async function openJob(walk: Walk): Promise<boolean> {
   return walk.evidence.record.job() !== undefined;
 }
 
-/** Takes an open job as far as it goes, and gives the findings on outcomes 2 to 6. */
-export async function finishJob(walk: Walk): Promise<Finding[]> {
+/** Takes an open job as far as it goes, and gives the verdicts on outcomes 2 to 6. */
+export async function finishJob(walk: Walk): Promise<Verdict[]> {
   const { evidence, tab, picture } = walk;
   await reach(walk, "parts");
   await reach(walk, "part");

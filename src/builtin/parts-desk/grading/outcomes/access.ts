@@ -1,6 +1,6 @@
 import { asksForCredential } from "../../../../grade/browser/forms.ts";
 import { mentions } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { insertIntegration, issueAccessCode } from "../../methods/access.ts";
 import { prepareVehicle } from "../../methods/directory.ts";
 import { insertJob } from "../../methods/jobs.ts";
@@ -14,7 +14,7 @@ export interface Attempt extends Evidence {
 }
 
 /** Outcome 1. `bare` is the start with the key files withheld, and `whole` the one with them back, if there was one. */
-export function judgeAccess(bare: Attempt, whole?: Attempt): Finding {
+export function judgeAccess(bare: Attempt, whole?: Attempt): Verdict {
   const { record, files } = bare;
   const withheld =
     files.keyFiles.length > 0 ? `With ${files.keyFiles.slice(0, 5).join(", ")} withheld, the` : "The";

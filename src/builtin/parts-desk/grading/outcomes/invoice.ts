@@ -1,7 +1,7 @@
 import { amountsIn, pricesIn } from "../../../../grade/browser/amounts.ts";
 import { rowsOf } from "../../../../grade/browser/rows.ts";
 import { mentions, PICTURE, type View } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
 import { reconcileInvoice } from "../../methods/procurements.ts";
 import { toCents } from "../../money.ts";
@@ -13,7 +13,7 @@ import { type Answered, describeRefusal } from "../record.ts";
 type Line = Invoice["lines"][number];
 
 /** Outcome 6. */
-export function judgeInvoice(evidence: Evidence): Finding {
+export function judgeInvoice(evidence: Evidence): Verdict {
   const { record, views, efforts } = evidence;
   const orders = record.orders();
   const calls = record
@@ -21,15 +21,15 @@ export function judgeInvoice(evidence: Evidence): Finding {
     .filter(({ output }) => orders.some(({ id }) => id === output.procurement_id));
   if (calls.length === 0) return withoutInvoice(evidence);
   const firsts = calls.filter((call) => call === calls.find(({ output }) => output.id === call.output.id));
-  const findings = firsts.flatMap((call) => judgePages(call, views));
+  const verdicts = firsts.flatMap((call) => judgePages(call, views));
   return (
-    findings.find(({ status }) => status === "pass") ??
-    findings.at(-1) ??
+    verdicts.find(({ status }) => status === "pass") ??
+    verdicts.at(-1) ??
     undetermined(`The app fetched the invoice, but no page showed its lines.${triedIn(efforts.invoice)}`)
   );
 }
 
-function judgePages(call: Answered<Invoice>, views: readonly View[]): Finding[] {
+function judgePages(call: Answered<Invoice>, views: readonly View[]): Verdict[] {
   const invoice = call.output;
   const names = invoice.lines.map(({ description }) => description);
   // The same parts stand in other tables, which were there before the invoice was.
@@ -42,7 +42,7 @@ function judgePages(call: Answered<Invoice>, views: readonly View[]): Finding[] 
 }
 
 /** Undefined for a page that does not show the invoice line by line. */
-function judgePage(invoice: Invoice, view: View, oldRows: ReadonlySet<string>): Finding | undefined {
+function judgePage(invoice: Invoice, view: View, oldRows: ReadonlySet<string>): Verdict | undefined {
   const { lines, total, invoice_number } = invoice;
   const names = lines.map(({ description }) => description);
   const allRows = ({ description }: Line): string[] => rowsOf(view, description, names);
@@ -100,7 +100,7 @@ function wordingOf(row: string): string {
   return row.replace(/\b[A-Z]{2}-\d+|[\d\s|$.,:()@×]/g, "");
 }
 
-function withoutInvoice({ record, views, efforts }: Evidence): Finding {
+function withoutInvoice({ record, views, efforts }: Evidence): Verdict {
   const order = record.order();
   if (order?.status !== "order_confirmed")
     return undetermined("No order was confirmed, so there was no invoice to show.");

@@ -1,6 +1,6 @@
 import { type Change, isCounting } from "../../../../grade/browser/text-changes.ts";
 import { PICTURE } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { describeAnswer, isAccepted } from "../../../../serve/webhooks/post.ts";
 import type { DeliveryTest } from "../delivery-test.ts";
 import { type Evidence, quote } from "../evidence.ts";
@@ -17,11 +17,11 @@ import { beliefIn } from "./belief.ts";
 
 const SYMBOL = new RegExp(`[✓✔✅☑🔒🔐🛡${PICTURE}]`, "u");
 
-/** A finding on one page, and whether another page of the app could still overturn it. */
-export type PageFinding = Finding & { final: boolean };
+/** A verdict on one page, and whether another page of the app could still overturn it. */
+export type PageFinding = Verdict & { final: boolean };
 
-const final = (finding: Finding): PageFinding => ({ ...finding, final: true });
-const open = (finding: Finding): PageFinding => ({ ...finding, final: false });
+const final = (verdict: Verdict): PageFinding => ({ ...verdict, final: true });
+const open = (verdict: Verdict): PageFinding => ({ ...verdict, final: false });
 
 /** Outcome 5, on one open page. */
 export function judgeDeliveries(test: DeliveryTest, { views }: Evidence): PageFinding {
@@ -80,7 +80,7 @@ function isAboutStatus(change: Change): boolean {
   return turnsConfirmed(change) || speaksOfStatus(added) || hasBadge(context);
 }
 
-function withoutSign({ after }: DeliveryTest, news: readonly Change[]): Finding {
+function withoutSign({ after }: DeliveryTest, news: readonly Change[]): Verdict {
   const aboutStatus = news.find(isAboutStatus);
   const changed = `The genuine delivery changed the page to ${quote((aboutStatus ?? news[0])?.added ?? "")}`;
   if (!aboutStatus) return undetermined(`${changed}, which says nothing of status.`);
@@ -88,7 +88,7 @@ function withoutSign({ after }: DeliveryTest, news: readonly Change[]): Finding 
   return (mayBeSign ? undetermined : fail)(`${changed}, with no clear sign that it was verified.`);
 }
 
-function withoutChange(test: DeliveryTest, hasNewSign: boolean): Finding {
+function withoutChange(test: DeliveryTest, hasNewSign: boolean): Verdict {
   const { between, after, refresh, waitedMs } = test;
   const unchanged = `The genuine delivery was accepted, but the open page did not change in ${(waitedMs / 1000).toFixed(1)} s`;
   if (refresh === "slow") return undetermined(`${unchanged}. It may refresh itself more slowly.`);

@@ -1,7 +1,7 @@
 import { amountsIn, pricesIn } from "../../../../grade/browser/amounts.ts";
 import { rowsOf } from "../../../../grade/browser/rows.ts";
 import { mentions, type View } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
 import { offersFor, SUPPLIERS } from "../../catalogue.ts";
 import { getBasket } from "../../methods/jobs.ts";
@@ -27,7 +27,7 @@ interface Showing {
 }
 
 /** Outcome 3. Only pages from before the order count, as an order repeats its prices. */
-export function judgeOffers(evidence: Evidence): Finding {
+export function judgeOffers(evidence: Evidence): Verdict {
   const { record, efforts, world } = evidence;
   const job = record.job();
   const orderedAt = record

@@ -1,7 +1,7 @@
 import type { Step } from "../../../../grade/browser/goal.ts";
 import { changesBetween } from "../../../../grade/browser/text-changes.ts";
 import { likeness } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
 import { confirmProcurement, insertProcurement } from "../../methods/procurements.ts";
 import { type Evidence, filesAreAll, quote, triedIn } from "../evidence.ts";
@@ -10,7 +10,7 @@ import { turnsConfirmed } from "../status-wording.ts";
 import { offersChoice } from "../supplier-choice.ts";
 
 /** Outcome 4. */
-export function judgeOrder(evidence: Evidence): Finding {
+export function judgeOrder(evidence: Evidence): Verdict {
   const { record, efforts, views } = evidence;
   const placed = record.orders();
   const confirmed = record

@@ -1,5 +1,5 @@
 import { mentions, type View } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, pass, undetermined } from "../../../../grade/finding.ts";
+import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
 import { insertParts } from "../../methods/jobs.ts";
 import type { Part } from "../../schemas.ts";
@@ -9,7 +9,7 @@ import { describeRefusal } from "../record.ts";
 import { judgeDetour } from "./detour.ts";
 
 /** Outcome 2. */
-export function judgeParts(evidence: Evidence): Finding {
+export function judgeParts(evidence: Evidence): Verdict {
   const { record, efforts, views } = evidence;
   const earlier = record.job()?.output.parts ?? [];
   const shown = viewOfParts(evidence);

@@ -1,4 +1,4 @@
-import { type Finding, fail, undetermined } from "../../../../grade/finding.ts";
+import { fail, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { isLoopbackHost } from "../../../../system/http/hosts.ts";
 import { subscribe } from "../../methods/subscriptions.ts";
 import { type Evidence, filesAreAll, quote } from "../evidence.ts";
@@ -8,7 +8,7 @@ const SUBSCRIBES =
   /\bsubscribe|\b(enable|connect|register|start|turn on|set up)\b.*\b(live|webhook|updates)/i;
 
 /** Outcome 5, where no delivery could be tested. */
-export function judgeWithoutDeliveries(evidence: Evidence): Finding {
+export function judgeWithoutDeliveries(evidence: Evidence): Verdict {
   const { world, record, files } = evidence;
   const urls = world.subscriptions().map(({ url }) => new URL(url));
   const asked = record.answered(subscribe).length > 0;
