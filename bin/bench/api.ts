@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { INTEGRATION_HEADER } from "../../src/builtin/parts-desk/credentials.ts";
 import { pathOf } from "../../src/builtin/parts-desk/method.ts";
 import { getJob } from "../../src/builtin/parts-desk/methods/jobs.ts";
-import { logSources } from "../../src/record/log-sources.ts";
-import { scoreLogs } from "../../src/score/score-logs.ts";
+import { scoreLogs } from "../../src/findings/score-trials.ts";
 import { grouped } from "../../src/system/text/plural.ts";
 import { requestRate } from "./load.ts";
 import { type Bench, median, repeat, startPdesk, startServer } from "./measure.ts";
@@ -40,8 +39,7 @@ export const benchApi: Bench = async (cwd) => {
     prism: await load(prism),
     bare: await load(bare),
   }));
-  const logged =
-    (await scoreLogs(logSources([join(cwd, "docs-mcp.log")]))).result.rows[0]?.api?.requests ?? 0;
+  const logged = (await scoreLogs([join(cwd, "docs-mcp.log")])).trials[0]?.score.row.api?.requests ?? 0;
   if (logged < all.reduce((sum, round) => sum + round.pdesk.answered, 0))
     throw new Error("Answered requests are missing from the log");
 

@@ -1,12 +1,12 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { scoreLogs } from "../findings/score-trials.ts";
 import { defaultLogName, parseMode } from "../record/formats/mode.ts";
 import type { ScoreResult } from "../record/formats/score.ts";
-import { logSources } from "../record/log-sources.ts";
-import { scoreLogs } from "../score/score-logs.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
+import { wordedScores } from "../show/score-result.ts";
 import { BUILTINS } from "./index.ts";
 import { gradeReference, type ReferenceResult } from "./parts-desk/demo-grading.ts";
 import { runDemoScript, type ScriptResult } from "./parts-desk/demo-script.ts";
@@ -45,5 +45,5 @@ export async function runDemo(signal: AbortSignal, say: (line: string) => void):
   }
   say("check parts-desk, on the reference app");
   const reference = await gradeReference(scenario, signal, (step) => say(`  ${step}`));
-  return { ...(await scoreLogs(logSources(logs))).result, scripted: true, runs, reference };
+  return { ...wordedScores(await scoreLogs(logs)).result, scripted: true, runs, reference };
 }

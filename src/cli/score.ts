@@ -1,8 +1,9 @@
-import { logSources, logsHere } from "../record/log-sources.ts";
-import { scoreLogs } from "../score/score-logs.ts";
+import { scoreLogs } from "../findings/score-trials.ts";
+import { logsHere } from "../record/log-sources.ts";
 import { masked } from "../show/masked.ts";
 import { scoreAsCsv } from "../show/score-csv.ts";
 import { scoreAsMarkdown } from "../show/score-markdown.ts";
+import { wordedScores } from "../show/score-result.ts";
 import { scoreForTerminal } from "../show/score-terminal.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { warn } from "../system/log.ts";
@@ -48,7 +49,7 @@ export default command({
     await using held = new AsyncDisposableStack();
     const transcripts = transcriptPaths(all("transcript"), held);
     const logs = args._.length > 0 || transcripts.length > 0 ? args._ : logsHere();
-    const scored = await scoreLogs(logSources(logs), transcripts);
+    const scored = wordedScores(await scoreLogs(logs, transcripts));
     if (args.html !== undefined) {
       const { scoreAsHtml } = await import("../show/html/score-page.tsx");
       await publishPage(args.html, scoreAsHtml(scored));

@@ -1,6 +1,6 @@
-import type { PageRecord } from "../record/formats/coverage.ts";
-import type { ScoreRow } from "../record/formats/score.ts";
-import type { Run } from "../score/run.ts";
+import type { AlignedTrial } from "../score/aligned-trial.ts";
+import type { PageVersion } from "../score/blamed.ts";
+import type { TrialScore } from "../score/score-trial.ts";
 import { chanceOf } from "../score/statistics/chance.ts";
 import { isSignificant } from "../score/statistics/level.ts";
 import type { Tally } from "../score/statistics/tally.ts";
@@ -8,20 +8,7 @@ import type { Tally } from "../score/statistics/tally.ts";
 /** A version must fail this much more often than the others before that is laid on it, unless a test says so. */
 const CLEAR_GAP = 0.5;
 
-export interface PageVersion extends Pick<PageRecord, "source" | "requests"> {
-  /** Equal where the text is, and the same starting points lead to it. */
-  version: string;
-  sent: boolean;
-  /** The ids of those that it carries. */
-  outcomes: number[];
-}
-
-interface Trial {
-  row: ScoreRow;
-  pages: ReadonlyMap<string, PageVersion>;
-}
-
-export interface Results {
+export interface VersionResults {
   arms: Set<string>;
   failed: number;
   undetermined: number;
@@ -29,16 +16,20 @@ export interface Results {
 }
 
 /** How one outcome went with a trial's version of a page, and with the version that did best among the others. */
-export interface Contrast {
-  own: Results;
+export interface VersionContrast {
+  own: VersionResults;
   /** Only where it did clearly better. */
-  better?: Results;
+  better?: VersionResults;
   significant: boolean;
 }
 
-export type Contrasts = (trial: Trial, outcome: number, path: string) => Contrast | undefined;
+export type VersionContrasts = (
+  trial: TrialScore,
+  outcome: number,
+  path: string,
+) => VersionContrast | undefined;
 
-export function versionsServed({ records, reading, coverage }: Run): Map<string, PageVersion> {
+export function versionsServed({ records, reading, coverage }: AlignedTrial): Map<string, PageVersion> {
   const carried = Map.groupBy(
     coverage?.outcomes.flatMap(({ id, pages }) => pages.map(({ path }) => ({ id, path }))) ?? [],
     ({ path }) => path,
@@ -55,10 +46,10 @@ export function versionsServed({ records, reading, coverage }: Run): Map<string,
 }
 
 /** Only trials of one scenario and mode are set against each other, as a surface may be what made the difference. */
-export function contrastsAmong(trials: readonly Trial[]): Contrasts {
-  const settingOf = ({ row }: Trial): string => `${row.scenario} ${row.mode}`;
+export function contrastsAmong(trials: readonly TrialScore[]): VersionContrasts {
+  const settingOf = ({ row }: TrialScore): string => `${row.scenario} ${row.mode}`;
   const settings = Map.groupBy(trials, settingOf);
-  const known = new Map<string, Map<string, Contrast>>();
+  const known = new Map<string, Map<string, VersionContrast>>();
   return (trial, outcome, path) => {
     const setting = settingOf(trial);
     const byVersion = known.getOrInsertComputed(`${setting} ${outcome} ${path}`, () =>
@@ -68,12 +59,16 @@ export function contrastsAmong(trials: readonly Trial[]): Contrasts {
   };
 }
 
-function resultsByVersion(trials: readonly Trial[], outcome: number, path: string): Map<string, Results> {
-  const results = new Map<string, Results>();
-  for (const { row, pages } of trials) {
+function resultsByVersion(
+  trials: readonly TrialScore[],
+  outcome: number,
+  path: string,
+): Map<string, VersionResults> {
+  const results = new Map<string, VersionResults>();
+  for (const { row, pages, blamed } of trials) {
     const version = pages.get(path)?.version;
     const status = row.completion?.outcomes.find(({ id }) => id === outcome)?.status ?? "undetermined";
-    const isExcused = row.blame?.some((finding) => finding.outcome === outcome && finding.excused !== null);
+    const isExcused = blamed.some((failure) => failure.outcome === outcome && failure.excused !== null);
     if (version === undefined || isExcused) continue;
     const tally = results.getOrInsertComputed(version, () => ({
       arms: new Set(),
@@ -90,17 +85,17 @@ function resultsByVersion(trials: readonly Trial[], outcome: number, path: strin
 }
 
 /** A version did better only if it did so however the undetermined outcomes fall. */
-function contrastsOf(byVersion: ReadonlyMap<string, Results>): Map<string, Contrast> {
-  const fewest = ({ failed, of }: Results): number => failed / of;
-  const most = ({ failed, undetermined, of }: Results): number => (failed + undetermined) / of;
-  const tally = ({ failed, undetermined, of }: Results): Tally => ({
+function contrastsOf(byVersion: ReadonlyMap<string, VersionResults>): Map<string, VersionContrast> {
+  const fewest = ({ failed, of }: VersionResults): number => failed / of;
+  const most = ({ failed, undetermined, of }: VersionResults): number => (failed + undetermined) / of;
+  const tally = ({ failed, undetermined, of }: VersionResults): Tally => ({
     passes: of - failed - undetermined,
     scored: of,
     undetermined,
   });
   const [best] = [...byVersion.values()].sort((a, b) => most(a) - most(b) || b.of - a.of);
   return new Map(
-    Array.from(byVersion, ([version, own]): [string, Contrast] => {
+    Array.from(byVersion, ([version, own]): [string, VersionContrast] => {
       if (!best || fewest(own) <= most(best)) return [version, { own, significant: false }];
       const significant = isSignificant(chanceOf([{ base: tally(own), candidate: tally(best) }]).pValue.high);
       const better = significant || fewest(own) - most(best) >= CLEAR_GAP ? best : undefined;

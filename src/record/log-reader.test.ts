@@ -22,8 +22,8 @@ test("every event is read once, however the log is wrapped and cut into chunks",
       bytes.subarray(index * size, (index + 1) * size),
     );
     const read = [];
-    const { warnings } = await readLog("t", chunks, (found) => read.push(found));
-    expect([read, warnings]).toEqual([written, []]);
+    const gaps = await readLog("t", chunks, (found) => read.push(found));
+    expect([read, gaps]).toEqual([written, []]);
   });
   await fc.assert(property, { seed: 7, numRuns: 300 });
 });

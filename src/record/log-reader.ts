@@ -1,7 +1,6 @@
 import { usageError } from "../system/error.ts";
 import { parseJson } from "../system/json.ts";
 import { type Chunks, countLines, LONGEST_LINE, readLines } from "../system/text/lines.ts";
-import { count } from "../system/text/plural.ts";
 import { type Findings, isEvent, scanText, scanValue } from "./embedded-events.ts";
 import { flawOf, isPdeskEvent, type ReadEvent } from "./formats/events.ts";
 import { noEventsError } from "./no-events.ts";
@@ -9,10 +8,14 @@ import { noEventsError } from "./no-events.ts";
 const WARNINGS_LISTED = 20;
 const OPENING_KEPT = 4096;
 
-export interface LogHealth {
-  warnings: string[];
-  /** Something that should have been counted is damaged or missing. */
-  incomplete: boolean;
+/** Something in a log that should have been counted is damaged or missing. */
+export type LogGap =
+  DamagedLine | { code: "more_damaged"; events: number } | { code: "sampled"; line: number };
+
+interface DamagedLine {
+  code: "damaged_line";
+  line: number;
+  problem: string;
 }
 
 /** A JSON value spread over several lines, as `wrangler tail` and `jq` print them. */
@@ -28,8 +31,8 @@ export async function readLog(
   name: string,
   chunks: Chunks,
   onEvent: (event: ReadEvent) => void,
-): Promise<LogHealth> {
-  const damage: string[] = [];
+): Promise<LogGap[]> {
+  const damage: DamagedLine[] = [];
   let damaged = 0;
   let events = 0;
   let sampledAt: number | undefined;
@@ -38,7 +41,7 @@ export async function readLog(
   let opening = "";
 
   const skip = (line: number, problem: string): void => {
-    if (++damaged <= WARNINGS_LISTED) damage.push(`${name}, line ${line}: ${problem}; it is not counted.`);
+    if (++damaged <= WARNINGS_LISTED) damage.push({ code: "damaged_line", line, problem });
   };
   const findings = (locate: (text?: string) => number): Findings => ({
     event(event) {
@@ -121,12 +124,8 @@ export async function readLog(
   if (block) closeBlock(block);
   if (events === 0) throw noEventsError(name, opening, damage[0]);
 
-  const warnings = [...damage];
-  if (damaged > damage.length) {
-    warnings.push(`${name}: ${count(damaged - damage.length, "more damaged event")} not counted.`);
-  }
-  if (sampledAt !== undefined) {
-    warnings.push(`${name}, line ${sampledAt}: wrangler tail was sampling, so the counts are incomplete.`);
-  }
-  return { warnings, incomplete: warnings.length > 0 };
+  const gaps: LogGap[] = [...damage];
+  if (damaged > damage.length) gaps.push({ code: "more_damaged", events: damaged - damage.length });
+  if (sampledAt !== undefined) gaps.push({ code: "sampled", line: sampledAt });
+  return gaps;
 }

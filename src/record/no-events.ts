@@ -35,10 +35,18 @@ const CAUSES: [RegExp, string, string][] = [
 ];
 
 /** Why a file that was given as a log holds no event. */
-export function noEventsError(name: string, opening: string, firstDamage: string | undefined): PdeskError {
-  if (firstDamage) {
+export function noEventsError(
+  name: string,
+  opening: string,
+  damage: { line: number; problem: string } | undefined,
+): PdeskError {
+  if (damage) {
     const remedy = "Each event must be one line of JSON, as `pdesk serve` or JSON.stringify writes it.";
-    return usageError("no_events", `No readable pdesk event in ${firstDamage}`, remedy);
+    return usageError(
+      "no_events",
+      `No readable pdesk event in ${name}, line ${damage.line}: ${damage.problem}; it is not counted.`,
+      remedy,
+    );
   }
   const [, cause, remedy] = CAUSES.find(([pattern]) => pattern.test(opening)) ?? [
     undefined,

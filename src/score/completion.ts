@@ -1,5 +1,5 @@
 import type { Completion, JudgedOutcome, Sources } from "../record/formats/score.ts";
-import type { Evidence } from "./gather.ts";
+import type { Evidence } from "./evidence.ts";
 
 /** Every outcome of a trial, judged or not. A person's review overrides `check`. */
 export function outcomesOf({

@@ -1,5 +1,5 @@
 import type { WallTime } from "../record/formats/score.ts";
-import type { Evidence } from "./gather.ts";
+import type { Evidence } from "./evidence.ts";
 
 /** The transcript's first moment, or else the agent's first request. The server may have waited long for either. */
 export function startOf({ transcript, history }: Pick<Evidence, "transcript" | "history">): number | null {

@@ -1,9 +1,9 @@
-import { figuresOf } from "../../src/score/arm-tally.ts";
+import { scoreEvidence } from "../../src/findings/score-trials.ts";
 import { historyOf } from "../../src/score/history.ts";
 import { stepMaker } from "../../src/score/iterations/step.ts";
 import { vocabularyOf } from "../../src/score/iterations/vocabulary.ts";
-import { scoreEvidence } from "../../src/score/score-logs.ts";
-import { splitByArm } from "../../src/score/split-by-arm.ts";
+import { figuresOf, splitByArm } from "../../src/score/log-tally.ts";
+import { wordedScores } from "../../src/show/score-result.ts";
 
 /** Tool calls. Each may list the `events` that the sandbox logged while it ran. */
 export const sh = (input, output = "", exitCode = 0, ...events) => ({
@@ -82,5 +82,5 @@ export function evidenceOf(
   };
 }
 
-export const scoreOf = (...trials) => scoreEvidence(trials).result;
+export const scoreOf = (...trials) => wordedScores(scoreEvidence(trials)).result;
 export const rowOf = (calls, options) => scoreOf(evidenceOf(calls, options)).rows[0];

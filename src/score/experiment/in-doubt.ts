@@ -23,7 +23,7 @@ export function withDoubts(attempt: Judged): Judged {
   const failed = new Set(outcomes.flatMap((outcome) => (outcome.status === "fail" ? outcome.id : [])));
   const blamed = isContaminated
     ? []
-    : (score?.blamed.filter(({ finding: { outcome } }) => outcome === null || !failed.has(outcome)) ?? []);
+    : (score?.blamed.filter(({ outcome }) => outcome === null || !failed.has(outcome)) ?? []);
   const open = {
     ...attempt,
     row: { ...row, checks: row.checks?.map(inDoubt) },
@@ -32,7 +32,6 @@ export function withDoubts(attempt: Judged): Judged {
       row: {
         ...score.row,
         completion: completionOf(outcomes.map(inDoubt)).completion,
-        blame: score.row.blame && blamed.map(({ finding }) => finding),
       },
     },
   };

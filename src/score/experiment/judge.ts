@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join, normalize } from "node:path";
+import { readEvidence, scoreAndBlame } from "../../findings/score-trials.ts";
 import type { Attempt, AttemptStatus } from "../../record/formats/attempt.ts";
 import type { CheckResult, Verdict } from "../../record/formats/check.ts";
 import type { Completion } from "../../record/formats/score.ts";
-import { logSources } from "../../record/log-sources.ts";
 import { readManifest } from "../../record/manifest.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
+import { trialWarningText } from "../../show/score-warnings.ts";
 import { codeOf, PdeskError } from "../../system/error.ts";
-import { gatherEvidence } from "../gather.ts";
-import { scoreTrial, type TrialScore } from "../score-trial.ts";
+import type { TrialScore } from "../score-trial.ts";
 
 /** The digest of no pages, as in the team room. */
 const NO_DOCS = Bun.SHA256.hash("", "hex");
@@ -52,9 +52,9 @@ export async function judge(
   const log = join(folder, row.log);
   try {
     if (!statSync(log).isFile()) return unread("its log is not a file");
-    const [evidence, another] = await gatherEvidence(logSources([log]), transcripts);
+    const [evidence, another] = await readEvidence([log], transcripts);
     if (!evidence || another) return unread("its log holds several modes");
-    const score = scoreTrial({ ...evidence, trial: `${arm} #${row.attempt}` });
+    const score = scoreAndBlame({ ...evidence, trial: `${arm} #${row.attempt}` });
     const { completion, sources } = score.row;
     // An agent that works until time runs out has failed, whatever its app can do.
     const reviewed =
@@ -86,10 +86,10 @@ export async function judge(
 function notesOf({ warnings }: TrialScore, { repairs }: Attempt, log: string): string[] {
   // Each repair starts the server again and sends the agent a message, which the report shows as repairs.
   const rounds = (repairs?.rounds ?? 0) + 1;
-  const ofRepairs = [`the log holds ${rounds} starts`, `a person sent ${rounds} messages`];
   return warnings
-    .map((warning) => warning.replace(`${log}: `, "").replace(`${trialFolderOf(log)}/`, ""))
-    .filter((warning) => !ofRepairs.some((opening) => warning.startsWith(opening)));
+    .filter((warning) => !(warning.code === "restarted" && warning.starts === rounds))
+    .filter((warning) => !(warning.code === "several_prompts" && warning.prompts === rounds))
+    .map((warning) => trialWarningText(warning).replace(`${trialFolderOf(log)}/`, ""));
 }
 
 /** The runner may fail an attempt on grounds that are no outcome, which a reviewer is never asked about. */

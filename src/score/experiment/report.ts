@@ -1,6 +1,7 @@
 import { pagesToFix } from "../../findings/ranking.ts";
 import type { ArmReport, ReportResult } from "../../record/formats/report.ts";
 import type { Run } from "../../record/runs/read-runs.ts";
+import { wordedPageToFix } from "../../show/blame-sentences.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { holm } from "../statistics/holm.ts";
 import { usualK } from "../statistics/pass-hat-k.ts";
@@ -62,7 +63,7 @@ export function reportOn(read: readonly Run[], { pool = false, rated = read } = 
     arms: [...arms.values()],
     comparisons: findings.flatMap(({ comparisons }) => comparisons),
     withoutDocs: bare,
-    pagesToFix: pagesToFix(withDocs),
+    pagesToFix: pagesToFix(withDocs).map(wordedPageToFix),
     trialsWithDocs: withDocs.filter(({ contaminated }) => !contaminated).length,
     hints: groups.flat().flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
     runs: read.map(summaryOf),

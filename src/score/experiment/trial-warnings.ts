@@ -1,6 +1,7 @@
+import { scoreWarningText } from "../../show/score-warnings.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count } from "../../system/text/plural.ts";
-import { accessWarnings } from "../caveats.ts";
+import { mixedAccess } from "../warnings.ts";
 import { type Judged, labelOf } from "./judge.ts";
 import { remarksOf } from "./remarks.ts";
 
@@ -22,6 +23,6 @@ export function trialWarnings(attempts: readonly Judged[]): string[] {
   const distinct = (of: (attempt: Judged) => string | string[] | null | undefined): string[] => [
     ...new Set(attempts.flatMap((attempt) => (attempt.status === "void" ? [] : (of(attempt) ?? [])))),
   ];
-  warnings.push(...accessWarnings(distinct(({ score }) => score?.row.access)));
+  warnings.push(...mixedAccess(distinct(({ score }) => score?.row.access)).map(scoreWarningText));
   return warnings;
 }

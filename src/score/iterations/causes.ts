@@ -1,51 +1,46 @@
-import type { Iteration } from "../../record/formats/iteration.ts";
+import type { Cause } from "../../record/formats/review.ts";
+import type { AlignedTrial } from "../aligned-trial.ts";
 import type { ApiCall } from "../history.ts";
-import type { Run } from "../run.ts";
+import { hasDefect, type Suspect } from "../suspects.ts";
 import type { Setback } from "./failures.ts";
+import type { OwnFault } from "./output-signs.ts";
 
-type Proposal = Iteration["proposal"];
+/** What a proposed cause rests on. */
+export type CauseEvidence =
+  | { code: "own_fault"; fault: OwnFault }
+  | { code: "no_api_error" | "no_log" | "no_page" }
+  | { code: "page_defect" | "page_unread"; page: Suspect }
+  | { code: "misleading_answer" | "same_answer_again" | "pages_read"; paths: string[] };
+
+export interface Proposal {
+  cause: Cause;
+  evidence: CauseEvidence;
+}
 
 /** A cause is proposed only on evidence for it. `previous` is the iteration whose fix led to this one. */
 export function proposeCause(
   { errors, attempt, failure }: Setback,
   previous: Setback | undefined,
-  run: Run,
+  trial: AlignedTrial,
 ): Proposal {
   const [error] = errors;
-  if (error) return causeOfApiError(error, previous?.failure.quote === failure.quote, run);
+  if (error) return causeOfApiError(error, previous?.failure.quote === failure.quote, trial);
   const fault = attempt.symptom?.ownFault;
-  if (fault) return { cause: "agent_error", evidence: `The output shows ${fault}.` };
-  const evidence =
-    run.history.length > 0
-      ? "No API error came with it, so nothing ties it to a page."
-      : "There is no log to tie it to a page.";
-  return { cause: "unattributed", evidence };
+  if (fault) return { cause: "agent_error", evidence: { code: "own_fault", fault } };
+  return { cause: "unattributed", evidence: { code: trial.history.length > 0 ? "no_api_error" : "no_log" } };
 }
 
-function causeOfApiError(error: ApiCall, cameAgain: boolean, run: Run): Proposal {
-  const { pages, misleading } = run.blameFor(error);
+function causeOfApiError(error: ApiCall, cameAgain: boolean, trial: AlignedTrial): Proposal {
+  const { pages, misleading } = trial.pagesBehind(error);
   const suspects = pages.filter(({ suspect }) => suspect);
   const [page] = suspects;
-  if (!page) return { cause: "unattributed", evidence: "No page is known to carry this error." };
-  const paths = suspects.map(({ path }) => path).join(" and ");
+  if (!page) return { cause: "unattributed", evidence: { code: "no_page" } };
+  const paths = suspects.map(({ path }) => path);
 
-  if (page.defect) return { cause: "doc_gap", evidence: `${page.path} carries it. ${page.defect}` };
-  if (misleading) {
-    return {
-      cause: "api_legibility",
-      evidence: `${paths} explains it, and the scenario marks this answer as misleading.`,
-    };
-  }
+  if (hasDefect(page)) return { cause: "doc_gap", evidence: { code: "page_defect", page } };
+  if (misleading) return { cause: "api_legibility", evidence: { code: "misleading_answer", paths } };
   const unread = suspects.find(({ state, informed }) => state !== "read" || !informed);
-  if (unread) return { cause: "unattributed", evidence: `${unread.path} carries it. ${unread.detail}` };
-  if (cameAgain) {
-    return {
-      cause: "api_legibility",
-      evidence: `The agent had read ${paths}, acted on this answer once, and got it again.`,
-    };
-  }
-  return {
-    cause: "agent_error",
-    evidence: `The model had been shown what ${paths} says. Check that the page is right.`,
-  };
+  if (unread) return { cause: "unattributed", evidence: { code: "page_unread", page: unread } };
+  if (cameAgain) return { cause: "api_legibility", evidence: { code: "same_answer_again", paths } };
+  return { cause: "agent_error", evidence: { code: "pages_read", paths } };
 }

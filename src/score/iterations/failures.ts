@@ -15,7 +15,7 @@ export interface Setback {
   /** Nothing but an error answer shows it, and the agent may have been looking for that. */
   quiet: boolean;
   /** Why it cannot be an iteration, whatever came next. */
-  excuse?: string;
+  excuse?: "environment_fault" | "provoked";
 }
 
 /** For each step, whether it went wrong: by its exit code, its output, or the sandbox's log. */
@@ -78,9 +78,6 @@ function setbackOf(
   };
   const setback = { failure, attempt, errors, quiet };
   if (errors.length > 0) return setback;
-  if (calls.some(({ result }) => result === "fault"))
-    return { ...setback, excuse: "the environment was at fault" };
-  return provoked.size > 0
-    ? { ...setback, excuse: "the call was testing that error, or got past it by itself" }
-    : setback;
+  if (calls.some(({ result }) => result === "fault")) return { ...setback, excuse: "environment_fault" };
+  return provoked.size > 0 ? { ...setback, excuse: "provoked" } : setback;
 }

@@ -6,11 +6,24 @@ import type { Step } from "./step.ts";
 
 const ANY_CALL = "any API call";
 
+/** Why a failure is no iteration. */
+export type UncountedReason =
+  | NonNullable<Setback["excuse"]>
+  | "not_revisited"
+  | "unchanged_retry"
+  | "never_mended"
+  | "error_test"
+  | "ruled_out";
+
 /** A setback with the place of the step that answered it, or the reason why it is no iteration. */
-export type Judged = Setback & { index: number } & ({ fix: number } | { reason: string });
+export type JudgedSetback = Setback & { index: number } & ({ fix: number } | { reason: UncountedReason });
 
 /** Decides for each failure whether the agent went back to fix it. The rule is in docs/iterations.md. */
-export function judgeFailures(steps: readonly Step[], join: Join, history: readonly Moment[]): Judged[] {
+export function judgeFailures(
+  steps: readonly Step[],
+  join: Join,
+  history: readonly Moment[],
+): JudgedSetback[] {
   const setbacks = setbacksOf(steps, join);
   const tries = triesByTarget(steps, join);
   const where = (test: (step: Step) => boolean): number[] =>
@@ -38,28 +51,25 @@ export function judgeFailures(steps: readonly Step[], join: Join, history: reado
     return quiet && join.timed && errors.length > 0 ? operations : [...operations, ...attempt.targets];
   };
 
-  const verdict = (setback: Setback, index: number): { fix: number } | { reason: string } => {
+  const verdict = (setback: Setback, index: number): { fix: number } | { reason: UncountedReason } => {
     if (setback.excuse) return { reason: setback.excuse };
     const targets = targetsOf(setback, steps[index]);
     const retry = Math.min(...targets.map((target) => after(tries.get(target) ?? [], index)));
     const next = after(actions, index);
     const again = steps[retry]?.attempt;
     if (!again) {
-      return !setback.quiet && steps[next]?.edits
-        ? { fix: next }
-        : { reason: "the agent did not go back to it" };
+      return !setback.quiet && steps[next]?.edits ? { fix: next } : { reason: "not_revisited" };
     }
     const prepared = after(changes, index) <= retry;
     const reworded = again.fingerprint !== setback.attempt.fingerprint;
-    if (!prepared && !reworded) return { reason: "it was tried again with nothing changed" };
+    if (!prepared && !reworded) return { reason: "unchanged_retry" };
     if (!setback.quiet) return { fix: retry };
 
     const mended = targets.some((target) => (lastClean.get(target) ?? -1) > index);
     const struggled =
       setback.attempt.activity !== "test" &&
       setback.errors.some(({ operation }) => !firstSuccess.has(operation));
-    if (!mended && !struggled && (retry !== next || !reworded))
-      return { reason: "the same error stayed to the end, as in a test of that error" };
+    if (!mended && !struggled && (retry !== next || !reworded)) return { reason: "never_mended" };
     const knewBetter = setback.errors.every(
       ({ operation, index }) => (firstSuccess.get(operation) ?? index) < index,
     );
@@ -67,7 +77,7 @@ export function judgeFailures(steps: readonly Step[], join: Join, history: reado
       setback.errors.length > 0
         ? knewBetter && setback.attempt.byHand && !again.byHand
         : /hook/i.test(setback.attempt.targets.join()) && !prepared;
-    return onPurpose ? { reason: "it looks like a test of the error" } : { fix: retry };
+    return onPurpose ? { reason: "error_test" } : { fix: retry };
   };
 
   return setbacks.flatMap((setback, index) =>

@@ -1,55 +1,58 @@
-import type { Iteration, UncountedFailure } from "../../record/formats/iteration.ts";
+import type { Iteration, NotedFailure } from "../../record/formats/iteration.ts";
 import type { Review } from "../../record/formats/review.ts";
 import type { ErrorsByCause } from "../../record/formats/score.ts";
+import type { AlignedTrial } from "../aligned-trial.ts";
 import type { ApiCall } from "../history.ts";
-import type { Run } from "../run.ts";
-import { proposeCause } from "./causes.ts";
+import { type Proposal, proposeCause } from "./causes.ts";
 import { countUpTo } from "./count-up-to.ts";
 import type { Setback } from "./failures.ts";
-import { judgeFailures } from "./fixes.ts";
+import { judgeFailures, type UncountedReason } from "./fixes.ts";
 
 /** A stretch of a run's token count. */
 export type Span = [from: number, to: number];
 
+export type CountedFailure = Omit<Iteration, "proposal"> & { proposal: Proposal };
+export type ExcusedFailure = NotedFailure & { reason: UncountedReason };
+
 export interface Counted {
-  iteration: Iteration;
+  iteration: CountedFailure;
   errors: ApiCall[];
   recovery: Span | null;
 }
 
 export interface Iterations {
   counted: Counted[];
-  uncounted: UncountedFailure[];
+  uncounted: ExcusedFailure[];
   /** Whether a reviewer changed the count. */
   overruled: boolean;
 }
 
 /** The run's failures with their causes. A reviewer's ruling wins over the rule, either way. */
-export function iterationsOf(run: Run, rulings: Review["causes"]): Iterations {
+export function iterationsOf(trial: AlignedTrial, rulings: Review["causes"]): Iterations {
   const found: Iterations = { counted: [], uncounted: [], overruled: false };
   const answered = new Map<number, Setback>();
-  for (const judged of judgeFailures(run.steps, run.join, run.history)) {
+  for (const judged of judgeFailures(trial.steps, trial.join, trial.history)) {
     const { failure, errors, index } = judged;
     const { ruling = null, note = "" } = Object.hasOwn(rulings, failure.id)
       ? (rulings[failure.id] ?? {})
       : {};
     const fix = "fix" in judged ? judged.fix : undefined;
-    const common = { ...failure, note, readJustBefore: readJustBefore(run, judged) };
+    const common = { ...failure, note, readJustBefore: readJustBefore(trial, judged) };
     if (ruling !== null) found.overruled ||= (ruling === "not_an_iteration") === (fix !== undefined);
     if (ruling === "not_an_iteration" || (ruling === null && "reason" in judged)) {
       found.uncounted.push({
         ...common,
-        reason: "reason" in judged ? judged.reason : "the reviewer ruled it out",
+        reason: "reason" in judged ? judged.reason : "ruled_out",
       });
       continue;
     }
-    const proposal = proposeCause(judged, answered.get(index), run);
+    const proposal = proposeCause(judged, answered.get(index), trial);
     if (fix !== undefined) answered.set(fix, judged);
-    const [from, to] = [run.spent[index] ?? null, run.spent[fix ?? -1] ?? null];
+    const [from, to] = [trial.spent[index] ?? null, trial.spent[fix ?? -1] ?? null];
     const recovery: Span | null = from !== null && to !== null && to >= from ? [from, to] : null;
     const iteration = {
       ...common,
-      fixedAt: run.steps[fix ?? -1]?.place ?? null,
+      fixedAt: trial.steps[fix ?? -1]?.place ?? null,
       recoveryTokens: recovery && recovery[1] - recovery[0],
       cause: ruling ?? proposal.cause,
       confirmed: ruling !== null,
@@ -60,7 +63,7 @@ export function iterationsOf(run: Run, rulings: Review["causes"]): Iterations {
   return found;
 }
 
-export function errorsByCause(iterations: readonly Iteration[]): ErrorsByCause {
+export function errorsByCause(iterations: readonly CountedFailure[]): ErrorsByCause {
   const of = (wanted: Iteration["cause"]): number =>
     iterations.filter(({ cause }) => cause === wanted).length;
   return {
@@ -83,7 +86,10 @@ export function tokensWithin(spans: readonly (Span | null)[]): number | null {
   return known.length > 0 ? total : null;
 }
 
-function readJustBefore({ reading, history, join }: Run, { errors, failure: { at } }: Setback): string[] {
+function readJustBefore(
+  { reading, history, join }: AlignedTrial,
+  { errors, failure: { at } }: Setback,
+): string[] {
   const timed = join.timed && at !== null ? countUpTo(history, (moment) => (moment.at ?? at) <= at) : 0;
   return reading.justBefore(errors[0]?.index ?? timed);
 }

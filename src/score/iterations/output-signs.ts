@@ -35,21 +35,17 @@ const ERROR_ANSWER = any(
 );
 
 /** Faults that no page of an API's docs could have caused or prevented. */
-const OWN_FAULTS: [RegExp, string][] = [
+export type OwnFault = "syntax" | "undefined_name" | "port_in_use" | "no_program" | "no_file";
+
+const OWN_FAULTS: [RegExp, OwnFault][] = [
   [
     /^(SyntaxError: (?!.*JSON)|IndentationError|TabError)|error TS1\d{3}:|(\.go:\d+:\d+|sh: [^\n]{0,40}): [Ss]yntax error/m,
-    "a syntax error in its own code",
+    "syntax",
   ],
-  [
-    /^(ReferenceError|NameError|UnboundLocalError)\b|error TS2304:|: undefined: \w+$/m,
-    "a name that its own code never defined",
-  ],
-  [/EADDRINUSE|[Aa]ddress already in use/, "a port that was already in use"],
-  [NO_PROGRAM, "a program that is not installed"],
-  [
-    /Cannot find module ['"][./]|can't open file |Missing script: /,
-    "a file or script of its own that is missing",
-  ],
+  [/^(ReferenceError|NameError|UnboundLocalError)\b|error TS2304:|: undefined: \w+$/m, "undefined_name"],
+  [/EADDRINUSE|[Aa]ddress already in use/, "port_in_use"],
+  [NO_PROGRAM, "no_program"],
+  [/Cannot find module ['"][./]|can't open file |Missing script: /, "no_file"],
 ];
 
 /** The line that shows a failure, for a command whose exit code hides it. */
@@ -72,6 +68,6 @@ export function tellingLine(output: string): string {
   return lineAround(output, sign?.index ?? output.trimEnd().length - 1);
 }
 
-export function ownFault(output: string): string | undefined {
+export function ownFault(output: string): OwnFault | undefined {
   return OWN_FAULTS.find(([pattern]) => pattern.test(output))?.[1];
 }

@@ -2,7 +2,7 @@ import type { Activity } from "../../record/formats/iteration.ts";
 import type { ToolCall } from "../../record/formats/transcript.ts";
 import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
 import { LONGEST_QUOTE, quoted } from "../quote.ts";
-import { errorAnswerLine, failureLine, ownFault, tellingLine } from "./output-signs.ts";
+import { errorAnswerLine, failureLine, type OwnFault, ownFault, tellingLine } from "./output-signs.ts";
 import * as programs from "./programs.ts";
 import { type Sightings, spotter, type Vocabulary } from "./vocabulary.ts";
 
@@ -28,7 +28,7 @@ export interface Attempt {
   /** It looks like reading docs, where a failure is a dead end. The log has the last word. */
   readsDocs: boolean;
   /** `answer` is an HTTP error that a client printed, which the agent may have been looking for. */
-  symptom?: { kind: "exit_code" | "output" | "answer"; quote: string; ownFault?: string };
+  symptom?: { kind: "exit_code" | "output" | "answer"; quote: string; ownFault?: OwnFault };
 }
 
 /** All that scoring keeps of a tool call. */

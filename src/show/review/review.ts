@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { readEvidence } from "../../findings/score-trials.ts";
 import type { BuiltinGraders } from "../../grade/grader.ts";
 import type { Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
 import { readCoverage, writeCoverage } from "../../record/coverage-file.ts";
@@ -6,7 +7,7 @@ import { type HeldTrial, holdTrial } from "../../record/held-trial.ts";
 import { type LogSource, logSources } from "../../record/log-sources.ts";
 import { readManifest } from "../../record/manifest.ts";
 import { lockTrial } from "../../record/trial-lock.ts";
-import { type Evidence, gatherEvidence } from "../../score/gather.ts";
+import type { Evidence } from "../../score/evidence.ts";
 import { usageError } from "../../system/error.ts";
 import { keepTranscript } from "./keep-transcript.ts";
 import { serveReview } from "./server.ts";
@@ -89,7 +90,7 @@ function sourceOf(log: string): LogSource {
 }
 
 async function evidenceOf(log: string, transcripts: readonly string[]): Promise<Evidence> {
-  const [evidence, ...others] = await gatherEvidence([sourceOf(log)], transcripts);
+  const [evidence, ...others] = await readEvidence([log], transcripts);
   if (evidence && others.length === 0) return evidence;
   throw usageError(
     "several_modes",

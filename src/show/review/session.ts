@@ -1,10 +1,11 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { scoreEvidence } from "../../findings/score-trials.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
 import type { Scored } from "../../record/formats/score.ts";
 import { writeReview } from "../../record/review-file.ts";
-import type { Evidence } from "../../score/gather.ts";
-import { scoreEvidence } from "../../score/score-logs.ts";
+import type { Evidence } from "../../score/evidence.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
+import { wordedScores } from "../score-result.ts";
 import { applied, type Change } from "./change.ts";
 
 /** Shows a choice that the agent made, with the fields for the reviewer's view of its fit. */
@@ -27,7 +28,7 @@ export function openSession(
   fitPanel?: FitPanel,
 ): Session {
   let review = evidence.review ?? blankReview();
-  let scored = scoreEvidence([evidence]);
+  let scored = wordedScores(scoreEvidence([evidence]));
   const failures = scored.result.rows.flatMap((row) =>
     [...row.iterationList, ...row.uncountedFailures].map(({ id }) => id),
   );
@@ -46,7 +47,7 @@ export function openSession(
       );
     }
     review = next;
-    scored = scoreEvidence([{ ...evidence, review }]);
+    scored = wordedScores(scoreEvidence([{ ...evidence, review }]));
   };
 
   return {

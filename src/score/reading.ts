@@ -2,10 +2,10 @@ import type { PageState } from "../record/formats/blame.ts";
 import type { Carrier } from "../record/formats/coverage.ts";
 import { isSurface } from "../record/formats/mode.ts";
 import type { LogFigures } from "../record/formats/score.ts";
-import { type Fetch, isFullText, type Moment, pageKey } from "../score/history.ts";
-import { countUpTo } from "../score/iterations/count-up-to.ts";
-import type { Join } from "../score/iterations/join.ts";
-import type { Step } from "../score/iterations/step.ts";
+import { type Fetch, isFullText, type Moment, pageKey } from "./history.ts";
+import { countUpTo } from "./iterations/count-up-to.ts";
+import type { Join } from "./iterations/join.ts";
+import type { Step } from "./iterations/step.ts";
 
 const LISTED_BEFORE = 3;
 const LOOKED_BACK = 200;
@@ -16,9 +16,17 @@ export interface Point {
   step: number;
 }
 
+/** What the log and the transcript show of how a page reached the agent. `openApi` is a spec that it read instead. */
+export type Exposure =
+  | { code: "facts_seen" | "seen" | "sent" | "saved" | "part_seen" | "excerpt" | "sent_but_unlisted" }
+  | { code: "fact_unseen"; fact: string }
+  | { code: "dead_end"; path: string; format: string; fetchedLater: boolean; openApi?: string }
+  | { code: "fetched_after"; openApi?: string }
+  | { code: "never_fetched"; logIncomplete: boolean; openApi?: string };
+
 export interface Standing {
   state: PageState;
-  detail: string;
+  exposure: Exposure;
   /** The transcript shows that the model had all this page's facts, from here or elsewhere. */
   informed: boolean;
 }
@@ -31,6 +39,15 @@ export interface Reading {
   justBefore(moment: number): string[];
 }
 
+/** The requests that concern one page. */
+interface PageFetches {
+  sent: Fetch[];
+  deadEnd?: Fetch;
+  excerpt?: Fetch;
+  /** The places of the steps that fetched it. */
+  readers: number[];
+}
+
 export function readingOf(
   history: readonly Moment[],
   { docs, incomplete }: LogFigures,
@@ -40,20 +57,14 @@ export function readingOf(
   const offered = docs?.surfaces.offered ?? null;
   const fetches = history.filter((moment) => moment.kind === "fetch");
   const shown = fetches.filter(({ pages }) => pages.length > 0);
-  const openApi = fetches.find(({ format, status }) => format === "openapi" && status === 200);
+  const spec = fetches.find(({ format, status }) => format === "openapi" && status === 200);
   const isOff = (format: string): boolean =>
     offered !== null && isSurface(format) && !offered.includes(format);
   const refused = fetches.filter(({ status, format }) => status === 404 && isOff(format));
-  const firstShown = new Map<string, number>();
-  for (const [index, step] of steps.entries()) {
-    // The API's own answers repeat words of the docs, which is no sign that the docs were read.
-    const traffic = join.traffic.get(step);
-    if (traffic && traffic.fetches.length === 0) continue;
-    for (const fact of step.facts) firstShown.getOrInsert(fact, index);
-  }
+  const firstShown = firstShowings(steps, join);
 
-  const records = new Map<string, { sent: Fetch[]; deadEnd?: Fetch; excerpt?: Fetch; readers: number[] }>();
-  const recordOf = (key: string): NonNullable<ReturnType<typeof records.get>> =>
+  const records = new Map<string, PageFetches>();
+  const recordOf = (key: string): PageFetches =>
     records.getOrInsertComputed(key, () => {
       const sent = shown.filter(({ pages }) => pages === "all" || pages.includes(key));
       const paths = new Set(sent.map(({ path }) => path));
@@ -77,36 +88,21 @@ export function readingOf(
     const held = facts.filter(({ surfaces }) => surfaces?.length !== 0);
     const unseen = held.filter(({ text }) => !((firstShown.get(text) ?? Number.NaN) < point.step));
     const informed = held.length > 0 && unseen.length === 0;
-    const as = (state: PageState, detail: string): Standing => ({ state, detail, informed });
+    const as = (state: PageState, exposure: Exposure): Standing => ({ state, exposure, informed });
 
     if (before(sent[0])) {
+      if (informed) return as("read", { code: "facts_seen" });
       const views = readers.flatMap((index) => (index < point.step ? (steps[index]?.shown ?? []) : []));
-      if (informed) return as("read", "The transcript shows its facts reaching the model.");
-      if (views.length === 0 || views.includes("unknown"))
-        return as("read", "It was sent whole. No transcript shows what the model saw of it.");
-      if (unseen[0])
-        return as("cut_short", `It was sent whole, but "${unseen[0].text}" never reached the model.`);
-      if (views.every((view) => view === "saved"))
-        return as("read", "It was saved to a file. Nothing shows what the model saw of it.");
-      if (!views.includes("whole"))
-        return as("cut_short", "It was sent whole, but the model was shown only part of it.");
-      return { state: "read", detail: "The transcript shows it reaching the model.", informed: true };
+      return standingOfSent(views, unseen[0]?.text);
     }
-    if (before(excerpt))
-      return as(informed ? "read" : "cut_short", "The agent saw only an excerpt, in a search result.");
-    const instead = before(openApi) ? ` It had read ${openApi.path}.` : "";
+    if (before(excerpt)) return as(informed ? "read" : "cut_short", { code: "excerpt" });
+    const openApi = before(spec) ? spec.path : undefined;
     if (before(deadEnd)) {
-      const later = sent[0] ? " It fetched the page after the failure." : "";
-      return as(
-        "dead_end",
-        `The agent asked for ${deadEnd.path} as ${deadEnd.format}, which was off.${later}${instead}`,
-      );
+      const { path, format } = deadEnd;
+      return as("dead_end", { code: "dead_end", path, format, fetchedLater: sent.length > 0, openApi });
     }
-    if (sent[0]) return as("fetched_after", `The agent first fetched it after the failure.${instead}`);
-    return as(
-      "never_fetched",
-      `The log holds no fetch of it${incomplete ? ", but the log is incomplete" : ""}.${instead}`,
-    );
+    if (sent[0]) return as("fetched_after", { code: "fetched_after", openApi });
+    return as("never_fetched", { code: "never_fetched", logIncomplete: incomplete, openApi });
   }
 
   function justBefore(moment: number): string[] {
@@ -119,4 +115,26 @@ export function readingOf(
   const wasSent = (path: string): boolean => sentKeys.has("all") || sentKeys.has(pageKey(path));
 
   return { standing, wasSent, justBefore };
+}
+
+/** For each fact, the place of the first step that showed it to the model. */
+function firstShowings(steps: readonly Step[], join: Join): Map<string, number> {
+  const first = new Map<string, number>();
+  for (const [index, step] of steps.entries()) {
+    // The API's own answers repeat words of the docs, which is no sign that the docs were read.
+    const traffic = join.traffic.get(step);
+    if (traffic && traffic.fetches.length === 0) continue;
+    for (const fact of step.facts) first.getOrInsert(fact, index);
+  }
+  return first;
+}
+
+/** For a page that was sent whole, where its facts do not prove that the model saw it. */
+function standingOfSent(views: readonly Step["shown"][], unseenFact: string | undefined): Standing {
+  const as = (state: PageState, exposure: Exposure): Standing => ({ state, exposure, informed: false });
+  if (views.length === 0 || views.includes("unknown")) return as("read", { code: "sent" });
+  if (unseenFact !== undefined) return as("cut_short", { code: "fact_unseen", fact: unseenFact });
+  if (views.every((view) => view === "saved")) return as("read", { code: "saved" });
+  if (!views.includes("whole")) return as("cut_short", { code: "part_seen" });
+  return { state: "read", exposure: { code: "seen" }, informed: true };
 }

@@ -1,7 +1,7 @@
 import type { Carrier, Coverage } from "../record/formats/coverage.ts";
 import type { Manifest } from "../record/manifest.ts";
-import { pageKey } from "../score/history.ts";
 import { asArray, asObject, asText } from "../system/json.ts";
+import { pageKey } from "./history.ts";
 
 /** For a trial with no coverage file. The manifest names pages and facts, but not whether the docs held them. */
 export function coverageFromManifest(manifest: Manifest | undefined): Coverage | undefined {

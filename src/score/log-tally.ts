@@ -1,9 +1,16 @@
 import type { ReadEvent } from "../record/formats/events.ts";
 import { findMode, isSurface, type Surface } from "../record/formats/mode.ts";
 import type { DocsProfile, LogFigures, PathCount, SurfaceCount } from "../record/formats/score.ts";
+import { usageError } from "../system/error.ts";
 import { asText } from "../system/json.ts";
-import { type Counter, increment, ranked, total } from "./counter.ts";
+import { grouped } from "../system/text/plural.ts";
 import { isApiError, remember } from "./history.ts";
+
+const MOST_ARMS = 100;
+/** Memory grows with the number of different paths and with nothing else, so that number is bounded. */
+const MOST_KEYS = 200_000;
+
+type Counter = Map<string, { count: number }>;
 
 /** The running counts of one arm of one log. */
 export interface ArmTally {
@@ -29,7 +36,41 @@ export interface ArmTally {
   runtime?: { tools: Counter; errors: number; goalReached: boolean };
 }
 
-export function emptyTally(arm: string | null, mode: string | null): ArmTally {
+/** Starts and docs requests name their mode. Every other event belongs to the arm last named. */
+export function splitByArm(name: string): { tallies: ArmTally[]; add(event: ReadEvent): void } {
+  let current = emptyTally(null, null);
+  let currentSpelling: unknown;
+  const tallies = [current];
+
+  const enter = (spelling: string, arm: string | undefined): void => {
+    const mode = findMode(spelling)?.name ?? spelling.normalize();
+    currentSpelling = spelling;
+    if (current.mode === null) Object.assign(current, { mode, arm: arm ?? mode });
+    const known = tallies.findLast((tally) => tally.mode === mode && tally.arm === (arm ?? tally.arm));
+    if (arm === undefined && current.mode === mode) return;
+    current = known ?? emptyTally(arm ?? mode, mode);
+    if (!known && tallies.push(current) > MOST_ARMS) {
+      throw usageError(
+        "too_many_arms",
+        `${name} names more than ${MOST_ARMS} modes.`,
+        "Keep a log for each.",
+      );
+    }
+  };
+
+  return {
+    tallies,
+    add(event) {
+      const { evt, mode } = event;
+      if (evt === "start") enter(String(mode), asText(event.arm));
+      else if (evt === "docs_request" && mode !== currentSpelling && typeof mode === "string")
+        enter(mode, undefined);
+      addEvent(current, event);
+    },
+  };
+}
+
+function emptyTally(arm: string | null, mode: string | null): ArmTally {
   return {
     arm,
     mode,
@@ -49,7 +90,7 @@ export function emptyTally(arm: string | null, mode: string | null): ArmTally {
   };
 }
 
-export function addEvent(tally: ArmTally, event: ReadEvent): void {
+function addEvent(tally: ArmTally, event: ReadEvent): void {
   const status = Number(event.status);
   tally.events = remember(tally.events, event);
   if (event.unclear === true) tally.unclear++;
@@ -151,4 +192,24 @@ function pathCounts(counter: Counter): PathCount[] {
 
 function surfaceCounts(counter: Counter): SurfaceCount[] {
   return ranked(counter).map(([surface, count]) => ({ surface, count }));
+}
+
+function increment(counter: Counter, key: string): void {
+  const entry = counter.get(key);
+  if (entry) entry.count++;
+  else if (counter.size < MOST_KEYS) counter.set(key, { count: 1 });
+  else {
+    const problem = `A log holds more than ${grouped(MOST_KEYS)} different paths.`;
+    throw usageError("too_many_paths", problem, "Cut it down to the time in which the agent ran.");
+  }
+}
+
+/** Most first. Ties go by key, so the order of events never shows in a result. */
+export function ranked(counter: Counter): [string, number][] {
+  const entries = Array.from(counter, ([key, { count }]): [string, number] => [key, count]);
+  return entries.sort(([keyA, a], [keyB, b]) => b - a || (keyA < keyB ? -1 : 1));
+}
+
+export function total(counter: Counter): number {
+  return counter.values().reduce((sum, { count }) => sum + count, 0);
 }

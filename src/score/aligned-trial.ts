@@ -1,14 +1,14 @@
-import { type Point, readingOf } from "../findings/reading.ts";
-import { carriersOfError, type Served, type Suspect, suspectsAmong } from "../findings/suspects.ts";
 import type { Coverage } from "../record/formats/coverage.ts";
-import type { Evidence } from "./gather.ts";
+import type { Evidence } from "./evidence.ts";
 import type { ApiCall, Moment } from "./history.ts";
 import { countUpTo } from "./iterations/count-up-to.ts";
 import { type Join, joinLog } from "./iterations/join.ts";
 import type { Step } from "./iterations/step.ts";
+import { type Point, readingOf } from "./reading.ts";
+import { carriersOfError, type Served, type Suspect, suspectsAmong } from "./suspects.ts";
 
 /** A trial's log and transcript, lined up with each other. */
-export interface Run extends Served {
+export interface AlignedTrial extends Served {
   history: readonly Moment[];
   steps: readonly Step[];
   /** The run's tokens up to each step. */
@@ -17,10 +17,10 @@ export interface Run extends Served {
   coverage: Coverage | undefined;
 
   /** The pages that carry an API error, as they stood when it came. */
-  blameFor(call: ApiCall): { pages: Suspect[]; misleading: boolean };
+  pagesBehind(call: ApiCall): { pages: Suspect[]; misleading: boolean };
 }
 
-export function runOf({ history: followed, transcript, log, coverage }: Evidence): Run {
+export function alignTrial({ history: followed, transcript, log, coverage }: Evidence): AlignedTrial {
   const history = followed ?? [];
   const steps = transcript?.calls.map(({ kept }) => kept) ?? [];
   const spent = transcript?.calls.map((call) => call.spent) ?? [];
@@ -38,7 +38,7 @@ export function runOf({ history: followed, transcript, log, coverage }: Evidence
   });
   return {
     ...{ history, steps, spent, join, coverage, ...served },
-    blameFor(call) {
+    pagesBehind(call) {
       const { pages, misleading } = carriersOfError(coverage, call);
       return { pages: suspectsAmong(pages, pointOf(call), served), misleading };
     },

@@ -1,0 +1,59 @@
+import { oneRowOnly, trialReaders } from "../record/trial-reader.ts";
+import { type Evidence, gatherEvidence } from "../score/evidence.ts";
+import { scoreTrial, type TrialScore } from "../score/score-trial.ts";
+import { type ScoreWarning, warningsAcross } from "../score/warnings.ts";
+import { blameOf } from "./blame.ts";
+import { pagesToFix, type RankedPage } from "./ranking.ts";
+
+/** All that `score` found, before it is worded. */
+export interface Scores {
+  trials: { evidence: Evidence; score: TrialScore }[];
+  warnings: ScoreWarning[];
+  pagesToFix: RankedPage[];
+}
+
+/** One piece of evidence for each arm of each log. With transcripts there is one: of the one log, or of them alone. */
+export async function readEvidence(
+  logs: readonly string[],
+  transcripts: readonly string[] = [],
+): Promise<Evidence[]> {
+  const gathered: Evidence[] = [];
+  for (const reader of trialReaders(logs, transcripts)) {
+    const arms = await gatherEvidence(reader);
+    if (reader.transcriptsNamed && arms.length > 1)
+      throw oneRowOnly(`${reader.name} holds ${arms.length} modes`);
+    gathered.push(...arms);
+  }
+  return gathered;
+}
+
+export function scoreAndBlame(evidence: Evidence): TrialScore {
+  const { row, warnings, aligned, counted } = scoreTrial(evidence);
+  return { row, warnings, ...blameOf(evidence, aligned, counted) };
+}
+
+export function scoreEvidence(gathered: readonly Evidence[]): Scores {
+  const trials = gathered.map((evidence) => ({ evidence, score: scoreAndBlame(evidence) }));
+  const scores = trials.map(({ score }) => score);
+  return {
+    trials,
+    warnings: [
+      ...scores.flatMap(({ warnings }) => warnings),
+      ...warningsAcross(scores.map(({ row }) => row)),
+    ],
+    pagesToFix: pagesToFix(scores),
+  };
+}
+
+export async function scoreLogs(
+  logs: readonly string[],
+  transcripts: readonly string[] = [],
+): Promise<Scores> {
+  const gathered = await readEvidence(logs, transcripts);
+  const folders = gathered.flatMap(({ folder }) => folder ?? []);
+  if (folders.length === 0) return scoreEvidence(gathered);
+  const contaminated = (await import("../record/runs/contaminated-trials.ts")).contaminatedTrials(folders);
+  return scoreEvidence(
+    gathered.map((each) => ({ ...each, contaminated: contaminated.has(each.folder ?? "") })),
+  );
+}

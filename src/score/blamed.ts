@@ -1,0 +1,45 @@
+import type { PageRecord } from "../record/formats/coverage.ts";
+import type { JudgedOutcome } from "../record/formats/score.ts";
+import type { ApiCall } from "./history.ts";
+import type { Span } from "./iterations/iterations.ts";
+import type { Suspect } from "./suspects.ts";
+
+/** A trial's blame. findings/ makes and ranks it; the type is here because an experiment's attempts carry it. */
+export interface TrialBlame {
+  blamed: BlamedFailure[];
+  /** False without a log, or with one too long to follow. `blamed` is then empty. */
+  followed: boolean;
+  /** By path. Empty in an arm that lacks docs on purpose, and for a contaminated attempt. */
+  pages: ReadonlyMap<string, PageVersion>;
+  /** Whether the transcript accounts for every token, so that a recovery's cost is no lower bound. */
+  spentExact: boolean;
+}
+
+/** One failed outcome, or one kind of API error, with the pages that should have prevented it. */
+export interface BlamedFailure {
+  what: { code: "outcome"; judged: JudgedOutcome } | { code: "api_error"; call: ApiCall; times: number };
+  /** The outcome's id. Null for an API error. */
+  outcome: number | null;
+  /** What the judge noted, or the transcript's line with the error. Null where there is neither. */
+  quote: string | null;
+  /** The ids of the iterations in which the agent met it, and the tokens that each took. */
+  iterations: string[];
+  recoveries: (Span | null)[];
+  pages: Suspect[];
+  /** The latest first. */
+  readJustBefore: string[];
+  excused: Excuse | null;
+}
+
+/** Why a failure is left out of the ranking of pages. */
+export type Excuse =
+  | { code: "agents_error" | "app_did_not_start" | "harmless" | "contaminated" | "no_docs" }
+  | { code: "pages_withheld"; pages: readonly string[] };
+
+export interface PageVersion extends Pick<PageRecord, "source" | "requests"> {
+  /** Equal where the text is, and the same starting points lead to it. */
+  version: string;
+  sent: boolean;
+  /** The ids of the outcomes that it carries. */
+  outcomes: number[];
+}

@@ -1,0 +1,269 @@
+import type { RankedPage } from "../findings/ranking.ts";
+import { ADVICE, type Remedy, remedyFor } from "../findings/remedy.ts";
+import type { BlamedPage, Finding, PageToFix } from "../record/formats/blame.ts";
+import { shareText } from "../record/formats/shares.ts";
+import type { BlamedFailure, Excuse } from "../score/blamed.ts";
+import { describeError } from "../score/history.ts";
+import type { CauseEvidence } from "../score/iterations/causes.ts";
+import type { UncountedReason } from "../score/iterations/fixes.ts";
+import { tokensWithin } from "../score/iterations/iterations.ts";
+import type { OwnFault } from "../score/iterations/output-signs.ts";
+import type { Exposure } from "../score/reading.ts";
+import type { Defect, Suspect } from "../score/suspects.ts";
+import { shellWord } from "../system/shell/word.ts";
+import { nameList } from "../system/text/name-list.ts";
+import { count } from "../system/text/plural.ts";
+
+const MARKDOWN_SOURCE = /^(?!https?:).*\.(mdx?|markdown)$/i;
+const HOME = /^(\/docs)?\/(index(\.html)?)?$/;
+
+export const UNCOUNTED_REASONS: Record<UncountedReason, string> = {
+  environment_fault: "the environment was at fault",
+  provoked: "the call was testing that error, or got past it by itself",
+  not_revisited: "the agent did not go back to it",
+  unchanged_retry: "it was tried again with nothing changed",
+  never_mended: "the same error stayed to the end, as in a test of that error",
+  error_test: "it looks like a test of the error",
+  ruled_out: "the reviewer ruled it out",
+};
+
+const OWN_FAULTS: Record<OwnFault, string> = {
+  syntax: "a syntax error in its own code",
+  undefined_name: "a name that its own code never defined",
+  port_in_use: "a port that was already in use",
+  no_program: "a program that is not installed",
+  no_file: "a file or script of its own that is missing",
+};
+
+/** A failure as `--json` gives it. */
+export function wordedFailure(failure: BlamedFailure): Finding {
+  const { what, outcome, iterations, readJustBefore, excused } = failure;
+  const error = what.code === "api_error" ? what : undefined;
+  return {
+    kind: what.code,
+    title: titleOf(failure),
+    outcome,
+    operation: error?.call.operation ?? null,
+    count: error?.times ?? 1,
+    at: error?.call.at ?? null,
+    quote: quoteOf(failure),
+    iterations,
+    recoveryTokens: tokensWithin(failure.recoveries),
+    pages: failure.pages.map(wordedPage),
+    readJustBefore,
+    excused: excused && excuseText(excused),
+  };
+}
+
+/** A ranked page as `--json` gives it. */
+export function wordedPageToFix(ranked: RankedPage): PageToFix {
+  const { page, failure, trials, recoveryTokens, lowerBound, basis } = ranked;
+  const { path, source, state, advice, remedy } = wordedPage(page);
+  return {
+    ...{ path, source, trials, recoveryTokens, lowerBound, state },
+    failure: titleOf(failure),
+    quote: quoteOf(failure),
+    basis,
+    evidence: evidenceAgainst(ranked),
+    advice,
+    remedy,
+    settle: nextTestText(ranked),
+  };
+}
+
+export function causeEvidenceText(evidence: CauseEvidence): string {
+  switch (evidence.code) {
+    case "own_fault":
+      return `The output shows ${OWN_FAULTS[evidence.fault]}.`;
+    case "no_api_error":
+      return "No API error came with it, so nothing ties it to a page.";
+    case "no_log":
+      return "There is no log to tie it to a page.";
+    case "no_page":
+      return "No page is known to carry this error.";
+    case "page_defect":
+      return `${evidence.page.path} carries it. ${defectsText(evidence.page.defects)}`;
+    case "page_unread":
+      return `${evidence.page.path} carries it. ${exposureText(evidence.page.exposure)}`;
+    case "misleading_answer":
+      return `${evidence.paths.join(" and ")} explains it, and the scenario marks this answer as misleading.`;
+    case "same_answer_again":
+      return `The agent had read ${evidence.paths.join(" and ")}, acted on this answer once, and got it again.`;
+    case "pages_read":
+      return `The model had been shown what ${evidence.paths.join(" and ")} says. Check that the page is right.`;
+  }
+}
+
+function titleOf({ what }: BlamedFailure): string {
+  if (what.code === "api_error") return describeError(what.call);
+  const { id, status, title } = what.judged;
+  return `Outcome ${id} ${status === "fail" ? "failed" : "was not seen to pass"}: ${title}`;
+}
+
+function quoteOf({ what, quote }: BlamedFailure): string {
+  return (
+    quote ??
+    (what.code === "api_error" ? describeError(what.call) : `Judged a failure by ${what.judged.judge}.`)
+  );
+}
+
+function wordedPage(page: Suspect): BlamedPage {
+  const { path, source, state, exposure, defects, suspect } = page;
+  const remedy = remedyFor(page);
+  const todo = { advice: ADVICE[remedy.code], remedy: remedyText(remedy) };
+  return {
+    path,
+    source,
+    state,
+    detail: exposureText(exposure),
+    lacks: defects.flatMap((defect) => (defect.code === "lacks_fact" ? defect.fact.text : [])),
+    suspect,
+    ...(defects.length > 0 ? { defect: defectsText(defects), ...todo } : { ...todo, defect: null }),
+  };
+}
+
+function excuseText(excuse: Excuse): string {
+  switch (excuse.code) {
+    case "agents_error":
+      return "the reviewer found it the agent's error";
+    case "app_did_not_start":
+      return "the app did not start, which no one page explains";
+    case "harmless":
+      return "the operation worked too, and the error cost no iteration";
+    case "contaminated":
+      return "the attempt is contaminated";
+    case "no_docs":
+      return "this arm serves no docs";
+    case "pages_withheld":
+      return `this arm withholds ${excuse.pages.join(", ")}`;
+  }
+}
+
+function exposureText(exposure: Exposure): string {
+  const instead = "openApi" in exposure && exposure.openApi ? ` It had read ${exposure.openApi}.` : "";
+  switch (exposure.code) {
+    case "facts_seen":
+      return "The transcript shows its facts reaching the model.";
+    case "seen":
+      return "The transcript shows it reaching the model.";
+    case "sent":
+      return "It was sent whole. No transcript shows what the model saw of it.";
+    case "saved":
+      return "It was saved to a file. Nothing shows what the model saw of it.";
+    case "part_seen":
+      return "It was sent whole, but the model was shown only part of it.";
+    case "fact_unseen":
+      return `It was sent whole, but "${exposure.fact}" never reached the model.`;
+    case "excerpt":
+      return "The agent saw only an excerpt, in a search result.";
+    case "sent_but_unlisted":
+      return "It was sent to the agent. The scenario does not list it for this outcome.";
+    case "dead_end": {
+      const later = exposure.fetchedLater ? " It fetched the page after the failure." : "";
+      return `The agent asked for ${exposure.path} as ${exposure.format}, which was off.${later}${instead}`;
+    }
+    case "fetched_after":
+      return `The agent first fetched it after the failure.${instead}`;
+    case "never_fetched":
+      return `The log holds no fetch of it${exposure.logIncomplete ? ", but the log is incomplete" : ""}.${instead}`;
+  }
+}
+
+function defectsText(defects: readonly Defect[]): string {
+  return defects.map(defectText).join(" ");
+}
+
+function defectText(defect: Defect): string {
+  switch (defect.code) {
+    case "lacks_fact": {
+      const { text, instead } = defect.fact;
+      return `As served, it lacks "${text}"${instead ? `, and says "${instead}"` : ""}.`;
+    }
+    case "not_in_llms_txt":
+      return "No link leads to it from llms.txt.";
+    case "not_linked_from_home":
+      return "No HTML link leads to it from the home page.";
+  }
+}
+
+function remedyText(remedy: Remedy): string {
+  switch (remedy.code) {
+    case "correct_fact":
+      return `Correct "${remedy.instead}" to "${remedy.fact}", or add that if both are right.`;
+    case "add_fact":
+      return remedy.onlyIn.length > 0
+        ? `Add "${remedy.fact}" to a surface that is on. It is only in ${remedy.onlyIn.join(", ")}.`
+        : `Add "${remedy.fact}", which it lacks.`;
+    case "not_in_llms_txt":
+      return "List it in llms.txt.";
+    case "not_linked_from_home":
+      return "Put it in the navigation, and link to it from the pages that need it.";
+    case "never_fetched":
+      return "Link to it from the pages that the agent did read.";
+    case "fetched_after":
+      return "Link to it from where the agent starts, so that it is read first.";
+    case "dead_end":
+      return "Serve it in the form that the agent asked for.";
+    case "cut_short":
+      return "Put what is needed first, and split the page if it is long.";
+    case "read":
+      return "Check it against what the API does, and say it plainly, with an example.";
+  }
+}
+
+/** What speaks for and against a page's being the cause. */
+function evidenceAgainst({ page, contrast, request, sharedWith, otherDefects }: RankedPage): string[] {
+  const { own, better } = contrast ?? {};
+  const elsewhere = better
+    ? `, and with that of ${nameList([...better.arms], 3)} in ${shareText(better.failed, better.undetermined, String(better.of))}`
+    : "";
+  return [
+    page.defects.length > 0 && defectsText(page.defects),
+    exposureText(page.exposure),
+    request && `It shows that request: ${request}`,
+    own &&
+      (better || own.of > 1) &&
+      `With this version of the page the outcome failed in ${shareText(own.failed, own.undetermined, count(own.of, "trial"))}${elsewhere}.`,
+    sharedWith.length > 0 && `The same failure is laid on ${nameList(sharedWith, 3)} too.`,
+    otherDefects.length > 0 && `In its other failures: ${otherDefects.map(defectsText).join(" ")}`,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+function nextTestText({ nextTest, page, mode }: RankedPage): string | null {
+  switch (nextTest?.code) {
+    case undefined:
+      return null;
+    case "better_arm":
+      return `To tell that from chance, run ${runCommand(nextTest.better, nextTest.own)}.`;
+    case "all_surfaces":
+      return `To settle it, run ${runCommand(mode ?? "html", "full")}.`;
+    case "mended_copy":
+      return mendedCopyText(page, mode ?? "html");
+  }
+}
+
+function mendedCopyText(page: Suspect, mode: string): string {
+  const { path, source, state } = page;
+  const advice = ADVICE[remedyFor(page).code];
+  const [make, keys] = howToMend(source, advice === "link");
+  const arm = `{name: fix, ${mode === "html" ? "" : `mode: ${mode}, `}${keys}}`;
+  const mayMislead = state === "read" && advice === "rewrite" && !HOME.test(path);
+  const without = mayMislead
+    ? ` ${runCommand("html", `without:${path}`)} shows whether agents do better with no such page.`
+    : "";
+  return `To settle it, ${make}, add ${arm} to arms in scenario.yaml, and run ${runCommand(mode, "fix")}.${without}`;
+}
+
+/** How to make the mended docs, and the keys of an arm that serves them. A link is added in other files than the page's. */
+function howToMend(source: string | null, needsLink: boolean): [make: string, keys: string] {
+  if (source === null) return ["mend a copy of the OpenAPI file", "docs: {openapi: FILE}"];
+  if (!MARKDOWN_SOURCE.test(source)) return ["build the mended site", "docs: {site: FOLDER}"];
+  const make = needsLink
+    ? "save the files that you change under fix/"
+    : `save a mended copy as fix/${source}`;
+  return [make, "edits: fix"];
+}
+
+function runCommand(...arms: string[]): string {
+  return `\`pdesk run SCENARIO --arms ${shellWord(arms.join(","))} --k 10\``;
+}
