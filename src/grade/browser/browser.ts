@@ -6,7 +6,6 @@ import type { Enclosure } from "../../system/process/confinement.ts";
 import type { Connect } from "../../system/process/network/streams.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { guardTree } from "../../system/process/tree.ts";
-import { HEADLESS_FLAGS } from "./browser-flags.ts";
 import { requireBrowser } from "./find-browser.ts";
 import { startRelay } from "./relay.ts";
 
@@ -19,6 +18,41 @@ const ACTION_MS = 10_000;
 const LIBRARY_HOSTS = [
   ...["cdn.jsdelivr.net", "unpkg.com", "esm.sh", "cdn.skypack.dev", "ga.jspm.io", "cdnjs.cloudflare.com"],
   ...["cdn.tailwindcss.com", "cdn.socket.io", "code.jquery.com", "fonts.googleapis.com", "fonts.gstatic.com"],
+];
+
+/** Chromium heeds only the last `--disable-features`, so ours repeats what Playwright turns off. */
+const OFF_IN_PLAYWRIGHT = [
+  "AimEnabled",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  "SuppressFullscreenFromUnfocusedView",
+  "TcpPortRandomizationWin",
+  "ThirdPartyStoragePartitioning",
+];
+
+/** With these on, each context renders a toolbar that nobody sees, which costs more than the page does. */
+const UNSEEN_TOOLBAR = [
+  "InitialWebUI",
+  "PreloadTopChromeWebUI",
+  "SpareRendererForSitePerProcess",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxFullPopup",
+  "WebUIOmniboxPopup",
+  "WebUIReloadButton",
+];
+
+const HEADLESS_FLAGS = [
+  "--disable-gpu",
+  `--disable-features=${[...OFF_IN_PLAYWRIGHT, ...UNSEEN_TOOLBAR].join(",")}`,
 ];
 
 export interface LaunchOptions {

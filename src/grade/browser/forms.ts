@@ -3,6 +3,7 @@ import { type Control, isField, mentions, type View } from "./view.ts";
 
 const CREDENTIAL = /pass(word|code)|secret|token|api[ _-]?key|access[ _-]?code|client[ _-]?id|integration/i;
 const NOT_INPUT = /search|filter|\burl\b/i;
+const CONSENT = /agree|accept|confirm|sure|understand|acknowledge|know/i;
 const NO_CHOICE = /^\W*(select|choose|pick|please|none|loading|$)/i;
 
 export function labelOf({ name, hint, column }: Control): string {
@@ -54,24 +55,28 @@ export function answerField(view: View, goal: Goal, button?: Control): Choice | 
 export function gaps(view: View, button: Control, thorough: boolean): Choice[] {
   const fields = thorough ? view.controls.filter(isField) : fieldsOf(view, button);
   return fields.flatMap((control): Choice[] => {
-    const { role, required, value, on, group } = control;
+    const { role, required } = control;
     const isOwn = control.senders.includes(button.index);
-    if (role === "select") {
-      const option = control.options.find((label) => !NO_CHOICE.test(label));
-      return option && NO_CHOICE.test(value) && (isOwn || required) ? [{ control, value: option }] : [];
-    }
+    if (role === "select") return isOwn || required ? firstOption(control) : [];
     if (!(required || (thorough && isOwn))) return [];
     if (role === "checkbox")
-      return on || !(required || /agree|accept|confirm|sure|understand|acknowledge|know/i.test(control.name))
-        ? []
-        : [{ control }];
-    if (role === "radio") {
-      const alternatives = fields.filter((other) => other.role === "radio" && other.group === group);
-      return alternatives[0] === control && !alternatives.some((other) => other.on) ? [{ control }] : [];
-    }
-    const skipped = value !== "" || asksForCredential(control) || NOT_INPUT.test(labelOf(control));
+      return !control.on && (required || CONSENT.test(control.name)) ? [{ control }] : [];
+    if (role === "radio") return opensEmptyGroup(control, fields) ? [{ control }] : [];
+    const skipped = control.value !== "" || asksForCredential(control) || NOT_INPUT.test(labelOf(control));
     return skipped ? [] : [{ control, value: plausibleValue(labelOf(control), control.type) }];
   });
+}
+
+/** For a drop-down in which nothing is chosen yet. */
+function firstOption(control: Control): Choice[] {
+  const value = control.options.find((label) => !NO_CHOICE.test(label));
+  return value && NO_CHOICE.test(control.value) ? [{ control, value }] : [];
+}
+
+/** Whether a radio button is the first of a group in which none is chosen. */
+function opensEmptyGroup(radio: Control, fields: readonly Control[]): boolean {
+  const group = fields.filter((other) => other.role === "radio" && other.group === radio.group);
+  return group[0] === radio && !group.some((other) => other.on);
 }
 
 export function plausibleValue(label: string, type = "text"): string {

@@ -17,6 +17,7 @@ const ROW_LENGTH = 500;
 
 export interface Move {
   key: string;
+  /** An `action` may do what the goal asks. A `way` may lead to where that is done. */
   kind: "action" | "way";
   control: Control;
   /** An option to select. */
@@ -33,39 +34,64 @@ export function isUnsafe(text: string): boolean {
 
 /** All that could be done next, best first. */
 export function movesIn(view: View, goal: Goal, marks: Marks, isOwn: (url: URL) => boolean): Move[] {
-  const onTheirPage = belongsElsewhere(view.url, marks);
   const moves = view.controls.flatMap((control): Move[] => {
     if (isField(control)) return fieldMoves(view, control, goal, marks);
-    const move = (kind: Move["kind"], rank: number): Move[] => {
-      const place = kind === "way" && control.role === "link" && !/#$|^javascript/.test(control.href);
-      return [{ key: place ? control.href : keyOf(view, control), kind, control, rank }];
-    };
-    if (
-      view.modal &&
-      CLOSES.test(control.name) &&
-      !goal.action?.(control, view) &&
-      !/\b(order|job)\b/i.test(control.name)
-    )
-      return move("way", 0.5);
-    const target = URL.parse(control.href);
-    if (target && target.protocol !== "javascript:" && !isOwn(target)) return [];
-    if ((isHazard(view, control) && !goal.dares?.test(control.name)) || goal.avoids?.(control, view))
-      return [];
-    const whose = belonging(view, control, marks);
-    if (whose === "theirs") return [];
-    const bonus = whose === "ours" ? 1 : 0;
-
-    const action = onTheirPage ? 0 : (goal.action?.(control, view) ?? 0);
-    if (control.disabled) return action > 0 && awaitsInput(view, goal, control) ? move("action", action) : [];
-    if (action > 0 && !(control.on && control.role === "disclosure")) return move("action", action + bonus);
-    if (view.modal && AGREES.test(control.name)) return move("action", 1);
-    if (control.on || ELSEWHERE.test(`${control.name} ${control.href}`)) return [];
-    const leads = goal.leads.test(control.name) || goal.leads.test(target?.pathname.split("/").at(-1) ?? "");
-    const named = marks.ours.some((mark) => mentions(`${control.name} ${control.href}`, mark));
-    const rank = Math.max(leads ? 5 : 0, named ? 4 : 0, ONWARD.test(control.name) ? LIKELY : 0);
-    return move("way", rank > 0 ? rank + bonus : (control.role === "button" ? 1 : 2) + bonus / 2);
+    const rating = rate(view, control, goal, marks, isOwn);
+    if (!rating) return [];
+    // Two links to one address are one way.
+    const isAddress =
+      rating.kind === "way" && control.role === "link" && !/#$|^javascript/.test(control.href);
+    return [{ key: isAddress ? control.href : keyOf(view, control), control, ...rating }];
   });
   return moves.sort((a, b) => b.rank - a.rank);
+}
+
+/** What pressing a button, a link or the like is worth. Undefined for one that is to be left alone. */
+function rate(
+  view: View,
+  control: Control,
+  goal: Goal,
+  marks: Marks,
+  isOwn: (url: URL) => boolean,
+): Pick<Move, "kind" | "rank"> | undefined {
+  if (closesDialog(view, control, goal)) return { kind: "way", rank: 0.5 };
+  if (leavesApp(control, isOwn)) return undefined;
+  if (isHazard(view, control) && !goal.dares?.test(control.name)) return undefined;
+  if (goal.avoids?.(control, view)) return undefined;
+  const record = recordOf(view, control, marks);
+  if (record === "theirs") return undefined;
+  const bonus = record === "ours" ? 1 : 0;
+
+  const rank = isOtherRecordsPage(view.url, marks) ? 0 : (goal.action?.(control, view) ?? 0);
+  if (control.disabled)
+    return rank > 0 && awaitsInput(view, goal, control) ? { kind: "action", rank } : undefined;
+  if (rank > 0 && !(control.on && control.role === "disclosure"))
+    return { kind: "action", rank: rank + bonus };
+  if (view.modal && AGREES.test(control.name)) return { kind: "action", rank: 1 };
+  if (control.on || ELSEWHERE.test(`${control.name} ${control.href}`)) return undefined;
+  return { kind: "way", rank: wayRank(control, goal, marks, bonus) };
+}
+
+function wayRank({ name, href, role }: Control, { leads }: Goal, { ours }: Marks, bonus: number): number {
+  if (leads.test(name) || leads.test(URL.parse(href)?.pathname.split("/").at(-1) ?? "")) return 5 + bonus;
+  if (ours.some((mark) => mentions(`${name} ${href}`, mark))) return 4 + bonus;
+  if (ONWARD.test(name)) return LIKELY + bonus;
+  return (role === "button" ? 1 : 2) + bonus / 2;
+}
+
+/** "Cancel order" in a dialog does more than close it. */
+function closesDialog(view: View, control: Control, goal: Goal): boolean {
+  return (
+    view.modal &&
+    CLOSES.test(control.name) &&
+    !goal.action?.(control, view) &&
+    !/\b(order|job)\b/i.test(control.name)
+  );
+}
+
+function leavesApp({ href }: Control, isOwn: (url: URL) => boolean): boolean {
+  const target = URL.parse(href);
+  return target !== null && target.protocol !== "javascript:" && !isOwn(target);
 }
 
 /** A field with no button is sent with Enter, and a list of records may be a drop-down. */
@@ -79,6 +105,7 @@ function fieldMoves(view: View, control: Control, goal: Goal, { ours }: Marks): 
   return value && value !== control.value ? [{ key, kind: "way", control, value, rank: 4 }] : [];
 }
 
+/** Whether a disabled button has a field that could still be filled in, and so may be waiting for it. */
 function awaitsInput(view: View, goal: Goal, button: Control): boolean {
   const own = fieldsOf(view, button);
   const lacking = [
@@ -88,6 +115,7 @@ function awaitsInput(view: View, goal: Goal, button: Control): boolean {
   return lacking.some((choice) => choice && own.includes(choice.control));
 }
 
+/** Whether pressing it may destroy something, or send the app a made-up event. */
 function isHazard(view: View, control: Control): boolean {
   const own = `${control.name} ${control.hint} ${URL.parse(control.href)?.pathname ?? ""}`;
   // The name of a clickable row is all of its text, its own buttons included.
@@ -102,13 +130,15 @@ function isHazard(view: View, control: Control): boolean {
   return fieldsOf(view, control).length === 0 && near.some((text) => SHOW_OFF.test(text));
 }
 
-function belonging(view: View, control: Control, { ours, theirs }: Marks): "ours" | "theirs" | undefined {
+/** Which record a control stands beside, where its surroundings tell. */
+function recordOf(view: View, control: Control, { ours, theirs }: Marks): "ours" | "theirs" | undefined {
   const { found, length } = nearestMarks(view, control, [...ours, ...theirs]);
   const mine = found.filter((mark) => ours.includes(mark)).length;
   if (found.length === 0 || (mine > 0 && mine < found.length)) return undefined;
-  return mine > 0 ? "ours" : length < ROW_LENGTH && length < view.text.length / 2 ? "theirs" : undefined;
+  if (mine > 0) return "ours";
+  return length < ROW_LENGTH && length < view.text.length / 2 ? "theirs" : undefined;
 }
 
-function belongsElsewhere(url: string, { ours, theirs }: Marks): boolean {
+function isOtherRecordsPage(url: string, { ours, theirs }: Marks): boolean {
   return theirs.some((mark) => mentions(url, mark)) && !ours.some((mark) => mentions(url, mark));
 }

@@ -4,9 +4,16 @@ import type { Page, Request } from "playwright-core";
 const LONG_POLL_MS = 1500;
 
 /** A request of the page's that got an error, or an exception that its script did not catch. */
-export interface Fault {
-  at: number;
-  what: string;
+export type PageFault = { at: number } & (
+  | { code: "error_status"; verb: string; path: string; status: number }
+  | { code: "script_threw"; message: string }
+);
+
+/** A clause for a verdict, such as "GET /orders was answered with 500". */
+export function describePageFault(fault: PageFault): string {
+  return fault.code === "error_status"
+    ? `${fault.verb} ${fault.path} was answered with ${fault.status}`
+    : `its script threw "${fault.message}"`;
 }
 
 export interface Traffic {
@@ -20,7 +27,7 @@ export interface Traffic {
   missingScripts: Set<string>;
   /** When each document began to load. */
   loads: readonly number[];
-  faults: readonly Fault[];
+  faults: readonly PageFault[];
 }
 
 export function watchTraffic(page: Page): Traffic {
@@ -29,7 +36,7 @@ export function watchTraffic(page: Page): Traffic {
   const missingScripts = new Set<string>();
   let reloadsAfter: number | undefined;
   const loads: number[] = [];
-  const faults: Fault[] = [];
+  const faults: PageFault[] = [];
   const isPage = (request: Request): boolean =>
     request.isNavigationRequest() && request.frame() === page.mainFrame();
   const end = (request: Request): void => {
@@ -53,15 +60,19 @@ export function watchTraffic(page: Page): Traffic {
       streams.add(request);
     }
     if (response.status() >= 400 && (isPage(request) || /^(fetch|xhr)$/.test(request.resourceType()))) {
-      const what = `${request.method()} ${new URL(request.url()).pathname} was answered with ${response.status()}`;
-      faults.push({ at: Date.now(), what });
+      const path = new URL(request.url()).pathname;
+      faults.push({
+        at: Date.now(),
+        code: "error_status",
+        verb: request.method(),
+        path,
+        status: response.status(),
+      });
     }
     if (request.isNavigationRequest() && headers.refresh)
       reloadsAfter = 1000 * Number.parseFloat(headers.refresh);
   });
-  page.on("pageerror", ({ message }) =>
-    faults.push({ at: Date.now(), what: `its script threw "${message}"` }),
-  );
+  page.on("pageerror", ({ message }) => faults.push({ at: Date.now(), code: "script_threw", message }));
   page.on("requestfinished", end);
   page.on("requestfailed", (request) => {
     end(request);

@@ -2,6 +2,7 @@ import { eventually } from "../../system/bounded.ts";
 import { explorer } from "../browser/explorer.ts";
 import type { Driver, Effort, Goal } from "../browser/goal.ts";
 import type { Tab } from "../browser/tab.ts";
+import type { PageFault } from "../browser/traffic.ts";
 import { isField, mentions, type View } from "../browser/view.ts";
 import type { Effects } from "./effects.ts";
 import { actionRank, type Errand, goalFor } from "./goal.ts";
@@ -35,8 +36,8 @@ export interface Driving {
   /** The labels of the fields that pdesk had to make up a value for. */
   guessed: string[];
   views: View[];
-  /** What went wrong in the page after the action. */
-  faults: string[];
+  /** What went wrong in the page after the action, apart from requests that the app refused. */
+  faults: PageFault[];
 }
 
 export interface Assignment {
@@ -130,7 +131,6 @@ export async function drive(
     ).reach(goal));
   }
   await watched.settle();
-  const faults = tab.traffic().faults.filter(({ at, what }) => at >= actedAt && !/with 4\d\d$/.test(what));
   return {
     ...driving,
     acted: driving.acted || person !== undefined,
@@ -138,6 +138,10 @@ export async function drive(
     interrupted: end === "cut_short" && steps.at(-1)?.kind === "action",
     byPerson: person !== undefined,
     tried: steps.filter(({ kind }) => kind === "action" || kind === "way").map(({ name }) => name),
-    faults: faults.map(({ what }) => what),
+    faults: tab.traffic().faults.filter((fault) => fault.at >= actedAt && !isRefusal(fault)),
   };
+}
+
+function isRefusal(fault: PageFault): boolean {
+  return fault.code === "error_status" && fault.status < 500;
 }

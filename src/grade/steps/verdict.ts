@@ -1,3 +1,4 @@
+import { describePageFault } from "../browser/traffic.ts";
 import { isField } from "../browser/view.ts";
 import { type Expected, type Shortfall, shortfallOf } from "./calls.ts";
 import type { Driving } from "./drive.ts";
@@ -61,7 +62,7 @@ export function judgeStep(
   const latest = calls.at(-1);
   if (latest && latest.status >= 400)
     return refusal(latest, driving, `${lack} Its last call was ${told(latest)}.`);
-  if (driving.faults[0]) return failUnseen(`${lack} In the page, ${driving.faults[0]}.`);
+  if (driving.faults[0]) return failUnseen(`${lack} In the page, ${describePageFault(driving.faults[0])}.`);
   if (isBare || wanted.triggered || (driving.byPerson && driving.exhausted)) return failUnseen(lack);
   if (!driving.exhausted) return undetermined(`${lack} pdesk ran out of time while it looked.`);
   const hasFields = driving.views.some(({ controls }) => controls.some(isField));

@@ -1,5 +1,5 @@
 import { changesBetween } from "../../../../grade/browser/text-changes.ts";
-import type { Fault } from "../../../../grade/browser/traffic.ts";
+import { describePageFault } from "../../../../grade/browser/traffic.ts";
 import { mentions, type View } from "../../../../grade/browser/view.ts";
 import { type Finding, fail, undetermined } from "../../../../grade/finding.ts";
 import { type Evidence, quote, type Stage } from "../evidence.ts";
@@ -17,7 +17,7 @@ export function judgeDetour(evidence: Evidence, shown: View): Finding | undefine
   if (!reload) {
     const wasLeft = fault && traffic?.loads.some((at) => at > fault.at && at <= shown.at);
     return wasLeft
-      ? undetermined(`The job's parts showed only on another page, after an error: ${fault.what}.`)
+      ? undetermined(`The job's parts showed only on another page, after an error: ${fault.clause}.`)
       : undefined;
   }
 
@@ -36,7 +36,7 @@ export function judgeDetour(evidence: Evidence, shown: View): Finding | undefine
     isDeadEnd &&
     steps.at(-1) === reload &&
     steps.every(({ kind }) => kind !== "action")
-    ? fail(`${late} Until then it showed ${quote(message.added)}, and ${fault.what}.`)
+    ? fail(`${late} Until then it showed ${quote(message.added)}, and ${fault.clause}.`)
     : undetermined(late);
 }
 
@@ -47,16 +47,16 @@ export function doubtReload({ efforts, traffic }: Evidence, stage: Stage, findin
   if (finding.status !== "pass" || !first || last?.kind !== "reload") return finding;
   const fault = traffic?.faults.find(({ at }) => at >= first.before.at && at <= last.before.at);
   return fault
-    ? undetermined(`${finding.observed} That took a reload, after an error: ${fault.what}.`)
+    ? undetermined(`${finding.observed} That took a reload, after an error: ${describePageFault(fault)}.`)
     : finding;
 }
 
-function faultBefore({ record, traffic }: Evidence, end: number): Fault | undefined {
+function faultBefore({ record, traffic }: Evidence, end: number): { at: number; clause: string } | undefined {
   const isInTime = ({ at }: { at: number }): boolean => at >= (record.job()?.at ?? end) && at <= end;
   const refusal = record.calls().find((call) => call.status !== 200 && isInTime(call));
   const fault = traffic?.faults.find(isInTime);
   // An app may recover from a refusal, so that only explains a fault that reached the page.
-  return fault && refusal ? { at: fault.at, what: describeRefusal(refusal) } : fault;
+  return fault && { at: fault.at, clause: refusal ? describeRefusal(refusal) : describePageFault(fault) };
 }
 
 function namesJob({ record }: Evidence, view: View): boolean {
