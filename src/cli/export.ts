@@ -1,4 +1,5 @@
 import { BUILTINS } from "../builtin/index.ts";
+import { EXAMPLE_AGENT } from "../run/agents/index.ts";
 import { exportToHarbor } from "../run/harbor/export.ts";
 import { exportText } from "../show/export.ts";
 import { EXIT } from "../system/error.ts";
@@ -81,7 +82,7 @@ export default command({
     });
     for (const warning of result.warnings) warn(warning);
     if (args.json) printJson(result);
-    else print(exportText(result));
+    else print(exportText(result, EXAMPLE_AGENT.builtIn.harbor));
     return EXIT.done;
   },
 });

@@ -1,4 +1,5 @@
 import { parse } from "node:path";
+import { agentChoices } from "../run/agents/index.ts";
 import { openLiveFolder } from "../studies/live/folder.ts";
 import { liveJsonSchema } from "../studies/live/format.ts";
 import { prepareLive, refuseChanged } from "../studies/live/prepare.ts";
@@ -27,10 +28,7 @@ export default command({
       required: false,
       description: "A questions file, or starter for the built-in six",
     },
-    agent: text(
-      "agent",
-      "claude, codex, acp:COMMAND or cmd:COMMAND, which is given the market search as tools",
-    ),
+    agent: text("agent", `${agentChoices()}, which is given the market search as tools`),
     model: text("name", "The agent's model"),
     subject: text(
       "command",

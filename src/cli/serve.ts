@@ -1,4 +1,5 @@
 import { BUILTINS } from "../builtin/index.ts";
+import { BUILT_IN_AGENTS } from "../run/agents/index.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { variablesFile } from "../serve/sandbox/variables-file.ts";
 import { chooseServing } from "../serve/scenario/serving.ts";
@@ -104,7 +105,7 @@ export default command({
         variables: variables?.path,
       });
     } else {
-      print(serveBanner(sandbox, process.cwd(), variables?.path));
+      print(serveBanner(sandbox, BUILT_IN_AGENTS, process.cwd(), variables?.path));
     }
     for (const line of serveNotes(sandbox, scenario, process.cwd())) tell(line);
     return await untilStopped(interrupt, sandbox);

@@ -34,9 +34,9 @@ const OWN_FILES = [
 
 /** Notes an account's values in its trial, so that `check` and `review` know them in what they are given later. */
 export function noteAccount(trial: string, account: readonly Secret[]): void {
-  const prints = fingerprintsOf(trial);
-  for (const secret of account) if (secret.value.length >= SHORTEST_NOTED) placeAmong(prints, secret);
-  keep(trial, prints);
+  const prints = readFingerprints(trial);
+  for (const secret of account) if (secret.value.length >= SHORTEST_NOTED) indexOrAdd(prints, secret);
+  writeFingerprints(trial, prints);
 }
 
 /** Remembers those of a trial's secrets that these files hold. */
@@ -45,7 +45,7 @@ export async function recallSecrets(
   files: Iterable<Path>,
   signal?: AbortSignal,
 ): Promise<void> {
-  const wanted = new Set(fingerprintsOf(trial).filter((print) => knownValueOf(print) === undefined));
+  const wanted = new Set(readFingerprints(trial).filter((print) => knownValueOf(print) === undefined));
   const longest = Math.max(0, ...Array.from(wanted, ({ length }) => length));
   for (const file of files) {
     if (wanted.size === 0) return;
@@ -62,12 +62,12 @@ export async function recallSecrets(
 export async function maskState(trial: string, onProgress: (text: string) => void): Promise<void> {
   // A pdesk that was killed has left its account's values there.
   await recallSecrets(trial, filesToEdit(trial, isOwn));
-  const prints = fingerprintsOf(trial);
+  const prints = readFingerprints(trial);
   const labels = new Map<Secret, string>();
   const labelOf = (secret: Secret): string =>
-    labels.getOrInsertComputed(secret, () => labelAt(prints, placeAmong(prints, secret)));
+    labels.getOrInsertComputed(secret, () => labelAt(prints, indexOrAdd(prints, secret)));
   const left = await editFolder(trial, masking(labelOf), { isSkipped: isOwn });
-  keep(trial, prints);
+  writeFingerprints(trial, prints);
   if (left.length > 0)
     onProgress(
       `warning: Not masked in ${trial}, for want of permission or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(left)}.`,
@@ -76,7 +76,7 @@ export async function maskState(trial: string, onProgress: (text: string) => voi
 
 /** Gives that state back each of its values that is known now, such as a key that the scenario's own files hold. */
 export async function restoreState(trial: string, signal: AbortSignal): Promise<void> {
-  const secrets = fingerprintsOf(trial).flatMap((print, at, prints) => {
+  const secrets = readFingerprints(trial).flatMap((print, at, prints) => {
     const value = knownValueOf(print);
     return value === undefined ? [] : { name: labelAt(prints, at), value };
   });
@@ -94,7 +94,7 @@ function labelAt(prints: readonly Fingerprint[], at: number): string {
   return earlier === 0 ? `${name}` : `${name}_${earlier + 1}`;
 }
 
-function placeAmong(prints: Fingerprint[], secret: Secret): number {
+function indexOrAdd(prints: Fingerprint[], secret: Secret): number {
   const at = prints.findIndex((print) => isValueOf(print, secret.value));
   return at === -1 ? prints.push(fingerprintOf(secret)) - 1 : at;
 }
@@ -103,12 +103,12 @@ function knownValueOf(print: Fingerprint): string | undefined {
   return KNOWN.secrets().find(({ value }) => isValueOf(print, value))?.value;
 }
 
-function fingerprintsOf(trial: string): Fingerprint[] {
+function readFingerprints(trial: string): Fingerprint[] {
   const remedy = "Restore it from a copy of the trial, or remove it.";
   return readStored(join(trial, TRIAL_FILES.fingerprints), FingerprintsFile, remedy)?.fingerprints ?? [];
 }
 
-function keep(trial: string, fingerprints: Fingerprint[]): void {
+function writeFingerprints(trial: string, fingerprints: Fingerprint[]): void {
   if (fingerprints.length > 0)
     writeStored(join(trial, TRIAL_FILES.fingerprints), { format: 1, fingerprints });
 }

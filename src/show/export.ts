@@ -12,12 +12,16 @@ export interface ExportResult {
   warnings: string[];
 }
 
-export function exportText({ out, tasks, oracle, variables }: ExportResult): string {
+/** `example` has Harbor's names for the agent that the next step suggests, and for its maker. */
+export function exportText(
+  { out, tasks, oracle, variables }: ExportResult,
+  example: { agent: string; maker: string },
+): string {
   const run = `harbor run -p ${shellWord(out)}`;
   const steps = [
     variables.length > 0 ? `Next, with ${variables.join(", ")} set:` : "Next:",
     ...(oracle ? [`  ${run} -a oracle    # every reward should be 1`] : []),
-    `  ${run} -a claude-code -m anthropic/MODEL -k 10 --job-name first`,
+    `  ${run} -a ${example.agent} -m ${example.maker}/MODEL -k 10 --job-name first`,
     "  pdesk report jobs/first --html report.html",
   ];
   const rows = tasks.map(({ arm, folder }) => [arm, folder]);

@@ -6,7 +6,23 @@ import { shellWord } from "../system/shell/word.ts";
 
 const RULE = "-".repeat(72);
 
-export function serveBanner(sandbox: Sandbox, cwd: string, variablesFile?: string): string {
+/** An agent, and the command with which a person starts it connected to an MCP server. */
+interface Startable {
+  name: string;
+  builtIn: { startByHand(server: McpServer): string };
+}
+
+interface McpServer {
+  name: string;
+  url: string;
+}
+
+export function serveBanner(
+  sandbox: Sandbox,
+  agents: readonly Startable[],
+  cwd: string,
+  variablesFile?: string,
+): string {
   const { url, manifest, offered, docsMcpUrl, runtimeMcpUrl, prompt } = sandbox;
   const log = shortPath(sandbox.logPath, cwd);
   const surfaces = offered.join(", ") || "no docs";
@@ -16,8 +32,10 @@ export function serveBanner(sandbox: Sandbox, cwd: string, variablesFile?: strin
       `Mode     ${manifest.mode}${surfaces === manifest.mode ? "" : ` (${surfaces})`}`,
       `Log      ${log}`,
     ].join("\n"),
-    ...(docsMcpUrl ? [connecting("the Docs MCP", "docs", docsMcpUrl)] : []),
-    ...(runtimeMcpUrl ? [connecting("the runtime MCP", "runtime", runtimeMcpUrl)] : []),
+    ...(docsMcpUrl ? [connecting("the Docs MCP", { name: "docs", url: docsMcpUrl }, agents)] : []),
+    ...(runtimeMcpUrl
+      ? [connecting("the runtime MCP", { name: "runtime", url: runtimeMcpUrl }, agents)]
+      : []),
     ...(variablesFile
       ? [`Give the agent its variables, in the shell that starts it:\n  . ${shellWord(variablesFile)}`]
       : []),
@@ -52,13 +70,12 @@ export function serveNotes(sandbox: Sandbox, scenario: Scenario, cwd: string): s
   return notes.filter((line) => typeof line === "string");
 }
 
-/** Both commands set the server for one run only, so that it cannot leak into the next arm. */
-function connecting(what: string, name: string, url: string): string {
-  const config = JSON.stringify({ mcpServers: { [name]: { type: "http", url } } });
+/** Each command sets the server for one run only, so that it cannot leak into the next arm. */
+function connecting(what: string, server: McpServer, agents: readonly Startable[]): string {
+  const width = Math.max(...agents.map(({ name }) => name.length));
   return [
-    `Start the agent with ${what} at ${url} connected:`,
-    `  Claude Code  claude --strict-mcp-config --mcp-config ${shellWord(config)}`,
-    `  Codex        codex -c ${shellWord(`mcp_servers.${name}.url="${url}"`)} -c sandbox_workspace_write.network_access=true`,
+    `Start the agent with ${what} at ${server.url} connected:`,
+    ...agents.map(({ name, builtIn }) => `  ${name.padEnd(width)}  ${builtIn.startByHand(server)}`),
   ].join("\n");
 }
 

@@ -1,5 +1,5 @@
 import { version } from "../../../package.json";
-import type { Diagnosis, Finding, Health } from "../../record/formats/doctor.ts";
+import type { Diagnosis, DoctorCheck, Health } from "../../record/formats/doctor.ts";
 import { environmentError, PdeskError, reasonOf, usageError } from "../../system/error.ts";
 import { NEEDS, type Need } from "./needs.ts";
 
@@ -32,7 +32,7 @@ export async function diagnose(names: readonly string[], signal: AbortSignal): P
   return { format: 1, version, system: `${process.platform} ${process.arch}`, passed, checks };
 }
 
-async function examine({ id, neededFor, look }: Need, signal: AbortSignal): Promise<Finding> {
+async function examine({ id, neededFor, look }: Need, signal: AbortSignal): Promise<DoctorCheck> {
   try {
     return { id, status: "ok", neededFor, observed: await look(signal), remedy: null };
   } catch (error) {

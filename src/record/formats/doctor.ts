@@ -1,7 +1,7 @@
 /** `broken` is there but does not work; `unsupported` cannot be used on this operating system. */
 export type Health = "ok" | "missing" | "broken" | "unsupported";
 
-export interface Finding {
+export interface DoctorCheck {
   id: string;
   status: Health;
   neededFor: string;
@@ -15,5 +15,5 @@ export interface Diagnosis {
   version: string;
   system: string;
   passed: boolean;
-  checks: Finding[];
+  checks: DoctorCheck[];
 }

@@ -4,9 +4,8 @@ import * as v from "valibot";
 import { reasonOf, usageError } from "../../system/error.ts";
 import { asObject, parseJson } from "../../system/json.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import { Ledger, type Problem, Seal, SHELVES, type VerifyResult } from "../formats/seal.ts";
+import { type Entry, Ledger, type Problem, Seal, SHELVES, type VerifyResult } from "../formats/seal.ts";
 import { RESULTS_FILES, TRIAL_FILES, trialFolderOf } from "../trial-paths.ts";
-import { differences } from "./differences.ts";
 import { entriesOf, SEAL_FILES } from "./entries.ts";
 import { type Key, publicKeyFile, readPublicKey } from "./keys.ts";
 import { sealNames, trialIdentity } from "./ledger.ts";
@@ -15,7 +14,7 @@ import { openSigned, signedText } from "./signed-file.ts";
 /** How far below a folder of many trials they are looked for. */
 const DEPTH = 4;
 
-type Verdict = VerifyResult["seals"][number];
+type SealCheck = VerifyResult["seals"][number];
 
 /** Checks every seal at or below `target`, a trial's log or a folder, against the given keys or the user's own. */
 export async function verifySeals(target: string, keyFiles: readonly string[]): Promise<VerifyResult> {
@@ -28,7 +27,7 @@ export async function verifySeals(target: string, keyFiles: readonly string[]): 
     throw usageError("no_seals", `Nothing in ${target} is sealed.`, remedy);
   }
   const keys = await trustedKeys(keyFiles);
-  const seals: Verdict[] = single ? [await verifyFolder(folder, keys, nameByPlace(folder))] : [];
+  const seals: SealCheck[] = single ? [await verifyFolder(folder, keys, nameByPlace(folder))] : [];
   for (const record of records) seals.push(...(await verifyRecord(record, keys)));
   return {
     format: 1,
@@ -58,14 +57,14 @@ function recordsIn(folder: string, depth: number): string[] {
     .flatMap((below) => recordsIn(below, depth - 1));
 }
 
-/** A sealed folder that was copied out of its trial has no place to agree with. */
+/** The name that a seal must have, from where it lies. One that was copied out of its trial may have any. */
 function nameByPlace(folder: string): { name?: string } {
   const real = realpathSync(folder);
   const shelf = SHELVES.find((name) => name === basename(dirname(real)));
   return { name: shelf && `${shelf}/${basename(real)}` };
 }
 
-async function verifyRecord(record: string, keys: Key[]): Promise<Verdict[]> {
+async function verifyRecord(record: string, keys: Key[]): Promise<SealCheck[]> {
   const signed = await readDocument(join(record, "ledger"), Ledger, keys);
   const listed = "document" in signed ? signed.document.seals : {};
   const present = sealNames(record);
@@ -84,19 +83,19 @@ async function verifyRecord(record: string, keys: Key[]): Promise<Verdict[]> {
       if (!present.includes(name)) problem(name, "missing", "the ledger lists it");
     for (const name of present) if (!(name in listed)) problem(name, "added", "the ledger does not list it");
   }
-  const verdicts = [verdict(join(record, "ledger.json"), 1, problems)];
+  const checks = [sealCheck(join(record, "ledger.json"), 1, problems)];
   for (const name of present)
-    verdicts.push(await verifyFolder(join(record, name), keys, { name, digest: listed[name] }));
-  return verdicts;
+    checks.push(await verifyFolder(join(record, name), keys, { name, digest: listed[name] }));
+  return checks;
 }
 
 async function verifyFolder(
   folder: string,
   keys: Key[],
   expected: { name?: string; digest?: string },
-): Promise<Verdict> {
+): Promise<SealCheck> {
   const signed = await readDocument(join(folder, "seal"), Seal, keys);
-  if ("problem" in signed) return verdict(folder, 0, [signed.problem]);
+  if ("problem" in signed) return sealCheck(folder, 0, [signed.problem]);
   const { name, entries } = signed.document;
   const problems = await entriesOf(folder).then(
     (found) => differences(entries, found),
@@ -112,7 +111,7 @@ async function verifyFolder(
       kind: "changed",
       detail: "it is not the seal that the ledger lists",
     });
-  return verdict(folder, entries.filter(({ type }) => type !== "folder").length, problems);
+  return sealCheck(folder, entries.filter(({ type }) => type !== "folder").length, problems);
 }
 
 async function readDocument<Schema extends v.GenericSchema>(
@@ -131,6 +130,40 @@ async function readDocument<Schema extends v.GenericSchema>(
   return { problem: { path, kind: "changed", detail: "it is signed, but is another kind of file" } };
 }
 
-function verdict(path: string, files: number, problems: Problem[]): Verdict {
+function sealCheck(path: string, files: number, problems: Problem[]): SealCheck {
   return { path, verified: problems.length === 0, files, problems };
+}
+
+/** How what is in a folder differs from what was sealed. */
+function differences(sealed: readonly Entry[], found: readonly Entry[]): Problem[] {
+  const byPath = (entries: readonly Entry[]): Map<string, Entry> =>
+    new Map(entries.map((entry) => [entry.path, entry]));
+  const [then, now] = [byPath(sealed), byPath(found)];
+  // Only empty folders are listed. Where one was emptied or filled, the problem is reported for its files.
+  const explained = ({ path, type }: Entry, others: readonly Entry[]): boolean =>
+    type === "folder" && others.some((other) => other.path.startsWith(`${path}/`));
+
+  const problems: Problem[] = [];
+  for (const entry of sealed) {
+    const { path } = entry;
+    const present = now.get(path);
+    const detail = present && change(entry, present);
+    if (detail) problems.push({ path, kind: "changed", detail });
+    if (!present && !explained(entry, found))
+      problems.push({ path, kind: "missing", detail: `a ${entry.type} was sealed here` });
+  }
+  for (const entry of found)
+    if (!then.has(entry.path) && !explained(entry, sealed))
+      problems.push({ path: entry.path, kind: "added", detail: "it is not in the seal" });
+  return problems;
+}
+
+function change(then: Entry, now: Entry): string | undefined {
+  if (then.type !== now.type) return `it was a ${then.type}`;
+  if (then.type === "link" && now.type === "link" && then.target !== now.target)
+    return `it pointed to ${then.target}`;
+  if (then.type !== "file" || now.type !== "file") return undefined;
+  if (then.sha256 !== now.sha256) return "its content differs";
+  if (then.executable !== now.executable) return `its run bit was ${then.executable ? "cleared" : "set"}`;
+  return undefined;
 }

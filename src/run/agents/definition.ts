@@ -43,6 +43,8 @@ export interface KnownAgent {
   acp: AcpExtensions | null;
 }
 
+export type BuiltInAgent = KnownAgent & { builtIn: BuiltIn };
+
 /** What `--agent ID` needs. An agent that has it also gets a check in `doctor` and a place in the help. */
 export interface BuiltIn {
   /** The command that installs it. */
@@ -73,7 +75,7 @@ export interface Variables {
 
 /** What every trial's new HOME holds for it, since any command may start it with flags that pdesk does not choose. */
 export interface Home {
-  /** Its own folder within a HOME, where it keeps its login. */
+  /** Its own folder within a HOME, where it keeps its login. system/process/toolchains.ts must never show it to a trial. */
   folder: string;
   /**
    * Its JSON or TOML settings files, by their paths from HOME. They must turn off any web tool that runs on its maker's
@@ -86,7 +88,7 @@ export interface Home {
 
 /** Where it saves its sessions, which show subagents and the usage of each turn. */
 export interface Sessions {
-  /** From HOME. */
+  /** Within its own folder. */
   folder: string;
   /** For a file's path within that folder, the path of its copy in the trial. Undefined if it is no session. */
   copyPath(path: string): string | undefined;

@@ -2,16 +2,16 @@ import { acp } from "./acp/definition.ts";
 import { claude } from "./claude/definition.ts";
 import { codex } from "./codex/definition.ts";
 import { command } from "./command/definition.ts";
-import type { AgentDefinition, BuiltIn, CommandAgent, KnownAgent } from "./definition.ts";
+import type { AgentDefinition, BuiltInAgent, CommandAgent } from "./definition.ts";
 import { gemini } from "./gemini/definition.ts";
 
 /** Every agent, in the order of the help. */
 const AGENTS: readonly AgentDefinition[] = [claude, codex, gemini, acp, command];
 
-export type BuiltInAgent = KnownAgent & { builtIn: BuiltIn };
-
 export const KNOWN_AGENTS = AGENTS.filter((agent) => agent.kind === "known");
 export const BUILT_IN_AGENTS = KNOWN_AGENTS.filter((agent): agent is BuiltInAgent => agent.builtIn !== null);
+/** The one that examples show. */
+export const EXAMPLE_AGENT: BuiltInAgent = claude;
 const COMMAND_AGENTS = AGENTS.filter((agent) => agent.kind === "command");
 
 /** Takes apart an `--agent` such as `cmd:./agent.sh`. Undefined if it has no such prefix. */

@@ -6,9 +6,10 @@ import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/fin
 import { maskKnownIn, remember } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import type { Agent, AgentChoice, Assignment } from "./agent.ts";
+import type { BuiltInAgent } from "./definition.ts";
 import type { Driver } from "./driver.ts";
 import { exposureOf } from "./exposure.ts";
-import { agentChoices, BUILT_IN_AGENTS, type BuiltInAgent, commandIn } from "./index.ts";
+import { agentChoices, BUILT_IN_AGENTS, commandIn } from "./index.ts";
 import { checkLogin } from "./logins/check.ts";
 import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
 import { requireProgram, versionOf } from "./program.ts";

@@ -1,7 +1,7 @@
 import { CLAUDE_ERRORS } from "../../../record/transcripts/model-error.ts";
 import { asObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
-import type { AcpExtensions, BuiltIn, KnownAgent } from "../definition.ts";
+import type { AcpExtensions, BuiltIn, BuiltInAgent } from "../definition.ts";
 import { mcpServersOf } from "../mcp-servers.ts";
 import { ANTHROPIC_GATEWAY, ANTHROPIC_URL, CLAUDE_SETTINGS, claudeAccess } from "./access.ts";
 import { cloudOf } from "./clouds.ts";
@@ -102,7 +102,7 @@ const acp: AcpExtensions = {
 
 const GATEWAY = /^ANTHROPIC_(MODEL|BASE_URL|AUTH_TOKEN)$/;
 
-export const claude: KnownAgent = {
+export const claude: BuiltInAgent = {
   kind: "known",
   id: "claude",
   name: "Claude Code",
@@ -130,7 +130,7 @@ export const claude: KnownAgent = {
     env: ({ TMPDIR }) => ({ CLAUDE_CODE_TMPDIR: TMPDIR }),
   },
   sessions: {
-    folder: ".claude/projects",
+    folder: "projects",
     // The first folder is named after the workspace's path, which says nothing once that is gone.
     copyPath: (path) =>
       path.endsWith(".jsonl") && !path.includes("/tool-results/") ? path.replace(/^[^/]+\//, "") : undefined,

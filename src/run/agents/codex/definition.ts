@@ -1,7 +1,7 @@
 import type { ConfinementKind } from "../../../record/formats/check.ts";
 import { shellWord } from "../../../system/shell/word.ts";
 import type { AgentChoice } from "../agent.ts";
-import type { BuiltIn, KnownAgent, Output } from "../definition.ts";
+import type { BuiltIn, BuiltInAgent, Output } from "../definition.ts";
 import { type McpServer, mcpServersOf } from "../mcp-servers.ts";
 import { CODEX_CONFIG, codexAccess, OPENAI_GATEWAY, OPENAI_URL } from "./access.ts";
 import { readCodexError, watchCodex } from "./watch.ts";
@@ -93,7 +93,7 @@ const builtIn: BuiltIn = {
   },
 };
 
-export const codex: KnownAgent = {
+export const codex: BuiltInAgent = {
   kind: "known",
   id: "codex",
   name: "Codex",
@@ -108,7 +108,7 @@ export const codex: KnownAgent = {
     model: null,
   },
   home: { folder: ".codex", settings: () => ({ [CODEX_CONFIG]: SWITCHES }), env: () => ({}) },
-  sessions: { folder: ".codex/sessions", copyPath: (path) => (path.endsWith(".jsonl") ? path : undefined) },
+  sessions: { folder: "sessions", copyPath: (path) => (path.endsWith(".jsonl") ? path : undefined) },
   output,
   acp: null,
 };

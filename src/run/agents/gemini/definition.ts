@@ -32,7 +32,7 @@ export const gemini: KnownAgent = {
     env: () => ({}),
   },
   sessions: {
-    folder: ".gemini/tmp",
+    folder: "tmp",
     copyPath: (path) => (/\/chats\/.*\.jsonl?$/.test(path) ? path : undefined),
   },
   output: {
