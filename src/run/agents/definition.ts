@@ -1,9 +1,8 @@
 import type { JsonObject } from "../../system/json.ts";
 import type { Environment } from "../../system/process/environment.ts";
 import type { AgentChoice } from "./agent.ts";
-import type { Driver, Launch, Setting } from "./driver.ts";
-import type { McpServer } from "./mcp-servers.ts";
-import type { Trouble } from "./progress.ts";
+import type { Driver, Launch, McpServer, Setting } from "./driver.ts";
+import type { ReportedError } from "./progress.ts";
 import type { Access, Provider } from "./provider.ts";
 
 /**
@@ -114,5 +113,5 @@ export interface AcpExtensions {
   /** Follows notifications that are not the protocol's own. */
   watch(progress: Setting["progress"], servers: readonly McpServer[]): (message: JsonObject) => void;
   /** The kind of fault that an error's `data` names. */
-  errorKind(data: JsonObject): Trouble["kind"];
+  errorKind(data: JsonObject): ReportedError["kind"];
 }

@@ -1,8 +1,10 @@
 import type { JsonObject } from "../../system/json.ts";
 import type { Assignment } from "./agent.ts";
-import type { McpServer } from "./mcp-servers.ts";
 import type { Progress } from "./progress.ts";
 import type { Access } from "./provider.ts";
+
+/** The servers that pdesk hands out, by the name under which an agent knows each. */
+const MCP_SERVERS = ["docs", "search"] as const;
 
 /** All that is particular to one kind of agent. */
 export interface Driver extends Access {
@@ -42,4 +44,17 @@ export interface Launch {
   onText?(line: string): void;
   /** Called once it has ended. The code is undefined if pdesk stopped it. */
   onEnd?(exitCode: number | undefined): void | Promise<void>;
+}
+
+export interface McpServer {
+  name: (typeof MCP_SERVERS)[number];
+  url: string;
+}
+
+export function mcpServersOf({
+  docsMcpUrl,
+  searchMcpUrl,
+}: Pick<Assignment, "docsMcpUrl" | "searchMcpUrl">): McpServer[] {
+  const urls = { docs: docsMcpUrl, search: searchMcpUrl };
+  return MCP_SERVERS.flatMap((name) => (urls[name] ? { name, url: urls[name] } : []));
 }

@@ -8,7 +8,6 @@ import { maskKeys } from "../../system/secrets/mask.ts";
 import type { Agent, AgentChoice, Assignment } from "./agent.ts";
 import type { BuiltInAgent } from "./definition.ts";
 import type { Driver } from "./driver.ts";
-import { exposureOf } from "./exposure.ts";
 import { agentChoices, BUILT_IN_AGENTS, commandIn } from "./index.ts";
 import { checkLogin } from "./logins/check.ts";
 import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
@@ -16,6 +15,7 @@ import { requireProgram, versionOf } from "./program.ts";
 import { gatewayName, type Provider } from "./provider.ts";
 import { runAgent } from "./run.ts";
 import { refuseSearchKey } from "./search-key.ts";
+import { exposureOf } from "./set-up.ts";
 
 /** For what comes between the rounds of an attempt: setting up, and checking the work. */
 const BETWEEN_ROUNDS_MS = 5 * 60_000;

@@ -1,9 +1,9 @@
 import type { ModelError } from "../../record/transcripts/model-error.ts";
+import type { McpServer } from "./driver.ts";
 import type { FaultKind } from "./faults.ts";
-import type { McpServer } from "./mcp-servers.ts";
 
 /** An error as the agent itself reported it. What its commands print never becomes one. */
-export interface Trouble {
+export interface ReportedError {
   text: string;
   /** Where the agent gave more than words. */
   kind?: FaultKind | ModelError;
@@ -20,9 +20,9 @@ export class Progress {
   /** The agent's last message to the user. */
   lastWords = "";
   /** The failed requests since the model last spoke. */
-  retrying?: Trouble & { since: number; count: number };
+  retrying?: ReportedError & { since: number; count: number };
   /** Set from the agent's result until it takes up work again. */
-  result?: { error?: Trouble; awaits?: Unfinished };
+  result?: { error?: ReportedError; awaits?: Unfinished };
   mcpFailure?: { kind: FaultKind; text: string };
   onChange = (): void => {};
 
@@ -33,7 +33,7 @@ export class Progress {
     this.onChange();
   }
 
-  retried(trouble: Trouble): void {
+  retried(trouble: ReportedError): void {
     const { since = Date.now(), count = 0 } = this.retrying ?? {};
     this.retrying = { ...trouble, since, count: count + 1 };
     this.onChange();
@@ -44,7 +44,7 @@ export class Progress {
     this.onChange();
   }
 
-  finished(error?: Trouble, awaits?: Unfinished): void {
+  finished(error?: ReportedError, awaits?: Unfinished): void {
     this.result = { error, awaits };
     this.onChange();
   }

@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { isTimeout, within } from "../../system/bounded.ts";
 import { isObject, type JsonObject, parseJson } from "../../system/json.ts";
@@ -6,7 +7,6 @@ import { listeningSockets } from "../../system/process/sockets.ts";
 import { eachLine } from "../../system/text/lines.ts";
 import type { Launch } from "./driver.ts";
 import type { Ending } from "./ending.ts";
-import { boundedFile } from "./printed.ts";
 import type { Progress } from "./progress.ts";
 
 /** The transcript reader's own limit for a record is higher, and no agent prints one near this. */
@@ -17,9 +17,9 @@ const LONGEST_JOB_MS = 5 * 60_000;
 const MOST_RECORD_BYTES = 512 * 2 ** 20;
 const MOST_TEXT_BYTES = 8 * 2 ** 20;
 const KEPT_LINES = 3;
-
 const PRINTED_RECORDS = "printed.jsonl";
 export const PRINTED_TEXT = "stdout.txt";
+const BATCH = 2 ** 16;
 
 export interface Supervision {
   launch: Launch;
@@ -130,5 +130,30 @@ export async function supervise(supervision: Supervision): Promise<Supervised> {
     timeoutMs,
     startedAt,
     endedAt: Math.min(resultAt ?? endedAt, endedAt),
+  };
+}
+
+interface BoundedFile extends Disposable {
+  write(line: string): void;
+}
+
+/** A file of lines that is made at the first one, and takes no more once it is full. */
+function boundedFile(path: string, mostBytes: number): BoundedFile {
+  let [waiting, size, closed] = ["", 0, false];
+  const flush = (): void => {
+    if (waiting !== "") appendFileSync(path, waiting);
+    waiting = "";
+  };
+  return {
+    write(line) {
+      if (closed || size > mostBytes) return;
+      size += Buffer.byteLength(line) + 1;
+      waiting += size > mostBytes ? "[pdesk left out the rest]\n" : `${line}\n`;
+      if (waiting.length > BATCH) flush();
+    },
+    [Symbol.dispose]() {
+      flush();
+      closed = true;
+    },
   };
 }

@@ -2,9 +2,9 @@ import { kindOfStatus } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
 import { isGatewayError } from "../command/watch.ts";
+import type { McpServer } from "../driver.ts";
 import { KNOWN_AGENTS } from "../index.ts";
-import type { McpServer } from "../mcp-servers.ts";
-import type { Progress, Trouble } from "../progress.ts";
+import type { Progress, ReportedError } from "../progress.ts";
 
 const KEPT_TEXT = 200_000;
 /** The protocol's own error code. */
@@ -36,7 +36,7 @@ export function watchAcp(progress: Progress, servers: readonly McpServer[]): Acp
     progress.spoke();
   }
 
-  function endsOn(trouble: Trouble): void {
+  function endsOn(trouble: ReportedError): void {
     if (!worked && trouble.text.includes(progress.lastWords.trim())) progress.modelSpoke = false;
     progress.finished(trouble);
   }

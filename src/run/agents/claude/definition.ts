@@ -2,7 +2,7 @@ import { CLAUDE_ERRORS } from "../../../record/transcripts/model-error.ts";
 import { asObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
 import type { AcpExtensions, BuiltIn, BuiltInAgent } from "../definition.ts";
-import { mcpServersOf } from "../mcp-servers.ts";
+import { mcpServersOf } from "../driver.ts";
 import { ANTHROPIC_GATEWAY, ANTHROPIC_URL, CLAUDE_SETTINGS, claudeAccess } from "./access.ts";
 import { cloudOf } from "./clouds.ts";
 import { watchClaude } from "./watch.ts";

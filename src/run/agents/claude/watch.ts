@@ -2,14 +2,14 @@ import { CLAUDE_ERRORS, kindOfClaudeResult, kindOfStatus } from "../../../record
 import { objectsIn, textOf } from "../../../record/transcripts/values.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { claimIn } from "../claim.ts";
-import type { McpServer } from "../mcp-servers.ts";
-import type { Progress, Trouble } from "../progress.ts";
+import type { McpServer } from "../driver.ts";
+import type { Progress, ReportedError } from "../progress.ts";
 
 /** Follows what Claude Code prints as `stream-json`. */
 export function watchClaude(progress: Progress, servers: readonly McpServer[]): (row: JsonObject) => void {
   /** A result that is printed while one of these works may not be the last. */
   const tasks = new Map<unknown, "subagent" | "job">();
-  let failure: Trouble | undefined;
+  let failure: ReportedError | undefined;
 
   function system(row: JsonObject): void {
     if (row.subtype === "init") {

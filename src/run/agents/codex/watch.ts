@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { kindInCodexSessions, kindOfStatusIn } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
-import type { Setting } from "../driver.ts";
-import type { McpServer } from "../mcp-servers.ts";
+import type { McpServer, Setting } from "../driver.ts";
 import type { Progress } from "../progress.ts";
 
 const CANCELLED = /cancell?ed MCP tool call|requires approval|approval policy/i;
