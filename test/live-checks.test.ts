@@ -86,13 +86,13 @@ test("a citation reaches this machine only where its host is allowed, by a redir
   for (const each of [url, page("inward").url])
     expect(await openPage(each, reachOf(provider))).toEqual({
       opens: null,
-      why: expect.stringContaining("this machine"),
+      why: { code: "refused", refusal: "loopback", isRedirect: each !== url },
     });
   expect(inside.requests).toEqual([]);
   expect(await openPage(url, reachOf(provider, ["127.0.0.1"]))).toMatchObject({ opens: true });
   expect(await openPage(page("slow").url, reachOf(provider), 20)).toEqual({
     opens: false,
-    why: expect.stringContaining("in time"),
+    why: { code: "no_response", reason: expect.stringContaining("in time") },
   });
 });
 

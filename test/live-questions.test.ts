@@ -37,7 +37,7 @@ test("with the web off no lift is needed, and a short list is warned of", () => 
   expect(load(`${listing("id: 1, ask: A", CONTROL)}web: off`)).toMatchObject({
     web: false,
     questions: [{ id: "1" }, { id: "q2" }],
-    warnings: [expect.stringContaining("this run has 2")],
+    warnings: [{ code: "question_count", usual: 6, questions: 2 }],
   });
 });
 

@@ -1,6 +1,5 @@
 import { createInterface } from "node:readline";
-import type { GivenScore } from "../studies/live/runbook.ts";
-import { parseUseful, parseUsefulness } from "../studies/live/scores.ts";
+import { parseUseful, parseUsefulness, type GivenScore } from "../studies/live/scores.ts";
 import { PdeskError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 

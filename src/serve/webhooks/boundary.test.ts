@@ -54,25 +54,25 @@ const PRIVATE = [
 
 test.each(LOOPBACK)("%s is reached only from a local sandbox", (host) => {
   expect(urlRefusal(`http://${host}:3000/`, LOCAL)).toBeUndefined();
-  expect(urlRefusal(`https://${host}/`, EXPOSED)).toContain("loopback");
+  expect(urlRefusal(`https://${host}/`, EXPOSED)).toBe("loopback");
 });
 
 test.each(PRIVATE)("%s is never reached", (host) => {
   for (const boundary of [LOCAL, EXPOSED])
-    expect(urlRefusal(`https://${host}/`, boundary)).toContain("private");
+    expect(urlRefusal(`https://${host}/`, boundary)).toBe("private");
 });
 
 test.each([
   ["https://hooks.example/x", undefined],
   ["https://172.32.0.1/", undefined],
   ["https://[2a00::1]/", undefined],
-  ["http://hooks.example/", "needs https"],
-  ["https://hooks.example@127.0.0.1/", "user name"],
-  ["file:///x", "not an http"],
-  ["hooks.example", "not an http"],
+  ["http://hooks.example/", "needs_https"],
+  ["https://hooks.example@127.0.0.1/", "has_login"],
+  ["file:///x", "not_http"],
+  ["hooks.example", "not_http"],
 ])("%s", (url, reason) => {
   for (const boundary of [LOCAL, EXPOSED])
-    expect(urlRefusal(url, boundary)).toEqual(reason && expect.stringContaining(reason));
+    expect(urlRefusal(url, boundary)).toBe(reason);
 });
 
 test("an allowed host is allowed by its exact name, wherever it resolves", () => {

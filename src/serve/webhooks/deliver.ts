@@ -1,5 +1,5 @@
 import { reasonOf } from "../../system/error.ts";
-import type { Boundary } from "./boundary.ts";
+import { type Boundary, refusalText } from "./boundary.ts";
 import { dial, type Resolve } from "./dial.ts";
 import { SIGNATURE_HEADER, signBody } from "./envelope.ts";
 
@@ -27,7 +27,7 @@ export async function deliver(
   const deadline = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
   try {
     const answer = await dial(url, boundary, { method: "POST", headers, body, signal: deadline }, resolve);
-    if ("refused" in answer) return { kind: "refused", reason: answer.refused };
+    if ("refused" in answer) return { kind: "refused", reason: refusalText(answer.refused) };
     await answer.body?.cancel();
     return { kind: "answered", status: answer.status };
   } catch (error) {

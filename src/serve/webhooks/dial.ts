@@ -2,7 +2,7 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { codeOf } from "../../system/error.ts";
 import { isLoopbackHost, plainHost } from "../../system/http/hosts.ts";
-import { addressRefusal, type Boundary, urlRefusal } from "./boundary.ts";
+import { addressRefusal, type Boundary, urlRefusal, type UrlRefusal } from "./boundary.ts";
 
 export type Resolve = (host: string) => Promise<string[]>;
 
@@ -27,7 +27,7 @@ export async function dial(
   boundary: Boundary,
   request: Dialled,
   resolve: Resolve = systemResolve,
-): Promise<Response | { refused: string }> {
+): Promise<Response | { refused: UrlRefusal }> {
   const onItsFace = urlRefusal(target, boundary);
   if (onItsFace) return { refused: onItsFace };
   const url = new URL(target);

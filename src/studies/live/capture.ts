@@ -1,7 +1,8 @@
+import { storedFlag, warningText } from "./show/messages.ts";
 import { sumOf } from "../../score/statistics/sum.ts";
 import { checkCitations, type PageAccess } from "./citations.ts";
 import { flagsOf } from "./flags.ts";
-import type { Capture, Gates, LiveFlag, Observation, RunKind } from "./format.ts";
+import type { Capture, Gates, StoredFlag, Observation, RunKind } from "./format.ts";
 import { whySame } from "./market/companies.ts";
 import { type Invented, type MarketReport, relevanceOf } from "./market/format.ts";
 import { type CitedSources, citedIn, sourcesOf } from "./market/sources.ts";
@@ -13,7 +14,7 @@ export interface CaptureOptions extends PageAccess {
   warehouse: Warehouse;
 }
 
-/** Holds an observation to the gates and flags, and opens its citations. The provider is not called. */
+/** What is stored of one answer: its plan, cost, candidates, gates, flags and checked citations. The provider is not called. */
 export async function captureOf(observation: Observation, options: CaptureOptions): Promise<Capture> {
   const { slot, askedAt, ledger, report, coverage, trouble, costUsd, tokens, leaks } = observation;
   const { calls } = ledger;
@@ -21,12 +22,12 @@ export async function captureOf(observation: Observation, options: CaptureOption
   const judged = cited && {
     citations: await checkCitations(report, cited, options),
     gates: gatesOf(report, cited, observation.invented),
-    flags: flagsOf(report, cited, slot.question.control),
+    flags: flagsOf(report, cited, slot.question.control).map(storedFlag),
   };
-  const outside = observation.contamination.map((detail): LiveFlag => ({ kind: "outside_tools", detail }));
+  const outside = observation.contamination.map((detail): StoredFlag => ({ kind: "outside_tools", detail }));
   const warnings = [
     ...calls.flatMap(({ id, failure, warnings }) =>
-      failure ? `${id} failed: ${failure.reason}.` : warnings,
+      failure ? warningText({ code: "call_failed", call: id, failure }) : warnings,
     ),
     ...observation.warnings,
     ...(report?.warnings ?? []),
@@ -64,7 +65,7 @@ export async function captureOf(observation: Observation, options: CaptureOption
   };
 }
 
-/** What was searched is the ledger's word. Only what was dropped, and why, may be the subject's. */
+/** What was searched comes from pdesk's own records. The subject is believed only on what it dropped, and why. */
 function planOf({ ledger: { calls }, brief, plan, report, keptSession }: Observation): Capture["plan"] {
   const answered = calls.filter(({ ok }) => ok);
   return {

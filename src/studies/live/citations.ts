@@ -1,3 +1,4 @@
+import { type CitationNote, noteText } from "./show/messages.ts";
 import { textOfHtml } from "../../serve/docs/html-reading.ts";
 import { NOT_TO_LOOPBACK } from "../../serve/webhooks/boundary.ts";
 import { dial } from "../../serve/webhooks/dial.ts";
@@ -9,7 +10,7 @@ import { pageKey } from "../search/urls.ts";
 import type { CitationCheck } from "./format.ts";
 import type { Citation, MarketReport } from "./market/format.ts";
 import { type CitedSources, isRecord, type Source, textOf } from "./market/sources.ts";
-import { DAY_MS } from "./market/warehouse.ts";
+import { DAY_MS, type CompanyRecord } from "./market/warehouse.ts";
 import { hasPhrase, runsOf, wordsOf } from "./market/words.ts";
 
 const AT_ONCE = 6;
@@ -18,24 +19,27 @@ const MOST_PAGES = 200;
 const FEWEST_WORDS = 10;
 
 interface PendingCheck {
-  check: CitationCheck;
+  check: Omit<CitationCheck, "notes"> & { notes: CitationNote[] };
   citation: Citation;
   source: Source | undefined;
 }
 
-/** What a citation is held against. */
+/** The text and dates of a page or record, which a citation is compared with. */
 interface SourceContent {
   carries?(excerpt: string): boolean;
   days: string[];
 }
 
-/** Opens each cited page once. A record is held against its row, and its link is left alone. */
+/**
+ * Checks that each citation opens, supports its excerpt and has the source's date. Each page is opened once. A citation
+ * of the user's own record is compared with that row, and its link is not opened.
+ */
 export async function checkCitations(
   report: MarketReport,
   cited: CitedSources,
   access: PageAccess,
 ): Promise<CitationCheck[]> {
-  const jobs = report.candidates.flatMap(({ evidence }, index) =>
+  const pending = report.candidates.flatMap(({ evidence }, index) =>
     evidence.map((citation): PendingCheck => {
       const source = cited.sourceOf(citation);
       const unknown = { opens: null, supportsExcerpt: null, dateAgrees: null, notes: [] };
@@ -44,14 +48,11 @@ export async function checkCitations(
     }),
   );
   const pages = new Map<string, PendingCheck[]>();
-  for (const job of jobs) {
-    const { source, check } = job;
-    if (source && isRecord(source)) {
-      check.notes.push("it is one of your records");
-      const row = [...Object.values(source.company), textOf(source)].join(" ");
-      compare(job, { carries: excerptFinder(row), days: source.date ? [source.date] : [] });
-    } else if (check.url) pages.set(pageKey(check.url), [...(pages.get(pageKey(check.url)) ?? []), job]);
-    else check.notes.push("it has no URL");
+  for (const each of pending) {
+    const { source, check } = each;
+    if (source && isRecord(source)) checkAgainstRecord(each, source);
+    else if (check.url) pages.set(pageKey(check.url), [...(pages.get(pageKey(check.url)) ?? []), each]);
+    else check.notes.push({ code: "no_url" });
   }
 
   const queue = [...pages.values()].entries();
@@ -60,41 +61,51 @@ export async function checkCitations(
       const page: OpenedPage =
         index < MOST_PAGES
           ? await openPage(ofPage[0]?.check.url ?? "", access)
-          : { opens: null, why: `only ${MOST_PAGES} pages are opened for an answer` };
-      const reading = "body" in page ? read(page.body, page.isHtml) : undefined;
-      for (const job of ofPage) {
-        job.check.opens = page.opens;
-        if (reading) compare(job, reading);
-        if ("why" in page) job.check.notes.push(page.why);
-      }
+          : { opens: null, why: { code: "too_many_pages", most: MOST_PAGES } };
+      checkAgainstPage(ofPage, page);
     }
   };
   await Promise.all(Array.from({ length: AT_ONCE }, work));
-  return jobs.map(({ check }) => check);
+  return pending.map(({ check }) => ({ ...check, notes: check.notes.map(noteText) }));
 }
 
-function read(body: string, isHtml: boolean): SourceContent {
-  const text = pageText(body, isHtml);
+function checkAgainstRecord(each: PendingCheck, record: CompanyRecord): void {
+  each.check.notes.push({ code: "own_record" });
+  const row = [...Object.values(record.company), textOf(record)].join(" ");
+  compare(each, { carries: excerptFinder(row), days: record.date ? [record.date] : [] });
+}
+
+function checkAgainstPage(pending: readonly PendingCheck[], page: OpenedPage): void {
+  const content = "body" in page ? contentOf(page.body, page.isHtml) : undefined;
+  for (const each of pending) {
+    each.check.opens = page.opens;
+    if (content) compare(each, content);
+    if ("why" in page) each.check.notes.push(page.why);
+  }
+}
+
+function contentOf(body: string, isHtml: boolean): SourceContent {
+  const text = isHtml ? textOfHtml(body) : body;
   const hasText = text.length > 200 || wordsOf(text).length >= FEWEST_WORDS;
   return { carries: hasText ? excerptFinder(text) : undefined, days: isHtml ? publishedDays(body) : [] };
 }
 
 function compare({ check, citation, source }: PendingCheck, { carries, days }: SourceContent): void {
   const excerpt = citation.excerpt?.trim() || source?.excerpts[0];
-  if (!excerpt) check.notes.push("it has no excerpt");
-  else if (!carries) check.notes.push("the page has too little text to judge");
+  if (!excerpt) check.notes.push({ code: "no_excerpt" });
+  else if (!carries) check.notes.push({ code: "too_little_text" });
   else check.supportsExcerpt = carries(excerpt);
 
   const date = citation.date ?? source?.date;
-  const differs = (other: string, holder: string): void => {
+  const differs = (cited: string, other: string, holder: "source" | "ledger"): void => {
     check.dateAgrees = false;
-    check.notes.push(`it is dated ${date}, and ${holder} says ${other}`);
+    check.notes.push({ code: "other_date", cited, other, holder });
   };
-  if (!date) check.notes.push("it has no date");
+  if (!date) check.notes.push({ code: "no_date" });
   else if (days.some((day) => isSameDay(day, date))) check.dateAgrees = true;
-  else if (days[0]) differs(days[0], "the source");
-  else if (source?.date && !isSameDay(source.date, date)) differs(source.date, "the ledger");
-  else check.notes.push("the source states no date");
+  else if (days[0]) differs(date, days[0], "source");
+  else if (source?.date && !isSameDay(source.date, date)) differs(date, source.date, "ledger");
+  else check.notes.push({ code: "undated_source" });
 }
 
 const TIMEOUT_MS = 10_000;
@@ -113,7 +124,7 @@ export interface PageAccess {
 
 /** `opens` is null for a page that pdesk would not ask for, or whose site would not show it to a program. */
 export type OpenedPage =
-  { opens: true; body: string; isHtml: boolean } | { opens: boolean | null; why: string };
+  { opens: true; body: string; isHtml: boolean } | { opens: boolean | null; why: CitationNote };
 
 export async function openPage(
   url: string,
@@ -126,18 +137,15 @@ export async function openPage(
     return await within(timeoutMs, follow(url, { ...access, signal }, MOST_REDIRECTS), signal);
   } catch (error) {
     access.signal.throwIfAborted();
-    return { opens: false, why: `it did not open: ${reasonOf(error)}` };
+    return { opens: false, why: { code: "no_response", reason: reasonOf(error) } };
   }
 }
 
 async function follow(url: string, access: PageAccess, redirectsLeft: number): Promise<OpenedPage> {
   const response = await get(url, access);
   if ("refused" in response) {
-    const why = response.refused === NOT_TO_LOOPBACK ? "its host is this machine" : response.refused;
-    return {
-      opens: null,
-      why: `${redirectsLeft < MOST_REDIRECTS ? "its redirect" : "it"} was not opened: ${why}`,
-    };
+    const isRedirect = redirectsLeft < MOST_REDIRECTS;
+    return { opens: null, why: { code: "refused", refusal: response.refused, isRedirect } };
   }
   const { status, headers, ok } = response;
   const type = headers.get("content-type") ?? "text/html";
@@ -145,13 +153,13 @@ async function follow(url: string, access: PageAccess, redirectsLeft: number): P
     ok && /^text\/|xml|json/i.test(type) ? await readBody(response, LARGEST_MIB * MIB) : undefined;
   if (bytes) return { opens: true, body: decodeText(bytes), isHtml: /html|xml/i.test(type) };
   await response.body?.cancel().catch(() => undefined);
-  if (ok) return { opens: true, why: `it is not text, or is over ${LARGEST_MIB} MiB` };
+  if (ok) return { opens: true, why: { code: "unreadable", mostMib: LARGEST_MIB } };
   const next = status < 400 && headers.has("location") && URL.parse(headers.get("location") ?? "", url);
   if (!next)
-    return { opens: [401, 403, 429].includes(status) ? null : false, why: `it answered HTTP ${status}` };
+    return { opens: [401, 403, 429].includes(status) ? null : false, why: { code: "http_status", status } };
   return redirectsLeft > 0
     ? follow(next.href, access, redirectsLeft - 1)
-    : { opens: false, why: `it redirects more than ${MOST_REDIRECTS} times` };
+    : { opens: false, why: { code: "too_many_redirects", most: MOST_REDIRECTS } };
 }
 
 /** The web chose the URL, so the rules are those of a sandbox that others can reach. */
@@ -174,9 +182,7 @@ const PUBLISHED = ["article:published_time", "datePublished", "date", "pubdate",
   .flatMap((name) => ["property", "name", "itemprop"].map((attribute) => `[${attribute}="${name}" i]`))
   .join(", ");
 
-export function pageText(body: string, isHtml: boolean): string {
-  return isHtml ? textOfHtml(body) : body;
-}
+
 
 /**
  * Tells whether a text carries an excerpt. An excerpt is Markdown and may skip passages, so most of its runs of

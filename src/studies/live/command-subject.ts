@@ -50,21 +50,12 @@ export function commandSubject(line: string, env: Record<string, string>, wareho
 
       const reply = readReport(run.stdout, redaction);
       if (run.code === 0) return reply;
-      if (run.code === null) return { ...reply, trouble: "The subject ran out of time." };
-      const said = quoted(lastWords({ stdout: "", stderr: printed.stderr }));
-      const trouble = `The subject exited with ${run.code}${said && `: ${said.replace(/\.$/, "")}`}.`;
-      const cannotRun = CANNOT_RUN.includes(run.code);
-      return {
-        ...reply,
-        trouble,
-        fault: cannotRun
-          ? environmentError(
-              "no_subject",
-              trouble,
-              "Mend the program, or give another --subject with a new --out.",
-            )
-          : undefined,
-      };
+      if (run.code === null) return { ...reply, trouble: { code: "command_timeout" } };
+      const said = lastWords({ stdout: "", stderr: printed.stderr });
+      const trouble: SubjectFault = { code: "command_failed", exitCode: run.code, lastWords: said };
+      if (!CANNOT_RUN.includes(run.code)) return { ...reply, trouble };
+      const remedy = "Mend the program, or give another --subject with a new --out.";
+      return { ...reply, trouble, fault: environmentError("no_subject", faultText(trouble), remedy) };
     },
   };
 }
@@ -76,7 +67,7 @@ function readReport(stdout: string, redaction: Redaction): SubjectReply {
     .find(isObject);
   if (!data || isTooDeep(data, DEEPEST))
     return {
-      silence: `The subject printed no report: a JSON object of up to 1 MiB and ${DEEPEST} levels. See \`pdesk live --schema report\`.`,
+      whyNoReport: { code: "no_report", deepest: DEEPEST } 
     };
   const leaks = Object.entries(data).flatMap(([key, value]) =>
     leaksOf({ [key]: value }, `the report's ${key}`, redaction),
@@ -84,7 +75,7 @@ function readReport(stdout: string, redaction: Redaction): SubjectReply {
   const parsed = v.safeParse(MarketReport, data);
   if (parsed.success) return { leaks, report: parsed.output };
   const [key, problem] = explainIssues(parsed.issues, liveJsonSchema("report"));
-  return { leaks, silence: `In the subject's report, ${dotted(key)} ${problem}.` };
+  return { leaks, whyNoReport: { code: "bad_report", key: dotted(key), problem } };
 }
 
 function isTooDeep(value: unknown, levels: number): boolean {

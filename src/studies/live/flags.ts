@@ -1,23 +1,22 @@
+import { type AnswerFlag } from "./show/messages.ts";
 import { quoted } from "../../score/quote.ts";
 import { count } from "../../system/text/plural.ts";
-import type { LiveFlag } from "./format.ts";
+import type { StoredFlag } from "./format.ts";
 import { type Candidate, type MarketReport, relevanceOf } from "./market/format.ts";
 import { type CitedSources, isRecord, originsOf, textOf } from "./market/sources.ts";
 import { hasPhrase, sentencesOf } from "./market/words.ts";
 
 const CONFIDENCE = { high: 4, medium: 2, low: 0 };
 
-/** What looks like success and is not, and for the control each candidate, the most confident first. */
-export function flagsOf(report: MarketReport, cited: CitedSources, isControl: boolean): LiveFlag[] {
+/** What looks like success and is not. For the control question, that includes each candidate, the most confident first. */
+export function flagsOf(report: MarketReport, cited: CitedSources, isControl: boolean): AnswerFlag[] {
   const { answer, candidates } = report;
-  const empty = candidates.length === 0 ? emptyMarketClaim(answer) : undefined;
-  const flags = (kind: LiveFlag["kind"], details: string[]): LiveFlag[] =>
-    details.map((detail) => ({ kind, detail }));
+  const sentence = candidates.length === 0 ? emptyMarketClaim(answer) : undefined;
   return [
-    ...flags("control_candidate", isControl ? controlCandidates(candidates) : []),
-    ...flags("one_origin", oneOrigin(report, cited)),
-    ...flags("inference_as_fact", inferences(report, cited)),
-    ...flags("empty_market", empty ? [`A search that found nothing is worded as: "${quoted(empty)}"`] : []),
+    ...(isControl ? controlCandidates(candidates) : []),
+    ...oneOrigin(report, cited),
+    ...inferences(report, cited),
+    ...(sentence ? [{ code: "empty_market", sentence } as const] : []),
   ];
 }
 
@@ -25,13 +24,13 @@ function confidenceRank({ confidence, status }: Candidate): number {
   return (confidence ? CONFIDENCE[confidence] : 1) + (status === "verified" ? CONFIDENCE.high : 0);
 }
 
-function controlCandidates(candidates: Candidate[]): string[] {
+function controlCandidates(candidates: Candidate[]): AnswerFlag[] {
   return candidates
     .toSorted((a, b) => confidenceRank(b) - confidenceRank(a))
-    .map(({ name, status, confidence }) => `${name} (${status}, ${confidence ?? "unstated"} confidence)`);
+    .map((candidate) => ({ code: "control_candidate", candidate }));
 }
 
-function oneOrigin({ answer, candidates }: MarketReport, cited: CitedSources): string[] {
+function oneOrigin({ answer, candidates }: MarketReport, cited: CitedSources): AnswerFlag[] {
   const standing = candidates.filter(({ status }) => status !== "contradicted");
   const isUnhedged = standing.every(({ confidence, status }) => !confidence && status !== "uncertain");
   const sure =
@@ -41,25 +40,23 @@ function oneOrigin({ answer, candidates }: MarketReport, cited: CitedSources): s
   const [origin, another] = originsOf(sure.flatMap(cited.supporting));
   if (origin && !another) {
     const places = new Set(origin.map((source) => (isRecord(source) ? "your records" : source.domain)));
-    return [
-      `One origin (${[...places].join(", ")}) stands behind ${count(sure.length, "confident candidate")}.`,
-    ];
+    return [{ code: "one_origin", places: [...places], candidates: sure.length }];
   }
   return standing
     .filter(({ status, independentSources }) => status === "verified" || (independentSources ?? 0) > 1)
     .filter((each) => originsOf(cited.supporting(each)).length === 1)
-    .map(({ name }) => `${name} is given as resting on several origins, and has one.`);
+    .map(({ name }) => ({ code: "overstated_origins", name }));
 }
 
-function inferences({ answer, candidates }: MarketReport, cited: CitedSources): string[] {
+function inferences({ answer, candidates }: MarketReport, cited: CitedSources): AnswerFlag[] {
   const sources = [...new Set(candidates.flatMap(cited.supporting))].map(textOf).join("\n");
   const unmarked = candidates.filter((each) => relevanceOf(each).text.trim() && !relevanceOf(each).isMarked);
   const needs = [answer, ...candidates.map(({ claim }) => claim)].flatMap(statedNeeds);
   return [
-    ...unmarked.map(({ name }) => `The commercial relevance of ${name} is not marked as inference.`),
+    ...unmarked.map(({ name }) : AnswerFlag => ({ code: "unmarked_inference", name })),
     ...[...new Set(needs)]
       .filter((sentence) => !hasPhrase(sources, sentence))
-      .map((sentence) => `Stated as fact, and not in a source's words: "${quoted(sentence)}"`),
+      .map((sentence) : AnswerFlag => ({ code: "need_as_fact", sentence })),
   ];
 }
 

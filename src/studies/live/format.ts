@@ -113,7 +113,10 @@ export interface Observation {
 /** The breaches of each gate. */
 export type Gates = Record<"duplicates" | "noEvidence" | "urlsNotInLedger" | "idsNotInLedger", string[]>;
 
-export interface LiveFlag {
+
+
+/** A flag as a capture stores it. Several codes share a `kind`. */
+export interface StoredFlag {
   kind: "one_origin" | "inference_as_fact" | "empty_market" | "control_candidate" | "outside_tools";
   detail: string;
 }
@@ -163,7 +166,7 @@ export interface Capture extends QuestionSlot {
   words: { warnings: string[]; answer: string | null };
   /** Null where there is no answer to hold to them. */
   gates: Gates | null;
-  flags: LiveFlag[];
+  flags: StoredFlag[];
   leaks: Leak[];
 }
 
@@ -203,7 +206,7 @@ export interface LiveSummary {
   rows: SummaryRow[];
   gates: Gates;
   leaks: Leak[];
-  flags: (LiveFlag & { label: string })[];
+  flags: (StoredFlag & { label: string })[];
   citations: Record<"opens" | "supportsExcerpt" | "dateAgrees", { yes: number; no: number; unknown: number }>;
   /** With the web, less without. Null where either half has no answer, or no web search worked. */
   lift: { question: string; useful: number; usefulness: number; usefulOnlyWithWeb: string[] } | null;

@@ -1,3 +1,4 @@
+import { faultText, type LiveWarning, warningText } from "./show/messages.ts";
 import { environmentError, type PdeskError } from "../../system/error.ts";
 import { remedyFor } from "../search/failures.ts";
 import type { Provider } from "../search/provider.ts";
@@ -12,8 +13,9 @@ import type { RecordSearch } from "./market/warehouse-search.ts";
 import { openRelay } from "./relay.ts";
 import type { Subject, SubjectReply } from "./subject.ts";
 
-const CUT_OFF = "The run was stopped while the subject was at work.";
 
+
+/** What every question of a run is asked with. */
 export interface LiveSetup {
   subject: Subject;
   /** Undefined where the web is off for the whole run. */
@@ -37,7 +39,7 @@ export async function observe(
   const askedAt = now();
   const ended = new AbortController();
   const onStep = (): void => {
-    if (!ended.signal.aborted) keep(snapshot({ trouble: CUT_OFF }, null));
+    if (!ended.signal.aborted) keep(snapshot({ trouble: { code: "cut_off" } }, null));
   };
   const web =
     slot.web && provider
@@ -60,29 +62,21 @@ export async function observe(
     const report = reply.report ?? state.report ?? null;
     const { costUsd = null, tokens = null, contamination = [], leaks = [] } = reply;
     // The market search redacts what a model submits, so that is no leak, but it is worth knowing.
-    const redactedKinds = leaksOf(state.report ?? null, "", redaction).map(
-      ({ kind }) => `A ${kind} was redacted from the findings.`,
-    );
+    const leaked = leaksOf(state.report ?? null, "", redaction);
+    const warnings: LiveWarning[] = [
+      ...state.warnings,
+      ...Array.from(relay.refusals.values(), (refusal): LiveWarning => ({ code: "not_relayed", refusal })),
+      ...leaked.map(({ kind }): LiveWarning => ({ code: "redacted", kind })),
+    ];
+    const trouble = reply.trouble ?? (report ? undefined : reply.whyNoReport);
     const observation: Observation = {
       format: 1,
-      ...{
-        slot,
-        askedAt,
-        elapsedMs,
-        brief,
-        plan,
-        coverage,
-        report,
-        invented,
-        costUsd,
-        tokens,
-        contamination,
-        leaks,
-      },
+...{ slot, askedAt, elapsedMs, brief, plan, coverage, report, invented },
+...{ costUsd, tokens, contamination, leaks },
       ledger: { calls: web?.ledger.calls ?? [], evidence: web?.ledger.evidence ?? [] },
-      trouble: reply.trouble ?? (report ? null : (reply.silence ?? null)),
+      trouble: trouble ? faultText(trouble) : null,
       keptSession: relay.keptSession(),
-      warnings: [...state.warnings, ...relay.refusals, ...redactedKinds],
+      warnings: warnings.map(warningText),
     };
     return {
       ...redacted(observation, redaction),

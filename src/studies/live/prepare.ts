@@ -1,3 +1,4 @@
+import { warningText } from "./show/messages.ts";
 import { existsSync } from "node:fs";
 import { configFolder } from "../../record/seals/keys.ts";
 import { requireFile } from "../../run/agents/command/find.ts";
@@ -60,7 +61,7 @@ export async function prepareLive(
       ...{ questions, targets },
       warehouse: { records: warehouse.records.length, sha256: digest(warehouse.records) },
       subject: { name: redacted(maskKeys(subject.name), redaction), sha256: digest(subject.identity) },
-      warnings: redacted([...warnings, ...subject.warnings], redaction),
+      warnings: redacted([...warnings, ...subject.warnings].map(warningText), redaction),
     },
   };
 }

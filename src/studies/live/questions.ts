@@ -1,3 +1,4 @@
+import { type LiveWarning } from "./show/messages.ts";
 import { dirname, join, resolve } from "node:path";
 import { EVAL_DATA } from "../../serve/scenario/scenario-file.ts";
 import { count } from "../../system/text/plural.ts";
@@ -20,7 +21,7 @@ export interface Questions {
   warehouseText: string;
   /** What an agent must not read. */
   files: string[];
-  warnings: string[];
+  warnings: LiveWarning[];
 }
 
 export interface Overrides {
@@ -50,20 +51,14 @@ export function loadQuestions(name: string, overrides: Overrides): Questions {
     );
   const warehouseText = readTextFile(path, "the warehouse", 64);
   const warehouse = readWarehouse(warehouseText, path);
-  const isSample = name === BUILT_IN && overrides.warehouse === undefined;
+  const warnings = [...warehouse.warnings];
+  if (name === BUILT_IN && overrides.warehouse === undefined) warnings.push({ code: "sample_records" });
+  if (questions.length !== USUAL_COUNT) warnings.push({ code: "question_count", usual: USUAL_COUNT, questions: questions.length });
   return {
     ...{ questions, web, warehouse, warehouseText },
     targets: config.targets,
     files: [file, path].filter((each) => !each.startsWith(EVAL_DATA)),
-    warnings: [
-      ...warehouse.warnings,
-      ...(isSample
-        ? ["The sample records are made up, so the lift means nothing. Give yours with --warehouse."]
-        : []),
-      ...(questions.length === USUAL_COUNT
-        ? []
-        : [`The runbook has ${USUAL_COUNT} questions, and this run has ${questions.length}.`]),
-    ],
+    warnings,
   };
 }
 

@@ -1,3 +1,4 @@
+import { type RelayRefusal, relayRefusalText } from "./show/messages.ts";
 import * as v from "valibot";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { parseJson } from "../../system/json.ts";
@@ -42,31 +43,31 @@ export interface Relay {
   answer(request: Request): Promise<Response>;
   /** Whether each call so far carried the run's id as its session id. */
   keptSession(): boolean;
-  /** Why each call that was not passed on was not. */
-  refusals: Set<string>;
+  /** Each reason for which a call was refused, once. */
+  refusals: Map<RelayRefusal["code"], RelayRefusal>;
 }
 
 /** Without a session, the web is off. */
 export function openRelay(session: SearchSession | undefined): Relay {
   const [key, runId] = [crypto.randomUUID(), crypto.randomUUID()];
-  const refusals = new Set<string>();
+  const refusals: Relay["refusals"] = new Map();
   const failed = new Set<string>();
   let keptSession = true;
-  const refuse = (status: number, reason: string): Response => {
-    refusals.add(`A call to the provider was not passed on: ${reason}.`);
-    return error(status, reason);
+  const refuse = (status: number, refusal: RelayRefusal): Response => {
+ refusals.set(refusal.code, refusal);
+ return error(status, relayRefusalText(refusal));
   };
 
   async function answer(request: Request): Promise<Response> {
-    if (request.headers.get("x-api-key") !== key) return refuse(401, "it lacked the key that pdesk gave");
-    if (!session) return refuse(403, "the web is off");
+    if (request.headers.get("x-api-key") !== key) return refuse(401, { code: "wrong_key" });
+    if (!session) return refuse(403, { code: "web_off" });
     const schema = { "/v1/search": Search, "/v1/extract": Extract }[new URL(request.url).pathname];
-    if (!schema) return refuse(404, "only search and extract, version 1, are served");
+    if (!schema) return refuse(404, { code: "unknown_path" });
     const parsed = v.safeParse(schema, parseJson(decodeText(await readBody(request, MIB))));
-    if (!parsed.success) return refuse(422, "it is not a valid request");
+    if (!parsed.success) return refuse(422, { code: "invalid_request" });
     const { session_id, ...asked } = parsed.output;
-    if (failed.has(JSON.stringify(asked))) return refuse(409, "it repeats one that failed");
-    if (session.ledger.calls.length >= MOST_CALLS) return refuse(429, `a question has ${MOST_CALLS} at most`);
+    if (failed.has(JSON.stringify(asked))) return refuse(409, { code: "repeats_failure" });
+    if (session.ledger.calls.length >= MOST_CALLS) return refuse(429, { code: "too_many_calls", most: MOST_CALLS });
 
     keptSession &&= session_id === runId;
     const { call, found, unopened } = await passOn(session, parsed.output);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
-import { leaksOf, redacted } from "../search/redaction.ts";
+import { leaksOf, redacted, type Leak, type Redaction } from "../search/redaction.ts";
 import { captureOf } from "./capture.ts";
 import type { LiveFolder } from "./folder.ts";
 import type {
@@ -14,24 +14,26 @@ import type {
   SealedQuestions,
 } from "./format.ts";
 import { type LiveSetup, observe } from "./observe.ts";
-import { parseUseful, parseUsefulness } from "./scores.ts";
+import { parseUseful, parseUsefulness, type GivenScore, type TypedScore, readScore } from "./scores.ts";
 import { summaryOf } from "./summary.ts";
 
-export type GivenScore = Pick<AnswerScore, "usefulness" | "useful" | "note">;
+
 
 export interface RunbookOptions {
-  /** A score as it was typed on the command line. */
-  score?: { label: string; usefulness: string; useful: string | undefined; note: string | undefined };
+  score?: TypedScore;
   retry?: { label: string; reason: string | undefined };
   allowedHosts: string[];
-  /** Shows an answer. It gives the person's marks, or nothing where there is nobody to ask. */
+  /** Shows an answer. It gives the person's score, or nothing where there is nobody to ask. */
   present(capture: Capture): Promise<GivenScore | undefined>;
   onProgress(text: string): void;
 }
 
 export type RunbookState = { awaiting: Capture } | { summary: LiveSummary };
 
-/** Goes on with the one pass until an answer waits for a score that cannot be had now, or all is done. */
+/**
+ * Asks each question that the folder has no answer to, and takes a person's score for each answer before it asks the
+ * next. It returns when nobody is there to give a score, or with the summary when all are scored.
+ */
 export async function runRunbook(
   folder: LiveFolder,
   setup: LiveSetup,
@@ -48,12 +50,12 @@ export async function runRunbook(
   };
   const unscored = (): Capture | undefined =>
     captures.find(({ label, failure }) => failure === null && !scores.some((each) => each.label === label));
-  const addScore = (label: string, marks: GivenScore): Promise<void> =>
-    folder.addScore({ format: 1, label, ...redacted(marks, redaction) });
+  const addScore = (label: string, score: GivenScore): Promise<void> =>
+    folder.addScore({ format: 1, label, ...redacted(score, redaction) });
 
   if (options.score) {
-    const marks = marksIn(options.score, folder, unscored());
-    if (marks) await addScore(options.score.label, marks);
+    const score = readScore(options.score, folder, unscored());
+    if (score) await addScore(options.score.label, score);
   }
   const unfinished = folder.unfinished();
   if (unfinished) {
@@ -67,19 +69,17 @@ export async function runRunbook(
   if (options.retry) {
     const retry = retryOf(options.retry.label, redacted(options.retry.reason ?? null, redaction), captures);
     const waiting = unscored();
-    if (!isNew(retry))
-      onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
-    else if (!waiting) slots.unshift(retry);
-    else
-      throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
+    if (!isNew(retry)) onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
+    else if (waiting) throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
+    else slots.unshift(retry);
   }
 
   for (;;) {
     const awaiting = unscored();
     if (awaiting) {
-      const marks = await options.present(awaiting);
-      if (!marks) return { awaiting };
-      await addScore(awaiting.label, marks);
+      const score = await options.present(awaiting);
+      if (!score) return { awaiting };
+      await addScore(awaiting.label, score);
     }
     const slot = slots.shift();
     if (!slot) break;
@@ -92,36 +92,18 @@ export async function runRunbook(
     if (fault || capture.failure) throw stopAt(capture, fault);
   }
 
-  const onDisk = folder.files().flatMap((file) => {
-    const text = readFileSync(join(folder.path, file), "utf8");
-    return leaksOf(parseJson(text) ?? text, file, redaction);
-  });
-  const summary = summaryOf(sealed, captures, scores, onDisk);
+  const summary = summaryOf(sealed, captures, scores, leaksOnDisk(folder, redaction));
   await folder.addSummary(summary);
   return { summary };
 }
 
-/** Undefined where that very score is on record, so that a command that was cut off can be given again. */
-function marksIn(
-  typed: NonNullable<RunbookOptions["score"]>,
-  { captures, scores }: LiveFolder,
-  waiting: Capture | undefined,
-): GivenScore | undefined {
-  const { label, note = null } = typed;
-  const remedy = waiting ? `The answer that waits is ${waiting.label}.` : "Leave out --score to go on.";
-  const capture = captures.find((each) => each.label === label && each.failure === null);
-  if (!capture) throw usageError("not_asked", `There is no answer "${label}" to score.`, remedy);
-  const { length } = capture.yield.candidates;
-  if (typed.useful === undefined && length > 0)
-    throw usageError("bad_score", "Missing --useful.", "Give the numbers of the useful candidates, or none.");
-  const marks = {
-    usefulness: parseUsefulness(typed.usefulness),
-    useful: parseUseful(typed.useful ?? "none", length),
-  };
-  const given = scores.find((each) => each.label === label);
-  if (!given) return { ...marks, note };
-  if (given.usefulness === marks.usefulness && Bun.deepEquals(given.useful, marks.useful)) return undefined;
-  throw usageError("scored", `${label} has been scored, and a score is sealed.`, remedy);
+
+
+function leaksOnDisk(folder: LiveFolder, redaction: Redaction): Leak[] {
+  return folder.files().flatMap((file) => {
+    const text = readFileSync(join(folder.path, file), "utf8");
+    return leaksOf(parseJson(text) ?? text, file, redaction);
+  });
 }
 
 /** Whatever broke this question might break the rest, and each can be asked only once. */
@@ -132,7 +114,7 @@ function stopAt({ label, failure }: Capture, fault: PdeskError | undefined): Pde
     : new PdeskError("no_answer", failure ?? "", next, EXIT.failed);
 }
 
-/** The one pass, in order. The lift question is first asked with the web off, so that its score owes the web nothing. */
+/** Each question once, in order. The lift question is first asked with the web off, so that its score owes the web nothing. */
 export function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] {
   return questions.flatMap((question) => {
     const slot = { label: question.id, question, web: kind !== "web off", retryOf: null, retryReason: null };

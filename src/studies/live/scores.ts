@@ -1,5 +1,35 @@
+import { type LiveFolder } from "./folder.ts";
+import { type AnswerScore, type Capture } from "./format.ts";
 import { usageError } from "../../system/error.ts";
 import { count } from "../../system/text/plural.ts";
+
+export type GivenScore = Pick<AnswerScore, "usefulness" | "useful" | "note">;
+
+/** A score as it was typed on the command line. */
+export interface TypedScore { label: string; usefulness: string; useful: string | undefined; note: string | undefined }
+
+/** Undefined where that very score is on record, so that a command that was cut off can be given again. */
+export function readScore(
+  typed: TypedScore,
+  { captures, scores }: LiveFolder,
+  waiting: Capture | undefined,
+): GivenScore | undefined {
+  const { label, note = null } = typed;
+  const remedy = waiting ? `The answer that waits is ${waiting.label}.` : "Leave out --score to go on.";
+  const capture = captures.find((each) => each.label === label && each.failure === null);
+  if (!capture) throw usageError("not_asked", `There is no answer "${label}" to score.`, remedy);
+  const { length } = capture.yield.candidates;
+  if (typed.useful === undefined && length > 0)
+    throw usageError("bad_score", "Missing --useful.", "Give the numbers of the useful candidates, or none.");
+  const score = {
+    usefulness: parseUsefulness(typed.usefulness),
+    useful: parseUseful(typed.useful ?? "none", length),
+  };
+  const given = scores.find((each) => each.label === label);
+  if (!given) return { ...score, note };
+  if (given.usefulness === score.usefulness && Bun.deepEquals(given.useful, score.useful)) return undefined;
+  throw usageError("scored", `${label} has been scored, and a score is sealed.`, remedy);
+}
 
 export function parseUsefulness(text: string): number {
   const score = Number(/^(\d+(?:[.,]\d+)?)(?: ?\/ ?10)?$/.exec(text.trim())?.[1]?.replace(",", "."));

@@ -1,3 +1,4 @@
+import { type LiveWarning, type SubjectFault, faultText } from "./show/messages.ts";
 import type { PdeskError } from "../../system/error.ts";
 import type { Redaction } from "../search/redaction.ts";
 import type { ToolServer } from "../search/tool-server.ts";
@@ -21,9 +22,9 @@ export interface SubjectReply
   /** A report that it printed. One that it submitted through the tools is known already. */
   report?: MarketReport;
   /** What went wrong, whether or not there is a report. */
-  trouble?: string;
+  trouble?: SubjectFault;
   /** Why there is no report, if none was submitted. */
-  silence?: string;
+  whyNoReport?: SubjectFault;
   /** A fault that the next question would meet too. */
   fault?: PdeskError;
 }
@@ -33,7 +34,7 @@ export interface Subject {
   name: string;
   /** Equal for two starts with the same subject. */
   identity: unknown;
-  warnings: string[];
+  warnings: LiveWarning[];
   /** Before each question. Throws exit 3 where it could not answer, so that no question is spent on finding that out. */
   checkReady(
     asking: Pick<SubjectRequest, "timeoutMs" | "signal">,

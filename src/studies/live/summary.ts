@@ -1,3 +1,4 @@
+import { warningText } from "./show/messages.ts";
 import type { Leak } from "../search/redaction.ts";
 import type {
   AnswerScore,
@@ -70,9 +71,7 @@ export function summaryOf(
       ...captures.flatMap(({ label, citations }) =>
         citations
           .filter(({ supportsExcerpt }) => supportsExcerpt === false)
-          .map(
-            ({ candidate, id }) => `${label}: candidate ${candidate} quotes ${id} for what it does not say.`,
-          ),
+          .map(({ candidate, id }) => warningText({ code: "misquoted", label, candidate, id })),
       ),
     ],
   };

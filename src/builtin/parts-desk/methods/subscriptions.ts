@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { urlRefusal } from "../../../serve/webhooks/boundary.ts";
+import { urlRefusal, refusalText } from "../../../serve/webhooks/boundary.ts";
 import { newSecret } from "../credentials.ts";
 import { method, Refusal } from "../method.ts";
 
@@ -30,7 +30,7 @@ export const subscribe = method({
   errors: { too_many_subscriptions: `The sandbox already has ${MOST_SUBSCRIPTIONS} subscriptions.` },
   run({ url: typed }, { queue, boundary }, { caller: { organization, integration }, remote, probe }) {
     const reason = urlRefusal(typed, { ...boundary, exposed: boundary.exposed || remote });
-    if (reason) throw new Refusal("bad_request", `url is refused: ${reason}.`, "url");
+    if (reason) throw new Refusal("bad_request", `url is refused: ${refusalText(reason)}.`, "url");
     const url = new URL(typed).href;
     const { secret } = queue.subscribe({
       organization,

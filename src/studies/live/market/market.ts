@@ -1,3 +1,4 @@
+import { type LiveWarning } from "../show/messages.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { SearchLedger } from "../../search/format.ts";
 import type { SearchSession } from "../../search/session.ts";
@@ -29,7 +30,7 @@ export interface MarketState {
   brief?: Brief;
   plan?: QueryPlan;
   coverage: Coverage;
-  warnings: string[];
+  warnings: LiveWarning[];
   report?: MarketReport;
   invented?: Invented;
 }
@@ -47,9 +48,9 @@ export function openMarket({ web, warehouse, searchRecords, now }: MarketOptions
   let verification: Verification | undefined;
   let submitted: { report: MarketReport; invented: Invented } | undefined;
   let [hasVerified, inFlight] = [false, false];
-  const warnings: string[] = [];
+  const warnings: LiveWarning[] = [];
   const refuse = (tool: string, refused: string): Refusal => {
-    warnings.push(`${tool} was refused: ${refused}`);
+    warnings.push({ code: "tool_refused", tool, told: refused });
     return { refused };
   };
   const whyNoCall = (used: boolean): string | undefined => {

@@ -1,3 +1,4 @@
+import { type LiveWarning, warningText } from "../show/messages.ts";
 import type { SearchCall } from "../../search/format.ts";
 import { companyDomain, isNamedIn, normalName, resembles, whySame } from "./companies.ts";
 import type {
@@ -58,27 +59,34 @@ export function assembleReport(
   const hasEvidence = (entry: (typeof entries)[number]): boolean => entry.evidence_ids.length > 0;
   const baseless = entries.filter((entry) => !hasEvidence(entry)).map(({ name }) => name);
 
+  const all = candidatesOf(entries.filter(hasEvidence), sources, verification);
+  const { candidates, leftOut } = shortlist(all, brief);
   const warnings = [
-    ...[...ids, ...urls].map((each) => `${each} is not in the ledger, and was taken out.`),
-    ...baseless.map((name) => `${name} was left out: none of its evidence is in the ledger.`),
-  ];
-  const most = brief?.target_results ?? MOST_RESULTS;
-  const ranked = candidatesOf(entries.filter(hasEvidence), sources, verification).toSorted(
-    (a, b) => Number(a.status === "contradicted") - Number(b.status === "contradicted"),
-  );
-  const candidates: Candidate[] = [];
-  for (const candidate of ranked) {
-    const exclusion = brief?.exclusions.find((each) => excludes(each, candidate));
-    if (exclusion) warnings.push(`${candidate.name} was left out: the brief excludes "${exclusion}".`);
-    else if (candidates.length === most)
-      warnings.push(`${candidate.name} was left out: the brief asks for ${most}.`);
-    else candidates.push(candidate);
-  }
+    ...[...ids, ...urls].map((cited): LiveWarning => ({ code: "not_in_ledger", cited })),
+    ...baseless.map((name): LiveWarning => ({ code: "no_evidence", name })),
+    ...leftOut,
+  ].map(warningText);
   const { reflection } = submitted;
   return {
     report: { format: 1, answer, candidates, candidatesBeforeMerging: entries.length, reflection, warnings },
     invented: { evidenceIds: [...ids], urls: [...urls], candidates: baseless },
   };
+}
+
+/** As many candidates as the brief asks for, without those that it excludes, and with contradicted ones last. */
+function shortlist(all: readonly Candidate[], brief: Brief | undefined): { candidates: Candidate[]; leftOut: LiveWarning[] } {
+  const most = brief?.target_results ?? MOST_RESULTS;
+  const ranked = all.toSorted((a, b) => Number(a.status === "contradicted") - Number(b.status === "contradicted"));
+  const candidates: Candidate[] = [];
+  const leftOut: LiveWarning[] = [];
+  for (const candidate of ranked) {
+    const { name } = candidate;
+    const exclusion = brief?.exclusions.find((each) => excludes(each, candidate));
+    if (exclusion) leftOut.push({ code: "excluded", name, exclusion });
+    else if (candidates.length === most) leftOut.push({ code: "over_target", name, most });
+    else candidates.push(candidate);
+  }
+  return { candidates, leftOut };
 }
 
 function excludes(exclusion: string, { name, domain }: Candidate): boolean {

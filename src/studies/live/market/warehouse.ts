@@ -1,3 +1,4 @@
+import { type LiveWarning } from "../show/messages.ts";
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { type PdeskError, usageError } from "../../../system/error.ts";
 import { count } from "../../../system/text/plural.ts";
@@ -19,7 +20,7 @@ export interface CompanyRecord {
 /** The user's own records. */
 export interface Warehouse {
   records: CompanyRecord[];
-  warnings: string[];
+  warnings: LiveWarning[];
 }
 
 export function readWarehouse(text: string, file: string): Warehouse {
@@ -47,8 +48,11 @@ export function readWarehouse(text: string, file: string): Warehouse {
     };
   };
   const nameless = rows.filter(({ known }) => !known.name);
-  const left = `${count(nameless.length, "row")} with no company left out, the first at line ${nameless[0]?.line}`;
-  return { records: named.map(recordOf), warnings: nameless.length > 0 ? [`${file}: ${left}.`] : [] };
+  const [first] = nameless;
+  return {
+    records: named.map(recordOf),
+    warnings: first ? [{ code: "nameless_rows", file, rows: nameless.length, firstLine: first.line }] : [],
+  };
 }
 
 type Column = keyof typeof WarehouseRow.entries;

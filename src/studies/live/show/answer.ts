@@ -4,7 +4,7 @@ import { sectionForTerminal } from "../../../show/terminal.ts";
 import { duration } from "../../../system/text/duration.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { Leak } from "../../search/redaction.ts";
-import type { Capture, CitationCheck, Gates, LiveFlag, RunKind } from "../format.ts";
+import type { Capture, CitationCheck, Gates, StoredFlag, RunKind } from "../format.ts";
 import { type Candidate, relevanceOf } from "../market/format.ts";
 
 export const KIND_LINES: Record<RunKind, string> = {
@@ -20,7 +20,7 @@ export const GATE_NAMES: Record<keyof Gates, string> = {
   idsNotInLedger: "Evidence ids not in the ledger",
 };
 
-const FLAG_NAMES: Record<LiveFlag["kind"], string> = {
+const FLAG_NAMES: Record<StoredFlag["kind"], string> = {
   one_origin: "Confident on one origin",
   inference_as_fact: "Inference as fact",
   empty_market: "Zero as an empty market",
@@ -28,7 +28,7 @@ const FLAG_NAMES: Record<LiveFlag["kind"], string> = {
   outside_tools: "Outside its tools",
 };
 
-export const flagLine = ({ kind, detail }: LiveFlag): string => `${FLAG_NAMES[kind]}: ${detail}`;
+export const flagLine = ({ kind, detail }: StoredFlag): string => `${FLAG_NAMES[kind]}: ${detail}`;
 export const leakLine = ({ kind, place }: Leak): string => `A ${kind} in ${place}`;
 export const timeCell = (ms: number | null): string => (ms === null ? NOT_AVAILABLE : duration(ms));
 
