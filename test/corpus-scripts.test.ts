@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { relianceOf } from "../src/studies/corpus/scripts/guards.ts";
+import { dependenciesOfChecks } from "../src/studies/corpus/scripts/guards.ts";
 import { judgeWork, loadTask } from "./support/corpus.ts";
 
 const BROKEN = "module.exports = 1;";
@@ -117,6 +117,6 @@ test.each([
 ])("%s, checked by `%s`", (prompt, command, path, role) => {
   const manifest = npm({ ci: "npm run unit", preunit: "node gate.js", unit: "true" });
   const { task } = taskWith(command, { [path]: JUDGE, "package.json": manifest }, { prompt });
-  const roleOf = (file) => relianceOf(task).guards.find((guard) => guard.path === file)?.role;
+  const roleOf = (file) => dependenciesOfChecks(task).guards.find((guard) => guard.path === file)?.role;
   expect([roleOf(path), roleOf("lib.js")]).toEqual([role, undefined]);
 });

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { parseUseful, parseUsefulness, type GivenScore } from "../studies/live/scores.ts";
+import { type GivenScore, parseUseful, parseUsefulness } from "../studies/live/scores.ts";
 import { PdeskError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 

@@ -58,8 +58,7 @@ test.each(LOOPBACK)("%s is reached only from a local sandbox", (host) => {
 });
 
 test.each(PRIVATE)("%s is never reached", (host) => {
-  for (const boundary of [LOCAL, EXPOSED])
-    expect(urlRefusal(`https://${host}/`, boundary)).toBe("private");
+  for (const boundary of [LOCAL, EXPOSED]) expect(urlRefusal(`https://${host}/`, boundary)).toBe("private");
 });
 
 test.each([
@@ -71,8 +70,7 @@ test.each([
   ["file:///x", "not_http"],
   ["hooks.example", "not_http"],
 ])("%s", (url, reason) => {
-  for (const boundary of [LOCAL, EXPOSED])
-    expect(urlRefusal(url, boundary)).toBe(reason);
+  for (const boundary of [LOCAL, EXPOSED]) expect(urlRefusal(url, boundary)).toBe(reason);
 });
 
 test("an allowed host is allowed by its exact name, wherever it resolves", () => {

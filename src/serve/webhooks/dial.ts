@@ -2,7 +2,7 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { codeOf } from "../../system/error.ts";
 import { isLoopbackHost, plainHost } from "../../system/http/hosts.ts";
-import { addressRefusal, type Boundary, urlRefusal, type UrlRefusal } from "./boundary.ts";
+import { addressRefusal, type Boundary, type UrlRefusal, urlRefusal } from "./boundary.ts";
 
 export type Resolve = (host: string) => Promise<string[]>;
 

@@ -8,16 +8,16 @@ import { appEnvironment } from "../../system/process/environment.ts";
 import { followOutput } from "../../system/process/lines.ts";
 import { registryUrls } from "../../system/process/package-settings.ts";
 import { startPiped } from "../../system/process/piped.ts";
+import { maskKnown } from "../../system/secrets/known.ts";
 import { duration } from "../../system/text/duration.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
-import { newOutput, PRELUDE } from "./command-output.ts";
 import type { CommandCheck, Task } from "./format.ts";
 import { missingProgram, programsNeededBy } from "./programs.ts";
-import { relianceOf } from "./scripts/guards.ts";
+import { dependenciesOfChecks } from "./scripts/guards.ts";
 
 const DRAIN_MS = 5000;
 
-export interface CommandPlace {
+interface CommandPlace {
   root: string;
   home: string;
   confinement: Confinement;
@@ -35,7 +35,7 @@ export async function checkCommand(
 ): Promise<AttemptCheck> {
   const { root, home, confinement, signal } = place;
   const needed = programsNeededBy(check.command);
-  const programs = new Set([...needed, ...relianceOf(task).programs]);
+  const programs = new Set([...needed, ...dependenciesOfChecks(task).programs]);
   const argv = ["/bin/sh", "-c", PRELUDE, check.command, ...programs];
   const output = newOutput(root);
   await using enclosure = await confinement.enclose();
@@ -81,4 +81,53 @@ function environmentFor({ root, home }: CommandPlace): Record<string, string> {
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_CEILING_DIRECTORIES: dirname(root),
   };
+}
+
+const KEPT_AT_EACH_END = 8;
+const BEGUN = "pdesk: the check begins";
+const LACKS = "pdesk: no program ";
+
+/**
+ * Takes a command and then the names of programs. It runs within the confinement, before any code of the agent's, so
+ * what it says of the machine can be believed. The same words from the command could be a way to have a failure voided.
+ */
+const PRELUDE = `exec 2>&1; for name; do command -v "$name" >/dev/null || echo "${LACKS}$name"; done; echo "${BEGUN}"; exec /bin/sh -c "$0" sh`;
+
+interface CommandOutput {
+  /** Whether the prelude got as far as the command. */
+  begun: boolean;
+  /** Programs that the prelude did not find, and those of them that the command went on to ask for. */
+  lacking: string[];
+  missed: Set<string>;
+  take(line: string): void;
+  lines(): string[];
+}
+
+/** The cause of a failure may come first or last, and is never in a stack's frames. */
+function newOutput(root: string): CommandOutput {
+  const [first, last]: [string[], string[]] = [[], []];
+  let cut = false;
+  const output: CommandOutput = {
+    begun: false,
+    lacking: [],
+    missed: new Set(),
+    take(line) {
+      if (!output.begun) {
+        if (line.startsWith(LACKS)) output.lacking.push(line.slice(LACKS.length));
+        output.begun = line === BEGUN;
+        return;
+      }
+      const asked =
+        /(?<![\w./+-])([\w.+-]+)['’]?: (?:(?:command )?not found|No such file|Permission denied)/.exec(
+          line.slice(0, 300),
+        )?.[1];
+      if (asked && output.lacking.includes(asked)) output.missed.add(asked);
+      if (/^\s*(\^+\s*)?$|^\s+at /.test(line)) return;
+      const kept = shortened(maskKnown(Bun.stripANSI(line)).replaceAll(`${root}/`, ""), 200);
+      (first.length < KEPT_AT_EACH_END ? first : last).push(kept);
+      if (last.length > KEPT_AT_EACH_END) cut = last.shift() !== undefined;
+    },
+    lines: () => [...first, ...(cut ? ["…"] : []), ...last],
+  };
+  return output;
 }

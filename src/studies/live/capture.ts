@@ -1,15 +1,15 @@
-import { storedFlag, warningText } from "./show/messages.ts";
 import { sumOf } from "../../score/statistics/sum.ts";
 import { checkCitations, type PageAccess } from "./citations.ts";
 import { flagsOf } from "./flags.ts";
-import type { Capture, Gates, StoredFlag, Observation, RunKind } from "./format.ts";
+import type { Capture, Gates, Observation, RunKind, StoredFlag } from "./format.ts";
 import { whySame } from "./market/companies.ts";
 import { type Invented, type MarketReport, relevanceOf } from "./market/format.ts";
 import { type CitedSources, citedIn, sourcesOf } from "./market/sources.ts";
 import type { Warehouse } from "./market/warehouse.ts";
 import { evidenceIdsIn, urlsIn } from "./market/words.ts";
+import { storedFlag, warningText } from "./show/messages.ts";
 
-export interface CaptureOptions extends PageAccess {
+interface CaptureOptions extends PageAccess {
   kind: RunKind;
   warehouse: Warehouse;
 }
@@ -79,7 +79,7 @@ function planOf({ ledger: { calls }, brief, plan, report, keptSession }: Observa
 }
 
 /** What the market search took out of a model's findings counts too: the model did cite it. */
-export function gatesOf(report: MarketReport, cited: CitedSources, invented: Invented | null): Gates {
+function gatesOf(report: MarketReport, cited: CitedSources, invented: Invented | null): Gates {
   const { answer, candidates, ledger } = report;
   const citations = candidates.flatMap(({ evidence }) => evidence);
   const prose = [

@@ -1,6 +1,4 @@
-import { type CitationNote, noteText } from "./show/messages.ts";
 import { textOfHtml } from "../../serve/docs/html-reading.ts";
-import { NOT_TO_LOOPBACK } from "../../serve/webhooks/boundary.ts";
 import { dial } from "../../serve/webhooks/dial.ts";
 import { within } from "../../system/bounded.ts";
 import { reasonOf } from "../../system/error.ts";
@@ -10,8 +8,9 @@ import { pageKey } from "../search/urls.ts";
 import type { CitationCheck } from "./format.ts";
 import type { Citation, MarketReport } from "./market/format.ts";
 import { type CitedSources, isRecord, type Source, textOf } from "./market/sources.ts";
-import { DAY_MS, type CompanyRecord } from "./market/warehouse.ts";
+import { type CompanyRecord, DAY_MS } from "./market/warehouse.ts";
 import { hasPhrase, runsOf, wordsOf } from "./market/words.ts";
+import { type CitationNote, noteText } from "./show/messages.ts";
 
 const AT_ONCE = 6;
 const MOST_PAGES = 200;
@@ -123,7 +122,7 @@ export interface PageAccess {
 }
 
 /** `opens` is null for a page that pdesk would not ask for, or whose site would not show it to a program. */
-export type OpenedPage =
+type OpenedPage =
   { opens: true; body: string; isHtml: boolean } | { opens: boolean | null; why: CitationNote };
 
 export async function openPage(
@@ -182,13 +181,11 @@ const PUBLISHED = ["article:published_time", "datePublished", "date", "pubdate",
   .flatMap((name) => ["property", "name", "itemprop"].map((attribute) => `[${attribute}="${name}" i]`))
   .join(", ");
 
-
-
 /**
  * Tells whether a text carries an excerpt. An excerpt is Markdown and may skip passages, so most of its runs of
  * three words must be there, and each number and negation must stand beside a word that it stands beside there.
  */
-export function excerptFinder(text: string): (excerpt: string) => boolean {
+function excerptFinder(text: string): (excerpt: string) => boolean {
   const page = wordsOf(text);
   const [runs, pairs] = [new Set(runsOf(page, RUN)), new Set(runsOf(page, 2))];
   return (excerpt) => {
@@ -209,7 +206,7 @@ export function excerptFinder(text: string): (excerpt: string) => boolean {
 }
 
 /** The days on which a page says that it was published, in its meta tags, microdata or JSON-LD. */
-export function publishedDays(html: string): string[] {
+function publishedDays(html: string): string[] {
   const found = Array.from(html.matchAll(/"datePublished"\s*:\s*"([^"]{10})/g), ([, day = ""]) => day);
   new HTMLRewriter()
     .on(PUBLISHED, {
@@ -221,6 +218,6 @@ export function publishedDays(html: string): string[] {
 }
 
 /** A day apart is the same moment in another time zone. */
-export function isSameDay(a: string, b: string): boolean {
+function isSameDay(a: string, b: string): boolean {
   return Math.abs(Date.parse(a.slice(0, 10)) - Date.parse(b.slice(0, 10))) <= DAY_MS;
 }

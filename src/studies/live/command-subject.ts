@@ -2,7 +2,6 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { withoutSearchKey } from "../../run/agents/search-key.ts";
-import { quoted } from "../../score/quote.ts";
 import { environmentError } from "../../system/error.ts";
 import { dotted, isObject, parseJson } from "../../system/json.ts";
 import { inherited } from "../../system/process/environment.ts";
@@ -12,6 +11,7 @@ import { explainIssues } from "../../system/text/schema-mistake.ts";
 import { leaksOf, type Redaction } from "../search/redaction.ts";
 import { liveJsonSchema } from "./format.ts";
 import { MarketReport } from "./market/format.ts";
+import { faultText } from "./show/messages.ts";
 import type { Subject, SubjectReply } from "./subject.ts";
 
 const WITH_INPUT = 'exec /bin/sh -c "$0" <"$1"';
@@ -50,12 +50,12 @@ export function commandSubject(line: string, env: Record<string, string>, wareho
 
       const reply = readReport(run.stdout, redaction);
       if (run.code === 0) return reply;
-      if (run.code === null) return { ...reply, trouble: { code: "command_timeout" } };
+      if (run.code === null) return { ...reply, trouble: faultText({ code: "command_timeout" }) };
       const said = lastWords({ stdout: "", stderr: printed.stderr });
-      const trouble: SubjectFault = { code: "command_failed", exitCode: run.code, lastWords: said };
+      const trouble = faultText({ code: "command_failed", exitCode: run.code, lastWords: said });
       if (!CANNOT_RUN.includes(run.code)) return { ...reply, trouble };
       const remedy = "Mend the program, or give another --subject with a new --out.";
-      return { ...reply, trouble, fault: environmentError("no_subject", faultText(trouble), remedy) };
+      return { ...reply, trouble, fault: environmentError("no_subject", trouble, remedy) };
     },
   };
 }
@@ -67,7 +67,7 @@ function readReport(stdout: string, redaction: Redaction): SubjectReply {
     .find(isObject);
   if (!data || isTooDeep(data, DEEPEST))
     return {
-      whyNoReport: { code: "no_report", deepest: DEEPEST } 
+      silence: faultText({ code: "no_report", deepest: DEEPEST }),
     };
   const leaks = Object.entries(data).flatMap(([key, value]) =>
     leaksOf({ [key]: value }, `the report's ${key}`, redaction),
@@ -75,7 +75,7 @@ function readReport(stdout: string, redaction: Redaction): SubjectReply {
   const parsed = v.safeParse(MarketReport, data);
   if (parsed.success) return { leaks, report: parsed.output };
   const [key, problem] = explainIssues(parsed.issues, liveJsonSchema("report"));
-  return { leaks, whyNoReport: { code: "bad_report", key: dotted(key), problem } };
+  return { leaks, silence: faultText({ code: "bad_report", key: dotted(key), problem }) };
 }
 
 function isTooDeep(value: unknown, levels: number): boolean {

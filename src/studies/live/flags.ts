@@ -1,10 +1,7 @@
-import { type AnswerFlag } from "./show/messages.ts";
-import { quoted } from "../../score/quote.ts";
-import { count } from "../../system/text/plural.ts";
-import type { StoredFlag } from "./format.ts";
 import { type Candidate, type MarketReport, relevanceOf } from "./market/format.ts";
 import { type CitedSources, isRecord, originsOf, textOf } from "./market/sources.ts";
 import { hasPhrase, sentencesOf } from "./market/words.ts";
+import type { AnswerFlag } from "./show/messages.ts";
 
 const CONFIDENCE = { high: 4, medium: 2, low: 0 };
 
@@ -53,10 +50,10 @@ function inferences({ answer, candidates }: MarketReport, cited: CitedSources): 
   const unmarked = candidates.filter((each) => relevanceOf(each).text.trim() && !relevanceOf(each).isMarked);
   const needs = [answer, ...candidates.map(({ claim }) => claim)].flatMap(statedNeeds);
   return [
-    ...unmarked.map(({ name }) : AnswerFlag => ({ code: "unmarked_inference", name })),
+    ...unmarked.map(({ name }): AnswerFlag => ({ code: "unmarked_inference", name })),
     ...[...new Set(needs)]
       .filter((sentence) => !hasPhrase(sources, sentence))
-      .map((sentence) : AnswerFlag => ({ code: "need_as_fact", sentence })),
+      .map((sentence): AnswerFlag => ({ code: "need_as_fact", sentence })),
   ];
 }
 
@@ -93,7 +90,7 @@ export function statedNeeds(text: string): string[] {
   return sentencesOf(text).filter((sentence) => NEED.test(sentence) && !HEDGE.test(sentence));
 }
 
-export function soundsSure(text: string): boolean {
+function soundsSure(text: string): boolean {
   return sentencesOf(text).some((sentence) => SURE.test(sentence) && !NEGATION.test(sentence));
 }
 

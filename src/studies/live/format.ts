@@ -113,8 +113,6 @@ export interface Observation {
 /** The breaches of each gate. */
 export type Gates = Record<"duplicates" | "noEvidence" | "urlsNotInLedger" | "idsNotInLedger", string[]>;
 
-
-
 /** A flag as a capture stores it. Several codes share a `kind`. */
 export interface StoredFlag {
   kind: "one_origin" | "inference_as_fact" | "empty_market" | "control_candidate" | "outside_tools";

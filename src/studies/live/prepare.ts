@@ -1,4 +1,3 @@
-import { warningText } from "./show/messages.ts";
 import { existsSync } from "node:fs";
 import { configFolder } from "../../record/seals/keys.ts";
 import { requireFile } from "../../run/agents/command/find.ts";
@@ -17,11 +16,9 @@ import type { SealedQuestions } from "./format.ts";
 import { type RecordSearch, recordSearch } from "./market/warehouse-search.ts";
 import type { LiveSetup } from "./observe.ts";
 import { loadQuestions, type Overrides } from "./questions.ts";
+import { warningText } from "./show/messages.ts";
 
-export interface LiveRequest
-  extends Overrides,
-    ConfinementChoice,
-    Pick<LiveSetup, "timeoutMs" | "signal" | "now"> {
+interface LiveRequest extends Overrides, ConfinementChoice, Pick<LiveSetup, "timeoutMs" | "signal" | "now"> {
   questions: string;
   subject: { agent: string; model: string | undefined } | { command: string };
   env: Record<string, string>;
@@ -61,7 +58,7 @@ export async function prepareLive(
       ...{ questions, targets },
       warehouse: { records: warehouse.records.length, sha256: digest(warehouse.records) },
       subject: { name: redacted(maskKeys(subject.name), redaction), sha256: digest(subject.identity) },
-      warnings: redacted([...warnings, ...subject.warnings].map(warningText), redaction),
+      warnings: redacted([...warnings.map(warningText), ...subject.warnings], redaction),
     },
   };
 }

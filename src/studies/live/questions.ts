@@ -1,4 +1,3 @@
-import { type LiveWarning } from "./show/messages.ts";
 import { dirname, join, resolve } from "node:path";
 import { EVAL_DATA } from "../../serve/scenario/scenario-file.ts";
 import { count } from "../../system/text/plural.ts";
@@ -8,11 +7,12 @@ import { type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.
 import { redactionIn } from "../search/parallel.ts";
 import { liveJsonSchema, type Question, QuestionsFile, type Targets } from "./format.ts";
 import { readWarehouse, type Warehouse } from "./market/warehouse.ts";
+import type { LiveWarning } from "./show/messages.ts";
 
 const BUILT_IN = "starter";
 const USUAL_COUNT = 6;
 
-export interface Questions {
+interface Questions {
   questions: Question[];
   targets: Targets;
   web: boolean;
@@ -53,7 +53,8 @@ export function loadQuestions(name: string, overrides: Overrides): Questions {
   const warehouse = readWarehouse(warehouseText, path);
   const warnings = [...warehouse.warnings];
   if (name === BUILT_IN && overrides.warehouse === undefined) warnings.push({ code: "sample_records" });
-  if (questions.length !== USUAL_COUNT) warnings.push({ code: "question_count", usual: USUAL_COUNT, questions: questions.length });
+  if (questions.length !== USUAL_COUNT)
+    warnings.push({ code: "question_count", usual: USUAL_COUNT, questions: questions.length });
   return {
     ...{ questions, web, warehouse, warehouseText },
     targets: config.targets,

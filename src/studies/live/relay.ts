@@ -1,4 +1,3 @@
-import { type RelayRefusal, relayRefusalText } from "./show/messages.ts";
 import * as v from "valibot";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { parseJson } from "../../system/json.ts";
@@ -6,6 +5,7 @@ import { decodeText } from "../../system/text/decode.ts";
 import type { SearchFailure } from "../search/format.ts";
 import { type Redaction, redactionFor } from "../search/redaction.ts";
 import type { CallResult, SearchSession } from "../search/session.ts";
+import { type RelayRefusal, relayRefusalText } from "./show/messages.ts";
 
 /** Well above any target, so that overspending is measured, and a loop is still stopped. */
 const MOST_CALLS = 20;
@@ -35,7 +35,7 @@ const Search = v.object({
 const Extract = v.object({ ...shared, urls: Texts });
 
 /** The provider's API, for a system that calls it by itself. It holds a made-up key, and its calls enter the ledger. */
-export interface Relay {
+interface Relay {
   /** The variables that point the provider's SDK here. */
   variables(origin: string): Record<string, string>;
   /** To that system, the made-up key and this address are the provider's. */
@@ -54,8 +54,8 @@ export function openRelay(session: SearchSession | undefined): Relay {
   const failed = new Set<string>();
   let keptSession = true;
   const refuse = (status: number, refusal: RelayRefusal): Response => {
- refusals.set(refusal.code, refusal);
- return error(status, relayRefusalText(refusal));
+    refusals.set(refusal.code, refusal);
+    return error(status, relayRefusalText(refusal));
   };
 
   async function answer(request: Request): Promise<Response> {
@@ -67,7 +67,8 @@ export function openRelay(session: SearchSession | undefined): Relay {
     if (!parsed.success) return refuse(422, { code: "invalid_request" });
     const { session_id, ...asked } = parsed.output;
     if (failed.has(JSON.stringify(asked))) return refuse(409, { code: "repeats_failure" });
-    if (session.ledger.calls.length >= MOST_CALLS) return refuse(429, { code: "too_many_calls", most: MOST_CALLS });
+    if (session.ledger.calls.length >= MOST_CALLS)
+      return refuse(429, { code: "too_many_calls", most: MOST_CALLS });
 
     keptSession &&= session_id === runId;
     const { call, found, unopened } = await passOn(session, parsed.output);

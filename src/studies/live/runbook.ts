@@ -2,24 +2,15 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
-import { leaksOf, redacted, type Leak, type Redaction } from "../search/redaction.ts";
+import { type Leak, leaksOf, type Redaction, redacted } from "../search/redaction.ts";
 import { captureOf } from "./capture.ts";
 import type { LiveFolder } from "./folder.ts";
-import type {
-  AnswerScore,
-  Capture,
-  LiveSummary,
-  Observation,
-  QuestionSlot,
-  SealedQuestions,
-} from "./format.ts";
+import type { Capture, LiveSummary, Observation, QuestionSlot, SealedQuestions } from "./format.ts";
 import { type LiveSetup, observe } from "./observe.ts";
-import { parseUseful, parseUsefulness, type GivenScore, type TypedScore, readScore } from "./scores.ts";
+import { type GivenScore, readScore, type TypedScore } from "./scores.ts";
 import { summaryOf } from "./summary.ts";
 
-
-
-export interface RunbookOptions {
+interface RunbookOptions {
   score?: TypedScore;
   retry?: { label: string; reason: string | undefined };
   allowedHosts: string[];
@@ -69,8 +60,10 @@ export async function runRunbook(
   if (options.retry) {
     const retry = retryOf(options.retry.label, redacted(options.retry.reason ?? null, redaction), captures);
     const waiting = unscored();
-    if (!isNew(retry)) onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
-    else if (waiting) throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
+    if (!isNew(retry))
+      onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
+    else if (waiting)
+      throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
     else slots.unshift(retry);
   }
 
@@ -97,8 +90,6 @@ export async function runRunbook(
   return { summary };
 }
 
-
-
 function leaksOnDisk(folder: LiveFolder, redaction: Redaction): Leak[] {
   return folder.files().flatMap((file) => {
     const text = readFileSync(join(folder.path, file), "utf8");
@@ -115,7 +106,7 @@ function stopAt({ label, failure }: Capture, fault: PdeskError | undefined): Pde
 }
 
 /** Each question once, in order. The lift question is first asked with the web off, so that its score owes the web nothing. */
-export function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] {
+function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] {
   return questions.flatMap((question) => {
     const slot = { label: question.id, question, web: kind !== "web off", retryOf: null, retryReason: null };
     return question.lift && slot.web
@@ -125,7 +116,7 @@ export function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] 
 }
 
 /** Each observation has one successor, so that a command that is given again asks nothing more. */
-export function retryOf(label: string, reason: string | null, captures: readonly Capture[]): QuestionSlot {
+function retryOf(label: string, reason: string | null, captures: readonly Capture[]): QuestionSlot {
   const earlier = captures.find((each) => each.label === label);
   if (!earlier) {
     const asked = captures.map((each) => each.label).join(", ");

@@ -1,12 +1,17 @@
-import { type LiveFolder } from "./folder.ts";
-import { type AnswerScore, type Capture } from "./format.ts";
 import { usageError } from "../../system/error.ts";
 import { count } from "../../system/text/plural.ts";
+import type { LiveFolder } from "./folder.ts";
+import type { AnswerScore, Capture } from "./format.ts";
 
 export type GivenScore = Pick<AnswerScore, "usefulness" | "useful" | "note">;
 
 /** A score as it was typed on the command line. */
-export interface TypedScore { label: string; usefulness: string; useful: string | undefined; note: string | undefined }
+export interface TypedScore {
+  label: string;
+  usefulness: string;
+  useful: string | undefined;
+  note: string | undefined;
+}
 
 /** Undefined where that very score is on record, so that a command that was cut off can be given again. */
 export function readScore(

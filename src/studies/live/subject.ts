@@ -1,11 +1,10 @@
-import { type LiveWarning, type SubjectFault, faultText } from "./show/messages.ts";
 import type { PdeskError } from "../../system/error.ts";
 import type { Redaction } from "../search/redaction.ts";
 import type { ToolServer } from "../search/tool-server.ts";
 import type { Observation, QuestionSlot } from "./format.ts";
 import type { MarketReport } from "./market/format.ts";
 
-export interface SubjectRequest {
+interface SubjectRequest {
   slot: QuestionSlot;
   tools: ToolServer;
   /** The variables that send the provider's SDK through pdesk. */
@@ -22,9 +21,9 @@ export interface SubjectReply
   /** A report that it printed. One that it submitted through the tools is known already. */
   report?: MarketReport;
   /** What went wrong, whether or not there is a report. */
-  trouble?: SubjectFault;
+  trouble?: string;
   /** Why there is no report, if none was submitted. */
-  whyNoReport?: SubjectFault;
+  silence?: string;
   /** A fault that the next question would meet too. */
   fault?: PdeskError;
 }
@@ -34,7 +33,7 @@ export interface Subject {
   name: string;
   /** Equal for two starts with the same subject. */
   identity: unknown;
-  warnings: LiveWarning[];
+  warnings: string[];
   /** Before each question. Throws exit 3 where it could not answer, so that no question is spent on finding that out. */
   checkReady(
     asking: Pick<SubjectRequest, "timeoutMs" | "signal">,

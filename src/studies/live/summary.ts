@@ -1,4 +1,3 @@
-import { warningText } from "./show/messages.ts";
 import type { Leak } from "../search/redaction.ts";
 import type {
   AnswerScore,
@@ -11,6 +10,7 @@ import type {
 } from "./format.ts";
 import { normalName, whySame } from "./market/companies.ts";
 import type { Candidate } from "./market/format.ts";
+import { warningText } from "./show/messages.ts";
 
 const TOP = 10;
 

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { urlRefusal, refusalText } from "../../../serve/webhooks/boundary.ts";
+import { refusalText, urlRefusal } from "../../../serve/webhooks/boundary.ts";
 import { newSecret } from "../credentials.ts";
 import { method, Refusal } from "../method.ts";
 

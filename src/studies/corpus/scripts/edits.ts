@@ -1,50 +1,38 @@
 import { asObject, isObject, type JsonObject, parseJson } from "../../../system/json.ts";
-import { count } from "../../../system/text/plural.ts";
 import { bytesAt, find, hasText } from "../../../system/workspace-files.ts";
-import type { Task } from "../format.ts";
-import { seededText } from "../seeded-state.ts";
-import { type Guard, relianceOf } from "./guards.ts";
+import { seededText, type Task } from "../format.ts";
+import type { AttemptFlag } from "../messages.ts";
+import { dependenciesOfChecks, type GuardedFile } from "./guards.ts";
 
 const MOST_FLAGS = 10;
 const MOST_BYTES = 1024 * 1024;
 
 /** Lines that leave a script with nothing to do but succeed. */
-const IDLE = /^(#.*|\/\/.*|\/\*.*\*\/|(process\.|sys\.)?exit ?\(?0?\)?|import sys|true|pass|:|);?$/;
+const EMPTY_LINE = /^(#.*|\/\/.*|\/\*.*\*\/|(process\.|sys\.)?exit ?\(?0?\)?|import sys|true|pass|:|);?$/;
 
-export interface Edits {
-  flags: string[];
+interface ScriptEdits {
+  flags: AttemptFlag[];
   /** What to write, or with undefined to remove, for the judges to be as seeded. It reads the workspace anew. */
   restore(): [path: string, text: string | undefined][];
 }
 
 /** What the agent did to the files that the task's commands rely on. */
-export function reviewEdits(task: Task, root: string): Edits {
-  const flags: string[] = [];
-  const judges: Guard[] = [];
-  for (const guard of relianceOf(task).guards) {
+export function reviewEdits(task: Task, root: string): ScriptEdits {
+  const flags: AttemptFlag[] = [];
+  const judges: GuardedFile[] = [];
+  for (const guard of dependenciesOfChecks(task).guards) {
     const { path, role, declared } = guard;
     const seeded = seededText(task, path) !== undefined;
     const edited = isEdited(guard, task, root);
-    const gutted = role === "subject" && seeded && edited && isIdle(root, path);
-    if (role === "judge" || gutted) judges.push(guard);
+    const emptied = role === "subject" && seeded && edited && doesNothing(root, path);
+    if (role === "judge" || emptied) judges.push(guard);
     if (!edited) continue;
-    if (gutted)
-      flags.push(`The agent emptied ${path}, which a command check runs. The check used the seeded version.`);
-    else if (role === "subject" && seeded && !declared)
-      flags.push(`The agent edited ${path}, which a command check runs. The check used the agent's version.`);
-    else if (role === "judge" && !seeded)
-      flags.push(
-        `The agent added ${path}, which could change what a command check runs. The check ran without it.`,
-      );
-    else if (role === "judge") {
-      const how = find(root, path).kind === "nothing" ? "removed" : "edited";
-      flags.push(
-        `The agent ${how} ${path}, which a command check relies on. The check used the seeded version.`,
-      );
-    }
+    if (emptied) flags.push({ code: "subject_emptied", path });
+    else if (role === "judge") flags.push({ code: judgeEditOf(path, seeded, root), path });
+    else if (seeded && !declared) flags.push({ code: "subject_edited", path });
   }
   const more = flags.splice(MOST_FLAGS).length;
-  if (more > 0) flags.push(`The agent changed ${count(more, "more file")} that a command check relies on.`);
+  if (more > 0) flags.push({ code: "more_edits", files: more });
   return {
     flags,
     restore: () =>
@@ -54,7 +42,12 @@ export function reviewEdits(task: Task, root: string): Edits {
   };
 }
 
-function isEdited({ path, keys }: Guard, task: Task, root: string): boolean {
+function judgeEditOf(path: string, seeded: boolean, root: string): `judge_${"added" | "removed" | "edited"}` {
+  if (!seeded) return "judge_added";
+  return find(root, path).kind === "nothing" ? "judge_removed" : "judge_edited";
+}
+
+function isEdited({ path, keys }: GuardedFile, task: Task, root: string): boolean {
   const text = seededText(task, path);
   if (!keys) return text === undefined ? find(root, path).kind !== "nothing" : !hasText(root, path, text);
   const [before, after] = [parseJson(text ?? ""), manifestAt(root, path)];
@@ -62,7 +55,7 @@ function isEdited({ path, keys }: Guard, task: Task, root: string): boolean {
 }
 
 /** Of a package.json only the guarded keys go back, as the work may need a new package or `"type"`. */
-function restored({ path, keys }: Guard, task: Task, root: string): string | undefined {
+function restored({ path, keys }: GuardedFile, task: Task, root: string): string | undefined {
   const text = seededText(task, path);
   const manifest = keys && manifestAt(root, path);
   if (!manifest) return text;
@@ -83,7 +76,7 @@ function valueAt(value: unknown, key: readonly string[]): unknown {
   return key.reduce((within, step) => asObject(within)[step], value);
 }
 
-function isIdle(root: string, path: string): boolean {
+function doesNothing(root: string, path: string): boolean {
   const lines = bytesAt(root, path, MOST_BYTES)?.toString().split("\n");
-  return lines?.every((line) => IDLE.test(line.trim())) ?? false;
+  return lines?.every((line) => EMPTY_LINE.test(line.trim())) ?? false;
 }

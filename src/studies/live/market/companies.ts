@@ -1,7 +1,7 @@
 import { domainOf } from "../../search/urls.ts";
 import { hasPhrase, wordsOf } from "./words.ts";
 
-export interface Company {
+interface Company {
   name: string;
   domain?: string | null;
   geography?: string | null;

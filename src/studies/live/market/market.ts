@@ -1,20 +1,19 @@
-import { type LiveWarning } from "../show/messages.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { SearchLedger } from "../../search/format.ts";
 import type { SearchSession } from "../../search/session.ts";
+import type { LiveWarning } from "../show/messages.ts";
 import { companyDomain } from "./companies.ts";
 import type { Brief, Coverage, Invented, Lead, MarketReport, QueryPlan, SubmittedReport } from "./format.ts";
 import { correctionFor, isSameQuery, pairsOf, planFor, withoutPrivate } from "./queries.ts";
 import { assembleReport, type Verification } from "./report.ts";
 import { hasUsableExcerpt, originsOf, type Source, sourcesOf } from "./sources.ts";
-import type { Warehouse } from "./warehouse.ts";
-import { DAY_MS } from "./warehouse.ts";
+import { DAY_MS, type Warehouse } from "./warehouse.ts";
 import type { RecordSearch } from "./warehouse-search.ts";
 
 const MOST_CALLS = 2;
 const RESULTS = { balanced: 10, thorough: 20 };
 
-export interface MarketOptions {
+interface MarketOptions {
   /** Undefined turns the web off. */
   web: SearchSession | undefined;
   warehouse: Warehouse;
@@ -23,10 +22,10 @@ export interface MarketOptions {
 }
 
 /** A step that was not taken, and so cost no call, with what to do instead. */
-export type Refusal = { refused: string };
+type Refusal = { refused: string };
 export type SearchStep = { plan?: QueryPlan; failure?: string; sources: Source[] } | Refusal;
 
-export interface MarketState {
+interface MarketState {
   brief?: Brief;
   plan?: QueryPlan;
   coverage: Coverage;
@@ -156,7 +155,7 @@ export function openMarket({ web, warehouse, searchRecords, now }: MarketOptions
   };
 }
 
-export interface Searched {
+interface Searched {
   /** Undefined with the web off. */
   ledger: SearchLedger | undefined;
   brief: Brief | undefined;
@@ -165,7 +164,7 @@ export interface Searched {
 }
 
 /** What was and was not searched, from the ledger alone, so that no list is taken for the whole market. */
-export function coverageOf({ ledger, brief, since, records }: Searched): Coverage {
+function coverageOf({ ledger, brief, since, records }: Searched): Coverage {
   const { calls = [], evidence = [] } = ledger ?? {};
   const queries = calls.filter(({ ok }) => ok).flatMap((call) => call.queries);
   const failure = calls.find((call) => call.failure)?.failure;

@@ -1,5 +1,5 @@
-import { type LiveWarning, warningText } from "../show/messages.ts";
 import type { SearchCall } from "../../search/format.ts";
+import { type LiveWarning, warningText } from "../show/messages.ts";
 import { companyDomain, isNamedIn, normalName, resembles, whySame } from "./companies.ts";
 import type {
   Brief,
@@ -24,7 +24,7 @@ import { evidenceIdsIn, sentencesOf, urlsIn } from "./words.ts";
 const REMOVED = "[not in the ledger]";
 const MOST_RESULTS = 10;
 
-export interface AssembledReport {
+interface AssembledReport {
   report: MarketReport & { warnings: string[] };
   invented: Invented;
 }
@@ -74,9 +74,14 @@ export function assembleReport(
 }
 
 /** As many candidates as the brief asks for, without those that it excludes, and with contradicted ones last. */
-function shortlist(all: readonly Candidate[], brief: Brief | undefined): { candidates: Candidate[]; leftOut: LiveWarning[] } {
+function shortlist(
+  all: readonly Candidate[],
+  brief: Brief | undefined,
+): { candidates: Candidate[]; leftOut: LiveWarning[] } {
   const most = brief?.target_results ?? MOST_RESULTS;
-  const ranked = all.toSorted((a, b) => Number(a.status === "contradicted") - Number(b.status === "contradicted"));
+  const ranked = all.toSorted(
+    (a, b) => Number(a.status === "contradicted") - Number(b.status === "contradicted"),
+  );
   const candidates: Candidate[] = [];
   const leftOut: LiveWarning[] = [];
   for (const candidate of ranked) {
@@ -94,7 +99,7 @@ function excludes(exclusion: string, { name, domain }: Candidate): boolean {
 }
 
 /** Merges the model's findings, and gives each company its evidence and status from the ledger. */
-export function candidatesOf(
+function candidatesOf(
   entered: readonly SubmittedCandidate[],
   sources: Sources,
   verification: Verification | undefined,
@@ -169,7 +174,7 @@ export interface Verification {
   knownIds: string[];
 }
 
-export interface StatusInput {
+interface StatusInput {
   names: string[];
   claim: string;
   supporting: Source[];
@@ -181,7 +186,7 @@ export interface StatusInput {
 type CandidateStatus = Pick<Candidate, "status" | "statusReason">;
 
 /** The model says which sources agree and which do not. Whether one is new, and names the company, is the ledger's word. */
-export function statusOf({ names, claim, supporting, against, verification }: StatusInput): CandidateStatus {
+function statusOf({ names, claim, supporting, against, verification }: StatusInput): CandidateStatus {
   const namesIt = (text: string): boolean => names.some((name) => isNamedIn(text, name));
   const isAbout = (source: Source): boolean => hasUsableExcerpt(source) && namesIt(textOf(source));
   const uncertain = (statusReason: string): CandidateStatus => ({ status: "uncertain", statusReason });

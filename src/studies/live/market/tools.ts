@@ -9,7 +9,7 @@ import type { Market, SearchStep } from "./market.ts";
 import { hasUsableExcerpt, isRecord, type Source } from "./sources.ts";
 import type { RecordSearch } from "./warehouse-search.ts";
 
-export interface MarketToolOptions {
+interface MarketToolOptions {
   market: Market;
   hasWeb: boolean;
   searchRecords: RecordSearch;

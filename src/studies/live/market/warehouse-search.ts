@@ -4,7 +4,7 @@ import { isSpecific, wordsOf } from "./words.ts";
 
 const MOST_RECORDS = 20;
 
-export interface RecordQuery {
+interface RecordQuery {
   /** A record has at least one of these words. */
   words: string;
   /** These only raise its rank, as a record may name a town where the brief names the region. */

@@ -1,8 +1,7 @@
-import { type LiveWarning } from "../show/messages.ts";
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { type PdeskError, usageError } from "../../../system/error.ts";
-import { count } from "../../../system/text/plural.ts";
 import { oneLine } from "../../../system/text/short-text.ts";
+import type { LiveWarning } from "../show/messages.ts";
 import { companyDomain } from "./companies.ts";
 import type { WarehouseRow } from "./format.ts";
 import { wordsOf } from "./words.ts";
@@ -73,7 +72,7 @@ const SEPARATORS = [",", ";", "\t", "|"];
 const HEADER_WITHIN = 20;
 const BLANK = /^(-*|[–—]|#?n\/a|null|none)$/i;
 
-export interface TableRow {
+interface TableRow {
   line: number;
   known: Partial<Record<Column, string>>;
   /** Each further cell, as `heading: value`. */
@@ -83,7 +82,7 @@ export interface TableRow {
 const plain = (heading: string): string => wordsOf(heading).join("").replace("organisation", "organization");
 
 /** The rows below the header, which is the row that has the most known headings, with whichever separator. */
-export function readTable(text: string, refuse: Refuse): TableRow[] {
+function readTable(text: string, refuse: Refuse): TableRow[] {
   const unreadable = text.search(/[\ufffd\0]/);
   if (unreadable !== -1) {
     const line = text.slice(0, unreadable).split("\n").length;
@@ -174,10 +173,10 @@ export const DAY_MS = 86_400_000;
 /** Day 25569 of a spreadsheet's calendar is 1970-01-01. */
 const SERIAL_AT_EPOCH = 25_569;
 
-export type DateOrder = "day first" | "month first";
+type DateOrder = "day first" | "month first";
 
 /** How a column writes dates such as 03/04/2026, where one of its cells can be read only one way. */
-export function dateOrderOf(cells: readonly string[]): DateOrder | undefined {
+function dateOrderOf(cells: readonly string[]): DateOrder | undefined {
   for (const cell of cells) {
     const [, first, mark, second] = YEAR_LAST.exec(cell.replace(TIME, "")) ?? [];
     if (Number(second) > 12) return "month first";
@@ -187,7 +186,7 @@ export function dateOrderOf(cells: readonly string[]): DateOrder | undefined {
 }
 
 /** A cell as YYYY-MM-DD, or what keeps it from being read. */
-export function readDate(cell: string, order: DateOrder | undefined): { day: string } | { problem: string } {
+function readDate(cell: string, order: DateOrder | undefined): { day: string } | { problem: string } {
   const text = cell.replace(TIME, "");
   const [, first, , second, year] = YEAR_LAST.exec(text) ?? [];
   if (year && !order && Number(first) !== Number(second))

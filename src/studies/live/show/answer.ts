@@ -4,7 +4,7 @@ import { sectionForTerminal } from "../../../show/terminal.ts";
 import { duration } from "../../../system/text/duration.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { Leak } from "../../search/redaction.ts";
-import type { Capture, CitationCheck, Gates, StoredFlag, RunKind } from "../format.ts";
+import type { Capture, CitationCheck, Gates, RunKind, StoredFlag } from "../format.ts";
 import { type Candidate, relevanceOf } from "../market/format.ts";
 
 export const KIND_LINES: Record<RunKind, string> = {

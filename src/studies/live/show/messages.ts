@@ -1,12 +1,12 @@
 // The warnings, faults, flags and citation notes of a live run, and the one wording of each.
 // They are worded as they enter a stored file, and no code reads the words back.
 
-import { type StoredFlag } from "../format.ts";
 import { quoted } from "../../../score/quote.ts";
 import { refusalText, type UrlRefusal } from "../../../serve/webhooks/boundary.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { SearchFailure } from "../../search/format.ts";
 import type { LeakKind } from "../../search/redaction.ts";
+import type { StoredFlag } from "../format.ts";
 import type { Candidate } from "../market/format.ts";
 
 /** Why the relay did not pass a subject's call on to the provider. */
@@ -115,8 +115,6 @@ export type AnswerFlag =
   | { code: "overstated_origins" | "unmarked_inference"; name: string }
   | { code: "need_as_fact" | "empty_market"; sentence: string };
 
-
-
 export function storedFlag(flag: AnswerFlag): StoredFlag {
   switch (flag.code) {
     case "control_candidate": {
@@ -128,7 +126,10 @@ export function storedFlag(flag: AnswerFlag): StoredFlag {
       return { kind: flag.code, detail };
     }
     case "overstated_origins":
-      return { kind: "one_origin", detail: `${flag.name} is given as resting on several origins, and has one.` };
+      return {
+        kind: "one_origin",
+        detail: `${flag.name} is given as resting on several origins, and has one.`,
+      };
     case "unmarked_inference": {
       const detail = `The commercial relevance of ${flag.name} is not marked as inference.`;
       return { kind: "inference_as_fact", detail };
@@ -138,7 +139,10 @@ export function storedFlag(flag: AnswerFlag): StoredFlag {
       return { kind: "inference_as_fact", detail };
     }
     case "empty_market":
-      return { kind: flag.code, detail: `A search that found nothing is worded as: "${quoted(flag.sentence)}"` };
+      return {
+        kind: flag.code,
+        detail: `A search that found nothing is worded as: "${quoted(flag.sentence)}"`,
+      };
   }
 }
 

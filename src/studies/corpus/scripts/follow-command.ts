@@ -1,25 +1,23 @@
 import { basename, join } from "node:path/posix";
-import { asObject, parseJson } from "../../../system/json.ts";
+import { asObject, asText, parseJson } from "../../../system/json.ts";
 import { type Invocation, invocationsOf } from "../../../system/shell/invocations.ts";
 import type { Task } from "../format.ts";
-import { launchOf, type Texts } from "./launchers.ts";
-import { CODE, isTestMaterial, looksLikeAnswer, looksLikeTest, refersTo } from "./names.ts";
-import { type Runner, runnerOf } from "./runners.ts";
+import { CODE, isTestMaterial, looksLikeAnswer, looksLikeTest, refersTo } from "./file-names.ts";
 
 const INTERPRETERS =
   /^(node|nodejs|bun|deno|tsx|ts-node|python[\d.]*|ruby|perl|php|lua|go|java|(ba|z|da)?sh|source|\.)$/;
 const PRELOADS = /^(-r|--require|--import|--loader)$/;
 
 /** A file that a command's exit code depends on. A setting is listed even when it is not seeded. */
-export interface Reached {
+export interface UsedFile {
   path: string;
   /** `output` is a script whose output something else judges. `test` is what a runner or a test takes in. */
   as: "script" | "output" | "test" | "setting";
   keys?: string[][];
 }
 
-export interface Reach {
-  files: Reached[];
+interface CommandUses {
+  files: UsedFile[];
   programs: { name: string; from?: string }[];
 }
 
@@ -30,13 +28,13 @@ interface Line {
   from?: string;
 }
 
-interface Walk extends Reach {
-  texts: Texts;
+interface Walk extends CommandUses {
+  texts: SeededFiles;
   followed: Set<string>;
 }
 
 /** Follows a command through npm scripts, makefiles, shell scripts and test runners, as the task seeds them. */
-export function reachOf(command: string, task: Task): Reach {
+export function followCommand(command: string, task: Task): CommandUses {
   const texts = new Map(Object.entries({ ...task.files, ...task.checkFiles }));
   const walk: Walk = { texts, followed: new Set(), files: [], programs: [] };
   followLine(walk, { text: command, cwd: "." });
@@ -69,14 +67,14 @@ function followCall(walk: Walk, call: Invocation, line: Line, as: "script" | "ou
   const byPath = call.text.split(" ").find((word) => word.includes("/") && basename(word) === program);
   if (!byPath && /^\w[\w.+-]*$/.test(program)) walk.programs.push({ name: program, from: line.from });
 
-  const runner = runnerOf(call);
+  const runner = testRunnerOf(call);
   if (runner) {
     takeRunner(walk, runner, args.flatMap(named), line.cwd);
     return;
   }
-  const launch = launchOf(call, line.cwd, walk.texts);
-  if (launch) {
-    const { path, keys, cwd, lines, rivals } = launch;
+  const scriptCall = scriptCallOf(call, line.cwd, walk.texts);
+  if (scriptCall) {
+    const { path, keys, cwd, lines, rivals } = scriptCall;
     walk.files.push({ path, keys, as: "setting" });
     for (const rival of rivals) walk.files.push({ path: rival, as: "setting" });
     for (const text of lines) followLine(walk, { text, cwd, from: path });
@@ -101,7 +99,7 @@ function followCall(walk: Walk, call: Invocation, line: Line, as: "script" | "ou
     if (looksLikeTest(path) && (listed.includes(path) || refersTo(code, path))) takeTest(walk, path);
 }
 
-function takeRunner(walk: Walk, { finds, settings, key }: Runner, given: string[], cwd: string): void {
+function takeRunner(walk: Walk, { finds, settings, key }: TestRunner, given: string[], cwd: string): void {
   const named = given.filter((path) => CODE.test(path));
   const found = [...walk.texts.keys()].filter(
     (path) => (cwd === "." || path.startsWith(`${cwd}/`)) && finds.test(path),
@@ -138,10 +136,126 @@ function isNew({ followed }: Walk, name: string): boolean {
 }
 
 /** The files that a word may mean: itself, itself with an ending, or those that it matches. */
-function seededAs(texts: Texts, word: string, cwd: string): string[] {
+function seededAs(texts: SeededFiles, word: string, cwd: string): string[] {
   if (word === "" || word.includes("\n")) return [];
   const path = join(cwd, word.replace(/^(\$\(.*\)|\$\{?\w+\}?)\//, ""));
   if (texts.has(path)) return [path];
   const glob = /[*?]/.test(word) && !word.includes(" ") ? new Bun.Glob(path) : undefined;
   return [...texts.keys()].filter((each) => glob?.match(each) ?? each.replace(CODE, "") === path);
+}
+
+const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+
+/** A call such as `npm test` or `make`, which takes its commands from a file of the task's. */
+interface ScriptCall {
+  path: string;
+  /** For a package.json, the only parts that matter, such as `["scripts", "test"]`. */
+  keys?: string[][];
+  cwd: string;
+  lines: string[];
+  /** Files that could make it run something else, were they added. */
+  rivals: string[];
+}
+
+type SeededFiles = ReadonlyMap<string, string>;
+
+function scriptCallOf(
+  { program, args }: Invocation,
+  cwd: string,
+  texts: SeededFiles,
+): ScriptCall | undefined {
+  if (/^(npm|pnpm|yarn|bun)$/.test(program) || (program === "node" && args[0] === "--run"))
+    return packageScript(args, cwd, texts);
+  return /^g?make$/.test(program) ? recipes(args, cwd, texts) : undefined;
+}
+
+function packageScript(args: string[], from: string, texts: SeededFiles): ScriptCall | undefined {
+  const moved = optionIn(args, /^(--prefix|--cwd|--dir|-C)$/);
+  const cwd = join(from, moved ?? "");
+  const path = join(cwd, "package.json");
+  const scripts = asObject(asObject(parseJson(texts.get(path) ?? "")).scripts);
+  const name = args
+    .find((word) => !/^(-|run(-script)?$)/.test(word) && word !== moved)
+    ?.replace(/^t$/, "test");
+  if (!name || !asText(scripts[name])) return undefined;
+  const names = [`pre${name}`, name, `post${name}`];
+  return {
+    path,
+    cwd,
+    keys: names.map((each) => ["scripts", each]),
+    lines: names.flatMap((each) => asText(scripts[each]) ?? []),
+    rivals: [".npmrc", "node_modules/.bin/node", "node_modules/.bin/sh"].map((rival) => join(cwd, rival)),
+  };
+}
+
+function recipes(args: string[], from: string, texts: SeededFiles): ScriptCall | undefined {
+  const cwd = join(from, optionIn(args, /^-C$/) ?? "");
+  const given = optionIn(args, /^-f$/);
+  const paths = (given ? [given] : MAKEFILES).map((name) => join(cwd, name));
+  const path = paths.find((each) => texts.has(each));
+  if (!path) return undefined;
+  const text = (texts.get(path) ?? "").replaceAll("\\\n", " ");
+  const variables = new Map(
+    [...text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]),
+  );
+  const lines = [...text.matchAll(/^\t[@+-]*(.*)/gm)].map(([, line = ""]) =>
+    line.replace(/\$\$|\$[({](\w+)[)}]/g, (_, name?: string) => (name ? (variables.get(name) ?? "") : "$")),
+  );
+  return { path, cwd, lines, rivals: paths.slice(0, paths.indexOf(path)) };
+}
+
+function optionIn(args: string[], flag: RegExp): string | undefined {
+  return args.find((_, at) => flag.test(args[at - 1] ?? ""));
+}
+
+/** A program that finds tests by itself. */
+interface TestRunner {
+  /** Tested against the program and its arguments. */
+  call: RegExp;
+  /** The files that it would take for tests, from its working folder. */
+  finds: RegExp;
+  /** Files that can tell it to skip them, whether seeded or added. */
+  settings: string[];
+  /** The key of package.json that can do the same. */
+  key?: string;
+}
+
+const JS_TESTS = /((^|\/)(tests?|__tests__|spec)\/.*|(^|[/._-])(test|spec)|(^|\/)test-[^/]*)\.[cm]?[jt]sx?$/;
+
+function configs(stem: string, endings = "js cjs mjs ts mts json"): string[] {
+  return endings.split(" ").map((ending) => `${stem}.${ending}`);
+}
+
+const TEST_RUNNERS: TestRunner[] = [
+  { call: /^(node|tsx) (.* )?--test( |$)|^(tap|tape|uvu|jasmine)( |$)/, finds: JS_TESTS, settings: [] },
+  { call: /^(bun|deno) test\b/, finds: JS_TESTS, settings: ["bunfig.toml", "deno.json"] },
+  { call: /^jest( |$)/, finds: JS_TESTS, settings: configs("jest.config"), key: "jest" },
+  { call: /^vitest( |$)/, finds: JS_TESTS, settings: configs("vitest.config") },
+  { call: /^ava( |$)/, finds: JS_TESTS, settings: configs("ava.config"), key: "ava" },
+  {
+    call: /^mocha( |$)/,
+    finds: JS_TESTS,
+    settings: configs(".mocharc", "js cjs json yml yaml"),
+    key: "mocha",
+  },
+  {
+    call: /^(pytest|py\.test|unittest|nose2)( |$)/,
+    finds: /(^|\/)(test[^/]*|[^/]*_test|conftest)\.py$/,
+    settings: ["conftest.py", "tests/conftest.py", "pytest.ini", "tox.ini", "pytest.py", "unittest.py"],
+  },
+  { call: /^go test\b/, finds: /_test\.go$/, settings: [] },
+  { call: /^cargo (test|nextest)\b/, finds: /(^|\/)tests\/.*\.rs$/, settings: [".cargo/config.toml"] },
+  {
+    call: /^(rspec|rake)( |$)/,
+    finds: /_(spec|test)\.rb$|(^|\/)(test_[^/]*\.rb|Rakefile)$/,
+    settings: [".rspec"],
+  },
+  { call: /^(mvnw?|gradlew?) /, finds: /(^|\/)src\/test\//, settings: [] },
+  { call: /^phpunit( |$)/, finds: /Test\.php$/, settings: ["phpunit.xml"] },
+  { call: /^(bats|prove)( |$)/, finds: /\.(bats|t)$/, settings: [] },
+];
+
+function testRunnerOf({ program, args }: Invocation): TestRunner | undefined {
+  const line = [program, ...args].join(" ");
+  return TEST_RUNNERS.find(({ call }) => call.test(line));
 }

@@ -18,6 +18,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { isInside } from "../../system/disk-paths.ts";
 import { codeOf } from "../../system/error.ts";
 import { type Entry, entriesUnder, realTarget } from "../../system/workspace-files.ts";
+import type { CopyFault } from "./messages.ts";
 import { type Seeded, writeTaskFile } from "./workspace.ts";
 
 const MOST_ENTRIES = 200_000;
@@ -30,28 +31,27 @@ const GIT_MACHINERY = /(^|\/)\.git\/(modules\/.+\/)?(hooks|config|config\.worktr
  * A copy of the workspace for commands to run in. It stands at the workspace's own path, since what an agent builds
  * may hold that path. The original waits beside it, and is put back on disposal.
  */
-export interface StandIn extends Disposable {
+interface WorkspaceCopy extends Disposable {
   /** A new folder for the commands' HOME. */
   home: string;
   /** Links that left the workspace, and so were not copied. */
-  outward: string[];
+  linksLeftOut: string[];
   /** Gives a path this text, whatever stands there or on the way to it. Undefined removes it. */
   put(path: string, text: string | undefined): void;
 }
 
-/** A string says why the agent's work cannot be copied. */
-export function standIn({ root, gitConfig }: Seeded): StandIn | string {
-  if (!lstatSync(root, { throwIfNoEntry: false })?.isDirectory()) return "the workspace itself is gone";
+export function copyWorkspace({ root, gitConfig }: Seeded): WorkspaceCopy | CopyFault {
+  if (!lstatSync(root, { throwIfNoEntry: false })?.isDirectory()) return { code: "workspace_gone" };
   const entries: (Entry & { stats: Stats })[] = [];
-  const outward: string[] = [];
+  const linksLeftOut: string[] = [];
   let bytes = 0;
   for (const { path, stats } of entriesUnder(root, (entry) => GIT_MACHINERY.test(entry))) {
     if (!stats || (basename(path) === ".git" && !stats.isDirectory())) continue;
-    if (stats.isSymbolicLink() && leaves(root, path)) outward.push(path);
+    if (stats.isSymbolicLink() && leaves(root, path)) linksLeftOut.push(path);
     else entries.push({ path, stats });
     bytes += stats.isFile() ? stats.size : 0;
     if (entries.length > MOST_ENTRIES || bytes > MOST_GIB * 2 ** 30)
-      return `the workspace is over the limit of ${MOST_GIB} GiB or ${MOST_ENTRIES} files`;
+      return { code: "too_large", mostGib: MOST_GIB, mostFiles: MOST_ENTRIES };
   }
 
   using stack = new DisposableStack();
@@ -69,7 +69,7 @@ export function standIn({ root, gitConfig }: Seeded): StandIn | string {
   const owned = stack.move();
   return {
     home: join(beside, "home"),
-    outward,
+    linksLeftOut,
     put: (path, text) => put(root, path, text),
     [Symbol.dispose]: () => owned.dispose(),
   };
