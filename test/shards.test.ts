@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shareOf } from "../src/run/shard.ts";
+import { shareOf } from "../src/run/plan.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
 import { attemptsIn, puppet } from "./support/puppet.ts";
 

@@ -41,7 +41,7 @@ async function experiment(random, { rate, k, failures, hidesVoids }) {
         const row = { task, arm: arm.name, attempt, status, reason };
         if (status !== "void" || !hidesVoids) rows.push(row);
         addAttempt(tally, row);
-        return { ...row, fault: reason && { remedy: reason } };
+        return { ...row, fault: reason && { code: "upstream_down" } };
       },
     });
   }

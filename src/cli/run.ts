@@ -1,5 +1,5 @@
 import { BUILTINS } from "../builtin/index.ts";
-import type { RunRequest } from "../run/plan.ts";
+import type { Plan, RunRequest } from "../run/plan.ts";
 import { prepare, runExperiment } from "../run/run.ts";
 import { EXIT } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
@@ -94,7 +94,7 @@ export default command({
     const request: RunRequest = {
       ...rights,
       builtins: BUILTINS,
-      ...{ scenario, corpus, agent, model, out, signal },
+      ...{ agent, model, out, signal },
       arms: parseList(all("arms")),
       only: parseList(all("only")),
       compare: args.compare === undefined ? undefined : parseVariable("compare", args.compare),
@@ -106,7 +106,6 @@ export default command({
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       promptFile: args["prompt-file"],
       package: args.package === undefined ? undefined : { package: args.package, docs, instructions },
-      discovery: args.discovery ? { target: args.target } : undefined,
       shard: parseShard(args.shard),
       command: [
         "run",
@@ -122,7 +121,7 @@ export default command({
     };
 
     try {
-      await using prepared = await prepare(request);
+      const prepared = await prepare(await planFor(args, request), request);
       for (const warning of prepared.experiment.warnings) warn(warning);
       if (!out || args["dry-run"]) {
         const [{ dryRun }, { dryRunText }] = await Promise.all([
@@ -144,3 +143,18 @@ export default command({
     }
   },
 });
+
+async function planFor(
+  {
+    scenario = "",
+    corpus,
+    discovery,
+    target,
+  }: { scenario?: string; corpus?: string; discovery?: boolean; target?: string },
+  request: RunRequest,
+): Promise<Plan> {
+  if (corpus !== undefined) return (await import("../studies/corpus/plan.ts")).planCorpus(corpus, request);
+  if (discovery)
+    return (await import("../studies/discovery/plan.ts")).planDiscovery(scenario, target, request);
+  return (await import("../run/scenario-plan.ts")).planScenario(scenario, request);
+}

@@ -7,7 +7,7 @@ import { holdTrial } from "../record/held-trial.ts";
 import { configFolder, signingKey } from "../record/seals/keys.ts";
 import { openDraft } from "../record/seals/ledger.ts";
 import { writeStored } from "../record/stored-json.ts";
-import { copyApp, maskedNotes, sealSubmission } from "../record/submission.ts";
+import { copyApp, maskedNotes, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
@@ -39,6 +39,8 @@ export interface CheckRequest {
   trial?: string;
   /** The agent may be asked to mend its work, so the caller ends the build. */
   buildGoesOn?: boolean;
+  /** The seal of this very folder, where the caller has made it already. */
+  submission?: Submission;
   out?: string;
   start?: string;
   port?: number;
@@ -101,7 +103,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
     if (!trial) stack.use(holdRecord(record));
     if (!request.buildGoesOn) trial?.endBuild("check", now);
     const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
-    const submission = await sealSubmission(record, copy, key, now(), signal);
+    const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal));
     warnings.push(...maskedNotes(submission));
     if (!build) maskDoubt = await fillMasks(copy.folder, account, signal);
     onProgress(`Sealed submission ${submission.number}.`);

@@ -8,8 +8,8 @@ const EVERY_MS = 200;
 const SAMPLE = Buffer.alloc(2 ** 16, "pdesk");
 
 export interface DiskWatch extends Disposable {
-  /** Set once the disk has been full. If it was from the start, no work can have filled it. */
-  fault(): Fault | undefined;
+  /** Holds one once the disk has been full. If it was from the start, no work can have filled it. */
+  faults(): Fault[];
 }
 
 /**
@@ -24,18 +24,12 @@ export function watchDisk(): DiskWatch {
       writeFileSync(path, SAMPLE, { flag: "wx" });
     } catch (error) {
       if (codeOf(error) !== "ENOSPC" && codeOf(error) !== "EDQUOT") return;
-      const reason = `The temp folder's disk was full ${cause === "outside" ? "before" : "during"} the attempt.`;
-      fault ??= {
-        kind: "disk_full",
-        cause,
-        reason,
-        remedy: "Free some space, or set TMPDIR to a larger disk.",
-      };
+      fault ??= { code: "disk_full", cause };
     } finally {
       rmSync(path, { force: true });
     }
   };
   look("outside");
   const timer = setInterval(look, EVERY_MS, "unknown");
-  return { fault: () => fault, [Symbol.dispose]: () => clearInterval(timer) };
+  return { faults: () => (fault ? [fault] : []), [Symbol.dispose]: () => clearInterval(timer) };
 }

@@ -16,17 +16,14 @@ test("the default is one job for each core, and four at most", () => {
 
 test.each([
   [scenario(), LINUX, 8, undefined],
-  [scenario("shared"), LINUX, 1, /share the state/],
-  [scenario("shared"), NONE, 1, /share the state/],
-  [scenario("fixed port"), LINUX, 1, /same port/],
-  [scenario("calls back"), LINUX, 8, /webhooks/],
-  [scenario(), MACOS, 1, /network of its own/],
-  [scenario(), NONE, 8, /share this machine's ports/],
+  [scenario("shared"), LINUX, 1, { code: "one_at_a_time", because: "shared" }],
+  [scenario("shared"), NONE, 1, { code: "one_at_a_time", because: "shared" }],
+  [scenario("fixed port"), LINUX, 1, { code: "one_at_a_time", because: "fixed port" }],
+  [scenario("calls back"), LINUX, 8, { code: "webhooks_undelivered" }],
+  [scenario(), MACOS, 1, { code: "one_at_a_time", because: "no own ports" }],
+  [scenario(), NONE, 8, { code: "ports_shared" }],
   [{ kind: "corpus" }, NONE, 8, undefined],
 ])("--jobs 8 for %j under %j is %d", (plan, confinement, jobs, warning) => {
-  expect(chooseJobs(plan, confinement, 8)).toEqual({
-    jobs,
-    warning: warning && expect.stringMatching(warning),
-  });
+  expect(chooseJobs(plan, confinement, 8)).toEqual({ jobs, warning });
   if (warning) expect(chooseJobs(plan, confinement, undefined)).toEqual({ jobs: 1 });
 });

@@ -1,4 +1,5 @@
 import { availableParallelism, totalmem } from "node:os";
+import type { RunWarning } from "../show/run-warning.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import type { Plan } from "./plan.ts";
 
@@ -12,26 +13,16 @@ export function chooseJobs(
   { kind, upstream }: Pick<Plan, "kind" | "upstream">,
   confinement: Pick<Confinement, "kind" | "ownPorts">,
   asked: number | undefined,
-): { jobs: number; warning?: string } {
+): { jobs: number; warning?: RunWarning } {
   const isConfined = confinement.kind !== "none";
-  const alone = [
-    upstream === "shared" && "they share the state of your API. Give the scenario a setup or an api.command",
-    upstream === "fixed port" &&
-      "each starts your API on the same port. Have api.command listen on $PORT, and remove api.upstream",
-    isConfined && !confinement.ownPorts && "this system cannot give each a network of its own",
-  ].find(Boolean);
-  if (alone)
-    return { jobs: 1, ...((asked ?? 1) > 1 && { warning: `Trials run one at a time, since ${alone}.` }) };
+  const lacksPorts = isConfined && !confinement.ownPorts ? "no own ports" : undefined;
+  const because = upstream === "shared" || upstream === "fixed port" ? upstream : lacksPorts;
+  if (because) return { jobs: 1, ...((asked ?? 1) > 1 && { warning: { code: "one_at_a_time", because } }) };
 
-  const risk = [
-    !isConfined &&
-      kind === "scenario" &&
-      "Unconfined agents that run at once share this machine's ports, and may get in each other's way.",
-    upstream === "calls back" &&
-      "While several trials run, your API cannot deliver webhooks to their apps. If the task needs that, use --jobs 1.",
-  ].find(Boolean);
+  const webhooks = upstream === "calls back" ? "webhooks_undelivered" : undefined;
+  const risk = !isConfined && kind === "scenario" ? "ports_shared" : webhooks;
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const suits = Math.max(1, Math.min(MOST_UNASKED, availableParallelism(), Math.floor(memory / BYTES_A_JOB)));
   const jobs = asked ?? (risk ? 1 : suits);
-  return { jobs, ...(risk && jobs > 1 && { warning: risk }) };
+  return { jobs, ...(risk && jobs > 1 && { warning: { code: risk } }) };
 }

@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import type { Experiment, Inputs } from "../record/formats/experiment.ts";
 import { shardText } from "../record/formats/shard.ts";
 import { changedInputs } from "../record/runs/changed-inputs.ts";
+import { runWarningText } from "../show/run-warning.ts";
 import { usageError } from "../system/error.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import { isSecret } from "../system/secrets/find.ts";
@@ -18,7 +19,9 @@ export function manifestOf(
   confinement: Confinement,
   request: RunRequest,
 ): Experiment {
-  const { kind, name, tasks, timeoutMs, k, warnings } = plan;
+  const { kind, name, timeoutMs, k } = plan;
+  const tasks = recordedTasks(plan);
+  const warnings = plan.warnings.map(runWarningText);
   const inputs: Inputs = {
     ...{ kind, name, tasks, timeoutMs },
     arms: recordedArms(plan),
@@ -39,6 +42,10 @@ export function manifestOf(
   const { command, shard } = request;
   // As it will be stored, so that a resumed run compares like with like.
   return maskKnownIn({ format: 1, id, createdAt, inputs, k, shard, command, environment, warnings });
+}
+
+export function recordedTasks({ tasks }: Plan): Inputs["tasks"] {
+  return tasks.map(({ id, title, prompt }) => ({ id, title, prompt }));
 }
 
 export function recordedArms({ arms }: Plan): Inputs["arms"] {

@@ -1,16 +1,21 @@
-import type { Attempt } from "../record/formats/attempt.ts";
-import type { Arm, Inputs } from "../record/formats/experiment.ts";
-import type { Fault } from "../record/formats/fault.ts";
+import type { Inputs } from "../record/formats/experiment.ts";
+import {
+  attemptsInShard,
+  keepsArmsTogether,
+  type Shard,
+  type Size,
+  shardOf,
+} from "../record/formats/shard.ts";
+import type { RunWarning } from "../show/run-warning.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import type { ConfinementChoice } from "../system/process/find-confinement.ts";
 import type { Agent } from "./agents/agent.ts";
 import type { Builtins, PackageChoice } from "./builtin.ts";
+import type { PlannedArm, Task } from "./task.ts";
 
 /** What the user asked for, parsed. */
 export interface RunRequest extends ConfinementChoice {
   builtins: Builtins;
-  scenario?: string;
-  corpus?: string;
   agent: string;
   model?: string;
   arms?: string[];
@@ -24,8 +29,6 @@ export interface RunRequest extends ConfinementChoice {
   budget?: number;
   promptFile?: string;
   package?: PackageChoice;
-  /** The agent picks its own stack, and must never hear of `target`. */
-  discovery?: { target?: string };
   /** Only this share of the attempts is made. `index` counts from 1. */
   shard?: { index: number; of: number };
   out?: string;
@@ -36,11 +39,6 @@ export interface RunRequest extends ConfinementChoice {
   onProgress(text: string): void;
 }
 
-export interface PlannedArm extends Omit<Arm, "env"> {
-  /** Undefined takes a variable away. */
-  env: Record<string, string | undefined>;
-}
-
 /** One attempt that the experiment needs. */
 export interface Slot {
   task: string;
@@ -48,28 +46,13 @@ export interface Slot {
   attempt: number;
 }
 
-export interface TrialSetting extends Pick<RunRequest, "repairs" | "signal" | "now"> {
-  slot: Slot;
-  /** Where the trial goes, without `.log` or `.trial`. */
-  stem: string;
-  /** New, empty and outside any repository. */
-  workspace: string;
-  agent: Agent;
-  confinement: Confinement;
-  onProgress(text: string): void;
-}
-
-/** `fault` is the one that decided its status, if one did. */
-export type Outcome = Omit<Attempt, "task" | "arm" | "attempt"> & { fault?: Fault };
-
-/** An experiment of one kind, checked and ready to run. */
-export interface Plan
-  extends AsyncDisposable,
-    Pick<Inputs, "kind" | "name" | "tasks" | "digests" | "timeoutMs"> {
+/** An experiment's tasks and arms, checked and ready to run. The command line makes one, and hands it to `prepare`. */
+export interface Plan extends Pick<Inputs, "kind" | "name" | "digests" | "timeoutMs"> {
+  tasks: Task[];
   arms: PlannedArm[];
   k: number;
-  /** Each task's own time limit, for where `timeoutMs` is null. */
-  taskTimeoutsMs?: ReadonlyMap<string, number>;
+  /** The MCP server that the agent will be given, which the check of its login tries too. */
+  needsMcp?: "docs" | "search";
   /**
    * What keeps trials of the user's API from running side by side: one state for all, one port for its command, or one
    * server on this machine, whose webhooks do not say which trial's port 3000 they are for.
@@ -79,12 +62,9 @@ export interface Plan
   allow?: string[];
   /** The user's files that the experiment is made from. An agent must not read them. */
   sources: string[];
-  warnings: string[];
-  /** Called once the agent is known, before anything is run or written. It may refuse, or add to `warnings`. */
-  vetAgent?(agent: Agent, confinement: Confinement): Promise<void>;
-  /** Throws where this machine lacks what judging needs. */
-  requireTools(): void;
-  runTrial(setting: TrialSetting): Promise<Outcome>;
+  warnings: RunWarning[];
+  /** Called once the agent is known, before anything is run or written. It may refuse, or give more warnings. */
+  vetAgent?(agent: Agent, confinement: Confinement): Promise<RunWarning[]>;
 }
 
 /** The arms of `--compare`, or the given ones as they are. */
@@ -102,4 +82,27 @@ export function* slotsOf({ tasks, arms, k }: Pick<Plan, "tasks" | "arms" | "k">)
   for (let attempt = 1; attempt <= k; attempt++) {
     for (const { id } of tasks) for (const arm of arms) yield { task: id, arm, attempt };
   }
+}
+
+/** The attempts that one start of `run` is responsible for. */
+export interface Share {
+  total: number;
+  /** In the order of the whole experiment, so that the arms stay interleaved. */
+  slots(): IteratorObject<Slot>;
+  warnings: RunWarning[];
+}
+
+export function shareOf(plan: Pick<Plan, "tasks" | "arms" | "k">, shard: Shard = { index: 1, of: 1 }): Share {
+  const size: Size = { tasks: plan.tasks.length, arms: plan.arms.length, k: plan.k };
+  const places = new Map(plan.tasks.map(({ id }, index) => [id, index]));
+  const isOurs = ({ task, arm, attempt }: Slot): boolean =>
+    shardOf(size, shard.of, { task: places.get(task) ?? 0, arm: plan.arms.indexOf(arm), attempt }) ===
+    shard.index;
+  const rounds = size.tasks * size.k;
+  const splitsArms = size.arms > 1 && !keepsArmsTogether(size, shard.of);
+  return {
+    total: attemptsInShard(size, shard),
+    slots: () => slotsOf(plan).filter(isOurs),
+    warnings: splitsArms ? [{ code: "arms_split", rounds, shards: shard.of }] : [],
+  };
 }

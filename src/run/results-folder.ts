@@ -12,9 +12,12 @@ import { parseJson } from "../system/json.ts";
 import { maskedJson } from "../system/secrets/known.ts";
 import { readInput } from "../system/text/text-file.ts";
 import { refuseChanged } from "./manifest.ts";
-import type { Outcome, Slot } from "./plan.ts";
+import type { Slot } from "./plan.ts";
 
 const TRIALS = "trials";
+
+/** A row, less the slot that it fills. */
+export type Outcome = Omit<Attempt, "task" | "arm" | "attempt">;
 
 /** Sole use of an experiment's folder. A line in attempts.jsonl is what makes an attempt count. */
 export interface ResultsFolder extends Disposable {
@@ -22,7 +25,7 @@ export interface ResultsFolder extends Disposable {
   setAside: string[];
   /** A path for a new trial, without `.log` or `.trial`. */
   stemFor(slot: Slot): string;
-  record(slot: Slot, stem: string, outcome: Omit<Outcome, "fault">): Attempt;
+  record(slot: Slot, stem: string, outcome: Outcome): Attempt;
 }
 
 /** Refuses a folder that holds anything but this experiment. Gives the attempts that it has so far, and changes nothing. */

@@ -1,33 +1,34 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Experiment } from "../record/formats/experiment.ts";
-import { findMode } from "../record/formats/mode.ts";
 import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
 import { configFolder } from "../record/seals/keys.ts";
 import { maskState } from "../record/trial-secrets.ts";
 import { attemptLine, slotName } from "../show/progress.ts";
+import { runWarningText } from "../show/run-warning.ts";
 import { environmentError, PdeskError } from "../system/error.ts";
+import { warn } from "../system/log.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import { requireConfinement } from "../system/process/find-confinement.ts";
-import { scratchFolder } from "../system/process/scratch-folder.ts";
 import { count } from "../system/text/plural.ts";
 import type { Agent } from "./agents/agent.ts";
 import { prepareAgent } from "./agents/prepare.ts";
 import { chooseJobs } from "./jobs.ts";
 import { manifestOf } from "./manifest.ts";
-import type { Plan, RunRequest, Slot } from "./plan.ts";
+import { type Plan, type RunRequest, type Share, shareOf } from "./plan.ts";
 import { repositoryOf } from "./repository.ts";
 import { attemptsSoFar, openResults } from "./results-folder.ts";
 import { runSlots, type Stop } from "./scheduler.ts";
 import { sealingKey } from "./seal-workspace.ts";
-import { type Share, shareOf } from "./shard.ts";
 import { addAttempt, emptyTally, keyOf, projection, type Tally } from "./tally.ts";
+import type { PlannedArm, Task } from "./task.ts";
+import { runTrial } from "./trial.ts";
 
 const HEARTBEAT_MS = 60_000;
 
 /** An experiment whose inputs have been checked. No model has been called, and nothing has been written. */
-export interface Prepared extends AsyncDisposable {
+export interface Prepared {
   plan: Plan;
   agent: Agent;
   confinement: Confinement;
@@ -40,10 +41,8 @@ export interface Prepared extends AsyncDisposable {
   earlier: Tally;
 }
 
-export async function prepare(request: RunRequest): Promise<Prepared> {
+export async function prepare(plan: Plan, request: RunRequest): Promise<Prepared> {
   const { out } = request;
-  await using held = new AsyncDisposableStack();
-  const plan = held.use(await planFor(request));
   // The history of a repository holds the docs' source, and it may lie in a folder that is shown, such as /opt.
   const histories = plan.sources
     .flatMap((path) => repositoryOf(path) ?? [])
@@ -52,7 +51,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
   const allow = [...new Set([...(request.allow ?? []), ...(plan.allow ?? [])])];
   const confinement = await requireConfinement(hidden, { ...request, allow });
   const { jobs, warning } = chooseJobs(plan, confinement, request.jobs);
-  if (warning) request.onProgress(`warning: ${warning}`);
+  if (warning) warn(runWarningText(warning));
   const agent = await prepareAgent({
     agent: request.agent,
     model: request.model,
@@ -62,31 +61,13 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
   const providers = new Map(
     plan.arms.flatMap(({ env }) => agent.providers(env)).map((each) => [providerText(each), each]),
   );
-  await plan.vetAgent?.(agent, confinement);
+  const ofAgent = (await plan.vetAgent?.(agent, confinement)) ?? [];
   const share = shareOf(plan, request.shard);
-  plan.warnings.push(...share.warnings);
-  const experiment = manifestOf(plan, agent, confinement, request);
+  const warnings = [...plan.warnings, ...ofAgent, ...share.warnings];
+  const experiment = manifestOf({ ...plan, warnings }, agent, confinement, request);
   const earlier = emptyTally();
   for (const attempt of out === undefined ? [] : attemptsSoFar(out, experiment)) addAttempt(earlier, attempt);
-  const owned = held.move();
-  return {
-    plan,
-    agent,
-    confinement,
-    experiment,
-    earlier,
-    share,
-    jobs,
-    providers: [...providers.values()],
-    [Symbol.asyncDispose]: () => owned.disposeAsync(),
-  };
-}
-
-async function planFor(request: RunRequest): Promise<Plan> {
-  const { corpus, scenario = "", discovery } = request;
-  if (corpus !== undefined) return (await import("../studies/corpus/plan.ts")).planCorpus(corpus, request);
-  if (discovery) return (await import("../studies/discovery/plan.ts")).planDiscovery(scenario, request);
-  return (await import("./scenario-plan.ts")).planScenario(scenario, request);
+  return { plan, agent, confinement, experiment, earlier, share, jobs, providers: [...providers.values()] };
 }
 
 /** Makes the attempts that `out` lacks. */
@@ -110,84 +91,66 @@ export async function runExperiment(
     );
   for (const trial of results.setAside) await maskState(trial, onProgress);
 
+  const tasks = new Map(plan.tasks.map((task) => [task.id, task]));
   return await runSlots({
     ...{ tally, jobs, budget, signal },
     slots: share.slots().filter((slot) => !tally.filled.has(keyOf(slot))),
     async attempt(slot) {
-      await requireLogin(prepared, slot, request);
+      const task = tasks.get(slot.task) as Task;
+      await requireLogin(agent, slot.arm, task.timeoutMs, request);
       const name = slotName({ ...slot, arm: slot.arm.name }, plan.kind);
       const say = (text: string): void => onProgress(`  ${name}: ${text}`);
-      const [stem, startedAt] = [results.stemFor(slot), now()];
+      const startedAt = now();
       const heartbeat = setInterval(
         () => say(`${Math.round((now() - startedAt) / 60_000)} min so far`),
         HEARTBEAT_MS,
       );
       using _beating = { [Symbol.dispose]: () => clearInterval(heartbeat) };
-      await using scratch = scratchFolder();
-      const workspace = join(scratch.path, "workspace");
-      mkdirSync(workspace);
-      const setting = {
+      const row = await runTrial(task, {
         slot,
-        stem,
-        workspace,
+        repairs,
+        results,
         agent,
         confinement,
-        repairs,
         signal,
         now,
         onProgress: say,
-      };
-      const { fault, ...outcome } = await plan.runTrial(setting);
-      signal.throwIfAborted();
-      const row = results.record(slot, stem, {
-        ...outcome,
-        confinement: confinement.kind,
-        startedAt,
-        elapsedMs: now() - startedAt,
       });
       addAttempt(tally, row);
       const done = tally.filled.size;
       onProgress(attemptLine(name, row, { done, total, left: projection(tally, total - done, jobs) }));
-      return { ...row, fault };
+      return row;
     },
   });
 }
 
 /** All that would void every attempt is found before the first. */
-async function checkMachine(prepared: Prepared, request: RunRequest): Promise<void> {
-  const { plan, agent, providers } = prepared;
+async function checkMachine({ plan, agent, providers }: Prepared, request: RunRequest): Promise<void> {
   const repository = repositoryOf(realpathSync(tmpdir()));
   if (repository) {
     const problem = `The temporary folder lies in the repository ${repository}, whose history an agent could search.`;
     throw environmentError("tmp_in_repository", problem, "Set TMPDIR to a folder outside any repository.");
   }
-  plan.requireTools();
+  for (const task of plan.tasks) task.requireTools();
   await sealingKey();
   for (const provider of providers) request.onProgress(`Provider: ${providerText(provider)}.`);
-  const [task = ""] = plan.tasks
-    .map(({ id }) => id)
-    .sort((a, b) => timeLimitOf(plan, b) - timeLimitOf(plan, a));
-  for (const arm of plan.arms) await requireLogin(prepared, { arm, task }, request);
-  const hasDocsMcp = plan.arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp"));
-  const needsMcp = request.discovery ? "search" : hasDocsMcp ? "docs" : undefined;
+  const longestMs = plan.tasks.reduce((most, { timeoutMs }) => Math.max(most, timeoutMs), 0);
+  for (const arm of plan.arms) await requireLogin(agent, arm, longestMs, request);
   const environments = new Map(plan.arms.map(({ env }) => [JSON.stringify(env), env]));
-  for (const env of environments.values()) await agent.checkLogin(env, request.signal, needsMcp);
+  for (const env of environments.values()) await agent.checkLogin(env, request.signal, plan.needsMcp);
 }
 
 /** An attempt that its login would not outlast is never begun, so the run stops with nothing to score or replace. */
 async function requireLogin(
-  { plan, agent }: Prepared,
-  { arm, task }: Pick<Slot, "arm" | "task">,
+  agent: Agent,
+  arm: PlannedArm,
+  timeoutMs: number,
   { repairs, signal }: RunRequest,
 ): Promise<void> {
   try {
-    await agent.requireLogin(arm.env, { rounds: 1 + repairs, timeoutMs: timeLimitOf(plan, task) }, signal);
+    await agent.requireLogin(arm.env, { rounds: 1 + repairs, timeoutMs }, signal);
   } catch (error) {
     if (!(error instanceof PdeskError)) throw error;
     throw environmentError(error.code, error.message, `${error.remedy} The same command then goes on.`);
   }
-}
-
-function timeLimitOf(plan: Plan, task: string): number {
-  return plan.timeoutMs ?? plan.taskTimeoutsMs?.get(task) ?? 0;
 }

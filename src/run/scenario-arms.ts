@@ -4,8 +4,10 @@ import { differingParts } from "../serve/docs/differing-parts.ts";
 import { noDocsPrompt } from "../serve/sandbox/no-docs-prompt.ts";
 import { resolveArms, type ScenarioArm } from "../serve/scenario/arms.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import type { RunWarning } from "../show/run-warning.ts";
 import { usageError } from "../system/error.ts";
-import { type PlannedArm, type RunRequest, withComparison } from "./plan.ts";
+import { type RunRequest, withComparison } from "./plan.ts";
+import type { PlannedArm } from "./task.ts";
 
 export interface ArmPlan {
   arms: PlannedArm[];
@@ -13,7 +15,7 @@ export interface ArmPlan {
   scenarioOf(arm: PlannedArm): LoadedScenario;
   /** The user's files that any arm is made from. */
   sources: string[];
-  warnings: string[];
+  warnings: RunWarning[];
 }
 
 /** `brief` is the request that the arms share. */
@@ -55,17 +57,15 @@ export async function planArms(
   };
 }
 
-function twins([control, ...others]: readonly PlannedArm[], brief: string): string[] {
+function twins([control, ...others]: readonly PlannedArm[], brief: string): RunWarning[] {
+  if (!control) return [];
   return others
-    .filter((arm) => control && differencesBetween(control, arm, brief).length === 0)
-    .map(
-      ({ name }) =>
-        `The arm ${name} differs from ${control?.name} in nothing, so any difference between them is chance.`,
-    );
+    .filter((arm) => differencesBetween(control, arm, brief).length === 0)
+    .map(({ name }) => ({ code: "same_arms", arm: name, control: control.name }));
 }
 
 /** An arm that withholds a page breaks the trace on purpose. */
-function brokenTraces(base: LoadedScenario, arms: readonly ScenarioArm[]): string[] {
+function brokenTraces(base: LoadedScenario, arms: readonly ScenarioArm[]): RunWarning[] {
   const versions = Map.groupBy(
     arms.filter(({ scenario }) => !scenario.withheld),
     ({ scenario }) => scenario,
@@ -74,15 +74,14 @@ function brokenTraces(base: LoadedScenario, arms: readonly ScenarioArm[]): strin
     const all = base.outcomes.length > 0 ? traceScenario(scenario).problems : [];
     // A strict scenario has an unlinked page both under its outcome and by itself.
     const problems = all.filter((problem) => !all.some((other) => other.endsWith(`: ${problem}`)));
-    const whose = scenario === base ? "The docs" : `The docs of ${arm?.name}`;
     return problems.length > 0
-      ? `${whose} fail \`pdesk trace\`, and what fails for that reason is not the agent's fault: ${problems.slice(0, 3).join("; ")}.`
+      ? { code: "trace_fails", arm: scenario === base ? undefined : arm?.name, problems }
       : [];
   });
 }
 
-function leaks({ name, mode, scenario: { withheld, corpus } }: ScenarioArm): string[] {
+function leaks({ name, mode, scenario: { withheld, corpus } }: ScenarioArm): RunWarning[] {
   return withheld && !corpus.rendered && mode.surfaces.has("html")
-    ? [`${name} withholds a page of a built site, whose scripts or search index may still hold its text.`]
+    ? [{ code: "withheld_page_in_site", arm: name }]
     : [];
 }

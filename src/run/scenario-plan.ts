@@ -1,14 +1,15 @@
-import { requireBrowser } from "../grade/browser/browser.ts";
 import { graderOf } from "../grade/grader.ts";
+import { findMode } from "../record/formats/mode.ts";
 import type { ScenarioConfig } from "../record/formats/scenario.ts";
 import { readPromptFile } from "../serve/sandbox/prompt-file.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import { type LoadedScenario, loadScenario } from "../serve/scenario/load.ts";
+import type { RunWarning } from "../show/run-warning.ts";
 import { usageError } from "../system/error.ts";
 import { noArms, testsPackages, UNASSIGNED } from "./builtin.ts";
 import { type Plan, type RunRequest, withComparison } from "./plan.ts";
 import { type ArmPlan, planArms } from "./scenario-arms.ts";
-import { scenarioTrial } from "./scenario-trial.ts";
+import { scenarioTask } from "./scenario-task.ts";
 
 const TIME_LIMIT_MS = 30 * 60_000;
 
@@ -39,21 +40,15 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
   const prompt = assigned?.promptFor(brief) ?? brief;
   const timeoutMs = request.timeoutMs ?? TIME_LIMIT_MS;
 
-  const warnings = [
-    !graded &&
-      `No outcome of ${scenario.name} lists evidence, so each attempt is undetermined until you judge it with \`pdesk review\`.`,
-    !graded &&
-      scenario.outcomes.length === 0 &&
-      "The scenario lists no outcomes, so no review can decide an attempt. Add them first, unless you want only fetches and tokens.",
-    unjudged.length > 0 &&
-      `No evidence is listed for outcome ${unjudged.join(", ")}, so no attempt passes until you judge that with \`pdesk review\`.`,
-    ...ofArms.warnings,
-  ];
+  const warnings: RunWarning[] = [];
+  if (!graded) warnings.push({ code: "no_grader", scenario: scenario.name });
+  if (!graded && scenario.outcomes.length === 0) warnings.push({ code: "no_outcomes" });
+  if (unjudged.length > 0) warnings.push({ code: "outcomes_without_evidence", ids: unjudged });
   return {
     kind: "scenario",
     name: scenario.name,
     arms,
-    tasks: [{ id: scenario.name, title: scenario.corpus.title, prompt }],
+    tasks: [scenarioTask({ scenario, scenarioOf, grader, assigned, prompt, timeoutMs })],
     digests: {
       docs: scenario.corpus.digest,
       scenario: scenario.digest,
@@ -65,14 +60,8 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     upstream: upstreamOf(scenario.source.config),
     allow: assigned?.docsHost ? [assigned.docsHost] : [],
     sources: [...ofArms.sources, ...(assigned?.sources ?? [])],
-    warnings: warnings.filter((warning) => typeof warning === "string"),
-    requireTools: () => void (grader && grader.serves !== false && requireBrowser()),
-    runTrial(setting) {
-      const { arm } = setting.slot;
-      const task = { scenario: scenarioOf(arm), prompt: arm.prompt ?? prompt };
-      return scenarioTrial(setting, { ...task, timeoutMs, grader, assigned });
-    },
-    [Symbol.asyncDispose]: async () => undefined,
+    warnings: [...warnings, ...ofArms.warnings],
+    needsMcp: arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp")) ? "docs" : undefined,
   };
 }
 

@@ -24,7 +24,11 @@ async function schedule(outcomeOf, { k = 3, jobs = 1, budget } = {}) {
   });
   return { order: order.join(" "), stop, done: tally.filled.size, most };
 }
-const VOID = { status: "void", reason: "The quota is spent.", fault: { remedy: "Add credit." } };
+const VOID = {
+  status: "void",
+  reason: "The quota is spent.",
+  fault: { code: "error", error: { remedy: "Add credit." } },
+};
 
 test("arms take turns, and no more run at once than asked", async () => {
   expect(await schedule(() => ({}))).toEqual({
@@ -86,7 +90,7 @@ test("a streak of faults of unknown cause stops the run too, but replaces nothin
   const doubted = {
     status: "undetermined",
     reason: "The registry is down.",
-    fault: { remedy: "Check the network." },
+    fault: { code: "error", error: { remedy: "Check the network." } },
   };
   expect(await schedule(() => doubted)).toMatchObject({
     order: "a1 b1 a2",

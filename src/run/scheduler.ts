@@ -1,9 +1,10 @@
-import type { Attempt } from "../record/formats/attempt.ts";
-import type { Fault } from "../record/formats/fault.ts";
+import { isUnwritable } from "../record/formats/fault.ts";
+import { faultRemedy } from "../show/fault.ts";
 import { environmentError, type PdeskError, usageError } from "../system/error.ts";
 import { count } from "../system/text/plural.ts";
 import type { Slot } from "./plan.ts";
 import { keyOf, projection, type Tally } from "./tally.ts";
+import type { Recorded } from "./trial.ts";
 
 /** Both the faults in a row that stop a run, and the tries that one attempt gets before the run is started again. */
 const MOST_VOIDS = 3;
@@ -15,7 +16,7 @@ export interface Schedule {
   budget: number | undefined;
   signal: AbortSignal;
   /** Runs one attempt, records it and adds it to the tally. */
-  attempt(slot: Slot): Promise<Attempt & { fault?: Fault }>;
+  attempt(slot: Slot): Promise<Recorded>;
 }
 
 /** Why a run ended before every attempt was made: its budget, or an error. */
@@ -53,7 +54,7 @@ export async function runSlots({
       : undefined;
   };
 
-  const note = (slot: Slot, { status, reason, fault }: Awaited<ReturnType<Schedule["attempt"]>>): void => {
+  const note = (slot: Slot, { status, reason, fault }: Recorded): void => {
     // A fault may be one arm's alone, and the other arm's attempts between would hide its streak.
     for (const arm of [undefined, slot.arm.name])
       streaks.set(arm, status === "void" ? (streaks.get(arm) ?? 0) + 1 : 0);
@@ -61,10 +62,10 @@ export async function runSlots({
       environmentError(
         "voids",
         `${what} ${reason}`,
-        `${fault?.remedy ?? ""} The same command then resumes the run.`.trim(),
+        `${fault ? faultRemedy(fault) : ""} The same command then resumes the run.`.trim(),
       );
     // The next attempt's work would be lost too.
-    if (fault?.kind === "unwritable") stop ??= stopped("An attempt could not be stored.");
+    if (fault && isUnwritable(fault)) stop ??= stopped("An attempt could not be stored.");
     if (status !== "void") {
       // An outage that pdesk cannot confirm would otherwise use up every attempt. It may touch one task alone.
       for (const task of [undefined, slot.task]) {

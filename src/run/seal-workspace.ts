@@ -1,30 +1,39 @@
-import { dirname, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { surveyApp } from "../record/app-survey.ts";
 import { type Key, signingKey } from "../record/seals/keys.ts";
 import { maskedNotes, type Submission, sealSubmission } from "../record/submission.ts";
+import { recallSecrets } from "../record/trial-secrets.ts";
 import { keepUnsealed } from "../record/unsealed.ts";
+import { aboutWorkspace } from "../show/fault.ts";
 import { EXIT, PdeskError } from "../system/error.ts";
 import { once } from "../system/once.ts";
 import { MOST_MASKED_GIB } from "../system/secrets/files.ts";
 import { nameList } from "../system/text/name-list.ts";
-import type { TrialSetting } from "./plan.ts";
+import type { Trial } from "./task.ts";
 
 export const sealingKey = once(signingKey);
 
-/** An agent can leave what cannot be sealed, such as gigabytes of data. Its work is then kept unsealed, and a flag says where. */
-export async function sealWorkspace({
-  stem,
-  workspace,
-  now,
-  signal,
-}: Pick<TrialSetting, "stem" | "workspace" | "now" | "signal">): Promise<{
+export interface SealedWork {
+  /** Absent where the work could not be sealed. */
   submission?: Submission;
   key: Key;
   flags: string[];
-}> {
-  const [trial, key] = [`${stem}.trial`, await sealingKey()];
+}
+
+/** An agent can leave what cannot be sealed, such as gigabytes of data. Its work is then kept unsealed, and a flag says where. */
+export async function sealWorkspace({
+  folder: trial,
+  workspace,
+  now,
+  signal,
+}: Pick<Trial, "folder" | "workspace" | "now" | "signal">): Promise<SealedWork> {
+  const key = await sealingKey();
   try {
-    const submission = await sealSubmission(trial, surveyApp(workspace, []), key, now(), signal);
+    const survey = surveyApp(workspace, []);
+    // In Harbor's verifier, another process made the account whose values must be masked.
+    const files = survey.kept.flatMap(({ type, path }) => (type === "file" ? join(workspace, path) : []));
+    await recallSecrets(trial, files, signal);
+    const submission = await sealSubmission(trial, survey, key, now(), signal);
     return { submission, key, flags: maskedNotes(submission) };
   } catch (error) {
     if (!(error instanceof PdeskError) || error.exitCode !== EXIT.usage) throw error;
@@ -36,10 +45,4 @@ export async function sealWorkspace({
     ];
     return { key, flags: flags.filter((flag) => flag !== false) };
   }
-}
-
-/** The workspace's own path says nothing once it is gone. */
-export function aboutWorkspace(text: string, workspace: string): string {
-  const inside = text.replaceAll(`${workspace}/`, "");
-  return inside.replaceAll(workspace, inside.startsWith(workspace) ? "The workspace" : "the workspace");
 }

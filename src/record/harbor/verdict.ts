@@ -1,6 +1,6 @@
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { type Attempt, FULL_REWARD } from "../formats/attempt.ts";
-import { type Fault, statusOf } from "../formats/fault.ts";
+import { type FaultEffect, statusOf } from "../formats/fault.ts";
 import type { ModelError } from "../transcripts/model-error.ts";
 import type { HarborAgent } from "./agent.ts";
 import type { HarborTrial } from "./trial.ts";
@@ -58,9 +58,8 @@ export function verdictOn(
     ending === undefined || OWN_DOING.includes(ending) || (isNamedByWords && modelError === "own");
   const hasBegun = Boolean(result.agent_execution?.started_at) || Boolean(result.step_results?.length);
 
-  const faults: Fault[] = [];
-  const add = (cause: Fault["cause"], reason: string): unknown =>
-    faults.push({ kind: "harbor", cause, reason, remedy: "" });
+  const faults: (FaultEffect & { reason: string })[] = [];
+  const add = (cause: FaultEffect["cause"], reason: string): unknown => faults.push({ cause, reason });
   if (isNamedByWords && modelError && modelError !== "own") add("outside", reported);
   else if (!isOwn && !lacksReward) {
     const byTheApi = !isNamedByWords && OF_THE_MODELS_API.includes(ending);

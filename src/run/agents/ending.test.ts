@@ -40,7 +40,7 @@ test.each([
     },
     [{}],
   );
-  expect(faultOf({ name: "It" }, found)).toMatchObject({ kind, cause });
+  expect(faultOf({ name: "It" }, found)).toMatchObject({ code: kind, cause });
 });
 
 const init = (status, name = "docs") => ({

@@ -1,5 +1,5 @@
+import type { AgentFaultCode } from "../../record/formats/fault.ts";
 import { kindOfStatusIn, mayBeProvoked } from "../../record/transcripts/model-error.ts";
-import type { FaultKind } from "./faults.ts";
 import type { Progress } from "./progress.ts";
 
 /** A request that fails just as time runs out did not end the run. A stall this long, or this stubborn, may have. */
@@ -26,7 +26,7 @@ export interface Ending {
   lastLines: readonly string[];
 }
 
-type Found = { kind: FaultKind; text?: string };
+type Found = { kind: AgentFaultCode; text?: string };
 
 /** The fault that ended a run, if one did. Whatever went wrong earlier and was got over does not count. */
 export function endingFault(ending: Ending): Found | undefined {

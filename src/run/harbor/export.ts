@@ -8,9 +8,10 @@ import { baseUrlVariable, promptFor } from "../../serve/sandbox/trial-plan.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { loadScenario } from "../../serve/scenario/load.ts";
 import type { ExportResult } from "../../show/export.ts";
+import { runWarningText } from "../../show/run-warning.ts";
 import { usageError } from "../../system/error.ts";
 import { isSecret } from "../../system/secrets/find.ts";
-import { recordedArms } from "../manifest.ts";
+import { recordedArms, recordedTasks } from "../manifest.ts";
 import type { RunRequest } from "../plan.ts";
 import { planScenario } from "../scenario-plan.ts";
 import { armsToExport } from "./arms.ts";
@@ -42,7 +43,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   const { builtins, out, image, passed, port = DEFAULT_PORT, onProgress } = request;
   refuseUsedFolder(out);
   const binary = await linuxBinary(request.binary);
-  await using plan = await planScenario(request.scenario, {
+  const plan = await planScenario(request.scenario, {
     ...request,
     agent: "",
     env: {},
@@ -61,10 +62,11 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   const account = Object.keys(printed);
 
   const url = `http://127.0.0.1:${port}`;
-  const { name, tasks, timeoutMs } = plan;
+  const { name, timeoutMs } = plan;
+  const planWarnings = plan.warnings.map(runWarningText);
   const inputs = {
     name,
-    tasks,
+    tasks: recordedTasks(plan),
     timeoutMs,
     arms: recordedArms(plan),
     digests: { ...plan.digests, pdesk: version },
@@ -99,7 +101,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
         ...{ format: 1, scenario: carried.name, arm: arm.name, port, inputs, armOfTask },
         instruction: instructionFor(prompt),
         docsDigest: arm.scenario.corpus.digest,
-        warnings: plan.warnings,
+        warnings: planWarnings,
       },
       docsMcpUrl: arm.mode.surfaces.has("mcp") ? url + MCP_PATH : undefined,
       env: { ...baseUrlVariable(scenario, url), ...Object.fromEntries(env) },
@@ -124,7 +126,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   writeWhole(out, files);
 
   const warnings = [
-    ...plan.warnings,
+    ...planWarnings,
     !reference && "The scenario names no `reference` app, so the tasks have no oracle to test them with.",
     ...doubtsAbout(source, passed),
     ...keysHeld,

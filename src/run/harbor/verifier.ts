@@ -12,14 +12,16 @@ import { filesIn } from "../../record/transcripts/folder.ts";
 import { readTranscript } from "../../record/transcripts/read.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
 import { recallSecrets } from "../../record/trial-secrets.ts";
+import { attemptReason, faultText } from "../../show/fault.ts";
 import { PdeskError } from "../../system/error.ts";
 import { UNCONFINED } from "../../system/process/confinement.ts";
 import { confinementIfPossible } from "../../system/process/find-confinement.ts";
 import { runToEnd } from "../../system/process/shell-run.ts";
 import { copyFolderMasked } from "../../system/secrets/files.ts";
 import { contaminationFinder } from "../agents/contamination/finder.ts";
-import { judgeApp } from "../judge-app.ts";
+import { gradeApp } from "../grade-app.ts";
 import { readSandboxLog } from "../sandbox-fault.ts";
+import { sealWorkspace } from "../seal-workspace.ts";
 import { openTask, pathIn, type StepRequest } from "./open-task.ts";
 
 const MOST_FINDINGS = 50;
@@ -78,17 +80,19 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
     {},
     onProgress,
   );
-  const { fault: unchecked, ...judgement } = await judgeApp(
-    { stem: log.replace(/\.log$/, ""), workspace, confinement, signal, now, onProgress },
-    { scenario, grader: await graderOf(scenario, request.builtins) },
-    log,
-  );
+  const grading = { scenario, grader: await graderOf(scenario, request.builtins) };
+  const place = { folder: trial, log, workspace, confinement, signal, now, onProgress };
+  const sealed = await sealWorkspace(place);
+  const grade = await gradeApp(grading, place, sealed);
   const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;
-  const { status, fault } = statusOf({ faults, checked: unchecked ?? judgement.status });
+  const { status, fault } = statusOf({ faults, checked: grade.fault ?? grade.status });
   return {
-    ...{ format: 1, ...judgement, status },
-    reason: fault?.reason ?? judgement.reason,
-    doubt: faults[0]?.reason,
+    format: 1,
+    status,
+    checks: grade.checks,
+    flags: [...new Set([...grade.flags, ...sealed.flags])],
+    reason: attemptReason({ fault, undecided: grade.undecided }),
+    doubt: faults[0] && faultText(faults[0]),
     mcpConnected: mode.surfaces.has("mcp") ? mcpConnected : undefined,
     contamination: await contaminationIn(trial, sandboxUrl),
   };

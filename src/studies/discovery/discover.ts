@@ -1,5 +1,7 @@
-import type { Agent, AgentRun, Assignment } from "../../run/agents/agent.ts";
+import { type Fault, faultFrom } from "../../record/formats/fault.ts";
+import type { AgentRun } from "../../run/agents/agent.ts";
 import { ROUND_THE_TOOLS } from "../../run/agents/contamination/finder.ts";
+import type { Round, Task, Trial } from "../../run/task.ts";
 import { bytesAt } from "../../system/workspace-files.ts";
 import type { Provider } from "../search/provider.ts";
 import { searchSession } from "../search/session.ts";
@@ -9,7 +11,8 @@ import { flagsOn, readChoice } from "./choice.ts";
 import { MANIFESTS } from "./dependencies.ts";
 import type { DiscoveryRecord } from "./format.ts";
 import type { Target } from "./leaks.ts";
-import type { DiscoveryFiles } from "./record.ts";
+import { type DiscoveryFiles, sealDiscovery } from "./record.ts";
+import searchRequest from "./request.txt" with { type: "text" };
 import { confirmed, outageIn, searchFault } from "./search-fault.ts";
 import { MOST_CALLS, searchTools } from "./search-tools.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -22,23 +25,93 @@ export interface Discovery {
   target: Target | undefined;
   /** The scenario's own request. */
   brief: string;
-  now(): number;
 }
 
-export interface Discovered {
-  run: AgentRun;
+interface Discovered {
+  /** That of the search, or else the run's own. There is then no record of a choice. */
+  fault?: Fault;
   files: DiscoveryFiles;
   flags: string[];
 }
 
-/** Runs an agent with the search tools, and reads what it searched for and chose. It is told nothing back. */
-export async function discover(
-  agent: Agent,
-  assignment: Assignment,
+interface Search {
+  session: ReturnType<typeof searchSession>;
+  tools: ReturnType<typeof searchTools>;
+  server: ReturnType<typeof serveTools>;
+  /** Settles, with the reason, if the provider stops working. */
+  failed: Promise<string>;
+  /** Cuts off the calls that are still under way. */
+  stop(): void;
+}
+
+export function searchingPrompt(asked: string): string {
+  return `${asked.trim()}\n\n${searchRequest.trim()}`;
+}
+
+/** A scenario's task, whose agent also has the search tools. Its choice is sealed before its app is graded. */
+export function discoveryTask(plain: Task, discovery: Discovery): Task {
+  const { provider, target } = discovery;
+  return {
+    ...plain,
+    prompt: searchingPrompt(plain.prompt),
+    // The figures on repairs are for a package that was assigned.
+    countsRounds: false,
+    async open(trial, held) {
+      const setup = await plain.open(trial, held);
+      const flags: string[] = [];
+      return {
+        startRound: async (running) =>
+          withSearch(
+            await setup.startRound(running),
+            startSearch(provider, trial, running),
+            discovery,
+            trial,
+            flags,
+          ),
+        grade: setup.grade,
+        end: () => ({
+          ...setup.end?.(),
+          flags,
+          discovery: { target: target?.name ?? null, hermetic: provider.hermetic },
+        }),
+      };
+    },
+  };
+}
+
+/** What is worth flagging in the agent's choice is added to `flags`. */
+function withSearch(
+  round: Round,
+  search: Search,
   discovery: Discovery,
-): Promise<Discovered> {
-  const { provider, target, brief, now } = discovery;
-  const { workspace, signal } = assignment;
+  trial: Trial,
+  flags: string[],
+): Round {
+  const prompt = searchingPrompt(round.assignment.prompt);
+  return {
+    assignment: {
+      ...round.assignment,
+      prompt,
+      searchMcpUrl: search.server.mcpUrl,
+      searchFailed: search.failed,
+    },
+    async finish(run) {
+      search.stop();
+      try {
+        const found = await readDiscovery(run, prompt, search, discovery, trial);
+        await sealDiscovery(trial.folder, found.files, trial.now());
+        flags.push(...found.flags);
+        return await round.finish({ ...run, fault: found.fault });
+      } catch (error) {
+        trial.signal.throwIfAborted();
+        // With no record of the choice, an app that passes shows nothing.
+        return [{ ...faultFrom(error, "unknown"), changedTask: true }];
+      }
+    },
+  };
+}
+
+function startSearch(provider: Provider, { now }: Trial, running: AsyncDisposableStack): Search {
   const outage = Promise.withResolvers<string>();
   const ended = new AbortController();
   const session = searchSession(provider, {
@@ -50,18 +123,27 @@ export async function discover(
     },
   });
   const tools = searchTools(session);
-  await using server = serveTools(tools);
-  const run = await agent
-    .run({ ...assignment, searchMcpUrl: server.mcpUrl, searchFailed: outage.promise })
-    .finally(() => ended.abort());
+  const server = running.use(serveTools(tools));
+  const stop = (): void => ended.abort();
+  running.defer(stop);
+  return { session, tools, server, failed: outage.promise, stop };
+}
 
+/** Reads what the agent searched for and chose. It is told nothing back. */
+async function readDiscovery(
+  run: AgentRun,
+  prompt: string,
+  { session, tools, server }: Search,
+  { provider, target, brief }: Discovery,
+  { agent, workspace, signal }: Trial,
+): Promise<Discovered> {
   const [{ ledger }, { shown }] = [session, tools];
-  const evidence = new Map<string, string | Buffer>([["prompt.txt", assignment.prompt]]);
+  const evidence = new Map<string, string | Buffer>([["prompt.txt", prompt]]);
   for (const { call, source, text } of shown)
     if (call.kind === "open") evidence.set(`pages/${call.id}-${source.id}.md`, text);
   const neverConnected = !run.fault && agent.connectsToMcp && !server.wasReached();
   const fault = (await confirmed(searchFault(ledger.calls, neverConnected), provider, signal)) ?? run.fault;
-  if (fault) return { run: { ...run, fault }, files: { ledger, evidence }, flags: [] };
+  if (fault) return { fault, files: { ledger, evidence }, flags: [] };
 
   for (const name of [...MANIFESTS, ACCOUNT_FILE]) {
     const bytes = bytesAt(workspace, name, LARGEST_KEPT);
@@ -85,7 +167,7 @@ export async function discover(
     time: { startedAt, agentMs: endedAt - startedAt, searchMs },
   };
   const limit = tools.ranOut() ? [`The agent was refused more than ${MOST_CALLS} searches and pages.`] : [];
-  return { run, files: { record, ledger, evidence }, flags: [...flagsOn(choice), ...limit] };
+  return { files: { record, ledger, evidence }, flags: [...flagsOn(choice), ...limit] };
 }
 
 function callsIn({ calls, shown, startedAt }: Searching): Pick<DiscoveryRecord, "searches" | "sources"> {

@@ -1,4 +1,5 @@
 import type { Exposed } from "../../run/agents/agent.ts";
+import type { RunWarning } from "../../show/run-warning.ts";
 import { usageError } from "../../system/error.ts";
 import { ancestorCommands, hideOwnArguments } from "../../system/process/command-lines.ts";
 import type { Spellings } from "./spellings.ts";
@@ -23,7 +24,7 @@ export function refuseLeaks({ name, hintIn }: Target, places: readonly Place[]):
 }
 
 /** An agent that is not confined sees every process when it looks for its own server. Gives the run's caveat. */
-export function hideFromProcessList(target: Target): string {
+export function hideFromProcessList(target: Target): RunWarning {
   const isHidden = hideOwnArguments();
   refuseLeaks(
     target,
@@ -33,6 +34,5 @@ export function hideFromProcessList(target: Target): string {
       remedy: "Start pdesk straight from your shell or from a script file, or leave out --unconfined.",
     })),
   );
-  const where = isHidden ? "the results folder" : "the results folder, or pdesk's command line in `ps`";
-  return `An agent that is not confined could read the target in ${where}. Look at its transcript before you trust a choice of ${target.name}.`;
+  return { code: "target_readable", target: target.name, inCommandLine: !isHidden };
 }

@@ -8,50 +8,45 @@ import { realPathToBe } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { realOrSame } from "../../system/process/places.ts";
 import { connectProvider } from "../search/parallel.ts";
+import { discoveryTask } from "./discover.ts";
 import { hideFromProcessList, type Place, refuseLeaks, type Target } from "./leaks.ts";
 import { askRegistry } from "./registry.ts";
 import searchRequest from "./request.txt" with { type: "text" };
 import { spellingsOf } from "./spellings.ts";
-import { discoveryTrial } from "./trial.ts";
 
 /** The team room with no package named, and web search to find one. */
-export async function planDiscovery(name: string, request: RunRequest): Promise<Plan> {
+export async function planDiscovery(
+  name: string,
+  typedTarget: string | undefined,
+  request: RunRequest,
+): Promise<Plan> {
   refuseMisuse(name, request);
-  await using held = new AsyncDisposableStack();
-  const base = held.use(await planScenario(name, request));
+  const base = await planScenario(name, request);
   const { prompt: brief } = await loadScenario(name, request);
-  const target = targetOf(request.discovery?.target, brief);
-  const promptFor = (asked: string): string => `${asked.trim()}\n\n${searchRequest.trim()}`;
+  const target = targetOf(typedTarget, brief);
   if (target) refuseLeaks(target, placesIn(request, base.tasks.map(({ prompt }) => prompt).join("\n")));
   const provider = connectProvider();
 
-  const { warnings } = base;
-  if (provider.hermetic)
-    warnings.push(
-      "This run is hermetic: a stand-in answers its searches, so it says nothing of the real web.",
-    );
-  const owned = held.move();
   return {
     ...base,
     arms: [{ name: "discovery", mode: "none", env: {} }],
-    tasks: base.tasks.map((task) => ({ ...task, prompt: promptFor(task.prompt) })),
+    tasks: base.tasks.map((task) => discoveryTask(task, { provider, target, brief })),
     digests: {
       ...base.digests,
       search: provider.hermetic ? "hermetic" : "live",
       ...(target && { target: target.name }),
     },
+    needsMcp: "search",
+    warnings: provider.hermetic ? [...base.warnings, { code: "hermetic_search" }] : base.warnings,
     async vetAgent(agent, confinement) {
-      if (!target) return;
+      if (!target) return [];
       refuseLeaks(target, await agent.exposure({}));
-      if (confinement.kind === "none") warnings.push(hideFromProcessList(target));
+      const warnings = confinement.kind === "none" ? [hideFromProcessList(target)] : [];
       const lookUp = await askRegistry([target.name], request.signal);
       if (lookUp(target.name, null) === "no_package")
-        warnings.push(
-          `The registry has no package ${target.name}, so no agent can install it. Check its spelling.`,
-        );
+        warnings.push({ code: "target_not_in_registry", target: target.name });
+      return warnings;
     },
-    runTrial: (setting) => discoveryTrial(setting, base, { provider, target, brief, promptFor }),
-    [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }
 

@@ -21,20 +21,15 @@ export function searchFault(calls: readonly SearchCall[], neverConnected: boolea
       ["auth", "credit", "unreachable"].includes(failure.kind) ||
       (failure.kind === "rate_limit" && calls.length === 1);
     return {
+      code: "search_failed",
       kind: failure.kind,
       cause: isOutside ? "outside" : "unknown",
       changedTask: true,
-      reason: `A search failed: ${failure.reason}.`,
+      detail: failure.reason,
       remedy: remedyFor(failure),
     };
   }
-  if (!neverConnected) return undefined;
-  return {
-    kind: "searchMcp",
-    cause: "outside",
-    reason: "The agent never connected to pdesk's search tools.",
-    remedy: "Check that it can use an MCP server over HTTP.",
-  };
+  return neverConnected ? { code: "never_connected", server: "search", cause: "outside" } : undefined;
 }
 
 /**
@@ -46,7 +41,8 @@ export async function confirmed(
   provider: Provider,
   signal: AbortSignal,
 ): Promise<Fault | undefined> {
-  if (fault?.cause !== "unknown" || fault.kind === "rate_limit") return fault;
+  if (fault?.code !== "search_failed" || fault.cause !== "unknown" || fault.kind === "rate_limit")
+    return fault;
   const reply = await provider.search(
     { queries: ["weather"], depth: "balanced", maxResults: 1 },
     { runId: crypto.randomUUID(), signal },

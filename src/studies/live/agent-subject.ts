@@ -2,6 +2,7 @@ import { providerText } from "../../record/formats/provider.ts";
 import type { AgentChoice } from "../../run/agents/agent.ts";
 import { prepareAgent } from "../../run/agents/prepare.ts";
 import { quoted } from "../../score/quote.ts";
+import { faultRemedy, faultText } from "../../show/fault.ts";
 import { environmentError } from "../../system/error.ts";
 import { type ConfinementChoice, requireConfinement } from "../../system/process/find-confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
@@ -47,9 +48,9 @@ export async function agentSubject(
       const fault = run.fault ?? searchFault([], agent.connectsToMcp && !tools.wasReached());
       return {
         ...{ costUsd, tokens, contamination },
-        trouble: fault?.reason ?? (timedOut ? "The agent ran out of time." : undefined),
+        trouble: fault ? faultText(fault) : timedOut ? "The agent ran out of time." : undefined,
         silence: `The agent never called submit_report.${lastWords?.trim() ? ` It said: ${quoted(lastWords)}` : ""}`,
-        fault: fault && environmentError("agent_fault", fault.reason, fault.remedy),
+        fault: fault && environmentError("agent_fault", faultText(fault), faultRemedy(fault)),
       };
     },
   };

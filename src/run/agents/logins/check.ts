@@ -1,3 +1,4 @@
+import { faultRemedy, faultText } from "../../../show/fault.ts";
 import { environmentError } from "../../../system/error.ts";
 import { scratchFolder } from "../../../system/process/scratch-folder.ts";
 import type { AgentChoice, Assignment } from "../agent.ts";
@@ -27,7 +28,7 @@ export async function checkLogin(
     timeoutMs: LIMIT_MS,
     enough: isSettled,
   });
-  if (fault) throw environmentError(CODES[fault.kind] ?? "no_model", fault.reason, fault.remedy);
+  if (fault) throw environmentError(CODES[fault.code] ?? "no_model", faultText(fault), faultRemedy(fault));
 }
 
 /** Left alone, an agent retries a refused key for minutes. */

@@ -1,0 +1,126 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { requireBrowser } from "../grade/browser/browser.ts";
+import { type Fault, faultFrom } from "../record/formats/fault.ts";
+import { parseMode } from "../record/formats/mode.ts";
+import { holdTrial } from "../record/held-trial.ts";
+import { maskState } from "../record/trial-secrets.ts";
+import type { Backend } from "../serve/sandbox/api.ts";
+import { awaitUpstream, OUTAGE_WORDS } from "../serve/sandbox/proxy/upstream-health.ts";
+import { type Sandbox, startSandbox } from "../serve/sandbox/sandbox.ts";
+import { baseUrlVariable } from "../serve/sandbox/trial-plan.ts";
+import { mayCallBack } from "../serve/scenario/backend.ts";
+import type { LoadedScenario } from "../serve/scenario/load.ts";
+import { environmentError } from "../system/error.ts";
+import type { AgentRun } from "./agents/agent.ts";
+import { type AppGrading, gradeApp } from "./grade-app.ts";
+import { readSandboxLog } from "./sandbox-fault.ts";
+import { ownFaults, type PlannedArm, type Round, type Setup, type Task, type Trial } from "./task.ts";
+
+export interface ScenarioTaskOptions extends AppGrading, Pick<Task, "prompt" | "timeoutMs"> {
+  /** The scenario with that arm's docs. */
+  scenarioOf(arm: PlannedArm): LoadedScenario;
+}
+
+/** Each attempt has a world of its own. The sandbox runs while the agent does, and a repair meets the same world again. */
+export function scenarioTask(options: ScenarioTaskOptions): Task {
+  const { scenario, scenarioOf, grader, prompt, timeoutMs } = options;
+  return {
+    ...{ id: scenario.name, title: scenario.corpus.title, prompt, timeoutMs },
+    countsRounds: !scenario.servesAnything,
+    requireTools() {
+      if (grader && grader.serves !== false) requireBrowser();
+    },
+    async open(trial, held) {
+      const { arm } = trial;
+      return openScenario(
+        { ...options, scenario: scenarioOf(arm), prompt: arm.prompt ?? prompt },
+        trial,
+        held,
+      );
+    },
+  };
+}
+
+function openScenario(options: ScenarioTaskOptions, trial: Trial, held: AsyncDisposableStack): Setup {
+  const { scenario, assigned } = options;
+  const { folder, log, signal, now, onProgress } = trial;
+  const { setup, teardown } = scenario.source.config;
+  assigned?.seed(trial.workspace);
+  // A backend masks its own state. The mock's world holds what the app sent it, such as a token in a webhook's URL.
+  if (!scenario.openBackend) held.defer(() => maskState(folder, onProgress));
+  let backend: Backend | undefined;
+
+  return {
+    async startRound(running) {
+      await requireApi(scenario, trial);
+      // An account lasts for the whole trial, and so must a server that pdesk starts, which may keep it in memory.
+      if ((setup ?? teardown) && !backend) {
+        mkdirSync(folder, { recursive: true });
+        backend = held.use(await scenario.openBackend?.({ folder, signal, onProgress }));
+      }
+      return await serveRound(options, trial, backend, running);
+    },
+    grade: (sealed) => gradeApp(options, trial, sealed, { backend }),
+    end() {
+      if (!existsSync(log)) return {};
+      using recorded = holdTrial(log);
+      recorded.endBuild("run", now);
+      return {};
+    },
+  };
+}
+
+/** Only before the work begins can an outage be known to be none of its doing. */
+async function requireApi({ standingApiUrl }: LoadedScenario, { signal, onProgress }: Trial): Promise<void> {
+  const outage = standingApiUrl && (await awaitUpstream(standingApiUrl, signal, onProgress));
+  if (!outage) return;
+  throw environmentError(
+    outage,
+    `The API ${OUTAGE_WORDS[outage]} before the agent began.`,
+    "Check that it is up, and that its base path does not answer a HEAD with no credentials by 429 or 502 to 504.",
+  );
+}
+
+async function serveRound(
+  { scenario, prompt, assigned }: ScenarioTaskOptions,
+  trial: Trial,
+  backend: Backend | undefined,
+  running: AsyncDisposableStack,
+): Promise<Round> {
+  const { arm, folder, log, signal, now, onProgress } = trial;
+  const isFirst = !existsSync(log);
+  const enclosure = running.use(await trial.confinement.enclose());
+  if (mayCallBack(scenario.source.config)) await enclosure.openToCallers([folder]);
+  const sandbox = running.use(
+    await startSandbox({
+      send: enclosure.fetch,
+      ...{ scenario, prompt, log, backend, signal, now, onProgress },
+      mode: parseMode(arm.mode ?? "none"),
+      arm: arm.name,
+      runtimeMcp: false,
+      port: isFirst ? 0 : undefined,
+    }),
+  );
+  if (isFirst) onProgress("the agent is working");
+  return {
+    assignment: {
+      prompt: sandbox.prompt,
+      docsMcpUrl: sandbox.docsMcpUrl,
+      env: { ...baseUrlVariable(scenario, sandbox.url), ...backend?.variables },
+      sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
+      upstreamUrl: sandbox.upstreamUrl,
+      enclosure,
+      offLimits: assigned?.offLimits,
+    },
+    finish: async (run) => [...ownFaults(run), ...(await sandboxFaults(sandbox, run, trial))],
+  };
+}
+
+async function sandboxFaults(sandbox: Sandbox, run: AgentRun, { agent, log }: Trial): Promise<Fault[]> {
+  if (Bun.peek.status(sandbox.died) === "fulfilled") return [faultFrom(await sandbox.died, "unknown")];
+  const { faults, mcpConnected } = await readSandboxLog(log);
+  // An agent's program connects as it starts, before any work, and carries on silently if it cannot.
+  const neverConnected =
+    sandbox.docsMcpUrl !== undefined && agent.connectsToMcp && !mcpConnected && !run.fault;
+  return neverConnected ? [{ code: "never_connected", server: "docs", cause: "outside" }, ...faults] : faults;
+}

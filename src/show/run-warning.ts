@@ -1,0 +1,57 @@
+import { count } from "../system/text/plural.ts";
+
+/** What the user should know before a run starts. The manifest stores each as its sentence. */
+export type RunWarning =
+  | { code: "no_grader"; scenario: string }
+  | { code: "no_outcomes" }
+  | { code: "outcomes_without_evidence"; ids: readonly number[] }
+  | { code: "same_arms"; arm: string; control: string }
+  /** `arm` is absent for the scenario's own docs. `problems` are those that `pdesk trace` gives. */
+  | { code: "trace_fails"; arm?: string; problems: string[] }
+  | { code: "withheld_page_in_site"; arm: string }
+  | { code: "arms_split"; rounds: number; shards: number }
+  | { code: "one_at_a_time"; because: keyof typeof ONE_AT_A_TIME }
+  | { code: "ports_shared" | "webhooks_undelivered" | "hermetic_search" }
+  | { code: "target_readable"; target: string; inCommandLine: boolean }
+  | { code: "target_not_in_registry"; target: string }
+  | { code: "corpus"; text: string };
+
+const ONE_AT_A_TIME = {
+  shared: "they share the state of your API. Give the scenario a setup or an api.command",
+  "fixed port":
+    "each starts your API on the same port. Have api.command listen on $PORT, and remove api.upstream",
+  "no own ports": "this system cannot give each a network of its own",
+};
+
+export function runWarningText(warning: RunWarning): string {
+  switch (warning.code) {
+    case "no_grader":
+      return `No outcome of ${warning.scenario} lists evidence, so each attempt is undetermined until you judge it with \`pdesk review\`.`;
+    case "no_outcomes":
+      return "The scenario lists no outcomes, so no review can decide an attempt. Add them first, unless you want only fetches and tokens.";
+    case "outcomes_without_evidence":
+      return `No evidence is listed for outcome ${warning.ids.join(", ")}, so no attempt passes until you judge that with \`pdesk review\`.`;
+    case "same_arms":
+      return `The arm ${warning.arm} differs from ${warning.control} in nothing, so any difference between them is chance.`;
+    case "trace_fails":
+      return `The docs${warning.arm === undefined ? "" : ` of ${warning.arm}`} fail \`pdesk trace\`, and what fails for that reason is not the agent's fault: ${warning.problems.slice(0, 3).join("; ")}.`;
+    case "withheld_page_in_site":
+      return `${warning.arm} withholds a page of a built site, whose scripts or search index may still hold its text.`;
+    case "arms_split":
+      return `With ${count(warning.rounds, "round")} for ${warning.shards} shards, the arms run on different machines, and a difference between the machines counts as the arms' doing. Raise --k, or use fewer shards.`;
+    case "one_at_a_time":
+      return `Trials run one at a time, since ${ONE_AT_A_TIME[warning.because]}.`;
+    case "ports_shared":
+      return "Unconfined agents that run at once share this machine's ports, and may get in each other's way.";
+    case "webhooks_undelivered":
+      return "While several trials run, your API cannot deliver webhooks to their apps. If the task needs that, use --jobs 1.";
+    case "hermetic_search":
+      return "This run is hermetic: a stand-in answers its searches, so it says nothing of the real web.";
+    case "target_readable":
+      return `An agent that is not confined could read the target in the results folder${warning.inCommandLine ? ", or pdesk's command line in `ps`" : ""}. Look at its transcript before you trust a choice of ${warning.target}.`;
+    case "target_not_in_registry":
+      return `The registry has no package ${warning.target}, so no agent can install it. Check its spelling.`;
+    case "corpus":
+      return warning.text;
+  }
+}
