@@ -20,19 +20,20 @@ const BY_NAME = new Map<string, LeftOut["why"]>([
   [".turbo", "cache"],
 ]);
 
-export type Kept =
+export type KeptEntry =
   | { path: string; type: "folder" }
   | { path: string; type: "file"; executable: boolean }
   | { path: string; type: "link"; target: string };
 
+/** Which files of an app go into its seal, and which are left out. */
 export interface Survey {
   folder: string;
   /** Each folder comes before what it holds. */
-  kept: Kept[];
+  kept: KeptEntry[];
   leftOut: LeftOut[];
 }
 
-/** Decides what of an app's folder is sealed, reading no file's content. `own` are pdesk's paths, should they lie in it. */
+/** Decides what of an app's folder is sealed, reading no file's content. `own` are pdesk's own files, which are left out if they lie in it. */
 export function surveyApp(folder: string, own: readonly string[]): Survey {
   const survey: Survey = { folder, kept: [], leftOut: [] };
   let bytes = 0;
@@ -43,7 +44,7 @@ export function surveyApp(folder: string, own: readonly string[]): Survey {
       if (name.includes("\uFFFD") && !lstatSync(full, { throwIfNoEntry: false }))
         throw usageError("unreadable_app", `The name of ${full} is not UTF-8.`, "Rename it or move it away.");
       const stats = lstatSync(full);
-      const why = own.includes(full) ? "pdesk" : reasonToLeave(full, stats);
+      const why = own.includes(full) ? "pdesk" : reasonToLeaveOut(full, stats);
       const target = stats.isSymbolicLink() ? inwardTarget(folder, full) : undefined;
       if (why === "virtualenv") survey.leftOut.push({ path, why, packages: packagesOf(full) });
       else if (why) survey.leftOut.push({ path, why });
@@ -78,7 +79,7 @@ export function unreadable(error: unknown, fallback: string): PdeskError {
   return usageError("unreadable_app", `Cannot read ${path}: ${reasonOf(error)}.`, "Mend it or move it away.");
 }
 
-export function reasonToLeave(full: string, stats: Stats): LeftOut["why"] | undefined {
+export function reasonToLeaveOut(full: string, stats: Stats): LeftOut["why"] | undefined {
   const named = BY_NAME.get(basename(full));
   if (named) return named;
   if (stats.isFile()) return undefined;
@@ -94,7 +95,7 @@ function inwardTarget(folder: string, link: string): string | undefined {
   return isInside(folder, target) ? relative(dirname(link), target) || "." : undefined;
 }
 
-/** Many an app names its packages nowhere but in its virtualenv. One installed from a path cannot be fetched. */
+/** What a virtualenv holds, since many apps list their packages nowhere else. One that came from a path cannot be fetched again. */
 function packagesOf(virtualenv: string): string[] {
   const found = new Bun.Glob("lib/*/site-packages/*.dist-info").scanSync({
     cwd: virtualenv,

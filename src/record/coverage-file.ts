@@ -18,7 +18,7 @@ export function writeCoverage(trialFolder: string, coverage: Coverage): void {
   writeStored(join(trialFolder, TRIAL_FILES.coverage), coverage);
 }
 
-/** Working it out takes as long as the whole start, so it is done just after, or on disposal if that is sooner. */
+/** Working out the coverage would double the time that `serve` takes to start, so it is done just after, or on disposal if that is sooner. */
 export function recordCoverageSoon(
   trialFolder: string,
   workOut: () => Coverage,

@@ -69,7 +69,7 @@ export async function sealSubmission(
   return { ...(await draft.seal(key, now, { leftOut, masked })), leftOut, masked };
 }
 
-/** An app's own keys belong in its files, so only the others are worth a reader's attention. */
+/** Names the files in which a secret was masked. Keys from the app's own .env are expected there, and get no note. */
 export function maskedNotes({ masked }: Submission): string[] {
   return masked
     .map(({ path, names }) => ({ path, names: names.filter((name) => !name.startsWith("dotenv_")) }))

@@ -32,14 +32,14 @@ const OWN_FILES = [
   "lock",
 ];
 
-/** Notes an account's values in its trial, so that `check` and `review` know them in what they are given later. */
+/** Stores fingerprints of an account's secrets in its trial, so that `check` and `review` can recognise and mask them later. */
 export function noteAccount(trial: string, account: readonly Secret[]): void {
   const prints = readFingerprints(trial);
   for (const secret of account) if (secret.value.length >= SHORTEST_NOTED) indexOrAdd(prints, secret);
   writeFingerprints(trial, prints);
 }
 
-/** Remembers those of a trial's secrets that these files hold. */
+/** Finds a trial's secrets in these files by their fingerprints, so that they are masked from now on. */
 export async function recallSecrets(
   trial: string,
   files: Iterable<Path>,
@@ -74,7 +74,7 @@ export async function maskState(trial: string, onProgress: (text: string) => voi
     );
 }
 
-/** Gives that state back each of its values that is known now, such as a key that the scenario's own files hold. */
+/** Undoes `maskState` for each secret whose value is known now, such as a key that the scenario's own files hold. */
 export async function restoreState(trial: string, signal: AbortSignal): Promise<void> {
   const secrets = readFingerprints(trial).flatMap((print, at, prints) => {
     const value = knownValueOf(print);
@@ -87,7 +87,7 @@ function isOwn(path: Buffer): boolean {
   return OWN_FILES.includes(`${path}`);
 }
 
-/** A resumed trial has had several accounts, whose masks must differ. */
+/** The name in a secret's mask. A resumed trial has had several accounts, so a name that repeats gets a number. */
 function labelAt(prints: readonly Fingerprint[], at: number): string {
   const name = prints[at]?.name;
   const earlier = prints.slice(0, at).filter((print) => print.name === name).length;

@@ -6,7 +6,8 @@ import { type Manifest, readManifest, writeManifest } from "./manifest.ts";
 import { lockTrial } from "./trial-lock.ts";
 import { trialFolderOf } from "./trial-paths.ts";
 
-export interface Trial extends Pick<LogWriter, "log" | "stage" | "written"> {
+/** A trial that is being served, with its log open. */
+export interface OpenTrial extends Pick<LogWriter, "log" | "stage" | "written"> {
   logPath: string;
   folder: string;
   /** Settles if the log can no longer be written. */
@@ -16,73 +17,95 @@ export interface Trial extends Pick<LogWriter, "log" | "stage" | "written"> {
 }
 
 /** Sole use of a trial's files. Nothing recorded is changed until `begin`. */
-export interface TrialClaim extends Disposable {
+export interface ReservedTrial extends Disposable {
   /** The trial that would be resumed. */
   previous?: { manifest: Manifest; ended: boolean };
-  begin(manifest: Manifest, now: () => number): Trial;
+  begin(manifest: Manifest, now: () => number): OpenTrial;
 }
 
-export function claimTrial(logName: string, fresh: boolean): TrialClaim {
-  return onDisk(logName, () => {
-    const logPath = existsSync(logName) ? realpathSync(logName) : resolve(logName);
+export function reserveTrial(logName: string, fresh: boolean): ReservedTrial {
+  return withWriteError(logName, () => {
+    const logPath = logPathOf(logName);
     const folder = trialFolderOf(logPath);
-    if (existsSync(logPath) && !statSync(logPath).isFile()) {
-      throw usageError(
-        "unwritable_log",
-        `Cannot write the log ${logName}: it is not a file.`,
-        "Pass --log FILE.",
-      );
-    }
-    using held = new DisposableStack();
-    const unused = (): boolean => !existsSync(logPath) || statSync(logPath).size === 0;
-    let lock: Disposable;
-    const acquire = (): void => {
-      if (!existsSync(folder)) mkdirSync(folder);
-      lock = lockTrial(folder, logName, "Stop it first, or pass --log with another name.");
-    };
-    let created = !existsSync(folder);
-    let logCreated = false;
-    acquire();
-    held.defer(() => {
-      // A server that never got as far as its first event leaves nothing behind.
-      const abandoned = unused();
-      if (abandoned && logCreated) rmSync(logPath, { force: true });
-      lock[Symbol.dispose]();
-      if (created && (abandoned || !readManifest(folder))) rmSync(folder, { recursive: true, force: true });
-    });
-
+    using untilReserved = new DisposableStack();
+    const files = untilReserved.use(lockFiles(logPath, logName));
     const manifest = fresh ? undefined : readManifest(folder);
-    if (!fresh) refuseHalfATrial(logName, manifest !== undefined, existsSync(logPath), unused());
+    if (!fresh) refuseHalfATrial(logName, manifest !== undefined, existsSync(logPath), isEmpty(logPath));
     const ended = manifest !== undefined && buildHasEnded(logPath);
-    const claim = held.move();
+    const held = untilReserved.move();
+
+    function begin(next: Manifest, now: () => number): OpenTrial {
+      const movedTo = fresh ? files.moveAside() : undefined;
+      const failure = Promise.withResolvers<PdeskError>();
+      const onFailure = (error: unknown): void => failure.resolve(writeError(`the log ${logName}`, error));
+      const { log, stage, written } = held.use(files.openLog(ended, now, onFailure));
+      writeManifest(folder, next);
+      return { logPath, folder, log, stage, written, failed: failure.promise, movedTo };
+    }
+
     return {
       previous: manifest && { manifest, ended },
-      begin: (next, now) =>
-        onDisk(logName, () => {
-          let movedTo: string | undefined;
-          if (fresh && !(created && unused())) {
-            movedTo = freeName(logPath);
-            if (existsSync(logPath)) renameSync(logPath, movedTo);
-            if (!created) {
-              lock[Symbol.dispose]();
-              renameSync(folder, trialFolderOf(movedTo));
-              acquire();
-              created = true;
-            }
-          }
-          logCreated = !existsSync(logPath);
-          const failure = Promise.withResolvers<PdeskError>();
-          const { log, stage, written } = claim.use(
-            openLogWriter(logPath, ended, now, (error) =>
-              failure.resolve(writeError(`the log ${logName}`, error)),
-            ),
-          );
-          writeManifest(folder, next);
-          return { logPath, folder, log, stage, written, failed: failure.promise, movedTo };
-        }),
-      [Symbol.dispose]: () => claim.dispose(),
+      begin: (next, now) => withWriteError(logName, () => begin(next, now)),
+      [Symbol.dispose]: () => held.dispose(),
     };
   });
+}
+
+/** A log and its folder, under the folder's lock. What was made for a trial that logs nothing is removed on disposal. */
+interface LockedFiles extends Disposable {
+  /** Makes room for a new trial. Gives the old log's new path, unless there was nothing to move. */
+  moveAside(): string | undefined;
+  openLog(ended: boolean, now: () => number, onFailure: (error: unknown) => void): LogWriter;
+}
+
+function lockFiles(logPath: string, logName: string): LockedFiles {
+  const folder = trialFolderOf(logPath);
+  const lockFolder = (): Disposable => {
+    if (!existsSync(folder)) mkdirSync(folder);
+    return lockTrial(folder, logName, "Stop it first, or pass --log with another name.");
+  };
+  let madeFolder = !existsSync(folder);
+  let madeLog = false;
+  let lock = lockFolder();
+  return {
+    moveAside() {
+      if (madeFolder && isEmpty(logPath)) return undefined;
+      const movedTo = freeName(logPath);
+      if (existsSync(logPath)) renameSync(logPath, movedTo);
+      if (!madeFolder) {
+        lock[Symbol.dispose]();
+        renameSync(folder, trialFolderOf(movedTo));
+        lock = lockFolder();
+        madeFolder = true;
+      }
+      return movedTo;
+    },
+    openLog(ended, now, onFailure) {
+      madeLog = !existsSync(logPath);
+      return openLogWriter(logPath, ended, now, onFailure);
+    },
+    [Symbol.dispose]() {
+      const abandoned = isEmpty(logPath);
+      if (abandoned && madeLog) rmSync(logPath, { force: true });
+      lock[Symbol.dispose]();
+      if (madeFolder && (abandoned || !readManifest(folder)))
+        rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+function logPathOf(logName: string): string {
+  if (!existsSync(logName)) return resolve(logName);
+  if (statSync(logName).isFile()) return realpathSync(logName);
+  throw usageError(
+    "unwritable_log",
+    `Cannot write the log ${logName}: it is not a file.`,
+    "Pass --log FILE.",
+  );
+}
+
+function isEmpty(logPath: string): boolean {
+  return !existsSync(logPath) || statSync(logPath).size === 0;
 }
 
 function refuseHalfATrial(logName: string, hasManifest: boolean, hasLog: boolean, emptyLog: boolean): void {
@@ -106,7 +129,7 @@ function freeName(logPath: string): string {
   }
 }
 
-function onDisk<Result>(logName: string, work: () => Result): Result {
+function withWriteError<Result>(logName: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {

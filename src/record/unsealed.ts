@@ -12,7 +12,7 @@ import {
   within,
 } from "../system/secrets/files.ts";
 import { rememberKeyFiles } from "../system/secrets/sources.ts";
-import { reasonToLeave } from "./app-survey.ts";
+import { reasonToLeaveOut } from "./app-survey.ts";
 import { isExecutable } from "./seals/entries.ts";
 import { UNSEALED } from "./trial-paths.ts";
 
@@ -36,9 +36,9 @@ export async function keepUnsealed(trial: string, workspace: string, signal: Abo
   if (!root?.isDirectory()) return { folder, lost: [] };
   makeReadable(workspace, root);
   const entries: Entry[] = [];
-  const isLeft = (path: Buffer, stats: Stats): boolean =>
-    reasonToLeave(join(workspace, `${path}`), stats) !== undefined;
-  for (const entry of entriesBelow(workspace, isLeft)) {
+  const isLeftOut = (path: Buffer, stats: Stats): boolean =>
+    reasonToLeaveOut(join(workspace, `${path}`), stats) !== undefined;
+  for (const entry of entriesBelow(workspace, isLeftOut)) {
     makeReadable(within(workspace, entry.path), entry.stats);
     entries.push(entry);
     await giveWay(signal);
@@ -71,7 +71,7 @@ export async function keepUnsealed(trial: string, workspace: string, signal: Abo
   return { folder, lost };
 }
 
-/** A file with another name may be the user's own, whose mode is not pdesk's to change. */
+/** A file with a second hard link may be the user's own, whose mode is not pdesk's to change. */
 function makeReadable(path: string | Buffer, stats: Stats): void {
   const needed = stats.isDirectory() ? 0o500 : stats.isFile() && stats.nlink === 1 ? 0o400 : 0;
   if ((stats.mode & needed) !== needed) chmodSync(path, stats.mode | needed);

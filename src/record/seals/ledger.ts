@@ -58,7 +58,7 @@ export function openDraft(record: string, shelf: Shelf): Draft {
   };
 }
 
-/** A kill can fall between the moment that a seal gets its number and its entry in the ledger. This makes the entry. */
+/** Adds the last seal to the ledger, where pdesk was killed after the seal got its number and before it was listed. */
 export async function listLastSeal(record: string, key: Key): Promise<void> {
   const ledger = await ledgerToExtend(record, key);
   const [name, another] = sealNames(record).filter((each) => !(each in ledger.seals));
@@ -79,7 +79,7 @@ export function sealNames(record: string): string[] {
   );
 }
 
-/** From what never changes in a trial's manifest, so that a trial can be moved, renamed and resumed. */
+/** A digest of what never changes in a trial's manifest, so that a trial can be moved, renamed and resumed. */
 export function trialIdentity(record: string): string | null {
   const manifest = readManifest(record);
   if (!manifest) return null;

@@ -1,5 +1,5 @@
 import type { Log } from "../../record/formats/events.ts";
-import type { Trial } from "../../record/trial.ts";
+import type { OpenTrial } from "../../record/trial.ts";
 import { reasonOf } from "../../system/error.ts";
 import { detail } from "../../system/log.ts";
 import type { Route } from "./mcp-routes.ts";
@@ -11,7 +11,7 @@ import { identityPathOf, loggable, type Visit, visitOf } from "./visit.ts";
  */
 export function loggedHandler(
   route: Route,
-  trial: Trial,
+  trial: OpenTrial,
   probeToken: string,
   onProgress: (text: string) => void,
 ): (request: Request) => Promise<Response> {

@@ -3,7 +3,7 @@ import { recordCoverageSoon } from "../../record/coverage-file.ts";
 import type { Access } from "../../record/formats/events.ts";
 import { defaultLogName, type Surface } from "../../record/formats/mode.ts";
 import type { Manifest } from "../../record/manifest.ts";
-import { claimTrial } from "../../record/trial.ts";
+import { reserveTrial } from "../../record/trial.ts";
 import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { freePort, listen } from "../../system/http/listen.ts";
@@ -85,7 +85,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   tunnels?.findCloudflared();
   await using parts = new AsyncDisposableStack();
 
-  const { previous, begin } = parts.use(claimTrial(logName, options.fresh === true));
+  const { previous, begin } = parts.use(reserveTrial(logName, options.fresh === true));
   if (previous) checkResumable(previous, options, logName, options.resume === true);
   else if (options.resume)
     throw usageError("no_trial", `There is no trial ${logName} to resume.`, "Leave out --resume.");

@@ -1,7 +1,7 @@
 import { version } from "../../../package.json";
 import type { Mode, Surface } from "../../record/formats/mode.ts";
 import type { Manifest } from "../../record/manifest.ts";
-import type { TrialClaim } from "../../record/trial.ts";
+import type { ReservedTrial } from "../../record/trial.ts";
 import { usageError } from "../../system/error.ts";
 import { ANY_ADDRESS, noDocsPrompt } from "./no-docs-prompt.ts";
 import type { Scenario } from "./scenario.ts";
@@ -42,7 +42,7 @@ export function offeredSurfaces({ scenario, mode, runtimeMcp }: Condition): Set<
 
 /** A trial holds one condition. Going on with another would put two experiments into one row. */
 export function checkResumable(
-  { manifest, ended }: NonNullable<TrialClaim["previous"]>,
+  { manifest, ended }: NonNullable<ReservedTrial["previous"]>,
   condition: Condition,
   logName: string,
   resume: boolean,
