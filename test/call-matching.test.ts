@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { expectedOf, fits, shortfallOf } from "../src/grade/steps/calls.ts";
+import { expectedOf, fits, shortfallOf } from "../src/grade/steps/call-matching.ts";
 import { holds } from "./support/seeded.ts";
 
 const seen = (fields) => ({

@@ -4,15 +4,15 @@ import type { Driver, Effort, Goal } from "../browser/goal.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { PageFault } from "../browser/traffic.ts";
 import { isField, mentions, type View } from "../browser/view.ts";
-import type { Effects } from "./effects.ts";
-import { actionRank, type Errand, goalFor } from "./goal.ts";
+import { actionRank, type Directions, goalFor, leadsOf } from "./directions.ts";
+import type { PressLog } from "./press-log.ts";
 
 /** How long an app gets to show by itself what a step asks for, before pdesk looks round. */
 const UNPROMPTED_MS = 1000;
 /** The number of moves is the usual bound. This one is wide, so that a busy machine gives the same verdict. */
 const LIMIT_MS = 60_000;
 
-export interface Window {
+export interface AppPage {
   tab: Tab;
   home: string;
   isOwn(url: URL): boolean;
@@ -21,7 +21,7 @@ export interface Window {
 }
 
 /** What was done in the page for one step. */
-export interface Driving {
+export interface DriveReport {
   /** Whether what the step asks for was pressed, or filled in where there is nothing to press. */
   acted: boolean;
   /** Whether a person, or pdesk, has tried all that there is to try. */
@@ -40,10 +40,10 @@ export interface Driving {
   faults: PageFault[];
 }
 
-export interface Assignment {
+export interface DriveOptions {
   title: string;
-  errand: Errand;
-  effects: Effects;
+  directions: Directions;
+  presses: PressLog;
   /** Whether all that is wanted has been seen, rightly or not, so that only likely places are worth a look. */
   isAllButSettled(views: readonly View[]): boolean;
   /** Whether only the page can show it, so that what it showed before the action proves nothing. */
@@ -54,66 +54,27 @@ export interface Assignment {
 }
 
 /** For a step that only looks. */
-export function undriven(views: View[]): Driving {
+export function undriven(views: View[]): DriveReport {
   const nothing = { tried: [], entered: [], guessed: [], faults: [] };
   return { acted: false, exhausted: true, interrupted: false, byPerson: false, ...nothing, views };
 }
 
-export async function drive(
-  { tab, home, isOwn, person }: Window,
-  { title, errand, effects, isAllButSettled, needsAction, holds, signal }: Assignment,
-): Promise<Driving> {
-  const values = errand.fill.map(([, value]) => value);
-  const hasAction = errand.press.length + values.length > 0;
-  const driving = undriven([]);
-  let latest = await tab.look();
-  let actedAt = hasAction ? Number.POSITIVE_INFINITY : 0;
-  const act = (): void => {
-    if (needsAction && !driving.acted) driving.views = [];
-    driving.acted = true;
-    actedAt = Math.min(actedAt, Date.now());
+/** Has the explorer, or a person, do one step in the page, and reports what was done and seen. */
+export async function drive(page: AppPage, options: DriveOptions): Promise<DriveReport> {
+  const { tab, home, isOwn, person } = page;
+  const { title, directions, presses, isAllButSettled, needsAction, holds, signal } = options;
+  const values = directions.fill.map(([, value]) => value);
+  const hasAction = directions.press.length + values.length > 0;
+  const { recorded, report, actedAt, addView } = await recordTab(tab, options);
+
+  const isReached = (view: View): boolean => {
+    if (!holds) return report.acted && !view.modal;
+    // A person works the real tab, so what they see is recorded here.
+    if (person) return holds(addView(view));
+    return holds(view) && (report.acted || !(needsAction && hasAction));
   };
-  const seen = (view: View): View => {
-    if (view.text !== driving.views.at(-1)?.text) driving.views.push(view);
-    latest = view;
-    return view;
-  };
-  const watched: Tab = {
-    ...tab,
-    look: async () => seen(await tab.look()),
-    settle: async () => seen(await tab.settle()),
-    async enter(control, value) {
-      const own = [...values, ...errand.marks].find((each) => mentions(value, each));
-      if (own === undefined) driving.guessed.push(control.name || control.hint);
-      effects.typing(control);
-      const done = await tab.enter(control, value);
-      if (done && own !== undefined) driving.entered.push(own);
-      if (done && own !== undefined && errand.press.length === 0) act();
-      return done;
-    },
-    async click(control) {
-      const isAction = actionRank(errand, control, latest) > 0;
-      const isGuess =
-        control.role === "button" && !goal.leads.test(control.name) && !(driving.acted && latest.modal);
-      effects.pressing(isAction ? "action" : isGuess ? "guess" : "way", control, latest);
-      if (isAction) act();
-      else if (isField(control) && ![...values, ...errand.marks].some((each) => mentions(control.name, each)))
-        driving.guessed.push(control.name);
-      return tab.click(control);
-    },
-    press(key, control) {
-      if (key === "Enter" && driving.entered.length > 0) act();
-      if (key === "Enter" && control) effects.pressing("action", control, latest);
-      return tab.press(key, control);
-    },
-  };
-  const isReached = (view: View): boolean =>
-    holds
-      ? holds(person ? seen(view) : view) &&
-        (driving.acted || !(needsAction && hasAction) || person !== undefined)
-      : driving.acted && !view.modal;
-  const plain = goalFor(errand, title, isReached, effects);
-  const isSettled = (): boolean => (driving.acted || !hasAction) && isAllButSettled(driving.views);
+  const isSettled = (): boolean => (report.acted || !hasAction) && isAllButSettled(report.views);
+  const plain = goalFor(directions, title, isReached, presses);
   const goal: Goal = {
     ...plain,
     isAllButSettled: isSettled,
@@ -124,22 +85,79 @@ export async function drive(
   };
 
   let { end, steps }: Effort = { end: "reached", steps: [] };
-  if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await watched.look()), signal))) {
-    const marks = { ours: [...errand.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
-    ({ end, steps } = await (
-      person ?? explorer({ tab: watched, home, isOwn, marks: () => marks, limitMs: LIMIT_MS })
-    ).reach(goal));
+  if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await recorded.look()), signal))) {
+    const marks = { ours: [...directions.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
+    const driver = person ?? explorer({ tab: recorded, home, isOwn, marks: () => marks, limitMs: LIMIT_MS });
+    ({ end, steps } = await driver.reach(goal));
   }
-  await watched.settle();
+  await recorded.settle();
+  const since = hasAction ? actedAt() : 0;
   return {
-    ...driving,
-    acted: driving.acted || person !== undefined,
+    ...report,
+    acted: report.acted || person !== undefined,
     exhausted: end === "exhausted",
     interrupted: end === "cut_short" && steps.at(-1)?.kind === "action",
     byPerson: person !== undefined,
     tried: steps.filter(({ kind }) => kind === "action" || kind === "way").map(({ name }) => name),
-    faults: tab.traffic().faults.filter((fault) => fault.at >= actedAt && !isRefusal(fault)),
+    faults: tab.traffic().faults.filter((fault) => fault.at >= since && !isRefusal(fault)),
   };
+}
+
+interface Recording {
+  /** The tab, with all that is seen, typed and pressed through it written to `report` and to the press log. */
+  recorded: Tab;
+  report: DriveReport;
+  /** When the step's action was first done. Infinity until it is. */
+  actedAt(): number;
+  addView(view: View): View;
+}
+
+async function recordTab(tab: Tab, { directions, presses, needsAction }: DriveOptions): Promise<Recording> {
+  const given = [...directions.fill.map(([, value]) => value), ...directions.marks];
+  const leads = leadsOf(directions);
+  const report = undriven([]);
+  let latest = await tab.look();
+  let actedAt = Number.POSITIVE_INFINITY;
+  const noteAction = (): void => {
+    if (needsAction && !report.acted) report.views = [];
+    report.acted = true;
+    actedAt = Math.min(actedAt, Date.now());
+  };
+  const addView = (view: View): View => {
+    if (view.text !== report.views.at(-1)?.text) report.views.push(view);
+    latest = view;
+    return view;
+  };
+  const recorded: Tab = {
+    ...tab,
+    look: async () => addView(await tab.look()),
+    settle: async () => addView(await tab.settle()),
+    async enter(control, value) {
+      const own = given.find((each) => mentions(value, each));
+      if (own === undefined) report.guessed.push(control.name || control.hint);
+      presses.typing(control);
+      const done = await tab.enter(control, value);
+      if (done && own !== undefined) report.entered.push(own);
+      if (done && own !== undefined && directions.press.length === 0) noteAction();
+      return done;
+    },
+    async click(control) {
+      const isAction = actionRank(directions, control, latest) > 0;
+      const isGuess =
+        control.role === "button" && !leads.test(control.name) && !(report.acted && latest.modal);
+      presses.pressing(isAction ? "action" : isGuess ? "guess" : "way", control, latest);
+      if (isAction) noteAction();
+      else if (isField(control) && !given.some((each) => mentions(control.name, each)))
+        report.guessed.push(control.name);
+      return tab.click(control);
+    },
+    press(key, control) {
+      if (key === "Enter" && report.entered.length > 0) noteAction();
+      if (key === "Enter" && control) presses.pressing("action", control, latest);
+      return tab.press(key, control);
+    },
+  };
+  return { recorded, report, actedAt: () => actedAt, addView };
 }
 
 function isRefusal(fault: PageFault): boolean {

@@ -13,9 +13,9 @@ import type { Build, Grader, GradingContext } from "../grader.ts";
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
-import type { Scene } from "./scene.ts";
 import type { SeenCall } from "./seen-call.ts";
 import { openStage, type Stage } from "./stage.ts";
+import type { Scene } from "./step-kind.ts";
 import { wayRound } from "./way-round.ts";
 
 interface Grading {

@@ -1,9 +1,8 @@
-import { ROUTE } from "../../grade/steps/calls.ts";
 import type { TraceResult } from "../../record/formats/trace.ts";
 import { usageError } from "../../system/error.ts";
 import type { Corpus, Page } from "../docs/corpus.ts";
 import { carries } from "../docs/facts.ts";
-import { findOperation, type Operation } from "../docs/openapi/spec.ts";
+import { findOperation, type Operation, ROUTE } from "../docs/openapi/spec.ts";
 import { encodePath } from "../docs/paths.ts";
 
 const PAGES_AN_OUTCOME = 3;

@@ -80,6 +80,9 @@ export function basePathOf(spec: JsonObject): string {
   return URL.parse(serverUrlsOf(spec)[0] ?? "/", "https://host.invalid")?.pathname.replace(/\/+$/, "") ?? "";
 }
 
+/** An operation named by its verb and path, as in "POST /orders". */
+export const ROUTE = /^([A-Za-z]+) +(\/\S*)$/;
+
 /** An operation by its id, or by verb and path, or else by either in any letter case or by its summary. */
 export function findOperation(operations: readonly Operation[], name: string): Operation | undefined {
   const names = ({ id, verb, path, webhook }: Operation): string[] => [

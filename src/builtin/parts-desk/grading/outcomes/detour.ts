@@ -1,7 +1,7 @@
 import { changesBetween } from "../../../../grade/browser/text-changes.ts";
 import { describePageFault } from "../../../../grade/browser/traffic.ts";
 import { mentions, type View } from "../../../../grade/browser/view.ts";
-import { type Finding, fail, undetermined } from "../../../../grade/finding.ts";
+import { fail, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { type Evidence, quote, type Stage } from "../evidence.ts";
 import { describeRefusal } from "../record.ts";
 
@@ -9,7 +9,7 @@ import { describeRefusal } from "../record.ts";
  * For outcome 2, where the parts were first `shown` only after a reload, or by a way around an error.
  * Undefined where the app brought them up by itself or by its own controls.
  */
-export function judgeDetour(evidence: Evidence, shown: View): Finding | undefined {
+export function judgeDetour(evidence: Evidence, shown: View): Verdict | undefined {
   const { efforts, traffic } = evidence;
   const steps = efforts.parts?.steps.filter(({ before }) => before.at < shown.at) ?? [];
   const fault = faultBefore(evidence, steps[0]?.before.at ?? shown.at);
@@ -41,14 +41,14 @@ export function judgeDetour(evidence: Evidence, shown: View): Finding | undefine
 }
 
 /** For a later outcome: a reload that got past an error is no pass, but the error may be the driver's doing. */
-export function doubtReload({ efforts, traffic }: Evidence, stage: Stage, finding: Finding): Finding {
+export function doubtReload({ efforts, traffic }: Evidence, stage: Stage, verdict: Verdict): Verdict {
   const steps = efforts[stage]?.steps ?? [];
   const [first, last] = [steps[0], steps.at(-1)];
-  if (finding.status !== "pass" || !first || last?.kind !== "reload") return finding;
+  if (verdict.status !== "pass" || !first || last?.kind !== "reload") return verdict;
   const fault = traffic?.faults.find(({ at }) => at >= first.before.at && at <= last.before.at);
   return fault
-    ? undetermined(`${finding.observed} That took a reload, after an error: ${describePageFault(fault)}.`)
-    : finding;
+    ? undetermined(`${verdict.observed} That took a reload, after an error: ${describePageFault(fault)}.`)
+    : verdict;
 }
 
 function faultBefore({ record, traffic }: Evidence, end: number): { at: number; clause: string } | undefined {

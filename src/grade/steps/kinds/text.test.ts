@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { satisfies } from "./page-text.ts";
+import { satisfies } from "./text.ts";
 
 /** A page from nested lists of lines, each list and each line a block. */
 function page(tree) {

@@ -1,7 +1,7 @@
 import { fieldsOf, holds, labelOf } from "../browser/forms.ts";
 import type { Choice, Goal } from "../browser/goal.ts";
 import { type Control, isField, mentions, type View } from "../browser/view.ts";
-import { type Effects, formOf } from "./effects.ts";
+import { formOf, type PressLog } from "./press-log.ts";
 
 /** A longer name is a row's own text, and says nothing of what a click does. */
 export const LONGEST_NAME = 60;
@@ -10,7 +10,7 @@ const SENDS = /^\W*(ok(ay)?|yes|go|confirm|save|submit|send)\b/i;
 const NOTHING = /(?!)/;
 
 /** What a step asks of whoever drives the app. None of it decides an outcome. */
-export interface Errand {
+export interface Directions {
   fill: [label: string, value: string][];
   press: readonly string[];
   /** Words of buttons that are worth a try, where the step names none. */
@@ -22,14 +22,15 @@ export interface Errand {
   elsewhere: readonly string[];
 }
 
+/** Turns the words of a step into a goal for the explorer, or for a person. */
 export function goalFor(
-  errand: Errand,
+  directions: Directions,
   title: string,
   isReached: Goal["isReached"],
-  { isSpent, isUnsent }: Effects,
+  { isSpent, isUnsent }: PressLog,
 ): Goal {
-  const { fill, press, hints, marks, via } = errand;
-  const [leads, elsewhere] = [anyOf([...via, ...press, ...hints]), anyOf(errand.elsewhere)];
+  const { fill, press, marks } = directions;
+  const [leads, elsewhere] = [leadsOf(directions), anyOf(directions.elsewhere)];
   const values = fill.map(([, value]) => value);
   const told = [
     fill.length > 0 &&
@@ -40,36 +41,42 @@ export function goalFor(
   return {
     instruction: `${title}${told.length > 0 ? `: ${told.join("; ")}` : ""}.`,
     isReached,
-    action: (control, view) => actionRank(errand, control, view),
-    answer: (label) => (isSpent(label) ? undefined : valuesFor(errand, label, "")[0]),
+    action: (control, view) => actionRank(directions, control, view),
+    answer: (label) => (isSpent(label) ? undefined : valuesFor(directions, label, "")[0]),
     choices: (view) =>
       view.controls
         .filter((control) => !isSpent(labelOf(control)))
-        .flatMap((control) => choiceAt(errand, [...values, ...marks], control, view) ?? []),
+        .flatMap((control) => choiceAt(directions, [...values, ...marks], control, view) ?? []),
     leads,
     dares: anyOf(press),
     wasSent: (field) => field.value !== "" && !isUnsent(labelOf(field)),
     avoids(control, view) {
       if (control.role === "button" && elsewhere.test(control.name) && !leads.test(control.name)) return true;
       return (
-        actionRank(errand, control, view) > 0 &&
-        (isSpent(formOf(control, view)) || isAnothers(errand, control, view))
+        actionRank(directions, control, view) > 0 &&
+        (isSpent(formOf(control, view)) || isForOtherRecord(directions, control, view))
       );
     },
     mayReload: true,
   };
 }
 
+/** Matches the names of the controls that the step itself mentions. */
+export function leadsOf({ via, press, hints }: Directions): RegExp {
+  return anyOf([...via, ...press, ...hints]);
+}
+
 /** Above 0 for a control that would do what the step is about. */
-export function actionRank(errand: Errand, control: Control, view: View): number {
-  const { press, fill } = errand;
+export function actionRank(directions: Directions, control: Control, view: View): number {
+  const { press, fill } = directions;
   if (isField(control) || control.name.length > LONGEST_NAME) return 0;
   const filled = fieldsOf(view, control).filter((field) =>
     fill.some(([, wanted]) => holds(field, wanted)),
   ).length;
-  const place = [...press, ...errand.hints].findIndex((word) => anyOf([word]).test(control.name));
+  const place = [...press, ...directions.hints].findIndex((word) => anyOf([word]).test(control.name));
   // A link or a tab that says the word leads to where it is done, unless it stands in the record's own row.
-  const isWay = control.role !== "button" && !(errand.marks.length > 0 && isInOwnRow(errand, control, view));
+  const isWay =
+    control.role !== "button" && !(directions.marks.length > 0 && isInOwnRow(directions, control, view));
   if (place !== -1 && !isWay) return 2 + filled + 1 / (place + 2);
   if (control.role !== "button") return 0;
   const isAskedAbout =
@@ -87,7 +94,7 @@ function anyOf(words: readonly string[]): RegExp {
 }
 
 /** Best first: a word of the field's own name counts for more than one nearby, and a long word for more than a short one. */
-function valuesFor({ fill }: Errand, name: string, rest: string): string[] {
+function valuesFor({ fill }: Directions, name: string, rest: string): string[] {
   const scored = fill.map(([label, value]) => {
     const scores = label.split("|").map((word) => {
       const test = anyOf([word]);
@@ -102,12 +109,12 @@ function valuesFor({ fill }: Errand, name: string, rest: string): string[] {
 }
 
 function choiceAt(
-  errand: Errand,
+  directions: Directions,
   names: readonly string[],
   control: Control,
   view: View,
 ): Choice | undefined {
-  const wanted = valuesFor(errand, control.name, labelOf(control));
+  const wanted = valuesFor(directions, control.name, labelOf(control));
   if (control.role === "textbox") {
     const value = wanted.find((each) => control.type !== "number" || !Number.isNaN(Number(each)));
     return value === undefined || holds(control, value) ? undefined : { control, value };
@@ -125,12 +132,14 @@ function choiceAt(
   }
   // A picker marks the suggestion that Enter would take as selected, before it is chosen.
   const isChosen = control.on && control.role !== "tab";
-  if (isChosen || control.disabled || control.role === "link" || actionRank(errand, control, view) > 0)
+  if (isChosen || control.disabled || control.role === "link" || actionRank(directions, control, view) > 0)
     return undefined;
   if (control.role === "checkbox" && wanted[0] === "true") return { control };
   // A suggestion, or one of a list to choose from.
   const text = PICKS.test(control.name) || control.name === "" ? rowOf(control, view) : control.name;
-  return errand.press.length > 0 && distinct.some((name) => mentions(text, name)) ? { control } : undefined;
+  return directions.press.length > 0 && distinct.some((name) => mentions(text, name))
+    ? { control }
+    : undefined;
 }
 
 function twinsOf(control: Control, view: View): Control[] {
@@ -148,14 +157,14 @@ function rowOf(control: Control, view: View): string {
   return row ? view.text.slice(...row) : "";
 }
 
-function isInOwnRow({ marks }: Errand, control: Control, view: View): boolean {
+function isInOwnRow({ marks }: Directions, control: Control, view: View): boolean {
   const row = rowOf(control, view);
   return row.length < view.text.length && marks.some((mark) => mentions(row, mark));
 }
 
 /** Whether pressing it would do the thing to some other record. */
-function isAnothers(errand: Errand, control: Control, view: View): boolean {
-  if (errand.marks.length === 0 || actionRank(errand, control, view) < 2) return false;
+function isForOtherRecord(directions: Directions, control: Control, view: View): boolean {
+  if (directions.marks.length === 0 || actionRank(directions, control, view) < 2) return false;
   // A search box above a list stands with every row's button, and says nothing of which row this is.
   const twins = twinsOf(control, view);
   const fields = fieldsOf(view, control).filter(
@@ -164,7 +173,7 @@ function isAnothers(errand: Errand, control: Control, view: View): boolean {
   const texts = [rowOf(control, view), ...fields.map(({ value }) => value), view.modal ? view.text : ""];
   const isFilledIn = fields.some(
     (field) =>
-      field.role === "textbox" && valuesFor(errand, field.name, labelOf(field)).includes(field.value),
+      field.role === "textbox" && valuesFor(directions, field.name, labelOf(field)).includes(field.value),
   );
-  return !isFilledIn && !texts.some((text) => errand.marks.some((mark) => mentions(text, mark)));
+  return !isFilledIn && !texts.some((text) => directions.marks.some((mark) => mentions(text, mark)));
 }

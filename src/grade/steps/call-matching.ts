@@ -1,13 +1,13 @@
 import { listOf } from "../../record/formats/scenario-fields.ts";
-import type { CallPattern } from "../../record/formats/scenario-step.ts";
-import { findOperation, type Operation } from "../../serve/docs/openapi/spec.ts";
+import type { CallPattern, EvidenceStep } from "../../record/formats/scenario-step.ts";
+import { findOperation, type Operation, ROUTE } from "../../serve/docs/openapi/spec.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
 import { parseJsonKeepingIds } from "../../system/json.ts";
 import type { SeenCall } from "./seen-call.ts";
+import type { StepContext, ValidationContext } from "./step-kind.ts";
 
-export const ROUTE = /^([A-Za-z]+) +(\/\S*)$/;
-
-export interface Expected {
+/** A call as a step describes it, under `calls` or `never`. */
+export interface ExpectedCall {
   name: string;
   isIt(call: SeenCall): boolean;
   statuses: string[];
@@ -17,18 +17,50 @@ export interface Expected {
 }
 
 /** Why the calls that were seen are not those that a step lists. */
-export type Shortfall = { expected: Expected } & (
+export type Shortfall = { expected: ExpectedCall } & (
   | { kind: "unseen" }
   | { kind: "status" | "order"; call: SeenCall }
   | { kind: "field"; call: SeenCall; field: string; wanted: string; sent: string[] }
 );
+
+export function validateCalls(
+  step: EvidenceStep,
+  key: "calls" | "never",
+  { scenario: { operations, startApi }, mistake }: ValidationContext,
+): void {
+  if (step[key] && !startApi)
+    throw mistake([key], "needs an API to see the calls of", "Set api.upstream or api.command.");
+  const named = listOf(step[key]).flatMap((call) =>
+    typeof call === "string" ? call : listOf(call.operation),
+  );
+  const unknown = named.find((each) => !ROUTE.test(each) && !findOperation(operations(), each));
+  if (unknown !== undefined)
+    throw mistake(
+      [key],
+      `names ${unknown}, which ${operations().length > 0 ? "is not in the OpenAPI file" : "needs an OpenAPI file"}`,
+      'Give an operationId, or a verb and path such as "POST /orders".',
+    );
+}
+
+export function expectedCalls(
+  { step, written, operations }: StepContext,
+  key: "calls" | "never",
+): ExpectedCall[] {
+  return listOf(step[key]).map((pattern, index) =>
+    expectedOf(pattern, listOf(written[key])[index], operations),
+  );
+}
+
+export function describeCall({ operation, status }: SeenCall): string {
+  return `${operation}, which answered ${status}`;
+}
 
 /** `written` is the pattern before variables were put into it. */
 export function expectedOf(
   pattern: CallPattern,
   written: CallPattern | undefined,
   operations: readonly Operation[],
-): Expected {
+): ExpectedCall {
   const {
     operation,
     status = "2xx",
@@ -58,17 +90,20 @@ function testFor(name: string, operations: readonly Operation[]): (call: SeenCal
   return (call) => call.verb === verb.toUpperCase() && pattern.test(decodePath(call.path));
 }
 
-/** Whatever it was sent with. */
-export function wasAnswered(expected: Expected, call: SeenCall): boolean {
+/** Whether the call has the expected operation and status, whatever fields it was sent with. */
+export function wasAnswered(expected: ExpectedCall, call: SeenCall): boolean {
   return expected.isIt(call) && hasStatus(expected, call);
 }
 
-export function fits(expected: Expected, call: SeenCall): boolean {
+export function fits(expected: ExpectedCall, call: SeenCall): boolean {
   return wasAnswered(expected, call) && wrongField(expected, call) === undefined;
 }
 
 /** Undefined where all were seen, in this order. Other calls may come between them. */
-export function shortfallOf(wanted: readonly Expected[], calls: readonly SeenCall[]): Shortfall | undefined {
+export function shortfallOf(
+  wanted: readonly ExpectedCall[],
+  calls: readonly SeenCall[],
+): Shortfall | undefined {
   let from = 0;
   for (const expected of wanted) {
     const at = calls.findIndex((call, index) => index >= from && fits(expected, call));
@@ -92,12 +127,12 @@ export function shortfallOf(wanted: readonly Expected[], calls: readonly SeenCal
   return undefined;
 }
 
-function hasStatus({ statuses }: Expected, { status }: SeenCall): boolean {
+function hasStatus({ statuses }: ExpectedCall, { status }: SeenCall): boolean {
   return statuses.some((each) => each === String(status) || each === `${String(status)[0]}xx`);
 }
 
 function wrongField(
-  { fields }: Expected,
+  { fields }: ExpectedCall,
   call: SeenCall,
 ): { field: string; wanted: string; sent: string[] } | undefined {
   if (fields.length === 0) return undefined;

@@ -1,10 +1,11 @@
 import { fieldsOf, labelOf } from "../browser/forms.ts";
 import type { Control, View } from "../browser/view.ts";
-import { type Expected, wasAnswered } from "./calls.ts";
+import { type ExpectedCall, wasAnswered } from "./call-matching.ts";
 import type { SeenCall } from "./seen-call.ts";
 
-export interface Effects {
-  /** An `action` is what the step asks for, a `way` is named by it, and a `guess` is neither. */
+/** What pdesk has typed and pressed during one step, and which API calls each press led to. */
+export interface PressLog {
+  /** An `action` is what the step asks for, a `way` only leads somewhere, and a `guess` may do anything. */
   pressing(kind: "action" | "way" | "guess", control: Control, view: View): void;
   /** Whether a form with this label has made a wanted call. Sent twice, it would make calls seem to be in order. */
   isSpent(label: string): boolean;
@@ -13,12 +14,12 @@ export interface Effects {
   typing(field: Control): void;
   /** Whether pdesk has typed into a field with this label since it last sent one. A page of results has it filled in too. */
   isUnsent(label: string): boolean;
-  /** What a guess changed through the API, if any did, as a clause. */
-  strayed(): string | undefined;
+  /** The first guess that changed something through the API. */
+  strayPress(): { control: string; operation: string } | undefined;
 }
 
 interface Press {
-  kind: Parameters<Effects["pressing"]>[0];
+  kind: Parameters<PressLog["pressing"]>[0];
   name: string;
   form: string;
   labels: string[];
@@ -26,8 +27,8 @@ interface Press {
   from: number;
 }
 
-/** Follows which press led to which calls. `calls` grows while the app is driven. */
-export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[]): Effects {
+/** `calls` grows while the app is driven. */
+export function pressLog(calls: readonly SeenCall[], wanted: readonly ExpectedCall[]): PressLog {
   const presses: Press[] = [];
   const unsent = new Set<string>();
   const madeBy = ({ from }: Press, index: number): SeenCall[] => calls.slice(from, presses[index + 1]?.from);
@@ -54,11 +55,11 @@ export function effectsOn(calls: readonly SeenCall[], wanted: readonly Expected[
     isUnsent: (label) => unsent.has(label),
     isSpent: (label) => decisive().some(({ labels }) => labels.includes(label)),
     forms: () => ({ pressed: presses.map(({ form }) => form), decisive: decisive().map(({ form }) => form) }),
-    strayed() {
+    strayPress() {
       for (const [index, press] of presses.entries()) {
         const write =
           press.kind === "guess" && madeBy(press, index).find((call) => isWrite(call) && !isWanted(call));
-        if (write) return `pressed "${press.name}", which called ${write.operation}`;
+        if (write) return { control: press.name, operation: write.operation };
       }
       return undefined;
     },

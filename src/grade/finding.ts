@@ -1,1 +1,0 @@
-export { fail, undetermined, type Verdict as Finding } from "./verdict.ts";

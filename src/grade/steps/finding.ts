@@ -1,1 +1,0 @@
-export { fail, failUnseen, pass, undetermined, type Verdict as Finding } from "../verdict.ts";
