@@ -45,7 +45,7 @@ async function experiment(random, { rate, k, failures, hidesVoids }) {
       },
     });
   }
-  const attempts = await Promise.all(rows.map((row) => judge(row, row.arm, "")));
+  const attempts = rows.map((row) => judge(row, row.arm));
   const run = {
     path: "out",
     identity: "",

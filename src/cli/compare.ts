@@ -1,12 +1,17 @@
+import type { Both } from "../record/formats/comparison.ts";
+import { areShards, readRun } from "../record/runs/read-runs.ts";
 import { compareRuns } from "../score/experiment/compare.ts";
+import type { JudgedRun } from "../score/experiment/run.ts";
+import { comparisonAsJson } from "../show/experiment/json.ts";
+import { warningTexts } from "../show/experiment/warnings.ts";
 import { comparisonForTerminal } from "../show/experiment-terminal.ts";
 import { refuseDiscovery } from "../studies/discovery/report.ts";
-import { EXIT } from "../system/error.ts";
+import { EXIT, usageError } from "../system/error.ts";
 import { warn } from "../system/log.ts";
 import { type Command, command } from "./command.ts";
+import { judgeRun } from "./judge-run.ts";
 import { print, printJson } from "./output.ts";
 import { publishPage } from "./publish-page.ts";
-import { spreadRepeats } from "./repeat-flag.ts";
 
 const compare = command({
   name: "compare",
@@ -46,25 +51,68 @@ const compare = command({
   ],
   async run(args, all) {
     const { base, candidate } = args;
-    const result = await compareRuns({
-      paths: args._,
-      repeats: all("repeat"),
-      base,
-      candidate,
-      vet: (runs) => refuseDiscovery(runs, "compared"),
-    });
+    const repeatPaths = pathsOfRepeats(args._, all("repeat"));
+    const first = await readPair(args._);
+    const repeats: Both<JudgedRun>[] = [];
+    for (const paths of repeatPaths) repeats.push(await readPair(paths));
+    const result = compareRuns(first, repeats, { base, candidate });
     if (args.html !== undefined) {
       const { comparisonAsHtml } = await import("../show/html/comparison-page.tsx");
       await publishPage(args.html, comparisonAsHtml(result));
     }
-    for (const warning of result.warnings) warn(warning);
-    if (args.json) printJson(result);
+    for (const text of warningTexts(result.warnings)) warn(text);
+    if (args.json) printJson(comparisonAsJson(result));
     else print(comparisonForTerminal(result));
-    const failed = args["require-promotion"] ? !result.promote : result.headline === "regressed";
-    if (failed) return EXIT.failed;
+    const { promote, headline, unfinished } = result.comparison;
+    if (args["require-promotion"] ? !promote : headline === "regressed") return EXIT.failed;
     // A gate must not pass on a run that stopped before it could find harm.
-    return result.unfinished ? EXIT.environment : EXIT.done;
+    return unfinished ? EXIT.environment : EXIT.done;
   },
 });
 
 export default { ...compare, run: (words) => compare.run(spreadRepeats(words)) } satisfies Command;
+
+function isOneRun(paths: readonly string[]): boolean {
+  return paths.length === 1 || areShards(paths);
+}
+
+/** The base's run and the candidate's, which are the same where the paths make one run. */
+async function readPair(paths: readonly string[]): Promise<Both<JudgedRun>> {
+  const isOne = isOneRun(paths);
+  if (!isOne && paths.length > 2) {
+    const problem = `${paths.length} paths were given, and they are not the shards of one run.`;
+    throw usageError("usage", problem, "Give one path with both arms, or the base's and the candidate's.");
+  }
+  const base = await judgeRun(await readRun(isOne ? paths : paths.slice(0, 1)));
+  const candidate = isOne ? base : await judgeRun(await readRun(paths.slice(1)));
+  refuseDiscovery([base, candidate], "compared");
+  return { base, candidate };
+}
+
+/** Each repeat has as many paths as the first run, except that the repeat of a sharded run may be one folder. */
+function pathsOfRepeats(first: readonly string[], repeats: readonly string[]): string[][] {
+  const isOne = isOneRun(first);
+  const asShards = repeats.length >= first.length && areShards(repeats.slice(0, first.length));
+  const width = isOne && !asShards ? 1 : first.length;
+  if (repeats.length % width !== 0) {
+    const remedy = "Give its base and its candidate, as in --repeat BASE2 CANDIDATE2.";
+    throw usageError("usage", "With two paths to compare, a repeat needs two paths too.", remedy);
+  }
+  return Array.from({ length: repeats.length / width }, (_, at) =>
+    repeats.slice(at * width, (at + 1) * width),
+  );
+}
+
+/**
+ * Lets `--repeat A B` stand for `--repeat A --repeat B`. Only once the runs to compare have been named, as before
+ * that a word after the flag's value may be one of those.
+ */
+function spreadRepeats(words: readonly string[]): string[] {
+  if (words[0]?.startsWith("-")) return [...words];
+  let inList = false;
+  return words.flatMap((word, index) => {
+    if (word.startsWith("-")) inList = word === "--repeat" || word.startsWith("--repeat=");
+    else if (inList && words[index - 1] !== "--repeat") return ["--repeat", word];
+    return word;
+  });
+}

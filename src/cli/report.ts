@@ -26,7 +26,7 @@ export default command({
     const result = await readReport(args._, { pool: args.pool });
     if (args.html !== undefined) {
       const { reportPage } = await import("../studies/discovery/page.tsx");
-      await publishPage(args.html, reportPage(result));
+      await publishPage(args.html, reportPage(result, result.discovery));
     }
     showReport(result, args.json);
     const parts = [

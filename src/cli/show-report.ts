@@ -1,25 +1,37 @@
+import { pagesToFix } from "../findings/ranking.ts";
 import { readRuns } from "../record/runs/read-runs.ts";
+import { reportOn } from "../score/experiment/report.ts";
+import type { JudgedRun } from "../score/experiment/run.ts";
+import { type Report, reportAsJson } from "../show/experiment/json.ts";
+import { warningTexts } from "../show/experiment/warnings.ts";
 import { reportForTerminal } from "../show/experiment-terminal.ts";
-import type { ReportWithDiscovery } from "../studies/discovery/format.ts";
-import { reportWithDiscovery } from "../studies/discovery/report.ts";
-import { discoverySections } from "../studies/discovery/sections.ts";
+import type { DiscoveryReport } from "../studies/discovery/format.ts";
+import { discoveryAddendum, discoveryApart, withDiscovery } from "../studies/discovery/report.ts";
 import { warn } from "../system/log.ts";
+import { judgeRun } from "./judge-run.ts";
 import { print, printJson } from "./output.ts";
 
-export async function readReport(
-  paths: readonly string[],
-  { pool = false } = {},
-): Promise<ReportWithDiscovery> {
-  return reportWithDiscovery(await readRuns(paths), { pool });
+export interface FullReport extends Report {
+  discovery: DiscoveryReport[];
 }
 
-/** `said` are the warnings that a run gave at its start. */
+/** For `report`, and for the end of `run`. */
+export async function readReport(paths: readonly string[], { pool = false } = {}): Promise<FullReport> {
+  const runs: JudgedRun[] = [];
+  for await (const run of readRuns(paths)) runs.push(await judgeRun(run));
+  const { rated, discovery } = discoveryApart(runs, { pool });
+  const report = reportOn(runs, { pool, rated });
+  return { ...report, pagesToFix: pagesToFix(report.withDocs), discovery };
+}
+
+/** `said` are the warnings that `run` gave at its start, which are not given twice. */
 export function showReport(
-  result: ReportWithDiscovery,
+  report: FullReport,
   json: boolean | undefined,
   said: readonly string[] = [],
 ): void {
-  for (const warning of result.warnings) if (!said.some((each) => warning.includes(each))) warn(warning);
-  if (json) printJson(result);
-  else print(reportForTerminal(result, discoverySections(result.discovery)));
+  const unsaid = report.warnings.filter((each) => !(each.code === "stored" && said.includes(each.text)));
+  for (const text of warningTexts(unsaid)) warn(text);
+  if (json) printJson(withDiscovery(reportAsJson(report), report.discovery));
+  else print(reportForTerminal(report, discoveryAddendum(report.discovery)));
 }

@@ -2,7 +2,7 @@ import { release } from "node:os";
 import { version } from "../../package.json";
 import type { Experiment, Inputs } from "../record/formats/experiment.ts";
 import { shardText } from "../record/formats/shard.ts";
-import { changedInputs } from "../record/runs/changed-inputs.ts";
+import { changedInputName, changedInputs } from "../record/runs/changed-inputs.ts";
 import { runWarningText } from "../show/run-warning.ts";
 import { usageError } from "../system/error.ts";
 import type { Confinement } from "../system/process/confinement.ts";
@@ -57,7 +57,7 @@ export function recordedArms({ arms }: Plan): Inputs["arms"] {
 
 /** More attempts after a look at the result would make its p-value too small, so `k` is fixed too. */
 export function refuseChanged(begun: Experiment, asked: Experiment, folder: string): void {
-  const changed = changedInputs(begun.inputs, JSON.parse(JSON.stringify(asked.inputs)));
+  const changed = changedInputs(begun.inputs, JSON.parse(JSON.stringify(asked.inputs))).map(changedInputName);
   if (begun.k !== asked.k) changed.push(`number of attempts (it had --k ${begun.k})`);
   if (!Bun.deepEquals(begun.shard, asked.shard)) changed.push(`shard (it had ${shardText(begun.shard)})`);
   if (changed.length === 0) return;

@@ -1,12 +1,10 @@
 import type { Comparison, Contrast, RunVerdict } from "../record/formats/comparison.ts";
 import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../record/formats/shares.ts";
-import { differencesText, isDeprivation } from "../score/experiment/differences.ts";
-import { perSuccessText } from "../score/experiment/sentence.ts";
 import { isSignificant } from "../score/statistics/level.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count, grouped } from "../system/text/plural.ts";
+import { perSuccessText } from "./experiment/sentences.ts";
 import { rateCell, tableSection, tallyCell } from "./figure-cells.ts";
-import { masked } from "./masked.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 
@@ -151,16 +149,4 @@ export function rerunSection({ rerun }: Comparison): Section[] {
 
 export function promotionSection({ promote, reasons }: Comparison): Section {
   return { title: promote ? "Promote" : "Do not promote", items: reasons.map((reason) => [reason]) };
-}
-
-export function differencesSection(comparisons: readonly Comparison[]): Section[] {
-  const items = comparisons.flatMap(({ base, candidate, differences }) =>
-    differences ? [[`Against ${base}, ${candidate} ${masked(differencesText(differences))}.`]] : [],
-  );
-  const notes = comparisons.some(({ differences }) => differences?.some(isDeprivation))
-    ? [
-        "No page is blamed for what fails in an arm that lacks docs on purpose. Its outcomes show what they were worth.",
-      ]
-    : [];
-  return items.length > 0 ? [{ title: "What differed between the arms", items, notes }] : [];
 }

@@ -1,11 +1,12 @@
 import type { Inputs } from "../record/formats/experiment.ts";
 import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
 import type { Shard } from "../record/formats/shard.ts";
-import { differencesBetween, differencesText } from "../score/experiment/differences.ts";
+import { differencesBetween } from "../score/experiment/differences.ts";
 import type { Power } from "../score/statistics/power.ts";
 import { duration } from "../system/text/duration.ts";
 import { count } from "../system/text/plural.ts";
 import { printable, printableLines } from "../system/text/printable.ts";
+import { differencesText } from "./experiment/differences.ts";
 import { type Projection, projectionText } from "./progress.ts";
 import { terminalTable } from "./table.ts";
 

@@ -1,17 +1,19 @@
-import type { CompareResult, Comparison } from "../record/formats/comparison.ts";
-import type { ReportResult } from "../record/formats/report.ts";
-import { reasonText } from "../score/experiment/sentence.ts";
+import type { Comparison } from "../record/formats/comparison.ts";
+import type { CompareData } from "../score/experiment/compare.ts";
+import { comparisonsIn } from "../score/experiment/report.ts";
 import { printable } from "../system/text/printable.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";
 import {
   contrastsSection,
-  differencesSection,
   pairedTasksSections,
   promotionSection,
   ratesSections,
   rerunSection,
   verdictLines,
 } from "./comparison-sections.ts";
+import { differencesSection } from "./experiment/differences.ts";
+import { type Addendum, comparisonAsJson, type Report, reportAsJson } from "./experiment/json.ts";
+import { reasonText } from "./experiment/sentences.ts";
 import { pagesToFixSection } from "./failure-sections.ts";
 import { masked } from "./masked.ts";
 import { passHatKSection, reliabilitySection, tasksSection } from "./reliability-sections.ts";
@@ -21,11 +23,12 @@ import type { Section } from "./section.ts";
 import { sectionForTerminal } from "./terminal.ts";
 
 /** It ends with one plain sentence for each arm against the control. Warnings are the caller's to print. */
-export function reportForTerminal(result: ReportResult, moreSections: readonly Section[] = []): string {
+export function reportForTerminal(report: Report, addendum: Addendum): string {
+  const result = reportAsJson(report);
   const { arms, comparisons } = result;
   const sections = [
     ...result.runs.flatMap(runSection),
-    ...differencesSection(comparisons),
+    ...differencesSection(comparisonsIn(report)),
     ...(arms.length > 0 ? reliabilitySection(arms) : []),
     ...passHatKSection(arms),
     ...tasksSection(arms),
@@ -41,16 +44,18 @@ export function reportForTerminal(result: ReportResult, moreSections: readonly S
       ...rerunSection(each),
       ...contrastsSection(each),
     ]),
-    ...moreSections,
+    ...addendum.sections,
   ];
-  return [...sections.map(sectionForTerminal), result.sentences.map(printable).join("\n")].join("\n\n");
+  const sentences = [...result.sentences, ...addendum.sentences];
+  return [...sections.map(sectionForTerminal), sentences.map(printable).join("\n")].join("\n\n");
 }
 
-export function comparisonForTerminal(comparison: CompareResult): string {
+export function comparisonForTerminal(data: CompareData): string {
+  const comparison = comparisonAsJson(data);
   const sections = [
     verdictSection(comparison),
     ...comparison.runs.flatMap(runSection),
-    ...differencesSection([comparison]),
+    ...differencesSection([data.comparison]),
     ...ratesSections(comparison),
     ...pairedTasksSections(comparison),
     ...contrastsSection(comparison),

@@ -1,7 +1,7 @@
 import type { ArmReport } from "../record/formats/report.ts";
-import { perSuccessText } from "../score/experiment/sentence.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { grouped } from "../system/text/plural.ts";
+import { perSuccessText } from "./experiment/sentences.ts";
 import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";

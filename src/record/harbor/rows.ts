@@ -1,7 +1,6 @@
 import { basename, relative } from "node:path";
-import { nameList } from "../../system/text/name-list.ts";
-import { count } from "../../system/text/plural.ts";
 import type { SourceRow } from "../runs/locate.ts";
+import type { ReadWarning } from "../runs/warnings.ts";
 import type { HarborAgent } from "./agent.ts";
 import { modelErrorOf } from "./model-error.ts";
 import { spendingOf } from "./spending.ts";
@@ -20,7 +19,7 @@ export interface Placed {
 export async function rowsOf(
   job: string,
   trials: readonly Placed[],
-): Promise<{ rows: SourceRow[]; warnings: string[] }> {
+): Promise<{ rows: SourceRow[]; warnings: ReadWarning[] }> {
   const read = [];
   for (const placed of trials)
     read.push({
@@ -31,7 +30,7 @@ export async function rowsOf(
   read.sort((a, b) => (a.spent.startedAt ?? Number.MAX_VALUE) - (b.spent.startedAt ?? Number.MAX_VALUE));
   const recordsItself = new Set(read.flatMap(({ agent, trial }) => (trial.trajectory ? agent.label : [])));
   const scored = new Map<string, number>();
-  const warnings: string[] = [];
+  const warnings: ReadWarning[] = [];
   let partialRewards = 0;
 
   const rows = read.map(({ trial, agent, task, arm, spent, modelError }): SourceRow => {
@@ -48,7 +47,7 @@ export async function rowsOf(
       modelError,
     );
     if (partialReward) partialRewards++;
-    if (problem) warnings.push(`${problem} Harbor's own token counts stand in for it.`);
+    if (problem) warnings.push({ code: "harbor_trajectory", error: problem });
     const cell = JSON.stringify([arm, task]);
     const attempt = (scored.get(cell) ?? 0) + 1;
     if (verdict.status !== "void") scored.set(cell, attempt);
@@ -66,27 +65,22 @@ export async function rowsOf(
     };
   });
 
-  const versions = Map.groupBy(trials, ({ agent }) => agent.name)
-    .entries()
-    .map(([name, own]) => [name, versionsOf(own)] as const)
-    .filter(([, { length }]) => length > 1);
-  const standIns = [...new Set(trials.flatMap(({ agent }) => (agent.isStandIn ? agent.name : [])))];
-  return {
-    rows,
-    warnings: [
-      ...standIns.map(
-        (name) =>
-          `${job}: Harbor's ${name} tests the tasks. Its results say nothing of an agent or the docs.`,
-      ),
-      ...versions.map(
-        ([name, all]) => `${job}: its trials ran several versions of ${name}: ${nameList(all)}.`,
-      ),
-      ...(partialRewards > 0
-        ? [`${job}: a reward between 0 and 1 counts as a fail, in ${count(partialRewards, "trial")}.`]
-        : []),
-      ...warnings,
-    ],
-  };
+  if (partialRewards > 0)
+    warnings.unshift({ code: "partial_rewards", path: job, unit: "trial", count: partialRewards });
+  return { rows, warnings: [...agentWarnings(job, trials), ...warnings] };
+}
+
+function agentWarnings(job: string, trials: readonly Placed[]): ReadWarning[] {
+  const byAgent = [...Map.groupBy(trials, ({ agent }) => agent.name)];
+  return [
+    ...byAgent.flatMap(([agent, [first]]): ReadWarning[] =>
+      first?.agent.isStandIn ? [{ code: "harbor_stand_in", job, agent }] : [],
+    ),
+    ...byAgent.flatMap(([agent, own]): ReadWarning[] => {
+      const versions = versionsOf(own);
+      return versions.length > 1 ? [{ code: "harbor_versions", job, agent, versions }] : [];
+    }),
+  ];
 }
 
 /** Harbor knows an agent's version only once it is installed. */

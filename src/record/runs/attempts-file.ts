@@ -1,9 +1,10 @@
 import { usageError } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
-import { count, grouped } from "../../system/text/plural.ts";
+import { grouped } from "../../system/text/plural.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
 import type { Attempt } from "../formats/attempt.ts";
 import { attemptOf } from "./attempt-row.ts";
+import type { ReadWarning } from "./warnings.ts";
 
 export const ATTEMPTS_MIB = 256;
 const MOST_ROWS = 1_000_000;
@@ -16,10 +17,10 @@ export interface PlacedAttempt {
 }
 
 /** Every row of an attempts file, in order. A row that cannot be read is an error, never a gap. */
-export function readAttemptsFile(path: string): { rows: PlacedAttempt[]; warnings: string[] } {
+export function readAttemptsFile(path: string): { rows: PlacedAttempt[]; warnings: ReadWarning[] } {
   const text = readTextFile(path, "the attempts file", ATTEMPTS_MIB);
   const rows: PlacedAttempt[] = [];
-  const warnings: string[] = [];
+  const warnings: ReadWarning[] = [];
   let partialRewards = 0;
   for (const [place, value] of valuesIn(text, path, warnings)) {
     const read = attemptOf(value);
@@ -33,14 +34,14 @@ export function readAttemptsFile(path: string): { rows: PlacedAttempt[]; warning
       );
   }
   if (partialRewards > 0)
-    warnings.push(`${path}: a reward between 0 and 1 counts as a fail, in ${count(partialRewards, "row")}.`);
+    warnings.push({ code: "partial_rewards", path, unit: "row", count: partialRewards });
   return { rows, warnings };
 }
 
 function* valuesIn(
   text: string,
   path: string,
-  warnings: string[],
+  warnings: ReadWarning[],
 ): Generator<[place: string, value: unknown]> {
   if (text.trimStart().startsWith("[")) {
     const list = parseJson(text.trim());
@@ -58,8 +59,7 @@ function* valuesIn(
     if (line === "") continue;
     const [place, value] = [`${path}, line ${index + 1}`, parseJson(line)];
     if (value !== undefined) yield [place, value];
-    else if (index === lines.length - 1 && isCutOff(line))
-      warnings.push(`${place}: it is cut off, as when a run is killed, and is not counted.`);
+    else if (index === lines.length - 1 && isCutOff(line)) warnings.push({ code: "cut_off_row", place });
     else throw usageError("bad_attempt", `${place}: it is not valid JSON.`, SHAPE);
   }
 }

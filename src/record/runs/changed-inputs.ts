@@ -16,8 +16,19 @@ const INPUT_NAMES: Record<keyof Inputs, string> = {
   sharedUpstream: "sharing of the upstream",
 };
 
-/** In words, each input that keeps two folders from being one experiment. */
-export function changedInputs(first: Inputs, second: Inputs): string[] {
+export interface ChangedInput {
+  input: keyof Inputs;
+  /** For an input with named parts, such as the arms: those that differ. */
+  parts: string[];
+}
+
+/** For the errors that refuse to join two runs: "arms (html, full)". */
+export function changedInputName({ input, parts }: ChangedInput): string {
+  return parts.length > 0 ? `${INPUT_NAMES[input]} (${parts.join(", ")})` : INPUT_NAMES[input];
+}
+
+/** Each input that keeps two folders from being one experiment. */
+export function changedInputs(first: Inputs, second: Inputs): ChangedInput[] {
   const [one, other] = [withoutMaskNames(first), withoutMaskNames(second)];
   return (Object.keys(INPUT_NAMES) as (keyof Inputs)[]).flatMap((key) => {
     const [before, after] = [one, other].map((inputs) =>
@@ -26,18 +37,18 @@ export function changedInputs(first: Inputs, second: Inputs): string[] {
     if (Bun.deepEquals(before, after)) return [];
     const byName = ({ arms }: Inputs): Record<string, unknown> =>
       Object.fromEntries(arms.map((arm) => [arm.name, arm]));
-    const within =
+    const parts =
       key === "digests" || key === "agent" || key === "env"
         ? differingKeys(one[key], other[key])
         : key === "arms"
           ? differingKeys(byName(one), byName(other))
           : [];
-    return within.length > 0 ? `${INPUT_NAMES[key]} (${within.join(", ")})` : INPUT_NAMES[key];
+    return { input: key, parts };
   });
 }
 
 /** The same for two runs that may each have tasks of their own, as `--only` makes. */
-export function differingInputs(one: Inputs, other: Inputs): string[] {
+export function differingInputs(one: Inputs, other: Inputs): ChangedInput[] {
   const shared = (inputs: Inputs, { tasks }: Inputs): Inputs => {
     const ids = new Set(tasks.map(({ id }) => id));
     const own = inputs.tasks.filter(({ id }) => ids.has(id)).map((task) => ({ ...task, title: "" }));

@@ -9,6 +9,7 @@ import { isHarborJob } from "../harbor/trial.ts";
 import { readStored } from "../stored-json.ts";
 import { RESULTS_FILES } from "../trial-paths.ts";
 import { type PlacedAttempt, readAttemptsFile } from "./attempts-file.ts";
+import type { ReadWarning } from "./warnings.ts";
 
 /** `transcripts` take the place of those in the trial's own folder. */
 export type SourceRow = PlacedAttempt & { transcripts?: string[] };
@@ -23,14 +24,14 @@ export interface Source {
   experiment: Experiment | null;
   /** Where the paths in its rows start. */
   folder: string;
-  read(): Promise<{ rows: SourceRow[]; warnings: string[] }>;
+  read(): Promise<{ rows: SourceRow[]; warnings: ReadWarning[] }>;
 }
 
 /** What one of the user's paths leads to. */
 export interface Found {
   path: string;
   sources: Source[];
-  warnings: string[];
+  warnings: ReadWarning[];
 }
 
 /** An attempts file, an experiment's folder, a Harbor job, or a folder with shards somewhere below it. */
@@ -62,7 +63,7 @@ export function locate(path: string): Found {
   return {
     path,
     sources,
-    warnings: others.length > 0 ? [`These are no shards, and are left out: ${nameList(others, 3)}.`] : [],
+    warnings: others.length > 0 ? [{ code: "not_shards", folders: others }] : [],
   };
 }
 

@@ -1,20 +1,15 @@
 import { basename, resolve } from "node:path";
-import { withDoubts } from "../../score/experiment/in-doubt.ts";
-import { type Judged, judge, labelOf } from "../../score/experiment/judge.ts";
-import { trialWarnings } from "../../score/experiment/trial-warnings.ts";
 import { usageError } from "../../system/error.ts";
-import { nameList } from "../../system/text/name-list.ts";
 import type { Experiment } from "../formats/experiment.ts";
-import { RESULTS_FILES } from "../trial-paths.ts";
-import { distinctRows } from "./distinct.ts";
-import { type Found, locate, type SourceRow } from "./locate.ts";
+import { type Found, locate, type Source, type SourceRow } from "./locate.ts";
 import { type Group, groupsOfShards, isShard, merged, type Shards } from "./shards.ts";
+import type { ReadWarning } from "./warnings.ts";
 
 const MOST_ARMS = 100;
 const CONTROL_NAMES = ["baseline", "base", "control", "html"];
 
-/** One experiment, or one attempts file that belongs to none. */
-export interface Run {
+/** What identifies a run: one experiment, or one attempts file that belongs to none. */
+export interface RunHeader {
   /** As the user gave it. */
   path: string;
   /** Equal for two paths to one file, and for two copies of one experiment. */
@@ -22,30 +17,32 @@ export interface Run {
   experiment: Experiment | null;
   /** Where it was made in shards. */
   shards?: Shards;
-  /** Where it pools several runs. */
-  parts?: readonly Run[];
   /** The control first. */
   arms: string[];
-  attempts: Judged[];
-  warnings: string[];
 }
 
-export function partsOf(run: Run): readonly Run[] {
-  return run.parts ?? [run];
+export interface RecordedAttempt extends SourceRow {
+  arm: string;
+  /** Where the paths in its row start. */
+  folder: string;
 }
 
-/** A run for each experiment that the paths name. Its shards and copies make one run, with each row once. */
-export async function readRuns(paths: readonly string[]): Promise<Run[]> {
-  const runs: Run[] = [];
-  for (const group of groupsOf(paths.map(locate))) runs.push(await runOf(group));
-  return runs;
+/** A run with its rows as they were written. Its trials' files have not been opened. */
+export interface RecordedRun extends RunHeader {
+  rows: RecordedAttempt[];
+  warnings: ReadWarning[];
+}
+
+/** A run for each experiment that the paths name, one at a time. Its shards and copies make one run, with each row once. */
+export async function* readRuns(paths: readonly string[]): AsyncGenerator<RecordedRun> {
+  for (const group of groupsOf(paths.map(locate))) yield await readGroup(group);
 }
 
 /** Several paths must be the shards of one experiment. */
-export function readRun(...paths: string[]): Promise<Run> {
+export function readRun(paths: readonly string[]): Promise<RecordedRun> {
   const found = paths.map(locate);
   const [only, another] = found.length > 1 ? [merged(found)] : groupsOf(found);
-  if (only && !another) return runOf(only);
+  if (only && !another) return readGroup(only);
   throw usageError(
     "several_runs",
     `${paths[0]} holds several scenarios or agents.`,
@@ -79,60 +76,87 @@ function groupsOf(found: readonly Found[]): Group[] {
   );
 }
 
-async function runOf({ path, identity, experiment, shards, sources, ...group }: Group): Promise<Run> {
-  const warnings = [...group.warnings];
-  const rows: (SourceRow & { folder: string })[] = [];
-  for (const [index, source] of sources.entries()) {
-    const earlier = sources.slice(0, index);
-    const original = earlier.find((each) => each.identity === source.identity);
-    if (original)
-      warnings.push(`${source.path} is the same run as ${original.path}. Each attempt is counted once.`);
-    if (earlier.some(({ place }) => place === source.place)) continue;
-    const read = await source.read();
-    warnings.push(...read.warnings);
-    for (const row of read.rows) rows.push({ ...row, folder: source.folder });
-  }
-  if (!experiment && rows.length === 0)
-    throw usageError("no_attempts", `${path} holds no attempts.`, "Check the path.");
-
+async function readGroup(group: Group): Promise<RecordedRun> {
+  const { path, identity, experiment, shards } = group;
   const declared = experiment?.inputs.arms.map(({ name }) => name.normalize()) ?? [];
-  const unnamed =
+  const unnamedArm =
     (declared.length === 1 ? declared[0] : undefined) ??
     basename(resolve(path)).replace(/\.(jsonl?|ndjson)$/i, "");
-  const distinct = distinctRows(rows, unnamed);
-  const seen = [...new Set(distinct.rows.map(({ attempt }) => attempt.arm ?? unnamed))];
+  const read = await readSources(group.sources, unnamedArm);
+  if (!experiment && read.rows.length === 0)
+    throw usageError("no_attempts", `${path} holds no attempts.`, "Check the path.");
+
+  const { rows, warnings: ofRows } = distinctRows(read.rows);
+  const seen = [...new Set(rows.map(({ arm }) => arm))];
   if (seen.length > MOST_ARMS)
     throw usageError(
       "too_many_arms",
       `${path} names more than ${MOST_ARMS} arms.`,
       'See that "arm" holds the name of an arm.',
     );
-  const attempts: Judged[] = [];
-  for (const { attempt, folder, transcripts } of distinct.rows)
-    attempts.push(withDoubts(await judge(attempt, attempt.arm ?? unnamed, folder, transcripts)));
-
-  const control = CONTROL_NAMES.flatMap((name) => seen.filter((arm) => arm.toLowerCase() === name)).slice(
-    0,
-    1,
-  );
-  const arms = [...new Set([...declared, ...control, ...seen])];
-  const notes = [
-    ...warnings,
-    ...distinct.warnings,
-    ...(experiment ? [...experiment.warnings, ...unplanned(experiment, attempts)] : []),
-    ...trialWarnings(attempts),
-  ];
-  return { path, identity, experiment, shards, arms, attempts, warnings: notes };
+  const controls = CONTROL_NAMES.flatMap((name) => seen.filter((arm) => arm.toLowerCase() === name));
+  const arms = [...new Set([...declared, ...controls.slice(0, 1), ...seen])];
+  const stored = experiment?.warnings.map((text): ReadWarning => ({ code: "stored", text })) ?? [];
+  const warnings = [...group.warnings, ...read.warnings, ...ofRows, ...stored];
+  return { path, identity, experiment, shards, arms, rows, warnings };
 }
 
-function unplanned({ inputs, k }: Experiment, attempts: readonly Judged[]): string[] {
-  const arms = new Set(inputs.arms.map(({ name }) => name.normalize()));
-  const tasks = new Set(inputs.tasks.map(({ id }) => id.normalize()));
-  const strays = attempts.filter(({ arm, row }) => !arms.has(arm) || !tasks.has(row.task) || row.attempt > k);
-  const names = strays.map((stray) => `${stray.arm} ${labelOf(stray)}`);
-  return strays.length > 0
-    ? [
-        `These are counted, but ${RESULTS_FILES.experiment} did not plan them, so they may be of another run: ${nameList(names, 3)}.`,
-      ]
-    : [];
+async function readSources(
+  sources: readonly Source[],
+  unnamedArm: string,
+): Promise<Pick<RecordedRun, "rows" | "warnings">> {
+  const warnings: ReadWarning[] = [];
+  const rows: RecordedAttempt[] = [];
+  for (const [index, source] of sources.entries()) {
+    const earlier = sources.slice(0, index);
+    const original = earlier.find((each) => each.identity === source.identity);
+    if (original) warnings.push({ code: "copied_run", path: source.path, original: original.path });
+    if (earlier.some(({ place }) => place === source.place)) continue;
+    const read = await source.read();
+    warnings.push(...read.warnings);
+    for (const row of read.rows)
+      rows.push({ ...row, arm: row.attempt.arm ?? unnamedArm, folder: source.folder });
+  }
+  return { rows, warnings };
+}
+
+/** Drops rows that repeat an earlier one, and refuses two different results for one attempt. */
+function distinctRows(all: readonly RecordedAttempt[]): Pick<RecordedRun, "rows" | "warnings"> {
+  const [results, voids] = [new Map<string, RecordedAttempt>(), new Set<string>()];
+  const repeated: string[] = [];
+  const rows = all.filter((row) => {
+    const { task, attempt, status, startedAt } = row.attempt;
+    const key = JSON.stringify([row.arm, task, attempt]);
+    const result = results.get(key);
+    if (status === "void") {
+      // An attempt can be void twice in the same words, so equal rows are copies only with a further sign.
+      const text = JSON.stringify(row.attempt);
+      const copied = voids.has(text) && (result !== undefined || startedAt !== undefined);
+      voids.add(text);
+      if (!copied) return true;
+    } else if (result === undefined) {
+      results.set(key, row);
+      return true;
+    } else if (!Bun.deepEquals(result.attempt, row.attempt)) {
+      throw usageError(
+        "conflicting_attempts",
+        `${row.place}: attempt ${attempt} of task "${task}" already has a different result, at ${result.place}.`,
+        'Give each attempt its own number, name the "arm" of each, or keep separate runs in separate files.',
+      );
+    }
+    repeated.push(row.place);
+    return false;
+  });
+  const repeats: ReadWarning[] = repeated.length > 0 ? [{ code: "repeated_rows", places: repeated }] : [];
+  return { rows, warnings: [...repeats, ...namesThatDifferInCase(rows)] };
+}
+
+function namesThatDifferInCase(rows: readonly RecordedAttempt[]): ReadWarning[] {
+  return (["task", "arm"] as const).flatMap((key) => {
+    const names = new Set(rows.flatMap(({ attempt }) => attempt[key] ?? []));
+    const alike = [...Map.groupBy(names, (name) => name.toLowerCase()).values()].filter(
+      ({ length }) => length > 1,
+    );
+    return alike.length > 0 ? [{ code: "names_differ_in_case", of: key, names: alike.flat() }] : [];
+  });
 }

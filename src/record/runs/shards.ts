@@ -3,8 +3,9 @@ import { asObject, asText } from "../../system/json.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import type { Experiment, Inputs } from "../formats/experiment.ts";
 import type { Shard } from "../formats/shard.ts";
-import { changedInputs } from "./changed-inputs.ts";
+import { changedInputName, changedInputs } from "./changed-inputs.ts";
 import type { Found, Source } from "./locate.ts";
+import type { ReadWarning } from "./warnings.ts";
 
 type ShardSource = Source & { experiment: Experiment & { shard: Shard } };
 
@@ -22,7 +23,7 @@ export interface Group {
   experiment: Experiment | null;
   sources: Source[];
   shards?: Shards;
-  warnings: string[];
+  warnings: ReadWarning[];
 }
 
 export function isShard(source: Source): source is ShardSource {
@@ -86,7 +87,7 @@ export function merged(found: readonly Found[]): Group {
 function refuseUnlike({ path, experiment: one }: ShardSource, source: ShardSource): void {
   const other = source.experiment;
   const differences = [
-    ...changedInputs(portable(one.inputs), portable(other.inputs)),
+    ...changedInputs(portable(one.inputs), portable(other.inputs)).map(changedInputName),
     ...(one.k === other.k ? [] : [`number of attempts (--k ${one.k} and ${other.k})`]),
     ...(one.shard.of === other.shard.of ? [] : [`number of shards (${one.shard.of} and ${other.shard.of})`]),
   ];

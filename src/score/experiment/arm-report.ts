@@ -3,13 +3,32 @@ import type { ArmReport } from "../../record/formats/report.ts";
 import { rateInterval } from "../statistics/intervals.ts";
 import { passHatKs } from "../statistics/pass-hat-k.ts";
 import { atBest, atWorst } from "../statistics/tally.ts";
-import { isFalseNegative, isFalsePositive } from "./claims.ts";
 import { causesOf, columnsOf, countsOf, outcomesOf, repairsOf } from "./columns.ts";
+import { isFalseNegative, isFalsePositive } from "./hints.ts";
 import { type Judged, labelOf } from "./judge.ts";
 import type { Measure } from "./measures.ts";
-import { remarksOf } from "./remarks.ts";
-import { byTask, countOf, scoredOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
+import { remarksOf, type Shared, sharedBy } from "./remarks.ts";
+import {
+  byTask,
+  countOf,
+  scoredOf,
+  spendingOf,
+  tallyOf,
+  tokensPerSuccess,
+  type UnknownCost,
+} from "./tallies.ts";
 import { uptakeOf } from "./uptake.ts";
+
+/** Why an attempt is void or undetermined. */
+export type StatusReason = { code: "stored"; text: string } | { code: "review_incomplete" | "unrecorded" };
+
+/** The figures of an arm, with data in place of the words that its JSON has. */
+export interface ArmData
+  extends Omit<ArmReport, "whyNoTokensPerSuccess" | "voidReasons" | "undeterminedReasons"> {
+  whyNoTokensPerSuccess: UnknownCost | null;
+  voidReasons: Shared<StatusReason>[];
+  undeterminedReasons: Shared<StatusReason>[];
+}
 
 export interface ArmInput {
   name: string;
@@ -24,7 +43,7 @@ export interface ArmInput {
   agentMs: Measure;
 }
 
-export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: ArmInput): ArmReport {
+export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: ArmInput): ArmData {
   const scored = scoredOf(attempts);
   const begun = byTask(attempts);
   const tasks = [...new Set([...begun.keys(), ...planned])].map((task) => {
@@ -38,19 +57,6 @@ export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: 
   );
   const claims = scored.filter(({ row, status }) => row.claim && status !== "undetermined").length;
   const cost = tokensPerSuccess(scored);
-  const reasons = (status: Judged["status"]): ArmReport["voidReasons"] =>
-    remarksOf(
-      attempts,
-      (attempt) =>
-        attempt.status === status && !attempt.contaminated
-          ? [
-              attempt.reviewed
-                ? "the review is not complete"
-                : (attempt.row.reason ?? "no reason was recorded"),
-            ]
-          : [],
-      (attempt) => attempt.log ?? labelOf(attempt),
-    );
   return {
     name,
     mode,
@@ -81,9 +87,23 @@ export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: 
     uptake: uptakeOf(scored),
     repairs: repairsOf(scored),
     tasks,
-    voidReasons: reasons("void"),
-    undeterminedReasons: reasons("undetermined"),
+    voidReasons: reasonsFor("void", attempts),
+    undeterminedReasons: reasonsFor("undetermined", attempts),
     flags: remarksOf(scored, ({ row }) => row.flags),
     contamination: remarksOf(scored, ({ row }) => row.contamination),
   };
+}
+
+/** An attempt is named by its log where it has one, which is what `pdesk review` takes. */
+export function reasonsFor(status: Judged["status"], attempts: readonly Judged[]): Shared<StatusReason>[] {
+  return sharedBy(
+    attempts.filter((attempt) => attempt.status === status && !attempt.contaminated),
+    (attempt) => [reasonOf(attempt)],
+    (attempt) => attempt.log ?? labelOf(attempt),
+  );
+}
+
+function reasonOf({ reviewed, row: { reason } }: Judged): StatusReason {
+  if (reviewed) return { code: "review_incomplete" };
+  return reason === undefined ? { code: "unrecorded" } : { code: "stored", text: reason };
 }

@@ -1,64 +1,63 @@
-import type { CompareResult } from "../../record/formats/comparison.ts";
-import { differingInputs } from "../../record/runs/changed-inputs.ts";
-import { likeness } from "../../record/runs/copies.ts";
-import { areShards } from "../../record/runs/read-runs.ts";
+import type { Both } from "../../record/formats/comparison.ts";
+import { changedInputName, differingInputs } from "../../record/runs/changed-inputs.ts";
 import { environmentError, usageError } from "../../system/error.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count } from "../../system/text/plural.ts";
-import { comparisonOf } from "./comparison.ts";
-import { type Matchup, matchupOf } from "./matchup.ts";
-import { matchupWarnings, selectionWarnings } from "./matchup-warnings.ts";
-import { type ArmChoice, pickSides } from "./pick-sides.ts";
-import { howToFinish, unfinishedText } from "./progress.ts";
-import { summaryOf } from "./run-summary.ts";
+import { type ComparisonData, comparisonOf } from "./comparison.ts";
+import { type Matchup, matchupOf, type Side, sideOf } from "./matchup.ts";
+import { likeness } from "./pool.ts";
+import type { JudgedRun } from "./run.ts";
+import { type RunSummaryData, summaryOf } from "./run-summary.ts";
 import { scoredOf } from "./tallies.ts";
+import { matchupWarnings, selectionWarnings, unfinishedWarnings, type Warning } from "./warnings.ts";
 
-export interface CompareRequest extends ArmChoice {
-  /** One path that holds both arms, or the base's and the candidate's. */
-  paths: readonly string[];
-  /** For each repeat, as many paths as `paths` has. */
-  repeats: readonly string[];
+/** The arms that the user named with --base and --candidate. */
+export type ArmChoice = Partial<Both<string>>;
+
+/** All that `pdesk compare` has to say. */
+export interface CompareData {
+  comparison: ComparisonData;
+  runs: RunSummaryData[];
+  warnings: Warning[];
 }
 
-/** What `compare --json` prints. */
-export async function compareRuns({ paths, repeats, ...choice }: CompareRequest): Promise<CompareResult> {
-  const isOneRun = paths.length === 1 || areShards(paths);
-  // The repeat of a sharded run is one folder, or as many shards.
-  const asShards = repeats.length >= paths.length && areShards(repeats.slice(0, paths.length));
-  const width = isOneRun && !asShards ? 1 : paths.length;
-  if (repeats.length % width !== 0) {
-    const remedy = "Give its base and its candidate, as in --repeat BASE2 CANDIDATE2.";
-    throw usageError("usage", "With two paths to compare, a repeat needs two paths too.", remedy);
-  }
-  const first = await matchupIn(paths, choice);
+/** Where one run holds both arms, it is given as both the base and the candidate. */
+export function compareRuns(
+  given: Both<JudgedRun>,
+  repeats: readonly Both<JudgedRun>[],
+  choice: ArmChoice,
+): CompareData {
+  const isOneRun = given.base === given.candidate;
+  const first = matchupIn(given, choice);
+  // In one folder the arms are found by name, so that a repeat in another order is not read backwards.
+  const sameArms = isOneRun ? { base: first.base.arm, candidate: first.candidate.arm } : choice;
   const again: Matchup[] = [];
-  const warnings: string[] = [];
-  for (let at = 0; at < repeats.length; at += width) {
-    // In one folder the arms are found by name, so that a repeat in another order is not read backwards.
-    const same = isOneRun ? { ...choice, base: first.base.arm, candidate: first.candidate.arm } : choice;
-    const repeat = await matchupIn(repeats.slice(at, at + width), same);
-    for (const earlier of [first, ...again]) warnings.push(...checkRepeat(earlier, repeat));
-    warnings.push(...selectionWarnings(first.candidate.run, repeat.candidate.run));
+  const ofRepeats: Warning[] = [];
+  for (const runs of repeats) {
+    const repeat = matchupIn(runs, sameArms);
+    for (const earlier of [first, ...again]) ofRepeats.push(...checkRepeat(earlier, repeat));
+    ofRepeats.push(...selectionWarnings(first.candidate.run, repeat.candidate.run));
     again.push(repeat);
   }
-  const matchups = [first, ...again];
-  const runs = [...new Set(matchups.flatMap(({ base, candidate }) => [base.run, candidate.run]))];
-  const { arms, path } = first.base.run;
-  if (isOneRun && arms.length > 2)
-    warnings.push(
-      `${path} has ${arms.length} arms. This p-value does not allow for testing several; \`pdesk report\` gives one that does.`,
-    );
-  const all = [
-    ...runs.filter(unfinishedText).map((run) => `${unfinishedText(run)} ${howToFinish(run)}`),
-    ...warnings,
-    ...matchups.flatMap(matchupWarnings),
-    ...runs.flatMap((run) => run.warnings),
-  ];
-  return { format: 1, ...comparisonOf(first, again), runs: runs.map(summaryOf), warnings: [...new Set(all)] };
+  const runs = [...new Set([given, ...repeats].flatMap(({ base, candidate }) => [base, candidate]))];
+  const { arms, path } = given.base;
+  const ofArms: Warning[] =
+    isOneRun && arms.length > 2 ? [{ code: "several_arms", path, arms: arms.length }] : [];
+  return {
+    comparison: comparisonOf(first, again),
+    runs: runs.map(summaryOf),
+    warnings: [
+      ...runs.flatMap(unfinishedWarnings),
+      ...ofRepeats,
+      ...ofArms,
+      ...[first, ...again].flatMap(matchupWarnings),
+      ...runs.flatMap((run) => run.warnings),
+    ],
+  };
 }
 
-async function matchupIn(paths: readonly string[], choice: ArmChoice): Promise<Matchup> {
-  const { base, candidate } = await pickSides(paths, choice);
+function matchupIn(runs: Both<JudgedRun>, choice: ArmChoice): Matchup {
+  const { base, candidate } = pickSides(runs, choice);
   for (const { name, run, attempts } of [base, candidate]) {
     if (scoredOf(attempts).length > 0) continue;
     const problem = `${name} in ${run.path} has no scored attempt`;
@@ -74,8 +73,53 @@ async function matchupIn(paths: readonly string[], choice: ArmChoice): Promise<M
   throw usageError("no_shared_task", problem, "Compare runs of the same tasks.");
 }
 
+/** The two arms that a comparison is of. Where more than one could be meant, the user must say. */
+function pickSides({ base: run, candidate: other }: Both<JudgedRun>, choice: ArmChoice): Both<Side> {
+  const { path } = run;
+  if (other === run && run.arms.length < 2) {
+    const remedy = "Name a second run to compare it with, or use `pdesk report`.";
+    throw usageError("one_arm", `${path} has only one arm, ${run.arms[0]}.`, remedy);
+  }
+  const notCandidate = run.arms.filter((arm) => arm !== choice.candidate?.normalize());
+  const base = armIn(run, "base", choice.base, other === run ? notCandidate.slice(0, 1) : run.arms);
+  const candidate = armIn(
+    other,
+    "candidate",
+    choice.candidate,
+    other === run ? run.arms.filter((arm) => arm !== base) : other.arms,
+  );
+  if (base === candidate && run.identity === other.identity)
+    throw usageError(
+      "same_arm",
+      `The base and the candidate are both ${base} in ${path}.`,
+      "Name two different arms or runs.",
+    );
+  const named = (each: JudgedRun, arm: string): Side =>
+    sideOf(each, arm, base === candidate ? each.path : arm);
+  return { base: named(run, base), candidate: named(other, candidate) };
+}
+
+function armIn(
+  { path, arms }: JudgedRun,
+  role: keyof ArmChoice,
+  named: string | undefined,
+  possible: readonly string[],
+): string {
+  const [only, another] = named === undefined ? possible : arms.filter((arm) => arm === named.normalize());
+  if (only !== undefined && another === undefined) return only;
+  const problem =
+    named === undefined
+      ? `${path} has more than one arm that could be the ${role}.`
+      : `${path} has no arm "${named}".`;
+  throw usageError(
+    "which_arm",
+    problem,
+    `Pass --${role} with one of ${nameList(named === undefined ? possible : arms)}.`,
+  );
+}
+
 /** Refuses a repeat that is an earlier run again, or another experiment. Warns where it cannot tell. */
-function checkRepeat(earlier: Matchup, repeat: Matchup): string[] {
+function checkRepeat(earlier: Matchup, repeat: Matchup): Warning[] {
   const remedy = "Run the same command again with a new --out, and pass that folder.";
   const { base, candidate } = earlier;
   if (base.arm !== candidate.arm && repeat.base.arm === candidate.arm && repeat.candidate.arm === base.arm) {
@@ -92,7 +136,7 @@ function checkRepeat(earlier: Matchup, repeat: Matchup): string[] {
         remedy,
       );
     const [inputs, repeated] = [one.run.experiment?.inputs, other.run.experiment?.inputs];
-    const differences = inputs && repeated ? differingInputs(inputs, repeated) : [];
+    const differences = inputs && repeated ? differingInputs(inputs, repeated).map(changedInputName) : [];
     if (differences.length > 0)
       throw usageError(
         "unlike_runs",
@@ -100,9 +144,7 @@ function checkRepeat(earlier: Matchup, repeat: Matchup): string[] {
         remedy,
       );
     return found === "alike"
-      ? [
-          `${other.run.path} has the same rows for ${one.name} as ${one.run.path}. If it is a copy, it is no repeat.`,
-        ]
+      ? [{ code: "repeat_alike", path: other.run.path, earlier: one.run.path, arm: one.name }]
       : [];
   });
 }

@@ -1,21 +1,30 @@
 import type { Comparison, RunVerdict } from "../../record/formats/comparison.ts";
+import type { RunHeader } from "../../record/runs/read-runs.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { rateDifference } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { settlingOf } from "../statistics/sample-size.ts";
 import { meanOf } from "../statistics/sum.ts";
+import { type Caveat, caveatsOf } from "./caveats.ts";
 import { costContrast, outcomesContrast, ratioContrast } from "./contrasts.ts";
-import { differencesIn, isDeprivation } from "./differences.ts";
-import { doubtsOf } from "./doubts.ts";
+import { type Difference, differencesIn, lacksDocs } from "./differences.ts";
 import { type Adjust, headlineOf } from "./headline.ts";
 import { both, type Matchup } from "./matchup.ts";
 import { agentClock, leastTokensOf, tokensOf } from "./measures.ts";
-import { unfinishedTexts } from "./progress.ts";
-import { promotionOf } from "./promotion.ts";
-import { rerunCommands } from "./rerun.ts";
+import { type Promotion, promotionOf } from "./promotion.ts";
+import { unfinishedIn } from "./run.ts";
 import { runVerdict } from "./run-verdict.ts";
-import { comparisonSentence } from "./sentence.ts";
 import { surfaceUseOf } from "./uptake.ts";
+
+/** The figures of a comparison, with data in place of the words that its JSON has. */
+export interface ComparisonData
+  extends Omit<Comparison, "differences" | "reasons" | "rerun" | "sentence">,
+    Promotion {
+  differences: Difference[] | null;
+  /** The tasks that are worth running again, and the runs that they came from. */
+  rerun: { tasks: string[]; runs: RunHeader[] } | null;
+  caveats: Caveat[];
+}
 
 /** How many arms are tested against the control, and how to allow for that. */
 export interface Family {
@@ -28,12 +37,12 @@ export function comparisonOf(
   first: Matchup,
   again: readonly Matchup[] = [],
   { tests, adjust }: Family = { tests: 1, adjust: (pValue) => pValue },
-): Comparison {
+): ComparisonData {
   const matchups = [first, ...again];
   const [run, repeats] = [runVerdict(first), again.map(runVerdict)];
   const strata = [run, ...repeats].flatMap(({ tasks }) => tasks);
   const sides = matchups.flatMap(({ base, candidate }) => [base, candidate]);
-  const unfinished = [...new Set(sides.flatMap((side) => unfinishedTexts(side.run)))];
+  const unfinished = [...new Set(sides.map((side) => side.run))].flatMap(unfinishedIn);
   const { chance, interval, ...headline } = headlineOf(matchups, adjust, unfinished.length > 0);
   const test = {
     pValue: chance.pValue.high,
@@ -45,7 +54,9 @@ export function comparisonOf(
   const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
   const lost = new Set([run, ...repeats].flatMap(({ lostReliability }) => lostReliability));
   const differences = differencesIn(first);
-  const found = {
+  // An unfinished run is resumed, and an arm that lacks docs is meant to fall.
+  const isWorthRerun = lost.size > 0 && unfinished.length === 0 && !lacksDocs(differences);
+  return {
     ...both((arm) => first[arm].name),
     differences,
     ...headline,
@@ -68,10 +79,9 @@ export function comparisonOf(
     repeats,
     unfinished: unfinished.length > 0,
     ...promotionOf(run, repeats, { ...test, ...headline }, unfinished),
-    // An unfinished run is resumed, and an arm that lacks docs is meant to fall.
-    rerun: unfinished.length > 0 || differences?.some(isDeprivation) ? [] : rerunCommands(first, [...lost]),
+    rerun: isWorthRerun ? { tasks: [...lost], runs: [first.base.run, first.candidate.run] } : null,
+    caveats: caveatsOf(sides),
   };
-  return { ...found, sentence: comparisonSentence(found, doubtsOf(sides)) };
 }
 
 /** A mean can hide one task's fall behind another's rise. The tasks share the level, so that chance seldom names one. */

@@ -2,19 +2,28 @@ import { diffArrays } from "diff";
 import type { ArmDifference } from "../../record/formats/comparison.ts";
 import type { Arm } from "../../record/formats/experiment.ts";
 import { findMode, SURFACES } from "../../record/formats/mode.ts";
-import { nameList } from "../../system/text/name-list.ts";
-import { shortened } from "../../system/text/short-text.ts";
 import type { Matchup } from "./matchup.ts";
 
-const NO_DOCS = "serves no docs";
-const WITHHOLDS = "withholds";
+/** An arm as it was recorded, or as it is planned, when it may still unset a variable. */
+type ArmInputs = Omit<Arm, "env"> & { env: Record<string, string | undefined> };
 
-type Side = Omit<Arm, "env"> & { env: Record<string, string | undefined> };
+type ListCode = "adds" | "turns_off" | "withholds" | "lacks" | "also_has" | "changes" | "sets" | "unsets";
 
-const LONGEST_QUOTE = 200;
+export type Change =
+  | { code: "no_docs" }
+  /** The names of surfaces, of parts of the docs, or of variables. Those that it sets are `NAME=VALUE`. */
+  | { code: ListCode; names: string[] }
+  /** The sentences of one arm's prompt that the other's lacks. */
+  | { code: "told" | "not_told"; prompt: string };
+
+/** One respect in which an arm is not its base. */
+export interface Difference {
+  kind: ArmDifference["kind"];
+  changes: Change[];
+}
 
 /** Null where the inputs of the two were not recorded together. */
-export function differencesIn({ base, candidate }: Matchup): ArmDifference[] | null {
+export function differencesIn({ base, candidate }: Matchup): Difference[] | null {
   const { experiment, identity } = base.run;
   if (!experiment || identity !== candidate.run.identity) return null;
   const { arms, tasks } = experiment.inputs;
@@ -24,80 +33,67 @@ export function differencesIn({ base, candidate }: Matchup): ArmDifference[] | n
   return differencesBetween(before, after, tasks[0]?.prompt ?? "");
 }
 
-/** "adds llms; is also told …", after the arm's name. */
-export function differencesText(differences: readonly ArmDifference[]): string {
-  return differences.map(({ text }) => text).join("; ") || "differs in nothing";
-}
-
-export function isDeprivation({ kind, text }: ArmDifference): boolean {
-  return text === NO_DOCS || (kind === "docs" && text.includes(`${WITHHOLDS} /`));
+/** Whether the arm goes without docs, or without some page, on purpose. */
+export function lacksDocs(differences: readonly Difference[] | null): boolean {
+  const changes = differences?.flatMap((difference) => difference.changes) ?? [];
+  return changes.some(({ code }) => code === "no_docs" || code === "withholds");
 }
 
 /** What an arm has that its base does not, from their recorded inputs. `brief` is the request of an arm that has none of its own. */
-export function differencesBetween(base: Side, arm: Side, brief: string): ArmDifference[] {
-  const texts: [ArmDifference["kind"], (string | false)[]][] = [
-    ["surfaces", surfaces(base, arm)],
-    ["docs", docs(base, arm)],
-    ["prompt", prompts(base.prompt ?? brief, arm.prompt ?? brief)],
-    ["env", variables(base, arm)],
+export function differencesBetween(base: ArmInputs, arm: ArmInputs, brief: string): Difference[] {
+  const all: Difference[] = [
+    { kind: "surfaces", changes: surfaces(base, arm) },
+    { kind: "docs", changes: docs(base, arm) },
+    { kind: "prompt", changes: prompts(base.prompt ?? brief, arm.prompt ?? brief) },
+    { kind: "env", changes: variables(base, arm) },
   ];
-  return texts.flatMap(([kind, clauses]) =>
-    clauses.some(Boolean) ? { kind, text: clauses.filter(Boolean).join(", and ") } : [],
-  );
+  return all.filter(({ changes }) => changes.length > 0);
 }
 
-function surfaces(base: Side, arm: Side): (string | false)[] {
+function surfaces(base: ArmInputs, arm: ArmInputs): Change[] {
   const [before, after] = [base, arm].map(({ mode }) => findMode(mode ?? "none")?.surfaces);
-  if (after?.size === 0 && before?.size) return [NO_DOCS];
+  if (after?.size === 0 && before?.size) return [{ code: "no_docs" }];
   const added = SURFACES.filter((surface) => after?.has(surface) && !before?.has(surface));
   const removed = SURFACES.filter((surface) => before?.has(surface) && !after?.has(surface));
-  return [clause("adds", added), clause("turns off", removed)];
+  return [...listed("adds", added), ...listed("turns_off", removed)];
 }
 
-function docs(base: Side, arm: Side): (string | false)[] {
+function docs(base: ArmInputs, arm: ArmInputs): Change[] {
   if ([base, arm].some(({ mode }) => mode === "none")) return [];
   const [before = {}, after = {}] = [base.docs, arm.docs];
   const names = Object.keys({ ...before, ...after })
     .filter((name) => before[name] !== after[name])
     .toSorted();
-  const by = Object.groupBy(names, (name) => {
-    if (after[name] === undefined) return arm.withheld?.includes(name) ? WITHHOLDS : "lacks";
-    return before[name] === undefined ? "also has" : "changes";
+  const by = Map.groupBy(names, (name): ListCode => {
+    if (after[name] === undefined) return arm.withheld?.includes(name) ? "withholds" : "lacks";
+    return before[name] === undefined ? "also_has" : "changes";
   });
-  return Object.entries(by).map(([verb, own]) => clause(verb, own));
+  return [...by].flatMap(([code, own]) => listed(code, own));
 }
 
-function prompts(before: string, after: string): (string | false)[] {
+function prompts(before: string, after: string): Change[] {
   const sentences = (text: string): string[] =>
     text
       .trim()
       .split(/(?<=[.!?])\s+|\n\s*\n/)
       .map((each) => each.replace(/\s+/g, " "));
   const changes = diffArrays(sentences(before), sentences(after));
-  const quote = (side: "added" | "removed"): string => {
-    const text = changes.flatMap((change) => (change[side] ? change.value : [])).join(" ");
-    return text && `"${shortened(text, LONGEST_QUOTE)}"`;
+  const only = (side: "added" | "removed", code: "told" | "not_told"): Change[] => {
+    const prompt = changes.flatMap((change) => (change[side] ? change.value : [])).join(" ");
+    return prompt ? [{ code, prompt }] : [];
   };
-  return [
-    quote("added") && `is also told ${quote("added")}`,
-    quote("removed") && `is not told ${quote("removed")}`,
-  ];
+  return [...only("added", "told"), ...only("removed", "not_told")];
 }
 
-function variables(base: Side, arm: Side): (string | false)[] {
+function variables(base: ArmInputs, arm: ArmInputs): Change[] {
   const names = Object.keys({ ...base.env, ...arm.env }).filter((name) => base.env[name] !== arm.env[name]);
   const { set = [], unset = [] } = Object.groupBy(names, (name) =>
     arm.env[name] === undefined ? "unset" : "set",
   );
-  return [
-    clause(
-      "sets",
-      set.map((name) => `${name}=${arm.env[name]}`),
-    ),
-    clause("unsets", unset),
-  ];
+  const assignments = set.map((name) => `${name}=${arm.env[name]}`);
+  return [...listed("sets", assignments), ...listed("unsets", unset)];
 }
 
-function clause(verb: string, names: readonly string[]): string | false {
-  return names.length > 0 && `${verb} ${nameList(names)}`;
+function listed(code: ListCode, names: string[]): Change[] {
+  return names.length > 0 ? [{ code, names }] : [];
 }

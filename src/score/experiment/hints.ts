@@ -1,55 +1,54 @@
 import type { Hint } from "../../record/formats/report.ts";
-import { isFalseNegative, isFalsePositive } from "./claims.ts";
 import type { Judged } from "./judge.ts";
 import { remarksOf } from "./remarks.ts";
 import { byTask } from "./tallies.ts";
 
 const CHECKS_NAMED = 3;
 
-const PATTERNS: (Pick<Hint, "kind" | "text"> & { fits(attempt: Judged): boolean })[] = [
-  {
-    kind: "definition",
-    fits: ({ row, status }) => row.claim === "failed" && status === "fail",
-    text: "The agent and the checks both said failed. The task's definition may be at fault: see that it can be done as written.",
-  },
-  {
-    kind: "false_positive",
-    fits: isFalsePositive,
-    text: "The agent claimed done (a command does so by exiting 0) and a check failed. It lacked a fact or did not test its work, or the check wants what the prompt does not ask for.",
-  },
-  {
-    kind: "false_negative",
-    fits: isFalseNegative,
-    text: "The agent claimed failure and the checks passed. The checks may be too weak.",
-  },
-  {
-    kind: "timeout",
-    fits: ({ row, status }) => row.timedOut === true && status === "fail",
-    text: "Time ran out. See whether the agent was stuck or only slow before you raise the limit.",
-  },
+export type FailurePattern = Exclude<Hint["kind"], "check">;
+
+type Clue =
+  | { kind: FailurePattern; attempts: number }
+  /** `observed` is what the check saw in the first attempt that failed it. */
+  | { kind: "check"; check: string; observed?: string; attempts: number };
+
+export type HintData = Pick<Hint, "arm" | "task" | "of"> & Clue;
+
+const PATTERNS: [FailurePattern, (attempt: Judged) => boolean][] = [
+  ["definition", ({ row, status }) => row.claim === "failed" && status === "fail"],
+  ["false_positive", isFalsePositive],
+  ["false_negative", isFalseNegative],
+  ["timeout", ({ row, status }) => row.timedOut === true && status === "fail"],
 ];
 
+/** It claimed done, and a check failed. An attempt that failed only by running out of time is not one. */
+export function isFalsePositive({ row, status, reviewed }: Judged): boolean {
+  const onlyLate =
+    !reviewed && row.timedOut === true && !row.checks?.some((check) => check.status === "fail");
+  return row.claim === "done" && status === "fail" && !onlyLate;
+}
+
+export function isFalseNegative({ row, status }: Judged): boolean {
+  return row.claim === "failed" && status === "pass";
+}
+
 /** Where to start reading each task's failures. */
-export function hintsOf(arm: string, scored: readonly Judged[]): Hint[] {
+export function hintsOf(arm: string, scored: readonly Judged[]): HintData[] {
   return [...byTask(scored)].flatMap(([task, attempts]) => {
-    const patterns = PATTERNS.map(({ kind, text, fits }) => ({
-      kind,
-      text,
-      attempts: attempts.filter(fits).length,
-    }));
+    const patterns = PATTERNS.map(([kind, fits]) => ({ kind, attempts: attempts.filter(fits).length }));
     return [...patterns, ...failedChecks(attempts)]
       .filter((hint) => hint.attempts > 0)
       .map((hint) => ({ arm, task, ...hint, of: attempts.length }));
   });
 }
 
-function failedChecks(attempts: readonly Judged[]): Pick<Hint, "kind" | "text" | "attempts">[] {
+function failedChecks(attempts: readonly Judged[]): Clue[] {
   const failedIn = ({ row, status, reviewed }: Judged): NonNullable<Judged["row"]["checks"]> =>
     status === "fail" && !reviewed ? (row.checks?.filter((check) => check.status === "fail") ?? []) : [];
   return remarksOf(attempts, (attempt) => failedIn(attempt).map(({ name }) => name))
     .slice(0, CHECKS_NAMED)
     .map(({ text: name, attempts: { length } }) => {
-      const seen = attempts.flatMap(failedIn).find((check) => check.name === name)?.observed;
-      return { kind: "check", text: seen ? `${name} (first seen: ${seen})` : name, attempts: length };
+      const observed = attempts.flatMap(failedIn).find((check) => check.name === name)?.observed;
+      return { kind: "check", check: name, observed, attempts: length };
     });
 }

@@ -1,17 +1,28 @@
-import { statSync } from "node:fs";
-import { isAbsolute, join, normalize } from "node:path";
-import { readEvidence, scoreAndBlame } from "../../findings/score-trials.ts";
 import type { Attempt, AttemptStatus } from "../../record/formats/attempt.ts";
 import type { CheckResult, Verdict } from "../../record/formats/check.ts";
 import type { Completion } from "../../record/formats/score.ts";
-import { readManifest } from "../../record/manifest.ts";
-import { trialFolderOf } from "../../record/trial-paths.ts";
-import { trialWarningText } from "../../show/score-warnings.ts";
-import { codeOf, PdeskError } from "../../system/error.ts";
+import { completionOf } from "../completion.ts";
 import type { TrialScore } from "../score-trial.ts";
+import type { TrialWarning } from "../warnings.ts";
 
-/** The digest of no pages, as in the team room. */
-const NO_DOCS = Bun.SHA256.hash("", "hex");
+/** Why the log that a row names could not be scored. `error` is the message of the reader's error. */
+export type UnreadLog =
+  { code: "outside" | "not_a_file" | "several_modes" | "missing" } | { code: "damaged"; error: string };
+
+/** An attempt's trial, scored from its files as they are today. */
+export interface ScoredTrial {
+  log: string;
+  score: TrialScore;
+  check?: CheckResult;
+  hasDocs: boolean;
+}
+
+/** What a reader must know of one attempt. */
+export type AttemptNote =
+  | { code: "unread"; why: UnreadLog }
+  | { code: "contradicted"; status: AttemptStatus; latest: Verdict }
+  | { code: "beyond_review"; check: string }
+  | { code: "trial"; log: string; warning: TrialWarning };
 
 /** An attempt with what its trial's files say today. */
 export interface Judged {
@@ -28,78 +39,97 @@ export interface Judged {
   log?: string;
   /** Whether the sandbox had docs to serve. Without any, no fetches is no finding. */
   hasDocs: boolean;
-  notes: string[];
+  notes: AttemptNote[];
 }
 
 export function labelOf({ row }: Judged): string {
   return `${row.task} #${row.attempt}`;
 }
 
-export async function judge(
-  row: Attempt,
-  arm: string,
-  folder: string,
-  transcripts: readonly string[] = [],
-): Promise<Judged> {
-  const asWritten: Judged = { row, arm, status: row.status, reviewed: false, hasDocs: false, notes: [] };
-  if (row.log === undefined || row.status === "void") return asWritten;
-  const unread = (why: string): Judged => ({
-    ...asWritten,
-    notes: [`${why}, so only its row in the attempts file counts, and no review of it.`],
-  });
-  if (isAbsolute(row.log) || normalize(row.log).split(/[/\\]/)[0] === "..")
-    return unread("its log is outside the experiment's folder");
-  const log = join(folder, row.log);
-  try {
-    if (!statSync(log).isFile()) return unread("its log is not a file");
-    const [evidence, another] = await readEvidence([log], transcripts);
-    if (!evidence || another) return unread("its log holds several modes");
-    const score = scoreAndBlame({ ...evidence, trial: `${arm} #${row.attempt}` });
-    const { completion, sources } = score.row;
-    // An agent that works until time runs out has failed, whatever its app can do.
-    const reviewed =
-      !(row.timedOut && row.status === "fail") && (sources.completion?.includes("review") ?? false);
-    const found = completion && verdictOf(completion);
-    // A fail may have causes that no outcome shows, such as the time limit or the app's own build.
-    const contradicted =
-      !reviewed &&
-      !row.contamination?.length &&
-      row.status !== "fail" &&
-      found !== null &&
-      found !== row.status;
-    const notes = notesOf(score, row, log);
-    if (contradicted)
-      notes.push(
-        `it counts as ${row.status}, as when it was run, but its latest check says ${found}. A review would decide it.`,
-      );
-    if (reviewed && found === "pass") notes.push(...beyondReview(row, evidence.check));
-    const hasDocs = readManifest(trialFolderOf(log))?.docsDigest !== NO_DOCS;
-    return { row, arm, status: reviewed && found ? found : row.status, reviewed, score, log, hasDocs, notes };
-  } catch (error) {
-    if (error instanceof PdeskError) return unread(error.message.replace(/\.$/, ""));
-    if (codeOf(error) === undefined) throw error;
-    return unread("its log is missing or cannot be read");
-  }
+/** An attempt's row stands, unless its trial has been reviewed since. A void, or a row with no log, has no `trial`. */
+export function judge(row: Attempt, arm: string, trial?: ScoredTrial | UnreadLog): Judged {
+  if (trial && "score" in trial) return withDoubts(judgeByTrial(row, arm, trial));
+  const notes: AttemptNote[] = trial ? [{ code: "unread", why: trial }] : [];
+  return withDoubts({ row, arm, status: row.status, reviewed: false, hasDocs: false, notes });
 }
 
-/** Without the trial's own path, so that a warning which many trials share is given once. */
-function notesOf({ warnings }: TrialScore, { repairs }: Attempt, log: string): string[] {
-  // Each repair starts the server again and sends the agent a message, which the report shows as repairs.
+function judgeByTrial(row: Attempt, arm: string, { log, score, check, hasDocs }: ScoredTrial): Judged {
+  const { completion, sources } = score.row;
+  // An agent that works until time runs out has failed, whatever its app can do.
+  const reviewed =
+    !(row.timedOut && row.status === "fail") && (sources.completion?.includes("review") ?? false);
+  const latest = completion && verdictOf(completion);
+  const notes = score.warnings
+    .filter((warning) => !isDueToRepairs(warning, row))
+    .map((warning): AttemptNote => ({ code: "trial", log, warning }));
+  // A fail may have causes that no outcome shows, such as the time limit or the app's own build.
+  if (!reviewed && !row.contamination?.length && row.status !== "fail" && latest && latest !== row.status)
+    notes.push({ code: "contradicted", status: row.status, latest });
+  if (reviewed && latest === "pass") notes.push(...beyondReview(row, check));
+  return { row, arm, status: reviewed && latest ? latest : row.status, reviewed, score, log, hasDocs, notes };
+}
+
+/** Each repair starts the server again and sends the agent a message, which the report shows as repairs. */
+function isDueToRepairs(warning: TrialWarning, { repairs }: Attempt): boolean {
   const rounds = (repairs?.rounds ?? 0) + 1;
-  return warnings
-    .filter((warning) => !(warning.code === "restarted" && warning.starts === rounds))
-    .filter((warning) => !(warning.code === "several_prompts" && warning.prompts === rounds))
-    .map((warning) => trialWarningText(warning).replace(`${trialFolderOf(log)}/`, ""));
+  return (
+    (warning.code === "restarted" && warning.starts === rounds) ||
+    (warning.code === "several_prompts" && warning.prompts === rounds)
+  );
 }
 
 /** The runner may fail an attempt on grounds that are no outcome, which a reviewer is never asked about. */
-function beyondReview({ checks = [] }: Attempt, graded: CheckResult | undefined): string[] {
+function beyondReview({ checks = [] }: Attempt, graded: CheckResult | undefined): AttemptNote[] {
   return checks
     .filter(({ name, status }) => status === "fail" && !graded?.checks.some((check) => check.name === name))
-    .map(({ name }) => `a review made it a pass, though this had failed and is no outcome: ${name}.`);
+    .map(({ name }) => ({ code: "beyond_review", check: name }));
 }
 
 function verdictOf({ passed, undetermined, of }: Completion): Verdict {
   if (passed + undetermined < of) return "fail";
   return undetermined > 0 ? "undetermined" : "pass";
+}
+
+/**
+ * An attempt with only what may be concluded from it. A contaminated one might have gone either way without what it
+ * saw, so all of it is undetermined; dropping it would bias the rate. What failed in an undetermined one is in doubt too.
+ */
+function withDoubts(attempt: Judged): Judged {
+  const { row, status, score } = attempt;
+  // Discovery enters no rate, and words its own contamination.
+  if (status === "void" || row.discovery) return attempt;
+  const isContaminated = (row.contamination?.length ?? 0) > 0;
+  if (!isContaminated && status !== "undetermined") return attempt;
+
+  const doubted = (verdict: Verdict): Verdict =>
+    isContaminated || verdict === "fail" ? "undetermined" : verdict;
+  const inDoubt = <Item extends { status: Verdict }>(item: Item): Item => ({
+    ...item,
+    status: doubted(item.status),
+  });
+  const outcomes = score?.row.completion?.outcomes ?? [];
+  const failed = new Set(outcomes.flatMap((outcome) => (outcome.status === "fail" ? outcome.id : [])));
+  const blamed = isContaminated
+    ? []
+    : (score?.blamed.filter(({ outcome }) => outcome === null || !failed.has(outcome)) ?? []);
+  const open = {
+    ...attempt,
+    row: { ...row, checks: row.checks?.map(inDoubt) },
+    score: score && {
+      ...{ ...score, blamed },
+      row: {
+        ...score.row,
+        completion: completionOf(outcomes.map(inDoubt)).completion,
+      },
+    },
+  };
+  if (!isContaminated) return open;
+  const repairs = row.repairs && { ...row.repairs, firstPass: doubted("pass"), final: doubted("pass") };
+  return {
+    ...open,
+    row: { ...open.row, repairs },
+    status: "undetermined",
+    reviewed: false,
+    contaminated: status,
+  };
 }

@@ -1,7 +1,7 @@
 import type { Both } from "../../record/formats/comparison.ts";
-import type { Run } from "../../record/runs/read-runs.ts";
 import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
+import type { JudgedRun } from "./run.ts";
 import { byTask, countOf, scoredOf } from "./tallies.ts";
 
 /** One arm of one run. */
@@ -9,7 +9,7 @@ export interface Side {
   /** The arm's name, with its run's where that alone would be unclear. */
   name: string;
   arm: string;
-  run: Run;
+  run: JudgedRun;
   attempts: Judged[];
 }
 
@@ -21,7 +21,7 @@ export interface Matchup extends Both<Side> {
   onlyIn: Both<string[]>;
 }
 
-export function sideOf(run: Run, arm: string, name: string = arm): Side {
+export function sideOf(run: JudgedRun, arm: string, name: string = arm): Side {
   return { name, arm, run, attempts: run.attempts.filter((attempt) => attempt.arm === arm) };
 }
 

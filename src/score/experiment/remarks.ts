@@ -1,16 +1,32 @@
 import type { Remark } from "../../record/formats/report.ts";
 import { type Judged, labelOf } from "./judge.ts";
 
-/** Each thing that is said of any attempt, once, the commonest first. */
+/** Something that is true of some attempts, with their names. */
+export interface Shared<Item> {
+  item: Item;
+  attempts: string[];
+}
+
+/** Each distinct item that any of the attempts has, once, the commonest first. */
+export function sharedBy<Attempt, Item>(
+  attempts: readonly Attempt[],
+  itemsOf: (attempt: Attempt) => readonly Item[] | undefined,
+  nameOf: (attempt: Attempt) => string,
+): Shared<Item>[] {
+  const all = new Map<string, Shared<Item>>();
+  for (const attempt of attempts) {
+    const items = itemsOf(attempt);
+    if (!items?.length) continue;
+    for (const [key, item] of new Map(items.map((each) => [JSON.stringify(each), each])))
+      all.getOrInsert(key, { item, attempts: [] }).attempts.push(nameOf(attempt));
+  }
+  return [...all.values()].sort((a, b) => b.attempts.length - a.attempts.length);
+}
+
+/** The same for the texts that a row stores, such as its flags. */
 export function remarksOf(
   attempts: readonly Judged[],
-  said: (attempt: Judged) => readonly string[] | undefined,
-  label: (attempt: Judged) => string = labelOf,
+  textsOf: (attempt: Judged) => readonly string[] | undefined,
 ): Remark[] {
-  const byText = new Map<string, string[]>();
-  for (const attempt of attempts)
-    for (const text of new Set(said(attempt))) byText.getOrInsert(text, []).push(label(attempt));
-  return Array.from(byText, ([text, labels]) => ({ text, attempts: labels })).sort(
-    (a, b) => b.attempts.length - a.attempts.length,
-  );
+  return sharedBy(attempts, textsOf, labelOf).map(({ item, attempts }) => ({ text: item, attempts }));
 }

@@ -1,83 +1,94 @@
-import { pagesToFix } from "../../findings/ranking.ts";
-import type { ArmReport, ReportResult } from "../../record/formats/report.ts";
-import type { Run } from "../../record/runs/read-runs.ts";
-import { wordedPageToFix } from "../../show/blame-sentences.ts";
+import type { TrialScore } from "../score-trial.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { holm } from "../statistics/holm.ts";
 import { usualK } from "../statistics/pass-hat-k.ts";
-import { armReport } from "./arm-report.ts";
-import { comparisonOf } from "./comparison.ts";
-import { doubtsOf } from "./doubts.ts";
-import { hintsOf } from "./hints.ts";
+import { type ArmData, armReport } from "./arm-report.ts";
+import { type Caveat, caveatsOf } from "./caveats.ts";
+import { type ComparisonData, comparisonOf } from "./comparison.ts";
+import { type HintData, hintsOf } from "./hints.ts";
+import type { Judged } from "./judge.ts";
 import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
-import { matchupWarnings } from "./matchup-warnings.ts";
 import { agentClock } from "./measures.ts";
 import { pooled } from "./pool.ts";
-import { howToFinish, unfinishedText } from "./progress.ts";
-import { summaryOf } from "./run-summary.ts";
-import { loneSentence } from "./sentence.ts";
+import type { JudgedRun } from "./run.ts";
+import { type RunSummaryData, summaryOf } from "./run-summary.ts";
 import { byTask, scoredOf, tallyOf } from "./tallies.ts";
-import { withoutDocs } from "./without-docs.ts";
+import { matchupWarnings, unfinishedWarnings, type Warning } from "./warnings.ts";
+import { type WithoutDocsData, withoutDocs } from "./without-docs.ts";
 
-/** What `report --json` prints. Each of `read` is summarised, and those in `rated` get rates and comparisons. */
-export function reportOn(read: readonly Run[], { pool = false, rated = read } = {}): ReportResult {
+/** What a report ends on. show/experiment/sentences.ts makes one sentence of each. */
+export type Conclusion =
+  | { code: "comparison"; comparison: ComparisonData }
+  | { code: "no_shared_task"; base: string; candidate: string; caveats: Caveat[] }
+  | { code: "lone_arm"; arm: ArmData; caveats: Caveat[] }
+  | ({ code: "without_docs" } & WithoutDocsData);
+
+/** All that `pdesk report` has to say, but for the pages to fix, which findings/ ranks. */
+export interface ReportData {
+  arms: ArmData[];
+  conclusions: Conclusion[];
+  /** The trials that could show a page to be at fault. */
+  withDocs: (TrialScore & Pick<Judged, "contaminated">)[];
+  hints: HintData[];
+  runs: RunSummaryData[];
+  warnings: Warning[];
+}
+
+/** `rated` are those of the runs, or of their attempts, that get pass rates. */
+export function reportOn(
+  all: readonly JudgedRun[],
+  { pool = false, rated = all }: { pool?: boolean; rated?: readonly JudgedRun[] } = {},
+): ReportData {
   const runs = pool ? pooled(rated) : rated;
   const isShared = (arm: string): boolean => runs.filter(({ arms }) => arms.includes(arm)).length > 1;
-  const groups = runs.map((run) =>
+  const sidesByRun = runs.map((run) =>
     run.arms.map((arm) => sideOf(run, arm, isShared(arm) ? `${arm} (${run.path})` : arm)),
   );
-  const arms = armReports(groups.flat());
-  const findings = groups.map((sides) => againstControl(sides, arms));
-  const bare = groups.flatMap((sides) =>
+  const sides = sidesByRun.flat();
+  const arms = armReports(sides);
+  const tested = sidesByRun.map((own) => againstControl(own, arms));
+  const bare = sidesByRun.flatMap((own) =>
     withoutDocs(
-      sides.flatMap((side) => {
+      own.flatMap((side) => {
         const arm = arms.get(side);
         return arm ? { ...arm, side } : [];
       }),
     ),
   );
-  const withDocs = groups
-    .flat()
-    .flatMap(({ name, attempts }) =>
+  const separate: Warning[] = runs.length > 1 ? [{ code: "separate_runs", runs: runs.length }] : [];
+  return {
+    arms: [...arms.values()],
+    conclusions: [
+      ...tested.flatMap(({ conclusions }) => conclusions),
+      ...bare.map((each): Conclusion => ({ code: "without_docs", ...each })),
+    ],
+    withDocs: sides.flatMap(({ name, attempts }) =>
       attempts.flatMap(({ score, hasDocs, row, contaminated }) =>
         score && hasDocs
-          ? [{ ...score, contaminated, row: { ...score.row, trial: `${name} #${row.attempt}` } }]
+          ? { ...score, contaminated, row: { ...score.row, trial: `${name} #${row.attempt}` } }
           : [],
       ),
-    );
-  const unfinished = read
-    .filter((run) => unfinishedText(run))
-    .map((run) => `${unfinishedText(run)} ${howToFinish(run)}`);
-  const warnings = [
-    ...unfinished,
-    ...(runs.length > 1
-      ? [
-          `These are ${runs.length} separate runs, so they are neither pooled nor tested against each other. See --pool and \`pdesk compare\`.`,
-        ]
-      : []),
-    ...findings.flatMap((found) => found.warnings),
-    ...[...runs, ...read].flatMap((run) => run.warnings),
-  ];
-  return {
-    format: 1,
-    arms: [...arms.values()],
-    comparisons: findings.flatMap(({ comparisons }) => comparisons),
-    withoutDocs: bare,
-    pagesToFix: pagesToFix(withDocs).map(wordedPageToFix),
-    trialsWithDocs: withDocs.filter(({ contaminated }) => !contaminated).length,
-    hints: groups.flat().flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
-    runs: read.map(summaryOf),
-    unfinished: unfinished.length > 0,
-    sentences: [...findings.flatMap(({ sentences }) => sentences), ...bare.map(({ sentence }) => sentence)],
-    warnings: [...new Set(warnings)],
+    ),
+    hints: sides.flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
+    runs: all.map(summaryOf),
+    warnings: [
+      ...all.flatMap(unfinishedWarnings),
+      ...separate,
+      ...tested.flatMap(({ warnings }) => warnings),
+      ...new Set([...runs, ...all].flatMap((run) => run.warnings)),
+    ],
   };
 }
 
-function armReports(sides: readonly Side[]): Map<Side, ArmReport> {
+export function comparisonsIn({ conclusions }: ReportData): ComparisonData[] {
+  return conclusions.flatMap((each) => (each.code === "comparison" ? each.comparison : []));
+}
+
+function armReports(sides: readonly Side[]): Map<Side, ArmData> {
   const scored = sides.map(({ attempts }) => scoredOf(attempts)).filter(({ length }) => length > 0);
   const ks = scored.map((attempts) => usualK(Array.from(byTask(attempts).values(), ({ length }) => length)));
   const shared = { k: ks.length > 0 ? Math.min(...ks) : 1, agentMs: agentClock(scored.flat()) };
-  const plannedIn = ({ experiment }: Run): string[] =>
+  const plannedIn = ({ experiment }: JudgedRun): string[] =>
     experiment?.inputs.tasks.map(({ id }) => id.normalize()) ?? [];
   return new Map(
     sides.map((side) => {
@@ -99,24 +110,22 @@ function armReports(sides: readonly Side[]): Map<Side, ArmReport> {
   );
 }
 
+/** Tests each arm of one run against its control, allowing for how many are tested. */
 function againstControl(
   [control, ...others]: readonly Side[],
-  arms: ReadonlyMap<Side, ArmReport>,
-): Pick<ReportResult, "comparisons" | "sentences" | "warnings"> {
-  const report = control && arms.get(control);
-  if (!control || others.length === 0)
-    return {
-      comparisons: [],
-      sentences: report ? [loneSentence(report, doubtsOf([control]))] : [],
-      warnings: [],
-    };
+  arms: ReadonlyMap<Side, ArmData>,
+): Pick<ReportData, "conclusions" | "warnings"> {
+  const arm = control && arms.get(control);
+  if (!control || !arm) return { conclusions: [], warnings: [] };
+  if (others.length === 0)
+    return { conclusions: [{ code: "lone_arm", arm, caveats: caveatsOf([control]) }], warnings: [] };
 
-  const [possible, impossible] = [true, false].map((wanted) =>
-    others.map((side) => matchupOf(control, side)).filter(({ tasks }) => tasks.length > 0 === wanted),
+  const { tested = [], untestable = [] } = Object.groupBy(
+    others.map((side) => matchupOf(control, side)),
+    ({ tasks }) => (tasks.length > 0 ? "tested" : "untestable"),
   );
-  const tested = possible ?? [];
   const pValues = tested.map(
-    ({ tasks }) => chanceOf(tasks.map((task) => both((arm) => tallyOf(task[arm])))).pValue.high,
+    ({ tasks }) => chanceOf(tasks.map((task) => both((role) => tallyOf(task[role])))).pValue.high,
   );
   const comparisons = tested.map((matchup, index) =>
     comparisonOf(matchup, [], {
@@ -125,12 +134,15 @@ function againstControl(
     }),
   );
   return {
-    comparisons,
-    sentences: [
-      ...comparisons.map(({ sentence }) => sentence),
-      ...(impossible ?? []).map(
-        ({ candidate }) =>
-          `${[`${candidate.name} against ${control.name}: inconclusive, as no task has a scored attempt in both`, ...doubtsOf([control, candidate])].join("; ")}.`,
+    conclusions: [
+      ...comparisons.map((comparison): Conclusion => ({ code: "comparison", comparison })),
+      ...untestable.map(
+        ({ base, candidate }): Conclusion => ({
+          code: "no_shared_task",
+          base: base.name,
+          candidate: candidate.name,
+          caveats: caveatsOf([base, candidate]),
+        }),
       ),
     ],
     warnings: tested.flatMap(matchupWarnings),

@@ -1,27 +1,22 @@
 import type { Inputs } from "../../record/formats/experiment.ts";
 import type { RunSummary } from "../../record/formats/run-summary.ts";
-import type { Run } from "../../record/runs/read-runs.ts";
-import { asText } from "../../system/json.ts";
-import { progressOf } from "./progress.ts";
 import { remarksOf } from "./remarks.ts";
+import { type JudgedRun, progressOf } from "./run.ts";
 
-const LONGEST_SETTING = 120;
+export type Judge = { code: "checks" | "verifiers" } | { code: "reviewer"; name: string | null };
+
+/** The summary of a run, with data in place of the words that its JSON has. */
+export interface RunSummaryData extends Omit<RunSummary, "experiment" | "judges"> {
+  experiment: (Omit<NonNullable<RunSummary["experiment"]>, "agent"> & Pick<Inputs, "agent">) | null;
+  judges: Judge[];
+}
 
 /** What was run, by which agent, and who judged it. */
-export function summaryOf(run: Run): RunSummary {
+export function summaryOf(run: JudgedRun): RunSummaryData {
   const { path, experiment } = run;
   const progress = progressOf(run);
   const rows = run.attempts.flatMap(({ score }) => score?.row ?? []);
   const models = rows.flatMap(({ transcripts }) => transcripts.flatMap((file) => file.models));
-  const judges = run.attempts.flatMap(({ row, score }) => [
-    ...(row.checks?.length || score?.row.sources.completion?.includes("check") ? ["pdesk's checks"] : []),
-    ...(experiment?.environment.harbor && !row.checks?.length && /pass|fail/.test(row.status)
-      ? ["the tasks' verifiers"]
-      : []),
-    ...(score?.row.sources.completion?.includes("review")
-      ? [score.row.people.judged ?? "an unnamed reviewer"]
-      : []),
-  ]);
   return {
     path,
     experiment: experiment &&
@@ -30,7 +25,7 @@ export function summaryOf(run: Run): RunSummary {
         name: experiment.inputs.name,
         kind: experiment.inputs.kind,
         createdAt: experiment.createdAt,
-        agent: agentText(experiment.inputs.agent),
+        agent: experiment.inputs.agent,
         confinement: experiment.environment.harbor ? "harbor" : experiment.inputs.confinement,
         allow: experiment.inputs.allow ?? null,
         sharedUpstream: experiment.inputs.sharedUpstream ?? false,
@@ -39,7 +34,7 @@ export function summaryOf(run: Run): RunSummary {
         shards: run.shards,
       },
     models: [...new Set(models)],
-    judges: [...new Set(judges)],
+    judges: judgesOf(run),
     refusedHosts: remarksOf(run.attempts, ({ row }) => row.refusedHosts).map(({ text, attempts }) => ({
       host: text,
       attempts: attempts.length,
@@ -47,12 +42,16 @@ export function summaryOf(run: Run): RunSummary {
   };
 }
 
-/** "claude 2.1 (model: opus)". A long setting, such as a whole script, is left to `experiment.json`. */
-function agentText({ name, version, ...settings }: Inputs["agent"]): string {
-  const shown = Object.entries(settings).flatMap(([key, value]) =>
-    typeof value === "string" && value !== name && value.length <= LONGEST_SETTING ? `${key}: ${value}` : [],
-  );
-  return [asText(name), asText(version), shown.length > 0 && `(${shown.join(", ")})`]
-    .filter(Boolean)
-    .join(" ");
+function judgesOf({ experiment, attempts }: JudgedRun): Judge[] {
+  const judges = new Map<string, Judge>();
+  for (const { row, score } of attempts) {
+    const sources = score?.row.sources.completion;
+    const hasChecks = Boolean(row.checks?.length);
+    if (hasChecks || sources?.includes("check")) judges.set("checks", { code: "checks" });
+    if (experiment?.environment.harbor && !hasChecks && (row.status === "pass" || row.status === "fail"))
+      judges.set("verifiers", { code: "verifiers" });
+    const name = score?.row.people.judged ?? null;
+    if (sources?.includes("review")) judges.set(`reviewer ${name ?? ""}`, { code: "reviewer", name });
+  }
+  return [...judges.values()];
 }

@@ -1,7 +1,6 @@
 import type { AttemptStatus } from "../../record/formats/attempt.ts";
 import type { Spending } from "../../record/formats/comparison.ts";
 import type { Range } from "../../record/formats/figures.ts";
-import { count } from "../../system/text/plural.ts";
 import { sumOf } from "../statistics/sum.ts";
 import { atBest, atWorst, type Tally } from "../statistics/tally.ts";
 import type { Judged } from "./judge.ts";
@@ -45,12 +44,18 @@ export function spendingOf(scored: readonly Judged[]): Spending {
   return { tokens: counts.length > 0 ? Math.sumPrecise(counts) : null, exact, passes, undetermined };
 }
 
+/** Why tokens per success has no exact figure. */
+export type UnknownCost = { code: "uncounted" | "undetermined"; attempts: number } | { code: "no_pass" };
+
 /** All scored attempts' tokens over the passes, or why that is not known. */
-export function tokensPerSuccess(scored: readonly Judged[]): { value: number | null; why: string | null } {
+export function tokensPerSuccess(scored: readonly Judged[]): {
+  value: number | null;
+  why: UnknownCost | null;
+} {
   const { passes, undetermined } = tallyOf(scored);
   const missing = scored.filter((attempt) => tokensOf(attempt) === null).length;
-  if (missing > 0) return { value: null, why: `no exact token count for ${count(missing, "attempt")}` };
-  if (undetermined > 0) return { value: null, why: `${count(undetermined, "attempt")} undetermined` };
-  if (passes === 0) return { value: null, why: "no attempt passed" };
+  if (missing > 0) return { value: null, why: { code: "uncounted", attempts: missing } };
+  if (undetermined > 0) return { value: null, why: { code: "undetermined", attempts: undetermined } };
+  if (passes === 0) return { value: null, why: { code: "no_pass" } };
   return { value: sumOf(scored, (attempt) => tokensOf(attempt) ?? 0) / passes, why: null };
 }

@@ -1,19 +1,20 @@
-import type { CompareResult } from "../../record/formats/comparison.ts";
+import type { CompareData } from "../../score/experiment/compare.ts";
 import { count } from "../../system/text/plural.ts";
 import {
   contrastsSection,
-  differencesSection,
   pairedTasksSections,
   promotionSection,
   ratesSections,
 } from "../comparison-sections.ts";
+import { differencesSection } from "../experiment/differences.ts";
+import { comparisonAsJson } from "../experiment/json.ts";
 import { whoSection } from "../run-section.ts";
 import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 
-export function comparisonAsHtml(unmasked: CompareResult): string {
-  const result = publishable(unmasked);
+export function comparisonAsHtml(data: CompareData): string {
+  const result = publishable(comparisonAsJson(data));
   const { base, candidate, tasks, repeats, runs, warnings } = result;
   return experimentPage(
     `Is ${candidate} better than ${base}?`,
@@ -23,7 +24,7 @@ export function comparisonAsHtml(unmasked: CompareResult): string {
       <Warnings warnings={warnings} />
       <Sections
         of={[
-          ...differencesSection([result]),
+          ...publishable(differencesSection([data.comparison])),
           promotionSection(result),
           ...ratesSections(result),
           ...contrastsSection(result),

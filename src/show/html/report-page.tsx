@@ -1,27 +1,32 @@
-import type { ReportResult } from "../../record/formats/report.ts";
+import { comparisonsIn } from "../../score/experiment/report.ts";
 import { count } from "../../system/text/plural.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
-import { contrastsSection, differencesSection } from "../comparison-sections.ts";
+import { contrastsSection } from "../comparison-sections.ts";
+import { differencesSection } from "../experiment/differences.ts";
+import { type Addendum, type Report, reportAsJson } from "../experiment/json.ts";
+import { conclusionSentence } from "../experiment/sentences.ts";
 import { passHatKSection, reliabilitySection, tasksSection } from "../reliability-sections.ts";
 import { hintSections, remarkSections } from "../remark-sections.ts";
 import { whoSection } from "../run-section.ts";
-import type { Section } from "../section.ts";
 import { PagesToFix } from "./blame.tsx";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 
-export function reportAsHtml(unmasked: ReportResult, moreSections: readonly Section[] = []): string {
-  const { arms, comparisons, sentences, pagesToFix, trialsWithDocs, hints, runs, warnings } =
-    publishable(unmasked);
+/** The addendum must be fit to publish already. */
+export function reportAsHtml(report: Report, addendum: Addendum): string {
+  const { arms, comparisons, pagesToFix, trialsWithDocs, hints, runs, warnings } = publishable(
+    reportAsJson(report),
+  );
   const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
   const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
   const scored = arms.reduce((sum, arm) => sum + arm.scored, 0);
   const evidence = runs.every(({ experiment }) => experiment)
     ? "Each figure comes from a server's log, an agent's transcript, a check or a named review. What an agent said of its own work decides nothing."
     : "Passes and fails are as the attempts file gives them.";
-  const alone = sentences.filter((sentence) => !comparisons.some((each) => each.sentence === sentence));
+  const others = report.conclusions.filter(({ code }) => code !== "comparison").map(conclusionSentence);
+  const alone = [...publishable(others), ...addendum.sentences];
 
   return experimentPage(
     names ? `${subject}: ${names}` : subject,
@@ -33,7 +38,7 @@ export function reportAsHtml(unmasked: ReportResult, moreSections: readonly Sect
       {alone.map((sentence) => (
         <p class="finding">{sentence}</p>
       ))}
-      <Sections of={differencesSection(comparisons)} />
+      <Sections of={publishable(differencesSection(comparisonsIn(report)))} />
       {trialsWithDocs > 0 && (
         <section>
           <h2>Pages to fix</h2>
@@ -58,7 +63,7 @@ export function reportAsHtml(unmasked: ReportResult, moreSections: readonly Sect
           ...tasksSection(arms),
           ...remarkSections(arms),
           ...hintSections(hints),
-          ...moreSections,
+          ...addendum.sections,
           ...whoSection(runs),
         ]}
       />

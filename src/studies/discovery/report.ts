@@ -1,32 +1,46 @@
+import type { ReportResult } from "../../record/formats/report.ts";
 import type { Review } from "../../record/formats/review.ts";
 import { readReview } from "../../record/review-file.ts";
-import type { Run } from "../../record/runs/read-runs.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
+import { reasonsFor } from "../../score/experiment/arm-report.ts";
 import type { Judged } from "../../score/experiment/judge.ts";
-import { remarksOf } from "../../score/experiment/remarks.ts";
-import { reportOn } from "../../score/experiment/report.ts";
+import type { JudgedRun } from "../../score/experiment/run.ts";
+import { type Addendum, wordStatusReason } from "../../show/experiment/json.ts";
 import { PdeskError, usageError } from "../../system/error.ts";
 import type { DiscoveryAttempt, DiscoveryRecord, DiscoveryReport, ReportWithDiscovery } from "./format.ts";
 import { readDiscovery } from "./record.ts";
+import { discoverySections } from "./sections.ts";
 import { discoverySentence } from "./sentence.ts";
 
-/** The report on any runs. Discovery is taken out of those that get rates, and listed by itself. */
-export function reportWithDiscovery(runs: readonly Run[], { pool = false } = {}): ReportWithDiscovery {
+/** Takes discovery out of the runs that get rates, and lists it by itself. */
+export function discoveryApart(
+  runs: readonly JudgedRun[],
+  { pool = false } = {},
+): { rated: JudgedRun[]; discovery: DiscoveryReport[] } {
   if (pool) refuseDiscovery(runs, "pooled");
-  const rated = runs.flatMap((run): Run[] => {
+  const rated = runs.flatMap((run): JudgedRun[] => {
     if (!hasDiscovery(run)) return [run];
     // Someone may have joined attempts files of both kinds.
     const attempts = run.attempts.filter(({ row }) => !row.discovery);
     const arms = run.arms.filter((name) => attempts.some(({ arm }) => arm === name));
     return attempts.length > 0 ? [{ ...run, attempts, arms }] : [];
   });
-  const discovery = runs.filter(hasDiscovery).flatMap(reportsOf);
-  const { format, arms, comparisons, withoutDocs, ...rest } = reportOn(runs, { pool, rated });
+  return { rated, discovery: runs.filter(hasDiscovery).flatMap(reportsOf) };
+}
+
+/** What discovery adds to a report on the terminal or on a page. */
+export function discoveryAddendum(discovery: DiscoveryReport[]): Addendum {
+  return { sections: discoverySections(discovery), sentences: discovery.map(({ sentence }) => sentence) };
+}
+
+/** What `report --json` prints. */
+export function withDiscovery(report: ReportResult, discovery: DiscoveryReport[]): ReportWithDiscovery {
+  const { format, arms, comparisons, withoutDocs, ...rest } = report;
   const sentences = [...rest.sentences, ...discovery.map(({ sentence }) => sentence)];
   return { format, arms, comparisons, withoutDocs, discovery, ...rest, sentences };
 }
 
-export function refuseDiscovery(runs: readonly Run[], what: "pooled" | "compared"): void {
+export function refuseDiscovery(runs: readonly JudgedRun[], what: "pooled" | "compared"): void {
   const run = runs.find(hasDiscovery);
   if (!run) return;
   throw usageError(
@@ -36,11 +50,11 @@ export function refuseDiscovery(runs: readonly Run[], what: "pooled" | "compared
   );
 }
 
-function hasDiscovery({ experiment, attempts }: Run): boolean {
+function hasDiscovery({ experiment, attempts }: JudgedRun): boolean {
   return experiment?.inputs.digests.search !== undefined || attempts.some(({ row }) => row.discovery);
 }
 
-function reportsOf({ path, experiment, attempts }: Run): DiscoveryReport[] {
+function reportsOf({ path, experiment, attempts }: JudgedRun): DiscoveryReport[] {
   const own = attempts.filter(({ row }) => row.discovery);
   const groups =
     own.length > 0 ? [...Map.groupBy(own, ({ row }) => JSON.stringify(row.discovery)).values()] : [[]];
@@ -52,7 +66,7 @@ function reportsOf({ path, experiment, attempts }: Run): DiscoveryReport[] {
       ...(group[0]?.row.discovery ?? { target, hermetic: search === "hermetic" }),
       attempts: group.flatMap(attemptOf).toSorted((a, b) => a.attempt - b.attempt),
       voids: voids.length,
-      voidReasons: remarksOf(voids, ({ row }) => [row.reason ?? "no reason was recorded"]),
+      voidReasons: reasonsFor("void", voids).map(wordStatusReason),
     };
     return { ...report, sentence: discoverySentence(report) };
   });

@@ -1,6 +1,6 @@
 import type { Comparison, Doubt, Settling, Spending, SurfaceUse } from "../../record/formats/comparison.ts";
 import { pointOf } from "../../record/formats/figures.ts";
-import type { ArmReport } from "../../record/formats/report.ts";
+import type { WithoutDocs } from "../../record/formats/report.ts";
 import {
   changeText,
   percent,
@@ -9,18 +9,79 @@ import {
   rangeText,
   shareText,
 } from "../../record/formats/shares.ts";
+import type { ArmData } from "../../score/experiment/arm-report.ts";
+import type { Caveat } from "../../score/experiment/caveats.ts";
+import type { ComparisonData } from "../../score/experiment/comparison.ts";
+import type { Conclusion } from "../../score/experiment/report.ts";
+import type { WithoutDocsData } from "../../score/experiment/without-docs.ts";
+import { isSignificant, ROUNDING } from "../../score/statistics/level.ts";
+import { BAND, isWithinBand } from "../../score/statistics/verdict.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
-import { isSignificant, ROUNDING } from "../statistics/level.ts";
-import { BAND, isWithinBand } from "../statistics/verdict.ts";
-
-type Findings = Omit<Comparison, "sentence">;
 
 /** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
 const WIDEST_BOUND = 20;
 
+export function conclusionSentence(conclusion: Conclusion): string {
+  switch (conclusion.code) {
+    case "comparison":
+      return comparisonSentence(conclusion.comparison);
+    case "no_shared_task": {
+      const { base, candidate, caveats } = conclusion;
+      return sentenceOf(
+        [`${candidate} against ${base}: inconclusive, as no task has a scored attempt in both`],
+        caveats,
+      );
+    }
+    case "lone_arm":
+      return loneSentence(conclusion.arm, conclusion.caveats);
+    case "without_docs":
+      return withoutDocsSentence(conclusion);
+  }
+}
+
+function sentenceOf(
+  clauses: readonly (string | false | null | undefined)[],
+  caveats: readonly Caveat[],
+): string {
+  return `${[...clauses.filter(Boolean), ...caveats.map(caveatClause)].join("; ")}.`;
+}
+
+function caveatClause(caveat: Caveat): string {
+  switch (caveat.code) {
+    case "voids":
+      return `${count(caveat.count, "more attempt was", "more attempts were")} void, and not scored`;
+    case "voids_by_arm": {
+      const { base, candidate } = caveat;
+      return `${candidate.name} had ${count(candidate.voids, "void")} and ${base.name} had ${grouped(base.voids)} (voids are not scored)`;
+    }
+    case "undetermined":
+      return `${count(caveat.count, "attempt is", "attempts are")} undetermined`;
+    case "contaminated":
+      return `${count(caveat.count, "attempt is contaminated, and counts", "attempts are contaminated, and count")} as undetermined`;
+    case "unpaired_tasks":
+      return `${count(caveat.count, "task is", "tasks are")} left out for want of attempts in one arm`;
+    case "repaired":
+      return `${count(caveat.count, "pass", "passes")} came only after repair`;
+    case "flagged":
+      return `${count(caveat.count, "pass is", "passes are")} flagged`;
+    case "unconfined":
+      return "the run was unconfined";
+    case "partly_unconfined":
+      return "some attempts ran unconfined";
+    case "confined_by_harbor":
+      return "the run was unconfined except by Harbor";
+    case "open_network":
+      return "the trials could reach the whole network";
+    case "shared_upstream":
+      return "the trials shared one upstream, so later ones could see earlier ones' records";
+    case "unfinished":
+      return "the experiment is unfinished";
+  }
+}
+
 /** The headline with its evidence, what a success cost, how often the surface was used, and what puts it in doubt. */
-export function comparisonSentence(found: Findings, caveats: readonly string[]): string {
+export function comparisonSentence(found: ComparisonData): string {
   const { base, candidate, headline } = found;
   const clauses = [
     [`${candidate} against ${base}: ${headline} (${evidenceText(found)})`, ...meaningOf(found)].join(", "),
@@ -30,12 +91,11 @@ export function comparisonSentence(found: Findings, caveats: readonly string[]):
     found.toSettle?.asSeen && settlingText(found.toSettle),
     costClause(found),
     found.surfaceUse && useClause(candidate, found.surfaceUse),
-    ...caveats,
   ];
-  return `${clauses.filter(Boolean).join("; ")}.`;
+  return sentenceOf(clauses, found.caveats);
 }
 
-function evidenceText({ meanRate, scored, tasks, repeats, rateDifference, pValue }: Findings): string {
+function evidenceText({ meanRate, scored, tasks, repeats, rateDifference, pValue }: ComparisonData): string {
   const attempts =
     scored.base === scored.candidate
       ? `${count(scored.base, "attempt")} each`
@@ -47,7 +107,7 @@ function evidenceText({ meanRate, scored, tasks, repeats, rateDifference, pValue
     : `${rates}; ${test}`;
 }
 
-function meaningOf(found: Findings): string[] {
+function meaningOf(found: ComparisonData): string[] {
   const { headline, whyInconclusive, rateDifference, significant, lostReliability, meanRate, repeats } =
     found;
   const { low, high } = rateDifference.interval;
@@ -74,7 +134,10 @@ function meaningOf(found: Findings): string[] {
 }
 
 /** Follows the word "inconclusive". */
-export function reasonText(doubt: Doubt, { armsTested, adjustedPValue }: Findings): string {
+export function reasonText(
+  doubt: Doubt,
+  { armsTested, adjustedPValue }: Pick<Comparison, "armsTested" | "adjustedPValue">,
+): string {
   const reasons: Record<Doubt, string> = {
     review: "pending a review of the undetermined attempts",
     undetermined: "as a finding would rest on undetermined attempts",
@@ -113,7 +176,7 @@ function spentText(spending: Spending): string {
   return `${exact ? "" : "at least "}${count(tokens ?? 0, "token")} with ${none}`;
 }
 
-function costClause({ base, candidate, cost, tokens: typical }: Findings): string {
+function costClause({ base, candidate, cost, tokens: typical }: ComparisonData): string {
   if (cost.base.tokens === null && cost.candidate.tokens === null) return "tokens were not counted";
   if (cost.base.tokens === null)
     return `${candidate} spent ${spentText(cost.candidate)}, and ${base} has no count`;
@@ -143,7 +206,7 @@ function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): 
 }
 
 /** For an arm with nothing to be compared with. */
-export function loneSentence(arm: ArmReport, caveats: readonly string[]): string {
+function loneSentence(arm: ArmData, caveats: readonly Caveat[]): string {
   const { name, k, passHatKRange, rateInterval, scored, passes, voids, uptake, spending, tasks } = arm;
   const reliability = passHatKRange[k];
   if (!reliability || !rateInterval)
@@ -158,7 +221,39 @@ export function loneSentence(arm: ArmReport, caveats: readonly string[]): string
     uptake &&
       on.length > 0 &&
       `of ${count(uptake.trials, "trial")}, ${on.map(({ surface, used }) => `${grouped(used)} used ${surface}`).join(", ")}`,
-    ...caveats,
   ];
-  return `${clauses.filter(Boolean).join("; ")}.`;
+  return sentenceOf(clauses, caveats);
+}
+
+const TESTS_DOCS: Record<WithoutDocs["testsDocs"], string> = {
+  no: "On these attempts the task does not test the docs",
+  partly: "The task can be done without the docs",
+  yes: "On these attempts the task was done only with the docs",
+  unknown: "Whether the task tests the docs is not known",
+};
+
+function withoutDocsSentence(found: WithoutDocsData): string {
+  const { bare, best, testsDocs, alwaysPassed } = found;
+  const opening = found.failsEitherWay
+    ? "On these attempts the agent did no better with the docs"
+    : TESTS_DOCS[testsDocs];
+  const clauses = [
+    `${opening}: ${passesText(bare)} with no docs, against ${passesText(best)} in ${best.name}`,
+    found.mayBeChance && "chance could explain that",
+    alwaysPassed.length > 0 &&
+      testsDocs !== "no" &&
+      `every attempt with no docs passed ${nameList(alwaysPassed.map(({ title }) => `"${title}"`))}`,
+    found.mayHaveGivenUp &&
+      "the agent was not told that there were no docs, so it may have given up looking for them",
+  ];
+  return sentenceOf(clauses, found.caveats);
+}
+
+function passesText({ passes, undetermined, contaminated, scored }: ArmData): string {
+  const tainted = contaminated.pass + contaminated.fail + contaminated.undetermined;
+  const open = [
+    undetermined > tainted && `${grouped(undetermined - tainted)} undetermined`,
+    tainted > 0 && `${grouped(tainted)} contaminated`,
+  ].filter(Boolean);
+  return `${shareText(passes, undetermined, count(scored, "attempt"))} passed${open.length > 0 ? ` (${open.join(", ")})` : ""}`;
 }

@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { isAbsolute, join, normalize } from "node:path";
+import { readEvidence, scoreAndBlame } from "../findings/score-trials.ts";
+import { readManifest } from "../record/manifest.ts";
+import type { RecordedAttempt, RecordedRun } from "../record/runs/read-runs.ts";
+import { trialFolderOf } from "../record/trial-paths.ts";
+import { type Judged, judge, type ScoredTrial, type UnreadLog } from "../score/experiment/judge.ts";
+import type { JudgedRun } from "../score/experiment/run.ts";
+import { attemptWarnings } from "../score/experiment/warnings.ts";
+import { codeOf, PdeskError } from "../system/error.ts";
+
+/** The digest of no pages, which a sandbox with no docs to serve records. */
+const NO_DOCS = Bun.SHA256.hash("", "hex");
+
+/** For `report` and `compare`. It reads one trial at a time and keeps only its score, so that a large run fits in memory. */
+export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Promise<JudgedRun> {
+  const attempts: Judged[] = [];
+  for (const recorded of rows) {
+    const { attempt: row, arm } = recorded;
+    const trial =
+      row.log === undefined || row.status === "void" ? undefined : await scoreLog(row.log, recorded);
+    attempts.push(judge(row, arm, trial));
+  }
+  return { ...header, attempts, warnings: [...warnings, ...attemptWarnings(header.experiment, attempts)] };
+}
+
+async function scoreLog(
+  path: string,
+  { attempt, arm, folder, transcripts }: RecordedAttempt,
+): Promise<ScoredTrial | UnreadLog> {
+  if (isAbsolute(path) || normalize(path).split(/[/\\]/)[0] === "..") return { code: "outside" };
+  const log = join(folder, path);
+  try {
+    if (!statSync(log).isFile()) return { code: "not_a_file" };
+    const [evidence, another] = await readEvidence([log], transcripts);
+    if (!evidence || another) return { code: "several_modes" };
+    const score = scoreAndBlame({ ...evidence, trial: `${arm} #${attempt.attempt}` });
+    const hasDocs = readManifest(trialFolderOf(log))?.docsDigest !== NO_DOCS;
+    return { log, score, check: evidence.check, hasDocs };
+  } catch (error) {
+    if (error instanceof PdeskError) return { code: "damaged", error: error.message };
+    if (codeOf(error) === undefined) throw error;
+    return { code: "missing" };
+  }
+}

@@ -1,0 +1,160 @@
+import type { RankedPage } from "../../findings/ranking.ts";
+import type { CompareResult, Comparison } from "../../record/formats/comparison.ts";
+import type { Inputs } from "../../record/formats/experiment.ts";
+import type { ArmReport, Hint, Remark, ReportResult, WithoutDocs } from "../../record/formats/report.ts";
+import type { RunSummary } from "../../record/formats/run-summary.ts";
+import type { ArmData, StatusReason } from "../../score/experiment/arm-report.ts";
+import type { CompareData } from "../../score/experiment/compare.ts";
+import type { ComparisonData } from "../../score/experiment/comparison.ts";
+import type { FailurePattern, HintData } from "../../score/experiment/hints.ts";
+import type { Shared } from "../../score/experiment/remarks.ts";
+import { type Conclusion, comparisonsIn, type ReportData } from "../../score/experiment/report.ts";
+import type { Judge, RunSummaryData } from "../../score/experiment/run-summary.ts";
+import type { UnknownCost } from "../../score/experiment/tallies.ts";
+import { asText } from "../../system/json.ts";
+import { count } from "../../system/text/plural.ts";
+import { wordedPageToFix } from "../blame-sentences.ts";
+import type { Section } from "../section.ts";
+import { differenceText } from "./differences.ts";
+import { promotionReasons, rerunCommands } from "./promotion.ts";
+import { comparisonSentence, conclusionSentence } from "./sentences.ts";
+import { warningTexts } from "./warnings.ts";
+
+const LONGEST_SETTING = 120;
+
+const HINTS: Record<FailurePattern, string> = {
+  definition:
+    "The agent and the checks both said failed. The task's definition may be at fault: see that it can be done as written.",
+  false_positive:
+    "The agent claimed done (a command does so by exiting 0) and a check failed. It lacked a fact or did not test its work, or the check wants what the prompt does not ask for.",
+  false_negative: "The agent claimed failure and the checks passed. The checks may be too weak.",
+  timeout: "Time ran out. See whether the agent was stuck or only slow before you raise the limit.",
+};
+
+/** What score/ makes of the runs, and the pages that findings/ ranks from them. */
+export interface Report extends ReportData {
+  pagesToFix: RankedPage[];
+}
+
+/** What a study with no pass rates adds to the end of a report. */
+export interface Addendum {
+  sections: Section[];
+  sentences: string[];
+}
+
+/** What `report --json` prints. The terminal and the page show the same words. */
+export function reportAsJson(report: Report): ReportResult {
+  const { conclusions, warnings } = report;
+  return {
+    format: 1,
+    arms: report.arms.map(wordArm),
+    comparisons: comparisonsIn(report).map(wordComparison),
+    withoutDocs: conclusions.filter((each) => each.code === "without_docs").map(wordWithoutDocs),
+    pagesToFix: report.pagesToFix.map(wordedPageToFix),
+    trialsWithDocs: report.withDocs.filter(({ contaminated }) => !contaminated).length,
+    hints: report.hints.map(wordHint),
+    runs: report.runs.map(wordRun),
+    unfinished: warnings.some(({ code }) => code === "unfinished"),
+    sentences: conclusions.map(conclusionSentence),
+    warnings: warningTexts(warnings),
+  };
+}
+
+/** What `compare --json` prints. The terminal and the page show the same words. */
+export function comparisonAsJson({ comparison, runs, warnings }: CompareData): CompareResult {
+  return {
+    format: 1,
+    ...wordComparison(comparison),
+    runs: runs.map(wordRun),
+    warnings: warningTexts(warnings),
+  };
+}
+
+function wordComparison(comparison: ComparisonData): Comparison {
+  const { caveats: _, ...figures } = comparison;
+  return {
+    ...figures,
+    differences:
+      figures.differences?.map((each) => ({ kind: each.kind, text: differenceText(each) })) ?? null,
+    reasons: promotionReasons(comparison),
+    rerun: rerunCommands(comparison),
+    sentence: comparisonSentence(comparison),
+  };
+}
+
+function wordArm(arm: ArmData): ArmReport {
+  return {
+    ...arm,
+    whyNoTokensPerSuccess: arm.whyNoTokensPerSuccess && unknownCostText(arm.whyNoTokensPerSuccess),
+    voidReasons: arm.voidReasons.map(wordStatusReason),
+    undeterminedReasons: arm.undeterminedReasons.map(wordStatusReason),
+  };
+}
+
+function unknownCostText(why: UnknownCost): string {
+  switch (why.code) {
+    case "uncounted":
+      return `no exact token count for ${count(why.attempts, "attempt")}`;
+    case "undetermined":
+      return `${count(why.attempts, "attempt")} undetermined`;
+    case "no_pass":
+      return "no attempt passed";
+  }
+}
+
+export function wordStatusReason({ item, attempts }: Shared<StatusReason>): Remark {
+  switch (item.code) {
+    case "stored":
+      return { text: item.text, attempts };
+    case "review_incomplete":
+      return { text: "the review is not complete", attempts };
+    case "unrecorded":
+      return { text: "no reason was recorded", attempts };
+  }
+}
+
+function wordWithoutDocs(found: Conclusion & { code: "without_docs" }): WithoutDocs {
+  return {
+    arm: found.bare.name,
+    against: found.best.name,
+    testsDocs: found.testsDocs,
+    outcomes: found.alwaysPassed.map(({ id }) => id),
+    sentence: conclusionSentence(found),
+  };
+}
+
+function wordHint(hint: HintData): Hint {
+  const { arm, task, kind, attempts, of } = hint;
+  return { arm, task, kind, text: hintText(hint), attempts, of };
+}
+
+function hintText(hint: HintData): string {
+  if (hint.kind !== "check") return HINTS[hint.kind];
+  return hint.observed ? `${hint.check} (first seen: ${hint.observed})` : hint.check;
+}
+
+function wordRun(run: RunSummaryData): RunSummary {
+  const experiment = run.experiment && { ...run.experiment, agent: agentText(run.experiment.agent) };
+  return { ...run, experiment, judges: run.judges.map(judgeText) };
+}
+
+function judgeText(judge: Judge): string {
+  switch (judge.code) {
+    case "checks":
+      return "pdesk's checks";
+    case "verifiers":
+      return "the tasks' verifiers";
+    case "reviewer":
+      return judge.name ?? "an unnamed reviewer";
+  }
+}
+
+/** "claude 2.1 (model: opus)". A long setting, such as a whole script, is left to `experiment.json`. */
+function agentText({ name, version, ...settings }: Inputs["agent"]): string {
+  const shown = Object.entries(settings).flatMap(([key, value]) =>
+    typeof value === "string" && value !== name && value.length <= LONGEST_SETTING ? `${key}: ${value}` : [],
+  );
+  return [asText(name), asText(version), shown.length > 0 && `(${shown.join(", ")})`]
+    .filter(Boolean)
+    .join(" ");
+}
