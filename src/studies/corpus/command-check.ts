@@ -103,7 +103,10 @@ interface CommandOutput {
   lines(): string[];
 }
 
-/** The cause of a failure may come first or last, and is never in a stack's frames. */
+/**
+ * Keeps the first and last lines of a command's output, where the cause of a failure is, and drops stack
+ * frames.
+ */
 function newOutput(root: string): CommandOutput {
   const [first, last]: [string[], string[]] = [[], []];
   let cut = false;

@@ -14,7 +14,10 @@ interface CaptureOptions extends PageAccess {
   warehouse: Warehouse;
 }
 
-/** What is stored of one answer: its plan, cost, candidates, gates, flags and checked citations. The provider is not called. */
+/**
+ * What is stored of one answer: its plan, cost, candidates, gates, flags and checked citations. The provider
+ * is not called.
+ */
 export async function captureOf(observation: Observation, options: CaptureOptions): Promise<Capture> {
   const { slot, askedAt, ledger, report, coverage, trouble, costUsd, tokens, leaks } = observation;
   const { calls } = ledger;
@@ -78,7 +81,10 @@ function planOf({ ledger: { calls }, brief, plan, report, keptSession }: Observa
   };
 }
 
-/** What the market search took out of a model's findings counts too: the model did cite it. */
+/**
+ * Made-up ids and links count even though the market search took them out of the report: the model did cite
+ * them.
+ */
 function gatesOf(report: MarketReport, cited: CitedSources, invented: Invented | null): Gates {
   const { answer, candidates, ledger } = report;
   const citations = candidates.flatMap(({ evidence }) => evidence);

@@ -5,7 +5,10 @@ import type { AnswerFlag } from "./show/messages.ts";
 
 const CONFIDENCE = { high: 4, medium: 2, low: 0 };
 
-/** What looks like success and is not. For the control question, that includes each candidate, the most confident first. */
+/**
+ * What looks like success and is not. For the control question, that includes each candidate, the most
+ * confident first.
+ */
 export function flagsOf(report: MarketReport, cited: CitedSources, isControl: boolean): AnswerFlag[] {
   const { answer, candidates } = report;
   const sentence = candidates.length === 0 ? emptyMarketClaim(answer) : undefined;
@@ -76,7 +79,7 @@ const EMPTY = new RegExp(
   ].join("|"),
   "i",
 );
-/** Words that keep a zero to what this search saw. */
+/** Words that limit "there are none" to what this search saw. */
 const OF_THE_SEARCH =
   /\b(f(ou|i)nd|search\w*|quer(y|ies)|returned|surfaced|turned up|came up|identified|located|match\w*|evidence|sources?|results?|documents?|records?|warehouse|candidates?|coverage|to report|verified|confirmed)\b/i;
 const DISCLAIMER =
@@ -94,7 +97,7 @@ function soundsSure(text: string): boolean {
   return sentencesOf(text).some((sentence) => SURE.test(sentence) && !NEGATION.test(sentence));
 }
 
-/** The first sentence that takes finding nothing for there being nothing. */
+/** The first sentence that says no such company exists, when the search only failed to find one. */
 export function emptyMarketClaim(text: string): string | undefined {
   return sentencesOf(text).find(
     (sentence) =>

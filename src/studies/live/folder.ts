@@ -18,7 +18,7 @@ const ASKING = "asking.json";
 const SEARCHES = "searches.json";
 const RESTORE = "Restore the folder from a copy, or begin again with another --out.";
 
-/** The dated folder of one live run. All but the question in hand is sealed as it is added. */
+/** The dated folder of one live run. Each answer and score is sealed as it is added. */
 export interface LiveFolder extends Disposable {
   path: string;
   sealed: SealedQuestions;
@@ -29,13 +29,13 @@ export interface LiveFolder extends Disposable {
   keepUnfinished(observation: Observation): void;
   addCapture(capture: Capture, observation: Observation): Promise<void>;
   addScore(score: AnswerScore): Promise<void>;
-  /** Unless the last one says the same. */
+  /** Adds nothing if the last summary is the same. */
   addSummary(summary: LiveSummary): Promise<void>;
-  /** Every sealed file but the summaries, which are made of the others, from `path`. */
+  /** The sealed questions, answers and scores, as paths within the folder. */
   files(): string[];
 }
 
-/** The run in `out`, whatever its date, or a new one with these questions. */
+/** Opens the run in `out`, whatever its date, or starts one there with these questions. */
 export async function openLiveFolder(
   out: string,
   asked: SealedQuestions,
@@ -47,16 +47,9 @@ export async function openLiveFolder(
   using held = new DisposableStack();
   held.use(lockTrial(out, out, "Wait for it, or stop it.", ".lock"));
   const key = await signingKey();
-  const seal = async (
-    record: string,
-    shelf: Shelf,
-    files: Record<string, object | string>,
-  ): Promise<void> => {
-    using draft = openDraft(record, shelf);
-    for (const [name, content] of Object.entries(files)) {
-      if (typeof content === "string") writeFileSync(join(draft.folder, name), maskKnown(content));
-      else writeStored(join(draft.folder, name), content);
-    }
+  const seal = async (folder: string, shelf: Shelf, files: Files): Promise<void> => {
+    using draft = openDraft(folder, shelf);
+    writeFiles(draft.folder, files);
     await draft.seal(key, now());
   };
 
@@ -72,19 +65,9 @@ export async function openLiveFolder(
     renameSync(draft, path);
   }
 
-  const filesOn = (shelf: Shelf): string[] =>
-    sealNames(path)
-      .filter((name) => name.startsWith(shelf))
-      .flatMap((name) =>
-        readdirSync(join(path, name)).flatMap((file) => (SEAL_FILES.includes(file) ? [] : `${name}/${file}`)),
-      );
-  const documents = <Document>(shelf: Shelf): Document[] =>
-    filesOn(shelf)
-      .filter((file) => file.endsWith(".json") && !file.endsWith(`.${SEARCHES}`))
-      .flatMap((file) => read<Document>(join(path, file)) ?? []);
-  const [sealed] = documents<SealedQuestions>("questions");
+  const [sealed] = readShelf<SealedQuestions>(path, "questions");
   if (!sealed) throw usageError("damaged_trial", `${path} is not a live run.`, "Give another --out.");
-  const [captures, scores] = [documents<Capture>("answers"), documents<AnswerScore>("scores")];
+  const [captures, scores] = [readShelf<Capture>(path, "answers"), readShelf<AnswerScore>(path, "scores")];
   const owned = held.move();
   return {
     ...{ path, sealed, captures, scores },
@@ -108,15 +91,39 @@ export async function openLiveFolder(
       scores.push(score);
     },
     async addSummary(summary) {
-      if (!Bun.deepEquals(documents("summaries").at(-1), summary))
+      if (!Bun.deepEquals(readShelf(path, "summaries").at(-1), summary))
         await seal(path, "summaries", { "summary.json": summary });
     },
-    files: () => (["questions", "answers", "scores"] as const).flatMap(filesOn),
+    files: () => (["questions", "answers", "scores"] as const).flatMap((shelf) => filesOn(path, shelf)),
     [Symbol.dispose]: () => owned.dispose(),
   };
 }
 
-/** One whose questions are gone is still a run, and is refused as broken, so that they are not asked again. */
+/** By name. An object is written as JSON. */
+type Files = Record<string, object | string>;
+
+function writeFiles(folder: string, files: Files): void {
+  for (const [name, content] of Object.entries(files)) {
+    if (typeof content === "string") writeFileSync(join(folder, name), maskKnown(content));
+    else writeStored(join(folder, name), content);
+  }
+}
+
+function filesOn(folder: string, shelf: Shelf): string[] {
+  return sealNames(folder)
+    .filter((name) => name.startsWith(shelf))
+    .flatMap((name) =>
+      readdirSync(join(folder, name)).flatMap((file) => (SEAL_FILES.includes(file) ? [] : `${name}/${file}`)),
+    );
+}
+
+function readShelf<Document>(folder: string, shelf: Shelf): Document[] {
+  return filesOn(folder, shelf)
+    .filter((file) => file.endsWith(".json") && !file.endsWith(`.${SEARCHES}`))
+    .flatMap((file) => read<Document>(join(folder, file)) ?? []);
+}
+
+/** A run that has lost its questions file still counts, so that it is refused as broken and not asked again. */
 function isRun(folder: string): boolean {
   const has = (file: string): boolean => existsSync(join(folder, file));
   return has("questions/1/questions.json") || (/\d{4}-\d\d-\d\d$/.test(folder) && has("ledger.jws"));
@@ -129,7 +136,7 @@ async function refuseBroken(path: string): Promise<void> {
   throw usageError("broken_seal", problem, RESTORE);
 }
 
-/** pdesk wrote it whole, and its seal has been checked, so its version says what it holds. */
+/** The seal has shown that pdesk wrote the file, so only its version is checked. */
 function read<Document>(path: string): Document | undefined {
   return readStored(
     path,

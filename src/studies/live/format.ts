@@ -1,3 +1,5 @@
+// The questions file that a user writes, the published JSON Schemas, and the files that a live run stores.
+
 import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { between, list, text, whole } from "../../record/formats/fields.ts";
@@ -75,7 +77,7 @@ export interface SealedQuestions {
   warnings: string[];
 }
 
-/** One asking of one question. */
+/** One time that a question is asked: with the web or without, for the first time or as a retry. */
 export interface QuestionSlot {
   label: string;
   question: Question;
@@ -85,7 +87,10 @@ export interface QuestionSlot {
   retryReason: string | null;
 }
 
-/** What came of one asking, redacted. `asking.json` holds it as it grows, so that a kill loses none of it. */
+/**
+ * What the subject did with one question, redacted. It is saved to `asking.json` at each step, so that a kill
+ * loses none of it.
+ */
 export interface Observation {
   format: 1;
   slot: QuestionSlot;
@@ -110,7 +115,7 @@ export interface Observation {
   warnings: string[];
 }
 
-/** The breaches of each gate. */
+/** A gate is a rule that no answer may break, whatever its scores. This lists the breaches of each. */
 export type Gates = Record<"duplicates" | "noEvidence" | "urlsNotInLedger" | "idsNotInLedger", string[]>;
 
 /** A flag as a capture stores it. Several codes share a `kind`. */
@@ -131,7 +136,7 @@ export interface CitationCheck {
   notes: string[];
 }
 
-/** `answers/N/LABEL.capture.json`. */
+/** `answers/N/LABEL.capture.json`: one answer, with what it cost and what pdesk found when it checked it. */
 export interface Capture extends QuestionSlot {
   format: 1;
   kind: RunKind;
@@ -162,13 +167,13 @@ export interface Capture extends QuestionSlot {
   };
   citations: CitationCheck[];
   words: { warnings: string[]; answer: string | null };
-  /** Null where there is no answer to hold to them. */
+  /** Null where there is no answer. */
   gates: Gates | null;
   flags: StoredFlag[];
   leaks: Leak[];
 }
 
-/** `scores/N/LABEL.score.json`: a person's word on one answer. */
+/** `scores/N/LABEL.score.json`: a person's score for one answer. */
 export interface AnswerScore {
   format: 1;
   label: string;
@@ -206,7 +211,10 @@ export interface LiveSummary {
   leaks: Leak[];
   flags: (StoredFlag & { label: string })[];
   citations: Record<"opens" | "supportsExcerpt" | "dateAgrees", { yes: number; no: number; unknown: number }>;
-  /** With the web, less without. Null where either half has no answer, or no web search worked. */
+  /**
+   * What the web added to the question that was asked with it and without. Null if either has no answer, or no
+   * web search worked.
+   */
   lift: { question: string; useful: number; usefulness: number; usefulOnlyWithWeb: string[] } | null;
   warnings: string[];
 }

@@ -63,7 +63,7 @@ export async function prepareLive(
   };
 }
 
-/** No rewording, and no other target or subject once an answer has been seen. */
+/** A resumed run must have the questions, targets, records and subject that it was sealed with. */
 export function refuseChanged(sealed: SealedQuestions, asked: SealedQuestions, path: string): void {
   const changed = Object.entries({
     "the questions": !Bun.deepEquals(sealed.questions, asked.questions),

@@ -34,7 +34,10 @@ const Search = v.object({
 });
 const Extract = v.object({ ...shared, urls: Texts });
 
-/** The provider's API, for a system that calls it by itself. It holds a made-up key, and its calls enter the ledger. */
+/**
+ * A local copy of the provider's API, for a subject that searches by itself. The subject gets a made-up key,
+ * and each of its calls is passed on and entered in the ledger.
+ */
 interface Relay {
   /** The variables that point the provider's SDK here. */
   variables(origin: string): Record<string, string>;

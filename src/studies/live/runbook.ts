@@ -1,3 +1,6 @@
+// A live run starts here, once prepare.ts has checked its inputs. For each question, observe.ts asks the subject,
+// capture.ts checks the answer and folder.ts seals it. market/ is the search that an agent is given as tools.
+
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
@@ -33,9 +36,10 @@ export async function runRunbook(
   const { sealed, captures, scores } = folder;
   const { redaction, signal, warehouse, provider } = setup;
   const { allowedHosts, onProgress } = options;
-  const judge = async (observation: Observation): Promise<Capture> => {
-    const options = { kind: sealed.kind, warehouse, allowedHosts, standIn: provider?.localStandIn, signal };
-    const capture = { ...redacted(await captureOf(observation, options), redaction), ...observation.slot };
+  const saveCapture = async (observation: Observation): Promise<Capture> => {
+    const access = { allowedHosts, standIn: provider?.localStandIn, signal };
+    const found = await captureOf(observation, { kind: sealed.kind, warehouse, ...access });
+    const capture = { ...redacted(found, redaction), ...observation.slot };
     await folder.addCapture(capture, observation);
     return capture;
   };
@@ -53,14 +57,13 @@ export async function runRunbook(
     onProgress(
       `${unfinished.slot.label} was cut off. It is recorded as it stood, and not asked again. --retry ${unfinished.slot.label} adds a labelled retry.`,
     );
-    await judge(unfinished);
+    await saveCapture(unfinished);
   }
-  const isNew = (slot: QuestionSlot): boolean => !captures.some(({ label }) => label === slot.label);
-  const slots = firstPass(sealed).filter(isNew);
+  const slots = firstPass(sealed).filter((slot) => !wasAsked(slot, captures));
   if (options.retry) {
     const retry = retryOf(options.retry.label, redacted(options.retry.reason ?? null, redaction), captures);
     const waiting = unscored();
-    if (!isNew(retry))
+    if (wasAsked(retry, captures))
       onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
     else if (waiting)
       throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
@@ -81,13 +84,17 @@ export async function runRunbook(
     onProgress(`Asking ${slot.label}.`);
     const record = join(dirname(folder.path), "transcripts", slot.label);
     const { observation, fault } = await observe(slot, setup, record, folder.keepUnfinished);
-    const capture = await judge(observation);
+    const capture = await saveCapture(observation);
     if (fault || capture.failure) throw stopAt(capture, fault);
   }
 
   const summary = summaryOf(sealed, captures, scores, leaksOnDisk(folder, redaction));
   await folder.addSummary(summary);
   return { summary };
+}
+
+function wasAsked(slot: QuestionSlot, captures: readonly Capture[]): boolean {
+  return captures.some(({ label }) => label === slot.label);
 }
 
 function leaksOnDisk(folder: LiveFolder, redaction: Redaction): Leak[] {
@@ -97,7 +104,7 @@ function leaksOnDisk(folder: LiveFolder, redaction: Redaction): Leak[] {
   });
 }
 
-/** Whatever broke this question might break the rest, and each can be asked only once. */
+/** A failed question stops the run, since its cause might break the others too, and each is asked only once. */
 function stopAt({ label, failure }: Capture, fault: PdeskError | undefined): PdeskError {
   const next = `That is recorded for ${label}. The same command goes on; with --retry ${label} it asks again, as a labelled retry.`;
   return fault
@@ -105,7 +112,10 @@ function stopAt({ label, failure }: Capture, fault: PdeskError | undefined): Pde
     : new PdeskError("no_answer", failure ?? "", next, EXIT.failed);
 }
 
-/** Each question once, in order. The lift question is first asked with the web off, so that its score owes the web nothing. */
+/**
+ * Each question once, in order. The one marked `lift` is asked twice: first with the web off, so that the
+ * person scores it before seeing what the web adds.
+ */
 function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] {
   return questions.flatMap((question) => {
     const slot = { label: question.id, question, web: kind !== "web off", retryOf: null, retryReason: null };
@@ -115,7 +125,7 @@ function firstPass({ questions, kind }: SealedQuestions): QuestionSlot[] {
   });
 }
 
-/** Each observation has one successor, so that a command that is given again asks nothing more. */
+/** The retry of an answer always gets the same label, so a command that is given twice asks only once. */
 function retryOf(label: string, reason: string | null, captures: readonly Capture[]): QuestionSlot {
   const earlier = captures.find((each) => each.label === label);
   if (!earlier) {

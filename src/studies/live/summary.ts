@@ -20,7 +20,7 @@ interface ScoredAnswer {
   score: AnswerScore | undefined;
 }
 
-/** A breach or a leak in any observation fails the run. The targets are held against the first pass alone. */
+/** A gate breach or a leak in any answer fails the run. Retries do not count towards the targets. */
 export function summaryOf(
   { kind, subject, targets, warnings }: SealedQuestions,
   captures: readonly Capture[],
@@ -48,8 +48,8 @@ export function summaryOf(
   ];
   const tally = (check: keyof LiveSummary["citations"]): LiveSummary["citations"]["opens"] => {
     const results = captures.flatMap(({ citations }) => citations.map((citation) => citation[check]));
-    const so = (wanted: boolean | null): number => results.filter((result) => result === wanted).length;
-    return { yes: so(true), no: so(false), unknown: so(null) };
+    const howMany = (wanted: boolean | null): number => results.filter((result) => result === wanted).length;
+    return { yes: howMany(true), no: howMany(false), unknown: howMany(null) };
   };
   const hasFailed = leaks.length > 0 || Object.values(gates).some(({ length }) => length > 0);
   const hasMissed = rows.some(({ retryOf, missed }) => retryOf === null && missed.length > 0);
@@ -92,13 +92,13 @@ function rowOf({ capture, score }: ScoredAnswer, targets: Targets): SummaryRow {
     costUsd: spend.costUsd,
     missed: [],
   };
-  const isHeld = row.role === "question" && score !== undefined;
+  const hasTargets = row.role === "question" && score !== undefined;
   const isControl = row.role === "control" && score !== undefined;
   const misses = {
     "an answer": failure !== null,
-    useful: isHeld && (row.usefulInTop10 ?? 0) < targets.useful,
-    precision: isHeld && (row.precision ?? 0) < targets.precision,
-    usefulness: isHeld && score.usefulness < targets.usefulness,
+    useful: hasTargets && (row.usefulInTop10 ?? 0) < targets.useful,
+    precision: hasTargets && (row.precision ?? 0) < targets.precision,
+    usefulness: hasTargets && score.usefulness < targets.usefulness,
     "provider calls": row.providerCalls > targets.providerCalls,
     "no candidates": isControl && candidates !== 0,
     // A zero is the control's right answer only where something was looked for.

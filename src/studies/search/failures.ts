@@ -36,3 +36,12 @@ export function failureOfStatus(status: number): SearchFailure {
 export function remedyFor({ kind }: SearchFailure): string {
   return WORDS[kind][1];
 }
+
+/** What pdesk itself adds to a call's warnings in the ledger. */
+type SearchWarning = { code: "withheld_warning" } | { code: "uncitable_results"; results: number };
+
+export function warningText(warning: SearchWarning): string {
+  return warning.code === "withheld_warning"
+    ? "The provider warned about the request."
+    : `Results left out for an address that cannot be cited: ${warning.results}.`;
+}

@@ -57,7 +57,7 @@ export const SearchCall = v.object({
 });
 export type SearchCall = v.InferOutput<typeof SearchCall>;
 
-/** All that was searched for and returned in one run. */
+/** The ledger: pdesk's own record of every search in one run, and of every page that came back. */
 export const SearchLedger = v.object({
   /** Whether a stand-in answered, and not the live provider. */
   hermetic: v.boolean(),

@@ -6,7 +6,7 @@ import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { parseJson } from "../../system/json.ts";
 import { maskerFor } from "../../system/secrets/masker.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import { failure, failureOfStatus } from "./failures.ts";
+import { failure, failureOfStatus, warningText } from "./failures.ts";
 import type { SearchFailure } from "./format.ts";
 import type { CallContext, Provider, ProviderPage, ProviderReply } from "./provider.ts";
 import { PROVIDER_DOMAIN, type Redaction, redactionFor } from "./redaction.ts";
@@ -170,9 +170,9 @@ export function readAnswer(body: unknown, runId: string, { redact, leaksIn }: Re
     usage: usage?.map(({ name, count }) => ({ name: clean(name), count })) ?? null,
     warnings: [
       ...(warnings ?? []).map(({ message }) =>
-        leaksIn(message).includes("raw payload") ? "The provider warned about the request." : clean(message),
+        leaksIn(message).includes("raw payload") ? warningText({ code: "withheld_warning" }) : clean(message),
       ),
-      ...(lost > 0 ? [`Results left out for an address that cannot be cited: ${lost}.`] : []),
+      ...(lost > 0 ? [warningText({ code: "uncitable_results", results: lost })] : []),
     ],
   };
 }

@@ -1,3 +1,5 @@
+// Keeps the search provider's key, address, name and raw payloads out of stored files.
+
 import { isObject } from "../../system/json.ts";
 import { holdsKnown, maskKnown, remember } from "../../system/secrets/known.ts";
 
@@ -85,7 +87,10 @@ export function redacted<Value>(value: Value, { leaksIn, redact }: Redaction): V
   });
 }
 
-/** A payload is known by its keys, and a provider's plain name by the key before it. */
+/**
+ * An object's key as JSON writes it, which is how a raw payload is recognised. A key that ends in "provider"
+ * keeps its value.
+ */
 function entry(key: string, value: unknown): string {
   return `"${key}":${/provider$/i.test(key) && typeof value === "string" ? `"${value}"` : ""}`;
 }

@@ -71,14 +71,17 @@ const ABOUT_JUDGING = /\b(run|pass|succeed|check|verif|test|confirm|validat|grad
 const CAN_JUDGE =
   /\bassert|\bexit(Code)?\s*[( =]\s*[^\s0)]|\b(throw|raise)\b|\bexpect\(|\b(test|grep|diff|cmp) |\[ |^\s*(set -e|node |npm |python3? )/m;
 
-/** What the task says of a file in so many words. */
+/** The role that the task gives a file by `editable`, `expectNoChange` or a file-unchanged check. */
 function declaredRole(task: Task, path: string): FileRole | undefined {
   const pinned = task.checks.some((check) => check.type === "file-unchanged" && check.path === path);
   if (pinned || task.expectNoChange) return "judge";
   return task.editable.includes(path) ? "subject" : undefined;
 }
 
-/** The surest signs come first. Where none tells, the file is a judge, as an edit must not be a way to pass. */
+/**
+ * Guesses a role from the prompt and the file, by the surest signs first. In doubt it is a judge, so that
+ * editing it is no way to pass.
+ */
 function inferredRole(task: Task, path: string, uses: readonly UsedFile[]): FileRole {
   const name = `[\`"']?${mentionOf(path)}`;
   const clauses = task.prompt

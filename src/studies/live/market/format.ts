@@ -154,7 +154,7 @@ const lead = {
   evidence_ids: described(Ids(1), "The ids of the documents and records that say so."),
 };
 
-/** What the model may say. It has no field for a URL, a date or a status. */
+/** The input of the `verify` tool. Like a submitted report, it has no field for a URL, a date or a status. */
 export const Leads = v.object({ candidates: list(v.object(lead), 1, 5) });
 export type Lead = v.InferOutput<typeof Leads>["candidates"][number];
 
@@ -174,6 +174,7 @@ const SubmittedCandidate = v.object({
 });
 export type SubmittedCandidate = v.InferOutput<typeof SubmittedCandidate>;
 
+/** The input of the `submit_report` tool. */
 export const SubmittedReport = v.object({
   answer: described(text(20_000), "What you tell the seller, with what was and was not searched."),
   candidates: described(

@@ -1,3 +1,6 @@
+// The market search starts here. tools.ts offers it to an agent, queries.ts plans what is searched, and report.ts
+// turns what the agent submits into a report.
+
 import { count } from "../../../system/text/plural.ts";
 import type { SearchLedger } from "../../search/format.ts";
 import type { SearchSession } from "../../search/session.ts";
@@ -34,7 +37,10 @@ interface MarketState {
   invented?: Invented;
 }
 
-/** The bounded search for one question. */
+/**
+ * The market search for one question: one provider call to discover companies, one to verify them, and then a
+ * report.
+ */
 export interface Market {
   discover(brief: Brief): Promise<SearchStep>;
   verify(leads: Lead[]): Promise<SearchStep>;

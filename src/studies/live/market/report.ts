@@ -11,6 +11,7 @@ import type {
   SubmittedReport,
 } from "./format.ts";
 import {
+  type Group,
   groupsOf,
   hasUsableExcerpt,
   isRecord,
@@ -36,30 +37,15 @@ export function assembleReport(
   brief: Brief | undefined,
   verification: Verification | undefined,
 ): AssembledReport {
-  const [ids, urls] = [new Set<string>(), new Set<string>()];
-  const isKnown = (id: string): boolean => sources.byId(id) !== undefined || !ids.add(id);
-  const cleaned = (text: string): string => {
-    const [linked, named] = [urlsIn(text), evidenceIdsIn(text)];
-    const strangeUrls = linked.filter((url) => !sources.hasUrl(url) && urls.add(url));
-    const strange = new Set([...strangeUrls, ...named.filter((id) => !isKnown(id))]);
-    if (strange.size === 0) return text;
-    // The longest first, since a made-up one may be how a real one begins.
-    const cited = [...linked, ...named].toSorted((a, b) => b.length - a.length);
-    const any = new RegExp(cited.map(RegExp.escape).join("|"), "g");
-    return text.replace(any, (each) => (strange.has(each) ? REMOVED : each));
-  };
-  const answer = cleaned(submitted.answer);
-  const entries = submitted.candidates.map((candidate) => ({
-    ...candidate,
-    claim: cleaned(candidate.claim),
-    commercial_relevance: candidate.commercial_relevance && cleaned(candidate.commercial_relevance),
-    evidence_ids: candidate.evidence_ids.filter(isKnown),
-    contradicted_by: candidate.contradicted_by.filter(isKnown),
-  }));
-  const hasEvidence = (entry: (typeof entries)[number]): boolean => entry.evidence_ids.length > 0;
+  const { answer, entries, ids, urls } = withoutInvented(submitted, sources);
+  const hasEvidence = (entry: SubmittedCandidate): boolean => entry.evidence_ids.length > 0;
   const baseless = entries.filter((entry) => !hasEvidence(entry)).map(({ name }) => name);
 
-  const all = candidatesOf(entries.filter(hasEvidence), sources, verification);
+  const companies = groupsOf(
+    withOwnDomains(entries.filter(hasEvidence), sources),
+    (a, b) => whySame(a, b) !== undefined,
+  );
+  const all = companies.map((group) => mergeEntries(group, sources, verification));
   const { candidates, leftOut } = shortlist(all, brief);
   const warnings = [
     ...[...ids, ...urls].map((cited): LiveWarning => ({ code: "not_in_ledger", cited })),
@@ -69,8 +55,39 @@ export function assembleReport(
   const { reflection } = submitted;
   return {
     report: { format: 1, answer, candidates, candidatesBeforeMerging: entries.length, reflection, warnings },
-    invented: { evidenceIds: [...ids], urls: [...urls], candidates: baseless },
+    invented: { evidenceIds: ids, urls, candidates: baseless },
   };
+}
+
+/** The answer and candidates without the links and evidence ids that no source has, and those links and ids. */
+function withoutInvented(
+  submitted: SubmittedReport,
+  sources: Sources,
+): { answer: string; entries: SubmittedCandidate[]; ids: string[]; urls: string[] } {
+  const [ids, urls] = [new Set<string>(), new Set<string>()];
+  const knownIds = (given: string[]): string[] => {
+    for (const id of given) if (!sources.byId(id)) ids.add(id);
+    return given.filter((id) => !ids.has(id));
+  };
+  const cleaned = (text: string): string => {
+    const [linked, named] = [urlsIn(text), evidenceIdsIn(text)];
+    for (const url of linked) if (!sources.hasUrl(url)) urls.add(url);
+    const known = new Set([...linked.filter((url) => !urls.has(url)), ...knownIds(named)]);
+    // The longest first, since a made-up one may be how a real one begins.
+    const cited = [...linked, ...named].toSorted((a, b) => b.length - a.length);
+    if (cited.every((each) => known.has(each))) return text;
+    const any = new RegExp(cited.map(RegExp.escape).join("|"), "g");
+    return text.replace(any, (each) => (known.has(each) ? each : REMOVED));
+  };
+  const answer = cleaned(submitted.answer);
+  const entries = submitted.candidates.map((candidate) => ({
+    ...candidate,
+    claim: cleaned(candidate.claim),
+    commercial_relevance: candidate.commercial_relevance && cleaned(candidate.commercial_relevance),
+    evidence_ids: knownIds(candidate.evidence_ids),
+    contradicted_by: knownIds(candidate.contradicted_by),
+  }));
+  return { answer, entries, ids: [...ids], urls: [...urls] };
 }
 
 /** As many candidates as the brief asks for, without those that it excludes, and with contradicted ones last. */
@@ -98,59 +115,69 @@ function excludes(exclusion: string, { name, domain }: Candidate): boolean {
   return isNamedIn(name, exclusion) || (Boolean(domain) && companyDomain(exclusion) === domain);
 }
 
-/** Merges the model's findings, and gives each company its evidence and status from the ledger. */
-function candidatesOf(
-  entered: readonly SubmittedCandidate[],
-  sources: Sources,
-  verification: Verification | undefined,
-): Candidate[] {
-  const resolve = (ids: string[]): Source[] => [...new Set(ids)].flatMap((id) => sources.byId(id) ?? []);
-  const cited = resolve(entered.flatMap(({ evidence_ids }) => evidence_ids));
+/** A candidate as the model gave it, with its domain checked. */
+type Entry = Omit<SubmittedCandidate, "domain"> & { domain: string | null };
+
+function withOwnDomains(submitted: readonly SubmittedCandidate[], sources: Sources): Entry[] {
+  const cited = sourcesWith(
+    submitted.flatMap(({ evidence_ids }) => evidence_ids),
+    sources,
+  );
   // A publisher's domain, given by mistake, would make one company of all that it wrote about.
   const isPublishers = (domain: string): boolean =>
     cited.some((source) => !isRecord(source) && source.domain === domain) &&
-    !entered.some((each) => companyDomain(each.domain) === domain && resembles(domain, each.name));
-  const entries = entered.map((candidate) => {
+    !submitted.some((each) => companyDomain(each.domain) === domain && resembles(domain, each.name));
+  return submitted.map((candidate) => {
     const domain = companyDomain(candidate.domain);
     return { ...candidate, domain: domain && !isPublishers(domain) ? domain : null };
   });
-
-  return groupsOf(entries, (a, b) => whySame(a, b) !== undefined).flatMap((group): Candidate[] => {
-    const [first, ...rest] = group;
-    if (!first) return [];
-    const names = group.map(({ name }) => name);
-    const against = resolve(group.flatMap(({ contradicted_by }) => contradicted_by));
-    const supporting = resolve(group.flatMap(({ evidence_ids }) => evidence_ids)).filter(
-      (source) => !against.includes(source),
-    );
-    const wasSent = verification?.names.some((sent) => names.map(normalName).includes(normalName(sent)));
-    const relevance = group.find((each) => each.commercial_relevance)?.commercial_relevance;
-    const { name, geography, claim, confidence } = first;
-    return [
-      {
-        ...{ name, geography, claim, confidence },
-        domain:
-          group.find(({ domain }) => domain && supporting.some((each) => shows(each, domain)))?.domain ??
-          null,
-        ...statusOf({ names, claim, supporting, against, verification: wasSent ? verification : undefined }),
-        independentSources: originsOf(supporting).filter((origin) =>
-          origin.some((source) => names.some((each) => isNamedIn(textOf(source), each))),
-        ).length,
-        commercialRelevance: relevance ? { text: relevance, inference: true } : null,
-        merged: rest.map((entry) => ({
-          name: entry.name,
-          reason: group.flatMap((other) => (other !== entry && whySame(entry, other)) || [])[0] ?? "",
-        })),
-        evidence: [
-          ...supporting.map((source) => citationOf(source, names, "supports")),
-          ...against.map((source) => citationOf(source, names, "contradicts")),
-        ],
-      },
-    ];
-  });
 }
 
-function shows(source: Source, domain: string): boolean {
+/** One candidate from the entries for one company, with its evidence and status taken from the ledger. */
+function mergeEntries(
+  group: Group<Entry>,
+  sources: Sources,
+  verification: Verification | undefined,
+): Candidate {
+  const [{ name, geography, claim, confidence }, ...rest] = group;
+  const names = group.map((entry) => entry.name);
+  const against = sourcesWith(
+    group.flatMap(({ contradicted_by }) => contradicted_by),
+    sources,
+  );
+  const cited = sourcesWith(
+    group.flatMap(({ evidence_ids }) => evidence_ids),
+    sources,
+  );
+  const supporting = cited.filter((source) => !against.includes(source));
+  const withDomain = group.find(
+    ({ domain }) => domain && supporting.some((each) => showsDomain(each, domain)),
+  );
+  const namesIt = (source: Source): boolean => names.some((each) => isNamedIn(textOf(source), each));
+  const wasSent = verification?.names.some((sent) => names.map(normalName).includes(normalName(sent)));
+  const relevance = group.find((each) => each.commercial_relevance)?.commercial_relevance;
+  return {
+    ...{ name, geography, claim, confidence },
+    domain: withDomain?.domain ?? null,
+    ...statusOf({ names, claim, supporting, against, verification: wasSent ? verification : undefined }),
+    independentSources: originsOf(supporting).filter((origin) => origin.some(namesIt)).length,
+    commercialRelevance: relevance ? { text: relevance, inference: true } : null,
+    merged: rest.map((entry) => ({
+      name: entry.name,
+      reason: group.flatMap((other) => (other !== entry && whySame(entry, other)) || [])[0] ?? "",
+    })),
+    evidence: [
+      ...supporting.map((source) => citationOf(source, names, "supports")),
+      ...against.map((source) => citationOf(source, names, "contradicts")),
+    ],
+  };
+}
+
+function sourcesWith(ids: readonly string[], sources: Sources): Source[] {
+  return [...new Set(ids)].flatMap((id) => sources.byId(id) ?? []);
+}
+
+function showsDomain(source: Source, domain: string): boolean {
   const own = isRecord(source) ? source.company.domain : source.domain;
   return own === domain || textOf(source).toLowerCase().includes(domain);
 }
@@ -185,7 +212,10 @@ interface StatusInput {
 
 type CandidateStatus = Pick<Candidate, "status" | "statusReason">;
 
-/** The model says which sources agree and which do not. Whether one is new, and names the company, is the ledger's word. */
+/**
+ * The model says which sources agree and which do not. pdesk checks for itself that a source names the
+ * company, and that the verifying search was the first to return it.
+ */
 function statusOf({ names, claim, supporting, against, verification }: StatusInput): CandidateStatus {
   const namesIt = (text: string): boolean => names.some((name) => isNamedIn(text, name));
   const isAbout = (source: Source): boolean => hasUsableExcerpt(source) && namesIt(textOf(source));

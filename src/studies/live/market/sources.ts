@@ -41,9 +41,12 @@ export function hasUsableExcerpt({ excerpts }: Source): boolean {
   return wordsOf(text).length >= FEWEST_WORDS || text.length >= 40;
 }
 
-/** pdesk's ledger, as one report refers to it. */
+/** Looks up the sources that one report cites. */
 export interface CitedSources extends Pick<Sources, "hasUrl"> {
-  /** An id of the report's own counts only where the page that it stands for is in pdesk's ledger. */
+  /**
+   * A report may have ids of its own. Such an id counts only if pdesk's ledger has the page that it stands
+   * for.
+   */
   byId(id: string): Source | undefined;
   sourceOf(citation: Citation): Source | undefined;
   supporting(candidate: Candidate): Source[];
@@ -91,17 +94,19 @@ function headlineOf(title: string): string {
   return words.length >= SHORTEST_HEADLINE ? words.join(" ") : "";
 }
 
+export type Group<Item> = [Item, ...Item[]];
+
 /** Items joined by any chain of links. Groups, and the items of each, keep the order in which they first came. */
-export function groupsOf<Item>(items: readonly Item[], linked: (a: Item, b: Item) => boolean): Item[][] {
+export function groupsOf<Item>(items: readonly Item[], linked: (a: Item, b: Item) => boolean): Group<Item>[] {
   const left = new Set(items);
-  const groups: Item[][] = [];
+  const groups: Group<Item>[] = [];
   for (const first of left) {
     const group = new Set([first]);
     for (const member of group) {
       left.delete(member);
       for (const other of left) if (!group.has(other) && linked(member, other)) group.add(other);
     }
-    groups.push(items.filter((item) => group.has(item)));
+    groups.push([first, ...items.filter((item) => item !== first && group.has(item))]);
   }
   return groups;
 }

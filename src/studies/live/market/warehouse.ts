@@ -16,7 +16,10 @@ export interface CompanyRecord {
   excerpts: string[];
 }
 
-/** The user's own records. */
+/**
+ * The user's own records of companies, read from a CSV file. They are searched beside the web, or in its
+ * place.
+ */
 export interface Warehouse {
   records: CompanyRecord[];
   warnings: LiveWarning[];
@@ -81,30 +84,14 @@ interface TableRow {
 
 const plain = (heading: string): string => wordsOf(heading).join("").replace("organisation", "organization");
 
-/** The rows below the header, which is the row that has the most known headings, with whichever separator. */
+/** The rows below the header, with their cells sorted into the columns that pdesk knows and the others. */
 function readTable(text: string, refuse: Refuse): TableRow[] {
   const unreadable = text.search(/[\ufffd\0]/);
   if (unreadable !== -1) {
     const line = text.slice(0, unreadable).split("\n").length;
     throw refuse(line, "the file is not UTF-8 text", 'Save it as "CSV UTF-8".');
   }
-  const [header] = SEPARATORS.flatMap((delimiter) =>
-    rowsOf(text, { delimiter, to: HEADER_WITHIN, skip_records_with_error: true }, refuse).map((row) => ({
-      ...row,
-      delimiter,
-      columns: columnsOf(row.cells),
-    })),
-  )
-    .filter(({ columns }) => columns.has("name"))
-    .toSorted(
-      (a, b) => b.columns.size - a.columns.size || b.cells.length - a.cells.length || a.line - b.line,
-    );
-  if (!header)
-    throw refuse(
-      1,
-      "no row heads a column of companies",
-      `Name that column one of: ${HEADINGS.name.join(", ")}.`,
-    );
+  const header = findHeader(text, refuse);
 
   const taken = new Set([...header.columns.values()].flat());
   return rowsOf(text, { delimiter: header.delimiter }, refuse)
@@ -126,6 +113,34 @@ function readTable(text: string, refuse: Refuse): TableRow[] {
       );
       return { line, known: Object.fromEntries(known), others };
     });
+}
+
+interface Header {
+  line: number;
+  cells: string[];
+  delimiter: string;
+  columns: Map<Column, number[]>;
+}
+
+/** The header is the early row that has the most known headings, with whichever separator. */
+function findHeader(text: string, refuse: Refuse): Header {
+  const [header] = SEPARATORS.flatMap((delimiter) =>
+    rowsOf(text, { delimiter, to: HEADER_WITHIN, skip_records_with_error: true }, refuse).map((row) => ({
+      ...row,
+      delimiter,
+      columns: columnsOf(row.cells),
+    })),
+  )
+    .filter(({ columns }) => columns.has("name"))
+    .toSorted(
+      (a, b) => b.columns.size - a.columns.size || b.cells.length - a.cells.length || a.line - b.line,
+    );
+  if (header) return header;
+  throw refuse(
+    1,
+    "no row heads a column of companies",
+    `Name that column one of: ${HEADINGS.name.join(", ")}.`,
+  );
 }
 
 function columnsOf(cells: readonly string[]): Map<Column, number[]> {
