@@ -14,7 +14,7 @@ import { readPromptFile } from "../src/serve/sandbox/prompt-file.ts";
 import { resolveArms } from "../src/serve/scenario/arms.ts";
 import { loadScenario } from "../src/serve/scenario/load.ts";
 import { readScenarioFile } from "../src/serve/scenario/scenario-file.ts";
-import { readPayload } from "../src/serve/webhooks/probe/payload.ts";
+import { readPayload } from "../src/serve/webhooks/probe/inputs.ts";
 import { loadTaskCorpus } from "../src/studies/corpus/load.ts";
 import { loadQuestions } from "../src/studies/live/questions.ts";
 import { folder, pdesk } from "./support/pdesk.ts";

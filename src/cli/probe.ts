@@ -1,8 +1,7 @@
 import { parseReceiverUrl } from "../serve/webhooks/post.ts";
 import { buildProbes } from "../serve/webhooks/probe/build.ts";
-import { parseHeaders } from "../serve/webhooks/probe/headers.ts";
+import { parseHeaders, readPayload } from "../serve/webhooks/probe/inputs.ts";
 import { judgeProbes } from "../serve/webhooks/probe/judge.ts";
-import { readPayload } from "../serve/webhooks/probe/payload.ts";
 import { sendProbes } from "../serve/webhooks/probe/send.ts";
 import { probeReport } from "../show/probe.ts";
 import { EXIT } from "../system/error.ts";

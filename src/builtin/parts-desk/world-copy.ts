@@ -10,7 +10,12 @@ import { DEFAULT_PORT } from "../../serve/sandbox/sandbox.ts";
 import type { Scenario } from "../../serve/sandbox/scenario.ts";
 import { unloggedSandbox } from "../../serve/sandbox/unlogged-sandbox.ts";
 import type { Envelope } from "../../serve/webhooks/envelope.ts";
-import { type DeliveryRule, deliveryGate, type Gate, type SeenDelivery } from "../../serve/webhooks/gate.ts";
+import {
+  type DeliveryGate,
+  type DeliveryRule,
+  deliveryGate,
+  type SeenDelivery,
+} from "../../serve/webhooks/gate.ts";
 import type { Subscription } from "../../serve/webhooks/queue.ts";
 import { usageError } from "../../system/error.ts";
 import { type Enclosure, NO_ENCLOSURE } from "../../system/process/confinement.ts";
@@ -36,7 +41,7 @@ export interface WorldCopyOptions {
   now(): number;
 }
 
-export interface WorldCopy extends AsyncDisposable, Pick<Gate, "hold" | "held" | "release"> {
+export interface WorldCopy extends AsyncDisposable, Pick<DeliveryGate, "hold" | "held" | "release"> {
   url: string;
   port: number;
   world: World;

@@ -1,5 +1,5 @@
 import type { Fault, Log } from "../../record/formats/events.ts";
-import type { Answering } from "../../serve/sandbox/unlogged-sandbox.ts";
+import type { AnswerRequest } from "../../serve/sandbox/unlogged-sandbox.ts";
 import { parseJson } from "../../system/json.ts";
 
 /** An API call that the app made while it was being judged. Scripts are handed these, so keys may only be added. */
@@ -22,7 +22,7 @@ export interface SeenCall {
 /** Answers a request, and tells `witness` of it if it was an API call. `onFault` hears of an outage that it met. */
 export async function witnessed(
   request: Request,
-  answer: Answering,
+  answer: AnswerRequest,
   witness: (call: Omit<SeenCall, "known">) => void,
   onFault: (fault: Fault) => void,
 ): Promise<Response> {

@@ -24,9 +24,9 @@ export interface Asset {
 }
 
 /** What stands at a path. `unresolved` is a link target that pdesk lacks, though the real site may have it. */
-export type Entry = { page: Page } | { asset: Asset } | { redirect: string } | { unresolved: true };
+export type CorpusEntry = { page: Page } | { asset: Asset } | { redirect: string } | { unresolved: true };
 
-export interface Audit {
+export interface ConversionReport {
   /** Links and images that point within the docs. */
   links: number;
   gaps: Gap[];
@@ -53,7 +53,7 @@ export interface Corpus {
   linked?(): [path: string, digest: string][];
   /** Changes when any page, the navigation, a redirect or one of those files does. */
   digest: string;
-  at(path: string): Entry | undefined;
+  at(path: string): CorpusEntry | undefined;
   /** Reads every page, so it is slow on a large corpus. */
-  audit(): Audit;
+  conversionReport(): ConversionReport;
 }

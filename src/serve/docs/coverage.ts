@@ -1,17 +1,18 @@
-import type { Carrier, Coverage } from "../../record/formats/coverage.ts";
+import type { Carrier, Coverage, PageRecord } from "../../record/formats/coverage.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
 import type { Corpus, Page } from "./corpus.ts";
 import { holds, type Wording, wordingOf } from "./facts.ts";
 import { findPage } from "./find-page.ts";
-import type { Rehost } from "./hosts.ts";
+import { type Rehost, SANDBOX_ORIGIN } from "./hosts.ts";
 import { lookAlike } from "./look-alike.ts";
-import { pageRecords } from "./page-records.ts";
+import { reachFrom } from "./reach.ts";
+import { docsSurfaces } from "./surfaces.ts";
 
 const FROM_HTML: Surface[] = ["html"];
 const FROM_MARKDOWN: Surface[] = ["markdown", "llms", "mcp"];
 
-interface Covered {
+interface CoverageRequest {
   name: string;
   corpus: Corpus;
   outcomes: readonly Outcome[];
@@ -19,8 +20,15 @@ interface Covered {
   rehost: Rehost;
 }
 
+/** This runs while an agent waits for its first page, so the work is bounded. */
+const SMALL_DOCS = 200;
+const LONGEST_WALK = 1000;
+const MOST_REQUESTS = 50;
+const LONGEST_LINE = 300;
+const REQUEST = /\b(GET|POST|PUT|PATCH|DELETE)\b.*\/\w/;
+
 /** Resolves what a scenario says of its pages against the docs as they are now. */
-export function coverageOf({ name, corpus, outcomes, errors, rehost }: Covered): Coverage {
+export function coverageOf({ name, corpus, outcomes, errors, rehost }: CoverageRequest): Coverage {
   const wordings = new Map<Page, Wording>();
   const surfacesWith = (page: Page, text: string): Surface[] => {
     const wording = wordings.getOrInsertComputed(page, wordingOf);
@@ -114,4 +122,42 @@ function merged(carriers: readonly Carrier[]): Carrier[] {
     Map.groupBy(carriers, ({ path }) => path),
     ([path, same]) => ({ path, source: same[0]?.source ?? null, facts: same.flatMap(({ facts }) => facts) }),
   );
+}
+
+/** What blame needs to know of pages besides their facts. `named` are those that carry something. */
+function pageRecords(corpus: Corpus, named: ReadonlySet<Page>, rehost: Rehost): PageRecord[] {
+  if (named.size === 0) return [];
+  /** `listsAll` says that pdesk wrote the navigation or the index, which then names every listed page. */
+  const unreached = (surfaces: Surface[], start: string, listsAll: boolean): Page[] => {
+    const sought = [...named].filter((page) => !(listsAll && corpus.listed.includes(page)));
+    const { pages } = reachFrom(docsSurfaces(corpus, new Set(surfaces)), start, {
+      localise: (text) => rehost(text, SANDBOX_ORIGIN),
+      checkAnchors: false,
+      isEnough: (found) => found.size >= LONGEST_WALK || sought.every(({ path }) => found.has(path)),
+    });
+    return pages.size >= LONGEST_WALK ? [] : sought.filter(({ path }) => !pages.has(path));
+  };
+  const unlinked = {
+    html: unreached(["html"], "/", corpus.rendered),
+    llms: unreached(["llms", "markdown"], "/llms.txt", corpus.llms === undefined),
+  };
+  const others = corpus.rendered && corpus.pages.length <= SMALL_DOCS ? corpus.pages : [];
+  return Array.from(new Set([...named, ...others]), (page) => {
+    const text = page.markdown();
+    return {
+      path: page.path,
+      source: page.source,
+      digest: Bun.SHA256.hash(text, "hex").slice(0, 16),
+      unlinkedFrom: (["html", "llms"] as const).filter((start) => unlinked[start].includes(page)),
+      requests: named.has(page) ? requestsIn(text) : [],
+    };
+  });
+}
+
+function requestsIn(markdown: string): string[] {
+  return markdown
+    .split("\n")
+    .map((line) => line.trim().slice(0, LONGEST_LINE).replace(/ \\$/, ""))
+    .filter((line) => REQUEST.test(line))
+    .slice(0, MOST_REQUESTS);
 }

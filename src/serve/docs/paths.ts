@@ -99,3 +99,9 @@ export function isWithin(path: string, prefix: string): boolean {
 export function prefixOf(url: string): string {
   return new URL(url).pathname.replace(/\/+$/, "");
 }
+
+/** The paths that a static host would try for a request, the exact one first. */
+export function spellingsOf(path: string): string[] {
+  const bare = path.replace(/\/(index\.html?)?$/, "");
+  return [...new Set([path, `${bare}/`, bare, `${bare}.html`])];
+}

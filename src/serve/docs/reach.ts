@@ -12,7 +12,7 @@ interface ReachOptions {
   isEnough?(found: ReadonlySet<string>): boolean;
 }
 
-export interface Reach {
+export interface ReachablePages {
   pages: Set<string>;
   brokenAnchors: string[];
 }
@@ -22,7 +22,7 @@ export function reachFrom(
   surfaces: Surfaces,
   start: string,
   { localise, checkAnchors, isEnough }: ReachOptions,
-): Reach {
+): ReachablePages {
   const pages = new Set<string>();
   const paths = new Set([start]);
   const ids = new Map<string, Set<string>>();

@@ -1,8 +1,8 @@
+import Negotiator from "negotiator";
 import type { Surface } from "../../record/formats/mode.ts";
 import { once } from "../../system/once.ts";
-import type { Asset, Corpus, Entry, Page } from "./corpus.ts";
+import type { Asset, Corpus, CorpusEntry, Page } from "./corpus.ts";
 import { llmsFullText, llmsIndex, pagesInFullText } from "./llms.ts";
-import { acceptedFormats, type PageFormat } from "./negotiate.ts";
 import {
   decodePath,
   encodePath,
@@ -22,7 +22,7 @@ const TYPES = {
   openapi: "application/json; charset=utf-8",
 } as const;
 
-export type Answer =
+export type DocsAnswer =
   | {
       kind: "document";
       format: Surface;
@@ -35,7 +35,17 @@ export type Answer =
   | { kind: "missing"; format: Surface; cause: "absent" | "asset" | "unresolved" | "unclear" };
 
 /** Takes a path as it was requested. Production hosts in the answer are not yet rewritten. */
-export type Surfaces = (path: string, accept: string) => Answer;
+export type Surfaces = (path: string, accept: string) => DocsAnswer;
+
+type PageFormat = "html" | "markdown";
+
+/** HTML comes first, which is what gives it to a client that accepts anything. */
+const OFFERS: Record<string, PageFormat> = {
+  "text/html;charset=utf-8": "html",
+  "text/markdown;charset=utf-8;variant=gfm": "markdown",
+  "text/x-markdown;charset=utf-8": "markdown",
+};
+const OFFERED_TYPES = Object.keys(OFFERS);
 
 /**
  * The docs as one mode serves them. Only what is found in a surface that is on gets an answer,
@@ -43,13 +53,13 @@ export type Surfaces = (path: string, accept: string) => Answer;
  */
 export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces {
   const files = wholeCorpusFiles(corpus);
-  const pageAs = (page: Page, format: PageFormat): Answer | undefined =>
+  const pageAs = (page: Page, format: PageFormat): DocsAnswer | undefined =>
     on.has(format)
       ? { kind: "document", format, type: TYPES[format], body: page[format](), pages: [page.path] }
       : undefined;
 
-  function wholeCorpusFiles({ root, openapi }: Corpus): Map<string, () => Answer> {
-    const found = new Map<string, () => Answer>();
+  function wholeCorpusFiles({ root, openapi }: Corpus): Map<string, () => DocsAnswer> {
+    const found = new Map<string, () => DocsAnswer>();
     const add = (
       name: string,
       format: "llms" | "openapi",
@@ -58,7 +68,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     ): void => {
       if (!on.has(format)) return;
       const answer = once(
-        (): Answer => ({ kind: "document", format, type: TYPES[format], body: body(), pages: pages() }),
+        (): DocsAnswer => ({ kind: "document", format, type: TYPES[format], body: body(), pages: pages() }),
       );
       found.set(name, answer).set(root + name, answer);
     };
@@ -73,7 +83,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     return found;
   }
 
-  function fromAsset(path: string, { surface, type, body }: Asset): Answer | undefined {
+  function fromAsset(path: string, { surface, type, body }: Asset): DocsAnswer | undefined {
     if (surface)
       return on.has(surface)
         ? { kind: "document", format: surface, type, body: body(), pages: [] }
@@ -85,7 +95,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
   }
 
   /** A redirect is given only if it ends at something that is served. */
-  function redirect(to: string, formats: PageFormat[], hops: number): Answer | undefined {
+  function redirect(to: string, formats: PageFormat[], hops: number): DocsAnswer | undefined {
     if (isExternal(to))
       return formats.some((format) => on.has(format)) ? { kind: "redirect", to } : undefined;
     const target = hops < MOST_REDIRECTS ? lookUp(pathOfTarget(to), formats, hops + 1) : undefined;
@@ -93,7 +103,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     return { kind: "redirect", to };
   }
 
-  function markdownAt(path: string, hops: number): Answer | undefined {
+  function markdownAt(path: string, hops: number): DocsAnswer | undefined {
     const stem = path.slice(0, -".md".length);
     const spellings = [stem, `${stem}/`, `${stem}.html`, stem.replace(/\/index$/, "/")];
     const entries = spellings.flatMap((spelling) => corpus.at(spelling) ?? []);
@@ -106,7 +116,12 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     return entry && "unresolved" in entry ? fromEntry(path, entry, ["markdown"], hops) : undefined;
   }
 
-  function fromEntry(path: string, entry: Entry, formats: PageFormat[], hops: number): Answer | undefined {
+  function fromEntry(
+    path: string,
+    entry: CorpusEntry,
+    formats: PageFormat[],
+    hops: number,
+  ): DocsAnswer | undefined {
     if ("asset" in entry) return fromAsset(path, entry.asset);
     if ("redirect" in entry) return redirect(entry.redirect, formats, hops);
     const format = formats.find((accepted) => on.has(accepted));
@@ -114,7 +129,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     return "page" in entry ? pageAs(entry.page, format) : { kind: "missing", format, cause: "unresolved" };
   }
 
-  function lookUp(path: string, formats: PageFormat[], hops: number): Answer | undefined {
+  function lookUp(path: string, formats: PageFormat[], hops: number): DocsAnswer | undefined {
     const file = files.get(path);
     if (file) return file();
     const named = surfaceNamedBy(path);
@@ -140,4 +155,20 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
       surfaceNamedBy(requested) ?? formats.find((accepted) => on.has(accepted)) ?? formats[0] ?? "html";
     return answer ?? { kind: "missing", format, cause: "absent" };
   };
+}
+
+/**
+ * The formats that a client takes, best first: by q-value, then by the order it listed them in.
+ * A client that names neither, as with `application/json`, takes what it has not ruled out, as on most sites.
+ */
+function acceptedFormats(accept: string): PageFormat[] {
+  const ranked = (header: string): string[] =>
+    new Negotiator({ headers: { accept: header } }).mediaTypes(OFFERED_TYPES);
+  const named = ranked(accept);
+  const notRuledOut = ranked(`${accept}, */*`);
+  const types = named.length > 0 ? named : notRuledOut;
+  // "text/markdown;q=0" rules Markdown out under its other name too.
+  const refused = notRuledOut.every((type) => !type.startsWith("text/markdown"));
+  const formats = types.flatMap((type) => OFFERS[type] ?? []);
+  return [...new Set(formats)].filter((format) => format === "html" || !refused);
 }

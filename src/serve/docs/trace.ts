@@ -45,7 +45,7 @@ export function traceDocs({
     ...traceNeeds(needs, corpus, unreachable),
   }));
   const pages = corpus.pages.filter((page) => !page.supplement);
-  const { links, gaps } = corpus.audit();
+  const { links, gaps } = corpus.conversionReport();
   const isFault = (gap: Gap): boolean => strict && (gap.kind === "link" || gap.kind === "broken");
   const elsewhere = [...pages.flatMap(unreachable), ...reach.html.brokenAnchors];
   const problems = new Set([

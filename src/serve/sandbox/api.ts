@@ -1,7 +1,7 @@
 import type { Log } from "../../record/formats/events.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import type { Tool } from "../../system/http/mcp-tool.ts";
-import type { Answer } from "../docs/surfaces.ts";
+import type { DocsAnswer } from "../docs/surfaces.ts";
 import type { Boundary } from "../webhooks/boundary.ts";
 import type { Visit } from "./visit.ts";
 
@@ -52,6 +52,6 @@ export interface Api extends AsyncDisposable {
   /** Whether the request is surely the API's, so that the docs are not asked. */
   claims(visit: Visit): boolean;
   /** Also given requests that the docs had nothing for. Anything but a Response is left to the docs to log and send. */
-  answer(visit: Visit): Promise<Response | Answer | undefined>;
+  answer(visit: Visit): Promise<Response | DocsAnswer | undefined>;
   runtimeTools?(): Promise<Tool<RuntimeTrace>[]>;
 }

@@ -2,7 +2,7 @@ import type { PlainRequest } from "../../record/formats/events.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import { decodeText } from "../../system/text/decode.ts";
 import type { Rehost } from "../docs/hosts.ts";
-import type { Answer } from "../docs/surfaces.ts";
+import type { DocsAnswer } from "../docs/surfaces.ts";
 import { withoutKeys } from "./path-reading.ts";
 import { acceptOf, isReading, loggable, type Visit } from "./visit.ts";
 
@@ -22,7 +22,7 @@ export interface DocsRoute {
 }
 
 /** Logs the docs' answer and makes it a response. */
-export async function respondWithDocs(route: DocsRoute, visit: Visit, answer: Answer): Promise<Response> {
+export async function respondWithDocs(route: DocsRoute, visit: Visit, answer: DocsAnswer): Promise<Response> {
   const { verb, client, log } = visit;
   const missing = answer.kind === "missing" ? answer.cause : undefined;
   const path = loggable(missing ? withoutKeys(visit.path) : visit.path);

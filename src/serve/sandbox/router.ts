@@ -1,12 +1,16 @@
+import type { Log } from "../../record/formats/events.ts";
+import type { OpenTrial } from "../../record/trial.ts";
+import { reasonOf } from "../../system/error.ts";
+import { detail } from "../../system/log.ts";
 import { MCP_PATH } from "../docs/mcp-tools.ts";
-import { type Answer, docsSurfaces } from "../docs/surfaces.ts";
+import { type DocsAnswer, docsSurfaces } from "../docs/surfaces.ts";
 import type { Api } from "./api.ts";
 import { type DocsRoute, respondWithDocs } from "./docs-route.ts";
 import { type KnownHosts, refuseForeign } from "./mcp-gate.ts";
 import { docsMcpRoute, type Route, runtimeMcpRoute } from "./mcp-routes.ts";
 import { proxiedMcpRoute } from "./proxy/mcp-proxy.ts";
 import type { Scenario } from "./scenario.ts";
-import { isReading, type Visit } from "./visit.ts";
+import { identityPathOf, isReading, loggable, type Visit, visitOf } from "./visit.ts";
 
 export const RUNTIME_MCP_PATH = "/runtime-mcp";
 
@@ -36,8 +40,9 @@ export async function sandboxRouter({
   if (runtimeMcp && api?.runtimeTools)
     addEndpoint(RUNTIME_MCP_PATH, runtimeMcpRoute(corpus.title, await api.runtimeTools()));
 
-  const lookUp = ({ path, request }: Visit): Answer => surfaces(path, request.headers.get("accept") || "*/*");
-  const send = (visit: Visit, answer: Response | Answer): Response | Promise<Response> =>
+  const lookUp = ({ path, request }: Visit): DocsAnswer =>
+    surfaces(path, request.headers.get("accept") || "*/*");
+  const send = (visit: Visit, answer: Response | DocsAnswer): Response | Promise<Response> =>
     answer instanceof Response ? answer : respondWithDocs(docs, visit, answer);
 
   return async (visit) => {
@@ -53,4 +58,52 @@ export async function sandboxRouter({
     const unanswered = answer.kind === "missing" ? answer.cause !== "unresolved" : !reading;
     return send(visit, (unanswered ? await api?.answer(visit) : undefined) ?? answer);
   };
+}
+
+/**
+ * No answer leaves before its events are in the log, even when the route fails. What becomes known only as its body
+ * is sent is written at once.
+ */
+export function loggedHandler(
+  route: Route,
+  trial: OpenTrial,
+  probeToken: string,
+  onProgress: (text: string) => void,
+): (request: Request) => Promise<Response> {
+  const identityPath = identityPathOf(probeToken);
+  const logLate: Log = (...entry) => {
+    try {
+      trial.log(...entry);
+    } catch {
+      // The trial has ended, or `trial.failed` ends it now.
+    }
+  };
+  return async (request) => {
+    let log = trial.stage;
+    const visit = visitOf(request, (...entry) => log(...entry), probeToken);
+    let response: Response;
+    try {
+      response = visit.path === identityPath ? identify(visit) : await route(visit);
+    } catch (error) {
+      response = failure(visit);
+      if (response.status === 500) onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
+    }
+    log = logLate;
+    detail(() => `${visit.verb} ${loggable(visit.path)} answered ${response.status}.`);
+    await trial.written();
+    return response;
+  };
+}
+
+function identify({ verb, path, log }: Visit): Response {
+  log({ evt: "probe_request", verb, path, status: 204 }, {});
+  return new Response(null, { status: 204 });
+}
+
+/** Unless the client went away, this is pdesk's fault and not the agent's. */
+function failure({ verb, path, client, request, log }: Visit): Response {
+  const status = request.signal.aborted ? 499 : 500;
+  log({ evt: "other_request", verb, path: loggable(path), status }, { client });
+  if (status === 500) log({ evt: "environment_fault", reason: "internal_error", source: "sandbox" }, {});
+  return Response.json({ type: "internal_error" }, { status });
 }

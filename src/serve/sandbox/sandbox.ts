@@ -13,8 +13,7 @@ import { coverageOf } from "../docs/coverage.ts";
 import { MCP_PATH } from "../docs/mcp-tools.ts";
 import { createProof } from "../tunnel/proof.ts";
 import type { Backend } from "./api.ts";
-import { loggedHandler } from "./logged-handler.ts";
-import { RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
+import { loggedHandler, RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
 import {
   armOf,
   baseUrlVariable,

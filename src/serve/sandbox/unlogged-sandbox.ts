@@ -9,10 +9,10 @@ import { offeredSurfaces } from "./trial-plan.ts";
 import { originOf, visitOf } from "./visit.ts";
 
 /** Answers as the sandbox would, and gives that request's events to `log`. */
-export type Answering = (request: Request, log: Log) => Response | Promise<Response>;
+export type AnswerRequest = (request: Request, log: Log) => Response | Promise<Response>;
 
 export interface UnloggedSandbox extends Listener {
-  route(scenario: Scenario, mode: Mode, api: Api | undefined): Promise<Answering>;
+  route(scenario: Scenario, mode: Mode, api: Api | undefined): Promise<AnswerRequest>;
   /** Requests wait until this is called. */
   serve(handler: Handler): void;
 }

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { environmentError, type PdeskError, reasonOf } from "../../system/error.ts";
 import { type Child, startChild } from "../../system/process/child.ts";
 import { EMPTY_LOG, readLogLine } from "./log.ts";
-import { type Environment, findCloudflared, quickTunnelEnvironment } from "./program.ts";
+import { findCloudflared, type ProcessEnv, quickTunnelEnvironment } from "./program.ts";
 
 /** cloudflared allows its request for a tunnel 15 s, and then has to dial the edge. */
 export const REGISTER_TIMEOUT_MS = 45_000;
@@ -13,7 +13,7 @@ export interface ConnectOptions {
   origin: string;
   signal: AbortSignal;
   onProgress(message: string): void;
-  env: Environment;
+  env: ProcessEnv;
   sleep?(ms: number, signal: AbortSignal): Promise<void>;
 }
 

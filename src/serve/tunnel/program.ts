@@ -1,6 +1,6 @@
 import { environmentError } from "../../system/error.ts";
 
-export type Environment = Record<string, string | undefined>;
+export type ProcessEnv = Record<string, string | undefined>;
 
 const RELEASES = "https://github.com/cloudflare/cloudflared/releases";
 const RELEASE_ARCH: Record<string, string> = { x64: "amd64", ia32: "386" };
@@ -9,7 +9,7 @@ const RELEASE_ARCH: Record<string, string> = { x64: "amd64", ia32: "386" };
 const NETWORK_SETTINGS = ["TUNNEL_TRANSPORT_PROTOCOL", "TUNNEL_EDGE_IP_VERSION", "TUNNEL_EDGE_BIND_ADDRESS"];
 
 /** The path of cloudflared, from PDESK_CLOUDFLARED or else PATH. Starts nothing. */
-export function findCloudflared(env: Environment = process.env): string {
+export function findCloudflared(env: ProcessEnv = process.env): string {
   const chosen = env.PDESK_CLOUDFLARED;
   const path = Bun.which(chosen || "cloudflared", { PATH: env.PATH ?? "" });
   if (path) return path;
@@ -34,7 +34,7 @@ export function installAdvice(platform: string, arch: string): string {
  * cloudflared takes most flags from TUNNEL_* variables too. TUNNEL_NAME would create a tunnel in the user's
  * account, and TUNNEL_LOGLEVEL would hide the lines that pdesk waits for.
  */
-export function quickTunnelEnvironment(env: Environment): Environment {
+export function quickTunnelEnvironment(env: ProcessEnv): ProcessEnv {
   const withheld = (name: string): boolean =>
     name === "PDESK_WEBHOOK_SECRET" || (name.startsWith("TUNNEL_") && !NETWORK_SETTINGS.includes(name));
   return Object.fromEntries(Object.entries(env).filter(([name]) => !withheld(name.toUpperCase())));

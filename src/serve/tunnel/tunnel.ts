@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
-import { PdeskError, usageError } from "../../system/error.ts";
+import { PdeskError, reasonOf, usageError } from "../../system/error.ts";
+import { readBody } from "../../system/http/body.ts";
 import { EVERY_ADDRESS } from "../../system/http/listen.ts";
-import { doubtAbout } from "./confirm.ts";
 import { type Connection, connect, sleep, throwIfInterrupted } from "./connect.ts";
 import type { Proof } from "./proof.ts";
 
@@ -26,6 +26,21 @@ export interface TunnelOptions {
 export interface Tunnel extends Connection {
   /** Whether a request to the URL was seen to work. */
   confirmed: boolean;
+}
+
+const BUDGET_MS = 2000;
+const RETRY_MS = 500;
+/** A path that a stranger's server has no route for, so that asking changes nothing there. */
+const NEUTRAL_PATH = "/__pdesk/tunnel-check";
+const ORIGIN_DOWN = 502;
+/** Cloudflare's own errors: 520 to 530. */
+const FIRST_EDGE_ERROR = 520;
+
+interface ConfirmOptions {
+  url: string;
+  origin: string;
+  proof?: Pick<Proof, "path" | "body">;
+  signal: AbortSignal;
 }
 
 /**
@@ -78,4 +93,37 @@ function dnsPause(setting: string | undefined): number {
   if (/^\d+$/.test(setting) && Number(setting) <= LONGEST_PAUSE_MS) return Number(setting);
   const remedy = `Give milliseconds from 0 to ${LONGEST_PAUSE_MS}.`;
   throw usageError("bad_pause", `PDESK_TUNNEL_PAUSE_MS is "${setting}".`, remedy);
+}
+
+/** Asks the public URL for a moment. Gives the reason to doubt it, or undefined if it works. */
+async function doubtAbout(options: ConfirmOptions): Promise<string | undefined> {
+  const signal = AbortSignal.any([options.signal, AbortSignal.timeout(BUDGET_MS)]);
+  let doubt = "no answer in time";
+  while (!signal.aborted) {
+    try {
+      const found = await ask({ ...options, signal });
+      if (found === undefined) return undefined;
+      doubt = found;
+    } catch (error) {
+      // A name that did not resolve is now cached as missing, so asking again is no use.
+      return signal.aborted ? doubt : reasonOf(error);
+    }
+    await sleep(RETRY_MS, signal);
+  }
+  return doubt;
+}
+
+async function ask({ url, origin, proof, signal }: ConfirmOptions): Promise<string | undefined> {
+  const response = await fetch(url + (proof?.path ?? NEUTRAL_PATH), { redirect: "manual", signal });
+  const { status, headers } = response;
+  if (proof) {
+    const body = await readBody(response, Buffer.byteLength(proof.body));
+    if (body && Buffer.from(proof.body).equals(body)) return undefined;
+  } else await response.body?.cancel();
+
+  // Cloudflare marks every answer, which tells its own from a proxy's or a captive portal's.
+  if (!headers.has("cf-ray")) return `something other than Cloudflare answered ${status}`;
+  if (status === ORIGIN_DOWN) return `it answered 502, so nothing may be listening at ${origin}`;
+  if (status >= FIRST_EDGE_ERROR) return `Cloudflare answered ${status}`;
+  return proof ? `something other than this server answered ${status}` : undefined;
 }

@@ -5,12 +5,12 @@ import { SIGNATURE_HEADER, signBody } from "./envelope.ts";
 
 const TIMEOUT_MS = 10_000;
 
-export type Attempt =
+export type DeliveryAttempt =
   | { kind: "answered"; status: number }
   | { kind: "unreachable"; reason: string }
   | { kind: "refused"; reason: string };
 
-export interface Delivery {
+export interface OutgoingDelivery {
   url: string;
   secret: string;
   body: string;
@@ -20,9 +20,9 @@ export interface Delivery {
 
 /** Posts one signed delivery. */
 export async function deliver(
-  { url, secret, body, boundary, signal }: Delivery,
+  { url, secret, body, boundary, signal }: OutgoingDelivery,
   resolve?: Resolve,
-): Promise<Attempt> {
+): Promise<DeliveryAttempt> {
   const headers = { "content-type": "application/json", [SIGNATURE_HEADER]: signBody(secret, body) };
   const deadline = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
   try {

@@ -1,9 +1,8 @@
 import type { DeliveryDetails, Log } from "../../record/formats/events.ts";
-import { MOST_ATTEMPTS, retryDelayMs } from "./backoff.ts";
 import type { Boundary } from "./boundary.ts";
-import type { Attempt, Delivery } from "./deliver.ts";
+import type { DeliveryAttempt, OutgoingDelivery } from "./deliver.ts";
 import type { Envelope } from "./envelope.ts";
-import type { Pending, Queue, QueuedEvent, Subscription } from "./queue.ts";
+import type { PendingDelivery, Queue, QueuedEvent, Subscription } from "./queue.ts";
 
 /** A short queue goes one at a time, which keeps it in order. A backlog goes this many at a time. */
 const AT_ONCE = 16;
@@ -15,7 +14,7 @@ export interface DispatcherOptions {
   boundary: Boundary;
   log: Log;
   now(): number;
-  send(delivery: Delivery): Promise<Attempt>;
+  send(delivery: OutgoingDelivery): Promise<DeliveryAttempt>;
 }
 
 export interface Dispatcher extends AsyncDisposable {
@@ -30,6 +29,9 @@ interface Lane {
   pausedUntil?: number;
   timer?: Timer;
 }
+
+/** Attempts, not age, end the retries, so a trial that is resumed next week still has its events. */
+const MOST_ATTEMPTS = 300;
 
 export function startDispatcher({ queue, boundary, log, now, send }: DispatcherOptions): Dispatcher {
   const lanes = new Map<number, Lane>();
@@ -47,7 +49,7 @@ export function startDispatcher({ queue, boundary, log, now, send }: DispatcherO
 
     const time = now();
     const waiting = queue.next(id, 2 * AT_ONCE).filter((pending) => !lane.inFlight.has(pending.id));
-    const startsAt = (pending: Pending): number => Math.max(pending.due, lane.pausedUntil ?? 0);
+    const startsAt = (pending: PendingDelivery): number => Math.max(pending.due, lane.pausedUntil ?? 0);
     const due = waiting.filter((pending) => startsAt(pending) <= time);
     const width = lane.pausedUntil === undefined && due.length > AT_ONCE / 2 ? AT_ONCE : 1;
     for (const pending of due.slice(0, Math.max(0, width - lane.inFlight.size))) {
@@ -63,7 +65,7 @@ export function startDispatcher({ queue, boundary, log, now, send }: DispatcherO
       lane.timer = setTimeout(pump, startsAt(waiting[0]) - time, id);
   }
 
-  async function attempt(subscription: Subscription, lane: Lane, pending: Pending): Promise<void> {
+  async function attempt(subscription: Subscription, lane: Lane, pending: PendingDelivery): Promise<void> {
     const event: QueuedEvent = JSON.parse(pending.event);
     const outcome = await send({
       url: subscription.url,
@@ -130,8 +132,13 @@ function envelopeOf(event: QueuedEvent, { integration }: Subscription, time: num
   };
 }
 
-function resultOf(outcome: Attempt, attempts: number): DeliveryDetails["result"] {
+function resultOf(outcome: DeliveryAttempt, attempts: number): DeliveryDetails["result"] {
   if (outcome.kind === "refused") return "refused";
   if (outcome.kind === "answered" && outcome.status >= 200 && outcome.status < 300) return "delivered";
   return attempts >= MOST_ATTEMPTS ? "abandoned" : "retry";
+}
+
+/** 1, 2, 4, 8 and 16 seconds, then 30 while someone may be waiting, then five minutes: about a day in all. */
+function retryDelayMs(attempts: number): number {
+  return attempts > 20 ? 300_000 : Math.min(1000 * 2 ** (attempts - 1), 30_000);
 }

@@ -1,11 +1,11 @@
 import { passedHeaders } from "../../system/http/passed-headers.ts";
-import { type Answer, post } from "./post.ts";
+import { type PostAnswer, post } from "./post.ts";
 import type { Incoming } from "./verify.ts";
 
 /** More at once would overrun a development server's backlog, and turn a burst into failures. */
 const AT_ONCE = 32;
 
-export type Forward = (incoming: Incoming) => Promise<Answer>;
+export type Forward = (incoming: Incoming) => Promise<PostAnswer>;
 
 /** Passes deliveries on with their bytes and headers as they came, so the target can verify them again. */
 export function forwardTo(url: URL): Forward {

@@ -1,12 +1,12 @@
 import { isLoopbackHost } from "../../system/http/hosts.ts";
-import { type Attempt, type Delivery, deliver } from "./deliver.ts";
+import { type DeliveryAttempt, deliver, type OutgoingDelivery } from "./deliver.ts";
 import type { Envelope } from "./envelope.ts";
 
 export interface SeenDelivery {
   at: number;
   url: string;
   event: Envelope;
-  attempt: Attempt;
+  attempt: DeliveryAttempt;
 }
 
 export interface HeldDelivery {
@@ -16,8 +16,8 @@ export interface HeldDelivery {
 }
 
 /** Stands between a queue and the network: keeps deliveries on this machine, records them, and can hold them back. */
-export interface Gate {
-  send(delivery: Delivery): Promise<Attempt>;
+export interface DeliveryGate {
+  send(delivery: OutgoingDelivery): Promise<DeliveryAttempt>;
   /** Every attempt, in the order of their ends. */
   seen: readonly SeenDelivery[];
   /** From now on, the events that match are kept until they are released. */
@@ -29,15 +29,15 @@ export interface Gate {
 
 export type DeliveryRule = (url: URL) => boolean | Promise<boolean>;
 
-export function deliveryGate(mayDeliverTo: DeliveryRule, now: () => number): Gate {
+export function deliveryGate(mayDeliverTo: DeliveryRule, now: () => number): DeliveryGate {
   const seen: SeenDelivery[] = [];
-  let held: (Delivery & HeldDelivery)[] = [];
+  let held: (OutgoingDelivery & HeldDelivery)[] = [];
   let holds = (_event: Envelope): boolean => false;
 
-  async function pass(delivery: Delivery, event: Envelope): Promise<SeenDelivery> {
+  async function pass(delivery: OutgoingDelivery, event: Envelope): Promise<SeenDelivery> {
     const url = new URL(delivery.url);
     const at = now();
-    const attempt: Attempt =
+    const attempt: DeliveryAttempt =
       isLoopbackHost(url.hostname) && (await mayDeliverTo(url))
         ? await deliver(delivery)
         : { kind: "refused", reason: "it is not an address of the app" };

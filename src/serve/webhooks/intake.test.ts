@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
-import { createIntake } from "./intake.ts";
-import { REPEAT_LIFE_MS } from "./repeats.ts";
+import { createIntake, REPEAT_LIFE_MS } from "./intake.ts";
 import { chooseScheme } from "./schemes/choose.ts";
 import { WINDOW_MS } from "./schemes/scheme.ts";
 import { macOf } from "./signature.ts";

@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
 import type { Forward } from "./forward.ts";
 import { describeAnswer, isAccepted } from "./post.ts";
-import { REPEAT_CAPACITY, REPLAYABLE_MS, rememberRepeats } from "./repeats.ts";
-import type { Scheme } from "./schemes/scheme.ts";
+import { type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
 import { type Incoming, verify } from "./verify.ts";
 
 const LONGEST_SHOWN = 200;
 
-export interface Outcome {
+export interface IntakeResult {
   status: "verified" | "duplicate" | "rejected";
   reason: string;
   /** What the sender is answered. */
@@ -27,9 +26,32 @@ export interface IntakeOptions {
   capacity?: number;
 }
 
-export type Intake = (incoming: Incoming) => Promise<Outcome>;
+export type Intake = (incoming: Incoming) => Promise<IntakeResult>;
 
-export function rejected(httpStatus: number, reason: string): Outcome {
+const REPEAT_CAPACITY = 100_000;
+export const REPEAT_LIFE_MS = 24 * 3600_000;
+
+/** A delivery dated at the window's far edge stays fresh for two windows after it arrives. */
+const REPLAYABLE_MS = 2 * WINDOW_MS;
+
+interface RepeatOptions {
+  capacity: number;
+  /** How long an id is kept even when a newer one needs its place. */
+  protectedMs: number;
+  now(): number;
+}
+
+interface Repeats {
+  has(id: string): boolean;
+  /** Records the id as seen now. False if there is no room, because every id held is still protected. */
+  remember(id: string): boolean;
+  /** Takes an id back, so that its next delivery counts as the first. */
+  release(id: string): void;
+  /** Whether age or lack of room has cost any id. */
+  hasForgotten(): boolean;
+}
+
+export function rejected(httpStatus: number, reason: string): IntakeResult {
   return { status: "rejected", reason, httpStatus, id: null, type: null, forwarded: null };
 }
 
@@ -62,7 +84,7 @@ export function createIntake({
     if ("problem" in identity) return rejected(identity.httpStatus, identity.problem);
     const digest = hash("sha256", incoming.body, "base64");
     const id = identity.id ?? digest;
-    const outcome = (status: Outcome["status"], httpStatus: number, reason: string): Outcome => ({
+    const outcome = (status: IntakeResult["status"], httpStatus: number, reason: string): IntakeResult => ({
       ...rejected(httpStatus, reason),
       status,
       id: identity.id?.slice(0, LONGEST_SHOWN) ?? null,
@@ -97,5 +119,38 @@ export function createIntake({
       ...outcome("verified", 200, `${reason}; forwarded (${describeAnswer(answer)})`),
       forwarded: true,
     };
+  };
+}
+
+/** The ids seen lately, bounded by age and by count. They are kept as hashes, so a long one costs no more. */
+function rememberRepeats({ capacity, protectedMs, now }: RepeatOptions): Repeats {
+  const lastSeen = new Map<string, number>();
+  const keyOf = (id: string): string => hash("sha256", id, "base64");
+  let forgotten = false;
+
+  /** The map is in order of last sight, so the search ends at the first id that must stay. */
+  const forget = (olderThanMs: number, downTo: number): void => {
+    for (const [key, seenAt] of lastSeen) {
+      if (lastSeen.size <= downTo || now() - seenAt <= olderThanMs) return;
+      lastSeen.delete(key);
+      forgotten = true;
+    }
+  };
+
+  return {
+    has(id) {
+      forget(REPEAT_LIFE_MS, 0);
+      return lastSeen.has(keyOf(id));
+    },
+    remember(id) {
+      const key = keyOf(id);
+      lastSeen.delete(key);
+      forget(protectedMs, capacity - 1);
+      if (lastSeen.size >= capacity) return false;
+      lastSeen.set(key, now());
+      return true;
+    },
+    release: (id) => void lastSeen.delete(keyOf(id)),
+    hasForgotten: () => forgotten,
   };
 }

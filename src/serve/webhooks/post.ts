@@ -7,7 +7,7 @@ const ANSWER_TIMEOUT_MS = 10_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(?=$|[:/])/i;
 
 /** What came of one POST. `unreachable` means that the receiver never saw it. */
-export type Answer =
+export type PostAnswer =
   | { kind: "status"; status: number; location?: string }
   | { kind: "dropped" | "timeout" | "unreachable"; reason: string };
 
@@ -24,11 +24,11 @@ export function parseReceiverUrl(text: string): URL {
   throw usageError("bad_url", `"${text}" is not an http or https URL.`, remedy);
 }
 
-export function isAccepted(answer: Answer): boolean {
+export function isAccepted(answer: PostAnswer): boolean {
   return answer.kind === "status" && answer.status >= 200 && answer.status < 300;
 }
 
-export function describeAnswer(answer: Answer): string {
+export function describeAnswer(answer: PostAnswer): string {
   if (answer.kind !== "status") return answer.reason;
   return answer.location ? `${answer.status} to ${answer.location}` : String(answer.status);
 }
@@ -39,7 +39,7 @@ export async function post(
   { headers, body }: Outgoing,
   timeoutMs = ANSWER_TIMEOUT_MS,
   send: Send = fetch,
-): Promise<Answer> {
+): Promise<PostAnswer> {
   try {
     const response = await send(url, {
       method: "POST",

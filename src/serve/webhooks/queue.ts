@@ -27,7 +27,7 @@ export interface Subscription {
 /** An envelope less what differs between receivers and attempts. */
 export type QueuedEvent = Omit<Envelope, "timestamp" | "integration_id">;
 
-export interface Pending {
+export interface PendingDelivery {
   id: number;
   event: string;
   attempts: number;
@@ -43,7 +43,7 @@ export interface Queue {
   /** Call it in the transaction that makes the change, so that a change and its event are stored together. */
   enqueue(event: QueuedEvent): void;
   /** Soonest first. */
-  next(subscription: number, limit: number): Pending[];
+  next(subscription: number, limit: number): PendingDelivery[];
   remove(id: number): void;
   postpone(id: number, due: number): void;
   makeAllDue(): void;
@@ -82,7 +82,7 @@ export function deliveryQueue(db: Database): Queue {
     },
     next: (subscription, limit) =>
       db
-        .query<Pending, [number, number]>(
+        .query<PendingDelivery, [number, number]>(
           "SELECT id, event, attempts, due FROM deliveries WHERE subscription = ? ORDER BY due, id LIMIT ?",
         )
         .all(subscription, limit),

@@ -4,14 +4,14 @@ import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { type Listener, listen } from "../../system/http/listen.ts";
 import { createProof, type Proof } from "../tunnel/proof.ts";
 import { forwardTo } from "./forward.ts";
-import { createIntake, type Intake, type Outcome, rejected } from "./intake.ts";
+import { createIntake, type Intake, type IntakeResult, rejected } from "./intake.ts";
 import type { Scheme } from "./schemes/scheme.ts";
 import { keyOf } from "./signature.ts";
 
 /** GitHub, the largest sender of the four, stops at 25 MB. */
 const BODY_LIMIT_MIB = 25;
 
-export interface Delivery extends Outcome {
+export interface ReceivedDelivery extends IntakeResult {
   path: string;
   /** When it was answered, in milliseconds since the epoch. */
   ts: number;
@@ -22,11 +22,11 @@ export interface ReceiverOptions {
   scheme: Scheme;
   forwardTo?: URL;
   /** Called before the sender is answered. */
-  onDelivery(delivery: Delivery): void;
+  onDelivery(delivery: ReceivedDelivery): void;
   now?(): number;
 }
 
-export interface Receiver extends Listener {
+export interface ReceiverServer extends Listener {
   /** For `openTunnel`. The receiver answers it from the start, and does not report it as a delivery. */
   proof: Proof;
   /** Starts verifying. Deliveries that came earlier have been waiting, and are judged now. Call it once. */
@@ -34,7 +34,7 @@ export interface Receiver extends Listener {
 }
 
 /** Binds a verifying receiver on loopback. The secret comes later, since subscribing needs the URL first. */
-export function startReceiver(options: ReceiverOptions): Receiver {
+export function startReceiver(options: ReceiverOptions): ReceiverServer {
   const { port, scheme, forwardTo: target, onDelivery, now = Date.now } = options;
   if (target && isLoopbackHost(target.hostname) && Number(target.port) === port && port !== 0) {
     const remedy = "Give your app's URL, or listen on another --port.";
@@ -67,7 +67,7 @@ export function startReceiver(options: ReceiverOptions): Receiver {
   };
 }
 
-async function decide(request: Request, intake: Intake): Promise<Outcome> {
+async function decide(request: Request, intake: Intake): Promise<IntakeResult> {
   if (request.method !== "POST") return rejected(405, `a delivery is a POST, not a ${request.method}`);
   const body = await readBody(request, BODY_LIMIT_MIB * MIB).catch(() => null);
   if (body === null) return rejected(400, "the connection closed before the body ended");

@@ -2,7 +2,7 @@ import { timingSafeEqual } from "node:crypto";
 import { asObject, parseJson } from "../../system/json.ts";
 import { decodeText } from "../../system/text/decode.ts";
 import { SCHEMES } from "./schemes/choose.ts";
-import { type Identity, type Refusal, type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
+import { type EventIdentity, type Scheme, type SignatureRefusal, WINDOW_MS } from "./schemes/scheme.ts";
 import { macOf } from "./signature.ts";
 
 export interface Incoming {
@@ -10,7 +10,7 @@ export interface Incoming {
   body: Uint8Array;
 }
 
-export interface Rejection extends Refusal {
+export interface Rejection extends SignatureRefusal {
   httpStatus: number;
 }
 
@@ -20,7 +20,7 @@ export function verify(
   key: Uint8Array,
   incoming: Incoming,
   now: number,
-): Identity | Rejection {
+): EventIdentity | Rejection {
   const forged = signatureProblem(scheme, key, incoming);
   if (forged !== undefined) return { httpStatus: 401, problem: forged };
 

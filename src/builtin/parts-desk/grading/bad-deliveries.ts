@@ -1,5 +1,5 @@
 import type { HeldDelivery } from "../../../serve/webhooks/gate.ts";
-import { type Answer, post } from "../../../serve/webhooks/post.ts";
+import { type PostAnswer, post } from "../../../serve/webhooks/post.ts";
 import { buildProbes, type ProbeName } from "../../../serve/webhooks/probe/build.ts";
 import { sandbox } from "../../../serve/webhooks/schemes/sandbox.ts";
 import type { Send } from "../../../system/process/network/streams.ts";
@@ -14,7 +14,7 @@ const ANSWER_MS = 5000;
 
 export interface BadDelivery {
   name: string;
-  answer: Answer;
+  answer: PostAnswer;
 }
 
 /** Each is a held delivery about an order, changed in one way. Few are sent, so as not to flood a page's short log. */

@@ -9,6 +9,7 @@ import {
   isPassive,
   markdownPathOf,
   pathOfTarget,
+  spellingsOf,
   surfaceNamedBy,
 } from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
@@ -16,7 +17,6 @@ import { listFolder } from "../source/files.ts";
 import { readSiteConfig } from "../source/site-config.ts";
 import { type CrawlResult, createCollector, LARGEST_FILE } from "./collector.ts";
 import type { SnapshotWriter } from "./snapshot-file.ts";
-import { spellingsOf } from "./spellings.ts";
 
 const PAGE = /\.html?$/i;
 const ERROR_PAGE = /^(404|500|200)(\/index)?\.html$/;

@@ -4,10 +4,9 @@ import { decodeText } from "../../../system/text/decode.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { linksOfHtml } from "../html-reading.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { decodePath, encodePath, isWithin, pagePathOf, prefixOf } from "../paths.ts";
+import { decodePath, encodePath, isWithin, pagePathOf, prefixOf, spellingsOf } from "../paths.ts";
 import { htmlToMarkdown } from "./html-to-markdown.ts";
-import type { Kind, SnapshotInfo, SnapshotWriter } from "./snapshot-file.ts";
-import { spellingsOf } from "./spellings.ts";
+import type { EntryKind, SnapshotInfo, SnapshotWriter } from "./snapshot-file.ts";
 
 export const LARGEST_FILE = 25 * MIB;
 const MOST_PAGES = 10_000;
@@ -15,7 +14,7 @@ const MOST_PATHS = 100_000;
 const MOST_BYTES = 2048 * MIB;
 
 /** A path that something on the site points at. */
-export interface Wanted {
+export interface LinkedPath {
   /** The first page that does. Undefined for a path known only from a sitemap or a guess. */
   from: string | undefined;
   /** How many links and images do. */
@@ -26,8 +25,8 @@ export interface Wanted {
 
 /** Fills a snapshot, within limits, and keeps track of what its pages point at. */
 export interface Collector {
-  wanted: Map<string, Wanted>;
-  kinds: Map<string, Kind>;
+  wanted: Map<string, LinkedPath>;
+  kinds: Map<string, EntryKind>;
   want(href: string, base: string, from: string | undefined, resource?: boolean): void;
   /** Keeps a response as a page, a redirect or a file, according to what it is. */
   keep(path: string, type: string, body: Uint8Array, source: string): void;
@@ -55,8 +54,8 @@ export function createCollector(
   writer: SnapshotWriter,
   { site, origin, root, hosts }: SiteAddress,
 ): Collector {
-  const wanted = new Map<string, Wanted>();
-  const kinds = new Map<string, Kind>();
+  const wanted = new Map<string, LinkedPath>();
+  const kinds = new Map<string, EntryKind>();
   const inTwins = new Set<string>();
   let pages = 0;
   let bytes = 0;

@@ -1,15 +1,31 @@
-import { environmentError } from "../../../system/error.ts";
+import { environmentError, reasonOf, usageError } from "../../../system/error.ts";
+import { readBody } from "../../../system/http/body.ts";
+import { decodeText } from "../../../system/text/decode.ts";
+import { linksOfHtml } from "../html-reading.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { encodePath, isPassive, isWithin, markdownPathOf, pagePathOf } from "../paths.ts";
-import { type Collector, type CrawlResult, createCollector } from "./collector.ts";
-import { findStart } from "./crawl-start.ts";
-import { type Fetched, fetchPolitely } from "./polite-fetch.ts";
+import {
+  decodePath,
+  encodePath,
+  isPassive,
+  isWithin,
+  MOST_REDIRECTS,
+  markdownPathOf,
+  pagePathOf,
+} from "../paths.ts";
+import { type Collector, type CrawlResult, createCollector, LARGEST_FILE } from "./collector.ts";
 import type { SnapshotWriter } from "./snapshot-file.ts";
 
 const AT_ONCE = 4;
 const TIME_LIMIT_MINUTES = 20;
 /** If none of this many pages has a `.md` twin, the site is taken to publish none. */
 const MARKDOWN_TRIES = 5;
+
+const REQUEST_TIMEOUT_MS = 30_000;
+const TRIES = 3;
+const LONGEST_WAIT_SECONDS = 30;
+
+type Fetched =
+  { status: number; type: string; location: string | null; body: Uint8Array } | { problem: string };
 
 /** Copies the pages below a URL, and the files that they use from the same host. No other host is contacted. */
 export async function crawlSite(
@@ -100,4 +116,88 @@ async function inParallel(items: readonly string[], work: (item: string) => Prom
     ({ status }) => status === "rejected",
   );
   if (failure?.status === "rejected") throw failure.reason;
+}
+
+/** Follows the first redirects, and takes the docs to be below the URL if its page links there, or else beside it. */
+async function findStart(address: string): Promise<{ url: URL; root: string; home: string }> {
+  const typed = new URL(address);
+  let url = typed;
+  for (let hops = 0; hops < MOST_REDIRECTS; hops++) {
+    const answer = await fetchPolitely(url.href);
+    if ("problem" in answer) {
+      throw environmentError(
+        "site_unreachable",
+        `Cannot fetch ${url.href}: ${answer.problem}.`,
+        "Check the URL.",
+      );
+    }
+    const isPage = answer.status === 200 && /html/i.test(answer.type);
+    const links = isPage ? linksOfHtml(decodeText(answer.body)) : undefined;
+    const location = links ? links.refresh : answer.location;
+    const next = location && URL.parse(location, url.href);
+    if (next && next.hostname.replace(/^www\./, "") !== url.hostname.replace(/^www\./, "")) {
+      const remedy = "If the docs are there, give that URL. If it is a login, give a built folder.";
+      throw usageError(
+        "site_moved",
+        `${url.href} redirects to another host, ${next.origin}${next.pathname}.`,
+        remedy,
+      );
+    }
+    if (next) {
+      url = next;
+      continue;
+    }
+    if (!links) {
+      const problem = `${url.href} answered ${answer.status}${answer.status === 200 ? ` with ${answer.type}, not HTML` : ""}.`;
+      throw usageError("site_not_html", problem, "Give the URL of a public docs page, or a built folder.");
+    }
+    const home = decodePath(url.pathname);
+    const targets = links.anchors
+      .flatMap((href) => URL.parse(href, url.href) ?? [])
+      .filter(({ host }) => host === url.host);
+    const holdsPages = (prefix: string): boolean =>
+      isWithin(home, prefix) &&
+      targets.some(({ pathname }) => decodePath(pathname).replace(/\/$/, "").startsWith(`${prefix}/`));
+    const own = home.replace(/\/$/, "");
+    const candidates = [decodePath(typed.pathname).replace(/\/$/, ""), own];
+    const parent = own.slice(0, Math.max(0, own.lastIndexOf("/")));
+    return {
+      url,
+      home,
+      root: candidates.find(holdsPages) ?? (home.endsWith("/") && !holdsPages(parent) ? own : parent),
+    };
+  }
+  throw usageError(
+    "site_not_html",
+    `${address} redirects without end.`,
+    "Give the URL of a public docs page.",
+  );
+}
+
+/** Follows no redirect, and waits when the site asks it to. */
+async function fetchPolitely(url: string): Promise<Fetched> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const response = await fetch(url, {
+        headers: { accept: "text/html, */*;q=0.8", "user-agent": "pdesk-snapshot" },
+        redirect: "manual",
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      });
+      const { status, headers } = response;
+      const body = await readBody(response, LARGEST_FILE);
+      if (!body) return { problem: "it is over 25 MiB" };
+      if (attempt === TRIES || (status !== 429 && status !== 503)) {
+        return {
+          status,
+          type: headers.get("content-type") ?? "application/octet-stream",
+          location: headers.get("location"),
+          body,
+        };
+      }
+      const asked = Number(headers.get("retry-after") ?? attempt);
+      await Bun.sleep(1000 * Math.min(asked >= 0 ? asked : attempt, LONGEST_WAIT_SECONDS));
+    } catch (error) {
+      if (attempt > 1) return { problem: reasonOf(error) };
+    }
+  }
 }

@@ -26,14 +26,18 @@ const converter = new NodeHtmlMarkdown({
   globalEscape: [/[\\`*<[\]]/g, "\\$&"],
 });
 
-export interface PageText {
+export interface ConvertedPage {
   title: string;
   description: string;
   markdown: string;
 }
 
 /** A page's main content as Markdown, for a site that publishes none. `absolute` resolves its links. */
-export function htmlToMarkdown(html: string, absolute: (href: string) => string, page = "A page"): PageText {
+export function htmlToMarkdown(
+  html: string,
+  absolute: (href: string) => string,
+  page = "A page",
+): ConvertedPage {
   const document = parse(html, {
     blockTextElements: { script: false, style: false },
     parseNoneClosedTags: true,

@@ -1,12 +1,19 @@
 import type { DocsConfig } from "../../../record/formats/scenario.ts";
 import type { Gap } from "../../../record/formats/trace.ts";
-import type { Corpus, Entry, Page } from "../corpus.ts";
+import type { Corpus, CorpusEntry, Page } from "../corpus.ts";
 import { pageAt } from "../find-page.ts";
 import { retargetLinks } from "../markdown-links.ts";
-import { encodePath, isExternal, isWithin, pagePathOf, pathOfTarget, surfaceOfFile } from "../paths.ts";
+import {
+  encodePath,
+  isExternal,
+  isWithin,
+  pagePathOf,
+  pathOfTarget,
+  spellingsOf,
+  surfaceOfFile,
+} from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
 import type { Snapshot, SnapshotEntry } from "./snapshot-file.ts";
-import { spellingsOf } from "./spellings.ts";
 
 /** A page with less text than this is drawn by a script. */
 const SHORTEST_REAL_PAGE = 20;
@@ -38,7 +45,7 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
   }
   const redirects = redirectTable(Object.entries(docs.redirects), root);
 
-  const entryOf = ({ path, kind, type = "", detail = "/" }: SnapshotEntry): Entry | undefined => {
+  const entryOf = ({ path, kind, type = "", detail = "/" }: SnapshotEntry): CorpusEntry | undefined => {
     const page = pages.get(path);
     if (page) return { page };
     if (kind === "file")
@@ -48,7 +55,7 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
     if (kind === "redirect") return { redirect: detail };
     return kind === "unresolved" && !docs.strict ? { unresolved: true } : undefined;
   };
-  const at = (path: string): Entry | undefined => {
+  const at = (path: string): CorpusEntry | undefined => {
     const exact = entries.get(path);
     const ownRedirect = exact?.kind === "page" ? undefined : redirects(path);
     if (ownRedirect) return { redirect: ownRedirect };
@@ -113,7 +120,7 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
     llmsFull: own("/llms-full.txt"),
     digest,
     at,
-    audit() {
+    conversionReport() {
       const linked = snapshot.entries.filter(({ links = 0 }) => links > 0);
       const leadsNowhere = linked.filter(
         ({ path, kind }) => (kind === "missing" || kind === "unresolved") && !pageAt({ at }, path),

@@ -8,11 +8,11 @@ const FORMAT = 1;
  * `missing` is a link that the site itself answered with 404, which is the fault of the docs.
  * `unresolved` is one that pdesk could not copy, which is not.
  */
-export type Kind = "page" | "file" | "redirect" | "missing" | "unresolved";
+export type EntryKind = "page" | "file" | "redirect" | "missing" | "unresolved";
 
 export interface SnapshotEntry {
   path: string;
-  kind: Kind;
+  kind: EntryKind;
   type?: string;
   /** A page's URL or file; for a link that leads nowhere, the first page that has it. */
   source?: string;

@@ -1,8 +1,8 @@
 import { usageError } from "../../../system/error.ts";
+import { spellingsOf } from "../paths.ts";
 import { copyBuiltFolder } from "./built-folder.ts";
 import { crawlSite } from "./crawl.ts";
 import { createSnapshot } from "./snapshot-file.ts";
-import { spellingsOf } from "./spellings.ts";
 
 export interface SnapshotRequest {
   /** As the scenario gives it. */

@@ -3,9 +3,8 @@ import { retargetMasked } from "../markdown-links.ts";
 import type { Props } from "./component-text.ts";
 import { flattenComponents } from "./components.ts";
 import { flattenDirectives, includesInCode } from "./directives.ts";
-import { evaluator, fillExpressions } from "./expressions.ts";
+import { evaluator, fillExpressions, takeDeclarations } from "./expressions.ts";
 import { indent } from "./indentation.ts";
-import { takeDeclarations } from "./modules.ts";
 
 const DEEPEST_IMPORT = 8;
 const MOST_IMPORTS = 500;
@@ -20,7 +19,7 @@ export interface SourceFile {
   body: string;
 }
 
-export interface Surroundings {
+export interface ConvertContext {
   /** The Markdown file that an import names, if it is inside the docs. */
   imported(specifier: string, from: string): SourceFile | undefined;
   /** Where a link in a file leads in the sandbox. */
@@ -29,7 +28,7 @@ export interface Surroundings {
 }
 
 /** Plain Markdown from a source file: components flattened, imports inlined, links pointed at the sandbox. */
-export function convertSource(page: SourceFile, around: Surroundings): string {
+export function convertSource(page: SourceFile, around: ConvertContext): string {
   let inlined = 0;
 
   const convert = (file: SourceFile, props: Props, depth: number): string => {

@@ -5,30 +5,30 @@ import { retargetLinks } from "../markdown-links.ts";
 import { operationPageBody, type Reference } from "../openapi/reference-pages.ts";
 import { convertSource } from "./convert.ts";
 import type { Document, Documents } from "./documents.ts";
-import type { LinkLedger } from "./link-ledger.ts";
+import type { LinkTracker } from "./links.ts";
 import { pathsOfFile } from "./routes.ts";
 
 /** Front matter from which a generator fills a page, and pdesk does not. */
 const GENERATING_KEYS = ["openapi-schema", "asyncapi"];
 
-export interface PageWorld {
+export interface PageContext {
   documents: Documents;
   references: readonly Reference[];
-  ledger: LinkLedger;
+  links: LinkTracker;
   gaps: Gap[];
 }
 
 /** What stands below a written page's title: its own text, and the operation that its front matter names. */
-export function documentBody(document: Document, pagePath: string, world: PageWorld): string {
+export function documentBody(document: Document, pagePath: string, context: PageContext): string {
   const { name, data } = document;
   const link = (target: string, file = name): string | undefined =>
-    world.ledger.link(target, { file, pagePath });
+    context.links.link(target, { file, pagePath });
   const unresolved = (target: string): void =>
-    void world.gaps.push({ kind: "component", source: name, target });
-  const text = convertSource(document, { imported: world.documents.imported, link, unresolved });
+    void context.gaps.push({ kind: "component", source: name, target });
+  const text = convertSource(document, { imported: context.documents.imported, link, unresolved });
 
   const named = asText(data.openapi);
-  const operation = named && operationPageBody(world.references, named);
+  const operation = named && operationPageBody(context.references, named);
   if (named && !operation) unresolved(`openapi: ${named}`);
   for (const key of GENERATING_KEYS) if (asText(data[key])) unresolved(`${key}: ${data[key]}`);
   // Mintlify's hand-written reference pages give their verb and URL nowhere else.
@@ -40,7 +40,7 @@ export function documentBody(document: Document, pagePath: string, world: PageWo
     operation && retargetLinks(operation, link),
   ];
   const body = `${blocks.filter(Boolean).join("\n\n")}\n`;
-  world.ledger.noteAddresses(body, { file: name, pagePath });
+  context.links.noteAddresses(body, { file: name, pagePath });
   return body;
 }
 

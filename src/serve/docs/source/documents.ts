@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import type { Gap } from "../../../record/formats/trace.ts";
-import { usageError } from "../../../system/error.ts";
+import { reasonOf, usageError } from "../../../system/error.ts";
+import { isObject, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
+import { parseYaml } from "../../../system/text/yaml.ts";
 import type { SourceFile } from "./convert.ts";
-import { type Matter, splitFrontMatter } from "./front-matter.ts";
 
 export const MARKDOWN_FILE = /\.(mdx?|markdown)$/i;
 const MOST_PAGES = 50_000;
@@ -13,7 +14,7 @@ const TOTAL_LIMIT_MIB = 500;
 /** Files that generators include in other pages and never publish on their own. */
 const PARTIAL = /^snippets\/|(^|\/)_(?!index\.)[^/]*$|(^|\/)_(partials|snippets|includes|components)\//i;
 
-export interface Document extends SourceFile, Matter {
+export interface Document extends SourceFile, FrontMatter {
   /** Whether it is a page of its own, and no draft or partial. */
   published: boolean;
 }
@@ -25,6 +26,17 @@ export interface Documents {
   /** The file that an `import` names. */
   imported(specifier: string, from: string): Document | undefined;
 }
+
+interface FrontMatter {
+  /** With lower-case keys. */
+  data: JsonObject;
+  body: string;
+  /** Why the front matter could not be read. It is left out of the body all the same. */
+  problem?: string;
+}
+
+/** A value that runs on at the start of the next line. YAML forbids that, and site generators allow it. */
+const RUN_ON_LINE = /^(?![\s#}\]-]|$|(?:[\w.$:-]+|"[^"\n]*"|'[^'\n]*') *:(?:\s|$)|[\w ]+: )/gm;
 
 /** Reads the Markdown files among `files`, once, so that a trial sees one version of the docs throughout. */
 export function readDocuments(folder: string, files: ReadonlyMap<string, string>): Documents {
@@ -64,4 +76,26 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
       return spellings.map((name) => all.get(name)).find(Boolean);
     },
   };
+}
+
+/** YAML between `---` lines, or TOML between `+++` lines. */
+export function splitFrontMatter(text: string): FrontMatter {
+  const match = /^\s*(---|\+\+\+)[ \t]*\n(?:([\s\S]*?)\n)??\1[ \t]*(?:\n|$)/.exec(text);
+  if (!match) return { data: {}, body: text };
+  const [whole, fence, head = ""] = match;
+  const body = text.slice(whole.length);
+  try {
+    const data: unknown =
+      (fence === "---" ? parseYaml(head.replace(RUN_ON_LINE, " ")) : Bun.TOML.parse(head)) ?? {};
+    // Prose between two horizontal rules is valid YAML too.
+    if (!isObject(data)) return { data: {}, body: text };
+    return {
+      data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key.toLowerCase(), value])),
+      body,
+    };
+  } catch (error) {
+    return /^\s*[\w-]+\s*[:=]/.test(head)
+      ? { data: {}, body, problem: reasonOf(error) }
+      : { data: {}, body: text };
+  }
 }

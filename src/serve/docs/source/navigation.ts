@@ -1,8 +1,12 @@
 import { posix } from "node:path";
+import type { DocsConfig } from "../../../record/formats/scenario.ts";
 import type { Page } from "../corpus.ts";
-import { linkText } from "../markdown-links.ts";
+import { linkText, retargetLinks } from "../markdown-links.ts";
+import { pathOfTarget } from "../paths.ts";
+import type { Document } from "./documents.ts";
 import { titleFromName } from "./page-heading.ts";
-import { DOCS_ROOT, hrefOf } from "./routes.ts";
+import { DOCS_ROOT, hrefOf, type Routes, underRoot } from "./routes.ts";
+import type { SiteConfig } from "./site-config.ts";
 
 /** A longer sidebar would outweigh the page beside it, and the HTML arm would be charged for that. */
 export const LONGEST_SIDEBAR = 60;
@@ -12,6 +16,15 @@ export interface NavGroup {
   /** Undefined for the pages at the top. */
   label: string | undefined;
   pages: readonly Page[];
+}
+
+interface ListingParts {
+  nav: DocsConfig["nav"];
+  home: Page;
+  written: ReadonlyMap<Page, Document>;
+  generated: readonly Page[];
+  site: SiteConfig;
+  routes: Routes;
 }
 
 /** A small corpus gets every page. A large one gets the home page, the contents page and a page's neighbours. */
@@ -54,4 +67,30 @@ function byFolder(pages: readonly Page[]): Map<string, Page[]> {
 function labelOf(folder: string): string | undefined {
   const steps = folder.slice(DOCS_ROOT.length).split("/").filter(Boolean);
   return steps.map((step) => titleFromName(`${step}.md`)).join(" / ") || undefined;
+}
+
+/** The pages that navigation shows, in order. A page that the team's own site hides stays hidden. */
+export function listedPages({ nav, home, written, generated, site, routes }: ListingParts): Page[] {
+  if (nav === "index" && home.source !== null) {
+    const linked: Page[] = [];
+    retargetLinks(home.markdown(), (target) => {
+      const page = routes.pages.get(pathOfTarget(target));
+      if (page) linked.push(page);
+      return undefined;
+    });
+    return [...new Set([home, ...linked])];
+  }
+
+  const named = site.navigation.flatMap((name) => {
+    const found = routes.resolve(underRoot(name));
+    return typeof found === "object" ? [found] : [];
+  });
+  const position = ([, { data }]: [Page, Document]): number =>
+    Number(data.sidebar_position ?? data.weight ?? data.order) || 1e9;
+  const byPosition = [...written]
+    .filter(([, { data }]) => data.hidden !== true && data.unlisted !== true)
+    .sort((a, b) => position(a) - position(b) || (a[0].path < b[0].path ? -1 : 1))
+    .map(([page]) => page);
+  const references = generated.filter((page) => !page.supplement);
+  return [...new Set([home, ...(named.length > 0 ? named : byPosition), ...references])];
 }

@@ -1,22 +1,21 @@
 import type { DocsConfig } from "../../../record/formats/scenario.ts";
 import type { Gap } from "../../../record/formats/trace.ts";
 import { once } from "../../../system/once.ts";
-import type { Corpus, Page } from "../corpus.ts";
+import type { Asset, Corpus, CorpusEntry, Page } from "../corpus.ts";
 import { retargetLinks } from "../markdown-links.ts";
 import { type Reference, referencePages } from "../openapi/reference-pages.ts";
-import { redirectTable } from "../redirects.ts";
+import { decodePath, isWithin, splitTarget } from "../paths.ts";
+import { type Redirects, redirectTable } from "../redirects.ts";
+import stylesheet from "./docs.css" with { type: "text" };
 import { documentBody, inOrderOfClaim, oldPathsOf, servedPathsOf } from "./document-page.ts";
 import { type Document, readDocuments } from "./documents.ts";
-import { fileDigests } from "./file-digests.ts";
 import type { FolderListing } from "./files.ts";
-import { renderPage } from "./layout.tsx";
-import { linkLedger } from "./link-ledger.ts";
-import { linkedFiles } from "./linked-files.ts";
-import { contentsMarkdown, LONGEST_SIDEBAR, sidebars } from "./navigation.ts";
+import { renderPage, STYLESHEET_PATH } from "./layout.tsx";
+import { fileDigests, linkedFiles } from "./linked-files.ts";
+import { type LinkTracker, linkTracker } from "./links.ts";
+import { contentsMarkdown, LONGEST_SIDEBAR, listedPages, sidebars } from "./navigation.ts";
 import { pageHeading } from "./page-heading.ts";
-import { listedPages } from "./page-order.ts";
-import { pathLookup } from "./path-lookup.ts";
-import { createRoutes, DOCS_ROOT, underRoot } from "./routes.ts";
+import { createRoutes, DOCS_ROOT, hrefOf, type Routes, underRoot } from "./routes.ts";
 import { folderRedirects, isRepositoryFile, type SiteConfig } from "./site-config.ts";
 
 export interface SourceOptions {
@@ -33,6 +32,16 @@ export interface SourceOptions {
   llms: string | undefined;
   /** The paths of pages that no navigation may name. */
   unlisted: readonly string[];
+}
+
+interface LookupParts {
+  routes: Routes;
+  redirects: Redirects;
+  home: Page;
+  files: ReadonlyMap<string, Asset>;
+  links: LinkTracker;
+  strict: boolean;
+  convertAll(): void;
 }
 
 /** A folder of Markdown as a site under /docs. A page is converted when it is first needed. */
@@ -60,7 +69,7 @@ export function sourceCorpus(options: SourceOptions): Corpus {
       [docs.llms ?? "", "/llms.txt"],
     ]),
   );
-  const ledger = linkLedger({ routes, redirects, hosts: docs.hosts, fileHref: files.link });
+  const links = linkTracker({ routes, redirects, hosts: docs.hosts, fileHref: files.link });
   const outside = listing.outside.map(
     (source): Gap => ({
       kind: "file",
@@ -80,8 +89,8 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     return made;
   };
   const withLinks = (text: string, file: string, pagePath: string): string => {
-    const linked = retargetLinks(text, (target) => ledger.link(target, { file, pagePath }));
-    ledger.noteAddresses(linked, { file, pagePath });
+    const linked = retargetLinks(text, (target) => links.link(target, { file, pagePath }));
+    links.noteAddresses(linked, { file, pagePath });
     return linked;
   };
 
@@ -90,7 +99,7 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     const { lead, ...heading } = pageHeading(name, data, body);
     return routes.claim(servedPathsOf(document), [`${DOCS_ROOT}/${name}`], (path) => {
       const markdown = (): string =>
-        lead + documentBody(document, path, { documents, references, ledger, gaps });
+        lead + documentBody(document, path, { documents, references, links, gaps });
       return page({ path, source: name, ...heading, markdown });
     });
   };
@@ -162,11 +171,47 @@ export function sourceCorpus(options: SourceOptions): Corpus {
         .map(([name, digest]): [string, string] => [`${DOCS_ROOT}/${name}`, digest])
         .filter(([path]) => files.served.has(path));
     },
-    at: pathLookup({ routes, redirects, home, files: files.served, ledger, strict: docs.strict, convertAll }),
-    audit() {
+    at: pathLookup({ routes, redirects, home, files: files.served, links, strict: docs.strict, convertAll }),
+    conversionReport() {
       convertAll();
-      const tally = ledger.tally();
+      const tally = links.tally();
       return { links: tally.links, gaps: [...gaps, ...tally.gaps] };
     },
+  };
+}
+
+/** What a request for a path of a source folder finds. */
+function pathLookup(parts: LookupParts): Corpus["at"] {
+  const { routes, redirects, home, files, links, strict } = parts;
+  const linked = (path: string): CorpusEntry | undefined => {
+    const asset = files.get(path);
+    if (asset) return { asset };
+    const detour = links.detours.get(path);
+    if (detour) return { redirect: detour };
+    return !strict && links.isUnresolved(path) ? { unresolved: true } : undefined;
+  };
+  const redirected = (path: string): CorpusEntry | undefined => {
+    const to = redirects(path);
+    if (to === undefined) return undefined;
+    const [target, suffix] = splitTarget(to);
+    const page = routes.resolve(decodePath(target), redirects);
+    if (typeof page === "object") return { redirect: hrefOf(page) + suffix };
+    // The team's own rule says that a page is there, so its absence may well be pdesk's doing.
+    const lost = !strict && page === undefined && to.startsWith("/") && !files.has(decodePath(target));
+    return lost && redirects.isExact(path) ? { unresolved: true } : { redirect: to };
+  };
+
+  return (path) => {
+    if (path === "/" || path === DOCS_ROOT || path === `${DOCS_ROOT}/`) return { redirect: hrefOf(home) };
+    if (!isWithin(path, DOCS_ROOT)) return undefined;
+    if (path === STYLESHEET_PATH)
+      return { asset: { type: "text/css; charset=utf-8", body: () => stylesheet } };
+    const page = routes.pages.get(path);
+    if (page) return { page };
+    const nearby = path === `${DOCS_ROOT}/index` ? home : routes.pages.get(path.replace(/\/(index)?$/, ""));
+    if (nearby) return { redirect: hrefOf(nearby) };
+    // Linked files and unresolved links come to light as pages are converted. After a restart none has been.
+    if (!linked(path)) parts.convertAll();
+    return linked(path) ?? redirected(path);
   };
 }

@@ -6,7 +6,7 @@ const MOST_HELD = 8 * MIB;
 
 type Body = ReadableStream<Uint8Array>;
 
-export interface Opened {
+export interface OpenedBody {
   /** What has been read. */
   opening: Buffer;
   /** Absent where the opening is all of it. */
@@ -15,7 +15,7 @@ export interface Opened {
 }
 
 /** Reads `atLeast` bytes, and then what comes within a moment. Rejects if the body breaks off meanwhile. */
-export async function openBody(body: Body | null, atLeast: number): Promise<Opened> {
+export async function openBody(body: Body | null, atLeast: number): Promise<OpenedBody> {
   if (!body) return { opening: Buffer.alloc(0), cancel: async () => {} };
   const reader = body.getReader();
   const cancel = (): Promise<void> => reader.cancel().catch(() => {});
@@ -45,7 +45,7 @@ export async function openBody(body: Body | null, atLeast: number): Promise<Open
 
 /** The body from its beginning. `onEnd` is called once, before the client can see the end. */
 export function streamOf(
-  { opening, rest, cancel }: Required<Opened>,
+  { opening, rest, cancel }: Required<OpenedBody>,
   onEnd: (brokeOff: boolean) => void = () => {},
 ): Body {
   let hasEnded = false;

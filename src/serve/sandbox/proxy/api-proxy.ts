@@ -1,7 +1,7 @@
 import type { ApiDetails } from "../../../record/formats/events.ts";
 import type { Surface } from "../../../record/formats/mode.ts";
 import { isWithin } from "../../docs/paths.ts";
-import type { Answer } from "../../docs/surfaces.ts";
+import type { DocsAnswer } from "../../docs/surfaces.ts";
 import type { Api, ApiContext } from "../api.ts";
 import { describeUnknown, readsAsDocs } from "../path-reading.ts";
 import { isReading, type Visit } from "../visit.ts";
@@ -34,7 +34,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
   };
 
   /** The upstream's own OpenAPI file is a fetch where that surface is on. Any other docs of its own are not served. */
-  async function asDocs(docs: Surface, { text, cancel }: Inspection, headers: Headers): Promise<Answer> {
+  async function asDocs(docs: Surface, { text, cancel }: Inspection, headers: Headers): Promise<DocsAnswer> {
     await cancel();
     if (docs !== "openapi" || !context.on.has("openapi"))
       return { kind: "missing", format: docs, cause: "absent" };
@@ -43,7 +43,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
     return { kind: "document", format: docs, type, body: text, pages: [] };
   }
 
-  async function answer(visit: Visit): Promise<Response | Answer | undefined> {
+  async function answer(visit: Visit): Promise<Response | DocsAnswer | undefined> {
     const { verb, request, client, log } = visit;
     const path = visit.path.slice(mount.length) || "/";
     const owner = isWithin(visit.path, mount) ? ownerOf(plan, visit, path) : "docs";

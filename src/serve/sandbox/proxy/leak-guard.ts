@@ -3,8 +3,8 @@ import type { Surface } from "../../../record/formats/mode.ts";
 import { MIB } from "../../../system/http/body.ts";
 import { looksLikeOpenApi } from "../../docs/paths.ts";
 import { readsAsDocs } from "../path-reading.ts";
-import { type Opened, openBody, streamOf } from "./answer-body.ts";
-import type { Owner } from "./ownership.ts";
+import { type OpenedBody, openBody, streamOf } from "./answer-body.ts";
+import type { PathOwner } from "./ownership.ts";
 
 const LARGEST_INSPECTED = 64 * MIB;
 const TEXTUAL = /json|ya?ml|openapi|javascript|html|markdown|text\/plain|octet-stream|gzip|^$/i;
@@ -14,7 +14,7 @@ const COMPRESSED_OPENING = 4096;
 export const STREAMING = /event-stream|nd-?json|jsonl|json-seq|stream\+/i;
 const DOCS_VIEWER = /swagger-ui|redoc|rapi-?doc|@scalar\/|stoplight/i;
 
-export interface Inspection extends Opened {
+export interface Inspection extends OpenedBody {
   /** Its text, or the opening of it, uncompressed. Empty where it was not looked at. */
   text: string;
   /** The surface that it amounts to, if it is docs. */
@@ -25,7 +25,7 @@ export interface Inspection extends Opened {
  * Many API servers publish their own OpenAPI file or docs, under any name. Those would get round a surface
  * that is off, and go uncounted where it is on, so the answer to a GET is looked at before it is passed on.
  */
-export async function inspect(answer: Response, owner: Owner, path: string): Promise<Inspection> {
+export async function inspect(answer: Response, owner: PathOwner, path: string): Promise<Inspection> {
   const type = answer.headers.get("content-type") ?? "";
   const length = answer.headers.get("content-length");
   const readable = TEXTUAL.test(type) && !STREAMING.test(type) && Number(length) <= LARGEST_INSPECTED;

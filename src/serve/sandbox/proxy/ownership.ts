@@ -14,7 +14,7 @@ const SIGN_IN = /(^|\/)(oauth2?|authorize|login)(\/|$)/;
  * - `unclear`: the API's if the upstream serves it, and otherwise a guess at a docs page.
  * - `docs`: never passed on.
  */
-export type Owner = "declared" | "api" | "unclear" | "docs";
+export type PathOwner = "declared" | "api" | "unclear" | "docs";
 
 export interface ApiLayout {
   index: OperationIndex;
@@ -36,7 +36,7 @@ export function isListed({ paths }: ApiLayout, path: string): boolean {
 }
 
 /** `path` is below the mount. */
-export function ownerOf(layout: ApiLayout, { verb, request: { headers } }: Visit, path: string): Owner {
+export function ownerOf(layout: ApiLayout, { verb, request: { headers } }: Visit, path: string): PathOwner {
   const { index, described, basePath, mount, docsRoot } = layout;
   const reading = isReading(verb);
   const surface = surfaceNamedBy(path);

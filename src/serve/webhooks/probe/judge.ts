@@ -1,8 +1,7 @@
 import { describeAnswer } from "../post.ts";
 import type { Probe, ProbeName } from "./build.ts";
 import { likelyMistakes, type Mistake } from "./mistakes.ts";
-import { type Reaction, reactionOf } from "./reaction.ts";
-import type { Sent } from "./send.ts";
+import { type Reaction, reactionOf, type Sent } from "./send.ts";
 
 export interface ProbeResult {
   name: ProbeName;

@@ -1,6 +1,6 @@
 import type { ProbeName } from "./build.ts";
 import type { ProbeResult } from "./judge.ts";
-import type { Reaction } from "./reaction.ts";
+import type { Reaction } from "./send.ts";
 
 const MESSAGES = {
   redirect: "Redirect: senders do not follow one. Use the final URL, and keep the route outside any login.",

@@ -14,14 +14,14 @@ export interface Stamp {
 }
 
 /** What a delivery says of itself, once its signature has been checked. */
-export interface Identity {
+export interface EventIdentity {
   id: string | undefined;
   type: string | undefined;
   /** Absent only where the scheme signs no time. */
   sentAt: number | undefined;
 }
 
-export interface Refusal {
+export interface SignatureRefusal {
   problem: string;
 }
 
@@ -45,8 +45,8 @@ export interface Scheme {
 
   digestEncoding: "base64" | "hex";
   /** The signatures on offer, still encoded, and the preamble exactly as the sender wrote it. */
-  claims(header: string, headers: Headers): { preamble: string; signatures: string[] } | Refusal;
-  identify(event: Payload, headers: Headers): Identity | Refusal;
+  claims(header: string, headers: Headers): { preamble: string; signatures: string[] } | SignatureRefusal;
+  identify(event: Payload, headers: Headers): EventIdentity | SignatureRefusal;
 }
 
 export function toSeconds(milliseconds: number): string {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { Gap } from "../../../record/formats/trace.ts";
 import type { Page } from "../corpus.ts";
 import {
   decodePath,
@@ -6,13 +7,28 @@ import {
   isExternal,
   isWithin,
   markdownPathOf,
+  pathOfTarget,
   prefixOf,
   splitTarget,
 } from "../paths.ts";
 import type { Redirects } from "../redirects.ts";
 import { DOCS_ROOT, hrefOf, type Routes } from "./routes.ts";
 
-export interface LinkWorld {
+const WEB_ADDRESS = /https?:\/\/[^\s<>()[\]"'`|\\]*[\w/]/g;
+
+/** Resolves the links of a source folder, and remembers what became of them. */
+export interface LinkTracker {
+  /** Where a link leads in the sandbox, or undefined if it points outside the docs. */
+  link(target: string, from: LinkOrigin): string | undefined;
+  /** Notes the docs' production URLs that stand in prose or code. They stay as written, and agents follow them. */
+  noteAddresses(text: string, from: LinkOrigin): void;
+  /** Where such a URL's path leads, if it is not where the page is served. */
+  detours: Map<string, string>;
+  isUnresolved(path: string): boolean;
+  tally(): { links: number; gaps: Gap[] };
+}
+
+interface LinkTargets {
   routes: Routes;
   redirects: Redirects;
   /** The docs' production URLs. */
@@ -22,7 +38,7 @@ export interface LinkWorld {
 }
 
 /** `outside` is a link that does not point into the docs, and is left as written. */
-export type Resolution =
+type Resolution =
   | {
       href: string;
       resolved: boolean;
@@ -32,18 +48,58 @@ export type Resolution =
   | "outside";
 
 /** Where a link starts from: a file's name below the docs folder, and the path that its page is served at. */
-export interface LinkOrigin {
+interface LinkOrigin {
   file: string;
   pagePath: string;
 }
 
-export function resolveLink(world: LinkWorld, target: string, from: LinkOrigin): Resolution {
-  const local = withoutProductionHost(target.replace(/^@site\/(static\/)?|^pathname:\/\//, "/"), world.hosts);
+export function linkTracker(targets: LinkTargets): LinkTracker {
+  const gaps: Gap[] = [];
+  const unresolved = new Set<string>();
+  const detours = new Map<string, string>();
+  let links = 0;
+  const keyOf = (path: string): string => path.replace(/\/$|\.mdx?$/i, "");
+
+  return {
+    detours,
+    link(target, from) {
+      const found = resolveLink(targets, target, from);
+      if (found === "outside") return undefined;
+      links++;
+      if (!found.resolved) {
+        const path = pathOfTarget(found.href);
+        const near = targets.routes.namesake(path)?.path;
+        gaps.push({ kind: "link", source: from.file, target, reason: near && `perhaps ${near}` });
+        unresolved.add(keyOf(path));
+      }
+      return found.href;
+    },
+    noteAddresses(text, from) {
+      if (targets.hosts.length === 0) return;
+      for (const [address] of text.matchAll(WEB_ADDRESS)) {
+        const found = resolveLink(targets, address, from);
+        if (found === "outside") continue;
+        const asked = pathOfTarget(found.rehosted);
+        if (!found.resolved) unresolved.add(keyOf(asked));
+        else if (asked !== pathOfTarget(found.href) && asked.startsWith(DOCS_ROOT))
+          detours.set(asked, found.href);
+      }
+    },
+    isUnresolved: (path) => unresolved.has(keyOf(path)),
+    tally: () => ({ links, gaps }),
+  };
+}
+
+function resolveLink(targets: LinkTargets, target: string, from: LinkOrigin): Resolution {
+  const local = withoutProductionHost(
+    target.replace(/^@site\/(static\/)?|^pathname:\/\//, "/"),
+    targets.hosts,
+  );
   const [written, suffix] = splitTarget(local);
   if (isExternal(local) || written === "" || /[{}$<>\uE000]/.test(written)) return "outside";
 
   const path = decodePath(written).replaceAll("\\", "/");
-  const candidates = candidatesOf(path, from, world.hosts);
+  const candidates = candidatesOf(path, from, targets.hosts);
   // A published URL that ends in .md asks for the Markdown. In a source file it is only the name of a file.
   const hrefTo = (page: Page): string =>
     path.endsWith(".md") && (local !== target || from.file === "llms.txt")
@@ -51,8 +107,8 @@ export function resolveLink(world: LinkWorld, target: string, from: LinkOrigin):
       : hrefOf(page);
   const tail = suffix.replaceAll(" ", "%20");
   for (const candidate of candidates) {
-    const file = world.fileHref(candidate);
-    const found = file ?? world.routes.resolve(DOCS_ROOT + candidate, world.redirects);
+    const file = targets.fileHref(candidate);
+    const found = file ?? targets.routes.resolve(DOCS_ROOT + candidate, targets.redirects);
     if (found !== undefined)
       return {
         href: (typeof found === "string" ? found : hrefTo(found)) + tail,
