@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ScoreResult } from "../../src/record/formats/score.ts";
+import type { ScoreResult } from "../../src/show/score-result.ts";
 import { PLANTS, READER, withArms } from "../../test/support/plants.ts";
 import { type Bench, BINARY, type Figure } from "./measure.ts";
 

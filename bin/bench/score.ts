@@ -1,6 +1,6 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { ScoreResult } from "../../src/record/formats/score.ts";
+import type { ScoreResult } from "../../src/show/score-result.ts";
 import { type Bench, BINARY, median, repeat } from "./measure.ts";
 
 const MILLION = 1_000_000;

@@ -1,6 +1,6 @@
 import { appendFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ScoreResult } from "../../src/record/formats/score.ts";
+import type { ScoreResult } from "../../src/show/score-result.ts";
 import { type Bench, BINARY, type Figure } from "./measure.ts";
 
 const TOKENS_A_TURN = 110;

@@ -1,4 +1,4 @@
-import type { Completion, JudgedOutcome, Sources } from "../record/formats/score.ts";
+import type { Completion, JudgedOutcome } from "../record/formats/score.ts";
 import type { Evidence } from "./evidence.ts";
 
 /** Every outcome of a trial, judged or not. A person's review overrides `check`. */
@@ -21,7 +21,7 @@ export function outcomesOf({
 
 export function completionOf(outcomes: JudgedOutcome[]): {
   completion: Completion | null;
-  source: Sources["completion"];
+  source: "check" | "review" | "check+review" | null;
 } {
   const by = (who: JudgedOutcome["judge"]): boolean => outcomes.some(({ judge }) => judge === who);
   const source = by("check") ? (by("review") ? "check+review" : "check") : by("review") ? "review" : null;

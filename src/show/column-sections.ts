@@ -1,45 +1,25 @@
-import type { Spread } from "../record/formats/figures.ts";
-import type { ArmReport, Columns } from "../record/formats/report.ts";
-import { duration } from "../system/text/duration.ts";
+import type { ArmReport } from "../record/formats/report.ts";
+import { FIGURES, type FigureKey } from "../score/measures.ts";
 import { count, grouped } from "../system/text/plural.ts";
-import { countsCell, decimal, spreadCell, tableSection, whole } from "./figure-cells.ts";
+import { countsCell, decimal, spreadCell, tableSection } from "./figure-cells.ts";
+import { FIGURE_WORDS } from "./measures.ts";
 import { headOf } from "./reliability-sections.ts";
-import { dollars, NOT_AVAILABLE } from "./score-cells.ts";
+import { NOT_AVAILABLE } from "./score-cells.ts";
 import { outcomeName } from "./score-sections.ts";
 import type { Section } from "./section.ts";
 
-export const MEASURES: [key: keyof Columns, title: string, show: (value: number) => string][] = [
-  ["agentMs", "Wall time, agent's span", duration],
-  ["checkedMs", "Wall time to a passed check", duration],
-  ["reviewedMs", "Wall time to a reviewer's stop", duration],
-  ["tokens", "Tokens", whole],
-  ["costUsd", "Money", (amount) => dollars(amount) ?? NOT_AVAILABLE],
-  ["fetches", "Doc fetches", decimal],
-  ["deadEnds", "Dead ends", decimal],
-  ["iterations", "Iterations", decimal],
-  ["docGap", "Errors: doc gap", decimal],
-  ["apiLegibility", "Errors: API legibility", decimal],
-  ["agentError", "Errors: agent error", decimal],
-  ["unattributed", "Errors: unattributed", decimal],
-  ["outcomesPassed", "Outcomes passed", decimal],
-  ["outcomesPassedAtBest", "Outcomes passed or undetermined", decimal],
-];
-
-/** The six columns, turned on their side so that the arms stand next to each other. */
+/** The columns of `score`, turned on their side so that the arms stand next to each other. */
 export function columnsSection(arms: readonly ArmReport[]): Section[] {
-  const has = (key: keyof Columns): boolean => arms.some(({ columns }) => columns[key] !== null);
+  const has = (key: FigureKey): boolean => arms.some(({ columns }) => columns[key] !== null);
   const withDocs = arms.some(({ uptake }) => uptake !== null);
-  const expected: (keyof Columns)[] = withDocs ? ["agentMs", "tokens", "iterations", "outcomesPassed"] : [];
-  const shown = MEASURES.filter(([key]) => has(key) || expected.includes(key));
-  const rows = shown.map(([key, title, show]) => [
-    title,
-    ...arms.map(({ columns }) =>
-      spreadCell(columns[key] ?? (key === "outcomesPassedAtBest" ? columns.outcomesPassed : null), show),
-    ),
-  ]);
+  const shown = FIGURES.filter(({ key }) => has(key) || (withDocs && FIGURE_WORDS[key].expected));
+  const rows = shown.map(({ key }) => {
+    const { title, show, orElse = key } = FIGURE_WORDS[key];
+    return [title, ...arms.map(({ columns }) => spreadCell(columns[key] ?? columns[orElse], show))];
+  });
   const total = (key: "iterations" | "confirmed"): number =>
     arms.reduce((sum, { causes }) => sum + (causes?.[key] ?? 0), 0);
-  const spreads = arms.flatMap(({ columns }) => Object.values<Spread | null>({ ...columns }));
+  const spreads = arms.flatMap(({ columns }) => Object.values(columns));
   const notes = [
     `Each is the mean of the scored attempts${spreads.some((spread) => spread?.interval) ? ", with its 95% interval in brackets" : ""}.`,
     arms.some(({ columns }) => columns.tokens?.missing) &&
@@ -50,7 +30,7 @@ export function columnsSection(arms: readonly ArmReport[]): Section[] {
       "Times to a check or a stop are of passes only. Compare clocks along a row, never between rows.",
     total("confirmed") < total("iterations") &&
       `Iterations and their causes are found by rule. A reviewer has confirmed ${grouped(total("confirmed"))} of ${grouped(total("iterations"))}.`,
-    shown.some(([key]) => key !== "outcomesPassed" && !has(key)) &&
+    shown.some(({ key }) => key !== "outcomesPassed" && !has(key)) &&
       "Time, tokens, iterations and errors need a transcript that shows them.",
     withDocs &&
       !has("outcomesPassed") &&

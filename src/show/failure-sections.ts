@@ -1,6 +1,5 @@
 import type { Finding, PageToFix } from "../record/formats/blame.ts";
 import type { NotedFailure } from "../record/formats/iteration.ts";
-import type { ScoreResult, ScoreRow } from "../record/formats/score.ts";
 import { count } from "../system/text/plural.ts";
 import {
   findingText,
@@ -11,6 +10,7 @@ import {
   readBeforeText,
 } from "./blame-text.ts";
 import { causeText, labelOf, placeText } from "./score-cells.ts";
+import type { ScoreResult, ScoreRow } from "./score-result.ts";
 import type { Section } from "./section.ts";
 
 const MOST_ITEMS = 50;
@@ -50,7 +50,9 @@ export function pagesToFixSection(pagesToFix: readonly PageToFix[], trials: numb
   const [first, rest] = firstAndRest(pagesToFix.map((page, index) => ({ ...page, rank: index + 1 })));
   const linesOf = (page: (typeof first)[number]): string[] => {
     const { toll, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
-    const todo = remedy.startsWith(advice) ? remedy : `${advice}: ${remedy}`;
+    // The remedies for a missing fact and for a page that was not found open with the advice's own verb.
+    const saysAdvice = page.advice === (page.basis === "defect" ? "add" : "link");
+    const todo = saysAdvice ? remedy : `${advice}: ${remedy}`;
     const head = [`${page.rank}. ${withSource(page)}: ${toll}`, todo];
     const more = [failure, quote && `"${quote}"`, ...evidence, settle];
     return rest.includes(page) ? head : [...head, ...more.filter((line) => line !== null)];

@@ -1,6 +1,7 @@
-import type { DocsProfile, ScoreRow, SurfaceCount } from "../record/formats/score.ts";
+import type { DocsProfile, SurfaceCount } from "../record/formats/score.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { labelOf, NOT_AVAILABLE } from "./score-cells.ts";
+import type { ScoreRow } from "./score-result.ts";
 import type { Section } from "./section.ts";
 
 const PATHS_SHOWN = 30;

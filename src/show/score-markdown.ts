@@ -1,6 +1,6 @@
 import { markdownTable } from "markdown-table";
-import type { ScoreResult } from "../record/formats/score.ts";
 import { printable } from "../system/text/printable.ts";
+import type { ScoreResult } from "./score-result.ts";
 import { scoreSections } from "./score-sections.ts";
 import type { Section } from "./section.ts";
 import type { Cell } from "./table.ts";

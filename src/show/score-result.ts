@@ -1,9 +1,35 @@
 import type { Scores } from "../findings/score-trials.ts";
-import type { Scored, ScoreRow } from "../record/formats/score.ts";
+import type { Finding, PageToFix } from "../record/formats/blame.ts";
+import type { Iteration, UncountedFailure } from "../record/formats/iteration.ts";
+import type { RowDetails } from "../record/formats/score.ts";
+import type { TimelineEntry } from "../record/formats/timeline.ts";
+import type { Measured } from "../score/measures.ts";
 import type { TrialScore } from "../score/score-trial.ts";
 import { causeEvidenceText, UNCOUNTED_REASONS, wordedFailure, wordedPageToFix } from "./blame-sentences.ts";
 import { scoreWarningText } from "./score-warnings.ts";
 import { timelineOf } from "./timeline.ts";
+
+/** One trial in one arm. */
+export interface ScoreRow extends RowDetails, Measured {
+  iterationList: Iteration[];
+  uncountedFailures: UncountedFailure[];
+  /** Null without a log, or with one too long to follow. */
+  blame: Finding[] | null;
+}
+
+/** What `score --json` prints. */
+export interface ScoreResult {
+  format: 1;
+  warnings: string[];
+  rows: ScoreRow[];
+  pagesToFix: PageToFix[];
+}
+
+/** A result with what only a page can show: a timeline for each row. */
+export interface Scored {
+  result: ScoreResult;
+  timelines(): TimelineEntry[][];
+}
 
 /** Puts a sentence in the place of every code. The result is what `--json` prints, and what every other output draws. */
 export function wordedScores({ trials, warnings, pagesToFix }: Scores): Scored {

@@ -1,8 +1,10 @@
-import type { JudgedOutcome, ScoreResult, ScoreRow } from "../record/formats/score.ts";
+import type { JudgedOutcome } from "../record/formats/score.ts";
 import { grouped } from "../system/text/plural.ts";
 import { failureSections } from "./failure-sections.ts";
 import { logSections } from "./log-sections.ts";
-import { agentText, COLUMNS, cellOf, howToFill, labelOf, NOT_AVAILABLE } from "./score-cells.ts";
+import { COLUMNS, howToFill } from "./measures.ts";
+import { agentText, labelOf, NOT_AVAILABLE } from "./score-cells.ts";
+import type { ScoreResult, ScoreRow } from "./score-result.ts";
 import type { Section } from "./section.ts";
 
 const NOT_RECORDED = "not recorded";
@@ -11,13 +13,13 @@ export function scoreSections(result: ScoreResult): Section[] {
   const { rows } = result;
   const titles = COLUMNS.map(({ title }) => title);
   const beyondLog = rows.some(({ sources }) =>
-    COLUMNS.some(({ key }) => key !== "docs" && sources[key] !== null),
+    Object.values(sources).some((source) => source !== null && source !== "log"),
   );
   const sources = (row: ScoreRow): string[] => COLUMNS.map(({ key }) => row.sources[key] ?? NOT_AVAILABLE);
   const score = rows.map((row) => [
     labelOf(row, rows),
     row.mode ?? NOT_AVAILABLE,
-    ...COLUMNS.map((column) => cellOf(column, row)),
+    ...COLUMNS.map((column) => column.cell(row)),
   ]);
   return [
     { title: "Score", table: { head: ["Trial", "Mode", ...titles], rows: score }, notes: howToFill(rows) },

@@ -1,4 +1,4 @@
-import type { ScoreResult } from "../record/formats/score.ts";
+import type { ScoreResult } from "./score-result.ts";
 import { scoreSections } from "./score-sections.ts";
 import { terminalTable } from "./table.ts";
 import { sectionForTerminal } from "./terminal.ts";

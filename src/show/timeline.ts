@@ -1,6 +1,6 @@
-import type { ScoreRow } from "../record/formats/score.ts";
 import type { TimelineEntry } from "../record/formats/timeline.ts";
 import { describeError, type Moment } from "../score/history.ts";
+import type { ScoreRow } from "./score-result.ts";
 
 /** The log's events with the transcript's failures among them. Like events in a row become one entry. */
 export function timelineOf(history: readonly Moment[], row: ScoreRow): TimelineEntry[] {

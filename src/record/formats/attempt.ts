@@ -57,8 +57,12 @@ export type AttemptStatus = v.InferOutput<typeof AttemptStatus>;
 export type AttemptCheck = v.InferOutput<typeof AttemptCheck>;
 export type Attempt = v.InferOutput<typeof Attempt>;
 
-/** The one check of an attempt that left nothing to grade. */
+/** The one check of an attempt that left nothing to grade. Stored rows have no other mark of that, so the name is fixed. */
 export const NO_APP_CHECK = "There is an app";
+
+export function leftNoApp({ checks }: Attempt): boolean {
+  return checks?.[0]?.name === NO_APP_CHECK;
+}
 
 /** Where an attempt has only a reward, this much is a pass. The rule is tau-bench's. */
 export const FULL_REWARD = 1 - 1e-6;

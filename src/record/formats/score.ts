@@ -1,9 +1,6 @@
-import type { Finding, PageToFix } from "./blame.ts";
 import type { Verdict } from "./check.ts";
-import type { Iteration, UncountedFailure } from "./iteration.ts";
 import type { Surface } from "./mode.ts";
 import type { Review } from "./review.ts";
-import type { TimelineEntry } from "./timeline.ts";
 import type { Tokens, TranscriptFile } from "./transcript.ts";
 
 export interface PathCount {
@@ -78,15 +75,7 @@ export interface Completion {
   outcomes: JudgedOutcome[];
 }
 
-export interface Sources {
-  time: "transcript" | "review" | null;
-  tokens: "transcript" | null;
-  docs: "log" | null;
-  iterations: "transcript" | "review" | null;
-  /** `transcript` where there is no iteration to give a cause to. */
-  errors: "transcript" | "proposed" | "review" | null;
-  completion: "check" | "review" | "check+review" | null;
-}
+export type TokenUse = Tokens & { costUsd: number | null };
 
 /** What a row takes from the server's log. All of it is null or empty for a transcript that stands alone. */
 export interface LogFigures {
@@ -104,39 +93,16 @@ export interface LogFigures {
   runtime: RuntimeProfile | null;
 }
 
-/** One trial in one arm. A column with no evidence is null. */
-export interface ScoreRow extends LogFigures {
+/** What a row holds besides its columns and its failures. */
+export interface RowDetails extends Omit<LogFigures, "docs"> {
   trial: string;
   scenario: string | null;
-  time: WallTime | null;
-  tokens: (Tokens & { costUsd: number | null }) | null;
-  iterations: number | null;
-  errors: ErrorsByCause | null;
-  completion: Completion | null;
-  sources: Sources;
-  iterationList: Iteration[];
   /** The transcript is cut off, or some API errors fit none of its calls. */
   iterationsLowerBound: boolean;
-  uncountedFailures: UncountedFailure[];
-  /** Null without a log, or with one too long to follow. */
-  blame: Finding[] | null;
   transcripts: TranscriptFile[];
   people: Record<"built" | "ran" | "judged", string | null>;
   /** The webhook probes that a reviewer sent last. */
   probes: Review["probes"];
   /** The reviewer's own. */
   caveats: string[];
-}
-
-export interface ScoreResult {
-  format: 1;
-  warnings: string[];
-  rows: ScoreRow[];
-  pagesToFix: PageToFix[];
-}
-
-/** A result with what only a page can show: a timeline for each row. */
-export interface Scored {
-  result: ScoreResult;
-  timelines(): TimelineEntry[][];
 }

@@ -1,56 +1,51 @@
-import { NO_APP_CHECK } from "../../record/formats/attempt.ts";
+import { leftNoApp } from "../../record/formats/attempt.ts";
 import type { Verdict } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
-import type { ArmReport, Columns, RepairFigures, VerdictCounts } from "../../record/formats/report.ts";
+import type { ArmReport, RepairFigures, VerdictCounts } from "../../record/formats/report.ts";
 import type { Completion } from "../../record/formats/score.ts";
+import { FIGURES, type FigureKey, ifAllIterationsFound } from "../measures.ts";
 import { spreadOf } from "../statistics/intervals.ts";
 import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
-import { costOf, docsOf, errorsOf, type Measure, outcomesPassedOf, tokensOf } from "./measures.ts";
+import { type NumberOf, numberReaders, type RangeOf, rangeReader } from "./measures.ts";
 
-function spread(attempts: readonly Judged[], measure: Measure, ceiling?: number): Spread | null {
-  const values = attempts.flatMap((attempt) => measure(attempt) ?? []);
+/** Each figure of the table of measures, over an arm's attempts. One with no evidence is null. */
+export type Columns = Record<FigureKey, Spread | null>;
+
+/** `compared` are the scored attempts of every arm that is shown beside this one. */
+export function columnsOf(scored: readonly Judged[], compared: readonly Judged[]): Columns {
+  const passed = scored.filter(({ status }) => status === "pass");
+  const spreads = FIGURES.map(({ key, column, figure }) => [
+    key,
+    "range" in figure
+      ? spreadAtEnd(scored, rangeReader(column, figure), figure.end)
+      : spread(figure.passesOnly ? passed : scored, numberReaders(column, figure, compared).exact),
+  ]);
+  return Object.fromEntries(spreads);
+}
+
+function spread(attempts: readonly Judged[], numberOf: NumberOf, ceiling?: number): Spread | null {
+  const values = attempts.flatMap((attempt) => numberOf(attempt) ?? []);
   return spreadOf(values, attempts.length - values.length, ceiling);
 }
 
-export function columnsOf(scored: readonly Judged[], agentMs: Measure): Columns {
-  const passed = scored.filter(({ status }) => status === "pass");
-  const outcomes = scored.flatMap((attempt) => outcomesPassedOf(attempt) ?? []);
-  const most = outcomes.reduce((highest, { of }) => Math.max(highest, of), 0);
+function spreadAtEnd(scored: readonly Judged[], rangeOf: RangeOf, end: keyof Range): Spread | null {
+  const most = scored.reduce((highest, attempt) => Math.max(highest, rangeOf(attempt)?.of ?? 0), 0);
   // An undetermined attempt that was never checked must not lift the mean by being left out.
-  const passedIn = (attempt: Judged): Range | null =>
-    outcomesPassedOf(attempt) ??
-    (attempt.status === "undetermined" && most > 0 ? { low: 0, high: most } : null);
-  const outcomesAt = (end: "low" | "high"): Spread | null =>
-    spread(scored, (attempt) => passedIn(attempt)?.[end] ?? null, most);
-  const errors = (key: "docGap" | "apiLegibility" | "agentError" | "unattributed"): Spread | null =>
-    spread(scored, (attempt) => errorsOf(attempt)?.[key] ?? null);
-  return {
-    agentMs: spread(scored, agentMs),
-    checkedMs: spread(passed, ({ row }) => row.confirmedMs ?? null),
-    reviewedMs: spread(passed, ({ score }) => score?.row.time?.confirmedMs ?? null),
-    tokens: spread(scored, tokensOf),
-    costUsd: spread(scored, costOf),
-    fetches: spread(scored, (attempt) => docsOf(attempt)?.fetches ?? null),
-    deadEnds: spread(scored, (attempt) => docsOf(attempt)?.deadEnds ?? null),
-    iterations: spread(scored, (attempt) => (errorsOf(attempt) && attempt.score?.row.iterations) ?? null),
-    docGap: errors("docGap"),
-    apiLegibility: errors("apiLegibility"),
-    agentError: errors("agentError"),
-    unattributed: errors("unattributed"),
-    outcomesPassed: outcomesAt("low"),
-    outcomesPassedAtBest: scored.map(passedIn).some((range) => range && range.low < range.high)
-      ? outcomesAt("high")
-      : null,
-  };
+  const possible = (attempt: Judged): Range | null =>
+    rangeOf(attempt) ?? (attempt.status === "undetermined" && most > 0 ? { low: 0, high: most } : null);
+  if (end === "high" && !scored.map(possible).some((range) => range && range.low < range.high)) return null;
+  return spread(scored, (attempt) => possible(attempt)?.[end] ?? null, most);
 }
 
 export function causesOf(scored: readonly Judged[]): ArmReport["causes"] {
-  const known = scored.filter((attempt) => errorsOf(attempt) !== null);
+  const known = scored.flatMap((attempt) =>
+    ifAllIterationsFound(attempt.score?.row.errors ?? null, attempt) ? (attempt.score?.row ?? []) : [],
+  );
   if (known.length === 0) return null;
   return {
-    iterations: sumOf(known, ({ score }) => score?.row.iterations ?? 0),
-    confirmed: sumOf(known, (attempt) => errorsOf(attempt)?.confirmed ?? 0),
+    iterations: sumOf(known, ({ iterations }) => iterations ?? 0),
+    confirmed: sumOf(known, ({ errors }) => errors?.confirmed ?? 0),
   };
 }
 
@@ -68,7 +63,7 @@ export function outcomesOf(scored: readonly Judged[], beside: readonly Judged[])
   const known = [...new Map(beside.flatMap(judgedIn).map((outcome) => [outcome.id, outcome])).values()];
   const unjudged = ({ status, row }: Judged): Verdict => {
     if (status === "pass") return "pass";
-    return status === "fail" && row.checks?.[0]?.name === NO_APP_CHECK ? "fail" : "undetermined";
+    return status === "fail" && leftNoApp(row) ? "fail" : "undetermined";
   };
   const all = scored.flatMap((attempt) =>
     attempt.score?.row.completion

@@ -1,8 +1,8 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { ScoreRow } from "../../record/formats/score.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { rowsWithLog } from "../log-sections.ts";
 import { atLeast, labelOf, NOT_AVAILABLE } from "../score-cells.ts";
+import type { ScoreRow } from "../score-result.ts";
 
 const PATHS_CHARTED = 15;
 

@@ -2,13 +2,12 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Range } from "../../record/formats/figures.ts";
 import type { ArmReport } from "../../record/formats/report.ts";
 import { rangeText } from "../../record/formats/shares.ts";
-import { MEASURES } from "../column-sections.ts";
+import { FIGURES } from "../../score/measures.ts";
 import { rateCell } from "../figure-cells.ts";
+import { FIGURE_WORDS } from "../measures.ts";
 import { shownKs } from "../reliability-sections.ts";
 import { NOT_AVAILABLE } from "../score-cells.ts";
 import { BarChart } from "./charts.tsx";
-
-const CHARTED = ["agentMs", "tokens", "fetches", "iterations"];
 
 export function PassHatKCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Element {
   const ks = shownKs(arms);
@@ -96,7 +95,8 @@ export function RateChart({ arms }: { arms: readonly ArmReport[] }): JSX.Element
 export function SpreadCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Element {
   return (
     <div class="columns">
-      {MEASURES.filter(([key]) => CHARTED.includes(key)).map(([key, title, show]) => {
+      {FIGURES.filter(({ key }) => FIGURE_WORDS[key].charted).map(({ key }) => {
+        const { title, show } = FIGURE_WORDS[key];
         const most = Math.max(...arms.map(({ columns }) => columns[key]?.max ?? 0));
         const strips = arms.map(({ name, columns: { [key]: spread } }) => ({
           label: name,

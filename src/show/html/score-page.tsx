@@ -1,10 +1,11 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { version } from "../../../package.json";
-import type { Scored, ScoreResult, ScoreRow } from "../../record/formats/score.ts";
 import type { TimelineEntry } from "../../record/formats/timeline.ts";
 import { count } from "../../system/text/plural.ts";
 import { rowsWithLog, surfacesSection } from "../log-sections.ts";
-import { howToFill, labelOf } from "../score-cells.ts";
+import { howToFill } from "../measures.ts";
+import { labelOf } from "../score-cells.ts";
+import type { Scored, ScoreResult, ScoreRow } from "../score-result.ts";
 import { peopleSection, reviewersCaveats, tokensSection } from "../score-sections.ts";
 import { Counting, FailureCard, Findings, PagesToFix } from "./blame.tsx";
 import { FetchCharts, TokensChart } from "./charts.tsx";

@@ -1,19 +1,12 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { JudgedOutcome, ScoreRow, Sources } from "../../record/formats/score.ts";
-import { COLUMNS, cellOf, labelOf, NOT_AVAILABLE } from "../score-cells.ts";
+import type { JudgedOutcome } from "../../record/formats/score.ts";
+import { COLUMNS, SOURCE_NAMES } from "../measures.ts";
+import { labelOf, NOT_AVAILABLE } from "../score-cells.ts";
+import type { ScoreRow } from "../score-result.ts";
 import { outcomeTable } from "../score-sections.ts";
 import type { Section } from "../section.ts";
 import type { Cell } from "../table.ts";
-
-const SOURCE_NAMES: Record<NonNullable<Sources[keyof Sources]>, string> = {
-  transcript: "from the transcript",
-  log: "from the server's log",
-  proposed: "by pdesk's rules",
-  review: "from the review",
-  check: "from pdesk check",
-  "check+review": "from pdesk check and the review",
-};
 
 function Table({
   head,
@@ -50,11 +43,11 @@ export function ScoreTable({ rows }: { rows: readonly ScoreRow[] }): JSX.Element
             {row.mode && <small>mode {row.mode}</small>}
           </th>
           {COLUMNS.map((column) => {
-            const [figure, ...more] = cellOf(column, row);
+            const [figure, ...more] = column.cell(row);
             const source = row.sources[column.key];
             return (
               <td class={column.key}>
-                <span class={figure === NOT_AVAILABLE ? "quiet" : "figure"}>{figure}</span>
+                <span class={source ? "figure" : "quiet"}>{figure}</span>
                 {more.map((line) => (
                   <small>{line}</small>
                 ))}

@@ -1,11 +1,10 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { scoreEvidence } from "../../findings/score-trials.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
-import type { Scored } from "../../record/formats/score.ts";
 import { writeReview } from "../../record/review-file.ts";
 import type { Evidence } from "../../score/evidence.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
-import { wordedScores } from "../score-result.ts";
+import { type Scored, wordedScores } from "../score-result.ts";
 import { applied, type Change } from "./change.ts";
 
 /** Shows a choice that the agent made, with the fields for the reviewer's view of its fit. */
