@@ -4,7 +4,7 @@ import type { BlamedFailure, Excuse, TrialBlame } from "../score/blamed.ts";
 import { outcomesOf } from "../score/completion.ts";
 import type { Evidence } from "../score/evidence.ts";
 import { type ApiCall, describeError, errorWord } from "../score/history.ts";
-import type { Counted } from "../score/iterations/iterations.ts";
+import type { CountedIteration } from "../score/iterations/iterations.ts";
 import { quoted } from "../score/quote.ts";
 import { hasDefect, suspectsAmong } from "../score/suspects.ts";
 import { versionsServed } from "./versions.ts";
@@ -12,7 +12,11 @@ import { versionsServed } from "./versions.ts";
 const THE_END = { moment: Number.POSITIVE_INFINITY, step: Number.POSITIVE_INFINITY };
 
 /** Each failed outcome, then each kind of API error in the order they first came, the excused ones last. */
-export function blameOf(evidence: Evidence, trial: AlignedTrial, counted: readonly Counted[]): TrialBlame {
+export function blameOf(
+  evidence: Evidence,
+  trial: AlignedTrial,
+  counted: readonly CountedIteration[],
+): TrialBlame {
   const followed = evidence.history !== null;
   const calls = trial.history.filter((moment) => moment.kind === "api");
   const failures = followed
@@ -67,14 +71,14 @@ function excuseForOutcome({ review, check }: Evidence, { id, judge }: JudgedOutc
 function apiErrors(
   trial: AlignedTrial,
   calls: readonly ApiCall[],
-  counted: readonly Counted[],
+  counted: readonly CountedIteration[],
 ): BlamedFailure[] {
   const worked = new Set(calls.flatMap(({ result, operation }) => (result === "ok" ? operation : [])));
   const byKind = Map.groupBy(
     calls.filter(({ result }) => result === "error"),
     describeError,
   );
-  const metIn = new Map<string, Counted[]>();
+  const metIn = new Map<string, CountedIteration[]>();
   for (const each of counted)
     for (const kind of new Set(each.errors.map(describeError))) metIn.getOrInsert(kind, []).push(each);
 
@@ -98,7 +102,7 @@ function apiErrors(
 }
 
 /** `met` are the iterations that the error caused. It is `overcome` if the transcript shows it and its operation worked too. */
-function excuseForError(met: readonly Counted[], overcome: boolean): Excuse | null {
+function excuseForError(met: readonly CountedIteration[], overcome: boolean): Excuse | null {
   if (met.length === 0) return overcome ? { code: "harmless" } : null;
   const agents = met.every(({ iteration }) => iteration.confirmed && iteration.cause === "agent_error");
   return agents ? { code: "agents_error" } : null;

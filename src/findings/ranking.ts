@@ -8,7 +8,7 @@ import { type Defect, hasDefect, type Suspect } from "../score/suspects.ts";
 import { remedyFor } from "./remedy.ts";
 import { contrastsAmong, type VersionContrast, type VersionContrasts } from "./versions.ts";
 
-/** Which state speaks for a page when trials are evenly split. */
+/** Where a page's failures weigh the same, the one whose state comes first here is shown. */
 const PLAINEST_FIRST: PageState[] = ["dead_end", "never_fetched", "fetched_after", "cut_short", "read"];
 const FIRMEST_FIRST: Basis[] = ["defect", "contrast", "reading"];
 
@@ -196,7 +196,7 @@ function withOtherVersions(
         path,
         source,
         state: "read",
-        exposure: { code: "sent_but_unlisted" },
+        evidence: { code: "sent_but_unlisted" },
         informed: false,
         defects: [],
         suspect: true,

@@ -220,7 +220,7 @@ export async function buildsAndTestsIn(trialFolder: string): Promise<number | nu
   const stepOf = stepMaker({ facts: [], names: [], errors: [] });
   const { calls, callsKnown } = await readTranscript(
     files,
-    (call) => stepOf(call).attempt?.buildsOrTests === true,
+    (call) => stepOf(call).execution?.buildsOrTests === true,
   );
   return callsKnown || calls.length > 0 ? calls.filter(({ kept }) => kept).length : null;
 }

@@ -1,19 +1,19 @@
 import type { Coverage } from "../record/formats/coverage.ts";
 import type { Evidence } from "./evidence.ts";
-import type { ApiCall, Moment } from "./history.ts";
+import type { ApiCall, HistoryEvent } from "./history.ts";
 import { countUpTo } from "./iterations/count-up-to.ts";
-import { type Join, joinLog } from "./iterations/join.ts";
-import type { Step } from "./iterations/step.ts";
-import { type Point, readingOf } from "./reading.ts";
-import { carriersOfError, type Served, type Suspect, suspectsAmong } from "./suspects.ts";
+import { joinLog, type LogJoin } from "./iterations/join.ts";
+import type { AgentStep } from "./iterations/step.ts";
+import { type FailurePoint, readingOf } from "./reading.ts";
+import { carriersOfError, type ServedDocs, type Suspect, suspectsAmong } from "./suspects.ts";
 
 /** A trial's log and transcript, lined up with each other. */
-export interface AlignedTrial extends Served {
-  history: readonly Moment[];
-  steps: readonly Step[];
+export interface AlignedTrial extends ServedDocs {
+  history: readonly HistoryEvent[];
+  steps: readonly AgentStep[];
   /** The run's tokens up to each step. */
   spent: readonly (number | null)[];
-  join: Join;
+  join: LogJoin;
   coverage: Coverage | undefined;
 
   /** The pages that carry an API error, as they stood when it came. */
@@ -32,7 +32,7 @@ export function alignTrial({ history: followed, transcript, log, coverage }: Evi
     join.timed && at !== null
       ? countUpTo(steps, ({ startedAt }) => (startedAt ?? at) <= at) - 1
       : Number.POSITIVE_INFINITY;
-  const pointOf = (moment: Moment): Point => ({
+  const pointOf = (moment: HistoryEvent): FailurePoint => ({
     moment: moment.index,
     step: join.stepOf.get(moment) ?? stepAt(moment.at),
   });

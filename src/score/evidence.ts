@@ -1,13 +1,14 @@
 import type { CheckResult } from "../record/formats/check.ts";
-import type { Coverage } from "../record/formats/coverage.ts";
+import type { Carrier, Coverage } from "../record/formats/coverage.ts";
 import type { Review } from "../record/formats/review.ts";
 import type { LogFigures } from "../record/formats/score.ts";
 import type { Transcript } from "../record/formats/transcript.ts";
+import type { Manifest } from "../record/manifest.ts";
 import type { TrialReader } from "../record/trial-reader.ts";
-import { historyOf, type Moment } from "./history.ts";
-import type { Step } from "./iterations/step.ts";
+import { asArray, asObject, asText } from "../system/json.ts";
+import { type HistoryEvent, historyOf, pageKey } from "./history.ts";
+import type { AgentStep } from "./iterations/step.ts";
 import { figuresOf, splitByArm } from "./log-tally.ts";
-import { coverageFromManifest } from "./manifest-coverage.ts";
 import { about, logWarnings, type TrialWarning } from "./warnings.ts";
 
 /** All that was recorded of one trial, read once. Scoring it touches no file. */
@@ -21,8 +22,8 @@ export interface Evidence {
   contaminated?: boolean;
   log: LogFigures;
   /** Null without a log, or with one too long to follow. */
-  history: Moment[] | null;
-  transcript?: Transcript<Step>;
+  history: HistoryEvent[] | null;
+  transcript?: Transcript<AgentStep>;
   coverage?: Coverage;
   /** The pages that its arm does not serve. */
   withheld?: readonly string[];
@@ -81,4 +82,36 @@ async function withFiles(evidence: Evidence, reader: TrialReader): Promise<Evide
   );
   const warnings = [...evidence.warnings, ...ofTranscript];
   return { ...evidence, coverage, withheld: manifest?.withheld, check, review, transcript, warnings };
+}
+
+/** For a trial with no coverage file. The manifest names pages and facts, but not whether the docs held them. */
+function coverageFromManifest(manifest: Manifest | undefined): Coverage | undefined {
+  if (!manifest) return undefined;
+  const pageNamed = (name: string): Manifest["pages"][number] | undefined =>
+    manifest.pages.find(({ source }) => source === name) ??
+    manifest.pages
+      .filter(({ path }) => pageKey(path).endsWith(pageKey(name)))
+      .sort((a, b) => a.path.length - b.path.length)[0];
+
+  const outcomes = manifest.outcomes.map(({ id, title, hard, operations, pages, facts }) => {
+    const factsOn = (name: string): Carrier["facts"] =>
+      asArray(facts).flatMap((fact) => {
+        const { text = fact, page = pages.length === 1 ? name : undefined } = asObject(fact);
+        return page === name ? [{ text: String(text), surfaces: null }] : [];
+      });
+    return {
+      id,
+      title,
+      hard: hard === true,
+      operations: asArray(operations).flatMap((operation) => asText(operation) ?? []),
+      pages: pages.flatMap((name) => {
+        const page = pageNamed(name);
+        return page ? [{ ...page, facts: factsOn(name) }] : [];
+      }),
+    };
+  });
+  const operations = outcomes.flatMap(({ operations, pages }) =>
+    operations.map((operation) => ({ operation, pages })),
+  );
+  return { format: 1, scenario: manifest.scenario, outcomes, operations, errors: [] };
 }

@@ -1,7 +1,7 @@
 import type { ReadEvent } from "../record/formats/events.ts";
 import { asArray, asText } from "../system/json.ts";
 
-/** Counts stream at any length. Following a run event by event holds them all, so that is bounded. */
+/** A log of any length can be counted. Blame and the timeline keep each request in memory, so they stop at this many. */
 export const LONGEST_HISTORY = 100_000;
 const FOLLOWED = new Set(["docs_request", "api_request", "webhook_delivery"]);
 
@@ -38,7 +38,7 @@ export interface Delivery extends Logged {
   delivered: boolean;
 }
 
-export type Moment = Fetch | ApiCall | Delivery;
+export type HistoryEvent = Fetch | ApiCall | Delivery;
 
 /** Holds the events that a history is made of. Null once there are too many. */
 export function remember(events: ReadEvent[] | null, event: ReadEvent): ReadEvent[] | null {
@@ -51,8 +51,8 @@ export function isApiError({ status, fault }: ReadEvent): boolean {
   return Number(status) >= 400 && status !== 499 && fault === undefined;
 }
 
-export function historyOf(events: readonly ReadEvent[]): Moment[] {
-  return events.map((event, index): Moment => {
+export function historyOf(events: readonly ReadEvent[]): HistoryEvent[] {
+  return events.map((event, index): HistoryEvent => {
     const stamp = typeof event.ts === "number" ? event.ts : Date.parse(String(event.ts));
     // Another server may log seconds. Read as milliseconds, these would fall in January 1970.
     const at = stamp > 1e9 && stamp < 1e10 ? Math.round(stamp * 1000) : stamp;

@@ -105,16 +105,16 @@ export const MEASURES = {
 
 export interface Measure<Value, Figures = Record<string, Figure<Value>>> {
   /** Null where the trial holds no evidence of it. */
-  read(trial: Evidence & Iterations): { value: Value; source: Source } | null;
-  whyMissing(row: RowDetails): Missing;
+  read(trial: Evidence & Iterations): { value: Value; source: ValueSource } | null;
+  whyMissing(row: RowDetails): MissingReason;
   /** By their keys in an arm's `columns`. */
   figures: Figures;
 }
 
 /** `proposed` is by pdesk's rules, with no reviewer's word. */
-export type Source = "log" | "transcript" | "proposed" | "check" | "review" | "check+review";
+export type ValueSource = "log" | "transcript" | "proposed" | "check" | "review" | "check+review";
 
-export type Missing =
+export type MissingReason =
   "no_log" | "no_transcript" | "not_in_transcript" | "no_clock" | "no_times" | "not_judged";
 
 /** One number that an experiment takes from each attempt. `value` is the column's, where the attempt has a scored trial. */
@@ -168,7 +168,7 @@ type ContrastKeyOf<Rule> = Rule extends { contrast: { key: infer Key } } ? Key :
 
 /** A trial's value in each column, and where it came from. Both are null where there is no evidence. */
 export type Measured = { [Key in MeasureKey]: ValueOf<Key> | null } & {
-  sources: Record<MeasureKey, Source | null>;
+  sources: Record<MeasureKey, ValueSource | null>;
 };
 
 export const MEASURE_KEYS = Object.keys(MEASURES) as MeasureKey[];
@@ -203,7 +203,7 @@ function measure<Value, const Figures>(
   return entry;
 }
 
-function needsTranscript({ transcripts }: RowDetails): Missing {
+function needsTranscript({ transcripts }: RowDetails): MissingReason {
   return transcripts.length > 0 ? "not_in_transcript" : "no_transcript";
 }
 

@@ -2,38 +2,38 @@ import type { PageState } from "../record/formats/blame.ts";
 import type { Carrier } from "../record/formats/coverage.ts";
 import { isSurface } from "../record/formats/mode.ts";
 import type { LogFigures } from "../record/formats/score.ts";
-import { type Fetch, isFullText, type Moment, pageKey } from "./history.ts";
+import { type Fetch, type HistoryEvent, isFullText, pageKey } from "./history.ts";
 import { countUpTo } from "./iterations/count-up-to.ts";
-import type { Join } from "./iterations/join.ts";
-import type { Step } from "./iterations/step.ts";
+import type { LogJoin } from "./iterations/join.ts";
+import type { AgentStep } from "./iterations/step.ts";
 
 const LISTED_BEFORE = 3;
 const LOOKED_BACK = 200;
 
 /** Where a failure stands in the log and in the transcript. Infinity is after everything. */
-export interface Point {
+export interface FailurePoint {
   moment: number;
   step: number;
 }
 
 /** What the log and the transcript show of how a page reached the agent. `openApi` is a spec that it read instead. */
-export type Exposure =
+export type FetchEvidence =
   | { code: "facts_seen" | "seen" | "sent" | "saved" | "part_seen" | "excerpt" | "sent_but_unlisted" }
   | { code: "fact_unseen"; fact: string }
   | { code: "dead_end"; path: string; format: string; fetchedLater: boolean; openApi?: string }
   | { code: "fetched_after"; openApi?: string }
   | { code: "never_fetched"; logIncomplete: boolean; openApi?: string };
 
-export interface Standing {
+export interface PageStanding {
   state: PageState;
-  exposure: Exposure;
+  evidence: FetchEvidence;
   /** The transcript shows that the model had all this page's facts, from here or elsewhere. */
   informed: boolean;
 }
 
 /** What the agent had of the docs at any point of its run. */
-export interface Reading {
-  standing(carrier: Carrier, point: Point): Standing;
+export interface DocsReading {
+  standing(carrier: Carrier, point: FailurePoint): PageStanding;
   wasSent(path: string): boolean;
   /** The pages sent last before a place in the history, the latest first. */
   justBefore(moment: number): string[];
@@ -49,11 +49,11 @@ interface PageFetches {
 }
 
 export function readingOf(
-  history: readonly Moment[],
+  history: readonly HistoryEvent[],
   { docs, incomplete }: LogFigures,
-  steps: readonly Step[],
-  join: Join,
-): Reading {
+  steps: readonly AgentStep[],
+  join: LogJoin,
+): DocsReading {
   const offered = docs?.surfaces.offered ?? null;
   const fetches = history.filter((moment) => moment.kind === "fetch");
   const shown = fetches.filter(({ pages }) => pages.length > 0);
@@ -81,14 +81,14 @@ export function readingOf(
       };
     });
 
-  function standing({ path, facts }: Carrier, point: Point): Standing {
+  function standing({ path, facts }: Carrier, point: FailurePoint): PageStanding {
     const { sent, deadEnd, excerpt, readers } = recordOf(pageKey(path));
     const before = (fetch: Fetch | undefined): fetch is Fetch =>
       fetch !== undefined && fetch.index < point.moment;
     const held = facts.filter(({ surfaces }) => surfaces?.length !== 0);
     const unseen = held.filter(({ text }) => !((firstShown.get(text) ?? Number.NaN) < point.step));
     const informed = held.length > 0 && unseen.length === 0;
-    const as = (state: PageState, exposure: Exposure): Standing => ({ state, exposure, informed });
+    const as = (state: PageState, evidence: FetchEvidence): PageStanding => ({ state, evidence, informed });
 
     if (before(sent[0])) {
       if (informed) return as("read", { code: "facts_seen" });
@@ -118,7 +118,7 @@ export function readingOf(
 }
 
 /** For each fact, the place of the first step that showed it to the model. */
-function firstShowings(steps: readonly Step[], join: Join): Map<string, number> {
+function firstShowings(steps: readonly AgentStep[], join: LogJoin): Map<string, number> {
   const first = new Map<string, number>();
   for (const [index, step] of steps.entries()) {
     // The API's own answers repeat words of the docs, which is no sign that the docs were read.
@@ -130,11 +130,15 @@ function firstShowings(steps: readonly Step[], join: Join): Map<string, number> 
 }
 
 /** For a page that was sent whole, where its facts do not prove that the model saw it. */
-function standingOfSent(views: readonly Step["shown"][], unseenFact: string | undefined): Standing {
-  const as = (state: PageState, exposure: Exposure): Standing => ({ state, exposure, informed: false });
+function standingOfSent(views: readonly AgentStep["shown"][], unseenFact: string | undefined): PageStanding {
+  const as = (state: PageState, evidence: FetchEvidence): PageStanding => ({
+    state,
+    evidence,
+    informed: false,
+  });
   if (views.length === 0 || views.includes("unknown")) return as("read", { code: "sent" });
   if (unseenFact !== undefined) return as("cut_short", { code: "fact_unseen", fact: unseenFact });
   if (views.every((view) => view === "saved")) return as("read", { code: "saved" });
   if (!views.includes("whole")) return as("cut_short", { code: "part_seen" });
-  return { state: "read", exposure: { code: "seen" }, informed: true };
+  return { state: "read", evidence: { code: "seen" }, informed: true };
 }

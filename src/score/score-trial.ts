@@ -3,8 +3,8 @@ import { type AlignedTrial, alignTrial } from "./aligned-trial.ts";
 import type { TrialBlame } from "./blamed.ts";
 import type { Evidence } from "./evidence.ts";
 import {
-  type Counted,
   type CountedFailure,
+  type CountedIteration,
   type ExcusedFailure,
   iterationsOf,
 } from "./iterations/iterations.ts";
@@ -28,7 +28,7 @@ export type TrialScore = RowAndWarnings & TrialBlame;
 /** The columns of one trial, each with its source. `aligned` and `counted` are what blame starts from. */
 export function scoreTrial(
   evidence: Evidence,
-): RowAndWarnings & { aligned: AlignedTrial; counted: Counted[] } {
+): RowAndWarnings & { aligned: AlignedTrial; counted: CountedIteration[] } {
   const { trial, log, history, transcript, review, coverage } = evidence;
   const aligned = alignTrial(evidence);
   const iterations = iterationsOf(aligned, review?.causes ?? {});

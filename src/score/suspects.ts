@@ -1,7 +1,7 @@
 import type { Carrier, Coverage, Fact, PageRecord } from "../record/formats/coverage.ts";
 import type { Surface } from "../record/formats/mode.ts";
 import type { ApiCall } from "./history.ts";
-import type { Point, Reading, Standing } from "./reading.ts";
+import type { DocsReading, FailurePoint, PageStanding } from "./reading.ts";
 
 /** What is wrong with a page whatever the agent did. */
 export type Defect =
@@ -9,7 +9,7 @@ export type Defect =
   { code: "lacks_fact"; fact: Fact } | { code: "not_in_llms_txt" | "not_linked_from_home" };
 
 /** A page that should have prevented a failure, as it stood when the failure came. */
-export interface Suspect extends Standing {
+export interface Suspect extends PageStanding {
   path: string;
   source: string | null;
   defects: Defect[];
@@ -36,20 +36,20 @@ export function carriersOfError(
 }
 
 /** The docs as one trial had them. */
-export interface Served {
-  reading: Reading;
+export interface ServedDocs {
+  reading: DocsReading;
   offered: readonly Surface[] | null;
   records: ReadonlyMap<string, PageRecord>;
 }
 
 /**
- * How each carrying page stood at a failure. The suspects are those with a defect; failing that, those whose
- * facts the agent did not have; failing that, those that it read.
+ * How each of the pages that should have prevented a failure stood when it came. The suspects are those with a defect;
+ * failing that, those whose facts the agent did not have; failing that, those that it read.
  */
 export function suspectsAmong(
   carriers: readonly Carrier[],
-  point: Point,
-  { reading, offered, records }: Served,
+  point: FailurePoint,
+  { reading, offered, records }: ServedDocs,
 ): Suspect[] {
   const isOn = (surface: Surface): boolean => offered?.includes(surface) ?? true;
   const pages = carriers.map((carrier): Suspect => {

@@ -1,6 +1,6 @@
 import type { RankedPage } from "../findings/ranking.ts";
 import { ADVICE, type Remedy, remedyFor } from "../findings/remedy.ts";
-import type { BlamedPage, Finding, PageToFix } from "../record/formats/blame.ts";
+import type { BlamedPage, FailureBlame, PageToFix } from "../record/formats/blame.ts";
 import { shareText } from "../record/formats/shares.ts";
 import type { BlamedFailure, Excuse } from "../score/blamed.ts";
 import { describeError } from "../score/history.ts";
@@ -8,7 +8,7 @@ import type { CauseEvidence } from "../score/iterations/causes.ts";
 import type { UncountedReason } from "../score/iterations/fixes.ts";
 import { tokensWithin } from "../score/iterations/iterations.ts";
 import type { OwnFault } from "../score/iterations/output-signs.ts";
-import type { Exposure } from "../score/reading.ts";
+import type { FetchEvidence } from "../score/reading.ts";
 import type { Defect, Suspect } from "../score/suspects.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { nameList } from "../system/text/name-list.ts";
@@ -36,7 +36,7 @@ const OWN_FAULTS: Record<OwnFault, string> = {
 };
 
 /** A failure as `--json` gives it. */
-export function wordedFailure(failure: BlamedFailure): Finding {
+export function wordedFailure(failure: BlamedFailure): FailureBlame {
   const { what, outcome, iterations, readJustBefore, excused } = failure;
   const error = what.code === "api_error" ? what : undefined;
   return {
@@ -84,7 +84,7 @@ export function causeEvidenceText(evidence: CauseEvidence): string {
     case "page_defect":
       return `${evidence.page.path} carries it. ${defectsText(evidence.page.defects)}`;
     case "page_unread":
-      return `${evidence.page.path} carries it. ${exposureText(evidence.page.exposure)}`;
+      return `${evidence.page.path} carries it. ${fetchEvidenceText(evidence.page.evidence)}`;
     case "misleading_answer":
       return `${evidence.paths.join(" and ")} explains it, and the scenario marks this answer as misleading.`;
     case "same_answer_again":
@@ -108,14 +108,14 @@ function quoteOf({ what, quote }: BlamedFailure): string {
 }
 
 function wordedPage(page: Suspect): BlamedPage {
-  const { path, source, state, exposure, defects, suspect } = page;
+  const { path, source, state, evidence, defects, suspect } = page;
   const remedy = remedyFor(page);
   const todo = { advice: ADVICE[remedy.code], remedy: remedyText(remedy) };
   return {
     path,
     source,
     state,
-    detail: exposureText(exposure),
+    detail: fetchEvidenceText(evidence),
     lacks: defects.flatMap((defect) => (defect.code === "lacks_fact" ? defect.fact.text : [])),
     suspect,
     ...(defects.length > 0 ? { defect: defectsText(defects), ...todo } : { ...todo, defect: null }),
@@ -139,9 +139,9 @@ function excuseText(excuse: Excuse): string {
   }
 }
 
-function exposureText(exposure: Exposure): string {
-  const instead = "openApi" in exposure && exposure.openApi ? ` It had read ${exposure.openApi}.` : "";
-  switch (exposure.code) {
+function fetchEvidenceText(evidence: FetchEvidence): string {
+  const instead = "openApi" in evidence && evidence.openApi ? ` It had read ${evidence.openApi}.` : "";
+  switch (evidence.code) {
     case "facts_seen":
       return "The transcript shows its facts reaching the model.";
     case "seen":
@@ -153,19 +153,19 @@ function exposureText(exposure: Exposure): string {
     case "part_seen":
       return "It was sent whole, but the model was shown only part of it.";
     case "fact_unseen":
-      return `It was sent whole, but "${exposure.fact}" never reached the model.`;
+      return `It was sent whole, but "${evidence.fact}" never reached the model.`;
     case "excerpt":
       return "The agent saw only an excerpt, in a search result.";
     case "sent_but_unlisted":
       return "It was sent to the agent. The scenario does not list it for this outcome.";
     case "dead_end": {
-      const later = exposure.fetchedLater ? " It fetched the page after the failure." : "";
-      return `The agent asked for ${exposure.path} as ${exposure.format}, which was off.${later}${instead}`;
+      const later = evidence.fetchedLater ? " It fetched the page after the failure." : "";
+      return `The agent asked for ${evidence.path} as ${evidence.format}, which was off.${later}${instead}`;
     }
     case "fetched_after":
       return `The agent first fetched it after the failure.${instead}`;
     case "never_fetched":
-      return `The log holds no fetch of it${exposure.logIncomplete ? ", but the log is incomplete" : ""}.${instead}`;
+      return `The log holds no fetch of it${evidence.logIncomplete ? ", but the log is incomplete" : ""}.${instead}`;
   }
 }
 
@@ -219,7 +219,7 @@ function evidenceAgainst({ page, contrast, request, sharedWith, otherDefects }: 
     : "";
   return [
     page.defects.length > 0 && defectsText(page.defects),
-    exposureText(page.exposure),
+    fetchEvidenceText(page.evidence),
     request && `It shows that request: ${request}`,
     own &&
       (better || own.of > 1) &&

@@ -1,4 +1,4 @@
-import type { Advice, Basis, Finding, PageState, PageToFix } from "../record/formats/blame.ts";
+import type { Advice, Basis, FailureBlame, PageState, PageToFix } from "../record/formats/blame.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { atLeast } from "./score-cells.ts";
@@ -27,7 +27,7 @@ export interface PageName {
 
 /** The words of a ranked page, which the terminal and HTML each lay out. */
 export interface PageToFixText {
-  toll: string;
+  impact: string;
   advice: string;
   remedy: string;
   failure: string;
@@ -36,7 +36,7 @@ export interface PageToFixText {
   settle: string | null;
 }
 
-export interface FindingText {
+export interface FailureText {
   title: string;
   quote: string | null;
   pages: (PageName & { state: string; detail: string })[];
@@ -54,7 +54,7 @@ export function pageToFixText(page: PageToFix, trials: number): PageToFixText {
   const spent =
     tokens === null ? "" : `, ${atLeast(page.lowerBound, grouped(tokens))} tokens spent recovering`;
   return {
-    toll: `${affected}${spent}; ${BASIS_NAMES[page.basis]}`,
+    impact: `${affected}${spent}; ${BASIS_NAMES[page.basis]}`,
     advice: ADVICE_NAMES[page.advice],
     failure: `${failure}. The page was ${STATE_NAMES[page.state]}.`,
     quote: quote === failure ? null : quote,
@@ -62,14 +62,14 @@ export function pageToFixText(page: PageToFix, trials: number): PageToFixText {
   };
 }
 
-export function findingText({
+export function failureText({
   title,
   count: times,
   quote,
   pages,
   readJustBefore,
   excused,
-}: Finding): FindingText {
+}: FailureBlame): FailureText {
   return {
     title: times > 1 ? `${title} (${times} times)` : title,
     quote: quote === title ? null : quote,

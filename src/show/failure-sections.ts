@@ -1,8 +1,8 @@
-import type { Finding, PageToFix } from "../record/formats/blame.ts";
+import type { FailureBlame, PageToFix } from "../record/formats/blame.ts";
 import type { NotedFailure } from "../record/formats/iteration.ts";
 import { count } from "../system/text/plural.ts";
 import {
-  findingText,
+  failureText,
   firstAndRest,
   NO_PAGE,
   type PageName,
@@ -22,7 +22,7 @@ export function failureSections(result: ScoreResult): Section[] {
     rows.flatMap((row) => listed(rows.length > 1 ? `${title}: ${labelOf(row, rows)}` : title, itemsOf(row)));
   return [
     ...ranking(result),
-    ...ofEachRow("Blame", (row) => row.blame?.map(findingLines) ?? []),
+    ...ofEachRow("Blame", (row) => row.blame?.map(blameLines) ?? []),
     ...ofEachRow("Iterations", ({ iterationList }) =>
       iterationList.map((iteration, index) => [
         `${index + 1}. ${heading(iteration)}`,
@@ -49,19 +49,19 @@ export function pagesToFixSection(pagesToFix: readonly PageToFix[], trials: numb
   if (pagesToFix.length === 0) return trials > 0 ? [{ title, notes: [NO_PAGE] }] : [];
   const [first, rest] = firstAndRest(pagesToFix.map((page, index) => ({ ...page, rank: index + 1 })));
   const linesOf = (page: (typeof first)[number]): string[] => {
-    const { toll, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
+    const { impact, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
     // The remedies for a missing fact and for a page that was not found open with the advice's own verb.
     const saysAdvice = page.advice === (page.basis === "defect" ? "add" : "link");
     const todo = saysAdvice ? remedy : `${advice}: ${remedy}`;
-    const head = [`${page.rank}. ${withSource(page)}: ${toll}`, todo];
+    const head = [`${page.rank}. ${withSource(page)}: ${impact}`, todo];
     const more = [failure, quote && `"${quote}"`, ...evidence, settle];
     return rest.includes(page) ? head : [...head, ...more.filter((line) => line !== null)];
   };
   return listed(title, [...first, ...rest].map(linesOf));
 }
 
-function findingLines(finding: Finding): string[] {
-  const { title, pages, notes } = findingText(finding);
+function blameLines(failure: FailureBlame): string[] {
+  const { title, pages, notes } = failureText(failure);
   return [title, ...pages.map((page) => `${withSource(page)}: ${page.state}. ${page.detail}`), ...notes];
 }
 

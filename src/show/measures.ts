@@ -4,9 +4,9 @@ import {
   MEASURE_KEYS,
   MEASURES,
   type MeasureKey,
-  type Missing,
-  type Source,
+  type MissingReason,
   type ValueOf,
+  type ValueSource,
 } from "../score/measures.ts";
 import { duration } from "../system/text/duration.ts";
 import { grouped } from "../system/text/plural.ts";
@@ -157,7 +157,7 @@ interface FigureWords {
   orElse?: FigureKey;
 }
 
-export const SOURCE_NAMES: Record<Source, string> = {
+export const SOURCE_NAMES: Record<ValueSource, string> = {
   transcript: "from the transcript",
   log: "from the server's log",
   proposed: "by pdesk's rules",
@@ -167,7 +167,7 @@ export const SOURCE_NAMES: Record<Source, string> = {
 };
 
 /** Where rows lack a column for different reasons, the earliest here is given. */
-const HOW_TO_FILL: Record<Missing, string> = {
+const HOW_TO_FILL: Record<MissingReason, string> = {
   no_log: "name the server's log",
   no_transcript: "pass the agent's transcript with --transcript FILE",
   no_clock: "pass the agent's transcript with --transcript FILE, or stop the clock in `pdesk review`",

@@ -1,5 +1,5 @@
 import type { Scores } from "../findings/score-trials.ts";
-import type { Finding, PageToFix } from "../record/formats/blame.ts";
+import type { FailureBlame, PageToFix } from "../record/formats/blame.ts";
 import type { Iteration, UncountedFailure } from "../record/formats/iteration.ts";
 import type { RowDetails } from "../record/formats/score.ts";
 import type { TimelineEntry } from "../record/formats/timeline.ts";
@@ -14,7 +14,7 @@ export interface ScoreRow extends RowDetails, Measured {
   iterationList: Iteration[];
   uncountedFailures: UncountedFailure[];
   /** Null without a log, or with one too long to follow. */
-  blame: Finding[] | null;
+  blame: FailureBlame[] | null;
 }
 
 /** What `score --json` prints. */

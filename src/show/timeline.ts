@@ -1,9 +1,9 @@
 import type { TimelineEntry } from "../record/formats/timeline.ts";
-import { describeError, type Moment } from "../score/history.ts";
+import { describeError, type HistoryEvent } from "../score/history.ts";
 import type { ScoreRow } from "./score-result.ts";
 
 /** The log's events with the transcript's failures among them. Like events in a row become one entry. */
-export function timelineOf(history: readonly Moment[], row: ScoreRow): TimelineEntry[] {
+export function timelineOf(history: readonly HistoryEvent[], row: ScoreRow): TimelineEntry[] {
   const failures = [...row.iterationList, ...row.uncountedFailures].map(
     ({ at, command, quote }): TimelineEntry => ({
       at,
@@ -24,7 +24,7 @@ export function timelineOf(history: readonly Moment[], row: ScoreRow): TimelineE
   return entries;
 }
 
-function entryOf(moment: Moment): TimelineEntry {
+function entryOf(moment: HistoryEvent): TimelineEntry {
   const entry = (kind: TimelineEntry["kind"], text: string): TimelineEntry => ({
     at: moment.at,
     kind,

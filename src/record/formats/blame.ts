@@ -21,7 +21,7 @@ export interface BlamedPage {
 }
 
 /** One failed outcome, or one kind of API error, with the pages that carry it. */
-export interface Finding {
+export interface FailureBlame {
   kind: "outcome" | "api_error";
   title: string;
   outcome: number | null;

@@ -2,7 +2,7 @@ import type { Cause } from "../../record/formats/review.ts";
 import type { AlignedTrial } from "../aligned-trial.ts";
 import type { ApiCall } from "../history.ts";
 import { hasDefect, type Suspect } from "../suspects.ts";
-import type { Setback } from "./failures.ts";
+import type { FailedStep } from "./failures.ts";
 import type { OwnFault } from "./output-signs.ts";
 
 /** What a proposed cause rests on. */
@@ -19,13 +19,13 @@ export interface Proposal {
 
 /** A cause is proposed only on evidence for it. `previous` is the iteration whose fix led to this one. */
 export function proposeCause(
-  { errors, attempt, failure }: Setback,
-  previous: Setback | undefined,
+  { errors, execution, failure }: FailedStep,
+  previous: FailedStep | undefined,
   trial: AlignedTrial,
 ): Proposal {
   const [error] = errors;
   if (error) return causeOfApiError(error, previous?.failure.quote === failure.quote, trial);
-  const fault = attempt.symptom?.ownFault;
+  const fault = execution.symptom?.ownFault;
   if (fault) return { cause: "agent_error", evidence: { code: "own_fault", fault } };
   return { cause: "unattributed", evidence: { code: trial.history.length > 0 ? "no_api_error" : "no_log" } };
 }

@@ -1,15 +1,15 @@
 import type { Failure } from "../../record/formats/iteration.ts";
 import { type ApiCall, describeError, errorWord } from "../history.ts";
-import type { Join, Traffic } from "./join.ts";
-import type { Attempt, Step } from "./step.ts";
+import type { LogJoin, StepTraffic } from "./join.ts";
+import type { AgentStep, Execution } from "./step.ts";
 
-/** A call that draws this many kinds of error, and goes on, is a tour of them. */
-const TOUR = 3;
+/** A call that draws this many kinds of error, and still goes on, is taken to be testing them all. */
+const MANY_ERRORS = 3;
 
 /** A failure, with what is needed to find its fix and its cause. */
-export interface Setback {
+export interface FailedStep {
   failure: Failure;
-  attempt: Attempt;
+  execution: Execution;
   /** The API errors that the call did not get past, the likeliest cause first. */
   errors: ApiCall[];
   /** Nothing but an error answer shows it, and the agent may have been looking for that. */
@@ -19,15 +19,16 @@ export interface Setback {
 }
 
 /** For each step, whether it went wrong: by its exit code, its output, or the sandbox's log. */
-export function setbacksOf(steps: readonly Step[], { traffic }: Join): (Setback | undefined)[] {
-  const provoked = [...traffic].flatMap(([{ attempt }, { calls }]) =>
-    attempt && !isLoud(attempt) ? provokedAmong(calls) : [],
+export function failedStepsOf(steps: readonly AgentStep[], { traffic }: LogJoin): (FailedStep | undefined)[] {
+  const provoked = [...traffic].flatMap(([{ execution }, { calls }]) =>
+    execution && !isLoud(execution) ? provokedAmong(calls) : [],
   );
   const tested = new Set(provoked.map(describeError));
-  return steps.map((step) => step.attempt && setbackOf(step, step.attempt, traffic.get(step), tested));
+  return steps.map((step) => step.execution && failedStepOf(step, step.execution, traffic.get(step), tested));
 }
 
-function isLoud({ symptom, byHand }: Attempt): boolean {
+/** Whether the command itself failed, as opposed to printing an error answer of the API. */
+function isLoud({ symptom, byHand }: Execution): boolean {
   return symptom !== undefined && symptom.kind !== "answer" && !byHand;
 }
 
@@ -36,7 +37,7 @@ function provokedAmong(calls: readonly ApiCall[]): ApiCall[] {
   const worked = new Set(calls.flatMap(({ result, operation }) => (result === "ok" ? operation : [])));
   const errors = calls.filter(({ result }) => result === "error");
   const passed = errors.filter(({ operation }) => worked.has(operation));
-  return passed.length > 0 && new Set(errors.map(describeError)).size >= TOUR ? errors : passed;
+  return passed.length > 0 && new Set(errors.map(describeError)).size >= MANY_ERRORS ? errors : passed;
 }
 
 /** A failing test also draws the errors that it is meant to, and those are the `tested` ones. */
@@ -49,20 +50,21 @@ function behindFailure(calls: readonly ApiCall[], quote: string, tested: Readonl
   return (named.length > 0 ? named : standing.filter((call) => !tested.has(describeError(call)))).reverse();
 }
 
-function setbackOf(
-  step: Step,
-  attempt: Attempt,
-  traffic: Traffic | undefined,
+function failedStepOf(
+  step: AgentStep,
+  execution: Execution,
+  traffic: StepTraffic | undefined,
   tested: ReadonlySet<string>,
-): Setback | undefined {
-  const { symptom, byHand, command, activity } = attempt;
+): FailedStep | undefined {
+  const { symptom, byHand, command, activity } = execution;
   const { calls = [], fetches = [] } = traffic ?? {};
   const metDeadEnd = activity === "run" && fetches.some(({ status }) => status === 404);
-  const readsDocs = calls.length === 0 && (attempt.readsDocs || metDeadEnd || (byHand && fetches.length > 0));
+  const readsDocs =
+    calls.length === 0 && (execution.readsDocs || metDeadEnd || (byHand && fetches.length > 0));
   const refused = calls.filter(({ result }) => result === "error");
   if (readsDocs || (!symptom && refused.length === 0)) return undefined;
 
-  const quiet = !isLoud(attempt);
+  const quiet = !isLoud(execution);
   const provoked = new Set(quiet ? provokedAmong(calls) : []);
   const errors = quiet
     ? refused.filter((call) => !provoked.has(call))
@@ -76,8 +78,8 @@ function setbackOf(
     quote: words.filter(Boolean).join(": "),
     shownBy,
   };
-  const setback = { failure, attempt, errors, quiet };
-  if (errors.length > 0) return setback;
-  if (calls.some(({ result }) => result === "fault")) return { ...setback, excuse: "environment_fault" };
-  return provoked.size > 0 ? { ...setback, excuse: "provoked" } : setback;
+  const failed = { failure, execution, errors, quiet };
+  if (errors.length > 0) return failed;
+  if (calls.some(({ result }) => result === "fault")) return { ...failed, excuse: "environment_fault" };
+  return provoked.size > 0 ? { ...failed, excuse: "provoked" } : failed;
 }

@@ -5,23 +5,23 @@ import type { AlignedTrial } from "../aligned-trial.ts";
 import type { ApiCall } from "../history.ts";
 import { type Proposal, proposeCause } from "./causes.ts";
 import { countUpTo } from "./count-up-to.ts";
-import type { Setback } from "./failures.ts";
+import type { FailedStep } from "./failures.ts";
 import { judgeFailures, type UncountedReason } from "./fixes.ts";
 
-/** A stretch of a run's token count. */
+/** A stretch of a transcript, as the tokens that had been spent at its start and at its end. */
 export type Span = [from: number, to: number];
 
 export type CountedFailure = Omit<Iteration, "proposal"> & { proposal: Proposal };
 export type ExcusedFailure = NotedFailure & { reason: UncountedReason };
 
-export interface Counted {
+export interface CountedIteration {
   iteration: CountedFailure;
   errors: ApiCall[];
   recovery: Span | null;
 }
 
 export interface Iterations {
-  counted: Counted[];
+  counted: CountedIteration[];
   uncounted: ExcusedFailure[];
   /** Whether a reviewer changed the count. */
   overruled: boolean;
@@ -30,7 +30,7 @@ export interface Iterations {
 /** The run's failures with their causes. A reviewer's ruling wins over the rule, either way. */
 export function iterationsOf(trial: AlignedTrial, rulings: Review["causes"]): Iterations {
   const found: Iterations = { counted: [], uncounted: [], overruled: false };
-  const answered = new Map<number, Setback>();
+  const answered = new Map<number, FailedStep>();
   for (const judged of judgeFailures(trial.steps, trial.join, trial.history)) {
     const { failure, errors, index } = judged;
     const { ruling = null, note = "" } = Object.hasOwn(rulings, failure.id)
@@ -88,7 +88,7 @@ export function tokensWithin(spans: readonly (Span | null)[]): number | null {
 
 function readJustBefore(
   { reading, history, join }: AlignedTrial,
-  { errors, failure: { at } }: Setback,
+  { errors, failure: { at } }: FailedStep,
 ): string[] {
   const timed = join.timed && at !== null ? countUpTo(history, (moment) => (moment.at ?? at) <= at) : 0;
   return reading.justBefore(errors[0]?.index ?? timed);

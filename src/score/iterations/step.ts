@@ -14,12 +14,13 @@ const DOCS_ADDRESS =
 const SUMMARISES = /^web_?fetch$/i;
 const SENDS = /^(-[a-zA-Z]*[dFX]|--(data|json|request|form|post))|^authorization:|\/api\/|\/v\d+\//i;
 
-/** What a build, test, run or request was after. */
-export interface Attempt {
+/** A build, test, run or request that a tool call made. */
+export interface Execution {
   activity: Activity;
   /** Whether any of its programs does, besides an install. */
   buildsOrTests: boolean;
   command: string;
+  /** What it ran or called. A later call with one of these is another try. */
   targets: string[];
   /** Equal for two calls that run the same thing, whatever is done with the output. */
   fingerprint: string;
@@ -32,8 +33,8 @@ export interface Attempt {
 }
 
 /** All that scoring keeps of a tool call. */
-export interface Step extends Pick<ToolCall, "id" | "place" | "startedAt" | "endedAt">, Sightings {
-  attempt?: Attempt;
+export interface AgentStep extends Pick<ToolCall, "id" | "place" | "startedAt" | "endedAt">, Sightings {
+  execution?: Execution;
   /** It changed the app's source, or installed something. */
   edits: boolean;
   /** It changed anything that a later attempt could meet. */
@@ -44,7 +45,7 @@ export interface Step extends Pick<ToolCall, "id" | "place" | "startedAt" | "end
   shown: "whole" | "part" | "saved" | "unknown";
 }
 
-export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => Step {
+export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => AgentStep {
   const spot = spotter(vocabulary);
   return (call) => {
     const { place, startedAt, endedAt, kind, input, result } = call;
@@ -53,20 +54,21 @@ export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => Step {
     const invocations = kind === "shell" && ran ? invocationsOf(input) : [];
     const roles = Map.groupBy(invocations, programs.roleOf);
     const edited = kind === "edit" && ran && result !== "failed" && programs.isSource(input);
-    const attempts = roles.get("attempt") ?? [];
-    const edits = edited || roles.has("edit") || attempts.some(programs.installs);
+    const executed = roles.get("attempt") ?? [];
+    const edits = edited || roles.has("edit") || executed.some(programs.installs);
     return {
       ...{ id: stableId(call), place, startedAt, endedAt, edits },
       ...spot(input, kind === "edit" ? "" : output),
-      attempt: kind === "mcp" && ran ? toolAttempt(call) : attemptOf(call, output, invocations, attempts),
+      execution:
+        kind === "mcp" && ran ? toolExecution(call) : executionOf(call, output, invocations, executed),
       changes:
         edits ||
         call.background === true ||
         roles.has("adjust") ||
-        attempts.some(({ background }) => background),
+        executed.some(({ background }) => background),
       reachesOut:
         ran &&
-        (attempts.length > 0 || kind === "fetch" || kind === "mcp" || invocations.some(programs.isInline)),
+        (executed.length > 0 || kind === "fetch" || kind === "mcp" || invocations.some(programs.isInline)),
       shown: shownOf(call, invocations),
     };
   };
@@ -77,7 +79,10 @@ function stableId({ id, input, output, startedAt }: ToolCall): string {
   return `${id.replace(/~\d+$/, "")}-${Bun.hash.crc32(`${input} ${startedAt ?? output}`).toString(36)}`;
 }
 
-function shownOf({ output, cutShort, tool }: ToolCall, invocations: readonly Invocation[]): Step["shown"] {
+function shownOf(
+  { output, cutShort, tool }: ToolCall,
+  invocations: readonly Invocation[],
+): AgentStep["shown"] {
   if (output === null) return "unknown";
   const saves = ({ writes, args, program }: Invocation): boolean =>
     writes.length > 0 ||
@@ -91,7 +96,7 @@ function shownOf({ output, cutShort, tool }: ToolCall, invocations: readonly Inv
 }
 
 /** An MCP tool fails in a way that counts only where the log shows that it called the API. */
-function toolAttempt({ tool, input }: ToolCall): Attempt {
+function toolExecution({ tool, input }: ToolCall): Execution {
   const command = quoted(`${tool} ${input}`);
   const fingerprint = Bun.hash(tool + input).toString();
   return {
@@ -105,29 +110,29 @@ function toolAttempt({ tool, input }: ToolCall): Attempt {
   };
 }
 
-function attemptOf(
+function executionOf(
   call: ToolCall,
   output: string,
   all: Invocation[],
-  attempts: Invocation[],
-): Attempt | undefined {
-  const main = attempts.findLast((each) => !programs.isHttpClient(each)) ?? attempts.at(-1);
+  executed: Invocation[],
+): Execution | undefined {
+  const main = executed.findLast((each) => !programs.isHttpClient(each)) ?? executed.at(-1);
   if (!main) return undefined;
-  const byHand = attempts.every(programs.isHttpClient);
-  const sends = attempts.some(({ args }) => args.some((arg) => SENDS.test(arg)));
-  const fetches = attempts.every((each) => programs.isHttpClient(each) || programs.isInline(each));
+  const byHand = executed.every(programs.isHttpClient);
+  const sends = executed.some(({ args }) => args.some((arg) => SENDS.test(arg)));
+  const fetches = executed.every((each) => programs.isHttpClient(each) || programs.isInline(each));
   const missing = byHand && !sends && /\b404\b|not found/i.test(output);
-  const defining = all.filter((each) => attempts.includes(each) || /^(cd|)$/.test(each.program));
+  const defining = all.filter((each) => executed.includes(each) || /^(cd|)$/.test(each.program));
   // Files that are written in the same call would fill the quote before the command is reached.
   const isLong = call.input.length > LONGEST_QUOTE;
-  const symptom = symptomOf(call, output, all, attempts);
+  const symptom = symptomOf(call, output, all, executed);
   return {
     activity: programs.activityOf(main),
-    buildsOrTests: attempts.some(
+    buildsOrTests: executed.some(
       (each) => /build|test/.test(programs.activityOf(each)) && !programs.installs(each),
     ),
-    command: quoted(isLong ? attempts.map(({ text }) => text).join(" … ") : call.input),
-    targets: [...new Set(attempts.map((each) => quoted(programs.targetOf(each))))],
+    command: quoted(isLong ? executed.map(({ text }) => text).join(" … ") : call.input),
+    targets: [...new Set(executed.map((each) => quoted(programs.targetOf(each))))],
     fingerprint: Bun.hash([call.unconfined, ...defining.map(({ text }) => text)].join("\n")).toString(),
     byHand,
     readsDocs: missing || (fetches && DOCS_ADDRESS.test(call.input) && !/\/api\/(?!docs)/.test(call.input)),
@@ -139,18 +144,18 @@ function symptomOf(
   call: ToolCall,
   output: string,
   all: Invocation[],
-  attempts: Invocation[],
-): Attempt["symptom"] {
+  executed: Invocation[],
+): Execution["symptom"] {
   const { result, exitCode } = call;
-  const requests = attempts.some(programs.isHttpClient);
+  const requests = executed.some(programs.isHttpClient);
   const ownExit =
     result === "failed" &&
     !STOPPED.has(exitCode ?? 0) &&
     !all
-      .slice(all.findIndex((each) => attempts.includes(each)))
+      .slice(all.findIndex((each) => executed.includes(each)))
       .some((each) => each.decides && programs.mayHaveSaidNo(each, output));
   if (ownExit) return { kind: "exit_code", quote: tellingLine(output) || `exit code ${exitCode ?? "not 0"}` };
-  const hidden = result !== "ok" || attempts.some(({ decides }) => !decides);
+  const hidden = result !== "ok" || executed.some(({ decides }) => !decides);
   const failure = hidden ? failureLine(output) : undefined;
   if (failure) return { kind: "output", quote: failure };
   const answer = requests ? errorAnswerLine(output) : undefined;

@@ -1,6 +1,6 @@
 import { decodeHTML } from "entities/decode";
 import type { Coverage } from "../../record/formats/coverage.ts";
-import { errorWord, type Moment } from "../history.ts";
+import { errorWord, type HistoryEvent } from "../history.ts";
 import { lineAround } from "../quote.ts";
 
 /** Each is looked for in every call of a transcript. A real run has a few dozen. */
@@ -24,7 +24,7 @@ export interface Sightings {
   errors: [error: string, line: string][];
 }
 
-export function vocabularyOf(history: readonly Moment[], coverage: Coverage | undefined): Vocabulary {
+export function vocabularyOf(history: readonly HistoryEvent[], coverage: Coverage | undefined): Vocabulary {
   const { outcomes = [], operations = [], errors = [] } = coverage ?? {};
   const carriers = [...outcomes, ...operations, ...errors].flatMap(({ pages }) => pages);
   const distinct = (words: string[]): string[] => [...new Set(words)];

@@ -1,10 +1,10 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Finding, PageToFix } from "../../record/formats/blame.ts";
+import type { FailureBlame, PageToFix } from "../../record/formats/blame.ts";
 import type { Iteration, NotedFailure, UncountedFailure } from "../../record/formats/iteration.ts";
 import { count } from "../../system/text/plural.ts";
 import {
-  findingText,
+  failureText,
   firstAndRest,
   NO_PAGE,
   type PageName,
@@ -55,13 +55,13 @@ export function PagesToFix({
 }
 
 function PageCard({ page, trials }: { page: PageToFix; trials: number }): JSX.Element {
-  const { toll, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
+  const { impact, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
   return (
     <li>
       <h3>
         <Name {...page} />
       </h3>
-      <p class="note">{toll}</p>
+      <p class="note">{impact}</p>
       <p>
         <span class={page.basis === "reading" ? "tag proposed" : "tag"}>{advice}</span>{" "}
         <strong>{remedy}</strong>
@@ -82,12 +82,12 @@ function PageCard({ page, trials }: { page: PageToFix; trials: number }): JSX.El
   );
 }
 
-export function Findings({ findings }: { findings: readonly Finding[] }): JSX.Element {
-  if (findings.length === 0)
+export function BlameCards({ failures }: { failures: readonly FailureBlame[] }): JSX.Element {
+  if (failures.length === 0)
     return <p class="note">No outcome is marked as failed, and the API gave no error.</p>;
   return (
     <ul class="cards">
-      {findings.map(findingText).map(({ title, quote, pages, notes }) => (
+      {failures.map(failureText).map(({ title, quote, pages, notes }) => (
         <li>
           <h4>{title}</h4>
           {quote && <blockquote>{quote}</blockquote>}

@@ -7,7 +7,7 @@ import { howToFill } from "../measures.ts";
 import { labelOf } from "../score-cells.ts";
 import type { Scored, ScoreResult, ScoreRow } from "../score-result.ts";
 import { peopleSection, reviewersCaveats, tokensSection } from "../score-sections.ts";
-import { Counting, FailureCard, Findings, PagesToFix } from "./blame.tsx";
+import { BlameCards, Counting, FailureCard, PagesToFix } from "./blame.tsx";
 import { FetchCharts, TokensChart } from "./charts.tsx";
 import { htmlDocument } from "./document.tsx";
 import { publishable } from "./publishable.ts";
@@ -130,7 +130,7 @@ function Trial({ label, row, entries, span }: TrialProps): JSX.Element {
       <h3>Timeline</h3>
       <Timeline entries={entries} span={span} />
       {row.blame && <h3>Blame</h3>}
-      {row.blame && <Findings findings={row.blame} />}
+      {row.blame && <BlameCards failures={row.blame} />}
       {row.iterationList.length > 0 && <h3>Iterations</h3>}
       {row.iterationList.length > 0 && cards(row.iterationList)}
       {row.uncountedFailures.length > 0 && (

@@ -4,7 +4,7 @@ import type { Review } from "../../record/formats/review.ts";
 import { startOf } from "../../score/wall-time.ts";
 import type { ProbeName } from "../../serve/webhooks/probe/build.ts";
 import { duration } from "../../system/text/duration.ts";
-import { Counting, Findings, PagesToFix } from "../html/blame.tsx";
+import { Counting, BlameCards, PagesToFix } from "../html/blame.tsx";
 import { publishable } from "../html/publishable.ts";
 import { ScoreTable, Status } from "../html/tables.tsx";
 import { DELIVERIES } from "../probe.ts";
@@ -30,7 +30,7 @@ export function savedRegions(session: Session): Record<string, string> {
       </>
     ),
     ranking: <PagesToFix pagesToFix={result.pagesToFix} trials={result.rows.length} />,
-    blame: <Findings findings={result.rows.flatMap(({ blame }) => blame ?? [])} />,
+    blame: <BlameCards failures={result.rows.flatMap(({ blame }) => blame ?? [])} />,
     probes: <Probes probes={probes} />,
     clockButton: (
       <button
