@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ReportResult } from "../../src/record/formats/report.ts";
+import type { ReportResult } from "../../src/score/experiment/report-format.ts";
 import { seededRandom } from "../../src/score/statistics/random.ts";
 import { type Bench, BINARY, type Figure, startPdesk } from "./measure.ts";
 import { CLAUDE } from "./transcript.ts";

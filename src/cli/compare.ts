@@ -1,6 +1,6 @@
-import type { Both } from "../record/formats/comparison.ts";
 import { areShards, readRun } from "../record/runs/read-runs.ts";
 import { compareRuns } from "../score/experiment/compare.ts";
+import type { Both } from "../score/experiment/comparison-format.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
 import { comparisonAsJson } from "../show/experiment/json.ts";
 import { warningTexts } from "../show/experiment/warnings.ts";

@@ -1,8 +1,8 @@
 import { BUILTINS } from "../builtin/index.ts";
-import { traceScenario } from "../findings/trace.ts";
 import { planGrading } from "../grade/steps/plan.ts";
 import { resolveArm, resolveArms } from "../serve/scenario/arms.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
+import { traceScenario } from "../serve/scenario/trace.ts";
 import { traceForTerminal } from "../show/trace.ts";
 import { EXIT } from "../system/error.ts";
 import { progress } from "../system/log.ts";

@@ -1,9 +1,9 @@
-import { traceScenario } from "../findings/trace.ts";
 import { differencesBetween } from "../score/experiment/differences.ts";
 import { differingParts } from "../serve/docs/differing-parts.ts";
 import { noDocsPrompt } from "../serve/sandbox/no-docs-prompt.ts";
 import { resolveArms, type ScenarioArm } from "../serve/scenario/arms.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import { traceScenario } from "../serve/scenario/trace.ts";
 import type { RunWarning } from "../show/run-warning.ts";
 import { usageError } from "../system/error.ts";
 import { type RunRequest, withComparison } from "./plan.ts";

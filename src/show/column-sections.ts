@@ -1,4 +1,4 @@
-import type { ArmReport } from "../record/formats/report.ts";
+import type { ArmReport } from "../score/experiment/report-format.ts";
 import { FIGURES, type FigureKey } from "../score/measures.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { countsCell, decimal, spreadCell, tableSection } from "./figure-cells.ts";

@@ -1,10 +1,12 @@
-import type { Comparison, Contrast, RunVerdict } from "../record/formats/comparison.ts";
 import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../record/formats/shares.ts";
+import type { Comparison, RunVerdict } from "../score/experiment/comparison-format.ts";
+import { CONTRASTS } from "../score/measures.ts";
 import { isSignificant } from "../score/statistics/level.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { perSuccessText } from "./experiment/sentences.ts";
 import { rateCell, tableSection, tallyCell } from "./figure-cells.ts";
+import { FIGURE_WORDS } from "./measures.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 
@@ -101,40 +103,31 @@ function runsOf(comparison: Comparison): [suffix: string, run: RunVerdict][] {
 
 const signed = (difference: number): string => `${difference > 0 ? "+" : ""}${Number(difference.toFixed(2))}`;
 
-export function contrastsSection({
-  base,
-  candidate,
-  tokens,
-  agentTime,
-  outcomesPassed,
-}: Comparison): Section[] {
-  const row = (title: string, contrast: Contrast | null, show: (value: number) => string): string[][] => {
-    if (!contrast) return [];
-    const { estimate, interval, pValue, n, missing } = contrast;
-    const attempts = missing > 0 ? `${grouped(n)} of ${count(n + missing, "attempt")}` : count(n, "attempt");
+export function contrastsSection(comparison: Comparison): Section[] {
+  const { base, candidate } = comparison;
+  const found = CONTRASTS.flatMap(({ key, contrast: rule }) => {
+    const { title, contrastTitle = title } = FIGURE_WORDS[key];
+    const contrast = comparison[rule.key];
+    return contrast ? { ...contrast, title: contrastTitle, by: rule.by } : [];
+  });
+  const rows = found.map(({ title, by, estimate, interval, pValue, n, missing }) => {
+    const show = by === "ratio" ? changeText : signed;
     return [
-      [
-        title,
-        rangeText(estimate, show),
-        interval ? rangeText(interval, show) : NOT_AVAILABLE,
-        pText(pValue),
-        attempts,
-      ],
+      title,
+      rangeText(estimate, show),
+      interval ? rangeText(interval, show) : NOT_AVAILABLE,
+      pText(pValue),
+      missing > 0 ? `${grouped(n)} of ${count(n + missing, "attempt")}` : count(n, "attempt"),
     ];
-  };
-  const rows = [
-    ...row("Tokens", tokens, changeText),
-    ...row("Agent's span", agentTime, changeText),
-    ...row("Outcomes passed", outcomesPassed, signed),
-  ];
+  });
   const notes = [
-    (tokens ?? agentTime) &&
+    found.some(({ by }) => by === "ratio") &&
       "A typical attempt is a geometric mean, in which a runaway attempt counts for little. Tokens per success counts it in full.",
-    [tokens, agentTime, outcomesPassed].some((contrast) => contrast?.missing) &&
+    found.some(({ missing }) => missing > 0) &&
       "An attempt with no exact figure is counted at both ends of what its task's attempts took or could pass.",
-    rows.some((cells) => cells[2] === NOT_AVAILABLE) &&
+    found.some(({ interval }) => !interval) &&
       "There is no interval where attempts are too few or do not vary.",
-  ].filter((note) => typeof note === "string");
+  ].filter((note) => note !== false);
   return tableSection(
     `A typical attempt in ${candidate}, against ${base}`,
     ["", "Change", "95% interval", "Permutation test", "Exact figures"],

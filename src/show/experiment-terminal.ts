@@ -1,5 +1,5 @@
-import type { Comparison } from "../record/formats/comparison.ts";
 import type { CompareData } from "../score/experiment/compare.ts";
+import type { Comparison } from "../score/experiment/comparison-format.ts";
 import { comparisonsIn } from "../score/experiment/report.ts";
 import { printable } from "../system/text/printable.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";

@@ -1,7 +1,7 @@
-import type { TaskTally } from "../record/formats/comparison.ts";
 import type { Range, Spread } from "../record/formats/figures.ts";
-import type { VerdictCounts } from "../record/formats/report.ts";
 import { rangeText, shareText } from "../record/formats/shares.ts";
+import type { TaskTally } from "../score/experiment/comparison-format.ts";
+import type { VerdictCounts } from "../score/experiment/report-format.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";

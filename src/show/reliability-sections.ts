@@ -1,4 +1,4 @@
-import type { ArmReport } from "../record/formats/report.ts";
+import type { ArmReport } from "../score/experiment/report-format.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { grouped } from "../system/text/plural.ts";
 import { perSuccessText } from "./experiment/sentences.ts";

@@ -1,4 +1,4 @@
-import type { ArmReport, Hint } from "../record/formats/report.ts";
+import type { ArmReport, Hint } from "../score/experiment/report-format.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count } from "../system/text/plural.ts";
 import { oneLine, shortened } from "../system/text/short-text.ts";

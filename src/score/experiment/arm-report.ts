@@ -1,13 +1,12 @@
 import { pointOf } from "../../record/formats/figures.ts";
-import type { ArmReport } from "../../record/formats/report.ts";
 import { rateInterval } from "../statistics/intervals.ts";
 import { passHatKs } from "../statistics/pass-hat-k.ts";
 import { atBest, atWorst } from "../statistics/tally.ts";
 import { causesOf, columnsOf, countsOf, outcomesOf, repairsOf } from "./columns.ts";
 import { isFalseNegative, isFalsePositive } from "./hints.ts";
 import { type Judged, labelOf } from "./judge.ts";
-import type { Measure } from "./measures.ts";
 import { remarksOf, type Shared, sharedBy } from "./remarks.ts";
+import type { ArmReport } from "./report-format.ts";
 import {
   byTask,
   countOf,
@@ -40,10 +39,11 @@ export interface ArmInput {
   planned: readonly string[];
   /** These two are the same for every arm, so that the arms can be read side by side. */
   k: number;
-  agentMs: Measure;
+  /** The scored attempts of all the arms that are shown. */
+  compared: readonly Judged[];
 }
 
-export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: ArmInput): ArmData {
+export function armReport({ name, mode, attempts, inRun, planned, k, compared }: ArmInput): ArmData {
   const scored = scoredOf(attempts);
   const begun = byTask(attempts);
   const tasks = [...new Set([...begun.keys(), ...planned])].map((task) => {
@@ -81,7 +81,7 @@ export function armReport({ name, mode, attempts, inRun, planned, k, agentMs }: 
     tokensPerSuccess: cost.value,
     whyNoTokensPerSuccess: cost.why,
     spending: spendingOf(scored),
-    columns: columnsOf(scored, agentMs),
+    columns: columnsOf(scored, compared),
     causes: causesOf(scored),
     outcomes: outcomesOf(scored, inRun),
     uptake: uptakeOf(scored),

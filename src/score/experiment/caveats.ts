@@ -1,5 +1,5 @@
-import type { Both } from "../../record/formats/comparison.ts";
 import { sumOf } from "../statistics/sum.ts";
+import type { Both } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import type { Side } from "./matchup.ts";
 import { partsOf, unfinishedIn } from "./run.ts";

@@ -1,13 +1,13 @@
 import { leftNoApp } from "../../record/formats/attempt.ts";
 import type { Verdict } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
-import type { ArmReport, RepairFigures, VerdictCounts } from "../../record/formats/report.ts";
 import type { Completion } from "../../record/formats/score.ts";
 import { FIGURES, type FigureKey, ifAllIterationsFound } from "../measures.ts";
 import { spreadOf } from "../statistics/intervals.ts";
 import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
 import { type NumberOf, numberReaders, type RangeOf, rangeReader } from "./measures.ts";
+import type { ArmReport, RepairFigures, VerdictCounts } from "./report-format.ts";
 
 /** Each figure of the table of measures, over an arm's attempts. One with no evidence is null. */
 export type Columns = Record<FigureKey, Spread | null>;

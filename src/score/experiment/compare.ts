@@ -1,9 +1,9 @@
-import type { Both } from "../../record/formats/comparison.ts";
 import { changedInputName, differingInputs } from "../../record/runs/changed-inputs.ts";
 import { environmentError, usageError } from "../../system/error.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count } from "../../system/text/plural.ts";
 import { type ComparisonData, comparisonOf } from "./comparison.ts";
+import type { Both } from "./comparison-format.ts";
 import { type Matchup, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { likeness } from "./pool.ts";
 import type { JudgedRun } from "./run.ts";

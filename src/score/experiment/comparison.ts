@@ -1,4 +1,3 @@
-import type { Comparison, RunVerdict } from "../../record/formats/comparison.ts";
 import type { RunHeader } from "../../record/runs/read-runs.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { rateDifference } from "../statistics/difference.ts";
@@ -6,11 +5,11 @@ import { isSignificant } from "../statistics/level.ts";
 import { settlingOf } from "../statistics/sample-size.ts";
 import { meanOf } from "../statistics/sum.ts";
 import { type Caveat, caveatsOf } from "./caveats.ts";
-import { costContrast, outcomesContrast, ratioContrast } from "./contrasts.ts";
+import type { Comparison, RunVerdict } from "./comparison-format.ts";
+import { contrastsOf, costContrast } from "./contrasts.ts";
 import { type Difference, differencesIn, lacksDocs } from "./differences.ts";
 import { type Adjust, headlineOf } from "./headline.ts";
 import { both, type Matchup } from "./matchup.ts";
-import { agentClock, leastTokensOf, tokensOf } from "./measures.ts";
 import { type Promotion, promotionOf } from "./promotion.ts";
 import { unfinishedIn } from "./run.ts";
 import { runVerdict } from "./run-verdict.ts";
@@ -72,9 +71,7 @@ export function comparisonOf(
         ? toSettle(run, strata, tests)
         : null,
     cost: costContrast(matchups),
-    tokens: ratioContrast(tasks, tokensOf, leastTokensOf),
-    agentTime: ratioContrast(tasks, agentClock([...attempts.base, ...attempts.candidate])),
-    outcomesPassed: outcomesContrast(tasks),
+    ...contrastsOf(tasks),
     surfaceUse: surfaceUseOf(attempts.base, attempts.candidate),
     repeats,
     unfinished: unfinished.length > 0,

@@ -1,9 +1,9 @@
-import type { Both, Comparison, Contrast } from "../../record/formats/comparison.ts";
 import type { Range } from "../../record/formats/figures.ts";
 import { CONTRASTS, type ContrastKey } from "../measures.ts";
 import { isSignificant } from "../statistics/level.ts";
 import { permutationTest } from "../statistics/permutation.ts";
 import { meanOf, sumOf } from "../statistics/sum.ts";
+import type { Both, Comparison, Contrast } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import { both, excessVoids, type Matchup, type PairedTask, withVoids } from "./matchup.ts";
 import {

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
-import type { ArmDifference } from "../../record/formats/comparison.ts";
 import type { Arm } from "../../record/formats/experiment.ts";
 import { findMode, SURFACES } from "../../record/formats/mode.ts";
+import type { ArmDifference } from "./comparison-format.ts";
 import type { Matchup } from "./matchup.ts";
 
 /** An arm as it was recorded, or as it is planned, when it may still unset a variable. */

@@ -1,10 +1,10 @@
-import type { Both, Comparison, Doubt, RunVerdict } from "../../record/formats/comparison.ts";
 import type { Range } from "../../record/formats/figures.ts";
 import { type Chance, chanceOf } from "../statistics/chance.ts";
 import { differenceInterval } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
 import type { Pair } from "../statistics/tally.ts";
 import { isWithinBand, verdictRange } from "../statistics/verdict.ts";
+import type { Both, Comparison, Doubt, RunVerdict } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import { both, excessVoids, type Matchup, withVoids } from "./matchup.ts";
 import { tallyOf } from "./tallies.ts";

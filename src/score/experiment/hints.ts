@@ -1,6 +1,6 @@
-import type { Hint } from "../../record/formats/report.ts";
 import type { Judged } from "./judge.ts";
 import { remarksOf } from "./remarks.ts";
+import type { Hint } from "./report-format.ts";
 import { byTask } from "./tallies.ts";
 
 const CHECKS_NAMED = 3;

@@ -1,5 +1,5 @@
-import type { Both } from "../../record/formats/comparison.ts";
 import { sumOf } from "../statistics/sum.ts";
+import type { Both } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import type { JudgedRun } from "./run.ts";
 import { byTask, countOf, scoredOf } from "./tallies.ts";

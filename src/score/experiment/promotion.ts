@@ -1,5 +1,5 @@
-import type { Both, Comparison, RunVerdict } from "../../record/formats/comparison.ts";
 import { ROUNDING } from "../statistics/level.ts";
+import type { Both, Comparison, RunVerdict } from "./comparison-format.ts";
 import type { Unfinished } from "./run.ts";
 
 export const MOST_COST_RISE = 0.2;

@@ -1,5 +1,5 @@
-import type { Remark } from "../../record/formats/report.ts";
 import { type Judged, labelOf } from "./judge.ts";
+import type { Remark } from "./report-format.ts";
 
 /** Something that is true of some attempts, with their names. */
 export interface Shared<Item> {

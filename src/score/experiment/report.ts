@@ -8,7 +8,6 @@ import { type ComparisonData, comparisonOf } from "./comparison.ts";
 import { type HintData, hintsOf } from "./hints.ts";
 import type { Judged } from "./judge.ts";
 import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
-import { agentClock } from "./measures.ts";
 import { pooled } from "./pool.ts";
 import type { JudgedRun } from "./run.ts";
 import { type RunSummaryData, summaryOf } from "./run-summary.ts";
@@ -87,7 +86,7 @@ export function comparisonsIn({ conclusions }: ReportData): ComparisonData[] {
 function armReports(sides: readonly Side[]): Map<Side, ArmData> {
   const scored = sides.map(({ attempts }) => scoredOf(attempts)).filter(({ length }) => length > 0);
   const ks = scored.map((attempts) => usualK(Array.from(byTask(attempts).values(), ({ length }) => length)));
-  const shared = { k: ks.length > 0 ? Math.min(...ks) : 1, agentMs: agentClock(scored.flat()) };
+  const shared = { k: ks.length > 0 ? Math.min(...ks) : 1, compared: scored.flat() };
   const plannedIn = ({ experiment }: JudgedRun): string[] =>
     experiment?.inputs.tasks.map(({ id }) => id.normalize()) ?? [];
   return new Map(

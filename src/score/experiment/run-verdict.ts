@@ -1,9 +1,9 @@
-import type { RunVerdict } from "../../record/formats/comparison.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { taskPassHatK } from "../statistics/pass-hat-k.ts";
 import { meanOf, sumOf } from "../statistics/sum.ts";
 import { bestCase, rateOf, worstCase } from "../statistics/tally.ts";
 import { hasK, lostReliability, sharedK, verdictRange } from "../statistics/verdict.ts";
+import type { RunVerdict } from "./comparison-format.ts";
 import { both, type Matchup } from "./matchup.ts";
 import { countOf, rangeOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
 

@@ -1,8 +1,8 @@
 import type { AttemptStatus } from "../../record/formats/attempt.ts";
-import type { Spending } from "../../record/formats/comparison.ts";
 import type { Range } from "../../record/formats/figures.ts";
 import { sumOf } from "../statistics/sum.ts";
 import { atBest, atWorst, type Tally } from "../statistics/tally.ts";
+import type { Spending } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import { leastTokensOf, tokensOf } from "./measures.ts";
 

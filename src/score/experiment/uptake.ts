@@ -1,9 +1,9 @@
-import type { SurfaceUse } from "../../record/formats/comparison.ts";
 import { SURFACES } from "../../record/formats/mode.ts";
-import type { Uptake } from "../../record/formats/report.ts";
 import type { DocsProfile, SurfaceCount } from "../../record/formats/score.ts";
+import type { SurfaceUse } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import { docsOf } from "./measures.ts";
+import type { Uptake } from "./report-format.ts";
 
 type Surfaces = DocsProfile["surfaces"];
 

@@ -1,9 +1,9 @@
-import type { WithoutDocs } from "../../record/formats/report.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { isSignificant } from "../statistics/level.ts";
 import type { ArmData } from "./arm-report.ts";
 import { type Caveat, runCaveats, voidCaveats } from "./caveats.ts";
 import type { Side } from "./matchup.ts";
+import type { WithoutDocs } from "./report-format.ts";
 import { partsOf } from "./run.ts";
 
 /** What an arm with no docs says of the task. */

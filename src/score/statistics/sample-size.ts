@@ -1,4 +1,4 @@
-import type { Settling } from "../../record/formats/comparison.ts";
+import type { Settling } from "../experiment/comparison-format.ts";
 import { rateDifference } from "./difference.ts";
 import { LEVEL, normalQuantile, ROUNDING } from "./level.ts";
 import { meanOf, sumOf } from "./sum.ts";

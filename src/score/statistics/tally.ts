@@ -1,4 +1,4 @@
-import type { TaskTally } from "../../record/formats/comparison.ts";
+import type { TaskTally } from "../experiment/comparison-format.ts";
 
 /** One task in one arm. `scored` counts passes, fails and undetermined attempts, and no voids. */
 export type Tally = TaskTally;

@@ -1,5 +1,5 @@
-import type { RunVerdict, VerdictWord } from "../../record/formats/comparison.ts";
 import type { Range } from "../../record/formats/figures.ts";
+import type { RunVerdict, VerdictWord } from "../experiment/comparison-format.ts";
 import { ROUNDING } from "./level.ts";
 import { taskPassHatK, usualK } from "./pass-hat-k.ts";
 import { meanOf } from "./sum.ts";

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { BUILTINS } from "../../builtin/index.ts";
-import { traceScenario } from "../../findings/trace.ts";
 import scriptTypes from "../../grade/steps/pdesk-types.txt" with { type: "text" };
 import { scenarioJsonSchema } from "../../record/formats/scenario-schema.ts";
 import type { TraceResult } from "../../record/formats/trace.ts";
@@ -15,6 +14,7 @@ import { draftOutcomes, namedOperations } from "./draft-outcomes.ts";
 import { loadScenario, SCENARIO_FILE } from "./load.ts";
 import { type ScenarioDraft, scenarioText } from "./scenario-text.ts";
 import { hostInLlms, surveyDocs } from "./survey.ts";
+import { traceScenario } from "./trace.ts";
 
 const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
 

@@ -1,14 +1,20 @@
 import type { RankedPage } from "../../findings/ranking.ts";
-import type { CompareResult, Comparison } from "../../record/formats/comparison.ts";
 import type { Inputs } from "../../record/formats/experiment.ts";
-import type { ArmReport, Hint, Remark, ReportResult, WithoutDocs } from "../../record/formats/report.ts";
 import type { RunSummary } from "../../record/formats/run-summary.ts";
 import type { ArmData, StatusReason } from "../../score/experiment/arm-report.ts";
 import type { CompareData } from "../../score/experiment/compare.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";
+import type { CompareResult, Comparison } from "../../score/experiment/comparison-format.ts";
 import type { FailurePattern, HintData } from "../../score/experiment/hints.ts";
 import type { Shared } from "../../score/experiment/remarks.ts";
 import { type Conclusion, comparisonsIn, type ReportData } from "../../score/experiment/report.ts";
+import type {
+  ArmReport,
+  Hint,
+  Remark,
+  ReportResult,
+  WithoutDocs,
+} from "../../score/experiment/report-format.ts";
 import type { Judge, RunSummaryData } from "../../score/experiment/run-summary.ts";
 import type { UnknownCost } from "../../score/experiment/tallies.ts";
 import { asText } from "../../system/json.ts";

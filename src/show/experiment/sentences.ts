@@ -1,6 +1,4 @@
-import type { Comparison, Doubt, Settling, Spending, SurfaceUse } from "../../record/formats/comparison.ts";
 import { pointOf } from "../../record/formats/figures.ts";
-import type { WithoutDocs } from "../../record/formats/report.ts";
 import {
   changeText,
   percent,
@@ -12,7 +10,15 @@ import {
 import type { ArmData } from "../../score/experiment/arm-report.ts";
 import type { Caveat } from "../../score/experiment/caveats.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";
+import type {
+  Comparison,
+  Doubt,
+  Settling,
+  Spending,
+  SurfaceUse,
+} from "../../score/experiment/comparison-format.ts";
 import type { Conclusion } from "../../score/experiment/report.ts";
+import type { WithoutDocs } from "../../score/experiment/report-format.ts";
 import type { WithoutDocsData } from "../../score/experiment/without-docs.ts";
 import { isSignificant, ROUNDING } from "../../score/statistics/level.ts";
 import { BAND, isWithinBand } from "../../score/statistics/verdict.ts";

@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Range } from "../../record/formats/figures.ts";
-import type { ArmReport } from "../../record/formats/report.ts";
 import { rangeText } from "../../record/formats/shares.ts";
+import type { ArmReport } from "../../score/experiment/report-format.ts";
 import { FIGURES } from "../../score/measures.ts";
 import { rateCell } from "../figure-cells.ts";
 import { FIGURE_WORDS } from "../measures.ts";

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { version } from "../../../package.json";
-import type { Comparison } from "../../record/formats/comparison.ts";
+import type { Comparison } from "../../score/experiment/comparison-format.ts";
 import { verdictLines } from "../comparison-sections.ts";
 import { htmlDocument } from "./document.tsx";
 import stylesheet from "./experiment.css" with { type: "text" };

@@ -4,7 +4,7 @@ import type { Review } from "../../record/formats/review.ts";
 import { startOf } from "../../score/wall-time.ts";
 import type { ProbeName } from "../../serve/webhooks/probe/build.ts";
 import { duration } from "../../system/text/duration.ts";
-import { Counting, BlameCards, PagesToFix } from "../html/blame.tsx";
+import { BlameCards, Counting, PagesToFix } from "../html/blame.tsx";
 import { publishable } from "../html/publishable.ts";
 import { ScoreTable, Status } from "../html/tables.tsx";
 import { DELIVERIES } from "../probe.ts";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Verdict } from "../../record/formats/check.ts";
-import type { Remark, ReportResult } from "../../record/formats/report.ts";
 import type { Review } from "../../record/formats/review.ts";
+import type { Remark, ReportResult } from "../../score/experiment/report-format.ts";
 
 /** What the npm registry says of a package at a version. `elsewhere` is one taken from a file, a URL or git. */
 const Registry = v.picklist(["found", "no_package", "no_version", "elsewhere", "unknown"]);

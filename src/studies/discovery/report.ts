@@ -1,9 +1,9 @@
-import type { ReportResult } from "../../record/formats/report.ts";
 import type { Review } from "../../record/formats/review.ts";
 import { readReview } from "../../record/review-file.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
 import { reasonsFor } from "../../score/experiment/arm-report.ts";
 import type { Judged } from "../../score/experiment/judge.ts";
+import type { ReportResult } from "../../score/experiment/report-format.ts";
 import type { JudgedRun } from "../../score/experiment/run.ts";
 import { type Addendum, wordStatusReason } from "../../show/experiment/json.ts";
 import { PdeskError, usageError } from "../../system/error.ts";

@@ -1,5 +1,6 @@
-import type { Range } from "./figures.ts";
-import type { RunSummary } from "./run-summary.ts";
+import type { Range } from "../../record/formats/figures.ts";
+import type { RunSummary } from "../../record/formats/run-summary.ts";
+import type { Contrasts } from "./contrasts.ts";
 
 export type VerdictWord = "improved" | "regressed" | "mixed" | "unchanged";
 
@@ -41,7 +42,7 @@ export interface Spending {
   undetermined: number;
 }
 
-/** The candidate against the base in one measure: a ratio for tokens and time, a difference for outcomes. */
+/** The candidate against the base in one measure: a ratio or a difference, as the table of measures says. */
 export interface Contrast {
   /** Its ends differ where some outcome is undetermined, or some figure is missing. */
   estimate: Range;
@@ -102,7 +103,7 @@ export interface ArmDifference {
 }
 
 /** The keys of `RunVerdict` describe the first run. The tests take in its repeats too. */
-export interface Comparison extends RunVerdict, Both<string> {
+export interface Comparison extends RunVerdict, Both<string>, Contrasts {
   /** From the recorded inputs. Null unless both are arms of one experiment that recorded them. */
   differences: ArmDifference[] | null;
   headline: VerdictWord | "inconclusive";
@@ -123,9 +124,6 @@ export interface Comparison extends RunVerdict, Both<string> {
   toSettle: Settling | null;
   /** Over all runs. The p-value is for tokens per success, where that is known in both arms. */
   cost: Both<Spending> & { pValue: number | null };
-  tokens: Contrast | null;
-  agentTime: Contrast | null;
-  outcomesPassed: Contrast | null;
   surfaceUse: SurfaceUse | null;
   repeats: RunVerdict[];
   /** Whether any of the runs lacks attempts that it planned. */

@@ -1,7 +1,7 @@
-import type { TraceResult } from "../record/formats/trace.ts";
-import { SANDBOX_ORIGIN } from "../serve/docs/hosts.ts";
-import { traceDocs } from "../serve/docs/trace.ts";
-import type { Scenario } from "../serve/sandbox/scenario.ts";
+import type { TraceResult } from "../../record/formats/trace.ts";
+import { SANDBOX_ORIGIN } from "../docs/hosts.ts";
+import { traceDocs } from "../docs/trace.ts";
+import type { Scenario } from "../sandbox/scenario.ts";
 
 export function traceScenario({ name, corpus, outcomes, errors, strict, rehost }: Scenario): TraceResult {
   return traceDocs({

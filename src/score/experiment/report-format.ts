@@ -1,31 +1,11 @@
-import type { PageToFix } from "./blame.ts";
-import type { Verdict } from "./check.ts";
-import type { Comparison, Spending, TaskTally } from "./comparison.ts";
-import type { Range, Spread } from "./figures.ts";
-import type { RunSummary } from "./run-summary.ts";
+import type { PageToFix } from "../../record/formats/blame.ts";
+import type { Verdict } from "../../record/formats/check.ts";
+import type { Range, Spread } from "../../record/formats/figures.ts";
+import type { RunSummary } from "../../record/formats/run-summary.ts";
+import type { Columns } from "./columns.ts";
+import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
 
 export type VerdictCounts = Record<Verdict, number>;
-
-/** The six columns. The three clocks are never mixed, and a measure with no evidence is null. */
-export interface Columns {
-  agentMs: Spread | null;
-  /** To the end of the check that the app passed. */
-  checkedMs: Spread | null;
-  /** To where a reviewer stopped the clock. */
-  reviewedMs: Spread | null;
-  tokens: Spread | null;
-  costUsd: Spread | null;
-  fetches: Spread | null;
-  deadEnds: Spread | null;
-  iterations: Spread | null;
-  docGap: Spread | null;
-  apiLegibility: Spread | null;
-  agentError: Spread | null;
-  unattributed: Spread | null;
-  outcomesPassed: Spread | null;
-  /** With undetermined outcomes counted as passed. Null where there is none. */
-  outcomesPassedAtBest: Spread | null;
-}
 
 /** In how many trials with a log each surface was on, delivered something, and was asked for while off. */
 export interface Uptake {
