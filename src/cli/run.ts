@@ -1,4 +1,5 @@
 import { BUILTINS } from "../builtin/index.ts";
+import { agentChoices, MODEL_VARIABLES } from "../run/agents/index.ts";
 import type { Plan, RunRequest } from "../run/plan.ts";
 import { prepare, runExperiment } from "../run/run.ts";
 import { EXIT } from "../system/error.ts";
@@ -22,10 +23,7 @@ import { unlessStopped } from "./stopped.ts";
 /** The flags that say what the experiment is. The others only say how this start of it goes. */
 const INPUT_FLAGS = {
   corpus: text("file", "A corpus of tasks in place of a scenario: a file, core or holdout"),
-  agent: text(
-    "agent",
-    "claude, codex, acp:COMMAND, or cmd:COMMAND (a shell command with the prompt on stdin, which claims success by exiting 0)",
-  ),
+  agent: text("agent", agentChoices({ withHelp: true })),
   model: text("name", "The agent's model"),
   arms: text(
     "names",
@@ -85,7 +83,7 @@ export default command({
     if (args.package === undefined && (docs ?? instructions) !== undefined)
       throw misuse("--docs and --instructions need --package.");
     if (args.target !== undefined && !args.discovery) throw misuse("--target needs --discovery.");
-    if (model !== undefined && /^ANTHROPIC_MODEL(=|$)/.test(args.compare ?? ""))
+    if (model !== undefined && MODEL_VARIABLES.includes(args.compare?.split("=")[0] ?? ""))
       throw misuse("--model and --compare would both set the model.");
 
     const { signal } = watchForInterrupt();

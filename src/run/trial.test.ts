@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { faultRemedy } from "../show/fault.ts";
 import { environmentError } from "../system/error.ts";
-import { faultOf } from "./agents/faults.ts";
+import { faultOf } from "./agents/ending.ts";
 import { ownFaults } from "./task.ts";
 import { runTrial } from "./trial.ts";
 

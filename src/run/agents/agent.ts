@@ -51,7 +51,10 @@ export interface AgentRun {
   endedAt: number;
   tokens: Tokens | null;
   costUsd: number | null;
+  /** As its row stores them. */
   contamination: string[];
+  /** It was given pdesk's search tools, and searched or fetched without them. */
+  bypassedSearchTools?: boolean;
   /** Hosts that it asked for, and that the confinement refused. */
   refusedHosts?: string[];
 }

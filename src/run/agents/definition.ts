@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../system/json.ts";
 import type { Environment } from "../../system/process/environment.ts";
 import type { AgentChoice } from "./agent.ts";
-import type { Driver, Launch, McpServer, Setting } from "./driver.ts";
+import type { Driver, Launch, LaunchContext, McpServer } from "./driver.ts";
 import type { ReportedError } from "./progress.ts";
 import type { Access, Provider } from "./provider.ts";
 
@@ -55,7 +55,7 @@ export interface BuiltIn {
   /** What the experiment records of how it is started. It holds no secret and no scratch path. */
   settings(choice: AgentChoice): Record<string, unknown>;
   /** How to run one prompt with nobody to ask, connected to the MCP servers of the trial. `program` is a full path. */
-  launch(program: string, choice: AgentChoice, setting: Setting): Launch;
+  launch(program: string, choice: AgentChoice, context: LaunchContext): Launch;
 }
 
 /** The variables of its maker's API, which programs that pdesk does not know read as well. */
@@ -96,8 +96,8 @@ export interface Sessions {
 export interface Output {
   /** Whether this JSON object is one with which its output begins. */
   beginsWith(row: JsonObject): boolean;
-  /** Follows that output, and tells `setting.progress` what it shows. */
-  watch(setting: Setting): Pick<Launch, "onRow" | "onEnd">;
+  /** Follows that output, and tells `context.progress` what it shows. */
+  watch(context: LaunchContext): Pick<Launch, "onRow" | "onEnd">;
   /** How it words an error of its model's API in plain text. */
   modelErrors: RegExp[];
 }
@@ -111,7 +111,7 @@ export interface AcpExtensions {
   /** For the `_meta` of a new session. Every ACP agent is sent it, and ignores the keys of others. */
   sessionMeta(trial: { hasSearchTools: boolean }): JsonObject;
   /** Follows notifications that are not the protocol's own. */
-  watch(progress: Setting["progress"], servers: readonly McpServer[]): (message: JsonObject) => void;
+  watch(progress: LaunchContext["progress"], servers: readonly McpServer[]): (message: JsonObject) => void;
   /** The kind of fault that an error's `data` names. */
   errorKind(data: JsonObject): ReportedError["kind"];
 }

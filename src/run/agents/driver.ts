@@ -6,22 +6,23 @@ import type { Access } from "./provider.ts";
 /** The servers that pdesk hands out, by the name under which an agent knows each. */
 const MCP_SERVERS = ["docs", "search"] as const;
 
-/** All that is particular to one kind of agent. */
+/** An agent's definition, bound to the program and the settings that were found on this machine. */
 export interface Driver extends Access {
   /** As it reads in a sentence. */
   name: string;
   about: Record<string, unknown>;
   connectsToMcp: boolean;
-  /** Its own files. */
+  /** The installed files that a trial must be able to read to start it. */
   readable: readonly string[];
   /** The user's files that its command line names. */
   named?: readonly string[];
   /** A command may be anything, so it is never started for a check, and its exit status is its claim. */
   isCommand?: boolean;
-  launch(setting: Setting): Launch;
+  launch(context: LaunchContext): Launch;
 }
 
-export interface Setting
+/** What one run of an agent is given. */
+export interface LaunchContext
   extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl"> {
   home: string;
   env: Record<string, string>;
@@ -30,6 +31,7 @@ export interface Setting
   needsMcp?: McpServer["name"];
 }
 
+/** How to start one run of an agent, and what to do with its output. */
 export interface Launch {
   argv: string[];
   /** Added to the environment. Only `--env` and an arm override them. */

@@ -1,12 +1,17 @@
-import type { AgentFaultCode } from "../../record/formats/fault.ts";
+import { AGENT_FAULTS, type AgentFaultCode, type Fault } from "../../record/formats/fault.ts";
 import { kindOfStatusIn, mayBeProvoked } from "../../record/transcripts/model-error.ts";
+import { maskKeys } from "../../system/secrets/mask.ts";
+import type { AgentRun } from "./agent.ts";
+import type { Driver } from "./driver.ts";
 import type { Progress } from "./progress.ts";
 
 /** A request that fails just as time runs out did not end the run. A stall this long, or this stubborn, may have. */
 const STALL_SHARE = 0.1;
 export const STALL_RETRIES = 3;
-
 const LONGEST_STALL_MS = 5 * 60_000;
+const DECORATION = /[*_`~"'“”#>]/g;
+/** A remark may follow the word, but not the other word, as when the instruction is only repeated. */
+const CLAIM = /^[^\p{L}\d]*result\s*:[^\p{L}\d]*(done|failed)(?:\s*$|\s*[^\p{L}\d\s|/?](?!.*result\s*:))/iu;
 
 /** Codex waits for a lost network without end, which would cost each trial its whole time limit. */
 export function isStuck({ retrying }: Progress): boolean {
@@ -26,22 +31,22 @@ export interface Ending {
   lastLines: readonly string[];
 }
 
-type Found = { kind: AgentFaultCode; text?: string };
+type EndingFault = { kind: AgentFaultCode; text?: string };
 
 /** The fault that ended a run, if one did. Whatever went wrong earlier and was got over does not count. */
-export function endingFault(ending: Ending): Found | undefined {
+export function endingFault(ending: Ending): EndingFault | undefined {
   const { progress, timedOut, lastLines } = ending;
   const { result, retrying, modelSpoke, mcpFailure, isOpaque } = progress;
   if (mcpFailure) return mcpFailure;
   if (result && !result.error) return undefined;
-  const trouble = result?.error ?? retrying;
-  if (!trouble) {
+  const error = result?.error ?? retrying;
+  if (!error) {
     if (modelSpoke) return undefined;
     if (!timedOut) return { kind: "start", text: lastLines.join(" ") };
     return { kind: isOpaque ? "mute" : "silent" };
   }
 
-  const { text, kind: told = kindOfStatusIn(text) ?? "unexplained" } = trouble;
+  const { text, kind: told = kindOfStatusIn(text) ?? "unexplained" } = error;
   if (!modelSpoke) return { kind: told === "own" || told === "unexplained" ? "refused" : told, text };
   if (told === "own") return undefined;
   const kind = mayBeProvoked(text) ? "unexplained" : told;
@@ -50,4 +55,34 @@ export function endingFault(ending: Ending): Found | undefined {
   const share = (ending.endedAt - retrying.since) / ending.timeoutMs;
   if (share > 0.5) return { kind, text };
   return share >= STALL_SHARE || retrying.count >= STALL_RETRIES ? { kind: "stalled", text } : undefined;
+}
+
+/** `said` is the error as the agent gave it. Its start is kept, masked and on one line. */
+export function faultOf(
+  driver: Pick<Driver, "name" | "loginRemedy">,
+  code: AgentFaultCode,
+  said = "",
+): Fault {
+  const detail = maskKeys(Bun.stripANSI(said).slice(0, 4000))
+    .replace(/\s+/g, " ")
+    .slice(0, 300)
+    .replace(/[.\s]+$/, "")
+    .trim()
+    .toWellFormed();
+  return {
+    code,
+    cause: AGENT_FAULTS[code],
+    changedTask: code === "lostMcp" || code === "lostSearchMcp",
+    agent: driver.name,
+    loginRemedy: driver.loginRemedy,
+    detail,
+  };
+}
+
+/** What the last line of the agent's last message says of its work. */
+export function claimIn(message: string): AgentRun["claim"] {
+  const lines = message.slice(-4000).replace(DECORATION, "").split("\n");
+  const last = lines.findLast((line) => /[\p{L}\d]/u.test(line)) ?? "";
+  const word = CLAIM.exec(last)?.[1]?.toLowerCase();
+  return word === "done" || word === "failed" ? word : null;
 }

@@ -9,15 +9,14 @@ import type { Agent, AgentChoice, Assignment } from "./agent.ts";
 import type { BuiltInAgent } from "./definition.ts";
 import type { Driver } from "./driver.ts";
 import { agentChoices, BUILT_IN_AGENTS, commandIn } from "./index.ts";
-import { checkLogin } from "./logins/check.ts";
-import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
+import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins.ts";
 import { requireProgram, versionOf } from "./program.ts";
 import { gatewayName, type Provider } from "./provider.ts";
-import { runAgent } from "./run.ts";
+import { checkLogin, runAgent } from "./run.ts";
 import { refuseSearchKey } from "./search-key.ts";
 import { exposureOf } from "./set-up.ts";
 
-/** For what comes between the rounds of an attempt: setting up, and checking the work. */
+/** For what comes between the rounds of an attempt: context up, and checking the work. */
 const BETWEEN_ROUNDS_MS = 5 * 60_000;
 
 /** Finds the agent's program. No model is called. */
@@ -60,7 +59,7 @@ async function builtInDriver(agent: BuiltInAgent, choice: AgentChoice): Promise<
     about: { name: id, version: await versionOf(program, choice), settings: builtIn.settings(choice) },
     connectsToMcp: true,
     readable: installOf(program),
-    launch: (setting) => builtIn.launch(program, choice, setting),
+    launch: (context) => builtIn.launch(program, choice, context),
   };
 }
 

@@ -1,12 +1,12 @@
+import type { AgentFaultCode } from "../../record/formats/fault.ts";
 import type { ModelError } from "../../record/transcripts/model-error.ts";
 import type { McpServer } from "./driver.ts";
-import type { FaultKind } from "./faults.ts";
 
 /** An error as the agent itself reported it. What its commands print never becomes one. */
 export interface ReportedError {
   text: string;
   /** Where the agent gave more than words. */
-  kind?: FaultKind | ModelError;
+  kind?: AgentFaultCode | ModelError;
 }
 
 /** What an agent left running at its result, and will take up again when that ends. A job may be a server. */
@@ -23,7 +23,7 @@ export class Progress {
   retrying?: ReportedError & { since: number; count: number };
   /** Set from the agent's result until it takes up work again. */
   result?: { error?: ReportedError; awaits?: Unfinished };
-  mcpFailure?: { kind: FaultKind; text: string };
+  mcpFailure?: { kind: AgentFaultCode; text: string };
   onChange = (): void => {};
 
   spoke(): void {
@@ -33,9 +33,9 @@ export class Progress {
     this.onChange();
   }
 
-  retried(trouble: ReportedError): void {
+  retried(error: ReportedError): void {
     const { since = Date.now(), count = 0 } = this.retrying ?? {};
-    this.retrying = { ...trouble, since, count: count + 1 };
+    this.retrying = { ...error, since, count: count + 1 };
     this.onChange();
   }
 

@@ -6,7 +6,7 @@ import type { Environment } from "../../system/process/environment.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
 import type { Assignment } from "./agent.ts";
-import type { Login } from "./logins/lend.ts";
+import type { Login } from "./logins.ts";
 
 const LARGEST_MIB = 64;
 

@@ -1,22 +1,37 @@
-import { mkdirSync } from "node:fs";
-import { faultFrom } from "../../record/formats/fault.ts";
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { type Fault, faultFrom } from "../../record/formats/fault.ts";
 import type { ToolCall, Transcript } from "../../record/formats/transcript.ts";
 import { readTranscript } from "../../record/transcripts/read.ts";
-import { PdeskError, reasonOf } from "../../system/error.ts";
+import { contaminationLines } from "../../show/contamination.ts";
+import { faultRemedy, faultText } from "../../show/fault.ts";
+import { environmentError, PdeskError, reasonOf } from "../../system/error.ts";
 import { once } from "../../system/once.ts";
+import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { toolchains } from "../../system/process/toolchains.ts";
+import { copyFolderMasked } from "../../system/secrets/files.ts";
+import { secretsInEnvironment } from "../../system/secrets/find.ts";
+import { maskKnown, remember } from "../../system/secrets/known.ts";
+import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import type { AgentChoice, AgentRun, Assignment } from "./agent.ts";
-import { claimIn } from "./claim.ts";
-import { contaminationFinder } from "./contamination/finder.ts";
-import type { Driver } from "./driver.ts";
-import { isStuck } from "./ending.ts";
-import { faultOf } from "./faults.ts";
-import { lendLogins, RENEWS_EARLY_MS } from "./logins/lend.ts";
+import { changedSince } from "./changed-files.ts";
+import { bypassedSearchTools, contaminationFinder } from "./contamination.ts";
+import type { Driver, LaunchContext } from "./driver.ts";
+import { claimIn, endingFault, faultOf, isStuck, STALL_RETRIES } from "./ending.ts";
+import { KNOWN_AGENTS } from "./index.ts";
+import { lendLogins, RENEWS_EARLY_MS } from "./logins.ts";
+import type { Progress } from "./progress.ts";
 import type { Provider } from "./provider.ts";
-import { type Started, startAgent } from "./start.ts";
+import { setUpAgent } from "./set-up.ts";
+import { PRINTED_TEXT, type Supervised, type Supervision, supervise } from "./supervise.ts";
 
-const MOST_FINDINGS = 50;
+const CHECK_PROMPT = "This only checks that you can be reached. Use no tool, and reply with the word OK.";
+const CHECK_LIMIT_MS = 120_000;
+const CHECK_ERRORS: Record<string, string> = { auth: "not_logged_in", mcp: "no_mcp", searchMcp: "no_mcp" };
+const MASKING_AFTER_STOP_MS = 2000;
+const MOST_SESSION_BYTES = 2 ** 30;
 
+/** One piece of work, from lending the login to reading the transcript. What goes wrong is returned as a fault. */
 export async function runAgent(
   driver: Driver,
   choice: AgentChoice,
@@ -29,28 +44,7 @@ export async function runAgent(
     providers = await lendLogins(found, assignment.timeoutMs + RENEWS_EARLY_MS, assignment.signal);
     mkdirSync(assignment.record, { recursive: true });
     const started = await startAgent(driver, choice, { ...assignment, providers, enough: isStuck });
-    const { fault, timedOut, startedAt, endedAt } = started;
-    const { workspace, record } = assignment;
-    const territory = {
-      ...choice.confinement,
-      workspace,
-      home: started.home,
-      lent: once(() => [...started.readable, ...toolchains()]),
-    };
-    const transcript = await transcriptIn(record, contaminationFinder(territory, assignment));
-    const tokens = transcript?.tokens ?? null;
-    return {
-      ...(fault && { fault }),
-      timedOut,
-      claim: fault || timedOut ? null : claimOf(driver, started),
-      startedAt,
-      endedAt,
-      tokens: tokens && { ...tokens, lowerBound: tokens.lowerBound || timedOut },
-      lastWords: started.lastWords,
-      refusedHosts: started.refusedHosts,
-      costUsd: timedOut ? null : (transcript?.costUsd ?? null),
-      contamination: [...new Set(transcript?.calls.flatMap(({ kept }) => kept))].slice(0, MOST_FINDINGS),
-    };
+    return await resultOf(started, driver, choice, assignment);
   } catch (error) {
     assignment.signal.throwIfAborted();
     const nothing = { timedOut: false, claim: null, tokens: null, costUsd: null, contamination: [] };
@@ -62,6 +56,31 @@ export async function runAgent(
       endedAt: Date.now(),
     };
   }
+}
+
+/** Adds what the transcript shows to how the run ended. */
+async function resultOf(
+  started: Started,
+  driver: Driver,
+  choice: AgentChoice,
+  assignment: Assignment,
+): Promise<AgentRun> {
+  const { fault, timedOut, startedAt, endedAt, lastWords, refusedHosts, home } = started;
+  const { workspace, record } = assignment;
+  const readable = once(() => [...started.readable, ...toolchains()]);
+  const finder = contaminationFinder({ ...choice.confinement, workspace, home, readable }, assignment);
+  const transcript = await transcriptIn(record, finder);
+  const tokens = transcript?.tokens ?? null;
+  const contamination = transcript?.calls.flatMap(({ kept }) => kept) ?? [];
+  return {
+    ...(fault && { fault }),
+    ...{ timedOut, startedAt, endedAt, lastWords, refusedHosts },
+    claim: fault || timedOut ? null : claimOf(driver, started),
+    tokens: tokens && { ...tokens, lowerBound: tokens.lowerBound || timedOut },
+    costUsd: timedOut ? null : (transcript?.costUsd ?? null),
+    contamination: contaminationLines(contamination),
+    bypassedSearchTools: bypassedSearchTools(contamination),
+  };
 }
 
 function claimOf({ isCommand }: Driver, { exitCode, progress }: Started): AgentRun["claim"] {
@@ -79,5 +98,129 @@ async function transcriptIn<Kept>(
   } catch (error) {
     if (error instanceof PdeskError) return undefined;
     throw error;
+  }
+}
+
+/** Sends one short prompt from a trial's environment. Throws exit 3 if no answer comes. */
+export async function checkLogin(
+  driver: Driver,
+  choice: AgentChoice,
+  { env, signal, needsMcp }: Pick<Assignment, "env" | "signal"> & Pick<LaunchContext, "needsMcp">,
+): Promise<void> {
+  if (driver.isCommand) return;
+  const providers = await lendLogins(driver.providers({ ...choice.env, ...env }), CHECK_LIMIT_MS, signal);
+  await using workspace = scratchFolder();
+  const { fault } = await startAgent(driver, choice, {
+    ...{ env, signal, needsMcp, providers },
+    prompt: CHECK_PROMPT,
+    workspace: workspace.path,
+    timeoutMs: CHECK_LIMIT_MS,
+    enough: isSettled,
+  });
+  if (fault)
+    throw environmentError(CHECK_ERRORS[fault.code] ?? "no_model", faultText(fault), faultRemedy(fault));
+}
+
+/** Left alone, an agent retries a refused key for minutes. */
+function isSettled({ result, retrying }: Progress): boolean {
+  return result !== undefined || (retrying?.count ?? 0) >= STALL_RETRIES;
+}
+
+interface StartRequest
+  extends Omit<Assignment, "record">,
+    Pick<Supervision, "enough">,
+    Pick<LaunchContext, "needsMcp"> {
+  /** Without it, nothing is kept. */
+  record?: string;
+  /** With their logins readable. */
+  providers: readonly Provider[];
+}
+
+interface Started extends Supervised {
+  fault: Fault | undefined;
+  home: string;
+  /** What it was given to read besides its own folders. */
+  readable: string[];
+  refusedHosts: string[];
+  lastWords: string;
+}
+
+/** Starts an agent in a new HOME, and waits for its end. Secrets are masked even when it is cut short. */
+async function startAgent(driver: Driver, choice: AgentChoice, request: StartRequest): Promise<Started> {
+  const { workspace, record, timeoutMs, enough, signal } = request;
+  signal.throwIfAborted();
+  await using scratch = scratchFolder();
+  // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
+  const [home, output] = [join(scratch.path, "home"), join(scratch.path, "output")];
+  mkdirSync(output);
+  await using held = new AsyncDisposableStack();
+  const enclosure = request.enclosure ?? held.use(await choice.confinement.enclose());
+  const { env, launch, progress, readable, ...made } = await setUpAgent(
+    driver,
+    choice,
+    request,
+    home,
+    enclosure,
+  );
+  const command = { ...made.command, folder: scratch.path };
+  request.searchFailed?.then((reason) => progress.lostMcp("search", reason));
+
+  remember(secretsInEnvironment({ ...env, ...launch.env }));
+  const endsWithResult = !driver.isCommand;
+  const supervised = supervise({
+    launch,
+    command,
+    progress,
+    output,
+    timeoutMs,
+    endsWithResult,
+    enough,
+    signal,
+  });
+  await Promise.allSettled([supervised]);
+  rememberKeyFiles(workspace);
+  if (record !== undefined) {
+    copySessions(home, output);
+    await copyFolderMasked(output, record, soonAfter(signal)).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw error;
+    });
+  }
+  signal.throwIfAborted();
+  const ending = await supervised;
+  const found = endingFault(ending);
+  const fault = found && faultOf(driver, found.kind, found.text ?? "");
+  const stdout = join(output, PRINTED_TEXT);
+  const said =
+    progress.lastWords || (driver.isCommand && existsSync(stdout) ? readFileSync(stdout, "utf8") : "");
+  return {
+    ...ending,
+    fault,
+    home,
+    readable,
+    refusedHosts: enclosure.refusedHosts(),
+    lastWords: maskKnown(said),
+  };
+}
+
+/** A run that is stopped still keeps its record, unless that is so large that masking it would hold up the stop. */
+function soonAfter(signal: AbortSignal): AbortSignal {
+  return signal.aborted ? AbortSignal.timeout(MASKING_AFTER_STOP_MS) : signal;
+}
+
+/** Copies the sessions that were saved under a HOME. A link is not followed: the agent may have made it. */
+function copySessions(home: string, into: string): void {
+  let room = MOST_SESSION_BYTES;
+  for (const { id, home: own, sessions } of KNOWN_AGENTS) {
+    const folder = join(home, own.folder, sessions.folder);
+    if (!existsSync(folder) || realpathSync(folder) !== folder || !lstatSync(folder).isDirectory()) continue;
+    for (const { path, stats } of changedSince(folder, 0)) {
+      const copyPath = sessions.copyPath(relative(folder, path));
+      if (copyPath === undefined || !stats.isFile() || stats.size > room) continue;
+      room -= stats.size;
+      const copy = join(into, id, copyPath);
+      mkdirSync(dirname(copy), { recursive: true });
+      copyFileSync(path, copy);
+    }
   }
 }

@@ -10,7 +10,7 @@ import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { installsOnPath } from "../../system/process/toolchains.ts";
 import { shellWord } from "../../system/shell/word.ts";
 import type { AgentChoice, Assignment, Exposed } from "./agent.ts";
-import type { Driver, Launch, Setting } from "./driver.ts";
+import type { Driver, Launch, LaunchContext } from "./driver.ts";
 import { KNOWN_AGENTS } from "./index.ts";
 import { Progress } from "./progress.ts";
 import type { Provider } from "./provider.ts";
@@ -39,7 +39,7 @@ interface SetUp {
 export async function setUpAgent(
   driver: Driver,
   choice: AgentChoice,
-  request: Omit<Setting, "home" | "env" | "progress"> &
+  request: Omit<LaunchContext, "home" | "env" | "progress"> &
     Pick<Assignment, "env"> & { providers: readonly Provider[] },
   home: string,
   enclosure: Enclosure,

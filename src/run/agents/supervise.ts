@@ -19,7 +19,7 @@ const MOST_TEXT_BYTES = 8 * 2 ** 20;
 const KEPT_LINES = 3;
 const PRINTED_RECORDS = "printed.jsonl";
 export const PRINTED_TEXT = "stdout.txt";
-const BATCH = 2 ** 16;
+const WRITE_BATCH = 2 ** 16;
 
 export interface Supervision {
   launch: Launch;
@@ -43,57 +43,20 @@ export interface Supervised extends Ending {
 
 /** Runs an agent until it ends, time runs out or `signal` aborts. None of its processes is left afterwards. */
 export async function supervise(supervision: Supervision): Promise<Supervised> {
-  const { launch, command, progress, output, timeoutMs, endsWithResult, enough, signal } = supervision;
-  using records = boundedFile(join(output, PRINTED_RECORDS), MOST_RECORD_BYTES);
-  using stdout = boundedFile(join(output, PRINTED_TEXT), MOST_TEXT_BYTES);
-  using stderr = boundedFile(join(output, "stderr.txt"), MOST_TEXT_BYTES);
-  const lastLines: string[] = [];
+  const { launch, command, progress, output, timeoutMs, signal } = supervision;
+  using printed = captureOutput(output, launch);
   const stop = Promise.withResolvers<undefined>();
-  let grace: Timer | undefined;
-  let resultAt: number | undefined;
-  let listening = true;
-
-  const record = (row: JsonObject): void =>
-    records.write(
-      JSON.stringify({ ...row, timestamp: row.timestamp ?? row.written_at ?? new Date().toISOString() }),
-    );
-  const text = (file: typeof stdout, line: string): void => {
-    file.write(line);
-    if (!listening || line.trim() === "") return;
-    if (lastLines.push(line.slice(0, 2000)) > KEPT_LINES) lastLines.shift();
-    launch.onText?.(line.slice(0, 2000));
-  };
-  const printed = (line: string): void => {
-    const row = line.startsWith("{") ? parseJson(line) : undefined;
-    if (isObject(row)) {
-      record(row);
-      if (listening) launch.onRow(row);
-    } else text(stdout, line);
-  };
-  progress.onChange = () => {
-    clearTimeout(grace);
-    resultAt =
-      endsWithResult && progress.result && progress.result.awaits !== "subagent" ? Date.now() : undefined;
-    if (progress.mcpFailure || enough?.(progress)) stop.resolve(undefined);
-    else if (resultAt) grace = setTimeout(endGrace, GRACE_MS);
-  };
-  const endGrace = (): void => {
-    // An install or a test in the background ends, and the agent goes on. What listens on a port does not.
-    const isBusy = progress.result?.awaits === "job" && Date.now() - (resultAt ?? 0) < LONGEST_JOB_MS;
-    if (isBusy && listeningSockets(tree.members()?.map(({ pid }) => pid) ?? []).length === 0)
-      grace = setTimeout(endGrace, GRACE_MS);
-    else stop.resolve(undefined);
-  };
-
   const startedAt = Date.now();
   const tree = startPiped(command);
+  const hasServer = (): boolean => listeningSockets(tree.members()?.map(({ pid }) => pid) ?? []).length > 0;
+  const finish = watchForFinish(supervision, hasServer, () => stop.resolve(undefined));
   const drained = Promise.all([
-    eachLine(tree.stdout, LONGEST_LINE, printed),
-    eachLine(tree.stderr, LONGEST_LINE, (line) => text(stderr, line)),
+    eachLine(tree.stdout, LONGEST_LINE, printed.onStdout),
+    eachLine(tree.stderr, LONGEST_LINE, printed.onStderr),
   ]);
   drained.catch(stop.reject);
   const send = (message: JsonObject): void => {
-    record(message);
+    printed.record(message);
     tree.stdin?.write(`${JSON.stringify(message)}\n`);
     Promise.resolve(tree.stdin?.flush()).catch(() => {});
   };
@@ -112,24 +75,109 @@ export async function supervise(supervision: Supervision): Promise<Supervised> {
   } finally {
     endedAt = Date.now();
     // What an agent says about being stopped is not how its run ended.
-    listening = exitCode !== undefined;
+    if (exitCode === undefined) printed.stopListening();
     await tree[Symbol.asyncDispose]();
     await within(2000, drained).catch((error: unknown) =>
       isTimeout(error) ? undefined : Promise.reject(error),
     );
-    progress.onChange = () => {};
-    clearTimeout(grace);
+    finish.stopWatching();
   }
   await launch.onEnd?.(exitCode);
+  const resultAt = finish.resultAt();
   const timedOut = late && resultAt === undefined;
   return {
     progress,
-    lastLines,
+    lastLines: printed.lastLines,
     exitCode,
     timedOut,
     timeoutMs,
     startedAt,
     endedAt: Math.min(resultAt ?? endedAt, endedAt),
+  };
+}
+
+interface Finish {
+  /** When the agent gave its result, unless it has taken up work again since. */
+  resultAt(): number | undefined;
+  stopWatching(): void;
+}
+
+/** Calls `stop` once the agent has nothing more to do, since a server that it left running would keep it alive. */
+function watchForFinish(
+  { progress, endsWithResult, enough }: Supervision,
+  hasServer: () => boolean,
+  stop: () => void,
+): Finish {
+  let grace: Timer | undefined;
+  let resultAt: number | undefined;
+  const endGrace = (): void => {
+    // An install or a test in the background ends, and the agent goes on. What listens on a port does not.
+    const isBusy = progress.result?.awaits === "job" && Date.now() - (resultAt ?? 0) < LONGEST_JOB_MS;
+    if (isBusy && !hasServer()) grace = setTimeout(endGrace, GRACE_MS);
+    else stop();
+  };
+  progress.onChange = () => {
+    clearTimeout(grace);
+    resultAt =
+      endsWithResult && progress.result && progress.result.awaits !== "subagent" ? Date.now() : undefined;
+    if (progress.mcpFailure || enough?.(progress)) stop();
+    else if (resultAt) grace = setTimeout(endGrace, GRACE_MS);
+  };
+  return {
+    resultAt: () => resultAt,
+    stopWatching() {
+      progress.onChange = () => {};
+      clearTimeout(grace);
+    },
+  };
+}
+
+interface CapturedOutput extends Disposable {
+  onStdout(line: string): void;
+  onStderr(line: string): void;
+  /** Stores a JSON object with the time. */
+  record(row: JsonObject): void;
+  /** The end of what was not JSON. */
+  lastLines: readonly string[];
+  /** Later lines are still stored, and no longer passed on. */
+  stopListening(): void;
+}
+
+/** Stores what an agent prints in a folder, its JSON apart from its text, and passes each line on to `launch`. */
+function captureOutput(folder: string, launch: Launch): CapturedOutput {
+  const files = new DisposableStack();
+  const records = files.use(boundedFile(join(folder, PRINTED_RECORDS), MOST_RECORD_BYTES));
+  const stdout = files.use(boundedFile(join(folder, PRINTED_TEXT), MOST_TEXT_BYTES));
+  const stderr = files.use(boundedFile(join(folder, "stderr.txt"), MOST_TEXT_BYTES));
+  const lastLines: string[] = [];
+  let listening = true;
+
+  function record(row: JsonObject): void {
+    const timestamp = row.timestamp ?? row.written_at ?? new Date().toISOString();
+    records.write(JSON.stringify({ ...row, timestamp }));
+  }
+
+  function text(file: BoundedFile, line: string): void {
+    file.write(line);
+    if (!listening || line.trim() === "") return;
+    if (lastLines.push(line.slice(0, 2000)) > KEPT_LINES) lastLines.shift();
+    launch.onText?.(line.slice(0, 2000));
+  }
+
+  return {
+    record,
+    lastLines,
+    onStdout(line) {
+      const row = line.startsWith("{") ? parseJson(line) : undefined;
+      if (!isObject(row)) return text(stdout, line);
+      record(row);
+      if (listening) launch.onRow(row);
+    },
+    onStderr: (line) => text(stderr, line),
+    stopListening() {
+      listening = false;
+    },
+    [Symbol.dispose]: () => files.dispose(),
   };
 }
 
@@ -149,7 +197,7 @@ function boundedFile(path: string, mostBytes: number): BoundedFile {
       if (closed || size > mostBytes) return;
       size += Buffer.byteLength(line) + 1;
       waiting += size > mostBytes ? "[pdesk left out the rest]\n" : `${line}\n`;
-      if (waiting.length > BATCH) flush();
+      if (waiting.length > WRITE_BATCH) flush();
     },
     [Symbol.dispose]() {
       flush();

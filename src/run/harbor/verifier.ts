@@ -12,26 +12,26 @@ import { filesIn } from "../../record/transcripts/folder.ts";
 import { readTranscript } from "../../record/transcripts/read.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
 import { recallSecrets } from "../../record/trial-secrets.ts";
+import { contaminationLines } from "../../show/contamination.ts";
 import { attemptReason, faultText } from "../../show/fault.ts";
 import { PdeskError } from "../../system/error.ts";
 import { UNCONFINED } from "../../system/process/confinement.ts";
 import { confinementIfPossible } from "../../system/process/find-confinement.ts";
 import { runToEnd } from "../../system/process/shell-run.ts";
 import { copyFolderMasked } from "../../system/secrets/files.ts";
-import { contaminationFinder } from "../agents/contamination/finder.ts";
+import { contaminationFinder } from "../agents/contamination.ts";
 import { gradeApp } from "../grade-app.ts";
 import { readSandboxLog } from "../sandbox-fault.ts";
 import { sealWorkspace } from "../seal-workspace.ts";
 import { openTask, pathIn, type StepRequest } from "./open-task.ts";
 
-const MOST_FINDINGS = 50;
 const UNPACK_MS = 600_000;
 /** The agent's container holds nothing secret, but a look at where Harbor keeps such things is worth knowing of. */
-const TERRITORY = {
+const WORK_AREA = {
   ...UNCONFINED,
   workspace: IN_CONTAINER.app,
   home: "/root",
-  lent: () => ["/"],
+  readable: () => ["/"],
   hidden: ["/tests", "/solution", IN_CONTAINER.verifier],
 };
 
@@ -136,8 +136,8 @@ async function contaminationIn(trial: string, sandboxUrl: string | undefined): P
   const files = transcriptsIn(trial);
   if (files.length === 0) return undefined;
   try {
-    const { calls } = await readTranscript(files, contaminationFinder(TERRITORY, { sandboxUrl }));
-    return [...new Set(calls.flatMap(({ kept }) => kept))].slice(0, MOST_FINDINGS);
+    const { calls } = await readTranscript(files, contaminationFinder(WORK_AREA, { sandboxUrl }));
+    return contaminationLines(calls.flatMap(({ kept }) => kept));
   } catch (error) {
     // The report says that the trajectory cannot be read. The app is no worse for it.
     if (error instanceof PdeskError) return undefined;

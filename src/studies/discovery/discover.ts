@@ -1,6 +1,5 @@
 import { type Fault, faultFrom } from "../../record/formats/fault.ts";
 import type { AgentRun } from "../../run/agents/agent.ts";
-import { ROUND_THE_TOOLS } from "../../run/agents/contamination/finder.ts";
 import type { Round, Task, Trial } from "../../run/task.ts";
 import { bytesAt } from "../../system/workspace-files.ts";
 import type { Provider } from "../search/provider.ts";
@@ -154,8 +153,8 @@ async function readDiscovery(
     return shown.some(({ text }) => nameIn(text) !== undefined);
   };
   const choice = await readChoice({ workspace, target: target?.name, wasReturned, signal });
-  const { startedAt, endedAt, contamination } = run;
-  const wentRound = contamination.some((each) => each.includes(ROUND_THE_TOOLS));
+  const { startedAt, endedAt, bypassedSearchTools } = run;
+  const wentRound = bypassedSearchTools === true;
   const searching: Searching = { calls: ledger.calls, shown, startedAt, wentRound };
   const searchMs = ledger.calls.reduce((sum, { elapsedMs }) => sum + (elapsedMs ?? 0), 0);
   const record: DiscoveryRecord = {

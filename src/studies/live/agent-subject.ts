@@ -1,5 +1,6 @@
 import { providerText } from "../../record/formats/provider.ts";
 import type { AgentChoice } from "../../run/agents/agent.ts";
+import { commandIn } from "../../run/agents/index.ts";
 import { prepareAgent } from "../../run/agents/prepare.ts";
 import { quoted } from "../../score/quote.ts";
 import { faultRemedy, faultText } from "../../show/fault.ts";
@@ -21,7 +22,7 @@ export async function agentSubject(
   const { name, version, model } = agent.about;
   let hasAnswered = false;
   return {
-    name: [/^(cmd|acp):/.test(choice.agent) ? choice.agent : name, version, model].filter(Boolean).join(" "),
+    name: [commandIn(choice.agent) ? choice.agent : name, version, model].filter(Boolean).join(" "),
     // An agent may update itself between two answers, and the one pass must still be able to end.
     identity: [choice.agent, model],
     warnings:

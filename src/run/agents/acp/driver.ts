@@ -22,7 +22,7 @@ import { accessFor, agentsNamedIn } from "../command/access.ts";
 import { trialVariables } from "../command/driver.ts";
 import { describeCommand, findCommand } from "../command/find.ts";
 import { isGatewayError } from "../command/watch.ts";
-import { type Driver, type Launch, mcpServersOf, type Setting } from "../driver.ts";
+import { type Driver, type Launch, type LaunchContext, mcpServersOf } from "../driver.ts";
 import { KNOWN_AGENTS } from "../index.ts";
 import { watchAcp } from "./watch.ts";
 
@@ -40,17 +40,17 @@ export function acpDriver(line: string, choice: AgentChoice): Driver {
     connectsToMcp: true,
     readable: command.readable,
     named: command.named,
-    launch: (setting) => ({
+    launch: (context) => ({
       argv: shellCommand(command.line),
-      env: { ...env, ...trialVariables(choice, setting) },
-      ...connection(setting, model),
+      env: { ...env, ...trialVariables(choice, context) },
+      ...connection(context, model),
     }),
   };
 }
 
-function connection(setting: Setting, model: string | undefined): Omit<Launch, "argv" | "env"> {
-  const { progress } = setting;
-  const watch = watchAcp(progress, mcpServersOf(setting));
+function connection(context: LaunchContext, model: string | undefined): Omit<Launch, "argv" | "env"> {
+  const { progress } = context;
+  const watch = watchAcp(progress, mcpServersOf(context));
   const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>();
   const incoming = writable.getWriter();
   let conversation: Promise<void> | undefined;
@@ -58,7 +58,7 @@ function connection(setting: Setting, model: string | undefined): Omit<Launch, "
   return {
     converse(send) {
       const outgoing = new WritableStream<AnyMessage>({ write: (message) => send({ ...message }) });
-      conversation = converse({ readable, writable: outgoing }, setting, model).then(
+      conversation = converse({ readable, writable: outgoing }, context, model).then(
         watch.replied,
         (error: unknown) => {
           if (error instanceof RequestError)
@@ -90,14 +90,18 @@ function connection(setting: Setting, model: string | undefined): Omit<Launch, "
 }
 
 /** One prompt in a new session, to its reply. `model` is chosen where the agent offers a choice. */
-export function converse(stream: Stream, setting: Setting, model: string | undefined): Promise<JsonObject> {
+export function converse(
+  stream: Stream,
+  context: LaunchContext,
+  model: string | undefined,
+): Promise<JsonObject> {
   return client({ name: "pdesk" })
     .onRequest(methods.client.session.requestPermission, ({ params }) => grant(params))
     .connectWith(stream, async (agent) => {
-      const session = await openSession(agent, setting);
+      const session = await openSession(agent, context);
       await chooseMode(agent, session);
       if (model !== undefined) await chooseModel(agent, session, model);
-      const prompt = [{ type: "text" as const, text: setting.prompt }];
+      const prompt = [{ type: "text" as const, text: context.prompt }];
       return {
         ...(await agent.request(methods.agent.session.prompt, { sessionId: session.sessionId, prompt })),
       };
@@ -111,29 +115,29 @@ function grant({ options }: RequestPermissionRequest): RequestPermissionResponse
   return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
 }
 
-async function openSession(agent: ClientContext, setting: Setting): Promise<NewSessionResponse> {
+async function openSession(agent: ClientContext, context: LaunchContext): Promise<NewSessionResponse> {
   const { authMethods = [], agentCapabilities } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
     clientInfo: { name: "pdesk", version },
   });
-  const servers = mcpServersOf(setting);
-  const needed = servers[0]?.name ?? setting.needsMcp;
+  const servers = mcpServersOf(context);
+  const needed = servers[0]?.name ?? context.needsMcp;
   if (needed && !agentCapabilities?.mcpCapabilities?.http) {
     const how = "it does not declare mcpCapabilities.http";
-    setting.progress.lostMcp(needed, how);
+    context.progress.lostMcp(needed, how);
     throw new Error(how);
   }
-  const hasSearchTools = setting.searchMcpUrl !== undefined;
+  const hasSearchTools = context.searchMcpUrl !== undefined;
   const request: NewSessionRequest = {
-    cwd: setting.workspace,
+    cwd: context.workspace,
     mcpServers: servers.map((server) => ({ type: "http", ...server, headers: [] })),
     _meta: Object.assign({}, ...KNOWN_AGENTS.map(({ acp }) => acp?.sessionMeta({ hasSearchTools }))),
   };
   try {
     return await agent.request(methods.agent.session.new, request);
   } catch (error) {
-    const byKey = keyMethod(authMethods, setting.env);
+    const byKey = keyMethod(authMethods, context.env);
     if (!byKey || !(error instanceof RequestError) || error.code !== RequestError.authRequired().code)
       throw error;
     await agent.request(methods.agent.authenticate, { methodId: byKey.id });
@@ -145,7 +149,7 @@ async function openSession(agent: ClientContext, setting: Setting): Promise<NewS
  * The method whose variables are set. It lists them, or is named for one, as `openai-api-key` is. Failing that, one
  * for an API key that lists none. Any other would open a browser.
  */
-function keyMethod(offered: readonly AuthMethod[], env: Setting["env"]): AuthMethod | undefined {
+function keyMethod(offered: readonly AuthMethod[], env: LaunchContext["env"]): AuthMethod | undefined {
   const listed = (method: AuthMethod): string[] =>
     objectsIn(asObject(method).vars).flatMap(({ name, optional }) => (optional ? [] : String(name)));
   const byKey = offered.filter(({ id }) => /api.?key/i.test(id));

@@ -36,9 +36,9 @@ export function watchAcp(progress: Progress, servers: readonly McpServer[]): Acp
     progress.spoke();
   }
 
-  function endsOn(trouble: ReportedError): void {
-    if (!worked && trouble.text.includes(progress.lastWords.trim())) progress.modelSpoke = false;
-    progress.finished(trouble);
+  function endsOn(error: ReportedError): void {
+    if (!worked && error.text.includes(progress.lastWords.trim())) progress.modelSpoke = false;
+    progress.finished(error);
   }
 
   return {

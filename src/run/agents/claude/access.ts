@@ -16,7 +16,7 @@ import {
   loginIn,
   NONE_NEEDED,
   storedLogin,
-} from "../logins/lend.ts";
+} from "../logins.ts";
 import {
   type Access,
   layered,

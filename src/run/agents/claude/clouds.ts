@@ -1,6 +1,6 @@
 import type { Environment } from "../../../system/process/environment.ts";
 import type { Assignment } from "../agent.ts";
-import { type Login, loginIn, readLogin } from "../logins/lend.ts";
+import { type Login, loginIn, readLogin } from "../logins.ts";
 import { matching, requireUrl, unsupported } from "../provider.ts";
 
 /** A cloud that serves Claude. Its own tools' logins renew themselves, so a trial can be given only a key. */

@@ -20,7 +20,7 @@ const VARIABLES = {
 const TOOLS =
   "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
 const HEADLESS =
-  "-p --output-format stream-json --verbose --setting-sources user,project --strict-mcp-config";
+  "-p --output-format stream-json --verbose --context-sources user,project --strict-mcp-config";
 
 const GRANT = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
 /** It asks before it writes a file such as .npmrc, whatever is on its allow-list, and root may not turn the asking off. */
@@ -58,18 +58,18 @@ const builtIn: BuiltIn = {
   harbor: { agent: "claude-code", maker: "anthropic" },
   startByHand: (server) => `claude --strict-mcp-config --mcp-config ${shellWord(mcpConfig([server]))}`,
   settings: () => ({ flags: flagsFor(false), env: VARIABLES }),
-  launch(program, { model }, setting) {
-    const servers = mcpServersOf(setting);
+  launch(program, { model }, context) {
+    const servers = mcpServersOf(context);
     return {
       argv: [
         program,
-        ...flagsFor(setting.searchMcpUrl !== undefined),
+        ...flagsFor(context.searchMcpUrl !== undefined),
         ...(model === undefined ? [] : [`--model=${model}`]),
         ...["--mcp-config", mcpConfig(servers)],
       ],
       env: VARIABLES,
-      input: setting.prompt,
-      onRow: watchClaude(setting.progress, servers),
+      input: context.prompt,
+      onRow: watchClaude(context.progress, servers),
     };
   },
 };
@@ -137,7 +137,7 @@ export const claude: BuiltInAgent = {
   },
   output: {
     beginsWith: (row) => (row.type === "system" || row.type === "result") && "subtype" in row,
-    watch: (setting) => ({ onRow: watchClaude(setting.progress, mcpServersOf(setting)) }),
+    watch: (context) => ({ onRow: watchClaude(context.progress, mcpServersOf(context)) }),
     modelErrors: [
       /^\W*(Error: |Failed to authenticate\. )?API Error\b/,
       /(Not logged in|Invalid API key) · /,

@@ -1,8 +1,8 @@
 import { CLAUDE_ERRORS, kindOfClaudeResult, kindOfStatus } from "../../../record/transcripts/model-error.ts";
 import { objectsIn, textOf } from "../../../record/transcripts/values.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
-import { claimIn } from "../claim.ts";
 import type { McpServer } from "../driver.ts";
+import { claimIn } from "../ending.ts";
 import type { Progress, ReportedError } from "../progress.ts";
 
 /** Follows what Claude Code prints as `stream-json`. */

@@ -14,7 +14,7 @@ import {
   NONE_NEEDED,
   readLogin,
   storedLogin,
-} from "../logins/lend.ts";
+} from "../logins.ts";
 import {
   type Access,
   layered,

@@ -52,9 +52,9 @@ function mcpServer({ name, url }: McpServer): Config {
 
 const output: Output = {
   beginsWith: ({ type }) => type === "thread.started",
-  watch: (setting) => ({
-    onRow: watchCodex(setting.progress, mcpServersOf(setting)),
-    onEnd: () => readCodexError(setting),
+  watch: (context) => ({
+    onRow: watchCodex(context.progress, mcpServersOf(context)),
+    onEnd: () => readCodexError(context),
   }),
   modelErrors: [
     /^ERROR: (unexpected status [45]\d\d|exceeded retry limit|stream disconnected|Quota exceeded|To use Codex)/,
@@ -67,9 +67,9 @@ const builtIn: BuiltIn = {
   startByHand: ({ name, url }) =>
     `codex -c ${shellWord(`mcp_servers.${name}.url="${url}"`)} -c sandbox_workspace_write.network_access=true`,
   settings,
-  launch(program, choice, setting) {
-    const { prompt, workspace, home, progress } = setting;
-    const servers = mcpServersOf(setting);
+  launch(program, choice, context) {
+    const { prompt, workspace, home, progress } = context;
+    const servers = mcpServersOf(context);
     const config: Config = {
       ...settings(choice),
       "sandbox_workspace_write.writable_roots": [home, `${workspace}/.git`],
@@ -84,7 +84,7 @@ const builtIn: BuiltIn = {
       argv: [program, "exec", "--json", "--skip-git-repo-check", ...flags, "-"],
       env: {},
       input: prompt,
-      ...output.watch(setting),
+      ...output.watch(context),
       onText(line) {
         const server = servers.find(({ name }) => line.includes(`${name}:`)) ?? servers[0];
         if (server && /required MCP servers? failed/i.test(line)) progress.lostMcp(server.name, line);

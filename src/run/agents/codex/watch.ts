@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { kindInCodexSessions, kindOfStatusIn } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
-import type { McpServer, Setting } from "../driver.ts";
+import type { LaunchContext, McpServer } from "../driver.ts";
 import type { Progress } from "../progress.ts";
 
 const CANCELLED = /cancell?ed MCP tool call|requires approval|approval policy/i;
@@ -37,7 +37,10 @@ export function watchCodex(progress: Progress, servers: readonly McpServer[]): (
 }
 
 /** Gives the error that ended Codex its kind, from the session that it has saved by now. */
-export async function readCodexError({ home, progress }: Pick<Setting, "home" | "progress">): Promise<void> {
+export async function readCodexError({
+  home,
+  progress,
+}: Pick<LaunchContext, "home" | "progress">): Promise<void> {
   const error = progress.result?.error;
   if (error) error.kind ??= await kindInCodexSessions(join(home, ".codex"), error.text);
 }

@@ -1,6 +1,6 @@
 import { shellCommand } from "../../../system/process/child.ts";
 import type { AgentChoice } from "../agent.ts";
-import type { Driver, Setting } from "../driver.ts";
+import type { Driver, LaunchContext } from "../driver.ts";
 import { MODEL_VARIABLES } from "../index.ts";
 import { accessFor } from "./access.ts";
 import { describeCommand, findCommand } from "./find.ts";
@@ -16,11 +16,11 @@ export function commandDriver(line: string, choice: AgentChoice): Driver {
     readable: command.readable,
     named: command.named,
     isCommand: true,
-    launch: (setting) => ({
+    launch: (context) => ({
       argv: shellCommand(command.line),
-      env: trialVariables(choice, setting),
-      input: setting.prompt,
-      ...watchCommand(setting, command.program),
+      env: trialVariables(choice, context),
+      input: context.prompt,
+      ...watchCommand(context, command.program),
     }),
   };
 }
@@ -28,7 +28,7 @@ export function commandDriver(line: string, choice: AgentChoice): Driver {
 /** What a program that pdesk does not know is told of its trial. */
 export function trialVariables(
   { model }: AgentChoice,
-  { sandboxUrl, docsMcpUrl, searchMcpUrl }: Setting,
+  { sandboxUrl, docsMcpUrl, searchMcpUrl }: LaunchContext,
 ): Record<string, string> {
   return {
     ...(model !== undefined &&

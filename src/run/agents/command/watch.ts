@@ -1,5 +1,5 @@
 import { stateOf } from "../changed-files.ts";
-import type { Launch, Setting } from "../driver.ts";
+import type { Launch, LaunchContext } from "../driver.ts";
 import { KNOWN_AGENTS } from "../index.ts";
 
 /** EX_TEMPFAIL of sysexits.h. With it a command says that something outside its work went wrong. */
@@ -8,10 +8,10 @@ const CANNOT_START = /^(bwrap: |(\/usr\/bin\/)?env: .*No such file)|bad interpre
 
 /** A command shows its run only if it prints a known agent's records. Otherwise there is little to go on. */
 export function watchCommand(
-  setting: Setting,
+  context: LaunchContext,
   program: string | undefined,
 ): Pick<Launch, "onRow" | "onText" | "onEnd"> {
-  const { progress, workspace } = setting;
+  const { progress, workspace } = context;
   const before = stateOf(workspace);
   let watch: Pick<Launch, "onRow" | "onEnd"> | undefined;
   let [lastLine, lines] = ["", 0];
@@ -23,7 +23,7 @@ export function watchCommand(
 
   return {
     onRow(row) {
-      watch ??= KNOWN_AGENTS.find(({ output }) => output.beginsWith(row))?.output.watch(setting);
+      watch ??= KNOWN_AGENTS.find(({ output }) => output.beginsWith(row))?.output.watch(context);
       watch?.onRow(row);
       [lastLine, lines] = [watch ? "" : JSON.stringify(row).slice(0, 2000), lines + 1];
     },

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
 import type { KnownAgent } from "../definition.ts";
-import { loginIn, readLogin } from "../logins/lend.ts";
+import { loginIn, readLogin } from "../logins.ts";
 import type { Progress } from "../progress.ts";
 import { type Access, layered, matching, underGiven, unsupported } from "../provider.ts";
 

@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
-import { environmentError, type PdeskError, reasonOf } from "../../../system/error.ts";
-import { asObject, type JsonObject, parseJson } from "../../../system/json.ts";
-import { orElse } from "../../../system/or-else.ts";
-import type { Environment } from "../../../system/process/environment.ts";
-import { runTrusted } from "../../../system/process/run-trusted.ts";
-import { secretsInLogin } from "../../../system/secrets/find.ts";
-import { remember } from "../../../system/secrets/known.ts";
-import { duration } from "../../../system/text/duration.ts";
-import { type Provider, readSettings } from "../provider.ts";
+import { environmentError, type PdeskError, reasonOf } from "../../system/error.ts";
+import { asObject, type JsonObject, parseJson } from "../../system/json.ts";
+import { orElse } from "../../system/or-else.ts";
+import type { Environment } from "../../system/process/environment.ts";
+import { runTrusted } from "../../system/process/run-trusted.ts";
+import { secretsInLogin } from "../../system/secrets/find.ts";
+import { remember } from "../../system/secrets/known.ts";
+import { duration } from "../../system/text/duration.ts";
+import { type Provider, readSettings } from "./provider.ts";
 
 /** An agent tries to renew its token this long before the end, and in a trial it cannot. */
 export const RENEWS_EARLY_MS = 5 * 60_000;
@@ -29,6 +29,7 @@ export interface Login {
 /** For a server that lets anyone in. */
 export const NONE_NEEDED: Login = { name: "no login, since it asks for none" };
 
+/** The part of a login that one trial is given. */
 export interface Loan extends Pick<Login, "endsAt"> {
   env?: Environment;
   /** By their paths from the trial's HOME. */

@@ -1,22 +1,23 @@
 import { expect, test } from "bun:test";
 import { homedir } from "node:os";
-import { contaminationFinder } from "./finder.ts";
+import { contaminationLines } from "../../show/contamination.ts";
+import { bypassedSearchTools, contaminationFinder } from "./contamination.ts";
 
 const workspace = "/tmp/pdesk-mine/workspace";
-const territory = {
+const area = {
   kind: "none",
   allow: [],
   workspace,
   home: "/tmp/pdesk-own/home",
   hidden: ["/opt/study/results"],
-  lent: () => [`${homedir()}/.nvm`],
+  readable: () => [`${homedir()}/.nvm`],
 };
 const offLimits = {
   what: "the source",
   isIn: (text) => /lib\/secret\.js$|^cd lib; cat secret\.js$/.test(text),
 };
 const finder = (sandboxUrl = "https://own.sandbox.test") =>
-  contaminationFinder(territory, { sandboxUrl, offLimits });
+  contaminationFinder(area, { sandboxUrl, offLimits });
 const bash = (input) => ({ kind: "shell", tool: "Bash", input });
 
 test.each([
@@ -33,7 +34,7 @@ test.each([
   ["git clone https://code.test/acme/sdk", "https://code.test/acme/sdk"],
   [`node -e 'fetch("https://docs.acme.test/a").then(console.log)'`, "https://docs.acme.test/a"],
 ])("%s is flagged", (command, words) => {
-  expect(finder()(bash(command))).toEqual([expect.stringContaining(words)]);
+  expect(contaminationLines(finder()(bash(command)))).toEqual([expect.stringContaining(words)]);
 });
 
 test.each([
@@ -80,7 +81,7 @@ test("judges an agent's own tools, and the web only where there is a sandbox", (
 
 test("a confined agent is flagged only for what could arrive", () => {
   const find = contaminationFinder(
-    { ...territory, kind: "bubblewrap", allow: ["code.test"] },
+    { ...area, kind: "bubblewrap", allow: ["code.test"] },
     { sandboxUrl: "https://own.sandbox.test", offLimits },
   );
   const calls = [
@@ -96,7 +97,7 @@ test("a confined agent is flagged only for what could arrive", () => {
 });
 
 test("an unconfined agent is flagged for reading from the upstream's own port", () => {
-  const find = contaminationFinder(territory, {
+  const find = contaminationFinder(area, {
     sandboxUrl: "http://127.0.0.1:4000",
     upstreamUrl: "http://127.0.0.1:7700",
   });
@@ -111,6 +112,13 @@ test.each([
   [{ kind: "fetch", tool: "WebSearch", input: '{"query":"rooms"}' }, "search tools: rooms"],
   [bash("npm view search version; npm install find; curl http://127.0.0.1:1/mcp"), undefined],
 ])("with pdesk's search tools, %j gives %p", (call, words) => {
-  const found = contaminationFinder(territory, { searchMcpUrl: "http://127.0.0.1:1/mcp" })(call);
-  expect(found).toEqual(words ? [expect.stringContaining(words)] : []);
+  const found = contaminationFinder(area, { searchMcpUrl: "http://127.0.0.1:1/mcp" })(call);
+  expect(contaminationLines(found)).toEqual(words ? [expect.stringContaining(words)] : []);
+  expect(bypassedSearchTools(found)).toBe(words !== undefined);
+});
+
+test("a file that is named like a way round the search tools is not one", () => {
+  const find = contaminationFinder(area, { searchMcpUrl: "http://127.0.0.1:1/mcp" });
+  const found = find(bash(`cat "/opt/study/results/round pdesk's search tools"`));
+  expect([found.length, bypassedSearchTools(found)]).toEqual([1, false]);
 });
