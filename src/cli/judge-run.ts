@@ -16,10 +16,11 @@ const NO_DOCS = Bun.SHA256.hash("", "hex");
 export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Promise<JudgedRun> {
   const attempts: Judged[] = [];
   for (const recorded of rows) {
-    const { attempt: row, arm } = recorded;
+    const { attempt: row, arm, harborReason } = recorded;
     const trial =
       row.log === undefined || row.status === "void" ? undefined : await scoreLog(row.log, recorded);
-    attempts.push(judge(row, arm, trial));
+    const judged = judge(row, arm, trial);
+    attempts.push(harborReason ? { ...judged, harborReason } : judged);
   }
   return { ...header, attempts, warnings: [...warnings, ...attemptWarnings(header.experiment, attempts)] };
 }

@@ -8,7 +8,7 @@ import { SURFACES } from "../formats/mode.ts";
 import type { Source } from "../runs/locate.ts";
 import { asTime } from "../transcripts/values.ts";
 import { agentOf } from "./agent.ts";
-import { type Placed, rowsOf, versionsOf } from "./rows.ts";
+import { type PlacedTrial, rowsOf, versionsOf } from "./rows.ts";
 import { type HarborTrial, harborJobIn, harborTrialsIn, readHarborTrial } from "./trial.ts";
 
 const MODE = `(?:${[...SURFACES, "full", "none"].join("|")})`;
@@ -20,6 +20,9 @@ interface Origin {
   arm: string;
   exported?: HarborTask;
 }
+
+/** A task that is not one of pdesk's has no origin. */
+type TrialWithOrigin = PlacedTrial & { origin?: Origin };
 
 /**
  * pdesk's own tasks make a run for each scenario and agent, whose arms are the export's.
@@ -36,46 +39,46 @@ export function jobSources(job: string): Source[] {
     return { trial, agent, origin, task: origin.scenario, arm, run: `${origin.scenario}, ${agent.label}` };
   });
   const about = harborJobIn(job);
-  const jobId =
+  const id =
     trials.find(({ config }) => config.job_id)?.config.job_id ?? asText(about.id) ?? realpathSync(job);
   const runs = Map.groupBy(placed, ({ run }) => run);
 
-  return Array.from(runs, ([run, own]): Source => {
-    const exported = soleExport(
-      job,
-      own.flatMap(({ origin }) => origin?.exported ?? []),
-    );
-    const cells = Map.groupBy(own, ({ task, arm }) => JSON.stringify([task, arm]));
-    const { import_path: custom, type } = own[0]?.trial.config.environment ?? {};
-    const starts = own.flatMap(({ trial }) => asTime(trial.result?.started_at) ?? []);
-    const experiment: Experiment = {
-      format: 1,
-      id: jobId,
-      createdAt: starts.reduce((first, start) => Math.min(first, start), starts[0] ?? Number.NaN),
-      inputs: inputsOf(
-        job,
-        own,
-        own.some(({ origin }) => origin),
-        exported,
-      ),
-      k: cells.values().reduce((most, { length }) => Math.max(most, length), Number(about.attempts) || 1),
-      command: [],
-      environment: { harbor: custom ?? type ?? "docker" },
-      warnings: exported?.warnings ?? [],
-    };
-    return {
-      path: runs.size > 1 ? `${job}: ${run}` : job,
-      identity: `harbor ${jobId} ${run}`,
-      place: `${realpathSync(job)} ${run}`,
-      folder: job,
-      experiment,
-      read: () => rowsOf(job, own),
-    };
-  });
+  return Array.from(runs, ([run, own]) => ({
+    path: runs.size > 1 ? `${job}: ${run}` : job,
+    identity: `harbor ${id} ${run}`,
+    place: `${realpathSync(job)} ${run}`,
+    folder: job,
+    experiment: experimentOf({ path: job, id, attempts: Number(about.attempts) || 1 }, own),
+    read: () => rowsOf(job, own),
+  }));
+}
+
+/** The `experiment.json` that `pdesk run` would have written for these trials. */
+function experimentOf(
+  job: { path: string; id: string; attempts: number },
+  trials: readonly TrialWithOrigin[],
+): Experiment {
+  const exported = soleExport(
+    job.path,
+    trials.flatMap(({ origin }) => origin?.exported ?? []),
+  );
+  const cells = Map.groupBy(trials, ({ task, arm }) => JSON.stringify([task, arm]));
+  const { import_path: custom, type } = trials[0]?.trial.config.environment ?? {};
+  const starts = trials.flatMap(({ trial }) => asTime(trial.result?.started_at) ?? []);
+  return {
+    format: 1,
+    id: job.id,
+    createdAt: starts.reduce((first, start) => Math.min(first, start), starts[0] ?? Number.NaN),
+    inputs: inputsOf(job.path, trials, exported),
+    k: cells.values().reduce((most, { length }) => Math.max(most, length), job.attempts),
+    command: [],
+    environment: { harbor: custom ?? type ?? "docker" },
+    warnings: exported?.warnings ?? [],
+  };
 }
 
 /** A sentence about an arm will be quoted alone, so the name itself says when no agent was at work. */
-function shownArm(arm: string, { isStandIn, name }: Placed["agent"]): string {
+function shownArm(arm: string, { isStandIn, name }: PlacedTrial["agent"]): string {
   return isStandIn ? `${arm} (${name})` : arm;
 }
 
@@ -95,22 +98,18 @@ function originsOf(trials: readonly HarborTrial[]): Map<string, Origin> {
   return origins;
 }
 
-function inputsOf(
-  job: string,
-  trials: readonly Placed[],
-  isOurs: boolean,
-  exported: HarborTask | undefined,
-): Inputs {
+function inputsOf(job: string, trials: readonly TrialWithOrigin[], exported: HarborTask | undefined): Inputs {
   const [first] = trials;
+  const isOurs = trials.some(({ origin }) => origin);
   const present = [...new Set(trials.map(({ arm }) => arm))];
   const declared = (exported?.inputs.arms ?? []).map((arm) => ({
     ...arm,
     name: first ? shownArm(arm.name, first.agent) : arm.name,
   }));
-  const isControl = (arm: string): number => Number(/^html( \(|$)/.test(arm));
+  const control = trials.find(({ origin, arm }) => (origin?.arm ?? arm) === "html")?.arm;
   const undeclared = present
     .filter((name) => !declared.some((arm) => arm.name === name))
-    .sort((a, b) => isControl(b) - isControl(a));
+    .sort((a, b) => Number(b === control) - Number(a === control));
   const agents = [...new Map(trials.map(({ agent }) => [agent.label, agent])).values()];
   const [{ name, model, settings } = {}, another] = agents;
   return {

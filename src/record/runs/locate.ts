@@ -6,13 +6,19 @@ import { nameList } from "../../system/text/name-list.ts";
 import { Experiment } from "../formats/experiment.ts";
 import { jobSources } from "../harbor/job.ts";
 import { isHarborJob } from "../harbor/trial.ts";
+import type { HarborReason } from "../harbor/verdict.ts";
 import { readStored } from "../stored-json.ts";
 import { RESULTS_FILES } from "../trial-paths.ts";
 import { type PlacedAttempt, readAttemptsFile } from "./attempts-file.ts";
 import type { ReadWarning } from "./warnings.ts";
 
-/** `transcripts` take the place of those in the trial's own folder. */
-export type SourceRow = PlacedAttempt & { transcripts?: string[] };
+/** A row as its source gives it. Only those of a Harbor job have the last two keys. */
+export interface SourceRow extends PlacedAttempt {
+  /** They take the place of those in the trial's own folder. */
+  transcripts?: string[];
+  /** It takes the place of the row's `reason`. */
+  harborReason?: HarborReason;
+}
 
 /** One place that holds attempts. */
 export interface Source {
@@ -28,14 +34,14 @@ export interface Source {
 }
 
 /** What one of the user's paths leads to. */
-export interface Found {
+export interface Located {
   path: string;
   sources: Source[];
   warnings: ReadWarning[];
 }
 
 /** An attempts file, an experiment's folder, a Harbor job, or a folder with shards somewhere below it. */
-export function locate(path: string): Found {
+export function locate(path: string): Located {
   if (!existsSync(path)) {
     const remedy = "Name the folder that `pdesk run --out` wrote, or an attempts file.";
     throw usageError("no_results", `Cannot read ${path}: no such file or folder.`, remedy);

@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
 import { usageError } from "../../system/error.ts";
 import type { Experiment } from "../formats/experiment.ts";
-import { type Found, locate, type Source, type SourceRow } from "./locate.ts";
-import { type Group, groupsOfShards, isShard, merged, type Shards } from "./shards.ts";
+import { type Located, locate, type Source, type SourceRow } from "./locate.ts";
+import { groupsOfShards, isShard, mergeShards, type Shards, type SourceGroup } from "./shards.ts";
 import type { ReadWarning } from "./warnings.ts";
 
 const MOST_ARMS = 100;
@@ -41,7 +41,7 @@ export async function* readRuns(paths: readonly string[]): AsyncGenerator<Record
 /** Several paths must be the shards of one experiment. */
 export function readRun(paths: readonly string[]): Promise<RecordedRun> {
   const found = paths.map(locate);
-  const [only, another] = found.length > 1 ? [merged(found)] : groupsOf(found);
+  const [only, another] = found.length > 1 ? [mergeShards(found)] : groupsOf(found);
   if (only && !another) return readGroup(only);
   throw usageError(
     "several_runs",
@@ -52,31 +52,32 @@ export function readRun(paths: readonly string[]): Promise<RecordedRun> {
 
 /** Whether the paths are the parts of one run, where two paths would otherwise be two runs. */
 export function areShards(paths: readonly string[]): boolean {
-  const isPart = ({ sources }: Found): boolean =>
+  const isPart = ({ sources }: Located): boolean =>
     sources.every((source) => isShard(source) && source.experiment.shard.of > 1) &&
     (paths.length > 2 || sources.length === 1);
   return paths.length > 1 && paths.map(locate).every(isPart);
 }
 
 /** In the order of the paths. */
-function groupsOf(found: readonly Found[]): Group[] {
+function groupsOf(found: readonly Located[]): SourceGroup[] {
   const sources = found.flatMap((each) => each.sources);
   const copies = Map.groupBy(
     sources.filter((source) => !isShard(source)),
     ({ identity }) => identity,
   );
-  const plain = Array.from(copies.values()).flatMap((same): Group[] =>
+  const plain = Array.from(copies.values()).flatMap((same): SourceGroup[] =>
     same
       .slice(0, 1)
       .map(({ path, identity, experiment }) => ({ path, identity, experiment, sources: same, warnings: [] })),
   );
-  const placeOf = (group: Group): number => sources.findIndex((source) => group.sources.includes(source));
+  const placeOf = (group: SourceGroup): number =>
+    sources.findIndex((source) => group.sources.includes(source));
   return [...plain, ...groupsOfShards(found.filter((each) => each.sources.some(isShard)))].sort(
     (a, b) => placeOf(a) - placeOf(b),
   );
 }
 
-async function readGroup(group: Group): Promise<RecordedRun> {
+async function readGroup(group: SourceGroup): Promise<RecordedRun> {
   const { path, identity, experiment, shards } = group;
   const declared = experiment?.inputs.arms.map(({ name }) => name.normalize()) ?? [];
   const unnamedArm =

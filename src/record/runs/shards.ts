@@ -4,7 +4,7 @@ import { nameList } from "../../system/text/name-list.ts";
 import type { Experiment, Inputs } from "../formats/experiment.ts";
 import type { Shard } from "../formats/shard.ts";
 import { changedInputName, changedInputs } from "./changed-inputs.ts";
-import type { Found, Source } from "./locate.ts";
+import type { Located, Source } from "./locate.ts";
 import type { ReadWarning } from "./warnings.ts";
 
 type ShardSource = Source & { experiment: Experiment & { shard: Shard } };
@@ -17,7 +17,7 @@ export interface Shards {
 }
 
 /** The sources that make one run. */
-export interface Group {
+export interface SourceGroup {
   path: string;
   identity: string;
   experiment: Experiment | null;
@@ -30,17 +30,17 @@ export function isShard(source: Source): source is ShardSource {
   return source.experiment?.shard !== undefined;
 }
 
-/** Paths that each hold every shard are so many runs. Otherwise all the shards are meant as parts of one. */
-export function groupsOfShards(found: readonly Found[]): Group[] {
+/** If each path holds a full set of shards, each is a run. Otherwise all the shards are taken as parts of one run. */
+export function groupsOfShards(found: readonly Located[]): SourceGroup[] {
   if (found.length === 0) return [];
-  const each = found.map((one) => merged([one]));
-  if (each.some(({ shards }) => shards?.missing.length)) return [merged(found)];
+  const each = found.map((one) => mergeShards([one]));
+  if (each.some(({ shards }) => shards?.missing.length)) return [mergeShards(found)];
   const alike = Map.groupBy(found, (_, index) => each[index]?.identity);
-  return Array.from(alike.values(), merged);
+  return Array.from(alike.values(), mergeShards);
 }
 
-/** Refuses shards that do not belong together. */
-export function merged(found: readonly Found[]): Group {
+/** The shards as one run. Refuses those that do not belong together. */
+export function mergeShards(found: readonly Located[]): SourceGroup {
   const sources = found
     .flatMap((each) => each.sources.filter(isShard))
     .sort((a, b) => a.experiment.shard.index - b.experiment.shard.index);

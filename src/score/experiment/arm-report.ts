@@ -1,4 +1,5 @@
 import { pointOf } from "../../record/formats/figures.ts";
+import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { rateInterval } from "../statistics/intervals.ts";
 import { passHatKs } from "../statistics/pass-hat-k.ts";
 import { atBest, atWorst } from "../statistics/tally.ts";
@@ -19,7 +20,8 @@ import {
 import { uptakeOf } from "./uptake.ts";
 
 /** Why an attempt is void or undetermined. */
-export type StatusReason = { code: "stored"; text: string } | { code: "review_incomplete" | "unrecorded" };
+export type StatusReason =
+  { code: "stored"; text: string } | { code: "review_incomplete" | "unrecorded" } | HarborReason;
 
 /** The figures of an arm, with data in place of the words that its JSON has. */
 export interface ArmData
@@ -103,7 +105,8 @@ export function reasonsFor(status: Judged["status"], attempts: readonly Judged[]
   );
 }
 
-function reasonOf({ reviewed, row: { reason } }: Judged): StatusReason {
+function reasonOf({ reviewed, harborReason, row: { reason } }: Judged): StatusReason {
   if (reviewed) return { code: "review_incomplete" };
+  if (harborReason) return harborReason;
   return reason === undefined ? { code: "unrecorded" } : { code: "stored", text: reason };
 }

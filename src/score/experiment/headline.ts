@@ -19,9 +19,9 @@ export interface Headline extends Pick<Comparison, "headline" | "whyInconclusive
 }
 
 /** The tasks of the first run, then those of each repeat. */
-type Runs = readonly (readonly Pair[])[];
+type TalliesByRun = readonly (readonly Pair[])[];
 
-interface Evidence extends Pick<Headline, "chance" | "interval"> {
+interface TestResult extends Pick<Headline, "chance" | "interval"> {
   /** The arm that is shown to pass more often, or that neither does by more than the band. */
   shown: keyof Both<unknown> | "neither" | null;
 }
@@ -29,7 +29,10 @@ interface Evidence extends Pick<Headline, "chance" | "interval"> {
 const isUndetermined = ({ status }: Judged): boolean => status === "undetermined";
 const isUndecided = (attempt: Judged): boolean => isUndetermined(attempt) && !attempt.contaminated;
 
-/** Each takes in those before it. `pdesk review` needs a trial's log, which a corpus attempt or a bare row has not. */
+/**
+ * Kinds of undetermined attempt that may be why there is no finding, each including the kinds before it. Only an
+ * attempt with a log can be reviewed.
+ */
 const OPEN_ATTEMPTS: [Doubt, (attempt: Judged) => boolean][] = [
   ["review", (attempt) => isUndecided(attempt) && attempt.log !== undefined],
   ["undetermined", isUndecided],
@@ -38,13 +41,13 @@ const OPEN_ATTEMPTS: [Doubt, (attempt: Judged) => boolean][] = [
 
 /** What the attempts show once chance, undetermined attempts and voids are allowed for. */
 export function headlineOf(matchups: readonly Matchup[], adjust: Adjust, unfinished: boolean): Headline {
-  const runs = runsOf(matchups, ({ status }) => status);
-  const evidence = evidenceIn(runs, adjust);
-  const word = wordFor(runs, evidence);
-  const ifFailures = word === "inconclusive" ? null : evidenceWithVoids(matchups, evidence, adjust);
-  const restsOnVoids = ifFailures !== null && ifFailures.shown !== evidence.shown;
+  const runs = talliesOf(matchups, ({ status }) => status);
+  const test = testOf(runs, adjust);
+  const word = headlineFor(runs, test);
+  const ifFailures = word === "inconclusive" ? null : testWithVoids(matchups, test, adjust);
+  const restsOnVoids = ifFailures !== null && ifFailures.shown !== test.shown;
   const headline = restsOnVoids ? "inconclusive" : word;
-  const { chance, interval } = restsOnVoids ? widened(evidence, ifFailures) : evidence;
+  const { chance, interval } = restsOnVoids ? widened(test, ifFailures) : test;
   // The interval is approximate and the test exact, so the interval rules out 0 only where the test does.
   const stated = isSignificant(chance.pValue.high) ? interval : spanning(interval, { low: 0, high: 0 });
 
@@ -52,7 +55,8 @@ export function headlineOf(matchups: readonly Matchup[], adjust: Adjust, unfinis
     if (restsOnVoids) return "voids";
     const open = OPEN_ATTEMPTS.find(([, isOpen]) => couldSettle(matchups, isOpen, adjust));
     if (open) return open[0];
-    if (isSignificant(adjust(chance.pValue.high))) return agreed(runs) ? "test_disagrees" : "runs_disagree";
+    if (isSignificant(adjust(chance.pValue.high)))
+      return agreedVerdict(runs) ? "test_disagrees" : "runs_disagree";
     if (isSignificant(chance.pValue.high)) return "several_arms";
     if (unfinished) return "unfinished";
     const tallies = runs.flat().flatMap(({ base, candidate }) => [base, candidate]);
@@ -70,23 +74,23 @@ function spanning(one: Range, other: Range): Range {
   return { low: Math.min(one.low, other.low), high: Math.max(one.high, other.high) };
 }
 
-function widened(one: Evidence, other: Evidence): Pick<Evidence, "chance" | "interval"> {
+function widened(one: TestResult, other: TestResult): Pick<TestResult, "chance" | "interval"> {
   return {
     chance: { ...one.chance, pValue: spanning(one.chance.pValue, other.chance.pValue) },
     interval: spanning(one.interval, other.interval),
   };
 }
 
-function runsOf(
+function talliesOf(
   matchups: readonly Matchup[],
   statusOf: (attempt: Judged, arm: keyof Both<unknown>) => Judged["status"],
-): Runs {
+): TalliesByRun {
   return matchups.map(({ tasks }) =>
     tasks.map((task) => both((arm) => tallyOf(task[arm].map((each) => ({ status: statusOf(each, arm) }))))),
   );
 }
 
-function evidenceIn(runs: Runs, adjust: Adjust): Evidence {
+function testOf(runs: TalliesByRun, adjust: Adjust): TestResult {
   const [chance, interval] = [chanceOf(runs.flat()), differenceInterval(runs.flat())];
   // The test weighs tasks by their attempts and the interval equally, so with unequal attempts only one may find it.
   const leader =
@@ -100,29 +104,31 @@ function evidenceIn(runs: Runs, adjust: Adjust): Evidence {
 }
 
 /** The verdict that every run has however undetermined attempts fall, if there is one. */
-function agreed(runs: Runs): RunVerdict["verdict"] {
+function agreedVerdict(runs: TalliesByRun): RunVerdict["verdict"] {
   const [verdict = null, other] = new Set(runs.flatMap((tasks) => Object.values(verdictRange(tasks))));
   return other === undefined ? verdict : null;
 }
 
-function wordFor(runs: Runs, { shown }: Evidence): Comparison["headline"] {
+function headlineFor(runs: TalliesByRun, { shown }: TestResult): Comparison["headline"] {
   if (shown === "neither") return "unchanged";
-  const verdict = shown && agreed(runs);
+  const verdict = shown && agreedVerdict(runs);
   // The test is of the mean alone, and a verdict may come from pass^k.
   const against = shown === "base" ? "improved" : "regressed";
   return verdict === null || verdict === against ? "inconclusive" : verdict;
 }
 
 /** With every void as a failure, where leaving them out could have flattered the arm that has more. */
-function evidenceWithVoids(
+function testWithVoids(
   matchups: readonly Matchup[],
-  { shown }: Evidence,
+  { shown }: TestResult,
   adjust: Adjust,
-): Evidence | null {
+): TestResult | null {
   const excess = excessVoids(matchups);
   if (excess === 0 || shown === (excess > 0 ? "base" : "candidate")) return null;
-  const asFailures = runsOf(matchups.map(withVoids), ({ status }) => (status === "void" ? "fail" : status));
-  return evidenceIn(asFailures, adjust);
+  const asFailures = talliesOf(matchups.map(withVoids), ({ status }) =>
+    status === "void" ? "fail" : status,
+  );
+  return testOf(asFailures, adjust);
 }
 
 /** Whether there would be a finding if these attempts all fell one arm's way, or all alike. */
@@ -136,6 +142,6 @@ function couldSettle(
   const statuses = ["pass", "fail"] as const;
   return statuses
     .flatMap((base) => statuses.map((candidate) => ({ base, candidate })))
-    .map((fall) => runsOf(matchups, (attempt, arm) => (isOpen(attempt) ? fall[arm] : attempt.status)))
-    .some((runs) => wordFor(runs, evidenceIn(runs, adjust)) !== "inconclusive");
+    .map((fall) => talliesOf(matchups, (attempt, arm) => (isOpen(attempt) ? fall[arm] : attempt.status)))
+    .some((runs) => headlineFor(runs, testOf(runs, adjust)) !== "inconclusive");
 }

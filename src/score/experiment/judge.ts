@@ -1,6 +1,7 @@
 import type { Attempt, AttemptStatus } from "../../record/formats/attempt.ts";
 import type { CheckResult, Verdict } from "../../record/formats/check.ts";
 import type { Completion } from "../../record/formats/score.ts";
+import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { completionOf } from "../completion.ts";
 import type { TrialScore } from "../score-trial.ts";
 import type { TrialWarning } from "../warnings.ts";
@@ -40,6 +41,8 @@ export interface Judged {
   /** Whether the sandbox had docs to serve. Without any, no fetches is no finding. */
   hasDocs: boolean;
   notes: AttemptNote[];
+  /** Why a trial of Harbor's is void or undetermined. Other rows store that as `reason`. */
+  harborReason?: HarborReason;
 }
 
 export function labelOf({ row }: Judged): string {

@@ -109,13 +109,34 @@ function unknownCostText(why: UnknownCost): string {
 }
 
 export function wordStatusReason({ item, attempts }: Shared<StatusReason>): Remark {
-  switch (item.code) {
+  return { text: statusReasonText(item), attempts };
+}
+
+function statusReasonText(reason: StatusReason): string {
+  switch (reason.code) {
     case "stored":
-      return { text: item.text, attempts };
+      return reason.text;
     case "review_incomplete":
-      return { text: "the review is not complete", attempts };
+      return "the review is not complete";
     case "unrecorded":
-      return { text: "no reason was recorded", attempts };
+      return "no reason was recorded";
+
+    case "no_result":
+      return "The trial has no result.json: it is still running, or Harbor was stopped.";
+    case "exception":
+      return `Harbor reports ${reason.type}${reason.message === null ? "" : `: ${reason.message}`}.`;
+    case "model_silent":
+      return `The agent ended before its model said anything (${reason.exception}).`;
+    case "mcp_not_connected":
+      return "The agent never connected to the Docs MCP.";
+    case "verifier_fault":
+      return "The verifier met a fault.";
+    case "grader_undecided":
+      return "The grader could not decide.";
+    case "several_rewards":
+      return 'It has several rewards, and none is named "reward".';
+    case "no_reward":
+      return `There is no reward${reason.exception ? `, after ${reason.exception}` : ""}.`;
   }
 }
 
