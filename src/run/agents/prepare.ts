@@ -16,7 +16,7 @@ import { checkLogin, runAgent } from "./run.ts";
 import { refuseSearchKey } from "./search-key.ts";
 import { exposureOf } from "./set-up.ts";
 
-/** For what comes between the rounds of an attempt: context up, and checking the work. */
+/** For what comes between the rounds of an attempt: setting up, and checking the work. */
 const BETWEEN_ROUNDS_MS = 5 * 60_000;
 
 /** Finds the agent's program. No model is called. */

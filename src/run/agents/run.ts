@@ -132,7 +132,7 @@ interface StartRequest
     Pick<LaunchContext, "needsMcp"> {
   /** Without it, nothing is kept. */
   record?: string;
-  /** With their logins readable. */
+  /** With their logins lent. */
   providers: readonly Provider[];
 }
 

@@ -20,7 +20,7 @@ const VARIABLES = {
 const TOOLS =
   "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
 const HEADLESS =
-  "-p --output-format stream-json --verbose --context-sources user,project --strict-mcp-config";
+  "-p --output-format stream-json --verbose --setting-sources user,project --strict-mcp-config";
 
 const GRANT = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
 /** It asks before it writes a file such as .npmrc, whatever is on its allow-list, and root may not turn the asking off. */
