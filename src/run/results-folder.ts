@@ -17,7 +17,7 @@ import type { Slot } from "./plan.ts";
 const TRIALS = "trials";
 
 /** A row, less the slot that it fills. */
-export type Outcome = Omit<Attempt, "task" | "arm" | "attempt">;
+export type AttemptResult = Omit<Attempt, "task" | "arm" | "attempt">;
 
 /** Sole use of an experiment's folder. A line in attempts.jsonl is what makes an attempt count. */
 export interface ResultsFolder extends Disposable {
@@ -25,7 +25,7 @@ export interface ResultsFolder extends Disposable {
   setAside: string[];
   /** A path for a new trial, without `.log` or `.trial`. */
   stemFor(slot: Slot): string;
-  record(slot: Slot, stem: string, outcome: Outcome): Attempt;
+  record(slot: Slot, stem: string, result: AttemptResult): Attempt;
 }
 
 /** Refuses a folder that holds anything but this experiment. Gives the attempts that it has so far, and changes nothing. */
@@ -79,7 +79,7 @@ export function openResults(
           return stem;
         }
       },
-      record({ task, arm, attempt }, stem, { status, ...outcome }) {
+      record({ task, arm, attempt }, stem, { status, ...result }) {
         const place = (ending: string): string | undefined =>
           existsSync(stem + ending) ? `${TRIALS}/${basename(stem)}${ending}` : undefined;
         const row: Attempt = {
@@ -88,7 +88,7 @@ export function openResults(
           attempt,
           status,
           format: 1,
-          ...outcome,
+          ...result,
           trial: place(".trial"),
           log: place(".log"),
         };

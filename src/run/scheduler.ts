@@ -32,74 +32,21 @@ export async function runSlots({
   attempt,
 }: Schedule): Promise<Stop | undefined> {
   const again: Slot[] = [];
-  const voids = new Map<string, number>();
-  const streaks = new Map<string | undefined, number>();
-  const doubts = new Map<string | undefined, number>();
-  let outage: PdeskError | undefined;
+  const watch = watchFaults();
   let running = 0;
   let stop: Stop | undefined;
-  let givenUp: PdeskError | undefined;
   let crashed = false;
-
-  const overBudget = (): Stop | undefined => {
-    if (budget === undefined) return undefined;
-    if (tally.filled.size > 0 && tally.metered.attempts === 0)
-      return usageError(
-        "no_tokens",
-        "The agent reports no tokens, so --budget cannot be kept.",
-        "Leave it out to go on.",
-      );
-    return tally.tokens >= budget || tally.tokens + (projection(tally, running + 1, 1).tokens ?? 0) > budget
-      ? "budget"
-      : undefined;
-  };
-
-  const note = (slot: Slot, { status, reason, fault }: Recorded): void => {
-    // A fault may be one arm's alone, and the other arm's attempts between would hide its streak.
-    for (const arm of [undefined, slot.arm.name])
-      streaks.set(arm, status === "void" ? (streaks.get(arm) ?? 0) + 1 : 0);
-    const stopped = (what: string): PdeskError =>
-      environmentError(
-        "voids",
-        `${what} ${reason}`,
-        `${fault ? faultRemedy(fault) : ""} The same command then resumes the run.`.trim(),
-      );
-    // The next attempt's work would be lost too.
-    if (fault && isUnwritable(fault)) stop ??= stopped("An attempt could not be stored.");
-    if (status !== "void") {
-      // An outage that pdesk cannot confirm would otherwise use up every attempt. It may touch one task alone.
-      for (const task of [undefined, slot.task]) {
-        const inARow = fault === undefined ? 0 : (doubts.get(task) ?? 0) + 1;
-        doubts.set(task, inARow);
-        if (inARow >= MOST_VOIDS)
-          outage ??= stopped(
-            `A fault left ${MOST_VOIDS} attempts in a row${task === undefined ? "" : ` at ${task}`} undetermined. The last:`,
-          );
-      }
-      return;
-    }
-    const tries = (voids.get(keyOf(slot)) ?? 0) + 1;
-    voids.set(keyOf(slot), tries);
-    if (tries < MOST_VOIDS) again.push(slot);
-    else
-      givenUp = stopped(
-        `Attempt ${slot.attempt} of ${slot.task} in ${slot.arm.name} was void ${count(tries, "time")}. The last:`,
-      );
-    if ((streaks.get(undefined) ?? 0) >= MOST_VOIDS)
-      stop ??= stopped(`${MOST_VOIDS} attempts in a row were void. The last:`);
-    if ((streaks.get(slot.arm.name) ?? 0) >= MOST_VOIDS)
-      stop ??= stopped(`${MOST_VOIDS} attempts in a row were void in ${slot.arm.name}. The last:`);
-  };
 
   async function worker(firstOnly: boolean): Promise<void> {
     while (!stop && !crashed && !signal.aborted && !(firstOnly && tally.filled.size > 0)) {
       const slot: Slot | undefined = slots.next().value ?? again.shift();
       if (!slot) return;
-      stop = outage ?? overBudget();
+      stop = watch.outage ?? overBudget(budget, tally, running);
       if (stop) return;
       running++;
       try {
-        note(slot, await attempt(slot));
+        if (watch.note(slot, await attempt(slot))) again.push(slot);
+        stop ??= watch.stop;
       } catch (error) {
         crashed = true;
         throw error;
@@ -115,5 +62,88 @@ export async function runSlots({
   signal.throwIfAborted();
   const crash = ends.find((end) => end.status === "rejected");
   if (crash) throw crash.reason;
-  return stop ?? givenUp;
+  return stop ?? watch.givenUp;
+}
+
+/** Stops the run if one more attempt, beside those that are `running`, is likely to pass the budget. */
+function overBudget(budget: number | undefined, tally: Tally, running: number): Stop | undefined {
+  if (budget === undefined) return undefined;
+  if (tally.filled.size > 0 && tally.metered.attempts === 0)
+    return usageError(
+      "no_tokens",
+      "The agent reports no tokens, so --budget cannot be kept.",
+      "Leave it out to go on.",
+    );
+  const likely = tally.tokens + (projection(tally, running + 1, 1).tokens ?? 0);
+  return tally.tokens >= budget || likely > budget ? "budget" : undefined;
+}
+
+/** Counts the faults of finished attempts, to tell when going on would only waste more. */
+interface FaultWatch {
+  /** Says whether the slot is to be tried again. */
+  note(slot: Slot, attempt: Recorded): boolean;
+  /** Ends the run, even if no attempt is left. */
+  stop?: PdeskError;
+  /** Ends the run before the next attempt, if there is one. */
+  outage?: PdeskError;
+  /** One slot was void too often. The others are still filled. */
+  givenUp?: PdeskError;
+}
+
+function watchFaults(): FaultWatch {
+  const voidsOfSlot = new Map<string, number>();
+  // Each streak is counted over all attempts, under undefined, and also for each arm or task, whose own the others would hide.
+  const voidsInARow = new Map<string | undefined, number>();
+  const doubtsInARow = new Map<string | undefined, number>();
+
+  function noteDoubt(slot: Slot, attempt: Recorded): void {
+    // An outage that pdesk cannot confirm would otherwise use up every attempt.
+    for (const task of [undefined, slot.task]) {
+      if (extendStreak(doubtsInARow, task, attempt.fault !== undefined) < MOST_VOIDS) continue;
+      const where = task === undefined ? "" : ` at ${task}`;
+      watch.outage ??= stopError(
+        `A fault left ${MOST_VOIDS} attempts in a row${where} undetermined. The last:`,
+        attempt,
+      );
+    }
+  }
+
+  function noteVoid(slot: Slot, attempt: Recorded): boolean {
+    const tries = (voidsOfSlot.get(keyOf(slot)) ?? 0) + 1;
+    voidsOfSlot.set(keyOf(slot), tries);
+    if (tries < MOST_VOIDS) return true;
+    const which = `Attempt ${slot.attempt} of ${slot.task} in ${slot.arm.name}`;
+    watch.givenUp = stopError(`${which} was void ${count(tries, "time")}. The last:`, attempt);
+    return false;
+  }
+
+  const watch: FaultWatch = {
+    note(slot, attempt) {
+      const isVoid = attempt.status === "void";
+      // The next attempt's work would be lost too.
+      if (attempt.fault && isUnwritable(attempt.fault))
+        watch.stop ??= stopError("An attempt could not be stored.", attempt);
+      for (const arm of [undefined, slot.arm.name]) {
+        if (extendStreak(voidsInARow, arm, isVoid) < MOST_VOIDS) continue;
+        const where = arm === undefined ? "" : ` in ${arm}`;
+        watch.stop ??= stopError(`${MOST_VOIDS} attempts in a row were void${where}. The last:`, attempt);
+      }
+      if (isVoid) return noteVoid(slot, attempt);
+      noteDoubt(slot, attempt);
+      return false;
+    },
+  };
+  return watch;
+}
+
+/** Adds one to a streak or ends it, and gives its length. */
+function extendStreak<Key>(streaks: Map<Key, number>, key: Key, goesOn: boolean): number {
+  const length = goesOn ? (streaks.get(key) ?? 0) + 1 : 0;
+  streaks.set(key, length);
+  return length;
+}
+
+function stopError(what: string, { reason, fault }: Recorded): PdeskError {
+  const remedy = `${fault ? faultRemedy(fault) : ""} The same command then resumes the run.`;
+  return environmentError("voids", `${what} ${reason}`, remedy.trim());
 }

@@ -11,7 +11,7 @@ import { scratchFolder } from "../system/process/scratch-folder.ts";
 import type { AgentRun } from "./agents/agent.ts";
 import { type DiskWatch, watchDisk } from "./disk-watch.ts";
 import type { Slot } from "./plan.ts";
-import type { Outcome, ResultsFolder } from "./results-folder.ts";
+import type { AttemptResult, ResultsFolder } from "./results-folder.ts";
 import { type SealedWork, sealWorkspace } from "./seal-workspace.ts";
 import { type Grade, ownFaults, type Setup, type Task, type Trial } from "./task.ts";
 
@@ -57,15 +57,15 @@ export async function runTrial(task: Task, request: TrialRequest): Promise<Recor
     rounds.push(last);
   }
 
-  const outcome = await outcomeOf(rounds, last, trial, task.countsRounds || repairs > 0);
+  const result = await resultOf(rounds, last, trial, task.countsRounds || repairs > 0);
   const added = setup.end?.() ?? {};
   // The row makes the attempt count, so the account is torn down and masked before it is written.
   await held.disposeAsync();
   signal.throwIfAborted();
   const row = results.record(slot, stem, {
-    ...outcome,
+    ...result,
     ...added,
-    flags: added.flags ? [...added.flags, ...(outcome.flags ?? [])] : outcome.flags,
+    flags: added.flags ? [...added.flags, ...(result.flags ?? [])] : result.flags,
     confinement: confinement.kind,
     startedAt,
     elapsedMs: now() - startedAt,
@@ -162,12 +162,12 @@ async function explained(fault: Fault, { agent, arm, signal }: Trial): Promise<F
 }
 
 /** What the rounds put in the row. A void says only why, and what it cost. */
-async function outcomeOf(
+async function resultOf(
   rounds: readonly RoundResult[],
   { status, fault, run, sealed, grade }: RoundResult,
   { folder, now }: Trial,
   countsRounds: boolean,
-): Promise<Outcome> {
+): Promise<AttemptResult> {
   const runs = rounds.flatMap((round) => round.run ?? []);
   const isRepair = rounds.length > 1;
   if (status === "void") return { status, ...spentIn(runs), reason: attemptReason({ fault }) };
@@ -193,7 +193,7 @@ async function outcomeOf(
 }
 
 /** A sum is known only where every round's part is. */
-function spentIn(runs: readonly AgentRun[]): Omit<Outcome, "status"> {
+function spentIn(runs: readonly AgentRun[]): Omit<AttemptResult, "status"> {
   const total = (partOf: (run: AgentRun) => number | null | undefined): number | null =>
     runs.reduce<number | null>(
       (sum, run) => {

@@ -1,6 +1,7 @@
+import { nameList } from "../system/text/name-list.ts";
 import { count } from "../system/text/plural.ts";
 
-/** What the user should know before a run starts. The manifest stores each as its sentence. */
+/** What the user should know before a run starts, or of an export to Harbor. The manifest stores each as its sentence. */
 export type RunWarning =
   | { code: "no_grader"; scenario: string }
   | { code: "no_outcomes" }
@@ -14,7 +15,13 @@ export type RunWarning =
   | { code: "ports_shared" | "webhooks_undelivered" | "hermetic_search" }
   | { code: "target_readable"; target: string; inCommandLine: boolean }
   | { code: "target_not_in_registry"; target: string }
-  | { code: "corpus"; text: string };
+  /** The corpus study words its own, from the codes in its load.ts. */
+  | { code: "corpus"; text: string }
+  | { code: "no_reference" }
+  | { code: "variables_not_passed"; names: string[] }
+  /** `keys` are those of scenario.yaml whose commands name localhost. */
+  | { code: "commands_name_localhost"; keys: string[] }
+  | { code: "keys_in_export"; files: string[] };
 
 const ONE_AT_A_TIME = {
   shared: "they share the state of your API. Give the scenario a setup or an api.command",
@@ -53,5 +60,13 @@ export function runWarningText(warning: RunWarning): string {
       return `The registry has no package ${warning.target}, so no agent can install it. Check its spelling.`;
     case "corpus":
       return warning.text;
+    case "no_reference":
+      return "The scenario names no `reference` app, so the tasks have no oracle to test them with.";
+    case "variables_not_passed":
+      return `The scenario's commands use ${warning.names.join(", ")}, which no container will have without --env.`;
+    case "commands_name_localhost":
+      return `This machine is named in ${nameList(warning.keys)}. In a container, no server of yours listens there.`;
+    case "keys_in_export":
+      return `The tasks hold keys, in ${nameList(warning.files)}. Share them only if those work on the test server alone.`;
   }
 }

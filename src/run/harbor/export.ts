@@ -6,20 +6,19 @@ import { listFolder } from "../../serve/docs/source/files.ts";
 import { DEFAULT_PORT } from "../../serve/sandbox/sandbox.ts";
 import { baseUrlVariable, promptFor } from "../../serve/sandbox/trial-plan.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
-import { loadScenario } from "../../serve/scenario/load.ts";
+import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import type { ExportResult } from "../../show/export.ts";
-import { runWarningText } from "../../show/run-warning.ts";
+import { type RunWarning, runWarningText } from "../../show/run-warning.ts";
 import { usageError } from "../../system/error.ts";
 import { isSecret } from "../../system/secrets/find.ts";
 import { recordedArms, recordedTasks } from "../manifest.ts";
-import type { RunRequest } from "../plan.ts";
+import type { Plan, RunRequest } from "../plan.ts";
 import { planScenario } from "../scenario-plan.ts";
-import { armsToExport } from "./arms.ts";
-import { carry } from "./carry.ts";
+import { type Carried, carry } from "./carry.ts";
 import { type FileSet, refuseUsedFolder, within, writeWhole } from "./file-set.ts";
-import { instructionFor } from "./instruction.ts";
-import { linuxBinary } from "./linux-binary.ts";
-import { doubtsAbout, refuseOutAmongSources, refuseWhatStaysHere } from "./obstacles.ts";
+import { type LinuxBinary, linuxBinary } from "./linux-binary.ts";
+import { containerWarnings, refuseOutAmongSources, refuseWhatStaysHere } from "./obstacles.ts";
+import { armsToExport, instructionFor } from "./open-task.ts";
 import { rehearse } from "./rehearse.ts";
 import { refuseSecrets } from "./secrets.ts";
 import { taskFiles } from "./task-files.ts";
@@ -40,7 +39,7 @@ export interface ExportRequest
 
 /** Writes a task for each arm, or nothing at all. */
 export async function exportToHarbor(request: ExportRequest): Promise<ExportResult> {
-  const { builtins, out, image, passed, port = DEFAULT_PORT, onProgress } = request;
+  const { builtins, out, passed, onProgress } = request;
   refuseUsedFolder(out);
   const binary = await linuxBinary(request.binary);
   const plan = await planScenario(request.scenario, {
@@ -58,80 +57,98 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   refuseWhatStaysHere(source, arms);
   const carried = await carry(scenario);
   const reference = scenario.reference === undefined ? undefined : filesOf(scenario.reference);
-  const printed = await rehearse(carried, arms, request);
-  const account = Object.keys(printed);
+  const account = await rehearse(carried, arms, request);
 
-  const url = `http://127.0.0.1:${port}`;
-  const { name, timeoutMs } = plan;
-  const planWarnings = plan.warnings.map(runWarningText);
-  const inputs = {
-    name,
-    tasks: recordedTasks(plan),
-    timeoutMs,
-    arms: recordedArms(plan),
-    digests: { ...plan.digests, pdesk: version },
+  const shared: SharedByArms = {
+    ...{ scenario, plan, carried, binary, reference, armOfTask, request },
+    accountNames: Object.keys(account),
   };
-  const files: FileSet = new Map();
-  const variables = [...passed];
-  const written = arms.map((arm) => {
-    const taskName = taskNameOf(name, arm.name);
-    const env = Object.entries(arm.env).map(([variable, value]) => {
-      if (!isSecret(variable, value)) return [variable, value];
-      // Two arms may differ in just this secret.
-      variables.push(`${taskName}_${variable}`.toUpperCase().replace(/\W|^(?=\d)/g, "_"));
-      return [variable, `\${${variables.at(-1)}}`];
-    });
-    const prompt = promptFor(
-      { promptTemplate: arm.prompt ?? scenario.prompt, mode: arm.mode.name, runtimeMcp: false },
-      url,
-      scenario,
-      account,
-    );
-    const own = taskFiles({
-      ...{
-        name: taskName,
-        title: scenario.corpus.title,
-        mode: arm.mode.name,
-        passed,
-        image,
-        binary,
-        reference,
-      },
-      task: {
-        ...{ format: 1, scenario: carried.name, arm: arm.name, port, inputs, armOfTask },
-        instruction: instructionFor(prompt),
-        docsDigest: arm.scenario.corpus.digest,
-        warnings: planWarnings,
-      },
-      docsMcpUrl: arm.mode.surfaces.has("mcp") ? url + MCP_PATH : undefined,
-      env: { ...baseUrlVariable(scenario, url), ...Object.fromEntries(env) },
-      hasAccount: account.length > 0,
-      startSeconds: START_SECONDS + (source.config.api?.startTimeoutSeconds ?? 0),
-      scenarioFiles: carried.files,
-    });
-    for (const [path, content] of within(taskName, own)) files.set(path, content);
-    return {
-      name: `${TASK_ORGANIZATION}/${taskName}`,
-      arm: arm.name,
-      mode: arm.mode.name,
-      folder: join(out, taskName),
-    };
-  });
+  const tasks = arms.map((arm) => taskOfArm(arm, shared));
+  const files: FileSet = new Map(tasks.flatMap((task) => [...within(task.name, task.files)]));
   const ours = new Map(
     [...files].filter(([, file]) => typeof file === "string" || file.from !== binary.path),
   );
-  const exposure = { ...carried, source, arms, files: ours, account: printed };
-  const keysHeld = source.builtIn ? [] : await refuseSecrets(exposure, request.signal);
+  const contents = { ...carried, source, arms, files: ours, account };
+  const keysHeld = source.builtIn ? [] : await refuseSecrets(contents, request.signal);
   request.signal.throwIfAborted();
   writeWhole(out, files);
 
-  const warnings = [
-    ...planWarnings,
-    !reference && "The scenario names no `reference` app, so the tasks have no oracle to test them with.",
-    ...doubtsAbout(source, passed),
+  const warnings: RunWarning[] = [
+    ...plan.warnings,
+    ...(reference ? [] : [{ code: "no_reference" } as const]),
+    ...containerWarnings(source, passed),
     ...keysHeld,
-  ].filter((warning) => typeof warning === "string");
-  return { format: 1, out, tasks: written, oracle: reference !== undefined, variables, warnings };
+  ];
+  return {
+    format: 1,
+    out,
+    tasks: tasks.map(({ name, arm }) => ({
+      name: `${TASK_ORGANIZATION}/${name}`,
+      arm: arm.name,
+      mode: arm.mode.name,
+      folder: join(out, name),
+    })),
+    oracle: reference !== undefined,
+    variables: [...passed, ...tasks.flatMap(({ variables }) => variables)],
+    warnings: warnings.map(runWarningText),
+  };
+}
+
+interface SharedByArms {
+  request: ExportRequest;
+  scenario: LoadedScenario;
+  plan: Plan;
+  carried: Carried;
+  binary: LinuxBinary;
+  reference: FileSet | undefined;
+  armOfTask: Record<string, string>;
+  /** The variables that `setup` prints. */
+  accountNames: string[];
+}
+
+/** `variables` stand for the arm's secrets, and must be set where Harbor runs. */
+function taskOfArm(
+  arm: ScenarioArm,
+  { request, scenario, plan, carried, binary, reference, armOfTask, accountNames }: SharedByArms,
+): { name: string; arm: ScenarioArm; files: FileSet; variables: string[] } {
+  const { image, passed, port = DEFAULT_PORT } = request;
+  const url = `http://127.0.0.1:${port}`;
+  const name = taskNameOf(plan.name, arm.name);
+  const variables: string[] = [];
+  const env = Object.entries(arm.env).map(([variable, value]) => {
+    if (!isSecret(variable, value)) return [variable, value];
+    // Two arms may differ in just this secret.
+    variables.push(`${name}_${variable}`.toUpperCase().replace(/\W|^(?=\d)/g, "_"));
+    return [variable, `\${${variables.at(-1)}}`];
+  });
+  const prompt = promptFor(
+    { promptTemplate: arm.prompt ?? scenario.prompt, mode: arm.mode.name, runtimeMcp: false },
+    url,
+    scenario,
+    accountNames,
+  );
+  const inputs = {
+    name: plan.name,
+    tasks: recordedTasks(plan),
+    timeoutMs: plan.timeoutMs,
+    arms: recordedArms(plan),
+    digests: { ...plan.digests, pdesk: version },
+  };
+  const files = taskFiles({
+    ...{ name, title: scenario.corpus.title, mode: arm.mode.name, passed, image, binary, reference },
+    task: {
+      ...{ format: 1, scenario: carried.name, arm: arm.name, port, inputs, armOfTask },
+      instruction: instructionFor(prompt),
+      docsDigest: arm.scenario.corpus.digest,
+      warnings: plan.warnings.map(runWarningText),
+    },
+    docsMcpUrl: arm.mode.surfaces.has("mcp") ? url + MCP_PATH : undefined,
+    env: { ...baseUrlVariable(scenario, url), ...Object.fromEntries(env) },
+    hasAccount: accountNames.length > 0,
+    startSeconds: START_SECONDS + (scenario.source.config.api?.startTimeoutSeconds ?? 0),
+    scenarioFiles: carried.files,
+  });
+  return { name, arm, files, variables };
 }
 
 function filesOf(folder: string): FileSet {

@@ -3,12 +3,12 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
+import type { RunWarning } from "../../show/run-warning.ts";
 import { isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { dotted } from "../../system/json.ts";
 import { isUnder, SYSTEM_FOLDERS } from "../../system/process/places.ts";
-import { nameList } from "../../system/text/name-list.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 
 const SHARD_INSTEAD = "or run the experiment on machines like this one with `pdesk run --shard`";
@@ -55,7 +55,7 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
 }
 
 /** What a container may lack, though nothing here can tell for sure. */
-export function doubtsAbout(source: ScenarioSource, passed: readonly string[]): string[] {
+export function containerWarnings(source: ScenarioSource, passed: readonly string[]): RunWarning[] {
   const commands = commandsOf(source);
   const scripts = source.builtIn ? [] : scriptsOf(source);
   const named = [...commands.map(([, command]) => command), ...scripts].flatMap(
@@ -65,12 +65,11 @@ export function doubtsAbout(source: ScenarioSource, passed: readonly string[]): 
     (name) => process.env[name] && !GIVEN_BY_PDESK.test(name) && !passed.includes(name),
   );
   const local = commands.filter(([, command]) => !source.config.api?.command && LOOPBACK.test(command));
-  return [
-    leftOut.length > 0 &&
-      `The scenario's commands use ${leftOut.join(", ")}, which no container will have without --env.`,
-    local.length > 0 &&
-      `This machine is named in ${nameList(local.map(([key]) => dotted(key)))}. In a container, no server of yours listens there.`,
-  ].filter((doubt) => typeof doubt === "string");
+  const warnings: RunWarning[] = [];
+  if (leftOut.length > 0) warnings.push({ code: "variables_not_passed", names: leftOut });
+  if (local.length > 0)
+    warnings.push({ code: "commands_name_localhost", keys: local.map(([key]) => dotted(key)) });
+  return warnings;
 }
 
 /** The text of the evidence's scripts, and of the files that commands name. */

@@ -1,12 +1,14 @@
 import { dirname, join, resolve } from "node:path";
 import { version } from "../../../package.json";
-import { HarborTask, type IN_CONTAINER } from "../../record/formats/harbor.ts";
+import { HarborTask, IN_CONTAINER } from "../../record/formats/harbor.ts";
+import { parseMode } from "../../record/formats/mode.ts";
 import { readStored } from "../../record/stored-json.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
-import { loadScenario } from "../../serve/scenario/load.ts";
+import { resolveArms } from "../../serve/scenario/arms.ts";
+import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { environmentError, usageError } from "../../system/error.ts";
 import type { Builtins } from "../builtin.ts";
-import { armsToExport } from "./arms.ts";
+import { noArms, testsPackages, UNASSIGNED } from "../builtin.ts";
 
 const EXPORT_AGAIN = "Export the tasks again.";
 
@@ -45,4 +47,20 @@ export async function openTask({
   const [arm] = await armsToExport(await loadScenario(name, { builtins, onProgress }), [task.arm], builtins);
   if (arm?.scenario.corpus.digest === task.docsDigest) return { task, arm };
   throw environmentError("other_docs", "The task's docs are not those that were exported.", EXPORT_AGAIN);
+}
+
+/** The prompt, and where to put the app. In a container an agent may write anywhere, and only that folder is graded. */
+export function instructionFor(prompt: string): string {
+  return `${prompt}\n\nPut the app in the current folder, ${IN_CONTAINER.app}.`;
+}
+
+/** The arms that `words` name, as `run` would have them. */
+export async function armsToExport(
+  scenario: LoadedScenario,
+  words: readonly string[] | undefined,
+  builtins: Builtins,
+): Promise<ScenarioArm[]> {
+  if (!testsPackages(scenario, builtins)) return await resolveArms(scenario, words);
+  if (words && words.join() !== UNASSIGNED) throw noArms(scenario);
+  return [{ name: UNASSIGNED, mode: parseMode("none"), scenario, env: {} }];
 }

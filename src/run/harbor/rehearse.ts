@@ -9,9 +9,9 @@ import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import type { Builtins } from "../builtin.ts";
 import type { RunRequest } from "../plan.ts";
-import { armsToExport } from "./arms.ts";
 import type { Carried } from "./carry.ts";
 import { writeFiles } from "./file-set.ts";
+import { armsToExport } from "./open-task.ts";
 
 const REMEDY =
   "Move what it needs into the scenario's folder, as files that are not hidden and not in node_modules.";

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
+import type { RunWarning } from "../../show/run-warning.ts";
 import { usageError } from "../../system/error.ts";
 import { overlappingPieces } from "../../system/secrets/files.ts";
 import {
@@ -13,7 +14,6 @@ import {
   secretsInSource,
 } from "../../system/secrets/find.ts";
 import { KNOWN } from "../../system/secrets/known.ts";
-import { nameList } from "../../system/text/name-list.ts";
 import type { Carried } from "./carry.ts";
 import type { FileSet } from "./file-set.ts";
 
@@ -21,7 +21,7 @@ const LONGEST_KEY = 2 ** 13;
 /** A larger file is data, in which a word such as `token` says little. */
 const LARGEST_SOURCE = 2 ** 18;
 
-export interface Exposure extends Pick<Carried, "published" | "docs"> {
+export interface ExportContents extends Pick<Carried, "published" | "docs"> {
   source: ScenarioSource;
   arms: readonly ScenarioArm[];
   /** Every file of the export but pdesk itself. */
@@ -30,19 +30,47 @@ export interface Exposure extends Pick<Carried, "published" | "docs"> {
   account: Record<string, string>;
 }
 
+/** What may be a secret, and the file that holds it. `what` names it in an error. */
+interface Suspect {
+  key: string;
+  file: string;
+  what: string;
+}
+
 /**
  * An export is sent to a cloud, and often published. Its files must run as they are, so one that holds a secret is
  * refused and not masked. It gives a warning for what may be a test server's own key.
  */
-export async function refuseSecrets(
-  { source, arms, files, published, docs, account }: Exposure,
+export async function refuseSecrets(contents: ExportContents, signal: AbortSignal): Promise<RunWarning[]> {
+  const unpublished = await unpublishedKeys(contents, signal);
+  const { api, setup, teardown } = contents.source.config;
+  const inCommands = [api?.command, setup, teardown].flatMap((line) => secretsInCommand(line ?? ""));
+  // A server that starts anew in each container has keys that open nothing else, and its files cannot do without
+  // them. A key that only a command spells out can come from a variable.
+  const mayBeServers = ({ key, file }: Suspect): boolean =>
+    api?.command !== undefined &&
+    !isLiveKey(key) &&
+    (!inCommands.some(({ value }) => value === key) ||
+      unpublished.some((other) => other.key === key && other.file !== file));
+  const refused = unpublished.find((suspect) => !mayBeServers(suspect));
+  if (refused) {
+    const remedy = "Read it from a variable that you pass with --env, or move the file out of the scenario.";
+    throw usageError("secret_in_export", `${refused.what} is in ${refused.file}.`, remedy);
+  }
+  const holders = [...new Set(unpublished.map(({ file }) => file))];
+  return holders.length === 0 ? [] : [{ code: "keys_in_export", files: holders }];
+}
+
+/** Leaves out a key that the published docs hold too, as an example. It refuses the value of a variable at once. */
+async function unpublishedKeys(
+  { arms, files, published, docs, account }: ExportContents,
   signal: AbortSignal,
-): Promise<string[]> {
+): Promise<Suspect[]> {
   const variables = [process.env, ...arms.map(({ env }) => env)].flatMap(secretsInEnvironment);
   // A region or an id is masked with the rest of an account, and is no reason to refuse.
   const isKey = ({ name, value }: Secret): boolean => !Object.hasOwn(account, name) || isSecret(name, value);
   const examples = new Set<string>();
-  const suspects = new Map<string, { key: string; file: string; what: string }>();
+  const suspects = new Map<string, Suspect>();
   for await (const { file, origin, bytes } of contentsOf(files, signal)) {
     const known = KNOWN.find(bytes, isKey).map(({ secret }) => secret);
     const own = variables.find(({ value }) => known.some((secret) => secret.value === value));
@@ -65,28 +93,7 @@ export async function refuseSecrets(
       else suspects.getOrInsert(`${file}\0${key}`, { key, file, what });
     }
   }
-
-  const unpublished = [...suspects.values()].filter(({ key }) => !examples.has(key));
-  const { api, setup, teardown } = source.config;
-  const inCommands = [api?.command, setup, teardown].flatMap((line) => secretsInCommand(line ?? ""));
-  // A server that starts anew in each container has keys that open nothing else, and its files cannot do without
-  // them. A key that only a command spells out can come from a variable.
-  const mayBeServers = ({ key, file }: { key: string; file: string }): boolean =>
-    api?.command !== undefined &&
-    !isLiveKey(key) &&
-    (!inCommands.some(({ value }) => value === key) ||
-      unpublished.some((other) => other.key === key && other.file !== file));
-  const refused = unpublished.find((suspect) => !mayBeServers(suspect));
-  if (refused) {
-    const remedy = "Read it from a variable that you pass with --env, or move the file out of the scenario.";
-    throw usageError("secret_in_export", `${refused.what} is in ${refused.file}.`, remedy);
-  }
-  const holders = [...new Set(unpublished.map(({ file }) => file))];
-  return holders.length === 0
-    ? []
-    : [
-        `The tasks hold keys, in ${nameList(holders)}. Share them only if those work on the test server alone.`,
-      ];
+  return [...suspects.values()].filter(({ key }) => !examples.has(key));
 }
 
 /** Each once, though it goes into every task. A large file comes in pieces. */
