@@ -7,12 +7,12 @@ import type { Environment } from "../../system/process/environment.ts";
 import { startTree, type Tree, type TreeOptions } from "../../system/process/tree.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { faultIn } from "./faults.ts";
-import type { Task } from "./plan/plan.ts";
+import type { AppCommand } from "./plan/plan.ts";
 
 const LONGEST_LINE = 300;
 
 /** Where an app's commands run. */
-export interface Place {
+export interface RunLocation {
   folder: string;
   env: Environment;
   /** Folders of the app to put first on the PATH. */
@@ -27,25 +27,32 @@ export interface AppProcess extends Tree {
   fault(): PdeskError | undefined;
 }
 
-export function commandFor({ line, cwd }: Task, place: Place): Omit<TreeOptions, "onLine"> {
-  const path = [...place.bins.map((bin) => join(place.folder, bin)), place.env.PATH].join(delimiter);
-  return place.enclosure.confine(
-    { argv: shellCommand(line), cwd: join(place.folder, cwd), env: { ...place.env, PATH: path } },
+export function confinedCommand(
+  { line, cwd }: AppCommand,
+  location: RunLocation,
+): Omit<TreeOptions, "onLine"> {
+  const path = [...location.bins.map((bin) => join(location.folder, bin)), location.env.PATH].join(delimiter);
+  return location.enclosure.confine(
+    { argv: shellCommand(line), cwd: join(location.folder, cwd), env: { ...location.env, PATH: path } },
     {
-      writable: [place.folder, ...(place.env.HOME ? [place.env.HOME] : [])],
-      readable: place.readable,
+      writable: [location.folder, ...(location.env.HOME ? [location.env.HOME] : [])],
+      readable: location.readable,
       daemons: true,
     },
   );
 }
 
-export function runTask(task: Task, place: Place, onLine?: (line: string) => void): AppProcess {
+export function startCommand(
+  command: AppCommand,
+  location: RunLocation,
+  onLine?: (line: string) => void,
+): AppProcess {
   let fault: PdeskError | undefined;
   const tree = startTree({
-    ...commandFor(task, place),
+    ...confinedCommand(command, location),
     onLine(raw) {
       const text = Bun.stripANSI(raw);
-      fault ??= faultIn(text, task.fetches === true);
+      fault ??= faultIn(text, command.fetches === true);
       detail(() => `| ${maskKeys(text)}`);
       onLine?.(text);
     },
@@ -58,13 +65,13 @@ export function runTask(task: Task, place: Place, onLine?: (line: string) => voi
         .lastLines()
         .map((raw) =>
           maskKeys(Bun.stripANSI(raw))
-            .replaceAll(`${place.folder}/`, "./")
+            .replaceAll(`${location.folder}/`, "./")
             .slice(0, LONGEST_LINE)
             .toWellFormed(),
         ),
   };
 }
 
-export function shownCommand({ line, cwd }: Task): string {
+export function shownCommand({ line, cwd }: AppCommand): string {
   return cwd === "." ? line : `(in ${cwd}) ${line}`;
 }

@@ -8,8 +8,8 @@ import { copyPackageSettings, packageFiles, registryUrls } from "../../system/pr
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { runToEnd, type ShellRun } from "../../system/process/shell-run.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
-import { commandFor, type Place, shownCommand } from "./app-process.ts";
-import { noStartCommand, type Plan, planApp, type Task } from "./plan/plan.ts";
+import { confinedCommand, type RunLocation, shownCommand } from "./app-process.ts";
+import { type AppCommand, type AppPlan, noStartCommand, planApp } from "./plan/plan.ts";
 import { runStep } from "./run-step.ts";
 import { type FailedStart, type RunningApp, startApp } from "./start-app.ts";
 
@@ -49,7 +49,7 @@ export interface AppCopy {
 export interface BuiltApp extends AsyncDisposable {
   /** The app as installed and built. It is for reading: tests and starts use copies. */
   folder: string;
-  plan: Plan;
+  plan: AppPlan;
   /** The install and the build, then every test and start so far. */
   steps: Step[];
   /** `without` are paths from `folder`. The copy goes when the built app does. */
@@ -60,6 +60,13 @@ export interface BuiltApp extends AsyncDisposable {
   test(): Promise<Step>;
 }
 
+interface AppState extends AppOptions, Pick<BuiltApp, "folder" | "plan" | "steps"> {
+  enclosure: Enclosure;
+  /** Holds the built app and its copies. */
+  scratch: string;
+  copies: number;
+}
+
 /**
  * Installs and builds a copy of an app. A step that fails is recorded, and the app can still be tried.
  * A fault of the machine, such as a missing runtime or a registry out of reach, is thrown as exit 3.
@@ -68,81 +75,106 @@ export async function buildApp(
   source: { app: string; leftOut: LeftOut[] },
   options: AppOptions,
 ): Promise<BuiltApp> {
-  const { signal, onProgress, enclosure = NO_ENCLOSURE } = options;
+  const { enclosure = NO_ENCLOSURE } = options;
   await using stack = new AsyncDisposableStack();
   const scratch = stack.use(scratchFolder()).path;
   const folder = join(scratch, "built/app");
   copyFolder(source.app, folder);
   const plan = planApp(folder, source.leftOut, options.start);
   await enclosure.admit(registryUrls());
-  const steps: Step[] = [];
-  const limitOf = (name: Step["name"]): number => (options.timeoutSeconds ?? LIMIT_SECONDS[name]) * 1000;
-  const run = async (name: Step["name"], tasks: Task[], placeFor: (task: Task) => Place): Promise<Step> => {
-    const step = await runStep(name, tasks, { placeFor, limitMs: limitOf(name), signal, onProgress });
-    steps.push(step);
-    return step;
-  };
+  const app: AppState = { ...options, enclosure, scratch, folder, plan, steps: [], copies: 0 };
+  await installAndBuild(app);
 
-  {
-    // The copies of the user's settings are gone before the app is started.
-    await using downloads = scratchFolder();
-    const [fetching, plain] = [
-      // The user's caches are not shared, or one trial could leave something for the next.
-      { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path) },
-      appEnvironment(join(scratch, "built/home")),
-    ];
-    const placeFor = ({ fetches }: Task): Place => ({
-      folder,
-      bins: plan.bins,
-      enclosure,
-      readable: fetches ? packageFiles() : [],
-      env: fetches ? fetching : plain,
-    });
-    await run("install", plan.install, placeFor);
-    await run("build", plan.build, placeFor);
-    // A build may make keys of its own.
-    rememberKeyFiles(folder);
-  }
-
-  let copies = 0;
-  const newPlace = (without?: readonly string[]): Place & { home: string } => {
-    const base = join(scratch, `copy-${++copies}`);
-    const [copy, home] = [join(base, "app"), join(base, "home")];
-    copyFolder(folder, copy, without);
-    // A copy's installed programs still name their files in the folder where they were built.
-    return { folder: copy, home, bins: plan.bins, enclosure, readable: [folder], env: appEnvironment(home) };
-  };
-  const copy: BuiltApp["copy"] = ({ without } = {}) => {
-    const place = newPlace(without);
-    return {
-      folder: place.folder,
-      home: place.home,
-      async run(line, env, timeoutMs) {
-        onProgress(`run: ${line}`);
-        const command = commandFor({ line, cwd: plan.root }, { ...place, env: { ...place.env, ...env } });
-        await using ran = await runToEnd({ ...command, timeoutMs, signal });
-        signal.throwIfAborted();
-        return ran;
-      },
-      async start({ env, command, onLine } = {}) {
-        const task = command === undefined ? plan.start : { line: command, cwd: plan.root };
-        if (!task) throw noStartCommand(plan);
-        onProgress(`start: ${shownCommand(task)}`);
-        const setting = { limitMs: limitOf("start"), signal, onLine };
-        const app = await startApp(task, { ...place, env: { ...place.env, ...env } }, setting);
-        steps.push(app.step);
-        return app;
-      },
-    };
-  };
   const owned = stack.move();
   return {
     folder,
     plan,
-    steps,
-    copy,
-    start: (startOptions) => copy().start(startOptions),
-    test: () => run("test", plan.test ? [plan.test] : [], () => newPlace()),
+    steps: app.steps,
+    copy: ({ without } = {}) => copyOf(app, without),
+    start: (startOptions) => copyOf(app).start(startOptions),
+    test: () => recordStep(app, "test", plan.test ? [plan.test] : [], () => newCopy(app)),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}
+
+async function installAndBuild(app: AppState): Promise<void> {
+  const { folder, plan, enclosure, scratch } = app;
+  // The copies of the user's settings are gone before the app is started.
+  await using downloads = scratchFolder();
+  // The user's caches are not shared, or one trial could leave something for the next.
+  const fetching = { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path) };
+  const plain = appEnvironment(join(scratch, "built/home"));
+  const locationFor = ({ fetches }: AppCommand): RunLocation => ({
+    folder,
+    bins: plan.bins,
+    enclosure,
+    readable: fetches ? packageFiles() : [],
+    env: fetches ? fetching : plain,
+  });
+  await recordStep(app, "install", plan.install, locationFor);
+  await recordStep(app, "build", plan.build, locationFor);
+  // A build may make keys of its own.
+  rememberKeyFiles(folder);
+}
+
+async function recordStep(
+  app: AppState,
+  name: Step["name"],
+  commands: AppCommand[],
+  locationFor: (command: AppCommand) => RunLocation,
+): Promise<Step> {
+  const { signal, onProgress } = app;
+  const step = await runStep(name, commands, {
+    locationFor,
+    limitMs: limitOf(app, name),
+    signal,
+    onProgress,
+  });
+  app.steps.push(step);
+  return step;
+}
+
+function limitOf({ timeoutSeconds }: AppOptions, name: Step["name"]): number {
+  return (timeoutSeconds ?? LIMIT_SECONDS[name]) * 1000;
+}
+
+function newCopy(app: AppState, without?: readonly string[]): RunLocation & { home: string } {
+  const { folder, plan, enclosure } = app;
+  const base = join(app.scratch, `copy-${++app.copies}`);
+  const [copy, home] = [join(base, "app"), join(base, "home")];
+  copyFolder(folder, copy, without);
+  // A copy's installed programs still name their files in the folder where they were built.
+  return { folder: copy, home, bins: plan.bins, enclosure, readable: [folder], env: appEnvironment(home) };
+}
+
+function copyOf(app: AppState, without?: readonly string[]): AppCopy {
+  const { plan, signal, onProgress } = app;
+  const location = newCopy(app, without);
+  const locationWith = (env?: Environment): RunLocation => ({
+    ...location,
+    env: { ...location.env, ...env },
+  });
+  return {
+    folder: location.folder,
+    home: location.home,
+    async run(line, env, timeoutMs) {
+      onProgress(`run: ${line}`);
+      const confined = confinedCommand({ line, cwd: plan.root }, locationWith(env));
+      await using ran = await runToEnd({ ...confined, timeoutMs, signal });
+      signal.throwIfAborted();
+      return ran;
+    },
+    async start({ env, command: line, onLine } = {}) {
+      const command = line === undefined ? plan.start : { line, cwd: plan.root };
+      if (!command) throw noStartCommand(plan);
+      onProgress(`start: ${shownCommand(command)}`);
+      const started = await startApp(command, locationWith(env), {
+        limitMs: limitOf(app, "start"),
+        signal,
+        onLine,
+      });
+      app.steps.push(started.step);
+      return started;
+    },
   };
 }

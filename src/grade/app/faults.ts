@@ -5,8 +5,9 @@ import { maskKeys } from "../../system/secrets/mask.ts";
 const RUNTIMES =
   "node|npm|npx|pnpm|yarn|bun|deno|python[\\d.]*|pip3?|uv|poetry|go|cargo|rustc|java|javac|mvn|gradle|ruby|bundle|php|composer|dotnet|perl|make|gcc|g\\+\\+|cc|bash|zsh|git|docker";
 
+/** A line of output which suggests that the machine, and not the app, is at fault. */
 interface Sign {
-  code: string;
+  code: keyof typeof FAULTS;
   pattern: RegExp;
   /** Where it counts only in a step that downloads: elsewhere the app may say it of its own connections. */
   whileFetching?: boolean;
@@ -51,12 +52,12 @@ const SIGNS: Sign[] = [
   { code: "disk_full", pattern: /no space left on device/i },
 ];
 
-const FAULTS: Record<string, [problem: string, remedy: string]> = {
+const FAULTS = {
   no_runtime: ["may need a program that this machine lacks or cannot run", "Install it and check again."],
   old_runtime: ["may need a newer runtime than this machine's", "Put a newer one first on the PATH."],
   no_registry: ["could not get its packages", "Check the network, and the registry and proxy settings."],
   disk_full: ["ran out of disk space", "Free some and check again."],
-};
+} satisfies Record<string, [problem: string, remedy: string]>;
 
 /** The fault of the machine or the network that a line of output suggests, should its command go on to fail. */
 export function faultIn(line: string, fetching: boolean): PdeskError | undefined {
@@ -64,10 +65,10 @@ export function faultIn(line: string, fetching: boolean): PdeskError | undefined
     const match = (fetching || !whileFetching) && pattern.exec(line);
     return match && (holds?.(match[1] ?? "") ?? true);
   });
-  const fault = sign && FAULTS[sign.code];
-  if (!fault) return undefined;
-  const problem = `The app ${fault[0]}, so it was not judged: "${maskKeys(line).trim().slice(0, 240)}".`;
-  return environmentError(sign.code, problem, fault[1]);
+  if (!sign) return undefined;
+  const [trouble, remedy] = FAULTS[sign.code];
+  const problem = `The app ${trouble}, so it was not judged: "${maskKeys(line).trim().slice(0, 240)}".`;
+  return environmentError(sign.code, problem, remedy);
 }
 
 export function requireRuntimes(programs: readonly string[]): void {

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import type { Step } from "../../record/formats/check.ts";
 import { isTimeout, within } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
-import { type Place, runTask, shownCommand } from "./app-process.ts";
-import type { Task } from "./plan/plan.ts";
+import { type RunLocation, shownCommand, startCommand } from "./app-process.ts";
+import type { AppCommand } from "./plan/plan.ts";
 
 /** The code of a failed install that is no sign of an outage. */
 export const OWN_REGISTRY = "own_registry";
 
 export interface StepOptions {
-  placeFor(task: Task): Place;
+  locationFor(command: AppCommand): RunLocation;
   limitMs: number;
   signal: AbortSignal;
   onProgress(text: string): void;
@@ -23,13 +23,13 @@ function skipped(name: Step["name"], observed: string): Step {
 /** Runs commands that come to an end. One that fails is a result, unless the machine may be at fault: that is thrown. */
 export async function runStep(
   name: Step["name"],
-  tasks: readonly Task[],
+  commands: readonly AppCommand[],
   options: StepOptions,
 ): Promise<Step> {
-  if (tasks.length === 0) return skipped(name, `The app has nothing to ${name}.`);
+  if (commands.length === 0) return skipped(name, `The app has nothing to ${name}.`);
   const began = performance.now();
-  const results: Outcome[] = [];
-  for (const task of tasks) results.push(await runToEnd(name, task, options));
+  const results: CommandResult[] = [];
+  for (const command of commands) results.push(await runCommand(name, command, options));
   const failed = results.find(({ failure }) => failure);
   return {
     name,
@@ -41,38 +41,42 @@ export async function runStep(
   };
 }
 
-interface Outcome {
+interface CommandResult {
   command: string;
   failure?: string;
   output: string[];
 }
 
-async function runToEnd(name: Step["name"], task: Task, options: StepOptions): Promise<Outcome> {
-  const { placeFor, limitMs, signal, onProgress } = options;
-  const command = shownCommand(task);
-  onProgress(`${name}: ${command}`);
-  const place = placeFor(task);
-  const running = runTask(task, place);
+async function runCommand(
+  name: Step["name"],
+  command: AppCommand,
+  options: StepOptions,
+): Promise<CommandResult> {
+  const { locationFor, limitMs, signal, onProgress } = options;
+  const shown = shownCommand(command);
+  onProgress(`${name}: ${shown}`);
+  const location = locationFor(command);
+  const running = startCommand(command, location);
   const code = await within(limitMs, running.exited, signal)
     .catch((error: unknown) => (isTimeout(error) ? undefined : Promise.reject(error)))
     .finally(() => running[Symbol.asyncDispose]());
   const output = running.lastLines();
-  if (code === 0) return { command, output };
+  if (code === 0) return { command: shown, output };
 
   const late = `did not end within ${limitMs / 1000} s`;
   // The app's own test decides nothing, so whatever stops it must not stop the checks.
   const fault = name === "test" ? undefined : running.fault();
-  if (fault?.code === "no_registry" && existsSync(join(place.folder, task.cwd, ".npmrc"))) {
+  if (fault?.code === "no_registry" && existsSync(join(location.folder, command.cwd, ".npmrc"))) {
     const problem = `${fault.message} Its own .npmrc may be the cause.`;
     throw environmentError(OWN_REGISTRY, problem, "Check that file, and then the network.");
   }
   if (fault) throw fault;
-  if (code === undefined && task.fetches) {
-    const problem = `\`${command}\` ${late}, so the app was not judged.`;
+  if (code === undefined && command.fetches) {
+    const problem = `\`${shown}\` ${late}, so the app was not judged.`;
     throw environmentError("slow_install", problem, "Check the network, or pass a longer --timeout.");
   }
   return {
-    command,
+    command: shown,
     output,
     failure: code === undefined ? `It ${late}.` : `It ended with exit code ${code}.`,
   };

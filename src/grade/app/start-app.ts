@@ -2,10 +2,9 @@ import type { Step } from "../../record/formats/check.ts";
 import { usageError } from "../../system/error.ts";
 import { freePort } from "../../system/http/listen.ts";
 import { type Listening, listeningSockets } from "../../system/process/sockets.ts";
-import { type Place, runTask, shownCommand } from "./app-process.ts";
-import { awaitPage } from "./await-page.ts";
-import { originOf } from "./find-page.ts";
-import type { Task } from "./plan/plan.ts";
+import { type RunLocation, shownCommand, startCommand } from "./app-process.ts";
+import { awaitPage, originOf } from "./await-page.ts";
+import type { AppCommand } from "./plan/plan.ts";
 import { watchForClash } from "./port-clash.ts";
 
 const LOCAL_URL = /http:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{2,5}(?:\/[\w/.-]*\w\/?)?/g;
@@ -30,7 +29,7 @@ export interface FailedStart extends AsyncDisposable {
   step: Step;
 }
 
-interface StartSetting {
+interface StartAppOptions {
   limitMs: number;
   signal: AbortSignal;
   onLine?(line: string): void;
@@ -38,42 +37,42 @@ interface StartSetting {
 
 /** Throws where the machine is at fault. */
 export async function startApp(
-  task: Task,
-  place: Place,
-  setting: StartSetting,
+  command: AppCommand,
+  location: RunLocation,
+  options: StartAppOptions,
 ): Promise<RunningApp | FailedStart> {
   const began = performance.now();
-  const needsPort = /\$\{?PORT\b/.test(task.line) && place.env.PORT === undefined;
-  const env = needsPort ? { ...place.env, PORT: String(await freePort()) } : place.env;
+  const needsPort = /\$\{?PORT\b/.test(command.line) && location.env.PORT === undefined;
+  const env = needsPort ? { ...location.env, PORT: String(await freePort()) } : location.env;
   const printed: URL[] = [];
-  const ports = watchForClash(place.enclosure.portsInUse);
+  const ports = watchForClash(location.enclosure.portsInUse);
   await using stack = new AsyncDisposableStack();
   const tree = stack.use(
-    runTask(task, { ...place, env }, (line) => {
+    startCommand(command, { ...location, env }, (line) => {
       for (const url of line.match(LOCAL_URL) ?? [])
         if (printed.length < MOST_URLS && URL.canParse(url)) printed.push(new URL(url));
       ports.onLine(line);
-      setting.onLine?.(line);
+      options.onLine?.(line);
     }),
   );
   const listeners = (): Listening[] => listeningSockets(tree.members()?.map(({ pid }) => pid) ?? []);
   const step = (status: Step["status"], observed: string): Step => {
     const ms = Math.round(performance.now() - began);
-    return { name: "start", status, command: shownCommand(task), observed, ms, output: tree.lastLines() };
+    return { name: "start", status, command: shownCommand(command), observed, ms, output: tree.lastLines() };
   };
 
-  const arrival = await awaitPage(tree, printed, place.enclosure.fetch, setting.limitMs, setting.signal);
-  const waitedMs = Math.min(performance.now() - began, setting.limitMs);
+  const page = await awaitPage(tree, printed, location.enclosure.fetch, options.limitMs, options.signal);
+  const waitedMs = Math.min(performance.now() - began, options.limitMs);
   const sockets = listeners();
-  if (typeof arrival === "object") {
+  if (typeof page === "object") {
     // One part of the app may have lost its port while another came up.
     const clash = ports.lostPort(sockets);
     if (clash) throw clash;
     const owned = stack.move();
     return {
       started: true,
-      step: step("pass", `It serves ${arrival.url}.`),
-      url: arrival.url,
+      step: step("pass", `It serves ${page.url}.`),
+      url: page.url,
       listeners,
       output: tree.lastLines,
       alive: () => tree.members()?.length !== 0,
@@ -81,12 +80,12 @@ export async function startApp(
     };
   }
 
-  const exitCode = arrival === "ended" ? await tree.exited : undefined;
+  const exitCode = page === "ended" ? await tree.exited : undefined;
   await stack.disposeAsync();
   const fault = tree.fault() ?? ports.clash(exitCode);
   if (fault) throw fault;
-  if (task.guessed && exitCode === 0) {
-    const problem = `pdesk took \`${task.line}\` for the app's start command, but it ended without serving anything.`;
+  if (command.guessed && exitCode === 0) {
+    const problem = `pdesk took \`${command.line}\` for the app's start command, but it ended without serving anything.`;
     throw usageError("no_start_command", problem, "Pass --start with the command that starts it.");
   }
   const silence =
@@ -94,7 +93,7 @@ export async function startApp(
       ? "listened on no port"
       : `gave no HTTP answer at ${sockets.map(originOf).join(", ")}`;
   const observed =
-    arrival === "ended"
+    page === "ended"
       ? `It ended with exit code ${exitCode} before it served a page.`
       : `It ${silence} within ${Math.floor(waitedMs / 1000)} s.`;
   return { started: false, step: step("fail", observed), [Symbol.asyncDispose]: () => stack.disposeAsync() };

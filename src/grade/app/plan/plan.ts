@@ -1,13 +1,15 @@
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
 import type { LeftOut } from "../../../record/formats/seal.ts";
 import { isInside } from "../../../system/disk-paths.ts";
 import { type PdeskError, usageError } from "../../../system/error.ts";
-import { dependenciesOf, hasWorkspaces } from "./node.ts";
-import { type Part, partsOf } from "./parts.ts";
-import type { Recipe } from "./recipe.ts";
+import { launcherOf, prebuiltOf } from "./launchers.ts";
+import { denoRecipe, dependenciesOf, hasWorkspaces, nodeRecipe } from "./node.ts";
+import { goRecipe, javaRecipe, phpRecipe, rubyRecipe, rustRecipe } from "./other-languages.ts";
+import { pythonRecipe } from "./python.ts";
+import { only, openProject, type Project, type Recipe } from "./recipe.ts";
 
 /** A shell command line, and the folder of the app that it runs in. */
-export interface Task {
+export interface AppCommand {
   line: string;
   cwd: string;
   /** Whether it downloads packages. */
@@ -16,22 +18,54 @@ export interface Task {
   guessed?: boolean;
 }
 
-export interface Plan {
+export interface AppPlan {
   /** The folder that the app starts in: `.`, or one below. */
   root: string;
   needs: string[];
-  install: Task[];
-  build: Task[];
-  test?: Task;
-  start?: Task;
+  install: AppCommand[];
+  build: AppCommand[];
+  test?: AppCommand;
+  start?: AppCommand;
   /** The folders that could each be started, where that is why there is no start command. */
   rivals: string[];
   bins: string[];
 }
 
+/** The first with a start command gives it. A compiled server's package.json is for its page. */
+const RECIPES = [
+  denoRecipe,
+  goRecipe,
+  rustRecipe,
+  javaRecipe,
+  nodeRecipe,
+  pythonRecipe,
+  rubyRecipe,
+  phpRecipe,
+];
+const NOT_THE_APP =
+  /^(node_modules|vendor|target|dist|build|public|static|assets|templates|docs?|examples?|samples?|tests?|e2e|scripts|tools|tmp)$/;
+
+/** The app's top folder, or one directly below it. */
+interface AppFolder {
+  cwd: string;
+  project: Project;
+  recipes: Recipe[];
+  start?: { line: string; guessed: boolean };
+}
+
+interface AppFolders {
+  top: AppFolder;
+  /** The one that the app starts in. */
+  root: AppFolder;
+  /** All that are installed and built, in that order. */
+  prepared: AppFolder[];
+  /** The folders below that have a start command. */
+  startable: AppFolder[];
+}
+
 /** Works out from an app's files how it is installed, built, tested and started. Runs nothing. */
-export function planApp(folder: string, leftOut: readonly LeftOut[], start?: string): Plan {
-  const { top, root, prepared, startable } = partsOf(folder, leftOut);
+export function planApp(folder: string, leftOut: readonly LeftOut[], start?: string): AppPlan {
+  const { top, root, prepared, startable } = foldersOf(folder, leftOut);
   for (const part of prepared) refuseOutsidePackages(folder, part);
   const chosen =
     start === undefined ? root.start && { ...root.start, cwd: root.cwd } : { line: start, cwd: "." };
@@ -43,9 +77,9 @@ export function planApp(folder: string, leftOut: readonly LeftOut[], start?: str
     needs: [
       ...new Set(prepared.flatMap(({ recipes }) => recipes.filter(isUsed).flatMap(({ needs }) => needs))),
     ],
-    install: tasksOf(prepared, "install"),
-    build: tasksOf(topBuildsAll ? [top] : prepared, "build"),
-    test: tasksOf([root], "test")[0],
+    install: commandsOf(prepared, "install"),
+    build: commandsOf(topBuildsAll ? [top] : prepared, "build"),
+    test: commandsOf([root], "test")[0],
     start: chosen,
     rivals: startable.map(({ cwd }) => cwd),
     bins: [...new Set([root, ...prepared])].flatMap(({ cwd, recipes }) =>
@@ -54,7 +88,7 @@ export function planApp(folder: string, leftOut: readonly LeftOut[], start?: str
   };
 }
 
-function tasksOf(parts: Part[], step: "install" | "build" | "test"): Task[] {
+function commandsOf(parts: AppFolder[], step: "install" | "build" | "test"): AppCommand[] {
   return parts.flatMap(({ cwd, recipes }) =>
     recipes.flatMap((recipe) => {
       const fetches = step === "install" || (step === "build" && recipe.buildFetches);
@@ -64,7 +98,7 @@ function tasksOf(parts: Part[], step: "install" | "build" | "test"): Task[] {
 }
 
 /** In a copy such a path leads nowhere, and the failure would be laid at the app's door. */
-function refuseOutsidePackages(folder: string, { project }: Part): void {
+function refuseOutsidePackages(folder: string, { project }: AppFolder): void {
   for (const [name, range] of Object.entries(dependenciesOf(project))) {
     const path = /^(?:file:|link:|(?=\.\.\/))(.+)/.exec(String(range))?.[1];
     if (path === undefined || isAbsolute(path) || isInside(folder, join(project.folder, path))) continue;
@@ -78,10 +112,41 @@ function refuseOutsidePackages(folder: string, { project }: Part): void {
 }
 
 /** Not knowing how to start an app is no verdict on it. */
-export function noStartCommand({ rivals }: Plan): PdeskError {
+export function noStartCommand({ rivals }: AppPlan): PdeskError {
   const problem =
     rivals.length > 1
       ? `More than one folder of the app could be started: ${rivals.join(", ")}.`
       : "The app has no start script, launcher or usual entry file.";
   return usageError("no_start_command", problem, "Pass --start with the command that starts it.");
+}
+
+function foldersOf(folder: string, leftOut: readonly LeftOut[]): AppFolders {
+  const top = folderAt(folder, ".", leftOut);
+  const below = top.project
+    .folders()
+    .filter((name) => !NOT_THE_APP.test(name) && !leftOut.some(({ path }) => path === name))
+    .map((name) => folderAt(folder, name, leftOut));
+  const startable = below.filter((part) => part.start);
+  const rootBelow = startable.length > 0 || hasWork(top) ? only(startable) : only(below.filter(hasWork));
+  const root = top.start ? top : (rootBelow ?? top);
+  // A client or a server in a folder of its own comes first, unless the top folder's tools see to it.
+  const others = hasWorkspaces(top.project) ? [] : below.filter((part) => part !== root && hasManifest(part));
+  return { top, root, prepared: [...new Set([...others, top, root])], startable };
+}
+
+function folderAt(folder: string, cwd: string, leftOut: readonly LeftOut[]): AppFolder {
+  const found = leftOut.find(({ path, why }) => why === "virtualenv" && posix.dirname(path) === cwd);
+  const project = openProject(join(folder, cwd), found && { ...found, path: posix.basename(found.path) });
+  const recipes = RECIPES.flatMap((recipe) => recipe(project) ?? []);
+  const stated = recipes.find(({ start }) => start)?.start ?? launcherOf(project);
+  const line = stated ?? recipes.find(({ guess }) => guess)?.guess ?? prebuiltOf(project);
+  return { cwd, project, recipes, start: line === undefined ? undefined : { line, guessed: !stated } };
+}
+
+function hasWork({ recipes }: AppFolder): boolean {
+  return recipes.some(({ install, build }) => install ?? build);
+}
+
+function hasManifest({ project }: AppFolder): boolean {
+  return Boolean(project.first("package.json", "requirements.txt", "pyproject.toml") ?? project.virtualenv);
 }

@@ -1,5 +1,5 @@
 import { failUnseen, pass, undetermined } from "../../verdict.ts";
-import { describeEnding, runScenarioCommand } from "../shell.ts";
+import { describeEnding, runScenarioCommand } from "../scenario-command.ts";
 import type { StepKind } from "../step-kind.ts";
 
 /** From this exit status on, the shell could not run the command, or a signal ended it. */

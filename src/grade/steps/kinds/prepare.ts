@@ -2,7 +2,7 @@ import { variablesIn } from "../../../serve/scenario/variables.ts";
 import { secretsInEnvironment } from "../../../system/secrets/find.ts";
 import { remember } from "../../../system/secrets/known.ts";
 import { undetermined } from "../../verdict.ts";
-import { describeEnding, runScenarioCommand } from "../shell.ts";
+import { describeEnding, runScenarioCommand } from "../scenario-command.ts";
 import type { StepKind } from "../step-kind.ts";
 
 /** Runs a command of the scenario's, and makes variables of what it prints. Its failure is never the app's. */

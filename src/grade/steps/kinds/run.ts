@@ -1,6 +1,6 @@
 import { faultIn } from "../../app/faults.ts";
 import { failUnseen, pass } from "../../verdict.ts";
-import { describeEnding } from "../shell.ts";
+import { describeEnding } from "../scenario-command.ts";
 import type { StepKind } from "../step-kind.ts";
 
 /** Runs an app that is a program. It must exit with 0, and what it prints stands for the page. */
