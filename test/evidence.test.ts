@@ -80,6 +80,20 @@ describe.concurrent("evidence", () => {
     expect(code).toBe(1);
   });
 
+  test("a browser that ends during the check fails no app", async () => {
+    await using shop = shopApi();
+    const files = {
+      "closes.ts": "export default async ({ browser }) => { await browser.close(); return true; };",
+    };
+    const outcomes = { closes: [{ script: "closes.ts" }], order: OUTCOMES.order };
+    const { code, stderr, seen } = await check(shop, outcomes, {}, { files });
+    expect([code, stderr, seen]).toEqual([
+      3,
+      expect.stringContaining("The browser ended during the checks"),
+      {},
+    ]);
+  });
+
   test("a wrong status fails, text proves nothing without its action, and no evidence is left to a person", async () => {
     await using shop = shopApi();
     const { seen } = await check(

@@ -4,6 +4,7 @@ import { graderOf } from "../grade/grader.ts";
 import { configFolder } from "../record/seals/keys.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
 import { checkReport } from "../show/check.ts";
+import { checkWarningText } from "../show/check-warnings.ts";
 import { refuseResubmission } from "../studies/discovery/record.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
@@ -82,6 +83,7 @@ export default command({
         throw usageError("no_grader", `pdesk has no grader for "${args.scenario}".`, NO_GRADER_REMEDY);
       return await checkApp({
         ...{ scenario, grader, app, trial, start, out, driver, port, timeoutSeconds, confinement, signal },
+        describe: checkWarningText,
         now: Date.now,
         onProgress: progress,
       });

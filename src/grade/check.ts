@@ -2,34 +2,32 @@ import { join } from "node:path";
 import { version } from "../../package.json";
 import { appFolderOf, type Survey, surveyApp } from "../record/app-survey.ts";
 import { holdRecord, recordFolderFor } from "../record/check-record.ts";
-import type { Check, CheckResult, Step } from "../record/formats/check.ts";
-import { holdTrial } from "../record/held-trial.ts";
+import type { CheckResult, CheckWarning } from "../record/formats/check.ts";
+import { type HeldTrial, holdTrial } from "../record/held-trial.ts";
 import { configFolder, signingKey } from "../record/seals/keys.ts";
 import { openDraft } from "../record/seals/ledger.ts";
 import { writeStored } from "../record/stored-json.ts";
-import { copyApp, maskedNotes, type Submission, sealSubmission } from "../record/submission.ts";
+import { copyApp, maskWarnings, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
-import type { Confinement } from "../system/process/confinement.ts";
+import type { Confinement, Enclosure } from "../system/process/confinement.ts";
 import { requirePosix } from "../system/process/posix.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
-import { portsInUse } from "../system/process/sockets.ts";
 import { maskKeys } from "../system/secrets/mask.ts";
 import { rememberKeyFiles } from "../system/secrets/sources.ts";
 import { buildApp } from "./app/app.ts";
 import { requireRuntimes } from "./app/faults.ts";
 import { doubtFrom, outwardLinks } from "./app/left-out.ts";
 import { noStartCommand, planApp } from "./app/plan/plan.ts";
-import { launchBrowser, requireBrowser } from "./browser/browser.ts";
-import { picturesIn } from "./browser/screenshot.ts";
-import { fillMasks } from "./fill-masks.ts";
-import type { Build, Driver, Grader, SealedApp } from "./grader.ts";
+import { requireBrowser } from "./browser/browser.ts";
+import { closedHostDoubt, fillMasks } from "./doubts.ts";
+import type { Build, Driver, Grader } from "./grader.ts";
+import { type Graded, type OpenedApp, runGrader } from "./shell.ts";
+import { excused } from "./verdict.ts";
 
-/** As in `127.0.0.1:5432`, or `"localhost" (::1), port 5432`. */
-const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{1,6}(?:port\W)?(\d+)/g;
-const LONGEST_OBSERVATION = 1500;
+const MOST_WARNINGS = 20;
 
 export interface CheckRequest {
   scenario: LoadedScenario;
@@ -53,6 +51,8 @@ export interface CheckRequest {
    * agent worked under the same confinement, so it knew which hosts are closed.
    */
   build?: Build;
+  /** Words a warning for the stored result. */
+  describe(warning: CheckWarning): string;
   signal: AbortSignal;
   now(): number;
   onProgress(text: string): void;
@@ -66,17 +66,46 @@ export interface Checked {
   folder: string;
 }
 
+/** The app's folder and where its result goes, once nothing is known to stand in the way of a check. */
+interface Subject {
+  trial: HeldTrial | undefined;
+  record: string;
+  survey: Survey;
+  enclosure: Enclosure;
+  key: Awaited<ReturnType<typeof signingKey>>;
+}
+
+interface SealedApp extends OpenedApp {
+  submission: Submission;
+  results: ReturnType<typeof openDraft>;
+  maskDoubt: string | undefined;
+}
+
 /** Seals an app, has the scenario's grader judge it, and stores the result. */
 export async function checkApp(request: CheckRequest): Promise<Checked> {
-  const { start, port, driver = "auto", timeoutSeconds, signal, now, onProgress } = request;
-  const { grader, build } = request;
-  const scenario = request.scenario.name;
+  const { scenario, grader, build, start, port, driver = "auto", describe, signal, onProgress } = request;
+  await using stack = new AsyncDisposableStack();
+  const subject = await openSubject(request, stack);
+  const { trial, enclosure, record, key } = subject;
+  const graded = await runGrader(
+    grader,
+    { scenario, build, trial, start, port, driver, enclosure, describe, signal, onProgress },
+    (account) => sealAndBuild(request, subject, account, stack),
+  );
+  const result = resultOf(request, subject, graded);
+  const { results } = graded.opened;
+  writeStored(join(results.folder, "result.json"), result);
+  const { folder } = await results.seal(key, request.now());
+  return { result, record, folder };
+}
+
+async function openSubject(request: CheckRequest, stack: AsyncDisposableStack): Promise<Subject> {
+  const { scenario, grader, signal } = request;
   refuseFlags(request, grader);
   const appFolder = appFolderOf(request.app);
-  await using stack = new AsyncDisposableStack();
   const trial = request.trial === undefined ? undefined : stack.use(holdTrial(request.trial));
-  if (trial && trial.manifest.scenario !== scenario) {
-    const problem = `${request.trial} is a trial of ${trial.manifest.scenario}, not of ${scenario}.`;
+  if (trial && trial.manifest.scenario !== scenario.name) {
+    const problem = `${request.trial} is a trial of ${trial.manifest.scenario}, not of ${scenario.name}.`;
     throw usageError("wrong_scenario", problem, "Give the log of the trial that this app was built in.");
   }
   const record = trial?.folder ?? recordFolderFor(appFolder, request.out);
@@ -89,75 +118,63 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
   rememberKeyFiles(appFolder);
   const files = survey.kept.flatMap(({ type, path }) => (type === "file" ? join(appFolder, path) : []));
   if (trial) await recallSecrets(trial.folder, files, signal);
-
-  const warnings = outwardLinks(survey.leftOut).map(
-    (path) => `The link ${path} leads out of the app's folder and was left out.`,
-  );
   const enclosure = stack.use(await request.confinement.enclose());
-  let opened: { app: SealedApp; results: ReturnType<typeof openDraft> } | undefined;
-  const key = await signingKey();
-  let maskDoubt: string | undefined;
-  const openApp = async (account: Record<string, string> = {}): Promise<SealedApp> => {
-    if (opened) return opened.app;
-    signal.throwIfAborted();
-    if (!trial) stack.use(holdRecord(record));
-    if (!request.buildGoesOn) trial?.endBuild("check", now);
-    const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
-    const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal));
-    warnings.push(...maskedNotes(submission));
-    if (!build) maskDoubt = await fillMasks(copy.folder, account, signal);
-    onProgress(`Sealed submission ${submission.number}.`);
-    const options = { start, timeoutSeconds, enclosure, signal, onProgress };
-    const built = stack.use(await buildApp({ app: copy.folder, leftOut: copy.leftOut }, options));
-    opened = { app: { ...built, submission }, results: stack.use(openDraft(record, "checks")) };
-    return opened.app;
-  };
-  const whenOpen = (): NonNullable<typeof opened> => {
-    if (!opened) throw new Error(`The grader of ${scenario} has not opened the app`);
-    return opened;
-  };
+  return { trial, record, survey, enclosure, key: await signingKey() };
+}
 
-  let browser: string | undefined;
-  const graded = await grader
-    .grade({
-      scenario: request.scenario,
-      ...{ build, trial, start, port, driver, enclosure, openApp, signal, onProgress },
-      async launchBrowser(options) {
-        const launched = await launchBrowser({ ...options, enclosure, signal });
-        browser = launched.name;
-        return launched;
-      },
-      screenshot: picturesIn(() => whenOpen().results.folder),
-      warn: (text) => warnings.push(text),
-    })
-    // Ctrl-C closes the browser under the grader, and what it makes of that is no verdict.
-    .finally(() => signal.throwIfAborted());
+/** The first step that records anything. It ends the trial's build, seals the app, then installs and builds a copy. */
+async function sealAndBuild(
+  request: CheckRequest,
+  { trial, record, survey, enclosure, key }: Subject,
+  account: Record<string, string>,
+  stack: AsyncDisposableStack,
+): Promise<SealedApp> {
+  const { start, timeoutSeconds, signal, now, onProgress } = request;
+  if (!trial) stack.use(holdRecord(record));
+  if (!request.buildGoesOn) trial?.endBuild("check", now);
+  const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
+  const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal));
+  const maskDoubt = request.build ? undefined : await fillMasks(copy.folder, account, signal);
+  onProgress(`Sealed submission ${submission.number}.`);
+  const options = { start, timeoutSeconds, enclosure, signal, onProgress };
+  const app = stack.use(await buildApp({ app: copy.folder, leftOut: copy.leftOut }, options));
+  const results = stack.use(openDraft(record, "checks"));
+  return { app, folder: results.folder, submission, results, maskDoubt };
+}
 
-  const { app, results } = whenOpen();
+function resultOf(
+  request: CheckRequest,
+  { survey, enclosure }: Subject,
+  graded: Graded<SealedApp>,
+): CheckResult {
+  const { scenario, build, confinement, driver = "auto", describe, now } = request;
+  const { app, submission, maskDoubt } = graded.opened;
   const refusedHosts = enclosure.refusedHosts();
   const doubt =
     doubtFrom(survey.leftOut, app.steps) ??
     maskDoubt ??
-    (build ? undefined : refusalDoubt([...refusedHosts, ...missedServers(app.steps, request.confinement)]));
-  const checks = graded.map((check) => settled({ ...check, observed: maskKeys(check.observed) }, doubt));
-  const result: CheckResult = {
+    (build ? undefined : closedHostDoubt(refusedHosts, app.steps, confinement));
+  const checks = graded.checks.map((check) => ({ ...check, ...excused(check, doubt) }));
+  const warnings = [
+    ...outwardLinks(survey.leftOut).map((path): CheckWarning => ({ code: "outward_link", path })),
+    ...maskWarnings(submission),
+    ...graded.warnings,
+  ];
+  return {
     format: 1,
     passed: checks.every(({ status }) => status === "pass"),
     checks,
-    scenario,
+    scenario: scenario.name,
     checkedAt: now(),
-    submission: { number: app.submission.number, seal: app.submission.digest },
+    submission: { number: submission.number, seal: submission.digest },
     steps: app.steps.map((step) => ({ ...step, observed: maskKeys(step.observed) })),
-    warnings: [...new Set(warnings)].slice(0, 20).map(maskKeys),
+    warnings: [...new Set(warnings.map(describe))].slice(0, MOST_WARNINGS).map(maskKeys),
     driver,
-    browser,
-    confinement: request.confinement.kind,
+    browser: graded.browser,
+    confinement: confinement.kind,
     ...(refusedHosts.length > 0 && { refusedHosts }),
     version,
   };
-  writeStored(join(results.folder, "result.json"), result);
-  const { folder } = await results.seal(key, now());
-  return { result, record, folder };
 }
 
 function refuseFlags({ scenario, port, driver, trial, out }: CheckRequest, grader: Grader): void {
@@ -181,25 +198,4 @@ function refuseEarly({ folder, leftOut }: Survey, grader: Grader, { start, drive
   const byBrief = start === undefined && grader.runtime ? [grader.runtime] : [];
   if (!plan.start && byBrief.length === 0 && grader.serves !== false) throw noStartCommand(plan);
   requireRuntimes([...new Set([...byBrief, ...plan.needs])]);
-}
-
-/** An app that was built on an open network may need a host that is closed to it now. */
-function refusalDoubt(refusedHosts: readonly string[]): string | undefined {
-  if (refusedHosts.length === 0) return undefined;
-  return `The app may have needed ${refusedHosts.slice(0, 3).join(" or ")}, which only --allow opens.`;
-}
-
-/** A closed port of this machine looks like any empty one, so only a failed step's last words show that it was wanted. */
-function missedServers(steps: readonly Step[], { kind }: Confinement): string[] {
-  if (kind === "none") return [];
-  const said = steps.flatMap(({ status, output }) => (status === "fail" ? output : [])).join("\n");
-  const named = Array.from(said.matchAll(LOCAL_PORT), ([, port]) => Number(port));
-  const ports = /refused/i.test(said) ? portsInUse().filter((port) => named.includes(port)) : [];
-  return [...new Set(ports)].map((port) => `localhost:${port}`);
-}
-
-function settled(check: Check, doubt: string | undefined): Check {
-  const observed = check.observed.slice(0, LONGEST_OBSERVATION).toWellFormed();
-  if (check.status !== "fail" || doubt === undefined) return { ...check, observed };
-  return { ...check, status: "undetermined", observed: `${observed} ${doubt}` };
 }

@@ -1,20 +1,15 @@
-import type { Check } from "../record/formats/check.ts";
+import type { Check, CheckWarning } from "../record/formats/check.ts";
 import type { HeldTrial } from "../record/held-trial.ts";
-import type { Submission } from "../record/submission.ts";
 import type { Backend } from "../serve/sandbox/api.ts";
 import type { BuiltinApi } from "../serve/scenario/builtin.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import type { Enclosure } from "../system/process/confinement.ts";
 import type { BuiltApp } from "./app/app.ts";
-import type { LaunchOptions, OpenBrowser } from "./browser/browser.ts";
+import type { OpenBrowser } from "./browser/browser.ts";
 import type { Picture } from "./browser/screenshot.ts";
 import type { Workbench, WorkbenchOptions } from "./workbench.ts";
 
 export type Driver = "auto" | "human";
-
-export interface SealedApp extends BuiltApp {
-  submission: Submission;
-}
 
 /** What `run` knows of the agent's work, and a `check` by hand does not. */
 export interface Build {
@@ -27,23 +22,18 @@ export interface GradingContext {
   scenario: LoadedScenario;
   build?: Build;
   trial?: Pick<HeldTrial, "logPath" | "folder" | "manifest">;
-  /** `--start`, which the app from `openApp` already follows. */
+  /** `--start`, which the built app already follows. */
   start?: string;
   port?: number;
   driver: Driver;
   /** Where the app runs. The grader admits its sandbox to it. */
   enclosure: Enclosure;
-  /**
-   * Ends the trial's build, seals the app, then installs and builds a copy, which goes when the check ends.
-   * Nothing is recorded before this call, so a grader refuses by throwing before it. An app that was
-   * stored with masks gets the values of `account` in their place.
-   */
-  openApp(account?: Record<string, string>): Promise<SealedApp>;
-  /** The caller disposes of it. It also closes on Ctrl-C. */
-  launchBrowser(options?: Pick<LaunchOptions, "headed">): Promise<OpenBrowser>;
+  /** The check's one browser. It is started at the first call, and closed when the check ends or on Ctrl-C. */
+  browser(): Promise<OpenBrowser>;
   screenshot: Picture;
-  /** Adds a caveat to the result. */
-  warn(text: string): void;
+  warn(warning: CheckWarning): void;
+  /** A warning as a sentence, for a verdict that it puts in doubt. */
+  describe(warning: CheckWarning): string;
   signal: AbortSignal;
   onProgress(text: string): void;
 }
@@ -61,8 +51,16 @@ export interface Grader {
   unjudged?: readonly number[];
   /** Of the user's files that it runs, by name. */
   digests?: Record<string, string>;
+  /** Starts what the app will need, such as its API. Nothing has been sealed yet, so a grader refuses here. */
+  open(context: GradingContext): Promise<Grading>;
+}
+
+/** A grader that is ready for one app. */
+export interface Grading extends AsyncDisposable {
+  /** An app that was stored with masks gets these values in their place. */
+  account?: Record<string, string>;
   /** Every check, in order. The app's install, build, starts and test are recorded without the grader's help. */
-  grade(context: GradingContext): Promise<Check[]>;
+  judge(app: BuiltApp): Promise<Check[]>;
 }
 
 /** What grading and reviewing need of a built-in scenario. */

@@ -5,6 +5,7 @@ import { masking } from "../system/secrets/file-masks.ts";
 import { copyEdited, editedName, giveWay, within } from "../system/secrets/files.ts";
 import { rememberKeyFiles } from "../system/secrets/sources.ts";
 import { type Survey, unreadable } from "./app-survey.ts";
+import type { CheckWarning } from "./formats/check.ts";
 import type { LeftOut, MaskedFile } from "./formats/seal.ts";
 import type { Key } from "./seals/keys.ts";
 import { openDraft, type Sealed } from "./seals/ledger.ts";
@@ -70,12 +71,12 @@ export async function sealSubmission(
 }
 
 /** Names the files in which a secret was masked. Keys from the app's own .env are expected there, and get no note. */
-export function maskedNotes({ masked }: Submission): string[] {
+export function maskWarnings({ masked }: Submission): CheckWarning[] {
   return masked
     .map(({ path, names }) => ({ path, names: names.filter((name) => !name.startsWith("dotenv_")) }))
     .filter(({ names }) => names.length > 0)
     .slice(0, MOST_MENTIONED)
-    .map(({ path, names }) => `A secret was masked in the sealed copy of ${path} (${names.join(", ")}).`);
+    .map(({ path, names }) => ({ code: "secret_masked", path, names }));
 }
 
 async function reading(path: string, signal: AbortSignal, work: () => void | Promise<void>): Promise<void> {

@@ -5,6 +5,7 @@ import { type AttemptCheck, NO_APP_CHECK } from "../record/formats/attempt.ts";
 import type { CheckResult } from "../record/formats/check.ts";
 import { faultFrom } from "../record/formats/fault.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import { checkWarningText } from "../show/check-warnings.ts";
 import { EXIT, PdeskError } from "../system/error.ts";
 import type { PackageAssignment } from "./builtin.ts";
 import type { SealedWork } from "./seal-workspace.ts";
@@ -31,7 +32,14 @@ export async function gradeApp(
   let result: CheckResult;
   try {
     const request = { scenario, grader, build, submission, app: workspace, trial: log, buildGoesOn: true };
-    ({ result } = await checkApp({ ...request, confinement, signal, now, onProgress }));
+    ({ result } = await checkApp({
+      ...request,
+      describe: checkWarningText,
+      confinement,
+      signal,
+      now,
+      onProgress,
+    }));
   } catch (error) {
     signal.throwIfAborted();
     return notChecked(error, workspace, grader);

@@ -1,9 +1,10 @@
 import { dirname, join, relative } from "node:path";
 import { surveyApp } from "../record/app-survey.ts";
 import { type Key, signingKey } from "../record/seals/keys.ts";
-import { maskedNotes, type Submission, sealSubmission } from "../record/submission.ts";
+import { maskWarnings, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import { keepUnsealed } from "../record/unsealed.ts";
+import { checkWarningText } from "../show/check-warnings.ts";
 import { aboutWorkspace } from "../show/fault.ts";
 import { EXIT, PdeskError } from "../system/error.ts";
 import { once } from "../system/once.ts";
@@ -34,7 +35,7 @@ export async function sealWorkspace({
     const files = survey.kept.flatMap(({ type, path }) => (type === "file" ? join(workspace, path) : []));
     await recallSecrets(trial, files, signal);
     const submission = await sealSubmission(trial, survey, key, now(), signal);
-    return { submission, key, flags: maskedNotes(submission) };
+    return { submission, key, flags: maskWarnings(submission).map(checkWarningText) };
   } catch (error) {
     if (!(error instanceof PdeskError) || error.exitCode !== EXIT.usage) throw error;
     const { folder, lost } = await keepUnsealed(trial, workspace, signal);

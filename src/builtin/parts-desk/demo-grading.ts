@@ -1,15 +1,16 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buildApp } from "../../grade/app/app.ts";
-import { launchBrowser } from "../../grade/browser/browser.ts";
+import { runGrader } from "../../grade/shell.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { EVAL_DATA, type LoadedScenario } from "../../serve/scenario/load.ts";
+import { checkWarningText } from "../../show/check-warnings.ts";
 import { EXIT, PdeskError } from "../../system/error.ts";
 import { NO_ENCLOSURE } from "../../system/process/confinement.ts";
 import { requirePosix } from "../../system/process/posix.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { shellWord } from "../../system/shell/word.ts";
-import { gradePartsDesk } from "./grading/grader.ts";
+import grader from "./grading/grader.ts";
 
 /** `checks` is null where the machine cannot grade, and `skipped` then says why. */
 export interface ReferenceResult {
@@ -49,12 +50,21 @@ async function grade(
   await unpack(join(EVAL_DATA, "parts-desk/reference"), app);
   const start = `BUN_BE_BUN=1 ${shellWord(process.execPath)} server.js`;
   const onProgress = (): void => undefined;
-  return await gradePartsDesk({
-    ...{ scenario, enclosure: NO_ENCLOSURE, port: 0, driver: "auto", signal, onProgress, warn },
-    openApp: async () => stack.use(await buildApp({ app, leftOut: [] }, { start, signal, onProgress })),
-    launchBrowser: () => launchBrowser({ signal }),
-    screenshot: async () => null,
-  });
+  const { checks, warnings } = await runGrader(
+    grader,
+    {
+      scenario,
+      enclosure: NO_ENCLOSURE,
+      port: 0,
+      driver: "auto",
+      describe: checkWarningText,
+      signal,
+      onProgress,
+    },
+    async () => ({ app: stack.use(await buildApp({ app, leftOut: [] }, { start, signal, onProgress })) }),
+  );
+  for (const warning of warnings) warn(checkWarningText(warning));
+  return checks;
 }
 
 /** Files inside the binary can be read, but not copied. */

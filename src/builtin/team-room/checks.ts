@@ -8,7 +8,7 @@ import { updatesUseTheSocket } from "./transport-check.ts";
 export interface RoomCheck {
   id: number;
   name: string;
-  /** Gives what was observed, or throws a finding. */
+  /** Gives what was observed, or throws `NotPassed`. */
   run(room: Room): Promise<string>;
   /** The tab to picture when it passes. Default: the first. */
   pictured?: "second" | "newest";

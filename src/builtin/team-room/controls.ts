@@ -1,6 +1,6 @@
 import type { Locator, Page } from "playwright-core";
 import { isTimeout, patiently, within } from "../../system/bounded.ts";
-import { Finding, failure, quoted } from "./finding.ts";
+import { failure, type NotPassed, quoted, undecided } from "./finding.ts";
 import { lookAt, type Sight } from "./look.ts";
 
 /** How long anything may take to show. */
@@ -40,7 +40,7 @@ function field(id: Field): string {
 }
 
 export function controlsOf(page: Page, label: string, signal: AbortSignal): Controls {
-  let hung: Finding | undefined;
+  let hung: NotPassed | undefined;
   const look = async (selector: string, tries = 3): Promise<Sight> => {
     if (hung) throw hung;
     try {
@@ -63,7 +63,7 @@ export function controlsOf(page: Page, label: string, signal: AbortSignal): Cont
     selector: string,
     action: (element: Locator) => Promise<void>,
   ): Promise<void> => {
-    const unusable = (why: string): Finding => failure(`In ${label}, \`${id}\` ${why}.`, page);
+    const unusable = (why: string): NotPassed => failure(`In ${label}, \`${id}\` ${why}.`, page);
     if (
       !(await patiently(givenUp.has(id) ? 0 : WAIT_MS, async () => (await look(selector)).usable, signal))
     ) {
@@ -112,8 +112,8 @@ function answers(question: Promise<unknown>): Promise<boolean> {
 }
 
 /** Where the browser itself answers at once, it is the page's own script that never returns. */
-async function whyHung(page: Page, label: string): Promise<Finding> {
+async function whyHung(page: Page, label: string): Promise<NotPassed> {
   return (await answers(page.context().cookies()))
     ? failure(`The page in ${label} stopped responding.`)
-    : new Finding("undetermined", "The browser stopped responding.");
+    : undecided("The browser stopped responding.");
 }

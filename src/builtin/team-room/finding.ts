@@ -1,27 +1,30 @@
 import type { Page } from "playwright-core";
-import type { Verdict } from "../../record/formats/check.ts";
+import { fail, undetermined, type Verdict } from "../../grade/verdict.ts";
 
 const LONGEST_QUOTE = 160;
 
-/** Why a check did not pass. It is thrown, so that a check reads as the steps that a person would take. */
-export class Finding extends Error {
+/** Ends a check that does not pass. It is thrown, so that a check reads as the steps that a person would take. */
+export class NotPassed extends Error {
   constructor(
-    readonly status: Exclude<Verdict, "pass">,
-    observed: string,
+    readonly verdict: Verdict,
     /** The tab that shows it. */
     readonly page?: Page,
   ) {
-    super(observed);
+    super(verdict.observed);
   }
 }
 
-export function failure(observed: string, page?: Page): Finding {
-  return new Finding("fail", observed, page);
+export function failure(observed: string, page?: Page): NotPassed {
+  return new NotPassed(fail(observed), page);
+}
+
+export function undecided(observed: string): NotPassed {
+  return new NotPassed(undetermined(observed));
 }
 
 /** For a check that builds on something that another check has found broken. */
-export function blocked(reason: string): Finding {
-  return new Finding("undetermined", `This cannot be tried, since ${reason}.`);
+export function blocked(reason: string): NotPassed {
+  return undecided(`This cannot be tried, since ${reason}.`);
 }
 
 /** What an element showed, for a sentence. A list grows at its end, so the end is kept. */

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { BuiltApp } from "../../grade/app/app.ts";
 import type { Grader, GradingContext } from "../../grade/grader.ts";
+import { fail } from "../../grade/verdict.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { eventually } from "../../system/bounded.ts";
 import { isOwnUrl, urlIn } from "./address-check.ts";
@@ -16,10 +17,12 @@ const MOST_URLS = 50;
 export default {
   takes: [],
   runtime: "node",
-  async grade(context) {
-    await using browser = await context.launchBrowser();
-    await using tabs = prepareTabs(browser, context.signal);
-    return await judgeRoom(await context.openApp(), tabs, context);
+  async open(context) {
+    const tabs = prepareTabs(await context.browser(), context.signal);
+    return {
+      judge: (app) => judgeRoom(app, tabs, context),
+      [Symbol.asyncDispose]: tabs[Symbol.asyncDispose],
+    };
   },
 } satisfies Grader;
 
@@ -30,8 +33,7 @@ export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Pr
   // What an earlier build left in dist/ says nothing of this source.
   const broken = app.steps.find(({ status }) => status === "fail");
   if (broken) return allFailed(`The app was not started, since its ${broken.name} failed.`);
-  if ((await app.test()).status === "fail")
-    warn("The app's own test failed. It is reported apart, and decides no check.");
+  if ((await app.test()).status === "fail") warn({ code: "own_test_failed" });
 
   const urls: string[] = [];
   await using running = await app.start({
@@ -48,14 +50,10 @@ export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Pr
   const reported = (await eventually(WAIT_MS, ownUrl, signal)) ?? urls[0];
   onProgress("Running the nine checks.");
   const checks = await visitRoom({ tabs, app: running, reported, screenshot, signal });
-  if (!running.alive())
-    warn(
-      `The app ended during the checks. It last printed: ${running
-        .output()
-        .filter((line) => !/^\s+at /.test(line))
-        .slice(-4)
-        .join(" | ")}`,
-    );
+  if (!running.alive()) {
+    const lines = running.output().filter((line) => !/^\s+at /.test(line));
+    warn({ code: "app_ended_printing", lines: lines.slice(-4) });
+  }
   return checks;
 }
 
@@ -64,9 +62,7 @@ function commandFor({ folder, plan }: BuiltApp, { start, warn }: Setting): strin
   if (start !== undefined) return undefined;
   const buildsIt = plan.build.some(({ line }) => line.endsWith(" run build"));
   if (buildsIt || !plan.start || existsSync(join(folder, plan.root, ENTRY))) return `node ${ENTRY}`;
-  warn(
-    `The app has no ${ENTRY} and no build script to make it, as the brief asks. It was started another way.`,
-  );
+  warn({ code: "no_entry_file", file: ENTRY });
   return undefined;
 }
 
@@ -74,8 +70,7 @@ function allFailed(observed: string): Check[] {
   return [SERVED, ...IN_THE_ROOM].map(({ id, name }) => ({
     id,
     name,
-    status: "fail",
-    observed,
+    ...fail(observed),
     screenshot: null,
   }));
 }

@@ -1,7 +1,7 @@
 import { patiently, within } from "../../system/bounded.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { type Display, HANG_MS, WAIT_MS } from "./controls.ts";
-import { blocked, Finding, failure, quoted } from "./finding.ts";
+import { blocked, failure, NotPassed, quoted } from "./finding.ts";
 import { type Room, randomMessage, say, type Visitor } from "./room.ts";
 
 /** An app may refuse an odd name or keep no history, and then there is nothing to wait for. */
@@ -70,7 +70,7 @@ async function joinsAndSpeaks(
     await room.first.comesTo("messages", (text) => text.includes(message));
     return true;
   } catch (error) {
-    if (error instanceof Finding) return false;
+    if (error instanceof NotPassed) return false;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { within } from "../../system/bounded.ts";
 import { HANG_MS, WAIT_MS } from "./controls.ts";
-import { blocked, Finding } from "./finding.ts";
+import { blocked, undecided } from "./finding.ts";
 import { type Room, timesIn } from "./room.ts";
 
 /** The last look at a page comes just after the wait is over. */
@@ -37,6 +37,6 @@ export async function closedTabLeaves({ first, second }: Room): Promise<string> 
   const observed = `${second.name} left the list ${(ms / 1000).toFixed(1)} s after the tab was closed.`;
   // This wait is part of the check, so one that a busy machine stretched cannot end in a pass.
   if (ms > WAIT_MS + LAST_LOOK_MS)
-    throw new Finding("undetermined", `${observed} This machine was too busy to tell whose delay that was.`);
+    throw undecided(`${observed} This machine was too busy to tell whose delay that was.`);
   return observed;
 }

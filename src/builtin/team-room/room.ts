@@ -1,5 +1,5 @@
 import { randomWord } from "../../system/random-word.ts";
-import { blocked, type Finding } from "./finding.ts";
+import { blocked, NotPassed } from "./finding.ts";
 import type { Tab } from "./tab.ts";
 import type { Label } from "./tabs.ts";
 
@@ -44,5 +44,7 @@ export async function say(visitor: Visitor, text: string): Promise<void> {
 
 /** For a step that an earlier check has judged already. */
 export function given<Result>(step: Promise<Result>, reason: string): Promise<Result> {
-  return step.catch((error: Finding) => Promise.reject(error.status === "fail" ? blocked(reason) : error));
+  return step.catch((error: unknown) =>
+    Promise.reject(error instanceof NotPassed && error.verdict.status === "fail" ? blocked(reason) : error),
+  );
 }

@@ -5,7 +5,6 @@ const LABELS = ["the first tab", "the second tab", "a tab opened afterwards", "a
 export type Label = (typeof LABELS)[number];
 
 export interface Tabs extends AsyncDisposable {
-  browser: OpenBrowser;
   /** An empty tab that nobody has used. */
   take(label: Label): Promise<Tab>;
 }
@@ -20,7 +19,6 @@ export function prepareTabs(browser: OpenBrowser, signal: AbortSignal): Tabs {
   };
   const ready = new Map(LABELS.map((label) => [label, open(label)]));
   return {
-    browser,
     take(label) {
       const tab = ready.get(label) ?? open(label);
       ready.delete(label);

@@ -1,6 +1,6 @@
 import { count } from "../../system/text/plural.ts";
 import { WAIT_MS } from "./controls.ts";
-import { blocked, Finding, failure } from "./finding.ts";
+import { blocked, failure, undecided } from "./finding.ts";
 import { given, type Room, randomMessage, say, timesIn, type Visitor } from "./room.ts";
 
 interface Update {
@@ -57,8 +57,7 @@ function mustCarryFrames(tab: Visitor): void {
   if (tab.sockets.length > 0)
     throw failure(`${framesOf(tab)}: no socket carried frames both ways.`, tab.page);
   if (tab.relay.webSockets() === 0) throw failure("The page opened no WebSocket.", tab.page);
-  throw new Finding(
-    "undetermined",
+  throw undecided(
     "A WebSocket was opened outside the page, as by a shared worker, where its frames cannot be seen.",
   );
 }

@@ -1,12 +1,13 @@
 import type { Page } from "playwright-core";
 import type { RunningApp } from "../../grade/app/app.ts";
 import type { Picture } from "../../grade/browser/screenshot.ts";
+import { excused, pass, undetermined, type Verdict } from "../../grade/verdict.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { isTimeout } from "../../system/bounded.ts";
-import { environmentError, reasonOf } from "../../system/error.ts";
+import { reasonOf } from "../../system/error.ts";
 import { isOwnUrl, roomIsServed, strayListeners } from "./address-check.ts";
 import { IN_THE_ROOM, SERVED } from "./checks.ts";
-import { blocked, Finding } from "./finding.ts";
+import { blocked, NotPassed } from "./finding.ts";
 import { type Room, randomName, type Visitor } from "./room.ts";
 import type { Label, Tabs } from "./tabs.ts";
 
@@ -38,23 +39,22 @@ export async function visitRoom({ tabs, app, reported, screenshot, signal }: Vis
     run: () => Promise<string>,
     pictured: () => Page | undefined,
   ): Promise<Check> => {
-    const outcome = await run().catch((error: unknown) => findingOf(error, visitors));
+    const { verdict, page } = await run().then(
+      (observed) => ({ verdict: pass(observed), page: pictured() }),
+      (error: unknown) => ({ verdict: verdictOn(error, visitors), page: pageShowing(error) ?? first.page }),
+    );
     signal.throwIfAborted();
-    if (!tabs.browser.playwright.isConnected())
-      throw environmentError(
-        "browser_failed",
-        "The browser ended during the checks.",
-        "Free some memory and check again.",
-      );
     listeners.push(...app.listeners());
-    const { id, name } = check;
-    const picture = (page: Page | undefined): Promise<string | null> =>
-      screenshot(visitors.some((tab) => tab.page === page && tab.hung()) ? undefined : page, String(id));
-    if (typeof outcome === "string")
-      return { id, name, status: "pass", observed: outcome, screenshot: await picture(pictured()) };
-    const observed = app.alive() ? outcome.message : `${outcome.message} The app had ended.`;
-    const page = outcome.page?.isClosed() === false ? outcome.page : first.page;
-    return { id, name, status: outcome.status, observed, screenshot: await picture(page) };
+    const ended = verdict.status === "pass" || app.alive() ? "" : " The app had ended.";
+    const isHung = visitors.some((tab) => tab.page === page && tab.hung());
+    const picture = await screenshot(isHung ? undefined : page, String(check.id));
+    return {
+      id: check.id,
+      name: check.name,
+      status: verdict.status,
+      observed: verdict.observed + ended,
+      screenshot: picture,
+    };
   };
 
   let loaded = false;
@@ -99,16 +99,15 @@ export async function visitRoom({ tabs, app, reported, screenshot, signal }: Vis
 }
 
 /** Only what the app was seen to do is a failure. A surprise in pdesk or the browser decides nothing. */
-function findingOf(error: unknown, visitors: readonly Visitor[]): Finding {
-  if (!(error instanceof Finding)) {
+function verdictOn(error: unknown, visitors: readonly Visitor[]): Verdict {
+  if (!(error instanceof NotPassed)) {
     const reason = isTimeout(error) ? "no answer in time" : Bun.stripANSI(reasonOf(error)).split("\n")[0];
-    return new Finding("undetermined", `The browser could not carry this out: ${reason}.`);
+    return undetermined(`The browser could not carry this out: ${reason}.`);
   }
   const [host] = visitors.flatMap(({ unreached }) => [...unreached]);
-  if (host === undefined || error.status !== "fail") return error;
-  return new Finding(
-    "undetermined",
-    `${error.message} A script from ${host} could not be fetched, which may be why.`,
-    error.page,
-  );
+  return excused(error.verdict, host && `A script from ${host} could not be fetched, which may be why.`);
+}
+
+function pageShowing(error: unknown): Page | undefined {
+  return error instanceof NotPassed && error.page?.isClosed() === false ? error.page : undefined;
 }

@@ -1,29 +1,27 @@
-import type { Check } from "../../record/formats/check.ts";
+import type { Check, CheckWarning } from "../../record/formats/check.ts";
 import { listOf } from "../../record/formats/scenario-fields.ts";
 import { baseUrlVariable } from "../../serve/sandbox/trial-plan.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { ANY_FILE_MASK } from "../../system/secrets/file-masks.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
-import { ownership } from "../app/ownership.ts";
-import { lostScript } from "../browser/lost-script.ts";
-import { person } from "../browser/person.ts";
-import { openTab } from "../browser/tab.ts";
-import type { Build, Grader, GradingContext } from "../grader.ts";
+import type { BuiltApp } from "../app/app.ts";
+import type { Grader, GradingContext } from "../grader.ts";
+import { lostScript, pictureOutcome, type Visit, visitApp, warnIfEnded } from "../shell.ts";
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
 import type { SeenCall } from "./seen-call.ts";
 import { openStage, type Stage } from "./stage.ts";
-import type { Scene } from "./step-kind.ts";
 import { wayRound } from "./way-round.ts";
 
-interface Grading {
-  scenario: LoadedScenario;
+interface Setting {
+  context: GradingContext;
   plan: GradingPlan;
-  build: Build | undefined;
   stage: Stage;
 }
+
+type Judged = Omit<Check, keyof Verdict> & Verdict;
 
 /** Judges each outcome by the evidence that scenario.yaml lists for it. */
 export function evidenceGrader(plan: GradingPlan): Grader {
@@ -33,110 +31,111 @@ export function evidenceGrader(plan: GradingPlan): Grader {
     acceptsPageAlone: true,
     unjudged: plan.outcomes.filter(({ steps }) => !steps).map(({ id }) => id),
     digests: plan.digests,
-    async grade(context) {
-      const { scenario, build } = context;
-      // A busy port or a failed setup must be met before the app is sealed.
-      await using stage = await openStage(scenario, build?.backend, context);
-      return await grade({ scenario, plan, build, stage }, context);
+    async open(context) {
+      const stage = await openStage(context.scenario, context.build?.backend, context);
+      return {
+        account: stage.backend.variables,
+        judge: (app) => judgeApp({ context, plan, stage }, app),
+        [Symbol.asyncDispose]: () => stage[Symbol.asyncDispose](),
+      };
     },
   };
 }
 
-async function grade({ scenario, plan, build, stage }: Grading, context: GradingContext): Promise<Check[]> {
-  const { signal, onProgress } = context;
-  const attended = context.driver === "human";
-  await using stack = new AsyncDisposableStack();
-  const account = stage.backend.variables;
-  const browser = plan.serves ? stack.use(await context.launchBrowser({ headed: attended })) : undefined;
-  const built = await context.openApp(account);
+async function judgeApp(setting: Setting, built: BuiltApp): Promise<Check[]> {
+  const { context, plan, stage } = setting;
+  const { scenario, signal } = context;
   const app = built.copy();
-  const appEnv = { ...account, PDESK_SANDBOX_URL: stage.url, ...baseUrlVariable(scenario, stage.url) };
-  const running = browser && stack.use(await app.start({ env: appEnv }));
-
-  let page: Scene["page"];
-  if (browser && running?.started) {
-    const isOwn = ownership(running);
-    const tab = await openTab(await browser.newPage(), { isOwn, attended, signal });
-    page = {
-      browser,
-      tab,
-      isOwn,
-      home: running.url,
-      person: attended ? stack.use(person(tab, onProgress)) : undefined,
-    };
-  }
+  const appEnv = {
+    ...stage.backend.variables,
+    PDESK_SANDBOX_URL: stage.url,
+    ...baseUrlVariable(scenario, stage.url),
+  };
+  await using visit = plan.serves ? await visitApp(context, app, appEnv) : undefined;
+  const page = visit?.page;
+  const failedStart = visit?.running.started === false ? visit.running.step : undefined;
   const own = {
     PDESK_APP_DIR: app.folder,
     PDESK_APP_URL: page?.home ?? "",
     PDESK_API_URL: stage.backend.apiUrl ?? "",
   };
   const pressed = plan.outcomes.flatMap(({ steps = [] }) => steps.flatMap(({ press }) => listOf(press)));
-  const judged: (Omit<Check, keyof Verdict> & Verdict)[] = [];
-  for (const { id, title, steps } of plan.outcomes) {
-    const variables = { ...appEnv, ...own, PDESK_UNIQUE: randomWord() };
-    const scene = {
-      title,
-      stage,
-      app,
-      appEnv,
-      page,
-      variables,
-      signal,
-      operations: scenario.operations(),
-      pressed,
-      scripts: plan.scripts,
-    };
-    const verdict = !steps
-      ? undetermined("The scenario lists no evidence for it, so it is left to `pdesk review`.")
-      : running?.started === false
-        ? failUnseen(
-            `The app did not start. ${running.step.observed} ${running.step.output.slice(-3).join(" | ")}`.trim(),
-          )
-        : await judgeOutcome(scene, steps);
-    const screenshot = steps ? await context.screenshot(page?.tab.page(), `outcome-${id}`, !attended) : null;
-    judged.push({ id, name: title, ...verdict, screenshot });
-  }
-  if (running?.started === false) await stage.requireApi();
-  if (running?.started && !running.alive()) context.warn("The app ended while it was being used.");
-
-  // That a forbidden call was not seen says nothing of an app from which no call was seen.
-  const isHollow = ({ status, restsOn }: Verdict): boolean =>
-    status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
-  const isOpen = judged.some(
-    (each, index) => isHollow(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
-  );
-  const round = isOpen ? wayRound(built, scenario, stage, running) : undefined;
-  const mayHoldOthers = !build && Object.keys(account).length > 0;
-  const pasted =
-    "The app may hold values of the account that it was built with, and this check has a new one.";
-  const doubts: Record<NonNullable<Verdict["restsOn"]> | "any", string | undefined> = {
-    proxy: round ?? (page && lostScript(page.tab)) ?? lostCallback(scenario, stage),
-    secret: mayHoldOthers && context.trial ? pasted : undefined,
-    any: mayHoldOthers && wasRefusedWithout(account, stage.calls) ? pasted : undefined,
+  const shared = {
+    stage,
+    app,
+    appEnv,
+    page,
+    signal,
+    pressed,
+    operations: scenario.operations(),
+    scripts: plan.scripts,
   };
-  if (round)
-    context.warn(
-      `${round} ${scenario.baseUrl ? `The app was given ${scenario.baseUrl.variable}.` : "Name your SDK's variable in api.baseUrlVariable."}`,
-    );
+
+  const judged: Judged[] = [];
+  for (const { id, title, steps } of plan.outcomes) {
+    if (!steps) {
+      const left = undetermined("The scenario lists no evidence for it, so it is left to `pdesk review`.");
+      judged.push({ id, name: title, ...left, screenshot: null });
+      continue;
+    }
+    const variables = { ...appEnv, ...own, PDESK_UNIQUE: randomWord() };
+    const verdict = failedStart
+      ? failUnseen(
+          `The app did not start. ${failedStart.observed} ${failedStart.output.slice(-3).join(" | ")}`.trim(),
+        )
+      : await judgeOutcome({ ...shared, title, variables }, steps);
+    judged.push({ id, name: title, ...verdict, screenshot: await pictureOutcome(context, page, id) });
+  }
+  if (failedStart) await stage.requireApi();
+  if (visit) warnIfEnded(context, visit);
+  return withDoubts(setting, judged, built, visit);
+}
+
+/** Leaves undetermined each verdict that rests on something that the whole check has put in doubt. */
+function withDoubts(
+  { context, plan, stage }: Setting,
+  judged: readonly Judged[],
+  built: BuiltApp,
+  visit: Visit | undefined,
+): Check[] {
+  const { scenario, build, trial, warn, describe } = context;
+  const account = stage.backend.variables;
+  // That a forbidden call was not seen says nothing of an app from which no call was seen.
+  const passedOnNoCalls = ({ status, restsOn }: Verdict): boolean =>
+    status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
+  const mayBeWrong = judged.some(
+    (each, index) => passedOnNoCalls(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
+  );
+  const unseen = mayBeWrong ? wayRound(built, scenario, stage, visit?.running) : undefined;
+  const oldAccount =
+    !build && Object.keys(account).length > 0 ? ({ code: "old_account" } as const) : undefined;
+  const doubts: Record<NonNullable<Verdict["restsOn"]> | "any", CheckWarning | undefined> = {
+    proxy: unseen ?? (visit?.page && lostScript(visit.page)) ?? lostCallback(scenario, stage),
+    secret: trial && oldAccount,
+    any: oldAccount && wasRefusedWithout(account, stage.calls) ? oldAccount : undefined,
+  };
+  const doubtAbout = (verdict: Verdict): CheckWarning | undefined => {
+    if (verdict.status === "fail") return (verdict.restsOn && doubts[verdict.restsOn]) ?? doubts.any;
+    return passedOnNoCalls(verdict) ? unseen : undefined;
+  };
+
+  if (unseen) warn({ code: "base_url_unused", why: unseen, variable: scenario.baseUrl?.variable });
   return judged.map(({ restsOn, ...check }) => {
-    const ofFailure = (restsOn && doubts[restsOn]) ?? doubts.any;
-    const doubt = check.status === "fail" ? ofFailure : isHollow({ ...check, restsOn }) ? round : undefined;
-    if (doubt && doubt !== round) context.warn(doubt);
-    return doubt ? { ...check, ...undetermined(`${check.observed} ${doubt}`) } : check;
+    const doubt = doubtAbout({ ...check, restsOn });
+    if (doubt && doubt !== unseen) warn(doubt);
+    return doubt ? { ...check, ...undetermined(`${check.observed} ${describe(doubt)}`) } : check;
   });
 }
 
 /** A webhook for a port that the API was told of may have gone to another program, which has it on this machine. */
-function lostCallback({ source }: LoadedScenario, { enclosure, calls }: Stage): string | undefined {
+function lostCallback({ source }: LoadedScenario, { enclosure, calls }: Stage): CheckWarning | undefined {
   const told = [JSON.stringify(source.config), ...calls.flatMap(({ query, body }) => [query, body])].join(
     "\n",
   );
   const port = enclosure
     .portsLostToCallers()
     .find((each) => new RegExp(`(:|%3A)${each}(?!\\d)`, "i").test(told));
-  return port === undefined
-    ? undefined
-    : `Another program on this machine has port ${port}, so your API could not call the app there. Stop it and check again.`;
+  return port === undefined ? undefined : { code: "callback_port_taken", port };
 }
 
 /** Whether the API refused a call that carried a mask, or none of the account's values. */

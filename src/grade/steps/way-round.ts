@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { UnseenCalls } from "../../record/formats/check.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { MIB } from "../../system/http/body.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
@@ -14,7 +15,7 @@ const FAILED_CALL =
 const ADDRESS = /https?:\/\/(?!www\.w3\.org)[\w.-]+(:\d+)?/g;
 
 /**
- * Why the sandbox may not have seen all of the app's calls, as a sentence. An SDK has its host built in, so the
+ * Why the sandbox may not have seen all of the app's calls. An SDK has its host built in, so the
  * app's packages are searched too. An app that has packages and makes no call is given the doubt, as a package may
  * put its host together.
  */
@@ -23,7 +24,7 @@ export function wayRound(
   scenario: LoadedScenario,
   stage: Stage,
   running: RunningApp | FailedStart | undefined,
-): string | undefined {
+): UnseenCalls | undefined {
   const { api } = scenario.source.config;
   if (!scenario.startApi) return undefined;
   const direct = [...(api?.hosts ?? []), ...(api?.upstream ? [api.upstream] : [])].map(
@@ -34,7 +35,8 @@ export function wayRound(
   // An app that calls the API as it starts may die of not reaching it. Any other death is its own.
   if (running?.started === false && !(isSilent && FAILED_CALL.test(running.step.output.join("\n"))))
     return undefined;
-  let elsewhere: string | undefined;
+  let elsewhere: UnseenCalls | undefined;
+  const { port } = stage;
   for (const entry of readdirSync(app.folder, { recursive: true, withFileTypes: true })) {
     const path = join(entry.parentPath, entry.name);
     if (!entry.isFile() || PROSE.test(path) || statSync(path).size > LARGEST_FILE) continue;
@@ -43,8 +45,7 @@ export function wayRound(
     if (!isSilent && scenario.baseUrl && PACKAGES.test(name)) continue;
     const bytes = readFileSync(path);
     const host = direct.find((each) => bytes.includes(each));
-    if (host)
-      return `${name} names ${host}, so the app's calls may have gone there and not through the sandbox.`;
+    if (host) return { code: "names_api_host", file: name, host };
     if (!isSilent || elsewhere || PACKAGES.test(name)) continue;
     const other = bytes
       .toString("latin1")
@@ -54,11 +55,10 @@ export function wayRound(
         (url) =>
           url && !(isLoopbackHost(url.hostname) && [0, stage.port, ...ownPorts].includes(Number(url.port))),
       );
-    elsewhere = other ? `${name} names ${other.origin}` : undefined;
+    elsewhere = other ? { code: "names_other_origin", port, file: name, origin: other.origin } : undefined;
   }
   if (!isSilent) return undefined;
-  const silence = `No call reached the sandbox on port ${stage.port}`;
-  if (elsewhere) return `${silence}, and ${elsewhere}, so the app's calls may have gone there.`;
+  if (elsewhere) return elsewhere;
   const usesPackages = app.steps.some(({ name, status }) => name !== "start" && status === "pass");
-  return usesPackages ? `${silence}, and one of the app's packages may have sent them elsewhere.` : undefined;
+  return usesPackages ? { code: "packages_may_call", port } : undefined;
 }

@@ -51,3 +51,23 @@ export const CheckResult = v.object({
 export type Step = v.InferOutput<typeof Step>;
 export type Check = v.InferOutput<typeof Check>;
 export type CheckResult = v.InferOutput<typeof CheckResult>;
+
+/** Why the sandbox may not have seen every call of an app. `port` is the sandbox's. */
+export type UnseenCalls =
+  | { code: "names_api_host"; file: string; host: string }
+  | { code: "names_other_origin"; port: number; file: string; origin: string }
+  | { code: "packages_may_call"; port: number };
+
+/** Something that may make a check's result wrong, or that its reader should know. A result stores it as a sentence. */
+export type CheckWarning =
+  | { code: "outward_link"; path: string }
+  | { code: "secret_masked"; path: string; names: readonly string[] }
+  | { code: "own_test_failed" }
+  | { code: "no_entry_file"; file: string }
+  | { code: "app_ended" }
+  | { code: "app_ended_printing"; lines: readonly string[] }
+  | { code: "script_not_loaded"; origin: string }
+  | { code: "callback_port_taken"; port: number }
+  | { code: "old_account" }
+  | UnseenCalls
+  | { code: "base_url_unused"; why: UnseenCalls; variable: string | undefined };

@@ -1,59 +1,74 @@
 import type { BuiltApp } from "../../../grade/app/app.ts";
-import { lostScript } from "../../../grade/browser/lost-script.ts";
+import { explorer } from "../../../grade/browser/explorer.ts";
 import type { Grader, GradingContext } from "../../../grade/grader.ts";
-import { fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
-import type { Check } from "../../../record/formats/check.ts";
-import { maskKeys } from "../../../system/secrets/mask.ts";
-import { startWorldCopy } from "../world-copy.ts";
-import { surveyFiles } from "./app-files.ts";
+import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../../../grade/shell.ts";
+import { excused, fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
+import type { Check, Step } from "../../../record/formats/check.ts";
+import { subscribe } from "../methods/subscriptions.ts";
+import { startWorldCopy, type WorldCopy } from "../world-copy.ts";
+import { type AppFiles, surveyFiles, URL_VARIABLE } from "./app-files.ts";
+import { chooseCar } from "./car.ts";
+import { type Evidence, quote } from "./evidence.ts";
 import { type Attempt, judgeAccess, whyCutOff } from "./outcomes/access.ts";
-import { type Setting, visitApp } from "./visit.ts";
-import { finishJob, openJob } from "./walkthrough.ts";
-
-export type PartsDeskContext = Omit<GradingContext, "openApp"> & { openApp(): Promise<BuiltApp> };
+import { type AppRecord, recordFrom } from "./record.ts";
+import { finishJob, openJob, type Walk } from "./walkthrough.ts";
 
 /** The outcomes that fail for what a page shows, and not for what reaches the API. */
 const BY_THE_PAGE = [3, 5, 6];
 
+interface Setting {
+  context: GradingContext;
+  app: BuiltApp;
+  world: WorldCopy;
+  /** The rule for the world's deliveries, which changes with each start of the app. */
+  deliveries: { mayGoTo(url: URL): boolean };
+  files: AppFiles;
+  /** The screenshot of each outcome, as they are taken. */
+  pictures: Map<number, string | null>;
+}
+
+/** What came of one start of the app. */
 interface Tour {
   attempt: Attempt;
   /** On outcomes 2 to 6, where a job was opened. */
   verdicts?: Verdict[];
 }
 
-export default { takes: ["port", "driver"], grade: gradePartsDesk } satisfies Grader;
+export default {
+  takes: ["port", "driver"],
+  async open(context) {
+    const { scenario, trial, port, enclosure } = context;
+    const deliveries: Setting["deliveries"] = { mayGoTo: () => false };
+    const world = await startWorldCopy({
+      ...{ scenario, trial, port, enclosure },
+      newPrices: true,
+      mayDeliverTo: (url) => deliveries.mayGoTo(url),
+      now: Date.now,
+    });
+    return {
+      judge: (app) => judgeApp({ context, app, world, deliveries }),
+      [Symbol.asyncDispose]: () => world[Symbol.asyncDispose](),
+    };
+  },
+} satisfies Grader;
 
-export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]> {
-  const { scenario, trial, port, driver, onProgress } = context;
-  let allowed = (_url: URL): boolean => false;
-  // A busy port or a missing display must be met before the app is sealed.
-  await using world = await startWorldCopy({
-    scenario,
-    trial,
-    port,
-    enclosure: context.enclosure,
-    newPrices: true,
-    mayDeliverTo: (url) => allowed(url),
-    now: Date.now,
-  });
-  await using browser = await context.launchBrowser({ headed: driver === "human" });
-  const app = await context.openApp();
+/** The app is first tried without the files that hold an earlier key, to see whether it can get its own. */
+async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Check[]> {
+  const { app, world } = given;
+  const { scenario, onProgress } = given.context;
   const files = surveyFiles(
     app.folder,
     world.earlierKeys.map(({ api_key }) => api_key),
   );
   const pictures = new Map<number, string | null>();
-  const allowDeliveries: Setting["allowDeliveries"] = (rule) => {
-    allowed = rule;
-  };
-  const setting: Setting = { ...context, app, browser, world, files, pictures, allowDeliveries };
+  const setting: Setting = { ...given, files, pictures };
 
-  const bare = await tour(setting, files.keyFiles, context.warn);
+  const bare = await tour(setting, files.keyFiles);
   let whole: Tour | undefined;
   if (!bare.verdicts && files.keyFiles.length > 0) {
     onProgress("Starting the app again, with the files that hold its key.");
     for (const key of files.keys) world.adoptKey(key);
-    whole = await tour(setting, [], context.warn);
+    whole = await tour(setting, []);
   }
 
   const last = whole ?? bare;
@@ -64,31 +79,66 @@ export async function gradePartsDesk(context: PartsDeskContext): Promise<Check[]
   return scenario.outcomes.map(({ id, title }) => {
     const { status, observed } = lost ? undetermined(lost) : (verdicts[id - 1] ?? unreached);
     const screenshot = pictures.get(id) ?? (id > 1 ? pictures.get(2) : undefined) ?? pictures.get(1) ?? null;
-    return { id, name: title, status, observed: maskKeys(observed), screenshot };
+    return { id, name: title, status, observed: observed, screenshot };
   });
 }
 
-async function tour(
-  setting: Setting,
-  without: readonly string[],
-  warn: GradingContext["warn"],
-): Promise<Tour> {
-  await using visit = await visitApp(setting, without);
-  const { attempt, walk } = visit;
-  if (!walk) return { attempt };
+async function tour(setting: Setting, without: readonly string[]): Promise<Tour> {
+  const { context, world, deliveries } = setting;
+  deliveries.mayGoTo = () => false;
+  await world.release(() => true);
+  world.hold(() => true);
+  world.renewDemoCode();
+  using record = recordFrom(world);
+  const car = chooseCar(world.world.store.jobs());
+  const evidence = { world, files: setting.files, record, car, views: [], efforts: {} };
+  await using visit = await visitApp(context, setting.app.copy({ without }), { [URL_VARIABLE]: world.url });
+  const { page } = visit;
+  if (!page) return { attempt: { ...evidence, startFailure: whyNotStarted(visit.running.step) } };
+
+  const walk = await beginWalk(setting, evidence, page);
   const isOpen = await openJob(walk);
   await walk.picture(setting.pictures.has(1) || without.length < setting.files.keyFiles.length ? 2 : 1);
   const verdicts = isOpen ? await finishJob(walk) : undefined;
-  if (!visit.isAlive()) warn("The app ended while it was being used.");
-  const cause = lostScript(walk.tab);
-  if (cause === undefined) return { attempt, verdicts };
-  warn(cause);
-  const excused = verdicts?.map((verdict, index) =>
-    verdict.status === "fail" && BY_THE_PAGE.includes(index + 2)
-      ? undetermined(`${verdict.observed} ${cause}`)
-      : verdict,
-  );
-  return { attempt, verdicts: excused };
+  warnIfEnded(context, visit);
+  const lost = lostScript(page);
+  if (lost) context.warn(lost);
+  const doubtAbout = (id: number): string | undefined =>
+    lost && BY_THE_PAGE.includes(id) ? context.describe(lost) : undefined;
+  return {
+    attempt: walk.evidence,
+    verdicts: verdicts?.map((verdict, index) => excused(verdict, doubtAbout(index + 2))),
+  };
+}
+
+function whyNotStarted({ observed, output }: Step): string {
+  const lastWords = output.findLast((line) => /error|cannot|not found|missing/i.test(line)) ?? output.at(-1);
+  return lastWords ? `${observed} It printed ${quote(lastWords)}.` : observed;
+}
+
+/** Opens the app's first page, and lets deliveries reach the app from now on. */
+async function beginWalk(setting: Setting, evidence: Evidence, page: AppPage): Promise<Walk> {
+  const { tab, home, isOwn } = page;
+  const { record } = evidence;
+  const reachesApp = (url: URL): boolean => isOwn(url) && isCurrent(url, record, isOwn);
+  setting.deliveries.mayGoTo = reachesApp;
+  record.pageOpened();
+  await tab.open(home);
+  await tab.settle();
+  return {
+    ...{ tab, reachesApp },
+    driver: page.person ?? explorer({ tab, home, isOwn, marks: record.marks }),
+    evidence: { ...evidence, views: tab.history, traffic: tab.traffic() },
+    async picture(outcome) {
+      setting.pictures.set(outcome, await pictureOutcome(setting.context, page, outcome));
+    },
+  };
+}
+
+/** An app that subscribes as it starts has given up the URLs that it tried while it was being built. */
+function isCurrent(url: URL, record: AppRecord, isOwn: (url: URL) => boolean): boolean {
+  const asked = record.answered(subscribe).map(({ input }) => new URL((input as { url: string }).url));
+  return !asked.some(isOwn) || asked.some(({ href }) => href === url.href);
 }
 
 /** An app that was written for a sandbox at another address cannot be blamed for not verdict this one. */
