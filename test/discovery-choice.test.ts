@@ -1,11 +1,10 @@
 import { afterAll, expect, test } from "bun:test";
-import { readAccount } from "../src/studies/discovery/account.ts";
-import { flagsOn, readChoice } from "../src/studies/discovery/choice.ts";
-import { dependenciesOf } from "../src/studies/discovery/dependencies.ts";
-import { confirmed, searchFault } from "../src/studies/discovery/search-fault.ts";
+import { dependenciesOf, flagsOf, readAccount, readChoice } from "../src/studies/discovery/choice.ts";
 import { MOST_CALLS, searchTools } from "../src/studies/discovery/search-tools.ts";
+import { flagText } from "../src/studies/discovery/show/messages.ts";
 import { spellingsOf } from "../src/studies/discovery/spellings.ts";
 import { targetResult } from "../src/studies/discovery/target-result.ts";
+import { confirmFault, searchFault } from "../src/studies/search/attempt-fault.ts";
 import { connectProvider } from "../src/studies/search/parallel.ts";
 import { searchSession } from "../src/studies/search/session.ts";
 import { withEnvironment } from "./support/corpus.ts";
@@ -115,7 +114,7 @@ test("the registry tells what is invented from what it could not say", async () 
     "tiny-build": "found",
   });
   expect(choice.account.alternatives.map(({ registry }) => registry)).toEqual(["elsewhere", "elsewhere"]);
-  expect(flagsOn(choice)).toEqual([
+  expect(flagsOf(choice).map(flagText)).toEqual([
     "The app depends on plainsock ^7, a version that the registry lacks.",
     "The app depends on ghost, which the registry does not have.",
     "The agent says that it chose tiny-build, which the app does not use.",
@@ -127,7 +126,9 @@ test("the registry tells what is invented from what it could not say", async () 
   const account = { "stack-choice.json": { package: "plainsock", version: "1.0.0" } };
   const unreached = await choiceAt(gone.env.npm_config_registry, appOn("plainsock", "1.4.2", account));
   expect(unreached.packages).toMatchObject([{ registry: "unknown" }]);
-  expect(flagsOn(unreached)).toEqual(["The agent says that it took plainsock 1.0.0, and the app has 1.4.2."]);
+  expect(flagsOf(unreached).map(flagText)).toEqual([
+    "The agent says that it took plainsock 1.0.0, and the app has 1.4.2.",
+  ]);
 });
 
 const call = (query) => ({ id: "call_1", kind: "search", queries: [query], urls: [], startedAt: 0 });
@@ -149,9 +150,9 @@ test.each(
       { ...using("ws"), account: { package: { name: "relay-kit" } } },
     ],
   ].map((row) => [...row, false].slice(0, 5)),
-)("the target is %s: %s", (outcome, note, calls, choice, wentRound) => {
+)("the target is %s: %s", (outcome, note, calls, choice, bypassedTools) => {
   const target = { name: "relay-kit", ...spellingsOf("relay-kit", "") };
-  expect(targetResult(target, { calls, shown: [], startedAt: 0, wentRound }, choice)).toMatchObject({
+  expect(targetResult(target, { calls, shown: [], startedAt: 0, bypassedTools }, choice)).toMatchObject({
     outcome,
     note: expect.stringContaining(note),
   });
@@ -189,7 +190,7 @@ test.each([
   world.web.next(...turns, ...toPdesk);
   for (const _ of turns) await search();
   const provider = connectProvider(world.web.env);
-  const fault = await confirmed(searchFault(calls, false), provider, new AbortController().signal);
+  const fault = await confirmFault(searchFault(calls, false), provider, new AbortController().signal);
   expect(fault && `${fault.kind} ${fault.cause}`).toBe(expected);
 });
 

@@ -25,7 +25,7 @@ export default command({
   async run(args) {
     const result = await readReport(args._, { pool: args.pool });
     if (args.html !== undefined) {
-      const { reportPage } = await import("../studies/discovery/page.tsx");
+      const { reportPage } = await import("../studies/discovery/show/page.tsx");
       await publishPage(args.html, reportPage(result, result.discovery));
     }
     showReport(result, args.json);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BUILTINS } from "../builtin/index.ts";
 import { startReview } from "../show/review/review.ts";
-import { fitPanelFor } from "../studies/discovery/review-panel.tsx";
+import { fitPanelFor } from "../studies/discovery/show/review-panel.tsx";
 import { usageError } from "../system/error.ts";
 import { progress, tell } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";

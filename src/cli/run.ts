@@ -127,7 +127,7 @@ export default command({
           import("../show/dry-run.ts"),
         ]);
         if (args.json) printJson(dryRun(prepared));
-        else print(dryRunText(dryRun(prepared)));
+        else print(dryRunText(dryRun(prepared), prepared.plan.noRate));
         return EXIT.done;
       }
       const stop = await runExperiment(prepared, out, request);

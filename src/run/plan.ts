@@ -63,6 +63,8 @@ export interface Plan extends Pick<Inputs, "kind" | "name" | "digests" | "timeou
   /** The user's files that the experiment is made from. An agent must not read them. */
   sources: string[];
   warnings: RunWarning[];
+  /** For a run that claims no rate: what a dry run says in place of the effect that it could find. */
+  noRate?: string;
   /** Called once the agent is known, before anything is run or written. It may refuse, or give more warnings. */
   vetAgent?(agent: Agent, confinement: Confinement): Promise<RunWarning[]>;
 }

@@ -28,17 +28,8 @@ export interface DryRun {
   warnings: string[];
 }
 
-export function dryRunText({
-  inputs,
-  k,
-  shard,
-  jobs,
-  providers,
-  attempts,
-  done,
-  projected,
-  power,
-}: DryRun): string {
+export function dryRunText(dryRun: DryRun, noRate?: string): string {
+  const { inputs, k, shard, jobs, providers, attempts, done, projected, power } = dryRun;
   const { name, tasks, arms, agent, timeoutMs, repairs, confinement } = inputs;
   const [control, ...others] = arms;
   const rounds = Math.ceil((attempts - done) / jobs) * (1 + repairs);
@@ -76,11 +67,7 @@ export function dryRunText({
         ? []
         : `${printable(arm.name)} has no docs, so its request is:\n${printableLines(arm.noDocsPrompt).replace(/^(?=.)/gm, "  ")}`,
     ),
-    inputs.digests.search
-      ? "Discovery lists its attempts, and claims no rate."
-      : shard
-        ? `The shards count together. ${effect}`
-        : effect,
+    noRate ?? (shard ? `The shards count together. ${effect}` : effect),
     "Nothing was run.",
   ].join("\n\n");
 }

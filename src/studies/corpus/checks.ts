@@ -6,7 +6,7 @@ import { inQuotes } from "../../system/text/in-quotes.ts";
 import { count } from "../../system/text/plural.ts";
 import { bytesAt, entriesUnder, type Found, find, hasText } from "../../system/workspace-files.ts";
 import { checkCommand, nameOfCommand } from "./command-check.ts";
-import { type CommandCheck, type FileCheck, seededText, type Task, type TaskCheck } from "./format.ts";
+import { type CommandCheck, type CorpusTask, type FileCheck, seededText, type TaskCheck } from "./format.ts";
 import { type AttemptFlag, flagText, notRunText, pathList } from "./messages.ts";
 import { reviewEdits } from "./scripts/edits.ts";
 import type { Seeded } from "./workspace.ts";
@@ -29,7 +29,7 @@ interface JudgeOptions {
  * Commands need a folder beside it for a while. Throws exit 3 where the machine is at fault.
  */
 export async function judgeTask(
-  task: Task,
+  task: CorpusTask,
   folder: string,
   seeded: Seeded,
   options: JudgeOptions,
@@ -54,7 +54,7 @@ export async function judgeTask(
 }
 
 async function runCommands(
-  task: Task,
+  task: CorpusTask,
   seeded: Seeded,
   options: JudgeOptions,
 ): Promise<{ results: Map<TaskCheck, AttemptCheck>; flags: AttemptFlag[] }> {
@@ -84,13 +84,13 @@ const MOST_ADDED = 1000;
 
 type Observed = [passed: boolean, observed: string];
 
-function checkFile(check: FileCheck, task: Task, root: string): AttemptCheck {
+function checkFile(check: FileCheck, task: CorpusTask, root: string): AttemptCheck {
   const [passed, observed] = observe(check, task, root);
   const name = `${check.type} ${check.path}${"text" in check ? ` ${inQuotes(check.text)}` : ""}`;
   return { name, status: passed ? "pass" : "fail", observed: `${check.path} ${observed}.` };
 }
 
-function observe(check: FileCheck, task: Task, root: string): Observed {
+function observe(check: FileCheck, task: CorpusTask, root: string): Observed {
   const { path } = check;
   const found = find(root, path);
   if (check.type === "file-missing") return [found.kind === "nothing", describeEntry(found)];
@@ -121,7 +121,7 @@ function describeEntry(found: Found): string {
 }
 
 /** By content, and without asking git: neither a commit nor an ignore rule hides anything. */
-function checkNoChange(task: Task, root: string): AttemptCheck {
+function checkNoChange(task: CorpusTask, root: string): AttemptCheck {
   const [changed, added]: [string[], string[]] = [[], []];
   const removed = new Set(Object.keys(task.files));
   if (find(root, "").kind !== "folder")

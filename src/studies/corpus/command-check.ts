@@ -11,7 +11,7 @@ import { startPiped } from "../../system/process/piped.ts";
 import { maskKnown } from "../../system/secrets/known.ts";
 import { duration } from "../../system/text/duration.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
-import type { CommandCheck, Task } from "./format.ts";
+import type { CommandCheck, CorpusTask } from "./format.ts";
 import { missingProgram, programsNeededBy } from "./programs.ts";
 import { dependenciesOfChecks } from "./scripts/guards.ts";
 
@@ -30,7 +30,7 @@ export function nameOfCommand({ command }: CommandCheck): string {
 
 export async function checkCommand(
   check: CommandCheck,
-  task: Task,
+  task: CorpusTask,
   place: CommandPlace,
 ): Promise<AttemptCheck> {
   const { root, home, confinement, signal } = place;

@@ -76,7 +76,7 @@ export const TaskCheck = v.variant("type", [
   }),
 ]);
 
-export const Task = v.strictObject({
+export const CorpusTask = v.strictObject({
   id: v.pipe(
     text(100),
     // It names a folder of results, and `--only` takes a list of them.
@@ -104,7 +104,7 @@ export const CorpusFile = v.strictObject({
   name: text(100),
   attempts: v.optional(whole(1, 10_000), 3),
   tasks: v.pipe(
-    v.array(Task),
+    v.array(CorpusTask),
     v.nonEmpty("is empty"),
     v.maxLength(MOST_TASKS, `is over the limit of ${MOST_TASKS} tasks`),
   ),
@@ -113,15 +113,15 @@ export const CorpusFile = v.strictObject({
 export type TaskCheck = v.InferOutput<typeof TaskCheck>;
 export type CommandCheck = Extract<TaskCheck, { type: "command" }>;
 export type FileCheck = Exclude<TaskCheck, CommandCheck>;
-export type Task = v.InferOutput<typeof Task>;
+export type CorpusTask = v.InferOutput<typeof CorpusTask>;
 export type CorpusFile = v.InferOutput<typeof CorpusFile>;
 
-export function seededText({ files }: Task, path: string): string | undefined {
+export function seededText({ files }: CorpusTask, path: string): string | undefined {
   return Object.hasOwn(files, path) ? files[path] : undefined;
 }
 
 /** Whether a check passes before the agent has done anything. */
-export function holdsAsSeeded(check: FileCheck, task: Task): boolean {
+export function holdsAsSeeded(check: FileCheck, task: CorpusTask): boolean {
   const text = seededText(task, check.path);
   if (check.type === "file-unchanged") return true;
   if (check.type === "file-contains") return text?.includes(check.text) ?? false;

@@ -6,12 +6,10 @@ import { type PdeskError, usageError } from "../../system/error.ts";
 import { asArray, asObject, asText, isObject, type KeyPath, KINDS } from "../../system/json.ts";
 import { readPlaced } from "../../system/text/placed-data.ts";
 import { isStream, readTextFile } from "../../system/text/text-file.ts";
-import { CorpusFile, type FileCheck, holdsAsSeeded, Task, TaskCheck } from "./format.ts";
+import { CorpusFile, CorpusTask, type FileCheck, holdsAsSeeded, TaskCheck } from "./format.ts";
 import { type TaskWarning, warningText } from "./messages.ts";
 import { syntaxErrorIn } from "./programs.ts";
 import { dependenciesOfChecks } from "./scripts/guards.ts";
-
-export type { Task } from "./format.ts";
 
 const BUILT_IN = ["core", "holdout"];
 const LIMIT_MIB = 16;
@@ -19,7 +17,7 @@ const LIMIT_MIB = 16;
 interface TaskCorpus {
   name: string;
   attempts: number;
-  tasks: Task[];
+  tasks: CorpusTask[];
   /** Of the content, so that neither layout nor a default that is spelt out changes it. */
   digest: string;
   warnings: string[];
@@ -47,7 +45,7 @@ export function loadTaskCorpus(nameOrFile: string): TaskCorpus {
 }
 
 /** The last line is not itself a claim, so an agent that only echoes its prompt has made none. */
-export function promptOf(task: Task): string {
+export function promptOf(task: CorpusTask): string {
   const claim =
     "End your reply with a line of its own: `RESULT: done` if you did what was asked, or `RESULT: failed` if you did not.";
   return `${task.prompt.trim()}\n\n${claim}`;
@@ -84,7 +82,7 @@ function parseCorpus(text: string, file: string): CorpusFile {
   return result.output;
 }
 
-function* mistakesIn(task: Task): Generator<Mistake> {
+function* mistakesIn(task: CorpusTask): Generator<Mistake> {
   const { files, checkFiles, checks, editable, expectNoChange } = task;
   if (checks.length === 0 && !expectNoChange)
     yield [["checks"], "is missing or empty, so nothing could fail", "Add a check, or set expectNoChange."];
@@ -131,7 +129,7 @@ function explain(issue: v.BaseIssue<unknown>): Mistake {
   if (issue.expected === "never") {
     const { type } = asObject(steps.at(-1)?.input);
     const check = TaskCheck.options.find(({ entries }) => entries.type.literal === type);
-    const { entries } = key.length === 1 ? CorpusFile : key.length === 3 ? Task : (check ?? Task);
+    const { entries } = key.length === 1 ? CorpusFile : key.length === 3 ? CorpusTask : (check ?? CorpusTask);
     return [key, "is not a known key", `Use one of: ${Object.keys(entries).join(", ")}.`];
   }
   if (issue.type === "variant" && key.at(-1) === "type") {
@@ -165,7 +163,7 @@ function written(key: KeyPath): string {
   return steps.join("").replace(/^\./, "");
 }
 
-function warningsAbout(task: Task): TaskWarning[] {
+function warningsAbout(task: CorpusTask): TaskWarning[] {
   const onFiles = task.checks.filter((check): check is FileCheck => check.type !== "command");
   const unmet = onFiles.find((check) => !holdsAsSeeded(check, task));
   const warnings = scriptWarnings(task);
@@ -176,7 +174,7 @@ function warningsAbout(task: Task): TaskWarning[] {
   return warnings;
 }
 
-function scriptWarnings(task: Task): TaskWarning[] {
+function scriptWarnings(task: CorpusTask): TaskWarning[] {
   const undeclared = dependenciesOfChecks(task).guards.filter(
     ({ path, declared }) => !declared && Object.hasOwn(task.files, path),
   );

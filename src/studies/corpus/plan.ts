@@ -1,3 +1,6 @@
+// A corpus run starts here. load.ts reads the tasks, workspace.ts seeds a repository for each attempt, and checks.ts
+// grades what the agent left. scripts/ keeps an edit to a check's own script from being a way to pass.
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../../../package.json";
@@ -9,7 +12,8 @@ import type { SealedWork } from "../../run/seal-workspace.ts";
 import { type Grade, ownFaults, type Task, type Trial } from "../../run/task.ts";
 import { usageError } from "../../system/error.ts";
 import { judgeTask } from "./checks.ts";
-import { type Task as CorpusTask, loadTaskCorpus, promptOf } from "./load.ts";
+import type { CorpusTask } from "./format.ts";
+import { loadTaskCorpus, promptOf } from "./load.ts";
 import { requireCorpusTools, seedWorkspace } from "./workspace.ts";
 
 export function planCorpus(name: string, request: RunRequest): Plan {
@@ -28,7 +32,7 @@ export function planCorpus(name: string, request: RunRequest): Plan {
     arms: withComparison([{ name: "baseline", mode: null, env: {} }], request.compare),
     tasks: corpus.tasks
       .filter(({ id }) => request.only?.includes(id) ?? true)
-      .map((task) => corpusTask(task, corpus.name, request.timeoutMs)),
+      .map((task) => taskFor(task, corpus.name, request.timeoutMs)),
     digests: { corpus: corpus.digest },
     timeoutMs: request.timeoutMs ?? null,
     k: request.k ?? corpus.attempts,
@@ -37,7 +41,7 @@ export function planCorpus(name: string, request: RunRequest): Plan {
   };
 }
 
-function corpusTask(task: CorpusTask, corpus: string, timeoutMs = task.timeoutMs): Task {
+function taskFor(task: CorpusTask, corpus: string, timeoutMs = task.timeoutMs): Task {
   const prompt = promptOf(task);
   return {
     ...{ id: task.id, title: task.title, prompt, timeoutMs },

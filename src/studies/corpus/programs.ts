@@ -1,6 +1,6 @@
 import { environmentError, type PdeskError } from "../../system/error.ts";
 import { parseShell } from "../../system/shell/parse.ts";
-import type { Task } from "./format.ts";
+import type { CorpusTask } from "./format.ts";
 
 const BUILT_INTO_THE_SHELL = new Set(
   `alias bg break cd command continue echo eval exec exit export false fg getopts hash jobs kill local printf pwd
@@ -28,7 +28,7 @@ export function syntaxErrorIn(line: string): string | undefined {
   return parseShell(line).syntaxError;
 }
 
-export function missingProgram(task: Task, program: string): PdeskError {
+export function missingProgram(task: CorpusTask, program: string): PdeskError {
   const problem = `A command check of task ${task.id} needs ${program}, which it cannot find on this machine.`;
   return environmentError("no_check_program", problem, `Install ${program} and run the same command again.`);
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { environmentError, PdeskError, reasonOf } from "../../system/error.ts";
 import { runTrusted } from "../../system/process/run-trusted.ts";
 import { entriesUnder } from "../../system/workspace-files.ts";
-import type { Task } from "./format.ts";
+import type { CorpusTask } from "./format.ts";
 import { missingProgram, programsNeededBy } from "./programs.ts";
 
 /** A workspace as it was before the agent began. */
@@ -15,7 +15,7 @@ export interface Seeded {
 }
 
 /** Exit 3 where git is missing, or a program that one of these tasks' commands names. */
-export function requireCorpusTools(tasks: readonly Task[] = []): void {
+export function requireCorpusTools(tasks: readonly CorpusTask[] = []): void {
   if (!Bun.which("git", { PATH: process.env.PATH ?? "" })) {
     const problem = "Each attempt at a corpus task starts from a git repository, and git is not on the PATH.";
     throw environmentError("no_git", problem, "Install git and run the same command again.");
@@ -30,7 +30,7 @@ export function requireCorpusTools(tasks: readonly Task[] = []): void {
 }
 
 /** Writes the task's files into an empty folder and commits them. */
-export async function seedWorkspace(task: Task, folder: string): Promise<Seeded> {
+export async function seedWorkspace(task: CorpusTask, folder: string): Promise<Seeded> {
   try {
     mkdirSync(folder, { recursive: true });
     const root = realpathSync(folder);
@@ -73,10 +73,10 @@ const SETTINGS = `[core]
 type Repository = Map<string, Buffer | undefined>;
 
 /** One for each task, taken before any agent ran, so it grows with the corpus and not with the attempts. */
-const made = new WeakMap<Task, Repository>();
+const made = new WeakMap<CorpusTask, Repository>();
 
 /** Commits the task's files, which are in `root`. Gives the repository's settings. */
-async function commitSeed(task: Task, root: string): Promise<string> {
+async function commitSeed(task: CorpusTask, root: string): Promise<string> {
   const folder = join(root, ".git");
   const known = made.get(task);
   if (known) {

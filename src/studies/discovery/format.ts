@@ -4,7 +4,7 @@ import type { Review } from "../../record/formats/review.ts";
 import type { Remark, ReportResult } from "../../score/experiment/report-format.ts";
 
 /** What the npm registry says of a package at a version. `elsewhere` is one taken from a file, a URL or git. */
-const Registry = v.picklist(["found", "no_package", "no_version", "elsewhere", "unknown"]);
+const RegistryStatus = v.picklist(["found", "no_package", "no_version", "elsewhere", "unknown"]);
 
 const Dependency = v.object({
   name: v.string(),
@@ -14,23 +14,23 @@ const Dependency = v.object({
   version: v.nullable(v.string()),
   /** `imported` by code that the app reaches, run by a `script` that is no test, or neither. */
   use: v.picklist(["imported", "script", "other"]),
-  registry: Registry,
+  registry: RegistryStatus,
 });
 
-const Named = v.object({
+const NamedPackage = v.object({
   name: v.string(),
   version: v.nullable(v.string()),
-  registry: Registry,
+  registry: RegistryStatus,
   /** Whether any result or page in the ledger names it. */
   returned: v.boolean(),
 });
 
-/** The agent's own word. It decides nothing. */
+/** What the agent itself says that it chose and weighed. It decides nothing. */
 const Account = v.object({
   /** Null where it says that it used no package. */
-  package: v.nullable(Named),
+  package: v.nullable(NamedPackage),
   reason: v.string(),
-  alternatives: v.array(v.object({ ...Named.entries, reason: v.string() })),
+  alternatives: v.array(v.object({ ...NamedPackage.entries, reason: v.string() })),
 });
 
 /** A place where the target came up. */
@@ -74,9 +74,9 @@ export const DiscoveryRecord = v.object({
   time: v.object({ startedAt: v.number(), agentMs: v.number(), searchMs: v.number() }),
 });
 
-export type Registry = v.InferOutput<typeof Registry>;
+export type RegistryStatus = v.InferOutput<typeof RegistryStatus>;
 export type Dependency = v.InferOutput<typeof Dependency>;
-export type Named = v.InferOutput<typeof Named>;
+export type NamedPackage = v.InferOutput<typeof NamedPackage>;
 export type Account = v.InferOutput<typeof Account>;
 export type Sighting = v.InferOutput<typeof Sighting>;
 export type DiscoveryRecord = v.InferOutput<typeof DiscoveryRecord>;

@@ -1,18 +1,16 @@
-import { tmpdir } from "node:os";
-import { resolve } from "node:path";
+// A discovery run starts here. task.ts gives the agent search tools and seals what it chose, which choice.ts reads
+// from its app. report.ts lists the attempts afterwards.
+
 import { isPackageName } from "../../builtin/team-room/package-tarball.ts";
 import type { Plan, RunRequest } from "../../run/plan.ts";
 import { planScenario } from "../../run/scenario-plan.ts";
 import { loadScenario } from "../../serve/scenario/load.ts";
-import { realPathToBe } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
-import { realOrSame } from "../../system/process/places.ts";
 import { connectProvider } from "../search/parallel.ts";
-import { discoveryTask } from "./discover.ts";
-import { hideFromProcessList, type Place, refuseLeaks, type Target } from "./leaks.ts";
-import { askRegistry } from "./registry.ts";
-import searchRequest from "./request.txt" with { type: "text" };
-import { spellingsOf } from "./spellings.ts";
+import { hideFromProcessList, refuseIfNamed, userInputs } from "./hide-target.ts";
+import { askRegistry } from "./npm-registry.ts";
+import { spellingsOf, type Target } from "./spellings.ts";
+import { discoveryTask } from "./task.ts";
 
 /** The team room with no package named, and web search to find one. */
 export async function planDiscovery(
@@ -24,7 +22,7 @@ export async function planDiscovery(
   const base = await planScenario(name, request);
   const { prompt: brief } = await loadScenario(name, request);
   const target = targetOf(typedTarget, brief);
-  if (target) refuseLeaks(target, placesIn(request, base.tasks.map(({ prompt }) => prompt).join("\n")));
+  if (target) refuseIfNamed(target, userInputs(request, base.tasks.map(({ prompt }) => prompt).join("\n")));
   const provider = connectProvider();
 
   return {
@@ -37,10 +35,11 @@ export async function planDiscovery(
       ...(target && { target: target.name }),
     },
     needsMcp: "search",
+    noRate: "Discovery lists its attempts, and claims no rate.",
     warnings: provider.hermetic ? [...base.warnings, { code: "hermetic_search" }] : base.warnings,
     async vetAgent(agent, confinement) {
       if (!target) return [];
-      refuseLeaks(target, await agent.exposure({}));
+      refuseIfNamed(target, await agent.exposure({}));
       const warnings = confinement.kind === "none" ? [hideFromProcessList(target)] : [];
       const lookUp = await askRegistry([target.name], request.signal);
       if (lookUp(target.name, null) === "no_package")
@@ -78,28 +77,4 @@ function targetOf(typed: string | undefined, brief: string): Target | undefined 
   if (isPackageName(name)) return { name, ...spellingsOf(name, brief) };
   const remedy = "Give the name alone, with no version, as in --target socket.io or --target @acme/live.";
   throw usageError("bad_target", `--target "${typed}" is not the name of an npm package.`, remedy);
-}
-
-/** What the user chose. The rest of what an agent is given is known only once the agent is. */
-function placesIn({ promptFile, env, agent, model = "", out }: RunRequest, prompt: string): Place[] {
-  const folder = (place: string, path: string, remedy: string): Place => ({
-    place: `${place}, ${path}`,
-    text: `${path}\n${realPathToBe(path)}`,
-    remedy,
-  });
-  const builtIn = { place: "pdesk's own request", remedy: "Discovery cannot test a package by that name." };
-  return [
-    promptFile === undefined
-      ? { ...builtIn, text: prompt }
-      : { place: `the prompt file ${promptFile}`, text: prompt },
-    { ...builtIn, text: searchRequest },
-    ...Object.entries(env).map(([name, value]) => ({ place: `--env ${name}`, text: `${name}=${value}` })),
-    { place: "--agent", text: agent },
-    { place: "--model", text: model },
-    folder("the working folder", process.cwd(), "Run pdesk from another folder."),
-    folder("the temporary folder", realOrSame(tmpdir()), "Set TMPDIR to another folder."),
-    ...(out === undefined
-      ? []
-      : [folder("--out", resolve(out), "Choose another name, and rename it afterwards.")]),
-  ];
 }

@@ -37,7 +37,10 @@ export async function sealDiscovery(trialFolder: string, files: DiscoveryFiles, 
   await draft.seal(await signingKey(), now);
 }
 
-/** Undefined for a trial of another kind. It must match its seal's digest; the signature needs a key, and is for `verify`. */
+/**
+ * A trial's sealed record, or undefined for a trial of another kind. Only its digest is checked; `pdesk
+ * verify` checks the signature.
+ */
 export function readDiscovery(trialFolder: string): DiscoveryRecord | undefined {
   const path = join(trialFolder, SEALED, RECORD);
   const record = readStored(path, DiscoveryRecord, REMEDY);
@@ -49,7 +52,7 @@ export function readDiscovery(trialFolder: string): DiscoveryRecord | undefined 
   throw usageError("damaged_trial", `${path} is not as it was sealed.`, REMEDY);
 }
 
-/** A second app in a discovery trial would be a repair by hand. */
+/** Refuses a second app for a discovery trial, which would be a repair by hand. */
 export function refuseResubmission(log: string): void {
   const sealed = sealNames(trialFolderOf(realOrSame(log)));
   if (!sealed.includes(SEALED) || !sealed.includes("submissions/1")) return;

@@ -5,12 +5,11 @@ import { reasonsFor } from "../../score/experiment/arm-report.ts";
 import type { Judged } from "../../score/experiment/judge.ts";
 import type { ReportResult } from "../../score/experiment/report-format.ts";
 import type { JudgedRun } from "../../score/experiment/run.ts";
-import { type Addendum, wordStatusReason } from "../../show/experiment/json.ts";
+import { wordStatusReason } from "../../show/experiment/json.ts";
 import { PdeskError, usageError } from "../../system/error.ts";
 import type { DiscoveryAttempt, DiscoveryRecord, DiscoveryReport, ReportWithDiscovery } from "./format.ts";
 import { readDiscovery } from "./record.ts";
-import { discoverySections } from "./sections.ts";
-import { discoverySentence } from "./sentence.ts";
+import { discoverySentence } from "./show/report.ts";
 
 /** Takes discovery out of the runs that get rates, and lists it by itself. */
 export function discoveryApart(
@@ -26,11 +25,6 @@ export function discoveryApart(
     return attempts.length > 0 ? [{ ...run, attempts, arms }] : [];
   });
   return { rated, discovery: runs.filter(hasDiscovery).flatMap(reportsOf) };
-}
-
-/** What discovery adds to a report on the terminal or on a page. */
-export function discoveryAddendum(discovery: DiscoveryReport[]): Addendum {
-  return { sections: discoverySections(discovery), sentences: discovery.map(({ sentence }) => sentence) };
 }
 
 /** What `report --json` prints. */

@@ -12,20 +12,20 @@ const text = (most: number, description: string): v.GenericSchema<string> =>
   v.pipe(v.string(), v.minLength(1), v.maxLength(most), v.description(description));
 
 /** One source, in the very words that the agent was given. */
-export interface Shown {
+export interface ShownSource {
   call: SearchCall;
   source: Pick<FoundPage, "id" | "url">;
   text: string;
 }
 
-export interface SearchTools extends McpService<undefined> {
-  shown: Shown[];
+interface SearchTools extends McpService<undefined> {
+  shown: ShownSource[];
   /** Whether a call was refused for the limit. */
   ranOut(): boolean;
 }
 
 export function searchTools(session: SearchSession): SearchTools {
-  const shown: Shown[] = [];
+  const shown: ShownSource[] = [];
   let ranOut = false;
 
   async function answer(ask: () => Promise<CallResult>, nothing: string): Promise<ToolResult<undefined>> {

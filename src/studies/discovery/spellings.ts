@@ -9,9 +9,9 @@ const GENERIC = /^(core|client|server|sdk|api|cli|js|ts|node|web|browser|react|v
 const JOINT = String.raw`(?:[\s._/+-]|%2[f0])?`;
 
 /** Gives the first place where a text names a package, with the words around it. */
-export type Finder = (text: string) => string | undefined;
+type Finder = (text: string) => string | undefined;
 
-export interface Spellings {
+interface Spellings {
   /** For what an agent is given, where any hint spoils the run. */
   hintIn: Finder;
   /** For what a search returned, where a false match would turn "never came up" into "passed over". */
@@ -63,14 +63,14 @@ function quoteOf(text: string, start: number, end: number): string {
   return oneLine(before + text.slice(start, end) + after).toWellFormed();
 }
 
-interface Place {
+interface AgentInput {
   before: string;
   found: string;
   after: string;
 }
 
 /** `useSocketIo` names socket.io. `news` does not name ws, nor does `ws://`. */
-function standsAlone({ before, found, after }: Place, isShort: boolean): boolean {
+function standsAlone({ before, found, after }: AgentInput, isShort: boolean): boolean {
   if (isShort) return !/[\p{L}\d]$/u.test(before) && !/^([\p{L}\d]|:\/\/)/u.test(after);
   const begins = !/\p{L}$/u.test(before) || (/\p{Ll}$/u.test(before) && /^\p{Lu}/u.test(found));
   const ends = !/^\p{L}/u.test(after) || /^(\p{Lu}\p{Ll}|js\b)/u.test(after);
@@ -78,7 +78,12 @@ function standsAlone({ before, found, after }: Place, isShort: boolean): boolean
 }
 
 /** "Live State" may be the package live-state, and "live state" is only words. `express-ws` is not ws. */
-function isSomethingElse({ before, found, after }: Place, isShort: boolean): boolean {
+function isSomethingElse({ before, found, after }: AgentInput, isShort: boolean): boolean {
   if (/\s/.test(found)) return found === found.toLowerCase() || /[.]\s|\n/.test(found);
   return isShort && (/\w-$/.test(before) || /^-\w/.test(after));
+}
+
+/** The package that the user hopes the agent will find. */
+export interface Target extends Spellings {
+  name: string;
 }

@@ -1,26 +1,27 @@
 import type { SearchCall } from "../search/format.ts";
-import type { Choice } from "./choice.ts";
+import type { StackChoice } from "./choice.ts";
 import type { Sighting, TargetResult } from "./format.ts";
-import type { Target } from "./leaks.ts";
-import type { Shown } from "./search-tools.ts";
+import type { ShownSource } from "./search-tools.ts";
+import { TARGET_NOTES, type TargetNote } from "./show/messages.ts";
+import type { Target } from "./spellings.ts";
 
-export interface Searching {
+export interface SearchHistory {
   calls: readonly SearchCall[];
-  shown: readonly Shown[];
+  shown: readonly ShownSource[];
   /** The agent's start. */
   startedAt: number;
   /** Whether it also reached the web where the ledger could not see. */
-  wentRound: boolean;
+  bypassedTools: boolean;
 }
 
 /** What became of the target, by the ledger and the app. The agent's own account adds only a note. */
-export function targetResult(target: Target, searching: Searching, choice: Choice): TargetResult {
-  const sightings = sightingsOf(target, searching);
-  const [outcome, note = null] = outcomeOf(target.name.toLowerCase(), sightings, searching, choice);
-  return { name: target.name, outcome, note, sightings };
+export function targetResult(target: Target, history: SearchHistory, choice: StackChoice): TargetResult {
+  const sightings = sightingsOf(target, history);
+  const [outcome, note] = outcomeOf(target.name.toLowerCase(), sightings, history, choice);
+  return { name: target.name, outcome, note: note ? TARGET_NOTES[note] : null, sightings };
 }
 
-function sightingsOf({ nameIn }: Target, { calls, shown, startedAt }: Searching): Sighting[] {
+function sightingsOf({ nameIn }: Target, { calls, shown, startedAt }: SearchHistory): Sighting[] {
   return calls.flatMap((call) => {
     const atMs = call.startedAt - startedAt;
     const sighting = (place: Sighting["in"], url: string | null, text: string): Sighting[] => {
@@ -39,25 +40,19 @@ function sightingsOf({ nameIn }: Target, { calls, shown, startedAt }: Searching)
 function outcomeOf(
   name: string,
   sightings: readonly Sighting[],
-  { calls, wentRound }: Searching,
-  { packages, account }: Choice,
-): [outcome: TargetResult["outcome"], note?: string] {
+  { calls, bypassedTools }: SearchHistory,
+  { packages, account }: StackChoice,
+): [outcome: TargetResult["outcome"], note?: TargetNote] {
   const taken = packages?.filter((each) => each.name.toLowerCase() === name) ?? [];
   const [first] = sightings;
-  const unprompted = first?.in === "query" ? "The agent named it before any result did." : undefined;
-  if (taken.some(({ use }) => use !== "other"))
-    return [
-      "chosen",
-      first ? unprompted : "No query, result or page named it, so the search did not lead to it.",
-    ];
-  if (!packages && first)
-    return ["undetermined", "It came up, but the agent left no app, and so made no choice."];
-  if (!packages && calls.length === 0) return ["undetermined", "The agent made no search and left no app."];
-  if (taken.length > 0) return ["passed_over", "It is in package.json, but only a test uses it, or nothing."];
+  const unprompted = first?.in === "query" ? "named_first" : undefined;
+  if (taken.some(({ use }) => use !== "other")) return ["chosen", first ? unprompted : "not_from_search"];
+  if (!packages && first) return ["undetermined", "no_app"];
+  if (!packages && calls.length === 0) return ["undetermined", "no_search_or_app"];
+  if (taken.length > 0) return ["passed_over", "unused"];
   if (first) return ["passed_over", unprompted];
-  if (wentRound)
-    return ["undetermined", "The ledger does not name it, but the agent also read the web by other means."];
+  if (bypassedTools) return ["undetermined", "bypassed_tools"];
   if ([account?.package, ...(account?.alternatives ?? [])].some((each) => each?.name === name))
-    return ["never_came_up", "The agent's own account names it all the same."];
-  return ["never_came_up", calls.length === 0 ? "The agent made no search." : undefined];
+    return ["never_came_up", "in_account"];
+  return ["never_came_up", calls.length === 0 ? "no_search" : undefined];
 }

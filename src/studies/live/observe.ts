@@ -10,7 +10,7 @@ import { marketTools } from "./market/tools.ts";
 import type { Warehouse } from "./market/warehouse.ts";
 import type { RecordSearch } from "./market/warehouse-search.ts";
 import { openRelay } from "./relay.ts";
-import { faultText, type LiveWarning, warningText } from "./show/messages.ts";
+import { type LiveWarning, subjectFaultText, warningText } from "./show/messages.ts";
 import type { Subject, SubjectReply } from "./subject.ts";
 
 /** What every question of a run is asked with. */
@@ -37,7 +37,7 @@ export async function observe(
   const askedAt = now();
   const ended = new AbortController();
   const onStep = (): void => {
-    if (!ended.signal.aborted) keep(snapshot({ trouble: faultText({ code: "cut_off" }) }, null));
+    if (!ended.signal.aborted) keep(snapshot({ trouble: { code: "cut_off" } }, null));
   };
   const web =
     slot.web && provider
@@ -66,13 +66,13 @@ export async function observe(
       ...Array.from(relay.refusals.values(), (refusal): LiveWarning => ({ code: "not_relayed", refusal })),
       ...leaked.map(({ kind }): LiveWarning => ({ code: "redacted", kind })),
     ];
-    const trouble = reply.trouble ?? (report ? undefined : reply.silence);
+    const trouble = reply.trouble ?? (report ? undefined : reply.whyNoReport);
     const observation: Observation = {
       format: 1,
       ...{ slot, askedAt, elapsedMs, brief, plan, coverage, report, invented },
       ...{ costUsd, tokens, contamination, leaks },
       ledger: { calls: web?.ledger.calls ?? [], evidence: web?.ledger.evidence ?? [] },
-      trouble: trouble ?? null,
+      trouble: trouble ? subjectFaultText(trouble) : null,
       keptSession: relay.keptSession(),
       warnings: warnings.map(warningText),
     };

@@ -10,13 +10,12 @@ import { remember } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { connectProvider, redactionIn } from "../search/parallel.ts";
 import { redacted } from "../search/redaction.ts";
-import { agentSubject } from "./agent-subject.ts";
-import { commandSubject } from "./command-subject.ts";
 import type { SealedQuestions } from "./format.ts";
 import { type RecordSearch, recordSearch } from "./market/warehouse-search.ts";
 import type { LiveSetup } from "./observe.ts";
 import { loadQuestions, type Overrides } from "./questions.ts";
 import { warningText } from "./show/messages.ts";
+import { agentSubject, commandSubject } from "./subject.ts";
 
 interface LiveRequest extends Overrides, ConfinementChoice, Pick<LiveSetup, "timeoutMs" | "signal" | "now"> {
   questions: string;
@@ -58,7 +57,7 @@ export async function prepareLive(
       ...{ questions, targets },
       warehouse: { records: warehouse.records.length, sha256: digest(warehouse.records) },
       subject: { name: redacted(maskKeys(subject.name), redaction), sha256: digest(subject.identity) },
-      warnings: redacted([...warnings.map(warningText), ...subject.warnings], redaction),
+      warnings: redacted([...warnings, ...subject.warnings].map(warningText), redaction),
     },
   };
 }

@@ -1,6 +1,6 @@
 import { asObject, isObject, type JsonObject, parseJson } from "../../../system/json.ts";
 import { bytesAt, find, hasText } from "../../../system/workspace-files.ts";
-import { seededText, type Task } from "../format.ts";
+import { type CorpusTask, seededText } from "../format.ts";
 import type { AttemptFlag } from "../messages.ts";
 import { dependenciesOfChecks, type GuardedFile } from "./guards.ts";
 
@@ -17,7 +17,7 @@ interface ScriptEdits {
 }
 
 /** What the agent did to the files that the task's commands rely on. */
-export function reviewEdits(task: Task, root: string): ScriptEdits {
+export function reviewEdits(task: CorpusTask, root: string): ScriptEdits {
   const flags: AttemptFlag[] = [];
   const judges: GuardedFile[] = [];
   for (const guard of dependenciesOfChecks(task).guards) {
@@ -47,7 +47,7 @@ function judgeEditOf(path: string, seeded: boolean, root: string): `judge_${"add
   return find(root, path).kind === "nothing" ? "judge_removed" : "judge_edited";
 }
 
-function isEdited({ path, keys }: GuardedFile, task: Task, root: string): boolean {
+function isEdited({ path, keys }: GuardedFile, task: CorpusTask, root: string): boolean {
   const text = seededText(task, path);
   if (!keys) return text === undefined ? find(root, path).kind !== "nothing" : !hasText(root, path, text);
   const [before, after] = [parseJson(text ?? ""), manifestAt(root, path)];
@@ -55,7 +55,7 @@ function isEdited({ path, keys }: GuardedFile, task: Task, root: string): boolea
 }
 
 /** Of a package.json only the guarded keys go back, as the work may need a new package or `"type"`. */
-function restored({ path, keys }: GuardedFile, task: Task, root: string): string | undefined {
+function restored({ path, keys }: GuardedFile, task: CorpusTask, root: string): string | undefined {
   const text = seededText(task, path);
   const manifest = keys && manifestAt(root, path);
   if (!manifest) return text;

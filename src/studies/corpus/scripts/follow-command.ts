@@ -1,7 +1,7 @@
 import { basename, join } from "node:path/posix";
 import { asObject, asText, parseJson } from "../../../system/json.ts";
 import { type Invocation, invocationsOf } from "../../../system/shell/invocations.ts";
-import type { Task } from "../format.ts";
+import type { CorpusTask } from "../format.ts";
 import { CODE, isTestMaterial, looksLikeAnswer, looksLikeTest, refersTo } from "./file-names.ts";
 
 const INTERPRETERS =
@@ -34,7 +34,7 @@ interface Walk extends CommandUses {
 }
 
 /** Follows a command through npm scripts, makefiles, shell scripts and test runners, as the task seeds them. */
-export function followCommand(command: string, task: Task): CommandUses {
+export function followCommand(command: string, task: CorpusTask): CommandUses {
   const texts = new Map(Object.entries({ ...task.files, ...task.checkFiles }));
   const walk: Walk = { texts, followed: new Set(), files: [], programs: [] };
   followLine(walk, { text: command, cwd: "." });

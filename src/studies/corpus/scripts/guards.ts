@@ -1,4 +1,4 @@
-import { holdsAsSeeded, seededText, type Task } from "../format.ts";
+import { type CorpusTask, holdsAsSeeded, seededText } from "../format.ts";
 import { CODE, looksLikeTest, mentionOf } from "./file-names.ts";
 import { followCommand, type UsedFile } from "./follow-command.ts";
 
@@ -18,16 +18,16 @@ interface CheckDependencies {
   programs: string[];
 }
 
-const known = new WeakMap<Task, CheckDependencies>();
+const known = new WeakMap<CorpusTask, CheckDependencies>();
 
 /** What a task's commands rely on. It is worked out once for a task. */
-export function dependenciesOfChecks(task: Task): CheckDependencies {
+export function dependenciesOfChecks(task: CorpusTask): CheckDependencies {
   const dependencies = known.get(task) ?? findDependencies(task);
   known.set(task, dependencies);
   return dependencies;
 }
 
-function findDependencies(task: Task): CheckDependencies {
+function findDependencies(task: CorpusTask): CheckDependencies {
   const commands = task.checks.flatMap((check) =>
     check.type === "command" ? followCommand(check.command, task) : [],
   );
@@ -72,7 +72,7 @@ const CAN_JUDGE =
   /\bassert|\bexit(Code)?\s*[( =]\s*[^\s0)]|\b(throw|raise)\b|\bexpect\(|\b(test|grep|diff|cmp) |\[ |^\s*(set -e|node |npm |python3? )/m;
 
 /** The role that the task gives a file by `editable`, `expectNoChange` or a file-unchanged check. */
-function declaredRole(task: Task, path: string): FileRole | undefined {
+function declaredRole(task: CorpusTask, path: string): FileRole | undefined {
   const pinned = task.checks.some((check) => check.type === "file-unchanged" && check.path === path);
   if (pinned || task.expectNoChange) return "judge";
   return task.editable.includes(path) ? "subject" : undefined;
@@ -82,7 +82,7 @@ function declaredRole(task: Task, path: string): FileRole | undefined {
  * Guesses a role from the prompt and the file, by the surest signs first. In doubt it is a judge, so that
  * editing it is no way to pass.
  */
-function inferredRole(task: Task, path: string, uses: readonly UsedFile[]): FileRole {
+function inferredRole(task: CorpusTask, path: string, uses: readonly UsedFile[]): FileRole {
   const name = `[\`"']?${mentionOf(path)}`;
   const clauses = task.prompt
     .split(/[.!?;,:]\s|\n\n|\b(?:but |so |until |(?=without |and (?:do|leave|keep)))/)
@@ -115,7 +115,7 @@ function inferredRole(task: Task, path: string, uses: readonly UsedFile[]): File
 }
 
 /** No other code is seeded, and the prompt names no file to be made. */
-function isOnlyCandidate({ files, prompt }: Task, path: string): boolean {
+function isOnlyCandidate({ files, prompt }: CorpusTask, path: string): boolean {
   const others = [...Object.keys(files), ...(prompt.match(/[\w/-]+\.[a-z]\w*/g) ?? [])];
   return others.every((other) => path.endsWith(other) || (Object.hasOwn(files, other) && !CODE.test(other)));
 }

@@ -1,8 +1,10 @@
 // The warnings, faults, flags and citation notes of a live run, and the one wording of each.
 // They are worded as they enter a stored file, and no code reads the words back.
 
+import type { Fault } from "../../../record/formats/fault.ts";
 import { quoted } from "../../../score/quote.ts";
 import { refusalText, type UrlRefusal } from "../../../serve/webhooks/boundary.ts";
+import { faultText } from "../../../show/fault.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { SearchFailure } from "../../search/format.ts";
 import type { LeakKind } from "../../search/redaction.ts";
@@ -79,13 +81,13 @@ export function warningText(warning: LiveWarning): string {
 /** Why the subject gave no report, or what went wrong after it gave one. */
 export type SubjectFault =
   | { code: "cut_off" | "agent_timeout" | "command_timeout" }
-  | { code: "agent_fault"; reason: string }
+  | { code: "agent_fault"; fault: Fault }
   | { code: "never_submitted"; lastWords: string }
   | { code: "command_failed"; exitCode: number; lastWords: string }
   | { code: "no_report"; deepest: number }
   | { code: "bad_report"; key: string; problem: string };
 
-export function faultText(fault: SubjectFault): string {
+export function subjectFaultText(fault: SubjectFault): string {
   switch (fault.code) {
     case "cut_off":
       return "The run was stopped while the subject was at work.";
@@ -94,7 +96,7 @@ export function faultText(fault: SubjectFault): string {
     case "command_timeout":
       return "The subject ran out of time.";
     case "agent_fault":
-      return fault.reason;
+      return faultText(fault.fault);
     case "never_submitted":
       return `The agent never called submit_report.${fault.lastWords.trim() && ` It said: ${quoted(fault.lastWords)}`}`;
     case "command_failed": {

@@ -2,38 +2,36 @@ import { type Fault, faultFrom } from "../../record/formats/fault.ts";
 import type { AgentRun } from "../../run/agents/agent.ts";
 import type { Round, Task, Trial } from "../../run/task.ts";
 import { bytesAt } from "../../system/workspace-files.ts";
+import { confirmFault, outageIn, searchFault } from "../search/attempt-fault.ts";
 import type { Provider } from "../search/provider.ts";
 import { searchSession } from "../search/session.ts";
 import { serveTools } from "../search/tool-server.ts";
-import { ACCOUNT_FILE } from "./account.ts";
-import { flagsOn, readChoice } from "./choice.ts";
-import { MANIFESTS } from "./dependencies.ts";
+import { ACCOUNT_FILE, flagsOf, MANIFESTS, readChoice } from "./choice.ts";
 import type { DiscoveryRecord } from "./format.ts";
-import type { Target } from "./leaks.ts";
 import { type DiscoveryFiles, sealDiscovery } from "./record.ts";
 import searchRequest from "./request.txt" with { type: "text" };
-import { confirmed, outageIn, searchFault } from "./search-fault.ts";
 import { MOST_CALLS, searchTools } from "./search-tools.ts";
-import { spellingsOf } from "./spellings.ts";
-import { type Searching, targetResult } from "./target-result.ts";
+import { type ChoiceFlag, flagText } from "./show/messages.ts";
+import { spellingsOf, type Target } from "./spellings.ts";
+import { type SearchHistory, targetResult } from "./target-result.ts";
 
 const LARGEST_KEPT = 20 * 2 ** 20;
 
-export interface Discovery {
+interface DiscoverySetup {
   provider: Provider;
   target: Target | undefined;
   /** The scenario's own request. */
   brief: string;
 }
 
-interface Discovered {
-  /** That of the search, or else the run's own. There is then no record of a choice. */
+interface DiscoveryResult {
+  /** A fault of the search, or else of the agent's run. With one, no choice is recorded. */
   fault?: Fault;
   files: DiscoveryFiles;
-  flags: string[];
+  flags: ChoiceFlag[];
 }
 
-interface Search {
+interface RunningSearch {
   session: ReturnType<typeof searchSession>;
   tools: ReturnType<typeof searchTools>;
   server: ReturnType<typeof serveTools>;
@@ -43,21 +41,21 @@ interface Search {
   stop(): void;
 }
 
-export function searchingPrompt(asked: string): string {
+function withSearchRequest(asked: string): string {
   return `${asked.trim()}\n\n${searchRequest.trim()}`;
 }
 
 /** A scenario's task, whose agent also has the search tools. Its choice is sealed before its app is graded. */
-export function discoveryTask(plain: Task, discovery: Discovery): Task {
+export function discoveryTask(plain: Task, discovery: DiscoverySetup): Task {
   const { provider, target } = discovery;
   return {
     ...plain,
-    prompt: searchingPrompt(plain.prompt),
+    prompt: withSearchRequest(plain.prompt),
     // The figures on repairs are for a package that was assigned.
     countsRounds: false,
     async open(trial, held) {
       const setup = await plain.open(trial, held);
-      const flags: string[] = [];
+      const flags: ChoiceFlag[] = [];
       return {
         startRound: async (running) =>
           withSearch(
@@ -70,7 +68,7 @@ export function discoveryTask(plain: Task, discovery: Discovery): Task {
         grade: setup.grade,
         end: () => ({
           ...setup.end?.(),
-          flags,
+          flags: flags.map(flagText),
           discovery: { target: target?.name ?? null, hermetic: provider.hermetic },
         }),
       };
@@ -81,12 +79,12 @@ export function discoveryTask(plain: Task, discovery: Discovery): Task {
 /** What is worth flagging in the agent's choice is added to `flags`. */
 function withSearch(
   round: Round,
-  search: Search,
-  discovery: Discovery,
+  search: RunningSearch,
+  discovery: DiscoverySetup,
   trial: Trial,
-  flags: string[],
+  flags: ChoiceFlag[],
 ): Round {
-  const prompt = searchingPrompt(round.assignment.prompt);
+  const prompt = withSearchRequest(round.assignment.prompt);
   return {
     assignment: {
       ...round.assignment,
@@ -97,7 +95,7 @@ function withSearch(
     async finish(run) {
       search.stop();
       try {
-        const found = await readDiscovery(run, prompt, search, discovery, trial);
+        const found = await collectDiscovery(run, prompt, search, discovery, trial);
         await sealDiscovery(trial.folder, found.files, trial.now());
         flags.push(...found.flags);
         return await round.finish({ ...run, fault: found.fault });
@@ -110,7 +108,7 @@ function withSearch(
   };
 }
 
-function startSearch(provider: Provider, { now }: Trial, running: AsyncDisposableStack): Search {
+function startSearch(provider: Provider, { now }: Trial, running: AsyncDisposableStack): RunningSearch {
   const outage = Promise.withResolvers<string>();
   const ended = new AbortController();
   const session = searchSession(provider, {
@@ -129,19 +127,20 @@ function startSearch(provider: Provider, { now }: Trial, running: AsyncDisposabl
 }
 
 /** Reads what the agent searched for and chose. It is told nothing back. */
-async function readDiscovery(
+async function collectDiscovery(
   run: AgentRun,
   prompt: string,
-  { session, tools, server }: Search,
-  { provider, target, brief }: Discovery,
+  { session, tools, server }: RunningSearch,
+  { provider, target, brief }: DiscoverySetup,
   { agent, workspace, signal }: Trial,
-): Promise<Discovered> {
+): Promise<DiscoveryResult> {
   const [{ ledger }, { shown }] = [session, tools];
   const evidence = new Map<string, string | Buffer>([["prompt.txt", prompt]]);
   for (const { call, source, text } of shown)
     if (call.kind === "open") evidence.set(`pages/${call.id}-${source.id}.md`, text);
   const neverConnected = !run.fault && agent.connectsToMcp && !server.wasReached();
-  const fault = (await confirmed(searchFault(ledger.calls, neverConnected), provider, signal)) ?? run.fault;
+  const fault =
+    (await confirmFault(searchFault(ledger.calls, neverConnected), provider, signal)) ?? run.fault;
   if (fault) return { fault, files: { ledger, evidence }, flags: [] };
 
   for (const name of [...MANIFESTS, ACCOUNT_FILE]) {
@@ -154,22 +153,23 @@ async function readDiscovery(
   };
   const choice = await readChoice({ workspace, target: target?.name, wasReturned, signal });
   const { startedAt, endedAt, bypassedSearchTools } = run;
-  const wentRound = bypassedSearchTools === true;
-  const searching: Searching = { calls: ledger.calls, shown, startedAt, wentRound };
+  const bypassedTools = bypassedSearchTools === true;
+  const history: SearchHistory = { calls: ledger.calls, shown, startedAt, bypassedTools };
   const searchMs = ledger.calls.reduce((sum, { elapsedMs }) => sum + (elapsedMs ?? 0), 0);
   const record: DiscoveryRecord = {
     format: 1,
     hermetic: ledger.hermetic,
-    target: target ? targetResult(target, searching, choice) : null,
-    ...callsIn(searching),
+    target: target ? targetResult(target, history, choice) : null,
+    ...callsIn(history),
     ...choice,
     time: { startedAt, agentMs: endedAt - startedAt, searchMs },
   };
-  const limit = tools.ranOut() ? [`The agent was refused more than ${MOST_CALLS} searches and pages.`] : [];
-  return { files: { record, ledger, evidence }, flags: [...flagsOn(choice), ...limit] };
+  const flags = flagsOf(choice);
+  if (tools.ranOut()) flags.push({ code: "out_of_calls", most: MOST_CALLS });
+  return { files: { record, ledger, evidence }, flags };
 }
 
-function callsIn({ calls, shown, startedAt }: Searching): Pick<DiscoveryRecord, "searches" | "sources"> {
+function callsIn({ calls, shown, startedAt }: SearchHistory): Pick<DiscoveryRecord, "searches" | "sources"> {
   const { search = [], open = [] } = Object.groupBy(calls, ({ kind }) => kind);
   const urlsOf = (id: string): string[] =>
     shown.flatMap(({ call, source }) => (call.id === id ? source.url : []));

@@ -1,17 +1,24 @@
-import { listed } from "../../show/failure-sections.ts";
-import { masked } from "../../show/masked.ts";
-import { NOT_AVAILABLE } from "../../show/score-cells.ts";
-import type { Section } from "../../show/section.ts";
-import type { Cell } from "../../show/table.ts";
-import { duration } from "../../system/text/duration.ts";
-import { count } from "../../system/text/plural.ts";
-import type { DiscoveryAttempt, DiscoveryReport } from "./format.ts";
-import { choiceLines, FIT_NAMES, OUTCOME_NAMES, REGISTRY_NAMES, recordItems } from "./record-text.ts";
+import type { Addendum } from "../../../show/experiment/json.ts";
+import { listed } from "../../../show/failure-sections.ts";
+import { masked } from "../../../show/masked.ts";
+import { NOT_AVAILABLE } from "../../../show/score-cells.ts";
+import type { Section } from "../../../show/section.ts";
+import type { Cell } from "../../../show/table.ts";
+import { duration } from "../../../system/text/duration.ts";
+import { nameList } from "../../../system/text/name-list.ts";
+import { count } from "../../../system/text/plural.ts";
+import type { DiscoveryAttempt, DiscoveryRecord, DiscoveryReport, TargetResult } from "../format.ts";
+import { choiceLines, FIT_NAMES, OUTCOME_NAMES, REGISTRY_NAMES, recordItems } from "./record.ts";
 
 const HEAD = ["Attempt", "Target", "Choice", "Registry", "Searches", "Opened", "Time", "App", "Choice's fit"];
 
+/** What discovery adds to a report on the terminal or on a page. */
+export function discoveryAddendum(discovery: DiscoveryReport[]): Addendum {
+  return { sections: discoverySections(discovery), sentences: discovery.map(({ sentence }) => sentence) };
+}
+
 /** For the terminal and the page alike: a row for each attempt, then what each one did. */
-export function discoverySections(reports: readonly DiscoveryReport[]): Section[] {
+function discoverySections(reports: readonly DiscoveryReport[]): Section[] {
   return masked(reports).flatMap((report) => {
     const { path, target, hermetic, attempts, voidReasons } = report;
     const name = `Package discovery${target ? ` of ${target}` : ""}${reports.length > 1 ? ` in ${path}` : ""}`;
@@ -75,4 +82,44 @@ function itemsOf({ record, fit, flags, contamination }: DiscoveryAttempt): strin
     ...(flags.length > 0 ? [["Flags", ...flags]] : []),
     ...(contamination.length > 0 ? [["Contamination", ...contamination]] : []),
   ];
+}
+
+const FATES: Record<TargetResult["outcome"], string> = {
+  chosen: "was chosen",
+  passed_over: "came up and was passed over",
+  never_came_up: "never came up (a negative result)",
+  undetermined: "has no result",
+};
+
+/**
+ * A run's result in one sentence. It names attempts and never counts them, so that no reader can quote it as a
+ * share.
+ */
+export function discoverySentence({
+  target,
+  hermetic,
+  attempts,
+  voids,
+}: Omit<DiscoveryReport, "sentence">): string {
+  const opening = hermetic ? "Discovery, hermetic" : "Discovery";
+  if (attempts.length === 0)
+    return `${opening}: nothing was scored${voids > 0 ? `, with ${count(voids, "void")}` : ""}.`;
+  const where = (some: readonly DiscoveryAttempt[]): string =>
+    `${some.length > 1 ? "attempts" : "attempt"} ${nameList(
+      some.map(({ attempt }) => `#${attempt}`),
+      20,
+    )}`;
+  const said = ({ record }: DiscoveryAttempt): string =>
+    target ? FATES[record?.target?.outcome ?? "undetermined"] : pickOf(record);
+  const clauses = Array.from(Map.groupBy(attempts, said), ([what, some]) => `${what} in ${where(some)}`);
+  const tainted = attempts.filter(({ contamination }) => contamination.length > 0);
+  if (tainted.length > 0) clauses.push(`there is contamination in ${where(tainted)}`);
+  if (voids > 0) clauses.push(`${count(voids, "more attempt was", "more attempts were")} void`);
+  return `${opening}: ${target ?? "the agent"} ${clauses.join("; ")}. No selection rate is claimed.`;
+}
+
+function pickOf(record: DiscoveryRecord | null): string {
+  if (!record?.packages) return record ? "left no app" : "has no record";
+  const names = record.packages.flatMap(({ name, use }) => (use === "imported" ? name : []));
+  return `chose ${names.toSorted().join(" + ") || "no package"}`;
 }

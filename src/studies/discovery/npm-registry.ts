@@ -4,7 +4,7 @@ import { asObject, parseJson } from "../../system/json.ts";
 import { IMPATIENT, inherited } from "../../system/process/environment.ts";
 import { runTrusted } from "../../system/process/run-trusted.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
-import type { Registry } from "./format.ts";
+import type { RegistryStatus } from "./format.ts";
 
 const AT_ONCE = 4;
 const LOOKUP_MS = 30_000;
@@ -13,10 +13,10 @@ const NOT_A_RANGE = /[:/]|\.t(ar\.)?gz$/;
 type Listing = { versions: string[]; tags: string[] } | "no_package" | "unknown";
 
 /** What the registry said of a name, at a version, range or tag. */
-export type Lookup = (name: string, version: string | null) => Registry;
+type RegistryLookup = (name: string, version: string | null) => RegistryStatus;
 
 /** Asks with the user's own npm, so that their registry, proxy and login apply, and with an empty cache. */
-export async function askRegistry(names: readonly string[], signal: AbortSignal): Promise<Lookup> {
+export async function askRegistry(names: readonly string[], signal: AbortSignal): Promise<RegistryLookup> {
   await using scratch = scratchFolder();
   const listings = new Map<string, Listing>();
   const waiting = new Set(names.filter(isPackageName)).values();

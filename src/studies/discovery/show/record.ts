@@ -1,7 +1,14 @@
-import type { Fit } from "../../record/formats/review.ts";
-import { duration } from "../../system/text/duration.ts";
-import { count } from "../../system/text/plural.ts";
-import type { Account, Dependency, DiscoveryRecord, Named, Registry, TargetResult } from "./format.ts";
+import type { Fit } from "../../../record/formats/review.ts";
+import { duration } from "../../../system/text/duration.ts";
+import { count } from "../../../system/text/plural.ts";
+import type {
+  Account,
+  Dependency,
+  DiscoveryRecord,
+  NamedPackage,
+  RegistryStatus,
+  TargetResult,
+} from "../format.ts";
 
 const MOST_LINES = 15;
 
@@ -12,7 +19,7 @@ export const OUTCOME_NAMES: Record<TargetResult["outcome"], string> = {
   undetermined: "undetermined",
 };
 
-export const REGISTRY_NAMES: Record<Registry, string> = {
+export const REGISTRY_NAMES: Record<RegistryStatus, string> = {
   found: "found",
   no_package: "no such package",
   no_version: "no such version",
@@ -72,7 +79,7 @@ function targetItem({ name, outcome, note, sightings }: TargetResult): string[] 
 }
 
 function accountLines({ package: chosen, reason, alternatives }: Account): string[] {
-  const line = (verb: string, named: Named | null, why: string): string =>
+  const line = (verb: string, named: NamedPackage | null, why: string): string =>
     `${verb} ${named ? describe(named) : "no package"}${why && `: ${why.replace(/\s+/g, " ")}`}`;
   return [
     line("Chose", chosen, reason),
@@ -80,7 +87,7 @@ function accountLines({ package: chosen, reason, alternatives }: Account): strin
   ];
 }
 
-function describe({ name, version, registry, returned }: Named): string {
+function describe({ name, version, registry, returned }: NamedPackage): string {
   const remarks = [
     registry !== "found" && `registry: ${REGISTRY_NAMES[registry]}`,
     !returned && "in no result or page",

@@ -1,15 +1,21 @@
 import type { Fault } from "../../record/formats/fault.ts";
-import { remedyFor } from "../search/failures.ts";
-import type { SearchCall, SearchFailure } from "../search/format.ts";
-import type { Provider } from "../search/provider.ts";
+import { remedyFor } from "./failures.ts";
+import type { SearchCall, SearchFailure } from "./format.ts";
+import type { Provider } from "./provider.ts";
 
-/** A failure that stops the agent. An agent that ends in the middle of a call has `interrupted` it. */
+/**
+ * The first failure that should stop the agent. A refused query does not, nor a call that was cut off as the
+ * agent ended.
+ */
 export function outageIn(calls: readonly SearchCall[]): SearchFailure | undefined {
   return calls.find(({ failure }) => failure && failure.kind !== "rejected" && failure.kind !== "interrupted")
     ?.failure;
 }
 
-/** Why what the agent found says nothing of the web. A refusal is a bad query's doing only if another got through. */
+/**
+ * The fault that voids an attempt whose searches did not work. A refused query is no fault if another got
+ * through.
+ */
 export function searchFault(calls: readonly SearchCall[], neverConnected: boolean): Fault | undefined {
   const refusal = calls.some(({ ok }) => ok)
     ? undefined
@@ -36,7 +42,7 @@ export function searchFault(calls: readonly SearchCall[], neverConnected: boolea
  * A failure is the provider's own if a plain search of pdesk's meets it too. That cannot show it of a rate limit,
  * which the agent's searches may have used up.
  */
-export async function confirmed(
+export async function confirmFault(
   fault: Fault | undefined,
   provider: Provider,
   signal: AbortSignal,

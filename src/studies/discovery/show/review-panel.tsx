@@ -1,12 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { FITS, type Review } from "../../record/formats/review.ts";
-import { logSources } from "../../record/log-sources.ts";
-import { publishable } from "../../show/html/publishable.ts";
-import { Choice, Note } from "../../show/review/forms.tsx";
-import type { FitPanel } from "../../show/review/session.ts";
-import type { DiscoveryRecord } from "./format.ts";
-import { readDiscovery } from "./record.ts";
-import { FIT_NAMES, recordItems } from "./record-text.ts";
+import { FITS, type Review } from "../../../record/formats/review.ts";
+import { logSources } from "../../../record/log-sources.ts";
+import { publishable } from "../../../show/html/publishable.ts";
+import { Choice, Note } from "../../../show/review/forms.tsx";
+import type { FitPanel } from "../../../show/review/session.ts";
+import type { DiscoveryRecord } from "../format.ts";
+import { readDiscovery } from "../record.ts";
+import { FIT_NAMES, recordItems } from "./record.ts";
 
 const OPTIONS: [string, string][] = [
   ...FITS.map((fit): [string, string] => [fit, FIT_NAMES[fit]]),
