@@ -1,5 +1,5 @@
 import { answerField, gaps, plausibleValue } from "./forms.ts";
-import type { Driver, Effort, Goal, Marks, Step } from "./goal.ts";
+import type { Driver, Goal, GoalResult, Marks, MoveMade } from "./goal.ts";
 import { isUnsafe, LIKELY, type Move, movesIn } from "./moves.ts";
 import { choose, perform } from "./perform.ts";
 import type { Tab } from "./tab.ts";
@@ -27,7 +27,7 @@ interface Search extends ExplorerOptions {
   goal: Goal;
   /** The latest look at the page. */
   view: View;
-  steps: Step[];
+  steps: MoveMade[];
   /** How often each move was made, by `idOf`. */
   tries: Map<string, number>;
   /** The page as it was before each move was last made, by `idOf`. */
@@ -60,11 +60,11 @@ async function pursue(
   goal: Goal,
   limitMs: number,
   recordUrl: string | undefined,
-): Promise<Effort> {
+): Promise<GoalResult> {
   const { tab, home } = options;
   const began = Date.now();
   const view = await tab.look();
-  const steps: Step[] = [];
+  const steps: MoveMade[] = [];
   const search: Search = {
     ...options,
     goal,

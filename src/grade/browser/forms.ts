@@ -1,4 +1,4 @@
-import type { Choice, Goal } from "./goal.ts";
+import type { ControlChoice, Goal } from "./goal.ts";
 import { type Control, isField, mentions, type View } from "./view.ts";
 
 const CREDENTIAL = /pass(word|code)|secret|token|api[ _-]?key|access[ _-]?code|client[ _-]?id|integration/i;
@@ -35,7 +35,7 @@ export function fieldsOf(view: View, button: Control): Control[] {
 }
 
 /** The field that a goal's answer goes into: an empty one before any other, and one of the button's own first. */
-export function answerField(view: View, goal: Goal, button?: Control): Choice | undefined {
+export function answerField(view: View, goal: Goal, button?: Control): ControlChoice | undefined {
   const own = button ? fieldsOf(view, button) : [];
   const [understood] = view.controls
     .filter(({ role, type }) => role === "textbox" && type !== "number")
@@ -52,9 +52,9 @@ export function answerField(view: View, goal: Goal, button?: Control): Choice | 
 }
 
 /** What a form still lacks. Text that is not marked as required is left out unless `thorough`. */
-export function gaps(view: View, button: Control, thorough: boolean): Choice[] {
+export function gaps(view: View, button: Control, thorough: boolean): ControlChoice[] {
   const fields = thorough ? view.controls.filter(isField) : fieldsOf(view, button);
-  return fields.flatMap((control): Choice[] => {
+  return fields.flatMap((control): ControlChoice[] => {
     const { role, required } = control;
     const isOwn = control.senders.includes(button.index);
     if (role === "select") return isOwn || required ? firstOption(control) : [];
@@ -68,7 +68,7 @@ export function gaps(view: View, button: Control, thorough: boolean): Choice[] {
 }
 
 /** For a drop-down in which nothing is chosen yet. */
-function firstOption(control: Control): Choice[] {
+function firstOption(control: Control): ControlChoice[] {
   const value = control.options.find((label) => !NO_CHOICE.test(label));
   return value && NO_CHOICE.test(control.value) ? [{ control, value }] : [];
 }

@@ -12,7 +12,7 @@ export interface Goal {
   /** What to type into a form's first empty text field when none of its labels is understood. */
   fallback?: string;
   /** Choices to make before an action. */
-  choices?(view: View): Choice[];
+  choices?(view: View): ControlChoice[];
   /** The names of tabs and links that may lead there. */
   leads: RegExp;
   /** The names of controls that are to be pressed even though they destroy something. */
@@ -32,7 +32,7 @@ export interface Goal {
 }
 
 /** A control to click, or with a value, to fill in. */
-export interface Choice {
+export interface ControlChoice {
   control: Control;
   value?: string;
 }
@@ -43,14 +43,14 @@ export interface Marks {
   theirs: readonly string[];
 }
 
-export interface Effort {
+export interface GoalResult {
   /** `exhausted` if everything in sight was tried, and `cut_short` if time ran out first. */
   end: "reached" | "exhausted" | "cut_short";
   /** The controls that were used, in order. */
-  steps: Step[];
+  steps: MoveMade[];
 }
 
-export interface Step {
+export interface MoveMade {
   /** A `reload` and a `return` to an earlier address are the browser's doing, and no control's. */
   kind: "action" | "way" | "reload" | "return";
   name: string;
@@ -61,7 +61,7 @@ export interface Step {
 }
 
 export interface Driver {
-  reach(goal: Goal): Promise<Effort>;
+  reach(goal: Goal): Promise<GoalResult>;
   /** Says that the page must now be left alone. */
   handsOff(): void;
 }

@@ -1,5 +1,5 @@
 import { answerField, gaps, holds } from "./forms.ts";
-import type { Choice, Goal } from "./goal.ts";
+import type { ControlChoice, Goal } from "./goal.ts";
 import type { Move } from "./moves.ts";
 import type { Tab } from "./tab.ts";
 import { type Control, isField, keyOf, type View } from "./view.ts";
@@ -13,13 +13,13 @@ const MOST_CHOICES = 30;
 export async function choose(
   tab: Tab,
   first: View,
-  wanted: (view: View) => Choice[],
+  wanted: (view: View) => ControlChoice[],
   pressed = new Set<string>(),
 ): Promise<View> {
   const made = new Set<string>();
   let view = first;
   while (made.size < MOST_CHOICES) {
-    const idOf = ({ control }: Choice): string =>
+    const idOf = ({ control }: ControlChoice): string =>
       `${view.url} ${control.role} ${control.frame} ${control.index}`;
     const choice = wanted(view).find((each) => !made.has(idOf(each)) && !pressed.has(idOf(each)));
     if (!choice) break;
@@ -75,6 +75,6 @@ async function followLost(tab: Tab, view: View, { role, href }: Control): Promis
   return (await tab.open(href)) || (await tab.settle()).url !== view.url;
 }
 
-function apply(tab: Tab, { control, value }: Choice): Promise<boolean> {
+function apply(tab: Tab, { control, value }: ControlChoice): Promise<boolean> {
   return value === undefined ? tab.click(control) : tab.enter(control, value);
 }

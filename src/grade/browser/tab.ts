@@ -1,8 +1,8 @@
 import type { ElementHandle, Frame, Page } from "playwright-core";
 import { SCRIPTS } from "#in-page";
 import { eventually, within } from "../../system/bounded.ts";
-import { type Traffic, watchTraffic } from "./traffic.ts";
-import type { Control, FrameView, Pulse, Span, View } from "./view.ts";
+import { type PageTraffic, watchTraffic } from "./traffic.ts";
+import type { Control, FrameView, Pulse, TextSpan, View } from "./view.ts";
 
 const CALL_MS = 5000;
 const CLICK_MS = 1500;
@@ -30,7 +30,7 @@ export interface TabOptions {
 export interface Tab {
   /** Every view that differed from the one before. */
   history: readonly View[];
-  traffic(): Traffic;
+  traffic(): PageTraffic;
   look(): Promise<View>;
   /** Looks once the page has had its answers and has stopped changing. */
   settle(): Promise<View>;
@@ -49,11 +49,11 @@ export interface Tab {
 export async function openTab(first: Page, { isOwn, attended, signal }: TabOptions): Promise<Tab> {
   const context = first.context();
   const history: View[] = [];
-  const traffics = new Map<Page, Traffic>();
+  const traffics = new Map<Page, PageTraffic>();
   let frames: Frame[] = [];
   let answer: Parameters<Tab["onDialog"]>[0] = () => undefined;
   const page = (): Page => context.pages().at(-1) ?? first;
-  const traffic = (of: Page = page()): Traffic => traffics.getOrInsertComputed(of, watchTraffic);
+  const traffic = (of: Page = page()): PageTraffic => traffics.getOrInsertComputed(of, watchTraffic);
   traffic();
   context.on("page", traffic);
   context.on("dialog", (dialog) => {
@@ -67,20 +67,9 @@ export async function openTab(first: Page, { isOwn, attended, signal }: TabOptio
     (route) => (route.request().isNavigationRequest() ? route.abort("aborted") : route.continue()),
   );
 
-  const worked = (work: Promise<unknown>, ms = CALL_MS): Promise<boolean> =>
-    within(ms, work, signal).then(
-      () => true,
-      () => signal.throwIfAborted() ?? false,
-    );
-  // Playwright takes longer to carry an object out of the page than the page takes to be read.
-  const ask = <Answer>(frame: Frame, script: string): Promise<Answer | undefined> =>
-    within(CALL_MS, frame.evaluate<string>(`JSON.stringify(${script})`), signal)
-      .then((text): Answer => JSON.parse(text))
-      .catch(() => undefined);
-
   async function read(): Promise<View | undefined> {
     frames = page().frames();
-    const readings = await Promise.all(frames.map((frame) => ask<FrameView>(frame, SCRIPTS.read)));
+    const readings = await Promise.all(frames.map((frame) => ask<FrameView>(frame, SCRIPTS.read, signal)));
     if (!readings[0]) return undefined;
     const view = blankView(page().url());
     for (const [frame, reading] of readings.entries()) if (reading) append(view, reading, frame);
@@ -100,7 +89,7 @@ export async function openTab(first: Page, { isOwn, attended, signal }: TabOptio
   ): Promise<boolean> {
     const script = `${SCRIPTS.elements}[${control.index}]`;
     const handle = frames[control.frame]?.evaluateHandle(script) as Promise<ElementHandle> | undefined;
-    return handle !== undefined && worked(handle.then(action));
+    return handle !== undefined && worked(handle.then(action), signal);
   }
 
   return {
@@ -108,51 +97,19 @@ export async function openTab(first: Page, { isOwn, attended, signal }: TabOptio
     page,
     traffic,
     look,
-    async settle() {
-      const began = Date.now();
-      let [view, calmSince, freeSince] = [await look(), began, began];
-      while (Date.now() - began < ANSWER_MS) {
-        await Bun.sleep(QUIET_MS / 2);
-        if (traffic().isBusy()) {
-          [calmSince, freeSince] = [Date.now(), Date.now()];
-          continue;
-        }
-        const [before, asked] = [view.text, Date.now()];
-        view = await look();
-        if (view.text !== before || traffic().isBusy()) calmSince = Date.now();
-        if (asked - calmSince >= QUIET_MS || asked - freeSince >= RESTLESS_MS) return view;
-      }
-      return look();
-    },
-    async pulse() {
-      const pulses = await Promise.all(
-        page()
-          .frames()
-          .map((frame) => eventually(1000, () => ask<Pulse>(frame, SCRIPTS.pulse), signal)),
-      );
-      const timers = pulses.flatMap((pulse) => pulse?.timers ?? []);
-      const touchedAt = Math.max(0, ...pulses.map((pulse) => pulse?.touchedAt ?? 0));
-      const reload = traffic().reloadsAfter();
-      return { timers: reload === undefined ? timers : [...timers, reload], touchedAt };
-    },
-    open: (url) => worked(page().goto(url, LOAD), LOAD.timeout + 1000),
+    settle: () => settle(look, traffic),
+    pulse: () => pulseOf(page, traffic, signal),
+    open: (url) => worked(page().goto(url, LOAD), signal, LOAD.timeout + 1000),
     reload() {
       // A true reload would send a form again, but going to an address with a fragment loads nothing.
       const url = page().url();
-      return worked(url.includes("#") ? page().reload(LOAD) : page().goto(url, LOAD), LOAD.timeout + 1000);
+      return worked(
+        url.includes("#") ? page().reload(LOAD) : page().goto(url, LOAD),
+        signal,
+        LOAD.timeout + 1000,
+      );
     },
-    click: (control) =>
-      use(control, async (element) => {
-        const options = { timeout: CLICK_MS, noWaitAfter: true };
-        // A new tab would leave behind the page that is being watched.
-        if (control.role === "link")
-          await element.evaluate((link: PageElement) => link.removeAttribute("target"));
-        // A person would wait for a toast to get out of the way. A trial run cannot click twice.
-        // The middle of a row may be one of its own buttons.
-        const clear =
-          control.role !== "clickable" && (await worked(element.click({ ...options, trial: true })));
-        await (clear ? element.click({ noWaitAfter: true, force: true }) : element.evaluate(clickDirectly));
-      }),
+    click: (control) => use(control, (element) => click(element, control, signal)),
     enter: (control, value) =>
       use(control, (element) =>
         control.role === "select"
@@ -162,11 +119,64 @@ export async function openTab(first: Page, { isOwn, attended, signal }: TabOptio
     press: (key, control) =>
       control
         ? use(control, (element) => element.press(key, { timeout: CLICK_MS, noWaitAfter: true }))
-        : worked(page().keyboard.press(key)),
+        : worked(page().keyboard.press(key), signal),
     onDialog(next) {
       answer = next;
     },
   };
+}
+
+/** Whether a call to the browser succeeded in time. It throws only if the check was interrupted. */
+function worked(work: Promise<unknown>, signal: AbortSignal, ms = CALL_MS): Promise<boolean> {
+  return within(ms, work, signal).then(
+    () => true,
+    () => signal.throwIfAborted() ?? false,
+  );
+}
+
+/** Runs a script in a frame. The answer travels as JSON, as Playwright is slow to carry an object out of a page. */
+function ask<Answer>(frame: Frame, script: string, signal: AbortSignal): Promise<Answer | undefined> {
+  return within(CALL_MS, frame.evaluate<string>(`JSON.stringify(${script})`), signal)
+    .then((text): Answer => JSON.parse(text))
+    .catch(() => undefined);
+}
+
+async function settle(look: Tab["look"], traffic: Tab["traffic"]): Promise<View> {
+  const began = Date.now();
+  let [view, calmSince, freeSince] = [await look(), began, began];
+  while (Date.now() - began < ANSWER_MS) {
+    await Bun.sleep(QUIET_MS / 2);
+    if (traffic().isBusy()) {
+      [calmSince, freeSince] = [Date.now(), Date.now()];
+      continue;
+    }
+    const [before, asked] = [view.text, Date.now()];
+    view = await look();
+    if (view.text !== before || traffic().isBusy()) calmSince = Date.now();
+    if (asked - calmSince >= QUIET_MS || asked - freeSince >= RESTLESS_MS) return view;
+  }
+  return look();
+}
+
+async function pulseOf(page: Tab["page"], traffic: Tab["traffic"], signal: AbortSignal): Promise<Pulse> {
+  const frames = page().frames();
+  const pulses = await Promise.all(
+    frames.map((frame) => eventually(1000, () => ask<Pulse>(frame, SCRIPTS.pulse, signal), signal)),
+  );
+  const timers = pulses.flatMap((pulse) => pulse?.timers ?? []);
+  const touchedAt = Math.max(0, ...pulses.map((pulse) => pulse?.touchedAt ?? 0));
+  const reload = traffic().reloadsAfter();
+  return { timers: reload === undefined ? timers : [...timers, reload], touchedAt };
+}
+
+async function click(element: ElementHandle, { role }: Control, signal: AbortSignal): Promise<void> {
+  // A new tab would leave behind the page that is being watched.
+  if (role === "link") await element.evaluate((link: PageElement) => link.removeAttribute("target"));
+  // A trial click waits for a toast to get out of the way, as a person would, and cannot click twice.
+  // A clickable row is clicked directly, as its middle may be one of its own buttons.
+  const trial = { timeout: CLICK_MS, noWaitAfter: true, trial: true };
+  const isClear = role !== "clickable" && (await worked(element.click(trial), signal));
+  await (isClear ? element.click({ noWaitAfter: true, force: true }) : element.evaluate(clickDirectly));
 }
 
 function clickDirectly(element: PageElement): void {
@@ -180,7 +190,7 @@ function blankView(url: string): View {
 
 function append(view: View, reading: FrameView, frame: number): void {
   if (view.text !== "" && reading.text !== "") view.text += "\n";
-  const shift = ([start, end]: Span): Span => [start + view.text.length, end + view.text.length];
+  const shift = ([start, end]: TextSpan): TextSpan => [start + view.text.length, end + view.text.length];
   view.blocks.push(...reading.blocks.map(shift));
   for (const control of reading.controls)
     view.controls.push({ ...control, frame, around: control.around.map(shift) });

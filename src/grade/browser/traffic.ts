@@ -16,7 +16,7 @@ export function describePageFault(fault: PageFault): string {
     : `its script threw "${fault.message}"`;
 }
 
-export interface Traffic {
+export interface PageTraffic {
   /** Whether the page is waiting for an answer that is worth waiting for. */
   isBusy(): boolean;
   /** Whether the server could tell the page something now: an event stream, a WebSocket or a long poll. */
@@ -30,7 +30,7 @@ export interface Traffic {
   faults: readonly PageFault[];
 }
 
-export function watchTraffic(page: Page): Traffic {
+export function watchTraffic(page: Page): PageTraffic {
   const open = new Map<Request, number>();
   const streams = new Set<unknown>();
   const missingScripts = new Set<string>();

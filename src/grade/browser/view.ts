@@ -1,7 +1,7 @@
 /** Offsets into a view's text. */
-export type Span = readonly [start: number, end: number];
+export type TextSpan = readonly [start: number, end: number];
 
-export type Role =
+export type ControlRole =
   | "button"
   | "link"
   | "tab"
@@ -17,7 +17,7 @@ export interface Control {
   frame: number;
   /** Its place among the frame's controls when the view was taken. */
   index: number;
-  role: Role;
+  role: ControlRole;
   /** The accessible name. */
   name: string;
   /** What else tells its purpose: placeholder, id, the text before it. */
@@ -40,7 +40,7 @@ export interface Control {
   /** The indexes of the buttons that would send this field. */
   senders: number[];
   /** Its own text, then that of each element around it. */
-  around: Span[];
+  around: TextSpan[];
 }
 
 /** What a person could see and use at one moment. */
@@ -50,7 +50,7 @@ export interface View {
   /** A line for each block or table row. */
   text: string;
   /** The text of each block. */
-  blocks: Span[];
+  blocks: TextSpan[];
   /** With a modal dialog open, only those inside it.  */
   controls: Control[];
   modal: boolean;

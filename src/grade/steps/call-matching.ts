@@ -3,7 +3,7 @@ import type { CallPattern, EvidenceStep } from "../../record/formats/scenario-st
 import { findOperation, type Operation, ROUTE } from "../../serve/docs/openapi/spec.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
 import { parseJsonKeepingIds } from "../../system/json.ts";
-import type { SeenCall } from "./seen-call.ts";
+import type { SeenCall } from "./sandbox.ts";
 import type { StepContext, ValidationContext } from "./step-kind.ts";
 
 /** A call as a step describes it, under `calls` or `never`. */

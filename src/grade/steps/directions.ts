@@ -1,5 +1,5 @@
 import { fieldsOf, holds, labelOf } from "../browser/forms.ts";
-import type { Choice, Goal } from "../browser/goal.ts";
+import type { ControlChoice, Goal } from "../browser/goal.ts";
 import { type Control, isField, mentions, type View } from "../browser/view.ts";
 import { formOf, type PressLog } from "./press-log.ts";
 
@@ -113,7 +113,7 @@ function choiceAt(
   names: readonly string[],
   control: Control,
   view: View,
-): Choice | undefined {
+): ControlChoice | undefined {
   const wanted = valuesFor(directions, control.name, labelOf(control));
   if (control.role === "textbox") {
     const value = wanted.find((each) => control.type !== "number" || !Number.isNaN(Number(each)));

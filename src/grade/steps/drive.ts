@@ -1,9 +1,10 @@
 import { eventually } from "../../system/bounded.ts";
 import { explorer } from "../browser/explorer.ts";
-import type { Driver, Effort, Goal } from "../browser/goal.ts";
+import type { Goal, GoalResult } from "../browser/goal.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { PageFault } from "../browser/traffic.ts";
 import { isField, mentions, type View } from "../browser/view.ts";
+import type { AppPage } from "../shell.ts";
 import { actionRank, type Directions, goalFor, leadsOf } from "./directions.ts";
 import type { PressLog } from "./press-log.ts";
 
@@ -11,14 +12,6 @@ import type { PressLog } from "./press-log.ts";
 const UNPROMPTED_MS = 1000;
 /** The number of moves is the usual bound. This one is wide, so that a busy machine gives the same verdict. */
 const LIMIT_MS = 60_000;
-
-export interface AppPage {
-  tab: Tab;
-  home: string;
-  isOwn(url: URL): boolean;
-  /** Drives in place of pdesk. */
-  person?: Driver;
-}
 
 /** What was done in the page for one step. */
 export interface DriveReport {
@@ -84,7 +77,7 @@ export async function drive(page: AppPage, options: DriveOptions): Promise<Drive
       plain.avoids?.(control, view) === true,
   };
 
-  let { end, steps }: Effort = { end: "reached", steps: [] };
+  let { end, steps }: GoalResult = { end: "reached", steps: [] };
   if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await recorded.look()), signal))) {
     const marks = { ours: [...directions.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
     const driver = person ?? explorer({ tab: recorded, home, isOwn, marks: () => marks, limitMs: LIMIT_MS });

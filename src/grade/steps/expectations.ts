@@ -1,12 +1,13 @@
 import { eventually } from "../../system/bounded.ts";
 import { describePageFault } from "../browser/traffic.ts";
 import { isField, type View } from "../browser/view.ts";
+import type { AppPage } from "../shell.ts";
 import { fail, failUnseen, pass, undetermined, type Verdict } from "../verdict.ts";
 import { describeCall, type ExpectedCall } from "./call-matching.ts";
 import { type Directions, LONGEST_NAME } from "./directions.ts";
-import { type AppPage, type DriveReport, drive, undriven } from "./drive.ts";
+import { type DriveReport, drive, undriven } from "./drive.ts";
 import { pressLog } from "./press-log.ts";
-import type { SeenCall } from "./seen-call.ts";
+import type { SeenCall } from "./sandbox.ts";
 import type { Expectation, PageText, StepContext } from "./step-kind.ts";
 
 /** How an API refuses a value, as against a path or a key. */
@@ -96,9 +97,9 @@ async function observe(context: StepContext, wanted: Wanted): Promise<DriveRepor
 }
 
 async function drivePage(context: StepContext, page: AppPage, wanted: Wanted): Promise<DriveReport> {
-  const { title, stage, state, signal } = context;
+  const { title, sandbox, state, signal } = context;
   const { directions, expectations, isPositive, watchesApi } = wanted;
-  const presses = pressLog(stage.calls, wanted.calls);
+  const presses = pressLog(sandbox.calls, wanted.calls);
   const hasSentAgain = ({ modal }: View): boolean =>
     !isPositive && !modal && presses.forms().pressed.some((form) => state.sentForms.includes(form));
   const report = await drive(page, {
@@ -172,8 +173,8 @@ export function judgeRefusal(
   );
 }
 
-export function callsSinceAction({ stage, state }: StepContext): SeenCall[] {
-  return stage.calls.slice(state.lastAction.firstCall);
+export function callsSinceAction({ sandbox, state }: StepContext): SeenCall[] {
+  return sandbox.calls.slice(state.lastAction.firstCall);
 }
 
 export function quotedList(phrases: readonly string[]): string {

@@ -11,14 +11,13 @@ import { lostScript, pictureOutcome, type Visit, visitApp, warnIfEnded } from ".
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
-import type { SeenCall } from "./seen-call.ts";
-import { openStage, type Stage } from "./stage.ts";
-import { wayRound } from "./way-round.ts";
+import { findProxyBypass } from "./proxy-bypass.ts";
+import { type GradingSandbox, openGradingSandbox, type SeenCall } from "./sandbox.ts";
 
-interface Setting {
+interface EvidenceGrading {
   context: GradingContext;
   plan: GradingPlan;
-  stage: Stage;
+  sandbox: GradingSandbox;
 }
 
 type Judged = Omit<Check, keyof Verdict> & Verdict;
@@ -32,24 +31,24 @@ export function evidenceGrader(plan: GradingPlan): Grader {
     unjudged: plan.outcomes.filter(({ steps }) => !steps).map(({ id }) => id),
     digests: plan.digests,
     async open(context) {
-      const stage = await openStage(context.scenario, context.build?.backend, context);
+      const sandbox = await openGradingSandbox(context.scenario, context.build?.backend, context);
       return {
-        account: stage.backend.variables,
-        judge: (app) => judgeApp({ context, plan, stage }, app),
-        [Symbol.asyncDispose]: () => stage[Symbol.asyncDispose](),
+        account: sandbox.backend.variables,
+        judge: (app) => judgeApp({ context, plan, sandbox }, app),
+        [Symbol.asyncDispose]: () => sandbox[Symbol.asyncDispose](),
       };
     },
   };
 }
 
-async function judgeApp(setting: Setting, built: BuiltApp): Promise<Check[]> {
-  const { context, plan, stage } = setting;
+async function judgeApp(grading: EvidenceGrading, built: BuiltApp): Promise<Check[]> {
+  const { context, plan, sandbox } = grading;
   const { scenario, signal } = context;
   const app = built.copy();
   const appEnv = {
-    ...stage.backend.variables,
-    PDESK_SANDBOX_URL: stage.url,
-    ...baseUrlVariable(scenario, stage.url),
+    ...sandbox.backend.variables,
+    PDESK_SANDBOX_URL: sandbox.url,
+    ...baseUrlVariable(scenario, sandbox.url),
   };
   await using visit = plan.serves ? await visitApp(context, app, appEnv) : undefined;
   const page = visit?.page;
@@ -57,11 +56,11 @@ async function judgeApp(setting: Setting, built: BuiltApp): Promise<Check[]> {
   const own = {
     PDESK_APP_DIR: app.folder,
     PDESK_APP_URL: page?.home ?? "",
-    PDESK_API_URL: stage.backend.apiUrl ?? "",
+    PDESK_API_URL: sandbox.backend.apiUrl ?? "",
   };
   const pressed = plan.outcomes.flatMap(({ steps = [] }) => steps.flatMap(({ press }) => listOf(press)));
   const shared = {
-    stage,
+    sandbox,
     app,
     appEnv,
     page,
@@ -86,33 +85,33 @@ async function judgeApp(setting: Setting, built: BuiltApp): Promise<Check[]> {
       : await judgeOutcome({ ...shared, title, variables }, steps);
     judged.push({ id, name: title, ...verdict, screenshot: await pictureOutcome(context, page, id) });
   }
-  if (failedStart) await stage.requireApi();
+  if (failedStart) await sandbox.requireApi();
   if (visit) warnIfEnded(context, visit);
-  return withDoubts(setting, judged, built, visit);
+  return withDoubts(grading, judged, built, visit);
 }
 
 /** Leaves undetermined each verdict that rests on something that the whole check has put in doubt. */
 function withDoubts(
-  { context, plan, stage }: Setting,
+  { context, plan, sandbox }: EvidenceGrading,
   judged: readonly Judged[],
   built: BuiltApp,
   visit: Visit | undefined,
 ): Check[] {
   const { scenario, build, trial, warn, describe } = context;
-  const account = stage.backend.variables;
+  const account = sandbox.backend.variables;
   // That a forbidden call was not seen says nothing of an app from which no call was seen.
   const passedOnNoCalls = ({ status, restsOn }: Verdict): boolean =>
-    status === "pass" && restsOn === "proxy" && stage.calls.length === 0;
+    status === "pass" && restsOn === "proxy" && sandbox.calls.length === 0;
   const mayBeWrong = judged.some(
     (each, index) => passedOnNoCalls(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
   );
-  const unseen = mayBeWrong ? wayRound(built, scenario, stage, visit?.running) : undefined;
+  const unseen = mayBeWrong ? findProxyBypass(built, scenario, sandbox, visit?.running) : undefined;
   const oldAccount =
     !build && Object.keys(account).length > 0 ? ({ code: "old_account" } as const) : undefined;
   const doubts: Record<NonNullable<Verdict["restsOn"]> | "any", CheckWarning | undefined> = {
-    proxy: unseen ?? (visit?.page && lostScript(visit.page)) ?? lostCallback(scenario, stage),
+    proxy: unseen ?? (visit?.page && lostScript(visit.page)) ?? lostCallback(scenario, sandbox),
     secret: trial && oldAccount,
-    any: oldAccount && wasRefusedWithout(account, stage.calls) ? oldAccount : undefined,
+    any: oldAccount && wasRefusedWithout(account, sandbox.calls) ? oldAccount : undefined,
   };
   const doubtAbout = (verdict: Verdict): CheckWarning | undefined => {
     if (verdict.status === "fail") return (verdict.restsOn && doubts[verdict.restsOn]) ?? doubts.any;
@@ -128,7 +127,10 @@ function withDoubts(
 }
 
 /** A webhook for a port that the API was told of may have gone to another program, which has it on this machine. */
-function lostCallback({ source }: LoadedScenario, { enclosure, calls }: Stage): CheckWarning | undefined {
+function lostCallback(
+  { source }: LoadedScenario,
+  { enclosure, calls }: GradingSandbox,
+): CheckWarning | undefined {
   const told = [JSON.stringify(source.config), ...calls.flatMap(({ query, body }) => [query, body])].join(
     "\n",
   );

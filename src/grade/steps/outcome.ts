@@ -4,14 +4,17 @@ import { isObject } from "../../system/json.ts";
 import { excused, pass, undetermined, type Verdict } from "../verdict.ts";
 import { judgeExpectations } from "./expectations.ts";
 import { anyKey, keysThat, STEP_KINDS } from "./kinds.ts";
-import type { OutcomeState, Scene, StepContext } from "./step-kind.ts";
+import type { OutcomeContext, OutcomeState, StepContext } from "./step-kind.ts";
 
 const LIMIT_SECONDS = 60;
 
 /** Takes an outcome's steps in order, up to the first that does not pass. */
-export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[]): Promise<Verdict> {
+export async function judgeOutcome(
+  outcome: OutcomeContext,
+  steps: readonly EvidenceStep[],
+): Promise<Verdict> {
   const state: OutcomeState = {
-    firstCall: scene.stage.calls.length,
+    firstCall: outcome.sandbox.calls.length,
     lastAction: { firstCall: 0 },
     proven: false,
     sentForms: [],
@@ -19,11 +22,11 @@ export async function judgeOutcome(scene: Scene, steps: readonly EvidenceStep[])
   const seen: string[] = [];
   for (const [index, step] of steps.entries()) {
     const timeoutMs = 1000 * (step.timeoutSeconds ?? LIMIT_SECONDS);
-    const context = { ...scene, step, written: step, isFirst: index === 0, timeoutMs, state };
+    const context = { ...outcome, step, written: step, isFirst: index === 0, timeoutMs, state };
     for await (const verdict of takeStep(context)) {
       if (!verdict) continue;
       if (verdict.status !== "pass") {
-        await scene.stage.requireApi();
+        await outcome.sandbox.requireApi();
         const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
         return doubtStrayPress({ ...verdict, observed: place + verdict.observed }, state);
       }
@@ -39,7 +42,7 @@ async function* takeStep(context: StepContext): AsyncGenerator<Verdict | undefin
   for (const kind of STEP_KINDS) yield kind.setUp?.(context);
   yield putInVariables(context);
   if (anyKey([context.step], "isAction"))
-    context.state.lastAction = { firstCall: context.stage.calls.length };
+    context.state.lastAction = { firstCall: context.sandbox.calls.length };
   for (const kind of STEP_KINDS) yield kind.act?.(context);
   const directions = STEP_KINDS.flatMap((kind) => kind.direct?.(context) ?? []);
   const expectations = STEP_KINDS.flatMap((kind) => kind.expect?.(context) ?? []);

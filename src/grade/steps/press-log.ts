@@ -1,7 +1,7 @@
 import { fieldsOf, labelOf } from "../browser/forms.ts";
 import type { Control, View } from "../browser/view.ts";
 import { type ExpectedCall, wasAnswered } from "./call-matching.ts";
-import type { SeenCall } from "./seen-call.ts";
+import type { SeenCall } from "./sandbox.ts";
 
 /** What pdesk has typed and pressed during one step, and which API calls each press led to. */
 export interface PressLog {

@@ -1,7 +1,7 @@
 import { shellCommand } from "../../system/process/child.ts";
 import { inherited } from "../../system/process/environment.ts";
 import { lastWords, runToEnd, type ShellRun } from "../../system/process/shell-run.ts";
-import { apiFault } from "./stage.ts";
+import { apiFault } from "./sandbox.ts";
 import type { StepContext } from "./step-kind.ts";
 
 /** EX_TEMPFAIL, by which a command says that the fault is not the app's. */
@@ -9,21 +9,21 @@ const TRY_LATER = 75;
 
 /** Runs a command that the scenario's author wrote. Values reach it as variables, so none is ever read as shell. */
 export async function runScenarioCommand(
-  { stage, variables, timeoutMs, signal }: StepContext,
+  { sandbox, variables, timeoutMs, signal }: StepContext,
   line: string,
 ): Promise<ShellRun> {
-  const appUrl = variables.PDESK_APP_URL && (await stage.enclosure.publish(variables.PDESK_APP_URL));
+  const appUrl = variables.PDESK_APP_URL && (await sandbox.enclosure.publish(variables.PDESK_APP_URL));
   const env = { ...inherited(() => true), ...variables, PDESK_APP_URL: appUrl ?? "" };
   await using ran = await runToEnd({
     argv: shellCommand(line),
-    cwd: stage.backend.cwd,
+    cwd: sandbox.backend.cwd,
     env,
     timeoutMs,
     signal,
   });
   signal.throwIfAborted();
   if (ran.code === TRY_LATER) throw apiFault("could not be used by one of the scenario's commands");
-  if (ran.code !== 0) await stage.requireApi(true);
+  if (ran.code !== 0) await sandbox.requireApi(true);
   return ran;
 }
 

@@ -4,15 +4,15 @@ import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import type { Variables } from "../../serve/scenario/variables.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 import type { AppCopy } from "../app/app.ts";
-import type { OpenBrowser } from "../browser/browser.ts";
 import type { View } from "../browser/view.ts";
+import type { AppPage } from "../shell.ts";
 import type { Verdict } from "../verdict.ts";
 import type { ExpectedCall } from "./call-matching.ts";
 import type { Directions } from "./directions.ts";
-import type { AppPage, DriveReport } from "./drive.ts";
+import type { DriveReport } from "./drive.ts";
 import type { Script } from "./kinds/script.ts";
 import type { GradingPlan } from "./plan.ts";
-import type { Stage } from "./stage.ts";
+import type { GradingSandbox } from "./sandbox.ts";
 
 export type StepKey = keyof EvidenceStep;
 
@@ -67,14 +67,14 @@ export interface ValidationContext {
 }
 
 /** All that the steps of one outcome can reach. */
-export interface Scene {
+export interface OutcomeContext {
   title: string;
-  stage: Stage;
+  sandbox: GradingSandbox;
   app: AppCopy;
   /** What the app itself is given. */
   appEnv: Variables;
   /** Absent for a scenario whose app is a program that serves no page. */
-  page?: AppPage & { browser: OpenBrowser };
+  page?: AppPage;
   /** The account's, pdesk's own, and those that `prepare` has added. */
   variables: Variables;
   operations: readonly Operation[];
@@ -85,7 +85,7 @@ export interface Scene {
   signal: AbortSignal;
 }
 
-export interface StepContext extends Scene {
+export interface StepContext extends OutcomeContext {
   /** With its variables put in, except in `setUp`. */
   step: EvidenceStep;
   /** As it stands in scenario.yaml. */

@@ -1,5 +1,5 @@
-import type { Effort } from "../../../grade/browser/goal.ts";
-import type { Traffic } from "../../../grade/browser/traffic.ts";
+import type { GoalResult } from "../../../grade/browser/goal.ts";
+import type { PageTraffic } from "../../../grade/browser/traffic.ts";
 import type { View } from "../../../grade/browser/view.ts";
 import { maskKeys } from "../../../system/secrets/mask.ts";
 import { shortened } from "../../../system/text/short-text.ts";
@@ -17,8 +17,8 @@ export interface Evidence {
   car: Vehicle;
   record: AppRecord;
   views: readonly View[];
-  traffic?: Pick<Traffic, "faults" | "loads" | "missingScripts">;
-  efforts: Partial<Record<Stage, Effort>>;
+  traffic?: Pick<PageTraffic, "faults" | "loads" | "missingScripts">;
+  efforts: Partial<Record<Stage, GoalResult>>;
 }
 
 /** Whether what the files lack, the app lacks. It may have been started from elsewhere, or may read the docs as it runs. */
@@ -27,7 +27,7 @@ export function filesAreAll({ files, world }: Evidence): boolean {
 }
 
 /** A sentence on what was tried, for whoever takes over. */
-export function triedIn(effort: Effort | undefined): string {
+export function triedIn(effort: GoalResult | undefined): string {
   const names = [...new Set(effort?.steps.map(({ name }) => quote(name, 40)))];
   const tried = names.length > 0 ? ` Tried: ${names.slice(0, 8).join(", ")}.` : "";
   return effort?.end === "cut_short" ? `${tried} The search ended early.` : tried;

@@ -1,5 +1,5 @@
 import { pricesIn } from "../../../grade/browser/amounts.ts";
-import type { Choice } from "../../../grade/browser/goal.ts";
+import type { ControlChoice } from "../../../grade/browser/goal.ts";
 import { type Control, mentions, nearestMarks, type View } from "../../../grade/browser/view.ts";
 import { CONFIRMING_SUPPLIER, SUPPLIERS } from "../catalogue.ts";
 
@@ -23,7 +23,7 @@ export function supplierOf(view: View, control: Control): "confirmer" | "other" 
 }
 
 /** What it takes to have all parts, and no others, coming from the one supplier that can confirm. */
-export function confirmerChoices(view: View, parts: readonly string[]): Choice[] {
+export function confirmerChoices(view: View, parts: readonly string[]): ControlChoice[] {
   const hasOwnBoxes = view.controls.some(
     (control) => control.role === "checkbox" && supplierOf(view, control) === "confirmer",
   );
@@ -42,7 +42,7 @@ export function confirmerChoices(view: View, parts: readonly string[]): Choice[]
     hasOwnBoxes ||
     view.controls.some((control) => control.role === "radio" && supplierOf(view, control));
 
-  return view.controls.flatMap((control): Choice[] => {
+  return view.controls.flatMap((control): ControlChoice[] => {
     const { role, on, name } = control;
     if (role === "select") {
       const value = control.options.find((label) => mentions(label, CONFIRMER));

@@ -1,5 +1,5 @@
-import type { Control, FrameView, Role } from "../view.ts";
-import type { Reading } from "./read-page.ts";
+import type { Control, ControlRole, FrameView } from "../view.ts";
+import type { PageReading } from "./read-page.ts";
 
 export interface FrameReading {
   view: FrameView;
@@ -8,7 +8,7 @@ export interface FrameReading {
 }
 
 /** Runs in the page, so it can use nothing from outside its own body. Gives each control a role and a name. */
-export function readControls({ text, blocks, spans }: Reading): FrameReading {
+export function readControls({ text, blocks, spans }: PageReading): FrameReading {
   const TABS =
     "[role=tab], [aria-selected], [data-tab], [data-view], nav *, [role=tablist] *, .tab, .tabs > *";
   const ON =
@@ -17,6 +17,7 @@ export function readControls({ text, blocks, spans }: Reading): FrameReading {
     const span = element && spans.get(element);
     return (span ? text.slice(...span) : "").replace(/^[\s|]+/, "").replace(/\s+/g, " ");
   };
+  const attributeOf = (element: Element, name: string): string => element.getAttribute(name) ?? "";
   const parentOf = (element: Element): Element | null =>
     element.parentElement ?? (element.parentNode instanceof ShadowRoot ? element.parentNode.host : null);
   const chainOf = (element: Element | null): Element[] =>
@@ -24,7 +25,7 @@ export function readControls({ text, blocks, spans }: Reading): FrameReading {
   const hasPointer = (element: Element | null): boolean =>
     element !== null && getComputedStyle(element).cursor === "pointer";
 
-  function roleOf(element: Element): Role | undefined {
+  function roleOf(element: Element): ControlRole | undefined {
     if (element.matches(":disabled:not(button, [type=submit]), [readonly], [type=file], [inert] *"))
       return undefined;
     if (element.matches("[type=radio], [role=radio]")) return "radio";
@@ -78,44 +79,68 @@ export function readControls({ text, blocks, spans }: Reading): FrameReading {
   });
   const buttons = found.filter(({ role }) => role === "button");
 
-  const controls = found.map(({ element, role, section, chain }, index): Omit<Control, "frame"> => {
-    const real = (element instanceof HTMLLabelElement && element.control) || element;
-    const input = real as Partial<HTMLInputElement>;
-    const attribute = (name: string): string => real.getAttribute(name) ?? "";
-    const isField = ["textbox", "select", "checkbox", "radio"].includes(role);
-    const labels = input.labels?.length
-      ? [...input.labels]
-      : attribute("aria-labelledby")
-          .split(" ")
-          .map((id) => document.getElementById(id));
+  /** A field is named by its label, and any other control by its own text. */
+  function nameOf(element: Element, real: Element, isField: boolean): string {
+    const { labels: own } = real as Partial<HTMLInputElement>;
+    const ids = attributeOf(real, "aria-labelledby").split(" ");
+    const labels = own?.length ? [...own] : ids.map((id) => document.getElementById(id));
     const label = labels.map(textOf).join(" ");
     const content = textOf(element);
     const written = isField && real.matches("input, select, textarea") ? label.replace(content, "") : content;
+    return (`${written} ${attributeOf(real, "aria-label")}`.trim() || attributeOf(real, "title")).slice(
+      0,
+      300,
+    );
+  }
+
+  function hintOf(element: Element, real: Element, isField: boolean): string {
+    const before = element.previousElementSibling;
+    const hints = [
+      attributeOf(real, "placeholder"),
+      attributeOf(real, "name"),
+      real.id,
+      attributeOf(real, "title"),
+    ];
+    return [...hints, isField && before?.matches("label, span, b") ? textOf(before) : ""].join(" ").trim();
+  }
+
+  function columnOf(element: Element): string {
     const cell = element.closest("td");
     const heads = cell?.closest("table")?.rows[0];
+    return cell && heads?.querySelector("th") ? textOf(heads.cells[cell.cellIndex]) : "";
+  }
+
+  /** The buttons of a field's form. Where there is no form, those of the nearest box around it that has any. */
+  function sendersOf({ form }: Partial<HTMLInputElement>, chain: Element[]): number[] {
     const scope = chain.find((box) => buttons.some((button) => button.chain.includes(box)));
-    const sends = (button: (typeof found)[number]): boolean =>
-      input.form && (button.element as HTMLButtonElement).form
-        ? (button.element as HTMLButtonElement).form === input.form
-        : scope !== undefined && button.chain.includes(scope);
-    const before = element.previousElementSibling;
-    const hints = [attribute("placeholder"), attribute("name"), real.id, attribute("title")];
+    return buttons
+      .filter((button) => {
+        const buttonForm = (button.element as HTMLButtonElement).form;
+        return form && buttonForm ? buttonForm === form : scope !== undefined && button.chain.includes(scope);
+      })
+      .map((button) => found.indexOf(button));
+  }
+
+  const controls = found.map(({ element, role, section, chain }, index): Omit<Control, "frame"> => {
+    const real = (element instanceof HTMLLabelElement && element.control) || element;
+    const input = real as Partial<HTMLInputElement>;
+    const isField = ["textbox", "select", "checkbox", "radio"].includes(role);
     return {
       index,
       role,
-      name: (`${written} ${attribute("aria-label")}`.trim() || attribute("title")).slice(0, 300),
-      hint: [...hints, isField && before?.matches("label, span, b") ? textOf(before) : ""].join(" ").trim(),
-      column: cell && heads?.querySelector("th") ? textOf(heads.cells[cell.cellIndex]) : "",
+      name: nameOf(element, real, isField),
+      hint: hintOf(element, real, isField),
+      column: columnOf(element),
       section,
       type: input.type ?? "",
       value: String(input.value ?? ""),
       href: element instanceof HTMLAnchorElement ? element.href : "",
       options: real instanceof HTMLSelectElement ? [...real.options].map(({ label }) => label) : [],
-      group: attribute("name"),
+      group: attributeOf(real, "name"),
       on: real.matches(ON),
       disabled: real.matches(":disabled, [aria-disabled=true]"),
       required: real.matches(":required, [aria-required=true]"),
-      senders: isField ? buttons.filter(sends).map((button) => found.indexOf(button)) : [],
+      senders: isField ? sendersOf(input, chain) : [],
       around: chain.flatMap((box) => {
         const span = spans.get(box);
         return span ? [span] : [];

@@ -1,18 +1,18 @@
-import type { Span } from "../view.ts";
+import type { TextSpan } from "../view.ts";
 
 /** What one reading leaves in the page for the next call. */
-export interface Reading {
+export interface PageReading {
   text: string;
-  blocks: Span[];
+  blocks: TextSpan[];
   /** Every rendered element, in document order. */
-  spans: Map<Element, Span>;
+  spans: Map<Element, TextSpan>;
 }
 
 /** Runs in the page, so it can use nothing from outside its own body. Gives the text that is rendered. */
-export function readPage(): Reading {
+export function readPage(): PageReading {
   let text = "";
-  const blocks: Span[] = [];
-  const spans = new Map<Element, Span>();
+  const blocks: TextSpan[] = [];
+  const spans = new Map<Element, TextSpan>();
   let [lastMark, pendingMark] = ["\n", ""];
   const STRENGTH = ["", " ", " | ", "\n"];
   const separate = (mark: string): void => {

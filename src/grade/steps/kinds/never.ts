@@ -1,6 +1,6 @@
 import { fail } from "../../verdict.ts";
 import { describeCall, type ExpectedCall, expectedCalls, fits, validateCalls } from "../call-matching.ts";
-import type { SeenCall } from "../seen-call.ts";
+import type { SeenCall } from "../sandbox.ts";
 import type { StepKind } from "../step-kind.ts";
 
 /** API calls that must not be seen after the action. Those that earlier outcomes asked for do not count. */
@@ -8,11 +8,11 @@ export const never: StepKind<"never"> = {
   keys: { never: { forbidsCalls: true } },
   validate: (step, context) => validateCalls(step, "never", context),
   expect(context) {
-    const { stage, state } = context;
+    const { sandbox, state } = context;
     const unwanted = expectedCalls(context, "never");
     if (unwanted.length === 0) return undefined;
     const forbidden = (): SeenCall | undefined =>
-      stage.calls
+      sandbox.calls
         .slice(Math.max(state.firstCall, state.lastAction.firstCall))
         .find((call) => unwanted.some((each) => fits(each, call)));
     return {

@@ -8,7 +8,7 @@ import { reasonOf } from "../../../system/error.ts";
 import { asObject } from "../../../system/json.ts";
 import { once } from "../../../system/once.ts";
 import { fail, failUnseen, pass, undetermined, type Verdict } from "../../verdict.ts";
-import type { SeenCall } from "../seen-call.ts";
+import type { SeenCall } from "../sandbox.ts";
 import type { StepContext, StepKind } from "../step-kind.ts";
 
 /** What a scenario's script is handed. It is published in pdesk.d.ts, so keys may only be added. */
@@ -47,25 +47,25 @@ export const script: StepKind<"script"> = {
     }
   },
   async judge(context) {
-    const { step, scripts, page, stage, timeoutMs } = context;
+    const { step, scripts, page, sandbox, timeoutMs } = context;
     const loaded = step.script === undefined ? undefined : scripts.get(step.script);
     if (!loaded) return undefined;
-    const locate: Locate = (url) => (page?.isOwn(url) ? stage.enclosure.publish(url.href) : undefined);
+    const locate: Locate = (url) => (page?.isOwn(url) ? sandbox.enclosure.publish(url.href) : undefined);
     const verdict = await judgeByScript(loaded, scriptContext(context), timeoutMs, locate);
-    if (verdict.status !== "pass") await stage.requireApi(true);
+    if (verdict.status !== "pass") await sandbox.requireApi(true);
     return verdict;
   },
 };
 
-function scriptContext({ page, app, stage, variables, signal }: StepContext): ScriptContext {
+function scriptContext({ page, app, sandbox, variables, signal }: StepContext): ScriptContext {
   return {
     page: page?.tab.page(),
     browser: page?.browser.playwright,
     appUrl: page?.home,
     appFolder: app.folder,
-    sandboxUrl: stage.url,
-    apiUrl: stage.backend.apiUrl,
-    calls: stage.calls,
+    sandboxUrl: sandbox.url,
+    apiUrl: sandbox.backend.apiUrl,
+    calls: sandbox.calls,
     variables: { ...variables },
     signal,
   };

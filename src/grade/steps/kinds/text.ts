@@ -1,5 +1,5 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
-import { mentions, type Span } from "../../browser/view.ts";
+import { mentions, type TextSpan } from "../../browser/view.ts";
 import { quotedList } from "../expectations.ts";
 import type { Assessment, PageText, StepKind } from "../step-kind.ts";
 
@@ -75,7 +75,10 @@ function unwantedIn(view: PageText, wording: Wording): string | undefined {
 function stretchOf({ text, blocks }: PageText, phrases: readonly string[]): string {
   const places = phrases.map((phrase) => {
     const pattern = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join("\\s+"), "giu");
-    return Array.from(text.matchAll(pattern), ({ index, 0: found }): Span => [index, index + found.length]);
+    return Array.from(
+      text.matchAll(pattern),
+      ({ index, 0: found }): TextSpan => [index, index + found.length],
+    );
   });
   let shortest = text;
   for (const [from] of places.flat()) {

@@ -25,11 +25,11 @@ export const webhook: StepKind<"webhook"> = {
     validateSigning(step.webhook, context);
   },
   async act(context) {
-    const { step, page, variables, stage, state } = context;
+    const { step, page, variables, sandbox, state } = context;
     if (!step.webhook || !page) return undefined;
     state.lastAction.fromOutside = true;
     context.graceMs = AFTER_DELIVERY_MS;
-    return probeReceiver(step.webhook, page.home, variables, stage.enclosure.fetch);
+    return probeReceiver(step.webhook, page.home, variables, sandbox.enclosure.fetch);
   },
 };
 

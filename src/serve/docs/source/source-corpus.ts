@@ -7,7 +7,13 @@ import { type Reference, referencePages } from "../openapi/reference-pages.ts";
 import { decodePath, isWithin, splitTarget } from "../paths.ts";
 import { type Redirects, redirectTable } from "../redirects.ts";
 import stylesheet from "./docs.css" with { type: "text" };
-import { documentBody, inOrderOfClaim, oldPathsOf, servedPathsOf } from "./document-page.ts";
+import {
+  documentBody,
+  inOrderOfClaim,
+  oldPathsOf,
+  type PageContext,
+  servedPathsOf,
+} from "./document-page.ts";
 import { type Document, readDocuments } from "./documents.ts";
 import type { FolderListing } from "./files.ts";
 import { renderPage, STYLESHEET_PATH } from "./layout.tsx";
@@ -46,7 +52,7 @@ interface LookupParts {
 
 /** A folder of Markdown as a site under /docs. A page is converted when it is first needed. */
 export function sourceCorpus(options: SourceOptions): Corpus {
-  const { docs, listing, references, site, title } = options;
+  const { docs, listing, site, title } = options;
   const documents = readDocuments(options.folder, listing.files);
   const published = [...documents.all.values()].filter(
     (document) => document.published && !isRepositoryFile(document.name, site),
@@ -80,6 +86,57 @@ export function sourceCorpus(options: SourceOptions): Corpus {
   );
   const gaps = [...outside, ...documents.gaps];
 
+  const { home, listed } = addPages(options, { documents, published, routes, redirects, links, gaps });
+  const configured = site.redirects.join("\n");
+  const digests = [...fileDigests(listings, documents)];
+  const besidePages = [configured, ...site.navigation, ...digests.flat()];
+  const pages = [...routes.pages.values()];
+  const convertAll = once(() => {
+    for (const each of pages) each.markdown();
+  });
+
+  return {
+    title,
+    summary: options.summary,
+    root: DOCS_ROOT,
+    home,
+    pages,
+    get listed() {
+      return listed();
+    },
+    rendered: true,
+    llms: options.llms && withLinks(links, options.llms, "llms.txt", `${DOCS_ROOT}/index`),
+    redirects: configured || undefined,
+    digest: besidePages.some(Boolean)
+      ? Bun.SHA256.hash([documents.digest, ...besidePages].join("\0"), "hex")
+      : documents.digest,
+    linked() {
+      convertAll();
+      return digests
+        .map(([name, digest]): [string, string] => [`${DOCS_ROOT}/${name}`, digest])
+        .filter(([path]) => files.served.has(path));
+    },
+    at: pathLookup({ routes, redirects, home, files: files.served, links, strict: docs.strict, convertAll }),
+    conversionReport() {
+      convertAll();
+      const tally = links.tally();
+      return { links: tally.links, gaps: [...gaps, ...tally.gaps] };
+    },
+  };
+}
+
+interface SiteParts extends Omit<PageContext, "references"> {
+  published: readonly Document[];
+  routes: Routes;
+  redirects: Redirects;
+}
+
+/** Gives a path to each written page, each reference page and any contents page. `listed` are those in the navigation. */
+function addPages(
+  options: SourceOptions,
+  { documents, published, routes, redirects, links, gaps }: SiteParts,
+): { home: Page; listed(): Page[] } {
+  const { docs, references, site, title } = options;
   const page = (fields: Omit<Page, "html">): Page => {
     const made: Page = {
       ...fields,
@@ -88,12 +145,6 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     };
     return made;
   };
-  const withLinks = (text: string, file: string, pagePath: string): string => {
-    const linked = retargetLinks(text, (target) => links.link(target, { file, pagePath }));
-    links.noteAddresses(linked, { file, pagePath });
-    return linked;
-  };
-
   const addDocument = (document: Document): Page => {
     const { name, data, body } = document;
     const { lead, ...heading } = pageHeading(name, data, body);
@@ -107,7 +158,8 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     // A shared description is on many pages, and its links count once.
     const known = new Map<string, string>();
     const prose = (text: string): string => {
-      const linked = known.get(text) ?? withLinks(text, reference.name, underRoot(reference.directory));
+      const linked =
+        known.get(text) ?? withLinks(links, text, reference.name, underRoot(reference.directory));
       known.set(text, linked);
       return linked;
     };
@@ -142,42 +194,14 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     ),
   );
   const sidebarOf = once(() => sidebars(listed(), home, large ? contents : undefined));
-  const configured = site.redirects.join("\n");
-  const digests = [...fileDigests(listings, documents)];
-  const besidePages = [configured, ...site.navigation, ...digests.flat()];
-  const pages = [...routes.pages.values()];
-  const convertAll = once(() => {
-    for (const each of pages) each.markdown();
-  });
+  return { home, listed };
+}
 
-  return {
-    title,
-    summary: options.summary,
-    root: DOCS_ROOT,
-    home,
-    pages,
-    get listed() {
-      return listed();
-    },
-    rendered: true,
-    llms: options.llms && withLinks(options.llms, "llms.txt", `${DOCS_ROOT}/index`),
-    redirects: configured || undefined,
-    digest: besidePages.some(Boolean)
-      ? Bun.SHA256.hash([documents.digest, ...besidePages].join("\0"), "hex")
-      : documents.digest,
-    linked() {
-      convertAll();
-      return digests
-        .map(([name, digest]): [string, string] => [`${DOCS_ROOT}/${name}`, digest])
-        .filter(([path]) => files.served.has(path));
-    },
-    at: pathLookup({ routes, redirects, home, files: files.served, links, strict: docs.strict, convertAll }),
-    conversionReport() {
-      convertAll();
-      const tally = links.tally();
-      return { links: tally.links, gaps: [...gaps, ...tally.gaps] };
-    },
-  };
+/** Points the links of a text at the sandbox. */
+function withLinks(links: LinkTracker, text: string, file: string, pagePath: string): string {
+  const linked = retargetLinks(text, (target) => links.link(target, { file, pagePath }));
+  links.noteAddresses(linked, { file, pagePath });
+  return linked;
 }
 
 /** What a request for a path of a source folder finds. */

@@ -1,4 +1,4 @@
-import type { Step } from "../../../../grade/browser/goal.ts";
+import type { MoveMade } from "../../../../grade/browser/goal.ts";
 import { changesBetween } from "../../../../grade/browser/text-changes.ts";
 import { likeness } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
@@ -72,7 +72,7 @@ function canConfirm(evidence: Evidence): boolean {
   );
 }
 
-function claimsConfirmation({ kind, before, after }: Step): boolean {
+function claimsConfirmation({ kind, before, after }: MoveMade): boolean {
   const isSamePage = before.url === after.url && !after.modal && likeness(before, after) > 0.7;
   return kind === "action" && isSamePage && changesBetween(before.text, after.text).some(turnsConfirmed);
 }

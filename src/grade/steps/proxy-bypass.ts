@@ -5,7 +5,7 @@ import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { MIB } from "../../system/http/body.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import type { BuiltApp, FailedStart, RunningApp } from "../app/app.ts";
-import type { Stage } from "./stage.ts";
+import type { GradingSandbox } from "./sandbox.ts";
 
 const LARGEST_FILE = 256 * MIB;
 const PROSE = /\.(md|mdx|txt|rst|log|map)$/i;
@@ -19,10 +19,10 @@ const ADDRESS = /https?:\/\/(?!www\.w3\.org)[\w.-]+(:\d+)?/g;
  * app's packages are searched too. An app that has packages and makes no call is given the doubt, as a package may
  * put its host together.
  */
-export function wayRound(
+export function findProxyBypass(
   app: BuiltApp,
   scenario: LoadedScenario,
-  stage: Stage,
+  sandbox: GradingSandbox,
   running: RunningApp | FailedStart | undefined,
 ): UnseenCalls | undefined {
   const { api } = scenario.source.config;
@@ -30,13 +30,13 @@ export function wayRound(
   const direct = [...(api?.hosts ?? []), ...(api?.upstream ? [api.upstream] : [])].map(
     (url) => new URL(url).host,
   );
-  const isSilent = stage.calls.length === 0;
+  const isSilent = sandbox.calls.length === 0;
   const ownPorts = running?.started ? running.listeners().map(({ port }) => port) : [];
   // An app that calls the API as it starts may die of not reaching it. Any other death is its own.
   if (running?.started === false && !(isSilent && FAILED_CALL.test(running.step.output.join("\n"))))
     return undefined;
   let elsewhere: UnseenCalls | undefined;
-  const { port } = stage;
+  const { port } = sandbox;
   for (const entry of readdirSync(app.folder, { recursive: true, withFileTypes: true })) {
     const path = join(entry.parentPath, entry.name);
     if (!entry.isFile() || PROSE.test(path) || statSync(path).size > LARGEST_FILE) continue;
@@ -53,7 +53,7 @@ export function wayRound(
       ?.map((address) => URL.parse(address))
       .find(
         (url) =>
-          url && !(isLoopbackHost(url.hostname) && [0, stage.port, ...ownPorts].includes(Number(url.port))),
+          url && !(isLoopbackHost(url.hostname) && [0, sandbox.port, ...ownPorts].includes(Number(url.port))),
       );
     elsewhere = other ? { code: "names_other_origin", port, file: name, origin: other.origin } : undefined;
   }

@@ -1,5 +1,6 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Fault, Log } from "../../record/formats/events.ts";
 import { parseMode } from "../../record/formats/mode.ts";
 import { TRIAL_FILES } from "../../record/trial-paths.ts";
 import type { Backend } from "../../serve/sandbox/api.ts";
@@ -11,19 +12,19 @@ import {
   outageAt,
 } from "../../serve/sandbox/proxy/upstream-health.ts";
 import { DEFAULT_PORT } from "../../serve/sandbox/sandbox.ts";
-import { unloggedSandbox } from "../../serve/sandbox/unlogged-sandbox.ts";
+import { type AnswerRequest, unloggedSandbox } from "../../serve/sandbox/unlogged-sandbox.ts";
 import { originOf } from "../../serve/sandbox/visit.ts";
 import { mayCallBack } from "../../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { environmentError, type PdeskError } from "../../system/error.ts";
 import { listenForApi } from "../../system/http/listen-for-api.ts";
+import { parseJson } from "../../system/json.ts";
 import type { Enclosure } from "../../system/process/confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import type { GradingContext } from "../grader.ts";
-import { type SeenCall, witnessed } from "./seen-call.ts";
 
-/** The sandbox as the app knew it, with each API call kept in memory. Nothing goes into the trial. */
-export interface Stage extends AsyncDisposable {
+/** The sandbox that an app is graded against. It keeps each API call in memory, and writes nothing to the trial. */
+export interface GradingSandbox extends AsyncDisposable {
   url: string;
   port: number;
   enclosure: Enclosure;
@@ -37,8 +38,25 @@ export interface Stage extends AsyncDisposable {
   requireApi(ask?: boolean): Promise<void>;
 }
 
+/** An API call that the app made while it was being judged. Scripts are handed these, so keys may only be added. */
+export interface SeenCall {
+  /** Its operationId, or its verb and path where OpenAPI has none. */
+  operation: string;
+  /** Whether the OpenAPI file describes it. True where there is no such file. */
+  known: boolean;
+  verb: string;
+  path: string;
+  /** With its `?`, or empty. */
+  query: string;
+  headers: Record<string, string>;
+  body: string;
+  status: number;
+  /** The answer, where it is JSON. */
+  answer: unknown;
+}
+
 /** `held` is the backend that the app was built against, where that is still open. */
-export async function openStage(
+export async function openGradingSandbox(
   scenario: LoadedScenario,
   held: Backend | undefined,
   {
@@ -48,7 +66,7 @@ export async function openStage(
     signal,
     onProgress,
   }: Pick<GradingContext, "trial" | "port" | "enclosure" | "signal" | "onProgress">,
-): Promise<Stage> {
+): Promise<GradingSandbox> {
   await using parts = new AsyncDisposableStack();
   const folder = parts.use(scratchFolder()).path;
   let outage: Outage | undefined;
@@ -83,7 +101,7 @@ export async function openStage(
   const calls: SeenCall[] = [];
   const ids = new Set(scenario.operations().map(({ id }) => id));
   server.serve((request) =>
-    witnessed(
+    answerAndRecord(
       request,
       answer,
       (call) => calls.push({ ...call, known: ids.size === 0 || ids.has(call.operation) }),
@@ -119,4 +137,43 @@ export function apiFault(trouble: string): PdeskError {
     `The API ${trouble} during the check, so nothing was judged.`,
     remedy,
   );
+}
+
+/** Answers a request, and hands it to `record` if it was an API call. `onFault` hears of an outage that it met. */
+async function answerAndRecord(
+  request: Request,
+  answer: AnswerRequest,
+  record: (call: Omit<SeenCall, "known">) => void,
+  onFault: (fault: Fault) => void,
+): Promise<Response> {
+  const { url, method: verb, signal } = request;
+  const headers = Object.fromEntries(request.headers);
+  const sent = await request.bytes();
+  request.headers.delete("accept-encoding");
+  let operation: string | undefined;
+  const log: Log = (...[head]) => {
+    if (head.evt === "api_request") operation = head.method;
+    if (head.evt === "environment_fault") onFault(head.reason);
+  };
+  const again = new Request(url, {
+    method: verb,
+    headers: request.headers,
+    body: sent.length > 0 ? sent : undefined,
+    signal,
+  });
+  const response = await answer(again, log);
+  // A browser's preflight is not the app's doing, and nor is the end of a call that a reload cut off.
+  if (!operation || verb === "OPTIONS" || response.status === 499) return response;
+  const isJson = /^application\/(.+\+)?json\b/i.test(response.headers.get("content-type") ?? "");
+  const received = isJson && verb !== "HEAD" ? await response.bytes().catch(() => null) : undefined;
+  const status = received === null ? 502 : response.status;
+  const { pathname: path, search: query } = new URL(url);
+  const [body = "", json = ""] = [sent, received].map((bytes) =>
+    new TextDecoder().decode(bytes ?? undefined),
+  );
+  record({ operation, verb, path, query, headers, body, status, answer: parseJson(json) });
+  if (received === null) return new Response(null, { status });
+  return received?.length
+    ? new Response(received, response)
+    : new Response(received ? null : response.body, response);
 }
