@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { claude as claudeCode } from "../src/run/agents/claude/definition.ts";
 import { sandboxMode } from "../src/run/agents/codex/definition.ts";
 import { barePath, filesShowing, filesUnder, programs, run, runTasks, task } from "./support/agents.ts";
 import { liveRun } from "./support/live.ts";
@@ -562,4 +563,9 @@ test.each([
   ["none", "darwin", "workspace-write"],
 ])("with the confinement %s on %s, Codex's own sandbox is %s", (confinement, platform, mode) => {
   expect(sandboxMode(confinement, platform)).toBe(mode);
+});
+
+test("Claude Code is started with only the trial's settings and MCP servers", () => {
+  const { argv } = claudeCode.builtIn.launch("claude", {}, { prompt: "" });
+  expect(argv.join(" ")).toContain(" --setting-sources user,project --strict-mcp-config ");
 });

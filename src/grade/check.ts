@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { version } from "../../package.json";
 import { appFolderOf, type Survey, surveyApp } from "../record/app-survey.ts";
-import { holdRecord, recordFolderFor } from "../record/check-record.ts";
+import { checksFolderFor, holdChecksFolder } from "../record/checks-folder.ts";
 import type { CheckResult, CheckWarning } from "../record/formats/check.ts";
 import { type HeldTrial, holdTrial } from "../record/held-trial.ts";
 import { configFolder, signingKey } from "../record/seals/keys.ts";
@@ -108,7 +108,7 @@ async function openSubject(request: CheckRequest, stack: AsyncDisposableStack): 
     const problem = `${request.trial} is a trial of ${trial.manifest.scenario}, not of ${scenario.name}.`;
     throw usageError("wrong_scenario", problem, "Give the log of the trial that this app was built in.");
   }
-  const record = trial?.folder ?? recordFolderFor(appFolder, request.out);
+  const record = trial?.folder ?? checksFolderFor(appFolder, request.out);
   const survey = surveyApp(appFolder, [
     record,
     realPathToBe(configFolder()),
@@ -130,7 +130,7 @@ async function sealAndBuild(
   stack: AsyncDisposableStack,
 ): Promise<SealedApp> {
   const { start, timeoutSeconds, signal, now, onProgress } = request;
-  if (!trial) stack.use(holdRecord(record));
+  if (!trial) stack.use(holdChecksFolder(record));
   if (!request.buildGoesOn) trial?.endBuild("check", now);
   const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
   const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal));

@@ -12,7 +12,7 @@ import type { Secret } from "../system/secrets/find.ts";
 import { Fingerprint, fingerprintOf, isValueOf, valueIn } from "../system/secrets/fingerprints.ts";
 import { KNOWN, rememberAccount } from "../system/secrets/known.ts";
 import { nameList } from "../system/text/name-list.ts";
-import { SHELVES } from "./formats/seal.ts";
+import { SEAL_KINDS } from "./formats/seal.ts";
 import { readStored, writeStored } from "./stored-json.ts";
 import { TRIAL_FILES, UNSEALED } from "./trial-paths.ts";
 
@@ -23,7 +23,7 @@ const SHORTEST_NOTED = 16;
 
 /** What pdesk itself writes at the top of a trial, and has masked already. The rest is the state of its API. */
 const OWN_FILES = [
-  ...SHELVES,
+  ...SEAL_KINDS,
   ...Object.values(TRIAL_FILES),
   UNSEALED,
   "transcript",

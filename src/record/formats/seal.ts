@@ -1,7 +1,7 @@
 import * as v from "valibot";
 
-/** The folders of a record that hold numbered seals. */
-export const SHELVES = [
+/** Each kind of seal has a folder of this name, in which its seals are numbered. */
+export const SEAL_KINDS = [
   "discovery",
   "submissions",
   "checks",
@@ -10,7 +10,7 @@ export const SHELVES = [
   "scores",
   "summaries",
 ] as const;
-export type Shelf = (typeof SHELVES)[number];
+export type SealKind = (typeof SEAL_KINDS)[number];
 
 /** Paths are relative, with `/` between their parts. A folder is listed only when it is empty. */
 const Entry = v.variant("type", [
@@ -47,7 +47,7 @@ export const Ledger = v.object({
   /** Stands for the trial's identity. Null where the app was checked without one. */
   trial: v.nullable(v.string()),
   /** The SHA-256 of each `seal.json`, by the seal's name. */
-  seals: v.record(v.pipe(v.string(), v.regex(new RegExp(`^(${SHELVES.join("|")})/\\d+$`))), v.string()),
+  seals: v.record(v.pipe(v.string(), v.regex(new RegExp(`^(${SEAL_KINDS.join("|")})/\\d+$`))), v.string()),
   /** Each ledger that this one goes on from and that its signer could not vouch for, as a compact JWS. */
   inherited: v.optional(v.array(v.string()), []),
 });

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isFolder } from "../../system/disk-paths.ts";
 import { maskKnownIn } from "../../system/secrets/known.ts";
-import { Ledger, type Seal, SHELVES, type Shelf } from "../formats/seal.ts";
+import { Ledger, SEAL_KINDS, type Seal, type SealKind } from "../formats/seal.ts";
 import { readManifest } from "../manifest.ts";
 import { readStored } from "../stored-json.ts";
 import { entriesOf } from "./entries.ts";
@@ -23,8 +23,8 @@ export interface Draft extends Disposable {
 }
 
 /** The caller holds the lock of `record`, a trial's folder or the folder of an app's checks. */
-export function openDraft(record: string, shelf: Shelf): Draft {
-  const folder = join(record, shelf, ".draft");
+export function openDraft(record: string, kind: SealKind): Draft {
+  const folder = join(record, kind, ".draft");
   const discard = (): void => rmSync(folder, { recursive: true, force: true });
   discard();
   mkdirSync(folder, { recursive: true });
@@ -34,10 +34,10 @@ export function openDraft(record: string, shelf: Shelf): Draft {
       const ledger = await ledgerToExtend(record, key);
       // The number of a seal that was removed is never given out again.
       const taken = [...Object.keys(ledger.seals), ...sealNames(record)].filter((name) =>
-        name.startsWith(shelf),
+        name.startsWith(kind),
       );
       const number = Math.max(0, ...taken.map((name) => Number(name.split("/")[1]))) + 1;
-      const name = `${shelf}/${number}`;
+      const name = `${kind}/${number}`;
       const seal: Seal = {
         format: 1,
         name,
@@ -71,11 +71,11 @@ export async function listLastSeal(record: string, key: Key): Promise<void> {
 
 /** The numbered folders that are there now, such as `submissions/1`. */
 export function sealNames(record: string): string[] {
-  return SHELVES.flatMap((shelf) =>
-    (isFolder(join(record, shelf)) ? readdirSync(join(record, shelf)) : [])
+  return SEAL_KINDS.flatMap((kind) =>
+    (isFolder(join(record, kind)) ? readdirSync(join(record, kind)) : [])
       .filter((name) => /^\d+$/.test(name))
       .sort((a, b) => Number(a) - Number(b))
-      .map((name) => `${shelf}/${name}`),
+      .map((name) => `${kind}/${name}`),
   );
 }
 

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { reasonOf, usageError } from "../../system/error.ts";
 import { asObject, parseJson } from "../../system/json.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import { type Entry, Ledger, type Problem, Seal, SHELVES, type VerifyResult } from "../formats/seal.ts";
+import { type Entry, Ledger, type Problem, SEAL_KINDS, Seal, type VerifyResult } from "../formats/seal.ts";
 import { RESULTS_FILES, TRIAL_FILES, trialFolderOf } from "../trial-paths.ts";
 import { entriesOf, SEAL_FILES } from "./entries.ts";
 import { type Key, publicKeyFile, readPublicKey } from "./keys.ts";
@@ -60,8 +60,8 @@ function recordsIn(folder: string, depth: number): string[] {
 /** The name that a seal must have, from where it lies. One that was copied out of its trial may have any. */
 function nameByPlace(folder: string): { name?: string } {
   const real = realpathSync(folder);
-  const shelf = SHELVES.find((name) => name === basename(dirname(real)));
-  return { name: shelf && `${shelf}/${basename(real)}` };
+  const kind = SEAL_KINDS.find((name) => name === basename(dirname(real)));
+  return { name: kind && `${kind}/${basename(real)}` };
 }
 
 async function verifyRecord(record: string, keys: Key[]): Promise<SealCheck[]> {

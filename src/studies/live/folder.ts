@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { Shelf } from "../../record/formats/seal.ts";
+import type { SealKind } from "../../record/formats/seal.ts";
 import { SEAL_FILES } from "../../record/seals/entries.ts";
 import { signingKey } from "../../record/seals/keys.ts";
 import { listLastSeal, openDraft, sealNames } from "../../record/seals/ledger.ts";
@@ -47,8 +47,8 @@ export async function openLiveFolder(
   using held = new DisposableStack();
   held.use(lockTrial(out, out, "Wait for it, or stop it.", ".lock"));
   const key = await signingKey();
-  const seal = async (folder: string, shelf: Shelf, files: Files): Promise<void> => {
-    using draft = openDraft(folder, shelf);
+  const seal = async (folder: string, kind: SealKind, files: Files): Promise<void> => {
+    using draft = openDraft(folder, kind);
     writeFiles(draft.folder, files);
     await draft.seal(key, now());
   };
@@ -94,7 +94,7 @@ export async function openLiveFolder(
       if (!Bun.deepEquals(readShelf(path, "summaries").at(-1), summary))
         await seal(path, "summaries", { "summary.json": summary });
     },
-    files: () => (["questions", "answers", "scores"] as const).flatMap((shelf) => filesOn(path, shelf)),
+    files: () => (["questions", "answers", "scores"] as const).flatMap((kind) => filesOfKind(path, kind)),
     [Symbol.dispose]: () => owned.dispose(),
   };
 }
@@ -109,16 +109,16 @@ function writeFiles(folder: string, files: Files): void {
   }
 }
 
-function filesOn(folder: string, shelf: Shelf): string[] {
+function filesOfKind(folder: string, kind: SealKind): string[] {
   return sealNames(folder)
-    .filter((name) => name.startsWith(shelf))
+    .filter((name) => name.startsWith(kind))
     .flatMap((name) =>
       readdirSync(join(folder, name)).flatMap((file) => (SEAL_FILES.includes(file) ? [] : `${name}/${file}`)),
     );
 }
 
-function readShelf<Document>(folder: string, shelf: Shelf): Document[] {
-  return filesOn(folder, shelf)
+function readShelf<Document>(folder: string, kind: SealKind): Document[] {
+  return filesOfKind(folder, kind)
     .filter((file) => file.endsWith(".json") && !file.endsWith(`.${SEARCHES}`))
     .flatMap((file) => read<Document>(join(folder, file)) ?? []);
 }

@@ -6,7 +6,7 @@ import { lockTrial } from "./trial-lock.ts";
 import { TRIAL_FILES } from "./trial-paths.ts";
 
 /** Where the submissions and results of an app go when there is no trial. */
-export function recordFolderFor(app: string, out: string | undefined): string {
+export function checksFolderFor(app: string, out: string | undefined): string {
   const here = realpathSync(".");
   const usual = join(isInside(app, here) ? dirname(app) : here, `${basename(app)}.checks`);
   const folder = out === undefined ? usual : realPathToBe(resolve(out));
@@ -21,7 +21,7 @@ export function recordFolderFor(app: string, out: string | undefined): string {
   return folder;
 }
 
-export function holdRecord(folder: string): Disposable {
+export function holdChecksFolder(folder: string): Disposable {
   try {
     mkdirSync(folder, { recursive: true });
     return lockTrial(folder, folder, "Wait for that check to end, or pass another --out.");
