@@ -151,9 +151,7 @@ function traceWarnings(base: LoadedScenario, arms: readonly ScenarioArm[]): RunW
     ({ scenario }) => scenario,
   );
   return [...versions].flatMap(([scenario, [arm]]) => {
-    const all = base.outcomes.length > 0 ? traceScenario(scenario).problems : [];
-    // A strict scenario has an unlinked page both under its outcome and by itself.
-    const problems = all.filter((problem) => !all.some((other) => other.endsWith(`: ${problem}`)));
+    const problems = base.outcomes.length > 0 ? traceScenario(scenario, { eachOnce: true }).problems : [];
     return problems.length > 0
       ? { code: "trace_fails", arm: scenario === base ? undefined : arm?.name, problems }
       : [];

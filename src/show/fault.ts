@@ -117,6 +117,16 @@ function undecidedText(undecided: Undecided): string {
       return `The grader could not decide: ${undecided.names.join("; ")}.`;
     case "not_checked":
       return aboutWorkspace(faultText(undecided.fault), undecided.workspace);
+    case "trial_not_collected":
+      return "Harbor did not collect the sandbox's trial.";
+    case "sandbox_ended_early":
+      return "The sandbox did not last until the agent had ended.";
+    case "app_not_collected":
+      return "Harbor did not collect the app.";
+    case "app_not_unpacked":
+      return "The app's archive could not be unpacked.";
+    case "verifier_failed":
+      return undecided.error.message;
   }
 }
 

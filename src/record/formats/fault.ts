@@ -59,7 +59,10 @@ export type Fault = FaultEffect &
 export type Undecided =
   | { code: "no_grader" }
   | { code: "open_checks"; names: string[] }
-  | { code: "not_checked"; fault: Fault; workspace: string };
+  | { code: "not_checked"; fault: Fault; workspace: string }
+  /** The rest are met only by the verifier of a Harbor task. */
+  | { code: "trial_not_collected" | "sandbox_ended_early" | "app_not_collected" | "app_not_unpacked" }
+  | { code: "verifier_failed"; error: PdeskError };
 
 /** For anything that was thrown in an attempt. */
 export function faultFrom(error: unknown, cause: Fault["cause"]): Fault {

@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } fro
 import { basename, dirname, join } from "node:path";
 import { graderOf } from "../../grade/grader.ts";
 import { latestCheck } from "../../record/check-results.ts";
-import { statusOf } from "../../record/formats/fault.ts";
+import { statusOf, type Undecided } from "../../record/formats/fault.ts";
 import { HARBOR_FILES, type HarborGrade, IN_CONTAINER } from "../../record/formats/harbor.ts";
 import { buildHasEnded } from "../../record/log-writer.ts";
 import { configFolder, publicKeyFile } from "../../record/seals/keys.ts";
@@ -45,7 +45,7 @@ export async function verify(request: StepRequest): Promise<HarborGrade> {
   const log = join(graded, HARBOR_FILES.log);
   const grade = await gradeOf(request, log).catch((error: unknown) => {
     request.signal.throwIfAborted();
-    if (error instanceof PdeskError) return unjudged(error.message);
+    if (error instanceof PdeskError) return unjudged({ code: "verifier_failed", error });
     throw error;
   });
   writeStored(join(graded, HARBOR_FILES.grade), grade);
@@ -63,8 +63,8 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   const transcript = pathIn(request, IN_CONTAINER.transcript);
   const trial = trialFolderOf(log);
   if (existsSync(record)) cpSync(record, dirname(log), { recursive: true });
-  if (!existsSync(log) || !existsSync(trial)) return unjudged("Harbor did not collect the sandbox's trial.");
-  if (!buildHasEnded(log)) return unjudged("The sandbox did not last until the agent had ended.");
+  if (!existsSync(log) || !existsSync(trial)) return unjudged({ code: "trial_not_collected" });
+  if (!buildHasEnded(log)) return unjudged({ code: "sandbox_ended_early" });
   if (existsSync(transcript)) {
     await recallSecrets(trial, filesIn(transcript, true), signal);
     await copyFolderMasked(transcript, join(trial, "transcript"), signal);
@@ -99,11 +99,11 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
 }
 
 /** Says why, where the app did not arrive whole. Scripts that are run by hand leave it in place, unpacked. */
-async function unpackApp(request: StepRequest, workspace: string): Promise<string | undefined> {
+async function unpackApp(request: StepRequest, workspace: string): Promise<Undecided | undefined> {
   const archive = join(pathIn(request, IN_CONTAINER.packed), HARBOR_FILES.packed);
   mkdirSync(workspace, { recursive: true });
   if (!existsSync(archive))
-    return readdirSync(workspace).length > 0 ? undefined : "Harbor did not collect the app.";
+    return readdirSync(workspace).length > 0 ? undefined : { code: "app_not_collected" };
   await using tar = await runToEnd({
     argv: ["tar", "-xzf", archive, "--no-same-owner"],
     cwd: workspace,
@@ -112,11 +112,11 @@ async function unpackApp(request: StepRequest, workspace: string): Promise<strin
     signal: request.signal,
   });
   request.signal.throwIfAborted();
-  return tar.code === 0 ? undefined : "The app's archive could not be unpacked.";
+  return tar.code === 0 ? undefined : { code: "app_not_unpacked" };
 }
 
-function unjudged(reason: string): HarborGrade {
-  return { format: 1, status: "undetermined", reason };
+function unjudged(undecided: Undecided): HarborGrade {
+  return { format: 1, status: "undetermined", reason: attemptReason({ undecided }) };
 }
 
 /** What is undetermined has no number. */

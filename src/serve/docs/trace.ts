@@ -14,6 +14,8 @@ interface TraceRequest {
   errors: readonly KnownError[];
   /** Whether every page must be reachable and every link must hold. */
   strict: boolean;
+  /** Lists an unreachable page only under the outcome or error that needs it, and not again by itself. */
+  eachOnce?: boolean;
   /** Makes a production URL of the docs a path in the sandbox. */
   localise(text: string): string;
 }
@@ -25,6 +27,7 @@ export function traceDocs({
   outcomes,
   errors,
   strict,
+  eachOnce,
   localise,
 }: TraceRequest): TraceResult {
   const walk = (surfaces: Surface[], start: string): ReturnType<typeof reachFrom> =>
@@ -47,12 +50,15 @@ export function traceDocs({
   const pages = corpus.pages.filter((page) => !page.supplement);
   const { links, gaps } = corpus.conversionReport();
   const isFault = (gap: Gap): boolean => strict && (gap.kind === "link" || gap.kind === "broken");
-  const elsewhere = [...pages.flatMap(unreachable), ...reach.html.brokenAnchors];
+  const ofErrors = errors.map((known) => ({ error: known.error, ...traceNeeds(known, corpus, unreachable) }));
+  const listed = new Set(eachOnce ? [...traced, ...ofErrors].flatMap(({ problems }) => problems) : []);
+  const elsewhere = [
+    ...pages.flatMap(unreachable).filter((each) => !listed.has(each)),
+    ...reach.html.brokenAnchors,
+  ];
   const problems = new Set([
     ...traced.flatMap(({ id, problems }) => problems.map((problem) => `Outcome ${id}: ${problem}`)),
-    ...errors.flatMap((known) =>
-      traceNeeds(known, corpus, unreachable).problems.map((problem) => `Error ${known.error}: ${problem}`),
-    ),
+    ...ofErrors.flatMap(({ error, problems }) => problems.map((problem) => `Error ${error}: ${problem}`)),
     ...(strict ? elsewhere : []),
     ...gaps.filter(isFault).map(({ source, target }) => `${source} links to ${target}, which does not exist`),
   ]);
