@@ -1,5 +1,5 @@
 import { powerOf } from "../score/statistics/power.ts";
-import type { DryRun } from "../show/dry-run.ts";
+import { type DryRun, wordPower } from "../show/dry-run.ts";
 import type { Prepared } from "./run.ts";
 import { projection } from "./tally.ts";
 
@@ -12,9 +12,10 @@ export function dryRun({
 }: Prepared): DryRun {
   const { total } = share;
   const done = earlier.filled.size;
+  const [tasks, tests] = [inputs.tasks.length, Math.max(1, inputs.arms.length - 1)];
   return {
     ...{ format: 1, dryRun: true, inputs, k, shard, jobs, providers, attempts: total, done, warnings },
     projected: projection(earlier, total - done, jobs),
-    power: powerOf(inputs.tasks.length, k, Math.max(1, inputs.arms.length - 1)),
+    power: wordPower(powerOf(tasks, k, tests), { tasks, k, tests }),
   };
 }

@@ -1,7 +1,6 @@
 import type { RankedPage } from "../findings/ranking.ts";
 import { ADVICE, type Remedy, remedyFor } from "../findings/remedy.ts";
 import type { BlamedPage, FailureBlame, PageToFix } from "../record/formats/blame.ts";
-import { shareText } from "../record/formats/shares.ts";
 import type { BlamedFailure, Excuse } from "../score/blamed.ts";
 import { describeError } from "../score/history.ts";
 import type { CauseEvidence } from "../score/iterations/causes.ts";
@@ -13,6 +12,7 @@ import type { Defect, Suspect } from "../score/suspects.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count } from "../system/text/plural.ts";
+import { shareText } from "./shares.ts";
 
 const MARKDOWN_SOURCE = /^(?!https?:).*\.(mdx?|markdown)$/i;
 const HOME = /^(\/docs)?\/(index(\.html)?)?$/;

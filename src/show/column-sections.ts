@@ -1,9 +1,9 @@
 import type { ArmReport } from "../score/experiment/report-format.ts";
 import { FIGURES, type FigureKey } from "../score/measures.ts";
 import { count, grouped } from "../system/text/plural.ts";
+import { headOf } from "./experiment/report-sections.ts";
 import { countsCell, decimal, spreadCell, tableSection } from "./figure-cells.ts";
 import { FIGURE_WORDS } from "./measures.ts";
-import { headOf } from "./reliability-sections.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import { outcomeName } from "./score-sections.ts";
 import type { Section } from "./section.ts";

@@ -8,6 +8,7 @@ import { count } from "../system/text/plural.ts";
 import { printable, printableLines } from "../system/text/printable.ts";
 import { differencesText } from "./experiment/differences.ts";
 import { type Projection, projectionText } from "./progress.ts";
+import { percent } from "./shares.ts";
 import { terminalTable } from "./table.ts";
 
 export interface DryRun {
@@ -24,7 +25,7 @@ export interface DryRun {
   done: number;
   /** For the rest, going by those. */
   projected: Projection;
-  power: Power;
+  power: Omit<Power, "attemptsNeeded"> & { text: string };
   warnings: string[];
 }
 
@@ -70,4 +71,23 @@ export function dryRunText(dryRun: DryRun, noRate?: string): string {
     noRate ?? (shard ? `The shards count together. ${effect}` : effect),
     "Nothing was run.",
   ].join("\n\n");
+}
+
+/** `size` is what `powerOf` was given. */
+export function wordPower(
+  { attemptsNeeded, ...power }: Power,
+  size: { tasks: number; k: number; tests: number },
+): DryRun["power"] {
+  const { tasks, k, tests } = size;
+  const opening = `With ${count(tasks, "task")} × ${count(k, "attempt")} in each arm,${tests > 1 ? ` and ${tests} arms to test against the control,` : ""}`;
+  return { ...power, text: `${opening} ${effectText({ ...power, attemptsNeeded })}` };
+}
+
+function effectText({ canBeSignificant, findableRate, chanceOfFinding, attemptsNeeded }: Power): string {
+  const needed = count(attemptsNeeded, "attempt");
+  if (!canBeSignificant)
+    return `no difference in pass rate can be significant, not even all passes against all fails. That takes at least ${needed} a task.`;
+  return findableRate === null
+    ? `even a pass rate of 100% against 50% is found only about ${percent(chanceOfFinding)} of the time. Finding 90% against 50% four times in five takes about ${needed} a task.`
+    : `a pass rate of ${percent(findableRate)} against 50% is found at least four times in five. A smaller difference will often be inconclusive.`;
 }

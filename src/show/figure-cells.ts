@@ -1,10 +1,10 @@
 import type { Range, Spread } from "../record/formats/figures.ts";
-import { rangeText, shareText } from "../record/formats/shares.ts";
 import type { TaskTally } from "../score/experiment/comparison-format.ts";
 import type { VerdictCounts } from "../score/experiment/report-format.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
+import { rangeText, shareText } from "./shares.ts";
 import type { Cell } from "./table.ts";
 
 const MOST_ROWS = 60;

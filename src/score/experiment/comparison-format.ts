@@ -1,6 +1,6 @@
 import type { Range } from "../../record/formats/figures.ts";
-import type { RunSummary } from "../../record/formats/run-summary.ts";
 import type { Contrasts } from "./contrasts.ts";
+import type { RunSummary } from "./run-summary.ts";
 
 export type VerdictWord = "improved" | "regressed" | "mixed" | "unchanged";
 
@@ -19,7 +19,7 @@ export interface Settling {
 }
 
 /** Why a comparison is inconclusive. */
-export type Doubt =
+export type WhyInconclusive =
   | "review"
   | "undetermined"
   | "contamination"
@@ -107,7 +107,7 @@ export interface Comparison extends RunVerdict, Both<string>, Contrasts {
   /** From the recorded inputs. Null unless both are arms of one experiment that recorded them. */
   differences: ArmDifference[] | null;
   headline: VerdictWord | "inconclusive";
-  whyInconclusive: Doubt | null;
+  whyInconclusive: WhyInconclusive | null;
   /** The candidate's mean rate less the base's, over all runs. The 95% interval takes in 0 unless the test is significant. */
   rateDifference: { estimate: Range; interval: Range };
   /** The highest that undetermined attempts allow, and voids where the finding rests on them. */

@@ -2,8 +2,11 @@ import type { RunHeader } from "../../record/runs/read-runs.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { rateDifference } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
+import { taskPassHatK } from "../statistics/pass-hat-k.ts";
 import { settlingOf } from "../statistics/sample-size.ts";
-import { meanOf } from "../statistics/sum.ts";
+import { meanOf, sumOf } from "../statistics/sum.ts";
+import { bestCase, rateOf, worstCase } from "../statistics/tally.ts";
+import { hasK, lostReliability, sharedK, verdictRange } from "../statistics/verdict.ts";
 import { type Caveat, caveatsOf } from "./caveats.ts";
 import type { Comparison, RunVerdict } from "./comparison-format.ts";
 import { contrastsOf, costContrast } from "./contrasts.ts";
@@ -12,7 +15,7 @@ import { type Adjust, headlineOf } from "./headline.ts";
 import { both, type Matchup } from "./matchup.ts";
 import { type Promotion, promotionOf } from "./promotion.ts";
 import { unfinishedIn } from "./run.ts";
-import { runVerdict } from "./run-verdict.ts";
+import { countOf, rangeOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
 import { surfaceUseOf } from "./uptake.ts";
 
 /** The figures of a comparison, with data in place of the words that its JSON has. */
@@ -26,7 +29,7 @@ export interface ComparisonData
 }
 
 /** How many arms are tested against the control, and how to allow for that. */
-export interface Family {
+export interface ArmsTested {
   tests: number;
   adjust: Adjust;
 }
@@ -35,7 +38,7 @@ export interface Family {
 export function comparisonOf(
   first: Matchup,
   again: readonly Matchup[] = [],
-  { tests, adjust }: Family = { tests: 1, adjust: (pValue) => pValue },
+  { tests, adjust }: ArmsTested = { tests: 1, adjust: (pValue) => pValue },
 ): ComparisonData {
   const matchups = [first, ...again];
   const [run, repeats] = [runVerdict(first), again.map(runVerdict)];
@@ -99,4 +102,42 @@ function toSettle(first: RunVerdict, strata: RunVerdict["tasks"], tests: number)
   if (!settling || settling.attemptsPerTask <= made) return null;
   const runs = strata.length / first.tasks.length;
   return { ...settling, attemptsPerTask: Math.ceil(runs * settling.attemptsPerTask) };
+}
+
+/** For arms that share a task. */
+function runVerdict(matchup: Matchup): RunVerdict {
+  const tasks = matchup.tasks.map((each) => ({ task: each.task, ...both((arm) => tallyOf(each[arm])) }));
+  const k = sharedK(tasks);
+  const { worst, best } = verdictRange(tasks);
+  const atRisk = tasks.filter((task) => lostReliability(worstCase(task), k));
+  const isLost = (task: (typeof tasks)[number]): boolean => lostReliability(bestCase(task), k);
+  const withK = tasks.filter((task) => hasK(task, k));
+  return {
+    verdict: worst === best ? worst : null,
+    verdictRange: { worst, best },
+    k,
+    meanRate: both((arm) =>
+      rangeOf(
+        tasks.map((task) => task[arm]),
+        (decided) => meanOf(decided, rateOf),
+      ),
+    ),
+    passHatK: both((arm) =>
+      rangeOf(
+        withK.map((task) => task[arm]),
+        (decided) => meanOf(decided, (task) => taskPassHatK(task, k)),
+      ),
+    ),
+    lostReliability: atRisk.filter(isLost).map(({ task }) => task),
+    mayHaveLostReliability: atRisk.filter((task) => !isLost(task)).map(({ task }) => task),
+    tokensPerSuccess: both((arm) => tokensPerSuccess(matchup.tasks.flatMap((task) => task[arm])).value),
+    spending: both((arm) => spendingOf(matchup.tasks.flatMap((task) => task[arm]))),
+    tasks,
+    leftOut: tasks.filter((task) => !hasK(task, k)).map(({ task }) => task),
+    onlyIn: matchup.onlyIn,
+    scored: both((arm) => sumOf(tasks, (task) => task[arm].scored)),
+    undetermined: both((arm) => sumOf(tasks, (task) => task[arm].undetermined)),
+    voids: both((arm) => countOf(matchup[arm].attempts, "void")),
+    ownPValue: chanceOf(tasks).pValue.high,
+  };
 }

@@ -4,7 +4,7 @@ import { differenceInterval } from "../statistics/difference.ts";
 import { isSignificant } from "../statistics/level.ts";
 import type { Pair } from "../statistics/tally.ts";
 import { isWithinBand, verdictRange } from "../statistics/verdict.ts";
-import type { Both, Comparison, Doubt, RunVerdict } from "./comparison-format.ts";
+import type { Both, Comparison, RunVerdict, WhyInconclusive } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import { both, excessVoids, type Matchup, withVoids } from "./matchup.ts";
 import { tallyOf } from "./tallies.ts";
@@ -33,7 +33,7 @@ const isUndecided = (attempt: Judged): boolean => isUndetermined(attempt) && !at
  * Kinds of undetermined attempt that may be why there is no finding, each including the kinds before it. Only an
  * attempt with a log can be reviewed.
  */
-const OPEN_ATTEMPTS: [Doubt, (attempt: Judged) => boolean][] = [
+const OPEN_ATTEMPTS: [WhyInconclusive, (attempt: Judged) => boolean][] = [
   ["review", (attempt) => isUndecided(attempt) && attempt.log !== undefined],
   ["undetermined", isUndecided],
   ["contamination", isUndetermined],
@@ -51,7 +51,7 @@ export function headlineOf(matchups: readonly Matchup[], adjust: Adjust, unfinis
   // The interval is approximate and the test exact, so the interval rules out 0 only where the test does.
   const stated = isSignificant(chance.pValue.high) ? interval : spanning(interval, { low: 0, high: 0 });
 
-  function why(): Doubt {
+  function why(): WhyInconclusive {
     if (restsOnVoids) return "voids";
     const open = OPEN_ATTEMPTS.find(([, isOpen]) => couldSettle(matchups, isOpen, adjust));
     if (open) return open[0];

@@ -1,9 +1,9 @@
 import type { PageToFix } from "../../record/formats/blame.ts";
 import type { Verdict } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
-import type { RunSummary } from "../../record/formats/run-summary.ts";
 import type { Columns } from "./columns.ts";
 import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
+import type { RunSummary } from "./run-summary.ts";
 
 export type VerdictCounts = Record<Verdict, number>;
 

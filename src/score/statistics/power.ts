@@ -1,5 +1,3 @@
-import { percent } from "../../record/formats/shares.ts";
-import { count } from "../../system/text/plural.ts";
 import { exactTest } from "./exact-test.ts";
 import { isSignificant } from "./level.ts";
 import { drawPasses, seededRandom } from "./random.ts";
@@ -20,31 +18,26 @@ export interface Power {
   findableRate: number | null;
   /** How often that rate is found, or a rate of 100% where there is none. A lower bound for large experiments. */
   chanceOfFinding: number;
-  text: string;
+  /** Attempts at each task: the fewest that can be significant, or where `k` can be, those that find 90% against 50%. */
+  attemptsNeeded: number;
 }
 
 /** What size of effect `k` attempts at each of `tasks` tasks, in each arm, can find when `tests` arms are tested against a control. */
 export function powerOf(tasks: number, k: number, tests = 1): Power {
-  const size = `With ${count(tasks, "task")} × ${count(k, "attempt")} in each arm,${tests > 1 ? ` and ${tests} arms to test against the control,` : ""}`;
   if (!canBeSignificant(tasks, k, tests)) {
     let enough = k + 1;
     while (tasks > 0 && !canBeSignificant(tasks, enough, tests)) enough++;
-    const text = `${size} no difference in pass rate can be significant, not even all passes against all fails. That takes at least ${count(enough, "attempt")} a task.`;
     return {
       canBeSignificant: false,
       controlRate: CONTROL_RATE,
       findableRate: null,
       chanceOfFinding: 0,
-      text,
+      attemptsNeeded: enough,
     };
   }
   const { findableRate, chanceOfFinding } = smallestEffect(tasks, k, tests);
-  const needed = attemptsToFind(everyTask(tasks, 0.9), tests);
-  const text =
-    findableRate === null
-      ? `${size} even a pass rate of 100% against 50% is found only about ${percent(chanceOfFinding)} of the time. Finding 90% against 50% four times in five takes about ${count(needed, "attempt")} a task.`
-      : `${size} a pass rate of ${percent(findableRate)} against 50% is found at least four times in five. A smaller difference will often be inconclusive.`;
-  return { canBeSignificant: true, controlRate: CONTROL_RATE, findableRate, chanceOfFinding, text };
+  const attemptsNeeded = attemptsToFind(everyTask(tasks, 0.9), tests);
+  return { canBeSignificant: true, controlRate: CONTROL_RATE, findableRate, chanceOfFinding, attemptsNeeded };
 }
 
 /** The share of seeded experiments that the exact test calls significant. */

@@ -72,12 +72,12 @@ test("where no difference was seen, the attempts are for one of the band's size"
 test("a dry run says when nothing can be significant, and else what can be found", () => {
   expect(powerOf(1, 3)).toMatchObject({
     canBeSignificant: false,
-    text: expect.stringContaining("at least 4 attempts"),
+    attemptsNeeded: 4,
   });
   expect([powerOf(5, 1).canBeSignificant, powerOf(6, 1).canBeSignificant]).toEqual([false, true]);
   expect(powerOf(1, 4, 3)).toMatchObject({
     canBeSignificant: false,
-    text: expect.stringContaining("at least 5"),
+    attemptsNeeded: 5,
   });
   expect(powerOf(1, 5)).toMatchObject({ findableRate: null, chanceOfFinding: expect.closeTo(6 / 32, 1) });
   for (const [amount, k] of [

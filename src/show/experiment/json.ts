@@ -1,6 +1,5 @@
 import type { RankedPage } from "../../findings/ranking.ts";
 import type { Inputs } from "../../record/formats/experiment.ts";
-import type { RunSummary } from "../../record/formats/run-summary.ts";
 import type { ArmData, StatusReason } from "../../score/experiment/arm-report.ts";
 import type { CompareData } from "../../score/experiment/compare.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";
@@ -15,7 +14,7 @@ import type {
   ReportResult,
   WithoutDocs,
 } from "../../score/experiment/report-format.ts";
-import type { Judge, RunSummaryData } from "../../score/experiment/run-summary.ts";
+import type { Judge, RunSummary, RunSummaryData } from "../../score/experiment/run-summary.ts";
 import type { UnknownCost } from "../../score/experiment/tallies.ts";
 import { asText } from "../../system/json.ts";
 import { count } from "../../system/text/plural.ts";

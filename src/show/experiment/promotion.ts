@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
-import { pText } from "../../record/formats/shares.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";
 import { type Condition, MOST_COST_RISE } from "../../score/experiment/promotion.ts";
 import { shellWord } from "../../system/shell/word.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
+import { pText } from "../shares.ts";
 import { unfinishedText } from "./warnings.ts";
 
 const COST_LIMIT = `${100 * MOST_COST_RISE}%`;

@@ -1,21 +1,13 @@
 import { pointOf } from "../../record/formats/figures.ts";
-import {
-  changeText,
-  percent,
-  pointsIntervalText,
-  pText,
-  rangeText,
-  shareText,
-} from "../../record/formats/shares.ts";
 import type { ArmData } from "../../score/experiment/arm-report.ts";
 import type { Caveat } from "../../score/experiment/caveats.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";
 import type {
   Comparison,
-  Doubt,
   Settling,
   Spending,
   SurfaceUse,
+  WhyInconclusive,
 } from "../../score/experiment/comparison-format.ts";
 import type { Conclusion } from "../../score/experiment/report.ts";
 import type { WithoutDocs } from "../../score/experiment/report-format.ts";
@@ -24,6 +16,7 @@ import { isSignificant, ROUNDING } from "../../score/statistics/level.ts";
 import { BAND, isWithinBand } from "../../score/statistics/verdict.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
+import { changeText, percent, pointsIntervalText, pText, rangeText, shareText } from "../shares.ts";
 
 /** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
 const WIDEST_BOUND = 20;
@@ -141,10 +134,10 @@ function meaningOf(found: ComparisonData): string[] {
 
 /** Follows the word "inconclusive". */
 export function reasonText(
-  doubt: Doubt,
+  why: WhyInconclusive,
   { armsTested, adjustedPValue }: Pick<Comparison, "armsTested" | "adjustedPValue">,
 ): string {
-  const reasons: Record<Doubt, string> = {
+  const reasons: Record<WhyInconclusive, string> = {
     review: "pending a review of the undetermined attempts",
     undetermined: "as a finding would rest on undetermined attempts",
     contamination: "as a finding would rest on contaminated attempts",
@@ -157,7 +150,7 @@ export function reasonText(
     all_failed: "as no attempt passed in either arm",
     chance: "as these attempts cannot tell the pass rates apart",
   };
-  return reasons[doubt];
+  return reasons[why];
 }
 
 function settlingText({ attemptsPerTask, difference }: Settling): string {

@@ -5,11 +5,11 @@ import {
   pairedTasksSections,
   promotionSection,
   ratesSections,
-} from "../comparison-sections.ts";
+} from "../experiment/comparison-sections.ts";
 import { differencesSection } from "../experiment/differences.ts";
 import { comparisonAsJson } from "../experiment/json.ts";
-import { whoSection } from "../run-section.ts";
-import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
+import { whoSection } from "../experiment/run-section.ts";
+import { ComparisonHeadline, experimentPage, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 
@@ -20,7 +20,7 @@ export function comparisonAsHtml(data: CompareData): string {
     `Is ${candidate} better than ${base}?`,
     `${count(tasks.length, "task")} in both arms, over ${count(repeats.length + 1, "run")}. Attempts are compared only with others at the same task in the same run.`,
     <>
-      <Finding comparison={result} />
+      <ComparisonHeadline comparison={result} />
       <Warnings warnings={warnings} />
       <Sections
         of={[

@@ -1,12 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Range } from "../../record/formats/figures.ts";
-import { rangeText } from "../../record/formats/shares.ts";
 import type { ArmReport } from "../../score/experiment/report-format.ts";
 import { FIGURES } from "../../score/measures.ts";
+import { shownKs } from "../experiment/report-sections.ts";
 import { rateCell } from "../figure-cells.ts";
 import { FIGURE_WORDS } from "../measures.ts";
-import { shownKs } from "../reliability-sections.ts";
 import { NOT_AVAILABLE } from "../score-cells.ts";
+import { rangeText } from "../shares.ts";
 import { BarChart } from "./charts.tsx";
 
 export function PassHatKCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Element {

@@ -2,7 +2,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { version } from "../../../package.json";
 import type { Comparison } from "../../score/experiment/comparison-format.ts";
-import { verdictLines } from "../comparison-sections.ts";
+import { verdictLines } from "../experiment/comparison-sections.ts";
 import { htmlDocument } from "./document.tsx";
 import stylesheet from "./experiment.css" with { type: "text" };
 import { Prose } from "./section-block.tsx";
@@ -25,7 +25,7 @@ export function experimentPage(title: string, lead: string, content: Child, meth
   return htmlDocument({ title, body, moreStyle: stylesheet });
 }
 
-export function Finding({ comparison }: { comparison: Comparison }): JSX.Element {
+export function ComparisonHeadline({ comparison }: { comparison: Comparison }): JSX.Element {
   const { base, candidate, headline, sentence, rerun } = comparison;
   return (
     <section class={`finding ${headline}`}>

@@ -1,16 +1,21 @@
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import { count } from "../../system/text/plural.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
-import { contrastsSection } from "../comparison-sections.ts";
+import { contrastsSection } from "../experiment/comparison-sections.ts";
 import { differencesSection } from "../experiment/differences.ts";
 import { type Addendum, type Report, reportAsJson } from "../experiment/json.ts";
+import {
+  hintSections,
+  passHatKSection,
+  reliabilitySection,
+  remarkSections,
+  tasksSection,
+} from "../experiment/report-sections.ts";
+import { whoSection } from "../experiment/run-section.ts";
 import { conclusionSentence } from "../experiment/sentences.ts";
-import { passHatKSection, reliabilitySection, tasksSection } from "../reliability-sections.ts";
-import { hintSections, remarkSections } from "../remark-sections.ts";
-import { whoSection } from "../run-section.ts";
 import { PagesToFix } from "./blame.tsx";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
-import { experimentPage, Finding, Warnings } from "./experiment-frame.tsx";
+import { ComparisonHeadline, experimentPage, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 
@@ -33,7 +38,7 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
     `${count(scored, "scored attempt")} in ${count(arms.length, "arm")}. ${evidence}`,
     <>
       {comparisons.map((comparison) => (
-        <Finding comparison={comparison} />
+        <ComparisonHeadline comparison={comparison} />
       ))}
       {alone.map((sentence) => (
         <p class="finding">{sentence}</p>

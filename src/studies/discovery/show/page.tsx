@@ -1,9 +1,9 @@
 import { type Report, reportAsJson } from "../../../show/experiment/json.ts";
+import { whoSection } from "../../../show/experiment/run-section.ts";
 import { experimentPage, Warnings } from "../../../show/html/experiment-frame.tsx";
 import { publishable } from "../../../show/html/publishable.ts";
 import { reportAsHtml } from "../../../show/html/report-page.tsx";
 import { Sections } from "../../../show/html/section-block.tsx";
-import { whoSection } from "../../../show/run-section.ts";
 import type { DiscoveryReport } from "../format.ts";
 import { discoveryAddendum } from "./report.ts";
 

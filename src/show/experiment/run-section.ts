@@ -1,8 +1,8 @@
-import type { RunSummary } from "../record/formats/run-summary.ts";
-import { nameList } from "../system/text/name-list.ts";
-import { count, grouped } from "../system/text/plural.ts";
-import { masked } from "./masked.ts";
-import type { Section } from "./section.ts";
+import type { RunSummary } from "../../score/experiment/run-summary.ts";
+import { nameList } from "../../system/text/name-list.ts";
+import { count, grouped } from "../../system/text/plural.ts";
+import { masked } from "../masked.ts";
+import type { Section } from "../section.ts";
 
 export function whoSection(runs: readonly RunSummary[]): Section[] {
   const items = runs.flatMap(runSection).map(({ title, notes = [] }) => [title, ...notes]);

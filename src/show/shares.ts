@@ -1,5 +1,5 @@
-import { grouped } from "../../system/text/plural.ts";
-import type { Range } from "./figures.ts";
+import type { Range } from "../record/formats/figures.ts";
+import { grouped } from "../system/text/plural.ts";
 
 /** `0.273` is "27%". Only none and all are shown as 0% and 100%. */
 export function percent(share: number): string {

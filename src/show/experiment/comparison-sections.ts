@@ -1,14 +1,14 @@
-import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../record/formats/shares.ts";
-import type { Comparison, RunVerdict } from "../score/experiment/comparison-format.ts";
-import { CONTRASTS } from "../score/measures.ts";
-import { isSignificant } from "../score/statistics/level.ts";
-import { nameList } from "../system/text/name-list.ts";
-import { count, grouped } from "../system/text/plural.ts";
-import { perSuccessText } from "./experiment/sentences.ts";
-import { rateCell, tableSection, tallyCell } from "./figure-cells.ts";
-import { FIGURE_WORDS } from "./measures.ts";
-import { NOT_AVAILABLE } from "./score-cells.ts";
-import type { Section } from "./section.ts";
+import type { Comparison, RunVerdict } from "../../score/experiment/comparison-format.ts";
+import { CONTRASTS } from "../../score/measures.ts";
+import { isSignificant } from "../../score/statistics/level.ts";
+import { nameList } from "../../system/text/name-list.ts";
+import { count, grouped } from "../../system/text/plural.ts";
+import { rateCell, tableSection, tallyCell } from "../figure-cells.ts";
+import { FIGURE_WORDS } from "../measures.ts";
+import { NOT_AVAILABLE } from "../score-cells.ts";
+import type { Section } from "../section.ts";
+import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../shares.ts";
+import { perSuccessText } from "./sentences.ts";
 
 function verdictText({ verdict, verdictRange }: RunVerdict): string {
   return verdict ?? `from ${verdictRange.worst} to ${verdictRange.best}, as undetermined attempts fall`;

@@ -1,13 +1,24 @@
-import type { ArmReport } from "../score/experiment/report-format.ts";
-import { nameList } from "../system/text/name-list.ts";
-import { grouped } from "../system/text/plural.ts";
-import { perSuccessText } from "./experiment/sentences.ts";
-import { orNotAvailable, rateCell, tableSection, tallyCell } from "./figure-cells.ts";
-import { NOT_AVAILABLE } from "./score-cells.ts";
-import type { Section } from "./section.ts";
-import type { Cell } from "./table.ts";
+import type { ArmReport, Hint } from "../../score/experiment/report-format.ts";
+import { nameList } from "../../system/text/name-list.ts";
+import { count, grouped } from "../../system/text/plural.ts";
+import { oneLine, shortened } from "../../system/text/short-text.ts";
+import { listed } from "../failure-sections.ts";
+import { orNotAvailable, rateCell, tableSection, tallyCell } from "../figure-cells.ts";
+import { masked } from "../masked.ts";
+import { NOT_AVAILABLE } from "../score-cells.ts";
+import type { Section } from "../section.ts";
+import type { Cell } from "../table.ts";
+import { perSuccessText } from "./sentences.ts";
 
 const EVERY_K_UP_TO = 10;
+const LONGEST_QUOTE = 300;
+
+const REMARK_TITLES = [
+  ["Voids", "voidReasons"],
+  ["Undetermined", "undeterminedReasons"],
+  ["Flags", "flags"],
+  ["Contamination", "contamination"],
+] as const;
 
 export function headOf(first: string, arms: readonly ArmReport[]): string[] {
   return [first, ...arms.map(({ name }) => name)];
@@ -127,4 +138,50 @@ export function tasksSection(arms: readonly ArmReport[]): Section[] {
     }),
   ]);
   return names.length > 1 ? tableSection("Passes by task", headOf("Task", arms), rows) : [];
+}
+
+/** These quote an agent or a check, so they are masked, and only then shortened. */
+function quoted(text: string): string {
+  return shortened(oneLine(masked(text)), LONGEST_QUOTE);
+}
+
+export function remarkSections(arms: readonly ArmReport[]): Section[] {
+  return REMARK_TITLES.flatMap(([title, key]) =>
+    listed(
+      title,
+      arms.flatMap((arm) =>
+        arm[key].map(({ text, attempts }) => [
+          `${arm.name}, ${count(attempts.length, "time")}: ${quoted(text)}`,
+          nameList([...new Set(attempts)], 5),
+        ]),
+      ),
+    ),
+  );
+}
+
+export function hintSections(hints: readonly Hint[]): Section[] {
+  const where = ({ task, arm, attempts, of }: Hint): string => `${task} in ${arm} (${attempts} of ${of})`;
+  const commonest = hints.toSorted((a, b) => b.attempts / b.of - a.attempts / a.of);
+  const { checks = [], patterns = [] } = Object.groupBy(commonest, ({ kind }) =>
+    kind === "check" ? "checks" : "patterns",
+  );
+  return [
+    ...listed(
+      "Checks that failed",
+      Array.from(
+        Map.groupBy(checks, ({ task, arm }) => `${task} in ${arm}`),
+        ([name, own]) => [
+          name,
+          ...own.map(({ text, attempts, of }) => `${attempts} of ${of}: ${quoted(text)}`),
+        ],
+      ),
+    ),
+    ...listed(
+      "Reading the failures",
+      Array.from(
+        Map.groupBy(patterns, ({ text }) => text),
+        ([text, own]) => [text, nameList(own.map(where))],
+      ),
+    ),
+  ];
 }

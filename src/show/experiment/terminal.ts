@@ -1,8 +1,12 @@
-import type { CompareData } from "../score/experiment/compare.ts";
-import type { Comparison } from "../score/experiment/comparison-format.ts";
-import { comparisonsIn } from "../score/experiment/report.ts";
-import { printable } from "../system/text/printable.ts";
-import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "./column-sections.ts";
+import type { CompareData } from "../../score/experiment/compare.ts";
+import type { Comparison } from "../../score/experiment/comparison-format.ts";
+import { comparisonsIn } from "../../score/experiment/report.ts";
+import { printable } from "../../system/text/printable.ts";
+import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
+import { pagesToFixSection } from "../failure-sections.ts";
+import { masked } from "../masked.ts";
+import type { Section } from "../section.ts";
+import { sectionForTerminal } from "../terminal.ts";
 import {
   contrastsSection,
   pairedTasksSections,
@@ -11,16 +15,17 @@ import {
   rerunSection,
   verdictLines,
 } from "./comparison-sections.ts";
-import { differencesSection } from "./experiment/differences.ts";
-import { type Addendum, comparisonAsJson, type Report, reportAsJson } from "./experiment/json.ts";
-import { reasonText } from "./experiment/sentences.ts";
-import { pagesToFixSection } from "./failure-sections.ts";
-import { masked } from "./masked.ts";
-import { passHatKSection, reliabilitySection, tasksSection } from "./reliability-sections.ts";
-import { hintSections, remarkSections } from "./remark-sections.ts";
+import { differencesSection } from "./differences.ts";
+import { type Addendum, comparisonAsJson, type Report, reportAsJson } from "./json.ts";
+import {
+  hintSections,
+  passHatKSection,
+  reliabilitySection,
+  remarkSections,
+  tasksSection,
+} from "./report-sections.ts";
 import { runSection } from "./run-section.ts";
-import type { Section } from "./section.ts";
-import { sectionForTerminal } from "./terminal.ts";
+import { reasonText } from "./sentences.ts";
 
 /** It ends with one plain sentence for each arm against the control. Warnings are the caller's to print. */
 export function reportForTerminal(report: Report, addendum: Addendum): string {
