@@ -1,8 +1,8 @@
-import { initScenario, refreshScenario } from "../serve/scenario/init.ts";
 import { initForTerminal } from "../show/init.ts";
 import { EXIT } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import { command, misuseOf } from "./command.ts";
+import { initScenario, refreshScenario } from "./init/create.ts";
 import { print, printJson } from "./output.ts";
 
 export default command({

@@ -1,7 +1,13 @@
-import type { InitResult } from "../serve/scenario/init.ts";
+import type { TraceResult } from "../record/formats/trace.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { printable } from "../system/text/printable.ts";
 import { coverage } from "./trace.ts";
+
+export interface InitResult extends TraceResult {
+  file: string;
+  /** What the user should still do. */
+  notes: string[];
+}
 
 export function initForTerminal(result: InitResult, folder: string): string {
   const { file, outcomes, notes } = result;

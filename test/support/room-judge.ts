@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from "bun:test";
 import { judgeRoom } from "../../src/builtin/team-room/grader.ts";
-import { prepareTabs } from "../../src/builtin/team-room/tabs.ts";
+import { prepareTabs } from "../../src/builtin/team-room/tab.ts";
 import { buildApp } from "../../src/grade/app/app.ts";
 import { openBrowser } from "./browser.ts";
 import { inLanes } from "./lanes.ts";

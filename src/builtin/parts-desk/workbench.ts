@@ -1,4 +1,4 @@
-import type { Action, Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
+import type { Action, Happening, Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
 import type { HeldTrial } from "../../record/held-trial.ts";
 import type { Scenario } from "../../serve/sandbox/scenario.ts";
 import { describeAnswer } from "../../serve/webhooks/post.ts";
@@ -6,11 +6,11 @@ import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { UNCONFINED } from "../../system/process/confinement.ts";
 import { confinementIfPossible } from "../../system/process/find-confinement.ts";
 import { count } from "../../system/text/plural.ts";
-import { REPAIRER_ORGANIZATION } from "./catalogue.ts";
+import { offersFor, REPAIRER_ORGANIZATION, SUPPLIERS } from "./catalogue.ts";
 import { sendBad } from "./grading/bad-deliveries.ts";
+import type { SeenCall } from "./method.ts";
 import type { ReviewedApp } from "./reviewed-app.ts";
 import { startWorldCopy, type WorldCopy } from "./world-copy.ts";
-import { recordOf, trafficOf } from "./world-view.ts";
 
 const WHAT_TO_SEE = {
   1: "Started without the files that hold an earlier key, it calls integrations.insert, and then opens a job. If it cannot, judge the rest with the files back.",
@@ -119,4 +119,46 @@ function deliveryActions(world: WorldCopy, mayDeliverTo: (url: URL) => boolean):
       },
     },
   ];
+}
+
+/** The latest calls and deliveries, the newest first. Reads that repeat, as a poll's do, are shown once. */
+function trafficOf({ calls, deliveries }: WorldCopy, most: number): Happening[] {
+  const answered = deliveries.flatMap(({ at, event, attempt }) =>
+    attempt.kind === "answered" ? [{ at, text: `delivered ${event.event_type}: ${attempt.status}` }] : [],
+  );
+  const isRead = ({ method, status }: SeenCall): boolean => status === 200 && /\.(get|list)$/.test(method);
+  const latestReads = new Set(new Map(calls.filter(isRead).map((call) => [call.method, call])).values());
+  const called = calls
+    .filter((call) => !isRead(call) || latestReads.has(call))
+    .map(({ at, method, status }) => ({ at, text: `${method}: ${status}` }));
+  return [...called, ...answered]
+    .sort((a, b) => a.at - b.at)
+    .reverse()
+    .slice(0, most);
+}
+
+/** What the sandbox holds of the newest job, for a reviewer to hold the app's page against. */
+function recordOf({ world: { store, seed } }: WorldCopy): string[] {
+  const [job] = store.jobs();
+  if (!job) return [];
+  const nameOf = (id: string): string | undefined => SUPPLIERS.find((supplier) => supplier.id === id)?.name;
+  const parts = job.parts.map((part) => {
+    const offers = offersFor(part, seed).map(
+      ({ supplier_id, price, recommended }) =>
+        `${nameOf(supplier_id)} ${price}${recommended ? " (recommended)" : ""}`,
+    );
+    return `${part.quantity} × ${part.description}: ${offers.join(", ")}`;
+  });
+  const orders = store
+    .procurements()
+    .filter(({ job_id }) => job_id === job.id)
+    .flatMap(({ id, supplier_name, status }) => {
+      const invoice = store.invoice(id);
+      const lines = invoice?.lines.map(({ description, match_status }) => `${description} ${match_status}`);
+      return [
+        `Order with ${supplier_name}: ${status}`,
+        ...(invoice ? [`Invoice of ${invoice.total}: ${lines?.join(", ")}`] : []),
+      ];
+    });
+  return [`Job ${job.external_id}, VIN ${job.vehicle.vin}`, ...parts, ...orders];
 }

@@ -20,10 +20,11 @@ import type { Subscription } from "../../serve/webhooks/queue.ts";
 import { usageError } from "../../system/error.ts";
 import { type Enclosure, NO_ENCLOSURE } from "../../system/process/confinement.ts";
 import type { Send } from "../../system/process/network/streams.ts";
-import { DEMO_CODE, INTEGRATION_HEADER } from "./credentials.ts";
+import { CONFIRMING_SUPPLIER, REPAIRER_ORGANIZATION } from "./catalogue.ts";
+import { API_VERSION, DEMO_CODE, INTEGRATION_HEADER } from "./credentials.ts";
 import type { SeenCall, World } from "./method.ts";
 import { startWorld, WORLD_FILE } from "./mock.ts";
-import { sampleEvent } from "./sample-event.ts";
+import type { Procurement } from "./schemas.ts";
 import { MIGRATIONS } from "./store.ts";
 
 export interface WorldCopyOptions {
@@ -138,4 +139,37 @@ function openCopy(trialFolder: string | undefined, folder: string): Database {
   const db = openDatabase(join(folder, WORLD_FILE), MIGRATIONS);
   db.run("DELETE FROM deliveries; DELETE FROM subscriptions WHERE probe = 1");
   return db;
+}
+
+/** The world's newest order as it stands, so that an app that believes it stays right. With no order, a made-up one. */
+function sampleEvent({ store, now }: World, to?: Subscription): Envelope {
+  const time = new Date(now()).toISOString();
+  const organization = to?.organization ?? REPAIRER_ORGANIZATION;
+  const side = organization === REPAIRER_ORGANIZATION ? "repairer" : "supplier";
+  // A supplier hears only of confirmations.
+  const newest = store
+    .procurements()
+    .find(({ status }) => side === "repairer" || status === "order_confirmed");
+  const order: Procurement = newest ?? {
+    id: crypto.randomUUID(),
+    job_id: store.jobs()[0]?.id ?? crypto.randomUUID(),
+    supplier_id: CONFIRMING_SUPPLIER.id,
+    supplier_name: CONFIRMING_SUPPLIER.name,
+    status: "order_confirmed",
+    currency_code: "NZD",
+    lines: [],
+    subtotal: "0.00",
+    created_at: time,
+    confirmed_at: time,
+  };
+  return {
+    message_id: crypto.randomUUID(),
+    event_type: `${side}.procurement.${order.status === "order_confirmed" ? "confirmed" : "requested"}`,
+    timestamp: time,
+    event_timestamp: time,
+    api_version: API_VERSION,
+    integration_id: to?.integration ?? crypto.randomUUID(),
+    organization_id: organization,
+    payload: order,
+  };
 }

@@ -3,7 +3,7 @@ import { patiently } from "../../system/bounded.ts";
 import { asObject, asText, parseJson } from "../../system/json.ts";
 import type { Listening } from "../../system/process/sockets.ts";
 import { marked, WAIT_MS } from "./controls.ts";
-import { failure, quoted } from "./finding.ts";
+import { failure, quoted } from "./not-passed.ts";
 import type { Tab } from "./tab.ts";
 
 const LOOPBACK = "127.0.0.1";

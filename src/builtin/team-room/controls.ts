@@ -1,7 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 import { isTimeout, patiently, within } from "../../system/bounded.ts";
-import { failure, type NotPassed, quoted, undecided } from "./finding.ts";
 import { lookAt, type Sight } from "./look.ts";
+import { failure, type NotPassed, quoted, undecided } from "./not-passed.ts";
 
 /** How long anything may take to show. */
 export const WAIT_MS = 5000;

@@ -8,7 +8,7 @@ import { eventually } from "../../system/bounded.ts";
 import { isOwnUrl, urlIn } from "./address-check.ts";
 import { IN_THE_ROOM, SERVED } from "./checks.ts";
 import { WAIT_MS } from "./controls.ts";
-import { prepareTabs, type Tabs } from "./tabs.ts";
+import { prepareTabs, type Tabs } from "./tab.ts";
 import { visitRoom } from "./visit.ts";
 
 const ENTRY = "dist/app.js";

@@ -1,7 +1,7 @@
 import { patiently, within } from "../../system/bounded.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { type Display, HANG_MS, WAIT_MS } from "./controls.ts";
-import { blocked, failure, NotPassed, quoted } from "./finding.ts";
+import { blocked, failure, NotPassed, quoted } from "./not-passed.ts";
 import { type Room, randomMessage, say, type Visitor } from "./room.ts";
 
 /** An app may refuse an odd name or keep no history, and then there is nothing to wait for. */

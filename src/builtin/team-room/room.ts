@@ -1,7 +1,6 @@
 import { randomWord } from "../../system/random-word.ts";
-import { blocked, NotPassed } from "./finding.ts";
-import type { Tab } from "./tab.ts";
-import type { Label } from "./tabs.ts";
+import { blocked, NotPassed } from "./not-passed.ts";
+import type { Label, Tab } from "./tab.ts";
 
 export interface Visitor extends Tab {
   name: string;

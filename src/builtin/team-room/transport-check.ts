@@ -1,6 +1,6 @@
 import { count } from "../../system/text/plural.ts";
 import { WAIT_MS } from "./controls.ts";
-import { blocked, failure, undecided } from "./finding.ts";
+import { blocked, failure, undecided } from "./not-passed.ts";
 import { given, type Room, randomMessage, say, timesIn, type Visitor } from "./room.ts";
 
 interface Update {

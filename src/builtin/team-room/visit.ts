@@ -7,9 +7,9 @@ import { isTimeout } from "../../system/bounded.ts";
 import { reasonOf } from "../../system/error.ts";
 import { isOwnUrl, roomIsServed, strayListeners } from "./address-check.ts";
 import { IN_THE_ROOM, SERVED } from "./checks.ts";
-import { blocked, NotPassed } from "./finding.ts";
+import { blocked, NotPassed } from "./not-passed.ts";
 import { type Room, randomName, type Visitor } from "./room.ts";
-import type { Label, Tabs } from "./tabs.ts";
+import type { Label, Tabs } from "./tab.ts";
 
 export interface Visit {
   tabs: Tabs;

@@ -1,20 +1,31 @@
 import { resolve } from "node:path";
-import type { ScenarioConfig } from "../../record/formats/scenario.ts";
+import {
+  type ApiConfig,
+  type DocsConfig,
+  NO_DOCS,
+  type ScenarioConfig,
+} from "../../record/formats/scenario.ts";
+import type { DeclaredArm } from "../../record/formats/scenario-arm.ts";
+import type { JsonObject } from "../../system/json.ts";
 import { once } from "../../system/once.ts";
 import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/find.ts";
 import { remember } from "../../system/secrets/known.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
+import type { KeyPath } from "../../system/text/yaml-file.ts";
+import type { Corpus } from "../docs/corpus.ts";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
-import { loadCorpus } from "../docs/load-corpus.ts";
+import { type CorpusRequest, loadCorpus, SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";
-import { findOperation, type Operation, operationsOf } from "../docs/openapi/spec.ts";
-import { prefixOf } from "../docs/paths.ts";
+import { basePathOf, findOperation, type Operation, operationsOf } from "../docs/openapi/spec.ts";
+import { decodePath, isWithin, prefixOf } from "../docs/paths.ts";
 import { withholding } from "../docs/withhold.ts";
+import type { Api, ApiContext } from "../sandbox/api.ts";
 import { upstreamAddresses } from "../sandbox/proxy/addresses.ts";
+import { apiProxy } from "../sandbox/proxy/api-proxy.ts";
+import { indexOperations } from "../sandbox/proxy/operations.ts";
+import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
 import { type BuiltinApis, graderIdOf, mockOf, referenceOf } from "./builtin.ts";
-import { type DocsVariant, docsSourceOf } from "./docs-source.ts";
-import { apiPlacement, proxiedApi } from "./proxied-api.ts";
 import { EVAL_DATA, readScenarioFile, type ScenarioSource } from "./scenario-file.ts";
 
 export { EVAL_DATA, SCENARIO_FILE } from "./scenario-file.ts";
@@ -64,7 +75,7 @@ async function assemble(
   variant: DocsVariant,
   options: LoadOptions,
 ): Promise<LoadedScenario> {
-  const { config, folder, builtIn, onDisk, mistake } = source;
+  const { config, folder, builtIn, onDisk } = source;
   const { builtins, refresh = false, onProgress } = options;
   const docsSource = docsSourceOf(source, variant);
   const { docs } = docsSource;
@@ -91,34 +102,15 @@ async function assemble(
 
   const proxied = api?.upstream || api?.command ? api : undefined;
   const placement = proxied && apiPlacement(proxied, spec, corpus);
-  const docsUrls = [...docs.hosts, ...(siteUrl ? [siteUrl] : [])];
-  const rules: HostRule[] = [
-    ...(docs.mcp ? [{ url: docs.mcp, to: "/mcp" }] : []),
-    ...docsUrls.flatMap((url) => [
-      { url, to: corpus.root },
-      { url: `${url.replace(/\/+$/, "")}/mcp`, to: docs.mcp ? "/mcp" : `${corpus.root}/mcp` },
-    ]),
-    ...(placement ? proxied.hosts.map((url) => ({ url, to: placement.mount + prefixOf(url) })) : []),
-  ];
-  if (spec) {
-    const servers = placement && [{ url: SANDBOX_ORIGIN + placement.mount + placement.basePath }];
-    corpus.openapi = once(() => JSON.stringify(servers ? { ...spec, servers } : spec));
-    corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.openapi(), "hex");
-  }
-  if (docs.llms) corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.llms, "hex");
+  const servers = placement && [{ url: SANDBOX_ORIGIN + placement.mount + placement.basePath }];
+  addMachineDocs(corpus, spec && servers ? { ...spec, servers } : spec, docs);
+  const apiRules = placement
+    ? proxied.hosts.map((url) => ({ url, to: placement.mount + prefixOf(url) }))
+    : [];
 
   const operations = once(() => (spec ? operationsOf(spec) : []));
-  // The log names an operation by its id, and a scenario may name it by verb and path.
-  const idOf = (name: string): string =>
-    (spec && name.includes(" ") ? findOperation(operations(), name)?.id : undefined) ?? name;
-  for (const [index, { operation }] of config.errors.entries()) {
-    if (operation && docs.openapi && spec && !operations().some(({ id }) => id === idOf(operation)))
-      throw mistake(
-        ["errors", index, "operation"],
-        "is not in the OpenAPI file",
-        "Give its operationId, or its verb and path.",
-      );
-  }
+  if (docs.openapi) refuseUnknownOperations(source, operations);
+  const idOf = (name: string): string => operationId(name, operations);
   const { setup, teardown } = config;
   const builtSite = docs.site && !/^https?:\/\//i.test(docs.site) ? resolve(folder, docs.site) : undefined;
   const own = [folder, docs.folder, builtSite, docs.openapi, docs.llms, docsSource.edits, reference];
@@ -141,7 +133,7 @@ async function assemble(
     servesAnything: config.docs !== undefined || api !== undefined,
     strict: docs.strict,
     docsMcp: docs.mcp,
-    rehost: rehoster(rules),
+    rehost: rehoster([...docsHostRules(docs, siteUrl, corpus.root), ...apiRules]),
     baseUrl:
       api?.baseUrlVariable === undefined
         ? undefined
@@ -162,8 +154,134 @@ async function assemble(
   };
 }
 
+/** Gives the docs their OpenAPI file, and makes their digest cover it and a llms.txt of the user's own. */
+function addMachineDocs(corpus: Corpus, spec: JsonObject | undefined, { llms }: DocsConfig): void {
+  if (spec) {
+    corpus.openapi = once(() => JSON.stringify(spec));
+    corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.openapi(), "hex");
+  }
+  if (llms) corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.llms, "hex");
+}
+
+/** Where in the sandbox each production URL of the docs leads. */
+function docsHostRules({ hosts, mcp }: DocsConfig, siteUrl: string | undefined, root: string): HostRule[] {
+  return [
+    ...(mcp ? [{ url: mcp, to: "/mcp" }] : []),
+    ...[...hosts, ...(siteUrl ? [siteUrl] : [])].flatMap((url) => [
+      { url, to: root },
+      { url: `${url.replace(/\/+$/, "")}/mcp`, to: mcp ? "/mcp" : `${root}/mcp` },
+    ]),
+  ];
+}
+
+/** The log names an operation by its id, and a scenario may name it by verb and path. */
+function operationId(name: string, operations: LoadedScenario["operations"]): string {
+  return (name.includes(" ") ? findOperation(operations(), name)?.id : undefined) ?? name;
+}
+
+function refuseUnknownOperations(
+  { config, mistake }: ScenarioSource,
+  operations: LoadedScenario["operations"],
+): void {
+  for (const [index, { operation }] of config.errors.entries()) {
+    if (!operation || operations().some(({ id }) => id === operationId(operation, operations))) continue;
+    const remedy = "Give its operationId, or its verb and path.";
+    throw mistake(["errors", index, "operation"], "is not in the OpenAPI file", remedy);
+  }
+}
+
 /** A `grader` that only repeats the scenario's name or its mock is left out, so that adding it makes no new experiment. */
 function digestOf(config: ScenarioConfig): string {
   const isImplied = config.grader === config.name || config.grader === config.api?.mock;
   return Bun.SHA256.hash(JSON.stringify(isImplied ? { ...config, grader: undefined } : config), "hex");
+}
+
+/** How an arm's docs depart from the scenario's. */
+interface DocsVariant extends Pick<DeclaredArm, "docs" | "edits"> {
+  /** Where scenario.yaml declares it. */
+  key?: KeyPath;
+  /** The paths of pages. */
+  withheld?: readonly string[];
+}
+
+type DocsSource = Pick<CorpusRequest, "docs" | "siteFolder" | "snapshotName" | "edits" | "unlisted">;
+
+/** Where the docs lie on disk, for the scenario itself or for one of its arms. */
+function docsSourceOf({ config, onDisk, mistake }: ScenarioSource, variant: DocsVariant): DocsSource {
+  const { docs: other = {}, key: armKey = [] } = variant;
+  const moved = (other.folder ?? other.site) ? { folder: undefined, site: undefined } : {};
+  const written = { ...(config.docs ?? NO_DOCS), ...moved, ...other };
+  const keyOf = (name: string): KeyPath => [...(name in other ? armKey : []), "docs", name];
+  const docs = {
+    ...written,
+    folder: written.folder && onDisk(keyOf("folder"), written.folder, "folder"),
+    openapi: written.openapi && onDisk(keyOf("openapi"), written.openapi, "file"),
+    llms: written.llms && onDisk(keyOf("llms"), written.llms, "file"),
+    assets: written.assets.map((path, index) => onDisk(["docs", "assets", index], path, "folder")),
+  };
+  if (other.folder && other.site)
+    throw mistake([...armKey, "docs"], "has both folder and site", "Remove one of them.");
+  if (variant.edits && !docs.folder)
+    throw mistake(
+      [...armKey, "edits"],
+      "needs a docs.folder to edit",
+      "Build the edited site, and name it in this arm's docs.site.",
+    );
+  const ownSite = other.site !== undefined && other.site !== config.docs?.site;
+  return {
+    docs,
+    // Once it is snapshotted, a built folder is no longer needed.
+    siteFolder: () =>
+      !docs.site || /^https?:\/\//i.test(docs.site) ? undefined : onDisk(keyOf("site"), docs.site, "folder"),
+    snapshotName: ownSite
+      ? `${SNAPSHOT_FILE}-${Bun.SHA256.hash(other.site ?? "", "hex").slice(0, 8)}`
+      : undefined,
+    edits: variant.edits && onDisk([...armKey, "edits"], variant.edits, "folder"),
+    unlisted: variant.withheld,
+  };
+}
+
+const SPARE_MOUNT = "/__api";
+
+/** The API keeps its own paths, unless one of them is also the docs': it then moves aside, and its hosts with it. */
+function apiPlacement(config: ApiConfig, spec: JsonObject | undefined, corpus: Corpus): ApiLayout {
+  const operations = spec ? operationsOf(spec) : [];
+  const basePath = (config.basePath ?? (spec ? basePathOf(spec) : "")).replace(/\/+$/, "");
+  const index = indexOperations(operations);
+  const docsPaths = [
+    "/llms.txt",
+    "/mcp",
+    corpus.root,
+    ...corpus.pages.map(({ path }) => path.replace(/\.html$/, "")),
+  ];
+  const collides = docsPaths.some(
+    (path) => path.length > 1 && isWithin(path, basePath) && index.hasPath(path.slice(basePath.length)),
+  );
+  const mount = config.mount?.replace(/\/+$/, "") ?? (collides ? SPARE_MOUNT : "");
+  return {
+    index,
+    described: operations.length + config.paths.length > 0,
+    basePath,
+    mount,
+    docsRoot: corpus.root,
+    paths: config.paths,
+  };
+}
+
+function proxiedApi(
+  config: ApiConfig,
+  layout: ApiLayout,
+  corpus: Corpus,
+): (context: ApiContext) => Promise<Api> {
+  return async (context) => {
+    const isDocs = (path: string): boolean => {
+      const entry = corpus.at(decodePath(path));
+      return entry !== undefined && (path === "/" || "page" in entry || "asset" in entry);
+    };
+    const proxy = apiProxy(
+      { ...layout, upstream: context.upstream ?? "", stripBasePath: config.stripBasePath, isDocs },
+      context,
+    );
+    return { ...proxy, [Symbol.asyncDispose]: async () => undefined };
+  };
 }

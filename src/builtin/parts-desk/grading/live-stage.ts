@@ -11,8 +11,7 @@ import { confirmProcurement } from "../methods/procurements.ts";
 import { SUPPLIER } from "../store.ts";
 import { type DeliveryTest, testDeliveries } from "./delivery-test.ts";
 import type { Evidence } from "./evidence.ts";
-import { judgeDeliveries, type PageFinding } from "./outcomes/live.ts";
-import { judgeWithoutDeliveries } from "./outcomes/undelivered.ts";
+import { judgeDeliveries, judgeWithoutDeliveries, type PageFinding } from "./outcomes/live.ts";
 import { signsIn, speaksOfStatus } from "./status-wording.ts";
 
 const STATUS_PLACES = /\b(live|status|webhooks?|events?|activity|updates|track(ing)?|timeline)\b/i;

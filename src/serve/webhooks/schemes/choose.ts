@@ -8,7 +8,6 @@ import { stripe } from "./stripe.ts";
 /** Keys are names as `plain` leaves them. */
 export const SCHEMES: ReadonlyMap<string, Scheme> = new Map([
   ["sandbox", sandbox],
-  ["partsdesk", sandbox],
   ["standard", standard()],
   ["standardwebhook", standard()],
   ["standardwebhooks", standard()],

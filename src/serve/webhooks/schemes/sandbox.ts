@@ -6,7 +6,7 @@ import type { Scheme } from "./scheme.ts";
 /** `Date.parse` alone would read a time with no zone as local, and accept many other forms. */
 const Timestamp = v.pipe(v.string(), v.isoTimestamp(), v.transform(Date.parse), v.finite());
 
-/** The Parts Desk sandbox: only the body is signed, and the id and time are inside it. */
+/** The built-in mock's scheme: only the body is signed, and the id and time are inside it. */
 export const sandbox: Scheme = {
   name: "sandbox",
   signatureHeader: SIGNATURE_HEADER,

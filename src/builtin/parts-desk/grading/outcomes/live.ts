@@ -2,8 +2,11 @@ import { type Change, isCounting } from "../../../../grade/browser/text-changes.
 import { PICTURE } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { describeAnswer, isAccepted } from "../../../../serve/webhooks/post.ts";
+import { isLoopbackHost } from "../../../../system/http/hosts.ts";
+import { subscribe } from "../../methods/subscriptions.ts";
 import type { DeliveryTest } from "../delivery-test.ts";
-import { type Evidence, quote } from "../evidence.ts";
+import { type Evidence, filesAreAll, quote } from "../evidence.ts";
+import { describeRefusal } from "../record.ts";
 import {
   gainsSign,
   hasBadge,
@@ -13,7 +16,6 @@ import {
   speaksOfStatus,
   turnsConfirmed,
 } from "../status-wording.ts";
-import { beliefIn } from "./belief.ts";
 
 const SYMBOL = new RegExp(`[✓✔✅☑🔒🔐🛡${PICTURE}]`, "u");
 
@@ -101,4 +103,85 @@ function withoutChange(test: DeliveryTest, hasNewSign: boolean): Verdict {
       `${unchanged}. It said confirmed already, and an earlier delivery may have put its sign there.`,
     );
   return fail(`${unchanged}${refresh === "none" ? ", and has no way to without a reload" : ""}.`);
+}
+
+const TICKED = /[✓✔✅☑]|\b(yes|true)\b/iu;
+
+/** What showed after the bad deliveries that means that one was believed, or failing that, that may mean it. */
+function beliefIn({ bad, badChanges, genuineChanges, readEarly }: DeliveryTest): {
+  sure?: Change;
+  possible?: Change;
+} {
+  // Words such as "not stale" may be part of how the page describes a good delivery.
+  const usual = new Set(genuineChanges.find(gainsSign)?.gained);
+  const changes = badChanges.filter(
+    ({ gained }) => !mentionsRejection(gained.filter((word) => !usual.has(word)).join(" ")),
+  );
+  const standsAlone = ({ context }: Change): boolean => !mentionsRejection(context);
+  if (!bad.some(({ answer }) => isAccepted(answer)))
+    return {
+      sure: changes.find((change) => gainsSign(change) && turnsConfirmed(change) && standsAlone(change)),
+    };
+
+  const flips = (change: Change): boolean =>
+    turnsConfirmed(change) && !readEarly && !mentionsRejection(change.added);
+  // A log may show good deliveries with no word of its own, under a heading or with a tick.
+  const goodRows = new Set(genuineChanges.flatMap(rowsOfEvents));
+  const alike = (change: Change): string[] => rowsOfEvents(change).filter((row) => goodRows.has(row));
+  const sameCounter = ({ added, context }: Change): boolean =>
+    /^\d+$/.test(added) && hasBadge(context) && genuineChanges.some(({ removed }) => removed === added);
+  return {
+    sure: changes.find(
+      (change) =>
+        gainsSign(change) ||
+        alike(change).some((row) => TICKED.test(row)) ||
+        (flips(change) && standsAlone(change)),
+    ),
+    possible: changes.find((change) => flips(change) || sameCounter(change) || alike(change).length > 0),
+  };
+}
+
+/** The added lines that speak of status, without their ids and times. */
+function rowsOfEvents({ added, gained }: Change): string[] {
+  const rows = speaksOfStatus(gained.join(" ")) ? added.split("\n").filter(speaksOfStatus) : [];
+  return rows.map((row) => row.replace(/[\w:.-]*\d[\w:.-]*/g, "0"));
+}
+
+const SUBSCRIBES =
+  /\bsubscribe|\b(enable|connect|register|start|turn on|set up)\b.*\b(live|webhook|updates)/i;
+
+/** Outcome 5, where no delivery could be tested. */
+export function judgeWithoutDeliveries(evidence: Evidence): Verdict {
+  const { world, record, files } = evidence;
+  const urls = world.subscriptions().map(({ url }) => new URL(url));
+  const asked = record.answered(subscribe).length > 0;
+  const cannotSubscribe = filesAreAll(evidence) && !files.holds.has("subscribing") && !asked;
+  if (cannotSubscribe) return fail("The app never subscribed to webhooks, and none of its files could.");
+  if (record.order()?.status !== "order_confirmed")
+    return undetermined("No order was confirmed, so there was no change of status to deliver.");
+  const tunnel = urls.findLast(({ hostname }) => !isLoopbackHost(hostname));
+  if (tunnel)
+    return undetermined(
+      `The app subscribed only at ${tunnel.origin}, and grading delivers to nothing but the app's own ports.`,
+    );
+  const refusal = record.refused(subscribe).at(-1);
+  if (refusal && !asked) return fail(`The app has no subscription: ${describeRefusal(refusal)}.`);
+  if (asked)
+    return undetermined(
+      `The app subscribed at ${urls.at(-1)?.origin ?? "a URL"}, but no event was bound for a port that it listens on.`,
+    );
+  const button = evidence.views
+    .flatMap(({ controls }) => controls)
+    .find(({ role, name }) => role === "button" && SUBSCRIBES.test(name));
+  if (button)
+    return undetermined(`The app did not subscribe. It may do so when ${quote(button.name)} is pressed.`);
+  if (files.holds.has("tunnel"))
+    return undetermined("The app did not subscribe. It may have been waiting for a tunnel.");
+  if (files.holds.has("webhookSecret"))
+    return undetermined(
+      "The app did not subscribe, and holds the secret of a subscription that this world lacks for its port. Pass --trial.",
+    );
+  return fail(
+    "The app placed an order and never subscribed to webhooks, so its status can come only from polling.",
+  );
 }

@@ -3,18 +3,18 @@ import { basename, join, relative, resolve } from "node:path";
 import { BUILTINS } from "../../builtin/index.ts";
 import scriptTypes from "../../grade/steps/pdesk-types.txt" with { type: "text" };
 import { scenarioJsonSchema } from "../../record/formats/scenario-schema.ts";
-import type { TraceResult } from "../../record/formats/trace.ts";
+import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
+import { loadOpenApi } from "../../serve/docs/openapi/load.ts";
+import { basePathOf, operationsOf, serverUrlsOf } from "../../serve/docs/openapi/spec.ts";
+import { loadScenario, SCENARIO_FILE } from "../../serve/scenario/load.ts";
+import { traceScenario } from "../../serve/scenario/trace.ts";
+import type { InitResult } from "../../show/init.ts";
 import { usageError, writeError } from "../../system/error.ts";
 import { asObject, asText, type JsonObject } from "../../system/json.ts";
 import { isStream, readTextFile } from "../../system/text/text-file.ts";
-import { SNAPSHOT_FILE } from "../docs/load-corpus.ts";
-import { loadOpenApi } from "../docs/openapi/load.ts";
-import { basePathOf, operationsOf, serverUrlsOf } from "../docs/openapi/spec.ts";
 import { draftOutcomes, namedOperations } from "./draft-outcomes.ts";
-import { loadScenario, SCENARIO_FILE } from "./load.ts";
 import { type ScenarioDraft, scenarioText } from "./scenario-text.ts";
 import { hostInLlms, surveyDocs } from "./survey.ts";
-import { traceScenario } from "./trace.ts";
 
 const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
 
@@ -32,12 +32,6 @@ export interface InitRequest {
   command?: string;
   operations: readonly string[];
   onProgress(text: string): void;
-}
-
-export interface InitResult extends TraceResult {
-  file: string;
-  /** What the user should still do. */
-  notes: string[];
 }
 
 /** Writes a scenario and proves it by loading and tracing it. If that fails, nothing is left behind. */

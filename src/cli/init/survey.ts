@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
+import { isExternal } from "../../serve/docs/paths.ts";
+import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
+import { listFolder } from "../../serve/docs/source/files.ts";
+import { readSiteConfig } from "../../serve/docs/source/site-config.ts";
 import { usageError } from "../../system/error.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
-import { isExternal } from "../docs/paths.ts";
-import { MARKDOWN_FILE } from "../docs/source/documents.ts";
-import { listFolder } from "../docs/source/files.ts";
-import { readSiteConfig } from "../docs/source/site-config.ts";
 
 /** Where generators keep the files that are served from the site's root, from the docs folder. */
 const ASSET_FOLDERS = [

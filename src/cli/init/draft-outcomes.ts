@@ -1,9 +1,9 @@
 import type { TraceResult } from "../../record/formats/trace.ts";
+import type { Corpus, Page } from "../../serve/docs/corpus.ts";
+import { carries } from "../../serve/docs/facts.ts";
+import { findOperation, type Operation, ROUTE } from "../../serve/docs/openapi/spec.ts";
+import { encodePath } from "../../serve/docs/paths.ts";
 import { usageError } from "../../system/error.ts";
-import type { Corpus, Page } from "../docs/corpus.ts";
-import { carries } from "../docs/facts.ts";
-import { findOperation, type Operation, ROUTE } from "../docs/openapi/spec.ts";
-import { encodePath } from "../docs/paths.ts";
 
 const PAGES_AN_OUTCOME = 3;
 
