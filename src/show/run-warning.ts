@@ -12,11 +12,9 @@ export type RunWarning =
   | { code: "withheld_page_in_site"; arm: string }
   | { code: "arms_split"; rounds: number; shards: number }
   | { code: "one_at_a_time"; because: keyof typeof ONE_AT_A_TIME }
-  | { code: "ports_shared" | "webhooks_undelivered" | "hermetic_search" }
-  | { code: "target_readable"; target: string; inCommandLine: boolean }
-  | { code: "target_not_in_registry"; target: string }
-  /** The corpus study words its own, from the codes in its load.ts. */
-  | { code: "corpus"; text: string }
+  | { code: "ports_shared" | "webhooks_undelivered" }
+  /** A study words its own warnings. */
+  | { code: "study"; text: string }
   | { code: "no_reference" }
   | { code: "variables_not_passed"; names: string[] }
   /** `keys` are those of scenario.yaml whose commands name localhost. */
@@ -52,13 +50,7 @@ export function runWarningText(warning: RunWarning): string {
       return "Unconfined agents that run at once share this machine's ports, and may get in each other's way.";
     case "webhooks_undelivered":
       return "While several trials run, your API cannot deliver webhooks to their apps. If the task needs that, use --jobs 1.";
-    case "hermetic_search":
-      return "This run is hermetic: a stand-in answers its searches, so it says nothing of the real web.";
-    case "target_readable":
-      return `An agent that is not confined could read the target in the results folder${warning.inCommandLine ? ", or pdesk's command line in `ps`" : ""}. Look at its transcript before you trust a choice of ${warning.target}.`;
-    case "target_not_in_registry":
-      return `The registry has no package ${warning.target}, so no agent can install it. Check its spelling.`;
-    case "corpus":
+    case "study":
       return warning.text;
     case "no_reference":
       return "The scenario names no `reference` app, so the tasks have no oracle to test them with.";

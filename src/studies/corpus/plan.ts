@@ -37,7 +37,7 @@ export function planCorpus(name: string, request: RunRequest): Plan {
     timeoutMs: request.timeoutMs ?? null,
     k: request.k ?? corpus.attempts,
     sources: corpus.file ? [corpus.file] : [],
-    warnings: corpus.warnings.map((text) => ({ code: "corpus", text })),
+    warnings: corpus.warnings.map((text) => ({ code: "study", text })),
   };
 }
 

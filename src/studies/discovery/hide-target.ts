@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import type { Exposed } from "../../run/agents/agent.ts";
 import type { RunRequest } from "../../run/plan.ts";
-import type { RunWarning } from "../../show/run-warning.ts";
 import { realPathToBe } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { ancestorCommands, hideOwnArguments } from "../../system/process/command-lines.ts";
 import { realOrSame } from "../../system/process/places.ts";
 import searchRequest from "./request.txt" with { type: "text" };
+import type { DiscoveryWarning } from "./show/messages.ts";
 import type { Target } from "./spellings.ts";
 
 interface AgentInput extends Exposed {
@@ -31,7 +31,7 @@ export function refuseIfNamed({ name, hintIn }: Target, places: readonly AgentIn
  * An unconfined agent can run `ps`. This hides pdesk's own arguments, refuses a run whose parent processes
  * name the target, and gives a warning of what is left.
  */
-export function hideFromProcessList(target: Target): RunWarning {
+export function hideFromProcessList(target: Target): DiscoveryWarning {
   const isHidden = hideOwnArguments();
   refuseIfNamed(
     target,

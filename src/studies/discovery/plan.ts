@@ -9,6 +9,7 @@ import { usageError } from "../../system/error.ts";
 import { connectProvider } from "../search/parallel.ts";
 import { hideFromProcessList, refuseIfNamed, userInputs } from "./hide-target.ts";
 import { askRegistry } from "./npm-registry.ts";
+import { asRunWarning } from "./show/messages.ts";
 import { spellingsOf, type Target } from "./spellings.ts";
 import { discoveryTask } from "./task.ts";
 
@@ -36,7 +37,9 @@ export async function planDiscovery(
     },
     needsMcp: "search",
     noRate: "Discovery lists its attempts, and claims no rate.",
-    warnings: provider.hermetic ? [...base.warnings, { code: "hermetic_search" }] : base.warnings,
+    warnings: provider.hermetic
+      ? [...base.warnings, asRunWarning({ code: "hermetic_search" })]
+      : base.warnings,
     async vetAgent(agent, confinement) {
       if (!target) return [];
       refuseIfNamed(target, await agent.exposure({}));
@@ -44,7 +47,7 @@ export async function planDiscovery(
       const lookUp = await askRegistry([target.name], request.signal);
       if (lookUp(target.name, null) === "no_package")
         warnings.push({ code: "target_not_in_registry", target: target.name });
-      return warnings;
+      return warnings.map(asRunWarning);
     },
   };
 }

@@ -1,7 +1,29 @@
 // The warnings, flags and notes of package discovery, and the one wording of each.
 // They are worded as they enter a stored file, and no code reads the words back.
 
+import type { RunWarning } from "../../../show/run-warning.ts";
 import type { RegistryStatus } from "../format.ts";
+
+/** What the user should know before a discovery run starts. */
+export type DiscoveryWarning =
+  | { code: "hermetic_search" }
+  | { code: "target_readable"; target: string; inCommandLine: boolean }
+  | { code: "target_not_in_registry"; target: string };
+
+export function asRunWarning(warning: DiscoveryWarning): RunWarning {
+  return { code: "study", text: warningText(warning) };
+}
+
+function warningText(warning: DiscoveryWarning): string {
+  switch (warning.code) {
+    case "hermetic_search":
+      return "This run is hermetic: a stand-in answers its searches, so it says nothing of the real web.";
+    case "target_readable":
+      return `An agent that is not confined could read the target in the results folder${warning.inCommandLine ? ", or pdesk's command line in `ps`" : ""}. Look at its transcript before you trust a choice of ${warning.target}.`;
+    case "target_not_in_registry":
+      return `The registry has no package ${warning.target}, so no agent can install it. Check its spelling.`;
+  }
+}
 
 /** Something odd in what an agent chose, or in what it says that it chose. */
 export type ChoiceFlag =
