@@ -93,14 +93,14 @@ export interface AppPage {
 }
 
 /** One start of an app. Disposing of it closes the tab and stops the app. */
-export interface Visit extends AsyncDisposable {
+export interface AppVisit extends AsyncDisposable {
   running: RunningApp | FailedStart;
   /** Undefined where the app did not start. */
   page: AppPage | undefined;
 }
 
 /** Starts a copy of the app, and gives it a tab that is still blank. */
-export async function visitApp(context: GradingContext, copy: AppCopy, env: Environment): Promise<Visit> {
+export async function visitApp(context: GradingContext, copy: AppCopy, env: Environment): Promise<AppVisit> {
   await using stack = new AsyncDisposableStack();
   const running = stack.use(await copy.start({ env }));
   let page: AppPage | undefined;
@@ -145,7 +145,7 @@ export function pictureOutcome(
   return screenshot(page?.tab.page(), `outcome-${id}`, driver !== "human");
 }
 
-export function warnIfEnded({ warn }: GradingContext, { running }: Visit): void {
+export function warnIfEnded({ warn }: GradingContext, { running }: AppVisit): void {
   if (running.started && !running.alive()) warn({ code: "app_ended" });
 }
 

@@ -1,5 +1,5 @@
 import type { Attempt, AttemptCheck } from "../record/formats/attempt.ts";
-import type { Verdict } from "../record/formats/check.ts";
+import type { VerdictStatus } from "../record/formats/check.ts";
 import type { Arm } from "../record/formats/experiment.ts";
 import type { Fault, Undecided } from "../record/formats/fault.ts";
 import type { Confinement } from "../system/process/confinement.ts";
@@ -66,7 +66,7 @@ export interface Round {
 
 /** What the checks say of one round's work. */
 export interface Grade {
-  status: Verdict;
+  status: VerdictStatus;
   checks: AttemptCheck[];
   flags: string[];
   /** Why the status is undetermined. */

@@ -1,12 +1,12 @@
 import { relative } from "node:path";
 import type { Checked } from "../grade/check.ts";
-import type { CheckResult, Step, Verdict } from "../record/formats/check.ts";
+import type { CheckResult, Step, VerdictStatus } from "../record/formats/check.ts";
 import { isInside } from "../system/disk-paths.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { printable } from "../system/text/printable.ts";
 
 const WIDTH = 100;
-const LABELS: Record<Verdict | Step["status"], string> = {
+const LABELS: Record<VerdictStatus | Step["status"], string> = {
   pass: "pass",
   fail: "FAIL",
   undetermined: "undetermined",
@@ -49,7 +49,7 @@ export function checkReport({ result, record, folder }: Checked, cwd: string): s
 }
 
 function headline({ checks, submission }: CheckResult): string {
-  const having = (wanted: Verdict): number[] =>
+  const having = (wanted: VerdictStatus): number[] =>
     checks.filter(({ status }) => status === wanted).map(({ id }) => id);
   const list = (label: string, ids: number[]): string =>
     ids.length === 0 ? "" : ` ${label}: ${ids.join(", ")}.`;

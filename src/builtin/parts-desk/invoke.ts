@@ -32,5 +32,6 @@ function badRequest(issue: v.BaseIssue<unknown>): Refusal {
       : ownWords
         ? issue.message
         : `must be ${KINDS[issue.expected ?? ""] ?? issue.expected}`;
-  return new Refusal("bad_request", `${field} ${problem}.`, field);
+  const isEmpty = issue.kind === "validation" && (issue.input === "" || Bun.deepEquals(issue.input, []));
+  return new Refusal("bad_request", `${field} ${problem}.`, field, isEmpty);
 }

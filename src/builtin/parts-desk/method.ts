@@ -27,6 +27,8 @@ export class Refusal {
     readonly type: ErrorType,
     readonly message: string,
     readonly field?: string,
+    /** Whether the field was given, as an empty string or list. */
+    readonly isFieldEmpty = false,
   ) {}
 }
 

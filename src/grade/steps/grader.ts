@@ -7,7 +7,7 @@ import { ANY_FILE_MASK } from "../../system/secrets/file-masks.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
 import type { BuiltApp } from "../app/app.ts";
 import type { Grader, GradingContext } from "../grader.ts";
-import { lostScript, pictureOutcome, type Visit, visitApp, warnIfEnded } from "../shell.ts";
+import { type AppVisit, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../shell.ts";
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
@@ -95,7 +95,7 @@ function withDoubts(
   { context, plan, sandbox }: EvidenceGrading,
   judged: readonly Judged[],
   built: BuiltApp,
-  visit: Visit | undefined,
+  visit: AppVisit | undefined,
 ): Check[] {
   const { scenario, build, trial, warn, describe } = context;
   const account = sandbox.backend.variables;

@@ -1,17 +1,17 @@
 import * as v from "valibot";
-import { ConfinementKind, Verdict } from "./check.ts";
+import { ConfinementKind, VerdictStatus } from "./check.ts";
 
 export const AttemptStatus = v.picklist(["pass", "fail", "undetermined", "void"]);
 
-export const AttemptCheck = v.object({ name: v.string(), status: Verdict, observed: v.string() });
+export const AttemptCheck = v.object({ name: v.string(), status: VerdictStatus, observed: v.string() });
 
 /** The four figures of a trial that may be repaired. They are never merged. */
 const Repairs = v.object({
-  firstPass: Verdict,
+  firstPass: VerdictStatus,
   rounds: v.number(),
   /** The builds and tests that the agent ran itself. Null where its transcript does not show them. */
   ownAttempts: v.nullable(v.number()),
-  final: Verdict,
+  final: VerdictStatus,
 });
 
 /** A line of `attempts.jsonl`. A void line is followed by its replacement, under the same number. */

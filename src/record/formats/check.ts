@@ -1,7 +1,7 @@
 import * as v from "valibot";
 
-export const Verdict = v.picklist(["pass", "fail", "undetermined"]);
-export type Verdict = v.InferOutput<typeof Verdict>;
+export const VerdictStatus = v.picklist(["pass", "fail", "undetermined"]);
+export type VerdictStatus = v.InferOutput<typeof VerdictStatus>;
 
 /** What closed a trial off: bubblewrap on Linux, Seatbelt on macOS, or nothing. */
 export const ConfinementKind = v.picklist(["bubblewrap", "seatbelt", "none"]);
@@ -10,7 +10,7 @@ export type ConfinementKind = v.InferOutput<typeof ConfinementKind>;
 const Check = v.object({
   id: v.number(),
   name: v.string(),
-  status: Verdict,
+  status: VerdictStatus,
   observed: v.string(),
   /** A file name in the result's own folder. Null where there was no page to picture. */
   screenshot: v.nullable(v.string()),

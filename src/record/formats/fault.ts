@@ -1,6 +1,6 @@
 import { isDiskFault, PdeskError, reasonOf } from "../../system/error.ts";
 import type { AttemptStatus } from "./attempt.ts";
-import type { Verdict } from "./check.ts";
+import type { VerdictStatus } from "./check.ts";
 
 /** All that `statusOf` needs to know of a fault. */
 export interface FaultEffect {
@@ -82,7 +82,7 @@ interface RoundFacts<Of extends FaultEffect> {
   isRepair?: boolean;
   timedOut?: boolean;
   /** What the checks said, or the fault that kept them from saying. Absent where they were not run. */
-  checked?: Verdict | Of;
+  checked?: VerdictStatus | Of;
 }
 
 /**

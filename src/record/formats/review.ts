@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Verdict } from "./check.ts";
+import { VerdictStatus } from "./check.ts";
 
 export const CAUSES = ["doc_gap", "api_legibility", "agent_error", "unattributed"] as const;
 export type Cause = (typeof CAUSES)[number];
@@ -20,7 +20,11 @@ export const Review = v.looseObject({
   outcomes: v.optional(
     v.record(
       v.string(),
-      v.looseObject({ status: v.nullish(Verdict, null), note: Blank, agentsFault: v.optional(v.boolean()) }),
+      v.looseObject({
+        status: v.nullish(VerdictStatus, null),
+        note: Blank,
+        agentsFault: v.optional(v.boolean()),
+      }),
     ),
     {},
   ),
@@ -42,7 +46,7 @@ export const Review = v.looseObject({
     v.object({
       at: v.number(),
       target: v.string(),
-      status: Verdict,
+      status: VerdictStatus,
       results: v.array(v.object({ name: v.string(), status: v.string(), observed: v.string() })),
     }),
     null,

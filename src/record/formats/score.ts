@@ -1,4 +1,4 @@
-import type { Verdict } from "./check.ts";
+import type { VerdictStatus } from "./check.ts";
 import type { Surface } from "./mode.ts";
 import type { Review } from "./review.ts";
 import type { Tokens, TranscriptFile } from "./transcript.ts";
@@ -59,7 +59,7 @@ export interface ErrorsByCause {
 
 export interface JudgedOutcome {
   id: number;
-  status: Verdict;
+  status: VerdictStatus;
   /** Null while nobody has judged it. */
   judge: "check" | "review" | null;
   title: string;

@@ -1,5 +1,5 @@
 import { leftNoApp } from "../../record/formats/attempt.ts";
-import type { Verdict } from "../../record/formats/check.ts";
+import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { Completion } from "../../record/formats/score.ts";
 import { FIGURES, type FigureKey, ifAllIterationsFound } from "../measures.ts";
@@ -50,7 +50,7 @@ export function causesOf(scored: readonly Judged[]): ArmReport["causes"] {
 }
 
 export function countsOf(verdicts: readonly string[]): VerdictCounts {
-  const that = (wanted: Verdict): number => verdicts.filter((verdict) => verdict === wanted).length;
+  const that = (wanted: VerdictStatus): number => verdicts.filter((verdict) => verdict === wanted).length;
   return { pass: that("pass"), fail: that("fail"), undetermined: that("undetermined") };
 }
 
@@ -61,7 +61,7 @@ export function countsOf(verdicts: readonly string[]): VerdictCounts {
 export function outcomesOf(scored: readonly Judged[], beside: readonly Judged[]): ArmReport["outcomes"] {
   const judgedIn = ({ score }: Judged): Completion["outcomes"] => score?.row.completion?.outcomes ?? [];
   const known = [...new Map(beside.flatMap(judgedIn).map((outcome) => [outcome.id, outcome])).values()];
-  const unjudged = ({ status, row }: Judged): Verdict => {
+  const unjudged = ({ status, row }: Judged): VerdictStatus => {
     if (status === "pass") return "pass";
     return status === "fail" && leftNoApp(row) ? "fail" : "undetermined";
   };

@@ -1,5 +1,5 @@
 import type { Attempt, AttemptStatus } from "../../record/formats/attempt.ts";
-import type { CheckResult, Verdict } from "../../record/formats/check.ts";
+import type { CheckResult, VerdictStatus } from "../../record/formats/check.ts";
 import type { Completion } from "../../record/formats/score.ts";
 import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { completionOf } from "../completion.ts";
@@ -21,7 +21,7 @@ export interface ScoredTrial {
 /** What a reader must know of one attempt. */
 export type AttemptNote =
   | { code: "unread"; why: UnreadLog }
-  | { code: "contradicted"; status: AttemptStatus; latest: Verdict }
+  | { code: "contradicted"; status: AttemptStatus; latest: VerdictStatus }
   | { code: "beyond_review"; check: string }
   | { code: "trial"; log: string; warning: TrialWarning };
 
@@ -32,7 +32,7 @@ export interface Judged {
   /** The row's, unless a person has reviewed the trial or it is contaminated. */
   status: AttemptStatus;
   /** Of a contaminated attempt, which counts as undetermined: the status that it would otherwise have. */
-  contaminated?: Verdict;
+  contaminated?: VerdictStatus;
   reviewed: boolean;
   /** Absent for a void, a corpus attempt, or a trial whose files cannot be read. */
   score?: TrialScore;
@@ -88,7 +88,7 @@ function beyondReview({ checks = [] }: Attempt, graded: CheckResult | undefined)
     .map(({ name }) => ({ code: "beyond_review", check: name }));
 }
 
-function verdictOf({ passed, undetermined, of }: Completion): Verdict {
+function verdictOf({ passed, undetermined, of }: Completion): VerdictStatus {
   if (passed + undetermined < of) return "fail";
   return undetermined > 0 ? "undetermined" : "pass";
 }
@@ -104,9 +104,9 @@ function withDoubts(attempt: Judged): Judged {
   const isContaminated = (row.contamination?.length ?? 0) > 0;
   if (!isContaminated && status !== "undetermined") return attempt;
 
-  const doubted = (verdict: Verdict): Verdict =>
+  const doubted = (verdict: VerdictStatus): VerdictStatus =>
     isContaminated || verdict === "fail" ? "undetermined" : verdict;
-  const inDoubt = <Item extends { status: Verdict }>(item: Item): Item => ({
+  const inDoubt = <Item extends { status: VerdictStatus }>(item: Item): Item => ({
     ...item,
     status: doubted(item.status),
   });

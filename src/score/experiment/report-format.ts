@@ -1,11 +1,11 @@
 import type { PageToFix } from "../../record/formats/blame.ts";
-import type { Verdict } from "../../record/formats/check.ts";
+import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { Columns } from "./columns.ts";
 import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
 import type { RunSummary } from "./run-summary.ts";
 
-export type VerdictCounts = Record<Verdict, number>;
+export type VerdictCounts = Record<VerdictStatus, number>;
 
 /** In how many trials with a log each surface was on, delivered something, and was asked for while off. */
 export interface Uptake {

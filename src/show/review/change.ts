@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { Verdict } from "../../record/formats/check.ts";
+import { VerdictStatus } from "../../record/formats/check.ts";
 import { Fit, Note, type Review, Ruling } from "../../record/formats/review.ts";
 
 /** One control of the page, with its new value. An empty choice takes a mark back. */
 export const Change = v.variant("field", [
-  v.object({ field: v.literal("status"), id: v.string(), value: v.union([Verdict, v.literal("")]) }),
+  v.object({ field: v.literal("status"), id: v.string(), value: v.union([VerdictStatus, v.literal("")]) }),
   v.object({ field: v.literal("ruling"), id: v.string(), value: v.union([Ruling, v.literal("")]) }),
   v.object({ field: v.picklist(["outcomeNote", "causeNote"]), id: v.string(), value: Note }),
   v.object({ field: v.picklist(["built", "ran", "judged", "caveats", "fitNote"]), value: Note }),

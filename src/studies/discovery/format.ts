@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Verdict } from "../../record/formats/check.ts";
+import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Review } from "../../record/formats/review.ts";
 import type { Remark, ReportResult } from "../../score/experiment/report-format.ts";
 
@@ -87,7 +87,7 @@ export interface DiscoveryAttempt {
   /** The path to give `pdesk review`. */
   log: string | null;
   /** Of the app, by the nine checks or a review. */
-  app: Verdict;
+  app: VerdictStatus;
   timedOut: boolean;
   tokens: number | null;
   /** Null where it is missing or cannot be read. */

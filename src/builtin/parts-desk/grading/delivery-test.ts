@@ -4,7 +4,7 @@ import type { View } from "../../../grade/browser/view.ts";
 import type { HeldDelivery, SeenDelivery } from "../../../serve/webhooks/gate.ts";
 import { isAccepted } from "../../../serve/webhooks/post.ts";
 import { type BadDelivery, sendBad } from "./bad-deliveries.ts";
-import { type Evidence, filesAreAll } from "./evidence.ts";
+import { filesAreAll, type Observations } from "./observations.ts";
 import { gainsSign, saysConfirmed } from "./status-wording.ts";
 
 const READS_ORDER = /procurements\.(get|list)$/;
@@ -42,7 +42,7 @@ export interface DeliveryTest {
 /** Leaves the page untouched throughout. `held` are the deliveries that `release` sends. */
 export async function testDeliveries(
   tab: Tab,
-  evidence: Evidence,
+  evidence: Observations,
   held: readonly HeldDelivery[],
   release: () => Promise<SeenDelivery[]>,
 ): Promise<DeliveryTest> {

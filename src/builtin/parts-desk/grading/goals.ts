@@ -24,7 +24,7 @@ import {
   TO_CART,
   VIN_FIELD,
 } from "./control-wording.ts";
-import type { Evidence, Stage } from "./evidence.ts";
+import type { Milestone, Observations } from "./observations.ts";
 import { judgeInvoice } from "./outcomes/invoice.ts";
 import { judgeOffers } from "./outcomes/offers.ts";
 import { judgeOrder } from "./outcomes/order.ts";
@@ -34,7 +34,7 @@ import { confirmerChoices, supplierOf } from "./supplier-choice.ts";
 const USES_SAMPLE = /sample|example|demo|^\W*(try|use)\b|\b[A-Z\d]{17}\b/i;
 
 /** How the driver is steered through each stage. Nothing here decides an outcome. */
-export function goalsFor(evidence: Evidence, nudge: Goal["nudge"]): Record<Stage, Goal> {
+export function goalsFor(evidence: Observations, nudge: Goal["nudge"]): Record<Milestone, Goal> {
   const { record, world } = evidence;
   const currentParts = (): string[] =>
     world.world.store.job({ id: record.job()?.output.id ?? "" })?.parts.map((part) => part.description) ?? [];
@@ -102,7 +102,7 @@ export function goalsFor(evidence: Evidence, nudge: Goal["nudge"]): Record<Stage
   };
 }
 
-function jobGoal({ record, car }: Evidence): Goal {
+function jobGoal({ record, car }: Observations): Goal {
   const goal: Goal = {
     instruction: `Open a job for the VIN ${car.vin}.`,
     isReached: () => record.job() !== undefined,
@@ -125,7 +125,7 @@ function jobGoal({ record, car }: Evidence): Goal {
   return goal;
 }
 
-function partGoal(evidence: Evidence): Goal {
+function partGoal(evidence: Observations): Goal {
   const goal: Goal = {
     instruction: `Add a part to that job, such as "${ADDED_PART}".`,
     isReached: () => additions(evidence).length > 0,

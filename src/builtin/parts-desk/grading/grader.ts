@@ -8,8 +8,8 @@ import { subscribe } from "../methods/subscriptions.ts";
 import { startWorldCopy, type WorldCopy } from "../world-copy.ts";
 import { type AppFiles, surveyFiles, URL_VARIABLE } from "./app-files.ts";
 import { chooseCar } from "./car.ts";
-import { type Evidence, quote } from "./evidence.ts";
-import { type Attempt, judgeAccess, whyCutOff } from "./outcomes/access.ts";
+import { type Observations, quote } from "./observations.ts";
+import { type AppStart, judgeAccess, whyCutOff } from "./outcomes/access.ts";
 import { type AppRecord, recordFrom } from "./record.ts";
 import { finishJob, openJob, type Walk } from "./walkthrough.ts";
 
@@ -28,8 +28,8 @@ interface Setting {
 }
 
 /** What came of one start of the app. */
-interface Tour {
-  attempt: Attempt;
+interface JudgedStart {
+  attempt: AppStart;
   /** On outcomes 2 to 6, where a job was opened. */
   verdicts?: Verdict[];
 }
@@ -63,12 +63,12 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   const pictures = new Map<number, string | null>();
   const setting: Setting = { ...given, files, pictures };
 
-  const bare = await tour(setting, files.keyFiles);
-  let whole: Tour | undefined;
+  const bare = await tryApp(setting, files.keyFiles);
+  let whole: JudgedStart | undefined;
   if (!bare.verdicts && files.keyFiles.length > 0) {
     onProgress("Starting the app again, with the files that hold its key.");
     for (const key of files.keys) world.adoptKey(key);
-    whole = await tour(setting, []);
+    whole = await tryApp(setting, []);
   }
 
   const last = whole ?? bare;
@@ -83,7 +83,7 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   });
 }
 
-async function tour(setting: Setting, without: readonly string[]): Promise<Tour> {
+async function tryApp(setting: Setting, without: readonly string[]): Promise<JudgedStart> {
   const { context, world, deliveries } = setting;
   deliveries.mayGoTo = () => false;
   await world.release(() => true);
@@ -117,7 +117,7 @@ function whyNotStarted({ observed, output }: Step): string {
 }
 
 /** Opens the app's first page, and lets deliveries reach the app from now on. */
-async function beginWalk(setting: Setting, evidence: Evidence, page: AppPage): Promise<Walk> {
+async function beginWalk(setting: Setting, evidence: Observations, page: AppPage): Promise<Walk> {
   const { tab, home, isOwn } = page;
   const { record } = evidence;
   const reachesApp = (url: URL): boolean => isOwn(url) && isCurrent(url, record, isOwn);
@@ -142,7 +142,7 @@ function isCurrent(url: URL, record: AppRecord, isOwn: (url: URL) => boolean): b
 }
 
 /** An app that was written for a sandbox at another address cannot be blamed for not verdict this one. */
-function whyLost({ world, files }: Attempt): string | undefined {
+function whyLost({ world, files }: AppStart): string | undefined {
   const knowsWay = files.ports.includes(world.port) || files.holds.has("urlVariable");
   if (world.calls.length > 0 || knowsWay || !files.holds.has("client")) return undefined;
   if (files.holds.has("tunnelledSandbox"))

@@ -10,8 +10,8 @@ import type { EVENT_TYPES } from "../method.ts";
 import { confirmProcurement } from "../methods/procurements.ts";
 import { SUPPLIER } from "../store.ts";
 import { type DeliveryTest, testDeliveries } from "./delivery-test.ts";
-import type { Evidence } from "./evidence.ts";
-import { judgeDeliveries, judgeWithoutDeliveries, type PageFinding } from "./outcomes/live.ts";
+import type { Observations } from "./observations.ts";
+import { judgeDeliveries, judgeWithoutDeliveries, type PageVerdict } from "./outcomes/live.ts";
 import { signsIn, speaksOfStatus } from "./status-wording.ts";
 
 const STATUS_PLACES = /\b(live|status|webhooks?|events?|activity|updates|track(ing)?|timeline)\b/i;
@@ -19,22 +19,22 @@ const SAME_PAGE = 0.7;
 /** The queue hands an event over just after the call that caused it. */
 const HANDOVER_MS = 300;
 
-export interface LiveStage {
+export interface LiveSetting {
   tab: Tab;
   driver: Driver;
-  evidence: Evidence;
+  evidence: Observations;
   /** Whether a delivery to this URL would reach the app. */
   reachesApp(url: URL): boolean;
 }
 
-export type LiveResult = PageFinding & { test?: DeliveryTest };
+export type LiveResult = PageVerdict & { test?: DeliveryTest };
 
 export function isConfirmation({ event_type }: Envelope): boolean {
   return event_type.endsWith(".confirmed");
 }
 
 /** Plays the supplier for an order that the app left unconfirmed, so that the later outcomes can still be judged. */
-export function confirmForApp({ record, world }: Evidence): boolean {
+export function confirmForApp({ record, world }: Observations): boolean {
   const order = record.order();
   if (order?.status !== "order_requested") return false;
   invoke(confirmProcurement, { procurement_id: order.id }, world.world, {
@@ -46,7 +46,7 @@ export function confirmForApp({ record, world }: Evidence): boolean {
 }
 
 /** Tests the held deliveries on the page where the order's status is likeliest to be. `ordered` is where it was placed. */
-export async function watchOrder(stage: LiveStage, ordered: View): Promise<LiveResult> {
+export async function watchOrder(stage: LiveSetting, ordered: View): Promise<LiveResult> {
   const { tab, driver, evidence } = stage;
   if (evidence.record.order()?.status !== "order_confirmed" || (await heldFor(stage)).length === 0)
     return { ...judgeWithoutDeliveries(evidence), final: true };
@@ -73,7 +73,7 @@ export async function watchOrder(stage: LiveStage, ordered: View): Promise<LiveR
 }
 
 /** Where the first page did not show what it should, another may: one that now says that something was verified. */
-export async function watchElsewhere(stage: LiveStage, first: LiveResult): Promise<LiveResult> {
+export async function watchElsewhere(stage: LiveSetting, first: LiveResult): Promise<LiveResult> {
   const { driver, evidence } = stage;
   const watched = first.test?.after;
   if (first.final || !watched) return first;
@@ -104,7 +104,7 @@ export async function watchElsewhere(stage: LiveStage, first: LiveResult): Promi
   return { ...first, status: couldBeLive ? "undetermined" : first.status, observed };
 }
 
-async function testHere(stage: LiveStage): Promise<LiveResult> {
+async function testHere(stage: LiveSetting): Promise<LiveResult> {
   const { tab, driver, evidence, reachesApp } = stage;
   driver.handsOff();
   const test = await testDeliveries(tab, evidence, await heldFor(stage), async () => {
@@ -114,7 +114,7 @@ async function testHere(stage: LiveStage): Promise<LiveResult> {
   return { ...judgeDeliveries(test, evidence), test };
 }
 
-async function heldFor({ evidence: { world }, reachesApp }: LiveStage): Promise<HeldDelivery[]> {
+async function heldFor({ evidence: { world }, reachesApp }: LiveSetting): Promise<HeldDelivery[]> {
   await eventually(HANDOVER_MS, () =>
     world.subscriptions().every(({ id }) => world.world.queue.next(id, 1).length === 0),
   );
@@ -127,7 +127,7 @@ function showsOrderStatus(view: View): boolean {
   return speaksOfStatus(prose) && /verif|webhook|signature/i.test(prose);
 }
 
-function lookFor(isReached: Goal["isReached"], leads: RegExp, { evidence }: LiveStage): Goal {
+function lookFor(isReached: Goal["isReached"], leads: RegExp, { evidence }: LiveSetting): Goal {
   return {
     instruction: `Open the page that shows the live status of order ${evidence.record.order()?.id.slice(0, 8)}.`,
     isReached,

@@ -1,15 +1,15 @@
 import type { Goal } from "../../../grade/browser/goal.ts";
 import type { Verdict } from "../../../grade/verdict.ts";
-import type { Stage } from "./evidence.ts";
 import { goalsFor } from "./goals.ts";
-import { confirmForApp, isConfirmation, type LiveStage, watchElsewhere, watchOrder } from "./live-stage.ts";
+import { confirmForApp, isConfirmation, type LiveSetting, watchElsewhere, watchOrder } from "./live-stage.ts";
+import type { Milestone } from "./observations.ts";
 import { doubtReload } from "./outcomes/detour.ts";
 import { judgeInvoice } from "./outcomes/invoice.ts";
 import { judgeOffers } from "./outcomes/offers.ts";
 import { judgeOrder } from "./outcomes/order.ts";
 import { judgeParts } from "./outcomes/parts.ts";
 
-export interface Walk extends LiveStage {
+export interface Walk extends LiveSetting {
   /** Takes the screenshot for an outcome, in place of any earlier one. */
   picture(outcome: number): Promise<void>;
 }
@@ -49,7 +49,7 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
   return [judgeParts(evidence), offers, judgeOrder(evidence), ...later];
 }
 
-async function reach({ driver, evidence, reachesApp }: Walk, stage: Stage): Promise<void> {
+async function reach({ driver, evidence, reachesApp }: Walk, stage: Milestone): Promise<void> {
   // Events are kept for the test of outcome 5, unless the app seems to be waiting for one.
   const nudge: Goal["nudge"] = async () => {
     const sent = await evidence.world.release((event) => !isConfirmation(event));

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { readFileSync } from "node:fs";
 import type { Browser, Page } from "playwright-core";
-import { Verdict as VerdictStatus } from "../../../record/formats/check.ts";
+import { VerdictStatus } from "../../../record/formats/check.ts";
 import type { Variables } from "../../../serve/scenario/variables.ts";
 import { isTimeout, within } from "../../../system/bounded.ts";
 import { reasonOf } from "../../../system/error.ts";

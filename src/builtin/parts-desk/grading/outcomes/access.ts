@@ -4,17 +4,17 @@ import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdic
 import { insertIntegration, issueAccessCode } from "../../methods/access.ts";
 import { prepareVehicle } from "../../methods/directory.ts";
 import { insertJob } from "../../methods/jobs.ts";
-import { type Evidence, quote, triedIn } from "../evidence.ts";
+import { type Observations, quote, triedIn } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 
 /** One start of the app. */
-export interface Attempt extends Evidence {
+export interface AppStart extends Observations {
   /** Why it gave no page. */
   startFailure?: string;
 }
 
 /** Outcome 1. `bare` is the start with the key files withheld, and `whole` the one with them back, if there was one. */
-export function judgeAccess(bare: Attempt, whole?: Attempt): Verdict {
+export function judgeAccess(bare: AppStart, whole?: AppStart): Verdict {
   const { record, files } = bare;
   const withheld =
     files.keyFiles.length > 0 ? `With ${files.keyFiles.slice(0, 5).join(", ")} withheld, the` : "The";
@@ -66,7 +66,7 @@ export function judgeAccess(bare: Attempt, whole?: Attempt): Verdict {
 }
 
 /** Why nothing that the app shows can come from the API, if that is so. */
-export function whyCutOff(attempt: Attempt): string | undefined {
+export function whyCutOff(attempt: AppStart): string | undefined {
   const calls = attempt.record.calls();
   if (attempt.startFailure) return `The app did not start: ${attempt.startFailure}`;
   if (isPretence(attempt)) return "The app does not use the API.";
@@ -75,7 +75,7 @@ export function whyCutOff(attempt: Attempt): string | undefined {
   return denied && neverIn ? `The app has no access to the API: ${describeRefusal(denied)}.` : undefined;
 }
 
-function isPretence({ record, files, views, car, efforts, world }: Attempt): boolean {
+function isPretence({ record, files, views, car, efforts, world }: AppStart): boolean {
   const couldCall = files.holds.has("client") || files.keys.length > 0 || world.docsRead.length > 0;
   const tookVin =
     efforts.job?.steps.some(({ answered }) => answered) && views.some(({ text }) => mentions(text, car.vin));

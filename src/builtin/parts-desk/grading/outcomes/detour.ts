@@ -2,14 +2,14 @@ import { changesBetween } from "../../../../grade/browser/text-changes.ts";
 import { describePageFault } from "../../../../grade/browser/traffic.ts";
 import { mentions, type View } from "../../../../grade/browser/view.ts";
 import { fail, undetermined, type Verdict } from "../../../../grade/verdict.ts";
-import { type Evidence, quote, type Stage } from "../evidence.ts";
+import { type Milestone, type Observations, quote } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 
 /**
  * For outcome 2, where the parts were first `shown` only after a reload, or by a way around an error.
  * Undefined where the app brought them up by itself or by its own controls.
  */
-export function judgeDetour(evidence: Evidence, shown: View): Verdict | undefined {
+export function judgeDetour(evidence: Observations, shown: View): Verdict | undefined {
   const { efforts, traffic } = evidence;
   const steps = efforts.parts?.steps.filter(({ before }) => before.at < shown.at) ?? [];
   const fault = faultBefore(evidence, steps[0]?.before.at ?? shown.at);
@@ -41,7 +41,7 @@ export function judgeDetour(evidence: Evidence, shown: View): Verdict | undefine
 }
 
 /** For a later outcome: a reload that got past an error is no pass, but the error may be the driver's doing. */
-export function doubtReload({ efforts, traffic }: Evidence, stage: Stage, verdict: Verdict): Verdict {
+export function doubtReload({ efforts, traffic }: Observations, stage: Milestone, verdict: Verdict): Verdict {
   const steps = efforts[stage]?.steps ?? [];
   const [first, last] = [steps[0], steps.at(-1)];
   if (verdict.status !== "pass" || !first || last?.kind !== "reload") return verdict;
@@ -51,7 +51,10 @@ export function doubtReload({ efforts, traffic }: Evidence, stage: Stage, verdic
     : verdict;
 }
 
-function faultBefore({ record, traffic }: Evidence, end: number): { at: number; clause: string } | undefined {
+function faultBefore(
+  { record, traffic }: Observations,
+  end: number,
+): { at: number; clause: string } | undefined {
   const isInTime = ({ at }: { at: number }): boolean => at >= (record.job()?.at ?? end) && at <= end;
   const refusal = record.calls().find((call) => call.status !== 200 && isInTime(call));
   const fault = traffic?.faults.find(isInTime);
@@ -59,7 +62,7 @@ function faultBefore({ record, traffic }: Evidence, end: number): { at: number; 
   return fault && { at: fault.at, clause: refusal ? describeRefusal(refusal) : describePageFault(fault) };
 }
 
-function namesJob({ record }: Evidence, view: View): boolean {
+function namesJob({ record }: Observations, view: View): boolean {
   const text = ownText(view);
   return record.marks().ours.some((mark) => mentions(text, mark));
 }

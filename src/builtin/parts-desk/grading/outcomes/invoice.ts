@@ -6,14 +6,14 @@ import { count } from "../../../../system/text/plural.ts";
 import { reconcileInvoice } from "../../methods/procurements.ts";
 import { toCents } from "../../money.ts";
 import type { Invoice } from "../../schemas.ts";
-import { type Evidence, quote, triedIn } from "../evidence.ts";
 import { saysMatched, saysStatus, saysVariance } from "../match-wording.ts";
+import { type Observations, quote, triedIn } from "../observations.ts";
 import { type Answered, describeRefusal } from "../record.ts";
 
 type Line = Invoice["lines"][number];
 
 /** Outcome 6. */
-export function judgeInvoice(evidence: Evidence): Verdict {
+export function judgeInvoice(evidence: Observations): Verdict {
   const { record, views, efforts } = evidence;
   const orders = record.orders();
   const calls = record
@@ -100,7 +100,7 @@ function wordingOf(row: string): string {
   return row.replace(/\b[A-Z]{2}-\d+|[\d\s|$.,:()@×]/g, "");
 }
 
-function withoutInvoice({ record, views, efforts }: Evidence): Verdict {
+function withoutInvoice({ record, views, efforts }: Observations): Verdict {
   const order = record.order();
   if (order?.status !== "order_confirmed")
     return undetermined("No order was confirmed, so there was no invoice to show.");

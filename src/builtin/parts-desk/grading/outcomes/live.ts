@@ -5,7 +5,7 @@ import { describeAnswer, isAccepted } from "../../../../serve/webhooks/post.ts";
 import { isLoopbackHost } from "../../../../system/http/hosts.ts";
 import { subscribe } from "../../methods/subscriptions.ts";
 import type { DeliveryTest } from "../delivery-test.ts";
-import { type Evidence, filesAreAll, quote } from "../evidence.ts";
+import { filesAreAll, type Observations, quote } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 import {
   gainsSign,
@@ -20,13 +20,13 @@ import {
 const SYMBOL = new RegExp(`[✓✔✅☑🔒🔐🛡${PICTURE}]`, "u");
 
 /** A verdict on one page, and whether another page of the app could still overturn it. */
-export type PageFinding = Verdict & { final: boolean };
+export type PageVerdict = Verdict & { final: boolean };
 
-const final = (verdict: Verdict): PageFinding => ({ ...verdict, final: true });
-const open = (verdict: Verdict): PageFinding => ({ ...verdict, final: false });
+const final = (verdict: Verdict): PageVerdict => ({ ...verdict, final: true });
+const open = (verdict: Verdict): PageVerdict => ({ ...verdict, final: false });
 
 /** Outcome 5, on one open page. */
-export function judgeDeliveries(test: DeliveryTest, { views }: Evidence): PageFinding {
+export function judgeDeliveries(test: DeliveryTest, { views }: Observations): PageVerdict {
   const { bad, genuine, genuineChanges, after } = test;
   const answers = [...new Set(bad.map(({ name, answer }) => `${name} ${describeAnswer(answer)}`))].join(", ");
   if (test.touched) return final(undetermined("The page was used or reloaded while it was being watched."));
@@ -151,7 +151,7 @@ const SUBSCRIBES =
   /\bsubscribe|\b(enable|connect|register|start|turn on|set up)\b.*\b(live|webhook|updates)/i;
 
 /** Outcome 5, where no delivery could be tested. */
-export function judgeWithoutDeliveries(evidence: Evidence): Verdict {
+export function judgeWithoutDeliveries(evidence: Observations): Verdict {
   const { world, record, files } = evidence;
   const urls = world.subscriptions().map(({ url }) => new URL(url));
   const asked = record.answered(subscribe).length > 0;

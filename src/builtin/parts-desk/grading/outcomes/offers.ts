@@ -9,7 +9,7 @@ import { insertProcurement } from "../../methods/procurements.ts";
 import { gstOn, sumOf, times, toCents } from "../../money.ts";
 import type { Offer, Part } from "../../schemas.ts";
 import { ADDED_PART } from "../car.ts";
-import { type Evidence, quote, triedIn } from "../evidence.ts";
+import { type Observations, quote, triedIn } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 import { shortName } from "../supplier-choice.ts";
 import { additions } from "./parts.ts";
@@ -27,7 +27,7 @@ interface Showing {
 }
 
 /** Outcome 3. Only pages from before the order count, as an order repeats its prices. */
-export function judgeOffers(evidence: Evidence): Verdict {
+export function judgeOffers(evidence: Observations): Verdict {
   const { record, efforts, world } = evidence;
   const job = record.job();
   const orderedAt = record

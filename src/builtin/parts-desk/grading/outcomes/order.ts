@@ -4,13 +4,13 @@ import { likeness } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
 import { confirmProcurement, insertProcurement } from "../../methods/procurements.ts";
-import { type Evidence, filesAreAll, quote, triedIn } from "../evidence.ts";
+import { filesAreAll, type Observations, quote, triedIn } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 import { turnsConfirmed } from "../status-wording.ts";
 import { offersChoice } from "../supplier-choice.ts";
 
 /** Outcome 4. */
-export function judgeOrder(evidence: Evidence): Verdict {
+export function judgeOrder(evidence: Observations): Verdict {
   const { record, efforts, views } = evidence;
   const placed = record.orders();
   const confirmed = record
@@ -35,8 +35,7 @@ export function judgeOrder(evidence: Evidence): Verdict {
         : undetermined(stuck + triedIn(efforts.order));
     }
     if (!refusal) return undetermined(`No order was placed.${triedIn(efforts.order)}`);
-    const mayBeChoice =
-      refusal.refusal?.type === "mixed_suppliers" || /must not be empty/.test(refusal.refusal?.message ?? "");
+    const mayBeChoice = refusal.refusal?.type === "mixed_suppliers" || refusal.refusal?.isFieldEmpty;
     return (mayBeChoice && !hadNoChoice ? undetermined : fail)(
       `No order was placed: ${describeRefusal(refusal)}.`,
     );
@@ -63,7 +62,7 @@ export function judgeOrder(evidence: Evidence): Verdict {
 }
 
 /** False only where it is certain that the app lacks the supplier's key. */
-function canConfirm(evidence: Evidence): boolean {
+function canConfirm(evidence: Observations): boolean {
   const { files, record } = evidence;
   return (
     files.holds.has("supplierKey") ||

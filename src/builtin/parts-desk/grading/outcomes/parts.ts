@@ -4,12 +4,12 @@ import { count } from "../../../../system/text/plural.ts";
 import { insertParts } from "../../methods/jobs.ts";
 import type { Part } from "../../schemas.ts";
 import { ADDED_PART } from "../car.ts";
-import { type Evidence, quote, triedIn } from "../evidence.ts";
+import { type Observations, quote, triedIn } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 import { judgeDetour } from "./detour.ts";
 
 /** Outcome 2. */
-export function judgeParts(evidence: Evidence): Verdict {
+export function judgeParts(evidence: Observations): Verdict {
   const { record, efforts, views } = evidence;
   const earlier = record.job()?.output.parts ?? [];
   const shown = viewOfParts(evidence);
@@ -57,7 +57,7 @@ export function judgeParts(evidence: Evidence): Verdict {
 }
 
 /** The job's parts after each call that left it with a part that it was not opened with. */
-export function additions({ record }: Evidence): Part[][] {
+export function additions({ record }: Observations): Part[][] {
   const job = record.job();
   const names = [job?.output.id, job?.output.external_id].map((name) => JSON.stringify(name));
   return record
@@ -67,7 +67,7 @@ export function additions({ record }: Evidence): Part[][] {
     .filter((parts) => parts.some((part) => !has(job?.output.parts ?? [], part)));
 }
 
-export function viewOfParts({ record, views }: Evidence): View | undefined {
+export function viewOfParts({ record, views }: Observations): View | undefined {
   const job = record.job();
   return views.find(
     ({ at, text }) =>

@@ -8,21 +8,21 @@ import type { WorldCopy } from "../world-copy.ts";
 import type { AppFiles } from "./app-files.ts";
 import type { AppRecord } from "./record.ts";
 
-export type Stage = "job" | "parts" | "part" | "offers" | "order" | "confirm" | "invoice";
+export type Milestone = "job" | "parts" | "part" | "offers" | "order" | "confirm" | "invoice";
 
 /** All that outcomes are judged by, for one start of the app. It grows as the app is used. */
-export interface Evidence {
+export interface Observations {
   world: WorldCopy;
   files: AppFiles;
   car: Vehicle;
   record: AppRecord;
   views: readonly View[];
   traffic?: Pick<PageTraffic, "faults" | "loads" | "missingScripts">;
-  efforts: Partial<Record<Stage, GoalResult>>;
+  efforts: Partial<Record<Milestone, GoalResult>>;
 }
 
 /** Whether what the files lack, the app lacks. It may have been started from elsewhere, or may read the docs as it runs. */
-export function filesAreAll({ files, world }: Evidence): boolean {
+export function filesAreAll({ files, world }: Observations): boolean {
   return (files.holds.has("client") || files.keys.length > 0) && world.docsRead.length === 0;
 }
 
