@@ -12,6 +12,9 @@ import { docsSurfaces } from "./surfaces.ts";
 const FROM_HTML: Surface[] = ["html"];
 const FROM_MARKDOWN: Surface[] = ["markdown", "llms", "mcp"];
 
+/** The surfaces on which a page holds a text. */
+type SurfacesWith = (page: Page, text: string) => Surface[];
+
 interface CoverageRequest {
   name: string;
   corpus: Corpus;
@@ -67,32 +70,8 @@ export function coverageOf({ name, corpus, outcomes, errors, rehost }: CoverageR
     return carriers;
   };
 
-  /** Of an outcome's pages, those that matter to one of its several operations. A page that lacks a fact always does. */
-  const narrowed = (carriers: Map<Page, Carrier>, operation: string, all: readonly string[]): Carrier[] => {
-    const naming = [...carriers].filter(([page]) => surfacesWith(page, operation).length > 0);
-    if (naming.length === 0) return [...carriers.values()];
-    const declared = naming.filter(([, { facts }]) => facts.some(({ text }) => text === operation));
-    const chosen = new Map(declared.length > 0 ? declared : naming);
-    return [...carriers].flatMap(([page, carrier]) =>
-      chosen.has(page) || carrier.facts.some(({ surfaces }) => surfaces?.length === 0)
-        ? { ...carrier, facts: carrier.facts.filter(({ text }) => text === operation || !all.includes(text)) }
-        : [],
-    );
-  };
-
   const resolved = outcomes.map((outcome) => ({ outcome, carriers: carriersOf(outcome) }));
-  const byOperation = new Map<string, Carrier[]>();
-  for (const { outcome, carriers } of resolved) {
-    for (const operation of outcome.operations) {
-      const own =
-        outcome.operations.length > 1 ? narrowed(carriers, operation, outcome.operations) : carriers.values();
-      byOperation.getOrInsert(operation, []).push(...own);
-    }
-  }
-  for (const { path, source, operations = [] } of corpus.pages) {
-    for (const operation of operations) byOperation.getOrInsert(operation, [{ path, source, facts: [] }]);
-  }
-
+  const operations = carriersByOperation(corpus, resolved, surfacesWith);
   const knownErrors = errors.map(({ error, operation, misleading, ...needs }) => ({
     error: String(error),
     operation,
@@ -110,10 +89,49 @@ export function coverageOf({ name, corpus, outcomes, errors, rehost }: CoverageR
       operations,
       pages: [...carriers.values()],
     })),
-    operations: [...byOperation].map(([operation, carriers]) => ({ operation, pages: merged(carriers) })),
+    operations,
     errors: knownErrors,
     pages: pageRecords(corpus, named, rehost),
   };
+}
+
+function carriersByOperation(
+  corpus: Corpus,
+  resolved: readonly { outcome: Outcome; carriers: Map<Page, Carrier> }[],
+  surfacesWith: SurfacesWith,
+): Coverage["operations"] {
+  const byOperation = new Map<string, Carrier[]>();
+  for (const { outcome, carriers } of resolved) {
+    for (const operation of outcome.operations) {
+      const own =
+        outcome.operations.length > 1
+          ? narrowed(carriers, operation, outcome.operations, surfacesWith)
+          : carriers.values();
+      byOperation.getOrInsert(operation, []).push(...own);
+    }
+  }
+  for (const { path, source, operations = [] } of corpus.pages) {
+    for (const operation of operations) byOperation.getOrInsert(operation, [{ path, source, facts: [] }]);
+  }
+  return [...byOperation].map(([operation, carriers]) => ({ operation, pages: merged(carriers) }));
+}
+
+/** Of an outcome's pages, those that matter to one of its several operations. A page that lacks a fact always does. */
+function narrowed(
+  carriers: Map<Page, Carrier>,
+  operation: string,
+  all: readonly string[],
+  surfacesWith: SurfacesWith,
+): Carrier[] {
+  const naming = [...carriers].filter(([page]) => surfacesWith(page, operation).length > 0);
+  if (naming.length === 0) return [...carriers.values()];
+  const declared = naming.filter(([, { facts }]) => facts.some(({ text }) => text === operation));
+  const chosen = new Map(declared.length > 0 ? declared : naming);
+  return [...carriers].flatMap(([page, carrier]) =>
+    chosen.has(page) || carrier.facts.some(({ surfaces }) => surfaces?.length === 0)
+      ? { ...carrier, facts: carrier.facts.filter(({ text }) => text === operation || !all.includes(text)) }
+      : [],
+  );
 }
 
 /** Two outcomes may name one page for one operation. */
