@@ -1,3 +1,5 @@
+import { EXPERIMENT_FILE } from "../system/disk-paths.ts";
+
 /** What pdesk stores about a trial at the top of its folder. */
 export const TRIAL_FILES = {
   manifest: "manifest.json",
@@ -10,7 +12,7 @@ export const TRIAL_FILES = {
 export const UNSEALED = "unsealed";
 
 /** What `pdesk run` stores at the top of a results folder. */
-export const RESULTS_FILES = { experiment: "experiment.json", attempts: "attempts.jsonl" } as const;
+export const RESULTS_FILES = { experiment: EXPERIMENT_FILE, attempts: "attempts.jsonl" } as const;
 
 /** `NAME.log` keeps everything else about its trial in `NAME.trial`. */
 export function trialFolderOf(logPath: string): string {

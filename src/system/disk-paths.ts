@@ -1,6 +1,9 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 
+/** A folder with this file holds the results of a run, which confinement keeps from every agent. */
+export const EXPERIMENT_FILE = "experiment.json";
+
 /** Whether a path is the folder or lies in it, by their names alone. */
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);

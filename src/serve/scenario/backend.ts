@@ -3,8 +3,8 @@ import { maskState, noteAccount, recallSecrets, restoreState } from "../../recor
 import { environmentError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { shellCommand } from "../../system/process/child.ts";
+import { startCleanup } from "../../system/process/cleanup.ts";
 import { inherited } from "../../system/process/environment.ts";
-import { lastWill } from "../../system/process/last-will.ts";
 import { requirePosix } from "../../system/process/posix.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { lastWords, runToEnd } from "../../system/process/shell-run.ts";
@@ -112,9 +112,9 @@ async function openAccount(
   };
 
   if (teardown !== undefined) {
-    const will = lastWill({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
+    const will = startCleanup({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
     stack.defer(async () => {
-      const { code, lastLines } = await will.carryOut();
+      const { code, lastLines } = await will.run();
       // A setup that failed before it printed anything most likely made nothing.
       if (code !== 0 && (!ran?.code || ran.stdout.trim()))
         onProgress(

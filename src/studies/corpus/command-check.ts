@@ -5,7 +5,7 @@ import { isTimeout, within } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
 import type { Confinement } from "../../system/process/confinement.ts";
 import { appEnvironment } from "../../system/process/environment.ts";
-import { followOutput } from "../../system/process/lines.ts";
+import { followOutput } from "../../system/process/output.ts";
 import { registryUrls } from "../../system/process/package-settings.ts";
 import { startPiped } from "../../system/process/piped.ts";
 import { maskKnown } from "../../system/secrets/known.ts";

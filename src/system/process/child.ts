@@ -1,5 +1,5 @@
 import { codeOf } from "../error.ts";
-import { followOutput } from "./lines.ts";
+import { followOutput } from "./output.ts";
 
 const GRACE_MS = 2000;
 const WINDOWS = process.platform === "win32";

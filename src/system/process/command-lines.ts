@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { askSystem } from "./ask-system.ts";
+import { processTable } from "./process-table.ts";
 import { HAS_PROCFS, procText, statFields } from "./procfs.ts";
-import { processTable } from "./table.ts";
 
 /** Among the fields of /proc/PID/stat that follow the program's name: `arg_start`, with `arg_end` after it. */
 const ARGUMENTS_AT = 45;

@@ -1,4 +1,3 @@
-import type { ConfinementKind } from "../../record/formats/check.ts";
 import type { Connect, Send } from "./network/streams.ts";
 import { portsInUse } from "./sockets.ts";
 
@@ -18,7 +17,7 @@ export interface Bounds {
 
 /** This machine's way to run programs that nobody vouches for. */
 export interface Confinement {
-  kind: ConfinementKind;
+  kind: "bubblewrap" | "seatbelt" | "none";
   /** What must be kept from such programs, whether or not this confinement can do so. */
   hidden: readonly string[];
   /** The addresses that the user opened to them, as `HOST` or `HOST:PORT`. */

@@ -1,4 +1,4 @@
-import { type ProcessRow, processTable } from "./table.ts";
+import { type ProcessRow, processTable } from "./process-table.ts";
 
 const GRACE_MS = 1000;
 const KILL_MS = 3000;

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { RESULTS_FILES } from "../../record/trial-paths.ts";
-import { isFolder } from "../disk-paths.ts";
+import { EXPERIMENT_FILE, isFolder } from "../disk-paths.ts";
 import type { Bounds } from "./confinement.ts";
 import { isUnder, projectAmongSystem, realOrSame } from "./places.ts";
 import { globalNpmLogins, toolchains } from "./toolchains.ts";
@@ -62,7 +61,7 @@ export function mountsOf(kind: Mount["kind"], paths: readonly string[]): Mount[]
 function privateFilesIn(folders: readonly string[]): string[] {
   return folders.filter(isFolder).flatMap((folder) => {
     const isResults = (name: string): boolean =>
-      name.endsWith(".trial") || existsSync(join(folder, name, RESULTS_FILES.experiment));
+      name.endsWith(".trial") || existsSync(join(folder, name, EXPERIMENT_FILE));
     const results = folder.endsWith("/node_modules") ? [] : subfoldersOf(folder).filter(isResults);
     return [...PRIVATE.filter((name) => name === ".git" || !isFolder(join(folder, name))), ...results].map(
       (name) => join(folder, name),

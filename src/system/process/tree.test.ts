@@ -5,7 +5,7 @@ import { until } from "../../../test/support/pdesk.ts";
 import { escapees, sleepers, uniqueSeconds } from "../../../test/support/processes.ts";
 import { shellCommand } from "./child.ts";
 import { endFamily } from "./family.ts";
-import { tableFromPs } from "./table.ts";
+import { tableFromPs } from "./process-table.ts";
 import { startTree } from "./tree.ts";
 
 const env = { PATH: process.env.PATH, HOME: process.env.HOME };

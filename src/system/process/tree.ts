@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { endFamily, type Family, membersOf } from "./family.ts";
 import type { News, Order } from "./keeper.ts";
-import { followOutput } from "./lines.ts";
-import type { ProcessRow } from "./table.ts";
+import { followOutput } from "./output.ts";
+import type { ProcessRow } from "./process-table.ts";
 
 const KEEPER = Bun.isStandaloneExecutable
   ? [process.execPath]

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { environmentError } from "../../error.ts";
 import { isLoopbackHost, plainHost } from "../../http/hosts.ts";
 import type { Enclosure } from "../confinement.ts";
-import { followOutput } from "../lines.ts";
+import { followOutput } from "../output.ts";
 import { scratchFolder } from "../scratch-folder.ts";
 import { socketsInNetworkOf } from "../sockets.ts";
 import { answerCallers, type Callers } from "./callers.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { parsePs } from "./table.ts";
+import { parsePs } from "./process-table.ts";
 
 const MACOS_PS = `    1     0     1 Ss    12:03.51 /sbin/launchd
   410     1   410 Ss     0:00.04 /usr/local/bin/pdesk PDESK_KEEPER=1
