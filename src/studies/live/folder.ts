@@ -65,9 +65,9 @@ export async function openLiveFolder(
     renameSync(draft, path);
   }
 
-  const [sealed] = readShelf<SealedQuestions>(path, "questions");
+  const [sealed] = readSealed<SealedQuestions>(path, "questions");
   if (!sealed) throw usageError("damaged_trial", `${path} is not a live run.`, "Give another --out.");
-  const [captures, scores] = [readShelf<Capture>(path, "answers"), readShelf<AnswerScore>(path, "scores")];
+  const [captures, scores] = [readSealed<Capture>(path, "answers"), readSealed<AnswerScore>(path, "scores")];
   const owned = held.move();
   return {
     ...{ path, sealed, captures, scores },
@@ -91,7 +91,7 @@ export async function openLiveFolder(
       scores.push(score);
     },
     async addSummary(summary) {
-      if (!Bun.deepEquals(readShelf(path, "summaries").at(-1), summary))
+      if (!Bun.deepEquals(readSealed(path, "summaries").at(-1), summary))
         await seal(path, "summaries", { "summary.json": summary });
     },
     files: () => (["questions", "answers", "scores"] as const).flatMap((kind) => filesOfKind(path, kind)),
@@ -117,7 +117,7 @@ function filesOfKind(folder: string, kind: SealKind): string[] {
     );
 }
 
-function readShelf<Document>(folder: string, kind: SealKind): Document[] {
+function readSealed<Document>(folder: string, kind: SealKind): Document[] {
   return filesOfKind(folder, kind)
     .filter((file) => file.endsWith(".json") && !file.endsWith(`.${SEARCHES}`))
     .flatMap((file) => read<Document>(join(folder, file)) ?? []);
