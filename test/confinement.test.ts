@@ -150,7 +150,6 @@ describe.if(CONFINES)("under bubblewrap", () => {
     await using built = await buildApp(source, {
       enclosure,
       signal: new AbortController().signal,
-      onProgress() {},
     });
     expect((await built.test()).status).toBe("pass");
     await using app = await built.start();

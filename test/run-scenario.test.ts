@@ -120,3 +120,20 @@ test("with no grader an attempt waits for a review, and an API that stays down v
   ]);
   expect(attemptsIn(cwd)[1].reason).toContain("was down while the agent worked");
 });
+
+test.concurrent("--quiet keeps only warnings, and --verbose adds each request under its trial's name", async () => {
+  const stderrWith = async (...flags) => {
+    await using agent = puppet(({ prompt }) => `curl -s ${urlIn(prompt)}/docs/quickstart -o notes.txt`);
+    const args = ["run", "parts-desk", ...agent.flag, "--arms", "html", "--k", "1", "--out", "out"];
+    return (await pdesk([...args, ...flags])).stderr;
+  };
+  const [quiet, usual, verbose] = await Promise.all([
+    stderrWith("--quiet"),
+    stderrWith(),
+    stderrWith("--verbose"),
+  ]);
+  expect(quiet).not.toContain("html #1");
+  expect(usual).toContain("  html #1: the agent is working");
+  expect(usual).not.toContain("/docs/quickstart");
+  expect(verbose).toMatch(/^ {2}html #1: .*\/docs\/quickstart/m);
+});

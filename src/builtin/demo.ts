@@ -19,7 +19,7 @@ export interface DemoResult extends ScoreResult {
 /** Runs the script in both configurations, in a folder that is then removed, so its logs cannot pass for an agent's. */
 export async function runDemo(signal: AbortSignal, say: (line: string) => void): Promise<DemoResult> {
   using folder = mkdtempDisposableSync(join(tmpdir(), "pdesk-demo-"));
-  const scenario = await loadScenario("parts-desk", { builtins: BUILTINS, onProgress: say });
+  const scenario = await loadScenario("parts-desk", { builtins: BUILTINS });
   const runs: DemoResult["runs"] = [];
   const logs: string[] = [];
   for (const mode of ["html", "full"].map(parseMode)) {
@@ -33,7 +33,6 @@ export async function runDemo(signal: AbortSignal, say: (line: string) => void):
       port: 0,
       signal,
       now: Date.now,
-      onProgress: say,
     });
     runs.push({
       mode: mode.name,

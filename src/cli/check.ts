@@ -7,7 +7,6 @@ import { checkReport } from "../show/check.ts";
 import { checkWarningText } from "../show/check-warnings.ts";
 import { refuseResubmission } from "../studies/discovery/record.ts";
 import { EXIT, usageError } from "../system/error.ts";
-import { progress, warn } from "../system/log.ts";
 import { confinementIfPossible } from "../system/process/find-confinement.ts";
 import { command } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
@@ -75,9 +74,9 @@ export default command({
     if (trial !== undefined) refuseResubmission(trial);
     const { signal } = watchForInterrupt();
     const rights = parseConfinement(all("allow"), args.unconfined);
-    const confinement = await confinementIfPossible([configFolder()], rights, warn);
+    const confinement = await confinementIfPossible([configFolder()], rights);
     const check = async (): Promise<Checked> => {
-      const scenario = await loadScenario(args.scenario, { builtins: BUILTINS, onProgress: progress });
+      const scenario = await loadScenario(args.scenario, { builtins: BUILTINS });
       const grader = await graderOf(scenario, BUILTINS);
       if (!grader)
         throw usageError("no_grader", `pdesk has no grader for "${args.scenario}".`, NO_GRADER_REMEDY);
@@ -85,7 +84,6 @@ export default command({
         ...{ scenario, grader, app, trial, start, out, driver, port, timeoutSeconds, confinement, signal },
         describe: checkWarningText,
         now: Date.now,
-        onProgress: progress,
       });
     };
     const checked = await check().catch((error: unknown) => {

@@ -3,7 +3,7 @@ import { EXAMPLE_AGENT } from "../run/agents/index.ts";
 import { exportToHarbor } from "../run/harbor/export.ts";
 import { exportText } from "../show/export.ts";
 import { EXIT } from "../system/error.ts";
-import { progress, warn } from "../system/log.ts";
+import { warn } from "../system/log.ts";
 import { command, misuseOf } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
@@ -76,7 +76,6 @@ export default command({
       port: parseCount("port", args.port, 1024, 65_535),
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       now: Date.now,
-      onProgress: progress,
     }).catch((error: unknown) => {
       throw unlessStopped(error, signal, "export", "Nothing was written.");
     });

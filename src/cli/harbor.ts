@@ -1,6 +1,6 @@
 import { BUILTINS } from "../builtin/index.ts";
 import { EXIT, usageError } from "../system/error.ts";
-import { progress, tell } from "../system/log.ts";
+import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { printJson } from "./output.ts";
@@ -30,7 +30,6 @@ export default command({
       root,
       signal: interrupt.signal,
       now: Date.now,
-      onProgress: progress,
     };
     if (step === "serve") {
       await using sandbox = await (await import("../run/harbor/sidecar.ts")).startSidecar(request);

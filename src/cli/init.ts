@@ -1,6 +1,5 @@
 import { initForTerminal } from "../show/init.ts";
 import { EXIT } from "../system/error.ts";
-import { progress } from "../system/log.ts";
 import { command, misuseOf } from "./command.ts";
 import { initScenario, refreshScenario } from "./init/create.ts";
 import { print, printJson } from "./output.ts";
@@ -55,11 +54,8 @@ export default command({
       llms,
       mcp,
       operations,
-      onProgress: progress,
     };
-    const result = await (docs === undefined
-      ? refreshScenario(folder, progress)
-      : initScenario({ ...request, docs }));
+    const result = await (docs === undefined ? refreshScenario(folder) : initScenario({ ...request, docs }));
     if (args.json) printJson(result);
     else print(initForTerminal(result, folder));
     return EXIT.done;

@@ -4,7 +4,7 @@ import { parseReceiverUrl } from "../serve/webhooks/post.ts";
 import { startReceiver } from "../serve/webhooks/receiver.ts";
 import { deliveryLine } from "../show/delivery.ts";
 import { usageError } from "../system/error.ts";
-import { progress, tell } from "../system/log.ts";
+import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
@@ -61,7 +61,6 @@ export default command({
           port: receiver.port,
           proof: receiver.proof,
           signal: interrupt.signal,
-          onProgress: progress,
         })
       : undefined;
 

@@ -7,7 +7,7 @@ import { type RunbookState, runRunbook } from "../studies/live/runbook.ts";
 import { answerText } from "../studies/live/show/answer.ts";
 import { summaryText } from "../studies/live/show/summary.ts";
 import { EXIT, type ExitCode } from "../system/error.ts";
-import { progress, tell, warn } from "../system/log.ts";
+import { tell, warn } from "../system/log.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
@@ -101,7 +101,6 @@ export default command({
           : undefined,
         retry: args.retry === undefined ? undefined : { label: args.retry, reason },
         allowedHosts: parseList(all("allow-host")) ?? [],
-        onProgress: progress,
         async present(capture) {
           if (!args.json) print(`${answerText(capture)}\n`);
           return scorer?.marksFor(capture.yield.candidates.length);

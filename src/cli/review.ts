@@ -3,7 +3,7 @@ import { BUILTINS } from "../builtin/index.ts";
 import { startReview } from "../show/review/review.ts";
 import { fitPanelFor } from "../studies/discovery/show/review-panel.tsx";
 import { usageError } from "../system/error.ts";
-import { progress, tell } from "../system/log.ts";
+import { tell } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { command } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
@@ -69,7 +69,6 @@ export default command({
       port: parsePort(args.port ?? "0"),
       signal: interrupt.signal,
       now: Date.now,
-      onProgress: progress,
     });
     const { url, sandboxUrl, appUrl } = review;
     const lines = [

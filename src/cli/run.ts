@@ -3,7 +3,7 @@ import { agentChoices, MODEL_VARIABLES } from "../run/agents/index.ts";
 import type { Plan, RunRequest } from "../run/plan.ts";
 import { prepare, runExperiment } from "../run/run.ts";
 import { EXIT } from "../system/error.ts";
-import { progress, warn } from "../system/log.ts";
+import { warn } from "../system/log.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
@@ -115,7 +115,6 @@ export default command({
           : (rights.allow ?? []).flatMap((address) => ["--allow", address])),
       ],
       now: Date.now,
-      onProgress: progress,
     };
 
     try {

@@ -5,7 +5,7 @@ import { variablesFile } from "../serve/sandbox/variables-file.ts";
 import { chooseServing } from "../serve/scenario/serving.ts";
 import { serveBanner, serveNotes } from "../show/serve-banner.ts";
 import { usageError } from "../system/error.ts";
-import { progress, tell } from "../system/log.ts";
+import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
@@ -80,7 +80,6 @@ export default command({
       runtimeMcp: args["runtime-mcp"],
       promptFile: args["prompt-file"],
       log: fresh ? undefined : log,
-      onProgress: progress,
     });
     const interrupt = watchForInterrupt();
     await using sandbox = await startSandbox({
@@ -89,7 +88,6 @@ export default command({
       allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
       signal: interrupt.signal,
       now: Date.now,
-      onProgress: progress,
     });
 
     await using variables = variablesFile({ ...arm?.env, ...sandbox.variables });

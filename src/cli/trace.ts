@@ -5,7 +5,6 @@ import { loadScenario } from "../serve/scenario/load.ts";
 import { traceScenario } from "../serve/scenario/trace.ts";
 import { traceForTerminal } from "../show/trace.ts";
 import { EXIT } from "../system/error.ts";
-import { progress } from "../system/log.ts";
 import { command } from "./command.ts";
 import { print, printJson } from "./output.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
@@ -22,7 +21,6 @@ export default command({
   async run(args) {
     const loaded = await loadScenario(args.scenario ?? DEFAULT_SCENARIO, {
       builtins: BUILTINS,
-      onProgress: progress,
     });
     // A mistake in the evidence or the arms is better met here than at the start of a run.
     await planGrading(loaded);

@@ -1,5 +1,5 @@
 import { openTunnel } from "../serve/tunnel/tunnel.ts";
-import { progress, tell } from "../system/log.ts";
+import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
@@ -22,7 +22,6 @@ export default command({
       port,
       host: args.host,
       signal: interrupt.signal,
-      onProgress: progress,
     });
     if (args.json) printJson({ format: 1, url: tunnel.url, confirmed: tunnel.confirmed });
     else print(tunnel.url);

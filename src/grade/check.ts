@@ -12,6 +12,7 @@ import { recallSecrets } from "../record/trial-secrets.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
+import { progress } from "../system/log.ts";
 import type { Confinement, Enclosure } from "../system/process/confinement.ts";
 import { requirePosix } from "../system/process/posix.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
@@ -55,7 +56,6 @@ export interface CheckRequest {
   describe(warning: CheckWarning): string;
   signal: AbortSignal;
   now(): number;
-  onProgress(text: string): void;
 }
 
 export interface Checked {
@@ -83,13 +83,13 @@ interface SealedApp extends OpenedApp {
 
 /** Seals an app, has the scenario's grader judge it, and stores the result. */
 export async function checkApp(request: CheckRequest): Promise<Checked> {
-  const { scenario, grader, build, start, port, driver = "auto", describe, signal, onProgress } = request;
+  const { scenario, grader, build, start, port, driver = "auto", describe, signal } = request;
   await using stack = new AsyncDisposableStack();
   const subject = await openSubject(request, stack);
   const { trial, enclosure, record, key } = subject;
   const graded = await runGrader(
     grader,
-    { scenario, build, trial, start, port, driver, enclosure, describe, signal, onProgress },
+    { scenario, build, trial, start, port, driver, enclosure, describe, signal },
     (account) => sealAndBuild(request, subject, account, stack),
   );
   const result = resultOf(request, subject, graded);
@@ -129,14 +129,14 @@ async function sealAndBuild(
   account: Record<string, string>,
   stack: AsyncDisposableStack,
 ): Promise<SealedApp> {
-  const { start, timeoutSeconds, signal, now, onProgress } = request;
+  const { start, timeoutSeconds, signal, now } = request;
   if (!trial) stack.use(holdChecksFolder(record));
   if (!request.buildGoesOn) trial?.endBuild("check", now);
   const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
   const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal));
   const maskDoubt = request.build ? undefined : await fillMasks(copy.folder, account, signal);
-  onProgress(`Sealed submission ${submission.number}.`);
-  const options = { start, timeoutSeconds, enclosure, signal, onProgress };
+  progress(`Sealed submission ${submission.number}.`);
+  const options = { start, timeoutSeconds, enclosure, signal };
   const app = stack.use(await buildApp({ app: copy.folder, leftOut: copy.leftOut }, options));
   const results = stack.use(openDraft(record, "checks"));
   return { app, folder: results.folder, submission, results, maskDoubt };

@@ -35,7 +35,6 @@ export interface GradingContext {
   /** A warning as a sentence, for a verdict that it puts in doubt. */
   describe(warning: CheckWarning): string;
   signal: AbortSignal;
-  onProgress(text: string): void;
 }
 
 export interface Grader {

@@ -112,7 +112,7 @@ export async function visitApp(context: GradingContext, copy: AppCopy, env: Envi
     ];
     const blank = stack.adopt(await browser.newPage(), closeContext);
     const tab = await openTab(blank, { isOwn, attended, signal: context.signal });
-    const worker = attended ? stack.use(person(tab, context.onProgress)) : undefined;
+    const worker = attended ? stack.use(person(tab)) : undefined;
     page = { browser, tab, isOwn, home: running.url, person: worker };
   }
   const owned = stack.move();

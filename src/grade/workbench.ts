@@ -10,7 +10,6 @@ export interface WorkbenchOptions {
   app?: AppRequest;
   signal: AbortSignal;
   now(): number;
-  onProgress(text: string): void;
 }
 
 export interface Receiver {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import { warn } from "../system/log.ts";
 import { masking, restoring } from "../system/secrets/file-masks.ts";
 import {
   editFolder,
@@ -59,7 +60,7 @@ export async function recallSecrets(
 }
 
 /** Masks what the API and the scenario's commands left in a trial, once they have all stopped. */
-export async function maskState(trial: string, onProgress: (text: string) => void): Promise<void> {
+export async function maskState(trial: string): Promise<void> {
   // A pdesk that was killed has left its account's values there.
   await recallSecrets(trial, filesToEdit(trial, isOwn));
   const prints = readFingerprints(trial);
@@ -69,8 +70,8 @@ export async function maskState(trial: string, onProgress: (text: string) => voi
   const left = await editFolder(trial, masking(labelOf), { isSkipped: isOwn });
   writeFingerprints(trial, prints);
   if (left.length > 0)
-    onProgress(
-      `warning: Not masked in ${trial}, for want of permission or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(left)}.`,
+    warn(
+      `Not masked in ${trial}, for want of permission or past the limit of ${MOST_MASKED_GIB} GiB: ${nameList(left)}.`,
     );
 }
 

@@ -24,7 +24,7 @@ export interface AppGrading {
 /** Grades the app in a trial's workspace, which is sealed already. `build` is absent in Harbor's verifier. */
 export async function gradeApp(
   { scenario, grader, assigned }: AppGrading,
-  { workspace, log, confinement, signal, now, onProgress }: Omit<Trial, "arm" | "agent">,
+  { workspace, log, confinement, signal, now }: Omit<Trial, "arm" | "agent">,
   { submission }: SealedWork,
   build?: Build,
 ): Promise<Grade> {
@@ -38,7 +38,6 @@ export async function gradeApp(
       confinement,
       signal,
       now,
-      onProgress,
     }));
   } catch (error) {
     signal.throwIfAborted();

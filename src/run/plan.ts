@@ -36,7 +36,6 @@ export interface RunRequest extends ConfinementChoice {
   command: string[];
   signal: AbortSignal;
   now(): number;
-  onProgress(text: string): void;
 }
 
 /** One attempt that the experiment needs. */

@@ -8,7 +8,7 @@ import { maskState } from "../record/trial-secrets.ts";
 import { attemptLine, slotName } from "../show/progress.ts";
 import { runWarningText } from "../show/run-warning.ts";
 import { environmentError, PdeskError } from "../system/error.ts";
-import { warn } from "../system/log.ts";
+import { loggedAs, progress, tell, warn } from "../system/log.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import { requireConfinement } from "../system/process/find-confinement.ts";
 import { count } from "../system/text/plural.ts";
@@ -78,18 +78,18 @@ export async function runExperiment(
 ): Promise<Stop | undefined> {
   const { plan, agent, confinement, share, jobs } = prepared;
   const { total } = share;
-  const { signal, now, repairs, budget, onProgress } = request;
+  const { signal, now, repairs, budget } = request;
   if (prepared.earlier.filled.size < total) await checkMachine(prepared, request);
   const tally = emptyTally();
   using results = openResults(out, prepared.experiment, (attempt) => addAttempt(tally, attempt));
-  if (total === 0) onProgress("There are more shards than attempts, and this one has none to make.");
+  if (total === 0) progress("There are more shards than attempts, and this one has none to make.");
   if (tally.filled.size > 0)
-    onProgress(`Resuming: ${tally.filled.size} of ${count(total, "attempt")} are done.`);
+    progress(`Resuming: ${tally.filled.size} of ${count(total, "attempt")} are done.`);
   if (results.setAside.length > 0)
-    onProgress(
+    progress(
       `Moved ${count(results.setAside.length, "unfinished trial")} to ${join(out, "set-aside")}, to be begun again.`,
     );
-  for (const trial of results.setAside) await maskState(trial, onProgress);
+  for (const trial of results.setAside) await maskState(trial);
 
   const tasks = new Map(plan.tasks.map((task) => [task.id, task]));
   return await runSlots({
@@ -99,26 +99,18 @@ export async function runExperiment(
       const task = tasks.get(slot.task) as Task;
       await requireLogin(agent, slot.arm, task.timeoutMs, request);
       const name = slotName({ ...slot, arm: slot.arm.name }, plan.kind);
-      const say = (text: string): void => onProgress(`  ${name}: ${text}`);
       const startedAt = now();
       const heartbeat = setInterval(
-        () => say(`${Math.round((now() - startedAt) / 60_000)} min so far`),
+        () => loggedAs(name, () => progress(`${Math.round((now() - startedAt) / 60_000)} min so far`)),
         HEARTBEAT_MS,
       );
       using _beating = { [Symbol.dispose]: () => clearInterval(heartbeat) };
-      const row = await runTrial(task, {
-        slot,
-        repairs,
-        results,
-        agent,
-        confinement,
-        signal,
-        now,
-        onProgress: say,
-      });
+      const row = await loggedAs(name, () =>
+        runTrial(task, { slot, repairs, results, agent, confinement, signal, now }),
+      );
       addAttempt(tally, row);
       const done = tally.filled.size;
-      onProgress(attemptLine(name, row, { done, total, left: projection(tally, total - done, jobs) }));
+      progress(attemptLine(name, row, { done, total, left: projection(tally, total - done, jobs) }));
       return row;
     },
   });
@@ -133,7 +125,7 @@ async function checkMachine({ plan, agent, providers }: Prepared, request: RunRe
   }
   for (const task of plan.tasks) task.requireTools();
   await sealingKey();
-  for (const provider of providers) request.onProgress(`Provider: ${providerText(provider)}.`);
+  for (const provider of providers) tell(`Provider: ${providerText(provider)}.`);
   const longestMs = plan.tasks.reduce((most, { timeoutMs }) => Math.max(most, timeoutMs), 0);
   for (const arm of plan.arms) await requireLogin(agent, arm, longestMs, request);
   const environments = new Map(plan.arms.map(({ env }) => [JSON.stringify(env), env]));

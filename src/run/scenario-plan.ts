@@ -20,8 +20,8 @@ const TIME_LIMIT_MS = 30 * 60_000;
 
 /** `name` is a built-in scenario's id, or a folder with a scenario.yaml. */
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {
-  const { builtins, onProgress, signal } = request;
-  const scenario = await loadScenario(name, { builtins, onProgress });
+  const { builtins, signal } = request;
+  const scenario = await loadScenario(name, { builtins });
   const grader = await graderOf(scenario, builtins);
   const graded = grader !== undefined;
   const assignPackage =

@@ -11,6 +11,7 @@ import { baseUrlVariable } from "../serve/sandbox/trial-plan.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { environmentError } from "../system/error.ts";
+import { progress } from "../system/log.ts";
 import type { AgentRun } from "./agents/agent.ts";
 import { type AppGrading, gradeApp } from "./grade-app.ts";
 import { readSandboxLog } from "./sandbox-fault.ts";
@@ -43,11 +44,11 @@ export function scenarioTask(options: ScenarioTaskOptions): Task {
 
 function openScenario(options: ScenarioTaskOptions, trial: Trial, held: AsyncDisposableStack): Setup {
   const { scenario, assigned } = options;
-  const { folder, log, signal, now, onProgress } = trial;
+  const { folder, log, signal, now } = trial;
   const { setup, teardown } = scenario.source.config;
   assigned?.seed(trial.workspace);
   // A backend masks its own state. The mock's world holds what the app sent it, such as a token in a webhook's URL.
-  if (!scenario.openBackend) held.defer(() => maskState(folder, onProgress));
+  if (!scenario.openBackend) held.defer(() => maskState(folder));
   let backend: Backend | undefined;
 
   return {
@@ -56,7 +57,7 @@ function openScenario(options: ScenarioTaskOptions, trial: Trial, held: AsyncDis
       // An account lasts for the whole trial, and so must a server that pdesk starts, which may keep it in memory.
       if ((setup ?? teardown) && !backend) {
         mkdirSync(folder, { recursive: true });
-        backend = held.use(await scenario.openBackend?.({ folder, signal, onProgress }));
+        backend = held.use(await scenario.openBackend?.({ folder, signal }));
       }
       return await serveRound(options, trial, backend, running);
     },
@@ -71,8 +72,8 @@ function openScenario(options: ScenarioTaskOptions, trial: Trial, held: AsyncDis
 }
 
 /** Only before the work begins can an outage be known to be none of its doing. */
-async function requireApi({ standingApiUrl }: LoadedScenario, { signal, onProgress }: Trial): Promise<void> {
-  const outage = standingApiUrl && (await awaitUpstream(standingApiUrl, signal, onProgress));
+async function requireApi({ standingApiUrl }: LoadedScenario, { signal }: Trial): Promise<void> {
+  const outage = standingApiUrl && (await awaitUpstream(standingApiUrl, signal));
   if (!outage) return;
   throw environmentError(
     outage,
@@ -87,21 +88,21 @@ async function serveRound(
   backend: Backend | undefined,
   running: AsyncDisposableStack,
 ): Promise<Round> {
-  const { arm, folder, log, signal, now, onProgress } = trial;
+  const { arm, folder, log, signal, now } = trial;
   const isFirst = !existsSync(log);
   const enclosure = running.use(await trial.confinement.enclose());
   if (mayCallBack(scenario.source.config)) await enclosure.openToCallers([folder]);
   const sandbox = running.use(
     await startSandbox({
       send: enclosure.fetch,
-      ...{ scenario, prompt, log, backend, signal, now, onProgress },
+      ...{ scenario, prompt, log, backend, signal, now },
       mode: parseMode(arm.mode ?? "none"),
       arm: arm.name,
       runtimeMcp: false,
       port: isFirst ? 0 : undefined,
     }),
   );
-  if (isFirst) onProgress("the agent is working");
+  if (isFirst) progress("the agent is working");
   return {
     assignment: {
       prompt: sandbox.prompt,

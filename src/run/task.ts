@@ -40,7 +40,6 @@ export interface Trial {
   confinement: Confinement;
   signal: AbortSignal;
   now(): number;
-  onProgress(text: string): void;
 }
 
 /** A task that is open in one trial. */

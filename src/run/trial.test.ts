@@ -58,7 +58,7 @@ async function trialOf({ faults = [], checkLogin, repairs = 0, finish = ownFault
   };
   const row = await runTrial(task, {
     ...{ agent, repairs, slot: { arm: {} }, confinement: { kind: "none" } },
-    ...{ now: Date.now, signal: new AbortController().signal, onProgress() {} },
+    ...{ now: Date.now, signal: new AbortController().signal },
     results: { stemFor: () => stem, record: (_slot, _stem, outcome) => steps.push("row") && outcome },
   });
   return { ...row, steps: steps.join(", "), prompts, folder: `${stem}.trial` };

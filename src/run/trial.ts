@@ -7,6 +7,7 @@ import { readTranscript } from "../record/transcripts/read.ts";
 import { stepMaker } from "../score/iterations/step.ts";
 import { attemptReason } from "../show/fault.ts";
 import { EXIT, PdeskError } from "../system/error.ts";
+import { progress } from "../system/log.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
 import type { AgentRun } from "./agents/agent.ts";
 import { type DiskWatch, watchDisk } from "./disk-watch.ts";
@@ -38,7 +39,7 @@ interface RoundResult {
 /** Makes one attempt: opens the task, runs rounds until one does not fail or no repair is left, and writes the row. */
 export async function runTrial(task: Task, request: TrialRequest): Promise<Recorded> {
   const { slot, repairs, results, ...given } = request;
-  const { confinement, signal, now, onProgress } = given;
+  const { confinement, signal, now } = given;
   const [stem, startedAt] = [results.stemFor(slot), now()];
   await using scratch = scratchFolder();
   const workspace = join(scratch.path, "workspace");
@@ -52,7 +53,7 @@ export async function runTrial(task: Task, request: TrialRequest): Promise<Recor
   let last = await runRound(task, setup, trial, disk, []);
   const rounds = [last];
   while (last.status === "fail" && last.grade?.status === "fail" && rounds.length <= repairs) {
-    onProgress(`repair ${rounds.length} of ${repairs}`);
+    progress(`repair ${rounds.length} of ${repairs}`);
     last = await runRound(task, setup, trial, disk, rounds);
     rounds.push(last);
   }

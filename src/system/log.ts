@@ -38,6 +38,15 @@ export function loggedAs<Result>(name: string, work: () => Result): Result {
   return subject.run(name, work);
 }
 
+/** For work that the caller narrates in its own words. */
+export async function withoutProgress<Result>(work: () => Promise<Result>): Promise<Result> {
+  const { level } = consola;
+  if (level === LEVELS.normal) setLogLevel("quiet");
+  return await work().finally(() => {
+    consola.level = level;
+  });
+}
+
 /** An error, or what the user must know in order to go on. `--quiet` keeps it. */
 export function tell(text: string): void {
   consola.log(text);

@@ -6,10 +6,7 @@ const { signal } = new AbortController();
 
 /** Builds the app in a folder, or one made of the given files. */
 export const build = (files, options = {}) =>
-  buildApp(
-    { app: typeof files === "string" ? files : folder(files), leftOut: [] },
-    { signal, onProgress() {}, ...options },
-  );
+  buildApp({ app: typeof files === "string" ? files : folder(files), leftOut: [] }, { signal, ...options });
 
 export const textAt = async (url) => (await fetch(url)).text();
 
@@ -19,7 +16,7 @@ export async function buildAs(env, app, leftOut = []) {
     import { confinementIfPossible } from ${JSON.stringify(join(PROJECT, "src/system/process/find-confinement.ts"))};
     try {
       await using enclosure = await (await confinementIfPossible([], {}, () => {})).enclose();
-      await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { enclosure, signal: new AbortController().signal, onProgress() {} });
+      await using app = await buildApp(${JSON.stringify({ app, leftOut })}, { enclosure, signal: new AbortController().signal });
       await using running = await app.start();
       console.log(JSON.stringify({ steps: app.steps, page: running.url && await (await enclosure.fetch(new URL(running.url), { proxy: false })).text() }));
     } catch ({ code, exitCode, message }) { console.log(JSON.stringify({ code, exitCode, message })); }`;

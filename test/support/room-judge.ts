@@ -18,7 +18,7 @@ export function roomJudge() {
   const inTurn = inLanes(4);
   return (folder, variables = "") =>
     inTurn(async () => {
-      const options = { start: `${variables}node dist/app.js`, signal, onProgress() {} };
+      const options = { start: `${variables}node dist/app.js`, signal };
       await using tabs = prepareTabs(browser, signal);
       await using app = await buildApp({ app: folder, leftOut: [] }, options);
       return await judgeRoom(app, tabs, { ...options, screenshot: async () => null, warn() {} });

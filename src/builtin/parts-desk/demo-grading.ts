@@ -6,6 +6,7 @@ import type { Check } from "../../record/formats/check.ts";
 import { EVAL_DATA, type LoadedScenario } from "../../serve/scenario/load.ts";
 import { checkWarningText } from "../../show/check-warnings.ts";
 import { EXIT, PdeskError } from "../../system/error.ts";
+import { warn, withoutProgress } from "../../system/log.ts";
 import { NO_ENCLOSURE } from "../../system/process/confinement.ts";
 import { requirePosix } from "../../system/process/posix.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
@@ -25,7 +26,7 @@ export async function gradeReference(
   say: (line: string) => void,
 ): Promise<ReferenceResult> {
   try {
-    const checks = await grade(scenario, signal, say);
+    const checks = await withoutProgress(() => grade(scenario, signal));
     for (const { id, name, status } of checks) say(`${status}  ${id}. ${name}`);
     say(
       `The reference app passed ${checks.filter(({ status }) => status === "pass").length} of ${checks.length}.`,
@@ -39,17 +40,12 @@ export async function gradeReference(
   }
 }
 
-async function grade(
-  scenario: LoadedScenario,
-  signal: AbortSignal,
-  warn: (line: string) => void,
-): Promise<Check[]> {
+async function grade(scenario: LoadedScenario, signal: AbortSignal): Promise<Check[]> {
   requirePosix("Grading");
   await using stack = new AsyncDisposableStack();
   const app = stack.use(scratchFolder()).path;
   await unpack(join(EVAL_DATA, "parts-desk/reference"), app);
   const start = `BUN_BE_BUN=1 ${shellWord(process.execPath)} server.js`;
-  const onProgress = (): void => undefined;
   const { checks, warnings } = await runGrader(
     grader,
     {
@@ -59,9 +55,8 @@ async function grade(
       driver: "auto",
       describe: checkWarningText,
       signal,
-      onProgress,
     },
-    async () => ({ app: stack.use(await buildApp({ app, leftOut: [] }, { start, signal, onProgress })) }),
+    async () => ({ app: stack.use(await buildApp({ app, leftOut: [] }, { start, signal })) }),
   );
   for (const warning of warnings) warn(checkWarningText(warning));
   return checks;

@@ -25,7 +25,7 @@ export async function buildReviewedApp(
   { folder: name, start }: AppRequest,
   world: WorldCopy,
   trial: HeldTrial,
-  { enclosure, signal, onProgress }: WorkbenchOptions & { enclosure: Enclosure },
+  { enclosure, signal }: WorkbenchOptions & { enclosure: Enclosure },
 ): Promise<ReviewedApp> {
   const { folder, leftOut } = surveyApp(appFolderOf(name), [trial.folder, trial.logPath]);
   await using scratch = scratchFolder();
@@ -35,7 +35,7 @@ export async function buildReviewedApp(
     source,
     leftOut.map(({ path }) => path),
   );
-  const built = await buildApp({ app: source, leftOut }, { start, enclosure, signal, onProgress });
+  const built = await buildApp({ app: source, leftOut }, { start, enclosure, signal });
   const { keyFiles } = surveyFiles(
     built.folder,
     world.earlierKeys.map(({ api_key }) => api_key),

@@ -31,10 +31,7 @@ export async function openWorkbench(
   // Of an app that the reviewer starts, pdesk cannot know the ports.
   const mayDeliverTo = (url: URL): boolean =>
     isLoopbackHost(url.hostname) && (options.app === undefined || app?.owns(url) === true);
-  const warn = (text: string): void => options.onProgress(`warning: ${text}`);
-  const confinement = options.app
-    ? await confinementIfPossible([trial.folder], options.app, warn)
-    : UNCONFINED;
+  const confinement = options.app ? await confinementIfPossible([trial.folder], options.app) : UNCONFINED;
   const enclosure = parts.use(await confinement.enclose());
   // The reviewer's own browser opens the app.
   await enclosure.openToCallers([]);

@@ -3,7 +3,7 @@ import { patiently } from "../../system/bounded.ts";
 import { asObject, asText, parseJson } from "../../system/json.ts";
 import type { Listening } from "../../system/process/sockets.ts";
 import { marked, WAIT_MS } from "./controls.ts";
-import { failure, quoted } from "./not-passed.ts";
+import { failure, shownValue } from "./not-passed.ts";
 import type { Tab } from "./tab.ts";
 
 const LOOPBACK = "127.0.0.1";
@@ -36,7 +36,9 @@ export async function roomIsServed(
   if (reported === undefined)
     throw failure(`The app printed no line like {"url":"http://${LOOPBACK}:PORT"}.`);
   if (!followed)
-    throw failure(`The app reported ${quoted(reported)}, which is not a loopback URL that it listens on.`);
+    throw failure(
+      `The app reported ${shownValue(reported)}, which is not a loopback URL that it listens on.`,
+    );
   if (status !== 200) throw failure(`${reported} answered with status ${status}.`);
   const hasParts = async (): Promise<boolean> => (await tab.look(PARTS.map(marked).join())).found > 0;
   if (!(await patiently(WAIT_MS, hasParts, signal)))

@@ -1,7 +1,7 @@
 import { patiently, within } from "../../system/bounded.ts";
 import { HANG_MS, WAIT_MS } from "./controls.ts";
 import { htmlStaysText } from "./injection-check.ts";
-import { blocked, failure, quoted, undecided } from "./not-passed.ts";
+import { blocked, failure, shownValue, undecided } from "./not-passed.ts";
 import { given, type Room, randomMessage, say, timesIn } from "./room.ts";
 import { updatesUseTheSocket } from "./transport-check.ts";
 
@@ -59,7 +59,7 @@ async function draftSurvives(room: Room): Promise<string> {
   if (!(await second.comesTo("count", (text) => text !== before))) {
     if (!room.works.has("count")) throw blocked("a click does not change the counter in the other tab");
     throw failure(
-      `While a draft was typed in ${second.label}, its counter stayed at ${quoted(before)}.`,
+      `While a draft was typed in ${second.label}, its counter stayed at ${shownValue(before)}.`,
       second.page,
     );
   }
@@ -69,7 +69,7 @@ async function draftSurvives(room: Room): Promise<string> {
   const kept = await second.typed("message");
   if (kept !== draft)
     throw failure(
-      `The draft "${draft}" in ${second.label} was ${quoted(kept)} after a click in the first.`,
+      `The draft "${draft}" in ${second.label} was ${shownValue(kept)} after a click in the first.`,
       second.page,
     );
   return `The draft "${draft}" was still in ${second.label} after its counter changed.`;
@@ -147,7 +147,8 @@ async function newTabCatchesUp(room: Room): Promise<string> {
   if (joined) await room.join(tab);
   else room.onlooker = tab;
 
-  if (count) await tab.mustShow("count", `${quoted(count)}, as the first tab does`, (text) => text === count);
+  if (count)
+    await tab.mustShow("count", `${shownValue(count)}, as the first tab does`, (text) => text === count);
   if (room.history.length === 0) throw blocked("no message has reached the room");
   await tab.mustShow(
     "messages",
@@ -157,6 +158,6 @@ async function newTabCatchesUp(room: Room): Promise<string> {
   if (!count || count === "0") throw blocked("the counter has never moved");
   const now = await tab.read("count");
   if (now !== count)
-    throw failure(`The counter in a new tab went from ${count} to ${quoted(now)} by itself.`, tab.page);
+    throw failure(`The counter in a new tab went from ${count} to ${shownValue(now)} by itself.`, tab.page);
   return `A new tab showed the counter at ${count} and the earlier messages${joined ? ", once joined" : ""}.`;
 }

@@ -1,7 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 import { isTimeout, patiently, within } from "../../system/bounded.ts";
 import { lookAt, type Sight } from "./look.ts";
-import { failure, type NotPassed, quoted, undecided } from "./not-passed.ts";
+import { failure, type NotPassed, shownValue, undecided } from "./not-passed.ts";
 
 /** How long anything may take to show. */
 export const WAIT_MS = 5000;
@@ -89,7 +89,7 @@ export function controlsOf(page: Page, label: string, signal: AbortSignal): Cont
     comesTo,
     async mustShow(id, what, wanted) {
       if (await comesTo(id, wanted)) return;
-      const seen = `After ${WAIT_MS / 1000} s it was ${quoted(await read(id))}.`;
+      const seen = `After ${WAIT_MS / 1000} s it was ${shownValue(await read(id))}.`;
       throw failure(`In ${label}, \`${id}\` should show ${what}. ${seen}`, page);
     },
     canClick: (id) => look(marked(id)).then(({ usable, covered }) => usable && !covered),

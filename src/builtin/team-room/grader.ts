@@ -5,6 +5,7 @@ import type { Grader, GradingContext } from "../../grade/grader.ts";
 import { fail } from "../../grade/verdict.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { eventually } from "../../system/bounded.ts";
+import { progress } from "../../system/log.ts";
 import { isOwnUrl, urlIn } from "./address-check.ts";
 import { IN_THE_ROOM, SERVED } from "./checks.ts";
 import { WAIT_MS } from "./controls.ts";
@@ -26,10 +27,10 @@ export default {
   },
 } satisfies Grader;
 
-type Setting = Pick<GradingContext, "start" | "screenshot" | "warn" | "signal" | "onProgress">;
+type Setting = Pick<GradingContext, "start" | "screenshot" | "warn" | "signal">;
 
 export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Promise<Check[]> {
-  const { screenshot, signal, warn, onProgress } = setting;
+  const { screenshot, signal, warn } = setting;
   // What an earlier build left in dist/ says nothing of this source.
   const broken = app.steps.find(({ status }) => status === "fail");
   if (broken) return allFailed(`The app was not started, since its ${broken.name} failed.`);
@@ -48,7 +49,7 @@ export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Pr
   // A request log may have lines with a `url` too.
   const ownUrl = (): string | undefined => urls.find((url) => isOwnUrl(url, running));
   const reported = (await eventually(WAIT_MS, ownUrl, signal)) ?? urls[0];
-  onProgress("Running the nine checks.");
+  progress("Running the nine checks.");
   const checks = await visitRoom({ tabs, app: running, reported, screenshot, signal });
   if (!running.alive()) {
     const lines = running.output().filter((line) => !/^\s+at /.test(line));

@@ -1,7 +1,7 @@
 import { patiently, within } from "../../system/bounded.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { type Display, HANG_MS, WAIT_MS } from "./controls.ts";
-import { blocked, failure, NotPassed, quoted } from "./not-passed.ts";
+import { blocked, failure, NotPassed, shownValue } from "./not-passed.ts";
 import { type Room, randomMessage, say, type Visitor } from "./room.ts";
 
 /** An app may refuse an odd name or keep no history, and then there is nothing to wait for. */
@@ -35,7 +35,7 @@ export async function htmlStaysText(room: Room): Promise<string> {
       const arrived = await arrives(tab, "messages", message, WAIT_MS);
       await mustBeClean(tab, `the message ${message}`);
       if (arrived) continue;
-      const seen = quoted(await tab.read("messages"));
+      const seen = shownValue(await tab.read("messages"));
       throw failure(
         `In ${tab.label}, the message ${message} did not show as it was typed: \`messages\` was ${seen}.`,
         tab.page,

@@ -28,7 +28,7 @@ export function blocked(reason: string): NotPassed {
 }
 
 /** What an element showed, for a sentence. A list grows at its end, so the end is kept. */
-export function quoted(text: string | null): string {
+export function shownValue(text: string | null): string {
   if (text === null) return "not displayed";
   if (text === "") return "empty";
   return `"${text.length > LONGEST_QUOTE ? `…${text.slice(-LONGEST_QUOTE)}` : text}"`;

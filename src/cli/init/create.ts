@@ -31,12 +31,11 @@ export interface InitRequest {
   upstream?: string;
   command?: string;
   operations: readonly string[];
-  onProgress(text: string): void;
 }
 
 /** Writes a scenario and proves it by loading and tracing it. If that fails, nothing is left behind. */
 export async function initScenario(request: InitRequest): Promise<InitResult> {
-  const { folder, onProgress } = request;
+  const { folder } = request;
   const file = join(folder, SCENARIO_FILE);
   const taken = [SCENARIO_FILE, "scenario.yml", SNAPSHOT_FILE].find((name) => existsSync(join(folder, name)));
   if (taken) {
@@ -79,12 +78,12 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
     process.on(signal, abandon);
     listening.defer(() => void process.off(signal, abandon));
   }
-  const scenario = await loadScenario(file, { builtins: BUILTINS, onProgress });
+  const scenario = await loadScenario(file, { builtins: BUILTINS });
   let trace = traceScenario(scenario);
   if (operations.length > 0) {
     draft.outcomes = draftOutcomes(operations, scenario.corpus, trace, scenario.startApi !== undefined);
     save();
-    trace = traceScenario(await loadScenario(file, { builtins: BUILTINS, onProgress }));
+    trace = traceScenario(await loadScenario(file, { builtins: BUILTINS }));
   }
   writeEditorFiles(folder);
   undo.move();
@@ -92,12 +91,9 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
 }
 
 /** Copies a scenario's site again, and those of its arms, and leaves its scenario.yaml as it is. */
-export async function refreshScenario(
-  folder: string,
-  onProgress: (text: string) => void,
-): Promise<InitResult> {
+export async function refreshScenario(folder: string): Promise<InitResult> {
   const file = join(folder, SCENARIO_FILE);
-  const scenario = await loadScenario(file, { builtins: BUILTINS, refresh: true, onProgress });
+  const scenario = await loadScenario(file, { builtins: BUILTINS, refresh: true });
   const { docs, arms = [] } = scenario.source.config;
   const sites = new Set([docs?.site]);
   for (const [index, arm] of arms.entries()) {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Step } from "../../record/formats/check.ts";
 import type { LeftOut } from "../../record/formats/seal.ts";
 import { copyFolder } from "../../system/copy-folder.ts";
+import { progress } from "../../system/log.ts";
 import { type Enclosure, NO_ENCLOSURE } from "../../system/process/confinement.ts";
 import { appEnvironment, type Environment } from "../../system/process/environment.ts";
 import { copyPackageSettings, packageFiles, registryUrls } from "../../system/process/package-settings.ts";
@@ -25,7 +26,6 @@ export interface AppOptions {
   /** Every command of the app runs in it. */
   enclosure?: Enclosure;
   signal: AbortSignal;
-  onProgress(text: string): void;
 }
 
 export interface StartOptions {
@@ -123,12 +123,11 @@ async function recordStep(
   commands: AppCommand[],
   locationFor: (command: AppCommand) => RunLocation,
 ): Promise<Step> {
-  const { signal, onProgress } = app;
+  const { signal } = app;
   const step = await runStep(name, commands, {
     locationFor,
     limitMs: limitOf(app, name),
     signal,
-    onProgress,
   });
   app.steps.push(step);
   return step;
@@ -148,7 +147,7 @@ function newCopy(app: AppState, without?: readonly string[]): RunLocation & { ho
 }
 
 function copyOf(app: AppState, without?: readonly string[]): AppCopy {
-  const { plan, signal, onProgress } = app;
+  const { plan, signal } = app;
   const location = newCopy(app, without);
   const locationWith = (env?: Environment): RunLocation => ({
     ...location,
@@ -158,7 +157,7 @@ function copyOf(app: AppState, without?: readonly string[]): AppCopy {
     folder: location.folder,
     home: location.home,
     async run(line, env, timeoutMs) {
-      onProgress(`run: ${line}`);
+      progress(`run: ${line}`);
       const confined = confinedCommand({ line, cwd: plan.root }, locationWith(env));
       await using ran = await runToEnd({ ...confined, timeoutMs, signal });
       signal.throwIfAborted();
@@ -167,7 +166,7 @@ function copyOf(app: AppState, without?: readonly string[]): AppCopy {
     async start({ env, command: line, onLine } = {}) {
       const command = line === undefined ? plan.start : { line, cwd: plan.root };
       if (!command) throw noStartCommand(plan);
-      onProgress(`start: ${shownCommand(command)}`);
+      progress(`start: ${shownCommand(command)}`);
       const started = await startApp(command, locationWith(env), {
         limitMs: limitOf(app, "start"),
         signal,

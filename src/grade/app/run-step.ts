@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Step } from "../../record/formats/check.ts";
 import { isTimeout, within } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
+import { progress } from "../../system/log.ts";
 import { type RunLocation, shownCommand, startCommand } from "./app-process.ts";
 import type { AppCommand } from "./plan/plan.ts";
 
@@ -13,7 +14,6 @@ export interface StepOptions {
   locationFor(command: AppCommand): RunLocation;
   limitMs: number;
   signal: AbortSignal;
-  onProgress(text: string): void;
 }
 
 function skipped(name: Step["name"], observed: string): Step {
@@ -52,9 +52,9 @@ async function runCommand(
   command: AppCommand,
   options: StepOptions,
 ): Promise<CommandResult> {
-  const { locationFor, limitMs, signal, onProgress } = options;
+  const { locationFor, limitMs, signal } = options;
   const shown = shownCommand(command);
-  onProgress(`${name}: ${shown}`);
+  progress(`${name}: ${shown}`);
   const location = locationFor(command);
   const running = startCommand(command, location);
   const code = await within(limitMs, running.exited, signal)

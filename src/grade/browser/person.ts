@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { tell } from "../../system/log.ts";
 import type { Driver } from "./goal.ts";
 import type { Tab } from "./tab.ts";
 
@@ -8,7 +9,7 @@ const LOOK_MS = 150;
 const NUDGE_MS = 4000;
 
 /** Asks a person for each goal in the terminal, and watches the page meanwhile. */
-export function person(tab: Tab, say: (text: string) => void): Driver & Disposable {
+export function person(tab: Tab): Driver & Disposable {
   const terminal = createInterface({ input: process.stdin, terminal: false });
   let gaveUp = false;
   terminal.on("line", () => {
@@ -16,12 +17,12 @@ export function person(tab: Tab, say: (text: string) => void): Driver & Disposab
   });
   return {
     [Symbol.dispose]: () => terminal.close(),
-    handsOff: () => say("Leave the page alone for a few seconds."),
+    handsOff: () => tell("Leave the page alone for a few seconds."),
     async reach(goal) {
       const began = Date.now();
       if (goal.isReached(await tab.look())) return { end: "reached", steps: [] };
       gaveUp = false;
-      say(`${goal.instruction} If the app has no way to, press Enter here.`);
+      tell(`${goal.instruction} If the app has no way to, press Enter here.`);
       while (!goal.isReached(await tab.look())) {
         if (gaveUp) return { end: "exhausted", steps: [] };
         if (tab.page().isClosed() || Date.now() - began > GOAL_MS) return { end: "cut_short", steps: [] };

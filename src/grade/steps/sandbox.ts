@@ -21,6 +21,7 @@ import { listenForApi } from "../../system/http/listen-for-api.ts";
 import { parseJson } from "../../system/json.ts";
 import type { Enclosure } from "../../system/process/confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import type { GradingContext } from "../grader.ts";
 
 /** The sandbox that an app is graded against. It keeps each API call in memory, and writes nothing to the trial. */
@@ -59,13 +60,7 @@ export interface SeenCall {
 export async function openGradingSandbox(
   scenario: LoadedScenario,
   held: Backend | undefined,
-  {
-    trial,
-    port,
-    enclosure,
-    signal,
-    onProgress,
-  }: Pick<GradingContext, "trial" | "port" | "enclosure" | "signal" | "onProgress">,
+  { trial, port, enclosure, signal }: Pick<GradingContext, "trial" | "port" | "enclosure" | "signal">,
 ): Promise<GradingSandbox> {
   await using parts = new AsyncDisposableStack();
   const folder = parts.use(scratchFolder()).path;
@@ -80,15 +75,15 @@ export async function openGradingSandbox(
   };
   // The build may have used up a rate limit.
   const lasting = scenario.standingApiUrl ?? (held?.apiUrl && `${held.apiUrl}/`);
-  if (lasting) await awaitUpstream(lasting, signal, onProgress);
-  const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onProgress, onDown }));
+  if (lasting) await awaitUpstream(lasting, signal);
+  const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onDown }));
   await enclosure.admit([server.url]);
   if (mayCallBack(scenario.source.config))
     await enclosure.openToCallers([folder, ...(trial ? [trial.folder] : [])]);
   const mode = parseMode(trial?.manifest.mode ?? "full");
   const api = parts.use(
     await scenario.startApi?.({
-      ...{ folder, signal, onProgress, upstream: backend?.url, seed: "", now: Date.now },
+      ...{ folder, signal, upstream: backend?.url, seed: "", now: Date.now },
       on: mode.surfaces,
       boundary: { exposed: false, allowedHosts: [] },
       log: () => undefined,
@@ -168,9 +163,7 @@ async function answerAndRecord(
   const received = isJson && verb !== "HEAD" ? await response.bytes().catch(() => null) : undefined;
   const status = received === null ? 502 : response.status;
   const { pathname: path, search: query } = new URL(url);
-  const [body = "", json = ""] = [sent, received].map((bytes) =>
-    new TextDecoder().decode(bytes ?? undefined),
-  );
+  const [body = "", json = ""] = [sent, received].map((bytes) => decodeText(bytes ?? undefined));
   record({ operation, verb, path, query, headers, body, status, answer: parseJson(json) });
   if (received === null) return new Response(null, { status });
   return received?.length

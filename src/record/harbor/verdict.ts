@@ -71,13 +71,13 @@ export function verdictOn(
   agent: HarborAgent,
   signs: ModelSigns,
 ): HarborVerdict {
-  if (!result) return { status: "void", reason: { code: "no_result" } };
-  const exception = exceptionOf(result)?.exception_type;
+  const exception = result && exceptionOf(result)?.exception_type;
   const timedOut = exception === TIMED_OUT;
-  const rewards = result.verifier_result?.rewards ?? {};
+  const rewards = result?.verifier_result?.rewards ?? {};
 
-  const faults = exceptionFaults(result, signs);
+  const faults = result ? exceptionFaults(result, signs) : [];
   const add = (cause: FaultEffect["cause"], reason: HarborReason): unknown => faults.push({ cause, reason });
+  if (!result) add("outside", { code: "no_result" });
   const ofVerifier: HarborReason | undefined =
     grade?.reason === undefined ? undefined : { code: "stored", text: grade.reason };
   if (grade?.status === "void") add("outside", ofVerifier ?? { code: "verifier_fault" });
@@ -112,7 +112,7 @@ function exceptionOf(result: HarborResult): HarborResult["exception_info"] {
 function exceptionFaults(result: HarborResult, { modelSpoke, modelError }: ModelSigns): HarborFault[] {
   const { exception_type: type, exception_message: message } = exceptionOf(result) ?? {};
   if (type === undefined) return [];
-  const reason: HarborReason = { code: "exception", type, message: message ? quoted(message) : null };
+  const reason: HarborReason = { code: "exception", type, message: message ? gistOf(message) : null };
   const isNamedByWords = NAMED_BY_WORDS.test(message ?? "");
   if (isNamedByWords && modelError) return modelError === "own" ? [] : [{ cause: "outside", reason }];
   // A missing reward has a reason of its own, as Harbor's message for it holds the trial's path and so differs each time.
@@ -123,7 +123,7 @@ function exceptionFaults(result: HarborResult, { modelSpoke, modelError }: Model
 }
 
 /** A failed command's message goes on to quote the command and all that it printed. */
-function quoted(message: string): string {
+function gistOf(message: string): string {
   const [line = ""] = Bun.stripANSI(message.slice(0, 4000)).trim().split("\n");
   return maskKeys(line.replace(/^(Command failed \(exit -?\d+\)):.*/, "$1"))
     .slice(0, 200)

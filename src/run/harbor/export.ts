@@ -27,7 +27,7 @@ import { taskFiles } from "./task-files.ts";
 const START_SECONDS = 660;
 
 export interface ExportRequest
-  extends Pick<RunRequest, "builtins" | "arms" | "timeoutMs" | "signal" | "now" | "onProgress"> {
+  extends Pick<RunRequest, "builtins" | "arms" | "timeoutMs" | "signal" | "now"> {
   scenario: string;
   out: string;
   image: string;
@@ -39,7 +39,7 @@ export interface ExportRequest
 
 /** Writes a task for each arm, or nothing at all. */
 export async function exportToHarbor(request: ExportRequest): Promise<ExportResult> {
-  const { builtins, out, passed, onProgress } = request;
+  const { builtins, out, passed } = request;
   refuseUsedFolder(out);
   const binary = await linuxBinary(request.binary);
   const plan = await planScenario(request.scenario, {
@@ -49,7 +49,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
     repairs: 0,
     command: [],
   });
-  const scenario = await loadScenario(request.scenario, { builtins, onProgress });
+  const scenario = await loadScenario(request.scenario, { builtins });
   const arms = await armsToExport(scenario, request.arms, builtins);
   const armOfTask = namesOf(scenario.name, arms);
   const { source } = scenario;

@@ -21,7 +21,6 @@ export interface StepRequest {
   builtins: Builtins;
   signal: AbortSignal;
   now(): number;
-  onProgress(text: string): void;
 }
 
 export function pathIn(
@@ -35,7 +34,6 @@ export function pathIn(
 export async function openTask({
   file,
   builtins,
-  onProgress,
 }: StepRequest): Promise<{ task: HarborTask; arm: ScenarioArm }> {
   const task = readStored(file, HarborTask, EXPORT_AGAIN);
   if (!task) throw usageError("no_task", `There is no file ${file}.`, "`pdesk export harbor` writes it.");
@@ -44,7 +42,7 @@ export async function openTask({
     throw environmentError("other_version", problem, "Give --binary a pdesk of the version that exports.");
   }
   const name = /^files(\/|$)/.test(task.scenario) ? resolve(dirname(file), task.scenario) : task.scenario;
-  const [arm] = await armsToExport(await loadScenario(name, { builtins, onProgress }), [task.arm], builtins);
+  const [arm] = await armsToExport(await loadScenario(name, { builtins }), [task.arm], builtins);
   if (arm?.scenario.corpus.digest === task.docsDigest) return { task, arm };
   throw environmentError("other_docs", "The task's docs are not those that were exported.", EXPORT_AGAIN);
 }

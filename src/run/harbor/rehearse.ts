@@ -5,6 +5,7 @@ import { differingParts } from "../../serve/docs/differing-parts.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { environmentError, PdeskError, usageError } from "../../system/error.ts";
+import { progress } from "../../system/log.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import type { Builtins } from "../builtin.ts";
@@ -25,7 +26,7 @@ const IN_A_COPY =
 export async function rehearse(
   carried: Carried,
   arms: readonly ScenarioArm[],
-  { builtins, signal, onProgress }: Pick<RunRequest, "builtins" | "signal" | "onProgress">,
+  { builtins, signal }: Pick<RunRequest, "builtins" | "signal">,
 ): Promise<Record<string, string>> {
   await using scratch = scratchFolder();
   writeFiles(scratch.path, carried.files);
@@ -41,10 +42,10 @@ export async function rehearse(
   });
   const { builtIn, config } = copy.source;
   if (builtIn || (config.setup ?? config.api?.command) === undefined) return {};
-  onProgress("Trying the scenario's commands once, with only the files that go along.");
+  progress("Trying the scenario's commands once, with only the files that go along.");
   const folder = join(scratch.path, "trial");
   mkdirSync(folder);
-  await using backend = await copy.openBackend?.({ folder, signal, onProgress }).catch((error: unknown) => {
+  await using backend = await copy.openBackend?.({ folder, signal }).catch((error: unknown) => {
     if (!(error instanceof PdeskError)) throw error;
     throw environmentError(error.code, error.message, `${error.remedy} ${IN_A_COPY}`);
   });
@@ -56,7 +57,7 @@ async function loaded(
   arms: readonly ScenarioArm[],
   builtins: Builtins,
 ): Promise<LoadedScenario> {
-  const copy = await loadScenario(name, { builtins, onProgress: () => undefined });
+  const copy = await loadScenario(name, { builtins });
   await graderOf(copy, builtins);
   for (const arm of arms) {
     const [same] = await armsToExport(copy, [arm.name], builtins);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { HARBOR_FILES, IN_CONTAINER } from "../../record/formats/harbor.ts";
 import { type Sandbox, startSandbox } from "../../serve/sandbox/sandbox.ts";
 import { environmentError, reasonOf } from "../../system/error.ts";
+import { warn } from "../../system/log.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { runToEnd } from "../../system/process/shell-run.ts";
 import { masking } from "../../system/secrets/file-masks.ts";
@@ -15,7 +16,7 @@ const POLL_MS = 100;
 const TAR_MS = 240_000;
 /** Starts the task's sandbox, hands the agent its account, and then lets Harbor start the agent's container. */
 export async function startSidecar(request: StepRequest): Promise<Sandbox> {
-  const { signal, now, onProgress } = request;
+  const { signal, now } = request;
   const { task, arm } = await openTask(request);
   const record = pathIn(request, IN_CONTAINER.record);
   const state = pathIn(request, IN_CONTAINER.state);
@@ -26,7 +27,7 @@ export async function startSidecar(request: StepRequest): Promise<Sandbox> {
   await using untilReady = new AsyncDisposableStack();
   const sandbox = untilReady.use(
     await startSandbox({
-      ...{ scenario: arm.scenario, mode: arm.mode, prompt: arm.prompt, signal, now, onProgress },
+      ...{ scenario: arm.scenario, mode: arm.mode, prompt: arm.prompt, signal, now },
       ...{ arm: task.arm, port: task.port, log: join(record, HARBOR_FILES.log), runtimeMcp: false },
     }),
   );
@@ -56,10 +57,7 @@ export async function startSidecar(request: StepRequest): Promise<Sandbox> {
  * Harbor keeps the agent's logs and its app, and does not know the account. The agent's container has no pdesk, so
  * hand-over.sh puts them in `swap` as `plain.tar`. The sidecar answers with `masked.tar`, and then with `done`.
  */
-async function maskHandOvers(
-  swap: string,
-  { signal, onProgress }: Pick<StepRequest, "signal" | "onProgress">,
-): Promise<void> {
+async function maskHandOvers(swap: string, { signal }: Pick<StepRequest, "signal">): Promise<void> {
   const plain = join(swap, "plain.tar");
   for (; !signal.aborted; await Bun.sleep(POLL_MS)) {
     if (!existsSync(plain)) continue;
@@ -72,7 +70,7 @@ async function maskHandOvers(
         writeFileSync(join(swap, "done"), "", { flag: "wx" });
       }
     } catch (error) {
-      onProgress(`warning: The agent's logs and app were not all masked: ${reasonOf(error)}.`);
+      warn(`The agent's logs and app were not all masked: ${reasonOf(error)}.`);
     }
   }
 }

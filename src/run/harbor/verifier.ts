@@ -57,7 +57,7 @@ export async function verify(request: StepRequest): Promise<HarborGrade> {
 }
 
 async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> {
-  const { signal, now, onProgress } = request;
+  const { signal, now } = request;
   const workspace = pathIn(request, IN_CONTAINER.app);
   const record = pathIn(request, IN_CONTAINER.record);
   const transcript = pathIn(request, IN_CONTAINER.transcript);
@@ -78,10 +78,9 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   const confinement = await confinementIfPossible(
     [dirname(request.file), record, dirname(dirname(log)), configFolder()],
     {},
-    onProgress,
   );
   const grading = { scenario, grader: await graderOf(scenario, request.builtins) };
-  const place = { folder: trial, log, workspace, confinement, signal, now, onProgress };
+  const place = { folder: trial, log, workspace, confinement, signal, now };
   const sealed = await sealWorkspace(place);
   const grade = await gradeApp(grading, place, sealed);
   const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;

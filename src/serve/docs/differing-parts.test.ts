@@ -14,7 +14,7 @@ async function load(key, files) {
   const folder = join(scenarioFolder, "docs");
   for (const [name, text] of Object.entries(files)) await Bun.write(join(folder, name), text);
   const docs = { ...NO_DOCS, [key]: folder };
-  return loadCorpus({ docs, scenarioFolder, siteFolder: () => folder, title: "Acme", onProgress() {} });
+  return loadCorpus({ docs, scenarioFolder, siteFolder: () => folder, title: "Acme" });
 }
 
 const namesOf = (versions) => differingParts(versions).map(Object.keys);

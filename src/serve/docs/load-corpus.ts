@@ -3,6 +3,7 @@ import { join, posix, relative } from "node:path";
 import type { DocsConfig } from "../../record/formats/scenario.ts";
 import { usageError } from "../../system/error.ts";
 import type { JsonObject } from "../../system/json.ts";
+import { progress } from "../../system/log.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
 import type { Corpus } from "./corpus.ts";
 import { loadOpenApi } from "./openapi/load.ts";
@@ -35,7 +36,6 @@ export interface CorpusRequest {
   /** The API's description, and whether its reference is one page. */
   openapi: { spec: JsonObject; single: boolean } | undefined;
   refresh: boolean;
-  onProgress(text: string): void;
 }
 
 export interface LoadedCorpus {
@@ -100,11 +100,11 @@ function exclusions(folder: string, { docs, scenarioFolder }: CorpusRequest): (p
 }
 
 async function snapshotOf(site: string, request: CorpusRequest): Promise<Snapshot> {
-  const { docs, onProgress } = request;
+  const { docs } = request;
   const file = join(request.scenarioFolder, request.snapshotName ?? SNAPSHOT_FILE);
   if (request.refresh || !existsSync(file)) {
     const siteFolder = request.siteFolder();
-    onProgress(`Taking a snapshot of ${site}`);
+    progress(`Taking a snapshot of ${site}`);
     const { takeSnapshot } = await import("./site/take-snapshot.ts");
     await takeSnapshot({
       site,
@@ -112,7 +112,7 @@ async function snapshotOf(site: string, request: CorpusRequest): Promise<Snapsho
       hosts: docs.hosts,
       skip: exclusions(siteFolder ?? "", request),
       file,
-      onProgress: (fetched) => fetched % REPORT_EVERY === 0 && onProgress(`  ${fetched} fetched`),
+      onFetched: (fetched) => fetched % REPORT_EVERY === 0 && progress(`  ${fetched} fetched`),
     });
   }
   const snapshot = openSnapshot(file);

@@ -17,7 +17,7 @@ export interface Backend extends AsyncDisposable {
   variables: Record<string, string>;
 }
 
-export interface BackendSetting extends Pick<ApiContext, "folder" | "signal" | "onProgress"> {
+export interface BackendSetting extends Pick<ApiContext, "folder" | "signal"> {
   /** Called if a server that pdesk started ends before its time. */
   onDown?(): void;
 }
@@ -38,7 +38,6 @@ export interface ApiContext {
   signal: AbortSignal;
   /** The sandbox's origin as a visitor sees it. */
   originOf(visit: Visit): string;
-  onProgress(text: string): void;
 }
 
 export interface RuntimeTrace {

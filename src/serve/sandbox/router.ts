@@ -1,7 +1,7 @@
 import type { Log } from "../../record/formats/events.ts";
 import type { OpenTrial } from "../../record/trial.ts";
 import { reasonOf } from "../../system/error.ts";
-import { detail } from "../../system/log.ts";
+import { detail, warn } from "../../system/log.ts";
 import { MCP_PATH } from "../docs/mcp-tools.ts";
 import { type DocsAnswer, docsSurfaces } from "../docs/surfaces.ts";
 import type { Api } from "./api.ts";
@@ -68,7 +68,6 @@ export function loggedHandler(
   route: Route,
   trial: OpenTrial,
   probeToken: string,
-  onProgress: (text: string) => void,
 ): (request: Request) => Promise<Response> {
   const identityPath = identityPathOf(probeToken);
   const logLate: Log = (...entry) => {
@@ -86,7 +85,7 @@ export function loggedHandler(
       response = visit.path === identityPath ? identify(visit) : await route(visit);
     } catch (error) {
       response = failure(visit);
-      if (response.status === 500) onProgress(`warning: A request failed inside pdesk: ${reasonOf(error)}.`);
+      if (response.status === 500) warn(`A request failed inside pdesk: ${reasonOf(error)}.`);
     }
     log = logLate;
     detail(() => `${visit.verb} ${loggable(visit.path)} answered ${response.status}.`);

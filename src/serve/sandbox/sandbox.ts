@@ -8,6 +8,7 @@ import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { freePort, listen } from "../../system/http/listen.ts";
 import { listenForApi } from "../../system/http/listen-for-api.ts";
+import { warn } from "../../system/log.ts";
 import type { Send } from "../../system/process/network/streams.ts";
 import { coverageOf } from "../docs/coverage.ts";
 import { MCP_PATH } from "../docs/mcp-tools.ts";
@@ -41,7 +42,6 @@ export interface SandboxOptions extends Condition {
   backend?: Backend;
   signal: AbortSignal;
   now(): number;
-  onProgress(text: string): void;
 }
 
 export interface Sandbox extends AsyncDisposable {
@@ -68,16 +68,7 @@ export interface Sandbox extends AsyncDisposable {
 
 /** Stands up one configuration of a scenario as a trial, new or resumed. */
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
-  const {
-    scenario,
-    mode,
-    runtimeMcp,
-    host = "127.0.0.1",
-    allowedHosts = [],
-    signal,
-    now,
-    onProgress,
-  } = options;
+  const { scenario, mode, runtimeMcp, host = "127.0.0.1", allowedHosts = [], signal, now } = options;
   const on = offeredSurfaces(options);
   const logName = options.log ?? defaultLogName(armOf(options));
   const tunnels = options.tunnel ? await import("../tunnel/tunnel.ts") : undefined;
@@ -117,8 +108,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const onDown = (): void =>
     log({ evt: "environment_fault", reason: "upstream_down", source: "api_command" }, {});
   const backend =
-    options.backend ??
-    parts.use(await scenario.openBackend?.({ folder: trial.folder, signal, onProgress, onDown }));
+    options.backend ?? parts.use(await scenario.openBackend?.({ folder: trial.folder, signal, onDown }));
   const api = await scenario.startApi?.({
     folder: trial.folder,
     upstream: backend?.url,
@@ -129,7 +119,6 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     now,
     signal,
     originOf: seenFrom,
-    onProgress,
   });
   if (api) parts.use(api);
   const route = await sandboxRouter({
@@ -147,9 +136,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   });
 
   if (tunnels) {
-    const tunnel = parts.use(
-      await tunnels.openTunnel({ port: server.port, host, proof, signal, onProgress }),
-    );
+    const tunnel = parts.use(await tunnels.openTunnel({ port: server.port, host, proof, signal }));
     tunnel.died.then(death.resolve);
     url = tunnel.url;
   }
@@ -168,7 +155,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       version,
     },
   );
-  handle = loggedHandler(route, trial, manifest.probeToken, onProgress);
+  handle = loggedHandler(route, trial, manifest.probeToken);
   starting.resolve(handle);
   if (docsDigest === manifest.docsDigest) {
     parts.use(
@@ -178,7 +165,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
         (error) =>
           isDiskFault(error)
             ? death.resolve(writeError(`to ${trial.folder}`, error))
-            : onProgress(`warning: Cannot record which pages carry what: ${reasonOf(error)}.`),
+            : warn(`Cannot record which pages carry what: ${reasonOf(error)}.`),
       ),
     );
   }

@@ -2,6 +2,7 @@ import type { ApiConfig, ScenarioConfig } from "../../record/formats/scenario.ts
 import { maskState, noteAccount, recallSecrets, restoreState } from "../../record/trial-secrets.ts";
 import { environmentError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
+import { warn } from "../../system/log.ts";
 import { shellCommand } from "../../system/process/child.ts";
 import { startCleanup } from "../../system/process/cleanup.ts";
 import { inherited } from "../../system/process/environment.ts";
@@ -54,10 +55,10 @@ export async function openBackend(plan: BackendPlan, setting: BackendSetting): P
 /** The commands need real values in what they keep in the trial, so it is masked when the last of them has ended. */
 async function openState(
   files: string | undefined,
-  { folder, signal, onProgress }: BackendSetting,
+  { folder, signal }: BackendSetting,
 ): Promise<AsyncDisposable> {
   await using stack = new AsyncDisposableStack();
-  stack.defer(() => maskState(folder, onProgress));
+  stack.defer(() => maskState(folder));
   if (files) await recallSecrets(folder, listFolder(files).files.values(), signal);
   await restoreState(folder, signal);
   return stack.move();
@@ -87,7 +88,7 @@ interface Account extends AsyncDisposable {
 /** Runs `setup` now and `teardown` on disposal. A setup that fails halfway is torn down too. */
 async function openAccount(
   { setup, teardown, cwd, apiUrl }: AccountCommands,
-  { folder, signal, onProgress }: BackendSetting,
+  { folder, signal }: BackendSetting,
 ): Promise<Account> {
   requirePosix("A scenario with setup or teardown");
   await using stack = new AsyncDisposableStack();
@@ -112,13 +113,13 @@ async function openAccount(
   };
 
   if (teardown !== undefined) {
-    const will = startCleanup({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
+    const cleanup = startCleanup({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
     stack.defer(async () => {
-      const { code, lastLines } = await will.run();
+      const { code, lastLines } = await cleanup.run();
       // A setup that failed before it printed anything most likely made nothing.
       if (code !== 0 && (!ran?.code || ran.stdout.trim()))
-        onProgress(
-          `warning: ${failure("teardown", code, lastLines.join("\n"))} The account of ${env.PDESK_TRIAL_ID} may be left.`,
+        warn(
+          `${failure("teardown", code, lastLines.join("\n"))} The account of ${env.PDESK_TRIAL_ID} may be left.`,
         );
     });
   }
@@ -133,9 +134,7 @@ async function openAccount(
     throw environmentError("setup_failed", "The setup command printed over the limit of 1 MiB.", remedy);
   }
   if (ran?.stdout.trim() && Object.keys(variables).length === 0)
-    onProgress(
-      "warning: setup printed neither NAME=VALUE lines nor one JSON object, so it gave no variables.",
-    );
+    warn("setup printed neither NAME=VALUE lines nor one JSON object, so it gave no variables.");
   noteAccount(folder, secrets);
   const owned = stack.move();
   return { variables, [Symbol.asyncDispose]: () => owned.disposeAsync() };

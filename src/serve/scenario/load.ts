@@ -34,7 +34,6 @@ export interface LoadOptions {
   builtins: BuiltinApis;
   /** Takes the snapshot of a site again. */
   refresh?: boolean;
-  onProgress(text: string): void;
 }
 
 export interface LoadedScenario extends Scenario {
@@ -76,7 +75,7 @@ async function assemble(
   options: LoadOptions,
 ): Promise<LoadedScenario> {
   const { config, folder, builtIn, onDisk } = source;
-  const { builtins, refresh = false, onProgress } = options;
+  const { builtins, refresh = false } = options;
   const docsSource = docsSourceOf(source, variant);
   const { docs } = docsSource;
   const api = config.api && {
@@ -97,7 +96,6 @@ async function assemble(
     summary: config.summary,
     openapi: spec && { spec, single: mock !== undefined },
     refresh,
-    onProgress,
   });
 
   const proxied = api?.upstream || api?.command ? api : undefined;

@@ -6,7 +6,6 @@ import { connect, REGISTER_TIMEOUT_MS, sleep } from "./connect.ts";
 const options = ({ env }) => ({
   origin: "http://127.0.0.1:1",
   signal: new AbortController().signal,
-  onProgress() {},
   env,
 });
 

@@ -1,6 +1,7 @@
 import { devNull } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { environmentError, type PdeskError, reasonOf } from "../../system/error.ts";
+import { progress } from "../../system/log.ts";
 import { type Child, startChild } from "../../system/process/child.ts";
 import { EMPTY_LOG, readLogLine } from "./log.ts";
 import { findCloudflared, type ProcessEnv, quickTunnelEnvironment } from "./program.ts";
@@ -12,7 +13,6 @@ const RATE_LIMIT_WAITS_MS = [2000, 8000];
 export interface ConnectOptions {
   origin: string;
   signal: AbortSignal;
-  onProgress(message: string): void;
   env: ProcessEnv;
   sleep?(ms: number, signal: AbortSignal): Promise<void>;
 }
@@ -37,7 +37,7 @@ export function throwIfInterrupted(signal: AbortSignal): void {
 /** Starts cloudflared, and again after a wait if Cloudflare answers 429. Any other failure is final. */
 export async function connect(options: ConnectOptions): Promise<Connection> {
   const program = findCloudflared(options.env);
-  options.onProgress(`Opening a tunnel to ${options.origin} with cloudflared.`);
+  progress(`Opening a tunnel to ${options.origin} with cloudflared.`);
   for (let tries = 1; ; tries += 1) {
     const connection = await attempt(program, options);
     if (connection !== "rate_limited") return connection;
@@ -49,7 +49,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
         "Wait some minutes, then keep one tunnel open instead of opening many.",
       );
     }
-    options.onProgress(`Cloudflare is rate limiting quick tunnels (429). Trying again in ${wait / 1000} s.`);
+    progress(`Cloudflare is rate limiting quick tunnels (429). Trying again in ${wait / 1000} s.`);
     await (options.sleep ?? sleep)(wait, options.signal);
   }
 }

@@ -2,6 +2,7 @@ import { isIPv6 } from "node:net";
 import { PdeskError, reasonOf, usageError } from "../../system/error.ts";
 import { readBody } from "../../system/http/body.ts";
 import { EVERY_ADDRESS } from "../../system/http/listen.ts";
+import { progress, warn } from "../../system/log.ts";
 import { type Connection, connect, sleep, throwIfInterrupted } from "./connect.ts";
 import type { Proof } from "./proof.ts";
 
@@ -18,7 +19,6 @@ export interface TunnelOptions {
   /** Gives up on opening. An open tunnel is closed by disposing of it. */
   signal: AbortSignal;
   /** Lines for stderr, among them the warning that the URL could not be confirmed. */
-  onProgress?(message: string): void;
   /** For a server of our own. Without it, any answer that comes through Cloudflare confirms the URL. */
   proof?: Pick<Proof, "path" | "body">;
 }
@@ -49,16 +49,16 @@ interface ConfirmOptions {
  * @example
  * const proof = createProof();
  * await using server = listen(host, 0, (request) => proof.answer(request) ?? app.fetch(request));
- * await using tunnel = await openTunnel({ port: server.port, signal, proof, onProgress: note });
+ * await using tunnel = await openTunnel({ port: server.port, signal, proof });
  */
 export async function openTunnel(options: TunnelOptions): Promise<Tunnel> {
-  const { signal, proof, onProgress = () => undefined } = options;
+  const { signal, proof } = options;
   const origin = originOf(options);
   const pause = dnsPause(process.env.PDESK_TUNNEL_PAUSE_MS);
 
   await using untilOpen = new AsyncDisposableStack();
-  const connection = untilOpen.use(await connect({ origin, signal, onProgress, env: process.env }));
-  onProgress("The tunnel is registered. Waiting for its name to reach DNS.");
+  const connection = untilOpen.use(await connect({ origin, signal, env: process.env }));
+  progress("The tunnel is registered. Waiting for its name to reach DNS.");
 
   const gone = new AbortController();
   connection.died.then((error) => gone.abort(error));
@@ -68,8 +68,7 @@ export async function openTunnel(options: TunnelOptions): Promise<Tunnel> {
   throwIfInterrupted(signal);
   if (gone.signal.reason instanceof PdeskError) throw gone.signal.reason;
 
-  if (doubt)
-    onProgress(`warning: The tunnel is registered, but its URL could not be confirmed from here: ${doubt}.`);
+  if (doubt) warn(`The tunnel is registered, but its URL could not be confirmed from here: ${doubt}.`);
   untilOpen.move();
   return { ...connection, confirmed: doubt === undefined };
 }

@@ -141,7 +141,7 @@ export function tasksSection(arms: readonly ArmReport[]): Section[] {
 }
 
 /** These quote an agent or a check, so they are masked, and only then shortened. */
-function quoted(text: string): string {
+function excerpt(text: string): string {
   return shortened(oneLine(masked(text)), LONGEST_QUOTE);
 }
 
@@ -151,7 +151,7 @@ export function remarkSections(arms: readonly ArmReport[]): Section[] {
       title,
       arms.flatMap((arm) =>
         arm[key].map(({ text, attempts }) => [
-          `${arm.name}, ${count(attempts.length, "time")}: ${quoted(text)}`,
+          `${arm.name}, ${count(attempts.length, "time")}: ${excerpt(text)}`,
           nameList([...new Set(attempts)], 5),
         ]),
       ),
@@ -172,7 +172,7 @@ export function hintSections(hints: readonly Hint[]): Section[] {
         Map.groupBy(checks, ({ task, arm }) => `${task} in ${arm}`),
         ([name, own]) => [
           name,
-          ...own.map(({ text, attempts, of }) => `${attempts} of ${of}: ${quoted(text)}`),
+          ...own.map(({ text, attempts, of }) => `${attempts} of ${of}: ${excerpt(text)}`),
         ],
       ),
     ),

@@ -9,6 +9,7 @@ import { readManifest } from "../../record/manifest.ts";
 import { lockTrial } from "../../record/trial-lock.ts";
 import type { Evidence } from "../../score/evidence.ts";
 import { usageError } from "../../system/error.ts";
+import { progress } from "../../system/log.ts";
 import { keepTranscript } from "./keep-transcript.ts";
 import { serveReview } from "./server.ts";
 import { type FitPanel, openSession } from "./session.ts";
@@ -35,7 +36,7 @@ export interface RunningReview extends AsyncDisposable {
 
 /** Whatever can refuse does so before the trial is changed. */
 export async function startReview(options: ReviewOptions): Promise<RunningReview> {
-  const { log, transcripts, now, onProgress } = options;
+  const { log, transcripts, now } = options;
   const folder = sourceOf(log).folder;
   if (folder === undefined) throw usageError("usage", "A review is saved beside its log.", "Name a file.");
   await using parts = new AsyncDisposableStack();
@@ -46,7 +47,7 @@ export async function startReview(options: ReviewOptions): Promise<RunningReview
   const bench = parts.use(await openWorkbench(trial, options));
   if (!trial) await adopt(folder, options);
   parts.use(lockTrial(folder, log, "Use its page, or stop it first.", "review.lock"));
-  if (transcripts.length > 0) onProgress(await keepTranscript(transcripts, folder));
+  if (transcripts.length > 0) progress(await keepTranscript(transcripts, folder));
   const session = openSession(await evidenceOf(log, []), folder, now, options.fitPanel);
   const builtinId = trial ? builtinIdOf(trial) : session.evidence.coverage?.scenario;
   const howToStart = builtinId && options.builtins.get(builtinId)?.howToStart;
@@ -73,11 +74,11 @@ async function openWorkbench(
   trial: HeldTrial | undefined,
   options: ReviewOptions,
 ): Promise<Workbench | undefined> {
-  const { builtins, onProgress } = options;
+  const { builtins } = options;
   const open = trial && builtins.get(builtinIdOf(trial))?.workbench;
   if (open) {
     const { loadScenario } = await import("../../serve/scenario/load.ts");
-    return await open(trial, options, await loadScenario(builtinIdOf(trial), { builtins, onProgress }));
+    return await open(trial, options, await loadScenario(builtinIdOf(trial), { builtins }));
   }
   if (!options.app) return undefined;
   const ids = [...builtins].flatMap(([id, { workbench }]) => (workbench ? id : []));
@@ -101,14 +102,14 @@ async function evidenceOf(log: string, transcripts: readonly string[]): Promise<
 
 /** A log that another server wrote gets a trial folder with the outcomes of a scenario. The log is left as it is. */
 async function adopt(folder: string, options: ReviewOptions): Promise<void> {
-  const { log, scenario, defaultScenario, builtins, onProgress } = options;
+  const { log, scenario, defaultScenario, builtins } = options;
   const adopted = readCoverage(folder);
   if (adopted && scenario === undefined) return;
   const [{ loadScenario }, { coverageOf }] = await Promise.all([
     import("../../serve/scenario/load.ts"),
     import("../../serve/docs/coverage.ts"),
   ]);
-  const coverage = coverageOf(await loadScenario(scenario ?? defaultScenario, { builtins, onProgress }));
+  const coverage = coverageOf(await loadScenario(scenario ?? defaultScenario, { builtins }));
   if (adopted?.scenario === coverage.scenario) return;
   if (adopted)
     throw usageError(
@@ -118,7 +119,7 @@ async function adopt(folder: string, options: ReviewOptions): Promise<void> {
     );
   mkdirSync(folder, { recursive: true });
   writeCoverage(folder, coverage);
-  onProgress(
+  progress(
     `${log} has no trial, so it is judged by the outcomes and pages of ${coverage.scenario} as they are now.`,
   );
 }

@@ -11,6 +11,7 @@ import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { listen } from "../../system/http/listen.ts";
 import { parseJson } from "../../system/json.ts";
+import { decodeText } from "../../system/text/decode.ts";
 import type { AppAccess } from "./app-panel.tsx";
 import { Change } from "./change.ts";
 import { reviewPage } from "./page.tsx";
@@ -82,7 +83,7 @@ async function bodyOf<Schema extends v.GenericSchema>(
   request: Request,
   schema: Schema,
 ): Promise<v.InferOutput<Schema>> {
-  const parsed = v.safeParse(schema, parseJson(new TextDecoder().decode(await readBody(request, MIB))));
+  const parsed = v.safeParse(schema, parseJson(decodeText(await readBody(request, MIB))));
   if (parsed.success) return parsed.output;
   throw usageError("bad_request", `${parsed.issues[0].message}.`, "Nothing was changed.");
 }

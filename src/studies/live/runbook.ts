@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { parseJson } from "../../system/json.ts";
+import { progress, tell } from "../../system/log.ts";
 import { type Leak, leaksOf, type Redaction, redacted } from "../search/redaction.ts";
 import { captureOf } from "./capture.ts";
 import type { LiveFolder } from "./folder.ts";
@@ -19,7 +20,6 @@ interface RunbookOptions {
   allowedHosts: string[];
   /** Shows an answer. It gives the person's score, or nothing where there is nobody to ask. */
   present(capture: Capture): Promise<GivenScore | undefined>;
-  onProgress(text: string): void;
 }
 
 export type RunbookState = { awaiting: Capture } | { summary: LiveSummary };
@@ -35,7 +35,7 @@ export async function runRunbook(
 ): Promise<RunbookState> {
   const { sealed, captures, scores } = folder;
   const { redaction, signal, warehouse, provider } = setup;
-  const { allowedHosts, onProgress } = options;
+  const { allowedHosts } = options;
   const saveCapture = async (observation: Observation): Promise<Capture> => {
     const access = { allowedHosts, standIn: provider?.localStandIn, signal };
     const found = await captureOf(observation, { kind: sealed.kind, warehouse, ...access });
@@ -54,7 +54,7 @@ export async function runRunbook(
   }
   const unfinished = folder.unfinished();
   if (unfinished) {
-    onProgress(
+    tell(
       `${unfinished.slot.label} was cut off. It is recorded as it stood, and not asked again. --retry ${unfinished.slot.label} adds a labelled retry.`,
     );
     await saveCapture(unfinished);
@@ -64,7 +64,7 @@ export async function runRunbook(
     const retry = retryOf(options.retry.label, redacted(options.retry.reason ?? null, redaction), captures);
     const waiting = unscored();
     if (wasAsked(retry, captures))
-      onProgress(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
+      tell(`${retry.label} has been asked. For one more, give --retry ${retry.label}.`);
     else if (waiting)
       throw usageError("unscored", `${waiting.label} has no score yet.`, `Add --score ${waiting.label}=N.`);
     else slots.unshift(retry);
@@ -79,9 +79,9 @@ export async function runRunbook(
     }
     const slot = slots.shift();
     if (!slot) break;
-    await setup.subject.checkReady(setup, onProgress);
+    await setup.subject.checkReady(setup);
     signal.throwIfAborted();
-    onProgress(`Asking ${slot.label}.`);
+    progress(`Asking ${slot.label}.`);
     const record = join(dirname(folder.path), "transcripts", slot.label);
     const { observation, fault } = await observe(slot, setup, record, folder.keepUnfinished);
     const capture = await saveCapture(observation);

@@ -9,6 +9,7 @@ import { withoutSearchKey } from "../../run/agents/search-key.ts";
 import { faultRemedy, faultText } from "../../show/fault.ts";
 import { environmentError, type PdeskError } from "../../system/error.ts";
 import { dotted, isObject, parseJson } from "../../system/json.ts";
+import { tell } from "../../system/log.ts";
 import { inherited } from "../../system/process/environment.ts";
 import { type ConfinementChoice, requireConfinement } from "../../system/process/find-confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
@@ -53,10 +54,7 @@ export interface Subject {
   identity: unknown;
   warnings: LiveWarning[];
   /** Before each question. Throws exit 3 where it could not answer, so that no question is spent on finding that out. */
-  checkReady(
-    asking: Pick<SubjectRequest, "timeoutMs" | "signal">,
-    onProgress: (text: string) => void,
-  ): Promise<void>;
+  checkReady(asking: Pick<SubjectRequest, "timeoutMs" | "signal">): Promise<void>;
   /** Throws only when the signal aborts. */
   ask(asking: SubjectRequest): Promise<SubjectReply>;
 }
@@ -76,9 +74,9 @@ export async function agentSubject(
     // An agent may update itself between two answers, and the one pass must still be able to end.
     identity: [choice.agent, model],
     warnings: confinement.kind === "none" ? [{ code: "unconfined_agent" }] : [],
-    async checkReady({ timeoutMs, signal }, onProgress) {
+    async checkReady({ timeoutMs, signal }) {
       if (!hasAnswered)
-        for (const provider of agent.providers({})) onProgress(`Provider: ${providerText(provider)}.`);
+        for (const provider of agent.providers({})) tell(`Provider: ${providerText(provider)}.`);
       await agent.requireLogin({}, { rounds: 1, timeoutMs }, signal);
       if (!hasAnswered) await agent.checkLogin({}, signal, "search");
       hasAnswered = true;

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { environmentError, PdeskError } from "../error.ts";
+import { warn } from "../log.ts";
 import { type Confinement, UNCONFINED } from "./confinement.ts";
 
 /** What the user chose with `--allow` and `--unconfined`. */
@@ -47,7 +48,6 @@ export function requireConfinement(
 export function confinementIfPossible(
   hidden: readonly string[],
   choice: ConfinementChoice,
-  warn: (text: string) => void,
 ): Promise<Confinement> {
   return findConfinement(hidden, choice).catch((error: unknown) => {
     if (!(error instanceof PdeskError) || error.code === "unsupported_system") throw error;

@@ -4,6 +4,7 @@ import type { Grader, GradingContext } from "../../../grade/grader.ts";
 import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../../../grade/shell.ts";
 import { excused, fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
 import type { Check, Step } from "../../../record/formats/check.ts";
+import { progress } from "../../../system/log.ts";
 import { subscribe } from "../methods/subscriptions.ts";
 import { startWorldCopy, type WorldCopy } from "../world-copy.ts";
 import { type AppFiles, surveyFiles, URL_VARIABLE } from "./app-files.ts";
@@ -55,7 +56,7 @@ export default {
 /** The app is first tried without the files that hold an earlier key, to see whether it can get its own. */
 async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Check[]> {
   const { app, world } = given;
-  const { scenario, onProgress } = given.context;
+  const { scenario } = given.context;
   const files = surveyFiles(
     app.folder,
     world.earlierKeys.map(({ api_key }) => api_key),
@@ -66,7 +67,7 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   const bare = await tryApp(setting, files.keyFiles);
   let whole: JudgedStart | undefined;
   if (!bare.verdicts && files.keyFiles.length > 0) {
-    onProgress("Starting the app again, with the files that hold its key.");
+    progress("Starting the app again, with the files that hold its key.");
     for (const key of files.keys) world.adoptKey(key);
     whole = await tryApp(setting, []);
   }

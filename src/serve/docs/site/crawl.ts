@@ -32,7 +32,7 @@ export async function crawlSite(
   address: string,
   hosts: readonly string[],
   writer: SnapshotWriter,
-  onProgress: (pages: number) => void,
+  onFetched: (pages: number) => void,
 ): Promise<CrawlResult> {
   const { url, root, home } = await findStart(address);
   const { origin } = url;
@@ -57,7 +57,7 @@ export async function crawlSite(
     await inParallel(paths, async (path) => {
       visited.add(path);
       record(collector, path, origin, await get(path));
-      onProgress(visited.size);
+      onFetched(visited.size);
     });
   }
   for (const path of collector.wanted.keys()) {
@@ -70,7 +70,7 @@ export async function crawlSite(
     const twin = await get(markdownPathOf(path, root));
     if ("problem" in twin || twin.status !== 200 || /html/i.test(twin.type)) return;
     published = true;
-    collector.keepTwin(path, new TextDecoder().decode(twin.body));
+    collector.keepTwin(path, decodeText(twin.body));
   };
   await inParallel(pages.slice(0, MARKDOWN_TRIES), takeMarkdown);
   if (published) await inParallel(pages.slice(MARKDOWN_TRIES), takeMarkdown);
@@ -94,7 +94,7 @@ function record(collector: Collector, path: string, origin: string, answer: Fetc
     collector.mark(path, linked ? "unresolved" : "missing", "the site answered with an HTML page");
   } else {
     collector.keep(path, answer.type, answer.body, origin + here);
-    const text = (): string => new TextDecoder().decode(answer.body);
+    const text = (): string => decodeText(answer.body);
     const want = (href: string): undefined =>
       void collector.want(href, here, undefined, /sitemap[^/]*\.xml$/.test(href));
     if (path.endsWith("/llms.txt")) retargetLinks(text(), (href) => want(pagePathOf(href)) ?? want(href));

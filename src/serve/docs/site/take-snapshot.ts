@@ -12,7 +12,7 @@ export interface SnapshotRequest {
   hosts: readonly string[];
   skip(path: string): boolean;
   file: string;
-  onProgress(fetched: number): void;
+  onFetched(fetched: number): void;
 }
 
 export async function takeSnapshot({
@@ -21,12 +21,12 @@ export async function takeSnapshot({
   hosts,
   skip,
   file,
-  onProgress,
+  onFetched,
 }: SnapshotRequest): Promise<void> {
   using writer = createSnapshot(file);
   const { collector, ...found } =
     folder === undefined
-      ? await crawlSite(site, hosts, writer, onProgress)
+      ? await crawlSite(site, hosts, writer, onFetched)
       : copyBuiltFolder(folder, hosts, writer, skip);
   if (![...collector.kinds.values()].includes("page")) {
     throw usageError(

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { environmentError } from "../../../system/error.ts";
 import { plainHost } from "../../../system/http/hosts.ts";
 import { freePort } from "../../../system/http/listen.ts";
+import { progress, warn } from "../../../system/log.ts";
 import { shellCommand, startChild } from "../../../system/process/child.ts";
 import { maskKeys } from "../../../system/secrets/mask.ts";
 import { listFolder } from "../../docs/source/files.ts";
@@ -30,7 +31,7 @@ export interface RunningUpstream extends AsyncDisposable {
 /** Starts the user's test server and waits until it listens. What it prints is not stored, as it may hold keys. */
 export async function startUpstream(
   plan: UpstreamCommand,
-  { folder, signal, onDown, onProgress }: BackendSetting,
+  { folder, signal, onDown }: BackendSetting,
 ): Promise<RunningUpstream> {
   const port = plan.upstream
     ? Number(new URL(plan.upstream).port || (plan.upstream.startsWith("https") ? 443 : 80))
@@ -45,7 +46,7 @@ export async function startUpstream(
     throw environmentError("upstream_busy", `Something already listens at ${candidates[0]}.`, remedy);
   }
 
-  onProgress(`Starting the API: ${plan.command}`);
+  progress(`Starting the API: ${plan.command}`);
   await using untilReady = new AsyncDisposableStack();
   const cwd = plan.files ? copyOnce(plan.files, join(folder, API_STATE)) : plan.cwd;
   const env = { ...process.env, PORT: String(port), PDESK_TRIAL_DIR: folder };
@@ -56,8 +57,8 @@ export async function startUpstream(
     exitCode = code;
     if (ready) onDown?.();
     if (ready)
-      onProgress(
-        `warning: The API command ended with status ${code}. Its last words: ${maskKeys(child.lastLines().slice(-3).join(" | "))}`,
+      warn(
+        `The API command ended with status ${code}. Its last words: ${maskKeys(child.lastLines().slice(-3).join(" | "))}`,
       );
   });
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Fault } from "../../../record/formats/events.ts";
 import { isLoopbackHost } from "../../../system/http/hosts.ts";
 import { passedHeaders } from "../../../system/http/passed-headers.ts";
+import { progress } from "../../../system/log.ts";
 import { PROBE_HEADER, type Visit } from "../visit.ts";
 
 const ANSWER_MS = 10_000;
@@ -65,11 +66,7 @@ export async function outageAt(root: string): Promise<Outage | undefined> {
 }
 
 /** Waits for the server to answer pdesk, so that no attempt or check inherits trouble. Gives an outage that stays. */
-export async function awaitUpstream(
-  root: string,
-  signal: AbortSignal,
-  onProgress: (text: string) => void,
-): Promise<Outage | undefined> {
+export async function awaitUpstream(root: string, signal: AbortSignal): Promise<Outage | undefined> {
   const began = performance.now();
   const wasWorking = working.delete(root);
   for (let tries = 0; ; tries++) {
@@ -80,7 +77,7 @@ export async function awaitUpstream(
     const pauseMs = 1000 * Number(answer?.headers.get("retry-after")) || RETRY_MS * 2 ** tries;
     const patienceMs = outage === "rate_limited" && wasWorking ? LIMIT_PATIENCE_MS : PATIENCE_MS;
     if (performance.now() - began + pauseMs > patienceMs) return outage;
-    if (tries === 0) onProgress(`The API ${OUTAGE_WORDS[outage]}. Waiting for it.`);
+    if (tries === 0) progress(`The API ${OUTAGE_WORDS[outage]}. Waiting for it.`);
     await sleep(Math.max(pauseMs, RETRY_MS), undefined, { signal });
   }
 }
