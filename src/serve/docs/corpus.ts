@@ -12,6 +12,8 @@ export interface Page {
   supplement?: true;
   /** The ids of the operations that this page is the generated reference for. */
   operations?: readonly string[];
+  /** For a page of a source folder: its own file, then the snippets that it includes, as they were written. */
+  files?(): { name: string; text: string }[];
   markdown(): string;
   html(): string;
 }

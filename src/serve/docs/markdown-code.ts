@@ -19,16 +19,9 @@ export function maskCode(source: string): Masked {
 
   let text = "";
   let from = 0;
-  for (let at = nextFence(source, 0); at !== -1; ) {
-    const lineEnd = endOfLine(source, at);
-    const prefix = source.slice(source.lastIndexOf("\n", at) + 1, at);
-    const fence = BEFORE_FENCE.test(prefix) ? OPENING_FENCE.exec(source.slice(at, lineEnd))?.[0] : undefined;
-    const end = fence ? endOfFence(source, lineEnd, fence) : lineEnd;
-    if (fence) {
-      text += source.slice(from, at) + mark(source.slice(at, end), prefix.length);
-      from = end;
-    }
-    at = nextFence(source, end);
+  for (const { start, end, indent } of fencesIn(source)) {
+    text += source.slice(from, start) + mark(source.slice(start, end), indent);
+    from = end;
   }
   text = (text + source.slice(from)).replace(CODE_SPAN, (span) =>
     span.includes("\uE000") ? span : mark(span),
@@ -45,6 +38,18 @@ export function maskCode(source: string): Masked {
         : piece.code.replace(new RegExp(`\\n[ \\t]{1,${-shift}}`, "g"), "\n");
     });
   return { text, restore, hide: (code) => mark(code, code.startsWith("```") ? 0 : undefined) };
+}
+
+/** Where each fenced block stands, its fences included, and how far its first line is indented. */
+export function* fencesIn(source: string): Generator<{ start: number; end: number; indent: number }> {
+  for (let start = nextFence(source, 0); start !== -1; ) {
+    const lineEnd = endOfLine(source, start);
+    const prefix = source.slice(source.lastIndexOf("\n", start) + 1, start);
+    const fence = BEFORE_FENCE.test(prefix) && OPENING_FENCE.exec(source.slice(start, lineEnd))?.[0];
+    const end = fence ? endOfFence(source, lineEnd, fence) : lineEnd;
+    if (fence) yield { start, end, indent: prefix.length };
+    start = nextFence(source, end);
+  }
 }
 
 function nextFence(source: string, from: number): number {

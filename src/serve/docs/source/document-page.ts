@@ -19,13 +19,23 @@ export interface PageContext {
 }
 
 /** What stands below a written page's title: its own text, and the operation that its front matter names. */
-export function documentBody(document: Document, pagePath: string, context: PageContext): string {
+export function documentBody(
+  document: Document,
+  pagePath: string,
+  context: PageContext,
+): { body: string; included: Document[] } {
   const { name, data } = document;
   const link = (target: string, file = name): string | undefined =>
     context.links.link(target, { file, pagePath });
   const unresolved = (target: string): void =>
     void context.gaps.push({ kind: "component", source: name, target });
-  const text = convertSource(document, { imported: context.documents.imported, link, unresolved });
+  const included = new Set<Document>();
+  const imported = (specifier: string, from: string): Document | undefined => {
+    const snippet = context.documents.imported(specifier, from);
+    if (snippet && snippet !== document) included.add(snippet);
+    return snippet;
+  };
+  const text = convertSource(document, { imported, link, unresolved });
 
   const named = asText(data.openapi);
   const operation = named && operationPageBody(context.references, named);
@@ -41,7 +51,7 @@ export function documentBody(document: Document, pagePath: string, context: Page
   ];
   const body = `${blocks.filter(Boolean).join("\n\n")}\n`;
   context.links.noteAddresses(body, { file: name, pagePath });
-  return body;
+  return { body, included: [...included] };
 }
 
 export function servedPathsOf({ name, data }: Document): string[] {

@@ -17,6 +17,8 @@ const PARTIAL = /^snippets\/|(^|\/)_(?!index\.)[^/]*$|(^|\/)_(partials|snippets|
 export interface Document extends SourceFile, FrontMatter {
   /** Whether it is a page of its own, and no draft or partial. */
   published: boolean;
+  /** The whole file. */
+  text: string;
 }
 
 export interface Documents {
@@ -60,7 +62,7 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
     if (/[\0\uFFFD]/.test(text))
       gaps.push({ kind: "file", source: name, target: "text", reason: "some of it is not UTF-8" });
     const draft = matter.data.draft === true || matter.data.published === false;
-    all.set(name, { name, ...matter, published: !draft && !PARTIAL.test(name) });
+    all.set(name, { name, text, ...matter, published: !draft && !PARTIAL.test(name) });
   }
 
   return {

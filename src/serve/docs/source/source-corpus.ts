@@ -149,9 +149,12 @@ function addPages(
     const { name, data, body } = document;
     const { lead, ...heading } = pageHeading(name, data, body);
     return routes.claim(servedPathsOf(document), [`${DOCS_ROOT}/${name}`], (path) => {
-      const markdown = (): string =>
-        lead + documentBody(document, path, { documents, references, links, gaps });
-      return page({ path, source: name, ...heading, markdown });
+      const converted = once(() => documentBody(document, path, { documents, references, links, gaps }));
+      return page({
+        ...{ path, source: name, ...heading },
+        files: () => [document, ...converted().included],
+        markdown: () => lead + converted().body,
+      });
     });
   };
   const addReference = (reference: Reference): Page[] => {

@@ -1,0 +1,36 @@
+import type { DocsText } from "../record/formats/docs-text.ts";
+import type { DocsPlace } from "../record/formats/finding.ts";
+import { shortened } from "../system/text/short-text.ts";
+
+const LONGEST_QUOTE = 300;
+
+const split = new WeakMap<DocsText, string[]>();
+
+/** Line 1 is at index 0. */
+export function linesOf(text: DocsText): readonly string[] {
+  return split.getOrInsertComputed(text, () => text.text.split("\n"));
+}
+
+/** The place of a line of a text, counted from 1. Of a long line, the quote is the part that holds `wrong`. */
+export function placeAt(text: DocsText, line: number, wrong?: string | null): DocsPlace {
+  const lines = linesOf(text);
+  const whole = lines[line - 1]?.trim() ?? "";
+  const repeats = lines.slice(0, line - 1).filter((each) => each.trim() === whole).length;
+  const at = whole.length > LONGEST_QUOTE && wrong ? whole.indexOf(wrong) : -1;
+  return {
+    ...pagePlace(text),
+    id: idOf(text, `${whole}\0${repeats}`),
+    line: text.source === null ? null : line,
+    quote: shortened(whole.slice(Math.max(0, at - LONGEST_QUOTE / 2)), LONGEST_QUOTE),
+  };
+}
+
+/** The place of what concerns a whole page. `about` tells two such findings on one page apart. */
+export function pagePlace(text: Pick<DocsText, "source" | "pages">, about = ""): DocsPlace {
+  const [page = null, ...alsoOn] = text.pages;
+  return { id: idOf(text, about), page, alsoOn, source: text.source, line: null, quote: null };
+}
+
+function idOf({ source, pages }: Pick<DocsText, "source" | "pages">, within: string): string {
+  return Bun.SHA256.hash(`${source ?? pages[0]}\0${within}`, "hex").slice(0, 12);
+}

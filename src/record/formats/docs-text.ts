@@ -1,0 +1,15 @@
+import * as v from "valibot";
+
+/** One page or snippet as its writer sees it. Findings are placed in these. */
+export const DocsText = v.object({
+  /** The file to edit, from the docs folder. Null for a page of a site, and for a generated one. */
+  source: v.nullable(v.string()),
+  /** The paths of the pages that show it. A snippet may have many, or none. */
+  pages: v.array(v.string()),
+  /** The whole file, front matter included, so that lines count as in an editor. Without a file, the page's Markdown. */
+  text: v.string(),
+  /** pdesk wrote it, from the OpenAPI file or as a list of pages. */
+  generated: v.optional(v.literal(true)),
+});
+
+export type DocsText = v.InferOutput<typeof DocsText>;

@@ -1,0 +1,55 @@
+import type { LinkEvidence } from "./link-evidence.ts";
+import type { SampleEvidence } from "./sample-evidence.ts";
+import type { SdkEvidence } from "./sdk-evidence.ts";
+import type { SpecEvidence } from "./spec-evidence.ts";
+import type { TrialEvidence } from "./trial-evidence.ts";
+
+export type FindingKind = "wrong" | "missing" | "unreachable" | "unclear";
+
+/** A `lead` rests on an agent's word or on a guess. */
+export type FindingStatus = "confirmed" | "lead";
+
+/** Where in the docs a finding stands. */
+export interface DocsPlace {
+  /** Equal for the same line in any version of its file, wherever the line has moved to. */
+  id: string;
+  /** The path of the page. Null for a snippet that no page includes. */
+  page: string | null;
+  /** The other pages that include the same snippet. */
+  alsoOn: string[];
+  /** The file to edit, from the docs folder, and its line. Null for a crawled site or a generated page. */
+  source: string | null;
+  line: number | null;
+  /** What the line says. Null where the finding is about the whole page. */
+  quote: string | null;
+}
+
+export type FindingEvidence = SpecEvidence | SdkEvidence | SampleEvidence | LinkEvidence | TrialEvidence;
+
+/** One thing wrong in the docs, as one source of evidence has it. */
+export interface Finding extends DocsPlace {
+  kind: FindingKind;
+  status: FindingStatus;
+  /** The words of the line that are wrong, spelled as they stand there. Null where no part can be singled out. */
+  wrong: string | null;
+  /** What works in their place, where that is known. */
+  instead: string | null;
+  evidence: FindingEvidence[];
+}
+
+/** All that is known against one place, over every source and trial. */
+export interface MergedFinding extends Omit<Finding, "evidence"> {
+  evidence: (FindingEvidence & { trial?: string })[];
+  /** The names of the trials that met it. */
+  trials: string[];
+  /** Null where no transcript shows a recovery. */
+  recoveryTokens: number | null;
+  /** Some recovery was not measured, or only in part. */
+  lowerBound: boolean;
+}
+
+/** A finding as `--json` gives it, and as every other output draws it. */
+export interface WordedFinding extends Omit<MergedFinding, "evidence" | "trials"> {
+  trials: number;
+  evidence: { by: FindingEvidence["by"]; trial: string | null; text: string }[];
+}

@@ -1,0 +1,3 @@
+export interface LinkEvidence {
+  by: "link";
+}

@@ -1,0 +1,3 @@
+export interface SampleEvidence {
+  by: "sample";
+}

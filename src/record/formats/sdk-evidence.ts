@@ -1,0 +1,3 @@
+export interface SdkEvidence {
+  by: "sdk";
+}

@@ -1,0 +1,3 @@
+export interface SpecEvidence {
+  by: "spec";
+}

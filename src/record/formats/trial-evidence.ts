@@ -1,0 +1,3 @@
+export interface TrialEvidence {
+  by: "traffic";
+}

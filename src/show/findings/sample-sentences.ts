@@ -1,0 +1,5 @@
+import type { SampleEvidence } from "../../record/formats/sample-evidence.ts";
+
+export function sampleEvidenceText(evidence: SampleEvidence): string {
+  return evidence.by;
+}
