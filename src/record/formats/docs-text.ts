@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { JsonObject } from "../../system/json.ts";
 
 /** One page or snippet as its writer sees it. Findings are placed in these. */
 export const DocsText = v.object({
@@ -13,3 +14,15 @@ export const DocsText = v.object({
 });
 
 export type DocsText = v.InferOutput<typeof DocsText>;
+
+/** What the requests in the docs are held against. */
+export interface DescribedApi {
+  /** The OpenAPI file. */
+  spec: JsonObject;
+  /** The production URLs that the scenario gives for the API, besides the file's own `servers`. */
+  hosts: readonly string[];
+  /** Where the scenario puts the file's paths, if not where its `servers` do. */
+  basePath?: string;
+  /** The file was made from the mock that answers, so where a page disagrees with it the page is wrong. */
+  isMock: boolean;
+}
