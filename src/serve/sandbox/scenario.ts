@@ -1,3 +1,4 @@
+import type { DescribedApi } from "../../record/formats/docs-text.ts";
 import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
 import type { Corpus } from "../docs/corpus.ts";
 import type { Rehost } from "../docs/hosts.ts";
@@ -19,6 +20,8 @@ export interface Scenario {
   /** The user's own files that hold it and its docs. A built-in scenario has none. */
   sources: string[];
   corpus: Corpus;
+  /** What its docs are held against. Undefined where it has neither an OpenAPI file nor a mock. */
+  describedApi?: DescribedApi;
   /** The paths of the pages that an arm has taken out of it. */
   withheld?: readonly string[];
   /** False where the scenario has neither docs nor an API, and is only a request. */

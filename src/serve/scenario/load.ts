@@ -125,6 +125,12 @@ async function assemble(
     })),
     errors: config.errors.map((known) => ({ ...known, operation: known.operation && idOf(known.operation) })),
     corpus: withholding(corpus, variant.withheld ?? []),
+    describedApi: spec && {
+      spec,
+      hosts: api?.hosts ?? [],
+      basePath: api?.basePath?.replace(/\/+$/, ""),
+      isMock: mock !== undefined && !docs.openapi,
+    },
     withheld: variant.withheld,
     digest: digestOf(config),
     sources: builtIn ? [] : own.flatMap((path) => (path && !path.startsWith(EVAL_DATA) ? path : [])),
