@@ -8,6 +8,9 @@ export const TRIAL_FILES = {
   fingerprints: "fingerprints.json",
 } as const;
 
+/** In the record of a round: what the agent printed that was not JSON. */
+export const PRINTED_TEXT = "stdout.txt";
+
 /** The folder, in a trial's, for work that could not be sealed. */
 export const UNSEALED = "unsealed";
 

@@ -16,6 +16,8 @@ export interface StoredFiles {
   coverage?: Coverage;
   check?: CheckResult;
   review?: Review;
+  /** The end of the plain text that the agent printed in each round. With no transcript, it stands for `lastMessages`. */
+  printed?: string[];
 }
 
 /** Reads one trial on request. Scoring is handed one of these, and so never opens a file itself. */
@@ -83,5 +85,6 @@ async function storedIn(folder: string): Promise<StoredFiles> {
     coverage: (await import("./coverage-file.ts")).readCoverage(folder),
     check: (await import("./check-results.ts")).latestCheck(folder),
     review: (await import("./review-file.ts")).readReview(folder),
+    printed: await (await import("./printed-text.ts")).printedEnds(folder),
   };
 }

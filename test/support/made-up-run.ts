@@ -69,6 +69,7 @@ export function evidenceOf(
     cutOff: false,
     callsKnown: !more.hidesExitCodes,
     spentExact: true,
+    lastMessages: [],
     calls: kept,
   };
   return {

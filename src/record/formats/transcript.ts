@@ -51,6 +51,10 @@ export interface TranscriptFile {
   models: string[];
 }
 
+/** How many of a run's last messages are kept, and how many characters of each. */
+export const MOST_MESSAGES = 10;
+export const LONGEST_MESSAGE = 20_000;
+
 /** One run, from all its files. A call's text is not held, only what the caller chose to keep of it. */
 export interface Transcript<Kept> {
   files: TranscriptFile[];
@@ -74,6 +78,8 @@ export interface Transcript<Kept> {
   callsKnown: boolean;
   /** Whether the `spent` figures are whole. Where they are not, a difference of two is a lower bound. */
   spentExact: boolean;
+  /** The main agent's last message in each turn or round, in order. One that a conversation repeats is given once. */
+  lastMessages: string[];
   warnings: string[];
 }
 

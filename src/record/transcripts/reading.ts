@@ -2,6 +2,7 @@ import { asText } from "../../system/json.ts";
 import type { Place, TranscriptFile } from "../formats/transcript.ts";
 import type { CallBook } from "./call-book.ts";
 import { type Counts, signature, totalOf } from "./counts.ts";
+import { LastMessages } from "./last-messages.ts";
 import { checkLimit } from "./limits.ts";
 import { describePlace, type Row } from "./rows/row.ts";
 
@@ -60,6 +61,7 @@ export class Reading<Kept = unknown> {
   costUsd: number | null = null;
   readonly durations = new Map<string, number>();
   prompts: Map<string, number | null> | null = null;
+  messages = new LastMessages();
   /** Each time at which the agent was seen at work. */
   readonly activity: number[] = [];
   startedAt: number | null = null;

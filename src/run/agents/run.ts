@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { type Fault, faultFrom } from "../../record/formats/fault.ts";
 import type { ToolCall, Transcript } from "../../record/formats/transcript.ts";
 import { readTranscript } from "../../record/transcripts/read.ts";
+import { PRINTED_TEXT } from "../../record/trial-paths.ts";
 import { contaminationLines } from "../../show/contamination.ts";
 import { faultRemedy, faultText } from "../../show/fault.ts";
 import { environmentError, PdeskError, reasonOf } from "../../system/error.ts";
@@ -23,7 +24,7 @@ import { lendLogins, RENEWS_EARLY_MS } from "./logins.ts";
 import type { Progress } from "./progress.ts";
 import type { Provider } from "./provider.ts";
 import { setUpAgent } from "./set-up.ts";
-import { PRINTED_TEXT, type Supervised, type Supervision, supervise } from "./supervise.ts";
+import { type Supervised, type Supervision, supervise } from "./supervise.ts";
 
 const CHECK_PROMPT = "This only checks that you can be reached. Use no tool, and reply with the word OK.";
 const CHECK_LIMIT_MS = 120_000;

@@ -1,5 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { PRINTED_TEXT } from "../../record/trial-paths.ts";
 import { isTimeout, within } from "../../system/bounded.ts";
 import { isObject, type JsonObject, parseJson } from "../../system/json.ts";
 import { type PipedOptions, startPiped } from "../../system/process/piped.ts";
@@ -18,7 +19,6 @@ const MOST_RECORD_BYTES = 512 * 2 ** 20;
 const MOST_TEXT_BYTES = 8 * 2 ** 20;
 const KEPT_LINES = 3;
 const PRINTED_RECORDS = "printed.jsonl";
-export const PRINTED_TEXT = "stdout.txt";
 const WRITE_BATCH = 2 ** 16;
 
 export interface Supervision {

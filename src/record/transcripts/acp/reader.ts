@@ -2,7 +2,7 @@ import { asObject, asText, isObject, type JsonObject, parseJson } from "../../..
 import type { Place } from "../../formats/transcript.ts";
 import { type Counts, contains, totalOf } from "../counts.ts";
 import type { Format, Reading, RowReader } from "../reading.ts";
-import { asNumber, asTime, digest, objectsIn } from "../values.ts";
+import { asNumber, asTime, digest, objectsIn, textOf } from "../values.ts";
 import { updateCall } from "./calls.ts";
 import { allModels, promptCounts } from "./usage.ts";
 
@@ -43,6 +43,7 @@ function acpReader(reading: Reading): RowReader {
     if (totalOf(counts) === 0) unmetered ??= place;
     if (totalOf(allModels(reply, about.agent)) > 0) reading.spawned.clear();
     afterReply = undefined;
+    reading.messages.turnEnded();
     reading.state({ counts, key: digest(reading.session, replies.push(counts), counts) });
     for (const { model } of objectsIn(asObject(asObject(reply._meta).quota).model_usage))
       reading.sawModel(model);
@@ -58,6 +59,11 @@ function acpReader(reading: Reading): RowReader {
     if (kind === "state_update" && change.stopReason) turnEnded(change, place);
     if (!/^(?:tool_call|agent_)/.test(kind)) return;
     reading.sawWork(at);
+    if (!asObject(asObject(change._meta).claudeCode).parentToolUseId) {
+      if (kind === "tool_call") reading.messages.messageEnded();
+      else if (kind === "agent_message_chunk")
+        reading.messages.saidPiece(textOf(change.content), change.messageId);
+    }
     if (kind !== "tool_call_update") afterReply ??= place;
     if (kind === "tool_call" || kind === "tool_call_update") updateCall(reading, change, place, at);
   }
@@ -87,6 +93,7 @@ function acpReader(reading: Reading): RowReader {
       if (message.method === "session/update") update(asObject(params.update), place, at);
       else if (message.method === "session/prompt") {
         reading.sawPrompt(digest(session, message.id, params.prompt), at);
+        reading.messages.turnEnded();
         [promptId, unfinished] = [message.id, "the prompt has no reply"];
       } else if (message.method === "session/request_permission") {
         const call = asObject(params.toolCall);

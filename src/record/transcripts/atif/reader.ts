@@ -1,6 +1,7 @@
 import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import type { Place } from "../../formats/transcript.ts";
 import { type Counts, larger, NO_COUNTS, signature, sum, totalOf } from "../counts.ts";
+import { LastMessages } from "../last-messages.ts";
 import { type Format, type Reading, type RowReader, UNNAMED_SUBAGENT } from "../reading.ts";
 import { NESTED_DOCUMENTS } from "../rows/row.ts";
 import { asNumber, asTime, digest, objectsIn, textOf } from "../values.ts";
@@ -26,9 +27,16 @@ interface Trajectory {
   counts: Counts;
   costUsd: number | null;
   prompts: [string, number | null][];
+  messages: LastMessages;
   lanes: Map<unknown, Lane>;
   /** The first reply of a model that has no metrics. */
   unmetered?: Place;
+}
+
+/** OpenHands hands in its last message as the argument of a tool. */
+function wordsIn(step: JsonObject): string {
+  const finish = objectsIn(step.tool_calls).find(({ function_name }) => function_name === "finish");
+  return asText(asObject(finish?.arguments).message) ?? textOf(step.message);
 }
 
 function atifReader(reading: Reading): RowReader {
@@ -41,6 +49,7 @@ function atifReader(reading: Reading): RowReader {
       costUsd: 0,
       turns: [],
       prompts: [],
+      messages: new LastMessages(),
       lanes: new Map(),
     };
     trajectories.set(document, trajectory);
@@ -73,6 +82,8 @@ function atifReader(reading: Reading): RowReader {
 
     const isPrompt = row.source === "user" && !subagent && !NOT_A_PROMPT.test(textOf(row.message));
     if (isPrompt) trajectory.prompts.push([key, at]);
+    if (isPrompt) trajectory.messages.turnEnded();
+    else if (row.source === "agent" && !subagent) trajectory.messages.said(wordsIn(row));
     // Time in which a call may still have been running is not spent waiting.
     if (isPrompt && at !== null && lane.unbounded.length > 0) reading.sawWork(at - 1);
     // Some agents stamp a step before its calls run and some after, and some give each call of a turn its own step.
@@ -139,6 +150,7 @@ function atifReader(reading: Reading): RowReader {
         reading.about.version = asText(agent.version) ?? null;
         reading.session = asText(value.session_id) ?? null;
         for (const prompt of trajectoryOf(value).prompts) reading.sawPrompt(...prompt);
+        reading.messages = trajectoryOf(value).messages;
         close(value);
       }
     },

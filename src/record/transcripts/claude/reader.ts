@@ -84,6 +84,7 @@ function claudeReader(reading: Reading, streamed: boolean): RowReader {
     }
     reading.sawWork(at);
     if (bySubagent) return;
+    reading.messages.said(textOf(message.content));
     const goesOn = uses.length > 0 || message.stop_reason === "tool_use";
     unfinished = streamed ? NO_RESULT : goesOn ? "the last turn does not end" : undefined;
   }
@@ -97,8 +98,10 @@ function claudeReader(reading: Reading, streamed: boolean): RowReader {
       return;
     }
     const text = textOf(content);
-    if (text.startsWith("<task-notification>")) results.notice(text, at);
+    const isNotice = text.startsWith("<task-notification>");
+    if (isNotice) results.notice(text, at);
     const byPerson = !row.isMeta && !row.isCompactSummary && !row.isSynthetic && !NOT_A_PROMPT.test(text);
+    if (!streamed && (byPerson || isNotice)) reading.messages.turnEnded();
     if (streamed || !byPerson) return;
     const key = asText(row.uuid) ?? digest(text, at);
     command = text.startsWith("<command-") ? [key, at] : undefined;
@@ -138,6 +141,8 @@ function claudeReader(reading: Reading, streamed: boolean): RowReader {
     const failed = row.is_error === true || String(row.subtype).startsWith("error");
     const cause = row.subtype === "success" ? "an API error" : String(row.subtype);
     unfinished = failed ? `the run ends on ${cause}` : undefined;
+    if (!failed) reading.messages.said(asText(row.result) ?? "");
+    reading.messages.turnEnded();
   }
 
   return {

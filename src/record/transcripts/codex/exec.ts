@@ -1,6 +1,6 @@
 import { asArray, asObject, asText, isObject } from "../../../system/json.ts";
 import type { Format, Reading, RowReader } from "../reading.ts";
-import { asTime, digest } from "../values.ts";
+import { asTime, digest, textOf } from "../values.ts";
 import { itemOutcome, itemRequest } from "./outcome.ts";
 import { codexCounts } from "./usage.ts";
 
@@ -40,7 +40,9 @@ function execReader(reading: Reading): RowReader {
       history = digest(history, row.type, item, row.usage);
       if (request && !calls.waiting(id))
         calls.open(id, { ...request, place, startedAt: notBefore, scope: history });
+      if (String(row.type).startsWith("turn.")) reading.messages.turnEnded();
       if (row.type === "item.completed") {
+        if (item.type === "agent_message") reading.messages.said(textOf(item.text));
         calls.settle(id, { ...itemOutcome(item), endedAt: at });
         const agents = item.tool === "spawn_agent" ? asArray(item.receiver_thread_ids) : [];
         for (const agent of agents) reading.spawned.set(String(agent), place);

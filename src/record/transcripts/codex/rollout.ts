@@ -42,6 +42,7 @@ function rolloutReader(reading: Reading): RowReader {
     // Some versions write both an event and an item for one message.
     if (reading.isSubagent || lastPrompt === digest(text)) return;
     lastPrompt = digest(text);
+    reading.messages.turnEnded();
     reading.sawPrompt(digest(reading.prompts?.size, text), at);
     unfinished ??= "the last message has no reply";
   }
@@ -57,6 +58,8 @@ function rolloutReader(reading: Reading): RowReader {
       [marksTurns, unfinished] = [true, "the last turn does not end"];
     else if (/^(?:task|turn)_complete$/.test(type)) {
       unfinished = payload.error ? "the run ends on an error" : undefined;
+      reading.messages.said(asText(payload.last_agent_message) ?? "");
+      reading.messages.turnEnded();
       reading.sawWork(at);
     }
   }
@@ -77,6 +80,7 @@ function rolloutReader(reading: Reading): RowReader {
         if (type.endsWith("_call")) calls.request(payload, place, at);
         else if (type.endsWith("_output")) calls.output(payload, place, at);
         else if (payload.role !== "assistant") return;
+        if (type === "message") reading.messages.said(textOf(payload.content));
         reading.sawWork(at);
         if (type.endsWith("_output")) turnsAtLastOutput = reading.turns.size;
         lastPrompt = undefined;

@@ -85,7 +85,9 @@ function sessionReader(reading: Reading): RowReader {
       }
       if (text === "" || /^(?:<session_context>|\/\w+(?:\s|$))/.test(text) || reading.isSubagent) return;
       reading.sawPrompt(id, at);
-      if (id === latest) unfinished = "the last message has no reply";
+      if (id !== latest) return;
+      unfinished = "the last message has no reply";
+      reading.messages.turnEnded();
       return;
     }
     reading.sawModel(row.model);
@@ -96,8 +98,9 @@ function sessionReader(reading: Reading): RowReader {
     const calls = objectsIn(row.toolCalls);
     // Older versions write a reply that has no words only once its calls have ended.
     for (const call of calls) toolCall(call, id, place, text === "" ? before : at);
-    if (id === latest)
-      unfinished = calls.length > 0 || text === "" ? "the last turn does not end" : undefined;
+    if (id !== latest) return;
+    unfinished = calls.length > 0 || text === "" ? "the last turn does not end" : undefined;
+    reading.messages.said(text);
   }
 
   return {

@@ -62,6 +62,8 @@ function streamReader(reading: Reading): RowReader {
     const duration = asNumber(stats.duration_ms);
     if (duration) reading.durations.set(digest(row), duration);
     unfinished = row.error || row.status === "error" ? "the run ends on an error" : undefined;
+    reading.messages.said(asText(row.response) ?? "");
+    reading.messages.turnEnded();
   }
 
   return {
@@ -73,7 +75,10 @@ function streamReader(reading: Reading): RowReader {
         unfinished = NO_RESULT;
       } else if (row.role === "user") reading.sawPrompt(digest(row.content, at), at);
       else reading.sawWork(at);
-      if (row.type === "tool_use") {
+      if (row.role === "assistant") reading.messages.saidPiece(textOf(row.content));
+      else if (row.role === "user") reading.messages.turnEnded();
+      else if (row.type === "tool_use") {
+        reading.messages.messageEnded();
         const request = describeRequest(String(row.tool_name), row.parameters);
         calls.open(String(row.tool_id), { ...request, place, startedAt: at, scope: String(at) });
       } else if (row.type === "tool_result") toolResult(row, at);

@@ -30,7 +30,7 @@ export function orderedCalls<Kept>(
 }
 
 /** An item with no time stays behind the one before it. */
-function byTime<Item>(items: readonly Item[], timeOf: (item: Item) => number | null): Item[] {
+export function byTime<Item>(items: readonly Item[], timeOf: (item: Item) => number | null): Item[] {
   let time = 0;
   const timed = items.map((item) => {
     time = timeOf(item) ?? time;

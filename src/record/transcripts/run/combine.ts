@@ -1,8 +1,8 @@
-import type { Transcript } from "../../formats/transcript.ts";
+import { MOST_MESSAGES, type Transcript } from "../../formats/transcript.ts";
 import { NO_COUNTS, sum, totalOf } from "../counts.ts";
 import type { Reading } from "../reading.ts";
 import { type Account, account } from "./account.ts";
-import { orderedCalls } from "./calls.ts";
+import { byTime, orderedCalls } from "./calls.ts";
 import { conversations } from "./conversations.ts";
 import { sumOfCosts } from "./tally.ts";
 import { timing } from "./timing.ts";
@@ -59,6 +59,7 @@ export function combine<Kept>(
     callsKnown: hiding.length === 0,
     spentExact:
       turns.length > 0 && !lowerBound && byTurn === totalOf(counts) && !turns.some(({ early }) => early),
+    lastMessages: lastMessages(told, files),
     warnings: [...new Set(warnings)],
   };
 }
@@ -73,6 +74,23 @@ function choose<Kept>(group: readonly Reading<Kept>[], held: ReadonlySet<string>
   const forUsage = most(tokensOf);
   const priced = accounts.find((each) => each.costUsd !== null && tokensOf(each) === tokensOf(forUsage));
   return { forUsage, forCalls: most(({ calls }) => calls.length), costUsd: priced?.costUsd ?? null };
+}
+
+/** The files of one conversation may repeat one another. Two conversations, such as two rounds, each have their own. */
+function lastMessages(accounts: readonly Account<unknown>[], files: readonly string[]): string[] {
+  const position = new Map(files.map((file, index) => [file, index]));
+  const placeOf = ({ about }: Reading): number => position.get(about.file) ?? 0;
+  const main = accounts
+    .flatMap(({ readings }) => {
+      const said = new Set<string>();
+      return readings.flatMap((reading) => (reading.isSubagent ? [] : { reading, said }));
+    })
+    .sort((a, b) => placeOf(a.reading) - placeOf(b.reading));
+  return byTime(main, ({ reading }) => reading.endedAt)
+    .flatMap(({ reading, said }) =>
+      reading.messages.all().filter((text) => !said.has(text) && said.add(text)),
+    )
+    .slice(-MOST_MESSAGES);
 }
 
 function isUsed({ prompts, calls, activity, gaps }: Reading): boolean {
