@@ -1,3 +1,43 @@
-export interface SpecEvidence {
-  by: "spec";
+/** The part of a request, or of its answer, in which a name stands. */
+export type RequestPart = "path" | "query" | "header" | "body" | "response";
+
+/** `operation` is a verb and path. `name` is a parameter, or a field's place such as `parts[].quantity`. */
+interface About {
+  operation: string;
+  part: RequestPart;
+  name: string;
 }
+
+/** How a page and the OpenAPI file differ. */
+export type Disagreement =
+  | { code: "no_path"; request: string; nearest: string | null }
+  | { code: "no_verb"; verb: string; path: string; verbs: string[] }
+  /** A name in the text that the file has nowhere. */
+  | { code: "no_name"; name: string; of: "operation" | "field" }
+  | ({ code: "unknown" } & About)
+  | ({ code: "missing" } & About)
+  | ({ code: "not_allowed"; value: string; allowed: string[] } & About)
+  | ({ code: "wrong_type"; type: string; types: string[] } & About);
+
+/** Why a disagreement is only a lead. */
+export type Doubt =
+  | "other_server"
+  | "other_version"
+  | "on_purpose"
+  | "fragment"
+  | "open_ended"
+  | "guessed_operation"
+  | "guessed_name";
+
+export type SpecEvidence = { by: "spec"; isMock: boolean; doubt?: Doubt } & Disagreement;
+
+/** Why a sample was not held against the OpenAPI file. */
+export type SpecUnchecked =
+  | "other_host"
+  | "outside_spec"
+  | "unknown_url"
+  | "unknown_body"
+  | "no_schema"
+  | "no_request"
+  | "history"
+  | "over_limit";

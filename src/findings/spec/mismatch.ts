@@ -1,0 +1,15 @@
+import type { Disagreement, Doubt } from "../../record/formats/spec-evidence.ts";
+
+/** A disagreement at a line of the text that is being read. */
+export interface Mismatch {
+  line: number;
+  wrong: string | null;
+  instead: string | null;
+  disagreement: Disagreement;
+  doubt?: Doubt;
+}
+
+/** A doubt that a mismatch has already is the more particular one. */
+export function doubted(mismatches: readonly Mismatch[], doubt: Doubt | undefined): Mismatch[] {
+  return mismatches.map((each) => ({ ...each, doubt: each.doubt ?? doubt }));
+}

@@ -1,0 +1,240 @@
+import type { RequestPart } from "../../record/formats/spec-evidence.ts";
+import { dereference, type Operation } from "../../serve/docs/openapi/spec.ts";
+import { asArray, asObject, asText, type JsonObject } from "../../system/json.ts";
+import type { DocRequest, Parameter } from "../requests/doc-request.ts";
+import { placed } from "../requests/placed-text.ts";
+import { hasGap } from "../requests/placeholders.ts";
+import { doubted, type Mismatch } from "./mismatch.ts";
+import { nearName, SLIP } from "./near-name.ts";
+import { nameOf, type Route, type Target } from "./routes.ts";
+import { fieldNamesOf, shapesOf } from "./shapes.ts";
+import { valueMismatches } from "./values.ts";
+
+/** Any request may have these, whatever the OpenAPI file says. */
+const COMMON_HEADER =
+  /^(?:accept(?:-\w+)?|content-\w+|user-agent|cookie|origin|referer|cache-control|connection|if-.*)$/i;
+const CREDENTIAL = /auth|key$|token$/i;
+const LINK_ABOUT_PARAMETERS = /\bparameters\b[^.[\]]{0,80}\[[^\]]{1,80}\]\(([^)#\s]+)/i;
+
+/** A header or a query parameter that carries a key. */
+interface Credential {
+  in: string;
+  name: string;
+  /** The word before the key, as `Bearer`. */
+  scheme?: string;
+}
+
+export interface Sample {
+  spec: JsonObject;
+  request: DocRequest;
+  target: Target;
+  route: Route;
+  /** The paths of the pages that show it. */
+  pages: readonly string[];
+}
+
+/** The schemas of a request body or an answer, for the media types that a sample in JSON or a form can be. */
+export function contentSchemas(spec: JsonObject, holder: unknown): unknown[] {
+  return Object.values(asObject(dereference(spec, holder).content)).flatMap(
+    (each) => asObject(each).schema ?? [],
+  );
+}
+
+const bodies = new WeakMap<Operation, unknown>();
+
+/** Undefined where the operation has no body, or does not describe it. */
+export function bodySchemaOf(spec: JsonObject, operation: Operation): unknown {
+  return bodies.getOrInsertComputed(operation, ({ definition }) => {
+    const schemas = contentSchemas(spec, definition.requestBody);
+    return schemas.length > 1 ? { anyOf: schemas } : schemas[0];
+  });
+}
+
+/** Where a request differs from the operation that it is. */
+export function operationMismatches(sample: Sample): Mismatch[] {
+  const credentials = credentialsOf(sample.spec, sample.route.operation);
+  return [
+    ...pathValues(sample),
+    ...parameters(sample, "query", credentials),
+    ...parameters(sample, "header", credentials),
+    ...schemes(sample, credentials.flat()),
+    ...body(sample),
+  ];
+}
+
+function textMismatches(
+  { spec, route }: Sample,
+  part: RequestPart,
+  given: Parameter,
+  declared: JsonObject,
+): Mismatch[] {
+  const { name, value, line } = given;
+  const context = { spec, operation: nameOf(route.operation), part, isText: true };
+  return valueMismatches({ kind: "string", line, ...placed(value, line) }, declared.schema, context, name);
+}
+
+function pathValues(sample: Sample): Mismatch[] {
+  const { route, target } = sample;
+  const templates = route.steps.slice(route.steps.length - target.steps.length);
+  return target.steps.flatMap(({ text, line }, at) => {
+    const declared = route.operation.parameters.find(({ name }) => `{${name}}` === templates[at]);
+    return declared
+      ? textMismatches(sample, "path", { name: String(declared.name), value: text, line }, declared)
+      : [];
+  });
+}
+
+function parameters(
+  sample: Sample,
+  part: "query" | "header",
+  credentials: readonly Credential[][],
+): Mismatch[] {
+  const { spec, request, route } = sample;
+  const operation = nameOf(route.operation);
+  const keyOf = (name: unknown): string =>
+    part === "header" ? String(name).toLowerCase() : String(name).replace(/\[.*/, "");
+  const declared = route.operation.parameters.filter((each) => each.in === part);
+  const given = part === "query" ? request.query : request.headers;
+  const sent = new Set(given.map(({ name }) => keyOf(name)));
+  const isSent = (each: Credential): boolean =>
+    (each.in === "query" ? request.query : request.headers).some(
+      ({ name }) => name.toLowerCase() === each.name.toLowerCase(),
+    );
+  const keys = credentials.flat().filter((each) => each.in === part);
+  const objects = part === "query" ? declared.filter(({ schema }) => isObjectSchema(spec, schema)) : [];
+  const names = [
+    ...[...declared, ...keys].map(({ name }) => String(name)),
+    ...objects.flatMap(({ schema }) => [...fieldNamesOf(spec, schema)]),
+  ];
+  const known = new Set(names.map(keyOf));
+  const unused = names.filter((name) => !sent.has(keyOf(name)));
+
+  const isSignedIn = credentials.some((each) => each.length > 0 && each.every(isSent));
+  // Samples often leave out the key altogether. One that sends part of it means to send it all.
+  const begun = isSignedIn ? [] : (credentials.find((each) => each.some(isSent)) ?? []);
+  const absent = new Set(
+    [
+      ...declared.filter(
+        (each) => each.required === true && !objects.includes(each) && !hasDefault(spec, each),
+      ),
+      ...begun.filter((each) => each.in === part),
+    ].flatMap(({ name }) => (sent.has(keyOf(name)) || COMMON_HEADER.test(String(name)) ? [] : String(name))),
+  );
+
+  const found = given.flatMap((parameter): Mismatch[] => {
+    const { name, line } = parameter;
+    const own = declared.find((each) => keyOf(each.name) === keyOf(name));
+    if (own) return name.includes("[") ? [] : textMismatches(sample, part, parameter, own);
+    if (known.has(keyOf(name)) || known.has(keyOf(name.split(".")[0]))) return [];
+    const unknown = (instead: string | undefined): Mismatch[] => {
+      absent.delete(instead ?? "");
+      return [
+        {
+          line,
+          wrong: name,
+          instead: instead ?? null,
+          disagreement: { code: "unknown", operation, part, name },
+        },
+      ];
+    };
+    if (part === "header") {
+      if (COMMON_HEADER.test(name)) return [];
+      const owed = isSignedIn ? [] : keys.filter((each) => !isSent(each)).map((each) => each.name);
+      const meant = nearName(name, unused, SLIP) ?? nearName(name, [...absent, ...owed]);
+      return meant || (owed.length > 0 && CREDENTIAL.test(name)) ? unknown(meant ?? owed[0]) : [];
+    }
+    const slip = nearName(name, unused, SLIP);
+    const meant = slip ?? nearName(name, unused) ?? (absent.size === 1 ? [...absent][0] : undefined);
+    if (slip) return unknown(slip);
+    const described = [route.operation.definition, ...declared].map(
+      ({ description }) => asText(description) ?? "",
+    );
+    const isOpen = objects.some(({ schema }) =>
+      shapesOf(spec, schema).some((each) => each.others || each.properties.size === 0),
+    );
+    if (isOpen || described.some((text) => text.includes(`\`${name}`))) return [];
+    // A file may leave its parameters to a page, which is then the one that knows them.
+    const texts = [described[0], asText(asObject(spec.info).description)];
+    const link = texts.map((text) => LINK_ABOUT_PARAMETERS.exec(text ?? "")?.[1]).find(Boolean);
+    if (link && sample.pages.some((page) => page.endsWith(link.replace(/^\w+:\/\/[^/]*/, "")))) return [];
+    return doubted(unknown(meant), link && !meant ? "open_ended" : undefined);
+  });
+
+  const showsAll = request.complete && (part === "query" || given.length > 0);
+  const line = (part === "header" ? given.at(-1)?.line : sample.target.steps.at(-1)?.line) ?? request.line;
+  const missing = [...(showsAll ? absent : [])].map(
+    (name): Mismatch => ({
+      line,
+      wrong: null,
+      instead: null,
+      disagreement: { code: "missing", operation, part, name },
+    }),
+  );
+  return [...found, ...missing];
+}
+
+function isObjectSchema(spec: JsonObject, schema: unknown): boolean {
+  return shapesOf(spec, schema).some(
+    ({ types, properties }) => types.includes("object") || properties.size > 0,
+  );
+}
+
+function hasDefault(spec: JsonObject, { schema }: JsonObject): boolean {
+  return shapesOf(spec, schema).some(({ isSupplied }) => isSupplied);
+}
+
+/** The ways to sign in to an operation. Each needs all of its credentials. */
+function credentialsOf(spec: JsonObject, { definition }: Operation): Credential[][] {
+  const defined = asObject(asObject(spec.components).securitySchemes);
+  return asArray(definition.security ?? spec.security).map((way) =>
+    Object.keys(asObject(way)).flatMap((id): Credential[] => {
+      const { type, scheme, name, in: place } = dereference(spec, defined[id]);
+      if (type === "apiKey") return [{ in: String(place), name: String(name) }];
+      if (type === undefined || type === "mutualTLS") return [];
+      const word = type === "http" ? String(scheme) : "bearer";
+      return [{ in: "header", name: "Authorization", scheme: word.charAt(0).toUpperCase() + word.slice(1) }];
+    }),
+  );
+}
+
+function schemes({ request, route }: Sample, credentials: readonly Credential[]): Mismatch[] {
+  const header = request.headers.find(({ name }) => name.toLowerCase() === "authorization");
+  const ways = credentials.filter(({ name }) => name.toLowerCase() === "authorization");
+  const allowed = [...new Set(ways.flatMap(({ scheme }) => scheme ?? []))];
+  const word = /^([A-Za-z-]+) +\S/.exec(header?.value ?? "")?.[1];
+  if (!header || !word || hasGap(word) || ways.length === 0 || ways.some(({ scheme }) => !scheme)) return [];
+  if (allowed.some((scheme) => scheme.toLowerCase() === word.toLowerCase())) return [];
+  const about = { operation: nameOf(route.operation), part: "header", name: header.name } as const;
+  const instead = allowed.length === 1 ? (allowed[0] ?? null) : null;
+  return [
+    {
+      line: header.line,
+      wrong: word,
+      instead,
+      disagreement: { code: "not_allowed", ...about, value: word, allowed },
+    },
+  ];
+}
+
+function body({ spec, request, route }: Sample): Mismatch[] {
+  const { operation } = route;
+  const schema = bodySchemaOf(spec, operation);
+  if (schema === undefined) return [];
+  const isOwed = dereference(spec, operation.definition.requestBody).required === true;
+  const { body, complete, line } = request;
+  if (!body && !(complete && isOwed)) return [];
+  // Files often give an update the schema of the whole record, and a stream of records the schema of one.
+  const isComplete = complete && operation.verb !== "PATCH";
+  const context = {
+    spec,
+    operation: nameOf(operation),
+    part: "body",
+    isText: body?.format !== "json",
+    isComplete,
+  } as const;
+  return valueMismatches(
+    body?.value ?? { kind: "object", line, fields: [], partial: false },
+    schema,
+    context,
+  );
+}

@@ -1,0 +1,208 @@
+import type { DescribedApi } from "../../record/formats/docs-text.ts";
+import { type Operation, operationsOf, serverUrlsOf } from "../../serve/docs/openapi/spec.ts";
+import { decodePath } from "../../serve/docs/paths.ts";
+import { asArray, asObject, asText } from "../../system/json.ts";
+import { once } from "../../system/once.ts";
+import type { DocRequest } from "../requests/doc-request.ts";
+import { lineAt } from "../requests/placed-text.ts";
+import { hasGap, isPlaceholder } from "../requests/placeholders.ts";
+
+/** An operation, under one of its servers. */
+export interface Route {
+  operation: Operation;
+  /** The segments of the server's path and of the operation's. */
+  steps: string[];
+}
+
+/** The API's paths as a tree, a segment at a level. */
+export interface RouteNode {
+  fixed: Map<string, RouteNode>;
+  /** By the segment with its parameters' names left out: `{}`, or `{}.json`. */
+  open: Map<string, RouteNode>;
+  routes: Route[];
+}
+
+export interface Routes {
+  operations: Operation[];
+  root: RouteNode;
+  /** The nodes along the start that all paths share, after the root. A base URL may end at any of them. */
+  trunk: RouteNode[];
+  /** The last of those under each server, or the root. What is below one is for the file to describe. */
+  forks: Set<RouteNode>;
+  hosts: Set<string>;
+}
+
+export interface Step {
+  text: string;
+  line: number;
+}
+
+/** A request's URL, taken apart. */
+export interface Target {
+  /** What stands before the path. Empty where there is nothing. */
+  origin: string;
+  /** `unknown` is a variable or nothing. `doubtful` may be the API or the reader's own app, as localhost may. */
+  host: "ours" | "unknown" | "doubtful" | "other";
+  steps: Step[];
+}
+
+export interface Match {
+  /** All that have this path, the best fit first. */
+  routes: Route[];
+  /** The one that has the request's verb, or the only one where the request has none. */
+  route: Route | undefined;
+}
+
+const LONGEST_PATH = 30;
+const ORIGIN = /^(?:[^/]*\/\/)?[^/]*/;
+const LOCAL =
+  /^(?:localhost|[\d.]+|\[.*\]|[\w-]+|.*\.(?:local|internal|test)|(?:.*\.)?example(?:\.\w+)?)(?::\d+)?$/;
+
+const made = new WeakMap<DescribedApi, Routes>();
+
+function emptyNode(): RouteNode {
+  return { fixed: new Map(), open: new Map(), routes: [] };
+}
+
+function segmentsOf(path: string): string[] {
+  return path
+    .replace(/[?#].*/, "")
+    .split("/")
+    .filter(Boolean);
+}
+
+function hostOf(origin: string): string {
+  return origin
+    .replace(/^.*(?:\/\/|@)/, "")
+    .replace(/^(?:127\.0\.0\.1|0\.0\.0\.0)\b/, "localhost")
+    .replace(/:(?:80|443)$/, "")
+    .toLowerCase();
+}
+
+export function routesOf(api: DescribedApi): Routes {
+  return made.getOrInsertComputed(api, ({ spec, basePath }) => {
+    const operations = operationsOf(spec);
+    const root = emptyNode();
+    const hosts = new Set(api.hosts.map((url) => hostOf(ORIGIN.exec(url)?.[0] ?? "")));
+    const basesOf = (servers: unknown): string[] => {
+      const urls = serverUrlsOf({ servers });
+      for (const url of urls) hosts.add(hostOf(ORIGIN.exec(url)?.[0] ?? ""));
+      // A variable after the host, such as an account, may have any value.
+      const templates = asArray(servers).flatMap(
+        (each) => asText(asObject(each).url)?.match(/.*\/\/.*\/.*\{.*/) ?? [],
+      );
+      return [...urls, ...templates].map((url) => url.replace(ORIGIN, ""));
+    };
+    const stated = basesOf(spec.servers);
+    const usual =
+      basePath === undefined ? (stated.length > 0 ? stated : [""]) : [basePath, ...stated.filter(Boolean)];
+    const nodeAt = (from: RouteNode, step: string): RouteNode =>
+      step.includes("{")
+        ? from.open.getOrInsertComputed(step.replace(/\{[^{}]*\}/g, "{}"), emptyNode)
+        : from.fixed.getOrInsertComputed(step, emptyNode);
+
+    const served = operations.filter(({ webhook }) => !webhook);
+    const bases = new Set<string>();
+    for (const operation of served) {
+      const own = basesOf(
+        operation.definition.servers ?? asObject(asObject(spec.paths)[operation.path]).servers,
+      );
+      for (const base of new Set(own.length > 0 ? own : usual)) {
+        bases.add(base);
+        const steps = segmentsOf(`${base}/${operation.path}`);
+        steps.reduce(nodeAt, root).routes.push({ operation, steps });
+      }
+    }
+
+    const [trunk, forks] = [new Set<RouteNode>(), new Set<RouteNode>()];
+    for (const base of bases) {
+      let node = root;
+      const enter = (next: RouteNode): void => {
+        node = next;
+        trunk.add(next);
+      };
+      for (const step of segmentsOf(base)) enter(nodeAt(node, step));
+      for (let only = onlyChild(node); only; only = onlyChild(node)) enter(only);
+      forks.add(node);
+    }
+    hosts.delete("");
+    return { operations, root, trunk: [...trunk], forks, hosts };
+  });
+}
+
+function onlyChild({ fixed, open, routes }: RouteNode): RouteNode | undefined {
+  const [child] = fixed.values();
+  return fixed.size === 1 && open.size + routes.length + (child?.routes.length ?? 0) === 0
+    ? child
+    : undefined;
+}
+
+export function targetOf({ address, written }: DocRequest, { hosts }: Routes): Target {
+  const origin = ORIGIN.exec(address.text)?.[0] ?? "";
+  const steps = Array.from(address.text.slice(origin.length).matchAll(/[^/]+/g), ({ 0: text, index }) => ({
+    text: decodePath(text),
+    line: lineAt(address, origin.length + index),
+  }));
+  const name = hostOf(origin);
+  const domainOf = (host: string): string => host.replace(/:\d+$/, "").split(".").slice(-2).join(".");
+  const isSibling = once(() => hosts.values().some((each) => domainOf(each) === domainOf(name)));
+  const isFilledIn =
+    !hasGap(origin) && !/^[A-Z_]+(?::\d+)?$|\b(?:your|YOUR)[_-]/.test(origin.replace(/^.*\/\//, ""));
+  // In a script, a bare path is the page's own server as often as the API.
+  const host = hosts.has(name)
+    ? "ours"
+    : origin === ""
+      ? written === "script"
+        ? "doubtful"
+        : "unknown"
+      : !isFilledIn && (!/\.[a-z]{2,}$/.test(name) || /[{<]/.test(domainOf(name)) || isSibling())
+        ? "unknown"
+        : LOCAL.test(name) || isSibling() || hosts.size === 0 || !isFilledIn
+          ? "doubtful"
+          : "other";
+  return { origin, host, steps: steps.slice(0, LONGEST_PATH) };
+}
+
+/** The nodes at which the path of a target may begin. */
+export function startsOf({ host, origin }: Target, { root, trunk }: Routes): RouteNode[] {
+  return host === "ours" || (host !== "unknown" && origin !== "") ? [root] : [root, ...trunk];
+}
+
+/** The nodes that a segment leads to, a fixed one first. */
+export function childrenOf(node: RouteNode, text: string): RouteNode[] {
+  const fixed = node.fixed.get(text);
+  const children = fixed ? [fixed] : [];
+  for (const [template, child] of node.open) {
+    if (template === "{}") children.push(child);
+    else if (isPlaceholder(text) && !/[}>].|.[{<]/.test(text.replace(/^\$/, ""))) children.push(child);
+    else if (template.split("{}").every((part) => text.includes(part)))
+      children.splice(fixed ? 1 : 0, 0, child);
+  }
+  return children;
+}
+
+export function walk(from: readonly RouteNode[], steps: readonly Step[]): RouteNode[] {
+  return steps.reduce<RouteNode[]>(
+    (nodes, { text }) => nodes.flatMap((node) => childrenOf(node, text)),
+    [...from],
+  );
+}
+
+export function takes({ operation }: Route, verb: string | null): boolean {
+  return verb === null || operation.verb === verb || (verb === "HEAD" && operation.verb === "GET");
+}
+
+export function matchOf(target: Target, verb: string | null, routes: Routes): Match {
+  const found = walk(startsOf(target, routes), target.steps).flatMap((node) => node.routes);
+  const isOpen = verb === null && new Set(found.map(({ operation }) => operation)).size > 1;
+  const exact = found.find(({ operation }) => operation.verb === verb);
+  return { routes: found, route: isOpen ? undefined : (exact ?? found.find((route) => takes(route, verb))) };
+}
+
+export function pathOf({ steps }: Route): string {
+  return `/${steps.join("/")}`;
+}
+
+export function nameOf({ verb, path, webhook }: Operation): string {
+  return webhook ? `the webhook ${path}` : `${verb} ${path}`;
+}
