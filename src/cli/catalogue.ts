@@ -13,6 +13,11 @@ export const COMMANDS: Record<string, Entry> = {
     summary: "Watch a script go from install to invoice in both configurations",
     load: () => import("./demo.ts"),
   },
+  audit: {
+    group: "Everyday",
+    summary: "Find wrong lines in your docs, with no agent and no key",
+    load: () => import("./audit.ts"),
+  },
   serve: {
     group: "Everyday",
     summary: "Stand up the docs and API in one configuration for an agent",

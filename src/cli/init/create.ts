@@ -14,7 +14,7 @@ import { asObject, asText, type JsonObject } from "../../system/json.ts";
 import { isStream, readTextFile } from "../../system/text/text-file.ts";
 import { draftOutcomes, namedOperations } from "./draft-outcomes.ts";
 import { type ScenarioDraft, scenarioText } from "./scenario-text.ts";
-import { hostInLlms, surveyDocs } from "./survey.ts";
+import { hostInLlms, requireUrl, surveyDocs } from "./survey.ts";
 
 const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
 
@@ -129,19 +129,9 @@ function writing<Result>(folder: string, write: () => Result): Result {
 async function firstDraft(
   request: InitRequest,
 ): Promise<{ draft: ScenarioDraft; spec: JsonObject | undefined }> {
-  for (const [flag, url] of [
-    ["--upstream", request.upstream],
-    ["--mcp", request.mcp],
-    ["--docs-url", request.docsUrl],
-  ]) {
-    if (url !== undefined && !(/^https?:\/\/[^/@\s]+(\/\S*)?$/i.test(url) && URL.canParse(url))) {
-      throw usageError(
-        "bad_url",
-        `${flag} is not a URL.`,
-        "Give one that starts with http:// or https://, with no password in it.",
-      );
-    }
-  }
+  requireUrl("--upstream", request.upstream);
+  requireUrl("--mcp", request.mcp);
+  requireUrl("--docs-url", request.docsUrl);
   const survey = surveyDocs(request.docs);
   const openapi = request.openapi ?? survey.openapi;
   const llms = request.llms ?? survey.llms;

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { isExternal } from "../../serve/docs/paths.ts";
+import { isExternal, surfaceNamedBy } from "../../serve/docs/paths.ts";
 import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
 import { readSiteConfig } from "../../serve/docs/source/site-config.ts";
@@ -17,6 +17,7 @@ const ASSET_FOLDERS = [
   "../../../public",
   "../website/static",
 ];
+const OPENAPI_3 = /\bopenapi["']?\s*:\s*["']?3\./;
 const GENERIC_NAME = /^(docs?|content|src|site|website|pages|build|dist|public|out|_site|en)$/i;
 
 /** What can be told about a team's docs by looking at them. Paths are absolute. */
@@ -29,12 +30,27 @@ export interface Survey {
   /** Where a source folder is published. */
   url?: string;
   llms?: string;
+  /** The first OpenAPI file that the site's configuration names. */
   openapi?: string;
+  /** The OpenAPI 3 file that lies among the docs, if there is just one. */
+  heldOpenApi(): string | undefined;
+}
+
+export function requireUrl(flag: string, url: string | undefined): void {
+  if (url === undefined || (/^https?:\/\/[^/@\s]+(\/\S*)?$/i.test(url) && URL.canParse(url))) return;
+  const remedy = "Give one that starts with http:// or https://, with no password in it.";
+  throw usageError("bad_url", `${flag} is not a URL.`, remedy);
 }
 
 export function surveyDocs(docs: string): Survey {
   if (/^https?:\/\//i.test(docs) && URL.canParse(docs)) {
-    return { kind: "site", location: docs, title: new URL(docs).hostname, assets: [] };
+    return {
+      kind: "site",
+      location: docs,
+      title: new URL(docs).hostname,
+      assets: [],
+      heldOpenApi: () => undefined,
+    };
   }
   const location = resolve(docs);
   if (!statSync(location, { throwIfNoEntry: false })?.isDirectory()) {
@@ -52,7 +68,13 @@ export function surveyDocs(docs: string): Survey {
     );
   // A built site may publish a Markdown twin of each page, and a source folder may hold a template or two.
   if (files.has("index.html") ? 2 * html > markdown : html > markdown)
-    return { kind: "site", location, title: nameOf(location), assets: [] };
+    return {
+      kind: "site",
+      location,
+      title: nameOf(location),
+      assets: [],
+      heldOpenApi: () => onlyOpenApi([location]),
+    };
 
   const site = readSiteConfig(files);
   const assets = ASSET_FOLDERS.map((path) => join(location, path)).filter(
@@ -68,7 +90,18 @@ export function surveyDocs(docs: string): Survey {
     assets,
     llms: [location, ...assets].map((folder) => join(folder, "llms.txt")).find((path) => existsSync(path)),
     openapi: source && files.get(posix.join("/", source).slice(1)),
+    heldOpenApi: () => onlyOpenApi([location, ...assets]),
   };
+}
+
+/** A site often holds one description twice, as JSON and as YAML. */
+function onlyOpenApi(folders: readonly string[]): string | undefined {
+  const found = folders
+    .flatMap((folder) => [...listFolder(folder).files])
+    .filter(([name]) => /\.(json|ya?ml)$/i.test(name) && surfaceNamedBy(name) === "openapi")
+    .map(([, path]) => path)
+    .filter((path) => OPENAPI_3.test(readTextFile(path, "the OpenAPI file", 50)));
+  return new Set(found.map((path) => path.replace(/\.\w+$/, ""))).size === 1 ? found[0] : undefined;
 }
 
 /** The production URL that a team's llms.txt links to most, as far down as all those links agree. */

@@ -1,3 +1,4 @@
+import type { FactEvidence } from "./fact-evidence.ts";
 import type { LinkEvidence } from "./link-evidence.ts";
 import type { SampleEvidence } from "./sample-evidence.ts";
 import type { SdkEvidence } from "./sdk-evidence.ts";
@@ -24,7 +25,8 @@ export interface DocsPlace {
   quote: string | null;
 }
 
-export type FindingEvidence = SpecEvidence | SdkEvidence | SampleEvidence | LinkEvidence | TrialEvidence;
+export type FindingEvidence =
+  SpecEvidence | SdkEvidence | SampleEvidence | LinkEvidence | FactEvidence | TrialEvidence;
 
 /** One thing wrong in the docs, as one source of evidence has it. */
 export interface Finding extends DocsPlace {

@@ -1,3 +1,4 @@
+import type { Absence } from "../../record/formats/link-evidence.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import type { Gap } from "../../record/formats/trace.ts";
 
@@ -10,6 +11,10 @@ export interface Page {
   description: string;
   /** Backs up other pages and is not meant to be found on its own, as a schema's page is. */
   supplement?: true;
+  /** A written page whose generator adds an operation to it. */
+  fromOpenApi?: true;
+  /** Its front matter keeps it out of the navigation on purpose. */
+  hidden?: true;
   /** The ids of the operations that this page is the generated reference for. */
   operations?: readonly string[];
   /** For a page of a source folder: its own file, then the snippets that it includes, as they were written. */
@@ -34,6 +39,20 @@ export interface ConversionReport {
   gaps: Gap[];
 }
 
+/** One link of the docs, and what became of it. */
+export interface DocsLink {
+  /** The path of the page that shows it. */
+  from: string;
+  /** In a source folder, the name of the file that holds it. */
+  file?: string;
+  /** As written. */
+  target: string;
+  /** `external` is another site, and `unseen` a place on this one at which pdesk cannot look. */
+  end: "found" | "external" | "unseen" | Absence;
+  /** The path that it leads to, or would. Empty for another site. */
+  path: string;
+}
+
 export interface Corpus {
   title: string;
   summary: string;
@@ -43,6 +62,10 @@ export interface Corpus {
   pages: readonly Page[];
   /** The pages that navigation and a generated llms.txt name. */
   listed: readonly Page[];
+  /** pdesk cannot read the site's own navigation, and lists every page in its place. */
+  listsAll?: boolean;
+  /** When the site was copied, if that was before this start. */
+  copiedAt?: string;
   /** Whether pdesk wrote the HTML. */
   rendered: boolean;
   /** The team's own files, where they have them. */
@@ -58,4 +81,6 @@ export interface Corpus {
   at(path: string): CorpusEntry | undefined;
   /** Reads every page, so it is slow on a large corpus. */
   conversionReport(): ConversionReport;
+  /** Reads every page too. */
+  links(): Iterable<DocsLink>;
 }

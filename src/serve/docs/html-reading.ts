@@ -56,6 +56,7 @@ export function idsOfHtml(html: string): Set<string> {
   const ids = new Set<string>();
   new HTMLRewriter()
     .on("[id]", { element: (element) => void ids.add(element.getAttribute("id") ?? "") })
+    .on("a[name]", { element: (element) => void ids.add(element.getAttribute("name") ?? "") })
     .transform(html);
   return ids;
 }

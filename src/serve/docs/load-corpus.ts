@@ -27,6 +27,8 @@ export interface CorpusRequest {
   scenarioFolder: string;
   /** The snapshot's name in that folder. Each site has its own. */
   snapshotName?: string;
+  /** Where to take a snapshot that the scenario lacks, if not into its folder. */
+  spareFolder?(): string;
   /** A folder whose files replace or join those of `docs.folder`. */
   edits?: string;
   /** The paths of pages that no navigation may name. */
@@ -101,7 +103,10 @@ function exclusions(folder: string, { docs, scenarioFolder }: CorpusRequest): (p
 
 async function snapshotOf(site: string, request: CorpusRequest): Promise<Snapshot> {
   const { docs } = request;
-  const file = join(request.scenarioFolder, request.snapshotName ?? SNAPSHOT_FILE);
+  const name = request.snapshotName ?? SNAPSHOT_FILE;
+  const kept = join(request.scenarioFolder, name);
+  const file =
+    request.spareFolder && (request.refresh || !existsSync(kept)) ? join(request.spareFolder(), name) : kept;
   if (request.refresh || !existsSync(file)) {
     const siteFolder = request.siteFolder();
     progress(`Taking a snapshot of ${site}`);

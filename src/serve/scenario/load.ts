@@ -6,6 +6,7 @@ import {
   type ScenarioConfig,
 } from "../../record/formats/scenario.ts";
 import type { DeclaredArm } from "../../record/formats/scenario-arm.ts";
+import { usageError } from "../../system/error.ts";
 import type { JsonObject } from "../../system/json.ts";
 import { once } from "../../system/once.ts";
 import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/find.ts";
@@ -34,12 +35,18 @@ export interface LoadOptions {
   builtins: BuiltinApis;
   /** Takes the snapshot of a site again. */
   refresh?: boolean;
+  /** Where to take a snapshot, so that nothing is written into the scenario's folder. */
+  spareFolder?(): string;
 }
 
 export interface LoadedScenario extends Scenario {
   source: ScenarioSource;
   /** Those of its OpenAPI file. */
   operations(): readonly Operation[];
+  /** Where its docs come from, with whole paths. */
+  docs: DocsConfig;
+  /** Where the sandbox has the paths of a test server. */
+  apiLayout?: ApiLayout;
   /** The folder of an app that passes. */
   reference?: string;
   /** Where the API's paths begin, on a test server that pdesk does not start. */
@@ -53,6 +60,22 @@ export async function loadScenario(name: string, options: LoadOptions): Promise<
   const source = await readScenarioFile(name);
   if (!source.builtIn) rememberSecretsOf(source);
   return assemble(source, {}, options);
+}
+
+/** A scenario that has no file, and only docs. Their paths are whole. */
+export function scenarioOfDocs(
+  name: string,
+  docs: Partial<DocsConfig>,
+  options: LoadOptions,
+): Promise<LoadedScenario> {
+  const source: ScenarioSource = {
+    config: { format: 1, name, prompt: "", docs: { ...NO_DOCS, ...docs }, outcomes: [], errors: [] },
+    folder: docs.folder ?? ".",
+    builtIn: false,
+    onDisk: (_key, path) => path,
+    mistake: (key, problem, remedy) => usageError("usage", `${key.join(".")} ${problem}.`, remedy),
+  };
+  return assemble(source, {}, { ...options, refresh: true });
 }
 
 /** Its commands run in its folder, where they may read a `.env` file, and then print what they read. */
@@ -96,6 +119,7 @@ async function assemble(
     summary: config.summary,
     openapi: spec && { spec, single: mock !== undefined },
     refresh,
+    spareFolder: options.spareFolder,
   });
 
   const proxied = api?.upstream || api?.command ? api : undefined;
@@ -114,7 +138,7 @@ async function assemble(
   const own = [folder, docs.folder, builtSite, docs.openapi, docs.llms, docsSource.edits, reference];
   const backend = { api: proxied, layout: placement, setup, teardown, folder: builtIn ? undefined : folder };
   return {
-    ...{ source, operations, reference, grader },
+    ...{ source, docs, operations, reference, grader, apiLayout: placement },
     name: config.name,
     prompt: config.prompt,
     runtimePrompt: mock && config.runtimePrompt,

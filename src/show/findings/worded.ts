@@ -1,4 +1,5 @@
 import type { FindingEvidence, MergedFinding, WordedFinding } from "../../record/formats/finding.ts";
+import { factEvidenceText } from "./fact-sentences.ts";
 import { linkEvidenceText } from "./link-sentences.ts";
 import { sampleEvidenceText } from "./sample-sentences.ts";
 import { sdkEvidenceText } from "./sdk-sentences.ts";
@@ -24,6 +25,8 @@ export function evidenceText(evidence: FindingEvidence): string {
       return sampleEvidenceText(evidence);
     case "link":
       return linkEvidenceText(evidence);
+    case "fact":
+      return factEvidenceText(evidence);
     default:
       return trialEvidenceText(evidence);
   }

@@ -7,6 +7,7 @@ import {
   encodePath,
   isExternal,
   isPassive,
+  isWithin,
   markdownPathOf,
   pathOfTarget,
   spellingsOf,
@@ -70,9 +71,12 @@ export function copyBuiltFolder(
   for (const [path, { from }] of collector.wanted) {
     if (from === undefined || spellingsOf(path).some((spelling) => collector.kinds.has(spelling))) continue;
     const target = redirects(path);
+    const name = path.slice(root.length + 1);
+    const isAbsent =
+      isWithin(path, root) && !path.includes("/.") && !files.has(name) && !ERROR_PAGE.test(name);
     // The host that serves the folder may have redirects of its own, so a missing file proves nothing.
     if (target) collector.mark(path, "redirect", target);
-    else collector.mark(path, "unresolved", "the folder has no such file");
+    else collector.mark(path, "unresolved", "the folder has no such file", isAbsent || undefined);
   }
   return { collector, url, root, home: pathOf(first) };
 }

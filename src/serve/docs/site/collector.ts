@@ -34,7 +34,7 @@ export interface Collector {
   keepTwin(path: string, markdown: string): void;
   /** To be called last: marks what only twins link to. */
   markUncopied(): void;
-  mark(path: string, kind: "redirect" | "missing" | "unresolved", detail?: string): void;
+  mark(path: string, kind: "redirect" | "missing" | "unresolved", detail?: string, absent?: true): void;
   /** An address as the sandbox should have it: from the root if it is on this site. */
   local(href: string, base: string): string;
 }
@@ -110,9 +110,9 @@ export function createCollector(
           collector.mark(page, "unresolved", "only the site's Markdown links to it");
       }
     },
-    mark(path, kind, detail) {
+    mark(path, kind, detail, absent) {
       kinds.set(path, kind);
-      writer.put({ path, kind, detail, source: wanted.get(path)?.from });
+      writer.put({ path, kind, detail, absent, source: wanted.get(path)?.from });
     },
     keep(path, type, body, source) {
       bytes += body.length;

@@ -13,6 +13,7 @@ import {
   surfaceOfFile,
 } from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
+import { siteLinks } from "./site-links.ts";
 import type { Snapshot, SnapshotEntry } from "./snapshot-file.ts";
 
 /** A page with less text than this is drawn by a script. */
@@ -28,7 +29,7 @@ export interface SiteOptions {
 
 /** A team's own HTML, at its own paths. */
 export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions): Corpus {
-  const { root, digest, url } = snapshot.info;
+  const { root, digest, url, takenAt } = snapshot.info;
   const entries = new Map(snapshot.entries.map((entry) => [entry.path, entry]));
   const text = (path: string): string => Buffer.from(snapshot.body(path)).toString();
   const pages = new Map<string, Page>();
@@ -115,11 +116,13 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
     home,
     pages: all,
     listed: [...new Set([home, ...all])],
+    copiedAt: Date.parse(takenAt) < performance.timeOrigin ? takenAt : undefined,
     rendered: false,
     llms: index,
     llmsFull: own("/llms-full.txt"),
     digest,
     at,
+    links: () => siteLinks({ pages: all, root, at }, entries, [...docs.hosts, ...(url ? [url] : [])]),
     conversionReport() {
       const linked = snapshot.entries.filter(({ links = 0 }) => links > 0);
       const leadsNowhere = linked.filter(

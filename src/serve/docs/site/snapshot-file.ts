@@ -18,6 +18,8 @@ export interface SnapshotEntry {
   source?: string;
   /** A redirect's target, or why a link is unresolved. */
   detail?: string;
+  /** For an unresolved link of a built folder: the folder has no such file. */
+  absent?: true;
   title?: string;
   description?: string;
   /** How many links and images on the site point here. */

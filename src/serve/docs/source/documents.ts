@@ -80,6 +80,10 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
   };
 }
 
+export function isHidden({ data }: Document): boolean {
+  return data.hidden === true || data.unlisted === true;
+}
+
 /** YAML between `---` lines, or TOML between `+++` lines. */
 export function splitFrontMatter(text: string): FrontMatter {
   const match = /^\s*(---|\+\+\+)[ \t]*\n(?:([\s\S]*?)\n)??\1[ \t]*(?:\n|$)/.exec(text);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Gap } from "../../../record/formats/trace.ts";
-import type { Page } from "../corpus.ts";
+import type { DocsLink, Page } from "../corpus.ts";
 import {
   decodePath,
   encodePath,
@@ -26,6 +26,8 @@ export interface LinkTracker {
   detours: Map<string, string>;
   isUnresolved(path: string): boolean;
   tally(): { links: number; gaps: Gap[] };
+  /** Every link so far. */
+  met: DocsLink[];
 }
 
 interface LinkTargets {
@@ -35,6 +37,8 @@ interface LinkTargets {
   hosts: readonly string[];
   /** Where a file that is not a page is served, given its path below the docs' root. */
   fileHref(path: string): string | undefined;
+  /** What it shows that a link could not be resolved. */
+  endOf(link: Omit<DocsLink, "end">): DocsLink["end"];
 }
 
 /** `outside` is a link that does not point into the docs, and is left as written. */
@@ -57,17 +61,25 @@ export function linkTracker(targets: LinkTargets): LinkTracker {
   const gaps: Gap[] = [];
   const unresolved = new Set<string>();
   const detours = new Map<string, string>();
+  const met: DocsLink[] = [];
   let links = 0;
   const keyOf = (path: string): string => path.replace(/\/$|\.mdx?$/i, "");
 
   return {
     detours,
+    met,
     link(target, from) {
       const found = resolveLink(targets, target, from);
-      if (found === "outside") return undefined;
+      const link = { from: from.pagePath, file: from.file, target, path: from.pagePath };
+      if (found === "outside") {
+        if (isExternal(target)) met.push({ ...link, path: "", end: "external" });
+        else met.push({ ...link, end: /^[#?]/.test(target) ? "found" : "unseen" });
+        return undefined;
+      }
       links++;
+      const path = pathOfTarget(found.href);
+      met.push({ ...link, path, end: found.resolved ? "found" : targets.endOf({ ...link, path }) });
       if (!found.resolved) {
-        const path = pathOfTarget(found.href);
         const near = targets.routes.namesake(path)?.path;
         gaps.push({ kind: "link", source: from.file, target, reason: near && `perhaps ${near}` });
         unresolved.add(keyOf(path));

@@ -88,7 +88,7 @@ export function listedPages({ nav, home, written, generated, site, routes }: Lis
   const position = ([, { data }]: [Page, Document]): number =>
     Number(data.sidebar_position ?? data.weight ?? data.order) || 1e9;
   const byPosition = [...written]
-    .filter(([, { data }]) => data.hidden !== true && data.unlisted !== true)
+    .filter(([page]) => !page.hidden)
     .sort((a, b) => position(a) - position(b) || (a[0].path < b[0].path ? -1 : 1))
     .map(([page]) => page);
   const references = generated.filter((page) => !page.supplement);

@@ -1,8 +1,11 @@
+import { posix } from "node:path";
 import { reasonOf, usageError } from "../../../system/error.ts";
 import { asArray, asObject, asText, isObject } from "../../../system/json.ts";
+import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
 
 const DEEPEST_NAVIGATION = 32;
+const MOST_PARTS = 1000;
 const REPOSITORY_FILE = /(^|\/)(README|LICENSE|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\.md$/;
 
 /** What a site's own configuration files say, where they are data. Configuration that is code is not run. */
@@ -20,9 +23,8 @@ export interface SiteConfig {
 export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
   const config: SiteConfig = { redirects: [], navigation: [], references: [] };
   for (const name of ["docs.json", "mint.json", "vercel.json"]) {
-    const path = files.get(name);
-    if (path === undefined) continue;
-    const data = asObject(parse(path));
+    if (!files.has(name)) continue;
+    const data = asObject(readWithParts(name, files));
     for (const rule of asArray(data.redirects).map(asObject)) {
       const [from, to] = [asText(rule.source), asText(rule.destination)];
       if (from && to && rule.has === undefined) config.redirects.push([from, to]);
@@ -31,6 +33,7 @@ export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
     config.title ??= asText(data.name);
     config.summary ??= asText(data.description);
     collect({ navigation: data.navigation, openapi: data.openapi ?? asObject(data.api).openapi }, config, 0);
+    config.navigation.push(...pagesLinkedIn([data.navigation, data.navbar, data.footer, data.anchors], 0));
   }
   const netlify = files.get("_redirects");
   const rules = netlify ? readTextFile(netlify, "the redirects", 5) : "";
@@ -62,6 +65,41 @@ export function folderRedirects({ navigation }: SiteConfig): [string, string][] 
     });
 }
 
+/** A file, with the content of another in place of each `$ref`. Keys beside a `$ref` win over those of its file. */
+function readWithParts(first: string, files: ReadonlyMap<string, string>): unknown {
+  let parts = 0;
+  const expand = (node: unknown, chain: readonly string[], depth: number): unknown => {
+    if (depth > DEEPEST_NAVIGATION || typeof node !== "object" || node === null) return node;
+    if (Array.isArray(node)) return node.map((child) => expand(child, chain, depth + 1));
+    const { $ref, ...others } = asObject(node);
+    const own = Object.fromEntries(
+      Object.entries(others).map(([key, child]) => [key, expand(child, chain, depth + 1)]),
+    );
+    if (typeof $ref !== "string") return own;
+    const holder = chain.at(-1) ?? first;
+    const name = posix.join(posix.dirname(holder), $ref.normalize("NFC"));
+    const path = files.get(name);
+    const refuse = (problem: string): Error =>
+      usageError("bad_site_config", `${files.get(holder)} has a $ref to ${$ref}, ${problem}.`, "Mend it.");
+    if (path === undefined) throw refuse("which is no file of the docs");
+    if (chain.includes(name)) throw refuse("which leads back to it");
+    if (++parts > MOST_PARTS) throw refuse(`which is past the limit of ${grouped(MOST_PARTS)} parts`);
+    const part = expand(parse(path), [...chain, name], depth);
+    return isObject(part) ? { ...part, ...own } : part;
+  };
+  return expand(parse(files.get(first) ?? ""), [first], 0);
+}
+
+/** The pages that tabs, the top bar and the footer lead to. */
+function pagesLinkedIn(node: unknown, depth: number): string[] {
+  if (depth > DEEPEST_NAVIGATION || typeof node !== "object" || node === null) return [];
+  const page = /^\/([^/#?][^#?]*)/.exec(asText(asObject(node).href) ?? "")?.[1];
+  return [
+    ...(page ? [page] : []),
+    ...Object.values(node).flatMap((child) => pagesLinkedIn(child, depth + 1)),
+  ];
+}
+
 function parse(path: string): unknown {
   const text = readTextFile(path, "the site configuration", 20);
   try {
@@ -79,6 +117,7 @@ function collect(node: unknown, config: SiteConfig, depth: number): void {
   if (typeof node === "string") config.navigation.push(node);
   for (const child of asArray(node)) collect(child, config, depth + 1);
   if (!isObject(node)) return;
+  if (typeof node.root === "string") config.navigation.push(node.root);
   for (const spec of [node.openapi].flat()) {
     const source = asText(spec) ?? asText(asObject(spec).source);
     const directory = asText(asObject(spec).directory) ?? "api-reference";

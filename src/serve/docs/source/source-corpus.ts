@@ -14,7 +14,7 @@ import {
   type PageContext,
   servedPathsOf,
 } from "./document-page.ts";
-import { type Document, readDocuments } from "./documents.ts";
+import { type Document, isHidden, readDocuments } from "./documents.ts";
 import type { FolderListing } from "./files.ts";
 import { renderPage, STYLESHEET_PATH } from "./layout.tsx";
 import { fileDigests, linkedFiles } from "./linked-files.ts";
@@ -23,6 +23,7 @@ import { contentsMarkdown, LONGEST_SIDEBAR, listedPages, sidebars } from "./navi
 import { pageHeading } from "./page-heading.ts";
 import { createRoutes, DOCS_ROOT, hrefOf, type Routes, underRoot } from "./routes.ts";
 import { folderRedirects, isRepositoryFile, type SiteConfig } from "./site-config.ts";
+import { unresolvedEnds } from "./unresolved-ends.ts";
 
 export interface SourceOptions {
   folder: string;
@@ -75,7 +76,8 @@ export function sourceCorpus(options: SourceOptions): Corpus {
       [docs.llms ?? "", "/llms.txt"],
     ]),
   );
-  const links = linkTracker({ routes, redirects, hosts: docs.hosts, fileHref: files.link });
+  const endOf = unresolvedEnds(listing, site);
+  const links = linkTracker({ routes, redirects, hosts: docs.hosts, fileHref: files.link, endOf });
   const outside = listing.outside.map(
     (source): Gap => ({
       kind: "file",
@@ -104,6 +106,7 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     get listed() {
       return listed();
     },
+    listsAll: site.navigation.length === 0 && (docs.nav === "all" || home.source === null),
     rendered: true,
     llms: options.llms && withLinks(links, options.llms, "llms.txt", `${DOCS_ROOT}/index`),
     redirects: configured || undefined,
@@ -121,6 +124,10 @@ export function sourceCorpus(options: SourceOptions): Corpus {
       convertAll();
       const tally = links.tally();
       return { links: tally.links, gaps: [...gaps, ...tally.gaps] };
+    },
+    links() {
+      convertAll();
+      return links.met;
     },
   };
 }
@@ -152,6 +159,8 @@ function addPages(
       const converted = once(() => documentBody(document, path, { documents, references, links, gaps }));
       return page({
         ...{ path, source: name, ...heading },
+        ...(isHidden(document) && { hidden: true }),
+        ...(data.openapi !== undefined && { fromOpenApi: true }),
         files: () => [document, ...converted().included],
         markdown: () => lead + converted().body,
       });

@@ -1,0 +1,90 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { BUILTINS } from "../builtin/index.ts";
+import { auditDocs } from "../findings/audit.ts";
+import { repositoryOf } from "../run/repository.ts";
+import {
+  type LoadedScenario,
+  type LoadOptions,
+  loadScenario,
+  scenarioOfDocs,
+} from "../serve/scenario/load.ts";
+import { auditResult } from "../show/audit/result.ts";
+import { auditAsSarif } from "../show/audit/sarif.ts";
+import { auditAsMarkdown, auditForTerminal } from "../show/audit/sections.ts";
+import { EXIT } from "../system/error.ts";
+import { progress } from "../system/log.ts";
+import { once } from "../system/once.ts";
+import { scratchFolder } from "../system/process/scratch-folder.ts";
+import { command, misuseOf, textFlag } from "./command.ts";
+import { hostInLlms, requireUrl, surveyDocs } from "./init/survey.ts";
+import { print, printJson } from "./output.ts";
+
+const misuse = misuseOf("audit");
+
+export default command({
+  name: "audit",
+  description: "Find wrong requests, samples and links in your docs, with no agent and no key",
+  args: {
+    scenario: {
+      type: "positional",
+      required: false,
+      description: "A folder with a scenario.yaml, or a built-in scenario's name",
+    },
+    docs: textFlag(
+      "folder|url",
+      "In its place: a folder of Markdown, a built site's folder, or the site's URL",
+    ),
+    "docs-url": textFlag("url", "With --docs: where they are published, so that links there are checked too"),
+    openapi: textFlag("file", "With --docs: OpenAPI 3.0 or 3.1. Default: the one that the docs name or hold"),
+    json: { type: "boolean", description: "Print JSON" },
+    markdown: { type: "boolean", description: "Print Markdown" },
+    sarif: { type: "boolean", description: "Print SARIF 2.1.0, for GitHub code scanning" },
+  },
+  examples: [
+    "pdesk audit --docs ./docs --openapi openapi.yaml",
+    "pdesk audit ./my-api --sarif > audit.sarif",
+  ],
+  async run(args) {
+    const { scenario: name, docs, openapi, "docs-url": url } = args;
+    if ((name === undefined) === (docs === undefined))
+      throw misuse("audit needs either a scenario or --docs.");
+    if (docs === undefined && (openapi ?? url) !== undefined)
+      throw misuse("--openapi and --docs-url go with --docs. A scenario names its own.");
+    if ([args.json, args.markdown, args.sarif].filter(Boolean).length > 1)
+      throw misuse("Choose one of --json, --markdown and --sarif.");
+
+    await using scratch = new AsyncDisposableStack();
+    const options = { builtins: BUILTINS, spareFolder: once(() => scratch.use(scratchFolder()).path) };
+    const scenario = await (docs === undefined
+      ? loadScenario(name ?? "", options)
+      : loadDocs({ docs, openapi, url }, options));
+    const result = auditResult(await auditDocs(scenario));
+
+    if (args.json) printJson(result);
+    else if (args.sarif) printJson(auditAsSarif(result, pathsInRepository(scenario.docs.folder ?? ".")));
+    else print(args.markdown ? auditAsMarkdown(result) : auditForTerminal(result));
+    return result.findings.some(({ status }) => status === "confirmed") ? EXIT.failed : EXIT.done;
+  },
+});
+
+/** The scenario that `init` would write for these docs. */
+function loadDocs(
+  given: { docs: string; openapi?: string; url?: string },
+  options: LoadOptions,
+): Promise<LoadedScenario> {
+  requireUrl("--docs-url", given.url);
+  const { kind, location, title, assets, llms, ...found } = surveyDocs(given.docs);
+  const own = given.openapi === undefined ? (found.openapi ?? found.heldOpenApi()) : undefined;
+  if (own) progress(`Using the OpenAPI file ${relative(".", own)}`);
+  const url = given.url ?? found.url ?? (llms && hostInLlms(llms));
+  const openapi = given.openapi === undefined ? own : resolve(given.openapi);
+  return scenarioOfDocs(title, { [kind]: location, assets, llms, openapi, hosts: url ? [url] : [] }, options);
+}
+
+/** Code scanning takes paths from the repository's root, and does not follow a symbolic link. */
+function pathsInRepository(folder: string): (source: string) => string {
+  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+  const root = repositoryOf(real(folder)) ?? real(".");
+  return (source) => relative(root, real(join(folder, source))).replaceAll("\\", "/");
+}

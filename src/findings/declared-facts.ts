@@ -1,0 +1,46 @@
+import type { CheckResult } from "../record/formats/audit.ts";
+import type { Carrier, Fact } from "../record/formats/coverage.ts";
+import type { DocsText } from "../record/formats/docs-text.ts";
+import type { Finding } from "../record/formats/finding.ts";
+import { coverageOf } from "../serve/docs/coverage.ts";
+import type { Scenario } from "../serve/sandbox/scenario.ts";
+import { checkResult, type Judged } from "./check-result.ts";
+import { linesOf, pagePlace, placeAt } from "./place.ts";
+
+/** The `facts` of a scenario that their pages lack. */
+export function missingFacts(scenario: Scenario, texts: readonly DocsText[]): CheckResult<"unknown_page"> {
+  const declared = [...scenario.outcomes, ...scenario.errors].flatMap(({ facts }) => facts).length;
+  if (declared === 0) return checkResult([]);
+  const { outcomes, errors } = coverageOf(scenario);
+  const { gaps } = scenario.corpus.conversionReport();
+
+  const judge = ({ path, source }: Carrier, { text: fact, surfaces, instead: similar }: Fact): Finding[] => {
+    if (surfaces?.some((surface) => surface !== "openapi")) return [];
+    const shown = texts.filter(({ pages }) => pages.includes(path));
+    const own = shown.find((text) => text.source === source) ?? shown[0] ?? { source: null, pages: [path] };
+    const [misstated] = shown.flatMap((text) => {
+      const index = similar ? linesOf(text).findIndex((line) => line.includes(similar)) : -1;
+      return index === -1 ? [] : placeAt(text, index + 1, similar);
+    });
+    // The fact may be in a part of the page that only its generator can write.
+    const isPartial =
+      !scenario.strict && gaps.some((gap) => gap.kind === "component" && gap.source === source);
+    return [
+      {
+        ...(misstated ?? pagePlace(own, fact)),
+        kind: misstated ? "wrong" : "missing",
+        status: isPartial ? "lead" : "confirmed",
+        wrong: (misstated && similar) ?? null,
+        instead: fact,
+        evidence: [{ by: "fact", fact, similar }],
+      },
+    ];
+  };
+  const judged: Judged<"unknown_page">[] = [...outcomes, ...errors]
+    .flatMap(({ pages }) => pages)
+    .flatMap((page) => page.facts.map((fact) => judge(page, fact)));
+  return checkResult([
+    ...judged,
+    ...Array.from({ length: declared - judged.length }, () => "unknown_page" as const),
+  ]);
+}

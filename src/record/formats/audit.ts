@@ -1,0 +1,34 @@
+import type { Finding, MergedFinding } from "./finding.ts";
+import type { LinkUnchecked } from "./link-evidence.ts";
+
+/** What one check of an audit found, how many things it judged, and how many it could not, by reason. */
+export interface CheckResult<Reason extends string = string> {
+  findings: Finding[];
+  checked: number;
+  unchecked: { code: Reason; count: number }[];
+}
+
+/** The checks of an audit, each with its reasons for leaving something out. */
+export interface UncheckedReasons {
+  requests: "no_openapi";
+  sdk: "no_sdk";
+  facts: "unknown_page";
+  links: LinkUnchecked;
+  anchors: LinkUnchecked;
+  pages: LinkUnchecked;
+}
+
+export type CheckName = keyof UncheckedReasons;
+
+export type CheckCounts<Name extends CheckName = CheckName> = {
+  [Each in Name]: { check: Each } & Omit<CheckResult<UncheckedReasons[Each]>, "findings">;
+}[Name];
+
+export interface Audit {
+  findings: MergedFinding[];
+  /** The number of pages that were read, without those that pdesk makes. */
+  pages: number;
+  /** When the site was copied, where the docs are a snapshot that the scenario keeps. */
+  copiedAt: string | null;
+  checks: CheckCounts[];
+}

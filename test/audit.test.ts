@@ -1,0 +1,78 @@
+import { expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { audited } from "./support/audit.ts";
+import { expectRefusal } from "./support/own-docs.ts";
+import { folder, pdesk } from "./support/pdesk.ts";
+
+const FILES = {
+  ".git/HEAD": "",
+  "site/docs/how to.md": "# How\n\n[a <b>](gone.md) @team\n\n[status](/status) [out](https://example.com)",
+};
+
+test.concurrent("each output gives the findings and what was not checked", async () => {
+  const cwd = folder(FILES);
+  const output = async (...flags) => {
+    const { stdout, code } = await pdesk(["audit", "--docs", "site/docs", ...flags], { cwd });
+    expect(code).toBe(1);
+    expect(stdout).toContain("1 confirmed finding and 1 lead in 1 page.");
+    expect(stdout).toContain("to other sites, which pdesk does not contact");
+    return stdout;
+  };
+  expect(await output()).toContain("1. how to.md:3 (confirmed, wrong)\n       > [a <b>](gone.md) @team");
+  expect(await output("--markdown")).toContain(String.raw`\[a &lt;b&gt;\](gone.md) \@team`);
+  expect(JSON.parse(await output("--json"))).toMatchObject({
+    format: 1,
+    findings: [{ line: 3 }, { line: 5 }],
+  });
+  await output("--sarif");
+});
+
+test.concurrent("SARIF has paths from the repository's root, and fingerprints that outlast a move", async () => {
+  const root = folder(FILES);
+  const sarif = async () =>
+    (await pdesk(["audit", "--docs", "docs", "--sarif"], { cwd: join(root, "site") })).json();
+  const { version, runs } = await sarif();
+  const [{ results, tool }] = runs;
+  expect(version).toBe("2.1.0");
+  expect(results).toMatchObject([
+    {
+      ruleId: "link",
+      level: "error",
+      locations: [
+        {
+          physicalLocation: { artifactLocation: { uri: "site/docs/how%20to.md" }, region: { startLine: 3 } },
+        },
+      ],
+    },
+    { level: "note" },
+  ]);
+  expect(tool.driver.rules.map(({ id }) => id)).toContain("link");
+
+  writeFileSync(join(root, "site/docs/how to.md"), `Words.\n\n${FILES["site/docs/how to.md"]}`);
+  const moved = (await sarif()).runs[0].results;
+  expect(moved[0].locations[0].physicalLocation.region.startLine).toBe(5);
+  const prints = (each) => each.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash);
+  expect(prints(moved)).toEqual(prints(results));
+  expect(new Set(prints(moved)).size).toBe(2);
+});
+
+test.concurrent("docs in which nothing can be checked get no clean bill", async () => {
+  const { summary, code } = await audited({ "docs/index.md": "# Acme\n\nWords." });
+  expect([code, summary]).toEqual([
+    0,
+    "Nothing in 1 page could be checked, so this says nothing about them.",
+  ]);
+});
+
+test.concurrent.each([
+  ["either a scenario or --docs", []],
+  ["either a scenario or --docs", ["parts-desk", "--docs", "."]],
+  ["go with --docs", ["parts-desk", "--openapi", "a.yaml"]],
+  ["Choose one of", ["parts-desk", "--json", "--sarif"]],
+  ["is not a folder or a URL", ["--docs", "absent"]],
+  ["--docs-url is not a URL", ["--docs", "site", "--docs-url", "acme.test"]],
+  ["absent.yaml: no such file", ["--docs", "site", "--openapi", "absent.yaml"]],
+])("wrong use is refused: %s", async (message, args) => {
+  expectRefusal(await pdesk(["audit", ...args], { cwd: folder(FILES) }), message);
+});
