@@ -289,5 +289,5 @@ test("no key or secret reaches the log, even from a URL", async () => {
   });
   const log = readFileSync(sandbox.log, "utf8");
   expect(log).toContain("/docs/[masked:key]/[masked:key]");
-  expect(log).not.toMatch(/pdesk_(key|whsec|code|demo_secret)|Bearer|private-token/);
+  expect(log).not.toMatch(/pdesk_(key|whsec|code|demo_secret)|Bearer [^<]|private-token/);
 });

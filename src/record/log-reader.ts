@@ -233,10 +233,21 @@ function scanPiece(piece: string, found: EventSink, depth: number): void {
     if (CUT_BEFORE_ITS_NAME.test(piece)) found.damaged(piece);
     return;
   }
-  // Text after an event may hold braces of its own, and events hold no nested objects that would close early.
-  const value = parseJson(outerBraces(piece)) ?? parseJson(piece.slice(0, piece.indexOf("}") + 1));
+  const value = parseJson(openingObject(piece));
   if (value === undefined) found.damaged(piece);
   else scanValue(value, found, depth);
+}
+
+/** Text after an event may hold braces of its own, and so may the event and its texts. */
+function openingObject(text: string): string {
+  let depth = 0;
+  let isQuoted = false;
+  for (const { 0: mark, index } of text.matchAll(/\\.|["{}]/g)) {
+    if (mark === '"') isQuoted = !isQuoted;
+    else if (mark === "{" && !isQuoted) depth++;
+    else if (mark === "}" && !isQuoted && --depth === 0) return text.slice(0, index + 1);
+  }
+  return text;
 }
 
 function outerBraces(text: string): string {

@@ -1,4 +1,6 @@
-import { describeUnknown, readsAsDocs } from "../../serve/sandbox/path-reading.ts";
+import { describeUnknown, readsAsDocs, withoutValues } from "../../serve/sandbox/path-reading.ts";
+import type { Reply, ShapeOf } from "../../serve/sandbox/shape/call-shape.ts";
+import type { SentBody } from "../../serve/sandbox/shape/sent-body.ts";
 import { type Visit, wasForwarded } from "../../serve/sandbox/visit.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { parseJson } from "../../system/json.ts";
@@ -23,12 +25,22 @@ export function isApiRequest({ verb, path }: Visit): boolean {
   return verb !== "GET" && verb !== "HEAD" && path.startsWith("/api/");
 }
 
-export async function answerApi(visit: Visit, world: World): Promise<Response> {
+export async function answerApi(visit: Visit, world: World, shapeOf: ShapeOf): Promise<Response> {
   const { request, verb, path, client, probe, log } = visit;
   const method = BY_PATH.get(path);
   const name = method?.name ?? VERSIONED_NAME.exec(path)?.[1] ?? describeUnknown(verb, path);
+  const bytes = await readBody(request, MIB);
+  const text = decodeText(bytes);
+  const sent: SentBody = { text, isWhole: bytes !== undefined, json: parseJson(text) };
   let caller = NOBODY;
   let body: unknown;
+  const record = (reply: Reply, error?: string): void => {
+    const shape = shapeOf({ visit, path: method ? path : withoutValues(path), body: sent }, reply);
+    log(
+      { evt: "api_request", method: name, status: reply.status },
+      { client, integration: caller.integration || undefined, error, shape },
+    );
+  };
   const tell = (result: Pick<SeenCall, "status" | "output" | "refusal">): void =>
     world.witness?.({
       at: world.now(),
@@ -44,12 +56,10 @@ export async function answerApi(visit: Visit, world: World): Promise<Response> {
         `There is no such method. Methods are at POST /api/${API_VERSION}/<method>.`,
       );
     if (verb !== "POST") throw new Refusal("method_not_allowed", "Every method is called with POST.");
-    const bytes = await readBody(request, MIB);
     if (!bytes) throw new Refusal("payload_too_large", "The body is over 1 MiB.");
     if (method.scope !== "none") caller = authenticate(request.headers, world);
     checkScope(method, caller);
-    const text = decodeText(bytes);
-    body = text.trim() === "" ? {} : parseJson(text);
+    body = text.trim() === "" ? {} : sent.json;
     if (body === undefined) throw new Refusal("bad_request", "The body is not valid JSON.", "body");
 
     const result = invoke(method, body, world, {
@@ -57,26 +67,18 @@ export async function answerApi(visit: Visit, world: World): Promise<Response> {
       remote: method.writes === true && wasForwarded(visit),
       probe,
     });
-    log(
-      { evt: "api_request", method: name, status: 200 },
-      { client, integration: caller.integration || undefined },
-    );
+    record({ status: 200, body: result });
     tell({ status: 200, output: result });
     return Response.json(result);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const { type, message, field } = error;
     const status = STATUS_OF[type];
-    log(
-      { evt: "api_request", method: name, status },
-      { client, integration: caller.integration || undefined, error: type },
-    );
+    const answer = method?.bareErrors ? `${type}: ${message}` : { type, message, field };
+    record({ status, body: answer }, type);
     tell({ status, refusal: error });
     const headers: Record<string, string> = status === 405 ? { allow: "POST" } : {};
-    return Response.json(method?.bareErrors ? `${type}: ${message}` : { type, message, field }, {
-      status,
-      headers,
-    });
+    return Response.json(answer, { status, headers });
   }
 }
 

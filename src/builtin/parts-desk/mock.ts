@@ -2,6 +2,8 @@ import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { openDatabase } from "../../record/database.ts";
 import type { Api, ApiContext } from "../../serve/sandbox/api.ts";
+import { withoutValues } from "../../serve/sandbox/path-reading.ts";
+import { callShapes } from "../../serve/sandbox/shape/call-shape.ts";
 import { type DispatcherOptions, startDispatcher } from "../../serve/webhooks/dispatcher.ts";
 import { deliveryQueue } from "../../serve/webhooks/queue.ts";
 import { API_VERSION } from "./credentials.ts";
@@ -52,10 +54,12 @@ export function startWorld(db: Database, options: WorldOptions): Api & { world: 
       return result;
     },
   };
+  const shapeOf = callShapes();
   return {
     world,
     claims: isApiRequest,
-    answer: async (visit) => (isApiRequest(visit) ? answerApi(visit, world) : undefined),
+    answer: async (visit) => (isApiRequest(visit) ? answerApi(visit, world, shapeOf) : undefined),
+    shapeOfStray: (visit, body) => shapeOf({ visit, path: withoutValues(visit.path), body }),
     runtimeTools: async () => (await import("./runtime-tools.ts")).runtimeTools(world, log),
     async [Symbol.asyncDispose]() {
       await dispatcher[Symbol.asyncDispose]();

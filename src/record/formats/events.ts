@@ -41,6 +41,29 @@ export interface DocsDetails {
   hits?: readonly string[];
   /** A dead end that may have been a call to the API. */
   unclear?: true;
+  /** Of a dead end that was meant as a call. */
+  shape?: CallShape;
+}
+
+/** How a call was spelled: its names, and none of its values. A key that is itself a value is `*`. */
+export interface CallShape {
+  verb: string;
+  /** With the base path and without the sandbox's mount. A value is its template's `{name}`, or else `{id}`. */
+  path: string;
+  /** As written, but with no index for a list: `filter[status]`, `ids[]`. */
+  query?: string[];
+  /** Of a JSON body or a form. An object or list is named too, before its own fields: `parts`, `parts.quantity`. */
+  fields?: string[];
+  /** In lower case, without Content-Type and those that clients send unasked. */
+  headers?: string[];
+  /** The scheme of the Authorization header. */
+  auth?: string;
+  /** The body's media type. */
+  type?: string;
+  /** All the fields of a successful JSON answer, if any of them is new for this verb and path. */
+  answer?: string[];
+  /** The API's own words for an error, with "…" for each value that the request sent. */
+  message?: string;
 }
 
 export interface ApiDetails {
@@ -54,6 +77,7 @@ export interface ApiDetails {
   unclear?: true;
   /** The answer gave away the upstream's own address. */
   namesUpstream?: true;
+  shape?: CallShape;
 }
 
 /** Requests that are answered and recorded but are no docs fetch. */
@@ -72,6 +96,8 @@ export interface PlainDetails {
   rpc?: string;
   /** Set when the request was aimed at a surface that is off. */
   surface?: Surface;
+  /** Of a request that was meant as a call, at a path that is not the API's. */
+  shape?: CallShape;
 }
 
 export interface DeliveryDetails {

@@ -1,8 +1,9 @@
-import type { Log } from "../../record/formats/events.ts";
+import type { CallShape, Log } from "../../record/formats/events.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import type { Tool } from "../../system/http/mcp-tool.ts";
 import type { DocsAnswer } from "../docs/surfaces.ts";
 import type { Boundary } from "../webhooks/boundary.ts";
+import type { SentBody } from "./shape/sent-body.ts";
 import type { Visit } from "./visit.ts";
 
 /** What stands behind a sandbox: the user's test server, and the trial's account there. */
@@ -52,5 +53,7 @@ export interface Api extends AsyncDisposable {
   claims(visit: Visit): boolean;
   /** Also given requests that the docs had nothing for. Anything but a Response is left to the docs to log and send. */
   answer(visit: Visit): Promise<Response | DocsAnswer | undefined>;
+  /** For a request that was meant as a call, and that the docs will log. */
+  shapeOfStray(visit: Visit, body: SentBody): CallShape | undefined;
   runtimeTools?(): Promise<Tool<RuntimeTrace>[]>;
 }

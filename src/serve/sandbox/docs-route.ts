@@ -1,4 +1,4 @@
-import type { PlainRequest } from "../../record/formats/events.ts";
+import type { CallShape, PlainRequest } from "../../record/formats/events.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import { decodeText } from "../../system/text/decode.ts";
 import type { Rehost } from "../docs/hosts.ts";
@@ -21,19 +21,26 @@ export interface DocsRoute {
   originOf(visit: Visit): string;
 }
 
-/** Logs the docs' answer and makes it a response. */
-export async function respondWithDocs(route: DocsRoute, visit: Visit, answer: DocsAnswer): Promise<Response> {
+/** Logs the docs' answer and makes it a response. `shape` is that of a request that was meant as a call. */
+export async function respondWithDocs(
+  route: DocsRoute,
+  visit: Visit,
+  answer: DocsAnswer,
+  shape?: CallShape,
+): Promise<Response> {
   const { verb, client, log } = visit;
   const missing = answer.kind === "missing" ? answer.cause : undefined;
   const path = loggable(missing ? withoutKeys(visit.path) : visit.path);
   const unclear = missing === "unclear" || undefined;
   const reading = isReading(verb);
   const plain = (evt: PlainRequest, status: number, surface?: Surface): void =>
-    log({ evt, verb, path, status }, { client, surface });
+    log({ evt, verb, path, status }, { client, surface, shape });
   const fetched = (format: Surface, status: number, bytes: number, pages: readonly string[]): void =>
     log(
       { evt: "docs_request", mode: route.mode, path, accept: acceptOf(visit), format, status },
-      verb === "HEAD" ? { client, bytes: 0, pages: [], verb, unclear } : { client, bytes, pages, unclear },
+      verb === "HEAD"
+        ? { client, bytes: 0, pages: [], verb, unclear, shape }
+        : { client, bytes, pages, unclear, shape },
     );
 
   if (answer.kind === "missing") {

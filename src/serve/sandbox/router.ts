@@ -9,7 +9,9 @@ import { type DocsRoute, respondWithDocs } from "./docs-route.ts";
 import { type KnownHosts, refuseForeign } from "./mcp-gate.ts";
 import { docsMcpRoute, type Route, runtimeMcpRoute } from "./mcp-routes.ts";
 import { proxiedMcpRoute } from "./proxy/mcp-proxy.ts";
+import { readsAsCall } from "./proxy/ownership.ts";
 import type { Scenario } from "./scenario.ts";
+import { peekBody } from "./shape/sent-body.ts";
 import { identityPathOf, isReading, loggable, type Visit, visitOf } from "./visit.ts";
 
 export const RUNTIME_MCP_PATH = "/runtime-mcp";
@@ -43,7 +45,12 @@ export async function sandboxRouter({
   const lookUp = ({ path, request }: Visit): DocsAnswer =>
     surfaces(path, request.headers.get("accept") || "*/*");
   const send = (visit: Visit, answer: Response | DocsAnswer): Response | Promise<Response> =>
-    answer instanceof Response ? answer : respondWithDocs(docs, visit, answer);
+    answer instanceof Response ? answer : sendDocs(visit, answer);
+  async function sendDocs(visit: Visit, answer: DocsAnswer): Promise<Response> {
+    const isStray = api && (answer.kind === "missing" || !isReading(visit.verb)) && readsAsCall(visit);
+    const shape = isStray ? api.shapeOfStray(visit, await peekBody(visit.request)) : undefined;
+    return respondWithDocs(docs, visit, answer, shape);
+  }
 
   return async (visit) => {
     if (api?.claims(visit)) return send(visit, (await api.answer(visit)) ?? lookUp(visit));

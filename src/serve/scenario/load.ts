@@ -22,7 +22,7 @@ import { decodePath, isWithin, prefixOf } from "../docs/paths.ts";
 import { withholding } from "../docs/withhold.ts";
 import type { Api, ApiContext } from "../sandbox/api.ts";
 import { upstreamAddresses } from "../sandbox/proxy/addresses.ts";
-import { apiProxy } from "../sandbox/proxy/api-proxy.ts";
+import { apiProxy, type ProxyPlan } from "../sandbox/proxy/api-proxy.ts";
 import { indexOperations } from "../sandbox/proxy/operations.ts";
 import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
@@ -169,7 +169,7 @@ async function assemble(
             variable: api.baseUrlVariable,
             path: (placement?.mount ?? "") + (api.hosts[0] ? prefixOf(api.hosts[0]) : ""),
           },
-    startApi: mock?.startApi ?? (placement && proxiedApi(proxied, placement, corpus)),
+    startApi: mock?.startApi ?? (placement && proxiedApi(proxied, { ...placement, spec }, corpus)),
     openBackend:
       (proxied ?? setup ?? teardown)
         ? async (setting) => (await import("./backend.ts")).openBackend(backend, setting)
@@ -298,7 +298,7 @@ function apiPlacement(config: ApiConfig, spec: JsonObject | undefined, corpus: C
 
 function proxiedApi(
   config: ApiConfig,
-  layout: ApiLayout,
+  layout: ApiLayout & Pick<ProxyPlan, "spec">,
   corpus: Corpus,
 ): (context: ApiContext) => Promise<Api> {
   return async (context) => {

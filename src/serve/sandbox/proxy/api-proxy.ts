@@ -1,15 +1,19 @@
 import type { ApiDetails } from "../../../record/formats/events.ts";
 import type { Surface } from "../../../record/formats/mode.ts";
+import { type JsonObject, parseJson } from "../../../system/json.ts";
+import { decodeText } from "../../../system/text/decode.ts";
 import { isWithin } from "../../docs/paths.ts";
 import type { DocsAnswer } from "../../docs/surfaces.ts";
 import type { Api, ApiContext } from "../api.ts";
 import { describeUnknown, readsAsDocs } from "../path-reading.ts";
+import { callShapes, type Reply } from "../shape/call-shape.ts";
+import { MOST_READ, peekBody } from "../shape/sent-body.ts";
 import { isReading, type Visit } from "../visit.ts";
 import { upstreamAddresses } from "./addresses.ts";
-import { openBody, streamOf } from "./answer-body.ts";
+import { type OpenedBody, openBody, streamOf } from "./answer-body.ts";
 import { forward } from "./forward.ts";
-import { type Inspection, inspect, STREAMING } from "./leak-guard.ts";
-import { type ApiLayout, belowBase, isListed, ownerOf } from "./ownership.ts";
+import { type Inspection, inspect, STREAMING, uncompressed } from "./leak-guard.ts";
+import { type ApiLayout, belowBase, isListed, ownerOf, spelledPath } from "./ownership.ts";
 import { outageFinder } from "./upstream-health.ts";
 
 /** Nothing shows whether a call or the network ended a connection, so it is never held against the caller. */
@@ -19,15 +23,18 @@ export interface ProxyPlan extends ApiLayout {
   /** The test server. A path in it stands for the base path. */
   upstream: string;
   stripBasePath: boolean;
+  /** The OpenAPI file. */
+  spec?: JsonObject;
   /** Whether the docs have anything at a path. */
   isDocs(path: string): boolean;
 }
 
-/** Passes API traffic to the user's server and logs it by operation. Bodies, queries and headers are never logged. */
+/** Passes API traffic to the user's server and logs it by operation. Of bodies, queries and headers only the names are logged. */
 export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof Symbol.asyncDispose> {
   const { mount, described } = plan;
   const addresses = upstreamAddresses(plan, plan.upstream, plan.stripBasePath);
   const outageBehind = outageFinder(addresses.root);
+  const shapeOf = callShapes(plan.spec);
   const operationAt = (verb: string, path: string): string | undefined => {
     const rest = belowBase(plan, path);
     return rest === undefined ? undefined : plan.index.match(verb, rest);
@@ -50,14 +57,17 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
     if (owner === "docs") return undefined;
     const operation = operationAt(verb, path);
     const method = operation ?? describeUnknown(verb, path);
-    const record = (status: number, details: ApiDetails = {}): void => {
-      log({ evt: "api_request", method, status }, { client, ...details });
+    const body = await peekBody(request).catch(() => undefined);
+    const call = { visit, path: spelledPath(plan, verb, path), body: body ?? { text: "", isWhole: false } };
+    const record = (status: number, details: ApiDetails = {}, reply?: Reply): void => {
+      log({ evt: "api_request", method, status }, { client, ...details, shape: shapeOf(call, reply) });
       if (details.fault) log({ evt: "environment_fault", reason: details.fault, source: "api" }, { method });
     };
     const refuse = (status: number, type: string, message: string, details?: ApiDetails): Response => {
       record(status, details);
       return Response.json({ type, message }, { status });
     };
+    if (!body) return refuse(499, "closed", "The client went away.");
     if (request.headers.get("upgrade")?.toLowerCase() === "websocket") {
       return refuse(501, "unsupported", "This sandbox does not pass WebSockets on.", {
         fault: "unsupported",
@@ -76,7 +86,12 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
     // Whether a HEAD is for docs shows only in the body of the GET, unless the API has a HEAD of its own there.
     const asGet = reading && operation === operationAt("GET", path);
     const keepHost = addresses.keepsHost(request.headers.get("host") ?? "");
-    const received = await forward(visit, url, { verb: asGet ? "GET" : verb, readable: reading, keepHost });
+    const received = await forward(visit, url, {
+      verb: asGet ? "GET" : verb,
+      body: body.replay,
+      readable: reading,
+      keepHost,
+    });
     if (!received && request.signal.aborted) return refuse(499, "closed", "The client went away.");
 
     // Where the API's paths are known, one that is not among them is its own only if the upstream really serves it.
@@ -107,14 +122,15 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
     const head = { status, statusText, headers: addresses.relocated(headers, url, context.originOf(visit)) };
     const { opening, rest } = seen;
     const isLogged = !rest || context.logsAtOnce || STREAMING.test(headers.get("content-type") ?? "");
-    if (isLogged) record(status, details);
+    const passed = passedBody(received, seen);
+    if (isLogged) record(status, details, passed.reply());
     if (!rest) return new Response(received.body && opening, head);
     const onEnd = (brokeOff: boolean): void => {
       const broke = brokeOff && !request.signal.aborted;
-      if (!isLogged) record(broke ? 502 : status, broke ? UNANSWERED : details);
+      if (!isLogged) record(broke ? 502 : status, broke ? UNANSWERED : details, passed.reply());
       else if (broke) log({ evt: "environment_fault", reason: "upstream_down", source: "api" }, { method });
     };
-    return new Response(streamOf({ ...seen, rest }, onEnd), head);
+    return new Response(streamOf({ ...seen, rest: () => rest().then(passed.add) }, onEnd), head);
   }
 
   return {
@@ -124,5 +140,36 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
       !readsAsDocs(path) &&
       !plan.isDocs(path),
     answer,
+    shapeOfStray(visit, body) {
+      const path = isWithin(visit.path, mount) ? visit.path.slice(mount.length) || "/" : visit.path;
+      return shapeOf({ visit, path: spelledPath(plan, visit.verb, path), body });
+    },
+  };
+}
+
+type Read = Awaited<ReturnType<Required<OpenedBody>["rest"]>>;
+
+/** Copies a small answer as it passes, so that nothing is held back to be read. There is a reply once all of it has passed. */
+function passedBody(
+  { status, headers }: Response,
+  opened: OpenedBody,
+): { add(read: Read): Read; reply(): Reply | undefined } {
+  const chunks: Uint8Array[] = [opened.opening];
+  let size = opened.opening.length;
+  let isWhole = !opened.rest;
+  return {
+    add(read) {
+      isWhole = read.done;
+      size += read.done ? 0 : read.value.length;
+      if (!read.done && size <= MOST_READ) chunks.push(read.value);
+      return read;
+    },
+    reply() {
+      if (!isWhole || size > MOST_READ) return undefined;
+      const text = decodeText(
+        uncompressed(Buffer.concat(chunks), headers.get("content-encoding"), MOST_READ),
+      );
+      return { status, body: parseJson(text) ?? text };
+    },
   };
 }

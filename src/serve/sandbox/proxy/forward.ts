@@ -10,7 +10,7 @@ const ANSWER_TIMEOUT_MS = 120_000;
 export interface Forwarding {
   verb?: string;
   /** In place of the request's own stream, where that has been read. */
-  body?: Uint8Array;
+  body?: Uint8Array | ReadableStream<Uint8Array>;
   /** Asks for an uncompressed answer, because pdesk has to read it. */
   readable?: boolean;
   keepHost?: boolean;
@@ -28,11 +28,13 @@ export async function forward(
   const timer = setTimeout(() => patience.abort(), ANSWER_TIMEOUT_MS);
   const signal = AbortSignal.any([patience.signal, request.signal]);
   try {
-    if (own === "GET" && request.body) return await getWithBody(url, headers, await request.bytes(), signal);
+    const sent = body ?? request.body;
+    if (own === "GET" && sent)
+      return await getWithBody(url, headers, await new Response(sent).bytes(), signal);
     return await fetch(url, {
       method: verb,
       headers,
-      body: isReading(verb) ? undefined : (body ?? request.body),
+      body: isReading(verb) ? undefined : sent,
       redirect: "manual",
       decompress: false,
       // A test server may close an idle connection just as it is reused, which would look like an outage.

@@ -53,8 +53,11 @@ export async function inspect(answer: Response, owner: PathOwner, path: string):
 }
 
 /** A server may compress though it was asked not to, or serve a `.gz` file. These options let the bytes be cut short. */
-function uncompressed(bytes: Buffer, encoding: string | null): Buffer {
-  const maxOutputLength = LARGEST_INSPECTED;
+export function uncompressed(
+  bytes: Buffer,
+  encoding: string | null,
+  maxOutputLength = LARGEST_INSPECTED,
+): Buffer {
   const zlib = { maxOutputLength, finishFlush: constants.Z_SYNC_FLUSH };
   const undo = (packed: Buffer, name: string): Buffer => {
     if (name === "br")

@@ -4,6 +4,8 @@ import { decodePath } from "../../docs/paths.ts";
 export interface OperationIndex {
   /** The id of the operation that a request is, given its path below the base path. */
   match(verb: string, path: string): string | undefined;
+  /** The template that a path fits, with no trailing slash. That of an operation with this verb is preferred. */
+  template(verb: string, path: string): string | undefined;
   /** Whether any operation has this path. */
   hasPath(path: string): boolean;
   /** Whether an operation's path starts with the same fixed segment. */
@@ -15,14 +17,13 @@ export function indexOperations(operations: readonly Operation[]): OperationInde
   const routes = operations
     .filter(({ webhook }) => !webhook)
     .map(({ id, verb, path }) => {
-      const parts = path
-        .replace(/[?#].*/, "")
-        .replace(/\/$/, "")
-        .split(/\{[^}]*\}/);
+      const template = path.replace(/[?#].*/, "").replace(/\/$/, "");
+      const parts = template.split(/\{[^}]*\}/);
       const pattern = new RegExp(`^${parts.map(RegExp.escape).join("[^/]+")}/?$`);
       return {
         id,
         verb,
+        template,
         pattern,
         parameters: parts.length,
         fixed: parts.join("").length,
@@ -43,6 +44,10 @@ export function indexOperations(operations: readonly Operation[]): OperationInde
       const as = (wanted: string): string | undefined =>
         candidates.find((route) => route.verb === wanted)?.id;
       return as(verb) ?? (verb === "HEAD" ? as("GET") : undefined);
+    },
+    template(verb, path) {
+      const candidates = on(path);
+      return (candidates.find((route) => route.verb === verb) ?? candidates[0])?.template;
     },
     hasPath: (path) => on(path).length > 0,
     sharesFirstSegment: (path) => firsts.has(plain(path).split("/")[1]),
