@@ -75,7 +75,7 @@ describe.concurrent("evidence", () => {
       webhook: expect.stringMatching(/^fail: At \/hooks: .*accepted/),
       command: "fail: The scenario's command ended with status 1.",
       script: expect.stringMatching(/^fail: The page has no title/),
-      run: 'fail: It never showed "orders".',
+      run: 'fail: It never showed "orders". It printed "No idea".',
     });
     expect(code).toBe(1);
   });

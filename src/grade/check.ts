@@ -193,7 +193,7 @@ function refuseFlags({ scenario, port, driver, trial, out }: CheckRequest, grade
 /** All that can be known to stop a check before anything is sealed or ended. */
 function refuseEarly({ folder, leftOut }: Survey, grader: Grader, { start, driver }: CheckRequest): void {
   requirePosix("Grading");
-  if (grader.serves !== false) requireBrowser({ headed: driver === "human" });
+  if (grader.showsPage !== false) requireBrowser({ headed: driver === "human" });
   const plan = planApp(folder, leftOut, start);
   const byBrief = start === undefined && grader.runtime ? [grader.runtime] : [];
   if (!plan.start && byBrief.length === 0 && grader.serves !== false) throw noStartCommand(plan);

@@ -42,8 +42,10 @@ export interface Grader {
   takes: readonly ("port" | "driver")[];
   /** The program that starts the app, where the scenario's brief lays that down and pdesk need not find it. */
   runtime?: string;
-  /** False where the app is a program that serves no page, so that it needs no start command and no browser. */
+  /** False where the app is a program that comes to an end, so that it needs no start command. */
   serves?: boolean;
+  /** False where the app is a program or a back end, so that it needs no browser. */
+  showsPage?: boolean;
   /** True where a page that calls the API may be the whole app, with no program behind it. */
   acceptsPageAlone?: boolean;
   /** The outcomes that it leaves to a review. */

@@ -4,7 +4,7 @@ import { environmentError } from "../system/error.ts";
 import { isLoopbackHost } from "../system/http/hosts.ts";
 import type { Environment } from "../system/process/environment.ts";
 import { maskKeys } from "../system/secrets/mask.ts";
-import type { AppCopy, BuiltApp, FailedStart, RunningApp } from "./app/app.ts";
+import type { AppCopy, BuiltApp, FailedStart, RunningApp, StartOptions } from "./app/app.ts";
 import { launchBrowser, type OpenBrowser } from "./browser/browser.ts";
 import type { Driver } from "./browser/goal.ts";
 import { person } from "./browser/person.ts";
@@ -57,7 +57,7 @@ export async function runGrader<Opened extends OpenedApp>(
 
   try {
     const grading = stack.use(await grader.open(context));
-    if (grader.serves !== false) await context.browser();
+    if (grader.showsPage !== false) await context.browser();
     signal.throwIfAborted();
     const opened = await openApp(grading.account ?? {});
     pictures = opened.folder === undefined ? undefined : picturesIn(opened.folder);
@@ -95,16 +95,21 @@ export interface AppPage {
 /** One start of an app. Disposing of it closes the tab and stops the app. */
 export interface AppVisit extends AsyncDisposable {
   running: RunningApp | FailedStart;
-  /** Undefined where the app did not start. */
+  /** Undefined where the app did not start, or has no page. */
   page: AppPage | undefined;
 }
 
 /** Starts a copy of the app, and gives it a tab that is still blank. */
-export async function visitApp(context: GradingContext, copy: AppCopy, env: Environment): Promise<AppVisit> {
+export async function visitApp(
+  context: GradingContext,
+  copy: AppCopy,
+  env: Environment,
+  options: Pick<StartOptions, "onLine" | "hasNoPage"> = {},
+): Promise<AppVisit> {
   await using stack = new AsyncDisposableStack();
-  const running = stack.use(await copy.start({ env }));
+  const running = stack.use(await copy.start({ env, ...options }));
   let page: AppPage | undefined;
-  if (running.started) {
+  if (running.started && !options.hasNoPage) {
     const [browser, isOwn, attended] = [
       await context.browser(),
       ownership(running),

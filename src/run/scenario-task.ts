@@ -29,7 +29,7 @@ export function scenarioTask(options: ScenarioTaskOptions): Task {
     ...{ id: scenario.name, title: scenario.corpus.title, prompt, timeoutMs },
     countsRounds: !scenario.servesAnything,
     requireTools() {
-      if (grader && grader.serves !== false) requireBrowser();
+      if (grader && grader.showsPage !== false) requireBrowser();
     },
     async open(trial, held) {
       const { arm } = trial;

@@ -7,7 +7,7 @@ import { type Enclosure, NO_ENCLOSURE } from "../../system/process/confinement.t
 import { appEnvironment, type Environment } from "../../system/process/environment.ts";
 import { copyPackageSettings, packageFiles, registryUrls } from "../../system/process/package-settings.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
-import { runToEnd, type ShellRun } from "../../system/process/shell-run.ts";
+import { runToEnd, type ShellOptions, type ShellRun } from "../../system/process/shell-run.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import { confinedCommand, type RunLocation, shownCommand } from "./app-process.ts";
 import { type AppCommand, type AppPlan, noStartCommand, planApp } from "./plan/plan.ts";
@@ -35,15 +35,24 @@ export interface StartOptions {
   command?: string;
   /** Called with each line that the app prints, for as long as it runs. */
   onLine?(line: string): void;
+  /** It is a back end, so no page is waited for once it answers. */
+  hasNoPage?: boolean;
+}
+
+export interface RunOptions extends Pick<ShellOptions, "stdin" | "keptBytes" | "timeoutMs"> {
+  /** Added to the minimal environment. */
+  env: Environment;
 }
 
 /** A copy of the built app, with a HOME of its own. What one start writes there, the next start of it finds. */
 export interface AppCopy {
   folder: string;
+  /** `folder`, or the one below it that holds the whole app. */
+  workFolder: string;
   home: string;
   start(options?: StartOptions): Promise<RunningApp | FailedStart>;
-  /** Runs a command line in the app's root folder, as the app itself would be run, to its end. */
-  run(line: string, env: Environment, timeoutMs: number): Promise<Omit<ShellRun, typeof Symbol.asyncDispose>>;
+  /** Runs a command line in `workFolder`, as the app itself would be run, to its end. */
+  run(line: string, options: RunOptions): Promise<Omit<ShellRun, typeof Symbol.asyncDispose>>;
 }
 
 export interface BuiltApp extends AsyncDisposable {
@@ -155,15 +164,16 @@ function copyOf(app: AppState, without?: readonly string[]): AppCopy {
   });
   return {
     folder: location.folder,
+    workFolder: join(location.folder, plan.top),
     home: location.home,
-    async run(line, env, timeoutMs) {
+    async run(line, { env, ...options }) {
       progress(`run: ${line}`);
-      const confined = confinedCommand({ line, cwd: plan.root }, locationWith(env));
-      await using ran = await runToEnd({ ...confined, timeoutMs, signal });
+      const confined = confinedCommand({ line, cwd: plan.top }, locationWith(env));
+      await using ran = await runToEnd({ ...confined, ...options, signal });
       signal.throwIfAborted();
       return ran;
     },
-    async start({ env, command: line, onLine } = {}) {
+    async start({ env, command: line, onLine, hasNoPage } = {}) {
       const command = line === undefined ? plan.start : { line, cwd: plan.root };
       if (!command) throw noStartCommand(plan);
       progress(`start: ${shownCommand(command)}`);
@@ -171,6 +181,7 @@ function copyOf(app: AppState, without?: readonly string[]): AppCopy {
         limitMs: limitOf(app, "start"),
         signal,
         onLine,
+        hasNoPage,
       });
       app.steps.push(started.step);
       return started;

@@ -19,6 +19,13 @@ const MOST_REDIRECTS = 5;
 /** How much like the app's page an answer is. */
 const LIKENESS = { silent: 0, answers: 1, succeeds: 2, page: 3 } as const;
 
+export interface PageWait {
+  limitMs: number;
+  /** Whether any answer will do, as from a back end. */
+  hasNoPage?: boolean;
+  signal: AbortSignal;
+}
+
 interface PageCandidate {
   url: string;
   likeness: number;
@@ -32,8 +39,7 @@ export async function awaitPage(
   tree: Tree,
   printed: readonly URL[],
   send: Send,
-  limitMs: number,
-  signal: AbortSignal,
+  { limitMs, hasNoPage, signal }: PageWait,
 ): Promise<PageCandidate | "ended" | "late"> {
   using asker = pageAsker(printed, send);
   const began = performance.now();
@@ -55,7 +61,8 @@ export async function awaitPage(
     if (answered.likeness !== (best?.likeness ?? 0)) answered = { since: now, likeness: best?.likeness ?? 0 };
 
     const [calm, waited] = [now - quiet.since >= QUIET_MS, now - answered.since];
-    if (best?.likeness === LIKENESS.page && (calm || waited > PATIENCE_MS)) return best;
+    const willDo = hasNoPage || best?.likeness === LIKENESS.page;
+    if (best && willDo && (calm || waited > PATIENCE_MS)) return best;
     if (best && waited > (calm ? PATIENCE_MS : BUSY_PATIENCE_MS)) return best;
     if (now - began > limitMs || now - quiet.since > Math.max(IDLE_MS, limitMs / 3)) return best ?? "late";
     await Bun.sleep(POLL_MS);

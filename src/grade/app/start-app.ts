@@ -3,7 +3,7 @@ import { usageError } from "../../system/error.ts";
 import { freePort } from "../../system/http/listen.ts";
 import { type Listening, listeningSockets } from "../../system/process/sockets.ts";
 import { type RunLocation, shownCommand, startCommand } from "./app-process.ts";
-import { awaitPage, originOf } from "./await-page.ts";
+import { awaitPage, originOf, type PageWait } from "./await-page.ts";
 import type { AppCommand } from "./plan/plan.ts";
 import { watchForClash } from "./port-clash.ts";
 
@@ -29,9 +29,7 @@ export interface FailedStart extends AsyncDisposable {
   step: Step;
 }
 
-interface StartAppOptions {
-  limitMs: number;
-  signal: AbortSignal;
+interface StartAppOptions extends PageWait {
   onLine?(line: string): void;
 }
 
@@ -61,7 +59,7 @@ export async function startApp(
     return { name: "start", status, command: shownCommand(command), observed, ms, output: tree.lastLines() };
   };
 
-  const page = await awaitPage(tree, printed, location.enclosure.fetch, options.limitMs, options.signal);
+  const page = await awaitPage(tree, printed, location.enclosure.fetch, options);
   const waitedMs = Math.min(performance.now() - began, options.limitMs);
   const sockets = listeners();
   if (typeof page === "object") {

@@ -128,6 +128,11 @@ export function shortfallOf(
 }
 
 function hasStatus({ statuses }: ExpectedCall, { status }: SeenCall): boolean {
+  return isAmong(status, statuses);
+}
+
+/** Each of `statuses` is a status, or a class such as `2xx`. */
+export function isAmong(status: number, statuses: readonly string[]): boolean {
   return statuses.some((each) => each === String(status) || each === `${String(status)[0]}xx`);
 }
 

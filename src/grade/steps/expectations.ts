@@ -6,12 +6,18 @@ import { fail, failUnseen, pass, undetermined, type Verdict } from "../verdict.t
 import { describeCall, type ExpectedCall } from "./call-matching.ts";
 import { type Directions, LONGEST_NAME } from "./directions.ts";
 import { type DriveReport, drive, undriven } from "./drive.ts";
+import { doubtIfCut, WAS_CUT, withExcerpt } from "./output.ts";
 import { pressLog } from "./press-log.ts";
 import type { SeenCall } from "./sandbox.ts";
 import type { Expectation, PageText, StepContext } from "./step-kind.ts";
 
 /** How an API refuses a value, as against a path or a key. */
 const BAD_INPUT = [400, 404, 409, 422];
+
+/** An app may act on a request or a delivery after it has answered it. */
+export const AFTER_ANSWER_MS = 3000;
+/** Every step that only forbids a call waits this out, so it is shorter. */
+const STRAGGLER_MS = 500;
 
 /** What one step asks for, over all of its kinds. */
 interface Wanted {
@@ -85,15 +91,26 @@ function isDecided({ expectations, isPositive }: Wanted, page: PageText): boolea
 }
 
 async function observe(context: StepContext, wanted: Wanted): Promise<DriveReport> {
-  const { page, graceMs, state, signal } = context;
-  const { output, fromOutside } = state.lastAction;
-  if (output !== undefined || !page)
-    return undriven([{ at: 0, url: "", text: output ?? "", blocks: [], controls: [], modal: false }]);
+  const { page, output, graceMs, state, signal } = context;
+  const { fromOutside } = state.lastAction;
+  if (output || !page) return observeOutput(context, wanted);
   if (graceMs !== undefined && wanted.isPositive)
     await eventually(graceMs, async () => isDecided(wanted, await page.tab.look()), signal);
   // Calls that a delivery should have caused must not be brought about by a press.
   const maySearch = wanted.isPositive && !(fromOutside && wanted.calls.length > 0);
   return wanted.action || maySearch ? drivePage(context, page, wanted) : undriven([await page.tab.settle()]);
+}
+
+async function observeOutput({ output, state, signal }: StepContext, wanted: Wanted): Promise<DriveReport> {
+  const text = output ? `${output.text}\n${output.stderr}` : "";
+  const view = { at: 0, url: "", text, blocks: [], controls: [], modal: false };
+  if (wanted.watchesApi && !state.lastAction.ranIn) {
+    const ofApi = wanted.expectations.filter(({ source }) => source === "api");
+    const isViolated = (): boolean => ofApi.some((each) => each.isViolated?.());
+    await eventually(AFTER_ANSWER_MS, () => isViolated() || ofApi.every((each) => each.isMet(view)), signal);
+    if (ofApi.some(({ isPositive }) => !isPositive)) await eventually(STRAGGLER_MS, isViolated, signal);
+  }
+  return undriven([view]);
 }
 
 async function drivePage(context: StepContext, page: AppPage, wanted: Wanted): Promise<DriveReport> {
@@ -118,18 +135,31 @@ async function drivePage(context: StepContext, page: AppPage, wanted: Wanted): P
 
 function judge(context: StepContext, wanted: Wanted, report: DriveReport): Verdict {
   const found = wanted.expectations.map((each) => ({ ...each.assess(report), source: each.source }));
-  const worst = (["violated", "wrong", "missing"] as const)
+  const worst = (["violated", "wrong", "missing", "unwanted"] as const)
     .map((code) => found.find((each) => each.code === code))
     .find(Boolean);
   if (worst && "verdict" in worst) return worst.verdict;
+  if (worst?.source === "page" && context.output) {
+    const verdict = judgeMissing(context, wanted, report, {
+      ...worst,
+      observed: withExcerpt(worst.observed, context.output),
+    });
+    return worst.code === "missing" ? doubtIfCut(verdict, context.output) : verdict;
+  }
   if (worst) return judgeMissing(context, wanted, report, worst);
   const observed = found.flatMap((each) => ("observed" in each ? each.observed : [])).join(" ");
   return doubtPass(context, wanted, report) ?? pass(observed);
 }
 
 /** Text that was there anyway, or a call that was not made, proves nothing unless the step's action was done. */
-function doubtPass({ state }: StepContext, wanted: Wanted, report: DriveReport): Verdict | undefined {
+function doubtPass(
+  { step, output, state }: StepContext,
+  wanted: Wanted,
+  report: DriveReport,
+): Verdict | undefined {
   const { action, calls, isPositive, watchesApi } = wanted;
+  if (output?.isCut && step.absent !== undefined)
+    return undetermined(`What must be absent may lie in the part that was not read. ${WAS_CUT}`);
   // pdesk has worked this app before, so if it now finds no way to do a forbidden thing, the app has refused it.
   const isRefused = !isPositive && watchesApi && state.proven && report.exhausted;
   if (action && !report.acted && calls.length === 0 && !isRefused)

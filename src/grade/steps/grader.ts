@@ -9,6 +9,7 @@ import type { BuiltApp } from "../app/app.ts";
 import type { Grader, GradingContext } from "../grader.ts";
 import { type AppVisit, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../shell.ts";
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
+import { type ErrorLines, errorLines } from "./error-lines.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
 import { findProxyBypass } from "./proxy-bypass.ts";
@@ -27,6 +28,7 @@ export function evidenceGrader(plan: GradingPlan): Grader {
   return {
     takes: ["port", "driver"],
     serves: plan.serves,
+    showsPage: plan.showsPage,
     acceptsPageAlone: true,
     unjudged: plan.outcomes.filter(({ steps }) => !steps).map(({ id }) => id),
     digests: plan.digests,
@@ -45,29 +47,36 @@ async function judgeApp(grading: EvidenceGrading, built: BuiltApp): Promise<Chec
   const { context, plan, sandbox } = grading;
   const { scenario, signal } = context;
   const app = built.copy();
+  const copiedAt = Date.now();
   const appEnv = {
     ...sandbox.backend.variables,
     PDESK_SANDBOX_URL: sandbox.url,
     ...baseUrlVariable(scenario, sandbox.url),
   };
-  await using visit = plan.serves ? await visitApp(context, app, appEnv) : undefined;
+  const newErrors = (): ErrorLines => errorLines((line) => line.replaceAll(`${app.folder}/`, "./"));
+  let errors = newErrors();
+  const starting = { onLine: (line: string) => errors.add(line), hasNoPage: !plan.showsPage };
+  await using visit = plan.serves ? await visitApp(context, app, appEnv, starting) : undefined;
   const page = visit?.page;
+  const appUrl = visit?.running.started ? visit.running.url : undefined;
   const failedStart = visit?.running.started === false ? visit.running.step : undefined;
   const own = {
     PDESK_APP_DIR: app.folder,
-    PDESK_APP_URL: page?.home ?? "",
+    PDESK_APP_URL: appUrl ?? "",
     PDESK_API_URL: sandbox.backend.apiUrl ?? "",
   };
   const pressed = plan.outcomes.flatMap(({ steps = [] }) => steps.flatMap(({ press }) => listOf(press)));
   const shared = {
     sandbox,
-    app,
-    appEnv,
+    ...{ app, copiedAt, appUrl, appEnv },
+    newCopy: built.copy,
+    serverErrors: () => errors.text(),
     page,
     signal,
     pressed,
     operations: scenario.operations(),
     scripts: plan.scripts,
+    hiddenTests: plan.hiddenTests,
   };
 
   const judged: Judged[] = [];
@@ -80,10 +89,12 @@ async function judgeApp(grading: EvidenceGrading, built: BuiltApp): Promise<Chec
     const variables = { ...appEnv, ...own, PDESK_UNIQUE: randomWord() };
     const verdict = failedStart
       ? failUnseen(
-          `The app did not start. ${failedStart.observed} ${failedStart.output.slice(-3).join(" | ")}`.trim(),
+          `The app did not start. ${failedStart.observed} ${errors.text() ?? failedStart.output.slice(-3).join(" | ")}`.trim(),
         )
       : await judgeOutcome({ ...shared, title, variables }, steps);
     judged.push({ id, name: title, ...verdict, screenshot: await pictureOutcome(context, page, id) });
+    // What a server said as it died is why every later outcome fails too.
+    if (visit?.running.started && visit.running.alive()) errors = newErrors();
   }
   if (failedStart) await sandbox.requireApi();
   if (visit) warnIfEnded(context, visit);

@@ -1,10 +1,15 @@
 import type { EvidenceStep } from "../../record/formats/scenario-step.ts";
 import { calls } from "./kinds/calls.ts";
 import { command } from "./kinds/command.ts";
+import { file } from "./kinds/file.ts";
 import { fillAndPress } from "./kinds/fill-and-press.ts";
+import { inOrder } from "./kinds/in-order.ts";
+import { json } from "./kinds/json.ts";
+import { keep } from "./kinds/keep.ts";
 import { never } from "./kinds/never.ts";
 import { open } from "./kinds/open.ts";
 import { prepare } from "./kinds/prepare.ts";
+import { request } from "./kinds/request.ts";
 import { run } from "./kinds/run.ts";
 import { script } from "./kinds/script.ts";
 import { text } from "./kinds/text.ts";
@@ -12,7 +17,23 @@ import { webhook } from "./kinds/webhook.ts";
 import type { KeyRules, StepKey, StepKind } from "./step-kind.ts";
 
 /** Every kind of step, in the order in which they take effect. */
-const TABLE = [prepare, run, open, fillAndPress, webhook, calls, never, text, command, script] as const;
+const TABLE = [
+  prepare,
+  run,
+  request,
+  open,
+  fillAndPress,
+  webhook,
+  file,
+  calls,
+  never,
+  text,
+  inOrder,
+  json,
+  keep,
+  command,
+  script,
+] as const;
 
 type KeysOf<Kind> = Kind extends StepKind<infer Key> ? Key : never;
 type UnownedKey = Exclude<StepKey, KeysOf<(typeof TABLE)[number]> | "timeoutSeconds">;

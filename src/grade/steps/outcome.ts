@@ -28,7 +28,10 @@ export async function judgeOutcome(
       if (verdict.status !== "pass") {
         await outcome.sandbox.requireApi();
         const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
-        return doubtStrayPress({ ...verdict, observed: place + verdict.observed }, state);
+        return doubtStrayPress(
+          { ...verdict, observed: withErrors(place + verdict.observed, context) },
+          state,
+        );
       }
       seen.push(verdict.observed);
     }
@@ -44,6 +47,7 @@ async function* takeStep(context: StepContext): AsyncGenerator<Verdict | undefin
   if (anyKey([context.step], "isAction"))
     context.state.lastAction = { firstCall: context.sandbox.calls.length };
   for (const kind of STEP_KINDS) yield kind.act?.(context);
+  context.output ??= context.state.lastAction.output;
   const directions = STEP_KINDS.flatMap((kind) => kind.direct?.(context) ?? []);
   const expectations = STEP_KINDS.flatMap((kind) => kind.expect?.(context) ?? []);
   yield judgeExpectations(context, directions, expectations);
@@ -59,7 +63,9 @@ function putInVariables(context: StepContext): Verdict | undefined {
     ([, name = ""]) => !Object.hasOwn(variables, name),
   );
   if (unknown)
-    return undetermined(`The scenario uses ${unknown[0]}, which neither setup nor prepare printed.`);
+    return undetermined(
+      `The scenario uses ${unknown[0]}, which neither setup nor prepare printed, and no step kept.`,
+    );
   context.step = { ...written, ...(withVariables(data, variables) as EvidenceStep) };
   return undefined;
 }
@@ -72,6 +78,19 @@ function withVariables(value: unknown, variables: Variables): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [key, withVariables(each, variables)]),
   );
+}
+
+/** The app's own words often name what the docs got wrong, so they go with whatever was seen to fail. */
+function withErrors(observed: string, { state, serverErrors }: StepContext): string {
+  const [ofProgram, ofServer] = [state.lastAction.output?.errors, serverErrors()];
+  const isNew = (errors: string | undefined): boolean => errors !== undefined && !observed.includes(errors);
+  return [
+    observed,
+    isNew(ofProgram) && `It reported: ${ofProgram}`,
+    isNew(ofServer) && `Its server reported: ${ofServer}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** A failure is not the app's for certain once pdesk has changed the API's state by a guess. */

@@ -1,25 +1,35 @@
 import type { EvidenceStep } from "../../record/formats/scenario-step.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
+import type { HiddenTests } from "./hidden-tests.ts";
 import type { Script } from "./kinds/script.ts";
 import { anyKey, KEY_RULES, keysThat, STEP_KINDS } from "./kinds.ts";
-import type { ValidationContext } from "./step-kind.ts";
+import type { StepKey, ValidationContext } from "./step-kind.ts";
 
 /** A scenario's evidence, checked before any app is sealed or any agent is started. */
 export interface GradingPlan {
   outcomes: { id: number; title: string; steps: readonly EvidenceStep[] | undefined }[];
   scripts: Map<string, Script>;
-  /** Of the scripts' files, by name. */
+  hiddenTests: Map<string, HiddenTests>;
+  /** Of the scripts and the hidden tests, by name. */
   digests: Record<string, string>;
-  /** False where every outcome runs a program and none needs a page. */
+  /** False where every outcome only runs a program. */
   serves: boolean;
+  /** False where every outcome only runs a program or sends requests. */
+  showsPage: boolean;
 }
 
 /** Undefined where no outcome lists any evidence. */
 export async function planGrading(scenario: LoadedScenario): Promise<GradingPlan | undefined> {
   const { config, mistake } = scenario.source;
   if (!config.outcomes.some(({ evidence }) => evidence)) return undefined;
-  const plan: GradingPlan = { outcomes: [], scripts: new Map(), digests: {}, serves: false };
+  const plan: GradingPlan = {
+    outcomes: [],
+    scripts: new Map(),
+    hiddenTests: new Map(),
+    digests: {},
+    serves: false,
+    showsPage: false,
+  };
   for (const [index, { id = index + 1, title, evidence: steps }] of config.outcomes.entries()) {
     plan.outcomes.push({ id, title, steps });
     if (!steps) continue;
@@ -31,18 +41,33 @@ export async function planGrading(scenario: LoadedScenario): Promise<GradingPlan
         "has nothing that an app must do, so an empty one would pass",
         `Add one of: ${keysThat("isEvidence").join(", ")}.`,
       );
-    plan.serves ||= anyKey(steps, "needsPage") || steps.every(({ run }) => run === undefined);
-    for (const [place, step] of steps.entries()) await validateStep(scenario, plan, step, [...key, place]);
+    plan.showsPage ||= needsBrowser(steps);
+    plan.serves ||= plan.showsPage || anyKey(steps, "needsServer");
+    for (const [at, step] of steps.entries())
+      await validateStep({ scenario, plan, place: [...key, at], hasOutput: hasOutput(steps, at) }, step);
   }
   return plan;
 }
 
+/** Whether a file, or the output of the last action, stands for the page in one of the steps. */
+function hasOutput(steps: readonly EvidenceStep[], at: number): boolean {
+  const action = steps.slice(0, at + 1).findLast((step) => anyKey([step], "isAction"));
+  return steps[at]?.file !== undefined || anyKey(action ? [action] : [], "givesOutput");
+}
+
+function needsBrowser(steps: readonly EvidenceStep[]): boolean {
+  const readsPage = steps.some((step, at) => anyKey([step], "reads") && !hasOutput(steps, at));
+  if (readsPage || anyKey(steps, "needsPage")) return true;
+  if (anyKey(steps, "givesOutput")) return false;
+  // Only its page can set the app going, unless a delivery does. A script may want the page even then.
+  return !anyKey(steps, "isAction") || steps.some(({ script }) => script !== undefined);
+}
+
 async function validateStep(
-  scenario: LoadedScenario,
-  plan: GradingPlan,
+  setting: Omit<ValidationContext, "pageKeys" | "mistake">,
   step: EvidenceStep,
-  place: KeyPath,
 ): Promise<void> {
+  const { scenario, place } = setting;
   const mistake: ValidationContext["mistake"] = (key, problem, remedy) =>
     scenario.source.mistake([...place, ...key], problem, remedy);
   for (const [key, { needs }] of KEY_RULES) {
@@ -53,6 +78,10 @@ async function validateStep(
         "Put both in one step, with no dash before the second.",
       );
   }
-  const pageKeys = keysThat("needsPage").filter((key) => step[key] !== undefined);
-  for (const kind of STEP_KINDS) await kind.validate?.(step, { scenario, plan, place, pageKeys, mistake });
+  const isGiven = (key: StepKey): boolean => step[key] !== undefined;
+  const pageKeys = keysThat("needsPage").filter(isGiven);
+  const [giver] = keysThat("givesOutput").filter(isGiven);
+  const rival = [...pageKeys, ...keysThat("isAction").filter(isGiven)].find((key) => key !== giver);
+  if (giver && rival) throw mistake([rival], `cannot stand beside ${giver}`, "Make them two steps.");
+  for (const kind of STEP_KINDS) await kind.validate?.(step, { ...setting, pageKeys, mistake });
 }

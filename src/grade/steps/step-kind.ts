@@ -3,14 +3,16 @@ import type { Operation } from "../../serve/docs/openapi/spec.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import type { Variables } from "../../serve/scenario/variables.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
-import type { AppCopy } from "../app/app.ts";
+import type { AppCopy, BuiltApp } from "../app/app.ts";
 import type { View } from "../browser/view.ts";
 import type { AppPage } from "../shell.ts";
 import type { Verdict } from "../verdict.ts";
 import type { ExpectedCall } from "./call-matching.ts";
 import type { Directions } from "./directions.ts";
 import type { DriveReport } from "./drive.ts";
+import type { HiddenTests } from "./hidden-tests.ts";
 import type { Script } from "./kinds/script.ts";
+import type { Output } from "./output.ts";
 import type { GradingPlan } from "./plan.ts";
 import type { GradingSandbox } from "./sandbox.ts";
 
@@ -47,6 +49,12 @@ export interface KeyRules {
   isAction?: true;
   /** It makes sense only for an app that serves a page. */
   needsPage?: true;
+  /** It makes sense only for an app that is started and listens. */
+  needsServer?: true;
+  /** What comes of it stands for the page, until the next action. */
+  givesOutput?: true;
+  /** It judges the page, or what stands for that. */
+  reads?: true;
   /** It passes because no such API call was seen, which says nothing of an app that goes round the proxy. */
   forbidsCalls?: true;
   /** `${NAME}` is left as it is, as in a shell command, which gets its variables from the environment. */
@@ -62,6 +70,8 @@ export interface ValidationContext {
   place: KeyPath;
   /** The step's keys that need a page. */
   pageKeys: readonly StepKey[];
+  /** Whether a program's output, an answer or a file stands for the page in this step. */
+  hasOutput: boolean;
   /** An error that gives the line of this key of the step. */
   mistake(key: KeyPath, problem: string, remedy: string): Error;
 }
@@ -71,9 +81,16 @@ export interface OutcomeContext {
   title: string;
   sandbox: GradingSandbox;
   app: AppCopy;
+  /** When that copy was made. A file that has not changed since is one that the app came with. */
+  copiedAt: number;
+  newCopy: BuiltApp["copy"];
+  /** Absent where the app is a program, and is not started. */
+  appUrl?: string;
+  /** The errors that the started app has printed during this outcome. */
+  serverErrors(): string | undefined;
   /** What the app itself is given. */
   appEnv: Variables;
-  /** Absent for a scenario whose app is a program that serves no page. */
+  /** Absent for a scenario whose app is a program or a back end. */
   page?: AppPage;
   /** The account's, pdesk's own, and those that `prepare` has added. */
   variables: Variables;
@@ -82,6 +99,7 @@ export interface OutcomeContext {
   pressed: readonly string[];
   /** By the name that a step gives. */
   scripts: ReadonlyMap<string, Script>;
+  hiddenTests: ReadonlyMap<string, HiddenTests>;
   signal: AbortSignal;
 }
 
@@ -91,10 +109,12 @@ export interface StepContext extends OutcomeContext {
   /** As it stands in scenario.yaml. */
   written: EvidenceStep;
   isFirst: boolean;
-  /** For each command or script of the step. */
+  /** For each command, request or script of the step. */
   timeoutMs: number;
   /** How long the app gets to show the effect of this step before it is looked at. `act` may set it. */
   graceMs?: number;
+  /** What stands for the page in this step: the file that it names, or else the output of the last action. */
+  output?: Output;
   state: OutcomeState;
 }
 
@@ -117,8 +137,10 @@ export interface LastAction {
   firstCall: number;
   /** Whether it came from outside the page, as a delivery or a command does. */
   fromOutside?: boolean;
-  /** What it printed, where it ran a program. That stands for the page. */
-  output?: string;
+  /** What came of it, where it ran a program or sent a request. */
+  output?: Output;
+  /** Given where it ran a program, which has ended: the copy in which that was, and when the copy was made. */
+  ranIn?: Pick<OutcomeContext, "app" | "copiedAt">;
 }
 
 export type PageText = Pick<View, "text" | "blocks">;
@@ -139,6 +161,7 @@ export interface Expectation {
   assess(report: DriveReport): Assessment;
 }
 
-/** `observed` is a sentence for the verdict. Whether `missing` is the app's fault depends on how it was driven. */
+/** `observed` is a sentence for the verdict. Whether `missing` or `unwanted` is the app's fault depends on how it was driven. */
 export type Assessment =
-  { code: "met" | "missing"; observed: string } | { code: "violated" | "wrong"; verdict: Verdict };
+  | { code: "met" | "missing" | "unwanted"; observed: string }
+  | { code: "violated" | "wrong"; verdict: Verdict };

@@ -45,8 +45,24 @@ const Webhook = v.strictObject({
   ),
 });
 
+const ExitStatus = v.union([
+  v.pipe(
+    v.number(),
+    v.integer("is not a whole number"),
+    v.minValue(0, "is below 0"),
+    v.maxValue(255, "is above 255"),
+  ),
+  v.literal("nonzero"),
+]);
+
+const Request = v.pipe(
+  v.string(),
+  v.regex(/^[A-Za-z]+ +\/.*$/, 'is not a verb and a path, such as "POST /orders"'),
+);
+
 const Words = oneOrMore(Text);
-const Phrases = oneOrMore(v.union([Text, v.number()]));
+const Phrase = v.union([Text, v.number()]);
+const Phrases = oneOrMore(Phrase);
 
 /** One step of an outcome's evidence. Its keys take effect in this order. */
 export const EvidenceStep = v.strictObject({
@@ -54,8 +70,29 @@ export const EvidenceStep = v.strictObject({
     described(Text, "A shell command that sets the scene. What it prints becomes variables."),
   ),
   as: v.optional(described(VariableName, "A prefix for those variables: with book, id becomes book_id.")),
+  hidden: v.optional(
+    described(
+      Text,
+      "A folder of tests that the agent never sees. It is laid over a copy of the app for run.",
+    ),
+  ),
   run: v.optional(
     described(Text, "A shell command to run in the app's folder. Its output stands for the page."),
+  ),
+  stdin: v.optional(described(Scalar, "The text that the command reads from its standard input.")),
+  exit: v.optional(
+    described(oneOrMore(ExitStatus), "The status that it must end with, nonzero, or a list. Default: 0."),
+  ),
+  request: v.optional(
+    described(
+      Request,
+      'A verb and path to send to the app, such as "GET /orders". The answer stands for the page.',
+    ),
+  ),
+  headers: v.optional(described(v.record(Text, Scalar), "Headers to send with the request.")),
+  body: v.optional(described(v.unknown(), "The request's body: text, or keys or a list to send as JSON.")),
+  status: v.optional(
+    described(oneOrMore(Status), "The status of the answer, a class such as 4xx, or a list. Default: 2xx."),
   ),
   open: v.optional(
     described(v.pipe(v.string(), v.regex(/^\//, "does not start with /")), "A path of the app to open."),
@@ -72,6 +109,9 @@ export const EvidenceStep = v.strictObject({
   webhook: v.optional(
     described(Webhook, "A probe of the app's receiver, with a path, a secret and a scheme."),
   ),
+  file: v.optional(
+    described(Text, "A file that the app must have written, by its path in the app. It stands for the page."),
+  ),
   calls: v.optional(
     described(
       oneOrMore(Call),
@@ -84,9 +124,27 @@ export const EvidenceStep = v.strictObject({
   notBeside: v.optional(
     described(Phrases, "Text that must not be in the shortest stretch of the page that holds all of text."),
   ),
+  inOrder: v.optional(
+    described(
+      v.pipe(v.array(Phrase), v.minLength(2, "has fewer than two phrases")),
+      "A list of phrases that the page or the output must show in this order.",
+    ),
+  ),
+  json: v.optional(
+    described(
+      v.unknown(),
+      'What the output must hold as JSON. "*" is any value, and "..." any items of a list.',
+    ),
+  ),
+  keep: v.optional(
+    described(
+      VariableName,
+      "Makes variables of the output, with this prefix: with order, id becomes order_id.",
+    ),
+  ),
   command: v.optional(described(Text, "A shell command of your own that must exit with 0.")),
   script: v.optional(described(Text, "A TypeScript file that is handed the browser and the evidence.")),
-  timeoutSeconds: v.optional(seconds("each command or script of the step may take")),
+  timeoutSeconds: v.optional(seconds("each command, request or script of the step may take")),
 });
 
 export type EvidenceStep = v.InferOutput<typeof EvidenceStep>;

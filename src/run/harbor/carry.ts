@@ -112,6 +112,6 @@ function portable(original: ScenarioConfig, move: Move): ScenarioConfig {
   }
   for (const [index, { evidence = [] }] of config.outcomes.entries())
     for (const [at, step] of evidence.entries())
-      moveIn(step, ["outcomes", index, "evidence", at], { script: "file" });
+      moveIn(step, ["outcomes", index, "evidence", at], { script: "file", hidden: "folder" });
   return { ...config, reference: undefined };
 }

@@ -129,7 +129,7 @@ async function openAccount(
     const problem = failure("setup", ran.code, ran.stderr);
     throw environmentError("setup_failed", problem, "Check setup in scenario.yaml, and that the API is up.");
   }
-  if (ran?.overflowed) {
+  if (ran?.overflowed.stdout) {
     const remedy = "Print only its variables, and send the rest to stderr.";
     throw environmentError("setup_failed", "The setup command printed over the limit of 1 MiB.", remedy);
   }

@@ -49,6 +49,8 @@ export interface LoadedScenario extends Scenario {
   apiLayout?: ApiLayout;
   /** The folder of an app that passes. */
   reference?: string;
+  /** The folders whose files the agent is given. */
+  shownFolders: readonly string[];
   /** Where the API's paths begin, on a test server that pdesk does not start. */
   standingApiUrl?: string;
   /** The same scenario with other docs. */
@@ -159,6 +161,9 @@ async function assemble(
     digest: digestOf(config),
     sources: builtIn ? [] : own.flatMap((path) => (path && !path.startsWith(EVAL_DATA) ? path : [])),
     servesAnything: config.docs !== undefined || api !== undefined,
+    shownFolders: [docs.folder, builtSite, docsSource.edits, ...docs.assets].filter(
+      (path) => path !== undefined,
+    ),
     strict: docs.strict,
     docsMcp: docs.mcp,
     rehost: rehoster([...docsHostRules(docs, siteUrl, corpus.root), ...apiRules]),

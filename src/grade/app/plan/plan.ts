@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import type { LeftOut } from "../../../record/formats/seal.ts";
 import { isInside } from "../../../system/disk-paths.ts";
@@ -21,6 +22,8 @@ export interface AppCommand {
 export interface AppPlan {
   /** The folder that the app starts in: `.`, or one below. */
   root: string;
+  /** The folder that a scenario's commands run in: `.`, or `root` where the top folder holds only that and notes. */
+  top: string;
   needs: string[];
   install: AppCommand[];
   build: AppCommand[];
@@ -74,6 +77,7 @@ export function planApp(folder: string, leftOut: readonly LeftOut[], start?: str
   const topBuildsAll = hasWorkspaces(top.project) && top.recipes.some(({ build }) => build);
   return {
     root: root.cwd,
+    top: holdsOnly(top, root) ? root.cwd : ".",
     needs: [
       ...new Set(prepared.flatMap(({ recipes }) => recipes.filter(isUsed).flatMap(({ needs }) => needs))),
     ],
@@ -86,6 +90,12 @@ export function planApp(folder: string, leftOut: readonly LeftOut[], start?: str
       recipes.flatMap(({ bin }) => (bin ? join(cwd, bin) : [])),
     ),
   };
+}
+
+/** An agent may put the whole app in a folder of its own. A lone `src` is rather a part of the folder above it. */
+function holdsOnly({ project }: AppFolder, { cwd }: AppFolder): boolean {
+  const isNote = (name: string): boolean => /^\.|\.(md|txt|log)$|^licen[cs]e$/i.test(name);
+  return cwd !== "src" && readdirSync(project.folder).every((name) => name === cwd || isNote(name));
 }
 
 function commandsOf(parts: AppFolder[], step: "install" | "build" | "test"): AppCommand[] {

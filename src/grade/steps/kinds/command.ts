@@ -1,4 +1,5 @@
 import { failUnseen, pass, undetermined } from "../../verdict.ts";
+import { doubtIfCut } from "../output.ts";
 import { describeEnding, runScenarioCommand } from "../scenario-command.ts";
 import type { StepKind } from "../step-kind.ts";
 
@@ -13,6 +14,7 @@ export const command: StepKind<"command"> = {
     const ran = await runScenarioCommand(context, context.step.command);
     if (ran.code === 0) return pass("The scenario's command passed.");
     const observed = `The scenario's command ${describeEnding(ran, context.timeoutMs)}`;
-    return ran.code === null || ran.code >= NO_VERDICT ? undetermined(observed) : failUnseen(observed);
+    if (ran.code === null || ran.code >= NO_VERDICT) return undetermined(observed);
+    return doubtIfCut(failUnseen(observed), context.state.lastAction.output);
   },
 };

@@ -8,6 +8,7 @@ import { reasonOf } from "../../../system/error.ts";
 import { asObject } from "../../../system/json.ts";
 import { once } from "../../../system/once.ts";
 import { fail, failUnseen, pass, undetermined, type Verdict } from "../../verdict.ts";
+import { doubtIfCut, type Output } from "../output.ts";
 import type { SeenCall } from "../sandbox.ts";
 import type { StepContext, StepKind } from "../step-kind.ts";
 
@@ -20,6 +21,8 @@ export interface ScriptContext {
   sandboxUrl: string;
   apiUrl: string | undefined;
   calls: readonly SeenCall[];
+  /** Of the last action, where that ran a program or sent a request. */
+  output: Pick<Output, "text" | "stderr" | "status" | "headers" | "isCut"> | undefined;
   variables: Readonly<Variables>;
   signal: AbortSignal;
 }
@@ -47,25 +50,34 @@ export const script: StepKind<"script"> = {
     }
   },
   async judge(context) {
-    const { step, scripts, page, sandbox, timeoutMs } = context;
+    const { step, scripts, page, appUrl, sandbox, timeoutMs } = context;
     const loaded = step.script === undefined ? undefined : scripts.get(step.script);
     if (!loaded) return undefined;
-    const locate: Locate = (url) => (page?.isOwn(url) ? sandbox.enclosure.publish(url.href) : undefined);
+    const isOwn = page?.isOwn ?? ((url: URL) => url.origin === URL.parse(appUrl ?? "")?.origin);
+    const locate: Locate = (url) => (isOwn(url) ? sandbox.enclosure.publish(url.href) : undefined);
     const verdict = await judgeByScript(loaded, scriptContext(context), timeoutMs, locate);
     if (verdict.status !== "pass") await sandbox.requireApi(true);
-    return verdict;
+    return doubtIfCut(verdict, context.state.lastAction.output);
   },
 };
 
-function scriptContext({ page, app, sandbox, variables, signal }: StepContext): ScriptContext {
+function scriptContext({ page, app, appUrl, sandbox, state, variables, signal }: StepContext): ScriptContext {
+  const { output } = state.lastAction;
   return {
     page: page?.tab.page(),
     browser: page?.browser.playwright,
-    appUrl: page?.home,
+    appUrl,
     appFolder: app.folder,
     sandboxUrl: sandbox.url,
     apiUrl: sandbox.backend.apiUrl,
     calls: sandbox.calls,
+    output: output && {
+      text: output.text,
+      stderr: output.stderr,
+      status: output.status,
+      headers: output.headers,
+      isCut: output.isCut,
+    },
     variables: { ...variables },
     signal,
   };

@@ -1,5 +1,5 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
-import { mentions, type TextSpan } from "../../browser/view.ts";
+import type { TextSpan } from "../../browser/view.ts";
 import { quotedList } from "../expectations.ts";
 import type { Assessment, PageText, StepKind } from "../step-kind.ts";
 
@@ -11,7 +11,7 @@ interface Wording {
 
 /** Phrases that the page must show at one moment, and others that it must not show then. */
 export const text: StepKind<"text" | "absent" | "notBeside"> = {
-  keys: { text: { isEvidence: true }, absent: {}, notBeside: { needs: "text" } },
+  keys: { text: { isEvidence: true, reads: true }, absent: { reads: true }, notBeside: { needs: "text" } },
   expect({ step }) {
     const wording: Wording = {
       text: listOf(step.text).map(String),
@@ -35,7 +35,7 @@ function assess(seen: readonly PageText[], wording: Wording): Assessment {
   if (views.some((view) => satisfies(view, wording))) return { code: "met", observed: describeMet(wording) };
   const whole = views.findLast((view) => missingFrom(view, wording).length === 0);
   if (whole)
-    return { code: "missing", observed: `It showed "${unwantedIn(whole, wording)}", which it must not.` };
+    return { code: "unwanted", observed: `It showed "${unwantedIn(whole, wording)}", which it must not.` };
   const [missing = wording.text] = views
     .map((view) => missingFrom(view, wording))
     .toSorted((a, b) => a.length - b.length);
@@ -53,22 +53,27 @@ function describeMet({ text, absent, notBeside }: Wording): string {
     .join(" ");
 }
 
-/** In any letter case, and however it is spaced. */
-function shows(text: string, phrase: string): boolean {
-  const plain = (words: string): string => words.normalize().replace(/\s+/g, " ");
-  return mentions(plain(text), plain(phrase).trim());
+/** Phrases are compared in this form, so that letter case and spacing make no difference. */
+export function plainWords(text: string): string {
+  return text.normalize().replace(/\s+/g, " ").toLowerCase();
+}
+
+/** Those of the phrases that the text shows. */
+function shownIn(text: string, phrases: readonly string[]): string[] {
+  const words = phrases.length > 0 ? plainWords(text) : "";
+  return phrases.filter((phrase) => words.includes(plainWords(phrase).trim()));
 }
 
 function missingFrom({ text }: PageText, wording: Wording): string[] {
-  return wording.text.filter((phrase) => !shows(text, phrase));
+  const shown = shownIn(text, wording.text);
+  return wording.text.filter((phrase) => !shown.includes(phrase));
 }
 
 /** The first phrase that stands where it must not. */
 function unwantedIn(view: PageText, wording: Wording): string | undefined {
-  const anywhere = wording.absent.find((phrase) => shows(view.text, phrase));
+  const [anywhere] = shownIn(view.text, wording.absent);
   if (anywhere !== undefined || wording.notBeside.length === 0) return anywhere;
-  const near = stretchOf(view, wording.text);
-  return wording.notBeside.find((phrase) => shows(near, phrase));
+  return shownIn(stretchOf(view, wording.text), wording.notBeside)[0];
 }
 
 /** The shortest run of whole parts of the page that holds every phrase, such as a row, or a heading and its table. */
@@ -81,10 +86,20 @@ function stretchOf({ text, blocks }: PageText, phrases: readonly string[]): stri
     );
   });
   let shortest = text;
-  for (const [from] of places.flat()) {
-    const to = Math.max(...places.map((spans) => spans.find(([start]) => start >= from)?.[1] ?? Number.NaN));
-    if (Number.isNaN(to)) continue;
-    let [first, last] = [text.lastIndexOf("\n", from) + 1, `${text}\n`.indexOf("\n", to)];
+  // Each search goes on from where it last stood, as a program may print a phrase a million times.
+  const coming = places.map((spans) => spans.toReversed());
+  let [lineStart, lineEnd, lastLineEnd] = [0, -1, -1];
+  const endOfLine = (at: number): number => {
+    const end = text.indexOf("\n", at);
+    return end === -1 ? text.length : end;
+  };
+  for (const [from] of places.flat().sort(([a], [b]) => a - b)) {
+    for (const spans of coming) while ((spans.at(-1)?.[0] ?? from) < from) spans.pop();
+    const to = Math.max(...coming.map((spans) => spans.at(-1)?.[1] ?? Number.NaN));
+    if (Number.isNaN(to)) break;
+    if (from > lineEnd) [lineStart, lineEnd] = [text.lastIndexOf("\n", from) + 1, endOfLine(from)];
+    if (to > lastLineEnd) lastLineEnd = endOfLine(to);
+    let [first, last] = [lineStart, lastLineEnd];
     for (const [start, end] of blocks) {
       if (start <= from && from < end && end < to) first = Math.min(first, start);
       if (from < start && start < to && to <= end) last = Math.max(last, end);

@@ -7,17 +7,15 @@ import { chooseScheme } from "../../../serve/webhooks/schemes/choose.ts";
 import { PdeskError, reasonOf } from "../../../system/error.ts";
 import type { Send } from "../../../system/process/network/streams.ts";
 import { fail, pass, undetermined, type Verdict } from "../../verdict.ts";
+import { AFTER_ANSWER_MS } from "../expectations.ts";
 import type { StepKind, ValidationContext } from "../step-kind.ts";
 
 /** These refuse a sender or a path. Any other refusal may be of the event's shape. */
 const NOT_ABOUT_THE_EVENT = [401, 403, 404, 405];
 
-/** An app may act on a delivery after it has answered it. */
-const AFTER_DELIVERY_MS = 3000;
-
 /** Sends the app the deliveries of `pdesk probe`, signed with the trial's own secret. */
 export const webhook: StepKind<"webhook"> = {
-  keys: { webhook: { isEvidence: true, isAction: true, needsPage: true } },
+  keys: { webhook: { isEvidence: true, isAction: true, needsServer: true } },
   validate(step, context) {
     if (!step.webhook) return;
     if (step.fill ?? step.press)
@@ -25,11 +23,11 @@ export const webhook: StepKind<"webhook"> = {
     validateSigning(step.webhook, context);
   },
   async act(context) {
-    const { step, page, variables, sandbox, state } = context;
-    if (!step.webhook || !page) return undefined;
+    const { step, appUrl, variables, sandbox, state } = context;
+    if (!step.webhook || !appUrl) return undefined;
     state.lastAction.fromOutside = true;
-    context.graceMs = AFTER_DELIVERY_MS;
-    return probeReceiver(step.webhook, page.home, variables, sandbox.enclosure.fetch);
+    context.graceMs = AFTER_ANSWER_MS;
+    return probeReceiver(step.webhook, appUrl, variables, sandbox.enclosure.fetch);
   },
 };
 
