@@ -11,7 +11,7 @@ const REPEATABLE = {
   serve: ["allow-host"],
   score: ["transcript"],
   verify: ["key"],
-  export: ["arms", "env"],
+  export: ["arms", "env", "only"],
   init: ["operations"],
   probe: ["header"],
 };

@@ -5,6 +5,7 @@ import { scoreLogs } from "../findings/score-trials.ts";
 import { defaultLogName, parseMode } from "../record/formats/mode.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
+import { taskOf } from "../serve/scenario/tasks.ts";
 import { type ScoreResult, wordedScores } from "../show/score-result.ts";
 import { BUILTINS } from "./index.ts";
 import { gradeReference, type ReferenceResult } from "./parts-desk/demo-grading.ts";
@@ -27,6 +28,7 @@ export async function runDemo(signal: AbortSignal, say: (line: string) => void):
     const log = join(folder.path, defaultLogName(mode.name));
     await using sandbox = await startSandbox({
       scenario,
+      task: taskOf(scenario),
       mode,
       runtimeMcp: false,
       log,

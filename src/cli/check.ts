@@ -1,8 +1,11 @@
 import { BUILTINS } from "../builtin/index.ts";
 import { type Checked, checkApp } from "../grade/check.ts";
 import { graderOf } from "../grade/grader.ts";
+import { readManifest } from "../record/manifest.ts";
 import { configFolder } from "../record/seals/keys.ts";
+import { trialFolderOf } from "../record/trial-paths.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
+import { taskOf } from "../serve/scenario/tasks.ts";
 import { checkReport } from "../show/check.ts";
 import { checkWarningText } from "../show/check-warnings.ts";
 import { refuseResubmission } from "../studies/discovery/record.ts";
@@ -29,6 +32,7 @@ export default command({
       description: "parts-desk, team-room, lending-library, or a folder with a scenario.yaml",
     },
     app_dir: { type: "positional", required: true, description: "The app's folder, which is only read" },
+    task: { type: "string", valueHint: "id", description: "Which task of a suite. Default: the trial's" },
     trial: {
       type: "string",
       valueHint: "log",
@@ -77,11 +81,29 @@ export default command({
     const confinement = await confinementIfPossible([configFolder()], rights);
     const check = async (): Promise<Checked> => {
       const scenario = await loadScenario(args.scenario, { builtins: BUILTINS });
-      const grader = await graderOf(scenario, BUILTINS);
+      const recorded = trial === undefined ? undefined : readManifest(trialFolderOf(trial));
+      const task = taskOf(
+        scenario,
+        args.task ?? (recorded?.scenario === scenario.name ? recorded.task : undefined),
+      );
+      const grader = await graderOf(scenario, task, BUILTINS);
       if (!grader)
         throw usageError("no_grader", `pdesk has no grader for "${args.scenario}".`, NO_GRADER_REMEDY);
       return await checkApp({
-        ...{ scenario, grader, app, trial, start, out, driver, port, timeoutSeconds, confinement, signal },
+        ...{
+          scenario,
+          task,
+          grader,
+          app,
+          trial,
+          start,
+          out,
+          driver,
+          port,
+          timeoutSeconds,
+          confinement,
+          signal,
+        },
         describe: checkWarningText,
         now: Date.now,
       });

@@ -13,7 +13,8 @@ import { unlessStopped } from "./stopped.ts";
 
 export default command({
   name: "export",
-  description: "Write a Harbor task for each arm: the sandbox as a sidecar, a verifier and an oracle",
+  description:
+    "Write a Harbor task for each task and arm: the sandbox as a sidecar, a verifier and an oracle",
   args: {
     target: { type: "positional", required: true, description: "harbor" },
     scenario: {
@@ -31,6 +32,7 @@ export default command({
       valueHint: "arms",
       description: "As for run. Default: the scenario's own, or html,full",
     },
+    only: { type: "string", valueHint: "ids", description: "Only these tasks of a suite" },
     timeout: { type: "string", valueHint: "seconds", description: "The agent's time limit. Default: 30m" },
     env: {
       type: "string",
@@ -51,7 +53,7 @@ export default command({
     port: { type: "string", description: "The sandbox's port in the containers. Default: 8787" },
     json: { type: "boolean", description: "Print the tasks as JSON" },
   },
-  repeatable: ["env", "arms"],
+  repeatable: ["env", "arms", "only"],
   examples: [
     "pdesk export harbor parts-desk --out tasks",
     "pdesk export harbor my-api --arms ship --env ADMIN_KEY --out tasks",
@@ -73,6 +75,7 @@ export default command({
       builtins: BUILTINS,
       ...{ scenario, out, image, binary, passed, signal },
       arms: parseList(all("arms")),
+      only: parseList(all("only")),
       port: parseCount("port", args.port, 1024, 65_535),
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       now: Date.now,

@@ -40,6 +40,7 @@ export default command({
 
       description: `The outcomes for a log that has no trial beside it. Default: ${DEFAULT_SCENARIO}`,
     },
+    task: { type: "string", valueHint: "id", description: "Which task of that scenario, if it is a suite" },
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the page's URL as one line of JSON" },
   },
@@ -60,6 +61,7 @@ export default command({
       transcripts,
       fitPanel,
       scenario: args.scenario,
+      task: args.task,
       defaultScenario: DEFAULT_SCENARIO,
       builtins: BUILTINS,
       app:

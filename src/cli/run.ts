@@ -55,7 +55,7 @@ export default command({
     discovery: { type: "boolean", description: "team-room: name no package, and give the agent web search" },
     shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
-    only: text("ids", "Only these tasks of the corpus"),
+    only: text("ids", "Only these tasks of the suite or corpus"),
     jobs: text("n", "Attempts at once. Default: one for each core, up to 4"),
     budget: text("tokens", "Start no attempt that is likely to pass this many tokens in all, such as 20m"),
     "dry-run": { type: "boolean", description: "Say what would run, and what size of effect it could find" },
@@ -76,10 +76,10 @@ export default command({
       throw misuse("Give either a scenario or --corpus.");
     if (agent === undefined) throw misuse("Missing --agent.");
     if (!out && !args["dry-run"]) throw misuse("Missing --out.");
-    const others =
-      corpus === undefined ? (["only"] as const) : (["arms", "prompt-file", "package", "discovery"] as const);
-    const stray = others.find((flag) => args[flag] !== undefined);
-    if (stray) throw misuse(`--${stray} is not for a ${corpus === undefined ? "scenario" : "corpus"}.`);
+    const stray = (["arms", "prompt-file", "package", "discovery"] as const).find(
+      (flag) => args[flag] !== undefined,
+    );
+    if (stray && corpus !== undefined) throw misuse(`--${stray} is not for a corpus.`);
     if (args.package === undefined && (docs ?? instructions) !== undefined)
       throw misuse("--docs and --instructions need --package.");
     if (args.target !== undefined && !args.discovery) throw misuse("--target needs --discovery.");

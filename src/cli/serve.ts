@@ -18,6 +18,7 @@ export default command({
   description: "Stand up one configuration of the docs and API, and print the prompt for an agent",
   args: {
     scenario: SCENARIO_ARGUMENT,
+    task: { type: "string", valueHint: "id", description: "Which task of a suite" },
     "docs-mode": {
       type: "string",
       valueHint: "mode",
@@ -72,9 +73,10 @@ export default command({
       throw usageError("usage", "An arm has its own docs mode.", "Pass --arm alone.");
     const port = args.port === undefined ? undefined : parsePort(args.port);
     const { log, host, fresh, resume, tunnel } = args;
-    const { scenario, mode, arm, runtimeMcp, prompt } = await chooseServing({
+    const { scenario, task, mode, arm, runtimeMcp, prompt } = await chooseServing({
       builtins: BUILTINS,
       scenario: args.scenario ?? DEFAULT_SCENARIO,
+      task: args.task,
       mode: args.arm === undefined ? (args["docs-mode"] ?? (process.env.DOCS_MODE || undefined)) : undefined,
       arm: args.arm,
       runtimeMcp: args["runtime-mcp"],
@@ -83,7 +85,7 @@ export default command({
     });
     const interrupt = watchForInterrupt();
     await using sandbox = await startSandbox({
-      ...{ scenario, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
+      ...{ scenario, task, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
       arm: arm?.name,
       allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
       signal: interrupt.signal,
@@ -93,7 +95,7 @@ export default command({
     await using variables = variablesFile({ ...arm?.env, ...sandbox.variables });
     const { url, logPath, offered, docsMcpUrl, runtimeMcpUrl, resumed } = sandbox;
     if (args.json) {
-      const more = { format: 1, mode: mode.name, offered, resumed, prompt: sandbox.prompt };
+      const more = { format: 1, task: task.id, mode: mode.name, offered, resumed, prompt: sandbox.prompt };
       printJson({
         url,
         log: logPath,

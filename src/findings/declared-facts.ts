@@ -3,15 +3,19 @@ import type { Carrier, Fact } from "../record/formats/coverage.ts";
 import type { DocsText } from "../record/formats/docs-text.ts";
 import type { Finding } from "../record/formats/finding.ts";
 import { coverageOf } from "../serve/docs/coverage.ts";
-import type { Scenario } from "../serve/sandbox/scenario.ts";
+import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { checkResult, type Judged } from "./check-result.ts";
 import { linesOf, pagePlace, placeAt } from "./place.ts";
 
 /** The `facts` of a scenario that their pages lack. */
-export function missingFacts(scenario: Scenario, texts: readonly DocsText[]): CheckResult<"unknown_page"> {
-  const declared = [...scenario.outcomes, ...scenario.errors].flatMap(({ facts }) => facts).length;
+export function missingFacts(
+  scenario: LoadedScenario,
+  texts: readonly DocsText[],
+): CheckResult<"unknown_page"> {
+  const ofAllTasks = scenario.tasks.flatMap((task) => task.outcomes);
+  const declared = [...ofAllTasks, ...scenario.errors].flatMap(({ facts }) => facts).length;
   if (declared === 0) return checkResult([]);
-  const { outcomes, errors } = coverageOf(scenario);
+  const { outcomes, errors } = coverageOf(scenario, { id: undefined, outcomes: ofAllTasks });
   const { gaps } = scenario.corpus.conversionReport();
 
   const judge = ({ path, source }: Carrier, { text: fact, surfaces, instead: similar }: Fact): Finding[] => {

@@ -45,9 +45,9 @@ export function versionsServed({ records, reading, coverage }: AlignedTrial): Ma
   );
 }
 
-/** Only trials of one scenario and mode are set against each other, as a surface may be what made the difference. */
+/** Only trials of one task and mode are set against each other, as a surface may be what made the difference. */
 export function contrastsAmong(trials: readonly TrialScore[]): VersionContrasts {
-  const settingOf = ({ row }: TrialScore): string => `${row.scenario} ${row.mode}`;
+  const settingOf = ({ row }: TrialScore): string => `${row.scenario} ${row.task} ${row.mode}`;
   const settings = Map.groupBy(trials, settingOf);
   const known = new Map<string, Map<string, VersionContrast>>();
   return (trial, outcome, path) => {

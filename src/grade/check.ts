@@ -10,6 +10,7 @@ import { writeStored } from "../record/stored-json.ts";
 import { copyApp, maskWarnings, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import { progress } from "../system/log.ts";
@@ -32,6 +33,7 @@ const MOST_WARNINGS = 20;
 
 export interface CheckRequest {
   scenario: LoadedScenario;
+  task: ScenarioTask;
   grader: Grader;
   app: string;
   /** A trial's log. */
@@ -83,13 +85,13 @@ interface SealedApp extends OpenedApp {
 
 /** Seals an app, has the scenario's grader judge it, and stores the result. */
 export async function checkApp(request: CheckRequest): Promise<Checked> {
-  const { scenario, grader, build, start, port, driver = "auto", describe, signal } = request;
+  const { scenario, task, grader, build, start, port, driver = "auto", describe, signal } = request;
   await using stack = new AsyncDisposableStack();
   const subject = await openSubject(request, stack);
   const { trial, enclosure, record, key } = subject;
   const graded = await runGrader(
     grader,
-    { scenario, build, trial, start, port, driver, enclosure, describe, signal },
+    { scenario, task, build, trial, start, port, driver, enclosure, describe, signal },
     (account) => sealAndBuild(request, subject, account, stack),
   );
   const result = resultOf(request, subject, graded);
@@ -100,13 +102,17 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
 }
 
 async function openSubject(request: CheckRequest, stack: AsyncDisposableStack): Promise<Subject> {
-  const { scenario, grader, signal } = request;
+  const { scenario, task, grader, signal } = request;
   refuseFlags(request, grader);
   const appFolder = appFolderOf(request.app);
   const trial = request.trial === undefined ? undefined : stack.use(holdTrial(request.trial));
   if (trial && trial.manifest.scenario !== scenario.name) {
     const problem = `${request.trial} is a trial of ${trial.manifest.scenario}, not of ${scenario.name}.`;
     throw usageError("wrong_scenario", problem, "Give the log of the trial that this app was built in.");
+  }
+  if (trial && trial.manifest.task !== task.id) {
+    const problem = `${request.trial} is a trial of the task ${trial.manifest.task ?? scenario.name}, not of ${task.id ?? scenario.name}.`;
+    throw usageError("wrong_task", problem, "Give the log of the trial that this app was built in.");
   }
   const record = trial?.folder ?? checksFolderFor(appFolder, request.out);
   const survey = surveyApp(appFolder, [
@@ -147,7 +153,7 @@ function resultOf(
   { survey, enclosure }: Subject,
   graded: Graded<SealedApp>,
 ): CheckResult {
-  const { scenario, build, confinement, driver = "auto", describe, now } = request;
+  const { scenario, task, build, confinement, driver = "auto", describe, now } = request;
   const { app, submission, maskDoubt } = graded.opened;
   const refusedHosts = enclosure.refusedHosts();
   const doubt =
@@ -165,6 +171,7 @@ function resultOf(
     passed: checks.every(({ status }) => status === "pass"),
     checks,
     scenario: scenario.name,
+    task: task.id,
     checkedAt: now(),
     submission: { number: submission.number, seal: submission.digest },
     steps: app.steps.map((step) => ({ ...step, observed: maskKeys(step.observed) })),

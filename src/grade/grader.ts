@@ -3,6 +3,7 @@ import type { HeldTrial } from "../record/held-trial.ts";
 import type { Backend } from "../serve/sandbox/api.ts";
 import type { BuiltinApi } from "../serve/scenario/builtin.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import type { Enclosure } from "../system/process/confinement.ts";
 import type { BuiltApp } from "./app/app.ts";
 import type { OpenBrowser } from "./browser/browser.ts";
@@ -20,6 +21,7 @@ export interface Build {
 export interface GradingContext {
   /** With the docs of the trial's arm, where those are known. */
   scenario: LoadedScenario;
+  task: ScenarioTask;
   build?: Build;
   trial?: Pick<HeldTrial, "logPath" | "folder" | "manifest">;
   /** `--start`, which the built app already follows. */
@@ -75,12 +77,13 @@ export interface BuiltinGrading extends BuiltinApi {
 
 export type BuiltinGraders = ReadonlyMap<string, BuiltinGrading>;
 
-/** The built-in grader that a scenario names, or one that follows its outcomes' evidence. Undefined with neither. */
+/** The built-in grader that a scenario names, or one that follows the evidence of the task's outcomes. Undefined with neither. */
 export async function graderOf(
   scenario: LoadedScenario,
+  task: ScenarioTask,
   builtins: BuiltinGraders,
 ): Promise<Grader | undefined> {
   if (scenario.grader !== undefined) return await builtins.get(scenario.grader)?.grader();
-  const plan = await (await import("./steps/plan.ts")).planGrading(scenario);
+  const plan = await (await import("./steps/plan.ts")).planGrading(scenario, task);
   return plan && (await import("./steps/grader.ts")).evidenceGrader(plan);
 }

@@ -33,8 +33,15 @@ export interface Survey {
   leftOut: LeftOut[];
 }
 
-/** Decides what of an app's folder is sealed, reading no file's content. `own` are pdesk's own files, which are left out if they lie in it. */
-export function surveyApp(folder: string, own: readonly string[]): Survey {
+/**
+ * Decides what of an app's folder is sealed, reading no file's content. `own` are pdesk's own files, which are left out
+ * if they lie in it. What `skip` names is passed over without a word.
+ */
+export function surveyApp(
+  folder: string,
+  own: readonly string[],
+  skip?: (path: string, stats: Stats) => boolean,
+): Survey {
   const survey: Survey = { folder, kept: [], leftOut: [] };
   let bytes = 0;
   const visit = (under: string): void => {
@@ -44,6 +51,7 @@ export function surveyApp(folder: string, own: readonly string[]): Survey {
       if (name.includes("\uFFFD") && !lstatSync(full, { throwIfNoEntry: false }))
         throw usageError("unreadable_app", `The name of ${full} is not UTF-8.`, "Rename it or move it away.");
       const stats = lstatSync(full);
+      if (skip?.(path, stats)) continue;
       const why = own.includes(full) ? "pdesk" : reasonToLeaveOut(full, stats);
       const target = stats.isSymbolicLink() ? inwardTarget(folder, full) : undefined;
       if (why === "virtualenv") survey.leftOut.push({ path, why, packages: packagesOf(full) });

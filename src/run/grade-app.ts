@@ -5,6 +5,7 @@ import { type AttemptCheck, NO_APP_CHECK } from "../record/formats/attempt.ts";
 import type { CheckResult } from "../record/formats/check.ts";
 import { faultFrom } from "../record/formats/fault.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { checkWarningText } from "../show/check-warnings.ts";
 import { EXIT, PdeskError } from "../system/error.ts";
 import type { PackageAssignment } from "./builtin.ts";
@@ -17,13 +18,14 @@ const PAGE = /\.html?$/i;
 
 export interface AppGrading {
   scenario: LoadedScenario;
+  task: ScenarioTask;
   grader: Grader | undefined;
   assigned?: PackageAssignment;
 }
 
 /** Grades the app in a trial's workspace, which is sealed already. `build` is absent in Harbor's verifier. */
 export async function gradeApp(
-  { scenario, grader, assigned }: AppGrading,
+  { scenario, task, grader, assigned }: AppGrading,
   { workspace, log, confinement, signal, now }: Omit<Trial, "arm" | "agent">,
   { submission }: SealedWork,
   build?: Build,
@@ -31,7 +33,16 @@ export async function gradeApp(
   if (!grader) return { status: "undetermined", checks: [], flags: [], undecided: { code: "no_grader" } };
   let result: CheckResult;
   try {
-    const request = { scenario, grader, build, submission, app: workspace, trial: log, buildGoesOn: true };
+    const request = {
+      scenario,
+      task,
+      grader,
+      build,
+      submission,
+      app: workspace,
+      trial: log,
+      buildGoesOn: true,
+    };
     ({ result } = await checkApp({
       ...request,
       describe: checkWarningText,

@@ -19,11 +19,11 @@ export function manifestOf(
   confinement: Confinement,
   request: RunRequest,
 ): Experiment {
-  const { kind, name, timeoutMs, k } = plan;
+  const { kind, name, suite, timeoutMs, k } = plan;
   const tasks = recordedTasks(plan);
   const warnings = plan.warnings.map(runWarningText);
   const inputs: Inputs = {
-    ...{ kind, name, tasks, timeoutMs },
+    ...{ kind, name, suite, tasks, timeoutMs },
     arms: recordedArms(plan),
     digests: { ...plan.digests, pdesk: version },
     agent: agent.about,
@@ -45,7 +45,13 @@ export function manifestOf(
 }
 
 export function recordedTasks({ tasks }: Plan): Inputs["tasks"] {
-  return tasks.map(({ id, title, prompt }) => ({ id, title, prompt }));
+  return tasks.map(({ id, title, prompt, noDocsPrompt, digest }) => ({
+    id,
+    title,
+    prompt,
+    noDocsPrompt,
+    digest,
+  }));
 }
 
 export function recordedArms({ arms }: Plan): Inputs["arms"] {

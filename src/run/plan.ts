@@ -46,7 +46,7 @@ export interface Slot {
 }
 
 /** An experiment's tasks and arms, checked and ready to run. The command line makes one, and hands it to `prepare`. */
-export interface Plan extends Pick<Inputs, "kind" | "name" | "digests" | "timeoutMs"> {
+export interface Plan extends Pick<Inputs, "kind" | "name" | "suite" | "digests" | "timeoutMs"> {
   tasks: Task[];
   arms: PlannedArm[];
   k: number;

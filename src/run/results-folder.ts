@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, truncat
 import { basename, join, resolve } from "node:path";
 import * as v from "valibot";
 import { Attempt } from "../record/formats/attempt.ts";
-import { Experiment } from "../record/formats/experiment.ts";
+import { Experiment, namesTasks } from "../record/formats/experiment.ts";
 import { ATTEMPTS_MIB } from "../record/runs/attempts-file.ts";
 import { readStored, writeStored } from "../record/stored-json.ts";
 import { lockTrial } from "../record/trial-lock.ts";
@@ -63,7 +63,7 @@ export function openResults(
     return {
       setAside,
       stemFor({ task, arm, attempt }) {
-        const words = experiment.inputs.kind === "corpus" ? [arm.name, task, attempt] : [arm.name, attempt];
+        const words = namesTasks(experiment.inputs) ? [arm.name, task, attempt] : [arm.name, attempt];
         const name = words
           .map((word) =>
             String(word)

@@ -98,7 +98,7 @@ export async function runExperiment(
     async attempt(slot) {
       const task = tasks.get(slot.task) as Task;
       await requireLogin(agent, slot.arm, task.timeoutMs, request);
-      const name = slotName({ ...slot, arm: slot.arm.name }, plan.kind);
+      const name = slotName({ ...slot, arm: slot.arm.name }, plan);
       const startedAt = now();
       const heartbeat = setInterval(
         () => loggedAs(name, () => progress(`${Math.round((now() - startedAt) / 60_000)} min so far`)),

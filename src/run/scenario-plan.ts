@@ -1,6 +1,8 @@
-import { graderOf } from "../grade/grader.ts";
+import { type Grader, graderOf } from "../grade/grader.ts";
+import { requestIn } from "../record/formats/experiment.ts";
 import { findMode } from "../record/formats/mode.ts";
 import type { ScenarioConfig } from "../record/formats/scenario.ts";
+import { digestOfStarter } from "../record/starter.ts";
 import { differencesBetween } from "../score/experiment/differences.ts";
 import { differingParts } from "../serve/docs/differing-parts.ts";
 import { noDocsPrompt } from "../serve/sandbox/no-docs-prompt.ts";
@@ -8,13 +10,14 @@ import { readPromptFile } from "../serve/sandbox/prompt-file.ts";
 import { resolveArms, type ScenarioArm } from "../serve/scenario/arms.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import { type LoadedScenario, loadScenario } from "../serve/scenario/load.ts";
+import { type ScenarioTask, taskOf, tasksOf } from "../serve/scenario/tasks.ts";
 import { traceScenario } from "../serve/scenario/trace.ts";
 import type { RunWarning } from "../show/run-warning.ts";
 import { usageError } from "../system/error.ts";
 import { noArms, testsPackages, UNASSIGNED } from "./builtin.ts";
 import { type Plan, type RunRequest, withComparison } from "./plan.ts";
 import { scenarioTask } from "./scenario-task.ts";
-import type { PlannedArm } from "./task.ts";
+import type { PlannedArm, Task } from "./task.ts";
 
 const TIME_LIMIT_MS = 30 * 60_000;
 
@@ -22,43 +25,60 @@ const TIME_LIMIT_MS = 30 * 60_000;
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {
   const { builtins, signal } = request;
   const scenario = await loadScenario(name, { builtins });
-  const grader = await graderOf(scenario, builtins);
-  const graded = grader !== undefined;
+  const isSuite = scenario.source.config.tasks !== undefined;
+  const chosen: GradedTask[] = [];
+  for (const task of tasksOf(scenario, request.only))
+    chosen.push({ task, grader: await graderOf(scenario, task, builtins) });
   const assignPackage =
     scenario.grader === undefined ? undefined : builtins.get(scenario.grader)?.assignPackage;
   if (request.package && !assignPackage) {
     const ids = [...builtins].flatMap(([id, builtin]) => (builtin.assignPackage ? id : []));
     throw usageError("usage", `--package is for ${ids.join(" or ")}.`, "Leave it out.");
   }
-  if (request.repairs > 0 && !graded) {
+  const ungraded = chosen.find(({ grader }) => !grader)?.task;
+  if (request.repairs > 0 && ungraded) {
     throw usageError(
       "no_grader",
-      `pdesk has no grader for ${scenario.name}, so a repair would hear of no failed check.`,
+      `pdesk has no grader for ${ungraded.id ?? scenario.name}, so a repair would hear of no failed check.`,
       "Leave out --repairs.",
     );
   }
-  const brief = request.promptFile === undefined ? scenario.prompt : readPromptFile(request.promptFile);
+  if (request.promptFile !== undefined && chosen.length > 1)
+    throw usageError(
+      "usage",
+      "--prompt-file would replace the request of every task.",
+      "Name one task with --only.",
+    );
+  const given = request.promptFile === undefined ? undefined : readPromptFile(request.promptFile);
   const { arms, scenarioOf, ...ofArms } = testsPackages(scenario, builtins)
     ? packageArms(scenario, request)
-    : await planArms(scenario, request, brief);
-  const unjudged = grader?.unjudged ?? [];
+    : await planArms(scenario, request, isSuite ? undefined : (given ?? taskOf(scenario).prompt));
   const assigned = request.package && (await assignPackage?.(request.package, signal));
-  const prompt = assigned?.promptFor(brief) ?? brief;
   const timeoutMs = request.timeoutMs ?? TIME_LIMIT_MS;
 
-  const warnings: RunWarning[] = [];
-  if (!graded) warnings.push({ code: "no_grader", scenario: scenario.name });
-  if (!graded && scenario.outcomes.length === 0) warnings.push({ code: "no_outcomes" });
-  if (unjudged.length > 0) warnings.push({ code: "outcomes_without_evidence", ids: unjudged });
+  const rewordsTasks = isSuite && scenario.servesAnything && arms.some(({ mode }) => mode === "none");
+  const tasks: Task[] = [];
+  for (const { task, grader } of chosen) {
+    const brief = given ?? task.prompt;
+    tasks.push(
+      scenarioTask({
+        ...{ scenario, scenarioOf, task, grader, assigned, timeoutMs },
+        prompt: assigned?.promptFor(brief) ?? brief,
+        noDocsPrompt: rewordsTasks ? noDocsPrompt(brief, scenario) : undefined,
+        digest: isSuite || task.starter ? await digestOf({ task, grader }) : undefined,
+      }),
+    );
+  }
   return {
     kind: "scenario",
     name: scenario.name,
+    suite: isSuite || undefined,
     arms,
-    tasks: [scenarioTask({ scenario, scenarioOf, grader, assigned, prompt, timeoutMs })],
+    tasks,
     digests: {
       docs: scenario.corpus.digest,
       scenario: scenario.digest,
-      ...grader?.digests,
+      ...(!isSuite && chosen[0]?.grader?.digests),
       ...assigned?.digests,
     },
     timeoutMs,
@@ -66,9 +86,38 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     upstream: upstreamOf(scenario.source.config),
     allow: assigned?.docsHost ? [assigned.docsHost] : [],
     sources: [...ofArms.sources, ...(assigned?.sources ?? [])],
-    warnings: [...warnings, ...ofArms.warnings],
+    warnings: [...chosen.flatMap((each) => gradingWarnings(each, scenario.name)), ...ofArms.warnings],
     needsMcp: arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp")) ? "docs" : undefined,
   };
+}
+
+interface GradedTask {
+  task: ScenarioTask;
+  grader: Grader | undefined;
+}
+
+/** Of all that decides an attempt. The apps that test the task do not. */
+async function digestOf({ task, grader }: GradedTask): Promise<string> {
+  const starter = await task.starter?.read();
+  const parts = [
+    task.source.config.outcomes,
+    task.test,
+    grader?.digests,
+    starter && digestOfStarter(starter),
+  ];
+  return Bun.SHA256.hash(JSON.stringify(parts), "hex");
+}
+
+function gradingWarnings(
+  { task: { id: task, outcomes }, grader }: GradedTask,
+  scenario: string,
+): RunWarning[] {
+  const warnings: RunWarning[] = [];
+  if (!grader) warnings.push({ code: "no_grader", scenario: task ?? scenario });
+  if (!grader && outcomes.length === 0) warnings.push({ code: "no_outcomes", task });
+  if (grader?.unjudged?.length)
+    warnings.push({ code: "outcomes_without_evidence", task, ids: grader.unjudged });
+  return warnings;
 }
 
 function upstreamOf({ api, setup }: ScenarioConfig): Plan["upstream"] {
@@ -93,13 +142,13 @@ interface ArmPlan {
   warnings: RunWarning[];
 }
 
-/** `brief` is the request that the arms share. */
+/** `brief` is the request that the arms share. A suite has none, so its arms record only what they add to each task's. */
 async function planArms(
   scenario: LoadedScenario,
-  { arms: typed, compare }: RunRequest,
-  brief: string,
+  { arms: typed, compare, only }: RunRequest,
+  brief: string | undefined,
 ): Promise<ArmPlan> {
-  const resolved = await resolveArms(scenario, typed ?? (compare && ["html"]), brief);
+  const resolved = await resolveArms(scenario, typed ?? (compare && ["html"]));
   if (compare && resolved.length > 1)
     throw usageError(
       "usage",
@@ -107,15 +156,21 @@ async function planArms(
       "Give --arms one mode.",
     );
   const parts = differingParts([scenario, ...resolved.map((arm) => arm.scenario)]).slice(1);
-  const planned = resolved.map(({ name, mode, env, prompt, scenario: { withheld } }, index): PlannedArm => {
+  const planned = resolved.map((arm, index): PlannedArm => {
+    const { name, mode, env, hint } = arm;
+    const { withheld } = arm.scenario;
     const docs = parts[index] ?? {};
+    const prompt = brief === undefined ? undefined : requestIn(arm, brief);
     return {
       name,
       mode: mode.name,
       env,
-      prompt,
+      prompt: prompt === brief ? undefined : prompt,
+      hint: brief === undefined ? hint : undefined,
       noDocsPrompt:
-        scenario.servesAnything && mode.name === "none" ? noDocsPrompt(prompt ?? brief, scenario) : undefined,
+        prompt && scenario.servesAnything && mode.name === "none"
+          ? noDocsPrompt(prompt, scenario)
+          : undefined,
       withheld: withheld && [...withheld],
       docs: Object.keys(docs).length > 0 ? docs : undefined,
     };
@@ -129,8 +184,8 @@ async function planArms(
       ...new Set([scenario, ...resolved.map((arm) => arm.scenario)].flatMap(({ sources }) => sources)),
     ],
     warnings: [
-      ...sameArmWarnings(arms, brief),
-      ...traceWarnings(scenario, resolved),
+      ...sameArmWarnings(arms, brief ?? ""),
+      ...traceWarnings(scenario, resolved, only),
       ...resolved.flatMap(withheldPageWarnings),
     ],
   };
@@ -145,13 +200,19 @@ function sameArmWarnings([control, ...others]: readonly PlannedArm[], brief: str
 }
 
 /** An arm that withholds a page breaks the trace on purpose. */
-function traceWarnings(base: LoadedScenario, arms: readonly ScenarioArm[]): RunWarning[] {
+function traceWarnings(
+  base: LoadedScenario,
+  arms: readonly ScenarioArm[],
+  only: RunRequest["only"],
+): RunWarning[] {
   const versions = Map.groupBy(
     arms.filter(({ scenario }) => !scenario.withheld),
     ({ scenario }) => scenario,
   );
   return [...versions].flatMap(([scenario, [arm]]) => {
-    const problems = base.outcomes.length > 0 ? traceScenario(scenario, { eachOnce: true }).problems : [];
+    const tasks = tasksOf(scenario, only).filter(({ outcomes }) => outcomes.length > 0);
+    const problems =
+      tasks.length > 0 ? traceScenario({ ...scenario, tasks }, { eachOnce: true }).problems : [];
     return problems.length > 0
       ? { code: "trace_fails", arm: scenario === base ? undefined : arm?.name, problems }
       : [];

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { requireBrowser } from "../grade/browser/browser.ts";
+import { requestIn } from "../record/formats/experiment.ts";
 import { type Fault, faultFrom } from "../record/formats/fault.ts";
 import { parseMode } from "../record/formats/mode.ts";
 import { holdTrial } from "../record/held-trial.ts";
@@ -10,6 +11,7 @@ import { type Sandbox, startSandbox } from "../serve/sandbox/sandbox.ts";
 import { baseUrlVariable } from "../serve/sandbox/trial-plan.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import { taskOf } from "../serve/scenario/tasks.ts";
 import { environmentError } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import type { AgentRun } from "./agents/agent.ts";
@@ -17,24 +19,28 @@ import { type AppGrading, gradeApp } from "./grade-app.ts";
 import { readSandboxLog } from "./sandbox-fault.ts";
 import { ownFaults, type PlannedArm, type Round, type Setup, type Task, type Trial } from "./task.ts";
 
-export interface ScenarioTaskOptions extends AppGrading, Pick<Task, "prompt" | "timeoutMs"> {
+export interface ScenarioTaskOptions
+  extends AppGrading,
+    Pick<Task, "prompt" | "noDocsPrompt" | "digest" | "timeoutMs"> {
   /** The scenario with that arm's docs. */
   scenarioOf(arm: PlannedArm): LoadedScenario;
 }
 
 /** Each attempt has a world of its own. The sandbox runs while the agent does, and a repair meets the same world again. */
 export function scenarioTask(options: ScenarioTaskOptions): Task {
-  const { scenario, scenarioOf, grader, prompt, timeoutMs } = options;
+  const { scenario, task, scenarioOf, grader, prompt, noDocsPrompt, digest, timeoutMs } = options;
   return {
-    ...{ id: scenario.name, title: scenario.corpus.title, prompt, timeoutMs },
+    id: task.id ?? scenario.name,
+    title: task.source.config.title ?? task.id ?? scenario.corpus.title,
+    ...{ prompt, noDocsPrompt, digest, timeoutMs },
     countsRounds: !scenario.servesAnything,
     requireTools() {
       if (grader && grader.showsPage !== false) requireBrowser();
     },
     async open(trial, held) {
-      const { arm } = trial;
+      const served = scenarioOf(trial.arm);
       return openScenario(
-        { ...options, scenario: scenarioOf(arm), prompt: arm.prompt ?? prompt },
+        { ...options, scenario: served, task: taskOf(served, task.id), prompt: requestIn(trial.arm, prompt) },
         trial,
         held,
       );
@@ -83,7 +89,7 @@ async function requireApi({ standingApiUrl }: LoadedScenario, { signal }: Trial)
 }
 
 async function serveRound(
-  { scenario, prompt, assigned }: ScenarioTaskOptions,
+  { scenario, task, prompt, assigned }: ScenarioTaskOptions,
   trial: Trial,
   backend: Backend | undefined,
   running: AsyncDisposableStack,
@@ -95,7 +101,7 @@ async function serveRound(
   const sandbox = running.use(
     await startSandbox({
       send: enclosure.fetch,
-      ...{ scenario, prompt, log, backend, signal, now },
+      ...{ scenario, task, prompt, log, backend, signal, now },
       mode: parseMode(arm.mode ?? "none"),
       arm: arm.name,
       runtimeMcp: false,

@@ -1,13 +1,13 @@
 import type { Attempt, AttemptCheck } from "../record/formats/attempt.ts";
 import type { VerdictStatus } from "../record/formats/check.ts";
-import type { Arm } from "../record/formats/experiment.ts";
+import type { Arm, Inputs } from "../record/formats/experiment.ts";
 import type { Fault, Undecided } from "../record/formats/fault.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import type { Agent, AgentRun, Assignment } from "./agents/agent.ts";
 import type { SealedWork } from "./seal-workspace.ts";
 
 /** A request to an agent, and how its work is graded. Scenarios, corpora and discovery each make these for trial.ts. */
-export interface Task {
+export interface Task extends Pick<Inputs["tasks"][number], "noDocsPrompt" | "digest"> {
   id: string;
   title: string;
   /** As the manifest records it. An arm may replace it, so the agent is given each round's own. */

@@ -113,5 +113,5 @@ function coverageFromManifest(manifest: Manifest | undefined): Coverage | undefi
   const operations = outcomes.flatMap(({ operations, pages }) =>
     operations.map((operation) => ({ operation, pages })),
   );
-  return { format: 1, scenario: manifest.scenario, outcomes, operations, errors: [] };
+  return { format: 1, scenario: manifest.scenario, task: manifest.task, outcomes, operations, errors: [] };
 }

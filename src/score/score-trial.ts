@@ -44,6 +44,7 @@ export function scoreTrial(
     ...measured,
     ...figures,
     scenario: coverage?.scenario ?? null,
+    ...(coverage?.task !== undefined && { task: coverage.task }),
     iterationList: counted.map(({ iteration }) => iteration),
     iterationsLowerBound:
       measured.iterations !== null &&

@@ -4,6 +4,7 @@ import type { Shard } from "../record/formats/shard.ts";
 import { differencesBetween } from "../score/experiment/differences.ts";
 import type { Power } from "../score/statistics/power.ts";
 import { duration } from "../system/text/duration.ts";
+import { nameList } from "../system/text/name-list.ts";
 import { count } from "../system/text/plural.ts";
 import { printable, printableLines } from "../system/text/printable.ts";
 import { differencesText } from "./experiment/differences.ts";
@@ -38,6 +39,17 @@ export function dryRunText(dryRun: DryRun, noRate?: string): string {
   const lines = [
     ["Agent", [agent.name, agent.command, agent.version, agent.model].filter(Boolean).join(", ")],
     ...providers.map((each) => ["Provider", providerText(each)]),
+    ...(inputs.suite
+      ? [
+          [
+            "Tasks",
+            nameList(
+              tasks.map(({ id }) => id),
+              20,
+            ),
+          ],
+        ]
+      : []),
     ["Arms", arms.map((arm) => arm.name).join(", ")],
     ...others.flatMap((arm) =>
       control
@@ -63,14 +75,17 @@ export function dryRunText(dryRun: DryRun, noRate?: string): string {
     arms.length > 1 ? power.text : `One arm compares nothing. Against a second run like it: ${power.text}`;
   return [
     terminalTable([inputs.kind === "corpus" ? "Corpus" : "Scenario", name], lines),
-    ...arms.flatMap((arm) =>
-      arm.noDocsPrompt === undefined
-        ? []
-        : `${printable(arm.name)} has no docs, so its request is:\n${printableLines(arm.noDocsPrompt).replace(/^(?=.)/gm, "  ")}`,
-    ),
+    ...arms.flatMap((arm) => quoted(`${arm.name} has no docs, so its request is:`, arm.noDocsPrompt)),
+    ...tasks.flatMap((task) => quoted(`With no docs, the request of ${task.id} is:`, task.noDocsPrompt)),
     noRate ?? (shard ? `The shards count together. ${effect}` : effect),
     "Nothing was run.",
   ].join("\n\n");
+}
+
+function quoted(heading: string, request: string | undefined): string[] {
+  return request === undefined
+    ? []
+    : [`${printable(heading)}\n${printableLines(request).replace(/^(?=.)/gm, "  ")}`];
 }
 
 /** `size` is what `powerOf` was given. */

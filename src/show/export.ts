@@ -5,7 +5,7 @@ export interface ExportResult {
   format: 1;
   out: string;
   /** The control first. */
-  tasks: { name: string; arm: string; mode: string; folder: string }[];
+  tasks: { name: string; task?: string; arm: string; mode: string; folder: string }[];
   oracle: boolean;
   /** Those that must be set where Harbor runs. */
   variables: string[];

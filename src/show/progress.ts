@@ -1,5 +1,5 @@
 import type { Attempt } from "../record/formats/attempt.ts";
-import type { Inputs } from "../record/formats/experiment.ts";
+import { type Inputs, namesTasks } from "../record/formats/experiment.ts";
 import { duration } from "../system/text/duration.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { atLeast } from "./score-cells.ts";
@@ -11,9 +11,9 @@ export interface Projection {
 
 export function slotName(
   { task, arm, attempt }: Pick<Attempt, "task" | "arm" | "attempt">,
-  kind: Inputs["kind"],
+  inputs: Pick<Inputs, "kind" | "suite">,
 ): string {
-  return kind === "corpus" ? `${arm} ${task} #${attempt}` : `${arm} #${attempt}`;
+  return namesTasks(inputs) ? `${arm} ${task} #${attempt}` : `${arm} #${attempt}`;
 }
 
 /** The line for a finished attempt, with what the rest are likely to cost. */

@@ -4,8 +4,8 @@ import { count } from "../system/text/plural.ts";
 /** What the user should know before a run starts, or of an export to Harbor. The manifest stores each as its sentence. */
 export type RunWarning =
   | { code: "no_grader"; scenario: string }
-  | { code: "no_outcomes" }
-  | { code: "outcomes_without_evidence"; ids: readonly number[] }
+  | { code: "no_outcomes"; task: string | undefined }
+  | { code: "outcomes_without_evidence"; task: string | undefined; ids: readonly number[] }
   | { code: "same_arms"; arm: string; control: string }
   /** `arm` is absent for the scenario's own docs. `problems` are those that `pdesk trace` gives. */
   | { code: "trace_fails"; arm?: string; problems: string[] }
@@ -15,7 +15,7 @@ export type RunWarning =
   | { code: "ports_shared" | "webhooks_undelivered" }
   /** A study words its own warnings. */
   | { code: "study"; text: string }
-  | { code: "no_reference" }
+  | { code: "no_reference"; task: string | undefined }
   | { code: "variables_not_passed"; names: string[] }
   /** `keys` are those of scenario.yaml whose commands name localhost. */
   | { code: "commands_name_localhost"; keys: string[] }
@@ -33,9 +33,9 @@ export function runWarningText(warning: RunWarning): string {
     case "no_grader":
       return `No outcome of ${warning.scenario} lists evidence, so each attempt is undetermined until you judge it with \`pdesk review\`.`;
     case "no_outcomes":
-      return "The scenario lists no outcomes, so no review can decide an attempt. Add them first, unless you want only fetches and tokens.";
+      return `The ${warning.task === undefined ? "scenario" : `task ${warning.task}`} lists no outcomes, so no review can decide an attempt. Add them first, unless you want only fetches and tokens.`;
     case "outcomes_without_evidence":
-      return `No evidence is listed for outcome ${warning.ids.join(", ")}, so no attempt passes until you judge that with \`pdesk review\`.`;
+      return `No evidence is listed for outcome ${warning.ids.join(", ")}${warning.task === undefined ? "" : ` of ${warning.task}`}, so no attempt passes until you judge that with \`pdesk review\`.`;
     case "same_arms":
       return `The arm ${warning.arm} differs from ${warning.control} in nothing, so any difference between them is chance.`;
     case "trace_fails":
@@ -53,7 +53,9 @@ export function runWarningText(warning: RunWarning): string {
     case "study":
       return warning.text;
     case "no_reference":
-      return "The scenario names no `reference` app, so the tasks have no oracle to test them with.";
+      return warning.task === undefined
+        ? "The scenario names no `reference` app, so the tasks have no oracle to test them with."
+        : `The task ${warning.task} names no \`reference\` app, so it has no oracle to test it with.`;
     case "variables_not_passed":
       return `The scenario's commands use ${warning.names.join(", ")}, which no container will have without --env.`;
     case "commands_name_localhost":

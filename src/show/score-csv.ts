@@ -35,8 +35,11 @@ const FIELDS: Record<string, (row: ScoreRow) => CsvValue> = {
 
 /** One line a trial. */
 export function scoreAsCsv({ rows }: ScoreResult): string {
-  const records = rows.map((row) => Object.values(FIELDS).map((field) => cell(field(row))));
-  return stringify([Object.keys(FIELDS), ...records], { escape_formulas: true, eof: false });
+  const fields: typeof FIELDS = rows.some(({ task }) => task)
+    ? { ...FIELDS, task: (row) => row.task }
+    : FIELDS;
+  const records = rows.map((row) => Object.values(fields).map((field) => cell(field(row))));
+  return stringify([Object.keys(fields), ...records], { escape_formulas: true, eof: false });
 }
 
 function cell(value: CsvValue): string {

@@ -59,7 +59,8 @@ export function outcomeTable(rows: readonly ScoreRow[]): {
 } {
   const judged = rows.filter(({ completion }) => completion !== null);
   const byName = judged.map(
-    ({ completion }) => new Map(completion?.outcomes.map((outcome) => [outcomeName(outcome), outcome])),
+    ({ completion, task }) =>
+      new Map(completion?.outcomes.map((outcome) => [outcomeName({ ...outcome, task }), outcome])),
   );
   const names = new Set(byName.flatMap((outcomes) => [...outcomes.keys()]));
   return {
@@ -77,8 +78,18 @@ function outcomesSection(rows: readonly ScoreRow[]): Section[] {
   return cells.length > 0 ? [{ title: "Outcomes", table: { head, rows: cells } }] : [];
 }
 
-export function outcomeName({ id, title, hard }: { id: number; title: string; hard: boolean }): string {
-  return `${id}. ${title}${hard ? " (hard)" : ""}`;
+export function outcomeName({
+  task,
+  id,
+  title,
+  hard,
+}: {
+  task?: string;
+  id: number;
+  title: string;
+  hard: boolean;
+}): string {
+  return `${task === undefined ? "" : `${task}: `}${id}. ${title}${hard ? " (hard)" : ""}`;
 }
 
 export function reviewersCaveats(rows: readonly ScoreRow[]): string[] {

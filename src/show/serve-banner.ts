@@ -29,6 +29,7 @@ export function serveBanner(
   return [
     [
       `Sandbox  ${url}`,
+      ...(manifest.task === undefined ? [] : [`Task     ${manifest.task}`]),
       `Mode     ${manifest.mode}${surfaces === manifest.mode ? "" : ` (${surfaces})`}`,
       `Log      ${log}`,
     ].join("\n"),

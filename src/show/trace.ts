@@ -18,8 +18,8 @@ export function traceForTerminal(result: TraceResult): string {
   const { outcomes, problems } = result;
   if (outcomes.length === 0 && result.pages.length === 1 && result.pages[0]?.source === null && result.passed)
     return `The scenario ${printable(result.scenario)} has no docs of its own, so there is nothing to trace.`;
-  const rows = outcomes.map(({ id, title, hard, passed, pages, facts }) => [
-    String(id),
+  const rows = outcomes.map(({ task, id, title, hard, passed, pages, facts }) => [
+    task === undefined ? String(id) : `${task} ${id}`,
     Bun.wrapAnsi(printable(hard ? `${title} (hard)` : title), TITLE_WIDTH).split("\n"),
     pages,
     facts.map(({ text, page }) => (page === null ? `MISSING ${text}` : text)),

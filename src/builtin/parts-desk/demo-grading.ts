@@ -4,6 +4,7 @@ import { buildApp } from "../../grade/app/app.ts";
 import { runGrader } from "../../grade/shell.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { EVAL_DATA, type LoadedScenario } from "../../serve/scenario/load.ts";
+import { taskOf } from "../../serve/scenario/tasks.ts";
 import { checkWarningText } from "../../show/check-warnings.ts";
 import { EXIT, PdeskError } from "../../system/error.ts";
 import { warn, withoutProgress } from "../../system/log.ts";
@@ -50,6 +51,7 @@ async function grade(scenario: LoadedScenario, signal: AbortSignal): Promise<Che
     grader,
     {
       scenario,
+      task: taskOf(scenario),
       enclosure: NO_ENCLOSURE,
       port: 0,
       driver: "auto",

@@ -7,13 +7,14 @@ import { findPage } from "../../serve/docs/find-page.ts";
 import { SANDBOX_ORIGIN } from "../../serve/docs/hosts.ts";
 import { reachFrom } from "../../serve/docs/reach.ts";
 import { docsSurfaces } from "../../serve/docs/surfaces.ts";
-import type { Scenario } from "../../serve/sandbox/scenario.ts";
+import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { checkResult, type Judged } from "../check-result.ts";
 import { pagePlace } from "../place.ts";
 
 /** The pages that no link or navigation leads to. A team may hide a page on purpose, so most are only leads. */
-export function unreachedPages(scenario: Scenario): CheckResult<LinkUnchecked> {
-  const { corpus, outcomes, errors, strict, rehost } = scenario;
+export function unreachedPages(scenario: LoadedScenario): CheckResult<LinkUnchecked> {
+  const { corpus, tasks, errors, strict, rehost } = scenario;
+  const outcomes = tasks.flatMap((task) => task.outcomes);
   const pages = corpus.pages.filter(({ source }) => source !== null);
   const needed = new Set(
     [...outcomes, ...errors].flatMap((each) => each.pages.map((name) => findPage(corpus, name))),

@@ -1,7 +1,6 @@
 import type { Check, CheckWarning } from "../../record/formats/check.ts";
 import { listOf } from "../../record/formats/scenario-fields.ts";
 import { baseUrlVariable } from "../../serve/sandbox/trial-plan.ts";
-import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { ANY_FILE_MASK } from "../../system/secrets/file-masks.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
@@ -120,7 +119,7 @@ function withDoubts(
   const oldAccount =
     !build && Object.keys(account).length > 0 ? ({ code: "old_account" } as const) : undefined;
   const doubts: Record<NonNullable<Verdict["restsOn"]> | "any", CheckWarning | undefined> = {
-    proxy: unseen ?? (visit?.page && lostScript(visit.page)) ?? lostCallback(scenario, sandbox),
+    proxy: unseen ?? (visit?.page && lostScript(visit.page)) ?? lostCallback(context, sandbox),
     secret: trial && oldAccount,
     any: oldAccount && wasRefusedWithout(account, sandbox.calls) ? oldAccount : undefined,
   };
@@ -139,12 +138,13 @@ function withDoubts(
 
 /** A webhook for a port that the API was told of may have gone to another program, which has it on this machine. */
 function lostCallback(
-  { source }: LoadedScenario,
+  { scenario, task }: GradingContext,
   { enclosure, calls }: GradingSandbox,
 ): CheckWarning | undefined {
-  const told = [JSON.stringify(source.config), ...calls.flatMap(({ query, body }) => [query, body])].join(
-    "\n",
-  );
+  const told = [
+    JSON.stringify([scenario.source.config, task.source.config]),
+    ...calls.flatMap(({ query, body }) => [query, body]),
+  ].join("\n");
   const port = enclosure
     .portsLostToCallers()
     .find((each) => new RegExp(`(:|%3A)${each}(?!\\d)`, "i").test(told));

@@ -1,11 +1,12 @@
 import type { EvidenceStep } from "../../record/formats/scenario-step.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
+import type { ScenarioTask } from "../../serve/scenario/tasks.ts";
 import type { HiddenTests } from "./hidden-tests.ts";
 import type { Script } from "./kinds/script.ts";
 import { anyKey, KEY_RULES, keysThat, STEP_KINDS } from "./kinds.ts";
 import type { StepKey, ValidationContext } from "./step-kind.ts";
 
-/** A scenario's evidence, checked before any app is sealed or any agent is started. */
+/** A task's evidence, checked before any app is sealed or any agent is started. */
 export interface GradingPlan {
   outcomes: { id: number; title: string; steps: readonly EvidenceStep[] | undefined }[];
   scripts: Map<string, Script>;
@@ -19,8 +20,11 @@ export interface GradingPlan {
 }
 
 /** Undefined where no outcome lists any evidence. */
-export async function planGrading(scenario: LoadedScenario): Promise<GradingPlan | undefined> {
-  const { config, mistake } = scenario.source;
+export async function planGrading(
+  scenario: LoadedScenario,
+  task: ScenarioTask,
+): Promise<GradingPlan | undefined> {
+  const { config, mistake } = task.source;
   if (!config.outcomes.some(({ evidence }) => evidence)) return undefined;
   const plan: GradingPlan = {
     outcomes: [],
@@ -34,7 +38,8 @@ export async function planGrading(scenario: LoadedScenario): Promise<GradingPlan
     plan.outcomes.push({ id, title, steps });
     if (!steps) continue;
     const key = ["outcomes", index, "evidence"];
-    if (config.api?.mock) throw mistake(key, "needs an API of your own", "Use api.upstream or api.command.");
+    if (scenario.source.config.api?.mock)
+      throw mistake(key, "needs an API of your own", "Use api.upstream or api.command.");
     if (!anyKey(steps, "isEvidence"))
       throw mistake(
         key,
@@ -44,7 +49,10 @@ export async function planGrading(scenario: LoadedScenario): Promise<GradingPlan
     plan.showsPage ||= needsBrowser(steps);
     plan.serves ||= plan.showsPage || anyKey(steps, "needsServer");
     for (const [at, step] of steps.entries())
-      await validateStep({ scenario, plan, place: [...key, at], hasOutput: hasOutput(steps, at) }, step);
+      await validateStep(
+        { scenario, task, plan, place: [...key, at], hasOutput: hasOutput(steps, at) },
+        step,
+      );
   }
   return plan;
 }
@@ -67,9 +75,9 @@ async function validateStep(
   setting: Omit<ValidationContext, "pageKeys" | "mistake">,
   step: EvidenceStep,
 ): Promise<void> {
-  const { scenario, place } = setting;
+  const { task, place } = setting;
   const mistake: ValidationContext["mistake"] = (key, problem, remedy) =>
-    scenario.source.mistake([...place, ...key], problem, remedy);
+    task.source.mistake([...place, ...key], problem, remedy);
   for (const [key, { needs }] of KEY_RULES) {
     if (needs && step[key] !== undefined && step[needs] === undefined)
       throw mistake(

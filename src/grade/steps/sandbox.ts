@@ -60,7 +60,13 @@ export interface SeenCall {
 export async function openGradingSandbox(
   scenario: LoadedScenario,
   held: Backend | undefined,
-  { trial, port, enclosure, signal }: Pick<GradingContext, "trial" | "port" | "enclosure" | "signal">,
+  {
+    task,
+    trial,
+    port,
+    enclosure,
+    signal,
+  }: Pick<GradingContext, "task" | "trial" | "port" | "enclosure" | "signal">,
 ): Promise<GradingSandbox> {
   await using parts = new AsyncDisposableStack();
   const folder = parts.use(scratchFolder()).path;
@@ -110,11 +116,12 @@ export async function openGradingSandbox(
     url: server.url,
     port: server.port,
     enclosure,
-    backend: backend ?? {
-      url: undefined,
-      apiUrl: undefined,
-      variables: {},
-      cwd: scenario.source.builtIn ? folder : scenario.source.folder,
+    backend: {
+      url: backend?.url,
+      apiUrl: backend?.apiUrl,
+      variables: backend?.variables ?? {},
+      // A task's commands run beside the file that they are written in.
+      cwd: scenario.source.builtIn ? (backend?.cwd ?? folder) : task.source.folder,
     },
     calls,
     async requireApi(ask) {

@@ -1,6 +1,7 @@
 import type { EvidenceStep } from "../../record/formats/scenario-step.ts";
 import type { Operation } from "../../serve/docs/openapi/spec.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
+import type { ScenarioTask } from "../../serve/scenario/tasks.ts";
 import type { Variables } from "../../serve/scenario/variables.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 import type { AppCopy, BuiltApp } from "../app/app.ts";
@@ -65,6 +66,7 @@ export interface KeyRules {
 
 export interface ValidationContext {
   scenario: LoadedScenario;
+  task: ScenarioTask;
   plan: GradingPlan;
   /** Where the step is in scenario.yaml. */
   place: KeyPath;

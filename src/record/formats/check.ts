@@ -16,6 +16,9 @@ const Check = v.object({
   screenshot: v.nullable(v.string()),
 });
 
+/** The check that follows a task's outcomes where its starter has tests. A stored result has no other mark of it, so the name is fixed. */
+export const STARTER_TESTS = "The starter's own tests still pass";
+
 /** One of the app's own commands. These are reported apart from the checks. */
 const Step = v.object({
   name: v.picklist(["install", "build", "test", "start"]),
@@ -33,6 +36,8 @@ export const CheckResult = v.object({
   passed: v.boolean(),
   checks: v.array(Check),
   scenario: v.string(),
+  /** Only in a suite. */
+  task: v.optional(v.string()),
   /** Milliseconds since the epoch. */
   checkedAt: v.number(),
   submission: v.optional(v.object({ number: v.number(), seal: v.string() })),

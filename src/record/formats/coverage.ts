@@ -28,6 +28,8 @@ const Carrier = v.object({ path: v.string(), source: v.nullable(v.string()), fac
 export const Coverage = v.object({
   format: v.literal(1),
   scenario: v.string(),
+  /** Only in a suite. An outcome's id means something only within its task. */
+  task: v.optional(v.string()),
   outcomes: v.array(
     v.object({
       id: v.number(),

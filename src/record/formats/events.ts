@@ -111,6 +111,8 @@ export interface DeliveryDetails {
 
 export interface StartDetails {
   scenario: string;
+  /** Only in a suite. */
+  task?: string;
   url: string;
   access: Access;
   resumed: boolean;

@@ -11,6 +11,8 @@ const Arm = v.object({
   env: Words,
   /** Its request, where that is not the task's. */
   prompt: v.optional(v.string()),
+  /** In a suite: what it adds to the request of each task. */
+  hint: v.optional(v.string()),
   /** Where it serves no docs: the request as it is reworded to say so. */
   noDocsPrompt: v.optional(v.string()),
   /** The paths of the pages that it does not serve. */
@@ -19,13 +21,25 @@ const Arm = v.object({
   docs: v.optional(Words),
 });
 
+const Task = v.object({
+  id: v.string(),
+  title: v.string(),
+  prompt: v.string(),
+  /** In a suite, this stands for the `noDocsPrompt` of the arms. */
+  noDocsPrompt: v.optional(v.string()),
+  /** Of its outcomes, scripts and starter, where the scenario's digests do not cover them. */
+  digest: v.optional(v.string()),
+});
+
 /** All that makes two attempts part of one experiment. A run that differs in any of it is refused. */
 const Inputs = v.object({
   kind: v.picklist(["scenario", "corpus"]),
   name: v.string(),
+  /** The scenario has `tasks`, however few of them were run. */
+  suite: v.optional(v.literal(true)),
   /** The control comes first. */
   arms: v.array(Arm),
-  tasks: v.array(v.object({ id: v.string(), title: v.string(), prompt: v.string() })),
+  tasks: v.array(Task),
   /** Of the corpus, the docs, the package and so on, by name. */
   digests: Words,
   /** The agent, its version, its model and its settings. */
@@ -61,3 +75,14 @@ export const Experiment = v.object({
 export type Arm = v.InferOutput<typeof Arm>;
 export type Inputs = v.InferOutput<typeof Inputs>;
 export type Experiment = v.InferOutput<typeof Experiment>;
+
+/** Whether attempts are told apart by their task. A scenario with a top-level prompt is one task. */
+export function namesTasks({ kind, suite }: Pick<Inputs, "kind" | "suite">): boolean {
+  return kind === "corpus" || suite === true;
+}
+
+/** What an arm asks of the agent, where the task's own request is `brief`. */
+export function requestIn({ prompt, hint }: Pick<Arm, "prompt" | "hint">, brief: string): string {
+  const request = prompt ?? brief;
+  return hint === undefined ? request : `${request.trimEnd()}\n\n${hint}`;
+}

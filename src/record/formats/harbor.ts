@@ -38,13 +38,17 @@ export const HarborTask = v.object({
   format: v.literal(1),
   /** A built-in name, or a path from this file. */
   scenario: v.string(),
+  /** Only in a suite. */
+  task: v.optional(v.string()),
   arm: v.string(),
   port: v.number(),
   instruction: v.string(),
   docsDigest: v.string(),
-  inputs: v.pick(Experiment.entries.inputs, ["name", "arms", "tasks", "digests", "timeoutMs"]),
+  inputs: v.pick(Experiment.entries.inputs, ["name", "suite", "arms", "tasks", "digests", "timeoutMs"]),
   /** The arm of each of the export's tasks, by its name without the organization. */
   armOfTask: v.record(v.string(), v.string()),
+  /** In a suite, the id of the suite's task that each of those is. */
+  idOfTask: v.optional(v.record(v.string(), v.string())),
   warnings: v.array(v.string()),
 });
 
@@ -62,8 +66,8 @@ export type HarborTask = v.InferOutput<typeof HarborTask>;
 export type HarborGrade = v.InferOutput<typeof HarborGrade>;
 
 /** In the letters that Harbor allows. */
-export function taskNameOf(scenario: string, arm: string): string {
-  return `${scenario}-${arm.replaceAll("+", "_")}`
+export function taskNameOf(scenario: string, arm: string, task?: string): string {
+  return `${scenario}-${task === undefined ? "" : `${task}-`}${arm.replaceAll("+", "_")}`
     .toLowerCase()
     .replace(/[^a-z\d_]+/g, "-")
     .replace(/^[-_]+|[-_]+$/g, "");

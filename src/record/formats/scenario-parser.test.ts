@@ -5,6 +5,7 @@ import { scenarioJsonSchema } from "./scenario-schema.ts";
 
 const START = "name: acme\nprompt: Build it\n";
 
+const SUITE = "name: acme\ntasks: [{ id: a, prompt: b }]\n";
 const STEP = `${START}outcomes: [{ title: a, pages: [b], evidence: [`;
 
 function refusal(text) {
@@ -31,7 +32,20 @@ test.each([
   [`${START}api: { command: x, startTimeoutSeconds: 0 }`, "api.startTimeoutSeconds is below 1", "3600"],
   [`${START}api: { mock: parts-desk, command: x }`, "api.mock cannot stand beside", "Remove one"],
   [`${START}api: { files: x }`, "api.files has no command", "Add api.command"],
-  [`${START}outcomes: [{ title: a }]`, "outcomes[0].pages is missing", "pages that carry"],
+  [`${START}outcomes: [{ title: a, facts: [b] }]`, "outcomes[0].pages is missing", "pages that carry"],
+  [`${START}tasks: all`, "line 2: prompt cannot stand beside tasks", "into a task"],
+  [`${SUITE}outcomes: [{ title: a }]`, "line 3: outcomes cannot stand beside tasks", "into a task"],
+  [`${SUITE}grader: parts-desk`, "grader is for a scenario of one task", "Remove it"],
+  [`${SUITE}arms: [{ name: a, prompt: b }]`, "arms[0].prompt would replace the request", "hint"],
+  ["name: a\ntasks: []", "tasks is empty", "task.yaml"],
+  ["name: a\ntasks: [{ prompt: b }]", "tasks[0].id is missing", "--task"],
+  ["name: a\ntasks: [{ id: a/b, prompt: b }]", "tasks[0].id is not up to 60", "add-search"],
+  ["name: a\ntasks: [{ id: a, prompt: b, startr: c }]", "tasks[0].startr is not a known key", "starter"],
+  [
+    "name: a\ntasks: [{ id: a, prompt: b, outcomes: [{ title: c }, { id: 1, title: d }] }]",
+    "tasks[0].outcomes[1].id repeats 1",
+    "own number",
+  ],
   [`${START}outcomes: [{ title: a, pages: [b], facts: [404] }]`, "facts[0] should be text", "quoted text"],
   [
     `${START}outcomes: [{ title: a, pages: [b], facts: [{ text: c }] }]`,

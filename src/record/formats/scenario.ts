@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { ArmEntry } from "./scenario-arm.ts";
-import { described, seconds, Text, UrlPath, VariableName, WebAddress } from "./scenario-fields.ts";
+import { described, oneOrMore, seconds, Text, UrlPath, VariableName, WebAddress } from "./scenario-fields.ts";
 import { EvidenceStep } from "./scenario-step.ts";
 
 const Docs = v.strictObject({
@@ -98,9 +98,9 @@ const Outcome = v.strictObject({
     described(v.array(Text), "A list of the API operations that the outcome needs."),
     [],
   ),
-  pages: described(
-    v.pipe(v.array(Text), v.minLength(1, "is empty")),
-    "A list of the pages that carry the outcome, each by URL path or source file.",
+  pages: v.optional(
+    described(v.array(Text), "A list of the pages that carry the outcome, each by URL path or source file."),
+    [],
   ),
   facts: Facts,
   evidence: v.optional(
@@ -131,13 +131,73 @@ const KnownError = v.strictObject({
   facts: Facts,
 });
 
+export const MOST_TASKS = 500;
+/** An id is typed after `--only`, and is part of the names of trials and of Harbor's tasks. */
+export const TASK_ID = /^[A-Za-z\d][\w.-]{0,59}$/;
+
+const TaskId = described(
+  v.pipe(v.string(), v.regex(TASK_ID, "is not up to 60 letters, digits and hyphens")),
+  "The task's name, for --task, --only and the report, such as add-search.",
+);
+const Prompt = described(Text, "The request given to the agent. {url} stands for the sandbox's URL.");
+
+/** The keys that a task shares with a scenario that is one task. */
+const TASK_KEYS = {
+  starter: v.optional(
+    described(Text, "A folder with the codebase to work on. It is copied into the workspace and committed."),
+  ),
+  test: v.optional(
+    described(
+      v.union([Text, v.literal(false)]),
+      "A shell command that runs the starter's own tests, or false to run none. Default: found from its files.",
+    ),
+  ),
+  reference: v.optional(
+    described(Text, "A folder with an app that passes. It is laid over the starter, if there is one."),
+  ),
+  wrong: v.optional(
+    described(
+      oneOrMore(Text),
+      "A list of folders, each with an app that must fail. Each is laid over the starter, if there is one.",
+    ),
+  ),
+  outcomes: v.optional(
+    described(v.array(Outcome), "A list of outcomes, each with a title and evidence."),
+    [],
+  ),
+};
+
+const Task = v.strictObject({
+  id: TaskId,
+  title: v.optional(described(Text, "The task in a few words. Default: id.")),
+  prompt: Prompt,
+  ...TASK_KEYS,
+});
+
+/** A `task.yaml`. Its folder's name stands in for a missing id. */
+export const TaskFile = v.strictObject({ ...Task.entries, id: v.optional(TaskId) });
+
+/** The order of the keys is part of a scenario's digest. */
 export const ScenarioFile = v.pipe(
   v.strictObject({
     format: v.optional(described(v.literal(1), "The version of this file format. This pdesk reads 1."), 1),
     name: described(Text, "A short name, recorded in each trial."),
     title: v.optional(described(Text, "The name of the docs site. Default: name.")),
     summary: v.optional(described(Text, "One sentence about the API, for llms.txt.")),
-    prompt: described(Text, "The request given to the agent. {url} stands for the sandbox's URL."),
+    prompt: v.optional(Prompt),
+    tasks: v.optional(
+      described(
+        v.union([
+          Text,
+          v.pipe(
+            v.array(Task),
+            v.minLength(1, "is empty"),
+            v.maxLength(MOST_TASKS, `has more than ${MOST_TASKS} tasks`),
+          ),
+        ]),
+        "In place of prompt: a list of tasks, or a folder that holds a folder with a task.yaml for each.",
+      ),
+    ),
     runtimePrompt: v.optional(
       described(Text, "The request for an agent that has a mock's runtime MCP and no docs."),
     ),
@@ -153,14 +213,17 @@ export const ScenarioFile = v.pipe(
       described(Text, "A shell command that removes that account. It has those variables."),
     ),
     grader: v.optional(described(Text, "A grader built into pdesk, named after its built-in scenario.")),
-    reference: v.optional(described(Text, "A folder with an app that passes, to test the evidence with.")),
+    starter: TASK_KEYS.starter,
+    test: TASK_KEYS.test,
+    reference: TASK_KEYS.reference,
+    wrong: TASK_KEYS.wrong,
     arms: v.optional(
       described(
         v.pipe(v.array(ArmEntry), v.minLength(1, "is empty"), v.maxLength(100, "has more than 100 arms")),
         "A list of what `pdesk run` compares, the control first: each a mode, ship, or {name, …}.",
       ),
     ),
-    outcomes: v.optional(described(v.array(Outcome), "A list of outcomes, each with a title and pages."), []),
+    outcomes: TASK_KEYS.outcomes,
     errors: v.optional(
       described(
         v.array(KnownError),
@@ -173,6 +236,7 @@ export const ScenarioFile = v.pipe(
 );
 
 export type ScenarioConfig = v.InferOutput<typeof ScenarioFile>;
+export type TaskConfig = v.InferOutput<typeof TaskFile>;
 export type DocsConfig = v.InferOutput<typeof Docs>;
 export type ApiConfig = v.InferOutput<typeof Api>;
 export type Outcome = v.InferOutput<typeof Outcome> & { id: number };

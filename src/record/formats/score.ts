@@ -97,6 +97,8 @@ export interface LogFigures {
 export interface RowDetails extends Omit<LogFigures, "docs"> {
   trial: string;
   scenario: string | null;
+  /** Only in a suite. */
+  task?: string;
   /** The transcript is cut off, or some API errors fit none of its calls. */
   iterationsLowerBound: boolean;
   transcripts: TranscriptFile[];

@@ -9,6 +9,8 @@ export interface Gap {
 }
 
 export interface TracedOutcome {
+  /** Only in a suite. */
+  task?: string;
   id: number;
   title: string;
   hard: boolean;

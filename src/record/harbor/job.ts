@@ -17,6 +17,8 @@ const NAMED_FOR_A_MODE = new RegExp(`^${TASK_ORGANIZATION}/(.+)-(${MODE}(?:_${MO
 /** Where a task stands in one of pdesk's experiments. */
 interface Origin {
   scenario: string;
+  /** Only in a suite. */
+  task?: string;
   arm: string;
   exported?: HarborTask;
 }
@@ -36,7 +38,14 @@ export function jobSources(job: string): Source[] {
     const [agent, origin] = [agentOf(trial), origins.get(trial.taskName)];
     if (!origin) return { trial, agent, origin, task: trial.taskName, arm: agent.label, run: "other tasks" };
     const arm = shownArm(origin.arm, agent);
-    return { trial, agent, origin, task: origin.scenario, arm, run: `${origin.scenario}, ${agent.label}` };
+    return {
+      trial,
+      agent,
+      origin,
+      task: origin.task ?? origin.scenario,
+      arm,
+      run: `${origin.scenario}, ${agent.label}`,
+    };
   });
   const about = harborJobIn(job);
   const id =
@@ -91,10 +100,17 @@ function originsOf(trials: readonly HarborTrial[]): Map<string, Origin> {
   }
   for (const { task: exported } of trials) {
     for (const [name, arm] of Object.entries(exported?.armOfTask ?? {}))
-      if (exported) origins.set(name, { scenario: exported.inputs.name, arm, exported });
+      if (exported)
+        origins.set(name, { scenario: exported.inputs.name, task: exported.idOfTask?.[name], arm, exported });
   }
   for (const { taskName, task: exported } of trials)
-    if (exported) origins.set(taskName, { scenario: exported.inputs.name, arm: exported.arm, exported });
+    if (exported)
+      origins.set(taskName, {
+        scenario: exported.inputs.name,
+        task: exported.task,
+        arm: exported.arm,
+        exported,
+      });
   return origins;
 }
 

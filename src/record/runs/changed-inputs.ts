@@ -4,6 +4,7 @@ import type { Inputs } from "../formats/experiment.ts";
 const INPUT_NAMES: Record<keyof Inputs, string> = {
   kind: "kind of experiment",
   name: "scenario or corpus",
+  suite: "use of `tasks`",
   arms: "arms",
   tasks: "tasks or their prompts",
   digests: "files",
@@ -37,6 +38,12 @@ export function changedInputs(first: Inputs, second: Inputs): ChangedInput[] {
     if (Bun.deepEquals(before, after)) return [];
     const byName = ({ arms }: Inputs): Record<string, unknown> =>
       Object.fromEntries(arms.map((arm) => [arm.name, arm]));
+    // A task that only one of them has is plain from the command. One that was edited is not.
+    const edited = (): string[] => {
+      const digests = new Map(other.tasks.map(({ id, digest }) => [id, digest]));
+      return one.tasks.flatMap(({ id, digest }) => (digests.has(id) && digests.get(id) !== digest ? id : []));
+    };
+    if (key === "tasks") return { input: key, parts: edited() };
     const parts =
       key === "digests" || key === "agent" || key === "env"
         ? differingKeys(one[key], other[key])
@@ -51,7 +58,9 @@ export function changedInputs(first: Inputs, second: Inputs): ChangedInput[] {
 export function differingInputs(one: Inputs, other: Inputs): ChangedInput[] {
   const shared = (inputs: Inputs, { tasks }: Inputs): Inputs => {
     const ids = new Set(tasks.map(({ id }) => id));
-    const own = inputs.tasks.filter(({ id }) => ids.has(id)).map((task) => ({ ...task, title: "" }));
+    const own = inputs.tasks
+      .filter(({ id }) => ids.has(id))
+      .map((task) => ({ ...task, title: "", noDocsPrompt: "" }));
     return { ...inputs, tasks: own.sort((a, b) => (a.id < b.id ? -1 : 1)) };
   };
   return changedInputs(shared(one, other), shared(other, one));

@@ -83,8 +83,8 @@ export function sealNames(record: string): string[] {
 export function trialIdentity(record: string): string | null {
   const manifest = readManifest(record);
   if (!manifest) return null;
-  const { scenario, arm, mode, seed, createdAt } = manifest;
-  return Bun.SHA256.hash(JSON.stringify([scenario, arm, mode, seed, createdAt]), "hex");
+  const { scenario, arm, mode, seed, createdAt, task } = manifest;
+  return Bun.SHA256.hash(JSON.stringify([scenario, arm, mode, seed, createdAt].concat(task ?? [])), "hex");
 }
 
 /** Signing a ledger again must not bless what someone else did to it, so one that is not ours is kept as evidence. */

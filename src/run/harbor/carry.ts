@@ -1,21 +1,20 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { HARBOR_FILES } from "../../record/formats/harbor.ts";
-import type { ScenarioConfig } from "../../record/formats/scenario.ts";
-import { RESULTS_FILES, trialFolderOf } from "../../record/trial-paths.ts";
+import { isOutputFolder } from "../../record/starter.ts";
+import { trialFolderOf } from "../../record/trial-paths.ts";
 import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
 import { loadOpenApi } from "../../serve/docs/openapi/load.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
 import { type LoadedScenario, SCENARIO_FILE } from "../../serve/scenario/load.ts";
+import { type NamedPath, sharedPaths, taskPaths } from "../../serve/scenario/named-paths.ts";
+import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
 import { isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
-import type { FileSet } from "./file-set.ts";
+import { type FileSet, filesOfApp, within } from "./file-set.ts";
 
 const FILES = "files";
 const MOST_MIB = 2048;
-/** A folder that holds one of these is the output of pdesk or of Harbor. */
-const SIGNS_OF_OUTPUT = [RESULTS_FILES.experiment, "job.log", `tests/${HARBOR_FILES.task}`];
 
 export interface Carried {
   /** What loads it: a built-in name, or a path among the files. */
@@ -27,30 +26,31 @@ export interface Carried {
   docs: Set<string>;
 }
 
-/** A scenario's folder and all that its keys name, laid out as they lie here. Hidden files such as `.env` stay behind. */
-export async function carry({ source, reference }: LoadedScenario): Promise<Carried> {
-  const { folder, builtIn, onDisk } = source;
+/** A scenario's folder and all that its keys name, laid out as they lie here. Hidden files such as `.env` stay behind, except a starter's. */
+export async function carry({ source, tasks }: LoadedScenario): Promise<Carried> {
+  const { folder, builtIn } = source;
   if (builtIn) return { name: basename(folder), files: new Map(), published: new Set(), docs: new Set() };
   const named = new Set([folder]);
   const specs = new Set<string>();
   const docs = new Set<string>();
-  const config = portable(source.config, (key, path, kind) => {
-    const full = onDisk(key, path, kind);
-    (key.at(-1) === "openapi" ? specs : named).add(full);
+  const starters = new Set<string>();
+  const written = portable(source, (key, full) => {
+    (key[0] === "starter" ? starters : key.at(-1) === "openapi" ? specs : named).add(full);
     if (key.includes("docs") || key.includes("edits")) docs.add(full);
-    return relative(folder, full).replaceAll(sep, "/") || ".";
   });
+  const apps = new Set(tasks.flatMap(({ reference, wrong }) => [reference, ...wrong]));
 
   let root = folder;
-  while (![...named, ...specs].every((path) => isInside(root, path)) && root !== dirname(root))
+  while (![...named, ...specs, ...starters].every((path) => isInside(root, path)) && root !== dirname(root))
     root = dirname(root);
   const placeOf = (path: string): string => join(FILES, relative(root, path)).replaceAll(sep, "/");
   const isLeft = (path: string): boolean =>
-    path === reference ||
+    apps.has(path) ||
+    starters.has(path) ||
     path.endsWith(".checks") ||
     (dirname(path) === folder && /^scenario\.(ya?ml|json)$/.test(basename(path))) ||
     (path.endsWith(".log") && existsSync(trialFolderOf(path))) ||
-    SIGNS_OF_OUTPUT.some((sign) => existsSync(join(path, sign)));
+    isOutputFolder(path);
 
   const files: FileSet = new Map();
   const published = new Set<string>();
@@ -78,40 +78,52 @@ export async function carry({ source, reference }: LoadedScenario): Promise<Carr
     files.set(placeOf(spec), text);
     published.add(text);
   }
-  files.set(placeOf(join(folder, SCENARIO_FILE)), JSON.stringify(config, null, 2));
+  for (const path of starters) {
+    const starter = await tasks.find((task) => task.starter?.folder === realpathSync(path))?.starter?.read();
+    // One that every task replaces must still be there to be loaded.
+    const own: FileSet = starter ? filesOfApp(starter) : new Map([[".keep", ""]]);
+    for (const [name, file] of within(placeOf(path), own)) files.set(name, file);
+  }
+  for (const [path, config] of written) files.set(placeOf(path), JSON.stringify(config, null, 2));
   return { name: placeOf(folder), files, published, docs: inDocs };
 }
 
-type Move = (key: KeyPath, path: string, kind: "file" | "folder") => string;
-
-/** With every path relative, and without what neither the sidecar nor the verifier needs. A site goes as its snapshot. */
-function portable(original: ScenarioConfig, move: Move): ScenarioConfig {
-  const config = structuredClone(original);
-  const moveIn = <Name extends string>(
-    owner: Partial<Record<NoInfer<Name>, string>> | undefined,
-    key: KeyPath,
-    kinds: Record<Name, "file" | "folder">,
-  ): void => {
-    for (const name of Object.keys(kinds) as Name[]) {
-      const path = owner?.[name];
-      if (owner && path !== undefined) owner[name] = move([...key, name], path, kinds[name]);
+/**
+ * The scenario.yaml and each task.yaml by their paths, with every path in them relative, and without what neither the
+ * sidecar nor the verifier needs. A site goes as its snapshot. `onPath` hears of each path that stays.
+ */
+function portable(source: ScenarioSource, onPath: (key: KeyPath, full: string) => void): Map<string, object> {
+  const move = (paths: NamedPath[], { folder, onDisk }: Pick<ScenarioSource, "folder" | "onDisk">): void => {
+    for (const { key, path, kind, set } of paths) {
+      const full = onDisk(key, path, kind);
+      onPath(key, full);
+      set(relative(folder, full).replaceAll(sep, "/") || ".");
     }
   };
-  const DOCS = { folder: "folder", openapi: "file", llms: "file" } as const;
-  moveIn(config.docs, ["docs"], DOCS);
-  if (config.docs)
-    config.docs.assets = config.docs.assets.map((path, index) =>
-      move(["docs", "assets", index], path, "folder"),
+  const config = structuredClone(source.config);
+  move(sharedPaths(config), source);
+  for (const arm of config.arms ?? []) if (typeof arm !== "string") arm.env = undefined;
+
+  const files = new Map<string, object>();
+  const inline = source.tasks.flatMap((task) => {
+    const own = { ...structuredClone(task.config), reference: undefined, wrong: undefined };
+    move(taskPaths(own), task);
+    if (task.file === undefined) return own;
+    files.set(task.file, own);
+    return [];
+  });
+  if (typeof config.tasks === "string")
+    move(
+      [
+        {
+          key: ["tasks"],
+          path: config.tasks,
+          kind: "folder",
+          set: (tasks) => Object.assign(config, { tasks }),
+        },
+      ],
+      source,
     );
-  moveIn(config.api, ["api"], { files: "folder" });
-  for (const [index, arm] of (config.arms ?? []).entries()) {
-    if (typeof arm === "string") continue;
-    moveIn(arm, ["arms", index], { edits: "folder" });
-    moveIn(arm.docs, ["arms", index, "docs"], DOCS);
-    arm.env = undefined;
-  }
-  for (const [index, { evidence = [] }] of config.outcomes.entries())
-    for (const [at, step] of evidence.entries())
-      moveIn(step, ["outcomes", index, "evidence", at], { script: "file", hidden: "folder" });
-  return { ...config, reference: undefined };
+  const tasks = config.tasks === undefined ? inline[0] : inline.length > 0 && { tasks: inline };
+  return files.set(join(source.folder, SCENARIO_FILE), { ...config, ...tasks });
 }

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { version } from "../../../package.json";
+import { planApp } from "../../grade/app/plan/plan.ts";
+import { requestIn } from "../../record/formats/experiment.ts";
 import { TASK_ORGANIZATION, taskNameOf } from "../../record/formats/harbor.ts";
 import { MCP_PATH } from "../../serve/docs/mcp-tools.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
@@ -7,6 +9,7 @@ import { DEFAULT_PORT } from "../../serve/sandbox/sandbox.ts";
 import { baseUrlVariable, promptFor } from "../../serve/sandbox/trial-plan.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
+import { type ScenarioTask, tasksOf } from "../../serve/scenario/tasks.ts";
 import type { ExportResult } from "../../show/export.ts";
 import { type RunWarning, runWarningText } from "../../show/run-warning.ts";
 import { usageError } from "../../system/error.ts";
@@ -15,7 +18,7 @@ import { recordedArms, recordedTasks } from "../manifest.ts";
 import type { Plan, RunRequest } from "../plan.ts";
 import { planScenario } from "../scenario-plan.ts";
 import { type Carried, carry } from "./carry.ts";
-import { type FileSet, refuseUsedFolder, within, writeWhole } from "./file-set.ts";
+import { type FileSet, filesOfApp, refuseUsedFolder, within, writeWhole } from "./file-set.ts";
 import { type LinuxBinary, linuxBinary } from "./linux-binary.ts";
 import { containerWarnings, refuseOutAmongSources, refuseWhatStaysHere } from "./obstacles.ts";
 import { armsToExport, instructionFor } from "./open-task.ts";
@@ -27,7 +30,7 @@ import { taskFiles } from "./task-files.ts";
 const START_SECONDS = 660;
 
 export interface ExportRequest
-  extends Pick<RunRequest, "builtins" | "arms" | "timeoutMs" | "signal" | "now"> {
+  extends Pick<RunRequest, "builtins" | "arms" | "only" | "timeoutMs" | "signal" | "now"> {
   scenario: string;
   out: string;
   image: string;
@@ -37,7 +40,14 @@ export interface ExportRequest
   passed: readonly string[];
 }
 
-/** Writes a task for each arm, or nothing at all. */
+/** One of the scenario's tasks in one arm, which is a task to Harbor. */
+interface Cell {
+  name: string;
+  task: ScenarioTask;
+  arm: ScenarioArm;
+}
+
+/** Writes a task for each of the scenario's tasks in each arm, or nothing at all. */
 export async function exportToHarbor(request: ExportRequest): Promise<ExportResult> {
   const { builtins, out, passed } = request;
   refuseUsedFolder(out);
@@ -51,19 +61,26 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   });
   const scenario = await loadScenario(request.scenario, { builtins });
   const arms = await armsToExport(scenario, request.arms, builtins);
-  const armOfTask = namesOf(scenario.name, arms);
+  const chosen = tasksOf(scenario, request.only);
+  const cells = chosen.flatMap((task) =>
+    arms.map((arm) => ({ name: taskNameOf(scenario.name, arm.name, task.id), task, arm })),
+  );
+  refuseSameNames(cells);
   const { source } = scenario;
-  refuseOutAmongSources(out, source, plan.sources);
+  // A starter leaves out an export that lies in it.
+  const read = plan.sources.filter((path) => !scenario.tasks.some(({ starter }) => starter?.folder === path));
+  refuseOutAmongSources(out, source, read);
   refuseWhatStaysHere(source, arms);
   const carried = await carry(scenario);
-  const reference = scenario.reference === undefined ? undefined : filesOf(scenario.reference);
   const account = await rehearse(carried, arms, request);
 
-  const shared: SharedByArms = {
-    ...{ scenario, plan, carried, binary, reference, armOfTask, request },
+  const shared: SharedByCells = {
+    ...{ scenario, plan, carried, binary, request },
+    armOfTask: Object.fromEntries(cells.map(({ name, arm }) => [name, arm.name])),
+    idOfTask: plan.suite && Object.fromEntries(cells.map(({ name, task }) => [name, task.id ?? ""])),
     accountNames: Object.keys(account),
   };
-  const tasks = arms.map((arm) => taskOfArm(arm, shared));
+  const tasks = await Promise.all(cells.map((cell) => taskOfCell(cell, shared)));
   const files: FileSet = new Map(tasks.flatMap((task) => [...within(task.name, task.files)]));
   const ours = new Map(
     [...files].filter(([, file]) => typeof file === "string" || file.from !== binary.path),
@@ -75,70 +92,88 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
 
   const warnings: RunWarning[] = [
     ...plan.warnings,
-    ...(reference ? [] : [{ code: "no_reference" } as const]),
+    ...chosen.flatMap(({ id, reference }): RunWarning[] =>
+      reference ? [] : [{ code: "no_reference", task: id }],
+    ),
     ...containerWarnings(source, passed),
     ...keysHeld,
   ];
   return {
     format: 1,
     out,
-    tasks: tasks.map(({ name, arm }) => ({
+    tasks: tasks.map(({ name, task, arm }) => ({
       name: `${TASK_ORGANIZATION}/${name}`,
+      task: task.id,
       arm: arm.name,
       mode: arm.mode.name,
       folder: join(out, name),
     })),
-    oracle: reference !== undefined,
-    variables: [...passed, ...tasks.flatMap(({ variables }) => variables)],
+    oracle: chosen.every(({ reference }) => reference),
+    variables: [...new Set([...passed, ...tasks.flatMap(({ variables }) => variables)])],
     warnings: warnings.map(runWarningText),
   };
 }
 
-interface SharedByArms {
+interface SharedByCells {
   request: ExportRequest;
   scenario: LoadedScenario;
   plan: Plan;
   carried: Carried;
   binary: LinuxBinary;
-  reference: FileSet | undefined;
   armOfTask: Record<string, string>;
+  idOfTask: Record<string, string> | undefined;
   /** The variables that `setup` prints. */
   accountNames: string[];
 }
 
 /** `variables` stand for the arm's secrets, and must be set where Harbor runs. */
-function taskOfArm(
-  arm: ScenarioArm,
-  { request, scenario, plan, carried, binary, reference, armOfTask, accountNames }: SharedByArms,
-): { name: string; arm: ScenarioArm; files: FileSet; variables: string[] } {
+async function taskOfCell(
+  { name, task, arm }: Cell,
+  { request, scenario, plan, carried, binary, armOfTask, idOfTask, accountNames }: SharedByCells,
+): Promise<Cell & { files: FileSet; variables: string[] }> {
   const { image, passed, port = DEFAULT_PORT } = request;
   const url = `http://127.0.0.1:${port}`;
-  const name = taskNameOf(plan.name, arm.name);
   const variables: string[] = [];
   const env = Object.entries(arm.env).map(([variable, value]) => {
     if (!isSecret(variable, value)) return [variable, value];
     // Two arms may differ in just this secret.
-    variables.push(`${name}_${variable}`.toUpperCase().replace(/\W|^(?=\d)/g, "_"));
+    variables.push(
+      `${taskNameOf(plan.name, arm.name)}_${variable}`.toUpperCase().replace(/\W|^(?=\d)/g, "_"),
+    );
     return [variable, `\${${variables.at(-1)}}`];
   });
   const prompt = promptFor(
-    { promptTemplate: arm.prompt ?? scenario.prompt, mode: arm.mode.name, runtimeMcp: false },
+    { promptTemplate: requestIn(arm, task.prompt), mode: arm.mode.name, runtimeMcp: false },
     url,
     scenario,
     accountNames,
   );
   const inputs = {
     name: plan.name,
+    suite: plan.suite,
     tasks: recordedTasks(plan),
     timeoutMs: plan.timeoutMs,
     arms: recordedArms(plan),
     digests: { ...plan.digests, pdesk: version },
   };
+  const starter = await task.starter?.read();
   const files = taskFiles({
-    ...{ name, title: scenario.corpus.title, mode: arm.mode.name, passed, image, binary, reference },
+    ...{ name, mode: arm.mode.name, passed, image, binary },
+    title: task.source.config.title ?? task.id ?? scenario.corpus.title,
+    reference: task.reference === undefined ? undefined : filesOf(task.reference),
+    starter: starter && { files: filesOfApp(starter), install: planApp(starter.folder, []).install },
     task: {
-      ...{ format: 1, scenario: carried.name, arm: arm.name, port, inputs, armOfTask },
-      instruction: instructionFor(prompt),
+      ...{
+        format: 1,
+        scenario: carried.name,
+        task: task.id,
+        arm: arm.name,
+        port,
+        inputs,
+        armOfTask,
+        idOfTask,
+      },
+      instruction: instructionFor(prompt, task),
       docsDigest: arm.scenario.corpus.digest,
       warnings: plan.warnings.map(runWarningText),
     },
@@ -148,23 +183,22 @@ function taskOfArm(
     startSeconds: START_SECONDS + (scenario.source.config.api?.startTimeoutSeconds ?? 0),
     scenarioFiles: carried.files,
   });
-  return { name, arm, files, variables };
+  return { name, task, arm, files, variables };
 }
 
 function filesOf(folder: string): FileSet {
   return new Map(Array.from(listFolder(folder).files, ([path, from]) => [path, { from }]));
 }
 
-function namesOf(scenario: string, arms: readonly ScenarioArm[]): Record<string, string> {
-  const names = new Map<string, string>();
-  for (const { name } of arms) {
-    const other = names.getOrInsert(taskNameOf(scenario, name), name);
-    if (other !== name)
-      throw usageError(
-        "usage",
-        `The arms ${other} and ${name} would give their tasks one name.`,
-        "Rename one.",
-      );
+function refuseSameNames(cells: readonly Cell[]): void {
+  const named = new Map<string, Cell>();
+  for (const cell of cells) {
+    const other = named.getOrInsert(cell.name, cell);
+    if (other === cell) continue;
+    const problem =
+      other.task === cell.task
+        ? `The arms ${other.arm.name} and ${cell.arm.name} would give their tasks one name.`
+        : `The tasks ${other.task.id} and ${cell.task.id} would both be named ${cell.name}.`;
+    throw usageError("usage", problem, "Rename one.");
   }
-  return Object.fromEntries(names);
 }

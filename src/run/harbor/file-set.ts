@@ -10,17 +10,29 @@ import {
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Survey } from "../../record/app-survey.ts";
 import { EVAL_DATA } from "../../serve/scenario/load.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
 
 /** An edit to one task's copy of a page or a script must not reach the others. */
 const SMALLEST_LINKED = 4 * 2 ** 20;
 
-/** Files to be written, by their path: each as its text, or as the file to copy. */
-export type FileSet = Map<string, string | { from: string; executable?: boolean }>;
+/** Files to be written, by their path: each as its text, or as the file to copy. With `link`, it is a link to that. */
+export type FileSet = Map<string, string | { from: string; executable?: boolean; link?: string }>;
+
+export function filesOfApp({ folder, kept }: Pick<Survey, "folder" | "kept">): FileSet {
+  const files: FileSet = new Map();
+  for (const entry of kept) {
+    const from = join(folder, entry.path);
+    if (entry.type !== "folder")
+      files.set(entry.path, entry.type === "link" ? { from, link: entry.target } : { from });
+  }
+  return files;
+}
 
 export function within(folder: string, files: FileSet): FileSet {
   return new Map(Array.from(files, ([path, content]) => [`${folder}/${path}`, content]));
@@ -34,6 +46,7 @@ export function writeFiles(folder: string, files: FileSet): void {
     mkdirSync(dirname(path), { recursive: true });
     if (typeof content === "string")
       writeFileSync(path, content, { mode: name.endsWith(".sh") ? 0o755 : 0o644 });
+    else if (content.link !== undefined) symlinkSync(content.link, path);
     // The system cannot copy a file that is inside the binary.
     else if (content.from.startsWith(EVAL_DATA)) writeFileSync(path, readFileSync(content.from));
     else if (!linked(copies.get(content.from), path)) {

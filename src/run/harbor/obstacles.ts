@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
+import { taskPaths } from "../../serve/scenario/named-paths.ts";
 import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
 import type { RunWarning } from "../../show/run-warning.ts";
 import { isInside } from "../../system/disk-paths.ts";
@@ -23,7 +24,7 @@ const GIVEN_BY_PDESK = /^(PDESK_\w+|PORT|PATH|HOME|PWD|TMPDIR|USER|SHELL|LANG)$/
 
 /** Refuses what would behave otherwise in a container, where a failure would count as the agent's. */
 export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly ScenarioArm[]): void {
-  const { config, folder, mistake } = source;
+  const { config, mistake } = source;
   const isLocal = (url: string | undefined): boolean =>
     url !== undefined && isLoopbackHost(new URL(url).hostname);
   if (config.api?.command === undefined && isLocal(config.api?.upstream)) {
@@ -35,7 +36,7 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
     const problem = `The docs MCP of the arm ${local.name} is on this machine, which a container cannot reach.`;
     throw usageError("not_exportable", problem, `Give a URL that it can reach, ${SHARD_INSTEAD}.`);
   }
-  for (const [key, command] of source.builtIn ? [] : commandsOf(source)) {
+  for (const { key, command, folder, mistake } of source.builtIn ? [] : commandsOf(source)) {
     const engine = ENGINE.exec(command)?.[0];
     if (engine) {
       const remedy = `Call the program itself, and give an --image that has it, ${SHARD_INSTEAD}.`;
@@ -43,7 +44,9 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
     }
     const left = command.match(PATH_WORD)?.find((word) => {
       const path = resolve(folder, word.replace(/^~/, homedir()));
-      const isCarried = !/^[/~]|(^|\/)(\.[^./]|node_modules\b)/.test(word) && isInside(folder, path);
+      const isCarried =
+        !/^[/~]|(^|\/)(\.[^./]|node_modules\b)/.test(word) &&
+        [source.folder, folder].some((each) => isInside(each, path));
       const isEverywhere =
         ["/", "/tmp"].includes(path) || IN_EVERY_CONTAINER.some((each) => isUnder(path, each));
       return !isCarried && !isEverywhere && existsSync(path);
@@ -58,29 +61,35 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
 export function containerWarnings(source: ScenarioSource, passed: readonly string[]): RunWarning[] {
   const commands = commandsOf(source);
   const scripts = source.builtIn ? [] : scriptsOf(source);
-  const named = [...commands.map(([, command]) => command), ...scripts].flatMap(
+  const named = [...commands.map(({ command }) => command), ...scripts].flatMap(
     (text) => text.match(VARIABLE) ?? [],
   );
   const leftOut = [...new Set(named)].filter(
     (name) => process.env[name] && !GIVEN_BY_PDESK.test(name) && !passed.includes(name),
   );
-  const local = commands.filter(([, command]) => !source.config.api?.command && LOOPBACK.test(command));
+  const local = commands.filter(({ command }) => !source.config.api?.command && LOOPBACK.test(command));
   const warnings: RunWarning[] = [];
   if (leftOut.length > 0) warnings.push({ code: "variables_not_passed", names: leftOut });
   if (local.length > 0)
-    warnings.push({ code: "commands_name_localhost", keys: local.map(([key]) => dotted(key)) });
+    warnings.push({
+      code: "commands_name_localhost",
+      keys: local.map(({ key, task }) => dotted(key) + (task === undefined ? "" : ` of ${task}`)),
+    });
   return warnings;
 }
 
 /** The text of the evidence's scripts, and of the files that commands name. */
 function scriptsOf(source: ScenarioSource): string[] {
-  const { config, folder } = source;
-  const words = [
-    ...commandsOf(source).flatMap(([, command]) => command.split(/[\s"';|&<>()]+/)),
-    ...config.outcomes.flatMap(({ evidence = [] }) => evidence.flatMap(({ script }) => script ?? [])),
+  const served = resolve(source.folder, source.config.api?.files ?? ".");
+  const paths = [
+    ...commandsOf(source).flatMap(({ command, folder }) =>
+      command.split(/[\s"';|&<>()]+/).flatMap((word) => [resolve(folder, word), resolve(served, word)]),
+    ),
+    ...source.tasks.flatMap(({ config, folder }) =>
+      taskPaths(config).map(({ path }) => resolve(folder, path)),
+    ),
   ];
-  return [...new Set(words)]
-    .flatMap((word) => [resolve(folder, word), resolve(folder, config.api?.files ?? ".", word)])
+  return [...new Set(paths)]
     .filter((path) => SCRIPT.test(path) && existsSync(path) && statSync(path).isFile())
     .map((path) => readFileSync(path, "utf8"));
 }
@@ -100,19 +109,33 @@ export function refuseOutAmongSources(
     );
 }
 
-/** Those that run in the scenario's folder. */
-function commandsOf({ config }: ScenarioSource): [KeyPath, string][] {
-  const steps = config.outcomes.flatMap(({ evidence = [] }, index) =>
-    evidence.flatMap((step, at) =>
-      (["prepare", "command"] as const).map(
-        (name) => [["outcomes", index, "evidence", at, name], step[name]] as const,
+/** A command of the scenario's own. It runs in the folder of the file that it is written in. */
+interface Command extends Pick<ScenarioSource, "folder" | "mistake"> {
+  task?: string;
+  key: KeyPath;
+  command: string;
+}
+
+function commandsOf(source: ScenarioSource): Command[] {
+  const { setup, teardown, api } = source.config;
+  const written = (
+    { folder, mistake }: Pick<Command, "folder" | "mistake">,
+    key: KeyPath,
+    command: string | undefined,
+    task?: string,
+  ): Command[] => (command === undefined ? [] : [{ folder, mistake, task, key, command }]);
+  return [
+    ...written(source, ["setup"], setup),
+    ...written(source, ["teardown"], teardown),
+    ...written(source, ["api", "command"], api?.command),
+    ...source.tasks.flatMap((task) =>
+      task.config.outcomes.flatMap(({ evidence = [] }, index) =>
+        evidence.flatMap((step, at) =>
+          (["prepare", "command"] as const).flatMap((name) =>
+            written(task, ["outcomes", index, "evidence", at, name], step[name], task.config.id),
+          ),
+        ),
       ),
     ),
-  );
-  const own = [
-    [["setup"], config.setup],
-    [["teardown"], config.teardown],
-    [["api", "command"], config.api?.command],
-  ] as const;
-  return [...own, ...steps].flatMap(([key, command]) => (command === undefined ? [] : [[[...key], command]]));
+  ];
 }

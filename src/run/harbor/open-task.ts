@@ -6,6 +6,7 @@ import { readStored } from "../../record/stored-json.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { resolveArms } from "../../serve/scenario/arms.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
+import { type ScenarioTask, taskOf } from "../../serve/scenario/tasks.ts";
 import { environmentError, usageError } from "../../system/error.ts";
 import type { Builtins } from "../builtin.ts";
 import { noArms, testsPackages, UNASSIGNED } from "../builtin.ts";
@@ -34,22 +35,25 @@ export function pathIn(
 export async function openTask({
   file,
   builtins,
-}: StepRequest): Promise<{ task: HarborTask; arm: ScenarioArm }> {
-  const task = readStored(file, HarborTask, EXPORT_AGAIN);
-  if (!task) throw usageError("no_task", `There is no file ${file}.`, "`pdesk export harbor` writes it.");
-  if (task.inputs.digests.pdesk !== version) {
-    const problem = `The task was exported by pdesk ${task.inputs.digests.pdesk}, and this is ${version}.`;
+}: StepRequest): Promise<{ exported: HarborTask; arm: ScenarioArm; task: ScenarioTask }> {
+  const exported = readStored(file, HarborTask, EXPORT_AGAIN);
+  if (!exported) throw usageError("no_task", `There is no file ${file}.`, "`pdesk export harbor` writes it.");
+  if (exported.inputs.digests.pdesk !== version) {
+    const problem = `The task was exported by pdesk ${exported.inputs.digests.pdesk}, and this is ${version}.`;
     throw environmentError("other_version", problem, "Give --binary a pdesk of the version that exports.");
   }
-  const name = /^files(\/|$)/.test(task.scenario) ? resolve(dirname(file), task.scenario) : task.scenario;
-  const [arm] = await armsToExport(await loadScenario(name, { builtins }), [task.arm], builtins);
-  if (arm?.scenario.corpus.digest === task.docsDigest) return { task, arm };
+  const name = /^files(\/|$)/.test(exported.scenario)
+    ? resolve(dirname(file), exported.scenario)
+    : exported.scenario;
+  const [arm] = await armsToExport(await loadScenario(name, { builtins }), [exported.arm], builtins);
+  if (arm?.scenario.corpus.digest === exported.docsDigest)
+    return { exported, arm, task: taskOf(arm.scenario, exported.task) };
   throw environmentError("other_docs", "The task's docs are not those that were exported.", EXPORT_AGAIN);
 }
 
 /** The prompt, and where to put the app. In a container an agent may write anywhere, and only that folder is graded. */
-export function instructionFor(prompt: string): string {
-  return `${prompt}\n\nPut the app in the current folder, ${IN_CONTAINER.app}.`;
+export function instructionFor(prompt: string, { starter }: ScenarioTask): string {
+  return `${prompt}\n\n${starter ? "The project is" : "Put the app"} in the current folder, ${IN_CONTAINER.app}.`;
 }
 
 /** The arms that `words` name, as `run` would have them. */

@@ -58,7 +58,7 @@ async function loaded(
   builtins: Builtins,
 ): Promise<LoadedScenario> {
   const copy = await loadScenario(name, { builtins });
-  await graderOf(copy, builtins);
+  for (const task of copy.tasks) await graderOf(copy, task, builtins);
   for (const arm of arms) {
     const [same] = await armsToExport(copy, [arm.name], builtins);
     if (!same || same.scenario.corpus.digest === arm.scenario.corpus.digest) continue;

@@ -104,7 +104,7 @@ async function* contentsOf(
   const seen = new Set<string>();
   for (const [path, content] of files) {
     const origin = typeof content === "string" ? content : content.from;
-    if (seen.has(origin)) continue;
+    if (seen.has(origin) || (typeof content !== "string" && content.link !== undefined)) continue;
     seen.add(origin);
     if (typeof content === "string")
       yield { file: `the task's ${basename(path)}`, origin, bytes: Buffer.from(content) };

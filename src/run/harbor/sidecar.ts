@@ -1,5 +1,6 @@
 import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { requestIn } from "../../record/formats/experiment.ts";
 import { HARBOR_FILES, IN_CONTAINER } from "../../record/formats/harbor.ts";
 import { type Sandbox, startSandbox } from "../../serve/sandbox/sandbox.ts";
 import { environmentError, reasonOf } from "../../system/error.ts";
@@ -17,7 +18,7 @@ const TAR_MS = 240_000;
 /** Starts the task's sandbox, hands the agent its account, and then lets Harbor start the agent's container. */
 export async function startSidecar(request: StepRequest): Promise<Sandbox> {
   const { signal, now } = request;
-  const { task, arm } = await openTask(request);
+  const { exported, arm, task } = await openTask(request);
   const record = pathIn(request, IN_CONTAINER.record);
   const state = pathIn(request, IN_CONTAINER.state);
   const account = pathIn(request, IN_CONTAINER.account);
@@ -27,11 +28,11 @@ export async function startSidecar(request: StepRequest): Promise<Sandbox> {
   await using untilReady = new AsyncDisposableStack();
   const sandbox = untilReady.use(
     await startSandbox({
-      ...{ scenario: arm.scenario, mode: arm.mode, prompt: arm.prompt, signal, now },
-      ...{ arm: task.arm, port: task.port, log: join(record, HARBOR_FILES.log), runtimeMcp: false },
+      ...{ scenario: arm.scenario, task, mode: arm.mode, prompt: requestIn(arm, task.prompt), signal, now },
+      ...{ arm: exported.arm, port: exported.port, log: join(record, HARBOR_FILES.log), runtimeMcp: false },
     }),
   );
-  if (instructionFor(sandbox.prompt) !== task.instruction) {
+  if (instructionFor(sandbox.prompt, task) !== exported.instruction) {
     const problem = "setup printed other variables than those that the task's instruction names.";
     throw environmentError(
       "other_variables",

@@ -1,9 +1,11 @@
+import type { AppCommand } from "../../grade/app/plan/plan.ts";
 import {
   HARBOR_FILES,
   type HarborTask,
   IN_CONTAINER,
   TASK_ORGANIZATION,
 } from "../../record/formats/harbor.ts";
+import { shellWord } from "../../system/shell/word.ts";
 import { yamlText } from "../../system/text/yaml.ts";
 import { type FileSet, within } from "./file-set.ts";
 import agentImage from "./files/agent.Dockerfile" with { type: "text" };
@@ -12,6 +14,7 @@ import handOver from "./files/hand-over.sh" with { type: "text" };
 import sandboxImage from "./files/sandbox.Dockerfile" with { type: "text" };
 import solve from "./files/solve.sh" with { type: "text" };
 import start from "./files/start.sh" with { type: "text" };
+import starterImage from "./files/starter.Dockerfile" with { type: "text" };
 import stop from "./files/stop.sh" with { type: "text" };
 import verify from "./files/test.sh" with { type: "text" };
 import verifierImage from "./files/verifier.Dockerfile" with { type: "text" };
@@ -41,11 +44,13 @@ export interface TaskPlan {
   binary: LinuxBinary;
   scenarioFiles: FileSet;
   reference: FileSet | undefined;
+  /** With the commands that install its packages. */
+  starter: { files: FileSet; install: AppCommand[] } | undefined;
 }
 
-/** One task's folder. The agent's image is built from none of these files. */
+/** One task's folder. The agent's image is built from none of these files but the starter's. */
 export function taskFiles(plan: TaskPlan): FileSet {
-  const { task, binary, reference } = plan;
+  const { task, binary, reference, starter } = plan;
   const base = baseImage.replace("@PLATFORM@", binary.platform).replace("@IMAGE@", () => plan.image);
   const shared: FileSet = new Map([
     ...plan.scenarioFiles,
@@ -55,7 +60,8 @@ export function taskFiles(plan: TaskPlan): FileSet {
   return new Map([
     ["instruction.md", `${task.instruction}\n`],
     ["task.toml", Bun.TOML.stringify(configOf(plan)) ?? ""],
-    ["environment/Dockerfile", base + agentImage],
+    ["environment/Dockerfile", base + agentImage + (starter ? starterSteps(starter.install) : "")],
+    ...within("environment/starter", starter?.files ?? new Map()),
     ["environment/.dockerignore", `${SIDECAR}\n`],
     ["environment/docker-compose.yaml", `${yamlText(composeOf(plan)).trimEnd()}\n`],
     ...within(
@@ -65,6 +71,13 @@ export function taskFiles(plan: TaskPlan): FileSet {
     ...within("tests", new Map([...shared, ["Dockerfile", base + verifierImage], ["test.sh", verify]])),
     ...(reference ? within("solution", new Map([...within("app", reference), ["solve.sh", solve]])) : []),
   ]);
+}
+
+/** The packages are installed as the image is built, and so once for all of a task's trials. */
+function starterSteps(install: readonly AppCommand[]): string {
+  const lines = install.map(({ line, cwd }) => `(cd ${shellWord(cwd)} && ${line})`);
+  // In this form Docker reads nothing of the line as its own.
+  return starterImage.replace("@INSTALL@", () => JSON.stringify(["sh", "-c", lines.join(" && ") || "true"]));
 }
 
 function configOf({
@@ -82,7 +95,7 @@ function configOf({
   return {
     schema_version: "1.4",
     task: { name: `${TASK_ORGANIZATION}/${name}`, description: `${title}, in the arm ${task.arm}` },
-    metadata: { scenario, arm: task.arm, mode },
+    metadata: { scenario, ...(task.task && { task: task.task }), arm: task.arm, mode },
     agent: timeoutMs === null ? {} : { timeout_sec: timeoutMs / 1000 },
     environment: {
       ...MACHINE,

@@ -72,18 +72,18 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   const lost = await unpackApp(request, workspace);
   if (lost) return unjudged(lost);
 
-  const { task, arm } = await openTask(request);
+  const { exported, arm, task } = await openTask(request);
   const { scenario, mode } = arm;
   const { faults, mcpConnected } = await readSandboxLog(log);
   const confinement = await confinementIfPossible(
     [dirname(request.file), record, dirname(dirname(log)), configFolder()],
     {},
   );
-  const grading = { scenario, grader: await graderOf(scenario, request.builtins) };
+  const grading = { scenario, task, grader: await graderOf(scenario, task, request.builtins) };
   const place = { folder: trial, log, workspace, confinement, signal, now };
   const sealed = await sealWorkspace(place);
   const grade = await gradeApp(grading, place, sealed);
-  const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${task.port}` : undefined;
+  const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${exported.port}` : undefined;
   const { status, fault } = statusOf({ faults, checked: grade.fault ?? grade.status });
   return {
     format: 1,

@@ -8,6 +8,7 @@ import { sumOf } from "../statistics/sum.ts";
 import type { Judged } from "./judge.ts";
 import { type NumberOf, numberReaders, type RangeOf, rangeReader } from "./measures.ts";
 import type { ArmReport, RepairFigures, VerdictCounts } from "./report-format.ts";
+import { byTask } from "./tallies.ts";
 
 /** Each figure of the table of measures, over an arm's attempts. One with no evidence is null. */
 export type Columns = Record<FigureKey, Spread | null>;
@@ -55,10 +56,21 @@ export function countsOf(verdicts: readonly string[]): VerdictCounts {
 }
 
 /**
- * Every attempt counts for every outcome. Where none was judged, an attempt that left no app fails them all, and any other
+ * Every attempt counts for every outcome of its task. Where none was judged, an attempt that left no app fails them all, and any other
  * that did not pass leaves them open. `beside` are the run's other attempts, which name the outcomes too.
  */
 export function outcomesOf(scored: readonly Judged[], beside: readonly Judged[]): ArmReport["outcomes"] {
+  const others = byTask(beside);
+  return [...byTask(scored)].flatMap(([id, own]) => {
+    const ofTask = others.get(id) ?? [];
+    const task = ofTask.find(({ score }) => score)?.score?.row.task;
+    return outcomesOfTask(own, ofTask).map((outcome) =>
+      task === undefined ? outcome : { task, ...outcome },
+    );
+  });
+}
+
+function outcomesOfTask(scored: readonly Judged[], beside: readonly Judged[]): ArmReport["outcomes"] {
   const judgedIn = ({ score }: Judged): Completion["outcomes"] => score?.row.completion?.outcomes ?? [];
   const known = [...new Map(beside.flatMap(judgedIn).map((outcome) => [outcome.id, outcome])).values()];
   const unjudged = ({ status, row }: Judged): VerdictStatus => {

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import type { Arm } from "../../record/formats/experiment.ts";
+import { type Arm, requestIn } from "../../record/formats/experiment.ts";
 import { findMode, SURFACES } from "../../record/formats/mode.ts";
 import type { ArmDifference } from "./comparison-format.ts";
 import type { Matchup } from "./matchup.ts";
@@ -44,7 +44,7 @@ export function differencesBetween(base: ArmInputs, arm: ArmInputs, brief: strin
   const all: Difference[] = [
     { kind: "surfaces", changes: surfaces(base, arm) },
     { kind: "docs", changes: docs(base, arm) },
-    { kind: "prompt", changes: prompts(base.prompt ?? brief, arm.prompt ?? brief) },
+    { kind: "prompt", changes: prompts(requestIn(base, brief), requestIn(arm, brief)) },
     { kind: "env", changes: variables(base, arm) },
   ];
   return all.filter(({ changes }) => changes.length > 0);

@@ -60,7 +60,8 @@ export interface ArmReport {
   columns: Columns;
   /** Of all iterations, and those whose cause a reviewer confirmed. */
   causes: { iterations: number; confirmed: number } | null;
-  outcomes: ({ id: number; title: string; hard: boolean } & VerdictCounts)[];
+  /** Those of a suite name their task, and are counted over its attempts. */
+  outcomes: ({ task?: string; id: number; title: string; hard: boolean } & VerdictCounts)[];
   uptake: Uptake | null;
   repairs: RepairFigures | null;
   tasks: ({ task: string; voids: number } & TaskTally)[];
@@ -86,8 +87,9 @@ export interface WithoutDocs {
   /** The arm with docs that passed most often. */
   against: string;
   testsDocs: "yes" | "partly" | "no" | "unknown";
-  /** The outcomes that every one of its attempts passed. */
+  /** The outcomes that every one of its attempts passed. Those of a suite are in `outcomesByTask` instead. */
   outcomes: number[];
+  outcomesByTask?: Record<string, number[]>;
   sentence: string;
 }
 

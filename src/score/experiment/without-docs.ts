@@ -1,3 +1,4 @@
+import { STARTER_TESTS } from "../../record/formats/check.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { isSignificant } from "../statistics/level.ts";
 import type { ArmData } from "./arm-report.ts";
@@ -35,7 +36,9 @@ export function withoutDocs(arms: readonly (ArmData & { side: Side })[]): Withou
       const testsDocs = verdictOn(bare, best, bestPossible);
       return {
         ...{ bare, best, testsDocs },
-        alwaysPassed: bare.outcomes.filter(({ pass }) => pass === bare.scored),
+        alwaysPassed: bare.outcomes.filter(
+          ({ title, fail, undetermined }) => fail + undetermined === 0 && title !== STARTER_TESTS,
+        ),
         failsEitherWay: testsDocs === "no" && least(bare) <= 0.5,
         mayBeChance: testsDocs === "yes" && mayBeChance(bare, best),
         mayHaveGivenUp: testsDocs !== "no" && bare.fails > 0 && wasSentToDocs(bare.side),
@@ -46,7 +49,9 @@ export function withoutDocs(arms: readonly (ArmData & { side: Side })[]): Withou
 
 /** Whether its prompt still pointed to docs, as in results from before pdesk reworded it for an arm with none. */
 function wasSentToDocs({ run, arm }: Side): boolean {
-  const recorded = partsOf(run).flatMap(({ experiment }) => experiment?.inputs.arms ?? []);
+  const recorded = partsOf(run).flatMap(({ experiment }) =>
+    experiment?.inputs.suite ? [] : (experiment?.inputs.arms ?? []),
+  );
   return recorded.some(({ name, noDocsPrompt }) => name.normalize() === arm && noDocsPrompt === undefined);
 }
 
@@ -58,7 +63,12 @@ function verdictOn(bare: ArmData, best: ArmData, bestPossible: number): WithoutD
 }
 
 function mayBeChance(base: ArmData, candidate: ArmData): boolean {
-  return !isSignificant(chanceOf([{ base, candidate }]).pValue.high);
+  const others = new Map(candidate.tasks.map((task) => [task.task, task]));
+  const pairs = base.tasks.flatMap((task) => {
+    const other = others.get(task.task);
+    return other && other.scored > 0 && task.scored > 0 ? { base: task, candidate: other } : [];
+  });
+  return pairs.length === 0 || !isSignificant(chanceOf(pairs).pValue.high);
 }
 
 const least = ({ passes, scored }: ArmData): number => passes / scored;

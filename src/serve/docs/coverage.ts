@@ -18,7 +18,6 @@ type SurfacesWith = (page: Page, text: string) => Surface[];
 interface CoverageRequest {
   name: string;
   corpus: Corpus;
-  outcomes: readonly Outcome[];
   errors: readonly KnownError[];
   rehost: Rehost;
 }
@@ -31,7 +30,10 @@ const LONGEST_LINE = 300;
 const REQUEST = /\b(GET|POST|PUT|PATCH|DELETE)\b.*\/\w/;
 
 /** Resolves what a scenario says of its pages against the docs as they are now. */
-export function coverageOf({ name, corpus, outcomes, errors, rehost }: CoverageRequest): Coverage {
+export function coverageOf(
+  { name, corpus, errors, rehost }: CoverageRequest,
+  { id: task, outcomes }: { id: string | undefined; outcomes: readonly Outcome[] },
+): Coverage {
   const wordings = new Map<Page, Wording>();
   const surfacesWith = (page: Page, text: string): Surface[] => {
     const wording = wordings.getOrInsertComputed(page, wordingOf);
@@ -82,6 +84,7 @@ export function coverageOf({ name, corpus, outcomes, errors, rehost }: CoverageR
   return {
     format: 1,
     scenario: name,
+    task,
     outcomes: resolved.map(({ outcome: { id, title, hard, operations }, carriers }) => ({
       id,
       title,

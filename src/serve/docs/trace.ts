@@ -10,7 +10,7 @@ import { docsSurfaces } from "./surfaces.ts";
 interface TraceRequest {
   scenario: string;
   corpus: Corpus;
-  outcomes: readonly Outcome[];
+  outcomes: readonly (Outcome & { task?: string })[];
   errors: readonly KnownError[];
   /** Whether every page must be reachable and every link must hold. */
   strict: boolean;
@@ -41,7 +41,8 @@ export function traceDocs({
     ...(reach.html.pages.has(page.path) ? [] : [`${page.path} cannot be reached by HTML links`]),
   ];
 
-  const traced = outcomes.map(({ id, title, hard, ...needs }) => ({
+  const traced = outcomes.map(({ task, id, title, hard, ...needs }) => ({
+    task,
     id,
     title,
     hard,
@@ -57,7 +58,9 @@ export function traceDocs({
     ...reach.html.brokenAnchors,
   ];
   const problems = new Set([
-    ...traced.flatMap(({ id, problems }) => problems.map((problem) => `Outcome ${id}: ${problem}`)),
+    ...traced.flatMap(({ task, id, problems }) =>
+      problems.map((problem) => `Outcome ${id}${task === undefined ? "" : ` of ${task}`}: ${problem}`),
+    ),
     ...ofErrors.flatMap(({ error, problems }) => problems.map((problem) => `Error ${error}: ${problem}`)),
     ...(strict ? elsewhere : []),
     ...gaps.filter(isFault).map(({ source, target }) => `${source} links to ${target}, which does not exist`),

@@ -68,9 +68,10 @@ export interface Sandbox extends AsyncDisposable {
 
 /** Stands up one configuration of a scenario as a trial, new or resumed. */
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
-  const { scenario, mode, runtimeMcp, host = "127.0.0.1", allowedHosts = [], signal, now } = options;
+  const { scenario, task, mode, runtimeMcp, host = "127.0.0.1", allowedHosts = [], signal, now } = options;
   const on = offeredSurfaces(options);
-  const logName = options.log ?? defaultLogName(armOf(options));
+  const logName =
+    options.log ?? (task.id === undefined ? "" : `${task.id}-`) + defaultLogName(armOf(options));
   const tunnels = options.tunnel ? await import("../tunnel/tunnel.ts") : undefined;
   tunnels?.findCloudflared();
   await using parts = new AsyncDisposableStack();
@@ -146,6 +147,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     { evt: "start", format: 1, mode: mode.name, arm: manifest.arm },
     {
       scenario: scenario.name,
+      task: task.id,
       url,
       access,
       resumed,
@@ -161,7 +163,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     parts.use(
       recordCoverageSoon(
         trial.folder,
-        () => coverageOf(scenario),
+        () => coverageOf(scenario, task),
         (error) =>
           isDiskFault(error)
             ? death.resolve(writeError(`to ${trial.folder}`, error))

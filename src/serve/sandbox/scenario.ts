@@ -4,18 +4,24 @@ import type { Corpus } from "../docs/corpus.ts";
 import type { Rehost } from "../docs/hosts.ts";
 import type { Api, ApiContext, Backend, BackendSetting } from "./api.ts";
 
+/** All that a sandbox needs to know about the task that it is started for. */
+export interface ServedTask {
+  /** Undefined in a scenario with a top-level prompt, which is one task. */
+  id: string | undefined;
+  /** `{url}` stands for the sandbox's URL. */
+  prompt: string;
+  outcomes: readonly Outcome[];
+}
+
 /** A scenario, loaded: all that a sandbox needs to know about it. */
 export interface Scenario {
   name: string;
-  /** `{url}` stands for the sandbox's URL. */
-  prompt: string;
   /** For an agent that gets the runtime MCP and no docs. Undefined where the API has no such tools. */
   runtimePrompt?: string;
   /** The id of the built-in grader that judges it. */
   grader?: string;
-  outcomes: readonly Outcome[];
   errors: readonly KnownError[];
-  /** Changes when its file does, comments and layout apart. */
+  /** Changes when its file does, apart from comments, layout and the tasks of a suite. */
   digest: string;
   /** The user's own files that hold it and its docs. A built-in scenario has none. */
   sources: string[];

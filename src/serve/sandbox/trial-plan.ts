@@ -4,14 +4,15 @@ import type { Manifest } from "../../record/manifest.ts";
 import type { ReservedTrial } from "../../record/trial.ts";
 import { usageError } from "../../system/error.ts";
 import { ANY_ADDRESS, noDocsPrompt } from "./no-docs-prompt.ts";
-import type { Scenario } from "./scenario.ts";
+import type { Scenario, ServedTask } from "./scenario.ts";
 
 /** What makes one trial the same experiment as another. */
 export interface Condition {
   scenario: Scenario;
+  task: ServedTask;
   mode: Mode;
   runtimeMcp: boolean;
-  /** In place of the scenario's request. */
+  /** In place of the task's request. */
   prompt?: string;
   /** In place of the name that the mode gives. */
   arm?: string;
@@ -24,7 +25,7 @@ export function armOf({ mode, runtimeMcp, arm }: Pick<Condition, "mode" | "runti
 }
 
 /** The surfaces that will really be served. `full` means all that the scenario has; a list means just that list. */
-export function offeredSurfaces({ scenario, mode, runtimeMcp }: Condition): Set<Surface> {
+export function offeredSurfaces({ scenario, mode, runtimeMcp }: Omit<Condition, "task">): Set<Surface> {
   if (runtimeMcp && scenario.runtimePrompt === undefined) {
     throw usageError(
       "no_runtime_mcp",
@@ -55,6 +56,12 @@ export function checkResumable(
       remedy,
     );
   }
+  if (manifest.task !== condition.task.id)
+    throw usageError(
+      "other_trial",
+      `${logName} is a trial of the task ${manifest.task ?? manifest.scenario}.`,
+      remedy,
+    );
   if (condition.prompt !== undefined && condition.prompt !== manifest.promptTemplate) {
     throw usageError("other_trial", `${logName} was begun with another prompt.`, remedy);
   }
@@ -65,13 +72,14 @@ export function checkResumable(
 }
 
 export function newManifest(condition: Condition, now: number): Omit<Manifest, "port" | "localUrl"> {
-  const { scenario, mode, runtimeMcp } = condition;
+  const { scenario, task, mode, runtimeMcp } = condition;
   const withoutDocs = runtimeMcp && mode.name === "none";
   return {
     format: 1,
     version,
     createdAt: now,
     scenario: scenario.name,
+    task: task.id,
     grader: scenario.grader === scenario.name ? undefined : scenario.grader,
     arm: armOf(condition),
     mode: mode.name,
@@ -79,10 +87,10 @@ export function newManifest(condition: Condition, now: number): Omit<Manifest, "
     seed: crypto.randomUUID(),
     probeToken: crypto.randomUUID(),
     docsDigest: scenario.corpus.digest,
-    outcomes: [...scenario.outcomes],
+    outcomes: [...task.outcomes],
     pages: scenario.corpus.pages.map(({ path, source }) => ({ path, source })),
     withheld: scenario.withheld && [...scenario.withheld],
-    promptTemplate: condition.prompt ?? (withoutDocs ? scenario.runtimePrompt : undefined) ?? scenario.prompt,
+    promptTemplate: condition.prompt ?? (withoutDocs ? scenario.runtimePrompt : undefined) ?? task.prompt,
   };
 }
 

@@ -23,22 +23,19 @@ export interface ScenarioArm {
   mode: Mode;
   /** With this arm's docs. */
   scenario: LoadedScenario;
-  /** Its request, where that is not the scenario's. */
+  /** A request in place of the task's, and a sentence to add to either. */
   prompt?: string;
+  hint?: string;
   env: Record<string, string>;
 }
 
 /** `key` is its place in scenario.yaml, if it has one. */
 type Wanted = DeclaredArm & { key?: KeyPath };
 
-/**
- * The arms that the words name, the control first. With no words they are those that the scenario lists.
- * `brief` is the request that a hint is added to.
- */
+/** The arms that the words name, the control first. With no words they are those that the scenario lists. */
 export async function resolveArms(
   scenario: LoadedScenario,
   words: readonly string[] | undefined,
-  brief = scenario.prompt,
 ): Promise<ScenarioArm[]> {
   const listed = listedArms(scenario);
   const wanted =
@@ -56,16 +53,12 @@ export async function resolveArms(
   const twice = repeated(wanted);
   if (twice) throw usageError("usage", `--arms names ${twice.name} twice.`, "Name each arm once.");
   const arms: ScenarioArm[] = [];
-  for (const arm of wanted) arms.push(await resolved(scenario, arm, brief));
+  for (const arm of wanted) arms.push(await resolved(scenario, arm));
   return arms;
 }
 
-export async function resolveArm(
-  scenario: LoadedScenario,
-  word: string,
-  brief?: string,
-): Promise<ScenarioArm> {
-  const [arm, ...others] = await resolveArms(scenario, [word], brief);
+export async function resolveArm(scenario: LoadedScenario, word: string): Promise<ScenarioArm> {
+  const [arm, ...others] = await resolveArms(scenario, [word]);
   if (arm && others.length === 0) return arm;
   throw usageError(
     "usage",
@@ -108,8 +101,8 @@ function repeated(arms: readonly Wanted[]): Wanted | undefined {
   return arms.find(({ name }, index) => names.indexOf(name.toLowerCase()) !== index);
 }
 
-async function resolved(base: LoadedScenario, arm: Wanted, brief: string): Promise<ScenarioArm> {
-  const { name, key, docs, edits, hint } = arm;
+async function resolved(base: LoadedScenario, arm: Wanted): Promise<ScenarioArm> {
+  const { name, key, docs, edits, prompt, hint } = arm;
   const refusal = (field: string, problem: string, remedy: string): PdeskError =>
     key
       ? base.source.mistake([...key, field], problem, remedy)
@@ -148,8 +141,6 @@ async function resolved(base: LoadedScenario, arm: Wanted, brief: string): Promi
   const scenario = withheld.length > 0 ? await base.withDocs({ docs, edits, key, withheld }) : edited;
   offeredSurfaces({ scenario, mode, runtimeMcp: false });
 
-  const request = arm.prompt ?? brief;
-  const prompt = hint === undefined ? request : `${request.trimEnd()}\n\n${hint}`;
   const env = Object.fromEntries(Object.entries(arm.env ?? {}).map(([each, value]) => [each, String(value)]));
-  return { name, mode, scenario, prompt: prompt === brief ? undefined : prompt, env };
+  return { name, mode, scenario, prompt, hint, env };
 }

@@ -39,6 +39,7 @@ export async function mockOf(
  */
 export async function graderIdOf(source: ScenarioSource, builtins: BuiltinApis): Promise<string | undefined> {
   const { config, builtIn, mistake } = source;
+  if (config.tasks !== undefined) return undefined;
   const id = config.grader ?? config.api?.mock;
   if (id === undefined || builtIn) return id;
   const builtin = builtins.get(id);

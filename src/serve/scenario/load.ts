@@ -26,8 +26,9 @@ import { apiProxy, type ProxyPlan } from "../sandbox/proxy/api-proxy.ts";
 import { indexOperations } from "../sandbox/proxy/operations.ts";
 import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
-import { type BuiltinApis, graderIdOf, mockOf, referenceOf } from "./builtin.ts";
-import { EVAL_DATA, readScenarioFile, type ScenarioSource } from "./scenario-file.ts";
+import { type BuiltinApis, graderIdOf, type Mock, mockOf, referenceOf } from "./builtin.ts";
+import { EVAL_DATA, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
+import { loadTasks, type ScenarioTask } from "./tasks.ts";
 
 export { EVAL_DATA, SCENARIO_FILE } from "./scenario-file.ts";
 
@@ -47,8 +48,8 @@ export interface LoadedScenario extends Scenario {
   docs: DocsConfig;
   /** Where the sandbox has the paths of a test server. */
   apiLayout?: ApiLayout;
-  /** The folder of an app that passes. */
-  reference?: string;
+  /** There is at least one. `taskOf` and `tasksOf` choose among them. */
+  tasks: ScenarioTask[];
   /** The folders whose files the agent is given. */
   shownFolders: readonly string[];
   /** Where the API's paths begin, on a test server that pdesk does not start. */
@@ -61,7 +62,10 @@ export interface LoadedScenario extends Scenario {
 export async function loadScenario(name: string, options: LoadOptions): Promise<LoadedScenario> {
   const source = await readScenarioFile(name);
   if (!source.builtIn) rememberSecretsOf(source);
-  return assemble(source, {}, options);
+  const mock = await mockOf(source, options.builtins);
+  const grader = await graderIdOf(source, options.builtins);
+  const tasks = loadTasks(source, grader && referenceOf(source, grader, options.builtins));
+  return assemble({ source, mock, grader, tasks }, {}, options);
 }
 
 /** A scenario that has no file, and only docs. Their paths are whole. */
@@ -70,14 +74,18 @@ export function scenarioOfDocs(
   docs: Partial<DocsConfig>,
   options: LoadOptions,
 ): Promise<LoadedScenario> {
-  const source: ScenarioSource = {
-    config: { format: 1, name, prompt: "", docs: { ...NO_DOCS, ...docs }, outcomes: [], errors: [] },
+  const file: Source<ScenarioConfig> = {
+    config: { format: 1, name, docs: { ...NO_DOCS, ...docs }, outcomes: [], errors: [] },
     folder: docs.folder ?? ".",
-    builtIn: false,
     onDisk: (_key, path) => path,
     mistake: (key, problem, remedy) => usageError("usage", `${key.join(".")} ${problem}.`, remedy),
   };
-  return assemble(source, {}, { ...options, refresh: true });
+  const source = { ...file, builtIn: false, tasks: [{ ...file, config: { prompt: "", outcomes: [] } }] };
+  return assemble(
+    { source, mock: undefined, tasks: loadTasks(source, undefined) },
+    {},
+    { ...options, refresh: true },
+  );
 }
 
 /** Its commands run in its folder, where they may read a `.env` file, and then print what they read. */
@@ -94,24 +102,19 @@ function rememberSecretsOf({
   rememberKeyFiles(folder);
 }
 
-async function assemble(
-  source: ScenarioSource,
-  variant: DocsVariant,
-  options: LoadOptions,
-): Promise<LoadedScenario> {
+/** What is the same whatever the docs. */
+type Common = Pick<LoadedScenario, "source" | "grader" | "tasks"> & { mock: Mock | undefined };
+
+async function assemble(common: Common, variant: DocsVariant, options: LoadOptions): Promise<LoadedScenario> {
+  const { source, mock, grader, tasks } = common;
   const { config, folder, builtIn, onDisk } = source;
-  const { builtins, refresh = false } = options;
+  const { refresh = false } = options;
   const docsSource = docsSourceOf(source, variant);
   const { docs } = docsSource;
   const api = config.api && {
     ...config.api,
     files: config.api.files && onDisk(["api", "files"], config.api.files, "folder"),
   };
-  const mock = await mockOf(source, builtins);
-  const grader = await graderIdOf(source, builtins);
-  const reference = config.reference
-    ? onDisk(["reference"], config.reference, "folder")
-    : grader && referenceOf(source, grader, builtins);
 
   const spec = docs.openapi ? await loadOpenApi(docs.openapi) : mock?.openApiDocument();
   const { corpus, siteUrl } = await loadCorpus({
@@ -137,17 +140,23 @@ async function assemble(
   const idOf = (name: string): string => operationId(name, operations);
   const { setup, teardown } = config;
   const builtSite = docs.site && !/^https?:\/\//i.test(docs.site) ? resolve(folder, docs.site) : undefined;
-  const own = [folder, docs.folder, builtSite, docs.openapi, docs.llms, docsSource.edits, reference];
+  const ofTasks = tasks.flatMap((task) => [
+    task.source.folder,
+    task.starter?.folder,
+    task.reference,
+    ...task.wrong,
+  ]);
+  const own = [
+    ...new Set([folder, docs.folder, builtSite, docs.openapi, docs.llms, docsSource.edits, ...ofTasks]),
+  ];
   const backend = { api: proxied, layout: placement, setup, teardown, folder: builtIn ? undefined : folder };
   return {
-    ...{ source, docs, operations, reference, grader, apiLayout: placement },
+    ...{ source, docs, operations, grader, apiLayout: placement },
     name: config.name,
-    prompt: config.prompt,
     runtimePrompt: mock && config.runtimePrompt,
-    outcomes: config.outcomes.map(({ evidence: _, ...outcome }, index) => ({
-      id: index + 1,
-      ...outcome,
-      operations: outcome.operations.map(idOf),
+    tasks: tasks.map((task) => ({
+      ...task,
+      outcomes: task.outcomes.map((outcome) => ({ ...outcome, operations: outcome.operations.map(idOf) })),
     })),
     errors: config.errors.map((known) => ({ ...known, operation: known.operation && idOf(known.operation) })),
     corpus: withholding(corpus, variant.withheld ?? []),
@@ -183,7 +192,7 @@ async function assemble(
       proxied?.upstream && !proxied.command && placement
         ? upstreamAddresses(placement, proxied.upstream, proxied.stripBasePath).root
         : undefined,
-    withDocs: (other) => assemble(source, other, options),
+    withDocs: (other) => assemble(common, other, options),
   };
 }
 
@@ -223,10 +232,14 @@ function refuseUnknownOperations(
   }
 }
 
-/** A `grader` that only repeats the scenario's name or its mock is left out, so that adding it makes no new experiment. */
+/**
+ * Adding a wrong app, or a `grader` that only repeats the scenario's name or its mock, makes no new experiment.
+ * Each task of a suite has a digest of its own, so that runs of different tasks can be put together.
+ */
 function digestOf(config: ScenarioConfig): string {
   const isImplied = config.grader === config.name || config.grader === config.api?.mock;
-  return Bun.SHA256.hash(JSON.stringify(isImplied ? { ...config, grader: undefined } : config), "hex");
+  const counted = { ...config, ...(isImplied && { grader: undefined }), wrong: undefined, tasks: undefined };
+  return Bun.SHA256.hash(JSON.stringify(counted), "hex");
 }
 
 /** How an arm's docs depart from the scenario's. */

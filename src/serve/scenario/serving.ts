@@ -1,3 +1,4 @@
+import { requestIn } from "../../record/formats/experiment.ts";
 import { type Mode, parseMode } from "../../record/formats/mode.ts";
 import { readManifest } from "../../record/manifest.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
@@ -5,9 +6,11 @@ import { usageError } from "../../system/error.ts";
 import { readPromptFile } from "../sandbox/prompt-file.ts";
 import type { ScenarioArm } from "./arms.ts";
 import { type LoadedScenario, type LoadOptions, loadScenario } from "./load.ts";
+import { type ScenarioTask, taskOf } from "./tasks.ts";
 
 export interface ServingRequest extends LoadOptions {
   scenario: string;
+  task: string | undefined;
   /** Never beside `arm`. */
   mode: string | undefined;
   arm: string | undefined;
@@ -19,6 +22,7 @@ export interface ServingRequest extends LoadOptions {
 
 export interface Serving {
   scenario: LoadedScenario;
+  task: ScenarioTask;
   mode: Mode;
   arm: ScenarioArm | undefined;
   runtimeMcp: boolean;
@@ -46,7 +50,19 @@ export async function chooseServing(request: ServingRequest): Promise<Serving> {
   const arm =
     armName === undefined || (isResumed && armName === modeName)
       ? undefined
-      : await (await import("./arms.ts")).resolveArm(loaded, armName, brief);
+      : await (await import("./arms.ts")).resolveArm(loaded, armName);
   const { scenario = loaded, mode = plain } = arm ?? {};
-  return { scenario, mode, arm, runtimeMcp, prompt: isResumed ? brief : (arm?.prompt ?? brief) };
+  const task = taskOf(
+    scenario,
+    request.task ?? (recorded?.scenario === scenario.name ? recorded.task : undefined),
+  );
+  const isOwn = !isResumed && arm && (arm.prompt ?? arm.hint) !== undefined;
+  return {
+    scenario,
+    task,
+    mode,
+    arm,
+    runtimeMcp,
+    prompt: isOwn ? requestIn(arm, brief ?? task.prompt) : brief,
+  };
 }

@@ -1,16 +1,16 @@
 import type { TraceResult } from "../../record/formats/trace.ts";
 import { SANDBOX_ORIGIN } from "../docs/hosts.ts";
 import { traceDocs } from "../docs/trace.ts";
-import type { Scenario } from "../sandbox/scenario.ts";
+import type { LoadedScenario } from "./load.ts";
 
 export function traceScenario(
-  { name, corpus, outcomes, errors, strict, rehost }: Scenario,
+  { name, corpus, tasks, errors, strict, rehost }: LoadedScenario,
   { eachOnce = false } = {},
 ): TraceResult {
   return traceDocs({
     scenario: name,
     corpus,
-    outcomes,
+    outcomes: tasks.flatMap(({ id: task, outcomes }) => outcomes.map((outcome) => ({ ...outcome, task }))),
     errors,
     strict,
     eachOnce,

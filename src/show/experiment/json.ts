@@ -140,11 +140,15 @@ function statusReasonText(reason: StatusReason): string {
 }
 
 function wordWithoutDocs(found: Conclusion & { code: "without_docs" }): WithoutDocs {
+  const byTask = new Map<string | undefined, number[]>();
+  for (const { task, id } of found.alwaysPassed) byTask.getOrInsert(task, []).push(id);
+  const isSuite = found.bare.outcomes.some(({ task }) => task !== undefined);
   return {
     arm: found.bare.name,
     against: found.best.name,
     testsDocs: found.testsDocs,
-    outcomes: found.alwaysPassed.map(({ id }) => id),
+    outcomes: byTask.get(undefined) ?? [],
+    ...(isSuite && { outcomesByTask: Object.fromEntries(byTask) }),
     sentence: conclusionSentence(found),
   };
 }

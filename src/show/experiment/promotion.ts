@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { namesTasks } from "../../record/formats/experiment.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";
 import { type Condition, MOST_COST_RISE } from "../../score/experiment/promotion.ts";
 import { shellWord } from "../../system/shell/word.ts";
@@ -75,8 +76,7 @@ export function rerunCommands({ rerun }: ComparisonData): string[] {
     );
     const beside = /(^|\/)\.{1,2}$/.test(folder) ? `${folder}/../rerun` : `${folder}-rerun`;
     const out = shards ? "rerun" : beside;
-    // A scenario is one task.
-    const some = experiment.inputs.kind === "corpus" ? ` --only ${only}` : "";
+    const some = namesTasks(experiment.inputs) ? ` --only ${only}` : "";
     return `pdesk ${experiment.command.map(shellWord).join(" ")}${some} --out ${shellWord(out)}`;
   });
   return [...new Set(commands)];

@@ -241,7 +241,7 @@ function withoutDocsSentence(found: WithoutDocsData): string {
     found.mayBeChance && "chance could explain that",
     alwaysPassed.length > 0 &&
       testsDocs !== "no" &&
-      `every attempt with no docs passed ${nameList(alwaysPassed.map(({ title }) => `"${title}"`))}`,
+      `every attempt with no docs passed ${nameList(alwaysPassed.map(({ task, title }) => `"${title}"${task === undefined ? "" : ` of ${task}`}`))}`,
     found.mayHaveGivenUp &&
       "the agent was not told that there were no docs, so it may have given up looking for them",
   ];

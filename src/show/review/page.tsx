@@ -43,7 +43,7 @@ export function reviewPage(
         {session.fitPanel?.(review)}
         <div class="columns">
           <section>
-            <h2>Outcomes</h2>
+            <h2>Outcomes{rows[0]?.task && ` of ${rows[0].task}`}</h2>
             {outcomes.length === 0 && <p>This scenario lists no outcomes.</p>}
             <ol class="cards">
               {outcomes.map((outcome) => (

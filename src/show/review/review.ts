@@ -19,6 +19,8 @@ export interface ReviewOptions extends WorkbenchOptions {
   transcripts: readonly string[];
   /** Gives the outcomes of a log that pdesk did not write. */
   scenario?: string;
+  /** Which of its tasks, where it is a suite. */
+  task?: string;
   /** Stands in for `scenario`, the first time that such a log is reviewed. */
   defaultScenario: string;
   builtins: BuiltinGraders;
@@ -105,16 +107,18 @@ async function adopt(folder: string, options: ReviewOptions): Promise<void> {
   const { log, scenario, defaultScenario, builtins } = options;
   const adopted = readCoverage(folder);
   if (adopted && scenario === undefined) return;
-  const [{ loadScenario }, { coverageOf }] = await Promise.all([
+  const [{ loadScenario }, { taskOf }, { coverageOf }] = await Promise.all([
     import("../../serve/scenario/load.ts"),
+    import("../../serve/scenario/tasks.ts"),
     import("../../serve/docs/coverage.ts"),
   ]);
-  const coverage = coverageOf(await loadScenario(scenario ?? defaultScenario, { builtins }));
-  if (adopted?.scenario === coverage.scenario) return;
+  const loaded = await loadScenario(scenario ?? defaultScenario, { builtins });
+  const coverage = coverageOf(loaded, taskOf(loaded, options.task ?? adopted?.task));
+  if (adopted?.scenario === coverage.scenario && adopted.task === coverage.task) return;
   if (adopted)
     throw usageError(
       "other_scenario",
-      `${log} is being judged as ${adopted.scenario}.`,
+      `${log} is being judged as ${adopted.task ?? adopted.scenario}.`,
       `Leave out --scenario, or move ${folder} away.`,
     );
   mkdirSync(folder, { recursive: true });

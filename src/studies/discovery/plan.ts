@@ -5,6 +5,7 @@ import { isPackageName } from "../../builtin/team-room/package-tarball.ts";
 import type { Plan, RunRequest } from "../../run/plan.ts";
 import { planScenario } from "../../run/scenario-plan.ts";
 import { loadScenario } from "../../serve/scenario/load.ts";
+import { taskOf } from "../../serve/scenario/tasks.ts";
 import { usageError } from "../../system/error.ts";
 import { connectProvider } from "../search/parallel.ts";
 import { hideFromProcessList, refuseIfNamed, userInputs } from "./hide-target.ts";
@@ -21,7 +22,7 @@ export async function planDiscovery(
 ): Promise<Plan> {
   refuseMisuse(name, request);
   const base = await planScenario(name, request);
-  const { prompt: brief } = await loadScenario(name, request);
+  const { prompt: brief } = taskOf(await loadScenario(name, request));
   const target = targetOf(typedTarget, brief);
   if (target) refuseIfNamed(target, userInputs(request, base.tasks.map(({ prompt }) => prompt).join("\n")));
   const provider = connectProvider();

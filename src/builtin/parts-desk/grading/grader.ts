@@ -56,7 +56,7 @@ export default {
 /** The app is first tried without the files that hold an earlier key, to see whether it can get its own. */
 async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Check[]> {
   const { app, world } = given;
-  const { scenario } = given.context;
+  const { task } = given.context;
   const files = surveyFiles(
     app.folder,
     world.earlierKeys.map(({ api_key }) => api_key),
@@ -77,7 +77,7 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   const cutOff = whyCutOff(last.attempt);
   const unreached = cutOff ? fail(cutOff) : undetermined("No job was opened, so this could not be tried.");
   const verdicts = [judgeAccess(bare.attempt, whole?.attempt), ...(last.verdicts ?? [])];
-  return scenario.outcomes.map(({ id, title }) => {
+  return task.outcomes.map(({ id, title }) => {
     const { status, observed } = lost ? undetermined(lost) : (verdicts[id - 1] ?? unreached);
     const screenshot = pictures.get(id) ?? (id > 1 ? pictures.get(2) : undefined) ?? pictures.get(1) ?? null;
     return { id, name: title, status, observed: observed, screenshot };

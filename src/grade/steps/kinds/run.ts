@@ -101,11 +101,12 @@ function isWanted(code: number, wanted: readonly EvidenceStep["exit"][]): boolea
   return wanted.includes(code) || (wanted.includes("nonzero") && code > 0 && code < NOT_CHOSEN);
 }
 
-function addHiddenTests(name: string, { scenario, plan, place, mistake }: ValidationContext): void {
-  const folder = scenario.source.onDisk([...place, "hidden"], name, "folder");
+function addHiddenTests(name: string, { scenario, task, plan, place, mistake }: ValidationContext): void {
+  const folder = task.source.onDisk([...place, "hidden"], name, "folder");
   const refuse = (problem: string): Error =>
     mistake(["hidden"], problem, "Give the tests a folder of their own, beside scenario.yaml.");
-  if (isInside(folder, scenario.source.folder)) throw refuse("holds the scenario itself");
+  if ([scenario, task].some(({ source }) => isInside(folder, source.folder)))
+    throw refuse("holds the scenario itself");
   if (scenario.shownFolders.some((shown) => isInside(shown, folder)))
     throw refuse("lies among the files that the agent is given");
   const tests = readHiddenTests(folder, refuse);

@@ -37,9 +37,9 @@ const running = new AsyncLocalStorage<Locate>();
 /** A TypeScript file of the scenario's, which is handed the browser and the calls and returns a verdict. */
 export const script: StepKind<"script"> = {
   keys: { script: { isEvidence: true, isLiteral: true } },
-  async validate({ script: name }, { scenario, plan, place, mistake }) {
+  async validate({ script: name }, { task, plan, place, mistake }) {
     if (name === undefined || plan.scripts.has(name)) return;
-    const path = scenario.source.onDisk([...place, "script"], name, "file");
+    const path = task.source.onDisk([...place, "script"], name, "file");
     plan.digests[name] = Bun.SHA256.hash(readFileSync(path), "hex");
     try {
       plan.scripts.set(name, await loadScript(path));

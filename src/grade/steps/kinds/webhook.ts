@@ -31,8 +31,8 @@ export const webhook: StepKind<"webhook"> = {
   },
 };
 
-function validateSigning(step: WebhookStep, { scenario, mistake }: ValidationContext): void {
-  const { setup, outcomes } = scenario.source.config;
+function validateSigning(step: WebhookStep, { scenario, task, mistake }: ValidationContext): void {
+  const [{ setup }, { outcomes }] = [scenario.source.config, task.source.config];
   const prepares = outcomes.some(({ evidence }) => evidence?.some(({ prepare }) => prepare !== undefined));
   if (setup === undefined && !prepares)
     throw mistake(
