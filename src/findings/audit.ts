@@ -6,8 +6,8 @@ import type {
   CheckResult,
   UncheckedReasons,
 } from "../record/formats/audit.ts";
-import type { DocsText } from "../record/formats/docs-text.ts";
-import { joinedByFile, textsOfPage } from "../serve/docs/written-text.ts";
+import { type DocsText, joinedByFile } from "../record/formats/docs-text.ts";
+import { textsOfPage } from "../serve/docs/written-text.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { once } from "../system/once.ts";
 import { readTextFile } from "../system/text/text-file.ts";

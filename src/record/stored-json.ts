@@ -11,8 +11,19 @@ export function readStored<Schema extends v.GenericSchema>(
   schema: Schema,
   remedy: string,
 ): v.InferOutput<Schema> | undefined {
-  if (!existsSync(path)) return undefined;
-  const data = parseJson(readTextFile(path, "the trial's file", 64));
+  return existsSync(path)
+    ? checkedStored(path, readTextFile(path, "the trial's file", 64), schema, remedy)
+    : undefined;
+}
+
+/** The same, given the file's text. */
+export function checkedStored<Schema extends v.GenericSchema>(
+  path: string,
+  text: string,
+  schema: Schema,
+  remedy: string,
+): v.InferOutput<Schema> {
+  const data = parseJson(text);
   const result = v.safeParse(schema, data);
   if (result.success) return result.output;
   if (Number(asObject(data).format) > 1) {

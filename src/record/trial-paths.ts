@@ -6,6 +6,8 @@ export const TRIAL_FILES = {
   review: "review.json",
   coverage: "coverage.json",
   fingerprints: "fingerprints.json",
+  docs: "docs.jsonl",
+  describedApi: "described-api.json.gz",
 } as const;
 
 /** In the record of a round: what the agent printed that was not JSON. */

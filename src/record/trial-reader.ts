@@ -1,14 +1,16 @@
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { usageError } from "../system/error.ts";
 import type { CheckResult } from "./formats/check.ts";
 import type { Coverage } from "./formats/coverage.ts";
+import type { DocsCopy } from "./formats/docs-text.ts";
 import type { ReadEvent } from "./formats/events.ts";
 import type { Review } from "./formats/review.ts";
 import type { ToolCall, Transcript } from "./formats/transcript.ts";
 import { type LogGap, readLog } from "./log-reader.ts";
 import { logSources } from "./log-sources.ts";
 import type { Manifest } from "./manifest.ts";
+import { TRIAL_FILES } from "./trial-paths.ts";
 
 /** The small files of a trial's folder. */
 export interface StoredFiles {
@@ -16,6 +18,7 @@ export interface StoredFiles {
   coverage?: Coverage;
   check?: CheckResult;
   review?: Review;
+  docs?: DocsCopy;
   /** The end of the plain text that the agent printed in each round. With no transcript, it stands for `lastMessages`. */
   printed?: string[];
 }
@@ -80,7 +83,9 @@ function besideTheLog(
 }
 
 async function storedIn(folder: string): Promise<StoredFiles> {
+  const hasDocs = [TRIAL_FILES.docs, TRIAL_FILES.describedApi].some((name) => existsSync(join(folder, name)));
   return {
+    docs: hasDocs ? (await import("./docs-copy.ts")).readDocsCopy(folder) : undefined,
     manifest: (await import("./manifest.ts")).readManifest(folder),
     coverage: (await import("./coverage-file.ts")).readCoverage(folder),
     check: (await import("./check-results.ts")).latestCheck(folder),

@@ -26,3 +26,17 @@ export interface DescribedApi {
   /** The file was made from the mock that answers, so where a page disagrees with it the page is wrong. */
   isMock: boolean;
 }
+
+/** What a trial keeps of its docs: the texts of the pages that it was given, one for each file. */
+export interface DocsCopy {
+  texts: DocsText[];
+  api?: DescribedApi;
+}
+
+/** One text for each file, with all the pages that show it. The first version of a file is the one that is kept. */
+export function joinedByFile(texts: Iterable<DocsText>): DocsText[] {
+  const byFile = Map.groupBy(texts, ({ source, pages }) => source ?? `\0${pages[0]}`);
+  return [...byFile.values()].flatMap(([first, ...others]) =>
+    first ? { ...first, pages: [...new Set([first, ...others].flatMap(({ pages }) => pages))] } : [],
+  );
+}

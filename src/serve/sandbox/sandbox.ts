@@ -1,6 +1,6 @@
 import { version } from "../../../package.json";
 import { recordCoverageSoon } from "../../record/coverage-file.ts";
-import type { Access } from "../../record/formats/events.ts";
+import type { Access, Log } from "../../record/formats/events.ts";
 import { defaultLogName, type Surface } from "../../record/formats/mode.ts";
 import type { Manifest } from "../../record/manifest.ts";
 import { reserveTrial } from "../../record/trial.ts";
@@ -14,6 +14,7 @@ import { coverageOf } from "../docs/coverage.ts";
 import { MCP_PATH } from "../docs/mcp-tools.ts";
 import { createProof } from "../tunnel/proof.ts";
 import type { Backend } from "./api.ts";
+import { keepDocs } from "./docs-keeper.ts";
 import { loggedHandler, RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
 import {
   armOf,
@@ -157,17 +158,25 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       version,
     },
   );
-  handle = loggedHandler(route, trial, manifest.probeToken);
+  const cannotRecord = (what: string, error: unknown): void =>
+    isDiskFault(error)
+      ? death.resolve(writeError(`to ${trial.folder}`, error))
+      : warn(`Cannot record ${what}: ${reasonOf(error)}.`);
+  const docs = parts.use(
+    keepDocs(trial.folder, scenario, (error) => cannotRecord("a copy of the docs", error)),
+  );
+  const stage: Log = (...entry) => {
+    trial.stage(...entry);
+    docs.note(...entry);
+  };
+  handle = loggedHandler(route, { ...trial, stage }, manifest.probeToken);
   starting.resolve(handle);
   if (docsDigest === manifest.docsDigest) {
     parts.use(
       recordCoverageSoon(
         trial.folder,
         () => coverageOf(scenario, task),
-        (error) =>
-          isDiskFault(error)
-            ? death.resolve(writeError(`to ${trial.folder}`, error))
-            : warn(`Cannot record which pages carry what: ${reasonOf(error)}.`),
+        (error) => cannotRecord("which pages carry what", error),
       ),
     );
   }

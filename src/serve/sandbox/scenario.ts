@@ -1,4 +1,4 @@
-import type { DescribedApi } from "../../record/formats/docs-text.ts";
+import type { DescribedApi, DocsText } from "../../record/formats/docs-text.ts";
 import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
 import type { Corpus } from "../docs/corpus.ts";
 import type { Rehost } from "../docs/hosts.ts";
@@ -26,6 +26,8 @@ export interface Scenario {
   /** The user's own files that hold it and its docs. A built-in scenario has none. */
   sources: string[];
   corpus: Corpus;
+  /** The team's own llms.txt. */
+  ownIndex?: DocsText;
   /** What its docs are held against. Undefined where it has neither an OpenAPI file nor a mock. */
   describedApi?: DescribedApi;
   /** The paths of the pages that an arm has taken out of it. */

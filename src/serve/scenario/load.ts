@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
+import type { DocsText } from "../../record/formats/docs-text.ts";
 import {
   type ApiConfig,
   type DocsConfig,
@@ -12,6 +13,7 @@ import { once } from "../../system/once.ts";
 import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/find.ts";
 import { remember } from "../../system/secrets/known.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
+import { readTextFile } from "../../system/text/text-file.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 import type { Corpus } from "../docs/corpus.ts";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
@@ -160,6 +162,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
     })),
     errors: config.errors.map((known) => ({ ...known, operation: known.operation && idOf(known.operation) })),
     corpus: withholding(corpus, variant.withheld ?? []),
+    ownIndex: ownIndexOf(corpus, docs),
     describedApi: spec && {
       spec,
       hosts: api?.hosts ?? [],
@@ -203,6 +206,14 @@ function addMachineDocs(corpus: Corpus, spec: JsonObject | undefined, { llms }: 
     corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.openapi(), "hex");
   }
   if (llms) corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.llms, "hex");
+}
+
+function ownIndexOf({ llms: served }: Corpus, { folder, llms }: DocsConfig): DocsText | undefined {
+  if (served === undefined) return undefined;
+  const pages = ["/llms.txt"];
+  if (!folder || !llms) return { source: null, pages, text: served };
+  const source = relative(folder, llms).replaceAll("\\", "/");
+  return { source, pages, text: readTextFile(llms, "docs.llms", 10) };
 }
 
 /** Where in the sandbox each production URL of the docs leads. */

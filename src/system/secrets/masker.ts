@@ -92,14 +92,16 @@ export function maskerFor(secrets: readonly Secret[]): Masker {
   };
 }
 
-/** Each secret that `find` gives becomes `[masked:NAME]`. */
-export function maskText(find: Masker["find"], text: string): string {
+/** Each secret that `find` gives becomes `[masked:NAME]`. With `keepsLines`, the lines below it keep their numbers. */
+export function maskText(find: Masker["find"], text: string, { keepsLines = false } = {}): string {
   const bytes = Buffer.from(text);
   const found = find(bytes);
   if (found.length === 0) return text;
   const pieces = found.map(
-    ({ start, secret }, at) =>
-      bytes.toString("utf8", found[at - 1]?.end ?? 0, start) + maskNamed(secret.name),
+    ({ start, end, secret }, at) =>
+      bytes.toString("utf8", found[at - 1]?.end ?? 0, start) +
+      maskNamed(secret.name) +
+      (keepsLines ? bytes.toString("utf8", start, end).replace(/[^\n]/g, "") : ""),
   );
   return pieces.join("") + bytes.toString("utf8", found.at(-1)?.end);
 }
