@@ -3,6 +3,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { terminalTable } from "../src/show/table.ts";
 import { benchApi } from "./bench/api.ts";
+import { benchAudit } from "./bench/audit.ts";
 import { benchBlame } from "./bench/blame.ts";
 import { benchCorpus } from "./bench/corpus.ts";
 import { benchDelivery } from "./bench/delivery.ts";
@@ -21,6 +22,7 @@ const BENCHES: Record<string, Bench> = {
   start: benchStart,
   transcript: benchTranscript,
   corpus: benchCorpus,
+  audit: benchAudit,
   delivery: benchDelivery,
   "team-room": benchTeamRoom,
   "parts-desk": benchPartsDesk,

@@ -76,3 +76,43 @@ test.concurrent.each([
 ])("wrong use is refused: %s", async (message, args) => {
   expectRefusal(await pdesk(["audit", ...args], { cwd: folder(FILES) }), message);
 });
+
+const specAt = (url, path, field) =>
+  JSON.stringify({
+    openapi: "3.1.0",
+    servers: [{ url }],
+    paths: {
+      [path]: {
+        post: {
+          requestBody: { content: { "application/json": { schema: { $ref: "#/components/schemas/A" } } } },
+        },
+      },
+    },
+    components: { schemas: { A: { type: "object", properties: { [field]: { type: "string" } } } } },
+  });
+const post = (version, field) =>
+  `\`\`\`sh\ncurl https://api.acme.io/${version}/orders --json '{"${field}": "a"}'\n\`\`\`\n`;
+
+test.concurrent("requests are held against the OpenAPI file that the docs hold, and are counted without one", async () => {
+  const page = { "docs/index.md": post("v1", "notes") };
+  const held = await audited({
+    ...page,
+    "docs/api/openapi.json": specAt("https://api.acme.io/v1", "/orders", "note"),
+  });
+  expect(held.rows).toEqual(["confirmed wrong index.md:2 notes > note"]);
+  expect(held.stderr).toContain("Using the OpenAPI file docs/api/openapi.json");
+  const bare = await audited(page);
+  expect(bare.counts("requests")).toEqual({ checked: 0, no_openapi: 1 });
+  expect(bare.counts("sent")).toEqual({ checked: 0, no_server: 1 });
+});
+
+test.concurrent("each request is held against its own file, where docs.json names several", async () => {
+  const groups = [{ openapi: "one.json", pages: ["index"] }, { openapi: "two.json" }];
+  const { rows } = await audited({
+    "docs/docs.json": JSON.stringify({ navigation: { groups } }),
+    "docs/one.json": specAt("https://api.acme.io/v1", "/orders", "note"),
+    "docs/two.json": specAt("https://api.acme.io/v2", "/orders", "remark"),
+    "docs/index.md": post("v1", "note") + post("v2", "remark") + post("v2", "remarks"),
+  });
+  expect(rows).toEqual(["confirmed wrong index.md:8 remarks > remark"]);
+});

@@ -169,3 +169,15 @@ test.each([
   remove(join(cwd, "api/docs"));
   expect(await traceProblems(cwd)).toContain(problem);
 });
+
+test("a guide that shows the request comes before a changelog that keeps naming it", async () => {
+  const mention =
+    "`POST /v1/orders` (createOrder, [reference](api-reference/create-an-order)) is faster.\n\n";
+  const pages = {
+    "docs/changes.md": mention.repeat(5),
+    "docs/buying.mdx": 'import Buy from "./_buy.mdx";\n\n<Buy />',
+    "docs/_buy.mdx": '```js\nawait fetch("https://api.acme.test/v1/orders", { method: "POST" });\n```',
+  };
+  const { result } = await initialised({ ...FILES, ...pages }, [...WITH_SPEC, "--operations", "createOrder"]);
+  expect(result.outcomes[0].pages[0]).toBe("/docs/buying");
+});

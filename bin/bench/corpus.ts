@@ -5,7 +5,7 @@ const PAGES = 5000;
 const VOCABULARY = 20_000;
 
 /** Words as skewed as in prose: the commonest are on every page. */
-function wordSource(): () => string {
+export function wordSource(): () => string {
   let state = 1;
   return () => {
     state = (state * 48_271) % 2_147_483_647;

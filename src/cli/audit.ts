@@ -37,6 +37,8 @@ export default command({
     ),
     "docs-url": textFlag("url", "With --docs: where they are published, so that links there are checked too"),
     openapi: textFlag("file", "With --docs: OpenAPI 3.0 or 3.1. Default: the one that the docs name or hold"),
+    send: { type: "boolean", description: "Also send the docs' requests to the scenario's api.upstream" },
+    "no-send": { type: "boolean", description: "Start no test server, and send nothing" },
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },
     sarif: { type: "boolean", description: "Print SARIF 2.1.0, for GitHub code scanning" },
@@ -45,7 +47,7 @@ export default command({
     "pdesk audit --docs ./docs --openapi openapi.yaml",
     "pdesk audit ./my-api --sarif > audit.sarif",
   ],
-  async run(args) {
+  async run(args, all) {
     const { scenario: name, docs, openapi, "docs-url": url } = args;
     if ((name === undefined) === (docs === undefined))
       throw misuse("audit needs either a scenario or --docs.");
@@ -53,13 +55,17 @@ export default command({
       throw misuse("--openapi and --docs-url go with --docs. A scenario names its own.");
     if ([args.json, args.markdown, args.sarif].filter(Boolean).length > 1)
       throw misuse("Choose one of --json, --markdown and --sarif.");
+    const [sendsAny, sendsNone] = [all("send").length > 0, all("no-send").length > 0];
+    if (sendsAny && sendsNone) throw misuse("--send and --no-send do not go together.");
+    if (sendsAny && docs !== undefined) throw misuse("--send needs a scenario that names a test server.");
 
     await using scratch = new AsyncDisposableStack();
     const options = { builtins: BUILTINS, spareFolder: once(() => scratch.use(scratchFolder()).path) };
     const scenario = await (docs === undefined
       ? loadScenario(name ?? "", options)
       : loadDocs({ docs, openapi, url }, options));
-    const result = auditResult(await auditDocs(scenario));
+    const send = sendsAny ? "any" : sendsNone ? "none" : "own";
+    const result = auditResult(await auditDocs(scenario, { send }));
 
     if (args.json) printJson(result);
     else if (args.sarif) printJson(auditAsSarif(result, pathsInRepository(scenario.docs.folder ?? ".")));

@@ -17,16 +17,23 @@ import { deadLinks } from "./links/dead-links.ts";
 import { linkPlaces } from "./links/link-places.ts";
 import { unreachedPages } from "./links/unreached-pages.ts";
 import { mergeFindings } from "./merge.ts";
+import { requestsIn } from "./requests/requests.ts";
+import { type Sending, sendRequests } from "./sending/send-requests.ts";
+import { holdAgainstSpec } from "./spec/hold.ts";
 
 export interface AuditOptions {
   /** In place of the scenario's `docs.sdks`. */
   sdks?: readonly string[];
+  /** Where the docs' requests may be sent. Default: `own`. */
+  send?: Sending;
+  signal?: AbortSignal;
 }
 
 type CheckResults = { [Name in CheckName]: CheckResult<UncheckedReasons[Name]> };
 
 /** What is wrong in a scenario's docs, as far as that shows with no agent. */
-export async function auditDocs(scenario: LoadedScenario, _options: AuditOptions = {}): Promise<Audit> {
+export async function auditDocs(scenario: LoadedScenario, options: AuditOptions = {}): Promise<Audit> {
+  const { send = "own", signal = new AbortController().signal } = options;
   const { corpus, strict } = scenario;
   const pages = [...new Set([...corpus.listed, ...corpus.pages])].filter(({ source }) => source !== null);
   const texts = joinedByFile(pages.flatMap(textsOfPage));
@@ -36,9 +43,15 @@ export async function auditDocs(scenario: LoadedScenario, _options: AuditOptions
     once(() => machineTexts(scenario)),
   );
 
+  const requests = scenario.describedApi
+    ? holdAgainstSpec(texts, scenario.describedApi)
+    : noneChecked("no_openapi", texts.flatMap(requestsIn).filter(({ verb }) => verb !== null).length);
+  const sent = await sendRequests(scenario, texts, requests.findings, { send, signal });
+
   // Findings that are equally firm keep this order, in which a wrong call comes before a wrong link.
   const results: CheckResults = {
-    requests: { findings: [], checked: 0, unchecked: [] },
+    requests: { ...requests, findings: sent.disagreements },
+    sent,
     sdk: { findings: [], checked: 0, unchecked: [] },
     facts: missingFacts(scenario, texts),
     links: deadLinks(corpus, links, placesOf, strict),
@@ -53,6 +66,10 @@ export async function auditDocs(scenario: LoadedScenario, _options: AuditOptions
       ([check, { checked, unchecked }]) => ({ check, checked, unchecked }) as CheckCounts,
     ),
   };
+}
+
+function noneChecked<const Reason extends string>(code: Reason, count: number): CheckResult<Reason> {
+  return { findings: [], checked: 0, unchecked: [{ code, count }] };
 }
 
 /** The llms.txt and the OpenAPI file of a source folder, whose links are the docs' too. */

@@ -81,7 +81,7 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   const scenario = await loadScenario(file, { builtins: BUILTINS });
   let trace = traceScenario(scenario);
   if (operations.length > 0) {
-    draft.outcomes = draftOutcomes(operations, scenario.corpus, trace, scenario.startApi !== undefined);
+    draft.outcomes = draftOutcomes(operations, scenario, trace);
     save();
     trace = traceScenario(await loadScenario(file, { builtins: BUILTINS }));
   }

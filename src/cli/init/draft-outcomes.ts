@@ -1,11 +1,16 @@
+import { requestsIn } from "../../findings/requests/requests.ts";
+import { matchOf, type Routes, routesOf, targetOf } from "../../findings/spec/routes.ts";
 import type { TraceResult } from "../../record/formats/trace.ts";
-import type { Corpus, Page } from "../../serve/docs/corpus.ts";
+import type { Page } from "../../serve/docs/corpus.ts";
 import { carries } from "../../serve/docs/facts.ts";
 import { findOperation, type Operation, ROUTE } from "../../serve/docs/openapi/spec.ts";
 import { encodePath } from "../../serve/docs/paths.ts";
+import { textsOfPage } from "../../serve/docs/written-text.ts";
+import type { Scenario } from "../../serve/sandbox/scenario.ts";
 import { usageError } from "../../system/error.ts";
 
 const PAGES_AN_OUTCOME = 3;
+const MOST_COUNTED = 3;
 
 export interface DraftOutcome {
   title: string;
@@ -44,23 +49,30 @@ export function namedOperations(
 /** One outcome for each operation, carried by the guides that show it best and by its reference page. */
 export function draftOutcomes(
   operations: readonly (Operation | string)[],
-  corpus: Corpus,
+  { corpus, describedApi, startApi }: Scenario,
   trace: TraceResult,
-  hasApi: boolean,
 ): DraftOutcome[] {
   const reachable = new Set(trace.pages.filter(({ fromHtml }) => fromHtml).map(({ path }) => path));
   const indexed = new Set(trace.pages.filter(({ fromLlms }) => fromLlms).map(({ path }) => path));
   const candidates = corpus.pages.filter(({ path }) => reachable.has(path) && indexed.has(path));
+  const routes = describedApi && routesOf(describedApi);
+  const written = candidates
+    .filter(({ source }) => source !== null)
+    .map((page) => ({ page, requests: routes && requestCounts(page, routes) }));
 
   return operations.map((operation) => {
     const [id, title] =
       typeof operation === "string" ? [operation, operation] : [operation.id, operation.summary];
     const reference = candidates.find((page) => page.operations?.includes(id));
-    const scored = candidates
-      .filter(({ source }) => source !== null)
-      .map((page) => ({ page, score: mentions(page, operation, reference) }))
-      .filter(({ score }) => score > 0)
-      .sort((a, b) => b.score - a.score);
+    // A changelog may name an operation more often than any guide, and teaches it to nobody.
+    const scored = written
+      .map(({ page, requests }) => {
+        const { shown = 0, named = 0 } = requests?.get(id) ?? {};
+        const score = 3 * Math.min(MOST_COUNTED, named) + mentions(page, operation, reference);
+        return { page, shown: Math.min(MOST_COUNTED, shown), score };
+      })
+      .filter(({ shown, score }) => shown + score > 0)
+      .sort((a, b) => b.shown - a.shown || b.score - a.score);
     const guides = scored.slice(0, PAGES_AN_OUTCOME - (reference ? 1 : 0)).map(({ page }) => page);
     const pages = reference ? [...guides, reference] : guides;
     const phrases =
@@ -72,36 +84,39 @@ export function draftOutcomes(
       return text ? [{ text, page: page.path }] : [];
     });
     const isCalled = typeof operation === "string" ? ROUTE.test(operation) : !operation.webhook;
-    const evidence = hasApi && isCalled ? [{ calls: id }] : undefined;
+    const evidence = startApi && isCalled ? [{ calls: id }] : undefined;
     return { title, operations: [id], pages: pages.map(({ path }) => path), facts, evidence };
   });
 }
 
-/** A link to the reference page or the operation's name counts most, then its path beside its verb, then its path. */
+/** How many requests for each operation a page shows in code, and how many it only names in its text. */
+function requestCounts(page: Page, routes: Routes): Map<string, { shown: number; named: number }> {
+  const counts = new Map<string, { shown: number; named: number }>();
+  for (const request of textsOfPage(page).flatMap(requestsIn)) {
+    const target = targetOf(request, routes);
+    const { route } = matchOf(target, request.verb, routes);
+    if (!route || request.written === "name" || target.host === "other") continue;
+    counts.getOrInsert(route.operation.id, { shown: 0, named: 0 })[
+      request.written === "prose" ? "named" : "shown"
+    ]++;
+  }
+  return counts;
+}
+
+/** A link to the reference page or the operation's name counts most, then a title that is its summary. */
 function mentions(page: Page, operation: Operation | string, reference: Page | undefined): number {
   const text = page.markdown().replace(/\\(?=[_*[\]])/g, "");
-  const found = (pattern: string): number => Math.min(3, text.match(new RegExp(pattern, "g"))?.length ?? 0);
+  const found = (pattern: string): number =>
+    Math.min(MOST_COUNTED, text.match(new RegExp(pattern, "g"))?.length ?? 0);
   const word = (name: string): string => String.raw`(?<![\w-])${RegExp.escape(name)}(?![\w-])`;
   if (typeof operation === "string") return found(word(operation));
 
-  const { id, verb, path, summary } = operation;
-  const parts = path
-    .replace(/(?<=.)\/$/, "")
-    .split(/\{[^}]*\}/)
-    .map(RegExp.escape);
-  const route = String.raw`${parts.join(String.raw`[^/\s]+`)}/?(?![\w/{:$<-])`;
+  const { id, path, summary, webhook } = operation;
   const links = reference ? found(String.raw`\]\(${RegExp.escape(encodePath(reference.path))}[)#]`) : 0;
   // An id that is one common word would match everywhere. SDKs spell `orders:create` as `orders.create`.
   const named = /^[a-z]+$/.test(id)
     ? 0
     : found(word(id)) + (id.includes(":") ? found(word(id.replaceAll(":", "."))) : 0);
-  // curl posts when it is given data, with no verb written.
-  const curlPost = String.raw`\bcurl\b(?![^\n]*(-X|--request))[^\n]{0,120}?${route}(?:[^\n]|\\\n){0,300}?\s(-d|--data|--json)`;
-  const withVerb =
-    found(String.raw`\b(${verb}|${verb.toLowerCase()})\b[^\n]{0,80}?${route}`) +
-    (verb === "POST" ? found(curlPost) : 0);
   const heading = page.title.toLowerCase() === summary.toLowerCase() ? 5 : 0;
-  return (
-    4 * (links + named) + 3 * withVerb + heading + (verb === "GET" || operation.webhook ? found(route) : 0)
-  );
+  return 4 * (links + named) + heading + (webhook ? found(word(path)) : 0);
 }

@@ -1,5 +1,7 @@
 import type { Finding, MergedFinding } from "./finding.ts";
 import type { LinkUnchecked } from "./link-evidence.ts";
+import type { SampleUnchecked } from "./sample-evidence.ts";
+import type { SpecUnchecked } from "./spec-evidence.ts";
 
 /** What one check of an audit found, how many things it judged, and how many it could not, by reason. */
 export interface CheckResult<Reason extends string = string> {
@@ -10,7 +12,8 @@ export interface CheckResult<Reason extends string = string> {
 
 /** The checks of an audit, each with its reasons for leaving something out. */
 export interface UncheckedReasons {
-  requests: "no_openapi";
+  requests: SpecUnchecked | "no_openapi";
+  sent: SampleUnchecked;
   sdk: "no_sdk";
   facts: "unknown_page";
   links: LinkUnchecked;

@@ -44,6 +44,8 @@ export interface LoadedCorpus {
   corpus: Corpus;
   /** Where the docs were copied from, if that was a site with a known address. */
   siteUrl?: string;
+  /** The OpenAPI files that the site's configuration names besides the scenario's own. */
+  otherSpecs?: JsonObject[];
 }
 
 export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> {
@@ -90,7 +92,8 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
       "Name the folder of pages, or use docs.site for built HTML.",
     );
   }
-  return { corpus };
+  const others = new Map(references.map(({ name, spec }) => [name, spec]));
+  return { corpus, otherSpecs: [...others.values()].filter((spec) => spec !== request.openapi?.spec) };
 }
 
 /** The scenario's own folder is never part of the docs: it holds the outcomes. */

@@ -18,6 +18,7 @@ import type { KeyPath } from "../../system/text/yaml-file.ts";
 import type { Corpus } from "../docs/corpus.ts";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
 import { type CorpusRequest, loadCorpus, SNAPSHOT_FILE } from "../docs/load-corpus.ts";
+import { joinedSpec } from "../docs/openapi/joined.ts";
 import { loadOpenApi } from "../docs/openapi/load.ts";
 import { basePathOf, findOperation, type Operation, operationsOf } from "../docs/openapi/spec.ts";
 import { decodePath, isWithin, prefixOf } from "../docs/paths.ts";
@@ -119,7 +120,11 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   };
 
   const spec = docs.openapi ? await loadOpenApi(docs.openapi) : mock?.openApiDocument();
-  const { corpus, siteUrl } = await loadCorpus({
+  const {
+    corpus,
+    siteUrl,
+    otherSpecs = [],
+  } = await loadCorpus({
     ...docsSource,
     scenarioFolder: folder,
     title: config.title ?? config.name,
@@ -140,6 +145,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   const operations = once(() => (spec ? operationsOf(spec) : []));
   if (docs.openapi) refuseUnknownOperations(source, operations);
   const idOf = (name: string): string => operationId(name, operations);
+  const described = once(() => joinedSpec(spec ?? {}, otherSpecs));
   const { setup, teardown } = config;
   const builtSite = docs.site && !/^https?:\/\//i.test(docs.site) ? resolve(folder, docs.site) : undefined;
   const ofTasks = tasks.flatMap((task) => [
@@ -164,7 +170,9 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
     corpus: withholding(corpus, variant.withheld ?? []),
     ownIndex: ownIndexOf(corpus, docs),
     describedApi: spec && {
-      spec,
+      get spec() {
+        return described();
+      },
       hosts: api?.hosts ?? [],
       basePath: api?.basePath?.replace(/\/+$/, ""),
       isMock: mock !== undefined && !docs.openapi,

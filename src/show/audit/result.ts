@@ -2,6 +2,8 @@ import type { Audit, CheckCounts, CheckName, UncheckedReasons } from "../../reco
 import type { WordedFinding } from "../../record/formats/finding.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { LINK_UNCHECKED } from "../findings/link-sentences.ts";
+import { SAMPLE_UNCHECKED } from "../findings/sample-sentences.ts";
+import { SPEC_UNCHECKED } from "../findings/spec-sentences.ts";
 import { wordedFinding } from "../findings/worded.ts";
 
 /** An audit as `--json` gives it, and as every other output draws it. */
@@ -21,8 +23,12 @@ export interface AuditResult extends Pick<Audit, "pages" | "copiedAt"> {
 const CHECKS: { [Name in CheckName]: { title: string; reason(code: UncheckedReasons[Name]): string } } = {
   requests: {
     title: "Requests against the API's description",
-    reason: () => "with no OpenAPI file to hold them against: give --openapi, or docs.openapi in a scenario",
+    reason: (code) =>
+      code === "no_openapi"
+        ? "with no OpenAPI file to hold them against: give --openapi, or docs.openapi in a scenario"
+        : SPEC_UNCHECKED[code],
   },
+  sent: { title: "Requests against the test server", reason: (code) => SAMPLE_UNCHECKED[code] },
   sdk: {
     title: "Samples against the SDK",
     reason: () => "with no SDK to hold them against: give --sdk, or docs.sdks in a scenario",
@@ -65,7 +71,7 @@ function summaryOf(findings: readonly WordedFinding[], checks: AuditResult["chec
   return [
     `${count(confirmed, "confirmed finding")} and ${count(findings.length - confirmed, "lead")} in ${where}.`,
     `Checks made: ${grouped(checked)}. Not possible: ${grouped(left)}.`,
-    checkedBy(["requests", "sdk"]) === 0 &&
+    checkedBy(["requests", "sent", "sdk"]) === 0 &&
       "No request or code sample was checked, so any of them may be wrong.",
   ]
     .filter(Boolean)

@@ -1,5 +1,33 @@
-import type { SampleEvidence } from "../../record/formats/sample-evidence.ts";
+import type {
+  RefusalMeaning,
+  SampleEvidence,
+  SampleUnchecked,
+} from "../../record/formats/sample-evidence.ts";
+
+const MEANINGS: Record<RefusalMeaning, string> = {
+  confirms: ", so the page is the wrong one.",
+  plain: ".",
+  other_version: ", though the OpenAPI file agrees with the page. The server may be of another version.",
+  may_be_state: ". The request may need something that a fresh server lacks.",
+};
 
 export function sampleEvidenceText(evidence: SampleEvidence): string {
-  return evidence.by;
+  if (evidence.code === "accepted")
+    return `The test server accepts the request with ${evidence.status}, so the OpenAPI file may be the wrong one.`;
+  const { status, message, meaning } = evidence;
+  return `The test server refuses the request with ${status}${MEANINGS[meaning]}${message && ` It says: ${message}`}`;
 }
+
+/** Each follows a count of requests. */
+export const SAMPLE_UNCHECKED: Record<SampleUnchecked, string> = {
+  no_server: "with no test server to send them to: give a scenario with api.command",
+  not_asked: "for a server that pdesk does not start: add --send to send them to api.upstream",
+  turned_off: "held back by --no-send",
+  not_started: "for a test server that could not be started",
+  not_whole: "with something left for the reader to fill in",
+  elsewhere: "to another host, or to a path outside the API",
+  no_answer: "that got no answer, or an error of the server's own",
+  key: "refused for want of a real key",
+  state: "refused over an example id, or over what the server holds",
+  shows_error: "refused as the page says they will be",
+};
