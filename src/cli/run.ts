@@ -58,6 +58,8 @@ export default command({
     only: text("ids", "Only these tasks of the suite or corpus"),
     jobs: text("n", "Attempts at once. Default: one for each core, up to 4"),
     budget: text("tokens", "Start no attempt that is likely to pass this many tokens in all, such as 20m"),
+    debrief: text("command", "Goes on with a cmd: agent's conversation, to ask what was wrong in the docs"),
+    "no-debrief": { type: "boolean", description: "Ask the agent nothing once its work is graded" },
     "dry-run": { type: "boolean", description: "Say what would run, and what size of effect it could find" },
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the report as JSON" },
@@ -86,6 +88,12 @@ export default command({
     if (model !== undefined && MODEL_VARIABLES.includes(args.compare?.split("=")[0] ?? ""))
       throw misuse("--model and --compare would both set the model.");
 
+    // citty reads --no-debrief as a value of --debrief.
+    const [[debrief], noDebrief] = [all("debrief"), all("no-debrief").length > 0];
+    if (debrief?.trim() === "") throw misuse("--debrief names no command.");
+    if (debrief !== undefined && noDebrief) throw misuse("--debrief and --no-debrief do not go together.");
+    if (debrief !== undefined && corpus !== undefined) throw misuse("--debrief is not for a corpus.");
+
     const { signal } = watchForInterrupt();
     const flags = Object.keys(INPUT_FLAGS) as (keyof typeof INPUT_FLAGS)[];
     const rights = parseConfinement(all("allow"), args.unconfined);
@@ -99,6 +107,7 @@ export default command({
       env: parseVariables(all("env")),
       k: parseCount("k", args.k, 1, 10_000),
       repairs: parseCount("repairs", args.repairs, 0, 20) ?? 0,
+      debrief: noDebrief ? false : debrief,
       jobs: parseCount("jobs", args.jobs, 1, 256),
       budget: parseBudget(args.budget),
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { usageError } from "../system/error.ts";
 import type { CheckResult } from "./formats/check.ts";
 import type { Coverage } from "./formats/coverage.ts";
+import type { Debrief } from "./formats/debrief.ts";
 import type { DocsCopy } from "./formats/docs-text.ts";
 import type { ReadEvent } from "./formats/events.ts";
 import type { Review } from "./formats/review.ts";
@@ -19,6 +20,7 @@ export interface StoredFiles {
   check?: CheckResult;
   review?: Review;
   docs?: DocsCopy;
+  debrief?: Debrief;
   /** The end of the plain text that the agent printed in each round. With no transcript, it stands for `lastMessages`. */
   printed?: string[];
 }
@@ -90,6 +92,7 @@ async function storedIn(folder: string): Promise<StoredFiles> {
     coverage: (await import("./coverage-file.ts")).readCoverage(folder),
     check: (await import("./check-results.ts")).latestCheck(folder),
     review: (await import("./review-file.ts")).readReview(folder),
+    debrief: (await import("./debrief-file.ts")).readDebrief(folder),
     printed: await (await import("./printed-text.ts")).printedEnds(folder),
   };
 }

@@ -8,6 +8,7 @@ export function dryRun({
   earlier,
   share,
   jobs,
+  debrief,
   providers,
 }: Prepared): DryRun {
   const { total } = share;
@@ -15,6 +16,7 @@ export function dryRun({
   const [tasks, tests] = [inputs.tasks.length, Math.max(1, inputs.arms.length - 1)];
   return {
     ...{ format: 1, dryRun: true, inputs, k, shard, jobs, providers, attempts: total, done, warnings },
+    debrief,
     projected: projection(earlier, total - done, jobs),
     power: wordPower(powerOf(tasks, k, tests), { tasks, k, tests }),
   };

@@ -24,6 +24,8 @@ export interface RunRequest extends ConfinementChoice {
   k?: number;
   only?: string[];
   repairs: number;
+  /** False asks for none. A text is the command line that goes on with the agent's conversation. */
+  debrief?: string | false;
   timeoutMs?: number;
   jobs?: number;
   budget?: number;

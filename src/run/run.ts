@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { DebriefState } from "../record/formats/debrief.ts";
 import type { Experiment } from "../record/formats/experiment.ts";
 import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
 import { configFolder } from "../record/seals/keys.ts";
@@ -14,6 +15,7 @@ import { requireConfinement } from "../system/process/find-confinement.ts";
 import { count } from "../system/text/plural.ts";
 import type { Agent } from "./agents/agent.ts";
 import { prepareAgent } from "./agents/prepare.ts";
+import { debriefState, debriefTokens } from "./debrief.ts";
 import { chooseJobs } from "./jobs.ts";
 import { manifestOf } from "./manifest.ts";
 import { type Plan, type RunRequest, type Share, shareOf } from "./plan.ts";
@@ -34,6 +36,7 @@ export interface Prepared {
   confinement: Confinement;
   experiment: Experiment;
   jobs: number;
+  debrief: DebriefState;
   /** Those of all the arms, each once. */
   providers: ProviderSummary[];
   share: Share;
@@ -55,6 +58,7 @@ export async function prepare(plan: Plan, request: RunRequest): Promise<Prepared
   const agent = await prepareAgent({
     agent: request.agent,
     model: request.model,
+    resumeCommand: request.debrief || undefined,
     env: request.env,
     confinement,
   });
@@ -66,8 +70,21 @@ export async function prepare(plan: Plan, request: RunRequest): Promise<Prepared
   const warnings = [...plan.warnings, ...ofAgent, ...share.warnings];
   const experiment = manifestOf({ ...plan, warnings }, agent, confinement, request);
   const earlier = emptyTally();
-  for (const attempt of out === undefined ? [] : attemptsSoFar(out, experiment)) addAttempt(earlier, attempt);
-  return { plan, agent, confinement, experiment, earlier, share, jobs, providers: [...providers.values()] };
+  if (out !== undefined)
+    for (const attempt of attemptsSoFar(out, experiment))
+      addAttempt(earlier, attempt, debriefTokens(out, attempt));
+  const debrief = debriefState(plan, agent, request);
+  return {
+    plan,
+    agent,
+    confinement,
+    experiment,
+    earlier,
+    share,
+    jobs,
+    debrief,
+    providers: [...providers.values()],
+  };
 }
 
 /** Makes the attempts that `out` lacks. */
@@ -79,9 +96,12 @@ export async function runExperiment(
   const { plan, agent, confinement, share, jobs } = prepared;
   const { total } = share;
   const { signal, now, repairs, budget } = request;
+  const debriefs = prepared.debrief === "on";
   if (prepared.earlier.filled.size < total) await checkMachine(prepared, request);
   const tally = emptyTally();
-  using results = openResults(out, prepared.experiment, (attempt) => addAttempt(tally, attempt));
+  using results = openResults(out, prepared.experiment, (attempt) =>
+    addAttempt(tally, attempt, debriefTokens(out, attempt)),
+  );
   if (total === 0) progress("There are more shards than attempts, and this one has none to make.");
   if (tally.filled.size > 0)
     progress(`Resuming: ${tally.filled.size} of ${count(total, "attempt")} are done.`);
@@ -106,9 +126,9 @@ export async function runExperiment(
       );
       using _beating = { [Symbol.dispose]: () => clearInterval(heartbeat) };
       const row = await loggedAs(name, () =>
-        runTrial(task, { slot, repairs, results, agent, confinement, signal, now }),
+        runTrial(task, { slot, repairs, debriefs, results, agent, confinement, signal, now }),
       );
-      addAttempt(tally, row);
+      addAttempt(tally, row, row.debriefTokens);
       const done = tally.filled.size;
       progress(attemptLine(name, row, { done, total, left: projection(tally, total - done, jobs) }));
       return row;

@@ -34,6 +34,7 @@ export function scenarioTask(options: ScenarioTaskOptions): Task {
     title: task.source.config.title ?? task.id ?? scenario.corpus.title,
     ...{ prompt, noDocsPrompt, digest, timeoutMs },
     countsRounds: !scenario.servesAnything,
+    servesDocs: ({ mode }) => scenario.servesAnything && (mode ?? "none") !== "none",
     requireTools() {
       if (grader && grader.showsPage !== false) requireBrowser();
     },

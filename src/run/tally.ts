@@ -19,13 +19,17 @@ export function keyOf({ task, arm, attempt }: Slot | Attempt): string {
   return JSON.stringify([task, typeof arm === "object" ? arm.name : arm, attempt]);
 }
 
-export function addAttempt(tally: Tally, attempt: Attempt): void {
+/** A budget and a projection are about what is spent, so they count the debrief that an attempt's own figures leave out. */
+export function addAttempt(tally: Tally, attempt: Attempt, debriefTokens = 0): void {
   const { status, tokens, elapsedMs } = attempt;
-  tally.tokens += tokens ?? 0;
+  tally.tokens += (tokens ?? 0) + debriefTokens;
   if (status === "void") return;
   tally.filled.add(keyOf(attempt));
   if (typeof tokens === "number")
-    tally.metered = { attempts: tally.metered.attempts + 1, tokens: tally.metered.tokens + tokens };
+    tally.metered = {
+      attempts: tally.metered.attempts + 1,
+      tokens: tally.metered.tokens + tokens + debriefTokens,
+    };
   if (typeof elapsedMs === "number")
     tally.timed = { attempts: tally.timed.attempts + 1, ms: tally.timed.ms + elapsedMs };
 }

@@ -16,6 +16,8 @@ export interface Task extends Pick<Inputs["tasks"][number], "noDocsPrompt" | "di
   timeoutMs: number;
   /** Whether its rows hold the `repairs` figures even in a run that allows no repair. */
   countsRounds?: boolean;
+  /** Whether that arm is served docs, about which the agent can then be asked. */
+  servesDocs?(arm: PlannedArm): boolean;
   /** Throws where this machine lacks a program that grading needs. */
   requireTools(): void;
   /** Seeds the workspace. What it puts on `held`, such as an account, lasts for the whole trial. An error ends the run. */
@@ -58,7 +60,7 @@ export interface Setup {
 export interface Round {
   /** The prompt, and what else the agent is given. `env` is added to the arm's. */
   assignment: Pick<Assignment, "prompt"> &
-    Partial<Omit<Assignment, "record" | "workspace" | "timeoutMs" | "signal">>;
+    Partial<Omit<Assignment, "record" | "workspace" | "keptIn" | "timeoutMs" | "signal">>;
   /** Called once the agent has stopped. Gives the round's faults, the run's own among them, the likeliest cause first. */
   finish(run: AgentRun): Promise<Fault[]>;
 }

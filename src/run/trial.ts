@@ -9,7 +9,8 @@ import { attemptReason } from "../show/fault.ts";
 import { EXIT, PdeskError } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
-import type { AgentRun } from "./agents/agent.ts";
+import type { AgentRun, Assignment } from "./agents/agent.ts";
+import { debrief } from "./debrief.ts";
 import { type DiskWatch, watchDisk } from "./disk-watch.ts";
 import type { Slot } from "./plan.ts";
 import type { AttemptResult, ResultsFolder } from "./results-folder.ts";
@@ -20,11 +21,15 @@ export interface TrialRequest extends Omit<Trial, "arm" | "folder" | "log" | "wo
   slot: Slot;
   /** How often an agent that fails may mend its work. */
   repairs: number;
+  /** Whether to ask the agent about the docs afterwards, where it was served any. */
+  debriefs: boolean;
   results: Pick<ResultsFolder, "stemFor" | "record">;
 }
 
-/** An attempt's row as it was stored, and the fault that decided its status, if one did. */
-export type Recorded = Attempt & { fault?: Fault };
+/** An attempt's row as it was stored, with the fault that decided its status, if one did, and what its debrief took. */
+export type Recorded = Attempt & { fault?: Fault; debriefTokens?: number };
+
+type RoundPlace = Trial & Pick<Assignment, "keptIn">;
 
 /** How one round ended. `run` is absent where the agent never started, and `grade` where its work was not graded. */
 interface RoundResult {
@@ -36,9 +41,12 @@ interface RoundResult {
   grade?: Grade;
 }
 
-/** Makes one attempt: opens the task, runs rounds until one does not fail or no repair is left, and writes the row. */
+/**
+ * Makes one attempt: opens the task, runs rounds until one does not fail or no repair is left, writes the row, and
+ * debriefs the agent.
+ */
 export async function runTrial(task: Task, request: TrialRequest): Promise<Recorded> {
-  const { slot, repairs, results, ...given } = request;
+  const { slot, repairs, debriefs, results, ...given } = request;
   const { confinement, signal, now } = given;
   const [stem, startedAt] = [results.stemFor(slot), now()];
   await using scratch = scratchFolder();
@@ -46,15 +54,20 @@ export async function runTrial(task: Task, request: TrialRequest): Promise<Recor
   mkdirSync(workspace);
   const trial: Trial = { ...given, arm: slot.arm, folder: `${stem}.trial`, log: `${stem}.log`, workspace };
 
+  // The last round's HOME is kept whether or not there is a debrief, so that the switch cannot move a time.
+  await using homes = new AsyncDisposableStack();
   await using held = new AsyncDisposableStack();
   const setup = await task.open(trial, held);
   const disk = held.use(watchDisk());
 
-  let last = await runRound(task, setup, trial, disk, []);
+  let keptIn = homes.use(new AsyncDisposableStack());
+  let last = await runRound(task, setup, { ...trial, keptIn }, disk, []);
   const rounds = [last];
   while (last.status === "fail" && last.grade?.status === "fail" && rounds.length <= repairs) {
     progress(`repair ${rounds.length} of ${repairs}`);
-    last = await runRound(task, setup, trial, disk, rounds);
+    await keptIn.disposeAsync();
+    keptIn = homes.use(new AsyncDisposableStack());
+    last = await runRound(task, setup, { ...trial, keptIn }, disk, rounds);
     rounds.push(last);
   }
 
@@ -71,14 +84,16 @@ export async function runTrial(task: Task, request: TrialRequest): Promise<Recor
     startedAt,
     elapsedMs: now() - startedAt,
   });
-  return { ...row, fault: last.fault };
+  // With the row written and the API gone, neither the debrief nor a kill during it can change the attempt.
+  const asked = debriefs && last.status !== "void" && task.servesDocs?.(slot.arm) ? last.run : undefined;
+  return { ...row, fault: last.fault, debriefTokens: asked && (await debrief(asked, task, trial)) };
 }
 
 /** The agent works, its work is sealed and graded, and `statusOf` decides. Every round after the first is a repair. */
 async function runRound(
   task: Task,
   setup: Setup,
-  trial: Trial,
+  trial: RoundPlace,
   disk: DiskWatch,
   earlier: readonly RoundResult[],
 ): Promise<RoundResult> {
@@ -110,10 +125,10 @@ async function runRound(
 async function agentWorks(
   { timeoutMs }: Task,
   setup: Setup,
-  trial: Trial,
+  trial: RoundPlace,
   earlier: readonly RoundResult[],
 ): Promise<{ run?: AgentRun; faults?: Fault[] }> {
-  const { agent, arm, folder, workspace, signal } = trial;
+  const { agent, arm, folder, workspace, keptIn, signal } = trial;
   const failed = earlier.at(-1)?.grade;
   let run: AgentRun | undefined;
   let faults: Fault[];
@@ -124,7 +139,7 @@ async function agentWorks(
     const { prompt, env, ...rest } = round.assignment;
     hasBegun = true;
     run = await agent.run({
-      ...{ ...rest, workspace, timeoutMs, signal },
+      ...{ ...rest, workspace, keptIn, timeoutMs, signal },
       prompt: failed ? repairPrompt(prompt, failed.checks) : prompt,
       env: { ...arm.env, ...env },
       record: join(folder, "transcript", String(earlier.length + 1)),

@@ -1,3 +1,4 @@
+import type { DebriefState } from "../record/formats/debrief.ts";
 import type { Inputs } from "../record/formats/experiment.ts";
 import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
 import type { Shard } from "../record/formats/shard.ts";
@@ -19,6 +20,7 @@ export interface DryRun {
   k: number;
   shard?: Shard;
   jobs: number;
+  debrief: DebriefState;
   providers: ProviderSummary[];
   /** Of this shard alone, where there is one. */
   attempts: number;
@@ -30,8 +32,15 @@ export interface DryRun {
   warnings: string[];
 }
 
+const DEBRIEFS: Record<DebriefState, string> = {
+  on: "one question after each attempt with docs; its tokens count only towards --budget",
+  off: "none",
+  no_docs: "none, as no docs are served",
+  needs_command: "none, unless --debrief names the command that goes on with the conversation",
+};
+
 export function dryRunText(dryRun: DryRun, noRate?: string): string {
-  const { inputs, k, shard, jobs, providers, attempts, done, projected, power } = dryRun;
+  const { inputs, k, shard, jobs, debrief, providers, attempts, done, projected, power } = dryRun;
   const { name, tasks, arms, agent, timeoutMs, repairs, confinement } = inputs;
   const [control, ...others] = arms;
   const rounds = Math.ceil((attempts - done) / jobs) * (1 + repairs);
@@ -68,6 +77,7 @@ export function dryRunText(dryRun: DryRun, noRate?: string): string {
         : `${duration(timeoutMs)} each, so at most ${duration(rounds * timeoutMs)} of the agent's time`,
     ],
     ["Repairs", repairs > 0 ? `up to ${repairs}` : "none"],
+    ...(inputs.kind === "scenario" ? [["Debrief", DEBRIEFS[debrief]]] : []),
     ["Confinement", confinement],
     ["Likely cost", projectionText(projected) || "unknown until an attempt has run"],
   ];

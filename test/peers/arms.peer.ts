@@ -14,7 +14,10 @@ test.concurrent.each(PEERS)("$name has the Docs MCP in the full arm alone", asyn
     "Parts Desk": [{ mcp: "get_doc", input: { page: "/docs/webhooks" } }, { say: "I built nothing." }],
   });
   const { args, env } = settingOf(peer, model);
-  const { attempts, out, stderr } = await run(["parts-desk", "--agent", peer.agent, ...args], { env });
+  const { attempts, out, stderr } = await run(
+    ["parts-desk", "--agent", peer.agent, "--no-debrief", ...args],
+    { env },
+  );
   expect(attempts, stderr).toMatchObject([{ status: "fail" }, { status: "fail" }]);
 
   const [html, full] = ["html", "full"].map((arm) =>

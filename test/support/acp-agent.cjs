@@ -17,7 +17,10 @@ const METHODS = {
   initialize: () => ({
     result: {
       protocolVersion: 1,
-      agentCapabilities: { mcpCapabilities: { http: !process.env.NO_MCP } },
+      agentCapabilities: {
+        mcpCapabilities: { http: !process.env.NO_MCP },
+        loadSession: Boolean(process.env.LOADS),
+      },
       authMethods: JSON.parse(process.env.METHODS ?? "null") ?? [
         { id: "browser", name: "Browser" },
         { id: "api-key", name: "Key" },
@@ -40,6 +43,12 @@ const METHODS = {
       },
     };
   },
+  "session/load"({ sessionId }) {
+    if (!told.login) return { error: { code: -32000, message: "Authentication required" } };
+    told.loaded = sessionId;
+    say("What it said before.");
+    return { result: {} };
+  },
   "session/set_config_option"({ value }) {
     told.model = value;
     return value === "large"
@@ -59,7 +68,7 @@ const METHODS = {
 
 function work({ outcome }) {
   if (outcome.optionId === "allow_once") writeFileSync("made", JSON.stringify(told));
-  for (const text of ["Made.\nRESULT", ": done"]) say(text);
+  for (const text of told.loaded ? ["Loaded ", told.loaded] : ["Made.\nRESULT", ": done"]) say(text);
   if (prompt.text.includes("crashing")) process.exit(1);
   send({
     id: prompt.id,

@@ -7,6 +7,8 @@ export interface AgentChoice {
   /** `claude`, `codex`, `acp:CMD` or `cmd:CMD`. */
   agent: string;
   model?: string;
+  /** A command line that goes on with the conversation of a run, in place of the agent's own way. */
+  resumeCommand?: string;
   /** Added to the allow-listed environment. */
   env: Record<string, string>;
   confinement: Confinement;
@@ -35,6 +37,8 @@ export interface Assignment {
   enclosure?: Enclosure;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
   offLimits?: { what: string; isIn(text: string): boolean };
+  /** Holds the run's HOME after it has ended, so that it can be resumed. */
+  keptIn?: AsyncDisposableStack;
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -57,6 +61,18 @@ export interface AgentRun {
   bypassedSearchTools?: boolean;
   /** Hosts that it asked for, and that the confinement refused. */
   refusedHosts?: string[];
+  /**
+   * Sends one more prompt in the same conversation, once, while `keptIn` lasts. The agent is confined as before, but has
+   * no sandbox or MCP server, and nothing is added to the record. Absent where the run left no way to go on.
+   */
+  resume?(prompt: string, timeoutMs: number): Promise<Reply>;
+}
+
+/** What came of one more prompt. Its figures leave out the run before it. */
+export interface Reply extends Pick<AgentRun, "fault" | "timedOut" | "costUsd"> {
+  /** Masked. Empty where none came. */
+  answer: string;
+  tokens: number | null;
 }
 
 /** A text that an agent is given, or can see without looking for it. */
@@ -71,6 +87,8 @@ export interface Agent {
   about: Record<string, unknown>;
   /** Whether it can be given an MCP server, and is then expected to connect to it. */
   connectsToMcp: boolean;
+  /** Whether pdesk knows a way to go on with its conversation. An ACP agent may still turn out to offer none. */
+  canResume: boolean;
   /** Where a trial with these variables would send its requests. Throws where the user's provider cannot be used. */
   providers(env: Assignment["env"]): ProviderSummary[];
   /** Throws exit 3, with the remedy, where its login would end before that much work does. It makes no request. */

@@ -54,7 +54,10 @@ export interface BuiltIn {
   startByHand(server: { name: string; url: string }): string;
   /** What the experiment records of how it is started. It holds no secret and no scratch path. */
   settings(choice: AgentChoice): Record<string, unknown>;
-  /** How to run one prompt with nobody to ask, connected to the MCP servers of the trial. `program` is a full path. */
+  /**
+   * How to run one prompt with nobody to ask, connected to the MCP servers of the trial, and in `context.session`
+   * where there is one. `program` is a full path.
+   */
   launch(program: string, choice: AgentChoice, context: LaunchContext): Launch;
 }
 

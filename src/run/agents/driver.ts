@@ -29,6 +29,8 @@ export interface LaunchContext
   progress: Progress;
   /** Later runs will hand it that MCP server, though this one does not. */
   needsMcp?: McpServer["name"];
+  /** The saved session to go on with, as `progress.session` of an earlier run gave it. */
+  session?: string;
 }
 
 /** How to start one run of an agent, and what to do with its output. */

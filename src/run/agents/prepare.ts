@@ -6,6 +6,7 @@ import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/fin
 import { maskKnownIn, remember } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import type { Agent, AgentChoice, Assignment } from "./agent.ts";
+import { command } from "./command/definition.ts";
 import type { BuiltInAgent } from "./definition.ts";
 import type { Driver } from "./driver.ts";
 import { agentChoices, BUILT_IN_AGENTS, commandIn } from "./index.ts";
@@ -22,32 +23,45 @@ const BETWEEN_ROUNDS_MS = 5 * 60_000;
 /** Finds the agent's program. No model is called. */
 export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
   requirePosix("Starting an agent");
-  remember([...secretsInCommand(choice.agent), ...secretsInEnvironment(choice.env)]);
+  remember([
+    ...[choice.agent, choice.resumeCommand ?? ""].flatMap((line) => secretsInCommand(line)),
+    ...secretsInEnvironment(choice.env),
+  ]);
   refuseSearchKey(choice);
   const driver = await driverFor(choice);
+  const resumer = await resumerFor(driver, choice);
   const providersOf = (env: Assignment["env"]): Provider[] => driver.providers({ ...choice.env, ...env });
   return {
     about: describe(driver, choice, providersOf({})),
     connectsToMcp: driver.connectsToMcp,
+    canResume: resumer !== undefined,
     providers: (env) => maskKnownIn(providersOf(env).map(summaryOf)),
     async requireLogin(env, { rounds, timeoutMs }, signal) {
       await lendLogins(providersOf(env), rounds * (timeoutMs + BETWEEN_ROUNDS_MS) + RENEWS_EARLY_MS, signal);
     },
     checkLogin: (env, signal, needsMcp) => checkLogin(driver, choice, { env, signal, needsMcp }),
     exposure: (env) => exposureOf(driver, choice, env),
-    run: (assignment) => runAgent(driver, choice, assignment),
+    run: (assignment) => runAgent(driver, choice, assignment, resumer),
   };
 }
 
 async function driverFor(choice: AgentChoice): Promise<Driver> {
   const builtIn = BUILT_IN_AGENTS.find(({ id }) => id === choice.agent);
   if (builtIn) return builtInDriver(builtIn, choice);
-  const command = commandIn(choice.agent);
-  if (command?.line.trim()) return command.agent.driver(command.line, choice);
-  const problem = command
+  const named = commandIn(choice.agent);
+  if (named?.line.trim()) return named.agent.driver(named.line, choice);
+  const problem = named
     ? `"${choice.agent}" names no command.`
     : `"${maskKeys(choice.agent)}" is not an agent.`;
   throw usageError("unknown_agent", problem, `Use ${agentChoices()}.`);
+}
+
+/** What goes on with a run's conversation. A command of the user's has the provider and the files that the work had. */
+async function resumerFor(driver: Driver, choice: AgentChoice): Promise<Driver | undefined> {
+  if (choice.resumeCommand === undefined) return driver.isCommand ? undefined : driver;
+  const own = await command.driver(choice.resumeCommand, choice);
+  const { providers, loginRemedy } = driver;
+  return { ...own, providers, loginRemedy, readable: [...driver.readable, ...own.readable] };
 }
 
 async function builtInDriver(agent: BuiltInAgent, choice: AgentChoice): Promise<Driver> {

@@ -19,6 +19,8 @@ export class Progress {
   isOpaque = false;
   /** The agent's last message to the user. */
   lastWords = "";
+  /** The id by which its conversation can be taken up again. */
+  session?: string;
   /** The failed requests since the model last spoke. */
   retrying?: ReportedError & { since: number; count: number };
   /** Set from the agent's result until it takes up work again. */

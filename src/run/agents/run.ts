@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Fault, faultFrom } from "../../record/formats/fault.ts";
-import type { ToolCall, Transcript } from "../../record/formats/transcript.ts";
+import { LONGEST_MESSAGE, type ToolCall, type Transcript } from "../../record/formats/transcript.ts";
+import { transcriptsAmong } from "../../record/transcripts/folder.ts";
 import { readTranscript } from "../../record/transcripts/read.ts";
 import { PRINTED_TEXT } from "../../record/trial-paths.ts";
 import { contaminationLines } from "../../show/contamination.ts";
@@ -12,31 +13,39 @@ import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { toolchains } from "../../system/process/toolchains.ts";
 import { copyFolderMasked } from "../../system/secrets/files.ts";
 import { secretsInEnvironment } from "../../system/secrets/find.ts";
-import { maskKnown, remember } from "../../system/secrets/known.ts";
+import { KNOWN, maskKnown, remember } from "../../system/secrets/known.ts";
+import { maskText } from "../../system/secrets/masker.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
-import type { AgentChoice, AgentRun, Assignment } from "./agent.ts";
+import type { AgentChoice, AgentRun, Assignment, Reply } from "./agent.ts";
 import { changedSince } from "./changed-files.ts";
 import { bypassedSearchTools, contaminationFinder } from "./contamination.ts";
 import type { Driver, LaunchContext } from "./driver.ts";
 import { claimIn, endingFault, faultOf, isStuck, STALL_RETRIES } from "./ending.ts";
 import { KNOWN_AGENTS } from "./index.ts";
+import { bringHomeBack, setHomeAside } from "./kept-home.ts";
 import { lendLogins, RENEWS_EARLY_MS } from "./logins.ts";
 import type { Progress } from "./progress.ts";
 import type { Provider } from "./provider.ts";
 import { setUpAgent } from "./set-up.ts";
-import { type Supervised, type Supervision, supervise } from "./supervise.ts";
+import { PRINTED_RECORDS, type Supervised, type Supervision, supervise } from "./supervise.ts";
 
 const CHECK_PROMPT = "This only checks that you can be reached. Use no tool, and reply with the word OK.";
 const CHECK_LIMIT_MS = 120_000;
 const CHECK_ERRORS: Record<string, string> = { auth: "not_logged_in", mcp: "no_mcp", searchMcp: "no_mcp" };
 const MASKING_AFTER_STOP_MS = 2000;
+/** More than is kept of an answer, since a secret must be whole to be masked. */
+const MOST_PRINTED = 2 ** 20;
 const MOST_SESSION_BYTES = 2 ** 30;
 
-/** One piece of work, from lending the login to reading the transcript. What goes wrong is returned as a fault. */
+/**
+ * One piece of work, from lending the login to reading the transcript. What goes wrong is returned as a fault.
+ * `resumer` is what can go on with its conversation.
+ */
 export async function runAgent(
   driver: Driver,
   choice: AgentChoice,
   assignment: Assignment,
+  resumer?: Driver,
 ): Promise<AgentRun> {
   const began = Date.now();
   let providers: Provider[] | undefined;
@@ -45,7 +54,14 @@ export async function runAgent(
     providers = await lendLogins(found, assignment.timeoutMs + RENEWS_EARLY_MS, assignment.signal);
     mkdirSync(assignment.record, { recursive: true });
     const started = await startAgent(driver, choice, { ...assignment, providers, enough: isStuck });
-    return await resultOf(started, driver, choice, assignment);
+    const run = await resultOf(started, driver, choice, assignment);
+    const { home, progress } = started;
+    if (!resumer || !assignment.keptIn || !(resumer.isCommand || progress.session)) return run;
+    const earlier = { ...assignment, home, session: progress.session };
+    return {
+      ...run,
+      resume: (prompt, timeoutMs) => resumeAgent(resumer, choice, earlier, prompt, timeoutMs),
+    };
   } catch (error) {
     assignment.signal.throwIfAborted();
     const nothing = { timedOut: false, claim: null, tokens: null, costUsd: null, contamination: [] };
@@ -70,7 +86,7 @@ async function resultOf(
   const { workspace, record } = assignment;
   const readable = once(() => [...started.readable, ...toolchains()]);
   const finder = contaminationFinder({ ...choice.confinement, workspace, home, readable }, assignment);
-  const transcript = await transcriptIn(record, finder);
+  const transcript = await transcriptIn([record], finder);
   const tokens = transcript?.tokens ?? null;
   const contamination = transcript?.calls.flatMap(({ kept }) => kept) ?? [];
   return {
@@ -91,15 +107,65 @@ function claimOf({ isCommand }: Driver, { exitCode, progress }: Started): AgentR
 
 /** Undefined where the agent left none that can be read. */
 async function transcriptIn<Kept>(
-  record: string,
+  paths: readonly string[],
   keep: (call: ToolCall) => Kept,
 ): Promise<Transcript<Kept> | undefined> {
   try {
-    return await readTranscript([record], keep);
+    return await readTranscript(paths, keep);
   } catch (error) {
     if (error instanceof PdeskError) return undefined;
     throw error;
   }
+}
+
+/** One more prompt in the conversation of a run that has ended. Its record is read, and not kept. */
+async function resumeAgent(
+  driver: Driver,
+  choice: AgentChoice,
+  earlier: Assignment & Pick<LaunchContext, "home" | "session">,
+  prompt: string,
+  timeoutMs: number,
+): Promise<Reply> {
+  const { env, workspace, home, session, signal } = earlier;
+  const providers = await lendLogins(driver.providers({ ...choice.env, ...env }), timeoutMs, signal);
+  await using scratch = scratchFolder();
+  const record = scratch.path;
+  // The record keeps a line of JSON apart from other text, and a plain answer may be made of both.
+  let printed = "";
+  const { fault, timedOut, exitCode, lastWords } = await startAgent(driver, choice, {
+    ...{ prompt, env, workspace, session, record, providers, timeoutMs, signal },
+    earlierHome: home,
+    enough: isRefused,
+    onStdout(line) {
+      if (printed.length < MOST_PRINTED) printed += `${line}\n`;
+    },
+  });
+  const failed = fault !== undefined || timedOut || (driver.isCommand && exitCode !== 0);
+  const answer = failed ? "" : driver.isCommand ? ((await lastMessageIn(record)) ?? printed) : lastWords;
+  return {
+    ...{ fault, timedOut },
+    answer: maskText(KNOWN.find, answer).trim().slice(0, LONGEST_MESSAGE).toWellFormed(),
+    ...(await spentSince(earlier.record, record)),
+  };
+}
+
+/** Undefined where a command printed no transcript. The sessions that it saved also hold what it said before. */
+async function lastMessageIn(record: string): Promise<string | undefined> {
+  const files = [PRINTED_RECORDS, PRINTED_TEXT].map((name) => join(record, name));
+  const printed = transcriptsAmong(files).map(({ file }) => file);
+  if (printed.length === 0) return undefined;
+  return (await transcriptIn(printed, () => null))?.lastMessages.at(-1) ?? "";
+}
+
+/** Some agents' totals run on through a resume and some start again. Read together, the two records count once. */
+async function spentSince(before: string, record: string): Promise<Pick<Reply, "tokens" | "costUsd">> {
+  const first = await transcriptIn([before], () => null);
+  const both = await transcriptIn(first ? [before, record] : [record], () => null);
+  const tokens = (both?.tokens?.total ?? 0) - (first?.tokens?.total ?? 0);
+  // ACP's cost is meant to be the session's, but an adapter may start it again, and nothing shows which it did.
+  const isPriced = first?.costUsd !== null && !first?.files.some(({ format }) => format === "acp");
+  const costUsd = isPriced ? (both?.costUsd ?? 0) - (first?.costUsd ?? 0) : 0;
+  return { tokens: tokens > 0 ? tokens : null, costUsd: costUsd > 0 ? Number(costUsd.toFixed(10)) : null };
 }
 
 /** Sends one short prompt from a trial's environment. Throws exit 3 if no answer comes. */
@@ -116,21 +182,23 @@ export async function checkLogin(
     prompt: CHECK_PROMPT,
     workspace: workspace.path,
     timeoutMs: CHECK_LIMIT_MS,
-    enough: isSettled,
+    enough: (progress) => progress.result !== undefined || isRefused(progress),
   });
   if (fault)
     throw environmentError(CHECK_ERRORS[fault.code] ?? "no_model", faultText(fault), faultRemedy(fault));
 }
 
 /** Left alone, an agent retries a refused key for minutes. */
-function isSettled({ result, retrying }: Progress): boolean {
-  return result !== undefined || (retrying?.count ?? 0) >= STALL_RETRIES;
+function isRefused({ retrying }: Progress): boolean {
+  return (retrying?.count ?? 0) >= STALL_RETRIES;
 }
 
 interface StartRequest
   extends Omit<Assignment, "record">,
-    Pick<Supervision, "enough">,
-    Pick<LaunchContext, "needsMcp"> {
+    Pick<Supervision, "enough" | "onStdout">,
+    Pick<LaunchContext, "needsMcp" | "session"> {
+  /** The HOME of the run that this one goes on with. */
+  earlierHome?: string;
   /** Without it, nothing is kept. */
   record?: string;
   /** With their logins lent. */
@@ -146,15 +214,15 @@ interface Started extends Supervised {
   lastWords: string;
 }
 
-/** Starts an agent in a new HOME, and waits for its end. Secrets are masked even when it is cut short. */
+/** Starts an agent in a new HOME or an earlier one, and waits for its end. Secrets are masked even when it is cut short. */
 async function startAgent(driver: Driver, choice: AgentChoice, request: StartRequest): Promise<Started> {
-  const { workspace, record, timeoutMs, enough, signal } = request;
+  const { workspace, record, earlierHome, timeoutMs, enough, onStdout, signal } = request;
   signal.throwIfAborted();
-  await using scratch = scratchFolder();
-  // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
-  const [home, output] = [join(scratch.path, "home"), join(scratch.path, "output")];
-  mkdirSync(output);
   await using held = new AsyncDisposableStack();
+  const scratch = (request.keptIn ?? held).use(scratchFolder());
+  // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
+  const [home, output] = [earlierHome ?? join(scratch.path, "home"), join(scratch.path, "output")];
+  mkdirSync(output);
   const enclosure = request.enclosure ?? held.use(await choice.confinement.enclose());
   const { env, launch, progress, readable, ...made } = await setUpAgent(
     driver,
@@ -163,6 +231,7 @@ async function startAgent(driver: Driver, choice: AgentChoice, request: StartReq
     home,
     enclosure,
   );
+  if (earlierHome) bringHomeBack(home);
   const command = { ...made.command, folder: scratch.path };
   request.searchFailed?.then((reason) => progress.lostMcp("search", reason));
 
@@ -176,6 +245,7 @@ async function startAgent(driver: Driver, choice: AgentChoice, request: StartReq
     timeoutMs,
     endsWithResult,
     enough,
+    onStdout,
     signal,
   });
   await Promise.allSettled([supervised]);
@@ -187,6 +257,7 @@ async function startAgent(driver: Driver, choice: AgentChoice, request: StartReq
       throw error;
     });
   }
+  if (request.keptIn) setHomeAside(home);
   signal.throwIfAborted();
   const ending = await supervised;
   const found = endingFault(ending);

@@ -20,9 +20,10 @@ export function withoutSearchKey(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name, value]) => !holdsIt(name, value)));
 }
 
-export function refuseSearchKey({ agent, env }: AgentChoice): void {
+export function refuseSearchKey({ agent, resumeCommand = "", env }: AgentChoice): void {
   const variable = Object.entries(env).find(([name, value]) => holdsIt(name, value))?.[0];
-  const place = holdsIt("", agent) ? "--agent" : variable && `--env ${variable}`;
+  const lines = Object.entries({ "--agent": agent, "--debrief": resumeCommand });
+  const place = lines.find(([, line]) => holdsIt("", line))?.[0] ?? (variable && `--env ${variable}`);
   if (!place) return;
   throw usageError(
     "search_key",

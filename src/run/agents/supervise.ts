@@ -18,7 +18,7 @@ const LONGEST_JOB_MS = 5 * 60_000;
 const MOST_RECORD_BYTES = 512 * 2 ** 20;
 const MOST_TEXT_BYTES = 8 * 2 ** 20;
 const KEPT_LINES = 3;
-const PRINTED_RECORDS = "printed.jsonl";
+export const PRINTED_RECORDS = "printed.jsonl";
 const WRITE_BATCH = 2 ** 16;
 
 export interface Supervision {
@@ -32,6 +32,8 @@ export interface Supervision {
   endsWithResult: boolean;
   /** Whether enough has been seen to stop it now. */
   enough?(progress: Progress): boolean;
+  /** Called with each line of its stdout, JSON or not. */
+  onStdout?(line: string): void;
   signal: AbortSignal;
 }
 
@@ -51,7 +53,10 @@ export async function supervise(supervision: Supervision): Promise<Supervised> {
   const hasServer = (): boolean => listeningSockets(tree.members()?.map(({ pid }) => pid) ?? []).length > 0;
   const finish = watchForFinish(supervision, hasServer, () => stop.resolve(undefined));
   const drained = Promise.all([
-    eachLine(tree.stdout, LONGEST_LINE, printed.onStdout),
+    eachLine(tree.stdout, LONGEST_LINE, (line) => {
+      printed.onStdout(line);
+      supervision.onStdout?.(line);
+    }),
     eachLine(tree.stderr, LONGEST_LINE, printed.onStderr),
   ]);
   drained.catch(stop.reject);

@@ -89,7 +89,7 @@ function connection(context: LaunchContext, model: string | undefined): Omit<Lau
   };
 }
 
-/** One prompt in a new session, to its reply. `model` is chosen where the agent offers a choice. */
+/** One prompt in a new session, or in the one that `context` names, to its reply. `model` is chosen where the agent offers a choice. */
 export function converse(
   stream: Stream,
   context: LaunchContext,
@@ -101,6 +101,8 @@ export function converse(
       const session = await openSession(agent, context);
       await chooseMode(agent, session);
       if (model !== undefined) await chooseModel(agent, session, model);
+      // A session that is loaded tells its history again.
+      context.progress.lastWords = "";
       const prompt = [{ type: "text" as const, text: context.prompt }];
       return {
         ...(await agent.request(methods.agent.session.prompt, { sessionId: session.sessionId, prompt })),
@@ -134,14 +136,26 @@ async function openSession(agent: ClientContext, context: LaunchContext): Promis
     mcpServers: servers.map((server) => ({ type: "http", ...server, headers: [] })),
     _meta: Object.assign({}, ...KNOWN_AGENTS.map(({ acp }) => acp?.sessionMeta({ hasSearchTools }))),
   };
+  const { resume, load } = methods.agent.session;
+  const reopen = agentCapabilities?.sessionCapabilities?.resume
+    ? resume
+    : agentCapabilities?.loadSession && load;
+  const open = async (): Promise<NewSessionResponse> => {
+    const { session: sessionId, progress } = context;
+    if (sessionId !== undefined)
+      return { ...(await agent.request(reopen || load, { ...request, sessionId })), sessionId };
+    const session = await agent.request(methods.agent.session.new, request);
+    if (reopen) progress.session = session.sessionId;
+    return session;
+  };
   try {
-    return await agent.request(methods.agent.session.new, request);
+    return await open();
   } catch (error) {
     const byKey = keyMethod(authMethods, context.env);
     if (!byKey || !(error instanceof RequestError) || error.code !== RequestError.authRequired().code)
       throw error;
     await agent.request(methods.agent.authenticate, { methodId: byKey.id });
-    return agent.request(methods.agent.session.new, request);
+    return open();
   }
 }
 

@@ -65,6 +65,7 @@ const builtIn: BuiltIn = {
         program,
         ...flagsFor(context.searchMcpUrl !== undefined),
         ...(model === undefined ? [] : [`--model=${model}`]),
+        ...(context.session === undefined ? [] : [`--resume=${context.session}`]),
         ...["--mcp-config", mcpConfig(servers)],
       ],
       env: VARIABLES,

@@ -13,6 +13,7 @@ export function watchClaude(progress: Progress, servers: readonly McpServer[]): 
 
   function system(row: JsonObject): void {
     if (row.subtype === "init") {
+      progress.session ??= asText(row.session_id);
       progress.resumed();
       for (const { name } of servers) {
         const seen = objectsIn(row.mcp_servers).find((each) => each.name === name);

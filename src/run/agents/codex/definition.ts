@@ -68,7 +68,7 @@ const builtIn: BuiltIn = {
     `codex -c ${shellWord(`mcp_servers.${name}.url="${url}"`)} -c sandbox_workspace_write.network_access=true`,
   settings,
   launch(program, choice, context) {
-    const { prompt, workspace, home, progress } = context;
+    const { prompt, workspace, home, progress, session } = context;
     const servers = mcpServersOf(context);
     const config: Config = {
       ...settings(choice),
@@ -80,8 +80,9 @@ const builtIn: BuiltIn = {
       "-c",
       `${name}=${JSON.stringify(value)}`,
     ]);
+    const resumed = session === undefined ? [] : ["resume", "--", session];
     return {
-      argv: [program, "exec", "--json", "--skip-git-repo-check", ...flags, "-"],
+      argv: [program, "exec", "--json", "--skip-git-repo-check", ...flags, ...resumed, "-"],
       env: {},
       input: prompt,
       ...output.watch(context),

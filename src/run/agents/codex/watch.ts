@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { kindInCodexSessions, kindOfStatusIn } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
-import { asObject, type JsonObject } from "../../../system/json.ts";
+import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import type { LaunchContext, McpServer } from "../driver.ts";
 import type { Progress } from "../progress.ts";
 
@@ -26,6 +26,7 @@ export function watchCodex(progress: Progress, servers: readonly McpServer[]): (
 
   return (row) => {
     if (String(row.type).startsWith("item.")) item(asObject(row.item), row.type === "item.completed");
+    else if (row.type === "thread.started") progress.session ??= asText(row.thread_id);
     else if (row.type === "turn.started") progress.resumed();
     else if (row.type === "error") {
       // Codex goes on trying only where a request got no answer, or one that it takes for passing.
