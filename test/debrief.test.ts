@@ -123,6 +123,14 @@ test.concurrent.each(["SIGINT", "SIGKILL"])("%s during a debrief loses no attemp
   expect(again.attempts).toEqual(before);
 });
 
+test.concurrent("after a repair it is asked once, in the repair's HOME", async () => {
+  const agent = ["--agent", "cmd:head -c 17 > ~/heard", "--debrief", "cat ~/heard"];
+  const { out, attempts, stderr } = await run(["parts-desk", ...agent, "--arms", "html", "--repairs", "1"]);
+  expect(attempts, stderr).toMatchObject([{ status: "fail", repairs: { rounds: 1 } }]);
+  expect((await debriefOf(out, attempts[0])).answer).toBe("This folder holds");
+  expect(stderr.match(/asking the agent/g)).toHaveLength(1);
+});
+
 test.concurrent("a budget counts debriefs, also those of an earlier start", async () => {
   const [cwd, work] = [folder(), WORK + spending(100)];
   const flags = ["--k", "5", "--jobs", "1", "--budget", "2500", "--debrief", `true${saying("[]", 900)}`];
