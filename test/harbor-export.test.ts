@@ -118,6 +118,7 @@ test("run directly, the scripts give the oracle 1, with the docs' folder gone fr
   expect(reward).toEqual({ reward: 1, undetermined: 0, outcome_1: 1, mcp_connected: 0 });
   const cwd = join(root, "logs/verifier/pdesk");
   expect((await pdesk(["verify", "trial.log", "--key", "public-key.pem"], { cwd })).code).toBe(0);
+  expect(readFileSync(join(cwd, "trial.trial/docs.jsonl"), "utf8")).toContain("bearer token");
 });
 
 test("a wrong app gets 0, a 429 spoils nothing, and an app that did not arrive whole is undetermined", async () => {
