@@ -55,7 +55,7 @@ export const COMMANDS: Record<string, Entry> = {
   },
   check: {
     group: "After a run",
-    summary: "Seal a built app and grade it in a browser",
+    summary: "Grade a built app, or test a scenario's own tasks",
     load: () => import("./check.ts"),
   },
   review: {

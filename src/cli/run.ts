@@ -2,8 +2,9 @@ import { BUILTINS } from "../builtin/index.ts";
 import { agentChoices, MODEL_VARIABLES } from "../run/agents/index.ts";
 import type { Plan, RunRequest } from "../run/plan.ts";
 import { prepare, runExperiment } from "../run/run.ts";
+import { checkAdviceText } from "../show/run-warning.ts";
 import { EXIT } from "../system/error.ts";
-import { warn } from "../system/log.ts";
+import { progress, warn } from "../system/log.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
@@ -129,6 +130,7 @@ export default command({
     try {
       const prepared = await prepare(await planFor(args, request), request);
       for (const warning of prepared.experiment.warnings) warn(warning);
+      if (prepared.plan.toCheck) progress(checkAdviceText(prepared.plan.toCheck));
       if (!out || args["dry-run"]) {
         const [{ dryRun }, { dryRunText }] = await Promise.all([
           import("../run/dry-run.ts"),

@@ -1,9 +1,14 @@
+import { existsSync, readdirSync } from "node:fs";
+import { resolve } from "node:path";
 import { BUILTINS } from "../builtin/index.ts";
+import type { Starter } from "../record/starter.ts";
 import { BUILT_IN_AGENTS } from "../run/agents/index.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { variablesFile } from "../serve/sandbox/variables-file.ts";
 import { chooseServing } from "../serve/scenario/serving.ts";
+import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { serveBanner, serveNotes } from "../show/serve-banner.ts";
+import { isFolder } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
@@ -19,6 +24,11 @@ export default command({
   args: {
     scenario: SCENARIO_ARGUMENT,
     task: { type: "string", valueHint: "id", description: "Which task of a suite" },
+    workspace: {
+      type: "string",
+      valueHint: "dir",
+      description: "A new folder to copy the task's starter into, for the agent to work in",
+    },
     "docs-mode": {
       type: "string",
       valueHint: "mode",
@@ -64,6 +74,7 @@ export default command({
     "pdesk serve --docs-mode html",
     "pdesk serve my-api --docs-mode html+mcp --port 0",
     "pdesk serve my-api --arm without:guides/orders.md",
+    "pdesk serve my-suite --task add-search --docs-mode html --workspace ../shop",
     "pdesk serve --runtime-mcp",
   ],
   async run(args, all) {
@@ -83,6 +94,8 @@ export default command({
       promptFile: args["prompt-file"],
       log: fresh ? undefined : log,
     });
+    const workspace = args.workspace === undefined ? undefined : resolve(args.workspace);
+    const starter = workspace === undefined ? undefined : await starterFor(workspace, task);
     const interrupt = watchForInterrupt();
     await using sandbox = await startSandbox({
       ...{ scenario, task, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
@@ -92,6 +105,8 @@ export default command({
       now: Date.now,
     });
 
+    if (starter && workspace)
+      await (await import("../run/seed-workspace.ts")).seedStarter(starter, workspace, interrupt.signal);
     await using variables = variablesFile({ ...arm?.env, ...sandbox.variables });
     const { url, logPath, offered, docsMcpUrl, runtimeMcpUrl, resumed } = sandbox;
     if (args.json) {
@@ -103,11 +118,27 @@ export default command({
         mcp: docsMcpUrl,
         runtimeMcp: runtimeMcpUrl,
         variables: variables?.path,
+        starter: task.starter?.folder,
+        workspace,
       });
     } else {
       print(serveBanner(sandbox, BUILT_IN_AGENTS, process.cwd(), variables?.path));
     }
-    for (const line of serveNotes(sandbox, scenario, process.cwd())) tell(line);
+    for (const line of serveNotes(sandbox, scenario, process.cwd(), task.starter && { workspace }))
+      tell(line);
     return await untilStopped(interrupt, sandbox);
   },
 });
+
+/** It refuses before a trial is begun. */
+async function starterFor(workspace: string, { starter }: ScenarioTask): Promise<Starter> {
+  if (!starter) throw usageError("usage", "The task has no starter to copy.", "Leave out --workspace.");
+  if (existsSync(workspace) && !(isFolder(workspace) && readdirSync(workspace).length === 0))
+    throw usageError(
+      "bad_out",
+      `${workspace} is not an empty folder.`,
+      "Pass another --workspace, or none to go on in that one.",
+    );
+  (await import("../system/process/git.ts")).requireGit("A task with a starter");
+  return await starter.read();
+}

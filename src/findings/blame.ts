@@ -1,3 +1,4 @@
+import { STARTER_TESTS } from "../record/formats/check.ts";
 import type { JudgedOutcome } from "../record/formats/score.ts";
 import type { AlignedTrial } from "../score/aligned-trial.ts";
 import type { BlamedFailure, Excuse, TrialBlame } from "../score/blamed.ts";
@@ -64,7 +65,7 @@ function excuseForOutcome({ review, check }: Evidence, { id, judge }: JudgedOutc
   if (review?.outcomes[id]?.agentsFault) return { code: "agents_error" };
   const neverStarted =
     check?.steps?.some(({ name, status }) => name === "start" && status !== "pass") &&
-    check.checks.every(({ status }) => status !== "pass");
+    check.checks.every(({ name, status }) => status !== "pass" || name === STARTER_TESTS);
   return neverStarted && judge === "check" ? { code: "app_did_not_start" } : null;
 }
 

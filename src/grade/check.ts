@@ -6,13 +6,15 @@ import type { CheckResult, CheckWarning } from "../record/formats/check.ts";
 import { type HeldTrial, holdTrial } from "../record/held-trial.ts";
 import { configFolder, signingKey } from "../record/seals/keys.ts";
 import { openDraft } from "../record/seals/ledger.ts";
+import { layOver, type Starter } from "../record/starter.ts";
 import { writeStored } from "../record/stored-json.ts";
 import { copyApp, maskWarnings, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
+import { EVAL_DATA } from "../serve/scenario/load.ts";
 import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
-import { usageError } from "../system/error.ts";
+import { EXIT, PdeskError, usageError } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import type { Confinement, Enclosure } from "../system/process/confinement.ts";
 import { requirePosix } from "../system/process/posix.ts";
@@ -23,10 +25,14 @@ import { buildApp } from "./app/app.ts";
 import { requireRuntimes } from "./app/faults.ts";
 import { doubtFrom, outwardLinks } from "./app/left-out.ts";
 import { noStartCommand, planApp } from "./app/plan/plan.ts";
+import { OWN_REGISTRY } from "./app/run-step.ts";
 import { requireBrowser } from "./browser/browser.ts";
 import { closedHostDoubt, fillMasks } from "./doubts.ts";
 import type { Build, Driver, Grader } from "./grader.ts";
 import { type Graded, type OpenedApp, runGrader } from "./shell.ts";
+import type { InstalledStarter } from "./starter/install.ts";
+import { judgeOwnTests } from "./starter/own-tests.ts";
+import { seededTests } from "./starter/seeded-tests.ts";
 import { excused } from "./verdict.ts";
 
 const MOST_WARNINGS = 20;
@@ -34,7 +40,10 @@ const MOST_WARNINGS = 20;
 export interface CheckRequest {
   scenario: LoadedScenario;
   task: ScenarioTask;
+  /** The task's, where it is installed already. Otherwise the app installs all its packages. */
+  starter?: InstalledStarter;
   grader: Grader;
+  /** A whole app, or one of the task's own, which is laid over the starter. */
   app: string;
   /** A trial's log. */
   trial?: string;
@@ -73,6 +82,7 @@ interface Subject {
   trial: HeldTrial | undefined;
   record: string;
   survey: Survey;
+  starter: Starter | undefined;
   enclosure: Enclosure;
   key: Awaited<ReturnType<typeof signingKey>>;
 }
@@ -104,7 +114,7 @@ export async function checkApp(request: CheckRequest): Promise<Checked> {
 async function openSubject(request: CheckRequest, stack: AsyncDisposableStack): Promise<Subject> {
   const { scenario, task, grader, signal } = request;
   refuseFlags(request, grader);
-  const appFolder = appFolderOf(request.app);
+  const given = request.app.startsWith(EVAL_DATA) ? request.app : appFolderOf(request.app);
   const trial = request.trial === undefined ? undefined : stack.use(holdTrial(request.trial));
   if (trial && trial.manifest.scenario !== scenario.name) {
     const problem = `${request.trial} is a trial of ${trial.manifest.scenario}, not of ${scenario.name}.`;
@@ -114,7 +124,9 @@ async function openSubject(request: CheckRequest, stack: AsyncDisposableStack): 
     const problem = `${request.trial} is a trial of the task ${trial.manifest.task ?? scenario.name}, not of ${task.id ?? scenario.name}.`;
     throw usageError("wrong_task", problem, "Give the log of the trial that this app was built in.");
   }
-  const record = trial?.folder ?? checksFolderFor(appFolder, request.out);
+  const record = trial?.folder ?? checksFolderFor(given, request.out);
+  const starter = request.starter ?? (await task.starter?.read());
+  const appFolder = wholeApp(given, task, starter, stack);
   const survey = surveyApp(appFolder, [
     record,
     realPathToBe(configFolder()),
@@ -125,27 +137,58 @@ async function openSubject(request: CheckRequest, stack: AsyncDisposableStack): 
   const files = survey.kept.flatMap(({ type, path }) => (type === "file" ? join(appFolder, path) : []));
   if (trial) await recallSecrets(trial.folder, files, signal);
   const enclosure = stack.use(await request.confinement.enclose());
-  return { trial, record, survey, enclosure, key: await signingKey() };
+  return { trial, record, survey, starter, enclosure, key: await signingKey() };
+}
+
+/** Any other folder is taken as it is, since it may lack a file of the starter because the agent removed that. */
+function wholeApp(
+  folder: string,
+  task: ScenarioTask,
+  starter: Starter | undefined,
+  stack: AsyncDisposableStack,
+): string {
+  const isEmbedded = folder.startsWith(EVAL_DATA);
+  const isLayer = [task.reference, ...task.wrong].some(
+    (each) => each && (isEmbedded ? each : realPathToBe(each)) === folder,
+  );
+  const isStarter = folder === task.starter?.folder;
+  if (!isEmbedded && !(starter && (isLayer || isStarter))) return folder;
+  const whole = join(stack.use(scratchFolder()).path, "app");
+  if (starter) layOver(starter, whole);
+  if (!isStarter) layOver(surveyApp(folder, []), whole);
+  return whole;
+}
+
+/** Whether what kept an app from being checked lies in the app, and not in the machine. */
+export function isOfTheApp(error: unknown): error is PdeskError {
+  return error instanceof PdeskError && (error.exitCode === EXIT.usage || error.code === OWN_REGISTRY);
 }
 
 /** The first step that records anything. It ends the trial's build, seals the app, then installs and builds a copy. */
 async function sealAndBuild(
   request: CheckRequest,
-  { trial, record, survey, enclosure, key }: Subject,
+  { trial, record, survey, starter, enclosure, key }: Subject,
   account: Record<string, string>,
   stack: AsyncDisposableStack,
 ): Promise<SealedApp> {
-  const { start, timeoutSeconds, signal, now } = request;
+  const { task, start, timeoutSeconds, signal, now } = request;
   if (!trial) stack.use(holdChecksFolder(record));
   if (!request.buildGoesOn) trial?.endBuild("check", now);
   const copy = await copyApp(survey, join(stack.use(scratchFolder()).path, "app"), signal);
-  const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal));
+  const submission = request.submission ?? (await sealSubmission(record, copy, key, now(), signal, starter));
   const maskDoubt = request.build ? undefined : await fillMasks(copy.folder, account, signal);
   progress(`Sealed submission ${submission.number}.`);
-  const options = { start, timeoutSeconds, enclosure, signal };
+  const options = { start, timeoutSeconds, enclosure, packages: request.starter?.packages, signal };
   const app = stack.use(await buildApp({ app: copy.folder, leftOut: copy.leftOut }, options));
   const results = stack.use(openDraft(record, "checks"));
-  return { app, folder: results.folder, submission, results, maskDoubt };
+  const tests = starter && task.test !== false ? seededTests(starter, task.test) : undefined;
+  return {
+    ...{ app, folder: results.folder, submission, results, maskDoubt },
+    judgeOwnTests:
+      starter &&
+      tests &&
+      ((env, warn) => judgeOwnTests({ starter, tests, source: copy, built: app, options, env, warn })),
+  };
 }
 
 function resultOf(

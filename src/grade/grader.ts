@@ -62,6 +62,8 @@ export interface Grader {
 export interface Grading extends AsyncDisposable {
   /** An app that was stored with masks gets these values in their place. */
   account?: Record<string, string>;
+  /** What it starts the app with. The starter's own tests get the same. */
+  appEnv?: Record<string, string>;
   /** Every check, in order. The app's install, build, starts and test are recorded without the grader's help. */
   judge(app: BuiltApp): Promise<Check[]>;
 }

@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import type { Check, CheckWarning } from "../record/formats/check.ts";
+import { type Check, type CheckWarning, STARTER_TESTS } from "../record/formats/check.ts";
 import { environmentError } from "../system/error.ts";
 import { isLoopbackHost } from "../system/http/hosts.ts";
 import type { Environment } from "../system/process/environment.ts";
@@ -11,6 +11,7 @@ import { person } from "./browser/person.ts";
 import { picturesIn } from "./browser/screenshot.ts";
 import { openTab, type Tab } from "./browser/tab.ts";
 import type { Grader, GradingContext } from "./grader.ts";
+import type { Verdict } from "./verdict.ts";
 
 const LONGEST_OBSERVATION = 1500;
 
@@ -20,6 +21,8 @@ export interface OpenedApp {
   app: BuiltApp;
   /** Where the screenshots go. Without it none is taken. */
   folder?: string;
+  /** Where it grew from a starter that has tests. */
+  judgeOwnTests?(env: Environment, warn: GradingContext["warn"]): Promise<Verdict>;
 }
 
 export interface Graded<Opened> {
@@ -64,6 +67,10 @@ export async function runGrader<Opened extends OpenedApp>(
     const judged = await grading.judge(opened.app);
     // A person may close the window to give up.
     if (browser && !headed && judged.some(({ status }) => status !== "pass")) requireConnected(browser);
+    // These come last, so that what they call is no evidence for an outcome.
+    const tested = await opened.judgeOwnTests?.(grading.appEnv ?? {}, context.warn);
+    const next = 1 + Math.max(0, ...judged.map(({ id }) => id));
+    if (tested) judged.push({ id: next, name: STARTER_TESTS, ...tested, screenshot: null });
     const checks = judged.map((check) => ({
       ...check,
       observed: maskKeys(check.observed).slice(0, LONGEST_OBSERVATION).toWellFormed(),

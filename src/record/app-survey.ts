@@ -11,6 +11,7 @@ const MOST_MIB = 500;
 
 const BY_NAME = new Map<string, LeftOut["why"]>([
   ["node_modules", "packages"],
+  [".pnpm-store", "packages"],
   [".git", "history"],
   [".hg", "history"],
   [".jj", "history"],
@@ -31,6 +32,23 @@ export interface Survey {
   /** Each folder comes before what it holds. */
   kept: KeptEntry[];
   leftOut: LeftOut[];
+}
+
+export type Files = Pick<Survey, "folder" | "kept">;
+
+/** The files and links at these paths, with the folders that lead to them. */
+export function partOf({ folder, kept }: Files, paths: ReadonlySet<string>): Files {
+  const chosen = kept
+    .filter(({ type, path }) => type !== "folder" && paths.has(path))
+    .map(({ path }) => path);
+  const wanted = new Set([...chosen, ...chosen.flatMap(foldersAbove)]);
+  return { folder, kept: kept.filter(({ path }) => wanted.has(path)) };
+}
+
+/** `a` and `a/b`, for `a/b/c`. */
+export function foldersAbove(path: string): string[] {
+  const steps = path.split("/");
+  return steps.slice(1).map((_, depth) => steps.slice(0, depth + 1).join("/"));
 }
 
 /**

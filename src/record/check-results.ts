@@ -1,16 +1,33 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { decodeText } from "../system/text/decode.ts";
 import { CheckResult } from "./formats/check.ts";
 import { readStored } from "./stored-json.ts";
+import { CHANGES_FILE } from "./trial-paths.ts";
 
 /** The newest check that ran to its end. Each has a folder `checks/N`, whose `result.json` is written last. */
 export function latestCheck(trialFolder: string): CheckResult | undefined {
-  const checks = join(trialFolder, "checks");
-  const numbers = existsSync(checks) ? readdirSync(checks).filter((name) => /^\d+$/.test(name)) : [];
-  for (const number of numbers.sort((a, b) => Number(b) - Number(a))) {
+  for (const folder of newestFirst(join(trialFolder, "checks"))) {
     const remedy = "Remove its folder and run `pdesk check` again.";
-    const result = readStored(join(checks, number, "result.json"), CheckResult, remedy);
+    const result = readStored(join(folder, "result.json"), CheckResult, remedy);
     if (result) return result;
   }
   return undefined;
+}
+
+/** What the newest submission changed of its starter, as a patch. Undefined where the task has no starter. */
+export function latestChanges(
+  trialFolder: string,
+  mostBytes: number,
+): { text: string; isCut: boolean; file: string } | undefined {
+  const [folder] = newestFirst(join(trialFolder, "submissions"));
+  const file = folder && join(folder, CHANGES_FILE);
+  if (!file || !existsSync(file)) return undefined;
+  const bytes = readFileSync(file);
+  return { text: decodeText(bytes.subarray(0, mostBytes)), isCut: bytes.length > mostBytes, file };
+}
+
+function newestFirst(folder: string): string[] {
+  const numbers = existsSync(folder) ? readdirSync(folder).filter((name) => /^\d+$/.test(name)) : [];
+  return numbers.sort((a, b) => Number(b) - Number(a)).map((number) => join(folder, number));
 }

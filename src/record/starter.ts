@@ -11,21 +11,19 @@ import {
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { usageError } from "../system/error.ts";
+import { SEEDED_AT } from "../system/process/git.ts";
 import { readTextFile } from "../system/text/text-file.ts";
-import { reasonToLeaveOut, type Survey, surveyApp } from "./app-survey.ts";
+import { type Files, foldersAbove, type KeptEntry, reasonToLeaveOut, surveyApp } from "./app-survey.ts";
 import { HARBOR_FILES } from "./formats/harbor.ts";
 import { RESULTS_FILES } from "./trial-paths.ts";
 
 /** The codebase that a task begins with: what a fresh clone of its folder would hold, less the scenario's own files. */
-export interface Starter extends Pick<Survey, "folder" | "kept"> {
+export interface Starter extends Files {
   /** What its folder holds and no agent is given, other than packages, caches and history. */
   omitted: string[];
-  /** Whether a path is one that its .gitignore files name, or that installing its packages made. */
+  /** Whether a file is one that its .gitignore files name, or that installing its packages made. */
   ignores(path: string): boolean;
 }
-
-/** Every attempt at a task starts from files of this date, and from the very same commit. */
-export const SEEDED_AT = new Date("2020-01-01T00:00:00Z");
 
 /** `hidden` are whole paths within the folder that the agent must not be given. */
 export function readStarter(folder: string, hidden: readonly string[]): Starter {
@@ -52,7 +50,12 @@ export function readStarter(folder: string, hidden: readonly string[]): Starter 
       `The starter ${folder} holds no file.`,
       "Put the codebase there, or remove `starter`.",
     );
-  return { folder, kept, omitted, ignores: (path) => isIgnored(path, false) };
+  return {
+    folder,
+    kept,
+    omitted,
+    ignores: (path) => foldersAbove(path).some((each) => isIgnored(each, true)) || isIgnored(path, false),
+  };
 }
 
 /** Whether a folder is the output of pdesk or of Harbor, which holds answers. */
@@ -87,6 +90,23 @@ function ignoreRules(root: string): (path: string, isFolder: boolean) => boolean
   };
 }
 
+/** The files and links of the starter that an app has edited or removed, and those that it has added. */
+export function changesTo(starter: Starter, app: Files): { changed: KeptEntry[]; added: KeptEntry[] } {
+  const isContent = ({ type }: KeptEntry): boolean => type !== "folder";
+  const now = new Map(app.kept.filter(isContent).map((entry) => [entry.path, entry]));
+  const changed = starter.kept.filter(isContent).filter((entry) => {
+    const { path, type } = entry;
+    const other = now.get(path);
+    now.delete(path);
+    if (!Bun.deepEquals(entry, other)) return true;
+    return (
+      type === "file" &&
+      !readFileSync(join(starter.folder, path)).equals(readFileSync(join(app.folder, path)))
+    );
+  });
+  return { changed, added: [...now.values()] };
+}
+
 const digests = new WeakMap<Starter, string>();
 
 export function digestOfStarter(starter: Starter): string {
@@ -102,7 +122,7 @@ export function digestOfStarter(starter: Starter): string {
 }
 
 /** Writes files into a folder, in place of whatever stands at their paths. It also reads those inside the binary. */
-export function layOver({ folder, kept }: Pick<Survey, "folder" | "kept">, to: string): void {
+export function layOver({ folder, kept }: Files, to: string, date = SEEDED_AT): void {
   mkdirSync(to, { recursive: true });
   for (const entry of kept) {
     const path = join(to, entry.path);
@@ -112,7 +132,7 @@ export function layOver({ folder, kept }: Pick<Survey, "folder" | "kept">, to: s
     else if (entry.type === "link") symlinkSync(entry.target, path);
     else {
       writeFileSync(path, readFileSync(join(folder, entry.path)), { mode: entry.executable ? 0o755 : 0o644 });
-      utimesSync(path, SEEDED_AT, SEEDED_AT);
+      utimesSync(path, date, date);
     }
   }
 }

@@ -1,14 +1,18 @@
 import { chmodSync, constants, copyFileSync, mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { isDiskFault } from "../system/error.ts";
+import { diffFolders, requireGit } from "../system/process/git.ts";
+import { scratchFolder } from "../system/process/scratch-folder.ts";
 import { masking } from "../system/secrets/file-masks.ts";
 import { copyEdited, editedName, giveWay, within } from "../system/secrets/files.ts";
 import { rememberKeyFiles } from "../system/secrets/sources.ts";
-import { type Survey, unreadable } from "./app-survey.ts";
+import { type Files, partOf, type Survey, unreadable } from "./app-survey.ts";
 import type { CheckWarning } from "./formats/check.ts";
 import type { LeftOut, MaskedFile } from "./formats/seal.ts";
 import type { Key } from "./seals/keys.ts";
 import { openDraft, type Sealed } from "./seals/ledger.ts";
+import { changesTo, type Starter } from "./starter.ts";
+import { CHANGES_FILE } from "./trial-paths.ts";
 
 const MOST_MENTIONED = 5;
 
@@ -34,17 +38,25 @@ export async function copyApp(survey: Survey, to: string, signal: AbortSignal): 
   return { ...survey, folder: to };
 }
 
-/** Copies an app to `submissions/N/app`, read-only and masked. The digests are of the copy. */
+/** Copies an app to `submissions/N/app`, read-only and masked. The digests are of the copy. What it changed of a starter goes beside it. */
 export async function sealSubmission(
   record: string,
   survey: Survey,
   key: Key,
   now: number,
   signal: AbortSignal,
+  starter?: Starter,
 ): Promise<Submission> {
   rememberKeyFiles(survey.folder);
   using draft = openDraft(record, "submissions");
   const app = join(draft.folder, "app");
+  const masked = await copyMasked(survey, app, signal);
+  if (starter) await writeChanges(starter, survey, join(draft.folder, CHANGES_FILE), signal);
+  const { leftOut } = survey;
+  return { ...(await draft.seal(key, now, { leftOut, masked })), leftOut, masked };
+}
+
+async function copyMasked(survey: Files, app: string, signal: AbortSignal): Promise<MaskedFile[]> {
   mkdirSync(app);
   const masked: MaskedFile[] = [];
   const names = new Set<string>();
@@ -66,8 +78,25 @@ export async function sealSubmission(
     });
     if (names.size > 0) masked.push({ path: path.toString(), names: [...names] });
   }
-  const { leftOut } = survey;
-  return { ...(await draft.seal(key, now, { leftOut, masked })), leftOut, masked };
+  return masked;
+}
+
+/** Both sides are masked before they are compared, since a secret of several lines could not be found in a patch. */
+async function writeChanges(
+  starter: Starter,
+  app: Survey,
+  patch: string,
+  signal: AbortSignal,
+): Promise<void> {
+  requireGit("A task with a starter");
+  const { changed, added } = changesTo(starter, app);
+  const paths = new Set(
+    [...changed, ...added.filter(({ path }) => !starter.ignores(path))].map(({ path }) => path),
+  );
+  await using scratch = scratchFolder();
+  await copyMasked(partOf(starter, paths), join(scratch.path, "a"), signal);
+  await copyMasked(partOf(app, paths), join(scratch.path, "b"), signal);
+  await diffFolders(scratch.path, resolve(patch));
 }
 
 /** Names the files in which a secret was masked. Keys from the app's own .env are expected there, and get no note. */

@@ -17,6 +17,9 @@ export const PRINTED_TEXT = "stdout.txt";
 /** The folder, in a trial's, for work that could not be sealed. */
 export const UNSEALED = "unsealed";
 
+/** Beside a submission's app: what it changed of its starter, as a patch. */
+export const CHANGES_FILE = "changes.diff";
+
 /** What `pdesk run` stores at the top of a results folder. */
 export const RESULTS_FILES = { experiment: EXPERIMENT_FILE, attempts: "attempts.jsonl" } as const;
 

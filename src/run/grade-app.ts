@@ -1,13 +1,12 @@
-import { OWN_REGISTRY } from "../grade/app/run-step.ts";
-import { checkApp } from "../grade/check.ts";
+import { checkApp, isOfTheApp } from "../grade/check.ts";
 import type { Build, Grader } from "../grade/grader.ts";
+import type { InstalledStarter } from "../grade/starter/install.ts";
 import { type AttemptCheck, NO_APP_CHECK } from "../record/formats/attempt.ts";
-import type { CheckResult } from "../record/formats/check.ts";
+import { type CheckResult, STARTER_TESTS, type Step } from "../record/formats/check.ts";
 import { faultFrom } from "../record/formats/fault.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { checkWarningText } from "../show/check-warnings.ts";
-import { EXIT, PdeskError } from "../system/error.ts";
 import type { PackageAssignment } from "./builtin.ts";
 import type { SealedWork } from "./seal-workspace.ts";
 import type { Grade, Trial } from "./task.ts";
@@ -19,13 +18,15 @@ const PAGE = /\.html?$/i;
 export interface AppGrading {
   scenario: LoadedScenario;
   task: ScenarioTask;
+  /** The task's, where it is installed already. */
+  starter?: InstalledStarter;
   grader: Grader | undefined;
   assigned?: PackageAssignment;
 }
 
 /** Grades the app in a trial's workspace, which is sealed already. `build` is absent in Harbor's verifier. */
 export async function gradeApp(
-  { scenario, task, grader, assigned }: AppGrading,
+  { scenario, task, starter, grader, assigned }: AppGrading,
   { workspace, log, confinement, signal, now }: Omit<Trial, "arm" | "agent">,
   { submission }: SealedWork,
   build?: Build,
@@ -45,6 +46,7 @@ export async function gradeApp(
     };
     ({ result } = await checkApp({
       ...request,
+      starter,
       describe: checkWarningText,
       confinement,
       signal,
@@ -80,21 +82,24 @@ function notChecked(error: unknown, workspace: string, { acceptsPageAlone }: Gra
     return { status: "fail", checks: [check], flags: [] };
   }
   const fault = faultFrom(error, "unknown");
-  const isOfTheApp =
-    error instanceof PdeskError && (error.exitCode === EXIT.usage || error.code === OWN_REGISTRY);
   return {
     status: "undetermined",
     checks: [],
     flags: [],
     undecided: { code: "not_checked", fault, workspace },
-    fault: isOfTheApp ? undefined : fault,
+    fault: isOfTheApp(error) ? undefined : fault,
   };
 }
 
 /** They decide nothing, but where checks failed they are part of what was seen, and a repair needs them. */
 function failedSteps({ checks, steps = [] }: CheckResult): AttemptCheck[] {
   if (!checks.some(({ status }) => status === "fail")) return [];
-  const failed = new Map(steps.filter(({ status }) => status === "fail").map((step) => [step.name, step]));
+  // The starter's tests have a check of their own, which leaves out those that failed before the agent began.
+  const isChecked = ({ name }: Step): boolean =>
+    name === "test" && checks.some((check) => check.name === STARTER_TESTS);
+  const failed = new Map(
+    steps.filter((step) => step.status === "fail" && !isChecked(step)).map((step) => [step.name, step]),
+  );
   return Array.from(failed.values(), ({ name, observed, output }) => ({
     name: `Its ${name} step`,
     status: "fail",

@@ -6,7 +6,7 @@ import {
   type Size,
   shardOf,
 } from "../record/formats/shard.ts";
-import type { RunWarning } from "../show/run-warning.ts";
+import type { CheckAdvice, RunWarning } from "../show/run-warning.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import type { ConfinementChoice } from "../system/process/find-confinement.ts";
 import type { Agent } from "./agents/agent.ts";
@@ -64,6 +64,8 @@ export interface Plan extends Pick<Inputs, "kind" | "name" | "suite" | "digests"
   /** The user's files that the experiment is made from. An agent must not read them. */
   sources: string[];
   warnings: RunWarning[];
+  /** For a scenario whose evidence is the user's own, which `pdesk check` should have tested first. */
+  toCheck?: CheckAdvice;
   /** For a run that claims no rate: what a dry run says in place of the effect that it could find. */
   noRate?: string;
   /** Called once the agent is known, before anything is run or written. It may refuse, or give more warnings. */

@@ -98,6 +98,10 @@ export async function runExperiment(
   const { signal, now, repairs, budget } = request;
   const debriefs = prepared.debrief === "on";
   if (prepared.earlier.filled.size < total) await checkMachine(prepared, request);
+  await using held = new AsyncDisposableStack();
+  const unfilled = share.slots().filter((slot) => !prepared.earlier.filled.has(keyOf(slot)));
+  const left = new Set(unfilled.map(({ task }) => task));
+  for (const task of plan.tasks) if (left.has(task.id)) await task.prepare?.({ confinement, signal }, held);
   const tally = emptyTally();
   using results = openResults(out, prepared.experiment, (attempt) =>
     addAttempt(tally, attempt, debriefTokens(out, attempt)),

@@ -1,4 +1,5 @@
 import { type Grader, graderOf } from "../grade/grader.ts";
+import { starterInstaller } from "../grade/starter/install.ts";
 import { requestIn } from "../record/formats/experiment.ts";
 import { findMode } from "../record/formats/mode.ts";
 import type { ScenarioConfig } from "../record/formats/scenario.ts";
@@ -57,12 +58,13 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
   const timeoutMs = request.timeoutMs ?? TIME_LIMIT_MS;
 
   const rewordsTasks = isSuite && scenario.servesAnything && arms.some(({ mode }) => mode === "none");
+  const installStarter = starterInstaller();
   const tasks: Task[] = [];
   for (const { task, grader } of chosen) {
     const brief = given ?? task.prompt;
     tasks.push(
       scenarioTask({
-        ...{ scenario, scenarioOf, task, grader, assigned, timeoutMs },
+        ...{ scenario, scenarioOf, task, grader, assigned, installStarter, timeoutMs },
         prompt: assigned?.promptFor(brief) ?? brief,
         noDocsPrompt: rewordsTasks ? noDocsPrompt(brief, scenario) : undefined,
         digest: isSuite || task.starter ? await digestOf({ task, grader }) : undefined,
@@ -87,6 +89,14 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     allow: assigned?.docsHost ? [assigned.docsHost] : [],
     sources: [...ofArms.sources, ...(assigned?.sources ?? [])],
     warnings: [...chosen.flatMap((each) => gradingWarnings(each, scenario.name)), ...ofArms.warnings],
+    toCheck:
+      !scenario.source.builtIn && chosen.some(({ grader }) => grader)
+        ? {
+            scenario: name,
+            lacking: chosen.filter(({ task }) => !task.reference || task.wrong.length === 0).length,
+            of: chosen.length,
+          }
+        : undefined,
     needsMcp: arms.some(({ mode }) => findMode(mode ?? "")?.surfaces.has("mcp")) ? "docs" : undefined,
   };
 }

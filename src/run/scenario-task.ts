@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { requireBrowser } from "../grade/browser/browser.ts";
+import type { StarterInstaller } from "../grade/starter/install.ts";
 import { requestIn } from "../record/formats/experiment.ts";
 import { type Fault, faultFrom } from "../record/formats/fault.ts";
 import { parseMode } from "../record/formats/mode.ts";
@@ -14,9 +15,11 @@ import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { taskOf } from "../serve/scenario/tasks.ts";
 import { environmentError } from "../system/error.ts";
 import { progress } from "../system/log.ts";
+import { requireGit } from "../system/process/git.ts";
 import type { AgentRun } from "./agents/agent.ts";
 import { type AppGrading, gradeApp } from "./grade-app.ts";
 import { readSandboxLog } from "./sandbox-fault.ts";
+import { seedStarter } from "./seed-workspace.ts";
 import { ownFaults, type PlannedArm, type Round, type Setup, type Task, type Trial } from "./task.ts";
 
 export interface ScenarioTaskOptions
@@ -24,11 +27,14 @@ export interface ScenarioTaskOptions
     Pick<Task, "prompt" | "noDocsPrompt" | "digest" | "timeoutMs"> {
   /** The scenario with that arm's docs. */
   scenarioOf(arm: PlannedArm): LoadedScenario;
+  /** Shared by the tasks of a run. */
+  installStarter: StarterInstaller;
 }
 
 /** Each attempt has a world of its own. The sandbox runs while the agent does, and a repair meets the same world again. */
 export function scenarioTask(options: ScenarioTaskOptions): Task {
   const { scenario, task, scenarioOf, grader, prompt, noDocsPrompt, digest, timeoutMs } = options;
+  let starter: AppGrading["starter"];
   return {
     id: task.id ?? scenario.name,
     title: task.source.config.title ?? task.id ?? scenario.corpus.title,
@@ -37,11 +43,22 @@ export function scenarioTask(options: ScenarioTaskOptions): Task {
     servesDocs: ({ mode }) => scenario.servesAnything && (mode ?? "none") !== "none",
     requireTools() {
       if (grader && grader.showsPage !== false) requireBrowser();
+      if (task.starter) requireGit("A task with a starter");
+    },
+    async prepare(machine, held) {
+      starter = task.starter && (await options.installStarter(await task.starter.read(), machine, held));
     },
     async open(trial, held) {
+      if (starter) await seedStarter(starter, trial.workspace, trial.signal);
       const served = scenarioOf(trial.arm);
       return openScenario(
-        { ...options, scenario: served, task: taskOf(served, task.id), prompt: requestIn(trial.arm, prompt) },
+        {
+          ...options,
+          starter,
+          scenario: served,
+          task: taskOf(served, task.id),
+          prompt: requestIn(trial.arm, prompt),
+        },
         trial,
         held,
       );
@@ -59,6 +76,7 @@ function openScenario(options: ScenarioTaskOptions, trial: Trial, held: AsyncDis
   let backend: Backend | undefined;
 
   return {
+    starter: options.starter,
     async startRound(running) {
       await requireApi(scenario, trial);
       // An account lasts for the whole trial, and so must a server that pdesk starts, which may keep it in memory.
@@ -90,7 +108,7 @@ async function requireApi({ standingApiUrl }: LoadedScenario, { signal }: Trial)
 }
 
 async function serveRound(
-  { scenario, task, prompt, assigned }: ScenarioTaskOptions,
+  { scenario, task, starter, prompt, assigned }: ScenarioTaskOptions,
   trial: Trial,
   backend: Backend | undefined,
   running: AsyncDisposableStack,
@@ -118,6 +136,7 @@ async function serveRound(
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
       upstreamUrl: sandbox.upstreamUrl,
       enclosure,
+      fillHome: starter?.packages.fillHome,
       offLimits: assigned?.offLimits,
     },
     finish: async (run) => [...ownFaults(run), ...(await sandboxFaults(sandbox, run, trial))],

@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { surveyApp } from "../record/app-survey.ts";
 import { type Key, signingKey } from "../record/seals/keys.ts";
+import type { Starter } from "../record/starter.ts";
 import { maskWarnings, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import { keepUnsealed } from "../record/unsealed.ts";
@@ -22,19 +23,17 @@ export interface SealedWork {
 }
 
 /** An agent can leave what cannot be sealed, such as gigabytes of data. Its work is then kept unsealed, and a flag says where. */
-export async function sealWorkspace({
-  folder: trial,
-  workspace,
-  now,
-  signal,
-}: Pick<Trial, "folder" | "workspace" | "now" | "signal">): Promise<SealedWork> {
+export async function sealWorkspace(
+  { folder: trial, workspace, now, signal }: Pick<Trial, "folder" | "workspace" | "now" | "signal">,
+  starter?: Starter,
+): Promise<SealedWork> {
   const key = await sealingKey();
   try {
     const survey = surveyApp(workspace, []);
     // In Harbor's verifier, another process made the account whose values must be masked.
     const files = survey.kept.flatMap(({ type, path }) => (type === "file" ? join(workspace, path) : []));
     await recallSecrets(trial, files, signal);
-    const submission = await sealSubmission(trial, survey, key, now(), signal);
+    const submission = await sealSubmission(trial, survey, key, now(), signal, starter);
     return { submission, key, flags: maskWarnings(submission).map(checkWarningText) };
   } catch (error) {
     if (!(error instanceof PdeskError) || error.exitCode !== EXIT.usage) throw error;

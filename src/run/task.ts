@@ -2,6 +2,7 @@ import type { Attempt, AttemptCheck } from "../record/formats/attempt.ts";
 import type { VerdictStatus } from "../record/formats/check.ts";
 import type { Arm, Inputs } from "../record/formats/experiment.ts";
 import type { Fault, Undecided } from "../record/formats/fault.ts";
+import type { Starter } from "../record/starter.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import type { Agent, AgentRun, Assignment } from "./agents/agent.ts";
 import type { SealedWork } from "./seal-workspace.ts";
@@ -20,6 +21,8 @@ export interface Task extends Pick<Inputs["tasks"][number], "noDocsPrompt" | "di
   servesDocs?(arm: PlannedArm): boolean;
   /** Throws where this machine lacks a program that grading needs. */
   requireTools(): void;
+  /** Does what all its attempts share, before the first attempt of the run. What it puts on `held` lasts until the last. */
+  prepare?(machine: Pick<Trial, "confinement" | "signal">, held: AsyncDisposableStack): Promise<void>;
   /** Seeds the workspace. What it puts on `held`, such as an account, lasts for the whole trial. An error ends the run. */
   open(trial: Trial, held: AsyncDisposableStack): Promise<Setup>;
 }
@@ -46,6 +49,8 @@ export interface Trial {
 
 /** A task that is open in one trial. */
 export interface Setup {
+  /** What the workspace began as, where each seal is to hold the difference from that. */
+  starter?: Starter;
   /**
    * Starts what the agent needs while it works, such as the sandbox. What it puts on `running` is stopped before the
    * work is sealed. An error with exit code 3 makes a first round void.

@@ -105,7 +105,7 @@ async function runRound(
   let grade: Grade | undefined;
   try {
     // A first round that is cut off will be made again. A repair that is cut off counts, so its work is kept.
-    if (run && (isRepair || !isCutOff)) sealed = await sealWorkspace(trial);
+    if (run && (isRepair || !isCutOff)) sealed = await sealWorkspace(trial, setup.starter);
     if (sealed && !isCutOff) grade = await setup.grade(sealed);
   } catch (error) {
     trial.signal.throwIfAborted();

@@ -7,6 +7,8 @@ export function checkWarningText(warning: CheckWarning): string {
       return `The link ${warning.path} leads out of the app's folder and was left out.`;
     case "secret_masked":
       return `A secret was masked in the sealed copy of ${warning.path} (${warning.names.join(", ")}).`;
+    case "starter_tests_unread":
+      return "The starter's own tests fail before any change, and their output names no test, so nothing shows whether the app broke one.";
     case "own_test_failed":
       return "The app's own test failed. It is reported apart, and decides no check.";
     case "no_entry_file":

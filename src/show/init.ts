@@ -25,6 +25,7 @@ export function initForTerminal(result: InitResult, folder: string): string {
     ...list("Before you measure:", notes),
     ...list("Next:", [
       `pdesk trace ${scenario}`,
+      `pdesk check ${scenario}    # once it has a reference and a wrong app, to test the evidence`,
       `pdesk serve ${scenario} --docs-mode html`,
       `pdesk run ${scenario} --agent claude --out results`,
     ]),

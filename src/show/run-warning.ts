@@ -1,3 +1,4 @@
+import { shellWord } from "../system/shell/word.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count } from "../system/text/plural.ts";
 
@@ -63,4 +64,19 @@ export function runWarningText(warning: RunWarning): string {
     case "keys_in_export":
       return `The tasks hold keys, in ${nameList(warning.files)}. Share them only if those work on the test server alone.`;
   }
+}
+
+/** `lacking` is how many of the tasks have no reference or no wrong app. */
+export interface CheckAdvice {
+  scenario: string;
+  lacking: number;
+  of: number;
+}
+
+export function checkAdviceText({ scenario, lacking, of }: CheckAdvice): string {
+  const command = `\`pdesk check ${shellWord(scenario)}\``;
+  if (lacking === 0) return `If you have changed the evidence, ${command} tests it with no agent.`;
+  const subject =
+    of === 1 ? "The task lacks" : `${lacking} of ${of} tasks ${lacking === 1 ? "lacks" : "lack"}`;
+  return `${subject} a \`reference\` or a \`wrong\` app, so nothing shows that the evidence tells the two apart. Add them, and ${command} tests that with no agent.`;
 }

@@ -45,10 +45,20 @@ export function serveBanner(
   ].join("\n\n");
 }
 
-/** What the user should know about this start, for stderr. */
-export function serveNotes(sandbox: Sandbox, scenario: Scenario, cwd: string): string[] {
+/** What the user should know about this start, for stderr. `starter` is there if the task has one. */
+export function serveNotes(
+  sandbox: Sandbox,
+  scenario: Scenario,
+  cwd: string,
+  starter?: { workspace: string | undefined },
+): string[] {
   const { manifest, resumed, late, movedTo, access, offered } = sandbox;
   const log = shortPath(sandbox.logPath, cwd);
+  const where = !starter
+    ? "Start the agent in another, empty folder, so that it cannot read the log."
+    : starter.workspace === undefined
+      ? "Start the agent in a copy of the task's starter, which --workspace DIR makes."
+      : `Start the agent in ${shortPath(starter.workspace, cwd)}, which holds a copy of the starter.`;
   const notes = [
     movedTo && `Moved the old trial to ${shortPath(movedTo, cwd)}.`,
     resumed &&
@@ -66,7 +76,7 @@ export function serveNotes(sandbox: Sandbox, scenario: Scenario, cwd: string): s
       "warning: This scenario has no API (api.upstream or api.command), so only docs are served.",
     access !== "local" &&
       "Others can reach this sandbox, so webhooks go only to public https and to --allow-host.",
-    "Start the agent in another, empty folder, so that it cannot read the log. Ctrl-C stops the sandbox.",
+    `${where} Ctrl-C stops the sandbox.`,
   ];
   return notes.filter((line) => typeof line === "string");
 }

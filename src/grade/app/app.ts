@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Step } from "../../record/formats/check.ts";
 import type { LeftOut } from "../../record/formats/seal.ts";
@@ -10,13 +11,14 @@ import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { runToEnd, type ShellOptions, type ShellRun } from "../../system/process/shell-run.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import { confinedCommand, type RunLocation, shownCommand } from "./app-process.ts";
+import type { InstalledPackages } from "./packages.ts";
 import { type AppCommand, type AppPlan, noStartCommand, planApp } from "./plan/plan.ts";
 import { runStep } from "./run-step.ts";
 import { type FailedStart, type RunningApp, startApp } from "./start-app.ts";
 
 export type { FailedStart, RunningApp } from "./start-app.ts";
 
-const LIMIT_SECONDS: Record<Step["name"], number> = { install: 600, build: 600, test: 60, start: 90 };
+export const LIMIT_SECONDS: Record<Step["name"], number> = { install: 600, build: 600, test: 60, start: 90 };
 
 export interface AppOptions {
   /** A shell command line, which replaces the start command that pdesk would find. */
@@ -25,6 +27,8 @@ export interface AppOptions {
   timeoutSeconds?: number;
   /** Every command of the app runs in it. */
   enclosure?: Enclosure;
+  /** Those of the starter that the app grew from. */
+  packages?: InstalledPackages;
   signal: AbortSignal;
 }
 
@@ -42,6 +46,8 @@ export interface StartOptions {
 export interface RunOptions extends Pick<ShellOptions, "stdin" | "keptBytes" | "timeoutMs"> {
   /** Added to the minimal environment. */
   env: Environment;
+  /** A path from `folder`, to run in instead of `workFolder`. */
+  cwd?: string;
 }
 
 /** A copy of the built app, with a HOME of its own. What one start writes there, the next start of it finds. */
@@ -106,24 +112,50 @@ export async function buildApp(
   };
 }
 
-async function installAndBuild(app: AppState): Promise<void> {
-  const { folder, plan, enclosure, scratch } = app;
-  // The copies of the user's settings are gone before the app is started.
-  await using downloads = scratchFolder();
+/** For the commands that download. `home` gets copies of the user's settings, so it must go before the app is started. */
+export function fetchingLocation(
+  folder: string,
+  { bins }: AppPlan,
+  enclosure: Enclosure,
+  home: string,
+): RunLocation {
   // The user's caches are not shared, or one trial could leave something for the next.
-  const fetching = { ...appEnvironment(downloads.path), ...copyPackageSettings(downloads.path) };
-  const plain = appEnvironment(join(scratch, "built/home"));
-  const locationFor = ({ fetches }: AppCommand): RunLocation => ({
-    folder,
-    bins: plan.bins,
-    enclosure,
-    readable: fetches ? packageFiles() : [],
-    env: fetches ? fetching : plain,
-  });
-  await recordStep(app, "install", plan.install, locationFor);
-  await recordStep(app, "build", plan.build, locationFor);
+  const env = { ...appEnvironment(home), ...copyPackageSettings(home) };
+  return { folder, bins, enclosure, readable: packageFiles(), env };
+}
+
+async function installAndBuild(app: AppState): Promise<void> {
+  const { folder, plan, enclosure, scratch, packages, signal } = app;
+  await using downloads = scratchFolder();
+  const fetching = fetchingLocation(folder, plan, enclosure, downloads.path);
+  const plain = { ...fetching, readable: [], env: appEnvironment(join(scratch, "built/home")) };
+  await packages?.fillHome(downloads.path, signal);
+  await install(app, fetching);
+  await recordStep(app, "build", plan.build, ({ fetches }) => (fetches ? fetching : plain));
   // A build may make keys of its own.
   rememberKeyFiles(folder);
+}
+
+/** An app gets a copy of its starter's packages, and installs only what it has changed. */
+async function install(app: AppState, location: RunLocation): Promise<void> {
+  const { folder, plan, packages, steps, signal } = app;
+  const fit = packages?.fit(folder, plan) ?? "none";
+  const began = performance.now();
+  const copied = packages && fit !== "none" ? await packages.copyInto(folder, signal) : [];
+  if (fit === "all") {
+    const [observed, ms] = [
+      "It got a copy of the starter's packages.",
+      Math.round(performance.now() - began),
+    ];
+    steps.push({ name: "install", status: "pass", command: null, observed, ms, output: [] });
+    return;
+  }
+  const { status } = await recordStep(app, "install", plan.install, () => location);
+  if (status !== "fail" || copied.length === 0) return;
+  // The copy is pdesk's doing, and must not be why an app fails.
+  steps.pop();
+  for (const path of copied) rmSync(join(folder, path), { recursive: true, force: true });
+  await recordStep(app, "install", plan.install, () => location);
 }
 
 async function recordStep(
@@ -166,9 +198,9 @@ function copyOf(app: AppState, without?: readonly string[]): AppCopy {
     folder: location.folder,
     workFolder: join(location.folder, plan.top),
     home: location.home,
-    async run(line, { env, ...options }) {
+    async run(line, { env, cwd = plan.top, ...options }) {
       progress(`run: ${line}`);
-      const confined = confinedCommand({ line, cwd: plan.top }, locationWith(env));
+      const confined = confinedCommand({ line, cwd }, locationWith(env));
       await using ran = await runToEnd({ ...confined, ...options, signal });
       signal.throwIfAborted();
       return ran;

@@ -18,6 +18,7 @@ interface EvidenceGrading {
   context: GradingContext;
   plan: GradingPlan;
   sandbox: GradingSandbox;
+  appEnv: Record<string, string>;
 }
 
 type Judged = Omit<Check, keyof Verdict> & Verdict;
@@ -33,9 +34,15 @@ export function evidenceGrader(plan: GradingPlan): Grader {
     digests: plan.digests,
     async open(context) {
       const sandbox = await openGradingSandbox(context.scenario, context.build?.backend, context);
+      const appEnv = {
+        ...sandbox.backend.variables,
+        PDESK_SANDBOX_URL: sandbox.url,
+        ...baseUrlVariable(context.scenario, sandbox.url),
+      };
       return {
+        appEnv,
         account: sandbox.backend.variables,
-        judge: (app) => judgeApp({ context, plan, sandbox }, app),
+        judge: (app) => judgeApp({ context, plan, sandbox, appEnv }, app),
         [Symbol.asyncDispose]: () => sandbox[Symbol.asyncDispose](),
       };
     },
@@ -43,15 +50,10 @@ export function evidenceGrader(plan: GradingPlan): Grader {
 }
 
 async function judgeApp(grading: EvidenceGrading, built: BuiltApp): Promise<Check[]> {
-  const { context, plan, sandbox } = grading;
+  const { context, plan, sandbox, appEnv } = grading;
   const { scenario, signal } = context;
   const app = built.copy();
   const copiedAt = Date.now();
-  const appEnv = {
-    ...sandbox.backend.variables,
-    PDESK_SANDBOX_URL: sandbox.url,
-    ...baseUrlVariable(scenario, sandbox.url),
-  };
   const newErrors = (): ErrorLines => errorLines((line) => line.replaceAll(`${app.folder}/`, "./"));
   let errors = newErrors();
   const starting = { onLine: (line: string) => errors.add(line), hasNoPage: !plan.showsPage };

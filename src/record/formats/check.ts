@@ -68,6 +68,7 @@ export type CheckWarning =
   | { code: "outward_link"; path: string }
   | { code: "secret_masked"; path: string; names: readonly string[] }
   | { code: "own_test_failed" }
+  | { code: "starter_tests_unread" }
   | { code: "no_entry_file"; file: string }
   | { code: "app_ended" }
   | { code: "app_ended_printing"; lines: readonly string[] }

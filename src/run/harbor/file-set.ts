@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Survey } from "../../record/app-survey.ts";
+import type { Files } from "../../record/app-survey.ts";
 import { EVAL_DATA } from "../../serve/scenario/load.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
 
@@ -24,7 +24,7 @@ const SMALLEST_LINKED = 4 * 2 ** 20;
 /** Files to be written, by their path: each as its text, or as the file to copy. With `link`, it is a link to that. */
 export type FileSet = Map<string, string | { from: string; executable?: boolean; link?: string }>;
 
-export function filesOfApp({ folder, kept }: Pick<Survey, "folder" | "kept">): FileSet {
+export function filesOfApp({ folder, kept }: Files): FileSet {
   const files: FileSet = new Map();
   for (const entry of kept) {
     const from = join(folder, entry.path);

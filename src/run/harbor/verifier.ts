@@ -81,7 +81,7 @@ async function gradeOf(request: StepRequest, log: string): Promise<HarborGrade> 
   );
   const grading = { scenario, task, grader: await graderOf(scenario, task, request.builtins) };
   const place = { folder: trial, log, workspace, confinement, signal, now };
-  const sealed = await sealWorkspace(place);
+  const sealed = await sealWorkspace(place, await task.starter?.read());
   const grade = await gradeApp(grading, place, sealed);
   const sandboxUrl = scenario.servesAnything ? `http://127.0.0.1:${exported.port}` : undefined;
   const { status, fault } = statusOf({ faults, checked: grade.fault ?? grade.status });

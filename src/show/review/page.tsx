@@ -19,7 +19,8 @@ export function reviewPage(
   // The reviewer's own words go back into their fields as typed. A masked copy would be saved over them.
   const review = session.review();
   const scored = session.scored();
-  const { trial, rows, entries, outcomes, checks } = publishable({
+  const { trial, rows, entries, outcomes, checks, changes } = publishable({
+    changes: session.changes,
     trial: session.evidence.trial,
     rows: scored.result.rows,
     entries: scored.timelines().flat(),
@@ -65,6 +66,13 @@ export function reviewPage(
           </section>
           {howToStart ? <StartPanel text={howToStart} /> : <AppPanel {...{ bench, Region }} />}
         </div>
+        {changes && (
+          <>
+            <h2>Changes to the starter</h2>
+            {changes.text === "" ? <p>The agent changed nothing.</p> : <pre>{changes.text}</pre>}
+            {changes.isCut && <p class="note">The rest is in {changes.file}.</p>}
+          </>
+        )}
         <h2>Timeline</h2>
         <Timeline entries={entries} span={spanOf(entries)} open />
         <h2>Failures and their causes</h2>

@@ -1,11 +1,14 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { scoreEvidence } from "../../findings/score-trials.ts";
+import { latestChanges } from "../../record/check-results.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
 import { writeReview } from "../../record/review-file.ts";
 import type { Evidence } from "../../score/evidence.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
 import { type Scored, wordedScores } from "../score-result.ts";
 import { applied, type Change } from "./change.ts";
+
+const LONGEST_PATCH = 200_000;
 
 /** Shows a choice that the agent made, with the fields for the reviewer's view of its fit. */
 export type FitPanel = (review: Review) => JSX.Element;
@@ -14,6 +17,7 @@ export type FitPanel = (review: Review) => JSX.Element;
 export interface Session {
   evidence: Evidence;
   fitPanel: FitPanel | undefined;
+  changes: ReturnType<typeof latestChanges>;
   review(): Review;
   scored(): Scored;
   change(change: Change): void;
@@ -52,6 +56,7 @@ export function openSession(
   return {
     evidence,
     fitPanel,
+    changes: latestChanges(folder, LONGEST_PATCH),
     review: () => review,
     scored: () => scored,
     change(change) {

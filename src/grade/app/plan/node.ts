@@ -44,6 +44,12 @@ export function nodeRecipe(project: Project): Recipe | undefined {
   return {
     needs: manager === "bun" ? ["bun"] : ["node", manager],
     install: nothingToInstall ? undefined : INSTALLS[manager],
+    // npm links to a package that is a folder, and the others copy it.
+    installsOwnCode:
+      script(...INSTALL_SCRIPTS) !== undefined ||
+      hasWorkspaces(project) ||
+      (manager !== "npm" &&
+        Object.values(dependenciesOf(project)).some((range) => /^(file:|\.)/.test(String(range)))),
     build: script("build"),
     test: /no test specified/.test(String(scripts.test)) ? undefined : script("test"),
     start: script("start"),

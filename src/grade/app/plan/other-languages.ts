@@ -110,6 +110,7 @@ export function phpRecipe(project: Project): Recipe | undefined {
   return {
     needs: composer ? ["php", "composer"] : ["php"],
     install: composer && "composer install --no-interaction",
+    installsOwnCode: composer !== undefined,
     guess: index && `${server}${root}${index === "router.php" ? " router.php" : ""}`,
   };
 }

@@ -26,6 +26,8 @@ export interface AppPlan {
   top: string;
   needs: string[];
   install: AppCommand[];
+  /** Whether an edit to any file, and not only to a list of packages, may change what the install makes. */
+  installsOwnCode: boolean;
   build: AppCommand[];
   test?: AppCommand;
   start?: AppCommand;
@@ -82,6 +84,7 @@ export function planApp(folder: string, leftOut: readonly LeftOut[], start?: str
       ...new Set(prepared.flatMap(({ recipes }) => recipes.filter(isUsed).flatMap(({ needs }) => needs))),
     ],
     install: commandsOf(prepared, "install"),
+    installsOwnCode: prepared.some(({ recipes }) => recipes.some((recipe) => recipe.installsOwnCode)),
     build: commandsOf(topBuildsAll ? [top] : prepared, "build"),
     test: commandsOf([root], "test")[0],
     start: chosen,

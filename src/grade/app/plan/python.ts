@@ -21,6 +21,8 @@ export function pythonRecipe(project: Project): Recipe | undefined {
   return {
     needs: ["python3"],
     install: fill ? `${create} && { ${fill}; }` : create,
+    installsOwnCode:
+      packages.includes(".") || /^(-e |\.|[\w-]+ @ file:)/m.test(project.text("requirements.txt")),
     guess,
     bin: `${path}/bin`,
   };

@@ -11,6 +11,8 @@ export interface Recipe {
   /** Programs that must be on the PATH. */
   needs: string[];
   install?: string;
+  /** Whether the install also runs or copies the project's own code, so that an edit to any file may change what it makes. */
+  installsOwnCode?: boolean;
   build?: string;
   /** Whether the build downloads packages, and so needs the registry's settings. */
   buildFetches?: boolean;

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject, parseJson } from "../../../system/json.ts";
+import { keysDiffer, withSeededKeys } from "../../../grade/starter/seeded-keys.ts";
 import { bytesAt, find, hasText } from "../../../system/workspace-files.ts";
 import { type CorpusTask, seededText } from "../format.ts";
 import type { AttemptFlag } from "../messages.ts";
@@ -49,31 +49,13 @@ function judgeEditOf(path: string, seeded: boolean, root: string): `judge_${"add
 
 function isEdited({ path, keys }: GuardedFile, task: CorpusTask, root: string): boolean {
   const text = seededText(task, path);
-  if (!keys) return text === undefined ? find(root, path).kind !== "nothing" : !hasText(root, path, text);
-  const [before, after] = [parseJson(text ?? ""), manifestAt(root, path)];
-  return keys.some((key) => !Bun.deepEquals(valueAt(before, key), valueAt(after, key)));
+  if (keys) return keysDiffer(keys, text, root, path);
+  return text === undefined ? find(root, path).kind !== "nothing" : !hasText(root, path, text);
 }
 
-/** Of a package.json only the guarded keys go back, as the work may need a new package or `"type"`. */
 function restored({ path, keys }: GuardedFile, task: CorpusTask, root: string): string | undefined {
   const text = seededText(task, path);
-  const manifest = keys && manifestAt(root, path);
-  if (!manifest) return text;
-  const before = parseJson(text ?? "");
-  for (const [outer = "", inner] of keys) {
-    const value = valueAt(before, inner ? [outer, inner] : [outer]);
-    manifest[outer] = inner ? { ...asObject(manifest[outer]), [inner]: value } : value;
-  }
-  return JSON.stringify(manifest, null, 2);
-}
-
-function manifestAt(root: string, path: string): JsonObject | undefined {
-  const manifest = parseJson(bytesAt(root, path, MOST_BYTES)?.toString() ?? "");
-  return isObject(manifest) ? manifest : undefined;
-}
-
-function valueAt(value: unknown, key: readonly string[]): unknown {
-  return key.reduce((within, step) => asObject(within)[step], value);
+  return keys ? withSeededKeys(keys, text, root, path) : text;
 }
 
 function doesNothing(root: string, path: string): boolean {

@@ -1,6 +1,6 @@
+import { CODE, looksLikeTest, mentionOf } from "../../../grade/starter/file-names.ts";
+import { followCommand, type UsedFile } from "../../../grade/starter/follow-command.ts";
 import { type CorpusTask, holdsAsSeeded, seededText } from "../format.ts";
-import { CODE, looksLikeTest, mentionOf } from "./file-names.ts";
-import { followCommand, type UsedFile } from "./follow-command.ts";
 
 /** A file of the workspace by which the agent could change what a command check decides. */
 export interface GuardedFile {
@@ -28,8 +28,9 @@ export function dependenciesOfChecks(task: CorpusTask): CheckDependencies {
 }
 
 function findDependencies(task: CorpusTask): CheckDependencies {
+  const texts = new Map(Object.entries({ ...task.files, ...task.checkFiles }));
   const commands = task.checks.flatMap((check) =>
-    check.type === "command" ? followCommand(check.command, task) : [],
+    check.type === "command" ? followCommand(check.command, texts) : [],
   );
   const guards = [
     ...Map.groupBy(

@@ -1,7 +1,6 @@
 import { basename, join } from "node:path/posix";
-import { asObject, asText, parseJson } from "../../../system/json.ts";
-import { type Invocation, invocationsOf } from "../../../system/shell/invocations.ts";
-import type { CorpusTask } from "../format.ts";
+import { asObject, asText, parseJson } from "../../system/json.ts";
+import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
 import { CODE, isTestMaterial, looksLikeAnswer, looksLikeTest, refersTo } from "./file-names.ts";
 
 const INTERPRETERS =
@@ -19,6 +18,8 @@ export interface UsedFile {
 interface CommandUses {
   files: UsedFile[];
   programs: { name: string; from?: string }[];
+  /** The paths that its runners would take for tests. */
+  finds: RegExp[];
 }
 
 /** A command line, and the file of the task's that it stands in, if any. */
@@ -31,17 +32,26 @@ interface Line {
 interface Walk extends CommandUses {
   texts: SeededFiles;
   followed: Set<string>;
+  /** What a test may take in. */
+  material: string[];
 }
 
-/** Follows a command through npm scripts, makefiles, shell scripts and test runners, as the task seeds them. */
-export function followCommand(command: string, task: CorpusTask): CommandUses {
-  const texts = new Map(Object.entries({ ...task.files, ...task.checkFiles }));
-  const walk: Walk = { texts, followed: new Set(), files: [], programs: [] };
-  followLine(walk, { text: command, cwd: "." });
+/** Follows a command through npm scripts, makefiles, shell scripts and test runners, as a task seeds them. */
+export function followCommand(command: string, texts: SeededFiles, cwd = "."): CommandUses {
+  const walk: Walk = {
+    texts,
+    followed: new Set(),
+    material: [...texts.keys()].filter(isTestMaterial),
+    files: [],
+    programs: [],
+    finds: [],
+  };
+  followLine(walk, { text: command, cwd });
   // Where the project lists packages, a missing tool may be one that the agent was to install.
   const { dependencies, devDependencies } = asObject(parseJson(texts.get("package.json") ?? ""));
   return {
     files: walk.files.filter(({ path }) => !path.startsWith("../")),
+    finds: walk.finds,
     programs:
       Object.keys({ ...asObject(dependencies), ...asObject(devDependencies) }).length > 0
         ? []
@@ -80,7 +90,7 @@ function followCall(walk: Walk, call: Invocation, line: Line, as: "script" | "ou
     for (const text of lines) followLine(walk, { text, cwd, from: path });
     return;
   }
-  for (const path of args.flatMap(named).filter(looksLikeAnswer)) takeTest(walk, path);
+  takeTests(walk, args.flatMap(named).filter(looksLikeAnswer));
 
   const isPreload = (at: number): boolean => PRELOADS.test(args[at - 1] ?? "");
   const main = args.findIndex((word, at) => !/^(-|run$)/.test(word) && !isPreload(at));
@@ -96,7 +106,7 @@ function followCall(walk: Walk, call: Invocation, line: Line, as: "script" | "ou
   const code = main === -1 || args[main]?.startsWith("$") ? line.text : (args[main] ?? "");
   const listed = code.split(/[\s;]+/).flatMap((word) => (word.includes("*") ? named(word) : []));
   for (const path of walk.texts.keys())
-    if (looksLikeTest(path) && (listed.includes(path) || refersTo(code, path))) takeTest(walk, path);
+    if (looksLikeTest(path) && (listed.includes(path) || refersTo(code, path))) takeTests(walk, [path]);
 }
 
 function takeRunner(walk: Walk, { finds, settings, key }: TestRunner, given: string[], cwd: string): void {
@@ -104,7 +114,8 @@ function takeRunner(walk: Walk, { finds, settings, key }: TestRunner, given: str
   const found = [...walk.texts.keys()].filter(
     (path) => (cwd === "." || path.startsWith(`${cwd}/`)) && finds.test(path),
   );
-  for (const path of named.length > 0 ? named : found) takeTest(walk, path);
+  walk.finds.push(finds);
+  takeTests(walk, named.length > 0 ? named : found);
   for (const name of settings) walk.files.push({ path: join(cwd, name), as: "setting" });
   if (key) walk.files.push({ path: join(cwd, "package.json"), as: "setting", keys: [[key]] });
 }
@@ -119,16 +130,20 @@ function takeScript(walk: Walk, path: string, line: Line, as: "script" | "output
     followLine(walk, { text, cwd: line.cwd, from: path });
 }
 
-function takeTest(walk: Walk, path: string): void {
-  if (!isNew(walk, path)) return;
-  walk.files.push({ path, as: "test" });
-  takeReferences(walk, walk.texts.get(path) ?? "");
+/** All are marked first, so that a thousand tests are not each searched for the names of the others. */
+function takeTests(walk: Walk, paths: readonly string[]): void {
+  const fresh = paths.filter((path) => isNew(walk, path));
+  for (const path of fresh) walk.files.push({ path, as: "test" });
+  for (const path of fresh) takeReferences(walk, walk.texts.get(path) ?? "");
 }
 
 /** A test also names the code that it tests, so only what is plainly its own material is taken. */
 function takeReferences(walk: Walk, text: string): void {
-  for (const path of walk.texts.keys())
-    if (isTestMaterial(path) && refersTo(text, path)) takeTest(walk, path);
+  walk.material = walk.material.filter((path) => !walk.followed.has(path));
+  takeTests(
+    walk,
+    walk.material.filter((path) => refersTo(text, path)),
+  );
 }
 
 function isNew({ followed }: Walk, name: string): boolean {
