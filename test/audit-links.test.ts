@@ -66,7 +66,9 @@ const MINTLIFY = {
   "docs/index.mdx": 'import Note from "/snippets/note.mdx";\n\n[moved](/old)\n\n<Note />',
   "docs/start.mdx": 'import Note from "/snippets/note.mdx";\n\n<Note />\n\n[feed](/changelog/rss.xml)',
   "docs/snippets/note.mdx": 'Read on.\n<Card title="Keys" href="/keys" />',
-  "docs/linked.mdx": "Only a link leads here.",
+  "docs/linked.mdx": 'import Part from "./part.mdx";\n\n<Part />\n\nOnly a link leads here, and [on](/far).',
+  "docs/part.mdx": "Another page includes this.",
+  "docs/far.mdx": "Two links lead here.",
   "docs/terms.mdx": "Only the footer leads here.",
   "docs/orphan.mdx": "[Nothing](/orphan) leads here.",
   "docs/secret.mdx": "---\nhidden: true\n---\nOn purpose.",
@@ -191,4 +193,12 @@ test.concurrent("a site's own 404 confirms a link, and its 500 does not", async 
   const { rows, counts } = await audited({}, ["--docs", `${site.url}docs/`]);
   expect(rows).toEqual(["confirmed wrong /docs/ gone"]);
   expect(counts("links")).toEqual({ checked: 2, unseen: 2 });
+});
+
+test.concurrent("Docusaurus's paths from the site's folder and its live blocks are no finding", async () => {
+  const { rows, counts } = await audited({
+    "docs/guides/start.md": "[a](docs/api.mdx) [b](../api.mdx#create-order)",
+    "docs/api.mdx": '```mdx-code-block\nimport Api from "@theme/Api";\n\n<Api url="/api.json" />\n```',
+  });
+  expect([rows, counts("anchors")]).toEqual([[], { checked: 0, unknown_headings: 1 }]);
 });

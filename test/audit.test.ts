@@ -100,18 +100,20 @@ test.concurrent("requests are held against the OpenAPI file that the docs hold, 
     "docs/api/openapi.json": specAt("https://api.acme.io/v1", "/orders", "note"),
   });
   expect(held.rows).toEqual(["confirmed wrong index.md:2 notes > note"]);
-  expect(held.stderr).toContain("Using the OpenAPI file docs/api/openapi.json");
+  expect(held.stderr).toContain("Holding requests against docs/api/openapi.json");
   const bare = await audited(page);
   expect(bare.counts("requests")).toEqual({ checked: 0, no_openapi: 1 });
   expect(bare.counts("sent")).toEqual({ checked: 0, no_server: 1 });
 });
 
-test.concurrent("each request is held against its own file, where docs.json names several", async () => {
-  const groups = [{ openapi: "one.json", pages: ["index"] }, { openapi: "two.json" }];
+test.concurrent.each([
+  ["docs.json names", "", { groups: [{ openapi: "one.json", pages: ["index"] }, { openapi: "two.json" }] }],
+  ["the folder holds", "-openapi", { pages: ["index"] }],
+])("each request is held against its own file, where %s several", async (_how, suffix, navigation) => {
   const { rows } = await audited({
-    "docs/docs.json": JSON.stringify({ navigation: { groups } }),
-    "docs/one.json": specAt("https://api.acme.io/v1", "/orders", "note"),
-    "docs/two.json": specAt("https://api.acme.io/v2", "/orders", "remark"),
+    "docs/docs.json": JSON.stringify({ navigation }),
+    [`docs/one${suffix}.json`]: specAt("https://api.acme.io/v1", "/orders", "note"),
+    [`docs/two${suffix}.json`]: specAt("https://api.acme.io/v2", "/orders", "remark"),
     "docs/index.md": post("v1", "note") + post("v2", "remark") + post("v2", "remarks"),
   });
   expect(rows).toEqual(["confirmed wrong index.md:8 remarks > remark"]);

@@ -96,7 +96,7 @@ curl -X POST ${API}/${resource} \\
 const response = await fetch("${API}/${resource}/${page}", {
   method: "PATCH",
   headers: { Authorization: \`Bearer \${key}\`, "Content-Type": "application/json" },
-  body: JSON.stringify({ status: "paid" }),
+  body: JSON.stringify({ title: "Paid", status: "paid" }),
 });
 \`\`\`
 </CodeGroup>

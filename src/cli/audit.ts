@@ -3,6 +3,8 @@ import { join, relative, resolve } from "node:path";
 import { BUILTINS } from "../builtin/index.ts";
 import { auditDocs } from "../findings/audit.ts";
 import { repositoryOf } from "../run/repository.ts";
+import { joinedSpec } from "../serve/docs/openapi/joined.ts";
+import { loadOpenApi } from "../serve/docs/openapi/load.ts";
 import {
   type LoadedScenario,
   type LoadOptions,
@@ -16,6 +18,7 @@ import { EXIT } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import { once } from "../system/once.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
+import { nameList } from "../system/text/name-list.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
 import { hostInLlms, requireUrl, surveyDocs } from "./init/survey.ts";
 import { print, printJson } from "./output.ts";
@@ -36,7 +39,7 @@ export default command({
       "In its place: a folder of Markdown, a built site's folder, or the site's URL",
     ),
     "docs-url": textFlag("url", "With --docs: where they are published, so that links there are checked too"),
-    openapi: textFlag("file", "With --docs: OpenAPI 3.0 or 3.1. Default: the one that the docs name or hold"),
+    openapi: textFlag("file", "With --docs: OpenAPI 3.0 or 3.1. Default: those that the docs name or hold"),
     send: { type: "boolean", description: "Also send the docs' requests to the scenario's api.upstream" },
     "no-send": { type: "boolean", description: "Start no test server, and send nothing" },
     json: { type: "boolean", description: "Print JSON" },
@@ -75,17 +78,23 @@ export default command({
 });
 
 /** The scenario that `init` would write for these docs. */
-function loadDocs(
+async function loadDocs(
   given: { docs: string; openapi?: string; url?: string },
   options: LoadOptions,
 ): Promise<LoadedScenario> {
   requireUrl("--docs-url", given.url);
   const { kind, location, title, assets, llms, ...found } = surveyDocs(given.docs);
-  const own = given.openapi === undefined ? (found.openapi ?? found.heldOpenApi()) : undefined;
-  if (own) progress(`Using the OpenAPI file ${relative(".", own)}`);
+  const named = given.openapi === undefined ? found.openapi : resolve(given.openapi);
+  const files = named === undefined ? found.heldOpenApi() : [named];
+  if (given.openapi === undefined && files.length > 0)
+    progress(`Holding requests against ${nameList(files.map((path) => relative(".", path)))}`);
+  const [openapi, ...others] = files;
   const url = given.url ?? found.url ?? (llms && hostInLlms(llms));
-  const openapi = given.openapi === undefined ? own : resolve(given.openapi);
-  return scenarioOfDocs(title, { [kind]: location, assets, llms, openapi, hosts: url ? [url] : [] }, options);
+  const docs = { [kind]: location, assets, llms, openapi, hosts: url ? [url] : [] };
+  const scenario = await scenarioOfDocs(title, docs, options);
+  const { describedApi: api } = scenario;
+  const specs = await Promise.all(others.map(loadOpenApi));
+  return { ...scenario, describedApi: api && { ...api, spec: joinedSpec(api.spec, specs) } };
 }
 
 /** Code scanning takes paths from the repository's root, and does not follow a symbolic link. */

@@ -56,7 +56,7 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
     facts: missingFacts(scenario, texts),
     links: deadLinks(corpus, links, placesOf, strict),
     anchors: brokenAnchors(corpus, links, placesOf),
-    pages: unreachedPages(scenario),
+    pages: unreachedPages(scenario, links, texts),
   };
   return {
     findings: mergeFindings(Object.values(results).flatMap(({ findings }) => findings)),

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { isExternal, surfaceNamedBy } from "../../serve/docs/paths.ts";
+import { isExternal } from "../../serve/docs/paths.ts";
 import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
 import { readSiteConfig } from "../../serve/docs/source/site-config.ts";
@@ -17,6 +17,7 @@ const ASSET_FOLDERS = [
   "../../../public",
   "../website/static",
 ];
+const OPENAPI_NAME = /(?:open-?api|swagger).*\.(?:json|ya?ml)$/i;
 const OPENAPI_3 = /\bopenapi["']?\s*:\s*["']?3\./;
 const GENERIC_NAME = /^(docs?|content|src|site|website|pages|build|dist|public|out|_site|en)$/i;
 
@@ -32,8 +33,8 @@ export interface Survey {
   llms?: string;
   /** The first OpenAPI file that the site's configuration names. */
   openapi?: string;
-  /** The OpenAPI 3 file that lies among the docs, if there is just one. */
-  heldOpenApi(): string | undefined;
+  /** The OpenAPI 3 files that lie among the docs. */
+  heldOpenApi(): string[];
 }
 
 export function requireUrl(flag: string, url: string | undefined): void {
@@ -49,7 +50,7 @@ export function surveyDocs(docs: string): Survey {
       location: docs,
       title: new URL(docs).hostname,
       assets: [],
-      heldOpenApi: () => undefined,
+      heldOpenApi: () => [],
     };
   }
   const location = resolve(docs);
@@ -73,7 +74,7 @@ export function surveyDocs(docs: string): Survey {
       location,
       title: nameOf(location),
       assets: [],
-      heldOpenApi: () => onlyOpenApi([location]),
+      heldOpenApi: () => openApiFilesIn([location]),
     };
 
   const site = readSiteConfig(files);
@@ -90,18 +91,21 @@ export function surveyDocs(docs: string): Survey {
     assets,
     llms: [location, ...assets].map((folder) => join(folder, "llms.txt")).find((path) => existsSync(path)),
     openapi: source && files.get(posix.join("/", source).slice(1)),
-    heldOpenApi: () => onlyOpenApi([location, ...assets]),
+    heldOpenApi: () => openApiFilesIn([location, ...assets]),
   };
 }
 
-/** A site often holds one description twice, as JSON and as YAML. */
-function onlyOpenApi(folders: readonly string[]): string | undefined {
+/** Those nearest the top come first. A site often holds one description twice, as JSON and as YAML. */
+function openApiFilesIn(folders: readonly string[]): string[] {
   const found = folders
     .flatMap((folder) => [...listFolder(folder).files])
-    .filter(([name]) => /\.(json|ya?ml)$/i.test(name) && surfaceNamedBy(name) === "openapi")
+    .filter(([name]) => OPENAPI_NAME.test(name))
+    .sort(([a], [b]) => a.split("/").length - b.split("/").length)
     .map(([, path]) => path)
     .filter((path) => OPENAPI_3.test(readTextFile(path, "the OpenAPI file", 50)));
-  return new Set(found.map((path) => path.replace(/\.\w+$/, ""))).size === 1 ? found[0] : undefined;
+  return [...Map.groupBy(found, (path) => path.replace(/\.\w+$/, "")).values()].flatMap(
+    ([path]) => path ?? [],
+  );
 }
 
 /** The production URL that a team's llms.txt links to most, as far down as all those links agree. */

@@ -4,6 +4,7 @@ import type { LinkUnchecked } from "../../record/formats/link-evidence.ts";
 import type { Corpus, DocsLink, Page } from "../../serve/docs/corpus.ts";
 import { idsOfHtml } from "../../serve/docs/html-reading.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
+import { once } from "../../system/once.ts";
 import { checkResult, type Judged } from "../check-result.ts";
 import { byEdit, type LinkPlaces } from "./link-places.ts";
 import { nearlyTheSame } from "./plainly-meant.ts";
@@ -11,6 +12,7 @@ import { nearlyTheSame } from "./plainly-meant.ts";
 /** Every browser knows these. The others are for a script, as `#/orders` and `#tag/Orders` are. */
 const NO_ANCHOR = /^(top|_top)?$|^[/!]|^(tag|operation|section|paths)\/|[=:~{$]/i;
 const HEADING = /^[ \t>]*#{1,6}[ \t]+(.*)|^(\S.*)\n(?:=+|-+)[ \t]*$|<h[1-6][^<>]*>(.*)/gm;
+const PLAIN_HEADING = /\n#{2,6} +([A-Za-z\d][A-Za-z\d -]*)(?=\n)/g;
 /** pdesk sets the titles of steps, tabs and fields in bold, and some generators give those an anchor. */
 const TITLE = /\*\*(.{1,200}?)\*\*/g;
 const STATED_ID =
@@ -19,7 +21,7 @@ const STATED_ID =
 interface PageAnchors {
   has(anchor: string): boolean;
   /** Those that are spelled alike whatever the generator. */
-  certain: readonly string[];
+  certain: ReadonlySet<string>;
 }
 
 /** Links to a part of a page that the page does not have. */
@@ -76,25 +78,31 @@ function anchorOf({ target }: DocsLink): string {
 
 function anchorsOfHtml(page: Page): PageAnchors {
   const ids = idsOfHtml(page.html());
-  return { has: (anchor) => ids.has(anchor), certain: [...ids] };
+  return { has: (anchor) => ids.has(anchor), certain: ids };
 }
 
 /** Generators make an id of a heading in many ways, and all keep its letters. So only the letters are compared. */
 function anchorsOfSource(page: Page): PageAnchors {
   const markdown = page.markdown();
-  const text = [markdown, ...(page.files?.() ?? []).map((file) => file.text)].join("\n");
   const captured = (pattern: RegExp, within: string): string[] =>
     Array.from(within.matchAll(pattern), (match) => match.slice(1).find(Boolean) ?? "");
-  const titles = [...captured(HEADING, text), ...captured(TITLE, markdown), page.title];
-  const keys = new Set([...titles.flatMap(readingsOf), ...captured(STATED_ID, text)].map(lettersOf));
-  const plain = captured(/^#{2,6} +([A-Za-z\d]+(?:[ -][A-Za-z\d]+)*)$/gm, markdown);
+  const certain = new Set(
+    captured(PLAIN_HEADING, markdown).map((heading) => heading.toLowerCase().replaceAll(" ", "-")),
+  );
+  const keys = once(() => {
+    const text = [markdown, ...(page.files?.() ?? []).map((file) => file.text)].join("\n");
+    const titles = [...captured(HEADING, text), ...captured(TITLE, markdown), page.title];
+    return new Set([...titles.flatMap(readingsOf), ...captured(STATED_ID, text)].map(lettersOf));
+  });
+  // A repeated heading gets a number, and a field or a footnote a prefix.
+  const spellingsOf = (anchor: string): string[] => [
+    anchor,
+    anchor.replace(/[-_]\d+$/, ""),
+    anchor.replace(/^(param|fn|user-content(-fn)?)-?/, ""),
+  ];
   return {
-    // A repeated heading gets a number, and a field or a footnote a prefix.
-    has: (anchor) =>
-      [anchor, anchor.replace(/[-_]\d+$/, ""), anchor.replace(/^(param|fn|user-content(-fn)?)-?/, "")].some(
-        (spelling) => keys.has(lettersOf(spelling)),
-      ),
-    certain: [...new Set(plain.map((heading) => heading.toLowerCase().replaceAll(" ", "-")))],
+    has: (anchor) => certain.has(anchor) || spellingsOf(anchor).some((each) => keys().has(lettersOf(each))),
+    certain,
   };
 }
 

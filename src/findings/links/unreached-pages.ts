@@ -1,41 +1,39 @@
 import type { CheckResult } from "../../record/formats/audit.ts";
+import type { DocsText } from "../../record/formats/docs-text.ts";
 import type { Finding } from "../../record/formats/finding.ts";
 import type { LinkUnchecked } from "../../record/formats/link-evidence.ts";
-import type { Surface } from "../../record/formats/mode.ts";
-import type { Corpus, Page } from "../../serve/docs/corpus.ts";
+import type { Corpus, DocsLink, Page } from "../../serve/docs/corpus.ts";
 import { findPage } from "../../serve/docs/find-page.ts";
 import { SANDBOX_ORIGIN } from "../../serve/docs/hosts.ts";
+import { decodePath, encodePath } from "../../serve/docs/paths.ts";
 import { reachFrom } from "../../serve/docs/reach.ts";
-import { docsSurfaces } from "../../serve/docs/surfaces.ts";
+import { docsSurfaces, type Surfaces } from "../../serve/docs/surfaces.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { checkResult, type Judged } from "../check-result.ts";
 import { pagePlace } from "../place.ts";
 
 /** The pages that no link or navigation leads to. A team may hide a page on purpose, so most are only leads. */
-export function unreachedPages(scenario: LoadedScenario): CheckResult<LinkUnchecked> {
+export function unreachedPages(
+  scenario: LoadedScenario,
+  links: readonly DocsLink[],
+  texts: readonly DocsText[],
+): CheckResult<LinkUnchecked> {
   const { corpus, tasks, errors, strict, rehost } = scenario;
   const outcomes = tasks.flatMap((task) => task.outcomes);
   const pages = corpus.pages.filter(({ source }) => source !== null);
   const needed = new Set(
     [...outcomes, ...errors].flatMap((each) => each.pages.map((name) => findPage(corpus, name))),
   );
-  const listed = new Set(corpus.rendered ? corpus.listed : []);
-  const notFrom = (sought: Page[], docs: Corpus, surfaces: Surface[], start: string): Page[] => {
-    if (sought.length === 0) return sought;
-    const localise = (text: string): string => rehost(text, SANDBOX_ORIGIN);
-    const reached = reachFrom(docsSurfaces(docs, new Set(surfaces)), start, {
-      localise,
-      checkAnchors: false,
-    });
-    return sought.filter(({ path }) => !reached.pages.has(path));
-  };
-  const sought = pages.filter((page) => !listed.has(page) && (!page.hidden || needed.has(page)));
-  // The index that pdesk makes of a source folder is its navigation, and Markdown is quicker to walk than HTML.
-  const unreached = new Set(
-    corpus.rendered
-      ? notFrom(sought, { ...corpus, llms: undefined }, ["llms", "markdown"], "/llms.txt")
-      : notFrom(sought, corpus, ["html"], "/"),
+  const localise = (text: string): string => rehost(text, SANDBOX_ORIGIN);
+  const reached = corpus.rendered
+    ? reachedInSource(corpus, links, localise)
+    : reachFrom(docsSurfaces(corpus, new Set(["html"])), "/", { localise, checkAnchors: false }).pages;
+
+  // A page that another one includes is read there.
+  const included = new Set(
+    texts.flatMap((text) => (text.pages.some((path) => reached.has(path)) ? text.source : [])),
   );
+  const isLost = (page: Page): boolean => !reached.has(page.path) && !included.has(page.source);
 
   const findingOn = (page: Page): Finding => ({
     ...pagePlace({ source: corpus.rendered ? page.source : null, pages: [page.path] }),
@@ -47,8 +45,27 @@ export function unreachedPages(scenario: LoadedScenario): CheckResult<LinkUnchec
   });
   return checkResult(
     pages.map((page): Judged<LinkUnchecked> => {
-      if (unreached.has(page)) return [findingOn(page)];
+      if (isLost(page) && (!page.hidden || needed.has(page))) return [findingOn(page)];
       return corpus.listsAll && !strict ? "unknown_navigation" : [];
     }),
   );
+}
+
+/** The links of the listed pages are known already, so the walk begins where they lead and reads only the other pages. */
+function reachedInSource(
+  corpus: Corpus,
+  links: readonly DocsLink[],
+  localise: (text: string) => string,
+): Set<string> {
+  const listed = new Set(corpus.listed.map(({ path }) => path));
+  const unlisted = new Set(corpus.pages.flatMap(({ path }) => (listed.has(path) ? [] : path)));
+  const entrances = links.flatMap(({ from, path, end }) =>
+    end === "found" && !unlisted.has(from) && !listed.has(path) ? encodePath(path) : [],
+  );
+  const all = docsSurfaces(corpus, new Set(["markdown"]));
+  const others: Surfaces = (path, accept) =>
+    listed.has(decodePath(path))
+      ? { kind: "missing", format: "markdown", cause: "absent" }
+      : all(path, accept);
+  return listed.union(reachFrom(others, entrances, { localise, checkAnchors: false }).pages);
 }

@@ -20,11 +20,11 @@ export interface ReachablePages {
 /** The pages that a client finds by following links from `start`. The full text is not one of the ways. */
 export function reachFrom(
   surfaces: Surfaces,
-  start: string,
+  start: string | readonly string[],
   { localise, checkAnchors, isEnough }: ReachOptions,
 ): ReachablePages {
   const pages = new Set<string>();
-  const paths = new Set([start]);
+  const paths = new Set([start].flat());
   const ids = new Map<string, Set<string>>();
   const anchors = new Map<string, string>();
   const follow = (href: string, base: string): undefined => {

@@ -15,6 +15,7 @@ export interface LinkedFiles {
 
 const MEDIA = /^(image|video|audio|font)\//;
 const LARGEST_READ_MIB = 10;
+const FEW_FILES = 50;
 const WORD = /[\w.-]+/g;
 
 export function linkedFiles(
@@ -49,12 +50,16 @@ export function fileDigests(listings: readonly FolderListing[], documents: Docum
     ([name]) => !MARKDOWN_FILE.test(name) && !MEDIA.test(Bun.file(name).type),
   );
   if (files.length === 0) return new Map();
-  const named = new Set(
-    documents.all.values().flatMap(({ body }) => body.replace(/%[\da-f]{2}/gi, " ").match(WORD) ?? []),
-  );
+  const wordOf = (name: string): string => name.match(WORD)?.at(-1) ?? "";
+  const unnamed = new Set(files.map(([name]) => wordOf(name)));
+  for (const { body } of documents.all.values()) {
+    // Searching for a few names is much quicker than splitting a page into words.
+    if (unnamed.size <= FEW_FILES && !unnamed.values().some((word) => body.includes(word))) continue;
+    for (const word of body.replace(/%[\da-f]{2}/gi, " ").match(WORD) ?? []) unnamed.delete(word);
+  }
   return new Map(
     files
-      .filter(([name]) => named.has(name.match(WORD)?.at(-1) ?? ""))
+      .filter(([name]) => !unnamed.has(wordOf(name)))
       .toSorted(([one], [other]) => (one < other ? -1 : 1))
       .map(([name, onDisk]) => [name, digestOf(onDisk)]),
   );

@@ -144,7 +144,9 @@ function candidatesOf(path: string, from: LinkOrigin, hosts: readonly string[]):
   }
   const url = from.pagePath.slice(DOCS_ROOT.length);
   const bases = [posix.dirname(`/${from.file}`), posix.dirname(url), url, "/"];
-  return bases.map((base) => posix.join(base, path));
+  // Docusaurus also takes a file's path from the folder of the whole site.
+  const fromSite = isWithin(`/${path}`, DOCS_ROOT) ? [`/${path}`.slice(DOCS_ROOT.length) || "/"] : [];
+  return [...bases.map((base) => posix.join(base, path)), ...fromSite.map(posix.normalize)];
 }
 
 function withoutProductionHost(target: string, hosts: readonly string[]): string {
