@@ -5,6 +5,7 @@ import { pdesk } from "./support/pdesk.ts";
 const REPEATABLE = {
   run: ["arms", "env", "only", "allow"],
   live: ["env", "useful", "allow-host", "allow"],
+  audit: ["sdk"],
   check: ["allow"],
   review: ["transcript", "allow"],
   compare: ["repeat"],

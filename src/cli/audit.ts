@@ -42,12 +42,15 @@ export default command({
     openapi: textFlag("file", "With --docs: OpenAPI 3.0 or 3.1. Default: those that the docs name or hold"),
     send: { type: "boolean", description: "Also send the docs' requests to the scenario's api.upstream" },
     "no-send": { type: "boolean", description: "Start no test server, and send nothing" },
+    sdk: textFlag("npm:NAME|pypi:NAME|folder", "Hold the code samples against this SDK. May be repeated"),
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },
     sarif: { type: "boolean", description: "Print SARIF 2.1.0, for GitHub code scanning" },
   },
+  repeatable: ["sdk"],
   examples: [
     "pdesk audit --docs ./docs --openapi openapi.yaml",
+    "pdesk audit --docs ./docs --sdk npm:acme --sdk pypi:acme",
     "pdesk audit ./my-api --sarif > audit.sarif",
   ],
   async run(args, all) {
@@ -68,7 +71,7 @@ export default command({
       ? loadScenario(name ?? "", options)
       : loadDocs({ docs, openapi, url }, options));
     const send = sendsAny ? "any" : sendsNone ? "none" : "own";
-    const result = auditResult(await auditDocs(scenario, { send }));
+    const result = auditResult(await auditDocs(scenario, { send, sdks: all("sdk") }));
 
     if (args.json) printJson(result);
     else if (args.sarif) printJson(auditAsSarif(result, pathsInRepository(scenario.docs.folder ?? ".")));

@@ -18,6 +18,7 @@ import { linkPlaces } from "./links/link-places.ts";
 import { unreachedPages } from "./links/unreached-pages.ts";
 import { mergeFindings } from "./merge.ts";
 import { requestsIn } from "./requests/requests.ts";
+import { holdAgainstSdks } from "./sdk/hold.ts";
 import { type Sending, sendRequests } from "./sending/send-requests.ts";
 import { holdAgainstSpec } from "./spec/hold.ts";
 
@@ -42,17 +43,21 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
     texts,
     once(() => machineTexts(scenario)),
   );
+  const sdks = options.sdks?.length
+    ? { names: options.sdks, folder: "." }
+    : { names: scenario.docs.sdks ?? [], folder: scenario.source.folder };
 
   const requests = scenario.describedApi
     ? holdAgainstSpec(texts, scenario.describedApi)
     : noneChecked("no_openapi", texts.flatMap(requestsIn).filter(({ verb }) => verb !== null).length);
+  const sdk = await holdAgainstSdks(texts, sdks.names, { folder: sdks.folder, signal });
   const sent = await sendRequests(scenario, texts, requests.findings, { send, signal });
 
   // Findings that are equally firm keep this order, in which a wrong call comes before a wrong link.
   const results: CheckResults = {
     requests: { ...requests, findings: sent.disagreements },
     sent,
-    sdk: { findings: [], checked: 0, unchecked: [] },
+    sdk,
     facts: missingFacts(scenario, texts),
     links: deadLinks(corpus, links, placesOf, strict),
     anchors: brokenAnchors(corpus, links, placesOf),

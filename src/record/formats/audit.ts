@@ -1,6 +1,7 @@
 import type { Finding, MergedFinding } from "./finding.ts";
 import type { LinkUnchecked } from "./link-evidence.ts";
 import type { SampleUnchecked } from "./sample-evidence.ts";
+import type { SdkUnchecked } from "./sdk-evidence.ts";
 import type { SpecUnchecked } from "./spec-evidence.ts";
 
 /** What one check of an audit found, how many things it judged, and how many it could not, by reason. */
@@ -14,7 +15,7 @@ export interface CheckResult<Reason extends string = string> {
 export interface UncheckedReasons {
   requests: SpecUnchecked | "no_openapi";
   sent: SampleUnchecked;
-  sdk: "no_sdk";
+  sdk: SdkUnchecked;
   facts: "unknown_page";
   links: LinkUnchecked;
   anchors: LinkUnchecked;

@@ -13,6 +13,12 @@ const Docs = v.strictObject({
   openapi: v.optional(described(Text, "An OpenAPI 3.0 or 3.1 file, in JSON or YAML.")),
   llms: v.optional(described(Text, "Your own llms.txt file. Without it, one is made from the pages.")),
   mcp: v.optional(described(WebAddress, "The URL of your own docs MCP server, which is proxied and logged.")),
+  sdks: v.optional(
+    described(
+      v.array(Text),
+      "A list of SDKs that `pdesk audit` holds the samples against: npm:NAME@RANGE, pypi:NAME==VERSION or a folder.",
+    ),
+  ),
   assets: v.optional(
     described(
       v.array(Text),

@@ -3,6 +3,7 @@ import type { WordedFinding } from "../../record/formats/finding.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { LINK_UNCHECKED } from "../findings/link-sentences.ts";
 import { SAMPLE_UNCHECKED } from "../findings/sample-sentences.ts";
+import { SDK_UNCHECKED } from "../findings/sdk-sentences.ts";
 import { SPEC_UNCHECKED } from "../findings/spec-sentences.ts";
 import { wordedFinding } from "../findings/worded.ts";
 
@@ -31,7 +32,7 @@ const CHECKS: { [Name in CheckName]: { title: string; reason(code: UncheckedReas
   sent: { title: "Requests against the test server", reason: (code) => SAMPLE_UNCHECKED[code] },
   sdk: {
     title: "Samples against the SDK",
-    reason: () => "with no SDK to hold them against: give --sdk, or docs.sdks in a scenario",
+    reason: (code) => SDK_UNCHECKED[code],
   },
   facts: { title: "Facts that the scenario declares", reason: () => "on a page that the docs do not have" },
   links: { title: "Links", reason: (code) => LINK_UNCHECKED[code] },

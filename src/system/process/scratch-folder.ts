@@ -11,9 +11,9 @@ export interface ScratchFolder extends AsyncDisposable {
 const REMOVER = 'read _ || sleep 3; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }';
 
 /** A private temporary folder that is removed on disposal, and also when pdesk is killed outright. */
-export function scratchFolder(): ScratchFolder {
+export function scratchFolder(parent: string = tmpdir()): ScratchFolder {
   requirePosix("This command");
-  const path = realpathSync(mkdtempSync(join(tmpdir(), "pdesk-")));
+  const path = realpathSync(mkdtempSync(join(parent, "pdesk-")));
   const remover = Bun.spawn(["/bin/sh", "-c", REMOVER, "pdesk-remover", path], {
     stdio: ["pipe", "ignore", "ignore"],
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
