@@ -53,7 +53,7 @@ export function docRequest({ url, query: added = [], headers = [], ...parts }: R
   const mark = written.indexOf("?");
   const address = sliced(url, 0, mark === -1 ? written.length : mark);
   const given = [...(mark === -1 ? [] : parametersOf(sliced(url, mark + 1, written.length))), ...added];
-  const isNamed = ({ name }: Parameter): boolean => !isPlaceholder(name);
+  const isNamed = ({ name }: Parameter): boolean => !hasGap(name);
   const [query, known] = [given.filter(isNamed), headers.filter(isNamed)];
   const complete = parts.complete === true && query.length + known.length === given.length + headers.length;
   const path = address.text.replace(/^(?:[^/]*\/\/)?[^/]*/, "");

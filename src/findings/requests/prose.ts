@@ -7,7 +7,7 @@ import { placed } from "./placed-text.ts";
 const HOST = String.raw`https?://|\$\{?\w{1,60}\}?(?=/)|\{\{?\w{1,60}\}?\}(?=/)|<[\w-]{1,60}>(?=/)|[A-Z_]{4,60}(?=/)`;
 const URL_TEXT = String.raw`(?:${HOST}|/(?=[\w{:<\\]))(?:<(?!br|code)[\w -]{1,60}>|[^\s\`"'|<>()*]){1,500}\*?`;
 /** Marks of emphasis, the edge of a table's cell, tags, and words such as "request to the". */
-const BETWEEN = String.raw`(?:[ \`*_|:\[\]]|</?\w{1,20}(?: [^<>]{0,80})?>|\b(?:requests?|calls?|to|on|at|the|endpoint|route)\b){1,16}`;
+const BETWEEN = String.raw`(?:[ \`*_|:\[\]]|["']>|</?\w{1,20}(?: [^<>]{0,80})?>|\b(?:requests?|calls?|to|on|at|the|endpoint|route)\b){1,16}`;
 /** "GET or POST /x" and "GET/POST /x" name the last verb for certain, which is enough. */
 const VERB_AND_URL = new RegExp(String.raw`(?<![\w-])(${VERBS})${BETWEEN}(?<!<)(${URL_TEXT})`, "g");
 const URL_AND_VERB = new RegExp(String.raw`^\| *\`?(${URL_TEXT})\`? *\| *[\`*]*(${VERBS})[\`*]* *\|`);
@@ -15,6 +15,7 @@ const FRONT_MATTER = new RegExp(`^(?:open)?api: *["']?(${VERBS}) +(${URL_TEXT})`
 const VERB_ATTRIBUTE = new RegExp(String.raw`\b(?:method|verb|type)=["'{]{1,2}(${VERBS})["']`, "i");
 const URL_ATTRIBUTE = new RegExp(String.raw`\b(?:path|url|endpoint|route)=["'{]{1,2}(${URL_TEXT})["']`);
 const BARE = new RegExp(String.raw`\`(?:(${URL_TEXT})|([A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){1,8}))\``, "g");
+const LINK = /\[([^[\]]{1,200})\]\([^()\s]{1,500}\)/g;
 const MAY_HOLD_ONE = /[/`]/;
 
 const found = new WeakMap<DocsText, string[]>();
@@ -31,7 +32,7 @@ export function proseLinesOf(docs: DocsText): readonly string[] {
 /** The requests that are named outside code blocks: in sentences, tables, headings, front matter and attributes. */
 export function proseRequests(docs: DocsText): DocRequest[] {
   return proseLinesOf(docs).flatMap((text, index) =>
-    MAY_HOLD_ONE.test(text) ? onLine(text, index + 1) : [],
+    MAY_HOLD_ONE.test(text) ? onLine(text.replace(LINK, "$1"), index + 1) : [],
   );
 }
 

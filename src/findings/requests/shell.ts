@@ -13,6 +13,8 @@ const MOST_STEPS_IN_A_CALL = 500;
 const PROMPT = /^([ \t]*)(?:[$%❯]|>(?= +-)) /gm;
 /** The shell would take the brackets of `<id>` for redirections, so others stand in while it reads. */
 const ANGLED = /(?<!<)<([A-Za-z][\w .:/-]{0,60})(?<! )>/g;
+/** An `&` in a URL that is not quoted would end the command, which its writer never means. */
+const IN_QUERY = /(?<![\s&])&(?=[\w.[\]-]{1,60}=)/g;
 const LOOSE_CONTINUATION = /\\([ \t]+)\n/g;
 const GOES_ON = /\s*(?:#.*\s+){0,5}(?:-{1,2}[A-Za-z]|\.\.\.|…)/y;
 
@@ -102,7 +104,7 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
         // A continuation is dropped from the value, and the lines after it would be miscounted.
         if (!part.text.includes("\\\n")) return literal(part.value, line);
         const lines = part.text.split("\\\n").map((each) => each.replace(/\\(["$`\\])/g, "$1"));
-        return joined(lines.map((each, index) => literal(each, line + index)));
+        return joined(lines.map((each, index) => literal(index > 0 ? each.trimStart() : each, line + index)));
       }
       case "SingleQuoted":
       case "AnsiCQuoted":
@@ -135,6 +137,7 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
     const text = code
       .replace(PROMPT, "$1  ")
       .replace(ANGLED, (_whole, name: string) => `‹${name.replaceAll(" ", "_")}›`)
+      .replace(IN_QUERY, "＆")
       .replace(LOOSE_CONTINUATION, "$1\\\n");
     // Nesting that overflows the stack is no sample.
     orElse(() => visit(parse(text), { source: placed(text, line) }), undefined);
@@ -143,7 +146,7 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
 }
 
 function literal(text: string, line: number): PlacedText {
-  return placed(text.replaceAll("‹", "<").replaceAll("›", ">"), line);
+  return placed(text.replaceAll("‹", "<").replaceAll("›", ">").replaceAll("＆", "&"), line);
 }
 
 /** The object that a jq filter builds, such as `{id: $id}` or `. + {id: $id}`. */

@@ -2,39 +2,53 @@ import { distance } from "fastest-levenshtein";
 
 const LONGEST_NAME = 100;
 
-function wordsOf(name: string): string[] {
-  return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
+/** The least likeness of names that share a word, that share most words, and that differ only in spelling. */
+export const [ALIKE, CLOSE, SLIP] = [0.5, 0.66, 0.85];
+
+interface Spelling {
+  /** In lower case and in the singular. */
+  words: string[];
+  letters: string;
+  sorted: string;
 }
 
-function singular(word: string): string {
-  return word.replace(/ies$/, "y").replace(/(?<=..)s$/, "");
+const spellings = new Map<string, Spelling>();
+
+function spellingOf(name: string): Spelling {
+  const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) =>
+    word
+      .toLowerCase()
+      .replace(/ies$/, "y")
+      .replace(/(?<=..)s$/, ""),
+  );
+  return { words, letters: words.join(""), sorted: words.toSorted().join() };
 }
 
-/**
- * How alike two names are, from 0 to 1. From `ALIKE` up, one is likely a slip for the other: another case or
- * number, a letter or two, or one word of several.
- */
+/** How alike two names are, from 0 to 1. */
 export function likeness(written: string, known: string): number {
   if (Math.max(written.length, known.length) > LONGEST_NAME) return 0;
-  const [ours, theirs] = [wordsOf(written).map(singular), wordsOf(known).map(singular)];
-  const [a, b] = [ours.join(""), theirs.join("")];
+  const ours = spellings.getOrInsertComputed(written, spellingOf);
+  const theirs = spellings.getOrInsertComputed(known, spellingOf);
+  const [a, b] = [ours.letters, theirs.letters];
   if (a === b) return a === "" ? 0 : 1;
-  if (ours.toSorted().join() === theirs.toSorted().join()) return 0.95;
-  const longest = Math.max(a.length, b.length);
-  const isSwap =
-    a.length === b.length && distance(a, b) === 2 && [...a].sort().join() === [...b].sort().join();
-  const changes = isSwap ? 1 : distance(a, b);
-  const spelled = 1 - changes / longest;
-  if (longest >= 4 && changes <= (longest >= 9 ? 2 : 1)) return Math.max(SLIP, 0.94 * spelled);
-  const shared = ours.filter((word) => word.length > 2 && theirs.includes(word));
-  const share = (2 * shared.length) / (ours.length + theirs.length);
-  const isStem = Math.min(a.length, b.length) >= 3 && (a.startsWith(b) || b.startsWith(a));
-  return Math.min(SLIP - 0.01, Math.max(share, isStem ? ALIKE : 0) + spelled / 10);
-}
+  if (ours.sorted === theirs.sorted) return 0.95;
 
-export const ALIKE = 0.5;
-/** Only the spelling differs. */
-export const SLIP = 0.85;
+  const [shortest, longest] = [Math.min(a.length, b.length), Math.max(a.length, b.length)];
+  const shared = ours.words.filter((word) => theirs.words.includes(word));
+  const isStem = shortest >= 3 && (a.startsWith(b) || b.startsWith(a));
+  if (longest - shortest > 2 && shared.length === 0 && !isStem) return 0;
+  const edits = distance(a, b);
+  const isSwap = edits === 2 && shortest === longest && [...a].sort().join() === [...b].sort().join();
+  const changes = isSwap ? 1 : edits;
+  const spelled = 1 - changes / longest;
+  if (shortest >= 3 && longest >= 4 && changes <= (longest >= 9 ? 2 : 1)) return SLIP + spelled / 11;
+  const share = shared.some(({ length }) => length > 2)
+    ? (2 * shared.length) / (ours.words.length + theirs.words.length)
+    : 0;
+  return (
+    0.95 * Math.min(0.78, Math.max(share, isStem ? (edits <= 3 ? CLOSE : ALIKE) : 0)) + 0.034 + spelled / 15
+  );
+}
 
 /** The one name that was likely meant. Undefined where none is alike, or two are equally so. */
 export function nearName(written: string, known: Iterable<string>, least = ALIKE): string | undefined {
@@ -45,5 +59,5 @@ export function nearName(written: string, known: Iterable<string>, least = ALIKE
     if (score > top) [best, top, second] = [name, score, top];
     else second = Math.max(second, score);
   }
-  return top >= least && top - second > 0.01 ? best : undefined;
+  return top >= least && top - second > (top >= SLIP ? 0 : 0.02) ? best : undefined;
 }

@@ -5,7 +5,7 @@ import type { DocRequest, Parameter } from "../requests/doc-request.ts";
 import { placed } from "../requests/placed-text.ts";
 import { hasGap } from "../requests/placeholders.ts";
 import { doubted, type Mismatch } from "./mismatch.ts";
-import { nearName, SLIP } from "./near-name.ts";
+import { CLOSE, nearName, SLIP } from "./near-name.ts";
 import { nameOf, type Route, type Target } from "./routes.ts";
 import { fieldNamesOf, shapesOf } from "./shapes.ts";
 import { valueMismatches } from "./values.ts";
@@ -13,7 +13,7 @@ import { valueMismatches } from "./values.ts";
 /** Any request may have these, whatever the OpenAPI file says. */
 const COMMON_HEADER =
   /^(?:accept(?:-\w+)?|content-\w+|user-agent|cookie|origin|referer|cache-control|connection|if-.*)$/i;
-const CREDENTIAL = /auth|key$|token$/i;
+export const CREDENTIAL = /auth|key$|token$/i;
 const LINK_ABOUT_PARAMETERS = /\bparameters\b[^.[\]]{0,80}\[[^\]]{1,80}\]\(([^)#\s]+)/i;
 
 /** A header or a query parameter that carries a key. */
@@ -33,11 +33,14 @@ export interface Sample {
   pages: readonly string[];
 }
 
-/** The schemas of a request body or an answer, for the media types that a sample in JSON or a form can be. */
+/** The schemas of a request body or an answer in JSON or as a form, each with the examples that stand beside it. */
 export function contentSchemas(spec: JsonObject, holder: unknown): unknown[] {
-  return Object.values(asObject(dereference(spec, holder).content)).flatMap(
-    (each) => asObject(each).schema ?? [],
-  );
+  return Object.entries(asObject(dereference(spec, holder).content)).flatMap(([type, content]) => {
+    const { schema, example, examples: named } = asObject(content);
+    if (!schema || !/json|form|\*/i.test(type)) return [];
+    const examples = Object.values(asObject(named)).map((each) => dereference(spec, each).value);
+    return example || named ? { allOf: [schema], example, examples } : schema;
+  });
 }
 
 const bodies = new WeakMap<Operation, unknown>();
@@ -52,12 +55,16 @@ export function bodySchemaOf(spec: JsonObject, operation: Operation): unknown {
 
 /** Where a request differs from the operation that it is. */
 export function operationMismatches(sample: Sample): Mismatch[] {
-  const credentials = credentialsOf(sample.spec, sample.route.operation);
+  const { spec, route } = sample;
+  // The ways to sign in. Each needs all of its credentials.
+  const credentials = asArray(route.operation.definition.security ?? spec.security).map((way) =>
+    credentialsFor(spec, way),
+  );
   return [
     ...pathValues(sample),
     ...parameters(sample, "query", credentials),
     ...parameters(sample, "header", credentials),
-    ...schemes(sample, credentials.flat()),
+    ...(credentials.flat().length > 0 ? schemes(sample) : []),
     ...body(sample),
   ];
 }
@@ -143,8 +150,8 @@ function parameters(
       const meant = nearName(name, unused, SLIP) ?? nearName(name, [...absent, ...owed]);
       return meant || (owed.length > 0 && CREDENTIAL.test(name)) ? unknown(meant ?? owed[0]) : [];
     }
-    const slip = nearName(name, unused, SLIP);
-    const meant = slip ?? nearName(name, unused) ?? (absent.size === 1 ? [...absent][0] : undefined);
+    const slip = nearName(name, names, SLIP);
+    const meant = slip ?? nearName(name, absent) ?? nearName(name, unused, CLOSE);
     if (slip) return unknown(slip);
     const described = [route.operation.definition, ...declared].map(
       ({ description }) => asText(description) ?? "",
@@ -156,8 +163,9 @@ function parameters(
     // A file may leave its parameters to a page, which is then the one that knows them.
     const texts = [described[0], asText(asObject(spec.info).description)];
     const link = texts.map((text) => LINK_ABOUT_PARAMETERS.exec(text ?? "")?.[1]).find(Boolean);
-    if (link && sample.pages.some((page) => page.endsWith(link.replace(/^\w+:\/\/[^/]*/, "")))) return [];
-    return doubted(unknown(meant), link && !meant ? "open_ended" : undefined);
+    if (link && !meant && sample.pages.some((page) => page.endsWith(link.replace(/^\w+:\/\/[^/]*/, ""))))
+      return [];
+    return doubted(unknown(meant), (link || declared.length === 0) && !meant ? "open_ended" : undefined);
   });
 
   const showsAll = request.complete && (part === "query" || given.length > 0);
@@ -183,23 +191,24 @@ function hasDefault(spec: JsonObject, { schema }: JsonObject): boolean {
   return shapesOf(spec, schema).some(({ isSupplied }) => isSupplied);
 }
 
-/** The ways to sign in to an operation. Each needs all of its credentials. */
-function credentialsOf(spec: JsonObject, { definition }: Operation): Credential[][] {
+/** Those of the security schemes that are the keys of `named`. */
+function credentialsFor(spec: JsonObject, named: unknown): Credential[] {
   const defined = asObject(asObject(spec.components).securitySchemes);
-  return asArray(definition.security ?? spec.security).map((way) =>
-    Object.keys(asObject(way)).flatMap((id): Credential[] => {
-      const { type, scheme, name, in: place } = dereference(spec, defined[id]);
-      if (type === "apiKey") return [{ in: String(place), name: String(name) }];
-      if (type === undefined || type === "mutualTLS") return [];
-      const word = type === "http" ? String(scheme) : "bearer";
-      return [{ in: "header", name: "Authorization", scheme: word.charAt(0).toUpperCase() + word.slice(1) }];
-    }),
-  );
+  return Object.keys(asObject(named)).flatMap((id): Credential[] => {
+    const { type, scheme, name, in: place } = dereference(spec, defined[id]);
+    if (type === "apiKey") return [{ in: String(place), name: String(name) }];
+    if (type === undefined || type === "mutualTLS") return [];
+    const word = type === "http" ? String(scheme) : "bearer";
+    return [{ in: "header", name: "Authorization", scheme: word.charAt(0).toUpperCase() + word.slice(1) }];
+  });
 }
 
-function schemes({ request, route }: Sample, credentials: readonly Credential[]): Mismatch[] {
+/** Any scheme of the file will do, as an operation seldom lists all that it takes. */
+function schemes({ spec, request, route }: Sample): Mismatch[] {
   const header = request.headers.find(({ name }) => name.toLowerCase() === "authorization");
-  const ways = credentials.filter(({ name }) => name.toLowerCase() === "authorization");
+  const ways = credentialsFor(spec, asObject(spec.components).securitySchemes).filter(
+    ({ name }) => name.toLowerCase() === "authorization",
+  );
   const allowed = [...new Set(ways.flatMap(({ scheme }) => scheme ?? []))];
   const word = /^([A-Za-z-]+) +\S/.exec(header?.value ?? "")?.[1];
   if (!header || !word || hasGap(word) || ways.length === 0 || ways.some(({ scheme }) => !scheme)) return [];
@@ -223,7 +232,9 @@ function body({ spec, request, route }: Sample): Mismatch[] {
   const isOwed = dereference(spec, operation.definition.requestBody).required === true;
   const { body, complete, line } = request;
   if (!body && !(complete && isOwed)) return [];
-  // Files often give an update the schema of the whole record, and a stream of records the schema of one.
+  const type = request.headers.find(({ name }) => name.toLowerCase() === "content-type")?.value ?? "";
+  if (/ndjson|jsonl|text\//.test(type)) return [];
+  // Files often give an update the schema of the whole record.
   const isComplete = complete && operation.verb !== "PATCH";
   const context = {
     spec,

@@ -18,7 +18,7 @@ import {
 } from "./routes.ts";
 
 const VERSION = /^(?:v\d[\w.]*|\d[\d.-]*)$/i;
-const FILE = /\.(?:txt|json|ya?ml|html?|mdx?|sh|js|png|svg|xml|zip|gz|pdf)$/;
+export const FILE = /\.(?:txt|json|ya?ml|html?|mdx?|sh|js|png|svg|xml|zip|gz|pdf)$/;
 /** A parameter whose value may have slashes in it. */
 const SPANNING = /\{[^}]*(?:path|file|key|ref|branch|url|uri|model|\*|\+)[^}]*\}$/i;
 
@@ -29,12 +29,17 @@ interface Repair {
   /** What takes the place of the step. */
   instead: string | null;
   score: number;
+  /** No other change would reach one. */
+  isOnly?: boolean;
 }
 
 export interface PathContext {
   routes: Routes;
-  /** Whether the page has a request to the API under this version. */
-  usesVersion(version: string): boolean;
+  /** The start of the URL is known to be the API's. */
+  isTrusted: boolean;
+  /** The requests of the page that are operations of the API. */
+  others: readonly { target: Target; route: Route }[];
+  isMock: boolean;
 }
 
 /** What is wrong with a request that is no operation of the API, or why that cannot be said. */
@@ -42,45 +47,83 @@ export function pathMismatch(
   request: DocRequest,
   target: Target,
   match: Match,
-  { routes, usesVersion }: PathContext,
+  { routes, isTrusted, others, isMock }: PathContext,
 ): Mismatch | SpecUnchecked {
   const { verb, written } = request;
-  const { steps, host } = target;
+  const { steps, host, origin } = target;
   const starts = startsOf(target, routes);
   const repair = bestRepair(starts, steps, verb);
   const isSlip = repair !== undefined && repair.score >= SLIP;
-  if (match.routes.length > 0 && verb !== null && !isSlip) return verbMismatch(request, verb, match.routes);
+  if (match.routes.length > 0 && verb !== null && !isSlip) {
+    // Text writes an id as `{id}`, so a word in its place is more likely a path that the file lacks.
+    const last = steps.at(-1)?.text ?? "";
+    const isWord = /^[a-z_-]+$/.test(last) && !match.routes.some((each) => each.steps.at(-1) === last);
+    if (written !== "prose") return verbMismatch(request, verb, match.routes);
+    const isShort = walk(starts, [...steps, { text: "{id}", line: 0 }]).some((node) =>
+      node.routes.some((each) => takes(each, verb)),
+    );
+    if (!isWord)
+      return { ...verbMismatch(request, verb, match.routes), doubt: isShort ? "fragment" : undefined };
+  }
 
-  const { stray, known, isInside, nodes } = progress(starts, steps, routes);
-  const isAlike = repair !== undefined && repair.score >= ALIKE;
-  if (!isSlip) {
-    const isBlank = (step: Step): boolean => hasGap(step.text) || step.text.includes("*");
+  const { stray, known, hasForked, nodes } = progress(starts, steps, routes);
+  if (!isSlip && match.routes.length === 0) {
     const spans = nodes.some((node) => node.routes.some((route) => SPANNING.test(route.steps.at(-1) ?? "")));
-    const unread = written === "prose" || written === "http" ? steps.slice(-1) : steps;
     if (stray && (isPlaceholder(stray.text) || spans)) return "unknown_url";
-    if (!stray && (written === "prose" || unread.some(isBlank) || steps.length === 0)) return "unknown_url";
+    if (!stray && (written === "prose" || steps.length === 0 || steps.some(({ text }) => hasGap(text))))
+      return "unknown_url";
     if (host !== "ours" && isEndOfPath(routes, steps, verb)) return "unknown_url";
   }
 
-  const isPlainlyOurs = (isInside && host === "ours") || known > 0;
+  const holdsBase =
+    origin !== "" &&
+    others.some(
+      (each) => each.target.origin === origin && each.route.steps.length > each.target.steps.length,
+    );
+  const isInside = hasForked || holdsBase || routes.forks.has(routes.root);
+  const isPlainlyOurs = (isInside && isTrusted) || known > 0;
+  const agrees = steps.some(
+    (each) =>
+      each !== repair?.step &&
+      each.text !== "api" &&
+      !isPlaceholder(each.text) &&
+      repair?.route.steps.includes(each.text),
+  );
+  const isAlike = repair !== undefined && repair.score >= ALIKE;
+  const fix = isAlike || (repair?.isOnly && agrees) ? repair : undefined;
   const isFile = FILE.test(steps.at(-1)?.text ?? "");
-  const counts = verb === null ? isSlip && isPlainlyOurs : isAlike || (isPlainlyOurs && !isFile);
-  if (!counts) return "outside_spec";
+  const counts =
+    verb === null ? isSlip && isPlainlyOurs : fix !== undefined || ((isPlainlyOurs || hasForked) && !isFile);
+  if (!counts || (host === "doubtful" && !isTrusted && !isSlip && known < 2)) return "outside_spec";
 
-  const fix = repair && (isAlike || repair.score < 0) ? repair : undefined;
+  // A path that is like no other is more often one that the file lacks. The mock lacks none.
+  const meant = isAlike || isMock ? fix : undefined;
   const step = fix?.step ?? stray ?? steps.at(-1);
   const path = `/${steps.map(({ text }) => text).join("/")}`;
-  const isOtherVersion = fix?.instead && VERSION.test(fix.step.text) && !usesVersion(fix.instead);
-  const isGuess = !isPlainlyOurs && host !== "ours" && !(isSlip && steps.length > 1);
+  const isUsed = (version: string): boolean =>
+    others.some((each) => each.target.steps.some(({ text }) => text === version));
+  const version = fix?.route.steps.find(
+    (each) => VERSION.test(each) && !steps.some(({ text }) => text === each),
+  );
+  const isOtherVersion =
+    !isMock &&
+    version !== undefined &&
+    (fix?.instead === version || (fix?.instead === null && host === "ours")) &&
+    !isUsed(version);
+  // Another host of the same company may serve another API.
+  const isSure =
+    (isPlainlyOurs && host !== "doubtful") ||
+    (isAlike && (isTrusted || agrees)) ||
+    (isSlip && others.length > 0);
   return {
     line: step?.line ?? request.line,
-    wrong: fix && fix.instead === null ? path : (step?.text ?? null),
-    instead: fix ? (fix.instead ?? pathOf(fix.route)) : null,
-    doubt: isOtherVersion ? "other_version" : isGuess ? "other_server" : undefined,
+    wrong: meant?.instead === null ? path : (step?.text ?? null),
+    instead: meant ? (meant.instead ?? pathOf(meant.route)) : null,
+    doubt: isOtherVersion ? "other_version" : isSure ? undefined : "other_server",
     disagreement: {
       code: "no_path",
       request: verb ? `${verb} ${path}` : path,
-      nearest: fix ? `${fix.route.operation.verb} ${pathOf(fix.route)}` : null,
+      nearest: meant ? `${meant.route.operation.verb} ${pathOf(meant.route)}` : null,
     },
   };
 }
@@ -105,19 +148,25 @@ function progress(
   starts: readonly RouteNode[],
   steps: readonly Step[],
   { forks }: Routes,
-): { stray: Step | undefined; known: number; isInside: boolean; nodes: readonly RouteNode[] } {
+): { stray: Step | undefined; known: number; hasForked: boolean; nodes: readonly RouteNode[] } {
   let [nodes, known] = [starts, 0];
-  let isInside = starts.some((node) => forks.has(node));
+  let hasForked = false;
   for (const step of steps) {
     const next = nodes.flatMap((node) => childrenOf(node, step.text));
-    if (next.length === 0) return { stray: step, known: isInside ? known : 0, isInside, nodes };
+    if (next.length === 0)
+      return {
+        stray: step,
+        known: hasForked || starts.some((node) => forks.has(node)) ? known : 0,
+        hasForked,
+        nodes,
+      };
     // Many APIs begin with /v1 or /api, so those alone say little.
     const isTelling = nodes.some((node) => node.fixed.has(step.text)) && !/^(?:v\d|api)$/.test(step.text);
     known += Number(isTelling);
-    isInside ||= next.some((node) => forks.has(node));
+    hasForked ||= next.some((node) => forks.has(node));
     nodes = next;
   }
-  return { stray: undefined, known, isInside, nodes };
+  return { stray: undefined, known, hasForked, nodes };
 }
 
 /** The one change that makes a path an operation: another segment, one more, or one fewer. */
@@ -152,13 +201,9 @@ function bestRepair(
     if (VERSION.test(step.text) || step.text === "api") add(nodes, at + 1, null, () => 0);
     nodes = nodes.flatMap((node) => childrenOf(node, step.text));
   }
-  const [best, second] = repairs.sort((a, b) => b.score - a.score);
-  if (
-    !best ||
-    (second && second.route.operation !== best.route.operation && best.score - second.score < 0.01)
-  )
-    return best && best.score >= ALIKE ? { ...best, score: ALIKE - 0.01 } : undefined;
-  return best.score < ALIKE && !second && steps.length > 1 ? { ...best, score: -1 } : best;
+  const [best] = repairs.sort((a, b) => b.score - a.score);
+  const second = repairs.find(({ route }) => route.operation !== best?.route.operation);
+  return !best || (second && best.score - second.score < 0.01) ? undefined : { ...best, isOnly: !second };
 }
 
 /** Text often names an operation by the end of its path, as in "POST /documents/fetch". */

@@ -2,10 +2,11 @@ import type { DescribedApi } from "../../record/formats/docs-text.ts";
 import { type Operation, operationsOf, serverUrlsOf } from "../../serve/docs/openapi/spec.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
 import { asArray, asObject, asText } from "../../system/json.ts";
-import { once } from "../../system/once.ts";
+
 import type { DocRequest } from "../requests/doc-request.ts";
 import { lineAt } from "../requests/placed-text.ts";
 import { hasGap, isPlaceholder } from "../requests/placeholders.ts";
+import { likeness, SLIP } from "./near-name.ts";
 
 /** An operation, under one of its servers. */
 export interface Route {
@@ -30,6 +31,8 @@ export interface Routes {
   /** The last of those under each server, or the root. What is below one is for the file to describe. */
   forks: Set<RouteNode>;
   hosts: Set<string>;
+  /** The first word of the API's title, in lower case, unless that could be any API's. */
+  brand: string | undefined;
 }
 
 export interface Step {
@@ -57,6 +60,9 @@ const LONGEST_PATH = 30;
 const ORIGIN = /^(?:[^/]*\/\/)?[^/]*/;
 const LOCAL =
   /^(?:localhost|[\d.]+|\[.*\]|[\w-]+|.*\.(?:local|internal|test)|(?:.*\.)?example(?:\.\w+)?)(?::\d+)?$/;
+
+const PLAIN_WORD =
+  /^(?:the|your|api|rest|http|https|web|open|openapi|public|base|url|uri|host|hostname|server|endpoint|domain|port|env|process)$/;
 
 const made = new WeakMap<DescribedApi, Routes>();
 
@@ -88,10 +94,12 @@ export function routesOf(api: DescribedApi): Routes {
       const urls = serverUrlsOf({ servers });
       for (const url of urls) hosts.add(hostOf(ORIGIN.exec(url)?.[0] ?? ""));
       // A variable after the host, such as an account, may have any value.
-      const templates = asArray(servers).flatMap(
-        (each) => asText(asObject(each).url)?.match(/.*\/\/.*\/.*\{.*/) ?? [],
-      );
-      return [...urls, ...templates].map((url) => url.replace(ORIGIN, ""));
+      const templates = asArray(servers).flatMap((each) => asText(asObject(each).url) ?? []);
+      const pathIn = (url: string): string => url.replace(ORIGIN, "");
+      return [
+        ...urls.map(pathIn),
+        ...templates.map(pathIn).filter((path) => /\{(?!\w*(?:base|path|version))/i.test(path)),
+      ];
     };
     const stated = basesOf(spec.servers);
     const usual =
@@ -126,7 +134,17 @@ export function routesOf(api: DescribedApi): Routes {
       forks.add(node);
     }
     hosts.delete("");
-    return { operations, root, trunk: [...trunk], forks, hosts };
+    const words = asText(asObject(spec.info).title)
+      ?.toLowerCase()
+      .match(/[a-z]{3,}/g);
+    return {
+      operations,
+      root,
+      trunk: [...trunk],
+      forks,
+      hosts,
+      brand: words?.find((word) => !PLAIN_WORD.test(word)),
+    };
   });
 }
 
@@ -137,30 +155,36 @@ function onlyChild({ fixed, open, routes }: RouteNode): RouteNode | undefined {
     : undefined;
 }
 
-export function targetOf({ address, written }: DocRequest, { hosts }: Routes): Target {
+export function targetOf({ address, written }: DocRequest, routes: Routes): Target {
   const origin = ORIGIN.exec(address.text)?.[0] ?? "";
-  const steps = Array.from(address.text.slice(origin.length).matchAll(/[^/]+/g), ({ 0: text, index }) => ({
-    text: decodePath(text),
-    line: lineAt(address, origin.length + index),
-  }));
-  const name = hostOf(origin);
-  const domainOf = (host: string): string => host.replace(/:\d+$/, "").split(".").slice(-2).join(".");
-  const isSibling = once(() => hosts.values().some((each) => domainOf(each) === domainOf(name)));
-  const isFilledIn =
-    !hasGap(origin) && !/^[A-Z_]+(?::\d+)?$|\b(?:your|YOUR)[_-]/.test(origin.replace(/^.*\/\//, ""));
+  const steps = address.text
+    .slice(origin.length)
+    .matchAll(/[^/]+/g)
+    .take(LONGEST_PATH)
+    .map(({ 0: text, index }) => ({ text: decodePath(text), line: lineAt(address, origin.length + index) }));
   // In a script, a bare path is the page's own server as often as the API.
-  const host = hosts.has(name)
-    ? "ours"
-    : origin === ""
-      ? written === "script"
-        ? "doubtful"
-        : "unknown"
-      : !isFilledIn && (!/\.[a-z]{2,}$/.test(name) || /[{<]/.test(domainOf(name)) || isSibling())
-        ? "unknown"
-        : LOCAL.test(name) || isSibling() || hosts.size === 0 || !isFilledIn
-          ? "doubtful"
-          : "other";
-  return { origin, host, steps: steps.slice(0, LONGEST_PATH) };
+  const host = origin !== "" ? hostKind(origin, routes) : written === "script" ? "doubtful" : "unknown";
+  return { origin, host, steps: steps.toArray() };
+}
+
+function hostKind(origin: string, { hosts, brand }: Routes): Target["host"] {
+  const name = hostOf(origin);
+  if (hosts.has(name)) return "ours";
+  const domainOf = (host: string): string => host.replace(/:\d+$/, "").split(".").slice(-2).join(".");
+  const domain = domainOf(name);
+  const isRelated =
+    hosts.values().some((each) => domainOf(each) === domain) || (brand !== undefined && name.includes(brand));
+  const isBlank = hasGap(origin) || /^(?:.*\/\/)?[A-Z_]+(?::\d+)?$|\b(?:your|YOUR)[_-]/.test(origin);
+  if (isBlank) return isRelated || hasGap(domain) || !domain.includes(".") ? "unknown" : "doubtful";
+  return isRelated || LOCAL.test(name) || hosts.size === 0 ? "doubtful" : "other";
+}
+
+/** Whether a variable is named for the API: `ACME_HOST`, or `$BASE_URL` outside an app that has its own. */
+export function isNamedForApi({ host, origin }: Target, { brand }: Routes, isInApp: boolean): boolean {
+  const words = origin.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g)?.map((word) => word.toLowerCase()) ?? [];
+  const isBrand = (word: string): boolean => word.length > 2 && brand?.startsWith(word) === true;
+  const isPlain = words.length > 0 && words.every((word) => PLAIN_WORD.test(word) || isBrand(word));
+  return host === "unknown" && isPlain && !/:\d+$/.test(origin) && (!isInApp || words.some(isBrand));
 }
 
 /** The nodes at which the path of a target may begin. */
@@ -193,7 +217,22 @@ export function takes({ operation }: Route, verb: string | null): boolean {
 }
 
 export function matchOf(target: Target, verb: string | null, routes: Routes): Match {
-  const found = walk(startsOf(target, routes), target.steps).flatMap((node) => node.routes);
+  const last = target.steps.slice(-1);
+  const parents = walk(startsOf(target, routes), target.steps.slice(0, -1));
+  // Beside `/tasks/stream`, `/tasks/streams` is a slip and no task's id.
+  const isSlip = (node: RouteNode, text = ""): boolean =>
+    node.open.size > 0 &&
+    !node.fixed.has(text) &&
+    !isPlaceholder(text) &&
+    node.fixed
+      .entries()
+      .some(
+        ([name, child]) => child.routes.some((route) => takes(route, verb)) && likeness(text, name) >= SLIP,
+      );
+  const found = walk(
+    parents.filter((node) => !isSlip(node, last[0]?.text)),
+    last,
+  ).flatMap((node) => node.routes);
   const isOpen = verb === null && new Set(found.map(({ operation }) => operation)).size > 1;
   const exact = found.find(({ operation }) => operation.verb === verb);
   return { routes: found, route: isOpen ? undefined : (exact ?? found.find((route) => takes(route, verb))) };

@@ -1,5 +1,5 @@
 import { dereference } from "../../serve/docs/openapi/spec.ts";
-import { asArray, asObject, isObject, type JsonObject } from "../../system/json.ts";
+import { asArray, asObject, asText, isObject, type JsonObject } from "../../system/json.ts";
 
 /** One form that a schema allows, with its `allOf` folded in and one branch of each `oneOf` or `anyOf` chosen. */
 export interface Shape {
@@ -13,10 +13,22 @@ export interface Shape {
   items?: unknown;
   /** A request need not send it: it has a default, or only the server sets it. */
   isSupplied: boolean;
+  /** Its examples and its default. */
+  examples: unknown[];
+  description: string;
 }
 
-const ANYTHING: Shape = { types: [], properties: new Map(), required: [], others: true, isSupplied: false };
+const ANYTHING: Shape = {
+  types: [],
+  properties: new Map(),
+  required: [],
+  others: true,
+  isSupplied: false,
+  examples: [],
+  description: "",
+};
 const MOST_SHAPES = 300;
+const MOST_EXAMPLES = 20;
 /** Keywords that can add fields in ways that are not followed here. */
 const OPENING = ["patternProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"];
 
@@ -47,14 +59,26 @@ function ownShape(node: JsonObject, hasBranches: boolean): Shape {
   const others = node.additionalProperties ?? node.unevaluatedProperties;
   const isOpen = OPENING.some((key) => key in node) || ("discriminator" in node && !hasBranches);
   return {
-    types: [node.type ?? []].flat().map(String),
+    types: typesOf(node),
     values: "const" in node ? [node.const] : Array.isArray(node.enum) ? node.enum : undefined,
     properties: new Map(Object.entries(asObject(node.properties))),
     required: asArray(node.required).map(String),
     others: isOpen || others || undefined,
     items: node.prefixItems ? undefined : node.items,
     isSupplied: node.readOnly === true || "default" in node,
+    examples: [node.example, node.default, ...asArray(node.examples)].filter((each) => each !== undefined),
+    description: asText(node.description) ?? "",
   };
+}
+
+function typesOf({ type, format, items }: JsonObject): string[] {
+  const stated = [type ?? []].flat().map(String);
+  // Protocol Buffers' JSON writes a long integer as a string, and reads it either way.
+  const implied = [
+    ...(/int64$/.test(String(format)) && type === "string" ? ["integer"] : []),
+    ...(items ? ["array"] : []),
+  ];
+  return stated.length === 0 ? [] : [...stated, ...implied];
 }
 
 /** Where two parts contradict each other, as generated files often do, either will do. */
@@ -75,13 +99,20 @@ function both(a: Shape, b: Shape): Shape {
     others: a.others ?? b.others,
     items: allOf(a.items, b.items),
     isSupplied: a.isSupplied || b.isSupplied,
+    examples: [...a.examples, ...b.examples].slice(0, MOST_EXAMPLES),
+    description: a.description || b.description,
   };
 }
 
-/** The names of the fields that a value of the schema, or an item of it, may have. */
-export function fieldNamesOf(spec: JsonObject, schema: unknown): Set<string> {
-  const shapes = shapesOf(spec, schema).flatMap((shape) =>
-    shape.items ? shapesOf(spec, shape.items) : shape,
-  );
-  return new Set(shapes.flatMap(({ properties }) => [...properties.keys()]));
+/** The names of the fields that a value of the schema, or an item of it, may have, with those within one field. */
+export function fieldNamesOf(spec: JsonObject, schema: unknown, within?: string): Set<string> {
+  const names = new Set<string>();
+  for (const outer of shapesOf(spec, schema)) {
+    for (const { properties } of outer.items ? shapesOf(spec, outer.items) : [outer]) {
+      for (const name of properties.keys()) names.add(name);
+      const inner = within === undefined ? undefined : properties.get(within);
+      if (inner) for (const name of fieldNamesOf(spec, inner)) names.add(name);
+    }
+  }
+  return names;
 }

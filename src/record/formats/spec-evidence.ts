@@ -12,8 +12,9 @@ interface About {
 export type Disagreement =
   | { code: "no_path"; request: string; nearest: string | null }
   | { code: "no_verb"; verb: string; path: string; verbs: string[] }
-  /** A name in the text that the file has nowhere. */
-  | { code: "no_name"; name: string; of: "operation" | "field" }
+  /** A name in the text, of a method or an event, or of a field, a parameter or a value. */
+  | { code: "no_method"; name: string }
+  | { code: "no_field"; name: string; operation: string | null }
   | ({ code: "unknown" } & About)
   | ({ code: "missing" } & About)
   | ({ code: "not_allowed"; value: string; allowed: string[] } & About)
@@ -24,6 +25,8 @@ export type Doubt =
   | "other_server"
   | "other_version"
   | "on_purpose"
+  | "file_agrees"
+  | "letter_case"
   | "fragment"
   | "open_ended"
   | "guessed_operation"

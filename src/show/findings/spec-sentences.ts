@@ -30,8 +30,10 @@ const DOUBTS: Record<Doubt, string> = {
   other_server: "The request may be meant for another server.",
   other_version: "The page may be about another version of the API.",
   on_purpose: "The page may show this as a mistake, or as the old way.",
+  file_agrees: "The file's own example or description agrees with the page, so its schema may be at fault.",
+  letter_case: "Some servers take a value in any letter case.",
   fragment: "The sample may show only part of the request.",
-  open_ended: "The API also takes names that it does not list.",
+  open_ended: "The API may also take names that are not listed.",
   guessed_operation: "The page does not say for certain which operation this belongs to.",
   guessed_name: "The name may belong to something other than the API.",
 };
@@ -63,8 +65,10 @@ function factText(found: Disagreement): string {
       return `there is no ${shortened(found.request, 200)}${found.nearest ? `, and the nearest is ${found.nearest}` : ""}`;
     case "no_verb":
       return `${found.path} takes ${found.verbs.join(" or ")}, and not ${found.verb}`;
-    case "no_name":
-      return `no ${found.of === "field" ? "field, parameter or value" : "operation"} is named ${inQuotes(found.name)}`;
+    case "no_method":
+      return `no method or event is named ${inQuotes(found.name)}`;
+    case "no_field":
+      return `no field, parameter or value ${found.operation ? `of ${found.operation} ` : ""}is named ${inQuotes(found.name)}`;
     case "unknown":
       return `${found.operation} has no ${PARTS[found.part]} ${inQuotes(found.name)}`;
     case "missing":
