@@ -23,13 +23,14 @@ export function codeBlocksOf(docs: DocsText): readonly CodeBlock[] {
       counted = start;
       const [opening = "", ...body] = text.slice(start, end).split("\n");
       if (/^[ \t>]*(```|~~~)/.test(body.at(-1) ?? "")) body.pop();
+      const code = body.join("\n");
       const [, language = "", label = ""] = /^[`~]+\s*\{?\.?([\w+#-]*)(.*)/.exec(opening) ?? [];
-      const margin = new RegExp(`^[ \\t>]{0,${indent}}`);
+
       return {
         language: language.toLowerCase(),
         label: label.trim(),
         line: line + 1,
-        code: body.map((each) => each.replace(margin, "")).join("\n"),
+        code: indent === 0 ? code : code.replace(new RegExp(`^[ \\t>]{0,${indent}}`, "gm"), ""),
       };
     });
   });

@@ -25,6 +25,7 @@ const ApiFile = v.object({
   spec: v.custom<JsonObject>(isObject),
   hosts: v.array(v.string()),
   basePath: v.optional(v.string()),
+  otherPaths: v.optional(v.array(v.string())),
   isMock: v.boolean(),
 });
 

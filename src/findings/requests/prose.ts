@@ -16,7 +16,8 @@ const VERB_ATTRIBUTE = new RegExp(String.raw`\b(?:method|verb|type)=["'{]{1,2}($
 const URL_ATTRIBUTE = new RegExp(String.raw`\b(?:path|url|endpoint|route)=["'{]{1,2}(${URL_TEXT})["']`);
 const BARE = new RegExp(String.raw`\`(?:(${URL_TEXT})|([A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){1,8}))\``, "g");
 const LINK = /\[([^[\]]{1,200})\]\([^()\s]{1,500}\)/g;
-const MAY_HOLD_ONE = /[/`]/;
+/** Most lines have no request, and this shows it quickly. */
+const MAY_HOLD_ONE = new RegExp(`${VERBS}|^(?:open)?api:|(?:method|verb|type)=|\`[^\`\\s./]{0,60}[./]`);
 
 const found = new WeakMap<DocsText, string[]>();
 
@@ -31,9 +32,11 @@ export function proseLinesOf(docs: DocsText): readonly string[] {
 
 /** The requests that are named outside code blocks: in sentences, tables, headings, front matter and attributes. */
 export function proseRequests(docs: DocsText): DocRequest[] {
-  return proseLinesOf(docs).flatMap((text, index) =>
-    MAY_HOLD_ONE.test(text) ? onLine(text.replace(LINK, "$1"), index + 1) : [],
-  );
+  const requests: DocRequest[] = [];
+  for (const [at, text] of proseLinesOf(docs).entries())
+    if (MAY_HOLD_ONE.test(text))
+      for (const each of onLine(text.replace(LINK, "$1"), at + 1)) requests.push(each);
+  return requests;
 }
 
 function onLine(text: string, line: number): DocRequest[] {

@@ -14,10 +14,13 @@ const PLAIN = /^(?:|text|txt|plain(?:text)?|https?|rest|json[c5]?)$/;
 const JAVASCRIPT = /^(?:[cm]?[jt]sx?|javascript|typescript|node(?:js)?)$/;
 const PYTHON = /^py(?:thon3?)?$/;
 
+/** The shell's parser slows down on substitutions that are nested without end. */
+const MOST_SUBSTITUTIONS = 1_000;
+
 const found = new WeakMap<DocsText, DocRequest[]>();
 
 export function isTooLong({ code }: CodeBlock): boolean {
-  return code.length > LONGEST_VALUE;
+  return code.length > LONGEST_VALUE || code.split("$(", MOST_SUBSTITUTIONS + 1).length > MOST_SUBSTITUTIONS;
 }
 
 /** Every request that a text shows or names, to any host, in the order of its lines. */

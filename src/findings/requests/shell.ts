@@ -16,6 +16,7 @@ const ANGLED = /(?<!<)<([A-Za-z][\w .:/-]{0,60})(?<! )>/g;
 /** An `&` in a URL that is not quoted would end the command, which its writer never means. */
 const IN_QUERY = /(?<![\s&])&(?=[\w.[\]-]{1,60}=)/g;
 const LOOSE_CONTINUATION = /\\([ \t]+)\n/g;
+
 const GOES_ON = /\s*(?:#.*\s+){0,5}(?:-{1,2}[A-Za-z]|\.\.\.|…)/y;
 
 interface Scope {
@@ -134,6 +135,7 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
   }
 
   for (const { code, line } of blocks) {
+    
     const text = code
       .replace(PROMPT, "$1  ")
       .replace(ANGLED, (_whole, name: string) => `‹${name.replaceAll(" ", "_")}›`)

@@ -18,7 +18,7 @@ const ENTRY = new RegExp(
 );
 const TABLE_HEAD = /^\s*\|[\s:]*-{2}/;
 /** `name`, `name=value` or `"name": value`. */
-const INLINE = /`[?&"]?([A-Za-z_][\w-]{3,60})(?:"?: [^`]{1,60}|=[^`]{0,60})?`/g;
+const INLINE = /`[?&"]?[A-Za-z_][\w-]{3,60}(?:"?: [^`]{1,60}|=[^`]{0,60})?`/g;
 const COMPOUND = /[a-z][A-Z]|_[a-z]|^[A-Z]\w*-[A-Z]/;
 const REQUEST_LANGUAGE = /^(?:|json[c5]?|http|bash|sh|shell|curl|console)$/;
 /** The share of a list's names that an operation must have for the list to be of its fields. */
@@ -76,14 +76,12 @@ function listMismatches(list: readonly Name[], page: Page): Mismatch[] {
 
 function inlineMismatches(page: Page): Mismatch[] {
   const { docs, names, mentions } = page;
-  const strangers = proseLinesOf(docs)
-    .flatMap((text, at) =>
-      Array.from(text.includes("`") ? text.matchAll(INLINE) : [], ([, name = ""]) => ({
-        name,
-        line: at + 1,
-      })),
-    )
-    .filter(({ name }) => COMPOUND.test(name) && !names.words().has(name));
+  const strangers: Name[] = [];
+  for (const [at, text] of proseLinesOf(docs).entries())
+    for (const code of text.includes("`") ? (text.match(INLINE) ?? []) : []) {
+      const name = /[\w-]+/.exec(code)?.[0] ?? "";
+      if (COMPOUND.test(name) && !names.words().has(name)) strangers.push({ name, line: at + 1 });
+    }
   if (strangers.length === 0) return [];
   const operations = [...new Set(mentions.flatMap(({ operation }) => operation ?? []))].slice(
     0,

@@ -30,6 +30,7 @@ const SAYS_BODY = /request|body|payload|\bsend|\bwith $/i;
 /** The share of a sample's fields that a schema must have for the sample to be taken for it, and to be sure. */
 const [LIKELY, CERTAIN] = [0.5, 0.65];
 const MOST_RIVALS = 200;
+const MOST_SLIPS = 10;
 
 export function jsonSamplesIn(docs: DocsText): JsonSample[] {
   const partOf = (words: readonly string[]): RequestPart | undefined =>
@@ -44,8 +45,8 @@ export function jsonSamplesIn(docs: DocsText): JsonSample[] {
     const line = block.line + preamble.split("\n").length - 1;
     return { value: readJson(placed(block.code.slice(preamble.length), line)), part, isInline: false };
   });
-  const inline = proseLinesOf(docs).flatMap((text, at) =>
-    Array.from(text.includes("`{") ? text.matchAll(INLINE) : [], ({ 1: json = "", index }) => ({
+  const inline = (docs.text.includes("`{") ? proseLinesOf(docs) : []).flatMap((text, at) =>
+    Array.from(text.matchAll(INLINE), ({ 1: json = "", index }) => ({
       value: readJson(placed(json, at + 1)),
       part: partOf([text.slice(Math.max(0, index - 40), index).replace(/.*[`.]/, "")]),
       isInline: true,
@@ -70,7 +71,7 @@ export function jsonMismatches(sample: JsonSample, page: Page): Mismatch[] | "no
   // Every answer may have the same envelope, such as `data`, so what is in it must tell.
   const envelope = outer.length === 1 ? outer[0] : undefined;
   const keys = [...outer, ...(envelope ? fieldsOf(envelope.value) : [])].map(({ name }) => name);
-  const namesIn = (schema: unknown): Set<string> => fieldNamesOf(spec, schema, envelope?.name);
+  const namesIn = (schema: unknown): ReadonlySet<string> => fieldNamesOf(spec, schema, envelope?.name);
   const hitsOf = ({ schema }: Subject): number => {
     const known = namesIn(schema);
     return keys.filter((key) => known.has(key)).length;
@@ -83,10 +84,15 @@ export function jsonMismatches(sample: JsonSample, page: Page): Mismatch[] | "no
     );
   const fewest = <T extends { subject: Subject }>(
     tied: readonly T[],
-  ): (T & { found: Mismatch[] }) | undefined =>
-    tied
-      .map((each) => ({ ...each, found: held(each.subject) }))
-      .sort((a, b) => a.found.length - b.found.length)[0];
+  ): (T & { found: Mismatch[] }) | undefined => {
+    let least: (T & { found: Mismatch[] }) | undefined;
+    for (const each of tied) {
+      const found = held(each.subject);
+      if (!least || found.length < least.found.length) least = { ...each, found };
+      if (found.length === 0) break;
+    }
+    return least;
+  };
   const best = <T extends { hits: number }>(all: readonly T[]): T[] => {
     const most = Math.max(...all.map(({ hits }) => hits));
     return all.filter(({ hits }) => hits === most);
@@ -96,9 +102,12 @@ export function jsonMismatches(sample: JsonSample, page: Page): Mismatch[] | "no
   const candidates = mentions.flatMap(({ operation, isNear }, rank) =>
     names.subjectsOf(operation).flatMap((subject) => {
       const known = namesIn(subject.schema);
-      const slips = keys.filter((key) => !known.has(key) && nearName(key, known, SLIP)).length;
+      const strangers = keys.filter((key) => !known.has(key));
+      const slips = strangers.slice(0, MOST_SLIPS).filter((key) => nearName(key, known, SLIP)).length;
       const isSaid = isNear && rank === 0 && subject.part === part;
-      return known.size === 0 ? [] : { subject, isNear, isSaid, hits: hitsOf(subject) + slips / 2, slips };
+      return known.size === 0
+        ? []
+        : { subject, isNear, isSaid, hits: keys.length - strangers.length + slips / 2, slips };
     }),
   );
   const own = fewest(best(candidates.sort((a, b) => Number(b.isSaid) - Number(a.isSaid))));

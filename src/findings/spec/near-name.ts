@@ -24,6 +24,14 @@ function spellingOf(name: string): Spelling {
   return { words, letters: words.join(""), sorted: words.toSorted().join() };
 }
 
+function mayBeAlike({ letters: a, words }: Spelling, { letters: b, words: others }: Spelling): boolean {
+  return (
+    a[0] === b[0] ||
+    (a.at(-1) === b.at(-1) && Math.abs(a.length - b.length) <= 2) ||
+    words.some((word) => others.includes(word))
+  );
+}
+
 /** How alike two names are, from 0 to 1. */
 export function likeness(written: string, known: string): number {
   if (Math.max(written.length, known.length) > LONGEST_NAME) return 0;
@@ -34,9 +42,11 @@ export function likeness(written: string, known: string): number {
   if (ours.sorted === theirs.sorted) return 0.95;
 
   const [shortest, longest] = [Math.min(a.length, b.length), Math.max(a.length, b.length)];
+  // Most names are nothing alike, which shows without measuring.
+  if (!mayBeAlike(ours, theirs)) return 0;
   const shared = ours.words.filter((word) => theirs.words.includes(word));
   const isStem = shortest >= 3 && (a.startsWith(b) || b.startsWith(a));
-  if (longest - shortest > 2 && shared.length === 0 && !isStem) return 0;
+
   const edits = distance(a, b);
   const isSwap = edits === 2 && shortest === longest && [...a].sort().join() === [...b].sort().join();
   const changes = isSwap ? 1 : edits;

@@ -102,6 +102,7 @@ function parameters(
     part === "header" ? String(name).toLowerCase() : String(name).replace(/\[.*/, "");
   const declared = route.operation.parameters.filter((each) => each.in === part);
   const given = part === "query" ? request.query : request.headers;
+  if (given.length === 0 && !request.complete) return [];
   const sent = new Set(given.map(({ name }) => keyOf(name)));
   const isSent = (each: Credential): boolean =>
     (each.in === "query" ? request.query : request.headers).some(

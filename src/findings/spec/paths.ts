@@ -169,37 +169,58 @@ function progress(
   return { stray: undefined, known, hasForked, nodes };
 }
 
+const ranked = new WeakMap<RouteNode, Map<string, { name: string; child: RouteNode; score: number }[]>>();
+
+/** The fixed segments that could stand where a text does, the most alike first. */
+function siblingsOf(node: RouteNode, text: string): { name: string; child: RouteNode; score: number }[] {
+  const scoreOf = (name: string): number =>
+    VERSION.test(text) && VERSION.test(name) ? SLIP : likeness(text, name);
+  return ranked
+    .getOrInsertComputed(node, () => new Map())
+    .getOrInsertComputed(text, () =>
+      Array.from(node.fixed, ([name, child]) => ({ name, child, score: scoreOf(name) }))
+        .filter(({ name }) => name !== text)
+        .sort((a, b) => b.score - a.score),
+    );
+}
+
 /** The one change that makes a path an operation: another segment, one more, or one fewer. */
 function bestRepair(
   starts: readonly RouteNode[],
   steps: readonly Step[],
   verb: string | null,
 ): Repair | undefined {
+  const reach = (node: RouteNode, at: number): Route | undefined => {
+    const step = steps[at];
+    if (!step) return node.routes.find((route) => takes(route, verb));
+    for (const child of childrenOf(node, step.text)) {
+      const route = reach(child, at + 1);
+      if (route) return route;
+    }
+    return undefined;
+  };
+
   const repairs: Repair[] = [];
   let nodes = starts;
   for (const [at, step] of steps.entries()) {
-    const add = (
-      from: readonly RouteNode[],
-      rest: number,
-      instead: string | null,
-      score: () => number,
-    ): void => {
-      const ends = walk(from, steps.slice(rest));
-      const route = ends.flatMap((node) => node.routes).find((each) => takes(each, verb));
-      if (route) repairs.push({ route, step, instead, score: score() });
+    const { text } = step;
+    const [isFixed, isVersion] = [!isPlaceholder(text), VERSION.test(text)];
+    const add = (route: Route | undefined, instead: string | null, score: number): void => {
+      if (route) repairs.push({ route, step, instead, score });
     };
-    const isFixed = !isPlaceholder(step.text);
-    for (const [name, child] of nodes.flatMap((node) => [...node.fixed])) {
-      if (name === step.text) continue;
-      const isVersion = VERSION.test(name);
-      if (isFixed)
-        add([child], at + 1, name, () =>
-          isVersion && VERSION.test(step.text) ? SLIP : likeness(step.text, name),
-        );
-      if (child.fixed.has(step.text)) add([child], at, null, () => (isVersion ? ALIKE : 0));
+    for (const node of nodes) {
+      let unalike = 0;
+      for (const { name, child, score } of isFixed ? siblingsOf(node, text) : []) {
+        const route = reach(child, at + 1);
+        add(route, name, score);
+        // Two that are nothing alike are enough to show that neither is the one.
+        if (route && score < ALIKE && ++unalike === 2) break;
+      }
+      for (const [name, child] of node.fixed)
+        if (child.fixed.has(text)) add(reach(child, at), null, VERSION.test(name) ? ALIKE : 0);
+      if (isVersion || text === "api") add(reach(node, at + 1), null, 0);
     }
-    if (VERSION.test(step.text) || step.text === "api") add(nodes, at + 1, null, () => 0);
-    nodes = nodes.flatMap((node) => childrenOf(node, step.text));
+    nodes = nodes.flatMap((node) => childrenOf(node, text));
   }
   const [best] = repairs.sort((a, b) => b.score - a.score);
   const second = repairs.find(({ route }) => route.operation !== best?.route.operation);
@@ -207,12 +228,7 @@ function bestRepair(
 }
 
 /** Text often names an operation by the end of its path, as in "POST /documents/fetch". */
-function isEndOfPath({ root }: Routes, steps: readonly Step[], verb: string | null): boolean {
-  const first = steps[0]?.text ?? "";
-  const below = (node: RouteNode): boolean =>
-    (node.fixed.has(first) &&
-      walk([node], steps).some((end) => end.routes.some((route) => takes(route, verb)))) ||
-    node.fixed.values().some(below) ||
-    node.open.values().some(below);
-  return below(root);
+function isEndOfPath({ byStep }: Routes, steps: readonly Step[], verb: string | null): boolean {
+  const ends = walk(byStep.get(steps[0]?.text ?? "") ?? [], steps.slice(1));
+  return ends.some((end) => end.routes.some((route) => takes(route, verb)));
 }

@@ -30,6 +30,8 @@ export interface Routes {
   trunk: RouteNode[];
   /** The last of those under each server, or the root. What is below one is for the file to describe. */
   forks: Set<RouteNode>;
+  /** The nodes that each fixed segment leads to, at any depth. */
+  byStep: Map<string, RouteNode[]>;
   hosts: Set<string>;
   /** The first word of the API's title, in lower case, unless that could be any API's. */
   brand: string | undefined;
@@ -89,6 +91,7 @@ export function routesOf(api: DescribedApi): Routes {
   return made.getOrInsertComputed(api, ({ spec, basePath }) => {
     const operations = operationsOf(spec);
     const root = emptyNode();
+    const byStep = new Map<string, RouteNode[]>();
     const hosts = new Set(api.hosts.map((url) => hostOf(ORIGIN.exec(url)?.[0] ?? "")));
     const basesOf = (servers: unknown): string[] => {
       const urls = serverUrlsOf({ servers });
@@ -107,7 +110,11 @@ export function routesOf(api: DescribedApi): Routes {
     const nodeAt = (from: RouteNode, step: string): RouteNode =>
       step.includes("{")
         ? from.open.getOrInsertComputed(step.replace(/\{[^{}]*\}/g, "{}"), emptyNode)
-        : from.fixed.getOrInsertComputed(step, emptyNode);
+        : from.fixed.getOrInsertComputed(step, () => {
+            const node = emptyNode();
+            byStep.getOrInsert(step, []).push(node);
+            return node;
+          });
 
     const served = operations.filter(({ webhook }) => !webhook);
     const bases = new Set<string>();
@@ -142,6 +149,7 @@ export function routesOf(api: DescribedApi): Routes {
       root,
       trunk: [...trunk],
       forks,
+      byStep,
       hosts,
       brand: words?.find((word) => !PLAIN_WORD.test(word)),
     };

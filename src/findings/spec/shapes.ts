@@ -104,15 +104,21 @@ function both(a: Shape, b: Shape): Shape {
   };
 }
 
+const fieldNames = new WeakMap<Shape[], Map<string | undefined, Set<string>>>();
+
 /** The names of the fields that a value of the schema, or an item of it, may have, with those within one field. */
-export function fieldNamesOf(spec: JsonObject, schema: unknown, within?: string): Set<string> {
-  const names = new Set<string>();
-  for (const outer of shapesOf(spec, schema)) {
-    for (const { properties } of outer.items ? shapesOf(spec, outer.items) : [outer]) {
-      for (const name of properties.keys()) names.add(name);
-      const inner = within === undefined ? undefined : properties.get(within);
-      if (inner) for (const name of fieldNamesOf(spec, inner)) names.add(name);
-    }
-  }
-  return names;
+export function fieldNamesOf(spec: JsonObject, schema: unknown, within?: string): ReadonlySet<string> {
+  const outer = shapesOf(spec, schema);
+  return fieldNames
+    .getOrInsertComputed(outer, () => new Map())
+    .getOrInsertComputed(within, () => {
+      const shapes = outer.flatMap((shape) => (shape.items ? shapesOf(spec, shape.items) : shape));
+      const inner = shapes.flatMap(({ properties }) =>
+        within === undefined ? [] : (properties.get(within) ?? []),
+      );
+      return new Set([
+        ...shapes.flatMap(({ properties }) => [...properties.keys()]),
+        ...inner.flatMap((each) => [...fieldNamesOf(spec, each)]),
+      ]);
+    });
 }

@@ -23,6 +23,8 @@ export interface DescribedApi {
   hosts: readonly string[];
   /** Where the scenario puts the file's paths, if not where its `servers` do. */
   basePath?: string;
+  /** The prefixes of paths that the scenario gives as the API's, though the file lacks them. */
+  otherPaths?: readonly string[];
   /** The file was made from the mock that answers, so where a page disagrees with it the page is wrong. */
   isMock: boolean;
 }

@@ -175,6 +175,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
       },
       hosts: api?.hosts ?? [],
       basePath: api?.basePath?.replace(/\/+$/, ""),
+      otherPaths: api?.paths.map((path) => path.replace(/\/$/, "")),
       isMock: mock !== undefined && !docs.openapi,
     },
     withheld: variant.withheld,
