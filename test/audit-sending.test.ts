@@ -82,7 +82,7 @@ test.concurrent("the test server says which of the page and the OpenAPI file is 
     "field.md":
       "confirmed: The test server refuses the request with 422, so the page is the wrong one. It says: Unknown field qty",
     "filter.md":
-      "confirmed: The test server accepts the request with 200, so the OpenAPI file may be the wrong one.",
+      "lead: The test server accepts the request with 200, so the OpenAPI file may be the wrong one.",
     "path.md": expect.stringContaining("with 404, so the page is the wrong one"),
     "example.md": "confirmed: nothing",
   });

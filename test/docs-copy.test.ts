@@ -77,7 +77,12 @@ test("the copy survives a kill, a cut-off line, an edit and a resume", async () 
     { source: "keys.md", pages: ["/docs/keys"], text: "# Keys\n" },
   ]);
   expect(linesOf(second)).toHaveLength(6);
-  expect(api).toEqual({ spec: specWith("/v1"), hosts: ["https://api.acme.example"], isMock: false });
+  expect(api).toEqual({
+    spec: specWith("/v1"),
+    hosts: ["https://api.acme.example"],
+    otherPaths: [],
+    isMock: false,
+  });
 });
 
 test("the full text keeps every page, and trials with the same docs share them", async () => {

@@ -135,7 +135,6 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
   }
 
   for (const { code, line } of blocks) {
-    
     const text = code
       .replace(PROMPT, "$1  ")
       .replace(ANGLED, (_whole, name: string) => `‹${name.replaceAll(" ", "_")}›`)
