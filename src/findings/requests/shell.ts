@@ -1,5 +1,6 @@
-import { type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
+import type { Command, SyntaxNode, Word, WordPart } from "unbash";
 import { orElse } from "../../system/or-else.ts";
+import { stepsOf } from "../../system/shell/parse.ts";
 import type { CodeBlock } from "../code-blocks.ts";
 import { curlRequest } from "./curl.ts";
 import type { DocRequest } from "./doc-request.ts";
@@ -31,13 +32,12 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
   const variables = new Map<string, PlacedText>();
   const functions = new Map<string, { body: SyntaxNode; source: PlacedText }>();
 
-  function visit(node: SyntaxNode, scope: Scope): void {
-    if (scope.call && scope.call.steps.left-- < 0) return;
-    if (node.type === "Function") functions.set(node.name.value, { body: node.body, source: scope.source });
-    else if (node.type === "Command") run(node, scope);
-    else {
-      if (node.type === "For") variables.delete(node.name.value);
-      forEachChild(node, (child) => visit(child, scope));
+  function visit(script: string | SyntaxNode, scope: Scope): void {
+    for (const step of stepsOf(script)) {
+      if (scope.call && scope.call.steps.left-- < 0) return;
+      if (step.type === "Function") functions.set(step.name.value, { body: step.body, source: scope.source });
+      else if (step.type === "For") variables.delete(step.name.value);
+      else run(step, scope);
     }
   }
 
@@ -141,7 +141,7 @@ export function shellRequests(blocks: readonly CodeBlock[]): DocRequest[] {
       .replace(IN_QUERY, "＆")
       .replace(LOOSE_CONTINUATION, "$1\\\n");
     // Nesting that overflows the stack is no sample.
-    orElse(() => visit(parse(text), { source: placed(text, line) }), undefined);
+    orElse(() => visit(text, { source: placed(text, line) }), undefined);
   }
   return requests;
 }

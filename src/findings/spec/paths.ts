@@ -128,13 +128,18 @@ export function pathMismatch(
   };
 }
 
-function verbMismatch({ verbLine, line }: DocRequest, verb: string, routes: readonly Route[]): Mismatch {
+function verbMismatch(
+  { verbLine, line, body }: DocRequest,
+  verb: string,
+  routes: readonly Route[],
+): Mismatch {
   const [path = ""] = routes.map(pathOf);
   const verbs = [
     ...new Set(routes.filter((route) => pathOf(route) === path).map((route) => route.operation.verb)),
   ];
-  const writes = verbs.filter((each) => /^P/.test(each));
-  const [instead = null, ...others] = /^P/.test(verb) && writes.length > 0 ? writes : verbs;
+  const writes = verbs.filter((each) => each.startsWith("P"));
+  const isUpdate = [verb, ...writes].every((each) => each === "PUT" || each === "PATCH");
+  const [instead = null, ...others] = writes.length > 0 && (body || isUpdate) ? writes : verbs;
   return {
     line: verbLine ?? line,
     wrong: verbLine === null ? null : verb,

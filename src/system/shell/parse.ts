@@ -1,4 +1,11 @@
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import {
+  type Command,
+  type For,
+  forEachChild,
+  parse,
+  type Function as ShellFunction,
+  type SyntaxNode,
+} from "unbash";
 
 /** Where a command stands in its line. */
 export interface Position {
@@ -32,6 +39,20 @@ export function parseShell(line: string, outer: Position = ALONE): ParsedShell {
   };
   visit(script, outer);
   return parsed;
+}
+
+/** A command, the definition of a function, or the start of a loop over a variable. */
+export type ShellStep = Command | ShellFunction | For;
+
+/** The steps of a script or of a part of one, in order, without those in a function's body or a command's words. */
+export function stepsOf(script: string | SyntaxNode): ShellStep[] {
+  const steps: ShellStep[] = [];
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === "Command" || node.type === "Function" || node.type === "For") steps.push(node);
+    if (node.type !== "Command" && node.type !== "Function") forEachChild(node, visit);
+  };
+  visit(typeof script === "string" ? parse(script) : script);
+  return steps;
 }
 
 /** Each child, with what differs in its position. */
