@@ -6,7 +6,9 @@ import { type Fault, faultFrom } from "../record/formats/fault.ts";
 import { parseMode } from "../record/formats/mode.ts";
 import { holdTrial } from "../record/held-trial.ts";
 import { maskState } from "../record/trial-secrets.ts";
+import type { HostRule } from "../serve/docs/hosts.ts";
 import type { Backend } from "../serve/sandbox/api.ts";
+import { divertToSandbox } from "../serve/sandbox/production-hosts.ts";
 import { awaitUpstream, OUTAGE_WORDS } from "../serve/sandbox/proxy/upstream-health.ts";
 import { type Sandbox, startSandbox } from "../serve/sandbox/sandbox.ts";
 import { baseUrlVariable } from "../serve/sandbox/trial-plan.ts";
@@ -14,8 +16,11 @@ import { mayCallBack } from "../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { taskOf } from "../serve/scenario/tasks.ts";
 import { environmentError } from "../system/error.ts";
+import { isLoopbackHost } from "../system/http/hosts.ts";
 import { progress } from "../system/log.ts";
+import type { Enclosure } from "../system/process/confinement.ts";
 import { requireGit } from "../system/process/git.ts";
+import { addressesOf } from "../system/process/network/addresses.ts";
 import type { AgentRun } from "./agents/agent.ts";
 import { type AppGrading, gradeApp } from "./grade-app.ts";
 import { readSandboxLog } from "./sandbox-fault.ts";
@@ -127,6 +132,9 @@ async function serveRound(
       port: isFirst ? 0 : undefined,
     }),
   );
+  const production = running.use(
+    await divertToSandbox(enclosure, hostsFor(scenario, enclosure), sandbox.manifest.port),
+  );
   if (isFirst) progress("the agent is working");
   return {
     assignment: {
@@ -135,12 +143,20 @@ async function serveRound(
       env: { ...baseUrlVariable(scenario, sandbox.url), ...backend?.variables },
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
       upstreamUrl: sandbox.upstreamUrl,
+      leadsToSandbox: production.covers,
       enclosure,
       fillHome: starter?.packages.fillHome,
       offLimits: assigned?.offLimits,
     },
     finish: async (run) => [...ownFaults(run), ...(await sandboxFaults(sandbox, run, trial))],
   };
+}
+
+/** A docs host may serve much else, as github.com does, so one that the user opened is left as it is. */
+function hostsFor({ productionHosts: { api, docs } }: LoadedScenario, enclosure: Enclosure): HostRule[] {
+  const isClosed = ({ url }: HostRule): boolean =>
+    addressesOf(url).every(({ host, port }) => !isLoopbackHost(host) && !enclosure.isOpen(host, port));
+  return [...api, ...docs.filter(isClosed)];
 }
 
 async function sandboxFaults(sandbox: Sandbox, run: AgentRun, { agent, log }: Trial): Promise<Fault[]> {

@@ -23,6 +23,10 @@ export function checkWarningText(warning: CheckWarning): string {
       return `Another program on this machine has port ${warning.port}, so your API could not call the app there. Stop it and check again.`;
     case "old_account":
       return "The app may hold values of the account that it was built with, and this check has a new one.";
+    case "certificate_refused":
+      return `The app connected to ${warning.host} and sent no request, so it may not trust the sandbox's certificate.`;
+    case "host_closed":
+      return `The app asked for ${warning.host}, which is closed to it. If that is your API, add it to api.hosts; --allow opens any other host.`;
     case "names_api_host":
       return `${warning.file} names ${warning.host}, so the app's calls may have gone there and not through the sandbox.`;
     case "names_other_origin":
@@ -31,6 +35,7 @@ export function checkWarningText(warning: CheckWarning): string {
       return `No call reached the sandbox on port ${warning.port}, and one of the app's packages may have sent them elsewhere.`;
     case "base_url_unused": {
       const { why, variable } = warning;
+      if (why.code === "host_closed") return checkWarningText(why);
       const advice = variable
         ? `The app was given ${variable}.`
         : "Name your SDK's variable in api.baseUrlVariable.";

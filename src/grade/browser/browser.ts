@@ -1,3 +1,4 @@
+import { X509Certificate } from "node:crypto";
 import { basename } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { within } from "../../system/bounded.ts";
@@ -100,6 +101,7 @@ export async function launchBrowser({
         "--disable-quic",
         `--${mark}`,
         ...(headed ? [] : HEADLESS_FLAGS),
+        ...trustFlags(enclosure?.trusted ?? []),
         ...(offline ? ["--host-resolver-rules=MAP * ~NOTFOUND"] : []),
       ],
       env: { ...process.env, [mark]: "1", XDG_CONFIG_HOME: scratch.path, XDG_CACHE_HOME: scratch.path },
@@ -133,6 +135,14 @@ export async function launchBrowser({
     },
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/** Chromium reads no file of authorities, but takes the hashes of their keys. */
+function trustFlags(certificates: readonly string[]): string[] {
+  const hashes = certificates.map((pem) =>
+    Bun.SHA256.hash(new X509Certificate(pem).publicKey.export({ type: "spki", format: "der" }), "base64"),
+  );
+  return hashes.length > 0 ? [`--ignore-certificate-errors-spki-list=${hashes.join()}`] : [];
 }
 
 function launchError(path: string, headed: boolean, error: unknown): Error {

@@ -6,12 +6,12 @@ import { ANY_FILE_MASK } from "../../system/secrets/file-masks.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
 import type { BuiltApp } from "../app/app.ts";
 import type { Grader, GradingContext } from "../grader.ts";
-import { type AppVisit, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../shell.ts";
+import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../shell.ts";
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { type ErrorLines, errorLines } from "./error-lines.ts";
 import { judgeOutcome } from "./outcome.ts";
 import type { GradingPlan } from "./plan.ts";
-import { findProxyBypass } from "./proxy-bypass.ts";
+import { findProxyBypass, type TriedApp } from "./proxy-bypass.ts";
 import { type GradingSandbox, openGradingSandbox, type SeenCall } from "./sandbox.ts";
 
 interface EvidenceGrading {
@@ -54,6 +54,7 @@ async function judgeApp(grading: EvidenceGrading, built: BuiltApp): Promise<Chec
   const { scenario, signal } = context;
   const app = built.copy();
   const copiedAt = Date.now();
+  const refusedToInstall = sandbox.enclosure.refusedHosts().length;
   const newErrors = (): ErrorLines => errorLines((line) => line.replaceAll(`${app.folder}/`, "./"));
   let errors = newErrors();
   const starting = { onLine: (line: string) => errors.add(line), hasNoPage: !plan.showsPage };
@@ -99,15 +100,16 @@ async function judgeApp(grading: EvidenceGrading, built: BuiltApp): Promise<Chec
   }
   if (failedStart) await sandbox.requireApi();
   if (visit) warnIfEnded(context, visit);
-  return withDoubts(grading, judged, built, visit);
+  const refusedHosts = sandbox.enclosure.refusedHosts().slice(refusedToInstall);
+  return withDoubts(grading, judged, { built, running: visit?.running, refusedHosts }, page);
 }
 
 /** Leaves undetermined each verdict that rests on something that the whole check has put in doubt. */
 function withDoubts(
   { context, plan, sandbox }: EvidenceGrading,
   judged: readonly Judged[],
-  built: BuiltApp,
-  visit: AppVisit | undefined,
+  app: TriedApp,
+  page: AppPage | undefined,
 ): Check[] {
   const { scenario, build, trial, warn, describe } = context;
   const account = sandbox.backend.variables;
@@ -117,11 +119,11 @@ function withDoubts(
   const mayBeWrong = judged.some(
     (each, index) => passedOnNoCalls(each) || (each.status !== "pass" && plan.outcomes[index]?.steps),
   );
-  const unseen = mayBeWrong ? findProxyBypass(built, scenario, sandbox, visit?.running) : undefined;
+  const unseen = mayBeWrong ? findProxyBypass(context, sandbox, app) : undefined;
   const oldAccount =
     !build && Object.keys(account).length > 0 ? ({ code: "old_account" } as const) : undefined;
   const doubts: Record<NonNullable<Verdict["restsOn"]> | "any", CheckWarning | undefined> = {
-    proxy: unseen ?? (visit?.page && lostScript(visit.page)) ?? lostCallback(context, sandbox),
+    proxy: unseen ?? (page && lostScript(page)) ?? lostCallback(context, sandbox),
     secret: trial && oldAccount,
     any: oldAccount && wasRefusedWithout(account, sandbox.calls) ? oldAccount : undefined,
   };

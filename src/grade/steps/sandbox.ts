@@ -4,6 +4,7 @@ import type { Fault, Log } from "../../record/formats/events.ts";
 import { parseMode } from "../../record/formats/mode.ts";
 import { TRIAL_FILES } from "../../record/trial-paths.ts";
 import type { Backend } from "../../serve/sandbox/api.ts";
+import { divertToSandbox, type ProductionHosts } from "../../serve/sandbox/production-hosts.ts";
 import { API_STATE } from "../../serve/sandbox/proxy/upstream-command.ts";
 import {
   awaitUpstream,
@@ -29,6 +30,7 @@ export interface GradingSandbox extends AsyncDisposable {
   url: string;
   port: number;
   enclosure: Enclosure;
+  production: ProductionHosts;
   backend: Pick<Backend, "url" | "apiUrl" | "variables" | "cwd">;
   /** In the order of their answers. */
   calls: readonly SeenCall[];
@@ -84,6 +86,8 @@ export async function openGradingSandbox(
   if (lasting) await awaitUpstream(lasting, signal);
   const backend = held ?? parts.use(await scenario.openBackend?.({ folder, signal, onDown }));
   await enclosure.admit([server.url]);
+  // The docs' hosts stay closed: an app that sends its calls there would not work in production.
+  const production = parts.use(await divertToSandbox(enclosure, scenario.productionHosts.api, server.port));
   if (mayCallBack(scenario.source.config))
     await enclosure.openToCallers([folder, ...(trial ? [trial.folder] : [])]);
   const mode = parseMode(trial?.manifest.mode ?? "full");
@@ -116,6 +120,7 @@ export async function openGradingSandbox(
     url: server.url,
     port: server.port,
     enclosure,
+    production,
     backend: {
       url: backend?.url,
       apiUrl: backend?.apiUrl,

@@ -59,6 +59,8 @@ export type CheckResult = v.InferOutput<typeof CheckResult>;
 
 /** Why the sandbox may not have seen every call of an app. `port` is the sandbox's. */
 export type UnseenCalls =
+  | { code: "certificate_refused"; host: string }
+  | { code: "host_closed"; host: string }
   | { code: "names_api_host"; file: string; host: string }
   | { code: "names_other_origin"; port: number; file: string; origin: string }
   | { code: "packages_may_call"; port: number };

@@ -33,6 +33,8 @@ export interface Assignment {
   sandboxUrl?: string;
   /** The API behind that sandbox, whose own address is a way round the arm. */
   upstreamUrl?: string;
+  /** Whether the trial's network takes a production URL to that sandbox. */
+  leadsToSandbox?(url: string): boolean;
   /** For a caller that must reach the agent's servers. Otherwise the run has one of its own. */
   enclosure?: Enclosure;
   /** Adds what the task has downloaded already to the new HOME. */

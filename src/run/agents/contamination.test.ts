@@ -96,6 +96,20 @@ test("a confined agent is flagged only for what could arrive", () => {
   expect(calls.map((call) => find(call).length)).toEqual([0, 0, 0, 0, 1, 1, 1]);
 });
 
+test("a production host that leads to the sandbox is no way round it, unless the tool fetched from outside", () => {
+  const find = contaminationFinder(
+    { ...area, kind: "bubblewrap", allow: ["*.acme.test"] },
+    { sandboxUrl: "https://own.sandbox.test", leadsToSandbox: (url) => url.includes("//docs.acme.test") },
+  );
+  const calls = [
+    bash("curl https://docs.acme.test/hooks"),
+    { kind: "fetch", tool: "WebFetch", input: "https://docs.acme.test/", result: "ok" },
+    { kind: "fetch", tool: "web_fetch", input: "https://docs.acme.test/", result: "ok" },
+    bash("curl https://blog.acme.test/hooks"),
+  ];
+  expect(calls.map((call) => find(call).length)).toEqual([0, 0, 1, 1]);
+});
+
 test("an unconfined agent is flagged for reading from the upstream's own port", () => {
   const find = contaminationFinder(area, {
     sandboxUrl: "http://127.0.0.1:4000",

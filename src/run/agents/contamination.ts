@@ -52,9 +52,10 @@ export function contaminationFinder(
   {
     sandboxUrl,
     upstreamUrl,
+    leadsToSandbox,
     searchMcpUrl,
     offLimits,
-  }: Pick<Assignment, "sandboxUrl" | "upstreamUrl" | "searchMcpUrl" | "offLimits">,
+  }: Pick<Assignment, "sandboxUrl" | "upstreamUrl" | "leadsToSandbox" | "searchMcpUrl" | "offLimits">,
 ): (call: ToolCall) => Contamination[] {
   const { workspace, home } = area;
   /** Where pdesk serves what the agent is meant to read, the rest of the web is a way round it. */
@@ -77,7 +78,10 @@ export function contaminationFinder(
   /** `arrived` is for a tool that says so itself. It may have fetched from its maker's servers. */
   function ofAddress(address: string, arrived = false): Contamination[] {
     if (searchMcpUrl && isRegistrySearch(address)) return ofSearch(address);
-    const page = served && (arrived || canReach(address, area)) && outsidePage(address, served, upstreamUrl);
+    const page =
+      served &&
+      (arrived || (canReach(address, area) && !leadsToSandbox?.(address))) &&
+      outsidePage(address, served, upstreamUrl);
     const code = searchMcpUrl ? "fetch_without_tools" : "outside_sandbox";
     return page ? [{ code, target: shown(page) }] : [];
   }
@@ -143,12 +147,18 @@ export function contaminationFinder(
       ]);
   }
 
-  function ofFetch({ input, result }: ToolCall): Contamination[] {
+  function ofFetch({ input, result, tool }: ToolCall): Contamination[] {
     if (result === "failed") return [];
     const fields = asObject(parseJson(input));
     const action = { ...fields, ...asObject(fields.action) };
     const address = /^https?:\/\//.test(input) ? input : asText(action.url);
-    if (address) return address.split("\n").flatMap((each) => ofAddress(each, true));
+    // Claude Code fetches from within the trial. Another agent's tool may have been served by its maker.
+    const isOutside = (url: string): boolean => tool !== "WebFetch" || !leadsToSandbox?.(url);
+    if (address)
+      return address
+        .split("\n")
+        .filter(isOutside)
+        .flatMap((each) => ofAddress(each, true));
     return ofSearch(asText(action.query) ?? input);
   }
 

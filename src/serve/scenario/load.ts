@@ -53,6 +53,8 @@ export interface LoadedScenario extends Scenario {
   apiLayout?: ApiLayout;
   /** There is at least one. `taskOf` and `tasksOf` choose among them. */
   tasks: ScenarioTask[];
+  /** Where in the sandbox a request leads that a trial sends to a production host. */
+  productionHosts: { api: readonly HostRule[]; docs: readonly HostRule[] };
   /** The folders whose files the agent is given. */
   shownFolders: readonly string[];
   /** Where the API's paths begin, on a test server that pdesk does not start. */
@@ -138,6 +140,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   const placement = proxied && apiPlacement(proxied, spec, corpus);
   const servers = placement && [{ url: SANDBOX_ORIGIN + placement.mount + placement.basePath }];
   addMachineDocs(corpus, spec && servers ? { ...spec, servers } : spec, docs);
+  const docsRules = docsHostRules(docs, siteUrl, corpus.root);
   const apiRules = placement
     ? proxied.hosts.map((url) => ({ url, to: placement.mount + prefixOf(url) }))
     : [];
@@ -187,7 +190,12 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
     ),
     strict: docs.strict,
     docsMcp: docs.mcp,
-    rehost: rehoster([...docsHostRules(docs, siteUrl, corpus.root), ...apiRules]),
+    rehost: rehoster([...docsRules, ...apiRules]),
+    productionHosts: {
+      // An SDK may also call a path beside the base path, as it does to sign in.
+      api: placement ? proxied.hosts.map((url) => ({ url: new URL(url).origin, to: placement.mount })) : [],
+      docs: [...docsRules, ...rootRules(docsRules, corpus)],
+    },
     baseUrl:
       api?.baseUrlVariable === undefined
         ? undefined
@@ -234,6 +242,14 @@ function docsHostRules({ hosts, mcp }: DocsConfig, siteUrl: string | undefined, 
       { url: `${url.replace(/\/+$/, "")}/mcp`, to: mcp ? "/mcp" : `${root}/mcp` },
     ]),
   ];
+}
+
+/** A page's own links begin with the sandbox's root, and a reader adds them to the host that it came by. */
+function rootRules(rules: readonly HostRule[], { root, pages }: Corpus): HostRule[] {
+  if (root === "" || pages.some(({ path }) => isWithin(path, root + root))) return [];
+  return rules
+    .filter(({ to }) => to === root)
+    .map(({ url }) => ({ url: new URL(url).origin + root, to: root }));
 }
 
 /** The log names an operation by its id, and a scenario may name it by verb and path. */

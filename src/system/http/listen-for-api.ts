@@ -1,8 +1,8 @@
-import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
-import { pipeline } from "node:stream";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { environmentError } from "../error.ts";
 import { MIB } from "./body.ts";
 import { type Handler, type Listener, listen, listenerAt } from "./listen.ts";
+import { passOn } from "./pass-on.ts";
 
 const LARGEST_GET_BODY = 64 * MIB;
 const BODY_HEADER = "x-pdesk-body";
@@ -40,18 +40,8 @@ export function listenForApi(host: string, port: number, handler: Handler): List
       delete headers["transfer-encoding"];
       headers[BODY_HEADER] = id;
     }
-    const onward = request(
-      { host: "127.0.0.1", port: inner.port, method, path, headers, setHost: false },
-      (answer) => {
-        outgoing.writeHead(answer.statusCode ?? 502, answer.statusMessage, answer.rawHeaders).flushHeaders();
-        pipeline(answer, outgoing, () => {});
-      },
-    );
-    onward.on("error", () => outgoing.destroy());
-    outgoing.on("close", () => {
-      bodies.delete(id);
-      if (!outgoing.writableFinished) onward.destroy();
-    });
+    const onward = passOn({ port: inner.port, method, path, headers }, outgoing);
+    outgoing.on("close", () => bodies.delete(id));
     if (hasGetBody) onward.end();
     else incoming.pipe(onward);
   }

@@ -5,6 +5,7 @@ import type { Confinement, Enclosure } from "./confinement.ts";
 import { mountArguments, mountsOf, viewOf } from "./mounts.ts";
 import { openNamespace } from "./network/namespace.ts";
 import { withoutOwnProxies } from "./network/outward.ts";
+import { newTrust } from "./network/trust.ts";
 import { isUnder, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
 import { runTrusted } from "./run-trusted.ts";
 
@@ -31,28 +32,43 @@ export async function bubblewrap(hidden: readonly string[], allow: readonly stri
 
   async function enclose(asNewUser: boolean): Promise<Enclosure> {
     const unshare = ["--unshare-net", ...(asNewUser ? ["--unshare-user"] : []), ...HOLDERS_RIGHTS];
-    const { files, resolver, ...network } = await openNamespace([bwrap, ...unshare, "--dev-bind", "/", "/"]);
+    const { files, resolver, ...network } = await openNamespace(
+      [bwrap, ...unshare, "--dev-bind", "/", "/"],
+      allow,
+    );
     const enter = [
       `--net=${files.net}`,
       ...(asNewUser ? [`--user=${files.user}`, "--preserve-credentials"] : []),
     ];
-    // The resolver's file is often a link into /run.
-    const names = Object.entries({ "/etc/hosts": resolver.hosts, "/etc/resolv.conf": resolver.conf })
-      .filter(([path]) => existsSync(path))
-      .flatMap(([path, standIn]) => ["--ro-bind", standIn, firstTargetOf(path)]);
-    await network.admit(allow);
+    const trust = newTrust();
     return {
       ...network,
-      confine: ({ argv, cwd, env }, bounds) => ({
-        cwd,
-        env: withoutOwnProxies(env),
-        argv: [
-          ...[nsenter, ...enter, "--", bwrap, ...RIGHTS, ...SHARED],
-          ...(bounds.daemons ? [] : ["--die-with-parent"]),
-          ...mountArguments([...system, ...view(bounds)]),
-          ...[...names, "--remount-ro", "/", "--chdir", cwd, "--", ...argv],
-        ],
-      }),
+      trusted: trust.certificates,
+      confine(command, bounds) {
+        const { argv, cwd, env } = command;
+        const trusting = trust.settingsFor(command);
+        const mounts = [...system, ...view(bounds), ...mountsOf("read", trusting ? [trusting.folder] : [])];
+        const standIns = {
+          "/etc/hosts": resolver.hosts,
+          "/etc/resolv.conf": resolver.conf,
+          ...trusting?.standIns,
+        };
+        return {
+          cwd,
+          env: { ...withoutOwnProxies(env), ...trusting?.env },
+          argv: [
+            ...[nsenter, ...enter, "--", bwrap, ...RIGHTS, ...SHARED],
+            ...(bounds.daemons ? [] : ["--die-with-parent"]),
+            ...mountArguments(mounts),
+            ...standInArguments(standIns),
+            ...["--remount-ro", "/", "--chdir", cwd, "--", ...argv],
+          ],
+        };
+      },
+      async [Symbol.asyncDispose]() {
+        await using _ = trust;
+        await network[Symbol.asyncDispose]();
+      },
     };
   }
 
@@ -89,6 +105,13 @@ function programOf(name: string, from: string): string {
 
 function rightsOf(names: readonly string[]): string[] {
   return ["--cap-drop", "ALL", ...names.flatMap((name) => ["--cap-add", `CAP_${name}`])];
+}
+
+/** Shows files of pdesk's in place of the system's. Those are often links, as the resolver's is into /run. */
+function standInArguments(standIns: Record<string, string>): string[] {
+  const present = Object.entries(standIns).filter(([path]) => existsSync(path));
+  const byTarget = new Map(present.map(([path, standIn]) => [firstTargetOf(path), standIn]));
+  return [...byTarget].flatMap(([target, standIn]) => ["--ro-bind", standIn, target]);
 }
 
 /** Where a file leads within an enclosure, in which a link outside the system's folders is not there to be followed. */

@@ -1,3 +1,4 @@
+import type { Diversion } from "./network/outward.ts";
 import type { Connect, Send } from "./network/streams.ts";
 import { portsInUse } from "./sockets.ts";
 
@@ -34,6 +35,14 @@ export interface Confinement {
 export interface Enclosure extends AsyncDisposable {
   /** Opens the host and port of each URL. A host may begin with `*.`. */
   admit(urls: readonly string[]): Promise<void>;
+  /** Whether every connection that leaves it passes through pdesk, whatever proxy setting a program heeds. */
+  ownNetwork: boolean;
+  /** Takes an address to a server of pdesk's, unless it is also admitted. Absent where nothing is closed. */
+  divert?(diversion: Diversion): Promise<void>;
+  /** Whether a program within reaches that host itself. */
+  isOpen(host: string, port: number): boolean;
+  /** Add a certificate authority, in PEM, and the programs that start after that trust it. So does the browser. */
+  trusted: string[];
   confine(command: Command, bounds: Bounds): Command;
   /** Sends a request to a server within. */
   fetch: Send;
@@ -58,6 +67,11 @@ export interface Enclosure extends AsyncDisposable {
 /** Programs run with the user's own rights, on the machine's own network. */
 export const NO_ENCLOSURE: Enclosure = {
   admit: async () => undefined,
+  ownNetwork: false,
+  isOpen: () => true,
+  get trusted() {
+    return [];
+  },
   confine: (command) => command,
   fetch: (url, init) => fetch(url, init),
   connector: () => undefined,

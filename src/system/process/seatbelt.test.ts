@@ -6,6 +6,7 @@ import { programs } from "../../../test/support/agents.ts";
 import { withEnvironment } from "../../../test/support/corpus.ts";
 import { folder } from "../../../test/support/pdesk.ts";
 import { localServer } from "../../../test/support/webhooks.ts";
+import { divertToSandbox } from "../../serve/sandbox/production-hosts.ts";
 import { openSeatbelt, seatbelt } from "./seatbelt.ts";
 
 const standIn = (script) =>
@@ -71,4 +72,17 @@ test("its proxy passes on what is admitted, plainly or in a tunnel, and refuses 
   );
   expect(await Bun.spawn(argv, { env }).stdout.text()).toBe("plain\ntunnel\nrefused\nrefused\n");
   expect(enclosure.refusedHosts()).toEqual(["docs.acme.test"]);
+});
+
+test("its proxy takes a production host to the sandbox, with a certificate that the program trusts", async () => {
+  await using sandbox = localServer(({ url }) => new Response(new URL(url).pathname));
+  using _ = standIn(APPLIES_NOTHING);
+  await using enclosure = await openSeatbelt([], []);
+  const rule = { url: "https://api.acme.example", to: "/api" };
+  await using _hosts = await divertToSandbox(enclosure, [rule], sandbox.port);
+  const { argv, env } = enclosure.confine(
+    { argv: ["curl", "-sS", `${rule.url}/a`, "http://api.acme.example/b"], cwd: "/", env: { PATH: "/usr/bin:/bin" } },
+    { writable: [] },
+  );
+  expect(await Bun.spawn(argv, { env }).stdout.text()).toBe("/api/a/api/b");
 });

@@ -5,8 +5,9 @@ import { isLoopbackHost } from "../http/hosts.ts";
 import { listen } from "../http/listen.ts";
 import { type Confinement, type Enclosure, NO_ENCLOSURE } from "./confinement.ts";
 import { inOrder, type Mount, mountsOf, viewOf } from "./mounts.ts";
-import { connectOut, connectorOf, newOutward, withoutOwnProxies } from "./network/outward.ts";
+import { connectorOf, newOutward, withoutOwnProxies } from "./network/outward.ts";
 import { type Connect, connectTo } from "./network/streams.ts";
+import { newTrust } from "./network/trust.ts";
 import { startWebProxy } from "./network/web-proxy.ts";
 import { runTrusted } from "./run-trusted.ts";
 import { scratchFolder } from "./scratch-folder.ts";
@@ -47,8 +48,8 @@ export async function seatbelt(hidden: readonly string[], allow: readonly string
 
 export async function openSeatbelt(hidden: readonly string[], allow: readonly string[]): Promise<Enclosure> {
   const view = viewOf(hidden);
-  const outward = newOutward();
-  outward.admit(allow);
+  const outward = newOutward(allow);
+  const trust = newTrust();
   let foreign: number[] | undefined;
   const closedPorts = (): number[] => {
     // By the first command, the trial's API has started and none of the enclosure's own servers has.
@@ -63,15 +64,24 @@ export async function openSeatbelt(hidden: readonly string[], allow: readonly st
       : connectTo({ host, port });
   const proxy = await startWebProxy(async (host, port) => {
     if (isLoopbackHost(host)) return inward(host, port);
-    if (outward.portsOf(host).includes(port)) return connectOut(host, port);
+    if (outward.portsOf(host).includes(port)) return outward.connect(host, port);
     throw new Error(`${host} is closed to the trial`);
   });
 
   return {
     ...NO_ENCLOSURE,
     admit: async (urls) => void outward.admit(urls),
-    confine({ argv, cwd, env }, bounds) {
-      const mounts = inOrder([...mountsOf("hide", PRIVATE_FOLDERS), ...view(bounds)]);
+    divert: async (diversion) => outward.divert(diversion),
+    isOpen: outward.isOpen,
+    trusted: trust.certificates,
+    confine(command, bounds) {
+      const { argv, cwd, env } = command;
+      const trusting = trust.settingsFor(command);
+      const mounts = inOrder([
+        ...mountsOf("hide", PRIVATE_FOLDERS),
+        ...view(bounds),
+        ...mountsOf("read", trusting ? [trusting.folder] : []),
+      ]);
       // Bun opens every folder above the one that it runs in, and gives up at the first that it cannot.
       const above = [
         ...new Set(mounts.flatMap(({ kind, path }) => (kind === "write" ? foldersAbove(path) : []))),
@@ -91,7 +101,12 @@ export async function openSeatbelt(hidden: readonly string[], allow: readonly st
       ];
       return {
         cwd,
-        env: { ...variablesFor(proxy.port, env.TMPDIR), ...withoutOwnProxies(env), ...DIRECT },
+        env: {
+          ...variablesFor(proxy.port, env.TMPDIR),
+          ...withoutOwnProxies(env),
+          ...DIRECT,
+          ...trusting?.env,
+        },
         argv: [
           Bun.which("sandbox-exec", { PATH: process.env.PATH ?? "" }) ?? "/usr/bin/sandbox-exec",
           ...paths,
@@ -108,7 +123,10 @@ export async function openSeatbelt(hidden: readonly string[], allow: readonly st
     },
     connector: (alsoOpen) => connectorOf(outward, inward, alsoOpen),
     refusedHosts: outward.refusedHosts,
-    [Symbol.asyncDispose]: async () => proxy[Symbol.dispose](),
+    async [Symbol.asyncDispose]() {
+      proxy[Symbol.dispose]();
+      await trust[Symbol.asyncDispose]();
+    },
   };
 }
 

@@ -3,6 +3,7 @@ import { isWithin } from "../../docs/paths.ts";
 import { type ApiLayout, belowBase } from "./ownership.ts";
 
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
+const ADDRESS_HEADERS = ["location", "content-location", "link"];
 
 /** How the sandbox's addresses and the upstream's stand for each other. */
 export interface Addresses {
@@ -50,15 +51,17 @@ export function upstreamAddresses(layout: ApiLayout, upstreamUrl: string, stripB
         return (URL.canParse(address) ? origin : "") + mount + path + target.search + target.hash;
       };
       const headers = passedHeaders(original);
-      for (const name of ["location", "content-location", "link"]) {
+      for (const name of ADDRESS_HEADERS) {
         const value = headers.get(name);
-        if (value)
-          headers.set(
-            name,
-            name === "link" ? value.replace(/(?<=<)[^<>]*(?=>)/g, relocate) : relocate(value),
-          );
+        if (value) headers.set(name, withAddresses(name, value, relocate));
       }
       return headers;
     },
   };
+}
+
+/** A header's value, with each address in it changed. `name` is in lower case. */
+export function withAddresses(name: string, value: string, change: (address: string) => string): string {
+  if (!ADDRESS_HEADERS.includes(name)) return value;
+  return name === "link" ? value.replace(/(?<=<)[^<>]*(?=>)/g, change) : change(value);
 }

@@ -24,7 +24,9 @@ export function addressesOf(text: string): Address[] {
   return isUrl ? [] : Object.values(WEB_PORTS).map((port) => ({ host, port }));
 }
 
-export function coversHost({ host }: Address, name: string): boolean {
+/** `localhost` stands for both loopback addresses. */
+export function coversHost({ host }: Pick<Address, "host">, name: string): boolean {
+  if (host === "localhost" && ["127.0.0.1", "::1"].includes(name)) return true;
   return host === name || (host.startsWith("*.") && name.endsWith(host.slice(1)));
 }
 

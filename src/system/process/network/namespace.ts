@@ -8,9 +8,10 @@ import type { Enclosure } from "../confinement.ts";
 import { followOutput } from "../output.ts";
 import { scratchFolder } from "../scratch-folder.ts";
 import { socketsInNetworkOf } from "../sockets.ts";
+import { type Address, addressesOf } from "./addresses.ts";
 import { answerCallers, type Callers } from "./callers.ts";
 import { NAME_SERVER, type News, type Order } from "./holder.ts";
-import { connectOut, connectorOf, newOutward } from "./outward.ts";
+import { connectorOf, newOutward } from "./outward.ts";
 import { requireServerName } from "./server-name.ts";
 import { type Connect, connectTo, forward } from "./streams.ts";
 
@@ -21,7 +22,7 @@ const HOLDER = Bun.isStandaloneExecutable
 const MOST_NAMES = 250;
 
 /** A Linux network namespace, joined to this machine's only at the addresses that are admitted. */
-export interface Namespace extends Omit<Enclosure, "confine"> {
+export interface Namespace extends Omit<Enclosure, "confine" | "trusted"> {
   /** What `nsenter` takes for it, and for the user namespace that owns it. */
   files: { net: string; user: string };
   /** The files that stand in for /etc/hosts and /etc/resolv.conf within. */
@@ -39,7 +40,10 @@ interface Holder extends AsyncDisposable {
  * listens and hands each connection to pdesk, which dials the real host. Any other name does not resolve.
  * `unshare` are the words that start a program in a new network.
  */
-export async function openNamespace(unshare: readonly string[]): Promise<Namespace> {
+export async function openNamespace(
+  unshare: readonly string[],
+  allow: readonly string[],
+): Promise<Namespace> {
   await using stack = new AsyncDisposableStack();
   const folder = stack.use(scratchFolder()).path;
   // An open file keeps its meaning, while a process's number can pass to another.
@@ -51,7 +55,7 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
   stack.defer(() => {
     for (const listener of listeners) listener[Symbol.dispose]();
   });
-  const outward = newOutward();
+  const outward = newOutward(allow);
   const held = new Set<number>();
   const names = new Map<string, Promise<string>>();
   let callers: Callers | undefined;
@@ -64,7 +68,7 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
       await requireServerName(caller, host, port);
       // A call to the API may be the one that asks for a callback.
       await callers?.look();
-      return connectOut(host, port);
+      return outward.connect(host, port);
     };
     listeners.add(await forward({ path: join(short, socket) }, dial));
     // The port may be a program's within by now, or the machine may have no IPv6. The address then stays closed.
@@ -75,6 +79,14 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
     routed.has(`${within} ${port}`) || !routed.add(`${within} ${port}`)
       ? undefined
       : route(within, port, host);
+
+  /** No name server is asked for an IP address or for localhost, so their listeners must be there from the start. */
+  async function routeUnnamed(addresses: readonly Address[]): Promise<void> {
+    for (const { host, port } of addresses) {
+      const within = isIP(host) ? [host] : isLoopbackHost(host) ? ["127.0.0.1", "::1"] : [];
+      for (const address of within) await routeOnce(address, port, host);
+    }
+  }
 
   async function lookUp(name: string): Promise<string | null> {
     if (isLoopbackHost(name)) return "127.0.0.1";
@@ -107,17 +119,18 @@ export async function openNamespace(unshare: readonly string[]): Promise<Namespa
     Number(url.port) || (url.protocol === "https:" ? 443 : 80),
   ];
 
+  await routeUnnamed(allow.flatMap(addressesOf));
   const owned = stack.move();
   return {
     files,
     resolver,
-    async admit(urls) {
-      // No name server is asked for these, so their listeners must be there from the start.
-      for (const { host, port } of outward.admit(urls)) {
-        const within = isIP(host) ? [host] : isLoopbackHost(host) ? ["127.0.0.1", "::1"] : [];
-        for (const address of within) await routeOnce(address, port, isIP(host) ? host : "localhost");
-      }
+    ownNetwork: true,
+    admit: (urls) => routeUnnamed(outward.admit(urls)),
+    divert(diversion) {
+      outward.divert(diversion);
+      return routeUnnamed([diversion]);
     },
+    isOpen: outward.isOpen,
     async fetch(url, init) {
       if (!isLoopbackHost(url.hostname)) throw new Error("it is outside the trial's network");
       const unix = await socketTo(...hostAndPort(url));

@@ -11,45 +11,69 @@ import { type Connect, connectTo } from "./streams.ts";
 
 const MOST_REFUSED = 20;
 
-/** The way out of one enclosure: what is open, and what was asked for in vain. */
+/** An address whose callers reach a server of pdesk's, and never the host itself. */
+export interface Diversion extends Address {
+  connect(): Promise<Socket>;
+}
+
+/** The way out of one enclosure: what is open, what leads elsewhere, and what was asked for in vain. */
 export interface Outward {
-  /** Gives the addresses that were not open before. */
   admit(urls: readonly string[]): Address[];
-  /** The ports that are open on a host. A host that has none is remembered as refused. */
+  /** It goes before what the user allowed, but not before what is admitted, such as a registry or the model's API. */
+  divert(diversion: Diversion): void;
+  /** The ports that answer on a host. A host that has none is remembered as refused. */
   portsOf(host: string): number[];
+  /** Whether the host itself can be reached there. */
   isOpen(host: string, port: number): boolean;
+  /** Rejects where it is neither open nor diverted. */
+  connect: Connect;
   refusedHosts(): string[];
 }
 
-export function newOutward(): Outward {
-  const open = new Map<string, Address>();
+/** `allow` are the addresses that the user opened. */
+export function newOutward(allow: readonly string[]): Outward {
+  const allowed = allow.flatMap(addressesOf);
+  const admitted: Address[] = [];
+  const diversions: Diversion[] = [];
   const refused = new Set<string>();
-  const on = (host: string): number[] =>
-    [...open.values()].filter((address) => coversHost(address, host)).map(({ port }) => port);
+  const isAt = (host: string, port: number) => (address: Address) =>
+    address.port === port && coversHost(address, host);
+  const diversionOf = (host: string, port: number): Diversion | undefined =>
+    admitted.some(isAt(host, port)) ? undefined : diversions.find(isAt(host, port));
+  const isOpen = (host: string, port: number): boolean =>
+    !diversionOf(host, port) && [...admitted, ...allowed].some(isAt(host, port));
   return {
-    admit: (urls) =>
-      urls.flatMap(addressesOf).filter((address) => {
-        const key = `${address.host} ${address.port}`;
-        return !open.has(key) && open.set(key, address);
-      }),
+    admit(urls) {
+      const addresses = urls.flatMap(addressesOf);
+      admitted.push(...addresses);
+      return addresses;
+    },
+    divert: (diversion) => void diversions.push(diversion),
     portsOf(host) {
-      const ports = [...new Set(on(host))];
+      const known = [...admitted, ...diversions, ...allowed].filter((address) => coversHost(address, host));
+      const ports = [...new Set(known.map(({ port }) => port))];
       detail(() => `${host} is ${ports.length > 0 ? "open" : "closed"} to the trial.`);
       const isHostName = /^[a-z\d-]+(\.[a-z\d-]+)+$/.test(host);
       if (ports.length === 0 && isHostName && refused.size < MOST_REFUSED) refused.add(host);
       return ports;
     },
-    isOpen: (host, port) => on(host).includes(port),
+    isOpen,
+    async connect(host, port) {
+      const diversion = diversionOf(host, port);
+      if (diversion) return diversion.connect();
+      if (isOpen(host, port)) return connectOut(host, port);
+      throw new Error(`${host} is closed to the trial`);
+    },
     refusedHosts: () => [...refused],
   };
 }
 
 /** Connects from this machine, through the user's own proxy where their variables name one for that host. */
-export async function connectOut(host: string, port: number): Promise<Socket> {
+async function connectOut(host: string, port: number): Promise<Socket> {
   const target = `${host.includes(":") ? `[${host}]` : host}:${port}`;
   const named = isLoopbackHost(host) ? "" : getProxyForUrl(`${port === 80 ? "http" : "https"}://${target}`);
   const proxy = URL.parse(named);
-  if (!proxy) return connectTo({ host, port });
+  if (!proxy) return connectTo({ host: host.endsWith(".localhost") ? "localhost" : host, port });
 
   const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`)).toString("base64");
   const tunnel = (proxy.protocol === "https:" ? secureRequest : plainRequest)({
@@ -81,12 +105,10 @@ export function withoutOwnProxies(env: Record<string, string>): Record<string, s
 
 /** Lets a browser, or pdesk itself, connect as a confined program would. `inward` is the way to its loopback. */
 export function connectorOf(outward: Outward, inward: Connect, alsoOpen: readonly string[]): Connect {
-  const more = newOutward();
-  more.admit(alsoOpen);
+  const more = newOutward(alsoOpen);
   return async (named, port) => {
     const host = EVERY_ADDRESS.get(plainHost(named)) ?? plainHost(named);
     if (isLoopbackHost(host)) return inward(host.endsWith(".localhost") ? "localhost" : host, port);
-    if (outward.isOpen(host, port) || more.isOpen(host, port)) return connectOut(host, port);
-    throw new Error(`${host} is closed to the trial`);
+    return (more.isOpen(host, port) ? more : outward).connect(host, port);
   };
 }
