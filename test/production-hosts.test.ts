@@ -33,7 +33,10 @@ async function madeUpWeb() {
     asked.push(host);
     return connectTo({ host: "127.0.0.1", port: server.port });
   });
-  const [url, file] = [`http://127.0.0.1:${proxy.port}`, `${folder({ "ca.pem": authority.certificate })}/ca.pem`];
+  const [url, file] = [
+    `http://127.0.0.1:${proxy.port}`,
+    `${folder({ "ca.pem": authority.certificate })}/ca.pem`,
+  ];
   return {
     asked,
     env: { HTTP_PROXY: url, HTTPS_PROXY: url, SSL_CERT_FILE: file, NODE_EXTRA_CA_CERTS: file },
@@ -51,7 +54,9 @@ async function check(steps, app, { api, flags = [] } = {}) {
   await using upstream = ordersApi();
   await using web = await madeUpWeb();
   const acme = scenario({ api: { upstream: upstream.url, ...api }, config: { outcomes: outcomesOf(steps) } });
-  const checked = await pdesk(["check", acme, folder(app), "--port", "0", "--json", ...flags], { env: web.env });
+  const checked = await pdesk(["check", acme, folder(app), "--port", "0", "--json", ...flags], {
+    env: web.env,
+  });
   expect(checked.stdout, checked.stderr).not.toBe("");
   expect(web.asked).toEqual([]);
   const { checks, warnings } = checked.json();
@@ -78,7 +83,9 @@ describe.if(CONFINES)("a production host", () => {
       [acme, "--agent", agent, "--arms", "html,none", "--allow", "api.acme.example"],
       { home: folder({ ".npmrc": "registry=https://mirror.acme.example/\n" }), env: web.env },
     );
-    const said = Object.fromEntries(attempts.map((each) => [each.arm, [each.status, fileOf(each, "stdout.txt")]]));
+    const said = Object.fromEntries(
+      attempts.map((each) => [each.arm, [each.status, fileOf(each, "stdout.txt")]]),
+    );
     expect(said, stderr).toEqual({
       html: ["pass", "200 200 200 404 403 200 REAL\n0\n"],
       none: ["pass", "200 200 404 404 403 200 REAL\n0\n"],
@@ -103,12 +110,17 @@ describe.if(CONFINES)("a production host", () => {
           text: `${API}/v1/orders/7 Key at`,
         },
         upload: { run: `seq 500000 | ${GET} --data-binary @- ${API}/v1/orders | tail -1`, text: 500000 },
-        getBody: { run: `${GET} -X GET -d q=a ${API}/v1/orders`, calls: { operation: calls, with: { q: "a" } } },
+        getBody: {
+          run: `${GET} -X GET -d q=a ${API}/v1/orders`,
+          calls: { operation: calls, with: { q: "a" } },
+        },
         wildcard: { run: `${GET} https://eu.acme.example:8443/v1/orders`, calls },
         local: { run: `${GET} http://127.0.0.1:7700/v1/orders`, calls },
       },
       { "app.js": "" },
-      { api: { mount: "/api", hosts: [`${API}/v1`, "https://*.acme.example:8443", "http://localhost:7700"] } },
+      {
+        api: { mount: "/api", hosts: [`${API}/v1`, "https://*.acme.example:8443", "http://localhost:7700"] },
+      },
     );
     expect(passed, JSON.stringify(seen, null, 1)).toBe(true);
   });
@@ -137,15 +149,25 @@ describe.if(CONFINES)("a production host", () => {
       check(LISTS, WITH_SDK),
       check(LISTS, WITH_SDK, { flags: ["--unconfined"] }),
     ]);
-    expect(confined).toMatchObject({ seen: { lists: expect.stringMatching(/^fail: .*not a constructor/) }, warnings: [] });
+    expect(confined).toMatchObject({
+      seen: { lists: expect.stringMatching(/^fail: .*not a constructor/) },
+      warnings: [],
+    });
     expect(open.seen.lists).toMatch(/^undetermined: .*vendor\/sdk.js names api.acme.example/);
   });
 
   test.concurrent.each([
-    ["trusts only authorities of its own", `require("https").get("${API}/v1/orders", { ca: require("tls").rootCertificates })`, "may not trust"],
+    [
+      "trusts only authorities of its own",
+      `require("https").get("${API}/v1/orders", { ca: require("tls").rootCertificates })`,
+      "may not trust",
+    ],
     ["calls a host that is not listed", fetching("https://eu.acme.example/v1/orders"), "add it to api.hosts"],
   ])("an app that %s is undetermined, and the result says why", async (_, source, words) => {
     const { seen, warnings } = await check(LISTS, { "app.js": source });
-    expect([seen.lists, warnings]).toEqual([expect.stringMatching(/^undetermined/), [expect.stringContaining(words)]]);
+    expect([seen.lists, warnings]).toEqual([
+      expect.stringMatching(/^undetermined/),
+      [expect.stringContaining(words)],
+    ]);
   });
 });

@@ -19,14 +19,19 @@ const JAVA = {
 for (const [name, run, app, status] of [
   ["requests", "python3 orders.py", python("requests"), "pass"],
   ["httpx", "python3 orders.py", python("httpx"), "pass"],
-  ["Go", "go run .", GO, "pass"],
+  ["Go", ".pdesk/app", GO, "pass"],
   ["Java, which has a store of its own,", "java Orders.java", JAVA, "undetermined"],
 ])
-  test.if(CONFINES && Bun.which(run.split(" ")[0]) !== null)(`${name} calls a production host: ${status}`, async () => {
-    await using upstream = localServer(() => Response.json([]));
-    const evidence = [{ run, calls: "listOrders", timeoutSeconds: 200 }];
-    const outcomes = [{ title: "Lists", pages: ["index.md"], evidence }];
-    const acme = scenario({ api: { upstream: upstream.url }, config: { outcomes } });
-    const checked = await pdesk(["check", acme, folder(app), "--port", "0", "--json"], { env: process.env });
-    expect(checked.json().checks[0].status, checked.stdout).toBe(status);
-  });
+  test.if(CONFINES && Bun.which(app === GO ? "go" : run.split(" ")[0]) !== null)(
+    `${name} calls a production host: ${status}`,
+    async () => {
+      await using upstream = localServer(() => Response.json([]));
+      const evidence = [{ run, calls: "listOrders", timeoutSeconds: 200 }];
+      const outcomes = [{ title: "Lists", pages: ["index.md"], evidence }];
+      const acme = scenario({ api: { upstream: upstream.url }, config: { outcomes } });
+      const checked = await pdesk(["check", acme, folder(app), "--port", "0", "--json"], {
+        env: process.env,
+      });
+      expect(checked.json().checks[0].status, checked.stdout).toBe(status);
+    },
+  );

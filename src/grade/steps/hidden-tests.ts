@@ -32,8 +32,7 @@ interface HiddenFile {
 export function readHiddenTests(folder: string, refuse: (problem: string) => Error): HiddenTests {
   const files: HiddenFile[] = [];
   let size = 0;
-  for (const { path, stats } of entriesUnder(folder, (each) => LITTER.test(each))) {
-    if (stats?.isDirectory()) continue;
+  for (const path of hiddenTestPaths(folder)) {
     const found = find(folder, path);
     if (found.kind !== "file") throw refuse(`holds ${path}, which is not a plain file within it`);
     size += found.size;
@@ -53,6 +52,11 @@ export function readHiddenTests(folder: string, refuse: (problem: string) => Err
     withoutSource: (line) =>
       sourceLines().reduce((rest, source) => rest.replaceAll(source, "[a line of the test]"), line),
   };
+}
+
+export function* hiddenTestPaths(folder: string): Generator<string> {
+  for (const { path, stats } of entriesUnder(folder, (each) => LITTER.test(each)))
+    if (!stats?.isDirectory()) yield path;
 }
 
 /** Nothing is written through what the app left there: a link may lead anywhere, and copies share their packages. */

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
+import { hiddenTestPaths } from "../../grade/steps/hidden-tests.ts";
 import { isOutputFolder } from "../../record/starter.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
 import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
@@ -34,8 +35,10 @@ export async function carry({ source, tasks }: LoadedScenario): Promise<Carried>
   const specs = new Set<string>();
   const docs = new Set<string>();
   const starters = new Set<string>();
+  const tests = new Set<string>();
   const written = portable(source, (key, full) => {
     (key[0] === "starter" ? starters : key.at(-1) === "openapi" ? specs : named).add(full);
+    if (key.at(-1) === "hidden") tests.add(full);
     if (key.includes("docs") || key.includes("edits")) docs.add(full);
   });
   const apps = new Set(tasks.flatMap(({ reference, wrong }) => [reference, ...wrong]));
@@ -72,6 +75,10 @@ export async function carry({ source, tasks }: LoadedScenario): Promise<Carried>
       if (isPage || name.startsWith(SNAPSHOT_FILE)) published.add(from);
     }
   }
+  // A test runner's settings are often in a file such as .mocharc.json.
+  for (const path of tests)
+    for (const name of hiddenTestPaths(path))
+      files.set(placeOf(join(path, name)), { from: join(path, name) });
   // The files that it refers to may lie anywhere, so they go along inside it.
   for (const spec of specs) {
     const text = JSON.stringify(await loadOpenApi(spec));

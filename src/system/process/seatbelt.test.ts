@@ -81,7 +81,11 @@ test("its proxy takes a production host to the sandbox, with a certificate that 
   const rule = { url: "https://api.acme.example", to: "/api" };
   await using _hosts = await divertToSandbox(enclosure, [rule], sandbox.port);
   const { argv, env } = enclosure.confine(
-    { argv: ["curl", "-sS", `${rule.url}/a`, "http://api.acme.example/b"], cwd: "/", env: { PATH: "/usr/bin:/bin" } },
+    {
+      argv: ["curl", "-sS", `${rule.url}/a`, "http://api.acme.example/b"],
+      cwd: "/",
+      env: { PATH: "/usr/bin:/bin" },
+    },
     { writable: [] },
   );
   expect(await Bun.spawn(argv, { env }).stdout.text()).toBe("/api/a/api/b");
