@@ -167,6 +167,11 @@ describe.concurrent("hidden tests", () => {
     expect(code, seen.tests).toBe(0);
   });
 
+  test.if(Bun.which("python3") !== null)("whose runner is not installed are undetermined", async () => {
+    const { seen } = await check({ tests: { hidden: "hidden", run: "python3 -m no_runner" } }, WRONG, HIDDEN);
+    expect(seen.tests).toMatch(/^undetermined: .* needs no_runner/);
+  });
+
   test("replace the app's files of the same name, and are not written through its links", async () => {
     const linked = folder({ ...WRONG, "kept/total.test.js": "" });
     symlinkSync("kept", join(linked, "test"));

@@ -26,6 +26,7 @@ test.each([
     [">   assert total(x) == 2", "E   assert 1 == 2", "FAILED a.py::b - assert"],
     "FAILED a.py::b - assert | E assert 1 == 2",
   ],
+  [["AError: a", "BError: b", WAIT, "AssertionError: c"], `AError: a | BError: b | ${WAIT}`],
   [["./main.go:7:2: c.Wait undefined"], "./main.go:7:2: c.Wait undefined"],
   [
     ["thread 'main' panicked at src/main.rs:2:5:", "no index"],

@@ -3,7 +3,7 @@ import { excerpt } from "./output.ts";
 const LONGEST_LINE = 2000;
 const MOST_ERRORS = 3;
 /** How many lines may go on with a message that ends in a colon. */
-const MOST_MORE = 4;
+const MOST_MORE = 16;
 
 /** How runtimes, compilers and test runners begin the line that says what went wrong. */
 const ERROR = new RegExp(
@@ -12,14 +12,15 @@ const ERROR = new RegExp(
     /^[^(){}=;"'`]{0,160}?(?:Error|Exception)(?: \[\w+\])?: |^[\w.$]{0,80}(?:Error|Exception):?$/,
     /^(?:\[?(?:error|fatal)(?:\[\w+\]|\])?|panic|Exception in thread "[^"]*"|thread '[^']*' .*panicked at \S+)[: ]/i,
     /^\S{1,200}(?:\.go:\d+(?::\d+)?: |\(\d+,\d+\): error )/,
-    /^E {2,}\S|^npm (?:ERR!|error) Missing|: (?:command )?not found$|: Permission denied$|can't open file |: No module named /,
+    /^E {2,}(?:assert |Failed: )|^npm (?:ERR!|error) Missing|: (?:command )?not found$|: Permission denied$|can't open file |: No module named /,
   ]
     .map(({ source, ignoreCase }) => (ignoreCase ? `(?i:${source})` : source))
     .join("|"),
 );
 const FAILED_TEST = /^(?:not ok \d+ |--- FAIL: |FAIL(?:ED|:)? |\(fail\) |[✖✕×] (?!failing tests))/;
 /** A stack frame, or the next key of a test report. */
-const END_OF_MESSAGE = /^(?:at |File "|\w+: |\.\.\.$|[\]}])/;
+const END_OF_MESSAGE = /^(?:at |File "|Traceback |(?:code|name|stack|note): |\.\.\.$|Node\.js v)/;
+const ASSERTION = /assert/i;
 const GOES_ON = /(?::|\|-?)$/;
 
 /** Picks the telling lines out of a program's output, as it comes. */
@@ -34,6 +35,13 @@ export function errorLines(clean: (line: string) => string): ErrorLines {
   const errors: string[][] = [];
   let failedTest: string | undefined;
   let room = 0;
+  const keep = (line: string): boolean => {
+    if (!GOES_ON.test(line) && errors.some(([first]) => first === line)) return false;
+    // Python gives the cause first and Node gives it last, so both ends are kept. A crash says more than an assertion.
+    if (errors.length === MOST_ERRORS && ASSERTION.test(line)) return false;
+    errors.splice(MOST_ERRORS - 1, 1, [line]);
+    return true;
+  };
   return {
     add(raw) {
       const line = raw.slice(0, LONGEST_LINE).trim();
@@ -42,10 +50,7 @@ export function errorLines(clean: (line: string) => string): ErrorLines {
         failedTest ??= line;
         room = 0;
       } else if (ERROR.test(line)) {
-        room = GOES_ON.test(line) ? MOST_MORE : 0;
-        if (room === 0 && errors.some(([first]) => first === line)) return;
-        // Python gives the cause first and Node gives it last, so both ends are kept.
-        errors.splice(MOST_ERRORS - 1, 1, [line]);
+        room = keep(line) && GOES_ON.test(line) ? MOST_MORE : 0;
       } else if (room > 0 && !END_OF_MESSAGE.test(line)) {
         errors.at(-1)?.push(line);
         room--;

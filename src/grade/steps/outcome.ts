@@ -1,5 +1,6 @@
 import type { EvidenceStep } from "../../record/formats/scenario-step.ts";
 import { PLACEHOLDER, type Variables } from "../../serve/scenario/variables.ts";
+import { eventually } from "../../system/bounded.ts";
 import { isObject } from "../../system/json.ts";
 import { excused, pass, undetermined, type Verdict } from "../verdict.ts";
 import { judgeExpectations } from "./expectations.ts";
@@ -7,6 +8,8 @@ import { anyKey, keysThat, STEP_KINDS } from "./kinds.ts";
 import type { OutcomeContext, OutcomeState, StepContext } from "./step-kind.ts";
 
 const LIMIT_SECONDS = 60;
+/** A server's answer may reach pdesk before the error that it printed on the way. */
+const LOG_LAG_MS = 1000;
 
 /** Takes an outcome's steps in order, up to the first that does not pass. */
 export async function judgeOutcome(
@@ -29,7 +32,7 @@ export async function judgeOutcome(
         await outcome.sandbox.requireApi();
         const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
         return doubtStrayPress(
-          { ...verdict, observed: withErrors(place + verdict.observed, context) },
+          { ...verdict, observed: await withErrors(place + verdict.observed, context) },
           state,
         );
       }
@@ -81,7 +84,9 @@ function withVariables(value: unknown, variables: Variables): unknown {
 }
 
 /** The app's own words often name what the docs got wrong, so they go with whatever was seen to fail. */
-function withErrors(observed: string, { state, serverErrors }: StepContext): string {
+async function withErrors(observed: string, { state, serverErrors, signal }: StepContext): Promise<string> {
+  const { fromOutside, ranIn } = state.lastAction;
+  if (fromOutside && !ranIn) await eventually(LOG_LAG_MS, serverErrors, signal);
   const [ofProgram, ofServer] = [state.lastAction.output?.errors, serverErrors()];
   const isNew = (errors: string | undefined): boolean => errors !== undefined && !observed.includes(errors);
   return [

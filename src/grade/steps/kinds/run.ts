@@ -14,6 +14,8 @@ import type { StepContext, StepKind, ValidationContext } from "../step-kind.ts";
 const NOT_CHOSEN = 126;
 const KILLED = 137;
 const NOT_FOUND = /^\S{0,200}sh: (?:(?:line )?\d+: )?([^\s/:]{1,200}): (?:command )?not found$/m;
+/** What `python -m pytest` says with no pytest. */
+const NO_RUNNER = /python[\d.]{0,8}: No module named (\w{1,200})$/m;
 /** Only the end of what a program printed says why it stopped. */
 const TELLING_END = 256 * 1024;
 
@@ -82,7 +84,8 @@ function judgeEnding(
   if (machineFault) throw machineFault;
   const wanted = listOf(step.exit ?? 0);
   // A pipeline ends with the status of its last program, so the shell's own complaint is the only sign.
-  const missing = NOT_FOUND.exec(stderr)?.[1];
+  const missing = (NOT_FOUND.exec(stderr) ??
+    (step.hidden === undefined ? null : NO_RUNNER.exec(stderr)))?.[1];
   if (missing !== undefined && line.split(/[\s;&|()]+/).includes(missing) && !/\|\|/.test(line))
     return undetermined(`\`${line}\` needs ${missing}, which neither this machine nor the app has.`);
   if (code === null) return failUnseen(saying(`did not end within ${timeoutMs / 1000} s`));
