@@ -2,13 +2,14 @@ import { distance } from "fastest-levenshtein";
 
 /** The share of a name's letters that a slip of the pen may change. */
 const MOST_CHANGED = 1 / 4;
+const MOST_LETTERS = 2;
 /** Past this, it is no name that a person typed. */
 const LONGEST_NAME = 200;
 
 /** The only name that is nearly the written one. Names that differ in a number, as `v1` and `v2` do, are two things. */
 export function nearlyTheSame(written: string, names: Iterable<string>): string | undefined {
   if (written.length > LONGEST_NAME) return undefined;
-  const allowed = Math.min(3, Math.floor(written.length * MOST_CHANGED));
+  const allowed = Math.min(MOST_LETTERS, Math.floor(written.length * MOST_CHANGED));
   const numbers = (name: string): string => name.replace(/\D+/g, "");
   const near: string[] = [];
   for (const name of names) {

@@ -68,11 +68,13 @@ export function hrefOf(page: Page): string {
   return encodePath(page.path);
 }
 
+/** Generators leave an order number and a folder in brackets out of a path. */
 function looseKey(path: string): string {
   return path
     .toLowerCase()
     .replace(/\/$|\.(mdx?|markdown|html?)$/, "")
     .replace(INDEX, "")
+    .replace(/\/\([^/()]*\)(?=\/|$)/g, "")
     .replace(/(?<=\/)\d+[-_. ]+(?=\p{L})/gu, "")
     .replaceAll(" ", "-");
 }

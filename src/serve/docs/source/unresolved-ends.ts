@@ -14,7 +14,9 @@ export function unresolvedEnds(
   const generated = site.references.map(({ directory }) => underRoot(directory));
   return ({ file = "", target, path }) => {
     const written = pathOfTarget(target);
-    const isRelative = !isExternal(target) && !/^[/@~]/.test(written);
+    // An alias, such as @assets/, means what the site's bundler says it does.
+    if (/^[@~]/.test(written)) return "unseen";
+    const isRelative = !isExternal(target) && !written.startsWith("/");
     if (isRelative && posix.join(posix.dirname(file), written).startsWith("..")) return "unseen";
 
     // The folder has something there that pdesk does not serve, such as a partial, and a generator may publish it.
