@@ -15,14 +15,25 @@ export function linesOf(text: DocsText): readonly string[] {
 export function placeAt(text: DocsText, line: number, wrong?: string | null): DocsPlace {
   const lines = linesOf(text);
   const whole = lines[line - 1]?.trim() ?? "";
-  const repeats = lines.slice(0, line - 1).filter((each) => each.trim() === whole).length;
   const at = whole.length > LONGEST_QUOTE && wrong ? whole.indexOf(wrong) : -1;
   return {
     ...pagePlace(text),
-    id: idOf(text, `${whole}\0${repeats}`),
+    id: made.getOrInsertComputed(text, lineIds)(line),
     line: text.source === null ? null : line,
     quote: shortened(whole.slice(Math.max(0, at - LONGEST_QUOTE / 2)), LONGEST_QUOTE),
   };
+}
+
+const made = new WeakMap<DocsText, (line: number) => string>();
+
+/** The id of a line rests on what it says, and on how many lines before it say the same. */
+function lineIds(text: DocsText): (line: number) => string {
+  const lines = linesOf(text).map((line) => line.trim());
+  const seen = new Map<string, number>();
+  const repeats = lines.map((line) => (seen.set(line, (seen.get(line) ?? 0) + 1).get(line) ?? 1) - 1);
+  const ids = new Map<number, string>();
+  return (line) =>
+    ids.getOrInsertComputed(line, () => idOf(text, `${lines[line - 1] ?? ""}\0${repeats[line - 1] ?? 0}`));
 }
 
 /** The place of what concerns a whole page. `about` tells two such findings on one page apart. */

@@ -16,7 +16,7 @@ const PLAIN_HEADING = /\n#{2,6} +([A-Za-z\d][A-Za-z\d -]*)(?=\n)/g;
 /** pdesk sets the titles of steps, tabs and fields in bold, and some generators give those an anchor. */
 const TITLE = /\*\*(.{1,200}?)\*\*/g;
 const STATED_ID =
-  /\b(?:id|name|anchor|slug)=\{?["']?([^"'\s<>{}]+)|[{ ]#([^\s{}]+)|^\(([^\s()]+)\)=|\[\^([^\s\]]+)\]:/gm;
+  /\b(?:id|name|anchor|slug)=\{?["']?([^"'\s<>{}]+)|[{ ]#([^\s{}]+)|^\(([^\s()]+)\)=|\[\^([^\s[\]]+)\]:/gm;
 
 interface PageAnchors {
   has(anchor: string): boolean;

@@ -74,16 +74,14 @@ function pageMeant(all: readonly Page[]): (path: string) => Page | undefined {
   const pages = all.filter(({ supplement }) => !supplement);
   const nameOf = (path: string): string => posix.basename(stemOf(path)).replaceAll("_", "-");
   const byName = Map.groupBy(pages, ({ path }) => nameOf(path));
-  const byFolder = Map.groupBy(pages, ({ path }) => posix.dirname(stemOf(path)));
+  const folderOf = (path: string): string => posix.dirname(stemOf(path));
+  const byFolder = new Map<string, Map<string, Page>>();
+  for (const page of pages) byFolder.getOrInsert(folderOf(page.path), new Map()).set(nameOf(page.path), page);
   const find = (path: string): Page | undefined => {
     const namesakes = byName.get(nameOf(path)) ?? [];
     if (namesakes.length === 1) return namesakes[0];
-    const neighbours = byFolder.get(posix.dirname(stemOf(path))) ?? [];
-    const name = nearlyTheSame(
-      nameOf(path),
-      neighbours.values().map((page) => nameOf(page.path)),
-    );
-    return neighbours.find((page) => nameOf(page.path) === name);
+    const neighbours = byFolder.get(folderOf(path));
+    return neighbours?.get(nearlyTheSame(nameOf(path), neighbours) ?? "/");
   };
   const found = new Map<string, Page | undefined>();
   return (path) => found.getOrInsertComputed(path, find);

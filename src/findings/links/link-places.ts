@@ -2,11 +2,12 @@ import type { DocsText } from "../../record/formats/docs-text.ts";
 import type { DocsPlace } from "../../record/formats/finding.ts";
 import type { DocsLink } from "../../serve/docs/corpus.ts";
 import { maskCode } from "../../serve/docs/markdown-code.ts";
+import { retargetMasked } from "../../serve/docs/markdown-links.ts";
 import { shortened } from "../../system/text/short-text.ts";
 import { pagePlace, placeAt } from "../place.ts";
 
-const BEFORE_TARGET = /(?:\]\(\s*<?|\]:\s*<?|[=(]\s*\{?\s*["'])$/;
-const AFTER_TARGET = /^(?:[\s)>"']|\\"|$)/;
+/** A component's prop, such as `href="/keys"`, from which the page's conversion makes a link. */
+const PROP = /[=(]\{?\\?["']([^"'\\]{1,2000})/g;
 const MARKER = /\uE000\d+\uE001/g;
 const LONGEST_QUOTE = 300;
 
@@ -19,13 +20,9 @@ export type LinkPlaces = (same: readonly DocsLink[]) => DocsPlace[];
  */
 export function linkPlaces(texts: readonly DocsText[], others: () => readonly DocsText[]): LinkPlaces {
   const bySource = new Map(texts.map((text) => [text.source, text]));
-  const prose = new WeakMap<DocsText, string[]>();
+  const indexed = new Map<DocsText, Map<string, Set<number>>>();
   const placesIn = (text: DocsText, target: string): DocsPlace[] =>
-    text.text.includes(target)
-      ? prose
-          .getOrInsertComputed(text, linesWithoutCode)
-          .flatMap((line, index) => (linksTo(line, target) ? placeAt(text, index + 1, target) : []))
-      : [];
+    Array.from(indexed.getOrInsertComputed(text, linesByTarget).get(target) ?? [], (line) => placeAt(text, line, target));
   return (same) => {
     const [{ file, target } = { target: "" }] = same;
     const own = file === undefined ? undefined : bySource.get(file);
@@ -40,21 +37,18 @@ export function linkPlaces(texts: readonly DocsText[], others: () => readonly Do
   };
 }
 
-function linesWithoutCode({ text }: DocsText): string[] {
+/** The lines, outside code, on which each target of a link stands. */
+function linesByTarget({ text }: DocsText): Map<string, Set<number>> {
   const masked = maskCode(text);
-  return masked.text.replace(MARKER, (marker) => masked.restore(marker).replace(/[^\n]+/g, "")).split("\n");
-}
-
-function linksTo(line: string, target: string): boolean {
-  for (let at = line.indexOf(target); at !== -1; at = line.indexOf(target, at + target.length)) {
-    const end = at + target.length;
-    if (
-      BEFORE_TARGET.test(line.slice(Math.max(0, at - 12), at)) &&
-      AFTER_TARGET.test(line.slice(end, end + 2))
-    )
-      return true;
+  const prose = masked.text.replace(MARKER, (marker) => masked.restore(marker).replace(/[^\n]+/g, ""));
+  const lines = new Map<string, Set<number>>();
+  // A target may stand on the line after its bracket.
+  for (const [index, line] of prose.replaceAll("](\n", "\n](").split("\n").entries()) {
+    const note = (target: string): undefined => void lines.getOrInsert(target, new Set()).add(index + 1);
+    retargetMasked(line, note);
+    for (const [, target = ""] of line.matchAll(PROP)) note(target);
   }
-  return false;
+  return lines;
 }
 
 /** Links that one edit mends. On a site, a link in the navigation or the footer is on every page. */
