@@ -205,7 +205,8 @@ test.concurrent("Docusaurus's paths from the site's folder and its live blocks a
 
 test.concurrent("a route group and a bundler's alias are no finding, and another word is no slip", async () => {
   const { rows } = await audited({
-    "docs/index.md": "[a](/chat/slack) ![b](@assets/b.png)\n[c](#ranking-parameters)\n\n## Caching parameters",
+    "docs/index.md":
+      "[a](/chat/slack) ![b](@assets/b.png)\n[c](#ranking-parameters)\n\n## Caching parameters",
     "docs/chat/(providers)/slack.mdx": "# Slack",
   });
   expect(rows).toEqual(["confirmed wrong index.md:2 #ranking-parameters"]);

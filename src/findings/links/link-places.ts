@@ -22,7 +22,9 @@ export function linkPlaces(texts: readonly DocsText[], others: () => readonly Do
   const bySource = new Map(texts.map((text) => [text.source, text]));
   const indexed = new Map<DocsText, Map<string, Set<number>>>();
   const placesIn = (text: DocsText, target: string): DocsPlace[] =>
-    Array.from(indexed.getOrInsertComputed(text, linesByTarget).get(target) ?? [], (line) => placeAt(text, line, target));
+    Array.from(indexed.getOrInsertComputed(text, linesByTarget).get(target) ?? [], (line) =>
+      placeAt(text, line, target),
+    );
   return (same) => {
     const [{ file, target } = { target: "" }] = same;
     const own = file === undefined ? undefined : bySource.get(file);

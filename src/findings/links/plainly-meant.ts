@@ -9,7 +9,10 @@ const MOST_NAMES = 1000;
 const LONGEST_NAME = 200;
 
 /** The only name that is nearly the written one. Names that differ in a number, as `v1` and `v2` do, are two things. */
-export function nearlyTheSame(written: string, names: ReadonlySet<string> | ReadonlyMap<string, unknown>): string | undefined {
+export function nearlyTheSame(
+  written: string,
+  names: ReadonlySet<string> | ReadonlyMap<string, unknown>,
+): string | undefined {
   if (written.length > LONGEST_NAME || names.size > MOST_NAMES) return undefined;
   const allowed = Math.min(MOST_LETTERS, Math.floor(written.length * MOST_CHANGED));
   const numbers = (name: string): string => name.replace(/\D+/g, "");
