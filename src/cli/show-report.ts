@@ -1,4 +1,4 @@
-import { pagesToFix } from "../findings/ranking.ts";
+import { findingsAcross } from "../findings/across-trials.ts";
 import { readRuns } from "../record/runs/read-runs.ts";
 import { reportOn } from "../score/experiment/report.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
@@ -22,7 +22,7 @@ export async function readReport(paths: readonly string[], { pool = false } = {}
   for await (const run of readRuns(paths)) runs.push(await judgeRun(run));
   const { rated, discovery } = discoveryApart(runs, { pool });
   const report = reportOn(runs, { pool, rated });
-  return { ...report, pagesToFix: pagesToFix(report.withDocs), discovery };
+  return { ...report, findings: findingsAcross(report.withDocs), discovery };
 }
 
 /** `said` are the warnings that `run` gave at its start, which are not given twice. */

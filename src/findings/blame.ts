@@ -8,6 +8,8 @@ import { type ApiCall, describeError, errorWord } from "../score/history.ts";
 import type { CountedIteration } from "../score/iterations/iterations.ts";
 import { quoted } from "../score/quote.ts";
 import { hasDefect, suspectsAmong } from "../score/suspects.ts";
+import type { Examined } from "./observed.ts";
+import { withIterations } from "./recoveries.ts";
 import { versionsServed } from "./versions.ts";
 
 const THE_END = { moment: Number.POSITIVE_INFINITY, step: Number.POSITIVE_INFINITY };
@@ -17,6 +19,7 @@ export function blameOf(
   evidence: Evidence,
   trial: AlignedTrial,
   counted: readonly CountedIteration[],
+  { observed, read }: Examined,
 ): TrialBlame {
   const followed = evidence.history !== null;
   const calls = trial.history.filter((moment) => moment.kind === "api");
@@ -26,9 +29,11 @@ export function blameOf(
   failures.sort((a, b) => Number(a.excused !== null) - Number(b.excused !== null));
   const excused = excuseForTrial(evidence, trial);
   return {
+    found: excused ? [] : withIterations(observed, counted, trial),
+    rulings: evidence.review?.findings ?? {},
     blamed: excused ? failures.map((failure) => ({ ...failure, excused })) : failures,
     followed,
-    pages: excused ? new Map() : versionsServed(trial),
+    pages: excused ? new Map() : versionsServed(trial, read),
     spentExact: evidence.transcript?.spentExact ?? true,
   };
 }

@@ -1,16 +1,72 @@
-import type { Finding, MergedFinding } from "../record/formats/finding.ts";
+import type { Finding, FindingEvidence, MergedFinding } from "../record/formats/finding.ts";
+import type { TrialFinding } from "../score/blamed.ts";
+import { tokensWithin } from "../score/iterations/iterations.ts";
 
-/** One finding for each place, the firmest first. */
-export function mergeFindings(findings: readonly Finding[]): MergedFinding[] {
-  const firmness = ({ status }: Finding): number => Number(status === "confirmed");
-  const sorted = findings.toSorted((a, b) => firmness(b) - firmness(a));
-  return [...Map.groupBy(sorted, ({ id }) => id).values()].flatMap(([first, ...others]) =>
-    first
-      ? {
-          ...first,
-          evidence: [first, ...others].flatMap(({ evidence }) => evidence),
-          ...{ trials: [], recoveryTokens: null, lowerBound: false },
-        }
-      : [],
-  );
+/** A finding of an audit, or of the trial with this name. `spentExact` says that its transcript accounts for every token. */
+export type Sighting = Finding & Partial<TrialFinding & { trial: string; spentExact: boolean }>;
+
+/** Where sources differ on what to write, the one that saw it work is believed first. */
+const MOST_TRUSTED: FindingEvidence["by"][] = ["traffic", "sdk", "sample", "spec", "error", "rerun"];
+
+/** One finding for each place: the firmest first, and then the most costly. */
+export function mergeFindings(sightings: readonly Sighting[]): MergedFinding[] {
+  return [...Map.groupBy(sightings, ({ id }) => id).values()]
+    .flatMap((same) => {
+      const finding = merged(same);
+      return finding ? { finding, weight: weightOf(finding, same) } : [];
+    })
+    .sort((a, b) => b.weight.map((each, at) => each - (a.weight[at] ?? 0)).find(Boolean) ?? 0)
+    .map(({ finding }) => finding);
+}
+
+function merged(same: readonly Sighting[]): MergedFinding | undefined {
+  const trust = ({ status, evidence }: Sighting): number => {
+    const at = MOST_TRUSTED.findIndex((by) => evidence.some((each) => each.by === by));
+    return (status === "confirmed" ? 0 : 100) + (at === -1 ? MOST_TRUSTED.length : at);
+  };
+  const sorted = same.toSorted((a, b) => trust(a) - trust(b));
+  const [best] = sorted;
+  if (!best) return undefined;
+  const { id, page, alsoOn, source, line, quote, kind, status } = best;
+  const { wrong, instead } = sorted.find((each) => each.instead !== null) ?? best;
+  const evidence = sorted.flatMap(({ evidence, trial }) => evidence.map((each) => ({ ...each, trial })));
+  const isBorneOut = line !== null || quote !== null ? sourcesOf(evidence) : new Set();
+
+  const byTrial = [...Map.groupBy(same, ({ trial }) => trial)].filter(([trial]) => trial !== undefined);
+  const spans = byTrial.map(([, list]) => list.flatMap(({ recoveries = [] }) => recoveries));
+  const tokens = spans.flatMap((each) => tokensWithin(each) ?? []);
+  const isPartial =
+    tokens.length < spans.length || spans.flat().includes(null) || same.some(({ spentExact }) => spentExact === false);
+  return {
+    ...{ id, page, source, line, quote, kind },
+    // What an agent says of a line is confirmed by any other evidence against the same line.
+    status: isBorneOut.has("agent") && isBorneOut.size > 1 ? "confirmed" : status,
+    ...{ wrong, instead, alsoOn, evidence },
+    trials: byTrial.flatMap(([trial]) => trial ?? []),
+    recoveryTokens: tokens.length > 0 ? tokens.reduce((sum, each) => sum + each) : null,
+    lowerBound: tokens.length > 0 && isPartial,
+  };
+}
+
+function sourcesOf(evidence: readonly FindingEvidence[]): Set<FindingEvidence["by"]> {
+  return new Set(evidence.map(({ by }) => by));
+}
+
+/** Compared in turn, and more comes first. Among equals the order of the sightings stands. */
+function weightOf(finding: MergedFinding, same: readonly Sighting[]): number[] {
+  const { status, evidence, recoveryTokens, quote, alsoOn } = finding;
+  // A trial may have been sent a wrong line and never have met its fault.
+  const met = same.filter(({ isMet }) => isMet);
+  const sum = (of: (each: Sighting) => number): number => same.reduce((total, each) => total + of(each), 0);
+  return [
+    status === "confirmed",
+    !evidence.every((each) => each.by === "error" && each.code === "page_unread"),
+    new Set(met.map(({ trial }) => trial)).size,
+    recoveryTokens ?? -1,
+    new Set(same.flatMap(({ trial, outcomes = [] }) => outcomes.map((id) => `${trial} ${id}`))).size,
+    sourcesOf(evidence).size,
+    quote !== null,
+    sum(({ failedCalls = 0 }) => failedCalls),
+    alsoOn.length,
+  ].map(Number);
 }

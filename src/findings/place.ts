@@ -42,6 +42,12 @@ export function pagePlace(text: Pick<DocsText, "source" | "pages">, about = ""):
   return { id: idOf(text, about), page, alsoOn, source: text.source, line: null, quote: null };
 }
 
+/** The same, by what a scenario's coverage records of a page. For a site, its `source` is a URL or a built file. */
+export function servedPlace(path: string, source: string | null, about: string): DocsPlace {
+  const isWritten = source !== null && /^(?!https?:).*\.(mdx?|markdown)$/i.test(source);
+  return pagePlace({ source: isWritten ? source : null, pages: [path] }, about);
+}
+
 function idOf({ source, pages }: Pick<DocsText, "source" | "pages">, within: string): string {
   return Bun.SHA256.hash(`${source ?? pages[0]}\0${within}`, "hex").slice(0, 12);
 }

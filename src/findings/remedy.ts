@@ -21,7 +21,7 @@ export const ADVICE: Record<Remedy["code"], Advice> = {
 };
 
 /** A fact that the page gets wrong comes before one that it lacks, and that before a missing link. */
-export function remedyFor({ defects, state }: Suspect): Remedy {
+export function remedyFor({ defects, state }: Pick<Suspect, "defects" | "state">): Remedy {
   const misstated = defects.find((each) => each.code === "lacks_fact" && each.fact.instead !== undefined);
   const defect = misstated ?? defects[0];
   if (defect?.code !== "lacks_fact") return { code: defect?.code ?? state };

@@ -1,38 +1,47 @@
+import type { MergedFinding } from "../record/formats/finding.ts";
 import { oneRowOnly, trialReaders } from "../record/trial-reader.ts";
 import { type Evidence, gatherEvidence } from "../score/evidence.ts";
 import { scoreTrial, type TrialScore } from "../score/score-trial.ts";
 import { type ScoreWarning, warningsAcross } from "../score/warnings.ts";
+import { findingsAcross } from "./across-trials.ts";
 import { blameOf } from "./blame.ts";
-import { pagesToFix, type RankedPage } from "./ranking.ts";
+import type { Examined } from "./observed.ts";
+
+/** A trial's evidence, with what its copy of the docs shows. */
+export type ExaminedEvidence = Evidence & { examined?: Examined };
 
 /** All that `score` found, before it is worded. */
 export interface Scores {
   trials: { evidence: Evidence; score: TrialScore }[];
   warnings: ScoreWarning[];
-  pagesToFix: RankedPage[];
+  findings: MergedFinding[];
 }
 
 /** One piece of evidence for each arm of each log. With transcripts there is one: of the one log, or of them alone. */
 export async function readEvidence(
   logs: readonly string[],
   transcripts: readonly string[] = [],
-): Promise<Evidence[]> {
-  const gathered: Evidence[] = [];
+): Promise<ExaminedEvidence[]> {
+  const gathered: ExaminedEvidence[] = [];
   for (const reader of trialReaders(logs, transcripts)) {
     const arms = await gatherEvidence(reader);
     if (reader.transcriptsNamed && arms.length > 1)
       throw oneRowOnly(`${reader.name} holds ${arms.length} modes`);
-    gathered.push(...arms);
+    for (const evidence of arms) {
+      // The parsers that this brings would slow the scoring of a bare log.
+      const examined = evidence.docs && (await import("./observed.ts")).examine(evidence);
+      gathered.push({ ...evidence, docs: undefined, examined });
+    }
   }
   return gathered;
 }
 
-export function scoreAndBlame(evidence: Evidence): TrialScore {
+export function scoreAndBlame(evidence: ExaminedEvidence): TrialScore {
   const { row, warnings, aligned, counted } = scoreTrial(evidence);
-  return { row, warnings, ...blameOf(evidence, aligned, counted) };
+  return { row, warnings, ...blameOf(evidence, aligned, counted, evidence.examined ?? { observed: [], read: [] }) };
 }
 
-export function scoreEvidence(gathered: readonly Evidence[]): Scores {
+export function scoreEvidence(gathered: readonly ExaminedEvidence[]): Scores {
   const trials = gathered.map((evidence) => ({ evidence, score: scoreAndBlame(evidence) }));
   const scores = trials.map(({ score }) => score);
   return {
@@ -41,7 +50,7 @@ export function scoreEvidence(gathered: readonly Evidence[]): Scores {
       ...scores.flatMap(({ warnings }) => warnings),
       ...warningsAcross(scores.map(({ row }) => row)),
     ],
-    pagesToFix: pagesToFix(scores),
+    findings: findingsAcross(scores),
   };
 }
 

@@ -1,4 +1,7 @@
-import type { PageRecord } from "../record/formats/coverage.ts";
+import type { DocsText } from "../record/formats/docs-text.ts";
+import type { Finding } from "../record/formats/finding.ts";
+import type { Review } from "../record/formats/review.ts";
+import type { Defect } from "../record/formats/trial-evidence.ts";
 import type { JudgedOutcome } from "../record/formats/score.ts";
 import type { ApiCall } from "./history.ts";
 import type { Span } from "./iterations/iterations.ts";
@@ -6,6 +9,10 @@ import type { Suspect } from "./suspects.ts";
 
 /** A trial's blame. findings/ makes and ranks it; the type is here because an experiment's attempts carry it. */
 export interface TrialBlame {
+  /** From its traffic, its errors, its agent's remarks and its reviewer, and from the spec on the pages that it read. */
+  found: TrialFinding[];
+  /** The reviewer's, by the id of a finding. */
+  rulings: Review["findings"];
   blamed: BlamedFailure[];
   /** False without a log, or with one too long to follow. `blamed` is then empty. */
   followed: boolean;
@@ -14,6 +21,22 @@ export interface TrialBlame {
   /** Whether the transcript accounts for every token, so that a recovery's cost is no lower bound. */
   spentExact: boolean;
 }
+
+/** A finding, with where the trial ran into it: the calls that failed, the ids of steps, and those of outcomes. */
+export interface Observed extends Finding {
+  /** Absent where the agent was only sent the line. */
+  met?: { calls: ApiCall[]; steps: string[]; outcomes: number[] };
+}
+
+/** What a finding cost one trial. */
+export interface Cost {
+  isMet: boolean;
+  recoveries: (Span | null)[];
+  outcomes: number[];
+  failedCalls: number;
+}
+
+export type TrialFinding = Finding & Cost;
 
 /** One failed outcome, or one kind of API error, with the pages that should have prevented it. */
 export interface BlamedFailure {
@@ -31,15 +54,18 @@ export interface BlamedFailure {
   excused: Excuse | null;
 }
 
-/** Why a failure is left out of the ranking of pages. */
+/** Why a failure is laid on no page. */
 export type Excuse =
   | { code: "agents_error" | "app_did_not_start" | "harmless" | "contaminated" | "no_docs" }
   | { code: "pages_withheld"; pages: readonly string[] };
 
-export interface PageVersion extends Pick<PageRecord, "source" | "requests"> {
+export interface PageVersion {
+  source: string | null;
   /** Equal where the text is, and the same starting points lead to it. */
   version: string;
   sent: boolean;
-  /** The ids of the outcomes that it carries. */
-  outcomes: number[];
+  /** The facts that it should hold, and that no surface does. */
+  lacks: Defect[];
+  /** Its own text and its snippets, if it was sent and the trial kept them. */
+  texts: DocsText[];
 }

@@ -4,7 +4,7 @@ import type { Review } from "../record/formats/review.ts";
 import type { LogFigures } from "../record/formats/score.ts";
 import type { Transcript } from "../record/formats/transcript.ts";
 import type { Manifest } from "../record/manifest.ts";
-import type { TrialReader } from "../record/trial-reader.ts";
+import type { StoredFiles, TrialReader } from "../record/trial-reader.ts";
 import { asArray, asObject, asText } from "../system/json.ts";
 import { type HistoryEvent, historyOf, pageKey } from "./history.ts";
 import type { AgentStep } from "./iterations/step.ts";
@@ -29,6 +29,8 @@ export interface Evidence {
   withheld?: readonly string[];
   check?: CheckResult;
   review?: Review;
+  docs?: StoredFiles["docs"];
+  debrief?: StoredFiles["debrief"];
   warnings: TrialWarning[];
 }
 
@@ -71,7 +73,7 @@ export async function gatherEvidence(reader: TrialReader): Promise<Evidence[]> {
 }
 
 async function withFiles(evidence: Evidence, reader: TrialReader): Promise<Evidence> {
-  const { manifest, check, review, coverage = coverageFromManifest(manifest) } = await reader.files();
+  const { manifest, coverage = coverageFromManifest(manifest), ...files } = await reader.files();
   // A bare log needs neither the shell parser nor the HTML decoder that these bring.
   const { stepMaker } = await import("./iterations/step.ts");
   const { vocabularyOf } = await import("./iterations/vocabulary.ts");
@@ -81,7 +83,7 @@ async function withFiles(evidence: Evidence, reader: TrialReader): Promise<Evide
     transcript?.warnings.map((text) => ({ code: "transcript", text })) ?? [],
   );
   const warnings = [...evidence.warnings, ...ofTranscript];
-  return { ...evidence, coverage, withheld: manifest?.withheld, check, review, transcript, warnings };
+  return { ...evidence, ...files, coverage, withheld: manifest?.withheld, transcript, warnings };
 }
 
 /** For a trial with no coverage file. The manifest names pages and facts, but not whether the docs held them. */

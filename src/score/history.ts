@@ -1,5 +1,5 @@
-import type { ReadEvent } from "../record/formats/events.ts";
-import { asArray, asText } from "../system/json.ts";
+import type { CallShape, ReadEvent } from "../record/formats/events.ts";
+import { asArray, asObject, asText } from "../system/json.ts";
 
 /** A log of any length can be counted. Blame and the timeline keep each request in memory, so they stop at this many. */
 export const LONGEST_HISTORY = 100_000;
@@ -27,6 +27,7 @@ export interface ApiCall extends Logged {
   operation: string;
   status: number;
   error: string | undefined;
+  shape?: CallShape;
   /** `fault` is the environment's doing. */
   result: "ok" | "error" | "fault";
 }
@@ -62,11 +63,23 @@ export function historyOf(events: readonly ReadEvent[]): HistoryEvent[] {
     if (event.evt === "api_request") {
       const result = event.fault !== undefined ? "fault" : isApiError(event) ? "error" : "ok";
       const operation = asText(event.method) ?? "an unnamed operation";
-      return { ...logged, kind: "api", operation, status, error: asText(event.error), result };
+      const [error, shape] = [asText(event.error), shapeOf(event.shape)];
+      return { ...logged, kind: "api", operation, status, error, shape, result };
     }
     const delivered = event.result === "delivered";
     return { ...logged, kind: "delivery", event: String(event.event), status: status || null, delivered };
   });
+}
+
+/** Older logs have none, and another server's may have anything under that key. */
+function shapeOf(logged: unknown): CallShape | undefined {
+  const { verb, path, query, fields, headers, auth, type, message } = asObject(logged);
+  if (typeof verb !== "string" || typeof path !== "string") return undefined;
+  const names = (list: unknown): string[] => asArray(list).flatMap((name) => asText(name) ?? []);
+  return {
+    ...{ verb, path, query: names(query), fields: names(fields), headers: names(headers) },
+    ...{ auth: asText(auth), type: asText(type), message: asText(message) },
+  };
 }
 
 /** One name for a page, however it was asked for: `/guide/`, `/guide.md` and `/guide/index.html` are one. */
@@ -84,7 +97,7 @@ export function errorWord({ error, status }: ApiCall): string {
   return error ?? String(status);
 }
 
-export function describeError({ operation, status, error }: ApiCall): string {
+export function describeError({ operation, status, error }: Pick<ApiCall, "operation" | "status" | "error">): string {
   return `${operation} answered ${status}${error ? ` ${error}` : ""}`;
 }
 

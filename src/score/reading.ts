@@ -2,6 +2,7 @@ import type { PageState } from "../record/formats/blame.ts";
 import type { Carrier } from "../record/formats/coverage.ts";
 import { isSurface } from "../record/formats/mode.ts";
 import type { LogFigures } from "../record/formats/score.ts";
+import type { FetchEvidence } from "../record/formats/trial-evidence.ts";
 import { type Fetch, type HistoryEvent, isFullText, pageKey } from "./history.ts";
 import { countUpTo } from "./iterations/count-up-to.ts";
 import type { LogJoin } from "./iterations/join.ts";
@@ -15,14 +16,6 @@ export interface FailurePoint {
   moment: number;
   step: number;
 }
-
-/** What the log and the transcript show of how a page reached the agent. `openApi` is a spec that it read instead. */
-export type FetchEvidence =
-  | { code: "facts_seen" | "seen" | "sent" | "saved" | "part_seen" | "excerpt" | "sent_but_unlisted" }
-  | { code: "fact_unseen"; fact: string }
-  | { code: "dead_end"; path: string; format: string; fetchedLater: boolean; openApi?: string }
-  | { code: "fetched_after"; openApi?: string }
-  | { code: "never_fetched"; logIncomplete: boolean; openApi?: string };
 
 export interface PageStanding {
   state: PageState;

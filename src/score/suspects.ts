@@ -1,12 +1,8 @@
-import type { Carrier, Coverage, Fact, PageRecord } from "../record/formats/coverage.ts";
+import type { Carrier, Coverage, PageRecord } from "../record/formats/coverage.ts";
 import type { Surface } from "../record/formats/mode.ts";
+import type { Defect } from "../record/formats/trial-evidence.ts";
 import type { ApiCall } from "./history.ts";
 import type { DocsReading, FailurePoint, PageStanding } from "./reading.ts";
-
-/** What is wrong with a page whatever the agent did. */
-export type Defect =
-  /** No surface that was on held this fact. */
-  { code: "lacks_fact"; fact: Fact } | { code: "not_in_llms_txt" | "not_linked_from_home" };
 
 /** A page that should have prevented a failure, as it stood when the failure came. */
 export interface Suspect extends PageStanding {

@@ -1,21 +1,14 @@
-import type { RankedPage } from "../findings/ranking.ts";
+import { seen } from "../findings/declared.ts";
 import { ADVICE, type Remedy, remedyFor } from "../findings/remedy.ts";
-import type { BlamedPage, FailureBlame, PageToFix } from "../record/formats/blame.ts";
+import type { BlamedPage, FailureBlame } from "../record/formats/blame.ts";
+import type { Defect, FailureSeen, FetchEvidence } from "../record/formats/trial-evidence.ts";
 import type { BlamedFailure, Excuse } from "../score/blamed.ts";
 import { describeError } from "../score/history.ts";
 import type { CauseEvidence } from "../score/iterations/causes.ts";
 import type { UncountedReason } from "../score/iterations/fixes.ts";
 import { tokensWithin } from "../score/iterations/iterations.ts";
 import type { OwnFault } from "../score/iterations/output-signs.ts";
-import type { FetchEvidence } from "../score/reading.ts";
-import type { Defect, Suspect } from "../score/suspects.ts";
-import { shellWord } from "../system/shell/word.ts";
-import { nameList } from "../system/text/name-list.ts";
-import { count } from "../system/text/plural.ts";
-import { shareText } from "./shares.ts";
-
-const MARKDOWN_SOURCE = /^(?!https?:).*\.(mdx?|markdown)$/i;
-const HOME = /^(\/docs)?\/(index(\.html)?)?$/;
+import type { Suspect } from "../score/suspects.ts";
 
 export const UNCOUNTED_REASONS: Record<UncountedReason, string> = {
   environment_fault: "the environment was at fault",
@@ -41,7 +34,7 @@ export function wordedFailure(failure: BlamedFailure): FailureBlame {
   const error = what.code === "api_error" ? what : undefined;
   return {
     kind: what.code,
-    title: titleOf(failure),
+    title: failureTitle(seen(failure)),
     outcome,
     operation: error?.call.operation ?? null,
     count: error?.times ?? 1,
@@ -52,22 +45,6 @@ export function wordedFailure(failure: BlamedFailure): FailureBlame {
     pages: failure.pages.map(wordedPage),
     readJustBefore,
     excused: excused && excuseText(excused),
-  };
-}
-
-/** A ranked page as `--json` gives it. */
-export function wordedPageToFix(ranked: RankedPage): PageToFix {
-  const { page, failure, trials, recoveryTokens, lowerBound, basis } = ranked;
-  const { path, source, state, advice, remedy } = wordedPage(page);
-  return {
-    ...{ path, source, trials, recoveryTokens, lowerBound, state },
-    failure: titleOf(failure),
-    quote: quoteOf(failure),
-    basis,
-    evidence: evidenceAgainst(ranked),
-    advice,
-    remedy,
-    settle: nextTestText(ranked),
   };
 }
 
@@ -94,10 +71,9 @@ export function causeEvidenceText(evidence: CauseEvidence): string {
   }
 }
 
-function titleOf({ what }: BlamedFailure): string {
-  if (what.code === "api_error") return describeError(what.call);
-  const { id, status, title } = what.judged;
-  return `Outcome ${id} ${status === "fail" ? "failed" : "was not seen to pass"}: ${title}`;
+export function failureTitle(failure: FailureSeen): string {
+  if (failure.code === "api_error") return describeError(failure);
+  return `Outcome ${failure.id} ${failure.failed ? "failed" : "was not seen to pass"}: ${failure.title}`;
 }
 
 function quoteOf({ what, quote }: BlamedFailure): string {
@@ -139,7 +115,7 @@ function excuseText(excuse: Excuse): string {
   }
 }
 
-function fetchEvidenceText(evidence: FetchEvidence): string {
+export function fetchEvidenceText(evidence: FetchEvidence): string {
   const instead = "openApi" in evidence && evidence.openApi ? ` It had read ${evidence.openApi}.` : "";
   switch (evidence.code) {
     case "facts_seen":
@@ -156,8 +132,6 @@ function fetchEvidenceText(evidence: FetchEvidence): string {
       return `It was sent whole, but "${evidence.fact}" never reached the model.`;
     case "excerpt":
       return "The agent saw only an excerpt, in a search result.";
-    case "sent_but_unlisted":
-      return "It was sent to the agent. The scenario does not list it for this outcome.";
     case "dead_end": {
       const later = evidence.fetchedLater ? " It fetched the page after the failure." : "";
       return `The agent asked for ${evidence.path} as ${evidence.format}, which was off.${later}${instead}`;
@@ -173,7 +147,7 @@ function defectsText(defects: readonly Defect[]): string {
   return defects.map(defectText).join(" ");
 }
 
-function defectText(defect: Defect): string {
+export function defectText(defect: Defect): string {
   switch (defect.code) {
     case "lacks_fact": {
       const { text, instead } = defect.fact;
@@ -186,7 +160,7 @@ function defectText(defect: Defect): string {
   }
 }
 
-function remedyText(remedy: Remedy): string {
+export function remedyText(remedy: Remedy): string {
   switch (remedy.code) {
     case "correct_fact":
       return `Correct "${remedy.instead}" to "${remedy.fact}", or add that if both are right.`;
@@ -199,7 +173,7 @@ function remedyText(remedy: Remedy): string {
     case "not_linked_from_home":
       return "Put it in the navigation, and link to it from the pages that need it.";
     case "never_fetched":
-      return "Link to it from the pages that the agent did read.";
+      return "Say on the pages that the agent did read that this one is needed.";
     case "fetched_after":
       return "Link to it from where the agent starts, so that it is read first.";
     case "dead_end":
@@ -209,61 +183,4 @@ function remedyText(remedy: Remedy): string {
     case "read":
       return "Check it against what the API does, and say it plainly, with an example.";
   }
-}
-
-/** What speaks for and against a page's being the cause. */
-function evidenceAgainst({ page, contrast, request, sharedWith, otherDefects }: RankedPage): string[] {
-  const { own, better } = contrast ?? {};
-  const elsewhere = better
-    ? `, and with that of ${nameList([...better.arms], 3)} in ${shareText(better.failed, better.undetermined, String(better.of))}`
-    : "";
-  return [
-    page.defects.length > 0 && defectsText(page.defects),
-    fetchEvidenceText(page.evidence),
-    request && `It shows that request: ${request}`,
-    own &&
-      (better || own.of > 1) &&
-      `With this version of the page the outcome failed in ${shareText(own.failed, own.undetermined, count(own.of, "trial"))}${elsewhere}.`,
-    sharedWith.length > 0 && `The same failure is laid on ${nameList(sharedWith, 3)} too.`,
-    otherDefects.length > 0 && `In its other failures: ${otherDefects.map(defectsText).join(" ")}`,
-  ].filter((sentence) => typeof sentence === "string");
-}
-
-function nextTestText({ nextTest, page, mode }: RankedPage): string | null {
-  switch (nextTest?.code) {
-    case undefined:
-      return null;
-    case "better_arm":
-      return `To tell that from chance, run ${runCommand(nextTest.better, nextTest.own)}.`;
-    case "all_surfaces":
-      return `To settle it, run ${runCommand(mode ?? "html", "full")}.`;
-    case "mended_copy":
-      return mendedCopyText(page, mode ?? "html");
-  }
-}
-
-function mendedCopyText(page: Suspect, mode: string): string {
-  const { path, source, state } = page;
-  const advice = ADVICE[remedyFor(page).code];
-  const [make, keys] = howToMend(source, advice === "link");
-  const arm = `{name: fix, ${mode === "html" ? "" : `mode: ${mode}, `}${keys}}`;
-  const mayMislead = state === "read" && advice === "rewrite" && !HOME.test(path);
-  const without = mayMislead
-    ? ` ${runCommand("html", `without:${path}`)} shows whether agents do better with no such page.`
-    : "";
-  return `To settle it, ${make}, add ${arm} to arms in scenario.yaml, and run ${runCommand(mode, "fix")}.${without}`;
-}
-
-/** How to make the mended docs, and the keys of an arm that serves them. A link is added in other files than the page's. */
-function howToMend(source: string | null, needsLink: boolean): [make: string, keys: string] {
-  if (source === null) return ["mend a copy of the OpenAPI file", "docs: {openapi: FILE}"];
-  if (!MARKDOWN_SOURCE.test(source)) return ["build the mended site", "docs: {site: FOLDER}"];
-  const make = needsLink
-    ? "save the files that you change under fix/"
-    : `save a mended copy as fix/${source}`;
-  return [make, "edits: fix"];
-}
-
-function runCommand(...arms: string[]): string {
-  return `\`pdesk run SCENARIO --arms ${shellWord(arms.join(","))} --k 10\``;
 }

@@ -1,27 +1,18 @@
-import type { FailureBlame, PageToFix } from "../record/formats/blame.ts";
+import type { FailureBlame } from "../record/formats/blame.ts";
 import type { NotedFailure } from "../record/formats/iteration.ts";
 import { count } from "../system/text/plural.ts";
-import {
-  failureText,
-  firstAndRest,
-  NO_PAGE,
-  type PageName,
-  pageToFixText,
-  readBeforeText,
-} from "./blame-text.ts";
+import { failureText, type PageName, readBeforeText } from "./blame-text.ts";
 import { causeText, labelOf, placeText } from "./score-cells.ts";
 import type { ScoreResult, ScoreRow } from "./score-result.ts";
 import type { Section } from "./section.ts";
 
 const MOST_ITEMS = 50;
 
-/** What went wrong and which page is at fault, the answer first. */
-export function failureSections(result: ScoreResult): Section[] {
-  const { rows } = result;
+/** What went wrong in each trial. */
+export function failureSections({ rows }: ScoreResult): Section[] {
   const ofEachRow = (title: string, itemsOf: (row: ScoreRow) => string[][]): Section[] =>
     rows.flatMap((row) => listed(rows.length > 1 ? `${title}: ${labelOf(row, rows)}` : title, itemsOf(row)));
   return [
-    ...ranking(result),
     ...ofEachRow("Blame", (row) => row.blame?.map(blameLines) ?? []),
     ...ofEachRow("Iterations", ({ iterationList }) =>
       iterationList.map((iteration, index) => [
@@ -37,27 +28,6 @@ export function failureSections(result: ScoreResult): Section[] {
       ]),
     ),
   ];
-}
-
-function ranking({ rows, pagesToFix }: ScoreResult): Section[] {
-  const failed = rows.some(({ blame, iterations }) => blame !== null && blame.length + (iterations ?? 0) > 0);
-  return failed ? pagesToFixSection(pagesToFix, rows.length) : [];
-}
-
-export function pagesToFixSection(pagesToFix: readonly PageToFix[], trials: number): Section[] {
-  const title = "Pages to fix";
-  if (pagesToFix.length === 0) return trials > 0 ? [{ title, notes: [NO_PAGE] }] : [];
-  const [first, rest] = firstAndRest(pagesToFix.map((page, index) => ({ ...page, rank: index + 1 })));
-  const linesOf = (page: (typeof first)[number]): string[] => {
-    const { impact, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
-    // The remedies for a missing fact and for a page that was not found open with the advice's own verb.
-    const saysAdvice = page.advice === (page.basis === "defect" ? "add" : "link");
-    const todo = saysAdvice ? remedy : `${advice}: ${remedy}`;
-    const head = [`${page.rank}. ${withSource(page)}: ${impact}`, todo];
-    const more = [failure, quote && `"${quote}"`, ...evidence, settle];
-    return rest.includes(page) ? head : [...head, ...more.filter((line) => line !== null)];
-  };
-  return listed(title, [...first, ...rest].map(linesOf));
 }
 
 function blameLines(failure: FailureBlame): string[] {

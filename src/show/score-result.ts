@@ -1,11 +1,12 @@
 import type { Scores } from "../findings/score-trials.ts";
-import type { FailureBlame, PageToFix } from "../record/formats/blame.ts";
+import type { FailureBlame } from "../record/formats/blame.ts";
 import type { Iteration, UncountedFailure } from "../record/formats/iteration.ts";
 import type { RowDetails } from "../record/formats/score.ts";
 import type { TimelineEntry } from "../record/formats/timeline.ts";
 import type { Measured } from "../score/measures.ts";
 import type { TrialScore } from "../score/score-trial.ts";
-import { causeEvidenceText, UNCOUNTED_REASONS, wordedFailure, wordedPageToFix } from "./blame-sentences.ts";
+import { causeEvidenceText, UNCOUNTED_REASONS, wordedFailure } from "./blame-sentences.ts";
+import { type FindingsJson, findingsAsJson } from "./findings/pages-to-fix.ts";
 import { scoreWarningText } from "./score-warnings.ts";
 import { timelineOf } from "./timeline.ts";
 
@@ -18,11 +19,10 @@ export interface ScoreRow extends RowDetails, Measured {
 }
 
 /** What `score --json` prints. */
-export interface ScoreResult {
+export interface ScoreResult extends FindingsJson {
   format: 1;
   warnings: string[];
   rows: ScoreRow[];
-  pagesToFix: PageToFix[];
 }
 
 /** A result with what only a page can show: a timeline for each row. */
@@ -32,14 +32,14 @@ export interface Scored {
 }
 
 /** Puts a sentence in the place of every code. The result is what `--json` prints, and what every other output draws. */
-export function wordedScores({ trials, warnings, pagesToFix }: Scores): Scored {
+export function wordedScores({ trials, warnings, findings }: Scores): Scored {
   const rows = trials.map(({ score }) => wordedRow(score));
   return {
     result: {
       format: 1,
       warnings: warnings.map(scoreWarningText),
       rows,
-      pagesToFix: pagesToFix.map(wordedPageToFix),
+      ...findingsAsJson(findings),
     },
     timelines: () => rows.map((row, index) => timelineOf(trials[index]?.evidence.history ?? [], row)),
   };

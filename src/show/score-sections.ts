@@ -1,6 +1,7 @@
 import type { JudgedOutcome } from "../record/formats/score.ts";
 import { grouped } from "../system/text/plural.ts";
 import { failureSections } from "./failure-sections.ts";
+import { trialFindingsSection } from "./findings/section.ts";
 import { logSections } from "./log-sections.ts";
 import { COLUMNS, howToFill } from "./measures.ts";
 import { agentText, labelOf, NOT_AVAILABLE } from "./score-cells.ts";
@@ -23,6 +24,7 @@ export function scoreSections(result: ScoreResult): Section[] {
   ]);
   return [
     { title: "Score", table: { head: ["Trial", "Mode", ...titles], rows: score }, notes: howToFill(rows) },
+    ...trialFindingsSection(result.findings, rows.length, hasWork(rows)),
     ...byTrial("Sources", titles, rows, (row) => beyondLog && sources(row)),
     ...tokensSection(rows),
     ...outcomesSection(rows),
@@ -31,6 +33,11 @@ export function scoreSections(result: ScoreResult): Section[] {
     ...peopleSection(rows),
     ...caveatsSection(rows),
   ];
+}
+
+/** A log of nothing but docs requests has no work in it that could have met a fault. */
+export function hasWork(rows: readonly ScoreRow[]): boolean {
+  return rows.some(({ blame, api, completion, transcripts }) => blame && (api?.requests || completion || transcripts.length > 0));
 }
 
 export function tokensSection(rows: readonly ScoreRow[]): Section[] {

@@ -37,13 +37,14 @@ export interface FailureBlame {
   pages: BlamedPage[];
   /** The latest first. */
   readJustBefore: string[];
-  /** Why it is left out of the ranking, if it is. */
+  /** Why it is laid on no page, if it is not. */
   excused: string | null;
 }
 
-/** What a page's place rests on: a defect in it, another version of it doing better, or only how it was read. */
+/** What a page's first finding is: a confirmed one, another version of it doing better, or any other lead. */
 export type Basis = "defect" | "contrast" | "reading";
 
+/** The findings of one page. */
 export interface PageToFix {
   path: string;
   source: string | null;

@@ -17,14 +17,12 @@ const PageRecord = v.object({
   digest: v.string(),
   /** The starting points from which no link leads to it. Only a page that carries something is traced. */
   unlinkedFrom: v.array(v.picklist(["html", "llms"])),
-  /** Its lines that show a verb and a path, if it carries something. */
-  requests: v.array(v.string()),
 });
 
 /** A page, with what it must tell the agent. */
 const Carrier = v.object({ path: v.string(), source: v.nullable(v.string()), facts: v.array(Fact) });
 
-/** Which pages carried what when a trial began. Blame rests on this, so it needs no copy of the docs. */
+/** Which pages carried what when a trial began. */
 export const Coverage = v.object({
   format: v.literal(1),
   scenario: v.string(),

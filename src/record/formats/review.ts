@@ -10,13 +10,15 @@ const Blank = v.optional(Note, "");
 /** `not_an_iteration` takes a failure out of the count, as for an error that the agent provoked on purpose. */
 export const Ruling = v.picklist([...CAUSES, "not_an_iteration"]);
 
+export const FindingRuling = v.picklist(["confirmed", "dismissed"]);
+
 export const FITS = ["good", "partial", "poor"] as const;
 export const Fit = v.picklist(FITS);
 
 /** What a person has judged of a trial. Times are milliseconds since the epoch. */
 export const Review = v.looseObject({
   format: v.literal(1),
-  /** By outcome id. A null status leaves the outcome to `check`. `agentsFault` keeps its pages out of the ranking. */
+  /** By outcome id. A null status leaves the outcome to `check`. `agentsFault` lays its failure on no page. */
   outcomes: v.optional(
     v.record(
       v.string(),
@@ -31,6 +33,11 @@ export const Review = v.looseObject({
   /** By iteration id. A null ruling leaves the proposal as it is. */
   causes: v.optional(
     v.record(v.string(), v.looseObject({ ruling: v.nullish(Ruling, null), note: Blank })),
+    {},
+  ),
+  /** By the id of a finding. A null ruling leaves it as the evidence has it. */
+  findings: v.optional(
+    v.record(v.string(), v.looseObject({ ruling: v.nullish(FindingRuling, null), note: Blank })),
     {},
   ),
   /** In a discovery trial: how well the agent's choice, and the target, suit the brief. */

@@ -119,7 +119,7 @@ function withDoubts(attempt: Judged): Judged {
     ...attempt,
     row: { ...row, checks: row.checks?.map(inDoubt) },
     score: score && {
-      ...{ ...score, blamed },
+      ...{ ...score, blamed, ...(isContaminated && { found: [], pages: new Map() }) },
       row: {
         ...score.row,
         completion: completionOf(outcomes.map(inDoubt)).completion,

@@ -1,4 +1,5 @@
 import type { PageToFix } from "../../record/formats/blame.ts";
+import type { WordedFinding } from "../../record/formats/finding.ts";
 import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { Columns } from "./columns.ts";
@@ -100,6 +101,7 @@ export interface ReportResult {
   /** Each arm against its experiment's control. */
   comparisons: Comparison[];
   withoutDocs: WithoutDocs[];
+  findings: WordedFinding[];
   pagesToFix: PageToFix[];
   /** The trials that the pages were ranked over: those with docs, unless contaminated. */
   trialsWithDocs: number;

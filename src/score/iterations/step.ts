@@ -1,6 +1,8 @@
 import type { Activity } from "../../record/formats/iteration.ts";
 import type { ToolCall } from "../../record/formats/transcript.ts";
 import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
+import { remarksInCode } from "../docs-remarks.ts";
+import { type MissingName, missingNamesIn } from "../missing-names.ts";
 import { LONGEST_QUOTE, quoted } from "../quote.ts";
 import { errorAnswerLine, failureLine, type OwnFault, ownFault, tellingLine } from "./output-signs.ts";
 import * as programs from "./programs.ts";
@@ -43,6 +45,10 @@ export interface AgentStep extends Pick<ToolCall, "id" | "place" | "startedAt" |
   reachesOut: boolean;
   /** What the model was shown of the output: `part` where the harness or a filter cut it. */
   shown: "whole" | "part" | "saved" | "unknown";
+  /** The names that a program of the agent's said do not exist. */
+  missingNames: MissingName[];
+  /** The comments that it wrote which find fault with the docs. */
+  remarks: string[];
 }
 
 export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => AgentStep {
@@ -56,11 +62,13 @@ export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => AgentStep
     const edited = kind === "edit" && ran && result !== "failed" && programs.isSource(input);
     const executed = roles.get("attempt") ?? [];
     const edits = edited || roles.has("edit") || executed.some(programs.installs);
+    const execution = kind === "mcp" && ran ? toolExecution(call) : executionOf(call, output, invocations, executed);
     return {
       ...{ id: stableId(call), place, startedAt, endedAt, edits },
       ...spot(input, kind === "edit" ? "" : output),
-      execution:
-        kind === "mcp" && ran ? toolExecution(call) : executionOf(call, output, invocations, executed),
+      execution,
+      missingNames: execution && !execution.readsDocs && !execution.byHand ? missingNamesIn(output) : [],
+      remarks: kind === "shell" ? remarksInCode(input) : [],
       changes:
         edits ||
         call.background === true ||

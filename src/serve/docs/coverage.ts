@@ -25,9 +25,6 @@ interface CoverageRequest {
 /** This runs while an agent waits for its first page, so the work is bounded. */
 const SMALL_DOCS = 200;
 const LONGEST_WALK = 1000;
-const MOST_REQUESTS = 50;
-const LONGEST_LINE = 300;
-const REQUEST = /\b(GET|POST|PUT|PATCH|DELETE)\b.*\/\w/;
 
 /** Resolves what a scenario says of its pages against the docs as they are now. */
 export function coverageOf(
@@ -163,22 +160,10 @@ function pageRecords(corpus: Corpus, named: ReadonlySet<Page>, rehost: Rehost): 
     llms: unreached(["llms", "markdown"], "/llms.txt", corpus.llms === undefined),
   };
   const others = corpus.rendered && corpus.pages.length <= SMALL_DOCS ? corpus.pages : [];
-  return Array.from(new Set([...named, ...others]), (page) => {
-    const text = page.markdown();
-    return {
-      path: page.path,
-      source: page.source,
-      digest: Bun.SHA256.hash(text, "hex").slice(0, 16),
-      unlinkedFrom: (["html", "llms"] as const).filter((start) => unlinked[start].includes(page)),
-      requests: named.has(page) ? requestsIn(text) : [],
-    };
-  });
-}
-
-function requestsIn(markdown: string): string[] {
-  return markdown
-    .split("\n")
-    .map((line) => line.trim().slice(0, LONGEST_LINE).replace(/ \\$/, ""))
-    .filter((line) => REQUEST.test(line))
-    .slice(0, MOST_REQUESTS);
+  return Array.from(new Set([...named, ...others]), (page) => ({
+    path: page.path,
+    source: page.source,
+    digest: Bun.SHA256.hash(page.markdown(), "hex").slice(0, 16),
+    unlinkedFrom: (["html", "llms"] as const).filter((start) => unlinked[start].includes(page)),
+  }));
 }

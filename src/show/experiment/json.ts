@@ -1,4 +1,4 @@
-import type { RankedPage } from "../../findings/ranking.ts";
+import type { MergedFinding } from "../../record/formats/finding.ts";
 import type { Inputs } from "../../record/formats/experiment.ts";
 import type { ArmData, StatusReason } from "../../score/experiment/arm-report.ts";
 import type { CompareData } from "../../score/experiment/compare.ts";
@@ -18,7 +18,7 @@ import type { Judge, RunSummary, RunSummaryData } from "../../score/experiment/r
 import type { UnknownCost } from "../../score/experiment/tallies.ts";
 import { asText } from "../../system/json.ts";
 import { count } from "../../system/text/plural.ts";
-import { wordedPageToFix } from "../blame-sentences.ts";
+import { findingsAsJson } from "../findings/pages-to-fix.ts";
 import type { Section } from "../section.ts";
 import { differenceText } from "./differences.ts";
 import { promotionReasons, rerunCommands } from "./promotion.ts";
@@ -36,9 +36,9 @@ const HINTS: Record<FailurePattern, string> = {
   timeout: "Time ran out. See whether the agent was stuck or only slow before you raise the limit.",
 };
 
-/** What score/ makes of the runs, and the pages that findings/ ranks from them. */
+/** What score/ makes of the runs, and what findings/ does. */
 export interface Report extends ReportData {
-  pagesToFix: RankedPage[];
+  findings: MergedFinding[];
 }
 
 /** What a study with no pass rates adds to the end of a report. */
@@ -55,7 +55,7 @@ export function reportAsJson(report: Report): ReportResult {
     arms: report.arms.map(wordArm),
     comparisons: comparisonsIn(report).map(wordComparison),
     withoutDocs: conclusions.filter((each) => each.code === "without_docs").map(wordWithoutDocs),
-    pagesToFix: report.pagesToFix.map(wordedPageToFix),
+    ...findingsAsJson(report.findings),
     trialsWithDocs: report.withDocs.filter(({ contaminated }) => !contaminated).length,
     hints: report.hints.map(wordHint),
     runs: report.runs.map(wordRun),

@@ -3,7 +3,7 @@ import type { Comparison } from "../../score/experiment/comparison-format.ts";
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import { printable } from "../../system/text/printable.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
-import { pagesToFixSection } from "../failure-sections.ts";
+import { trialFindingsSection } from "../findings/section.ts";
 import { masked } from "../masked.ts";
 import type { Section } from "../section.ts";
 import { sectionForTerminal } from "../terminal.ts";
@@ -33,6 +33,7 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
   const { arms, comparisons } = result;
   const sections = [
     ...result.runs.flatMap(runSection),
+    ...trialFindingsSection(masked(result.findings), result.trialsWithDocs, result.trialsWithDocs > 0),
     ...differencesSection(comparisonsIn(report)),
     ...(arms.length > 0 ? reliabilitySection(arms) : []),
     ...passHatKSection(arms),
@@ -41,7 +42,6 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
     ...columnsSection(arms),
     ...outcomesSection(arms),
     ...uptakeSection(arms),
-    ...pagesToFixSection(masked(result.pagesToFix), result.trialsWithDocs),
     ...remarkSections(arms),
     ...hintSections(result.hints),
     ...comparisons.flatMap((each) => [

@@ -1,18 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { FailureBlame, PageToFix } from "../../record/formats/blame.ts";
+import type { FailureBlame } from "../../record/formats/blame.ts";
 import type { Iteration, NotedFailure, UncountedFailure } from "../../record/formats/iteration.ts";
-import { count } from "../../system/text/plural.ts";
-import {
-  failureText,
-  firstAndRest,
-  NO_PAGE,
-  type PageName,
-  pageToFixText,
-  readBeforeText,
-} from "../blame-text.ts";
+import { failureText, type PageName, readBeforeText } from "../blame-text.ts";
 import { CAUSE_NAMES, causeText, placeText } from "../score-cells.ts";
-import { Prose } from "./section-block.tsx";
 
 function Name({ path, source }: PageName): JSX.Element {
   return (
@@ -29,56 +20,6 @@ function Notes({ of }: { of: readonly string[] }): JSX.Element {
         <p class="note">{note}</p>
       ))}
     </>
-  );
-}
-
-export function PagesToFix({
-  pagesToFix,
-  trials,
-}: {
-  pagesToFix: readonly PageToFix[];
-  trials: number;
-}): JSX.Element {
-  if (pagesToFix.length === 0) return <p>{NO_PAGE}</p>;
-  const [first, rest] = firstAndRest(pagesToFix.map((page) => <PageCard page={page} trials={trials} />));
-  return (
-    <div class="ranked">
-      <ol class="cards">{first}</ol>
-      {rest.length > 0 && (
-        <details>
-          <summary>{count(rest.length, "more page")}</summary>
-          <ol class="cards">{rest}</ol>
-        </details>
-      )}
-    </div>
-  );
-}
-
-function PageCard({ page, trials }: { page: PageToFix; trials: number }): JSX.Element {
-  const { impact, advice, remedy, failure, quote, evidence, settle } = pageToFixText(page, trials);
-  return (
-    <li>
-      <h3>
-        <Name {...page} />
-      </h3>
-      <p class="note">{impact}</p>
-      <p>
-        <span class={page.basis === "reading" ? "tag proposed" : "tag"}>{advice}</span>{" "}
-        <strong>{remedy}</strong>
-      </p>
-      <p>{failure}</p>
-      {quote && <blockquote>{quote}</blockquote>}
-      <ul class="evidence">
-        {evidence.map((sentence) => (
-          <li>{sentence}</li>
-        ))}
-      </ul>
-      {settle && (
-        <p class="note">
-          <Prose text={settle} />
-        </p>
-      )}
-    </li>
   );
 }
 

@@ -13,7 +13,7 @@ import {
 } from "../experiment/report-sections.ts";
 import { whoSection } from "../experiment/run-section.ts";
 import { conclusionSentence } from "../experiment/sentences.ts";
-import { PagesToFix } from "./blame.tsx";
+import { Findings } from "./findings.tsx";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { ComparisonHeadline, experimentPage, Warnings } from "./experiment-frame.tsx";
 import { publishable } from "./publishable.ts";
@@ -21,7 +21,7 @@ import { Sections } from "./section-block.tsx";
 
 /** The addendum must be fit to publish already. */
 export function reportAsHtml(report: Report, addendum: Addendum): string {
-  const { arms, comparisons, pagesToFix, trialsWithDocs, hints, runs, warnings } = publishable(
+  const { arms, comparisons, findings, trialsWithDocs, hints, runs, warnings } = publishable(
     reportAsJson(report),
   );
   const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
@@ -46,8 +46,8 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
       <Sections of={publishable(differencesSection(comparisonsIn(report)))} />
       {trialsWithDocs > 0 && (
         <section>
-          <h2>Pages to fix</h2>
-          <PagesToFix pagesToFix={pagesToFix} trials={trialsWithDocs} />
+          <h2>Findings</h2>
+          <Findings findings={findings} trials={trialsWithDocs} />
         </section>
       )}
       <Warnings warnings={warnings} />

@@ -6,8 +6,9 @@ import { rowsWithLog, surfacesSection } from "../log-sections.ts";
 import { howToFill } from "../measures.ts";
 import { labelOf } from "../score-cells.ts";
 import type { Scored, ScoreResult, ScoreRow } from "../score-result.ts";
-import { peopleSection, reviewersCaveats, tokensSection } from "../score-sections.ts";
-import { BlameCards, Counting, FailureCard, PagesToFix } from "./blame.tsx";
+import { hasWork, peopleSection, reviewersCaveats, tokensSection } from "../score-sections.ts";
+import { BlameCards, Counting, FailureCard } from "./blame.tsx";
+import { Findings } from "./findings.tsx";
 import { FetchCharts, TokensChart } from "./charts.tsx";
 import { htmlDocument } from "./document.tsx";
 import { publishable } from "./publishable.ts";
@@ -32,6 +33,12 @@ export function scoreAsHtml(scored: Scored): string {
         {count(rows.length, "trial")}. Each figure comes from a server's log, an agent's transcript, a browser
         check or a named review. What an agent said of its own work decides nothing.
       </p>
+      {(result.findings.length > 0 || hasWork(rows)) && (
+        <section>
+          <h2>Findings</h2>
+          <Findings findings={result.findings} trials={rows.length} />
+        </section>
+      )}
       <section>
         <h2>Side by side</h2>
         <ScoreTable rows={rows} />
@@ -40,12 +47,6 @@ export function scoreAsHtml(scored: Scored): string {
         ))}
       </section>
       <Caveats result={result} />
-      {logged.length > 0 && (
-        <section>
-          <h2>Pages to fix</h2>
-          <PagesToFix pagesToFix={result.pagesToFix} trials={rows.length} />
-        </section>
-      )}
       {rows.some(({ completion }) => completion) && (
         <section>
           <h2>Outcomes</h2>

@@ -124,6 +124,21 @@ export function CauseForm({
   );
 }
 
+export function FindingForm({ id, number, review }: { id: string; number: number; review: Review }): JSX.Element {
+  const { ruling, note } = review.findings[id] ?? {};
+  const options: [string, string][] = [
+    ["confirmed", "the page is at fault"],
+    ["dismissed", "the page is right"],
+    ["", "not reviewed"],
+  ];
+  return (
+    <>
+      <Choice field="finding" id={id} label={`Ruling on finding ${number}`} value={ruling} options={options} />
+      <Note field="findingNote" id={id} label={`Note on finding ${number}`} value={note} hint="Why" />
+    </>
+  );
+}
+
 export function PeopleForm({ review }: { review: Review }): JSX.Element {
   const roles = [
     ["built", "Built by"],

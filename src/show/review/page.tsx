@@ -3,10 +3,11 @@ import type { NotedFailure } from "../../record/formats/iteration.ts";
 import { outcomesOf } from "../../score/completion.ts";
 import { FailureCard } from "../html/blame.tsx";
 import { htmlDocument } from "../html/document.tsx";
+import { FindingCard } from "../html/findings.tsx";
 import { publishable } from "../html/publishable.ts";
 import { spanOf, Timeline } from "../html/timeline.tsx";
 import { type AppAccess, AppPanel, type RegionOf, StartPanel } from "./app-panel.tsx";
-import { CauseForm, OutcomeForm, PeopleForm } from "./forms.tsx";
+import { CauseForm, FindingForm, OutcomeForm, PeopleForm } from "./forms.tsx";
 import { pageScript } from "./page-script.ts" with { type: "macro" };
 import moreStyle from "./review.css" with { type: "text" };
 import type { Session } from "./session.ts";
@@ -19,8 +20,9 @@ export function reviewPage(
   // The reviewer's own words go back into their fields as typed. A masked copy would be saved over them.
   const review = session.review();
   const scored = session.scored();
-  const { trial, rows, entries, outcomes, checks, changes } = publishable({
+  const { trial, rows, entries, outcomes, checks, changes, candidates } = publishable({
     changes: session.changes,
+    candidates: session.candidates(),
     trial: session.evidence.trial,
     rows: scored.result.rows,
     entries: scored.timelines().flat(),
@@ -85,10 +87,18 @@ export function reviewPage(
             </FailureCard>
           ))}
         </ol>
+        {candidates.length > 0 && <h2>Is the page at fault?</h2>}
+        <ol class="cards">
+          {candidates.map((finding, index) => (
+            <FindingCard finding={finding} trials={1}>
+              <FindingForm id={finding.id} number={index + 1} review={review} />
+            </FindingCard>
+          ))}
+        </ol>
         <h2>Who, and caveats</h2>
         <PeopleForm review={review} />
-        <h2>Pages to fix</h2>
-        <Region name="ranking" />
+        <h2>Findings</h2>
+        <Region name="findings" />
         <h2>Blame</h2>
         <Region name="blame" />
       </main>

@@ -4,7 +4,8 @@ import type { Review } from "../../record/formats/review.ts";
 import { startOf } from "../../score/wall-time.ts";
 import type { ProbeName } from "../../serve/webhooks/probe/build.ts";
 import { duration } from "../../system/text/duration.ts";
-import { BlameCards, Counting, PagesToFix } from "../html/blame.tsx";
+import { BlameCards, Counting } from "../html/blame.tsx";
+import { Findings } from "../html/findings.tsx";
 import { publishable } from "../html/publishable.ts";
 import { ScoreTable, Status } from "../html/tables.tsx";
 import { DELIVERIES } from "../probe.ts";
@@ -29,7 +30,7 @@ export function savedRegions(session: Session): Record<string, string> {
         ))}
       </>
     ),
-    ranking: <PagesToFix pagesToFix={result.pagesToFix} trials={result.rows.length} />,
+    findings: <Findings findings={result.findings} trials={result.rows.length} />,
     blame: <BlameCards failures={result.rows.flatMap(({ blame }) => blame ?? [])} />,
     probes: <Probes probes={probes} />,
     clockButton: (

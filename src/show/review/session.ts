@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { scoreEvidence } from "../../findings/score-trials.ts";
 import { latestChanges } from "../../record/check-results.ts";
+import { type ExaminedEvidence, scoreEvidence } from "../../findings/score-trials.ts";
+import type { WordedFinding } from "../../record/formats/finding.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
 import { writeReview } from "../../record/review-file.ts";
 import type { Evidence } from "../../score/evidence.ts";
@@ -20,12 +21,14 @@ export interface Session {
   changes: ReturnType<typeof latestChanges>;
   review(): Review;
   scored(): Scored;
+  /** The findings as they would be with no ruling on them, so that a dismissed one can be taken back. */
+  candidates(): WordedFinding[];
   change(change: Change): void;
   recordProbes(probes: Review["probes"]): void;
 }
 
 export function openSession(
-  evidence: Evidence,
+  evidence: ExaminedEvidence,
   folder: string,
   now: () => number,
   fitPanel?: FitPanel,
@@ -38,6 +41,14 @@ export function openSession(
   const outcomes = [...(evidence.coverage?.outcomes ?? []), ...(evidence.check?.checks ?? [])].map(({ id }) =>
     String(id),
   );
+
+  const offered = new Set<string>();
+  const candidates = (): WordedFinding[] => {
+    const { findings } = wordedScores(scoreEvidence([{ ...evidence, review: { ...review, findings: {} } }])).result;
+    for (const { id } of findings) offered.add(id);
+    return findings;
+  };
+  candidates();
 
   const save = (next: Review): void => {
     try {
@@ -59,10 +70,12 @@ export function openSession(
     changes: latestChanges(folder, LONGEST_PATCH),
     review: () => review,
     scored: () => scored,
+    candidates,
     change(change) {
-      const known = change.field === "ruling" || change.field === "causeNote" ? failures : outcomes;
+      const isOfCause = change.field === "ruling" || change.field === "causeNote";
+      const known = isOfCause ? failures : change.field.startsWith("finding") ? [...offered] : outcomes;
       if ("id" in change && !known.includes(change.id)) {
-        throw usageError("unknown_item", "This trial has no such outcome or failure.", "Reload the page.");
+        throw usageError("unknown_item", "This trial has no such outcome, failure or finding.", "Reload the page.");
       }
       if (/fit/i.test(change.field) && !fitPanel)
         throw usageError(

@@ -1,0 +1,46 @@
+import type { DescribedApi, DocsText } from "../record/formats/docs-text.ts";
+import type { Finding } from "../record/formats/finding.ts";
+import type { Observed } from "../score/blamed.ts";
+import type { Evidence } from "../score/evidence.ts";
+import { crashFindings } from "./crashes.ts";
+import { pagesRead } from "./pages-read.ts";
+import { remarkFindings } from "./remarks.ts";
+import { holdAgainstSpec } from "./spec/hold.ts";
+import { trafficFindings } from "./traffic.ts";
+
+/** What a trial's own copy of its docs shows, before any review. */
+export interface Examined {
+  observed: Observed[];
+  /** The texts that the agent was sent. */
+  read: DocsText[];
+}
+
+/** The trials of a run mostly read the same pages, so each is kept, split and held against its spec once. */
+const shared = new Map<string, DocsText>();
+const heldAgainst = new WeakMap<DescribedApi["spec"], WeakMap<DocsText, Finding[]>>();
+
+export function examine(evidence: Evidence): Examined {
+  const { docs: { texts = [], api } = {}, history } = evidence;
+  const keyOf = (text: DocsText): string => `${text.source} ${text.pages} ${Bun.hash(text.text)}`;
+  const read = pagesRead(
+    texts.map((text) => shared.getOrInsert(keyOf(text), text)),
+    history ?? [],
+  );
+  const met = [
+    ...remarkFindings(evidence, read),
+    ...trafficFindings(history ?? [], read, api),
+    ...crashFindings(evidence, read),
+  ];
+  // A guess from the spec alone is for `audit` to show. Here it only backs what the agent met.
+  const places = new Set(met.map(({ id }) => id));
+  const disagreements = (api ? read.all.flatMap((text) => disagreementsIn(text, api)) : []).filter(
+    ({ id, status }) => status === "confirmed" || places.has(id),
+  );
+  return { observed: [...met, ...disagreements], read: read.all };
+}
+
+function disagreementsIn(text: DocsText, api: DescribedApi): Finding[] {
+  return heldAgainst
+    .getOrInsertComputed(api.spec, () => new WeakMap())
+    .getOrInsertComputed(text, () => (text.generated ? [] : holdAgainstSpec([text], api).findings));
+}

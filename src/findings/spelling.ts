@@ -1,0 +1,85 @@
+import type { DocsText } from "../record/formats/docs-text.ts";
+import type { CallPart } from "../record/formats/trial-evidence.ts";
+import { type DocsLine, docsLines, linesMatching } from "./pages-read.ts";
+
+// An agent learns a call from prose, a table or a sample in any language, so these read lines and parse nothing.
+
+/** What may stand before an API's path: a host, or a variable that holds one. */
+const AFTER_HOST = String.raw`(?<=\/\/[^\/\s]{1,100}|\$\w{1,60}|\}|>)`;
+const AT_START = String.raw`(?<=^|[\s"'\x60|])`;
+const AT_END = String.raw`\/?(?![\w\/{$:<-]|\.\w)`;
+const BASE = /^(\/(api|rest|v?\d[\w.-]*)(?=\/))+/i;
+const VERB = /\b(GET|POST|PUT|PATCH|DELETE)\b|\.(get|post|put|patch|delete)\(/;
+const CURL_SENDS = /\s(-[a-zA-Z]*[dF]|--(data|json|form)[\w-]*)\b/;
+
+/**
+ * The lines that spell a path. Its base, such as `/v1`, may be left out where one of the `working` paths has that base.
+ * Where the path that took its place differs in the base alone, every line that gives the old base counts.
+ */
+export function linesWithPath(
+  texts: readonly DocsText[],
+  path: string,
+  working: readonly string[],
+  replacement?: string,
+): DocsLine[] {
+  const base = BASE.exec(path)?.[0] ?? "";
+  const rest = path.slice(base.length);
+  const anywhere = `(${AFTER_HOST}|${AT_START})`;
+  const search = (word: string, ...forms: (string | false)[]): DocsLine[] =>
+    linesMatching(texts, word, new RegExp(forms.filter(Boolean).join("|")));
+
+  if (replacement !== undefined && replacement !== path && replacement.replace(BASE, "") === rest)
+    return base
+      ? search(base, `${anywhere}${RegExp.escape(base)}(?![\\w-]|\\.\\w)`)
+      : // Pages rightly give paths without their base, so only a whole URL is wrong.
+        search("://", String.raw`(?<=\/\/[^\/\s]{1,100})${pathPattern(path)}${AT_END}`);
+
+  const word = rest.split("/").findLast((step) => /^[^{]/.test(step));
+  if (word === undefined) return [];
+  const isBaseRight = working.some((each) => each.startsWith(`${base}/`));
+  return search(
+    word,
+    `${anywhere}${pathPattern(path)}${AT_END}`,
+    isBaseRight && `${anywhere}${pathPattern(rest)}${AT_END}`,
+    // An RPC method goes by its name alone.
+    isBaseRight && /^\/\w[\w-]*\.[\w.-]+$/.test(rest) && `(?<![\\w.-])${RegExp.escape(word)}${AT_END}`,
+  );
+}
+
+function pathPattern(path: string): string {
+  return path
+    .split(/\{[^}]*\}/)
+    .map((part) => RegExp.escape(part))
+    .join(String.raw`[^\/\s"'\x60?]{1,100}`);
+}
+
+/** The verb of the request on a line, where the line or the command that it is part of shows one. */
+export function verbAt({ text, number }: DocsLine): string | undefined {
+  const lines = docsLines(text);
+  const goesOn = (index: number): boolean => /[\\{,(]\s*$/.test(lines[index]?.words ?? "");
+  let [from, to] = [number - 1, number - 1];
+  if (lines[from]?.inCode) {
+    while (/\\\s*$/.test(lines[from - 1]?.words ?? "")) from--;
+    while (goesOn(to) && to < number + 10) to++;
+  }
+  const command = lines.slice(from, to + 1).reduce((all, { words }) => `${all} ${words}`, "");
+  const [, upper, lower] = VERB.exec(command) ?? [];
+  if (upper ?? lower) return upper ?? lower?.toUpperCase();
+  if (!/\bcurl\s/.test(command)) return undefined;
+  return CURL_SENDS.test(command) && !/\s(-G|--get)\b/.test(command) ? "POST" : "GET";
+}
+
+/** Matches a name where it is written as one: quoted, or before its value. A word of the prose does not count. */
+export function namePattern(part: CallPart, name: string): RegExp {
+  const leaf = part === "field" ? name.slice(name.lastIndexOf(".") + 1) : name;
+  const word = RegExp.escape(leaf);
+  if (part === "type") return new RegExp(`${word}(?![\\w+-])`, "i");
+  if (part === "scheme") return new RegExp(`(?<=authorization\\W{1,6}|\`)${word}\\b`, "i");
+  if (part === "header") return new RegExp(`(?<![\\w-])${word}(?=\\\\?["'\`]|\\s*:)`, "i");
+  const parent = RegExp.escape(name.slice(0, -leaf.length));
+  return new RegExp(`(?<=(?:^|[^\\w.$/-])(?:${parent})?)${word}(?=\\\\?["\`]|'(?!\\w)|\\s*[:=])`);
+}
+
+export function linesWithName(texts: readonly DocsText[], part: CallPart, name: string): DocsLine[] {
+  return linesMatching(texts, name.slice(name.lastIndexOf(".") + 1), namePattern(part, name));
+}

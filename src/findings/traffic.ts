@@ -1,0 +1,261 @@
+import { closest, distance } from "fastest-levenshtein";
+import type { DescribedApi } from "../record/formats/docs-text.ts";
+import type { CallShape } from "../record/formats/events.ts";
+import type { CallPart, CallSeen, TrafficEvidence } from "../record/formats/trial-evidence.ts";
+import type { Observed } from "../score/blamed.ts";
+import type { ApiCall, HistoryEvent } from "../score/history.ts";
+import { basePathOf, operationsOf } from "../serve/docs/openapi/spec.ts";
+import type { JsonObject } from "../system/json.ts";
+import type { DocsLine, PagesRead } from "./pages-read.ts";
+import { placeAt } from "./place.ts";
+import { linesWithName, linesWithPath, namePattern, verbAt } from "./spelling.ts";
+
+/** An app makes a few dozen kinds of call. A fuzzer's are not worth following. */
+const MOST_SHAPES = 500;
+const MOST_LINES = 20;
+const NO_ROUTE = new Set([404, 405, 410, 501]);
+/** The statuses with which a server refuses each part of a call. */
+const REFUSALS: Record<CallPart, number[]> = {
+  parameter: [400, 422],
+  field: [400, 422],
+  header: [400, 401, 403],
+  scheme: [401, 403],
+  type: [400, 415],
+};
+
+/** All the calls of one shape that got one status. */
+interface Attempt extends CallSeen {
+  shape: CallShape;
+  operation: string;
+  calls: ApiCall[];
+  /** The places of the first and the last in the history. */
+  first: number;
+  last: number;
+  worked: boolean;
+}
+
+/** What an OpenAPI file knows. Paths have `{}` for each parameter, and names are in lower case. */
+interface Known {
+  verbsByPath: Map<string, string[]>;
+  names: Set<string>;
+}
+
+interface Traffic {
+  /** In the order they first came. */
+  working: Attempt[];
+  read: PagesRead;
+  known: Known | undefined;
+  isMock: boolean;
+}
+
+/** The lines that taught a call which failed, or which the OpenAPI file does not know. */
+export function trafficFindings(
+  history: readonly HistoryEvent[],
+  read: PagesRead,
+  api: DescribedApi | undefined,
+): Observed[] {
+  const attempts = attemptsIn(history);
+  const traffic = {
+    ...{ read, working: attempts.filter(({ worked }) => worked) },
+    ...{ known: api && knownTo(api), isMock: api?.isMock === true },
+  };
+  return attempts.flatMap((attempt) => {
+    const wrong = [...wrongRoute(attempt, traffic), ...wrongNames(attempt, traffic)];
+    return wrong.length > 0 ? wrong : untaughtName(attempt, traffic);
+  });
+}
+
+function attemptsIn(history: readonly HistoryEvent[]): Attempt[] {
+  const attempts = new Map<string, Attempt>();
+  for (const call of history) {
+    if (call.kind !== "api" || !call.shape || call.result === "fault") continue;
+    const { shape, status, operation, index } = call;
+    const key = JSON.stringify([status, { ...shape, answer: undefined, message: undefined }]);
+    if (!attempts.has(key) && attempts.size >= MOST_SHAPES) continue;
+    const attempt = attempts.getOrInsert(key, {
+      ...{ shape, status, operation, route: `${shape.verb} ${shape.path}` },
+      ...{ calls: [], first: index, last: index, worked: status < 400 },
+    });
+    attempt.calls.push(call);
+    attempt.last = index;
+  }
+  return [...attempts.values()];
+}
+
+const knownBySpec = new WeakMap<JsonObject, Known>();
+
+function knownTo({ spec, basePath = basePathOf(spec) }: DescribedApi): Known {
+  return knownBySpec.getOrInsertComputed(spec, () => {
+    const verbsByPath = new Map<string, string[]>();
+    for (const { verb, path } of operationsOf(spec))
+      verbsByPath.getOrInsert(bare(basePath + path), []).push(verb.toUpperCase());
+    // Descriptions count too: a file often tells a family of parameters in words alone.
+    return { verbsByPath, names: new Set(JSON.stringify(spec).toLowerCase().match(/[\w-]+/g)) };
+  });
+}
+
+function bare(path: string): string {
+  return path.replace(/\{[^}]*\}/g, "{}").replace(/\/+/g, "/");
+}
+
+function wrongRoute(attempt: Attempt, { working, read, known, isMock }: Traffic): Observed[] {
+  const { verb, path } = attempt.shape;
+  const verbs = known?.verbsByPath.get(bare(path));
+  const isUnknown = known !== undefined && !verbs?.includes(verb);
+  const mayBeTheId = attempt.status === 404 && path.includes("{");
+  const refused = NO_ROUTE.has(attempt.status) && !working.some(({ route }) => route === attempt.route);
+  if (attempt.worked ? !isUnknown || isMock : !refused || (mayBeTheId && known && !isUnknown)) return [];
+  // Agents try the base URL itself, which pages rightly name.
+  const paths = working.map(({ shape }) => shape.path);
+  const exists = verbs !== undefined || attempt.status === 405 || paths.includes(path);
+  if (!exists && paths.some((each) => each.startsWith(path.replace(/\/?$/, "/")))) return [];
+
+  const worked = attempt.worked ? undefined : replacementOf(attempt, working);
+  const isCertain = !attempt.worked && (isUnknown || (worked !== undefined && !mayBeTheId));
+  const lines = linesWithPath(read.before(attempt.first), path, paths, worked?.shape.path).filter((line) => {
+    const written = verbAt(line);
+    return written === undefined ? !exists : written === verb;
+  });
+  return lines.slice(0, MOST_LINES).map((line) =>
+    findingAt(line, attempt, {
+      status: isCertain ? "confirmed" : "lead",
+      instead: worked?.route ?? null,
+      evidence: { code: "route", ...seen(attempt, worked) },
+    }),
+  );
+}
+
+/** Of the calls that worked afterwards, the one that is most like it. One that had worked before is less likely. */
+function replacementOf({ shape, first }: Attempt, working: readonly Attempt[]): Attempt | undefined {
+  const likeness = (other: Attempt): number => {
+    const { path, verb, fields = [] } = other.shape;
+    if (path !== shape.path && (verb === "GET") !== (shape.verb === "GET")) return 0;
+    const shared = fields.filter((name) => shape.fields?.includes(name)).length;
+    const isOld = working.some(({ route, first: at }) => route === other.route && at < first);
+    return (
+      1 -
+      distance(bare(path), bare(shape.path)) / Math.max(bare(path).length, bare(shape.path).length) +
+      shared / Math.max(1, fields.length, shape.fields?.length ?? 0) -
+      (isOld ? 0.3 : 0)
+    );
+  };
+  const [best] = working
+    .filter(({ last }) => last > first)
+    .map((other) => ({ other, likeness: likeness(other) }))
+    .sort((a, b) => b.likeness - a.likeness);
+  return best && best.likeness >= 0.5 ? best.other : undefined;
+}
+
+function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observed[] {
+  const sameRoute = working.filter(({ route }) => route === attempt.route);
+  return partsOf(attempt.shape).flatMap(({ part, name }): Observed[] => {
+    const isUnknown = known !== undefined && !wordsOf(leafOf(name)).every((word) => known.names.has(word));
+    const refused = REFUSALS[part].includes(attempt.status) && !sameRoute.some((each) => has(each, part, name));
+    // Servers pass over headers that they do not know, and OpenAPI files seldom list them all.
+    const passedOver = attempt.worked && isUnknown && (part === "field" || part === "parameter");
+    if (!refused && !passedOver) return [];
+
+    const worked = sameRoute.find((each) => each.last > attempt.first && !has(each, part, name));
+    const instead = worked && counterpartOf(name, addedTo(attempt, worked, part), attempt.shape.message);
+    const isNamed = [name, instead].some((each) => each && mentions(attempt.shape.message, each));
+    if (refused && !instead && !(isUnknown && isNamed)) return [];
+
+    const lines = linesWithName(read.before(attempt.first), part, name).filter(
+      (line) =>
+        (isUnknown || (part !== "field" && part !== "parameter") || tellsOf(line, attempt)) &&
+        !(instead && namePattern(part, instead).test(line.words)),
+    );
+    return lines.slice(0, MOST_LINES).map((line) => {
+      // A section that gives both names may be right about each.
+      const givesBoth = instead && line.section.some(({ words }) => namePattern(part, instead).test(words));
+      const isCertain = refused && (isUnknown || (!givesBoth && (isNamed || part !== "field")));
+      return findingAt(line, attempt, {
+        status: isCertain ? "confirmed" : "lead",
+        wrong: namePattern(part, name).exec(line.words)?.[0] ?? null,
+        instead: instead ? leafOf(instead) : null,
+        evidence: { code: "name", part, name, instead, ...seen(attempt, instead ? worked : undefined) },
+      });
+    });
+  });
+}
+
+/** A name that the server asked for. It is a lead, as a page that the agent never opened may give it. */
+function untaughtName(attempt: Attempt, { working, read }: Traffic): Observed[] {
+  const worked = working.find(({ route, last }) => route === attempt.route && last > attempt.first);
+  if (attempt.worked || !worked) return [];
+  const earlier = read.before(attempt.first);
+  const lacked = partsOf(worked.shape).find(
+    ({ part, name }) =>
+      REFUSALS[part].includes(attempt.status) &&
+      !has(attempt, part, name) &&
+      mentions(attempt.shape.message, name) &&
+      !earlier.some(({ text }) => mentions(text, name)),
+  );
+  const written = earlier.filter(({ generated }) => !generated);
+  const [line] = lacked ? linesWithPath(written, attempt.shape.path, [attempt.shape.path]) : [];
+  if (!lacked || !line) return [];
+  const evidence = { code: "untaught", ...lacked, ...seen(attempt, worked) } as const;
+  return [findingAt(line, attempt, { kind: "missing", status: "lead", instead: lacked.name, evidence })];
+}
+
+function partsOf({ query = [], fields = [], headers = [], auth, type }: CallShape): { part: CallPart; name: string }[] {
+  const named = { parameter: query, field: fields, header: headers, scheme: [auth], type: [type] };
+  return Object.entries(named).flatMap(([part, names]) =>
+    names.flatMap((name) => (name && !name.endsWith("*") ? { part: part as CallPart, name } : [])),
+  );
+}
+
+function has({ shape }: Attempt, wanted: CallPart, name: string): boolean {
+  return partsOf(shape).some(
+    (each) => each.part === wanted && (each.name === name || each.name.startsWith(`${name}.`)),
+  );
+}
+
+function addedTo(attempt: Attempt, worked: Attempt, wanted: CallPart): string[] {
+  return partsOf(worked.shape).flatMap(({ part, name }) =>
+    part === wanted && !has(attempt, part, name) ? name : [],
+  );
+}
+
+/** The new name that stands where the old one stood: the one that the error asked for, or else the nearest. */
+function counterpartOf(name: string, added: readonly string[], message?: string): string | undefined {
+  const parentOf = (path: string): string => path.slice(0, -leafOf(path).length);
+  const beside = added.filter((each) => parentOf(each) === parentOf(name));
+  const asked = beside.filter((each) => mentions(message, each));
+  return beside.length > 0 ? closest(name, asked.length > 0 ? asked : beside) : undefined;
+}
+
+function leafOf(name: string): string {
+  return name.slice(name.lastIndexOf(".") + 1);
+}
+
+function wordsOf(name: string): string[] {
+  return name.toLowerCase().match(/[\w-]+/g) ?? [];
+}
+
+function mentions(text: string | undefined, name: string): boolean {
+  return new RegExp(`(?<![\\w-])${RegExp.escape(leafOf(name))}(?![\\w-])`, "i").test(text ?? "");
+}
+
+/** Whether a line's section is about this call. A common name means other things elsewhere. */
+function tellsOf({ text, section }: DocsLine, { shape: { path } }: Attempt): boolean {
+  return linesWithPath([text], path, [path]).some((line) => line.section === section);
+}
+
+function seen(
+  { route, status, shape }: Attempt,
+  worked: Attempt | undefined,
+): Pick<TrafficEvidence, "by" | "call" | "message" | "worked"> {
+  const then = worked && { route: worked.route, status: worked.status };
+  return { by: "traffic", call: { route, status }, message: shape.message, worked: then };
+}
+
+function findingAt(
+  { text, number }: DocsLine,
+  { calls, worked }: Attempt,
+  found: Pick<Observed, "status" | "instead"> & Partial<Pick<Observed, "kind" | "wrong">> & { evidence: TrafficEvidence },
+): Observed {
+  const { kind = "wrong", wrong = null, evidence, ...rest } = found;
+  const met = { calls: worked ? [] : calls, steps: [], outcomes: [] };
+  return { ...placeAt(text, number, wrong), kind, wrong, ...rest, evidence: [evidence], met };
+}

@@ -1,0 +1,51 @@
+import { lineAround } from "./quote.ts";
+
+const MOST_NAMES = 10;
+/** An error comes at the start or the end of an output. */
+const SEARCHED = 50_000;
+
+/** A name that a program said does not exist. */
+export interface MissingName {
+  name: string;
+  /** What it was sought on, as the code spells that: `client` in `client.wait`. */
+  owner?: string;
+  /** The module or the class in which it was sought. */
+  within?: string;
+  /** The program's own "did you mean". */
+  instead?: string;
+  line: string;
+}
+
+const NAME = String.raw`(?<name>[\w$]{1,80})`;
+const quoted = (inner: string): string => `['"‘]{1,2}${inner}['"’]{1,2}`;
+const WITHIN = quoted(String.raw`(?<within>[^'"\n]{1,120})`);
+
+/** How Node, Bun, TypeScript, Python, Ruby and Go say it. */
+const SAYINGS = [
+  String.raw`(?<![\w$])(?:(?<owner>[\w$]{1,80})(?:\(\.{0,3}\))?\.)?${NAME}\)? is not a (?:function|constructor)`,
+  String.raw`module ${WITHIN} does not provide an export named ${quoted(NAME)}`,
+  String.raw`[Ee]xport (?:named )?${quoted(NAME)} not found(?: in module ${WITHIN}|\. The requested module ${WITHIN})?`,
+  String.raw`${WITHIN} has no exported member (?:named )?${quoted(NAME)}`,
+  String.raw`${quoted(NAME)} does not exist (?:on|in) type ${WITHIN}`,
+  String.raw`${WITHIN} (?:object )?has no attribute ${quoted(NAME)}`,
+  String.raw`cannot import name ${quoted(NAME)} from ${WITHIN}`,
+  String.raw`unexpected keyword argument ${quoted(NAME)}`,
+  String.raw`undefined method [\x60']${NAME}'`,
+  String.raw`(?<![\w$])(?<owner>\w{1,80})\.${NAME} undefined \(type`,
+].map((source) => new RegExp(source, "g"));
+const ANY_SAYING = /is not a [fc]|export|not exist|no attribute|cannot import|keyword arg|undefined [m(]/i;
+
+export function missingNamesIn(whole: string): MissingName[] {
+  const output = whole.length > 2 * SEARCHED ? `${whole.slice(0, SEARCHED)}\n${whole.slice(-SEARCHED)}` : whole;
+  if (!ANY_SAYING.test(output)) return [];
+  const names = new Map<string, MissingName>();
+  for (const { groups: { name = "", owner, within } = {}, index } of SAYINGS.flatMap((saying) =>
+    output.matchAll(saying).take(MOST_NAMES).toArray(),
+  )) {
+    const line = lineAround(output, index);
+    const instead = /Did you mean(?: to write)?:? ['"]([\w$]+)/.exec(line)?.[1];
+    // A slice would keep the whole output alive, and a copy does not.
+    names.getOrInsert(`${owner}.${name}`, structuredClone({ name, owner, within, instead, line }));
+  }
+  return [...names.values()].slice(0, MOST_NAMES);
+}
