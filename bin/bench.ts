@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { terminalTable } from "../src/show/table.ts";
 import { benchApi } from "./bench/api.ts";
 import { benchAudit } from "./bench/audit.ts";
-import { benchBlame } from "./bench/blame.ts";
 import { benchCorpus } from "./bench/corpus.ts";
 import { benchDelivery } from "./bench/delivery.ts";
 import type { Bench } from "./bench/measure.ts";
@@ -28,7 +27,6 @@ const BENCHES: Record<string, Bench> = {
   "parts-desk": benchPartsDesk,
   run: benchRun,
   report: benchReport,
-  blame: benchBlame,
 };
 
 const chosen = process.argv.slice(2);

@@ -1,3 +1,4 @@
+import { examine } from "../../src/findings/observed.ts";
 import { scoreEvidence } from "../../src/findings/score-trials.ts";
 import { historyOf } from "../../src/score/history.ts";
 import { stepMaker } from "../../src/score/iterations/step.ts";
@@ -71,6 +72,7 @@ export function evidenceOf(
     spentExact: true,
     lastMessages: [],
     calls: kept,
+    lastMessages: more.said ? [more.said] : [],
   };
   return {
     name: trial,
@@ -83,5 +85,6 @@ export function evidenceOf(
   };
 }
 
-export const scoreOf = (...trials) => wordedScores(scoreEvidence(trials)).result;
+const examined = (evidence) => ({ ...evidence, examined: evidence.docs && examine(evidence) });
+export const scoreOf = (...trials) => wordedScores(scoreEvidence(trials.map(examined))).result;
 export const rowOf = (calls, options) => scoreOf(evidenceOf(calls, options)).rows[0];
