@@ -16,7 +16,7 @@ const NOTHING = /^(NoneType|dict|list|str|bytes|int|tuple|coroutine|unknown|neve
 
 interface Crash extends MissingName {
   where: "transcript" | "check";
-  met: Observed["met"];
+  met: NonNullable<Observed["met"]>;
 }
 
 /** The lines that hold a name which a program said does not exist, while the agent worked or while its app was checked. */
@@ -26,28 +26,39 @@ export function crashFindings(evidence: Evidence, read: PagesRead): Observed[] {
     if (!crash || LANGUAGE_NAMES.has(crash.name) || NOTHING.test(crash.within ?? "")) return [];
     const { name, instead = null, where, line: said } = crash;
     const all = [crash, ...again].map(({ met }) => met);
-    const met = { calls: [], steps: all.flatMap(({ steps }) => steps), outcomes: all.flatMap(({ outcomes }) => outcomes) };
-    return linesBehind(crash, read).map(({ line: { text, number }, isCertain }): Observed => ({
-      ...placeAt(text, number, name),
-      ...{ kind: "wrong", status: isCertain ? "confirmed" : "lead", wrong: name, instead, met },
-      evidence: [{ by: "error", code: "no_such_name", where, line: said }],
-    }));
+    const met = {
+      calls: [],
+      steps: all.flatMap(({ steps }) => steps),
+      outcomes: all.flatMap(({ outcomes }) => outcomes),
+    };
+    return linesBehind(crash, read).map(
+      ({ line: { text, number }, isCertain }): Observed => ({
+        ...placeAt(text, number, name),
+        ...{ kind: "wrong", status: isCertain ? "confirmed" : "lead", wrong: name, instead, met },
+        evidence: [{ by: "error", code: "no_such_name", where, line: said }],
+      }),
+    );
   });
 }
 
 function crashesIn({ transcript, check, review }: Evidence): Crash[] {
   const found = (names: MissingName[], where: Crash["where"], met: Partial<Crash["met"]>): Crash[] =>
     names.map((each) => ({ ...each, where, met: { calls: [], steps: [], outcomes: [], ...met } }));
-  const failed = check?.checks.filter(({ id, status }) => status !== "pass" && !review?.outcomes[id]?.agentsFault) ?? [];
+  const failed =
+    check?.checks.filter(({ id, status }) => status !== "pass" && !review?.outcomes[id]?.agentsFault) ?? [];
   const outcomes = failed.map(({ id }) => id);
   const printed = [
-    ...(check?.steps ?? []).flatMap(({ status, observed, output }) => (status === "fail" ? [observed, ...output] : [])),
+    ...(check?.steps ?? []).flatMap(({ status, observed, output }) =>
+      status === "fail" ? [observed, ...output] : [],
+    ),
     ...(check?.warnings ?? []),
   ];
   return [
     ...failed.flatMap(({ id, observed }) => found(missingNamesIn(observed), "check", { outcomes: [id] })),
     ...(failed.length > 0 ? found(missingNamesIn(printed.join("\n")), "check", { outcomes }) : []),
-    ...(transcript?.calls ?? []).flatMap(({ kept }) => found(kept.missingNames, "transcript", { steps: [kept.id] })),
+    ...(transcript?.calls ?? []).flatMap(({ kept }) =>
+      found(kept.missingNames, "transcript", { steps: [kept.id] }),
+    ),
   ];
 }
 
@@ -55,7 +66,10 @@ function crashesIn({ transcript, check, review }: Evidence): Crash[] {
  * The lines that use the name as the code did. It is certain where they name the same owner, class or module.
  * A line that has the name on another owner may well be right, and the agent wrong.
  */
-function linesBehind({ name, owner, within }: MissingName, read: PagesRead): { line: DocsLine; isCertain: boolean }[] {
+function linesBehind(
+  { name, owner, within }: MissingName,
+  read: PagesRead,
+): { line: DocsLine; isCertain: boolean }[] {
   const word = RegExp.escape(name);
   const holds = (pattern: string): DocsLine[] => linesMatching(read.all, name, new RegExp(pattern));
   // A sample's own function is missing only because the agent left it out.
@@ -68,13 +82,16 @@ function linesBehind({ name, owner, within }: MissingName, read: PagesRead): { l
     new RegExp(String.raw`([\w$]{1,80})(?:\([^()]{0,200}\))?\??\.${word}(?![\w$])`).exec(words)?.[1];
   const same = (a = "", b = ""): boolean => a !== "" && b !== "" && b.toLowerCase().includes(a.toLowerCase());
   const isImport = ({ text }: DocsLine): boolean =>
-    within !== undefined && holds(String.raw`\b(import|require)\b`).some(
+    within !== undefined &&
+    holds(String.raw`\b(import|require)\b`).some(
       (line) => line.text === text && line.words.includes(name) && line.words.includes(within),
     );
   const certain = used.filter((line) => {
     const written = ownerOn(line);
     if (written !== undefined) return written === owner || same(written, within);
-    return isImport(line) || (owner === undefined && within === undefined && line.words.includes(`new ${name}(`));
+    return (
+      isImport(line) || (owner === undefined && within === undefined && line.words.includes(`new ${name}(`))
+    );
   });
   const lines = certain.length > 0 ? certain : used;
   return lines.slice(0, MOST_LINES).map((line) => ({ line, isCertain: certain.length > 0 }));

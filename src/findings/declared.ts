@@ -14,7 +14,11 @@ const NO_COST: Cost = { recoveries: [], outcomes: [], failedCalls: 0, isMet: fal
 export function declaredFindings(score: TrialScore, placed: readonly TrialFinding[]): TrialFinding[] {
   const { blamed, pages, row } = score;
   const failures = blamed.filter(({ excused }) => excused === null);
-  const ofDefect = (page: Pick<Suspect, "path" | "source">, defect: Defect, failure?: BlamedFailure): TrialFinding => ({
+  const ofDefect = (
+    page: Pick<Suspect, "path" | "source">,
+    defect: Defect,
+    failure?: BlamedFailure,
+  ): TrialFinding => ({
     ...whereIs(defect, page, pages.get(page.path), placed),
     ...{ status: "confirmed", ...(failure ? costOf(failure) : NO_COST) },
     evidence: [{ by: "error", code: "page_defect", defect, failure: failure && seen(failure) }],
@@ -23,7 +27,9 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
     failure.pages.flatMap((page) => page.defects.map((defect) => ofDefect(page, defect, failure))),
   );
   const besides = [...pages]
-    .flatMap(([path, { source, sent, lacks }]) => (sent ? lacks.map((each) => ofDefect({ path, source }, each)) : []))
+    .flatMap(([path, { source, sent, lacks }]) =>
+      sent ? lacks.map((each) => ofDefect({ path, source }, each)) : [],
+    )
     .filter(({ id }) => !behindFailures.some((other) => other.id === id));
 
   // An unread page is the last explanation to try, and explains nothing where the agent built nothing.
@@ -35,7 +41,10 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
 
 function unreadPages(failure: BlamedFailure): TrialFinding[] {
   return failure.pages
-    .filter(({ suspect, defects, state, informed }) => suspect && defects.length === 0 && state !== "read" && !informed)
+    .filter(
+      ({ suspect, defects, state, informed }) =>
+        suspect && defects.length === 0 && state !== "read" && !informed,
+    )
     .map(({ path, source, evidence: fetch }) => ({
       ...servedPlace(path, source, "unread"),
       ...{ kind: "unreachable", status: "lead", wrong: null, instead: null, ...costOf(failure) },
@@ -65,7 +74,12 @@ function whereIs(
     const at = wrong === null ? -1 : linesOf(text).findIndex((each) => each.includes(wrong));
     return at === -1 ? [] : placeAt(text, at + 1, wrong);
   });
-  return { ...(line ?? servedPlace(path, source, fact)), kind: wrong ? "wrong" : "missing", wrong, instead: fact };
+  return {
+    ...(line ?? servedPlace(path, source, fact)),
+    kind: wrong ? "wrong" : "missing",
+    wrong,
+    instead: fact,
+  };
 }
 
 export function costOf({ what, outcome, recoveries }: BlamedFailure): Cost {

@@ -43,7 +43,8 @@ export function lineSearch(texts: readonly DocsText[]): LineSearch {
   const counted = once(() => {
     const lines = texts.flatMap(docsLines);
     const linesWith = new Map<string, number>();
-    for (const line of lines) for (const term of termsOn(line)) linesWith.set(term, (linesWith.get(term) ?? 0) + 1);
+    for (const line of lines)
+      for (const term of termsOn(line)) linesWith.set(term, (linesWith.get(term) ?? 0) + 1);
     return { linesWith, total: lines.length };
   });
 
@@ -63,7 +64,9 @@ export function lineSearch(texts: readonly DocsText[]): LineSearch {
         if (shared.size === 0) return [];
         const heading = termsOn(line.section[0] ?? line).difference(own);
         const nearby = weight(around.intersection(own)) + weight(claimed.union(around).intersection(heading));
-        const score = (weight(shared) + weight(shared.intersection(code)) + CONTEXT * nearby) / (line.text.generated ? 2 : 1);
+        const score =
+          (weight(shared) + weight(shared.intersection(code)) + CONTEXT * nearby) /
+          (line.text.generated ? 2 : 1);
         const rare = [...shared].filter(isRare);
         return { line, score, isAnchored: rare.length > 1 || rare.some((term) => code.has(term)) };
       })
@@ -86,11 +89,17 @@ export function linesOfQuote(text: DocsText, quote: string): DocsLine[] {
   const lines = docsLines(text);
   const letters = lines.map((line) => lettersOf(asShown(line)));
   const whole = letters.join("");
-  const pieces = decodeHTML(quote.replace(/\]\([^()\s]*\)/g, "")).split(/…|\.{3}/).map(lettersOf).filter(Boolean);
+  const pieces = decodeHTML(quote.replace(/\]\([^()\s]*\)/g, ""))
+    .split(/…|\.{3}/)
+    .map(lettersOf)
+    .filter(Boolean);
   if (pieces.join("").length < SHORTEST_QUOTE || !pieces.every((piece) => whole.includes(piece))) return [];
 
   const spans = pieces.flatMap((piece) =>
-    Array.from(whole.matchAll(new RegExp(piece, "g")).take(100), ({ index }) => [index, index + piece.length]),
+    Array.from(whole.matchAll(new RegExp(piece, "g")).take(100), ({ index }) => [
+      index,
+      index + piece.length,
+    ]),
   );
   let end = 0;
   return lines.filter((_, at) => {

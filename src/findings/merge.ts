@@ -21,7 +21,7 @@ export function mergeFindings(sightings: readonly Sighting[]): MergedFinding[] {
 
 function merged(same: readonly Sighting[]): MergedFinding | undefined {
   const trust = ({ status, evidence }: Sighting): number => {
-    const at = MOST_TRUSTED.findIndex((by) => evidence.some((each) => each.by === by));
+    const at = MOST_TRUSTED.findIndex((by) => sourcesOf(evidence).has(by));
     return (status === "confirmed" ? 0 : 100) + (at === -1 ? MOST_TRUSTED.length : at);
   };
   const sorted = same.toSorted((a, b) => trust(a) - trust(b));
@@ -36,7 +36,9 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
   const spans = byTrial.map(([, list]) => list.flatMap(({ recoveries = [] }) => recoveries));
   const tokens = spans.flatMap((each) => tokensWithin(each) ?? []);
   const isPartial =
-    tokens.length < spans.length || spans.flat().includes(null) || same.some(({ spentExact }) => spentExact === false);
+    tokens.length < spans.length ||
+    spans.flat().includes(null) ||
+    same.some(({ spentExact }) => spentExact === false);
   return {
     ...{ id, page, source, line, quote, kind },
     // What an agent says of a line is confirmed by any other evidence against the same line.

@@ -3,7 +3,11 @@ import { api, docs, edit, evidenceOf, scoreOf, sh } from "../../test/support/mad
 import { blankReview } from "../record/formats/review.ts";
 
 const PAGES = {
-  start: ["# Start", "The API is at `https://api.shop.example/v1`.", "Send `Authorization: Token KEY` with each call."],
+  start: [
+    "# Start",
+    "The API is at `https://api.shop.example/v1`.",
+    "Send `Authorization: Token KEY` with each call.",
+  ],
   orders: [
     "# Orders",
     "## List",
@@ -15,10 +19,21 @@ const PAGES = {
     "## Refund",
     "Call `POST /orders/{id}/refund`.",
   ],
-  sdk: ["# SDK", "```js", 'import { Shop } from "shop";', "await client.waitFor(order);", "list.map(show);", "```"],
+  sdk: [
+    "# SDK",
+    "```js",
+    'import { Shop } from "shop";',
+    "await client.waitFor(order);",
+    "list.map(show);",
+    "```",
+  ],
 };
 const texts = (pages = PAGES) =>
-  Object.entries(pages).map(([name, lines]) => ({ source: `${name}.md`, pages: [`/docs/${name}`], text: lines.join("\n") }));
+  Object.entries(pages).map(([name, lines]) => ({
+    source: `${name}.md`,
+    pages: [`/docs/${name}`],
+    text: lines.join("\n"),
+  }));
 const read = (...names) => names.map((name) => sh(`curl $B/docs/${name}`, "", 0, docs(`/docs/${name}`)));
 const READ = read("start", "orders", "sdk");
 
@@ -29,18 +44,32 @@ const call = (route, status, shape = {}) => {
 };
 const trial = (calls, more = {}) => evidenceOf(calls, { docs: { texts: texts() }, ...more });
 const findings = (...trials) => scoreOf(...trials).findings;
-const places = (calls, more) => findings(trial(calls, more)).map(({ source, line, status }) => `${source}:${line} ${status}`);
+const places = (calls, more) =>
+  findings(trial(calls, more)).map(({ source, line, status }) => `${source}:${line} ${status}`);
 
 describe("traffic", () => {
-  const refund = [call("POST /v1/orders/{id}/refund", 404), edit(), call("POST /v1/orders/{id}/refunds", 201)];
-  const spec = { servers: [{ url: "https://api.shop.example/v1" }], paths: { "/orders/{id}/refunds": { post: {} }, "/orders": { get: {}, post: {} } } };
+  const refund = [
+    call("POST /v1/orders/{id}/refund", 404),
+    edit(),
+    call("POST /v1/orders/{id}/refunds", 201),
+  ];
+  const spec = {
+    servers: [{ url: "https://api.shop.example/v1" }],
+    paths: { "/orders/{id}/refunds": { post: {} }, "/orders": { get: {}, post: {} } },
+  };
 
   test("a dead path leads to its line, with the call that then worked and what it cost", () => {
     const copy = { texts: texts(), api: { spec, hosts: [], isMock: false } };
     const [finding] = findings(trial([...READ, ...refund], { docs: copy }));
     expect(finding).toMatchObject({
       ...{ page: "/docs/orders", source: "orders.md", line: 9, quote: "Call `POST /orders/{id}/refund`." },
-      ...{ kind: "wrong", status: "confirmed", instead: "POST /v1/orders/{id}/refunds", trials: 1, recoveryTokens: 200 },
+      ...{
+        kind: "wrong",
+        status: "confirmed",
+        instead: "POST /v1/orders/{id}/refunds",
+        trials: 1,
+        recoveryTokens: 200,
+      },
     });
     expect(finding.evidence[0]).toEqual({
       by: "traffic",
@@ -55,18 +84,25 @@ describe("traffic", () => {
 
   test("a refused field leads to the section of its own call, and not to the word in prose", () => {
     const refused = call("POST /v1/orders", 400, { fields: ["items"], message: "lines is required" });
-    expect(findings(trial([...READ, refused, edit(), call("POST /v1/orders", 201, { fields: ["lines"] })]))).toMatchObject([
-      { line: 5, status: "confirmed", wrong: "items", instead: "lines" },
-    ]);
+    expect(
+      findings(trial([...READ, refused, edit(), call("POST /v1/orders", 201, { fields: ["lines"] })])),
+    ).toMatchObject([{ line: 5, status: "confirmed", wrong: "items", instead: "lines" }]);
   });
 
   test.each([
-    ["an Authorization scheme", [call("GET /v1/orders", 401, { auth: "Token" }), call("GET /v1/orders", 200, { auth: "Bearer" })], "start.md:3 confirmed"],
+    [
+      "an Authorization scheme",
+      [call("GET /v1/orders", 401, { auth: "Token" }), call("GET /v1/orders", 200, { auth: "Bearer" })],
+      "start.md:3 confirmed",
+    ],
     ["a base path", [call("GET /v1/orders", 404), call("GET /v2/orders", 200)], "start.md:2 confirmed"],
     ["a verb", [call("GET /v1/orders", 405), call("POST /v1/orders", 200)], "orders.md:3 confirmed"],
     [
       "a field that no page gives",
-      [call("POST /v1/orders", 422, { message: "shop_id is required" }), call("POST /v1/orders", 201, { fields: ["shop_id"] })],
+      [
+        call("POST /v1/orders", 422, { message: "shop_id is required" }),
+        call("POST /v1/orders", 201, { fields: ["shop_id"] }),
+      ],
       "orders.md:5 lead",
     ],
   ])("finds %s", (_, calls, place) => {
@@ -74,14 +110,26 @@ describe("traffic", () => {
   });
 
   test.each([
-    ["a test of a bad key", [call("GET /v1/orders", 401, { auth: "Token" }), call("GET /v1/orders", 200, { auth: "Token" })]],
+    [
+      "a test of a bad key",
+      [call("GET /v1/orders", 401, { auth: "Token" }), call("GET /v1/orders", 200, { auth: "Token" })],
+    ],
     ["a call with no key", [call("GET /v1/orders", 401), call("GET /v1/orders", 200, { auth: "Token" })]],
     ["a guessed path", [call("GET /v1/customers", 404), call("GET /v1/orders", 200)]],
     ["a guessed verb", [call("DELETE /v1/orders", 405), call("POST /v1/orders", 200)]],
     ["a try of the base URL", [call("GET /v1", 404), call("GET /v1/orders", 200)]],
     ["a base path that the agent left out", [call("GET /orders", 404), call("GET /v1/orders", 200)]],
-    ["a record that is not there", [call("POST /v1/orders/{id}/refund", 404), call("POST /v1/orders/{id}/refund", 201)]],
-    ["a bad value", [call("POST /v1/orders", 400, { fields: ["items"], message: "items is empty" }), call("POST /v1/orders", 201, { fields: ["items"] })]],
+    [
+      "a record that is not there",
+      [call("POST /v1/orders/{id}/refund", 404), call("POST /v1/orders/{id}/refund", 201)],
+    ],
+    [
+      "a bad value",
+      [
+        call("POST /v1/orders", 400, { fields: ["items"], message: "items is empty" }),
+        call("POST /v1/orders", 201, { fields: ["items"] }),
+      ],
+    ],
   ])("%s is no finding", (_, calls) => {
     expect(places([...READ, ...calls])).toEqual([]);
   });
@@ -93,9 +141,18 @@ describe("traffic", () => {
   test("one line is one finding over trials, though it has moved, and the one that more trials met is first", () => {
     const moved = { docs: { texts: texts({ ...PAGES, orders: ["", ...PAGES.orders] }) } };
     const verb = [call("GET /v1/orders", 405), call("POST /v1/orders", 200)];
-    const scheme = [call("PUT /v1/carts", 401, { auth: "Token" }), call("PUT /v1/carts", 200, { auth: "Bearer" })];
-    const both = findings(trial([...READ, ...scheme, ...verb], { trial: "a" }), trial([...READ, ...verb], { trial: "b", ...moved }));
-    expect(both.map(({ source, trials }) => [source, trials])).toEqual([["orders.md", 2], ["start.md", 1]]);
+    const scheme = [
+      call("PUT /v1/carts", 401, { auth: "Token" }),
+      call("PUT /v1/carts", 200, { auth: "Bearer" }),
+    ];
+    const both = findings(
+      trial([...READ, ...scheme, ...verb], { trial: "a" }),
+      trial([...READ, ...verb], { trial: "b", ...moved }),
+    );
+    expect(both.map(({ source, trials }) => [source, trials])).toEqual([
+      ["orders.md", 2],
+      ["start.md", 1],
+    ]);
   });
 });
 
@@ -105,7 +162,10 @@ describe("errors", () => {
   test.each([
     ["TypeError: client.waitFor is not a function", ["sdk.md:4 confirmed"]],
     ["AttributeError: 'Client' object has no attribute 'waitFor'", ["sdk.md:4 confirmed"]],
-    ["SyntaxError: The requested module 'shop' does not provide an export named 'Shop'", ["sdk.md:3 confirmed"]],
+    [
+      "SyntaxError: The requested module 'shop' does not provide an export named 'Shop'",
+      ["sdk.md:3 confirmed"],
+    ],
     ["TypeError: order.waitFor is not a function", ["sdk.md:4 lead"]],
     ["TypeError: list.map is not a function", []],
     ["TypeError: client.cancel is not a function", []],
@@ -114,15 +174,22 @@ describe("errors", () => {
   });
 
   test("one crash in the check is one finding, however many outcomes it fails", () => {
-    const checks = [1, 2, 3].map((id) => ({ id, status: "fail", observed: "TypeError: client.waitFor is not a function" }));
-    expect(findings(trial(READ, { check: { checks } }))).toMatchObject([{ line: 4, wrong: "waitFor", evidence: [{ by: "error" }] }]);
+    const checks = [1, 2, 3].map((id) => ({
+      id,
+      status: "fail",
+      observed: "TypeError: client.waitFor is not a function",
+    }));
+    expect(findings(trial(READ, { check: { checks } }))).toMatchObject([
+      { line: 4, wrong: "waitFor", evidence: [{ by: "error" }] },
+    ]);
     expect(places(read("start"), { check: { checks } })).toEqual([]);
   });
 
   test("a reviewer's ruling on the iteration is one on its finding", () => {
     const calls = crash("TypeError: order.waitFor is not a function");
     const [{ id }] = scoreOf(trial(calls)).rows[0].iterationList;
-    const ruled = (ruling) => places(calls, { review: { ...blankReview(), causes: { [id]: { ruling, note: "" } } } });
+    const ruled = (ruling) =>
+      places(calls, { review: { ...blankReview(), causes: { [id]: { ruling, note: "" } } } });
     expect([ruled("doc_gap"), ruled("agent_error")]).toEqual([["sdk.md:4 confirmed"], []]);
   });
 
@@ -130,16 +197,28 @@ describe("errors", () => {
     const calls = crash("Error: no luck");
     const [{ id }] = scoreOf(trial(calls)).rows[0].iterationList;
     const review = { ...blankReview(), causes: { [id]: { ruling: "doc_gap", note: "No word of retries" } } };
-    expect(findings(trial(calls, { review }))).toMatchObject([{ page: "/docs/sdk", status: "lead", evidence: [{ by: "review" }] }]);
+    expect(findings(trial(calls, { review }))).toMatchObject([
+      { page: "/docs/sdk", status: "lead", evidence: [{ by: "review" }] },
+    ]);
   });
 });
 
 describe("remarks", () => {
-  const item = { page: "http://127.0.0.1:8787/docs/orders", quote: "given in dollars, and a currency is always needed", kind: "wrong", problem: "It is not dollars.", instead: "cents" };
-  const debrief = (change) => ({ debrief: { answer: `Here:\n\`\`\`json\n${JSON.stringify([{ ...item, ...change }])}\n\`\`\`` } });
+  const item = {
+    page: "http://127.0.0.1:8787/docs/orders",
+    quote: "given in dollars, and a currency is always needed",
+    kind: "wrong",
+    problem: "It is not dollars.",
+    instead: "cents",
+  };
+  const debrief = (change) => ({
+    debrief: { answer: `Here:\n\`\`\`json\n${JSON.stringify([{ ...item, ...change }])}\n\`\`\`` },
+  });
 
   test("a debrief's quote is found through markup and line breaks, and is a lead", () => {
-    expect(findings(trial(READ, debrief()))).toMatchObject([{ line: 6, status: "lead", instead: "cents", evidence: [{ by: "agent" }] }]);
+    expect(findings(trial(READ, debrief()))).toMatchObject([
+      { line: 6, status: "lead", instead: "cents", evidence: [{ by: "agent" }] },
+    ]);
   });
 
   test.each([
@@ -157,8 +236,14 @@ describe("remarks", () => {
   });
 
   test.each([
-    ["Done.\n\n- Your documentation says that an amount is in dollars, but the API takes cents.", ["orders.md:6 lead"]],
-    ["Two mistakes in the docs:\n\n1. The header is `Bearer`, not `Token` as the start page says.", ["start.md:3 lead"]],
+    [
+      "Done.\n\n- Your documentation says that an amount is in dollars, but the API takes cents.",
+      ["orders.md:6 lead"],
+    ],
+    [
+      "Two mistakes in the docs:\n\n1. The header is `Bearer`, not `Token` as the start page says.",
+      ["start.md:3 lead"],
+    ],
     ["Amounts are in dollars, as the documentation says.", []],
     ["The docs say that parcels ship weekly, but they ship daily.", []],
   ])("the last message: %s", (said, expected) => {
@@ -166,16 +251,25 @@ describe("remarks", () => {
   });
 
   test("a comment in the agent's code is a remark too", () => {
-    const writing = sh("cat > a.js <<'END'\n// The docs say an amount is in dollars,\n// but it is cents.\npay(100);\nEND");
+    const writing = sh(
+      "cat > a.js <<'END'\n// The docs say an amount is in dollars,\n// but it is cents.\npay(100);\nEND",
+    );
     expect(places([...READ, writing])).toEqual(["orders.md:6 lead"]);
   });
 
   test("other evidence or a reviewer confirms a remark, and a reviewer can dismiss it", () => {
     const said = debrief({ quote: "POST /orders/{id}/refund" });
-    expect(places([...READ, call("POST /v1/orders/{id}/refund", 404)], said)).toEqual(["orders.md:9 confirmed"]);
+    expect(places([...READ, call("POST /v1/orders/{id}/refund", 404)], said)).toEqual([
+      "orders.md:9 confirmed",
+    ]);
     const [{ id }] = findings(trial(READ, said));
-    const ruled = (ruling) => places(READ, { ...said, review: { ...blankReview(), findings: { [id]: { ruling, note: "" } } } });
-    expect([ruled("confirmed"), ruled("dismissed"), ruled(null)]).toEqual([["orders.md:9 confirmed"], [], ["orders.md:9 lead"]]);
+    const ruled = (ruling) =>
+      places(READ, { ...said, review: { ...blankReview(), findings: { [id]: { ruling, note: "" } } } });
+    expect([ruled("confirmed"), ruled("dismissed"), ruled(null)]).toEqual([
+      ["orders.md:9 confirmed"],
+      [],
+      ["orders.md:9 lead"],
+    ]);
   });
 
   test("a contaminated attempt gives none", () => {

@@ -14,7 +14,8 @@ export function withIterations(
   counted: readonly CountedIteration[],
   trial: AlignedTrial,
 ): TrialFinding[] {
-  const ruled = (cause: string) => (each: CountedIteration) => each.iteration.confirmed && each.iteration.cause === cause;
+  const ruled = (cause: string) => (each: CountedIteration) =>
+    each.iteration.confirmed && each.iteration.cause === cause;
   const explained = new Set<CountedIteration>();
   const found = observed.flatMap(({ met, ...finding }): TrialFinding[] => {
     const calls = new Set(met?.calls);

@@ -7,8 +7,8 @@ import type { Evidence } from "../score/evidence.ts";
 import { pageKey } from "../score/history.ts";
 import { quoted } from "../score/quote.ts";
 import { parseJson } from "../system/json.ts";
-import { type DocsLine, docsLines, type PagesRead } from "./pages-read.ts";
 import { type LineSearch, lineSearch, linesOfQuote, termsOf } from "./line-search.ts";
+import { type DocsLine, docsLines, type PagesRead } from "./pages-read.ts";
 import { pagePlace, placeAt } from "./place.ts";
 
 const MOST_ITEMS = 20;
@@ -59,7 +59,9 @@ export function remarkFindings({ debrief, transcript }: Evidence, read: PagesRea
 function debriefItems(answer: string): v.InferOutput<typeof DebriefItem>[] | undefined {
   const list = parseJson(answer.slice(answer.search(/\[\s*[{\]]/), answer.lastIndexOf("]") + 1));
   if (!Array.isArray(list)) return undefined;
-  return list.slice(0, MOST_ITEMS).flatMap((item) => (v.is(DebriefItem, item) ? v.parse(DebriefItem, item) : []));
+  return list
+    .slice(0, MOST_ITEMS)
+    .flatMap((item) => (v.is(DebriefItem, item) ? v.parse(DebriefItem, item) : []));
 }
 
 /** Its page must have been fetched, and its quote must be there. For something missing, no page read may hold the quote. */
@@ -97,13 +99,17 @@ function placeProse(words: string, read: PagesRead, search: LineSearch): Remark[
       !SILENCE.test(clause) &&
       ((THE_DOCS.test(clause) && CLAIMS.test(clause)) ||
         // "The docs are wrong. They say …"
-        (/^\W*(it|they|its|their)\b/i.test(clause) && CLAIMS.test(clause) && THE_DOCS.test(clauses[at - 1] ?? ""))),
+        (/^\W*(it|they|its|their)\b/i.test(clause) &&
+          CLAIMS.test(clause) &&
+          THE_DOCS.test(clauses[at - 1] ?? ""))),
   );
   const isSilence = claims.length === 0 && SILENCE.test(words);
   if (!isSilence && !DISPUTE.test(words)) return [];
 
   const claim = (claims.length > 0 ? claims : clauses).join(" ");
-  const named = read.all.filter((text) => isNamedIn((claims.length > 0 ? claims : aboutDocs).join(" "), text));
+  const named = read.all.filter((text) =>
+    isNamedIn((claims.length > 0 ? claims : aboutDocs).join(" "), text),
+  );
   const among = (texts: readonly DocsText[]): DocsLine[] =>
     search(claim, words, texts.flatMap(docsLines))
       .filter(({ isAnchored }) => isAnchored)

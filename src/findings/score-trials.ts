@@ -38,7 +38,11 @@ export async function readEvidence(
 
 export function scoreAndBlame(evidence: ExaminedEvidence): TrialScore {
   const { row, warnings, aligned, counted } = scoreTrial(evidence);
-  return { row, warnings, ...blameOf(evidence, aligned, counted, evidence.examined ?? { observed: [], read: [] }) };
+  return {
+    row,
+    warnings,
+    ...blameOf(evidence, aligned, counted, evidence.examined ?? { observed: [], read: [] }),
+  };
 }
 
 export function scoreEvidence(gathered: readonly ExaminedEvidence[]): Scores {

@@ -13,7 +13,7 @@ const VERB = /\b(GET|POST|PUT|PATCH|DELETE)\b|\.(get|post|put|patch|delete)\(/;
 const CURL_SENDS = /\s(-[a-zA-Z]*[dF]|--(data|json|form)[\w-]*)\b/;
 
 /**
- * The lines that spell a path. Its base, such as `/v1`, may be left out where one of the `working` paths has that base.
+ * The lines that spell a path. Its base, such as `/v1`, may be left out unless the `working` paths show that base to be wrong.
  * Where the path that took its place differs in the base alone, every line that gives the old base counts.
  */
 export function linesWithPath(
@@ -36,7 +36,7 @@ export function linesWithPath(
 
   const word = rest.split("/").findLast((step) => /^[^{]/.test(step));
   if (word === undefined) return [];
-  const isBaseRight = working.some((each) => each.startsWith(`${base}/`));
+  const isBaseRight = working.length === 0 || working.some((each) => each.startsWith(`${base}/`));
   return search(
     word,
     `${anywhere}${pathPattern(path)}${AT_END}`,

@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import type { DescribedApi } from "../record/formats/docs-text.ts";
+import type { DescribedApi, DocsText } from "../record/formats/docs-text.ts";
 import type { CallShape } from "../record/formats/events.ts";
 import type { CallPart, CallSeen, TrafficEvidence } from "../record/formats/trial-evidence.ts";
 import type { Observed } from "../score/blamed.ts";
@@ -90,7 +90,14 @@ function knownTo({ spec, basePath = basePathOf(spec) }: DescribedApi): Known {
     for (const { verb, path } of operationsOf(spec))
       verbsByPath.getOrInsert(bare(basePath + path), []).push(verb.toUpperCase());
     // Descriptions count too: a file often tells a family of parameters in words alone.
-    return { verbsByPath, names: new Set(JSON.stringify(spec).toLowerCase().match(/[\w-]+/g)) };
+    return {
+      verbsByPath,
+      names: new Set(
+        JSON.stringify(spec)
+          .toLowerCase()
+          .match(/[\w-]+/g),
+      ),
+    };
   });
 }
 
@@ -106,7 +113,7 @@ function wrongRoute(attempt: Attempt, { working, read, known, isMock }: Traffic)
   const refused = NO_ROUTE.has(attempt.status) && !working.some(({ route }) => route === attempt.route);
   if (attempt.worked ? !isUnknown || isMock : !refused || (mayBeTheId && known && !isUnknown)) return [];
   // Agents try the base URL itself, which pages rightly name.
-  const paths = working.map(({ shape }) => shape.path);
+  const paths = [...working.map(({ shape }) => shape.path), ...(known?.verbsByPath.keys() ?? [])];
   const exists = verbs !== undefined || attempt.status === 405 || paths.includes(path);
   if (!exists && paths.some((each) => each.startsWith(path.replace(/\/?$/, "/")))) return [];
 
@@ -150,7 +157,8 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
   const sameRoute = working.filter(({ route }) => route === attempt.route);
   return partsOf(attempt.shape).flatMap(({ part, name }): Observed[] => {
     const isUnknown = known !== undefined && !wordsOf(leafOf(name)).every((word) => known.names.has(word));
-    const refused = REFUSALS[part].includes(attempt.status) && !sameRoute.some((each) => has(each, part, name));
+    const refused =
+      REFUSALS[part].includes(attempt.status) && !sameRoute.some((each) => has(each, part, name));
     // Servers pass over headers that they do not know, and OpenAPI files seldom list them all.
     const passedOver = attempt.worked && isUnknown && (part === "field" || part === "parameter");
     if (!refused && !passedOver) return [];
@@ -192,13 +200,19 @@ function untaughtName(attempt: Attempt, { working, read }: Traffic): Observed[] 
       !earlier.some(({ text }) => mentions(text, name)),
   );
   const written = earlier.filter(({ generated }) => !generated);
-  const [line] = lacked ? linesWithPath(written, attempt.shape.path, [attempt.shape.path]) : [];
+  const [line] = lacked ? linesWithRoute(written, attempt) : [];
   if (!lacked || !line) return [];
   const evidence = { code: "untaught", ...lacked, ...seen(attempt, worked) } as const;
   return [findingAt(line, attempt, { kind: "missing", status: "lead", instead: lacked.name, evidence })];
 }
 
-function partsOf({ query = [], fields = [], headers = [], auth, type }: CallShape): { part: CallPart; name: string }[] {
+function partsOf({
+  query = [],
+  fields = [],
+  headers = [],
+  auth,
+  type,
+}: CallShape): { part: CallPart; name: string }[] {
   const named = { parameter: query, field: fields, header: headers, scheme: [auth], type: [type] };
   return Object.entries(named).flatMap(([part, names]) =>
     names.flatMap((name) => (name && !name.endsWith("*") ? { part: part as CallPart, name } : [])),
@@ -238,8 +252,13 @@ function mentions(text: string | undefined, name: string): boolean {
 }
 
 /** Whether a line's section is about this call. A common name means other things elsewhere. */
-function tellsOf({ text, section }: DocsLine, { shape: { path } }: Attempt): boolean {
-  return linesWithPath([text], path, [path]).some((line) => line.section === section);
+function tellsOf({ text, section }: DocsLine, attempt: Attempt): boolean {
+  return linesWithRoute([text], attempt).some((line) => line.section === section);
+}
+
+/** For a route that exists. */
+function linesWithRoute(texts: readonly DocsText[], { shape: { verb, path } }: Attempt): DocsLine[] {
+  return linesWithPath(texts, path, [path]).filter((line) => (verbAt(line) ?? verb) === verb);
 }
 
 function seen(
@@ -253,7 +272,8 @@ function seen(
 function findingAt(
   { text, number }: DocsLine,
   { calls, worked }: Attempt,
-  found: Pick<Observed, "status" | "instead"> & Partial<Pick<Observed, "kind" | "wrong">> & { evidence: TrafficEvidence },
+  found: Pick<Observed, "status" | "instead"> &
+    Partial<Pick<Observed, "kind" | "wrong">> & { evidence: TrafficEvidence },
 ): Observed {
   const { kind = "wrong", wrong = null, evidence, ...rest } = found;
   const met = { calls: worked ? [] : calls, steps: [], outcomes: [] };

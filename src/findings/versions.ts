@@ -59,7 +59,9 @@ export function versionFindings(trials: readonly TrialScore[]): (trial: TrialSco
       });
       // A page that the scenario does not tie to the outcome may be an unrelated edit.
       const likeliest = worse.some(({ carries }) => carries) ? worse.filter(({ carries }) => carries) : worse;
-      return likeliest.map((each) => findingOf({ ...each, outcome, failure, trial, isAlone: worse.length === 1 }));
+      return likeliest.map((each) =>
+        findingOf({ ...each, outcome, failure, trial, isAlone: worse.length === 1 }),
+      );
     });
 }
 
@@ -77,7 +79,11 @@ function findingOf(worse: {
   const onlyIn = (texts: readonly DocsText[], others: readonly DocsText[]): DocsPlace[] => {
     const known = new Set(others.flatMap(linesOf).map((line) => line.trim()));
     return texts.flatMap((text) =>
-      others.length > 0 ? linesOf(text).flatMap((line, at) => (line.trim() === "" || known.has(line.trim()) ? [] : placeAt(text, at + 1))) : [],
+      others.length > 0
+        ? linesOf(text).flatMap((line, at) =>
+            line.trim() === "" || known.has(line.trim()) ? [] : placeAt(text, at + 1),
+          )
+        : [],
     );
   };
   const [{ texts: _, ...own }, { texts, ...better }] = [contrast.own, contrast.better];
@@ -150,7 +156,8 @@ function contrastsOf(byVersion: ReadonlyMap<string, Results>): Map<string, Versi
   for (const [version, own] of byVersion) {
     if (!best || fewest(own) <= most(best)) continue;
     const significant = isSignificant(chanceOf([{ base: tally(own), candidate: tally(best) }]).pValue.high);
-    if (significant || fewest(own) - most(best) >= CLEAR_GAP) contrasts.set(version, { own, better: best, significant });
+    if (significant || fewest(own) - most(best) >= CLEAR_GAP)
+      contrasts.set(version, { own, better: best, significant });
   }
   return contrasts;
 }

@@ -1,8 +1,8 @@
 import type { DocsText } from "../record/formats/docs-text.ts";
 import type { Finding } from "../record/formats/finding.ts";
 import type { Review } from "../record/formats/review.ts";
-import type { Defect } from "../record/formats/trial-evidence.ts";
 import type { JudgedOutcome } from "../record/formats/score.ts";
+import type { Defect } from "../record/formats/trial-evidence.ts";
 import type { ApiCall } from "./history.ts";
 import type { Span } from "./iterations/iterations.ts";
 import type { Suspect } from "./suspects.ts";

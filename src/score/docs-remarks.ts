@@ -37,7 +37,9 @@ export function remarksInCode(command: string): string[] {
   const comments = command
     .slice(0, SEARCHED)
     .split("\n")
-    .map((line) => (COMMENT.test(line) ? line.replace(COMMENT, "") : `\n${/\s\/\/ (.*)/.exec(line)?.[1] ?? ""}\n`));
+    .map((line) =>
+      COMMENT.test(line) ? line.replace(COMMENT, "") : `\n${/\s\/\/ (.*)/.exec(line)?.[1] ?? ""}\n`,
+    );
   return comments.join(" ").split("\n").filter(findsFault).slice(0, MOST_REMARKS).map(kept);
 }
 

@@ -97,7 +97,11 @@ export function errorWord({ error, status }: ApiCall): string {
   return error ?? String(status);
 }
 
-export function describeError({ operation, status, error }: Pick<ApiCall, "operation" | "status" | "error">): string {
+export function describeError({
+  operation,
+  status,
+  error,
+}: Pick<ApiCall, "operation" | "status" | "error">): string {
   return `${operation} answered ${status}${error ? ` ${error}` : ""}`;
 }
 

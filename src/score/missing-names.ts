@@ -23,20 +23,21 @@ const WITHIN = quoted(String.raw`(?<within>[^'"\n]{1,120})`);
 /** How Node, Bun, TypeScript, Python, Ruby and Go say it. */
 const SAYINGS = [
   String.raw`(?<![\w$])(?:(?<owner>[\w$]{1,80})(?:\(\.{0,3}\))?\.)?${NAME}\)? is not a (?:function|constructor)`,
-  String.raw`module ${WITHIN} does not provide an export named ${quoted(NAME)}`,
+  `module ${WITHIN} does not provide an export named ${quoted(NAME)}`,
   String.raw`[Ee]xport (?:named )?${quoted(NAME)} not found(?: in module ${WITHIN}|\. The requested module ${WITHIN})?`,
-  String.raw`${WITHIN} has no exported member (?:named )?${quoted(NAME)}`,
-  String.raw`${quoted(NAME)} does not exist (?:on|in) type ${WITHIN}`,
-  String.raw`${WITHIN} (?:object )?has no attribute ${quoted(NAME)}`,
-  String.raw`cannot import name ${quoted(NAME)} from ${WITHIN}`,
-  String.raw`unexpected keyword argument ${quoted(NAME)}`,
+  `${WITHIN} has no exported member (?:named )?${quoted(NAME)}`,
+  `${quoted(NAME)} does not exist (?:on|in) type ${WITHIN}`,
+  `${WITHIN} (?:object )?has no attribute ${quoted(NAME)}`,
+  `cannot import name ${quoted(NAME)} from ${WITHIN}`,
+  `unexpected keyword argument ${quoted(NAME)}`,
   String.raw`undefined method [\x60']${NAME}'`,
   String.raw`(?<![\w$])(?<owner>\w{1,80})\.${NAME} undefined \(type`,
 ].map((source) => new RegExp(source, "g"));
 const ANY_SAYING = /is not a [fc]|export|not exist|no attribute|cannot import|keyword arg|undefined [m(]/i;
 
 export function missingNamesIn(whole: string): MissingName[] {
-  const output = whole.length > 2 * SEARCHED ? `${whole.slice(0, SEARCHED)}\n${whole.slice(-SEARCHED)}` : whole;
+  const output =
+    whole.length > 2 * SEARCHED ? `${whole.slice(0, SEARCHED)}\n${whole.slice(-SEARCHED)}` : whole;
   if (!ANY_SAYING.test(output)) return [];
   const names = new Map<string, MissingName>();
   for (const { groups: { name = "", owner, within } = {}, index } of SAYINGS.flatMap((saying) =>

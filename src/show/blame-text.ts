@@ -35,10 +35,7 @@ export function failureText({
       ...{ path, source, state: STATE_NAMES[state] },
       detail: defect ? `${detail} ${defect}` : detail,
     })),
-    notes: [
-      ...readBeforeText(readJustBefore),
-      ...(excused ? [`Laid on no page: ${excused}.`] : []),
-    ],
+    notes: [...readBeforeText(readJustBefore), ...(excused ? [`Laid on no page: ${excused}.`] : [])],
   };
 }
 

@@ -37,7 +37,10 @@ export function scoreSections(result: ScoreResult): Section[] {
 
 /** A log of nothing but docs requests has no work in it that could have met a fault. */
 export function hasWork(rows: readonly ScoreRow[]): boolean {
-  return rows.some(({ blame, api, completion, transcripts }) => blame && (api?.requests || completion || transcripts.length > 0));
+  return rows.some(
+    ({ blame, api, completion, transcripts }) =>
+      blame && (api?.requests || completion || transcripts.length > 0),
+  );
 }
 
 export function tokensSection(rows: readonly ScoreRow[]): Section[] {

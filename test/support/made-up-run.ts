@@ -70,7 +70,6 @@ export function evidenceOf(
     cutOff: false,
     callsKnown: !more.hidesExitCodes,
     spentExact: true,
-    lastMessages: [],
     calls: kept,
     lastMessages: more.said ? [more.said] : [],
   };

@@ -1,7 +1,7 @@
 import type { PageToFix } from "../../record/formats/blame.ts";
-import type { WordedFinding } from "../../record/formats/finding.ts";
 import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
+import type { WordedFinding } from "../../record/formats/finding.ts";
 import type { Columns } from "./columns.ts";
 import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
 import type { RunSummary } from "./run-summary.ts";

@@ -62,7 +62,8 @@ export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => AgentStep
     const edited = kind === "edit" && ran && result !== "failed" && programs.isSource(input);
     const executed = roles.get("attempt") ?? [];
     const edits = edited || roles.has("edit") || executed.some(programs.installs);
-    const execution = kind === "mcp" && ran ? toolExecution(call) : executionOf(call, output, invocations, executed);
+    const execution =
+      kind === "mcp" && ran ? toolExecution(call) : executionOf(call, output, invocations, executed);
     return {
       ...{ id: stableId(call), place, startedAt, endedAt, edits },
       ...spot(input, kind === "edit" ? "" : output),

@@ -1,5 +1,5 @@
-import type { MergedFinding } from "../../record/formats/finding.ts";
 import type { Inputs } from "../../record/formats/experiment.ts";
+import type { MergedFinding } from "../../record/formats/finding.ts";
 import type { ArmData, StatusReason } from "../../score/experiment/arm-report.ts";
 import type { CompareData } from "../../score/experiment/compare.ts";
 import type { ComparisonData } from "../../score/experiment/comparison.ts";

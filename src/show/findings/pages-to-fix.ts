@@ -6,7 +6,12 @@ import { failureTitle, remedyText } from "../blame-sentences.ts";
 import { findingText } from "./section.ts";
 import { wordedFinding } from "./worded.ts";
 
-const ADVICE_OF_KIND: Record<FindingKind, Advice> = { wrong: "rewrite", unclear: "rewrite", missing: "add", unreachable: "link" };
+const ADVICE_OF_KIND: Record<FindingKind, Advice> = {
+  wrong: "rewrite",
+  unclear: "rewrite",
+  missing: "add",
+  unreachable: "link",
+};
 
 /** The keys that `score --json` and `report --json` share. */
 export interface FindingsJson {
@@ -19,7 +24,9 @@ export function findingsAsJson(findings: readonly MergedFinding[]): FindingsJson
   const byPage = Map.groupBy(findings, ({ page }) => page);
   return {
     findings: findings.map(wordedFinding),
-    pagesToFix: [...byPage].flatMap(([path, [first, ...others]]) => (path && first ? pageToFix(path, first, others) : [])),
+    pagesToFix: [...byPage].flatMap(([path, [first, ...others]]) =>
+      path && first ? pageToFix(path, first, others) : [],
+    ),
   };
 }
 
@@ -28,7 +35,12 @@ function pageToFix(path: string, first: MergedFinding, others: readonly MergedFi
   const { fix, evidence } = findingText(wordedFinding(first));
   const declared = first.evidence.find((each) => each.by === "error" && each.code !== "no_such_name");
   const defects = declared?.code === "page_defect" ? [declared.defect] : [];
-  const state = declared?.code === "page_unread" ? stateOf(declared.fetch) : kind === "unreachable" ? "never_fetched" : "read";
+  const state =
+    declared?.code === "page_unread"
+      ? stateOf(declared.fetch)
+      : kind === "unreachable"
+        ? "never_fetched"
+        : "read";
   const remedy = remedyFor({ defects, state });
   const failure = declared?.failure ? failureTitle(declared.failure) : (evidence[0] ?? "");
   const isRerun = first.evidence.some(({ by }) => by === "rerun");
@@ -39,7 +51,8 @@ function pageToFix(path: string, first: MergedFinding, others: readonly MergedFi
     evidence,
     advice: declared ? ADVICE[remedy.code] : ADVICE_OF_KIND[kind],
     remedy: (!declared && fix) || remedyText(remedy),
-    settle: status === "confirmed" ? null : "To settle it, run an arm with the mended page against one without.",
+    settle:
+      status === "confirmed" ? null : "To settle it, run an arm with the mended page against one without.",
   };
 }
 

@@ -56,9 +56,14 @@ export function findingsSection(findings: readonly WordedFinding[], none: string
   return { title: "Findings", items, notes };
 }
 
-export const NONE_IN_TRIALS = "The evidence names no line of the docs. `pdesk audit` also checks the pages that no agent read.";
+export const NONE_IN_TRIALS =
+  "The evidence names no line of the docs. `pdesk audit` also checks the pages that no agent read.";
 
 /** For `score` and `report`. `couldFind` is false where the lack of any would say nothing. */
-export function trialFindingsSection(findings: readonly WordedFinding[], trials: number, couldFind: boolean): Section[] {
+export function trialFindingsSection(
+  findings: readonly WordedFinding[],
+  trials: number,
+  couldFind: boolean,
+): Section[] {
   return findings.length > 0 || couldFind ? [findingsSection(findings, NONE_IN_TRIALS, trials)] : [];
 }

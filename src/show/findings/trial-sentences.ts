@@ -30,7 +30,9 @@ export function trialEvidenceText(evidence: TrialEvidence): string {
       return `The reviewer found a doc gap behind "${evidence.failure}"${evidence.note ? `: ${evidence.note}` : "."}`;
     case "other_version": {
       const { outcome, own, better } = evidence;
-      const [here, there] = [own, better].map(({ failed, undetermined, of }) => shareText(failed, undetermined, count(of, "trial")));
+      const [here, there] = [own, better].map(({ failed, undetermined, of }) =>
+        shareText(failed, undetermined, count(of, "trial")),
+      );
       return `With this version of the page, outcome ${outcome} failed in ${here}, and with that of ${nameList(better.arms, 3)} in ${there}.`;
     }
   }
@@ -47,7 +49,9 @@ function trafficText(evidence: TrafficEvidence): string {
   const name = `the ${PARTS[evidence.part]} "${evidence.name}"`;
   if (evidence.code === "untaught")
     return `${call.route} ${answer} until it was sent ${name}, which no page that the agent had read names.`;
-  const then = worked && ` With "${evidence.instead}" it ${didWork ? "was then sent again" : `then answered ${worked.status}`}.`;
+  const then =
+    worked &&
+    ` With "${evidence.instead}" it ${didWork ? "was then sent again" : `then answered ${worked.status}`}.`;
   const first = didWork
     ? `${call.route} was sent ${name}, which the OpenAPI file does not know.`
     : `With ${name}, ${call.route} ${answer}.`;

@@ -8,14 +8,22 @@ import { Prose } from "./section-block.tsx";
 const SHOWN_OPEN = 5;
 const MOST_SHOWN = 200;
 
-export function Findings({ findings, trials }: { findings: readonly WordedFinding[]; trials: number }): JSX.Element {
+export function Findings({
+  findings,
+  trials,
+}: {
+  findings: readonly WordedFinding[];
+  trials: number;
+}): JSX.Element {
   if (findings.length === 0)
     return (
       <p>
         <Prose text={NONE_IN_TRIALS} />
       </p>
     );
-  const cards = findings.slice(0, MOST_SHOWN).map((finding) => <FindingCard finding={finding} trials={trials} />);
+  const cards = findings
+    .slice(0, MOST_SHOWN)
+    .map((finding) => <FindingCard finding={finding} trials={trials} />);
   return (
     <div class="ranked">
       <ol class="cards">{cards.slice(0, SHOWN_OPEN)}</ol>
@@ -30,7 +38,15 @@ export function Findings({ findings, trials }: { findings: readonly WordedFindin
   );
 }
 
-export function FindingCard({ finding, trials, children }: { finding: WordedFinding; trials: number; children?: Child }): JSX.Element {
+export function FindingCard({
+  finding,
+  trials,
+  children,
+}: {
+  finding: WordedFinding;
+  trials: number;
+  children?: Child;
+}): JSX.Element {
   const { place, standing, fix, evidence, alsoOn } = findingText(finding, trials);
   return (
     <li>

@@ -13,9 +13,9 @@ import {
 } from "../experiment/report-sections.ts";
 import { whoSection } from "../experiment/run-section.ts";
 import { conclusionSentence } from "../experiment/sentences.ts";
-import { Findings } from "./findings.tsx";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { ComparisonHeadline, experimentPage, Warnings } from "./experiment-frame.tsx";
+import { Findings } from "./findings.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
 

@@ -124,7 +124,15 @@ export function CauseForm({
   );
 }
 
-export function FindingForm({ id, number, review }: { id: string; number: number; review: Review }): JSX.Element {
+export function FindingForm({
+  id,
+  number,
+  review,
+}: {
+  id: string;
+  number: number;
+  review: Review;
+}): JSX.Element {
   const { ruling, note } = review.findings[id] ?? {};
   const options: [string, string][] = [
     ["confirmed", "the page is at fault"],
@@ -133,7 +141,13 @@ export function FindingForm({ id, number, review }: { id: string; number: number
   ];
   return (
     <>
-      <Choice field="finding" id={id} label={`Ruling on finding ${number}`} value={ruling} options={options} />
+      <Choice
+        field="finding"
+        id={id}
+        label={`Ruling on finding ${number}`}
+        value={ruling}
+        options={options}
+      />
       <Note field="findingNote" id={id} label={`Note on finding ${number}`} value={note} hint="Why" />
     </>
   );

@@ -44,7 +44,9 @@ export function openSession(
 
   const offered = new Set<string>();
   const candidates = (): WordedFinding[] => {
-    const { findings } = wordedScores(scoreEvidence([{ ...evidence, review: { ...review, findings: {} } }])).result;
+    const { findings } = wordedScores(
+      scoreEvidence([{ ...evidence, review: { ...review, findings: {} } }]),
+    ).result;
     for (const { id } of findings) offered.add(id);
     return findings;
   };
@@ -75,7 +77,11 @@ export function openSession(
       const isOfCause = change.field === "ruling" || change.field === "causeNote";
       const known = isOfCause ? failures : change.field.startsWith("finding") ? [...offered] : outcomes;
       if ("id" in change && !known.includes(change.id)) {
-        throw usageError("unknown_item", "This trial has no such outcome, failure or finding.", "Reload the page.");
+        throw usageError(
+          "unknown_item",
+          "This trial has no such outcome, failure or finding.",
+          "Reload the page.",
+        );
       }
       if (/fit/i.test(change.field) && !fitPanel)
         throw usageError(
