@@ -37,7 +37,7 @@ test("a scenario's page leads with the finding, and draws its figures to scale",
     "full against html: inconclusive",
   );
   expect(await section(page, "Reliability")).toMatch(/Mean rate \(pass\^1\)\s+0.250\s+0.750 to 1.000/);
-  expect(await section(page, "Pages to fix")).toMatch(/\/docs\/authentication[\s\S]*4 trials of 8/);
+  expect(await section(page, "Findings")).toMatch(/\/docs\/authentication[\s\S]*4 trials of 8/);
   expect(await section(page, "Surface uptake")).toMatch(
     /markdown\s+off, tried in 4 of 4 trials\s+used in 1 of 4 trials/,
   );

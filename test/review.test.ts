@@ -61,7 +61,7 @@ test("a person fills all six columns, each change is saved as it is made, and a 
   expect(began + rows[0].time.confirmedMs).toBeWithin(before, after + 1);
   expect(warnings).toEqual([expect.stringContaining("has not passed every outcome")]);
   expect(pagesToFix.map(({ path, state }) => [path, state])).toEqual([
-    ["/docs/authentication", "cut_short"],
+    ["/docs/authentication", "read"],
     ["/docs/webhooks", "dead_end"],
   ]);
   expect((await pdesk(["score"], { cwd })).stdout).toMatch(/5\/6\n.*outcome 1: pass\n.*outcome 5: fail\n/);
@@ -73,7 +73,7 @@ test("a person fills all six columns, each change is saved as it is made, and a 
   expect(await again.getByLabel("Note on outcome 5").inputValue()).toBe(`</textarea>${MARKUP}`);
   expect([await again.title(), await again.locator("img").count()]).toEqual(["Review of html-only", 0]);
   await again.getByLabel("the agent's own mistake").nth(4).check();
-  await again.getByText("Not ranked: the reviewer found it").waitFor();
+  await again.getByText("Laid on no page: the reviewer found it").waitFor();
   expect((await scored(cwd)).pagesToFix.map(({ path }) => path)).toEqual(["/docs/authentication"]);
   await choose(again, "Outcome 5", "Not judged");
   await again.getByRole("button", { name: "Let the clock run again" }).click();

@@ -74,7 +74,7 @@ test("blame names the page, its source file and what became of it", async () => 
     {
       source: "authentication.md",
       trials: ["html-only"],
-      recoveryTokens: 4 * TURN.total,
+      recoveryTokens: 2 * TURN.total,
       advice: "rewrite",
       quote: expect.stringContaining("already been used"),
     },

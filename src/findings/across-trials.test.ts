@@ -22,7 +22,6 @@ function trial(
       ...named(name),
       digest: "",
       unlinkedFrom: [],
-      requests: [],
       ...pages[name],
     })),
   };
@@ -40,20 +39,8 @@ const times = (n, make) => Array.from({ length: n }, make);
 const FAILS = ["fail", "pass"];
 const PASSES = ["pass", "pass"];
 
-test("of two pages that were read, the one that shows the failing request is first, and is quoted", () => {
-  const pages = { orders: { requests: ["curl -X DELETE https://x.example/v1/orders/7"] } };
-  const failing = (observed) => trial(FAILS, { pages, observed });
-  const [first] = scoreOf(failing("It called DELETE /orders/{id}, which it must not.")).pagesToFix;
-  expect(first.source).toBe("orders.md");
-  expect(first.evidence.join(" ")).toMatch(/-X DELETE .* laid on \/docs\/writing too/);
-  expect(ranked(failing("It called DELETE /carts/{id}."))[0]).toBe("rewrite writing.md reading");
-});
-
-test("a page that also carried a passing outcome comes after one that did not", () => {
-  expect(ranked(trial(FAILS, { carriers: [["writing", "orders"], ["writing"]] }))).toEqual([
-    "rewrite orders.md reading",
-    "rewrite writing.md reading",
-  ]);
+test("pages that were read before a failure are no finding", () => {
+  expect(ranked(trial(FAILS))).toEqual([]);
 });
 
 test("another version does not do better by leaving its outcome undetermined", () => {
@@ -65,29 +52,37 @@ test("another version does not do better by leaving its outcome undetermined", (
 test("a page whose other version passed is ranked alone, but not across modes", () => {
   const edited = (more) => trial(PASSES, { arm: "fix", pages: { orders: { digest: "new" } }, ...more });
   expect(ranked(trial(FAILS), edited())).toEqual(["rewrite orders.md contrast"]);
-  expect(scoreOf(trial(FAILS), edited()).pagesToFix[0].settle).toContain("--arms fix,html");
-  expect(ranked(trial(FAILS), edited({ mode: "full" }))).toEqual([
-    "rewrite writing.md reading",
-    "rewrite orders.md reading",
+  expect(ranked(trial(FAILS), edited({ mode: "full" }))).toEqual([]);
+});
+
+test("the finding stands on the line that the better version has changed", () => {
+  const texts = (days) => [
+    { source: "orders.md", pages: ["/docs/orders"], text: `# Orders\n\nIt lasts ${days} days.` },
+  ];
+  const better = trial(PASSES, { arm: "fix", pages: { orders: { digest: "new" } } });
+  expect(
+    scoreOf({ ...trial(FAILS), docs: { texts: texts(14) } }, { ...better, docs: { texts: texts(21) } })
+      .findings,
+  ).toMatchObject([
+    {
+      ...{ line: 3, status: "lead", instead: "It lasts 21 days." },
+      evidence: [
+        {
+          by: "rerun",
+          text: expect.stringContaining("failed in 1 of 1 trial, and with that of fix in 0 of 1"),
+        },
+      ],
+    },
   ]);
 });
 
-test("a page that carries nothing joins the suspects if it was read, and replaces them once that is more than chance", () => {
+test("a page that carries nothing is a lead if it was read, and is confirmed once that is more than chance", () => {
   const edited = () => trial(PASSES, { arm: "fix", pages: { index: { digest: "new" } } });
-  expect(ranked(trial(FAILS), edited())).toEqual([
-    "rewrite index.md contrast",
-    "rewrite writing.md reading",
-    "rewrite orders.md reading",
-  ]);
-  expect(ranked(trial(FAILS, { read: NAMES.slice(1) }), edited())).toHaveLength(2);
-  expect(scoreOf(...times(4, () => trial(FAILS)), ...times(4, edited)).pagesToFix).toMatchObject([
-    { source: "index.md", settle: null },
-  ]);
-});
-
-test("a rare failure says how often the same page did its job", () => {
-  const [page] = scoreOf(trial(["pass", "fail"]), ...times(9, () => trial(PASSES))).pagesToFix;
-  expect(page.evidence).toContain("With this version of the page the outcome failed in 1 of 10 trials.");
+  const statuses = (...trials) =>
+    scoreOf(...trials).findings.map(({ source, status }) => `${source} ${status}`);
+  expect(statuses(trial(FAILS), edited())).toEqual(["index.md lead"]);
+  expect(statuses(trial(FAILS, { read: NAMES.slice(1) }), edited())).toEqual([]);
+  expect(statuses(...times(4, () => trial(FAILS)), ...times(4, edited))).toEqual(["index.md confirmed"]);
 });
 
 test("an unlinked page is ranked before one that was merely unread, and only where that surface was on", () => {
@@ -102,21 +97,24 @@ test("a misstated fact is to be corrected, and an undecided outcome counts only 
   expect(scoreOf(trial(open, { facts })).pagesToFix).toMatchObject([
     { source: "orders.md", advice: "rewrite", remedy: expect.stringContaining('"14 days" to "21 days"') },
   ]);
-  expect([ranked(trial(open)), ranked(trial(PASSES, { facts }))]).toEqual([[], []]);
+  expect([ranked(trial(open)), ranked(trial(PASSES, { facts }))]).toEqual([[], ["rewrite orders.md defect"]]);
 });
 
 test("each of a page's defects is told", () => {
   const lacking = (text) => ({ facts: { orders: [{ text, surfaces: [] }] } });
   const unlinked = { read: ["index"], pages: { orders: { unlinkedFrom: ["html"] } } };
-  const [{ evidence }] = scoreOf(
-    trial(FAILS, { ...lacking("A"), ...unlinked }),
-    trial(FAILS, lacking("B")),
-  ).pagesToFix;
-  expect(evidence.join(" ")).toMatch(/lacks "A". No HTML link.*lacks "B"/);
+  const { findings } = scoreOf(trial(FAILS, { ...lacking("A"), ...unlinked }), trial(FAILS, lacking("B")));
+  expect(findings.map(({ kind, instead }) => [kind, instead])).toEqual([
+    ["missing", "A"],
+    ["unreachable", null],
+    ["missing", "B"],
+  ]);
 });
 
-test("an app that did not start is laid on no page", () => {
-  const steps = (status) => [{ name: "start", status }];
-  expect(ranked(trial(["fail", "fail"], { steps: steps("fail") }))).toEqual([]);
-  expect(ranked(trial(["fail", "fail"], { steps: steps("pass") }))).toHaveLength(3);
+test("an app that did not start, or was never built, is laid on no page", () => {
+  const unread = (statuses, status) =>
+    trial(statuses, { read: ["index"], steps: [{ name: "start", status }] });
+  expect(ranked(unread(["fail", "fail"], "fail"))).toEqual([]);
+  expect(ranked(unread(["fail", "fail"], "pass"))).toEqual([]);
+  expect(ranked(unread(FAILS, "pass"))).toHaveLength(2);
 });

@@ -142,6 +142,7 @@ test("a 401 names no page unless the scenario gives one, and what was read just 
     read("", "c"),
     refused(401),
     read("", "e"),
+    ...mended,
   ];
   const { rows, pagesToFix } = scoreOf(evidenceOf(calls, { coverage }));
   expect([rows[0].blame, pagesToFix]).toMatchObject([
@@ -199,17 +200,16 @@ test("pages rank by trials affected, then by tokens spent recovering", () => {
   const { pagesToFix } = scoreOf(
     trial("a", "cheap", [refused(), ...mended]),
     trial("b", "dear", slow),
-    trial("c", "common", [], { review: failing("No order") }),
-    trial("d", "common", [], { review: failing() }),
-    trial("e", "unmeasured", slow, { transcript: false }),
+    trial("c", "common", mended, { review: failing("No order") }),
+    trial("d", "common", mended, { review: failing() }),
+    trial("e", "perhaps-a-test", slow, { transcript: false }),
   );
   expect(pagesToFix.map(({ source, trials, recoveryTokens }) => [source, trials, recoveryTokens])).toEqual([
     ["common.md", ["c", "d"], null],
     ["dear.md", ["b"], 400],
     ["cheap.md", ["a"], 200],
-    ["unmeasured.md", ["e"], null],
   ]);
-  expect(pagesToFix[0]).toMatchObject({ quote: "No order", advice: "link" });
+  expect(pagesToFix[0]).toMatchObject({ failure: "Outcome 1 failed: Orders", advice: "link" });
 });
 
 test("tokens that mended two errors of one page count once", () => {

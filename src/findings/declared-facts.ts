@@ -5,7 +5,7 @@ import type { Finding } from "../record/formats/finding.ts";
 import { coverageOf } from "../serve/docs/coverage.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { checkResult, type Judged } from "./check-result.ts";
-import { linesOf, pagePlace, placeAt } from "./place.ts";
+import { lackingFact } from "./place.ts";
 
 /** The `facts` of a scenario that their pages lack. */
 export function missingFacts(
@@ -21,21 +21,13 @@ export function missingFacts(
   const judge = ({ path, source }: Carrier, { text: fact, surfaces, instead: similar }: Fact): Finding[] => {
     if (surfaces?.some((surface) => surface !== "openapi")) return [];
     const shown = texts.filter(({ pages }) => pages.includes(path));
-    const own = shown.find((text) => text.source === source) ?? shown[0] ?? { source: null, pages: [path] };
-    const [misstated] = shown.flatMap((text) => {
-      const index = similar ? linesOf(text).findIndex((line) => line.includes(similar)) : -1;
-      return index === -1 ? [] : placeAt(text, index + 1, similar);
-    });
     // The fact may be in a part of the page that only its generator can write.
     const isPartial =
       !scenario.strict && gaps.some((gap) => gap.kind === "component" && gap.source === source);
     return [
       {
-        ...(misstated ?? pagePlace(own, fact)),
-        kind: misstated ? "wrong" : "missing",
+        ...lackingFact({ path, source }, shown, { text: fact, instead: similar }),
         status: isPartial ? "lead" : "confirmed",
-        wrong: (misstated && similar) ?? null,
-        instead: fact,
         evidence: [{ by: "fact", fact, similar }],
       },
     ];

@@ -3,13 +3,13 @@ import type { Defect, FailureSeen } from "../record/formats/trial-evidence.ts";
 import type { BlamedFailure, Cost, PageVersion, TrialFinding } from "../score/blamed.ts";
 import type { TrialScore } from "../score/score-trial.ts";
 import type { Suspect } from "../score/suspects.ts";
-import { linesOf, placeAt, servedPlace } from "./place.ts";
+import { lackingFact, servedPlace } from "./place.ts";
 
 const NO_COST: Cost = { recoveries: [], outcomes: [], failedCalls: 0, isMet: false };
 
 /**
- * What follows from a scenario's `pages`, `facts` and `errors`: a page lacks a fact, or one that a failure needed never
- * reached the agent. A page that was read and holds its facts is no finding. `placed` are the trial's other findings.
+ * What follows from a scenario's `pages`, `facts` and `errors`: a page lacks a fact, or an unexplained failure
+ * needed it. `placed` are the trial's other findings.
  */
 export function declaredFindings(score: TrialScore, placed: readonly TrialFinding[]): TrialFinding[] {
   const { blamed, pages, row } = score;
@@ -32,23 +32,29 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
     )
     .filter(({ id }) => !behindFailures.some((other) => other.id === id));
 
-  // An unread page is the last explanation to try, and explains nothing where the agent built nothing.
-  const isExplained = placed.some(({ status, isMet }) => status === "confirmed" && isMet);
+  // A page's state is the last explanation to try, and explains nothing where the agent built nothing.
   const hasBuilt = (row.completion?.passed ?? 0) > 0 || (row.api?.requests ?? 0) > 0;
-  const unread = isExplained || !hasBuilt ? [] : failures.flatMap(unreadPages);
-  return [...behindFailures, ...besides, ...unread];
+  const firm = placed.filter(({ status, isMet }) => status === "confirmed" && isMet);
+  const unexplained = failures.filter(
+    ({ outcome, iterations, pages: carriers }) =>
+      hasBuilt &&
+      // An error that the agent did not go back to may have been a test.
+      (outcome !== null || iterations.length > 0) &&
+      !firm.some(({ page, outcomes }) => outcomes.includes(outcome ?? 0) || carriers.some(({ path }) => path === page)),
+  );
+  return [...behindFailures, ...besides, ...unexplained.flatMap(neededPages)];
 }
 
-function unreadPages(failure: BlamedFailure): TrialFinding[] {
+/** Those that did not reach the agent. One that did is named only where a failed outcome rests on it alone. */
+function neededPages(failure: BlamedFailure): TrialFinding[] {
+  const isAlone = failure.outcome !== null && failure.pages.length === 1;
   return failure.pages
-    .filter(
-      ({ suspect, defects, state, informed }) =>
-        suspect && defects.length === 0 && state !== "read" && !informed,
-    )
-    .map(({ path, source, evidence: fetch }) => ({
-      ...servedPlace(path, source, "unread"),
-      ...{ kind: "unreachable", status: "lead", wrong: null, instead: null, ...costOf(failure) },
-      evidence: [{ by: "error", code: "page_unread", failure: seen(failure), fetch }],
+    .filter(({ suspect, defects, state, informed }) => suspect && defects.length === 0 && (state === "read" ? isAlone : !informed))
+    .map(({ path, source, state, evidence: fetch }) => ({
+      ...servedPlace(path, source, "needed"),
+      kind: state === "read" ? "unclear" : "unreachable",
+      ...{ status: "lead", wrong: null, instead: null, ...costOf(failure) },
+      evidence: [{ by: "error", code: "page_needed", failure: seen(failure), state, fetch }],
     }));
 }
 
@@ -61,7 +67,7 @@ function whereIs(
 ): DocsPlace & Pick<TrialFinding, "kind" | "wrong" | "instead"> {
   if (defect.code !== "lacks_fact")
     return { ...servedPlace(path, source, defect.code), kind: "unreachable", wrong: null, instead: null };
-  const { text: fact, instead: wrong = null } = defect.fact;
+  const fact = defect.fact.text;
   const wanting = placed.find(
     ({ page, instead, evidence }) =>
       page === path &&
@@ -69,17 +75,7 @@ function whereIs(
         (words) => words && (words.includes(fact) || (words.length > 2 && fact.includes(words))),
       ),
   );
-  if (wanting) return wanting;
-  const [line] = (version?.texts ?? []).flatMap((text) => {
-    const at = wrong === null ? -1 : linesOf(text).findIndex((each) => each.includes(wrong));
-    return at === -1 ? [] : placeAt(text, at + 1, wrong);
-  });
-  return {
-    ...(line ?? servedPlace(path, source, fact)),
-    kind: wrong ? "wrong" : "missing",
-    wrong,
-    instead: fact,
-  };
+  return wanting ?? lackingFact({ path, source }, version?.texts ?? [], defect.fact);
 }
 
 export function costOf({ what, outcome, recoveries }: BlamedFailure): Cost {
@@ -87,11 +83,11 @@ export function costOf({ what, outcome, recoveries }: BlamedFailure): Cost {
   return { recoveries, outcomes: outcome === null ? [] : [outcome], failedCalls, isMet: true };
 }
 
-export function seen({ what }: Pick<BlamedFailure, "what">): FailureSeen {
+export function seen({ what, quote }: BlamedFailure): FailureSeen {
   if (what.code === "api_error") {
     const { operation, status, error } = what.call;
-    return { code: "api_error", operation, status, error };
+    return { code: "api_error", operation, status, error, quote };
   }
   const { id, title, status } = what.judged;
-  return { code: "outcome", id, title, failed: status === "fail" };
+  return { code: "outcome", id, title, failed: status === "fail", quote };
 }

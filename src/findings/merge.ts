@@ -21,7 +21,7 @@ export function mergeFindings(sightings: readonly Sighting[]): MergedFinding[] {
 
 function merged(same: readonly Sighting[]): MergedFinding | undefined {
   const trust = ({ status, evidence }: Sighting): number => {
-    const at = MOST_TRUSTED.findIndex((by) => sourcesOf(evidence).has(by));
+    const at = MOST_TRUSTED.indexOf(evidence[0]?.by ?? "agent");
     return (status === "confirmed" ? 0 : 100) + (at === -1 ? MOST_TRUSTED.length : at);
   };
   const sorted = same.toSorted((a, b) => trust(a) - trust(b));
@@ -30,7 +30,7 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
   const { id, page, alsoOn, source, line, quote, kind, status } = best;
   const { wrong, instead } = sorted.find((each) => each.instead !== null) ?? best;
   const evidence = sorted.flatMap(({ evidence, trial }) => evidence.map((each) => ({ ...each, trial })));
-  const isBorneOut = line !== null || quote !== null ? sourcesOf(evidence) : new Set();
+  const sources = sourcesOf(evidence);
 
   const byTrial = [...Map.groupBy(same, ({ trial }) => trial)].filter(([trial]) => trial !== undefined);
   const spans = byTrial.map(([, list]) => list.flatMap(({ recoveries = [] }) => recoveries));
@@ -42,7 +42,7 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
   return {
     ...{ id, page, source, line, quote, kind },
     // What an agent says of a line is confirmed by any other evidence against the same line.
-    status: isBorneOut.has("agent") && isBorneOut.size > 1 ? "confirmed" : status,
+    status: quote !== null && sources.has("agent") && sources.size > 1 ? "confirmed" : status,
     ...{ wrong, instead, alsoOn, evidence },
     trials: byTrial.flatMap(([trial]) => trial ?? []),
     recoveryTokens: tokens.length > 0 ? tokens.reduce((sum, each) => sum + each) : null,
@@ -62,7 +62,7 @@ function weightOf(finding: MergedFinding, same: readonly Sighting[]): number[] {
   const sum = (of: (each: Sighting) => number): number => same.reduce((total, each) => total + of(each), 0);
   return [
     status === "confirmed",
-    !evidence.every((each) => each.by === "error" && each.code === "page_unread"),
+    !evidence.every((each) => each.by === "error" && each.code === "page_needed"),
     new Set(met.map(({ trial }) => trial)).size,
     recoveryTokens ?? -1,
     new Set(same.flatMap(({ trial, outcomes = [] }) => outcomes.map((id) => `${trial} ${id}`))).size,

@@ -15,20 +15,18 @@ export interface Examined {
   read: DocsText[];
 }
 
-/** The trials of a run mostly read the same pages, so each is kept, split and held against its spec once. */
-const shared = new Map<string, DocsText>();
+/** The trials of a run mostly read the same pages, and equal ones are read as one object. */
 const heldAgainst = new WeakMap<DescribedApi["spec"], WeakMap<DocsText, Finding[]>>();
 
 export function examine(evidence: Evidence): Examined {
-  const { docs: { texts = [], api } = {}, history } = evidence;
-  const keyOf = (text: DocsText): string => `${text.source} ${text.pages} ${Bun.hash(text.text)}`;
-  const read = pagesRead(
-    texts.map((text) => shared.getOrInsert(keyOf(text), text)),
-    history ?? [],
+  const { docs: { texts = [], api } = {}, history, strays = [] } = evidence;
+  const calls = [...(history ?? []).filter((event) => event.kind === "api"), ...strays].sort(
+    (a, b) => a.index - b.index,
   );
+  const read = pagesRead(texts, history ?? []);
   const met = [
     ...remarkFindings(evidence, read),
-    ...trafficFindings(history ?? [], read, api),
+    ...trafficFindings(calls, read, api),
     ...crashFindings(evidence, read),
   ];
   // A guess from the spec alone is for `audit` to show. Here it only backs what the agent met.

@@ -25,7 +25,8 @@ export function pagesRead(texts: readonly DocsText[], history: readonly HistoryE
   const firstSent = new Map<string, number>();
   for (const event of history)
     if (event.kind === "fetch")
-      for (const key of [event.pages, event.quoted].flat()) firstSent.getOrInsert(key, event.index);
+      for (const key of [event.pages, event.quoted, event.status === 200 ? pageKey(event.path) : []].flat())
+        firstSent.getOrInsert(key, event.index);
 
   const sent = texts.flatMap((text) => {
     const pages = text.pages.filter((page) => firstSent.has("all") || firstSent.has(pageKey(page)));

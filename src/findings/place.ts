@@ -1,5 +1,6 @@
+import type { Fact } from "../record/formats/coverage.ts";
 import type { DocsText } from "../record/formats/docs-text.ts";
-import type { DocsPlace } from "../record/formats/finding.ts";
+import type { DocsPlace, Finding } from "../record/formats/finding.ts";
 import { shortened } from "../system/text/short-text.ts";
 
 const LONGEST_QUOTE = 300;
@@ -46,6 +47,20 @@ export function pagePlace(text: Pick<DocsText, "source" | "pages">, about = ""):
 export function servedPlace(path: string, source: string | null, about: string): DocsPlace {
   const isWritten = source !== null && /^(?!https?:).*\.(mdx?|markdown)$/i.test(source);
   return pagePlace({ source: isWritten ? source : null, pages: [path] }, about);
+}
+
+/** A fact that a page lacks stands on the line that says something like it, if one does. */
+export function lackingFact(
+  { path, source }: { path: string; source: string | null },
+  shown: readonly DocsText[],
+  { text: fact, instead: similar }: Pick<Fact, "text" | "instead">,
+): Omit<Finding, "status" | "evidence"> {
+  const [misstated] = shown.flatMap((text) => {
+    const at = similar ? linesOf(text).findIndex((line) => line.includes(similar)) : -1;
+    return at === -1 ? [] : placeAt(text, at + 1, similar);
+  });
+  const place = misstated ?? servedPlace(path, source, fact);
+  return { ...place, kind: similar ? "wrong" : "missing", wrong: similar ?? null, instead: fact };
 }
 
 function idOf({ source, pages }: Pick<DocsText, "source" | "pages">, within: string): string {

@@ -32,7 +32,7 @@ interface Remark {
 }
 
 /** Leads from what the agent said: in its debrief, in its last message, and in comments on its code. */
-export function remarkFindings({ debrief, transcript }: Evidence, read: PagesRead): Observed[] {
+export function remarkFindings({ debrief, transcript, printed = [] }: Evidence, read: PagesRead): Observed[] {
   const search = lineSearch(read.all);
   const inProse = (remarks: readonly string[]): Remark[] =>
     remarks.flatMap((words) => placeProse(words, read, search));
@@ -40,7 +40,7 @@ export function remarkFindings({ debrief, transcript }: Evidence, read: PagesRea
   const items = debriefItems(answer);
   const said = {
     debrief: items?.flatMap((item) => placeItem(item, read, search)) ?? inProse(remarksInMessage(answer)),
-    message: inProse(transcript?.lastMessages.flatMap(remarksInMessage) ?? []),
+    message: inProse((transcript?.lastMessages ?? printed).flatMap(remarksInMessage)),
     work: inProse([...new Set(transcript?.calls.flatMap(({ kept }) => kept.remarks))].slice(0, MOST_ITEMS)),
   };
   return (["debrief", "message", "work"] as const).flatMap((where) =>

@@ -3,7 +3,7 @@ import type { DescribedApi, DocsText } from "../record/formats/docs-text.ts";
 import type { CallShape } from "../record/formats/events.ts";
 import type { CallPart, CallSeen, TrafficEvidence } from "../record/formats/trial-evidence.ts";
 import type { Observed } from "../score/blamed.ts";
-import type { ApiCall, HistoryEvent } from "../score/history.ts";
+import type { ApiCall } from "../score/history.ts";
 import { basePathOf, operationsOf } from "../serve/docs/openapi/spec.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { DocsLine, PagesRead } from "./pages-read.ts";
@@ -50,11 +50,11 @@ interface Traffic {
 
 /** The lines that taught a call which failed, or which the OpenAPI file does not know. */
 export function trafficFindings(
-  history: readonly HistoryEvent[],
+  calls: readonly ApiCall[],
   read: PagesRead,
   api: DescribedApi | undefined,
 ): Observed[] {
-  const attempts = attemptsIn(history);
+  const attempts = attemptsIn(calls);
   const traffic = {
     ...{ read, working: attempts.filter(({ worked }) => worked) },
     ...{ known: api && knownTo(api), isMock: api?.isMock === true },
@@ -65,10 +65,10 @@ export function trafficFindings(
   });
 }
 
-function attemptsIn(history: readonly HistoryEvent[]): Attempt[] {
+function attemptsIn(calls: readonly ApiCall[]): Attempt[] {
   const attempts = new Map<string, Attempt>();
-  for (const call of history) {
-    if (call.kind !== "api" || !call.shape || call.result === "fault") continue;
+  for (const call of calls) {
+    if (!call.shape || call.result === "fault") continue;
     const { shape, status, operation, index } = call;
     const key = JSON.stringify([status, { ...shape, answer: undefined, message: undefined }]);
     if (!attempts.has(key) && attempts.size >= MOST_SHAPES) continue;
@@ -163,7 +163,14 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
     const passedOver = attempt.worked && isUnknown && (part === "field" || part === "parameter");
     if (!refused && !passedOver) return [];
 
-    const worked = sameRoute.find((each) => each.last > attempt.first && !has(each, part, name));
+    // An agent that goes on sending a name has seen nothing wrong with it.
+    const lastUse = Math.max(
+      attempt.first,
+      ...working.filter((each) => has(each, part, name)).map(({ last }) => last),
+    );
+    const worked = sameRoute.find(
+      (each) => (refused ? each.last > attempt.first : each.first > lastUse) && !has(each, part, name),
+    );
     const instead = worked && counterpartOf(name, addedTo(attempt, worked, part), attempt.shape.message);
     const isNamed = [name, instead].some((each) => each && mentions(attempt.shape.message, each));
     if (refused && !instead && !(isUnknown && isNamed)) return [];
@@ -276,6 +283,7 @@ function findingAt(
     Partial<Pick<Observed, "kind" | "wrong">> & { evidence: TrafficEvidence },
 ): Observed {
   const { kind = "wrong", wrong = null, evidence, ...rest } = found;
-  const met = { calls: worked ? [] : calls, steps: [], outcomes: [] };
+  const met =
+    worked && !evidence.worked ? undefined : { calls: worked ? [] : calls, steps: [], outcomes: [] };
   return { ...placeAt(text, number, wrong), kind, wrong, ...rest, evidence: [evidence], met };
 }

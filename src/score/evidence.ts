@@ -6,7 +6,7 @@ import type { Transcript } from "../record/formats/transcript.ts";
 import type { Manifest } from "../record/manifest.ts";
 import type { StoredFiles, TrialReader } from "../record/trial-reader.ts";
 import { asArray, asObject, asText } from "../system/json.ts";
-import { type HistoryEvent, historyOf, pageKey } from "./history.ts";
+import { type ApiCall, type HistoryEvent, historyOf, pageKey, straysOf } from "./history.ts";
 import type { AgentStep } from "./iterations/step.ts";
 import { figuresOf, splitByArm } from "./log-tally.ts";
 import { about, logWarnings, type TrialWarning } from "./warnings.ts";
@@ -23,6 +23,8 @@ export interface Evidence {
   log: LogFigures;
   /** Null without a log, or with one too long to follow. */
   history: HistoryEvent[] | null;
+  /** Calls that missed the API. */
+  strays?: ApiCall[];
   transcript?: Transcript<AgentStep>;
   coverage?: Coverage;
   /** The pages that its arm does not serve. */
@@ -31,6 +33,7 @@ export interface Evidence {
   review?: Review;
   docs?: StoredFiles["docs"];
   debrief?: StoredFiles["debrief"];
+  printed?: StoredFiles["printed"];
   warnings: TrialWarning[];
 }
 
@@ -65,6 +68,7 @@ export async function gatherEvidence(reader: TrialReader): Promise<Evidence[]> {
       folder,
       log: figuresOf(tally, gaps.length > 0),
       history: tally.events && historyOf(tally.events),
+      strays: straysOf(tally.events ?? []),
       warnings: [...(index === 0 ? ofWholeLog : []), ...about(subject, logWarnings(tally, hasFiles))],
     };
   });

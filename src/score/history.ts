@@ -43,7 +43,7 @@ export type HistoryEvent = Fetch | ApiCall | Delivery;
 
 /** Holds the events that a history is made of. Null once there are too many. */
 export function remember(events: ReadEvent[] | null, event: ReadEvent): ReadEvent[] | null {
-  if (events === null || !FOLLOWED.has(event.evt)) return events;
+  if (events === null || !(FOLLOWED.has(event.evt) || isStray(event))) return events;
   return events.push(event) > LONGEST_HISTORY ? null : events;
 }
 
@@ -53,21 +53,40 @@ export function isApiError({ status, fault }: ReadEvent): boolean {
 }
 
 export function historyOf(events: readonly ReadEvent[]): HistoryEvent[] {
-  return events.map((event, index): HistoryEvent => {
-    const stamp = typeof event.ts === "number" ? event.ts : Date.parse(String(event.ts));
-    // Another server may log seconds. Read as milliseconds, these would fall in January 1970.
-    const at = stamp > 1e9 && stamp < 1e10 ? Math.round(stamp * 1000) : stamp;
-    const logged = { index, at: Math.abs(at) < 8.64e15 ? at : null };
-    const status = Number(event.status);
-    if (event.evt === "docs_request") return { ...logged, ...fetchOf(event, status) };
-    if (event.evt === "api_request") {
-      const result = event.fault !== undefined ? "fault" : isApiError(event) ? "error" : "ok";
-      const operation = asText(event.method) ?? "an unnamed operation";
-      const [error, shape] = [asText(event.error), shapeOf(event.shape)];
-      return { ...logged, kind: "api", operation, status, error, shape, result };
-    }
-    const delivered = event.result === "delivered";
-    return { ...logged, kind: "delivery", event: String(event.event), status: status || null, delivered };
+  return events
+    .filter(({ evt }) => FOLLOWED.has(evt))
+    .map((event, index): HistoryEvent => {
+      const stamp = typeof event.ts === "number" ? event.ts : Date.parse(String(event.ts));
+      // Another server may log seconds. Read as milliseconds, these would fall in January 1970.
+      const at = stamp > 1e9 && stamp < 1e10 ? Math.round(stamp * 1000) : stamp;
+      const logged = { index, at: Math.abs(at) < 8.64e15 ? at : null };
+      const status = Number(event.status);
+      if (event.evt === "docs_request") return { ...logged, ...fetchOf(event, status) };
+      if (event.evt === "api_request") {
+        const result = event.fault !== undefined ? "fault" : isApiError(event) ? "error" : "ok";
+        const operation = asText(event.method) ?? "an unnamed operation";
+        const [error, shape] = [asText(event.error), shapeOf(event.shape)];
+        return { ...logged, kind: "api", operation, status, error, shape, result };
+      }
+      const delivered = event.result === "delivered";
+      return { ...logged, kind: "delivery", event: String(event.event), status: status || null, delivered };
+    });
+}
+
+/** A call that missed the API altogether, as one with a wrong base path does. It counts as a dead end or as nothing. */
+function isStray({ evt, shape }: ReadEvent): boolean {
+  return shape !== undefined && (evt === "other_request" || evt === "docs_request");
+}
+
+/** The stray calls, each with a place between those of the history's events. */
+export function straysOf(events: readonly ReadEvent[]): ApiCall[] {
+  let next = 0;
+  return events.flatMap((event) => {
+    const index = next - 0.5;
+    if (FOLLOWED.has(event.evt)) next++;
+    if (!isStray(event)) return [];
+    const [operation, status, shape] = [String(event.path), Number(event.status), shapeOf(event.shape)];
+    return { index, at: null, kind: "api", operation, status, error: undefined, shape, result: "error" };
   });
 }
 

@@ -1,3 +1,4 @@
+import type { PageState } from "./blame.ts";
 import type { Surface } from "./mode.ts";
 
 /** A call as a finding names it. */
@@ -32,10 +33,10 @@ export type Defect =
   | { code: "lacks_fact"; fact: { text: string; surfaces: Surface[] | null; instead?: string } }
   | { code: "not_in_llms_txt" | "not_linked_from_home" };
 
-/** An outcome that did not pass, or an error of the API. */
-export type FailureSeen =
+/** An outcome that did not pass, or an error of the API, with what the judge or the transcript said of it. */
+export type FailureSeen = { quote: string | null } & (
   | { code: "outcome"; id: number; title: string; failed: boolean }
-  | { code: "api_error"; operation: string; status: number; error: string | undefined };
+  | { code: "api_error"; operation: string; status: number; error: string | undefined });
 
 /** How one outcome went with one version of a page. */
 export interface VersionResults {
@@ -50,7 +51,7 @@ export type TrialEvidence =
   /** A program said that a name which the line holds does not exist. */
   | { by: "error"; code: "no_such_name"; where: "transcript" | "check"; line: string }
   | { by: "error"; code: "page_defect"; failure?: FailureSeen; defect: Defect }
-  | { by: "error"; code: "page_unread"; failure: FailureSeen; fetch: FetchEvidence }
+  | { by: "error"; code: "page_needed"; failure: FailureSeen; state: PageState; fetch: FetchEvidence }
   | { by: "agent"; code: "remark"; where: "debrief" | "message" | "work"; words: string }
   | { by: "review"; code: "confirmed"; note: string }
   | { by: "review"; code: "doc_gap"; failure: string; note: string }

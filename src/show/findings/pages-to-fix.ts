@@ -1,7 +1,6 @@
 import { ADVICE, remedyFor } from "../../findings/remedy.ts";
-import type { Advice, PageState, PageToFix } from "../../record/formats/blame.ts";
+import type { Advice, PageToFix } from "../../record/formats/blame.ts";
 import type { FindingKind, MergedFinding, WordedFinding } from "../../record/formats/finding.ts";
-import type { FetchEvidence } from "../../record/formats/trial-evidence.ts";
 import { failureTitle, remedyText } from "../blame-sentences.ts";
 import { findingText } from "./section.ts";
 import { wordedFinding } from "./worded.ts";
@@ -36,8 +35,7 @@ function pageToFix(path: string, first: MergedFinding, others: readonly MergedFi
   const declared = first.evidence.find((each) => each.by === "error" && each.code !== "no_such_name");
   const defects = declared?.code === "page_defect" ? [declared.defect] : [];
   const state =
-    declared?.code === "page_unread"
-      ? stateOf(declared.fetch)
+    declared?.code === "page_needed" ? declared.state
       : kind === "unreachable"
         ? "never_fetched"
         : "read";
@@ -46,7 +44,7 @@ function pageToFix(path: string, first: MergedFinding, others: readonly MergedFi
   const isRerun = first.evidence.some(({ by }) => by === "rerun");
   return {
     ...{ path, source, trials: [...new Set([first, ...others].flatMap(({ trials }) => trials))] },
-    ...{ recoveryTokens, lowerBound, state, failure, quote: quote ?? failure },
+    ...{ recoveryTokens, lowerBound, state, failure, quote: declared?.failure?.quote ?? quote ?? failure },
     basis: isRerun && defects.length === 0 ? "contrast" : status === "confirmed" ? "defect" : "reading",
     evidence,
     advice: declared ? ADVICE[remedy.code] : ADVICE_OF_KIND[kind],
@@ -54,8 +52,4 @@ function pageToFix(path: string, first: MergedFinding, others: readonly MergedFi
     settle:
       status === "confirmed" ? null : "To settle it, run an arm with the mended page against one without.",
   };
-}
-
-function stateOf({ code }: FetchEvidence): PageState {
-  return code === "dead_end" || code === "fetched_after" || code === "never_fetched" ? code : "cut_short";
 }

@@ -1,4 +1,4 @@
-import type { CallPart, TrafficEvidence, TrialEvidence } from "../../record/formats/trial-evidence.ts";
+import type { CallPart, FailureSeen, TrafficEvidence, TrialEvidence } from "../../record/formats/trial-evidence.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count } from "../../system/text/plural.ts";
 import { defectText, failureTitle, fetchEvidenceText } from "../blame-sentences.ts";
@@ -19,9 +19,9 @@ export function trialEvidenceText(evidence: TrialEvidence): string {
     case "no_such_name":
       return `${evidence.where === "check" ? "When the app was checked, it" : "The agent's code"} failed with: ${evidence.line}`;
     case "page_defect":
-      return `${defectText(evidence.defect)}${evidence.failure ? ` ${failureTitle(evidence.failure)}.` : ""}`;
-    case "page_unread":
-      return `${failureTitle(evidence.failure)}. ${fetchEvidenceText(evidence.fetch)}`;
+      return `${defectText(evidence.defect)}${evidence.failure ? ` ${failureText(evidence.failure)}` : ""}`;
+    case "page_needed":
+      return `${failureText(evidence.failure)} The scenario lists this page for it. ${fetchEvidenceText(evidence.fetch)}`;
     case "remark":
       return `The agent said ${SAID[evidence.where]}: ${evidence.words}`;
     case "confirmed":
@@ -36,6 +36,10 @@ export function trialEvidenceText(evidence: TrialEvidence): string {
       return `With this version of the page, outcome ${outcome} failed in ${here}, and with that of ${nameList(better.arms, 3)} in ${there}.`;
     }
   }
+}
+
+function failureText(failure: FailureSeen): string {
+  return `${failureTitle(failure)}${failure.quote ? ` ("${failure.quote}")` : ""}.`;
 }
 
 function trafficText(evidence: TrafficEvidence): string {

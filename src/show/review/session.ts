@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { latestChanges } from "../../record/check-results.ts";
 import { type ExaminedEvidence, scoreEvidence } from "../../findings/score-trials.ts";
+import { latestChanges } from "../../record/check-results.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
 import { writeReview } from "../../record/review-file.ts";
