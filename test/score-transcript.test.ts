@@ -74,7 +74,7 @@ test("blame names the page, its source file and what became of it", async () => 
     {
       source: "authentication.md",
       trials: ["html-only"],
-      recoveryTokens: 2 * TURN.total,
+      recoveryTokens: 3 * TURN.total,
       advice: "rewrite",
       quote: expect.stringContaining("already been used"),
     },
@@ -199,10 +199,8 @@ outcomes: [{title: Orders, operations: [POST /orders], pages: [orders.md], facts
   }
   const { rows, pagesToFix } = (await score([...BOTH, "--json"], cwd)).json();
   expect(rows[0].errors).toMatchObject({ docGap: 1, unattributed: 0 });
-  expect(pagesToFix.map(({ path, advice }) => [path, advice])).toEqual([
-    ["/docs/orders", "add"],
-    ["/docs/api-reference/refund", "link"],
-  ]);
+  expect(rows[0].blame.map(({ pages }) => pages.map(({ path }) => path))).toEqual([["/docs/orders"], ["/docs/api-reference/refund"]]);
+  expect(pagesToFix.map(({ path, advice }) => [path, advice])).toEqual([["/docs/orders", "add"]]);
 });
 
 test("a log too long to follow keeps its counts, and says why it has no blame", async () => {

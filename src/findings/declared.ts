@@ -33,14 +33,16 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
     .filter(({ id }) => !behindFailures.some((other) => other.id === id));
 
   // A page's state is the last explanation to try, and explains nothing where the agent built nothing.
-  const hasBuilt = (row.completion?.passed ?? 0) > 0 || (row.api?.requests ?? 0) > 0;
+  const hasBuilt = row.completion?.outcomes.some(({ status }) => status !== "fail") || (row.api?.requests ?? 0) > 0;
   const firm = placed.filter(({ status, isMet }) => status === "confirmed" && isMet);
   const unexplained = failures.filter(
     ({ outcome, iterations, pages: carriers }) =>
       hasBuilt &&
       // An error that the agent did not go back to may have been a test.
       (outcome !== null || iterations.length > 0) &&
-      !firm.some(({ page, outcomes }) => outcomes.includes(outcome ?? 0) || carriers.some(({ path }) => path === page)),
+      !firm.some(
+        ({ page, outcomes }) => outcomes.includes(outcome ?? 0) || carriers.some(({ path }) => path === page),
+      ),
   );
   return [...behindFailures, ...besides, ...unexplained.flatMap(neededPages)];
 }
@@ -49,7 +51,10 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
 function neededPages(failure: BlamedFailure): TrialFinding[] {
   const isAlone = failure.outcome !== null && failure.pages.length === 1;
   return failure.pages
-    .filter(({ suspect, defects, state, informed }) => suspect && defects.length === 0 && (state === "read" ? isAlone : !informed))
+    .filter(
+      ({ suspect, defects, state, informed }) =>
+        suspect && defects.length === 0 && (state === "read" ? isAlone : !informed),
+    )
     .map(({ path, source, state, evidence: fetch }) => ({
       ...servedPlace(path, source, "needed"),
       kind: state === "read" ? "unclear" : "unreachable",

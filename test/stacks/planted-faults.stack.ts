@@ -26,8 +26,13 @@ beforeAll(async () => {
 }, 300_000);
 
 test("healthy docs give a working app, and no page is named", async () => {
-  expect(runs.healthy.json()).toMatchObject({ arms: [{ passes: 1 }], pagesToFix: [], trialsWithDocs: 1 });
-  expect((await report("healthy")).stdout).toContain("Pages to fix\n  The evidence names no page.");
+  expect(runs.healthy.json()).toMatchObject({
+    arms: [{ passes: 1 }],
+    findings: [],
+    pagesToFix: [],
+    trialsWithDocs: 1,
+  });
+  expect((await report("healthy")).stdout).toContain("Findings\n  The evidence names no line");
 });
 
 test("a missing fact is to be added", async () => {
@@ -36,7 +41,7 @@ test("a missing fact is to be added", async () => {
     { source: "guides/loans.mdx", advice: "add", basis: "defect", state: "read" },
   ]);
   expect((await report("missing")).stdout).toMatch(
-    /1\. \/docs\/guides\/loans .*\n +Add "does not stop a second loan"[\s\S]*fix\/guides\/loans.mdx.*--arms html,fix/,
+    /1\. guides\/loans.mdx \(confirmed, missing\)\n.*does not stop a second loan/,
   );
 });
 
@@ -50,20 +55,23 @@ test("a page that only llms.txt leads to is to be linked", async () => {
   ]);
   await report("unlinked", "--html", "unlinked.html");
   expect(readFileSync(join(cwd, "unlinked.html"), "utf8")).toMatch(
-    /Pages to fix.*\/docs\/guides\/searching.*>Link<.*No HTML link leads to it from the home page/s,
+    /Findings.*\/docs\/guides\/searching.*confirmed, unreachable.*No HTML link leads to it from the home page/s,
   );
 });
 
-test("a wrong fact that the trace cannot see is to be rewritten, and the healthy docs narrow it to one page", async () => {
-  const first = { source: "guides/members.md", advice: "rewrite", state: "read" };
+test("a wrong field that the trace cannot see is found on its line, and the healthy docs add to the evidence", async () => {
+  const line = {
+    source: "guides/members.md",
+    line: 7,
+    status: "confirmed",
+    wrong: "fullName",
+    instead: "name",
+  };
+  const sources = ({ evidence }) => evidence.map(({ by }) => by);
   expect(runs.wrong.stderr).not.toContain("pdesk trace");
-  expect(runs.wrong.json().pagesToFix[0]).toMatchObject({
-    ...first,
-    basis: "reading",
-    quote: expect.stringContaining("without name"),
-    settle: expect.stringContaining("--arms html,without:/docs/guides/members"),
-  });
-  expect((await report("healthy", "wrong", "--json")).json().pagesToFix).toMatchObject([
-    { ...first, basis: "contrast", settle: expect.stringContaining("--arms html,wrong-fields") },
-  ]);
+  const [alone] = runs.wrong.json().findings;
+  expect(alone).toMatchObject(line);
+  expect(sources(alone)).toEqual(expect.arrayContaining(["spec", "traffic"]));
+  const [beside] = (await report("healthy", "wrong", "--json")).json().findings;
+  expect(sources(beside)).toContain("rerun");
 });

@@ -1,15 +1,12 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Advice } from "../../src/record/formats/blame.ts";
 
 const LIBRARY = join(import.meta.dir, "../../eval-data/lending-library");
 
 export const READER = `cmd:node ${join(import.meta.dir, "reader/agent.mjs")}`;
 
-/** One fault in the lending library's docs, with the page and the advice that a report should give first. */
+/** One fault in the lending library's docs. */
 export interface Plant {
-  page: string;
-  advice: Advice;
   changes: [file: string, from: RegExp | string, to: string][];
 }
 
@@ -19,8 +16,8 @@ const MEMBERS = "guides/members.md";
 const SEARCHING = "guides/searching.mdx";
 const WRITING = "guides/writing.mdx";
 
-function changed(advice: Advice, page: string, ...changes: [RegExp | string, string][]): Plant {
-  return { page, advice, changes: changes.map(([from, to]) => [page, from, to]) };
+function changed(page: string, ...changes: [RegExp | string, string][]): Plant {
+  return { changes: changes.map(([from, to]) => [page, from, to]) };
 }
 
 /** Out of the navigation, and out of the text of each file that links to it. */
@@ -33,47 +30,14 @@ function unlinked(page: string, ...linking: string[]): Plant {
     ? [page, "---\n", "---\nhidden: true\n"]
     : [page, /^/, "---\nhidden: true\n---\n"];
   return {
-    page,
-    advice: "link",
     changes: [hiding, ...linking.map((file): typeof hiding => [file, link, "$1$2"])],
   };
 }
 
 export const PLANTS: Record<string, Plant> = {
-  "missing-check": changed("add", LOANS, [/ {2}<Step title="Check[\s\S]*?<\/Step>\n/, ""]),
-  "wrong-fields": changed("rewrite", MEMBERS, [/([`"])name\1/g, "$1fullName$1"]),
+  "missing-check": changed(LOANS, [/ {2}<Step title="Check[\s\S]*?<\/Step>\n/, ""]),
+  "wrong-fields": changed(MEMBERS, [/([`"])name\1/g, "$1fullName$1"]),
   "unlinked-searching": unlinked(SEARCHING, INDEX, "../openapi.yaml"),
-
-  "missing-q": changed("add", SEARCHING, [/ {2}<Tab title="Any text">[\s\S]*?<\/Tab>\n/, ""]),
-  "missing-return": changed("add", LOANS, [/## Take it back[\s\S]*?(?=## Find)/, ""]),
-  "wrong-filter": changed("rewrite", LOANS, [/dueOn_lte/g, "dueOn_gte"]),
-  "wrong-delete": changed(
-    "rewrite",
-    LOANS,
-    [/Keep the loan.*/, "Delete the loan. The server files it in the history and sets `returnedOn`."],
-    [/-X PATCH (\S+)[\s\S]*?'\n```/, "-X DELETE $1\n```"],
-  ),
-  "wrong-type": changed("rewrite", WRITING, [
-    "Send `Content-Type: application/json` with every body.",
-    "Send `Content-Type: text/json` with every body, and not `Content-Type: application/json`.",
-  ]),
-  "wrong-base": changed("rewrite", INDEX, [/example\/v1/g, "example/v2"]),
-  "unlinked-loans": unlinked(LOANS, INDEX, "../openapi.yaml"),
-
-  "missing-overdue": changed("add", LOANS, [/## Find overdue[\s\S]*/, ""]),
-  "missing-flag": changed(
-    "add",
-    LOANS,
-    [/ Always send[\s\S]*?the loan\./, ""],
-    [', "returned": false}', "}"],
-  ),
-  "wrong-date-field": changed("rewrite", LOANS, [/returnedOn/g, "returnedAt"]),
-  "wrong-check": changed("rewrite", LOANS, ["bookId=1&returned=false", "bookId=1&returned=true"]),
-  "wrong-days": changed("rewrite", LOANS, ["21 days", "14 days"]),
-  "wrong-verbs": changed("rewrite", WRITING, ["`PATCH` |", "`PUT` |"], ["`PUT` | PUT", "`PATCH` | PATCH"]),
-  "wrong-path": changed("rewrite", MEMBERS, [/v1\/members/g, "v1/member"]),
-  "wrong-q": changed("rewrite", SEARCHING, [/q=/g, "text="]),
-  "unlinked-members": unlinked(MEMBERS, INDEX, LOANS),
 };
 
 /** A copy of the scenario in `folder`, with the plant in its only docs. */

@@ -36,7 +36,8 @@ export type Defect =
 /** An outcome that did not pass, or an error of the API, with what the judge or the transcript said of it. */
 export type FailureSeen = { quote: string | null } & (
   | { code: "outcome"; id: number; title: string; failed: boolean }
-  | { code: "api_error"; operation: string; status: number; error: string | undefined });
+  | { code: "api_error"; operation: string; status: number; error: string | undefined }
+);
 
 /** How one outcome went with one version of a page. */
 export interface VersionResults {

@@ -10,8 +10,10 @@ const MOST_EVIDENCE = 3;
 /** The words of a finding, which the terminal, Markdown and HTML each lay out. */
 export interface FindingText {
   place: string;
-  /** Its status and kind, and what it cost. */
+  /** Its status and kind. */
   standing: string;
+  /** The trials that it affected, and what it cost them. */
+  cost: string[];
   /** What to write, where that is known. */
   fix: string | null;
   /** Each sentence once, however many trials gave it. */
@@ -26,8 +28,7 @@ export function placeText({ source, line, page }: DocsPlace): string {
 /** `of` is the number of trials that were scored. An audit has none. */
 export function findingText(finding: WordedFinding, of = 0): FindingText {
   const { status, kind, trials, recoveryTokens, lowerBound, wrong, instead, page, alsoOn } = finding;
-  const standing = [
-    `${status}, ${kind}`,
+  const cost = [
     of > 1 && `${count(trials, "trial")} of ${of}`,
     recoveryTokens !== null && `${atLeast(lowerBound, grouped(recoveryTokens))} tokens spent recovering`,
   ];
@@ -35,7 +36,8 @@ export function findingText(finding: WordedFinding, of = 0): FindingText {
   const more = sentences.length - MOST_EVIDENCE;
   return {
     place: placeText(finding),
-    standing: standing.filter(Boolean).join("; "),
+    standing: `${status}, ${kind}`,
+    cost: cost.filter((part) => part !== false),
     fix: instead && (wrong ? `Write "${instead}" in place of "${wrong}".` : `What works: ${instead}`),
     evidence: more > 1 ? [...sentences.slice(0, MOST_EVIDENCE), `${more} more: see --json.`] : sentences,
     alsoOn: page && alsoOn.length > 0 ? `It shows on ${nameList([page, ...alsoOn], 3)}.` : null,
@@ -45,11 +47,15 @@ export function findingText(finding: WordedFinding, of = 0): FindingText {
 /** `none` is what to say where there is no finding. */
 export function findingsSection(findings: readonly WordedFinding[], none: string, of = 0): Section {
   const items = findings.slice(0, MOST_FINDINGS).map((finding, index) => {
-    const { place, standing, fix, evidence, alsoOn } = findingText(finding, of);
+    const { place, standing, cost, fix, evidence, alsoOn } = findingText(finding, of);
     const quote = finding.quote && `> ${finding.quote}`;
-    return [`${index + 1}. ${place} (${standing})`, quote, fix, ...evidence, alsoOn].filter(
-      (line) => line !== null,
-    );
+    return [
+      `${index + 1}. ${place} (${[standing, ...cost].join("; ")})`,
+      quote,
+      fix,
+      ...evidence,
+      alsoOn,
+    ].filter((line) => line !== null);
   });
   const hidden = findings.length - items.length;
   const notes = findings.length === 0 ? [none] : hidden > 0 ? [`${grouped(hidden)} more: see --json.`] : [];

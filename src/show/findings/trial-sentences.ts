@@ -1,4 +1,9 @@
-import type { CallPart, FailureSeen, TrafficEvidence, TrialEvidence } from "../../record/formats/trial-evidence.ts";
+import type {
+  CallPart,
+  FailureSeen,
+  TrafficEvidence,
+  TrialEvidence,
+} from "../../record/formats/trial-evidence.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count } from "../../system/text/plural.ts";
 import { defectText, failureTitle, fetchEvidenceText } from "../blame-sentences.ts";

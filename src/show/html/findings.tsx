@@ -47,14 +47,15 @@ export function FindingCard({
   trials: number;
   children?: Child;
 }): JSX.Element {
-  const { place, standing, fix, evidence, alsoOn } = findingText(finding, trials);
+  const { place, standing, cost, fix, evidence, alsoOn } = findingText(finding, trials);
   return (
     <li>
       <h3>
         <code class="path">{place}</code> {finding.source && <span class="quiet">{finding.page}</span>}
       </h3>
       <p>
-        <span class={finding.status === "lead" ? "tag proposed" : "tag"}>{standing}</span>
+        <span class={finding.status === "lead" ? "tag proposed" : "tag"}>{standing}</span>{" "}
+        <span class="quiet">{cost.join("; ")}</span>
       </p>
       {finding.quote && <blockquote>{finding.quote}</blockquote>}
       {fix && (
