@@ -149,7 +149,7 @@ function wholeApp(
 ): string {
   const isEmbedded = folder.startsWith(EVAL_DATA);
   const isLayer = [task.reference, ...task.wrong].some(
-    (each) => each && (isEmbedded ? each : realPathToBe(each)) === folder,
+    (each) => each && (each.startsWith(EVAL_DATA) ? each : realPathToBe(each)) === folder,
   );
   const isStarter = folder === task.starter?.folder;
   if (!isEmbedded && !(starter && (isLayer || isStarter))) return folder;
