@@ -109,6 +109,8 @@ test.concurrent("a placeholder key, an example id and an example of an error are
     a: order({ quantity: 1 }) + curl("/orders/2") + curl("/orders/77") + order({ customer_id: "cus_1" }),
     b: curl("/account", "-H 'Authorization: Bearer YOUR_KEY'") + curl("/orders/$ID"),
     c: `${order({ day: "1/2/2026" })}\nThat is answered with 422.`,
+    changelog: order({ day: "1/2/2026" }),
+    wrong: `This request will fail:\n\n${order({ day: "1/2/2026" })}`,
     d: "```sh\ntouch ran && curl https://other.io/v1/orders -o ran\n```",
   });
   expect(rows).toEqual([]);
@@ -117,7 +119,8 @@ test.concurrent("a placeholder key, an example id and an example of an error are
     state: 2,
     key: 1,
     not_whole: 1,
-    shows_error: 1,
+    shows_error: 2,
+    history: 1,
     elsewhere: 1,
   });
   expect(existsSync(join(cwd, "ran"))).toBe(false);

@@ -118,3 +118,15 @@ test.concurrent.each([
   });
   expect(rows).toEqual(["confirmed wrong index.md:8 remarks > remark"]);
 });
+
+test.concurrent.each(["String", "text"])(
+  "a type that is spelled %s is not held against the page",
+  async (type) => {
+    const spec = specAt("https://api.acme.io/v1", "/orders", "note").replace('"string"', `"${type}"`);
+    const { rows, counts } = await audited({
+      "docs/index.md": post("v1", "note"),
+      "docs/openapi.json": spec,
+    });
+    expect([rows, counts("requests")]).toEqual([[], { checked: 1 }]);
+  },
+);

@@ -170,14 +170,15 @@ test.each([
   expect(await traceProblems(cwd)).toContain(problem);
 });
 
-test("a guide that shows the request comes before a changelog that keeps naming it", async () => {
+test("a guide that shows the request comes before a page that keeps naming it, and a changelog is left out", async () => {
   const mention =
     "`POST /v1/orders` (createOrder, [reference](api-reference/create-an-order)) is faster.\n\n";
   const pages = {
-    "docs/changes.md": mention.repeat(5),
+    "docs/about.md": mention.repeat(5),
+    "docs/changelog.md": "```sh\ncurl -X POST https://api.acme.test/v1/orders\n```\n".repeat(5),
     "docs/buying.mdx": 'import Buy from "./_buy.mdx";\n\n<Buy />',
     "docs/_buy.mdx": '```js\nawait fetch("https://api.acme.test/v1/orders", { method: "POST" });\n```',
   };
   const { result } = await initialised({ ...FILES, ...pages }, [...WITH_SPEC, "--operations", "createOrder"]);
-  expect(result.outcomes[0].pages[0]).toBe("/docs/buying");
+  expect(result.outcomes[0].pages.slice(0, 2)).toEqual(["/docs/buying", "/docs/about"]);
 });

@@ -199,7 +199,10 @@ outcomes: [{title: Orders, operations: [POST /orders], pages: [orders.md], facts
   }
   const { rows, pagesToFix } = (await score([...BOTH, "--json"], cwd)).json();
   expect(rows[0].errors).toMatchObject({ docGap: 1, unattributed: 0 });
-  expect(rows[0].blame.map(({ pages }) => pages.map(({ path }) => path))).toEqual([["/docs/orders"], ["/docs/api-reference/refund"]]);
+  expect(rows[0].blame.map(({ pages }) => pages.map(({ path }) => path))).toEqual([
+    ["/docs/orders"],
+    ["/docs/api-reference/refund"],
+  ]);
   expect(pagesToFix.map(({ path, advice }) => [path, advice])).toEqual([["/docs/orders", "add"]]);
 });
 

@@ -33,7 +33,8 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
     .filter(({ id }) => !behindFailures.some((other) => other.id === id));
 
   // A page's state is the last explanation to try, and explains nothing where the agent built nothing.
-  const hasBuilt = row.completion?.outcomes.some(({ status }) => status !== "fail") || (row.api?.requests ?? 0) > 0;
+  const hasBuilt =
+    row.completion?.outcomes.some(({ status }) => status !== "fail") || (row.api?.requests ?? 0) > 0;
   const firm = placed.filter(({ status, isMet }) => status === "confirmed" && isMet);
   const unexplained = failures.filter(
     ({ outcome, iterations, pages: carriers }) =>

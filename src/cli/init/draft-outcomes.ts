@@ -1,4 +1,5 @@
 import { requestsIn } from "../../findings/requests/requests.ts";
+import { isHistory } from "../../findings/spec/on-purpose.ts";
 import { matchOf, type Routes, routesOf, targetOf } from "../../findings/spec/routes.ts";
 import type { TraceResult } from "../../record/formats/trace.ts";
 import type { Page } from "../../serve/docs/corpus.ts";
@@ -56,15 +57,15 @@ export function draftOutcomes(
   const indexed = new Set(trace.pages.filter(({ fromLlms }) => fromLlms).map(({ path }) => path));
   const candidates = corpus.pages.filter(({ path }) => reachable.has(path) && indexed.has(path));
   const routes = describedApi && routesOf(describedApi);
+  // A changelog may show an operation more often than any guide, and teaches it to nobody.
   const written = candidates
-    .filter(({ source }) => source !== null)
+    .filter((page) => page.source !== null && !textsOfPage(page).slice(0, 1).some(isHistory))
     .map((page) => ({ page, requests: routes && requestCounts(page, routes) }));
 
   return operations.map((operation) => {
     const [id, title] =
       typeof operation === "string" ? [operation, operation] : [operation.id, operation.summary];
     const reference = candidates.find((page) => page.operations?.includes(id));
-    // A changelog may name an operation more often than any guide, and teaches it to nobody.
     const scored = written
       .map(({ page, requests }) => {
         const { shown = 0, named = 0 } = requests?.get(id) ?? {};

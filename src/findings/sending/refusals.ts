@@ -11,6 +11,7 @@ import { oneLine, shortened } from "../../system/text/short-text.ts";
 import { linesOf, placeAt } from "../place.ts";
 import type { DocRequest, Parameter } from "../requests/doc-request.ts";
 import type { SampleValue } from "../requests/sample-value.ts";
+import { HEADING, isOnPurpose } from "../spec/on-purpose.ts";
 import type { Answer } from "./test-server.ts";
 
 const LONGEST_MESSAGE = 200;
@@ -29,8 +30,6 @@ const ABOUT_FORM = /\b(?:missing|required|must|should|expected|invalid|not allow
 const ABOUT_UNKNOWN = /\b(?:unknown|unrecogni[sz]ed|unexpected|unsupported)\b/i;
 /** A key of an answer in JSON that is the answer's own, and names nothing in the request. */
 const OWN_KEY = /"(?:type|code|message|errors?|status|title|detail|link|name|field)"\s*:/g;
-const ABOUT_ERRORS =
-  /\b(?:fails?|invalid|reject|refuse|wrong|incorrect|mistake|(?:an?|this|following) error)/i;
 
 /** A request that the test server answered with a status from 400 to 499. */
 export interface Refusal extends Answer {
@@ -126,18 +125,16 @@ function excuseOf(refusal: Refusal): SampleUnchecked | undefined {
     : undefined;
 }
 
-/** Whether the page, close to the request, gives the status that came or says that it shows an error. */
+/** Whether the page shows the request as a mistake, or gives the status that came close to it. */
 function showsError({ docs, request, status }: Refusal): boolean {
   const lines = linesOf(docs);
-  const isHeading = (line: string): boolean => /^#{2,6} /.test(line);
   const before = lines.slice(Math.max(0, request.line - 1 - LINES_BEFORE), request.line - 1);
   const after = lines.slice(request.lastLine, request.lastLine + LINES_AFTER);
-  const end = after.findIndex(isHeading);
-  const lead = before.slice(Math.max(0, before.findLastIndex(isHeading))).join("\n");
-  const rest = after.slice(0, end === -1 ? undefined : end).join("\n");
-  return (
-    ABOUT_ERRORS.test(lead) || names(`${lead}\n${rest}`, String(status)) || /"errors?"\s*:\s*["{[]/.test(rest)
-  );
+  const near = [before.reverse(), after].flatMap((side) => {
+    const end = side.findIndex((line) => HEADING.test(line));
+    return end === -1 ? side : side.slice(0, end);
+  });
+  return isOnPurpose(docs, request.line, null) || names(near.join("\n"), String(status));
 }
 
 /** The parameters and fields of a request, at any depth. */

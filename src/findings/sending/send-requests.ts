@@ -12,6 +12,7 @@ import { count } from "../../system/text/plural.ts";
 import { checkResult, type Judged } from "../check-result.ts";
 import { placeAt } from "../place.ts";
 import { type DocRequest, requestsIn } from "../requests/requests.ts";
+import { isHistory } from "../spec/on-purpose.ts";
 import { childrenOf, type Routes, routesOf } from "../spec/routes.ts";
 import { type ApiPaths, CREDENTIAL, outgoing, productionPath, variableKey } from "./outgoing.ts";
 import { confirms, type Refusal, refusalEvidence, refusalFinding } from "./refusals.ts";
@@ -63,7 +64,7 @@ export async function sendRequests(
   const held: SampleUnchecked[] = [];
   const samples: Sample[] = [];
   for (const each of shown) {
-    const found = productionPath(each.request, paths);
+    const found = isHistory(each.docs) ? "history" : productionPath(each.request, paths);
     if (typeof found === "string") held.push(found);
     else samples.push({ ...each, ...found });
   }

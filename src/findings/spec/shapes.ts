@@ -71,8 +71,12 @@ function ownShape(node: JsonObject, hasBranches: boolean): Shape {
   };
 }
 
+const JSON_TYPE = /^(?:string|number|integer|boolean|array|object|null)$/;
+
 function typesOf({ type, format, items }: JsonObject): string[] {
-  const stated = [type ?? []].flat().map(String);
+  const stated = [type ?? []].flat().map((each) => String(each).toLowerCase());
+  // A type of the file's own invention, such as `file`, rules nothing out.
+  if (!stated.every((each) => JSON_TYPE.test(each))) return [];
   // Protocol Buffers' JSON writes a long integer as a string, and reads it either way.
   const implied = [
     ...(/int64$/.test(String(format)) && type === "string" ? ["integer"] : []),

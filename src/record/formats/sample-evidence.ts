@@ -18,6 +18,7 @@ export type SampleUnchecked =
   | "not_asked"
   | "turned_off"
   | "not_started"
+  | "history"
   | "not_whole"
   | "elsewhere"
   | "no_answer"

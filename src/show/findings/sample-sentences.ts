@@ -24,10 +24,11 @@ export const SAMPLE_UNCHECKED: Record<SampleUnchecked, string> = {
   not_asked: "for a server that pdesk does not start: add --send to send them to api.upstream",
   turned_off: "held back by --no-send",
   not_started: "for a test server that could not be started",
+  history: "in a changelog or release notes",
   not_whole: "with something left for the reader to fill in",
   elsewhere: "to another host, or to a path outside the API",
   no_answer: "that got no answer, or an error of the server's own",
   key: "refused for want of a real key",
   state: "refused over an example id, or over what the server holds",
-  shows_error: "refused as the page says they will be",
+  shows_error: "refused, where the page shows a mistake or the old way",
 };
