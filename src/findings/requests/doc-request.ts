@@ -57,9 +57,9 @@ export function docRequest({ url, query: added = [], headers = [], ...parts }: R
   const [query, known] = [given.filter(isNamed), headers.filter(isNamed)];
   const complete = parts.complete === true && query.length + known.length === given.length + headers.length;
   const path = address.text.replace(/^(?:[^/]*\/\/)?[^/]*/, "");
-  const more = new URLSearchParams(
-    added.map(({ name, value }): [string, string] => [name, value]),
-  ).toString();
+  const more =
+    added.length > 0 &&
+    new URLSearchParams(added.map(({ name, value }): [string, string] => [name, value])).toString();
   return {
     ...{ ...parts, address, query, headers: known, complete },
     url: more ? `${written}${mark === -1 ? "?" : "&"}${more}` : written,
@@ -93,7 +93,7 @@ export function bodyOf(source: PlacedText): RequestBody {
   const line = lineAt(source);
   if (/^\s*[{[]/.test(text)) {
     const value = readJson(source);
-    return { format: "json", text: parseJson(text) === undefined || !isFilledIn(value) ? null : text, value };
+    return { format: "json", text: !isFilledIn(value) || parseJson(text) === undefined ? null : text, value };
   }
   if (/^[\w.[\]%-]+=/.test(text)) {
     const fields = parametersOf(source);

@@ -3,12 +3,13 @@ import { bodyOf, type DocRequest, docRequest, type Parameter, parameterOf, VERBS
 import { joined, type PlacedText, placed } from "./placed-text.ts";
 
 const REQUEST_LINE = new RegExp(String.raw`^\s*(${VERBS}) +['"]?((?:<[^<>]*>|[^\s'"<])+)`);
+const HAS_REQUEST_LINE = new RegExp(`^[ \\t]*(?:${VERBS}) `, "m");
 const HEADER = /^\s*[A-Za-z][\w-]*:\s/;
 const END = /^\s*(?:HTTP\/\d|###)/;
 
 /** The requests of a block that writes them as on the wire, or that lists verbs and paths. */
 export function httpRequests({ code, line: first }: CodeBlock): DocRequest[] {
-  const lines = code.split("\n");
+  const lines = HAS_REQUEST_LINE.test(code) ? code.split("\n") : [];
   const requests: DocRequest[] = [];
   for (let at = 0; at < lines.length; ) {
     const line = first + at;

@@ -28,9 +28,10 @@ export function lineAt(source: PlacedText, offset = 0): number {
 }
 
 export function sliced(source: PlacedText, from: number, to = source.text.length): PlacedText {
-  const marks = source.marks
-    .slice(markAt(source, from), markAt(source, Math.max(from, to - 1)) + 1)
-    .map(({ at, line }) => ({ at: Math.max(0, at - from), line }));
+  const first = markAt(source, from);
+  const marks = [{ at: 0, line: source.marks[first]?.line ?? 1 }];
+  for (let index = first + 1, mark = source.marks[index]; mark && mark.at < to; mark = source.marks[++index])
+    marks.push({ at: mark.at - from, line: mark.line });
   return { text: source.text.slice(from, to), marks };
 }
 

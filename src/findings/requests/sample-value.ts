@@ -44,7 +44,7 @@ export interface ValueReader {
 /** Variables can double a text at each step. */
 export const LONGEST_VALUE = 200_000;
 
-const SPACE = /\s*/y;
+const SPACE = 0x20;
 const COMMENT = /(?:\/\/|#).*|\/\*[\s\S]*?(?:\*\/|$)/y;
 const QUOTE = /[fbr]{0,2}("""|'''|["'`])/y;
 const NUMBER = /-?\d[\d_]*(?:\.\d+)?(?:e[+-]?\d+)?(?![\w.])/iy;
@@ -92,8 +92,11 @@ export function valueReader(source: PlacedText, { isPython, lookUp }: Dialect = 
     if (match) at = pattern.lastIndex;
     return match;
   };
+  const skipBlanks = (): void => {
+    while (text.charCodeAt(at) <= SPACE || text[at] === "\u00a0") at++;
+  };
   const skipSpace = (): void => {
-    for (take(SPACE); take(COMMENT); take(SPACE)) comments++;
+    for (skipBlanks(); (text[at] === "/" || text[at] === "#") && take(COMMENT); skipBlanks()) comments++;
   };
   const unknown = (line: number, name = ""): SampleValue => ({ kind: "unknown", line, text: name });
   const variable = (name: string, from: number): SampleValue => {
@@ -129,7 +132,8 @@ export function valueReader(source: PlacedText, { isPython, lookUp }: Dialect = 
     at = to + quote.length;
     const whole = sliced(source, from, to);
     const isTemplate = quote === "`" || opening.includes("f");
-    if (!isTemplate && !whole.text.includes("\\")) return { kind: "string", line, ...whole };
+    if (!isTemplate && !whole.text.includes("\\"))
+      return { kind: "string", line, text: whole.text, marks: whole.marks };
 
     const special = !isTemplate
       ? /\\["'/\\]/g
@@ -208,7 +212,7 @@ export function valueReader(source: PlacedText, { isPython, lookUp }: Dialect = 
     while (take(/\s*\+/y)) operands.push(operand(depth));
     const [first = unknown(1)] = operands;
     const after = at;
-    take(SPACE);
+    skipBlanks();
     const isOnNextLine = text.slice(after, at).includes("\n");
     const isOver =
       at >= text.length || /[,;)\]}#/]/.test(text.charAt(at)) || (isOnNextLine && !take(OPERATOR));

@@ -1,3 +1,4 @@
+import { once } from "../../system/once.ts";
 import type { CodeBlock } from "../code-blocks.ts";
 import {
   bodyOf,
@@ -23,18 +24,20 @@ export function scriptRequests({ code, line }: CodeBlock, isPython: boolean): Do
   const calls = [...code.matchAll(CALL)];
   if (calls.length === 0) return [];
   const source = placed(code, line);
-  const assignments = Map.groupBy(code.matchAll(ASSIGNMENT), (match) => match[1]);
-  const changed = new Set(Array.from(code.matchAll(CHANGE), (match) => match[1]));
+  const assignments = once(() => Map.groupBy(code.matchAll(ASSIGNMENT), (match) => match[1]));
+  const changed = once(() => new Set(Array.from(code.matchAll(CHANGE), (match) => match[1])));
   let variablesLeft = 0;
 
   const reader = valueReader(source, {
     isPython,
     lookUp(name, usedAt) {
-      const assignment = assignments.get(name)?.findLast(({ index }) => index < usedAt);
+      const assignment = assignments()
+        .get(name)
+        ?.findLast(({ index }) => index < usedAt);
       if (!assignment || variablesLeft-- <= 0) return undefined;
       const value = reader.value(assignment.index + assignment[0].length);
       if (value.kind === "unknown") return undefined;
-      if (!changed.has(name)) return value;
+      if (!changed().has(name)) return value;
       return value.kind === "object" ? { ...value, partial: true } : undefined;
     },
   });

@@ -102,7 +102,7 @@ function parameters(
     part === "header" ? String(name).toLowerCase() : String(name).replace(/\[.*/, "");
   const declared = route.operation.parameters.filter((each) => each.in === part);
   const given = part === "query" ? request.query : request.headers;
-  if (given.length === 0 && !request.complete) return [];
+  if (given.length === 0 && (part === "header" || !declared.some(({ required }) => required))) return [];
   const sent = new Set(given.map(({ name }) => keyOf(name)));
   const isSent = (each: Credential): boolean =>
     (each.in === "query" ? request.query : request.headers).some(
@@ -169,9 +169,8 @@ function parameters(
     return doubted(unknown(meant), (link || declared.length === 0) && !meant ? "open_ended" : undefined);
   });
 
-  const showsAll = request.complete && (part === "query" || given.length > 0);
   const line = (part === "header" ? given.at(-1)?.line : sample.target.steps.at(-1)?.line) ?? request.line;
-  const missing = [...(showsAll ? absent : [])].map(
+  const missing = [...(request.complete ? absent : [])].map(
     (name): Mismatch => ({
       line,
       wrong: null,
@@ -192,8 +191,14 @@ function hasDefault(spec: JsonObject, { schema }: JsonObject): boolean {
   return shapesOf(spec, schema).some(({ isSupplied }) => isSupplied);
 }
 
+const credentialLists = new WeakMap<JsonObject, Credential[]>();
+
 /** Those of the security schemes that are the keys of `named`. */
 function credentialsFor(spec: JsonObject, named: unknown): Credential[] {
+  return credentialLists.getOrInsertComputed(asObject(named), () => readCredentials(spec, named));
+}
+
+function readCredentials(spec: JsonObject, named: unknown): Credential[] {
   const defined = asObject(asObject(spec.components).securitySchemes);
   return Object.keys(asObject(named)).flatMap((id): Credential[] => {
     const { type, scheme, name, in: place } = dereference(spec, defined[id]);

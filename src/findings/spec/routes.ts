@@ -165,14 +165,16 @@ function onlyChild({ fixed, open, routes }: RouteNode): RouteNode | undefined {
 
 export function targetOf({ address, written }: DocRequest, routes: Routes): Target {
   const origin = ORIGIN.exec(address.text)?.[0] ?? "";
-  const steps = address.text
-    .slice(origin.length)
-    .matchAll(/[^/]+/g)
-    .take(LONGEST_PATH)
-    .map(({ 0: text, index }) => ({ text: decodePath(text), line: lineAt(address, origin.length + index) }));
+  const steps: Step[] = [];
+  let at = origin.length;
+  for (const text of address.text.slice(at).split("/", LONGEST_PATH)) {
+    if (text !== "")
+      steps.push({ text: text.includes("%") ? decodePath(text) : text, line: lineAt(address, at) });
+    at += text.length + 1;
+  }
   // In a script, a bare path is the page's own server as often as the API.
   const host = origin !== "" ? hostKind(origin, routes) : written === "script" ? "doubtful" : "unknown";
-  return { origin, host, steps: steps.toArray() };
+  return { origin, host, steps };
 }
 
 function hostKind(origin: string, { hosts, brand }: Routes): Target["host"] {
