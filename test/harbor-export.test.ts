@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from "bun:test";
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -10,8 +11,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../src/system/http/listen.ts";
+import { harborJob } from "./support/harbor-job.ts";
 import { postOffice } from "./support/harbor-scenario.ts";
 import { BINARY, folder, pdesk, until } from "./support/pdesk.ts";
+import { COUNT_TASK, postSuite, SORT_TASK } from "./support/suite.ts";
 
 /** The header of an Arm64 program, which spares the disk a copy of the real one. */
 const ARM_HEADER = Buffer.from("7f454c46020101000000000000000000" + "0200b700", "hex");
@@ -74,17 +77,17 @@ test("the agent's image gets no file, and no file gets a secret or a path of thi
 });
 
 /** Runs a task's scripts as Harbor would, with `work` in the agent's place. */
-async function trial(task, work) {
+async function trial(task, work, tasks = own.tasks) {
   const root = folder();
   const env = { PATH: process.env.PATH, HOME: folder(), PDESK_ROOT: root };
   const script = (path, more) =>
-    Bun.spawn([join(own.tasks, task, path)], {
+    Bun.spawn([join(tasks, task, path)], {
       env: { ...env, ...more },
       stdout: "ignore",
       stderr: "ignore",
     });
   for (const place of ["environment/sandbox", "tests"])
-    writeFileSync(join(own.tasks, task, place, "pdesk"), `#!/bin/sh\nexec ${BINARY} "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(tasks, task, place, "pdesk"), `#!/bin/sh\nexec ${BINARY} "$@"\n`, { mode: 0o755 });
   const sidecar = script("environment/sandbox/start.sh", own.env);
   try {
     await until(() => existsSync(join(root, "run/pdesk/ready")));
@@ -211,3 +214,85 @@ test("a value for --env and a binary for another system are refused", async () =
   const other = await pdesk(["export", "harbor", "post", "--out", "tasks", "--binary", "mac"], scenario);
   expect(other.stderr).toContain("mac is not a Linux program");
 });
+
+test.each([
+  ["a list", {}, {}],
+  [
+    "a folder",
+    { tasks: "all" },
+    {
+      "all/sort/task.yaml": JSON.stringify({
+        ...SORT_TASK,
+        reference: "../../apps/sorted",
+        wrong: "../../apps/unsorted",
+      }),
+      "all/count/task.yaml": JSON.stringify(COUNT_TASK),
+    },
+  ],
+])(
+  "a suite that is %s gives a task for each task and arm, which begins with its starter",
+  async (_, changes, files) => {
+    const cwd = postSuite(
+      { ...changes, arms: ["html", "none"] },
+      { ...files, "shop/.gitignore": ".env", "shop/.env": "A=b" },
+    );
+    const [tasks, port] = [join(cwd, "tasks"), await freePort()];
+    const { json, stderr } = await exportOf({ cwd }, "--port", `${port}`, "--json");
+    expect(json(), stderr).toMatchObject({
+      oracle: false,
+      warnings: [expect.stringContaining("count names no `reference`")],
+    });
+    expect(readdirSync(tasks).sort()).toEqual([
+      "post-count-html",
+      "post-count-none",
+      "post-sort-html",
+      "post-sort-none",
+    ]);
+    const starter = join(tasks, "post-sort-html/environment/starter");
+    expect(filesIn(starter)).toEqual([".gitignore", "label.js", "package.json", "test/label.test.js"]);
+    expect(filesIn(tasks).filter((file) => /sort\.js$|\.env$/.test(file))).toEqual(
+      ["html", "none"].map((arm) => `post-sort-${arm}/solution/app/sort.js`),
+    );
+
+    const work = async ({ root, solve }) => {
+      const app = join(root, "app");
+      cpSync(starter, app, { recursive: true });
+      const [, steps] = readFileSync(join(starter, "../Dockerfile"), "utf8")
+        .replaceAll("\\\n", "")
+        .split("COPY starter/ /app/");
+      for (const step of steps.match(/(?<=^RUN ).*/gm))
+        expect(
+          Bun.spawnSync(step.startsWith("[") ? JSON.parse(step) : ["sh", "-c", step], { cwd: app }).exitCode,
+        ).toBe(0);
+      await solve();
+      expect(Bun.spawnSync(["git", "status", "--porcelain"], { cwd: app }).stdout.toString()).toBe(
+        "?? sort.js\n",
+      );
+    };
+    const { reward, root } = await trial("post-sort-html", work, tasks);
+    expect(reward).toMatchObject({ reward: 1, outcome_3: 1 });
+    expect(
+      readFileSync(join(root, "logs/verifier/pdesk/trial.trial/submissions/1/changes.diff"), "utf8"),
+    ).toContain("+++ b/sort.js");
+
+    const collected = {
+      "artifacts/var/lib/pdesk/pdesk-task.json": readFileSync(
+        join(root, "var/lib/pdesk/pdesk-task.json"),
+        "utf8",
+      ),
+    };
+    const job = harborJob([
+      { task: "pdesk/post-sort-html", rewards: { reward: 1 }, files: collected },
+      { task: "pdesk/post-count-html", rewards: { reward: 0 } },
+    ]);
+    expect((await pdesk(["report", job, "--json"])).json().arms).toMatchObject([
+      {
+        name: "html",
+        tasks: [
+          { task: "count", passes: 0 },
+          { task: "sort", passes: 1 },
+        ],
+      },
+    ]);
+  },
+);

@@ -125,23 +125,23 @@ export function fetchingLocation(
 }
 
 async function installAndBuild(app: AppState): Promise<void> {
-  const { folder, plan, enclosure, scratch, packages, signal } = app;
+  const { folder, plan, enclosure, scratch } = app;
   await using downloads = scratchFolder();
   const fetching = fetchingLocation(folder, plan, enclosure, downloads.path);
   const plain = { ...fetching, readable: [], env: appEnvironment(join(scratch, "built/home")) };
-  await packages?.fillHome(downloads.path, signal);
-  await install(app, fetching);
+  await install(app, fetching, downloads.path);
   await recordStep(app, "build", plan.build, ({ fetches }) => (fetches ? fetching : plain));
   // A build may make keys of its own.
   rememberKeyFiles(folder);
 }
 
 /** An app gets a copy of its starter's packages, and installs only what it has changed. */
-async function install(app: AppState, location: RunLocation): Promise<void> {
+async function install(app: AppState, location: RunLocation, home: string): Promise<void> {
   const { folder, plan, packages, steps, signal } = app;
   const fit = packages?.fit(folder, plan) ?? "none";
   const began = performance.now();
   const copied = packages && fit !== "none" ? await packages.copyInto(folder, signal) : [];
+  await packages?.fillHome(home, folder, signal);
   if (fit === "all") {
     const [observed, ms] = [
       "It got a copy of the starter's packages.",

@@ -5,14 +5,16 @@ import { environmentError } from "../../system/error.ts";
 import { isObject, parseJson } from "../../system/json.ts";
 import { runTrusted } from "../../system/process/run-trusted.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import { entriesUnder } from "../../system/workspace-files.ts";
+import { entriesUnder, find } from "../../system/workspace-files.ts";
 import type { AppPlan } from "./plan/plan.ts";
 
 const COPY_MS = 600_000;
 const LARGEST_SCRIPT = 2 ** 20;
-/** Where the tools that keep packages outside a project put them, from a HOME. */
+/** Where the tools that keep packages outside a project put them, and what Go compiles of them, from a HOME. */
 const HOME_CACHES = [
   "go/pkg/mod",
+  ".cache/go-build",
+  "Library/Caches/go-build",
   ".cargo/registry",
   ".cargo/git",
   ".m2/repository",
@@ -25,14 +27,16 @@ const MANIFEST =
 const NAMES_ITS_FOLDER =
   /(^|\/)(\.?bin\/[^/]+|pyvenv\.cfg|__editable__[^/]*|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$|\.(pth|egg-link)$/;
 
+const PNPM_HOME = /^( {0,4}"?storeDir"?: "?)\/.{1,500}?(?=\/(?:\.local\/share|Library)\/pnpm\/store)/m;
+
 /** What one install made. Each taker gets a real copy and no link, so that none can change what another gets. */
 export interface InstalledPackages {
   /** The topmost paths that the install added to the project. */
   added: readonly string[];
   /** Adds those of them that a project lacks, and gives the paths that it added. */
   copyInto(project: string, signal: AbortSignal): Promise<string[]>;
-  /** Adds what was downloaded for it to a new HOME. */
-  fillHome(home: string, signal: AbortSignal): Promise<void>;
+  /** Makes a new HOME ready for work on a project that has its copy. */
+  fillHome(home: string, project: string, signal: AbortSignal): Promise<void>;
   /** For an app that grew from the project: whether they are all that its install would make, a start on that, or no use. */
   fit(app: string, plan: AppPlan): "all" | "some" | "none";
 }
@@ -83,7 +87,8 @@ export function keepPackages({ folder, plan, own, home, caches }: Installation):
       }
       return lacking;
     },
-    async fillHome(other, signal) {
+    async fillHome(other, project, signal) {
+      for (const top of added) pointAtStore(project, `${top}/.modules.yaml`, other);
       for (const path of cached.filter((each) => !existsSync(join(other, each))))
         await copyWhole(join(caches, path), join(other, path), signal);
     },
@@ -97,6 +102,18 @@ export function keepPackages({ folder, plan, own, home, caches }: Installation):
       return !other.installsOwnCode && Bun.deepEquals(now, manifests) ? "all" : "some";
     },
   };
+}
+
+/** pnpm adds nothing to packages that came from a store in another HOME. The project may be as an agent left it. */
+function pointAtStore(project: string, path: string, home: string): void {
+  const found = find(project, path);
+  if (found.kind !== "file" || found.size > 64 * LARGEST_SCRIPT) return;
+  const text = readFileSync(found.real, "utf8");
+  rmSync(found.real);
+  writeFileSync(
+    found.real,
+    text.replace(PNPM_HOME, (_, key: string) => key + home),
+  );
 }
 
 function filesNaming(folder: string, top: string): string[] {

@@ -36,6 +36,7 @@ export interface TestRequest {
 interface Ran {
   /** Null where it ran out of time. */
   code: number | null;
+  ms: number;
   output: string;
   /** Its errors, or else its last lines. */
   said: string;
@@ -48,9 +49,8 @@ interface Ran {
  */
 export async function judgeOwnTests(request: TestRequest): Promise<Verdict> {
   const { starter, tests, options, warn } = request;
-  const began = performance.now();
   const after = await runTests(request);
-  request.built.steps.push(stepOf(after, request, performance.now() - began));
+  request.built.steps.push(stepOf(after, request));
   const command = `\`${shownCommand(tests.command)}\``;
   const asSeeded =
     after.restored.length > 0
@@ -80,6 +80,10 @@ export async function judgeOwnTests(request: TestRequest): Promise<Verdict> {
     return fail(`${command} ${how}.${asSeeded}${after.said && ` It printed: ${after.said}`}`);
   };
   const [earlier, now] = [readTestRun(before.output), readTestRun(after.output)];
+  if (after.code === null && before.code !== null && before.ms > after.ms / 2)
+    return undetermined(
+      `${command} ${endingOf(after, options)}, and takes over half as long on the untouched starter.`,
+    );
   if (before.code === 0) return broke(now.failed);
   if (after.code === null && before.code !== null) return broke([]);
 
@@ -109,7 +113,7 @@ async function runTests({ tests, source, built, options, env: appEnv }: TestRequ
   // The tests may be compiled, and the app was built with the agent's own.
   const rebuilds =
     restored.length + removed.length > 0 ? built.plan.build.filter(({ fetches }) => !fetches) : [];
-  if (tests.command.fetches) await options.packages?.fillHome(copy.home, options.signal);
+  if (tests.command.fetches) await options.packages?.fillHome(copy.home, copy.folder, options.signal);
   // Without CI, several runners wait for a file to change.
   const env = { ...(tests.command.fetches && copyPackageSettings(copy.home)), ...appEnv, CI: "true" };
   const limits = { env, keptBytes: KEPT_BYTES, timeoutMs: 1000 * (options.timeoutSeconds ?? LIMIT_SECONDS) };
@@ -122,6 +126,7 @@ async function runTests({ tests, source, built, options, env: appEnv }: TestRequ
     },
     copy.folder,
   );
+  const began = performance.now();
   const ran = await copy.run(tests.command.line, { ...limits, cwd: tests.command.cwd });
   const clean = (text: string): string => text.replaceAll(`${copy.folder}/`, "./");
   const [stdout, stderr] = [clean(ran.stdout), clean(ran.stderr)];
@@ -129,7 +134,13 @@ async function runTests({ tests, source, built, options, env: appEnv }: TestRequ
     ran.code === 0
       ? ""
       : (errorsIn(stderr, clean) ?? errorsIn(stdout, clean) ?? shortened(lastWords({ stdout, stderr }), 400));
-  return { code: ran.code, output: `${stdout}\n${stderr}`, said, restored };
+  return {
+    code: ran.code,
+    ms: Math.round(performance.now() - began),
+    output: `${stdout}\n${stderr}`,
+    said,
+    restored,
+  };
 }
 
 /** The rest of a sentence whose subject is the command. */
@@ -137,14 +148,14 @@ function endingOf({ code }: Ran, { timeoutSeconds = LIMIT_SECONDS }: AppOptions)
   return code === null ? `did not end within ${timeoutSeconds} s` : `ended with exit code ${code}`;
 }
 
-function stepOf(ran: Ran, { tests, options }: TestRequest, ms: number): Step {
+function stepOf(ran: Ran, { tests, options }: TestRequest): Step {
   const lines = ran.output.trim().split("\n").slice(-20);
   return {
     name: "test",
     status: ran.code === 0 ? "pass" : "fail",
     command: shownCommand(tests.command),
     observed: `It ${endingOf(ran, options)}.`,
-    ms: Math.round(ms),
+    ms: ran.ms,
     output: lines.map((line) => maskKeys(line).slice(0, 300).toWellFormed()),
   };
 }

@@ -93,12 +93,13 @@ test("the published JSON Schema is the one that pdesk checks against", () => {
   expect(published).toEqual(scenarioJsonSchema());
 });
 
-const { arms, outcomes } = published.properties;
+const { arms, outcomes, tasks } = published.properties;
 const step = outcomes.items.properties.evidence.items;
 
 test.each([
   ["your-docs", published],
   ["arms", arms.items.anyOf[1]],
+  ["suites", { properties: { ...tasks.anyOf[1].items.properties, outcomes: {} } }],
   ["outcomes", step],
   ["outcomes", step.properties.calls.anyOf[0].anyOf[1]],
 ])("the manual's page %s lists every key", async (page, root) => {

@@ -38,7 +38,7 @@ export interface Assignment {
   /** For a caller that must reach the agent's servers. Otherwise the run has one of its own. */
   enclosure?: Enclosure;
   /** Adds what the task has downloaded already to the new HOME. */
-  fillHome?(home: string, signal: AbortSignal): Promise<void>;
+  fillHome?(home: string, workspace: string, signal: AbortSignal): Promise<void>;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
   offLimits?: { what: string; isIn(text: string): boolean };
   /** Holds the run's HOME after it has ended, so that it can be resumed. */

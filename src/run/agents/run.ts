@@ -223,7 +223,7 @@ async function startAgent(driver: Driver, choice: AgentChoice, request: StartReq
   // What it prints reaches the record only once it is masked, so that no kill can leave a secret there.
   const [home, output] = [earlierHome ?? join(scratch.path, "home"), join(scratch.path, "output")];
   mkdirSync(output);
-  await request.fillHome?.(home, signal);
+  await request.fillHome?.(home, workspace, signal);
   const enclosure = request.enclosure ?? held.use(await choice.confinement.enclose());
   const { env, launch, progress, readable, ...made } = await setUpAgent(
     driver,
