@@ -43,14 +43,14 @@ test("every task runs in every arm, with one verdict, and a row for each task an
   expect(stdout).toContain("sort: 2. Sorts by weight");
   expect(stdout).toContain("Read the index.");
 
-  const { arms, comparisons, pagesToFix } = (await pdesk(["report", "out", "--json"], { cwd })).json();
+  const { arms, comparisons, findings } = (await pdesk(["report", "out", "--json"], { cwd })).json();
   expect(comparisons).toHaveLength(1);
   expect(arms[0].outcomes).toMatchObject([
     { task: "count", id: 1, pass: 1, fail: 0, undetermined: 0 },
     { task: "sort", id: 1, pass: 1, fail: 0, undetermined: 0 },
     { task: "sort", id: 2, pass: 0, fail: 1, undetermined: 0 },
   ]);
-  expect(pagesToFix).toMatchObject([{ source: "parcels.md" }]);
+  expect(findings).toMatchObject([{ source: "parcels.md", evidence: [{ trial: "html sort #1" }] }]);
   const logs = ["out/trials/html-sort-1.log", "out/trials/html-count-1.log"];
   expect((await pdesk(["score", ...logs, "--json"], { cwd })).json().rows).toMatchObject([
     { task: "sort" },

@@ -4,7 +4,13 @@ import { readEvidence, scoreAndBlame } from "../findings/score-trials.ts";
 import { readManifest } from "../record/manifest.ts";
 import type { RecordedAttempt, RecordedRun } from "../record/runs/read-runs.ts";
 import { trialFolderOf } from "../record/trial-paths.ts";
-import { type Judged, judge, type ScoredTrial, type UnreadLog } from "../score/experiment/judge.ts";
+import {
+  type Judged,
+  judge,
+  type ScoredTrial,
+  trialName,
+  type UnreadLog,
+} from "../score/experiment/judge.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
 import { attemptWarnings } from "../score/experiment/warnings.ts";
 import { codeOf, PdeskError } from "../system/error.ts";
@@ -35,7 +41,10 @@ async function scoreLog(
     if (!statSync(log).isFile()) return { code: "not_a_file" };
     const [evidence, another] = await readEvidence([log], transcripts);
     if (!evidence || another) return { code: "several_modes" };
-    const score = scoreAndBlame({ ...evidence, trial: `${arm} #${attempt.attempt}` });
+    const score = scoreAndBlame({
+      ...evidence,
+      trial: trialName(arm, evidence.coverage?.task, attempt.attempt),
+    });
     const hasDocs = readManifest(trialFolderOf(log))?.docsDigest !== NO_DOCS;
     return { log, score, check: evidence.check, hasDocs };
   } catch (error) {

@@ -1,3 +1,4 @@
+import { STARTER_TESTS } from "../record/formats/check.ts";
 import type { DocsPlace } from "../record/formats/finding.ts";
 import type { Defect, FailureSeen } from "../record/formats/trial-evidence.ts";
 import type { BlamedFailure, Cost, PageVersion, TrialFinding } from "../score/blamed.ts";
@@ -34,7 +35,8 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
 
   // A page's state is the last explanation to try, and explains nothing where the agent built nothing.
   const hasBuilt =
-    row.completion?.outcomes.some(({ status }) => status !== "fail") || (row.api?.requests ?? 0) > 0;
+    row.completion?.outcomes.some(({ status, title }) => status !== "fail" && title !== STARTER_TESTS) ||
+    (row.api?.requests ?? 0) > 0;
   const firm = placed.filter(({ status, isMet }) => status === "confirmed" && isMet);
   const unexplained = failures.filter(
     ({ outcome, iterations, pages: carriers }) =>

@@ -63,7 +63,7 @@ export function isOutputFolder(path: string): boolean {
   const has = (...names: string[]): boolean => names.every((name) => existsSync(join(path, name)));
   return (
     has(RESULTS_FILES.experiment, RESULTS_FILES.attempts) ||
-    has("job.log") ||
+    has("job.log", "config.json") ||
     has(`tests/${HARBOR_FILES.task}`)
   );
 }

@@ -11,7 +11,7 @@ import type { CheckWarning } from "./formats/check.ts";
 import type { LeftOut, MaskedFile } from "./formats/seal.ts";
 import type { Key } from "./seals/keys.ts";
 import { openDraft, type Sealed } from "./seals/ledger.ts";
-import { changesTo, type Starter } from "./starter.ts";
+import { changesTo, layOver, type Starter } from "./starter.ts";
 import { CHANGES_FILE } from "./trial-paths.ts";
 
 const MOST_MENTIONED = 5;
@@ -94,7 +94,10 @@ async function writeChanges(
     [...changed, ...added.filter(({ path }) => !starter.ignores(path))].map(({ path }) => path),
   );
   await using scratch = scratchFolder();
-  await copyMasked(partOf(starter, paths), join(scratch.path, "a"), signal);
+  // A built-in starter lies inside the binary, where it cannot be read piece by piece.
+  const before = { ...partOf(starter, paths), folder: join(scratch.path, "starter") };
+  layOver({ ...before, folder: starter.folder }, before.folder);
+  await copyMasked(before, join(scratch.path, "a"), signal);
   await copyMasked(partOf(app, paths), join(scratch.path, "b"), signal);
   await diffFolders(scratch.path, resolve(patch));
 }

@@ -45,6 +45,11 @@ export interface Judged {
   harborReason?: HarborReason;
 }
 
+/** How a report names an attempt's trial. Only a trial of a suite has a `task`. */
+export function trialName(arm: string, task: string | undefined, attempt: number): string {
+  return `${arm}${task === undefined ? "" : ` ${task}`} #${attempt}`;
+}
+
 export function labelOf({ row }: Judged): string {
   return `${row.task} #${row.attempt}`;
 }

@@ -6,7 +6,7 @@ import { type ArmData, armReport } from "./arm-report.ts";
 import { type Caveat, caveatsOf } from "./caveats.ts";
 import { type ComparisonData, comparisonOf } from "./comparison.ts";
 import { type HintData, hintsOf } from "./hints.ts";
-import type { Judged } from "./judge.ts";
+import { type Judged, trialName } from "./judge.ts";
 import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { pooled } from "./pool.ts";
 import type { JudgedRun } from "./run.ts";
@@ -64,7 +64,11 @@ export function reportOn(
     withDocs: sides.flatMap(({ name, attempts }) =>
       attempts.flatMap(({ score, hasDocs, row, contaminated }) =>
         score && hasDocs
-          ? { ...score, contaminated, row: { ...score.row, trial: `${name} #${row.attempt}` } }
+          ? {
+              ...score,
+              contaminated,
+              row: { ...score.row, trial: trialName(name, score.row.task, row.attempt) },
+            }
           : [],
       ),
     ),
