@@ -38,7 +38,10 @@ test("it exits 1 and names a reference that fails, and a starter and a wrong app
     "shop/settings.json": "{}",
   };
   const { code, stdout, stderr } = await check(
-    postSuite({ test: false, tasks: [{ ...SORT_TASK, outcomes: weak }, COUNT_TASK] }, files),
+    postSuite(
+      { test: false, tasks: [{ ...SORT_TASK, prompt: "Call listParcels.", outcomes: weak }, COUNT_TASK] },
+      files,
+    ),
     "--task",
     "sort",
   );
@@ -47,6 +50,7 @@ test("it exits 1 and names a reference that fails, and a starter and a wrong app
   expect(stdout).toContain("The untouched starter passes, and must fail.");
   expect(stdout).toContain("The wrong app post/apps/unsorted passes, and must fail.");
   expect(stdout).not.toContain("count");
+  expect(stderr).toContain('The prompt of sort gives away the operation "listParcels"');
   expect(stderr).toContain("is copied without settings.json");
 });
 
