@@ -57,7 +57,16 @@ export const MEASURES = {
     whyMissing: () => "no_log",
     figures: {
       fetches: { exact: (docs, attempt) => exactDocs(docs, attempt)?.fetches ?? null },
-      deadEnds: { exact: (docs, attempt) => exactDocs(docs, attempt)?.deadEnds ?? null },
+      deadEnds: {
+        exact: (docs, attempt) => exactDocs(docs, attempt)?.deadEnds ?? null,
+        contrast: { key: "deadEnds", by: "difference" },
+      },
+      // From the same log: the calls that the API refused, whether or not the agent meant it to.
+      wrongCalls: {
+        exact: (_, { hasDocs, score }) =>
+          hasDocs && score?.row.incomplete === false ? (score.row.api?.errors ?? null) : null,
+        contrast: { key: "wrongCalls", by: "difference" },
+      },
     },
   }),
   iterations: measure({

@@ -70,6 +70,7 @@ const WORDS: { [Key in MeasureKey]: MeasureWords<ValueOf<Key>, FigureKey<Key>> }
     figures: {
       fetches: { title: "Doc fetches", show: decimal, charted: true },
       deadEnds: { title: "Dead ends", show: decimal, charted: false },
+      wrongCalls: { title: "Wrong calls", show: decimal, charted: false },
     },
   },
   iterations: {

@@ -94,6 +94,17 @@ export interface WithoutDocs {
   sentence: string;
 }
 
+/** Whether a task tells anything about the docs. */
+export interface TaskWorth {
+  task: string;
+  /** `needs_docs`: always passed with docs, and never without. `unknown` is for want of decided attempts. */
+  tells: "passed_without_docs" | "passed_by_all" | "failed_by_all" | "needs_docs" | "varies" | "unknown";
+  /** By every attempt of every arm that has docs. */
+  allPassed: boolean;
+  /** For each of those arms, and only then. */
+  effort: ({ arm: string } & Pick<Columns, "tokens" | "agentMs" | "wrongCalls" | "deadEnds">)[];
+}
+
 /** What `report --json` prints. */
 export interface ReportResult {
   format: 1;
@@ -101,9 +112,10 @@ export interface ReportResult {
   /** Each arm against its experiment's control. */
   comparisons: Comparison[];
   withoutDocs: WithoutDocs[];
+  tasks: TaskWorth[];
   findings: WordedFinding[];
   pagesToFix: PageToFix[];
-  /** The trials that the pages were ranked over: those with docs, unless contaminated. */
+  /** The trials that the findings come from: those with docs, unless contaminated. */
   trialsWithDocs: number;
   hints: Hint[];
   runs: RunSummary[];

@@ -9,9 +9,11 @@ import { type HintData, hintsOf } from "./hints.ts";
 import { type Judged, trialName } from "./judge.ts";
 import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { pooled } from "./pool.ts";
+import type { TaskWorth } from "./report-format.ts";
 import type { JudgedRun } from "./run.ts";
 import { type RunSummaryData, summaryOf } from "./run-summary.ts";
 import { byTask, scoredOf, tallyOf } from "./tallies.ts";
+import { taskWorth } from "./task-worth.ts";
 import { matchupWarnings, unfinishedWarnings, type Warning } from "./warnings.ts";
 import { type WithoutDocsData, withoutDocs } from "./without-docs.ts";
 
@@ -22,9 +24,10 @@ export type Conclusion =
   | { code: "lone_arm"; arm: ArmData; caveats: Caveat[] }
   | ({ code: "without_docs" } & WithoutDocsData);
 
-/** All that `pdesk report` has to say, but for the pages to fix, which findings/ ranks. */
+/** All that `pdesk report` has to say, but for the findings. */
 export interface ReportData {
   arms: ArmData[];
+  tasks: TaskWorth[];
   conclusions: Conclusion[];
   /** The trials that could show a page to be at fault. */
   withDocs: (TrialScore & Pick<Judged, "contaminated">)[];
@@ -57,6 +60,7 @@ export function reportOn(
   const separate: Warning[] = runs.length > 1 ? [{ code: "separate_runs", runs: runs.length }] : [];
   return {
     arms: [...arms.values()],
+    tasks: taskWorth(arms),
     conclusions: [
       ...tested.flatMap(({ conclusions }) => conclusions),
       ...bare.map((each): Conclusion => ({ code: "without_docs", ...each })),

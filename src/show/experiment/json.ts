@@ -55,6 +55,7 @@ export function reportAsJson(report: Report): ReportResult {
     arms: report.arms.map(wordArm),
     comparisons: comparisonsIn(report).map(wordComparison),
     withoutDocs: conclusions.filter((each) => each.code === "without_docs").map(wordWithoutDocs),
+    tasks: report.tasks,
     ...findingsAsJson(report.findings),
     trialsWithDocs: report.withDocs.filter(({ contaminated }) => !contaminated).length,
     hints: report.hints.map(wordHint),

@@ -127,19 +127,6 @@ export function passHatKSection(arms: readonly ArmReport[]): Section[] {
   return ks.length > 1 ? tableSection("pass^k", headOf("", arms), rows, notes) : [];
 }
 
-export function tasksSection(arms: readonly ArmReport[]): Section[] {
-  const columns = arms.map(({ tasks }) => new Map(tasks.map((task) => [task.task, task])));
-  const names = [...new Set(columns.flatMap((column) => [...column.keys()]))];
-  const rows = names.map((name) => [
-    name,
-    ...columns.map((column) => {
-      const task = column.get(name);
-      return task ? tallyCell(task) + (task.voids > 0 ? `, ${grouped(task.voids)} void` : "") : NOT_AVAILABLE;
-    }),
-  ]);
-  return names.length > 1 ? tableSection("Passes by task", headOf("Task", arms), rows) : [];
-}
-
 /** These quote an agent or a check, so they are masked, and only then shortened. */
 function excerpt(text: string): string {
   return shortened(oneLine(masked(text)), LONGEST_QUOTE);

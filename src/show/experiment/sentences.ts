@@ -12,10 +12,12 @@ import type {
 import type { Conclusion } from "../../score/experiment/report.ts";
 import type { WithoutDocs } from "../../score/experiment/report-format.ts";
 import type { WithoutDocsData } from "../../score/experiment/without-docs.ts";
+import { holm } from "../../score/statistics/holm.ts";
 import { isSignificant, ROUNDING } from "../../score/statistics/level.ts";
 import { BAND, isWithinBand } from "../../score/statistics/verdict.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
+import { decimal } from "../figure-cells.ts";
 import { changeText, percent, pointsIntervalText, pText, rangeText, shareText } from "../shares.ts";
 
 /** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
@@ -89,6 +91,7 @@ export function comparisonSentence(found: ComparisonData): string {
     // Where next to no difference was seen, nothing suggests that more attempts would find one.
     found.toSettle?.asSeen && settlingText(found.toSettle),
     costClause(found),
+    found.whyInconclusive === "all_passed" && effortClause(found),
     found.surfaceUse && useClause(candidate, found.surfaceUse),
   ];
   return sentenceOf(clauses, found.caveats);
@@ -193,6 +196,23 @@ function costClause({ base, candidate, cost, tokens: typical }: ComparisonData):
   if (change === null || changeText(change) === "0%") return spent + compared;
   const link = cost.pValue !== null && change > 1 !== ratio > 1 ? "though" : "and";
   return `${spent}${compared}, ${link} a typical attempt in ${candidate} took ${changeText(change).slice(1)} ${change > 1 ? "more" : "fewer"} tokens`;
+}
+
+/** Where all passed: the differences in effort, besides tokens, that are more than chance with all four tested. */
+function effortClause({ candidate, tokens, agentTime, wrongCalls, deadEnds }: ComparisonData): string | null {
+  const contrasts = [agentTime, wrongCalls, deadEnds, tokens];
+  const adjusted = holm(contrasts.map((contrast) => contrast?.pValue ?? 1));
+  const [time, calls, ends] = contrasts.map((contrast, at) =>
+    contrast && isSignificant(adjusted[at] ?? 1) ? pointOf(contrast.estimate) : null,
+  );
+  const counted = (change: number | null | undefined, what: string): string | false =>
+    typeof change === "number" && `${decimal(Math.abs(change))} ${change > 0 ? "more" : "fewer"} ${what}`;
+  const parts = [
+    typeof time === "number" && `${changeText(time).slice(1)} ${time > 1 ? "more" : "less"} time`,
+    counted(calls, "wrong calls"),
+    counted(ends, "dead ends"),
+  ].filter((part) => part !== false);
+  return parts.length > 0 ? `an attempt in ${candidate} took ${nameList(parts)}` : null;
 }
 
 /** That an arm read the same docs as its base is no news, unless it did not. */

@@ -17,15 +17,10 @@ import {
 } from "./comparison-sections.ts";
 import { differencesSection } from "./differences.ts";
 import { type Addendum, comparisonAsJson, type Report, reportAsJson } from "./json.ts";
-import {
-  hintSections,
-  passHatKSection,
-  reliabilitySection,
-  remarkSections,
-  tasksSection,
-} from "./report-sections.ts";
+import { hintSections, passHatKSection, reliabilitySection, remarkSections } from "./report-sections.ts";
 import { runSection } from "./run-section.ts";
 import { reasonText } from "./sentences.ts";
+import { effortByTaskSection, effortSection, tasksSection } from "./task-sections.ts";
 
 /** It ends with one plain sentence for each arm against the control. Warnings are the caller's to print. */
 export function reportForTerminal(report: Report, addendum: Addendum): string {
@@ -34,10 +29,12 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
   const sections = [
     ...result.runs.flatMap(runSection),
     ...trialFindingsSection(masked(result.findings), result.trialsWithDocs, result.trialsWithDocs > 0),
+    ...effortSection(result),
     ...differencesSection(comparisonsIn(report)),
     ...(arms.length > 0 ? reliabilitySection(arms) : []),
     ...passHatKSection(arms),
-    ...tasksSection(arms),
+    ...tasksSection(arms, result.tasks),
+    ...effortByTaskSection(result.tasks),
     ...repairsSection(arms),
     ...columnsSection(arms),
     ...outcomesSection(arms),

@@ -9,10 +9,10 @@ import {
   passHatKSection,
   reliabilitySection,
   remarkSections,
-  tasksSection,
 } from "../experiment/report-sections.ts";
 import { whoSection } from "../experiment/run-section.ts";
 import { conclusionSentence } from "../experiment/sentences.ts";
+import { effortByTaskSection, effortSection, tasksSection } from "../experiment/task-sections.ts";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { ComparisonHeadline, experimentPage, Warnings } from "./experiment-frame.tsx";
 import { Findings } from "./findings.tsx";
@@ -21,7 +21,7 @@ import { Sections } from "./section-block.tsx";
 
 /** The addendum must be fit to publish already. */
 export function reportAsHtml(report: Report, addendum: Addendum): string {
-  const { arms, comparisons, findings, trialsWithDocs, hints, runs, warnings } = publishable(
+  const { arms, comparisons, tasks, findings, trialsWithDocs, hints, runs, warnings } = publishable(
     reportAsJson(report),
   );
   const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
@@ -43,13 +43,14 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
       {alone.map((sentence) => (
         <p class="finding">{sentence}</p>
       ))}
-      <Sections of={publishable(differencesSection(comparisonsIn(report)))} />
       {trialsWithDocs > 0 && (
         <section>
           <h2>Findings</h2>
           <Findings findings={findings} trials={trialsWithDocs} />
         </section>
       )}
+      <Sections of={effortSection({ arms, tasks })} />
+      <Sections of={publishable(differencesSection(comparisonsIn(report)))} />
       <Warnings warnings={warnings} />
       <Sections of={reliabilitySection(arms)}>
         <RateChart arms={arms} />
@@ -65,7 +66,8 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
         of={[
           ...comparisons.flatMap(contrastsSection),
           ...outcomesSection(arms),
-          ...tasksSection(arms),
+          ...tasksSection(arms, tasks),
+          ...effortByTaskSection(tasks),
           ...remarkSections(arms),
           ...hintSections(hints),
           ...addendum.sections,
