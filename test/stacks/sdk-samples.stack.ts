@@ -12,7 +12,7 @@ const [js, ts, py] = ["js", "ts", "python"].map(block);
 
 /** Each case is a page. What is expected of it is its findings, as "LINE WRONG > INSTEAD", with a ? before a lead. */
 function holds(sdk, cases, unchecked) {
-  const nameOf = (title) => `${title.replace(/\W+/g, "-")}.md`;
+  const nameOf = (title) => `${title.replace(/[^\w/]+/g, "-")}.md`;
   const audit = once(async () => {
     const docs = folder(Object.fromEntries(cases.map(([title, page]) => [nameOf(title), `# Page\n${page}`])));
     const { stdout, stderr } = await pdesk(["audit", "--docs", docs, "--sdk", folder(sdk), "--json"], {
@@ -125,6 +125,18 @@ describe("an npm package with types", () => {
         js(`${MAKE}\nclient.first()`, "Before") + js("// Before\nclient.second()\n// After\nclient.third()"),
         ["? 4 client.first", "? 8 client.second", "10 client.third"],
       ],
+      ["v1/an older version", js(`${MAKE}\nclient.gone()`), ["? 4 client.gone"]],
+      [
+        "v2/the latest version",
+        `Delete old pots before you fire:\n${js(`${MAKE}\nclient.gone()`)}`,
+        ["5 client.gone"],
+      ],
+      ["a name for one thing", js(`${MAKE}\nconst stack = client.shelf("a")`), []],
+      [
+        "the same name after another thing",
+        js(`${MAKE}\nconst stack = client.firings`) + js("stack.list()"),
+        [],
+      ],
       ["migrating", js(`${MAKE}\nclient.gone()`), ["? 4 client.gone"]],
       [
         "a key that the API has",
@@ -140,6 +152,8 @@ describe("an npm package with types", () => {
       ["Python", py("client.nope()"), []],
       ["deep nesting", js(`${MAKE}; ${"[".repeat(20_000)}`), []],
       ...[1, 2, 3, 4, 5].map((page) => [`a plain use ${page}`, js('client.shelf("a").list()'), []]),
+      ["a subscript", js(`${MAKE}\nclient["fireings"]`), ["4 fireings > firings"]],
+      ["a type", ts('import * as kiln from "kiln"\nlet a: kiln.Pot, b: kiln.Urn'), ["4 Urn"]],
     ],
     { no_sdk: 1, too_large: 1, unknown_object: 2 },
   );
@@ -172,6 +186,16 @@ describe("an npm package with no types", () => {
   );
 });
 
+describe("an npm package that has not been built", () => {
+  holds(
+    {
+      "package.json": '{"name":"@mill/sdk","types":"dist/index.d.ts"}',
+      "src/index.ts": "export default class Mill { grind() {} }",
+    },
+    [["a method", ts('import Mill from "@mill/sdk"\nnew Mill().grinds()'), ["4 grinds > grind"]]],
+  );
+});
+
 describe("a Python package", () => {
   const MAKE = 'import kiln; client = kiln.Client("k")';
   holds(
@@ -196,6 +220,7 @@ class Firings:
 class Shelf:
     def add(self, name, glaze: Glaze | None = None) -> Pot: ...
     def tag(self, **tags): ...
+    def glaze(self) -> Glaze: ...
     def record(self): return Record({})
     @overload
     def fire(self, *, heat: int) -> Pot: ...
@@ -253,6 +278,12 @@ class Mine: ...\nMine().nope`),
         py("import redis\nclient = redis.Redis()\nclient.get()\nredis.nope()"),
         [],
       ],
+      [
+        "a subscript",
+        py(`${MAKE}\nglaze = client.shelf("a").glaze()\nglaze["shine"], glaze["shines"]`),
+        ["5 shines > shine"],
+      ],
+      ["a class that is not imported", py('oven = Client("k")\noven.nope()'), ["4 oven.nope"]],
       ["a session", py(`>>> ${MAKE}\n>>> client.nope()\nclient.printed()`), ["4 client.nope"]],
       ["a syntax error", py(`${MAKE}\nthis is not Python at all\nclient.nope()`), ["5 client.nope"]],
       ...[1, 2, 3].map((page) => [`a plain use ${page}`, py('client.shelf("a").add("b")'), []]),

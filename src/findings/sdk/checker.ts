@@ -62,6 +62,8 @@ export interface MissingName {
   mayExist?: boolean;
 }
 
+export type Lacked = Omit<MissingName, "line">;
+
 export interface Checked {
   /** Whether any name was looked up on a type of the SDK's. */
   reachedSdk: boolean;
@@ -80,7 +82,8 @@ export interface Checker extends AsyncDisposable {
   membersOf(values: readonly Value[]): Promise<ReadonlySet<string>[]>;
   /** An instance of each of the SDKs' classes. `members` may be rough. */
   instances(): Promise<{ className: string; value: Value; members: ReadonlySet<string> }[]>;
-  check(readings: readonly Reading[]): Promise<Checked[]>;
+  /** Undefined for a sample that the checker broke down on. */
+  check(readings: readonly Reading[]): Promise<(Checked | undefined)[]>;
 }
 
 /** The code that makes a value, given the name under which its import stands. */

@@ -31,6 +31,20 @@ const MOST_STEPS = 12;
 /** The share of pages that must agree before a name is taken to mean the same everywhere. */
 const CONVENTION = 0.8;
 
+/** What the docs as a whole, and the SDK, say of names. */
+interface Usage {
+  checker: Checker;
+  pages: ReadonlyMap<DocsText, readonly Fragment[]>;
+  habits: ReadonlyMap<string, Habit>;
+  /** For each free name, the members that each page uses of it. */
+  uses: ReadonlyMap<string, ReadonlyMap<DocsText, ReadonlySet<string>>>;
+  instances: Awaited<ReturnType<Checker["instances"]>>;
+  membersOf(value: Value): ReadonlySet<string>;
+}
+
+/** Says what a free name is, given what its page has made of it so far, if anything. */
+type Decide = (name: string, onPage?: Meaning) => Made;
+
 /**
  * Works out which free names are the SDK's. The first of these that says anything decides: how the page made the name
  * earlier, how the rest of the docs make it, what the SDK exports, and which of its classes has the members used.
@@ -40,124 +54,150 @@ export async function meaningsOfFreeNames(
   checker: Checker,
 ): Promise<Map<Fragment, Map<string, Meaning>>> {
   const pages = Map.groupBy(fragments, ({ sample }) => sample.text);
-  const uses = usesByName(fragments);
-  const modules = checker.mainModules.map((module): Value => ({ module, steps: [] }));
-  const moduleNamed = (name: string): Made => {
-    const value = modules.find(({ module }) => module === name);
-    return value && { values: [value], isCertain: false };
-  };
+  const readAll = (decide: (text: DocsText) => Decide): ReturnType<typeof readPage>[] =>
+    [...pages].map(([text, page]) => readPage(page, checker, decide(text)));
 
-  // The second pass follows `index = client.index()` on a page that leaves `client` to the others.
-  const habitsWith = (elsewhere: (name: string) => Made): Map<string, Habit> =>
-    habitsOf([...pages.values()].flatMap((page) => readPage(page, checker, elsewhere).made));
-  const plainHabits = habitsWith(moduleNamed);
-  const habits = habitsWith((name) => {
-    const [commonest] = plainHabits.get(name)?.ours ?? [];
-    return commonest ? { values: [commonest.value], isCertain: false } : moduleNamed(name);
+  // Types are asked for all at once, so two rough readings find out which are needed. The second follows
+  // `index = client.index()` on a page that leaves `client` to the others.
+  const plain = habitsOf(readAll(() => (name, onPage) => onPage ?? byModule(name, checker)));
+  const rough = readAll(() => (name, onPage) => {
+    const commonest = plain.get(name)?.ours[0]?.value;
+    return onPage ?? (commonest ? { values: [commonest], isCertain: false } : byModule(name, checker));
   });
-
-  const candidates = [...uses.keys()].flatMap(
-    (name) => habits.get(name)?.ours.map(({ value }) => value) ?? [],
-  );
-  const asked = [...modules, ...candidates];
-  const answers = await checker.membersOf(asked);
-  const members = new Map(asked.map((value, index) => [value, answers[index] ?? new Set<string>()]));
-  const instances = await checker.instances();
-
-  const byHabit = (name: string, habit: Habit, text: DocsText): Made => {
-    const everywhere = uses.get(name) ?? new Map<DocsText, Set<string>>();
-    const used = everywhere.get(text) ?? new Set();
-    const fit = (value: Value, names = used): number =>
-      names.intersection(members.get(value) ?? new Set()).size;
-    const bestFit = Math.max(...habit.ours.map(({ value }) => fit(value)));
-    // What has no type, as when the docs call a class that is gone, says nothing of the name's other uses.
-    const typed = habit.ours.filter(({ value }) => members.get(value)?.size);
-    const best = (typed.length > 0 ? typed : habit.ours).filter(({ value }) => fit(value) === bestFit);
-    const values = best.slice(0, MOST_VALUES).map(({ value }) => value);
-    const times = habit.ours.reduce((sum, each) => sum + each.times, 0);
-    if (values.every(({ steps }) => steps.length === 0))
-      return times > habit.others ? { values, isCertain: habit.others === 0 } : undefined;
-
-    const dotted = [...everywhere.values()].filter((names) => names.size > 0);
-    const agreeing = dotted.filter((names) =>
-      values.some((value) => fit(value, names) === names.size),
-    ).length;
-    const alike = best.reduce((sum, each) => sum + each.times, 0);
-    const opinions = dotted.length - 1 + times + habit.others;
-    const isConvention = agreeing + alike >= Math.max(2, CONVENTION * opinions) && best.length <= MOST_VALUES;
-    if (bestFit > 0) return { values, isCertain: isConvention && bestFit * 2 >= used.size };
-    // Nothing on this page fits, so it takes more to believe that the object is the SDK's.
-    if (!isConvention || importsOthers(text)) return undefined;
-    return { values, isCertain: used.size <= 1 && agreeing >= 2 };
+  const [habits, uses] = [habitsOf(rough), usesByName(fragments)];
+  const needed = [
+    ...modulesOf(checker),
+    ...uses.keys().flatMap((name) => habits.get(name)?.ours.map(({ value }) => value) ?? []),
+    ...rough
+      .flatMap(({ meanings }) => [...meanings.values()].flatMap((free) => [...free.values()]))
+      .flatMap(({ values }) => values),
+  ];
+  const asked = new Map(needed.map((value) => [shapeOf(value), value]));
+  const answers = await checker.membersOf([...asked.values()]);
+  const members = new Map([...asked.keys()].map((shape, index) => [shape, answers[index]]));
+  const usage: Usage = {
+    ...{ checker, pages, habits, uses, instances: await checker.instances() },
+    membersOf: (value) => members.get(shapeOf(value)) ?? new Set(),
   };
 
-  const importsOthers = (text: DocsText): boolean =>
-    (pages.get(text) ?? []).some(
-      ({ outline }) => outline.modules.length > 0 && !outline.modules.some((module) => checker.sdkOf(module)),
-    );
+  const guesses = new Map<string, Made>();
+  const guess = (name: string): Made =>
+    byModule(name, checker) ?? (/^[A-Z]/.test(name) ? byExport(name, usage) : byMembers(name, usage));
+  const final = readAll((text) => {
+    const known = new Map<string, Made>();
+    return (name, onPage) => {
+      if (onPage) return byPage(name, onPage, text, usage);
+      return habits.has(name)
+        ? known.getOrInsertComputed(name, () => byHabit(name, text, usage))
+        : guesses.getOrInsertComputed(name, guess);
+    };
+  });
+  return new Map(final.flatMap(({ meanings }) => [...meanings]));
+}
 
-  const byExport = (name: string): Made => {
-    const isLike = (exported: string): boolean => exported.toLowerCase() === name.toLowerCase();
-    const from = modules.find((value) => members.get(value)?.values().some(isLike));
-    if (!from || !/^[A-Z]/.test(name) || name in globalThis) return undefined;
-    // Nobody else would name a class after the SDK.
-    const isCertain = letters(from.module).endsWith(letters(name));
-    return isCertain || members.get(from)?.has(name)
-      ? { values: [{ ...from, exported: name }], isCertain }
+/**
+ * A later block may mean the name in general, and not the very thing that an earlier one made: a builder, say, where
+ * the first example went on to finish it. So the page's own word holds only as far as the page's uses fit it.
+ */
+function byPage(name: string, onPage: Meaning, text: DocsText, { habits, uses, membersOf }: Usage): Made {
+  const used = uses.get(name)?.get(text) ?? new Set<string>();
+  const fit = (value: Value): number => used.intersection(membersOf(value)).size;
+  if (!onPage.values.some((value) => membersOf(value).size > 0)) return onPage;
+  const own = Math.max(...onPage.values.map(fit));
+  const [rival] = (habits.get(name)?.ours ?? []).map(({ value }) => value).sort((a, b) => fit(b) - fit(a));
+  if (rival && fit(rival) > own) return { values: [...onPage.values, rival], isCertain: false };
+  return used.size > 2 && own * 2 < used.size ? { ...onPage, isCertain: false } : onPage;
+}
+
+function byHabit(name: string, text: DocsText, usage: Usage): Made {
+  const { ours = [], others = 0 } = usage.habits.get(name) ?? {};
+  if (ours.length === 0) return undefined;
+  const everywhere = usage.uses.get(name);
+  const used = everywhere?.get(text) ?? new Set<string>();
+  const fit = (value: Value, names = used): number => names.intersection(usage.membersOf(value)).size;
+  const timesOf = (some: Habit["ours"]): number => some.reduce((sum, { times }) => sum + times, 0);
+  const bestFit = Math.max(...ours.map(({ value }) => fit(value)));
+  // What has no type, as when the docs call a class that is gone, says nothing of the name's other uses.
+  const typed = ours.filter(({ value }) => usage.membersOf(value).size > 0);
+  const best = (typed.length > 0 ? typed : ours)
+    .filter(({ value }) => fit(value) === bestFit)
+    .slice(0, MOST_VALUES);
+  const values = best.map(({ value }) => value);
+  const isImport = values.every(({ steps }) => steps.length === 0);
+  if (isImport)
+    return timesOf(ours) > others
+      ? { values, isCertain: others === 0 && !importsOthers(text, usage) }
       : undefined;
-  };
 
-  const byMembers = (name: string): Made => {
-    const used = new Set([...(uses.get(name)?.values() ?? [])].flatMap((names) => [...names]));
-    const scored = instances.map(({ className, value, members: has }) => {
-      const fit = used.intersection(has).size;
-      const isNamesake = letters(className).endsWith(letters(name));
-      const isEnough = fit * 2 >= used.size && fit >= (isNamesake ? 1 : 3);
-      return { value, score: isEnough ? fit + Number(isNamesake) / 2 : 0 };
-    });
-    const top = scored.reduce((most, { score }) => Math.max(most, score), 0);
-    const values = scored.filter(({ score }) => score === top).map(({ value }) => value);
-    return top > 0 ? { values: values.slice(0, MOST_VALUES), isCertain: false } : undefined;
-  };
+  const dotted = [...(everywhere?.values() ?? [])].filter((names) => names.size > 0);
+  const agreeing = dotted.filter((names) => values.some((value) => fit(value, names) === names.size)).length;
+  // Each definition has a say, and each other page that uses the name.
+  const opinions = timesOf(ours) + others + dotted.length - 1;
+  const isConvention = agreeing + timesOf(best) >= Math.max(2, CONVENTION * opinions);
+  if (bestFit > 0) return { values, isCertain: isConvention && bestFit * 2 >= used.size };
+  // Nothing on this page fits, so it takes more to believe that the object is the SDK's.
+  if (!isConvention || used.size > 1 || importsOthers(text, usage)) return undefined;
+  return { values, isCertain: agreeing >= 2 };
+}
 
-  const guessed = new Map<string, Made>();
-  const elsewhere = (name: string, text: DocsText): Made => {
-    const habit = habits.get(name);
-    if (habit?.ours.length) return byHabit(name, habit, text);
-    const guess = guessed.getOrInsertComputed(
-      name,
-      () => moduleNamed(name) ?? byExport(name) ?? byMembers(name),
-    );
-    return guess && habit?.others ? { ...guess, isCertain: false } : guess;
-  };
-  return new Map(
-    [...pages].flatMap(([text, page]) => {
-      const known = new Map<string, Made>();
-      return [
-        ...readPage(page, checker, (name) => known.getOrInsertComputed(name, () => elsewhere(name, text)))
-          .meanings,
-      ];
-    }),
+/** Whether the page has a sample that is about another library alone. */
+function importsOthers(text: DocsText, { pages, checker }: Usage): boolean {
+  return (pages.get(text) ?? []).some(
+    ({ outline: { modules } }) => modules.length > 0 && !modules.some((module) => checker.sdkOf(module)),
   );
+}
+
+function modulesOf({ mainModules }: Checker): Value[] {
+  return mainModules.map((module) => ({ module, steps: [] }));
+}
+
+function byModule(name: string, checker: Checker): Made {
+  const values = modulesOf(checker).filter(({ module }) => module === name);
+  return values.length > 0 ? { values, isCertain: false } : undefined;
+}
+
+function byExport(name: string, { checker, membersOf }: Usage): Made {
+  const isLike = (exported: string): boolean => exported.toLowerCase() === name.toLowerCase();
+  const from = modulesOf(checker).find((module) => membersOf(module).values().some(isLike));
+  if (!from) return undefined;
+  // Nobody else would name a class after the SDK.
+  const isCertain = letters(from.module).endsWith(letters(name));
+  return isCertain || membersOf(from).has(name)
+    ? { values: [{ ...from, exported: name }], isCertain }
+    : undefined;
+}
+
+function byMembers(name: string, { uses, instances }: Usage): Made {
+  const used = new Set([...(uses.get(name)?.values() ?? [])].flatMap((names) => [...names]));
+  if (used.size === 0) return undefined;
+  const scored = instances.map(({ className, value, members }) => {
+    const fit = used.intersection(members).size;
+    const isNamesake = fit > 0 && letters(className).endsWith(letters(name));
+    const isEnough = isNamesake ? fit * 2 >= used.size : fit >= 3 && fit * 3 >= used.size * 2;
+    return { value, score: isEnough ? fit + Number(isNamesake) / 2 : 0 };
+  });
+  const top = scored.reduce((most, { score }) => Math.max(most, score), 0);
+  const values = scored.filter(({ score }) => score === top).map(({ value }) => value);
+  return top > 0 ? { values: values.slice(0, MOST_VALUES), isCertain: false } : undefined;
 }
 
 /** Follows the definitions of one page from top to bottom. */
 function readPage(
   page: readonly Fragment[],
   checker: Checker,
-  elsewhere: (name: string) => Made,
+  decide: Decide,
 ): { meanings: Map<Fragment, Map<string, Meaning>>; made: [string, Made][] } {
   const earlier = new Map<string, Made[]>();
   const made: [string, Made][] = [];
   const meaningOf = (name: string): Made => {
     const all = earlier.get(name);
-    if (!all) return elsewhere(name);
+    if (!all) return decide(name);
     const ours = all.filter((each) => each !== undefined).reverse();
     if (!all.at(-1)) return undefined;
     // Tabs make the same name in several ways, and a later block may go with any of them.
     const values = new Map(ours.flatMap((each) => each.values).map((value) => [shapeOf(value), value]));
     const isCertain = ours.length === all.length && ours.every((each) => each.isCertain);
-    return { values: [...values.values()].slice(0, MOST_VALUES), isCertain };
+    return decide(name, { values: [...values.values()].slice(0, MOST_VALUES), isCertain });
   };
 
   const meanings = new Map<Fragment, Map<string, Meaning>>();
@@ -188,8 +228,11 @@ function madeBy({ value, from }: Definition, known: ReadonlyMap<string, Made>, c
   return { ...source, values: source.values.map((each) => ({ ...each, steps: [...each.steps, from.step] })) };
 }
 
-function habitsOf(definitions: readonly [string, Made][]): Map<string, Habit> {
-  const byName = Map.groupBy(definitions, ([name]) => name);
+function habitsOf(pages: readonly { made: [string, Made][] }[]): Map<string, Habit> {
+  const byName = Map.groupBy(
+    pages.flatMap(({ made }) => made),
+    ([name]) => name,
+  );
   return new Map(
     byName.entries().map(([name, all]) => {
       const values = all.flatMap(([, made]) => made?.values[0] ?? []);
@@ -201,7 +244,6 @@ function habitsOf(definitions: readonly [string, Made][]): Map<string, Habit> {
   );
 }
 
-/** For each free name, the members that each page uses of it. */
 function usesByName(fragments: readonly Fragment[]): Map<string, Map<DocsText, Set<string>>> {
   const uses = new Map<string, Map<DocsText, Set<string>>>();
   for (const { sample, outline } of fragments)

@@ -39,7 +39,14 @@ interface Fault {
 
 const LONGEST_SAMPLE = 100_000;
 /** A sample of several parts counts as the first of these that any part is. */
-const FURTHEST: readonly Reach[] = ["checked", "too_large", "no_types", "unknown_object", "not_ours"];
+const FURTHEST: readonly Reach[] = [
+  "checked",
+  "too_large",
+  "checker_failed",
+  "no_types",
+  "unknown_object",
+  "not_ours",
+];
 
 /** Finds the names in the docs' samples that the SDKs do not have. No sample is run, and no code of an SDK. */
 export async function holdAgainstSdks(
@@ -55,8 +62,7 @@ export async function holdAgainstSdks(
 
   const reached = new Map<Sample, Reach>();
   const faults: Fault[][] = [];
-  const written = texts.filter(({ generated }) => !generated).flatMap(samplesIn);
-  for (const [language, samples] of Map.groupBy(written, (sample) => sample.language)) {
+  for (const [language, samples] of Map.groupBy(samplesIn(texts), (sample) => sample.language)) {
     const ours = sdks.filter((sdk) => sdk.language === language);
     for (const sample of samples) reached.set(sample, ours.length > 0 ? "not_ours" : "no_sdk");
     if (ours.length === 0) continue;
@@ -121,7 +127,7 @@ async function faultsIn(
   return work.flatMap(({ fragment, all, certain }) => {
     const checked = all.map((reading) => results.get(reading));
     const [first] = checked;
-    note(fragment.sample, first?.reachedSdk ? "checked" : "no_types");
+    note(fragment.sample, !first ? "checker_failed" : first.reachedSdk ? "checked" : "no_types");
     const isIn = (result: Checked | undefined, { name, line }: MissingName): boolean =>
       result?.missing.some((each) => each.name === name && each.line === line) ?? false;
     const distinct = new Map(first?.missing.map((each) => [`${each.line} ${each.name}`, each]));
@@ -157,8 +163,12 @@ function findingOf(fault: Fault, apiNames: () => ReadonlySet<string>): Finding {
   const { sample, outline } = fault.fragment;
   const { sdk, kind, name, owner } = fault.missing;
   const line = sample.line + outline.line + fault.missing.line;
-  const meant = nameMeant(fault.missing);
   const written = linesOf(sample.text)[line - 1] ?? "";
+  // A field of the same name in a neighbouring record is mostly another thing, where a method has moved there.
+  const meant = nameMeant({
+    ...fault.missing,
+    under: written.includes(`${name}(`) ? fault.missing.under : [],
+  });
   const receiver = kind === "member" ? receiverOf(name, written) : "";
   const doubt = doubtOf(fault, line, meant === undefined && apiNames().has(name));
   return {

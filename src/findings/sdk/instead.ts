@@ -11,7 +11,7 @@ export function nameMeant({
   under = [],
 }: Pick<MissingName, "name" | "known" | "under">): string | undefined {
   const plain = (each: string): string => each.toLowerCase().replaceAll("_", "");
-  const changes = (each: string): number => distance(plain(each), plain(name));
+  const changes = (each: string): number => (each === `${name}es` ? 1 : distance(plain(each), plain(name)));
   const allowed = Math.min(2, Math.floor(name.length * MOST_CHANGED));
   const near = Map.groupBy(
     known.filter((each) => !each.startsWith("_") && changes(each) <= allowed),

@@ -1,4 +1,5 @@
 import type { DocsText } from "../../record/formats/docs-text.ts";
+import { once } from "../../system/once.ts";
 import { type CodeBlock, codeBlocksOf } from "../code-blocks.ts";
 import { linesOf } from "../place.ts";
 
@@ -26,15 +27,31 @@ const LOOKS_LIKE_PYTHON = /^from [\w.]+ import [\w(*]/m;
 const ABOUT_VERSIONS =
   /migrat|upgrad|change-?log|release[-_ ]?notes|breaking|legacy|deprecat|what-?s[-_ ]new/i;
 const OLD =
-  /\b(before(?! (you|we|the|an?|it|any|each|every|\w+ing)\b)|old(er)?|previous(ly)?|formerly|legacy|deprecated|removed|no longer|wrong|incorrect|bad|don['’]t|instead of|v\d+(\.[\dx]+)* (and|or) (earlier|below))\b|❌|🚫/i;
+  /\b(before(?! [a-z])|old(?! (?!(way|code|api|sdk|syntax|version|style|method|client)\b)[a-z])|previous(ly| version)|formerly|legacy|deprecated|no longer|wrong|incorrect|bad(?! request)|don['’]t (do|use|write)|instead of( this)?:|v\d[.\dx]{0,8} (and|or) (earlier|below))(?!\w)|❌|🚫/i;
 const NEW = /\b(after|new|now|correct|good)\b|✅/i;
 /** A heading, or the title of a tab. */
 const TITLE = /^\s*(#{1,6} |=== |<(Tab|TabItem|Accordion)\b)/;
 const LINES_OF_INTRODUCTION = 4;
 
-export function samplesIn(text: DocsText): Sample[] {
-  const title = /^(title:|# ).*/m.exec(text.text)?.[0];
-  const aboutVersions = ABOUT_VERSIONS.test(`${text.source} ${text.pages[0]} ${title}`);
+/** A folder of pages for one version, as in `/docs/v1/` or `version-2.x/`. */
+const VERSION_FOLDER = /(?:^|\/)(?:v|version-)(\d+)[.\dx]*\//;
+
+export function samplesIn(texts: readonly DocsText[]): Sample[] {
+  const versionOf = (path: string | null): number =>
+    Number(VERSION_FOLDER.exec(path ?? "")?.[1] ?? Number.NaN);
+  const versions = texts.flatMap(({ source, pages }) => [source, ...pages].map(versionOf));
+  const latest = versions.reduce((most, version) => Math.max(most, version || 0), 0);
+  return texts.flatMap((text) => {
+    const title = /^(title:|# ).*/m.exec(text.text)?.[0] ?? "";
+    const isOld = (path: string | null): boolean =>
+      versionOf(path) < latest || ABOUT_VERSIONS.test(path ?? "");
+    // A snippet is in use as long as one current page shows it.
+    const paths = text.pages.length > 0 ? text.pages : [text.source];
+    return text.generated ? [] : samplesOfText(text, paths.every(isOld) || ABOUT_VERSIONS.test(title));
+  });
+}
+
+function samplesOfText(text: DocsText, aboutVersions: boolean): Sample[] {
   let proseFrom = 0;
   let heading = "";
   return codeBlocksOf(text).flatMap((block) => {
@@ -50,8 +67,8 @@ export function samplesIn(text: DocsText): Sample[] {
     );
     const isOld =
       aboutVersions || ABOUT_VERSIONS.test(heading) || OLD.test([block.label, ...captions].join("\n"));
-    const isShownAsOld = (line: number): boolean =>
-      isOld || isMarkedOld(lines.slice(0, line - block.line + 1));
+    const marked = once(() => linesMarkedOld(lines));
+    const isShownAsOld = (line: number): boolean => isOld || marked()[line - block.line] === true;
     return { text, language, line: block.line, code: codeOf(block, language), isShownAsOld };
   });
 }
@@ -63,11 +80,14 @@ function languageOf({ language, code }: CodeBlock): Language | undefined {
   return LOOKS_LIKE_SCRIPT.test(code) ? "typescript" : LOOKS_LIKE_PYTHON.test(code) ? "python" : undefined;
 }
 
-/** Whether the last of these lines is struck out, or the latest comment that takes a side calls it old. */
-function isMarkedOld(lines: readonly string[]): boolean {
-  if (/^-|\[!code --|@ts-expect-error/.test(lines.at(-1) ?? "")) return true;
-  const comments = lines.map((line) => /(?:^|\s)(?:\/\/|\/\*|#)(.{0,40})/.exec(line)?.[1] ?? "");
-  return OLD.test(comments.findLast((comment) => OLD.test(comment) || NEW.test(comment)) ?? "");
+/** Whether each line is struck out, or the latest comment that takes a side calls it old. */
+function linesMarkedOld(lines: readonly string[]): boolean[] {
+  let isOld = false;
+  return lines.map((line, index) => {
+    const comment = /(?:^|\s)(?:\/\/|\/\*|#)(.{0,40})/.exec(line)?.[1] ?? "";
+    isOld = OLD.test(comment) || (isOld && !NEW.test(comment));
+    return isOld || /^-|\[!code --/.test(line) || lines[index - 1]?.includes("@ts-expect-error") === true;
+  });
 }
 
 /** Only the code, on the lines where it stands. */

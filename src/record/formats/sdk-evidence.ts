@@ -33,4 +33,5 @@ export type SdkUnchecked =
   | "unknown_object"
   /** It uses the SDK, but the checker could not work out any type. */
   | "no_types"
-  | "too_large";
+  | "too_large"
+  | "checker_failed";

@@ -21,6 +21,7 @@ export const SDK_UNCHECKED: Record<SdkUnchecked, string> = {
   no_sdk: "with no SDK for their language: give --sdk, or docs.sdks in a scenario",
   unknown_object: "using objects that could not be traced to the SDK",
   no_types: "using only parts of the SDK that have no types",
+  checker_failed: "that the checker broke down on",
   too_large: "too long or too deeply nested",
 };
 

@@ -16,6 +16,9 @@ export interface Import {
 const BUILT_IN =
   /^(self|cls|str|int|dict|list|bytes|object|type|super|print|os|sys|json|time|asyncio|datetime)$/;
 
+const TARGET_PART = /^(,|\*|VariableName|TupleExpression)$/;
+const MOST_TARGETS = 40;
+
 /** Every node, each before those within it. */
 export function nodesOf(code: string): SyntaxNode[] {
   const nodes: SyntaxNode[] = [];
@@ -126,12 +129,16 @@ function isTarget(node: SyntaxNode): boolean {
   if (/^(as|def|class)$/.test(before?.name ?? "")) return true;
   if (parent.name === "ParamList") return before?.name !== "AssignOp";
   if (/^(Tuple|Array|Parenthesized)Expression$/.test(parent.name)) return isTarget(parent);
-  if (/^(AssignStatement|NamedExpression)$/.test(parent.name))
-    return node.to <= (parent.getChildren("AssignOp").at(-1)?.from ?? parent.getChild("TypeDef")?.from ?? 0);
-  let previous = before;
-  while (previous && /^(,|VariableName|TupleExpression)$/.test(previous.name) && parent.getChild("for"))
-    previous = previous.prevSibling;
-  return previous?.name === "for";
+  const beyondTargets = (way: "prevSibling" | "nextSibling"): string | undefined => {
+    let other = node[way];
+    for (let steps = 0; steps < MOST_TARGETS && other && TARGET_PART.test(other.name); steps++)
+      other = other[way];
+    return other?.name;
+  };
+  const assigns = /^(AssignStatement|NamedExpression)$/.test(parent.name);
+  return assigns
+    ? /^(AssignOp|TypeDef)$/.test(beyondTargets("nextSibling") ?? "")
+    : beyondTargets("prevSibling") === "for";
 }
 
 /** The name that a chain of calls and attributes begins with. */

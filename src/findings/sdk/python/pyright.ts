@@ -17,10 +17,16 @@ export interface Declaration {
   isModule: boolean;
 }
 
+/** A rule that the code breaks, and where. */
+export interface Complaint {
+  rule: string;
+  from: number;
+  to: number;
+}
+
 /** A piece of code that pyright has been given. Places in it are offsets. */
 export interface Document {
-  /** The rules that the code breaks, and where. */
-  complaints(): Promise<{ rule: string; from: number; to: number }[]>;
+  complaints(): Promise<Complaint[]>;
   /** What could be written here. A method or a function is callable. */
   completions(at: number): Promise<{ name: string; isCallable: boolean }[]>;
   definitions(at: number): Promise<Declaration[]>;
@@ -44,6 +50,7 @@ interface Range {
 }
 
 const PATIENCE_MS = 300_000;
+/** The protocol's numbers for a method and a function. */
 const CALLABLE_KINDS = [2, 3];
 
 /** Its language server, since its command line gives only sentences and cannot list what a type does have. */

@@ -5,6 +5,7 @@ import type TS from "typescript-api";
 import { isInside } from "../../../system/disk-paths.ts";
 import { usageError } from "../../../system/error.ts";
 import { asObject, parseJson } from "../../../system/json.ts";
+import { orElse } from "../../../system/or-else.ts";
 import { type Checked, type Checker, expressionOf, type Value } from "../checker.ts";
 import type { Sdk } from "../install.ts";
 import { sdkWithFile } from "../sdk-code.ts";
@@ -82,12 +83,13 @@ export function typescriptChecker(packages: string, sdks: readonly Sdk[], signal
             ? undefined
             : (sdkWithFile(sdks, file) ?? sdks[0]),
       });
-      const results: Checked[] = [];
+      const results: (Checked | undefined)[] = [];
       for (const [index, file] of files.entries()) {
         // The checker never waits, so Ctrl-C would not be heard until the end.
         await new Promise(setImmediate);
         signal.throwIfAborted();
-        results.push(find(file, preludes[index]?.length ?? 0));
+        // The compiler asserts things of its input that a garbled sample need not keep to.
+        results.push(orElse(() => find(file, preludes[index]?.length ?? 0), undefined));
       }
       return results;
     },
@@ -147,7 +149,7 @@ function analyser(
       resolve(module, from, ts.ModuleKind.CommonJS);
     if (found || !sdk.modules.includes(module)) return found;
     const source = SOURCES.map((path) => join(sdk.own[0] ?? "", path)).find((path) => existsSync(path));
-    return source === undefined ? undefined : resolve(source, from);
+    return source === undefined ? undefined : resolve(source.replace(/\.ts$/, ""), from);
   };
   for (const { modules, label } of sdks)
     if (!modules.every((module) => resolveForSample(module)) && !hasOnlySubpaths(modules))

@@ -1,6 +1,6 @@
 import type TS from "typescript-api";
 import { orElse } from "../../../system/or-else.ts";
-import type { Checked, MissingName } from "../checker.ts";
+import type { Checked, Lacked } from "../checker.ts";
 import type { Sdk } from "../install.ts";
 import { moduleRequiredAs, type TypeScript } from "./outline.ts";
 import { sdkTypes } from "./sdk-types.ts";
@@ -26,12 +26,12 @@ export function missingNameFinder(analysis: Analysis): (file: TS.SourceFile, sta
   return (file, start) => {
     const result: Checked = { reachedSdk: false, missing: [] };
     const lineOf = (position: number): number => file.getLineAndCharacterOfPosition(position).line;
-    const report = (node: TS.Node, missing: Omit<MissingName, "line">): void => {
+    const report = (node: TS.Node, missing: Lacked): void => {
       result.reachedSdk = true;
       result.missing.push({ ...missing, line: lineOf(node.getStart()) - lineOf(start) });
     };
     /** Names that are imported for the sample, and that the SDK lacks. They are reported where they are used. */
-    const lackedImports = new Map<string, Omit<MissingName, "line">>();
+    const lackedImports = new Map<string, Lacked>();
 
     const lookUp = (
       node: TS.Node,

@@ -1,12 +1,10 @@
 import type TS from "typescript-api";
 import { once } from "../../../system/once.ts";
 import { shortened } from "../../../system/text/short-text.ts";
-import type { MissingName } from "../checker.ts";
+import type { Lacked } from "../checker.ts";
 import type { Sdk } from "../install.ts";
 import { filesOf } from "../sdk-code.ts";
 import type { Analysis } from "./missing-names.ts";
-
-type Lacked = Omit<MissingName, "line">;
 
 /** What the SDK's types have and lack. */
 interface SdkTypes {
