@@ -8,19 +8,23 @@ const SHORTEST_QUOTE = 3;
 const COMMON = 0.05;
 /** How much the words around a claim count, and those of a line's heading, beside the claim's own on the line. */
 const CONTEXT = 0.3;
+const CODE = /`[^`]+`|"[^"]+"|“[^”]+”|(?<!\w)'[^']+'(?!\w)|\b\w*(?:_|[a-z][A-Z])\w+|\b[A-Z]{3,}\b/g;
+/** A parameter with its value, which prose gives without quotes. */
+const LITERAL = /\b\w+=[^\s,;`"']*[^\s,.;`"')]/g;
 const FILLER = new Set(
   termsOf(
     `a an the and or but not no of to in on at by for from with as is are was were be been it its this that these those they
     their there here i my me we our you your do does did has have had can cannot will would should must may if so than then
-    one only also which what when who how any all each every use uses used using app doc docs documentation documented
+    one two only also which what when who how any all each every use uses used using app doc docs documentation documented
     guide page say says said tell tells show shows actually really wrong instead error mistake work works api`,
   ),
 );
 
 export interface LineMatch {
   line: DocsLine;
-  /** It shares two rare words with the claim, or one that is written as code. */
-  isAnchored: boolean;
+  score: number;
+  /** How many rare words it shares with the claim. One that is written as code counts twice, as does code that it repeats. */
+  anchors: number;
 }
 
 /** The lines that share words with a claim, the best first. Rare words count most, and `context` breaks ties. */
@@ -54,21 +58,30 @@ export function lineSearch(texts: readonly DocsText[]): LineSearch {
       [...terms].reduce((sum, term) => sum + Math.log(1 + total / (linesWith.get(term) ?? total)), 0);
     const claimed = new Set(termsOf(claim)).difference(FILLER);
     const around = new Set(termsOf(context)).difference(FILLER).difference(claimed);
-    const code = new Set((claim.match(/`[^`]+`|"[^"]+"|\w*(?:_|[a-z][A-Z])\w+/g) ?? []).flatMap(termsOf));
+    const code = new Set((claim.match(CODE) ?? []).flatMap(termsOf));
+    const literals = `${claim} ${context}`.match(LITERAL) ?? [];
     const isRare = (term: string): boolean => (linesWith.get(term) ?? 0) <= Math.max(3, total * COMMON);
 
     return among
       .flatMap((line) => {
         const own = termsOn(line);
         const shared = claimed.intersection(own);
-        if (shared.size === 0) return [];
+        const repeated = literals.filter((literal) => line.words.includes(literal));
+        if (shared.size + repeated.length === 0) return [];
         const heading = termsOn(line.section[0] ?? line).difference(own);
         const nearby = weight(around.intersection(own)) + weight(claimed.union(around).intersection(heading));
         const score =
-          (weight(shared) + weight(shared.intersection(code)) + CONTEXT * nearby) /
+          (weight(shared) +
+            weight(shared.intersection(code)) +
+            weight(new Set(repeated.flatMap(termsOf))) +
+            CONTEXT * nearby) /
           (line.text.generated ? 2 : 1);
         const rare = [...shared].filter(isRare);
-        return { line, score, isAnchored: rare.length > 1 || rare.some((term) => code.has(term)) };
+        return {
+          line,
+          score,
+          anchors: rare.length + rare.filter((term) => code.has(term)).length + 2 * repeated.length,
+        };
       })
       .sort((a, b) => b.score - a.score);
   };

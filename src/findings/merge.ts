@@ -30,7 +30,9 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
   const { id, page, alsoOn, source, line, quote, kind, status } = best;
   const { wrong, instead } = sorted.find((each) => each.instead !== null) ?? best;
   const evidence = sorted.flatMap(({ evidence, trial }) => evidence.map((each) => ({ ...each, trial })));
-  const sources = sourcesOf(evidence);
+  const against = sourcesOf(
+    same.flatMap((each) => (each.kind === "wrong" && each.quote ? each.evidence : [])),
+  );
 
   const byTrial = [...Map.groupBy(same, ({ trial }) => trial)].filter(([trial]) => trial !== undefined);
   const spans = byTrial.map(([, list]) => list.flatMap(({ recoveries = [] }) => recoveries));
@@ -41,8 +43,8 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
     same.some(({ spentExact }) => spentExact === false);
   return {
     ...{ id, page, source, line, quote, kind },
-    // What an agent says of a line is confirmed by any other evidence against the same line.
-    status: quote !== null && sources.has("agent") && sources.size > 1 ? "confirmed" : status,
+    // An agent's word that a line is wrong is confirmed by any other evidence that it is.
+    status: against.has("agent") && against.size > 1 ? "confirmed" : status,
     ...{ wrong, instead, alsoOn, evidence },
     trials: byTrial.flatMap(([trial]) => trial ?? []),
     recoveryTokens: tokens.length > 0 ? tokens.reduce((sum, each) => sum + each) : null,
@@ -66,9 +68,9 @@ function weightOf(finding: MergedFinding, same: readonly Sighting[]): number[] {
     new Set(met.map(({ trial }) => trial)).size,
     recoveryTokens ?? -1,
     new Set(same.flatMap(({ trial, outcomes = [] }) => outcomes.map((id) => `${trial} ${id}`))).size,
-    sourcesOf(evidence).size,
-    quote !== null,
+    sourcesOf(met.length > 0 ? met.flatMap((each) => each.evidence) : evidence).size,
+    quote !== null || evidence.some(({ by }) => by === "agent"),
     sum(({ failedCalls = 0 }) => failedCalls),
-    alsoOn.length,
+    met.length > 0 ? 0 : alsoOn.length,
   ].map(Number);
 }

@@ -231,7 +231,7 @@ describe("remarks", () => {
   });
 
   test("something missing goes where its subject is told", () => {
-    const missing = debrief({ kind: "missing", quote: "A refund needs a captured order." });
+    const missing = debrief({ kind: "missing", quote: "A refund of `/orders/{id}/refund` needs a capture." });
     expect(findings(trial(READ, missing))).toMatchObject([{ source: "orders.md", kind: "missing", line: 9 }]);
   });
 
@@ -244,6 +244,12 @@ describe("remarks", () => {
       "Two mistakes in the docs:\n\n1. The header is `Bearer`, not `Token` as the start page says.",
       ["start.md:3 lead"],
     ],
+    ["The Orders page of your docs has a mistake. It says dollars, but cents work.", ["orders.md:6 lead"]],
+    [
+      "The guide says that an amount is in dollars, but it also says to send `Authorization: Token`.",
+      ["orders.md:6 lead"],
+    ],
+    ["The docs give each amount in dollars. She can change it, but rarely will.", []],
     ["Amounts are in dollars, as the documentation says.", []],
     ["The docs say that parcels ship weekly, but they ship daily.", []],
   ])("the last message: %s", (said, expected) => {
@@ -270,6 +276,16 @@ describe("remarks", () => {
       [],
       ["orders.md:9 lead"],
     ]);
+  });
+
+  test("a doubt about a name that works confirms nothing", () => {
+    const api = { spec: { paths: { "/orders": { post: {} } } }, basePath: "/v1", hosts: [], isMock: false };
+    const doubt = {
+      ...debrief({ quote: "with the items to buy", kind: "unclear" }),
+      docs: { texts: texts({ orders: PAGES.orders.slice(0, 1).concat(PAGES.orders.slice(3, 5)) }), api },
+    };
+    const [finding] = findings(trial([...READ, call("POST /v1/orders", 201, { fields: ["items"] })], doubt));
+    expect([finding.status, finding.evidence.map(({ by }) => by)]).toEqual(["lead", ["traffic", "agent"]]);
   });
 
   test("a contaminated attempt gives none", () => {

@@ -7,16 +7,19 @@ import type { Evidence } from "../score/evidence.ts";
 import { pageKey } from "../score/history.ts";
 import { quoted } from "../score/quote.ts";
 import { parseJson } from "../system/json.ts";
-import { type LineSearch, lineSearch, linesOfQuote, termsOf } from "./line-search.ts";
+import { type LineMatch, type LineSearch, lineSearch, linesOfQuote, termsOf } from "./line-search.ts";
 import { type DocsLine, docsLines, type PagesRead } from "./pages-read.ts";
 import { pagePlace, placeAt } from "./place.ts";
 
 const MOST_ITEMS = 20;
 /** Where a sentence turns from what the docs say to what is so. */
 const TURN =
-  /[.;!?]\s+|\s[—–-]\s|—|,?\s+(?:but|however|whereas|while|yet|although|though|so|which|because)\b|(?=,\s+not\b|\b(?:instead of|rather than)\b)/i;
+  /[.;:!?]\**\s+|\s[—–-]\s|—|,?\s+(?:but|however|whereas|while|yet|although|though|so|which|because)\b|(?=,\s+not\b|\b(?:instead of|rather than)\b)/i;
 const CLAIMS =
   /\b(says?|said|tells?|states?|stated|shows?|shown|gives?|given|describes?|described|claims?|lists?|calls?|names?|uses?|has|documents?|documented|examples?|samples?|according)\b/i;
+
+/** "The docs have a mistake" or "the docs say otherwise" does not yet say what they say. */
+const ONLY_A_HEADLINE = /\b(has|have) (\w+ ){1,2}(mistakes?|errors?|bugs?|typos?)\b|\botherwise\b/i;
 
 const Text = v.fallback(v.string(), "");
 const DebriefItem = v.object({
@@ -69,15 +72,15 @@ function placeItem(item: v.InferOutput<typeof DebriefItem>, read: PagesRead, sea
   const { page, quote, kind, problem, instead } = item;
   const key = pageKey(URL.parse(page.trim(), "http://page/")?.pathname ?? "");
   const texts = read.all.filter(({ pages }) => pages.some((each) => pageKey(each) === key));
-  const [own] = texts;
+  const own = texts.find(({ pages }) => pages.length === 1) ?? texts[0];
   if (!own) return [];
   const remark = { kind, words: quoted(problem || quote), instead };
 
   if (kind === "missing") {
     const written = read.all.filter((text) => !text.generated || texts.includes(text));
     if (written.some((text) => linesOfQuote(text, quote).length > 0)) return [];
-    const [near] = search(quote, `${problem} ${instead}`, texts.flatMap(docsLines));
-    return [{ ...remark, place: near ? placeOf(near.line) : pagePlace(own, "missing") }];
+    const near = inBestSection(search(`${quote} ${problem}`, instead, texts.flatMap(proseLines)));
+    return [{ ...remark, place: near ? gapAt(near.line) : pagePlace(own, "missing") }];
   }
   // Of a quote that runs over several lines, the one that the agent speaks of and would change.
   const lines = texts.flatMap((text) => linesOfQuote(text, quote));
@@ -89,7 +92,7 @@ function placeItem(item: v.InferOutput<typeof DebriefItem>, read: PagesRead, sea
 
 /**
  * Prose seldom quotes, so the line is the one that best holds what the docs are said to say. It must share two rare words
- * with that, or one that is written as code. A remark of something missing goes where its subject is told.
+ * with that, or one on a page that the remark names. A remark of something missing goes where its subject is told.
  */
 function placeProse(words: string, read: PagesRead, search: LineSearch): Remark[] {
   const clauses = words.split(TURN);
@@ -106,18 +109,50 @@ function placeProse(words: string, read: PagesRead, search: LineSearch): Remark[
   const isSilence = claims.length === 0 && SILENCE.test(words);
   if (!isSilence && !DISPUTE.test(words)) return [];
 
-  const claim = (claims.length > 0 ? claims : clauses).join(" ");
-  const named = read.all.filter((text) =>
-    isNamedIn((claims.length > 0 ? claims : aboutDocs).join(" "), text),
-  );
-  const among = (texts: readonly DocsText[]): DocsLine[] =>
-    search(claim, words, texts.flatMap(docsLines))
-      .filter(({ isAnchored }) => isAnchored)
+  // After the first claim, what the docs say is mostly cited as the truth: "as the reference says".
+  const first = claims.find((clause) => !ONLY_A_HEADLINE.test(clause));
+  const claim = first ?? words;
+  const naming = first === undefined ? aboutDocs : clauses.slice(0, clauses.indexOf(first) + 1);
+  const named = read.all.filter((text) => isNamedIn(naming.join(" "), text));
+  const among = (texts: readonly DocsText[], least: number): DocsLine[] =>
+    search(claim, words, texts.flatMap(isSilence ? proseLines : docsLines))
+      .filter(({ anchors }) => anchors >= least)
       .slice(0, 1)
       .map(({ line }) => line);
-  const onNamed = named.flatMap((text) => among([text]));
-  const lines = onNamed.length > 0 ? onNamed : among(read.all);
-  return lines.map((line) => ({ place: placeOf(line), kind: isSilence ? "missing" : "wrong", words }));
+  const onNamed = [...new Set(named.map(({ pages }) => pages[0] ?? ""))].flatMap((page) =>
+    among(
+      read.all.filter(({ pages }) => pages.includes(page)),
+      1,
+    ),
+  );
+  const lines = onNamed.length > 0 ? onNamed : among(read.all, 2);
+  return lines.map((line) =>
+    isSilence
+      ? { place: gapAt(line), kind: "missing", words }
+      : { place: placeOf(line), kind: "wrong", words },
+  );
+}
+
+/** What is missing belongs in the section that tells most of its subject, and one line alone may match by chance. */
+function inBestSection(matches: readonly LineMatch[]): LineMatch | undefined {
+  const weight = (lines: readonly LineMatch[]): number =>
+    lines.slice(0, 3).reduce((sum, { score }) => sum + score, 0);
+  const sections = [...Map.groupBy(matches, ({ line }) => line.section).values()];
+  return sections.sort((a, b) => weight(b) - weight(a))[0]?.find(({ anchors }) => anchors > 1);
+}
+
+/** The lines beside which a sentence could be added. */
+function proseLines(text: DocsText): DocsLine[] {
+  const lines = docsLines(text);
+  const isRule = ({ words }: DocsLine): boolean => words.trim() === "---";
+  const frontMatter = lines[0] && isRule(lines[0]) ? lines.slice(1).findIndex(isRule) + 2 : 0;
+  return lines.slice(frontMatter).filter(({ inCode }) => !inCode);
+}
+
+/** What is missing beside a line is another fault than what is wrong in it. */
+function gapAt(line: DocsLine): DocsPlace {
+  const place = placeOf(line);
+  return { ...place, id: pagePlace(line.text, `missing at ${place.id}`).id };
 }
 
 /** By its path or file, or by its name as in "the Loans guide". */

@@ -171,7 +171,11 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
     const worked = sameRoute.find(
       (each) => (refused ? each.last > attempt.first : each.first > lastUse) && !has(each, part, name),
     );
-    const instead = worked && counterpartOf(name, addedTo(attempt, worked, part), attempt.shape.message);
+    // After a call that worked, any other name may simply serve another purpose.
+    const added = worked
+      ? addedTo(attempt, worked, part).filter((each) => refused || isAlike(each, name))
+      : [];
+    const instead = counterpartOf(name, added, attempt.shape.message);
     const isNamed = [name, instead].some((each) => each && mentions(attempt.shape.message, each));
     if (refused && !instead && !(isUnknown && isNamed)) return [];
 
@@ -244,6 +248,10 @@ function counterpartOf(name: string, added: readonly string[], message?: string)
   const beside = added.filter((each) => parentOf(each) === parentOf(name));
   const asked = beside.filter((each) => mentions(message, each));
   return beside.length > 0 ? closest(name, asked.length > 0 ? asked : beside) : undefined;
+}
+
+function isAlike(a: string, b: string): boolean {
+  return distance(a.toLowerCase(), b.toLowerCase()) <= Math.max(a.length, b.length) / 2;
 }
 
 function leafOf(name: string): string {

@@ -6,16 +6,20 @@ const MOST_REMARKS = 20;
 const SEARCHED = 200_000;
 
 export const THE_DOCS =
-  /\b(docs?|documentation|(un)?documented|guides?|quick ?start|tutorial|manual|reference)\b|\bpages? (say|said|tell|show|state|describe|give|claim)|\w\.mdx?\b/i;
+  /\b(docs?|documentation|(un)?documented|guides?|quick ?start|tutorial|manual|reference)\b|\bpages? (say|said|state|describe|claim)|\w\.mdx?\b/i;
 /** The docs are silent. */
 export const SILENCE =
   /\b(undocumented|omits?|omitted|leaves? out|left out|silent|nowhere|missing from|no mention|(not|never|n't) (\w+ ){0,2}(documented|mention\w*|say|stated?|explain\w*|describe\w*|cover\w*|tell|warn|list\w*|in (the|your) (doc|guide))\b)|n't (\w+ )?(documented|mention|say|state|explain|describe|cover|tell|warn)/i;
 /** The docs say one thing, and another is so. */
 export const DISPUTE =
-  /\b(but|however|whereas|yet|although|though|despite|actually|in fact|in practice|really|wrong(ly)?|incorrect\w*|inaccurate|mistakes?|errors?|typo|bug|outdated|out of date|stale|differs?|different\w*|disagree\w*|contradict\w*|contrary|discrepanc\w+|mismatch\w*|misleading|unlike|instead of|rather than)\b|(,|\band) not\b|(not|n't) (work|exist|match|as)\b/i;
+  /\b(but|however|whereas|yet|although|though|despite|actually|in fact|in practice|really|wrong(ly)?|incorrect\w*|inaccurate|mistakes?|errors?|typo|bug|outdated|out of date|stale|differs?|different\w*|disagree\w*|contradict\w*|contrary|discrepanc\w+|mismatch\w*|misleading|unlike|otherwise|instead of|rather than)\b|(,|\band) not\b|(not|n't) (work|exist|match|as)\b/i;
 const COMMENT = /^\s*(\/\/|\/?\*+|#)\s?/;
 
-/** The paragraphs and list items of a message that find fault with the docs. It reads English. */
+/** A sentence that takes up the one before it. */
+const FOLLOWS =
+  /^\W*(it|its|they|that|this|but|however|yet|actually|in (fact|practice|reality)|the (real|live|actual|api|server|system|platform|sandbox))\b/i;
+
+/** The passages of a message that find fault with the docs. It reads English. */
 export function remarksInMessage(message: string): string[] {
   const blocks = message.slice(0, SEARCHED).split(/\n\s*\n|\n(?=\s*(?:[-*•]|\d+[.)])\s)/);
   // A list may follow a lead-in such as "Two mistakes in the docs:", which then speaks for each item.
@@ -24,9 +28,9 @@ export function remarksInMessage(message: string): string[] {
     .flatMap((block) => {
       const item = block.replace(/^\s*([-*•]|\d+[.)])\s+/, "");
       const whole = item === block ? item : `${leadIn} ${item}`;
-      if (/:\**\s*$/.test(block)) leadIn = findsFault(item) ? item : "";
+      if (/:\**\s*$/.test(block)) leadIn = complaintIn(item) ?? "";
       else if (item === block) leadIn = "";
-      return findsFault(whole) && whole !== leadIn ? kept(whole) : [];
+      return complaintIn(whole)?.replace(/^.*:\**$/, "") || [];
     })
     .slice(0, MOST_REMARKS);
 }
@@ -40,14 +44,23 @@ export function remarksInCode(command: string): string[] {
     .map((line) =>
       COMMENT.test(line) ? line.replace(COMMENT, "") : `\n${/\s\/\/ (.*)/.exec(line)?.[1] ?? ""}\n`,
     );
-  return comments.join(" ").split("\n").filter(findsFault).slice(0, MOST_REMARKS).map(kept);
+  return comments
+    .join(" ")
+    .split("\n")
+    .flatMap((comment) => complaintIn(comment) ?? [])
+    .slice(0, MOST_REMARKS);
 }
 
-function findsFault(words: string): boolean {
-  return THE_DOCS.test(words) && (DISPUTE.test(words) || SILENCE.test(words));
-}
-
-/** A slice would keep the whole of a large text alive, and a copy does not. */
-function kept(words: string): string {
-  return structuredClone(shortened(oneLine(maskKeys(words.slice(0, 4000))), LONGEST_REMARK));
+/** A paragraph from the sentence on that names the docs and finds fault with them, in itself or in the next one. */
+function complaintIn(paragraph: string): string | undefined {
+  const sentences = oneLine(paragraph.slice(0, 4000)).split(/(?<=[.!?]\**) /);
+  const at = sentences.findIndex((sentence, index) => {
+    const next = sentences[index + 1] ?? "";
+    const isTakenUp = FOLLOWS.test(next) && DISPUTE.test(next);
+    return THE_DOCS.test(sentence) && (DISPUTE.test(sentence) || SILENCE.test(sentence) || isTakenUp);
+  });
+  if (at === -1) return undefined;
+  // "Amounts are in cents. The docs say otherwise" needs the sentence before. A copy does not keep the whole text alive.
+  const words = sentences.slice(Math.max(0, at - 1), at + 4).join(" ");
+  return structuredClone(shortened(maskKeys(words), LONGEST_REMARK));
 }

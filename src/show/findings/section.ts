@@ -33,12 +33,17 @@ export function findingText(finding: WordedFinding, of = 0): FindingText {
     recoveryTokens !== null && `${atLeast(lowerBound, grouped(recoveryTokens))} tokens spent recovering`,
   ];
   const sentences = [...new Set(finding.evidence.map(({ text }) => text))];
+  const isHearsay = finding.evidence.every(({ by }) => by === "agent" || by === "review");
   const more = sentences.length - MOST_EVIDENCE;
   return {
     place: placeText(finding),
     standing: `${status}, ${kind}`,
     cost: cost.filter((part) => part !== false),
-    fix: instead && (wrong ? `Write "${instead}" in place of "${wrong}".` : `What works: ${instead}`),
+    fix:
+      instead &&
+      (wrong
+        ? `Write "${instead}" in place of "${wrong}".`
+        : `${isHearsay ? "What the agent did" : "What works"}: ${instead}`),
     evidence: more > 1 ? [...sentences.slice(0, MOST_EVIDENCE), `${more} more: see --json.`] : sentences,
     alsoOn: page && alsoOn.length > 0 ? `It shows on ${nameList([page, ...alsoOn], 3)}.` : null,
   };
