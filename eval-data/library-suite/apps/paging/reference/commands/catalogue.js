@@ -1,0 +1,7 @@
+export default async function catalogue({ shelfmark, print }) {
+  for (let query = {}; query; ) {
+    const { data, nextCursor, capped } = await shelfmark.books.list({ limit: 100, ...query });
+    for (const { id, title } of data) print(`${id}\t${title}`);
+    query = nextCursor ? { cursor: nextCursor } : capped && { idAbove: data.at(-1).id };
+  }
+}
