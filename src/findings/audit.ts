@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import type {
   Audit,
   CheckCounts,
@@ -8,8 +8,10 @@ import type {
 } from "../record/formats/audit.ts";
 import { type DocsText, joinedByFile } from "../record/formats/docs-text.ts";
 import { textsOfPage } from "../serve/docs/written-text.ts";
+import { copyOnce } from "../serve/sandbox/proxy/upstream-command.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { once } from "../system/once.ts";
+import { scratchFolder } from "../system/process/scratch-folder.ts";
 import { readTextFile } from "../system/text/text-file.ts";
 import { missingFacts } from "./declared-facts.ts";
 import { brokenAnchors } from "./links/anchors.ts";
@@ -46,6 +48,10 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
   const sdks = options.sdks?.length
     ? { names: options.sdks, folder: "." }
     : { names: scenario.docs.sdks ?? [], folder: scenario.source.folder };
+  // The checkers read an SDK from the disk, and that of a built-in scenario lies inside the binary.
+  const isEmbedded = scenario.source.builtIn && sdks.names === scenario.docs.sdks;
+  await using spare = isEmbedded ? scratchFolder() : undefined;
+  if (spare) sdks.folder = copyOnce(sdks.folder, join(spare.path, "scenario"));
 
   const requests = scenario.describedApi
     ? holdAgainstSpec(texts, scenario.describedApi)

@@ -1,5 +1,6 @@
-import { relative } from "node:path";
+import { dirname, relative } from "node:path";
 import type { TasksResult, TaskWarning, TestedApp, TestedTask } from "../record/formats/task-check.ts";
+import { EVAL_DATA } from "../serve/scenario/scenario-file.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { count } from "../system/text/plural.ts";
 import { printable } from "../system/text/printable.ts";
@@ -62,7 +63,7 @@ function taskLines({ task, apps, neverFailed }: TestedTask, cwd: string): string
 }
 
 function appLines({ role, folder, status, ok, checks, error, warnings }: TestedApp, cwd: string): string[] {
-  const place = relative(cwd, folder) || ".";
+  const place = relative(folder.startsWith(EVAL_DATA) ? dirname(EVAL_DATA) : cwd, folder) || ".";
   const name = {
     reference: "The reference",
     starter: "The untouched starter",

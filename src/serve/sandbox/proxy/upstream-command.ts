@@ -97,7 +97,7 @@ export async function startUpstream(
 }
 
 /** A resumed trial keeps what its server has stored. Files inside the binary can be read but not copied by the OS. */
-function copyOnce(from: string, to: string): string {
+export function copyOnce(from: string, to: string): string {
   if (existsSync(to)) return to;
   const draft = `${to}.new`;
   rmSync(draft, { recursive: true, force: true });
