@@ -33,7 +33,7 @@ export default command({
     scenario: {
       type: "positional",
       required: true,
-      description: "parts-desk, team-room, lending-library, or a folder with a scenario.yaml",
+      description: "parts-desk, team-room, lending-library, library-suite, or a folder with a scenario.yaml",
     },
     app_dir: {
       type: "positional",

@@ -50,7 +50,7 @@ export default command({
       type: "positional",
       required: false,
       description:
-        "parts-desk, team-room, lending-library, or a folder with a scenario.yaml. For a corpus, see --corpus",
+        "parts-desk, team-room, lending-library, library-suite, or a folder with a scenario.yaml. For a corpus, see --corpus",
     },
     ...INPUT_FLAGS,
     discovery: { type: "boolean", description: "team-room: name no package, and give the agent web search" },
