@@ -66,6 +66,11 @@ describe("an npm package with types", () => {
         js('import { Klin, Shelf } from "kiln"\nconst { KILN } = require("kiln")'),
         ["3 Klin", "4 KILN > Kiln"],
       ],
+      [
+        "a class that is imported",
+        js('import { KILn } from "kiln"\nnew KILn({})'),
+        ["3 KILn > Kiln", "4 KILn > Kiln"],
+      ],
       ["a subpath", js('import { Shelf } from "kiln/shelves"'), ["3 kiln/shelves"]],
       [
         "every wrong key, however deep",

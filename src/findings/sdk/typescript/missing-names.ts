@@ -30,8 +30,8 @@ export function missingNameFinder(analysis: Analysis): (file: TS.SourceFile, sta
       result.reachedSdk = true;
       result.missing.push({ ...missing, line: lineOf(node.getStart()) - lineOf(start) });
     };
-    /** Names that are imported for the sample, and that the SDK lacks. They are reported where they are used. */
-    const lackedImports = new Map<string, Lacked>();
+    /** An import that was supplied for the sample is reported where it is used, and a written one also at each `new`. */
+    const lackedImports = new Map<string, { missing: Lacked; isWritten: boolean }>();
 
     const lookUp = (
       node: TS.Node,
@@ -71,9 +71,9 @@ export function missingNameFinder(analysis: Analysis): (file: TS.SourceFile, sta
         const missing =
           types.isUnknownSymbol(types.getAliasedSymbol(alias)) &&
           sdk.lackedExport(module, exported, node.moduleSpecifier.text);
-        if (!isWritten && missing) lackedImports.set(local.text, missing);
-        else if (missing) report(local, missing);
-        else if (isWritten) result.reachedSdk = true;
+        if (missing) lackedImports.set(local.text, { missing, isWritten });
+        if (missing && isWritten) report(local, missing);
+        result.reachedSdk ||= isWritten;
       }
     };
 
@@ -142,7 +142,8 @@ export function missingNameFinder(analysis: Analysis): (file: TS.SourceFile, sta
       if (ts.isIdentifier(node)) {
         const lacked = lackedImports.get(node.text);
         const isMember = "name" in node.parent && node.parent.name === node;
-        if (lacked && !isMember) report(node, lacked);
+        const isConstructed = ts.isNewExpression(node.parent) && node.text === lacked?.missing.name;
+        if (lacked && (lacked.isWritten ? isConstructed : !isMember)) report(node, lacked.missing);
         const module = moduleRequiredAs(node.text);
         const alias = module && types.getSymbolAtLocation(node);
         if (module && alias) checkModule(node, module, types.getAliasedSymbol(alias));
