@@ -65,6 +65,8 @@ export default command({
     if (sendsAny && sendsNone) throw misuse("--send and --no-send do not go together.");
     if (sendsAny && docs !== undefined) throw misuse("--send needs a scenario that names a test server.");
 
+    // The binary is built to optimise late, and here the same code runs for every page.
+    Bun.unsafe.setJITPolicy(1);
     await using scratch = new AsyncDisposableStack();
     const options = { builtins: BUILTINS, spareFolder: once(() => scratch.use(scratchFolder()).path) };
     const scenario = await (docs === undefined
