@@ -20,7 +20,7 @@ import { type Plan, type RunRequest, withComparison } from "./plan.ts";
 import { scenarioTask } from "./scenario-task.ts";
 import type { PlannedArm, Task } from "./task.ts";
 
-const TIME_LIMIT_MS = 30 * 60_000;
+export const TIME_LIMIT_MS = 30 * 60_000;
 
 /** `name` is a built-in scenario's id, or a folder with a scenario.yaml. */
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {

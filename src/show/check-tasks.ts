@@ -13,10 +13,10 @@ const LONGEST_EXPECTED = 240;
 const GIVEN_AWAY = { operation: "the operation", field: "the field", fact: "the fact" };
 
 export function wordedTasks({ warnings, ...result }: TasksResult<TaskWarning>): TasksResult {
-  return { ...result, warnings: warnings.map(warningText) };
+  return { ...result, warnings: warnings.map(taskWarningText) };
 }
 
-function warningText(warning: TaskWarning): string {
+export function taskWarningText(warning: TaskWarning): string {
   const { task } = warning;
   switch (warning.code) {
     case "no_reference":

@@ -7,14 +7,16 @@ import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
 import { loadOpenApi } from "../../serve/docs/openapi/load.ts";
 import { basePathOf, operationsOf, serverUrlsOf } from "../../serve/docs/openapi/spec.ts";
 import { loadScenario, SCENARIO_FILE } from "../../serve/scenario/load.ts";
+import { taskOf } from "../../serve/scenario/tasks.ts";
 import { traceScenario } from "../../serve/scenario/trace.ts";
 import type { InitResult } from "../../show/init.ts";
 import { usageError, writeError } from "../../system/error.ts";
 import { asObject, asText, type JsonObject } from "../../system/json.ts";
 import { isStream, readTextFile } from "../../system/text/text-file.ts";
-import { draftOutcomes, namedOperations } from "./draft-outcomes.ts";
+import { appShapeOf, sdksOf } from "./codebase.ts";
+import { type AppShape, draftOutcomes, namedOperations } from "./draft-outcomes.ts";
 import { type ScenarioDraft, scenarioText } from "./scenario-text.ts";
-import { hostInLlms, requireUrl, surveyDocs } from "./survey.ts";
+import { hostInLlms, requireStarter, requireUrl, surveyDocs } from "./survey.ts";
 
 const PREVIEW = /^https?:\/\/(localhost|127\.|\[::1\])/i;
 
@@ -31,6 +33,9 @@ export interface InitRequest {
   upstream?: string;
   command?: string;
   operations: readonly string[];
+  starter?: string;
+  /** Default: what the starter looks like, or a web app. */
+  app?: AppShape["kind"];
 }
 
 /** Writes a scenario and proves it by loading and tracing it. If that fails, nothing is left behind. */
@@ -80,11 +85,12 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   }
   const scenario = await loadScenario(file, { builtins: BUILTINS });
   let trace = traceScenario(scenario);
-  if (operations.length > 0) {
-    draft.outcomes = draftOutcomes(operations, scenario, trace);
-    save();
-    trace = traceScenario(await loadScenario(file, { builtins: BUILTINS }));
-  }
+  const starter = await taskOf(scenario).starter?.read();
+  draft.app = appShapeOf(starter, request.app);
+  if (starter) draft.sdks = sdksOf(starter, scenario);
+  if (operations.length > 0) draft.outcomes = draftOutcomes(operations, scenario, trace, draft.app);
+  save();
+  if (operations.length > 0) trace = traceScenario(await loadScenario(file, { builtins: BUILTINS }));
   writeEditorFiles(folder);
   undo.move();
   return { ...trace, file, notes: notesOn(draft, spec ? basePathOf(spec) : "") };
@@ -132,6 +138,7 @@ async function firstDraft(
   requireUrl("--upstream", request.upstream);
   requireUrl("--mcp", request.mcp);
   requireUrl("--docs-url", request.docsUrl);
+  if (request.starter !== undefined) requireStarter(request.starter, request.folder);
   const survey = surveyDocs(request.docs);
   const openapi = request.openapi ?? survey.openapi;
   const llms = request.llms ?? survey.llms;
@@ -150,6 +157,9 @@ async function firstDraft(
     upstream: request.upstream,
     command: request.command,
     apiHosts: spec ? apiHostsOf(spec) : [],
+    sdks: [],
+    starter: request.starter && near(request.starter),
+    app: { kind: "web" },
     outcomes: [],
   };
   return { draft, spec };
@@ -168,21 +178,25 @@ function apiHostsOf(spec: JsonObject): string[] {
 }
 
 function notesOn(
-  { upstream, command, apiHosts, docsHosts, folder, site = "", outcomes }: ScenarioDraft,
+  { upstream, command, apiHosts, docsHosts, folder, site = "", outcomes, starter, app, sdks }: ScenarioDraft,
   basePath: string,
 ): string[] {
   const hasApi = upstream !== undefined || command !== undefined;
   const notes = [
     "Rewrite the prompt in a customer's words, and say in it where test credentials come from.",
     outcomes.length === 0 &&
-      "Add outcomes, or run init again in a new folder with --operations to have them drafted.",
+      "Add outcomes, or have an agent draft a whole task from a guide with `pdesk init DIR --from PAGE --agent claude`.",
+    starter !== undefined &&
+      `The prompt and the evidence treat the starter as --app ${app.kind}. If it is not, run init again in a new folder with that flag.`,
+    sdks.length > 0 &&
+      `docs.sdks names ${sdks.join(" and ")}, which the starter depends on and the docs use.`,
     ...outcomes.map(
       ({ pages, operations }) =>
         pages.length === 0 &&
         `No page that can be reached mentions ${operations[0]}, so its outcome is commented out.`,
     ),
     outcomes.some(({ evidence }) => evidence) &&
-      "The drafted evidence only asks that each operation is called. Add what to fill in and what the page must show.",
+      `The drafted evidence only asks that each operation is called. Add what to ${app.kind === "web" ? "fill in and what the page must show" : "give the app and what it must answer"}.`,
     !hasApi &&
       "Set api.upstream or api.command. Until then only docs are served, and they still name the production API.",
     hasApi &&

@@ -8,10 +8,18 @@ import { findOperation, type Operation, ROUTE } from "../../serve/docs/openapi/s
 import { encodePath } from "../../serve/docs/paths.ts";
 import { textsOfPage } from "../../serve/docs/written-text.ts";
 import type { Scenario } from "../../serve/sandbox/scenario.ts";
+import { LOOKS_LIKE_CODE } from "../../serve/scenario/giveaways.ts";
 import { usageError } from "../../system/error.ts";
 
 const PAGES_AN_OUTCOME = 3;
 const MOST_COUNTED = 3;
+const PLAIN_VERBS: Record<string, string> = {
+  GET: "show",
+  POST: "add",
+  PUT: "set",
+  PATCH: "change",
+  DELETE: "remove",
+};
 
 export interface DraftOutcome {
   title: string;
@@ -20,8 +28,11 @@ export interface DraftOutcome {
   pages: string[];
   facts: { text: string; page: string }[];
   /** Absent where pdesk could not see the operation called. */
-  evidence?: { calls: string }[];
+  evidence?: { run?: string; request?: string; calls: string }[];
 }
+
+/** What the agent is to build, and so how the evidence sets it going. */
+export type AppShape = { kind: "web" | "backend" } | { kind: "program"; command: string };
 
 /** Without an OpenAPI file there is nothing to check a name against, and it is looked for in the pages as typed. */
 export function namedOperations(
@@ -52,6 +63,7 @@ export function draftOutcomes(
   operations: readonly (Operation | string)[],
   { corpus, describedApi, startApi }: Scenario,
   trace: TraceResult,
+  app: AppShape,
 ): DraftOutcome[] {
   const reachable = new Set(trace.pages.filter(({ fromHtml }) => fromHtml).map(({ path }) => path));
   const indexed = new Set(trace.pages.filter(({ fromLlms }) => fromLlms).map(({ path }) => path));
@@ -62,9 +74,11 @@ export function draftOutcomes(
     .filter((page) => page.source !== null && !textsOfPage(page).slice(0, 1).some(isHistory))
     .map((page) => ({ page, requests: routes && requestCounts(page, routes) }));
 
-  return operations.map((operation) => {
-    const [id, title] =
-      typeof operation === "string" ? [operation, operation] : [operation.id, operation.summary];
+  const names = new Set<string>();
+
+  return operations.map((operation, index) => {
+    const id = typeof operation === "string" ? operation : operation.id;
+    const title = inPlainWords(typeof operation === "string" ? operation : operation.summary, id);
     const reference = candidates.find((page) => page.operations?.includes(id));
     const scored = written
       .map(({ page, requests }) => {
@@ -85,9 +99,37 @@ export function draftOutcomes(
       return text ? [{ text, page: page.path }] : [];
     });
     const isCalled = typeof operation === "string" ? ROUTE.test(operation) : !operation.webhook;
-    const evidence = startApi && isCalled ? [{ calls: id }] : undefined;
+    // The prompt has to say this name, so it must not spell the operation's own.
+    const slug = (title.toLowerCase().match(/[a-z\d]+/g) ?? []).slice(0, 5).join("-");
+    const isUsable = slug !== "" && !names.has(slug) && !(slug.includes("-") && slug.includes(id));
+    const name = isUsable ? slug : `action-${index + 1}`;
+    names.add(name);
+    const evidence = startApi && isCalled ? [{ ...actionOf(app, name), calls: id }] : undefined;
     return { title, operations: [id], pages: pages.map(({ path }) => path), facts, evidence };
   });
+}
+
+/** A web app needs none: pdesk finds its control by the outcome's title. */
+function actionOf(app: AppShape, name: string): { run?: string; request?: string } {
+  if (app.kind === "program") return { run: `${app.command} ${name}` };
+  return app.kind === "backend" ? { request: `POST /do-${name}` } : {};
+}
+
+/** A title goes into the prompt, and a summary is often no more than the operation's id or its verb and path. */
+function inPlainWords(summary: string, id: string): string {
+  const spelt = (code: string): string =>
+    code
+      .replace(/\{[^{}]*\}|\/v\d+\b/g, " ")
+      .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+      .replace(/[_/:-]+|\.(?=\S)/g, " ")
+      .toLowerCase();
+  const words = summary
+    .replace(/^(GET|POST|PUT|PATCH|DELETE)(?= \/)/i, (verb) => PLAIN_VERBS[verb.toUpperCase()] ?? verb)
+    .replaceAll("`", "")
+    .split(/\s+/)
+    .map((word) => (word === id || word.startsWith("/") || LOOKS_LIKE_CODE.test(word) ? spelt(word) : word));
+  const text = words.join(" ").replace(/ +/g, " ").trim() || summary;
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** How many requests for each operation a page shows in code, and how many it only names in its text. */

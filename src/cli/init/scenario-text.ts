@@ -1,5 +1,5 @@
 import { Document, visit } from "yaml";
-import type { DraftOutcome } from "./draft-outcomes.ts";
+import type { AppShape, DraftOutcome } from "./draft-outcomes.ts";
 import template from "./scenario-template.txt" with { type: "text" };
 
 export interface ScenarioDraft {
@@ -11,10 +11,13 @@ export interface ScenarioDraft {
   openapi?: string;
   llms?: string;
   mcp?: string;
+  sdks: string[];
   assets: string[];
   upstream?: string;
   command?: string;
   apiHosts: string[];
+  starter?: string;
+  app: AppShape;
   outcomes: DraftOutcome[];
 }
 
@@ -26,6 +29,8 @@ const EXAMPLES: Record<string, string> = {
   openapi: "../openapi.yaml",
   llms: "../llms.txt",
   mcp: "https://example.com/docs/mcp",
+  sdks: '["npm:acme@4"]',
+  starter: "../example-app",
   assets: "[../public]",
   upstream: "http://127.0.0.1:4010",
   command: "npm run test-server",
@@ -47,20 +52,30 @@ export function scenarioText(draft: ScenarioDraft): string {
       const absent = value === undefined || (Array.isArray(value) && value.length === 0);
       return absent
         ? `${indent}# ${key}: ${EXAMPLES[slot]}`
-        : yaml({ [key]: value }).replace(/^(?=.)/gm, indent);
+        : readableYaml({ [key]: value }).replace(/^(?=.)/gm, indent);
     },
   );
   const uncarried = draft.outcomes.filter(({ pages }) => pages.length === 0);
   if (uncarried.length === 0) return filled;
   const heading = "# No page that can be reached mentions these. Name their pages, and take out the # marks.";
-  return `${filled}${heading}\n${yaml(uncarried).replace(/^/gm, "  # ")}\n`;
+  return `${filled}${heading}\n${readableYaml(uncarried).replace(/^/gm, "  # ")}\n`;
 }
 
-function promptFor({ title, outcomes }: ScenarioDraft): string {
-  const wishes = outcomes.map(({ title: wish }) => `- ${wish}`);
+export const APP_NAMES = { web: "web app", backend: "back end", program: "command-line program" };
+
+function promptFor({ title, outcomes, starter, app }: ScenarioDraft): string {
+  const api = `the ${title.replace(/\s+API$/i, "")} API`;
+  const wishes = outcomes.map(({ title: wish, evidence: [step] = [] }) => {
+    const action = step?.run ?? step?.request;
+    return action ? `- ${wish}, on \`${action}\`` : `- ${wish}`;
+  });
+  const opening = starter
+    ? `Extend the ${APP_NAMES[app.kind]} in this folder with ${api}`
+    : `Build me a small ${APP_NAMES[app.kind]} on ${api}`;
   return [
-    `Build me a small web app on the ${title.replace(/\s+API$/i, "")} API${wishes.length > 0 ? " that lets me do these things:" : ", covering its main use from start to finish."}`,
+    `${opening}${wishes.length > 0 ? ", so that I can do these things:" : ", covering its main use from start to finish."}`,
     ...wishes,
+    ...(wishes.length > 0 && app.kind !== "web" ? ["Where I give no values, use sample ones."] : []),
     "",
     "The API and its documentation are at {url}. Use that documentation and nothing else.",
     "The app must really work against that API, and all I should have to do is start it.",
@@ -68,11 +83,11 @@ function promptFor({ title, outcomes }: ScenarioDraft): string {
   ].join("\n");
 }
 
-function yaml(value: unknown): string {
+export function readableYaml(value: unknown): string {
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Map(_key, node) {
-      node.flow = node.has("text");
+      node.flow = node.has("text") && node.has("page");
     },
   });
   return document.toString({ lineWidth: 0 }).trimEnd();

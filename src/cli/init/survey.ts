@@ -4,6 +4,7 @@ import { isExternal } from "../../serve/docs/paths.ts";
 import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
 import { readSiteConfig } from "../../serve/docs/source/site-config.ts";
+import { isFolder, realPathToBe } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
 
@@ -41,6 +42,19 @@ export function requireUrl(flag: string, url: string | undefined): void {
   if (url === undefined || (/^https?:\/\/[^/@\s]+(\/\S*)?$/i.test(url) && URL.canParse(url))) return;
   const remedy = "Give one that starts with http:// or https://, with no password in it.";
   throw usageError("bad_url", `${flag} is not a URL.`, remedy);
+}
+
+export function requireStarter(starter: string, scenarioFolder: string): void {
+  if (!isFolder(starter))
+    throw usageError(
+      "bad_starter",
+      `--starter ${starter} is not a folder.`,
+      "Give the folder of the codebase.",
+    );
+  if (realPathToBe(starter) === realPathToBe(scenarioFolder)) {
+    const remedy = "Give the scenario a folder of its own, which may lie within the codebase.";
+    throw usageError("bad_starter", `--starter ${starter} is the scenario's own folder.`, remedy);
+  }
 }
 
 export function surveyDocs(docs: string): Survey {

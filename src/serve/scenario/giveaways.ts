@@ -10,7 +10,7 @@ const QUOTED_NAME = /`([\w$-]+)`|"([\w$-]+)" ?:|[?&]([\w$-]+)=/g;
 const PATH =
   /(?:\b(GET|POST|PUT|PATCH|DELETE) +`?|(?<![\w./<>~-]))(?:https?:\/\/[^\s/]+)?((?:\/[\w{}:<>.-]+)+)/g;
 /** No customer would write it so: `createOrder`, `per_page`, `Idempotency-Key`. */
-const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]|-[A-Z]/;
+export const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]|-[A-Z]/;
 
 /**
  * For each task of a scenario, the operations, fields and facts that its prompt spells out. A plain word such as "search"

@@ -46,7 +46,7 @@ const parser = (): Promise<typeof import("../../record/formats/scenario-parser.t
 
 /** A scenario.yaml by its folder, its own path, or the name of a built-in one. */
 export async function readScenarioFile(name: string): Promise<ScenarioSource> {
-  const file = locate(name);
+  const file = locateScenario(name);
   const builtIn = file.startsWith(EVAL_DATA);
   const text = readTextFile(file, "the scenario", 1);
   const parsed = builtIn
@@ -68,7 +68,7 @@ export function pathFrom(folder: string, path: string): string {
   return resolve(folder, path.replaceAll("\\", "/").replace(/^~(?=\/)/, homedir()));
 }
 
-function sourceOf<Config>({ config, mistake }: ParsedYaml<Config>, file: string): Source<Config> {
+export function sourceOf<Config>({ config, mistake }: ParsedYaml<Config>, file: string): Source<Config> {
   const folder = resolve(dirname(file));
   return {
     ...{ config, mistake, folder },
@@ -148,7 +148,8 @@ async function readTaskFolders(source: Omit<ScenarioSource, "tasks">, path: stri
   );
 }
 
-function locate(name: string): string {
+/** The path of the scenario.yaml that a name stands for. */
+export function locateScenario(name: string): string {
   const own = [
     join(name, SCENARIO_FILE),
     join(name, "scenario.yml"),

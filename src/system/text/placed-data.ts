@@ -73,10 +73,14 @@ function tooDeep(refuse: Refuse, offset?: number): PdeskError {
   return refuse(TOO_DEEP, "Look for a bracket that is not closed.", offset);
 }
 
-function readYaml(text: string, refuse: Refuse, reviver?: Reviver): Reading {
+/** Each node knows its range in the text, for a caller that edits a file and keeps the rest as it was written. */
+export function yamlNodes(text: string): Document {
   // The library's own test for repeated keys takes quadratic time, and its limit on aliases is met by honest files.
-  const options = { prettyErrors: false, merge: true, uniqueKeys: false, logLevel: "error" } as const;
-  const document = parseDocument(text, options);
+  return parseDocument(text, { prettyErrors: false, merge: true, uniqueKeys: false, logLevel: "error" });
+}
+
+function readYaml(text: string, refuse: Refuse, reviver?: Reviver): Reading {
+  const document = yamlNodes(text);
   const [syntax] = document.errors;
   if (syntax?.code === "RESOURCE_EXHAUSTION") throw tooDeep(refuse, syntax.pos[0]);
   if (syntax) throw notYaml(refuse, reasonOf(syntax), syntax.pos[0]);
