@@ -22,9 +22,13 @@ const draft = (task = {}, files = {}) =>
   });
 const withStep = (step) => ({ outcomes: [{ title: "Sorts", evidence: [{ run: "true", ...step }] }] });
 const read = (workspace) => readDraft(workspace, folder(), { hasOwnStarter: true, isPublished: () => false });
-const from = (cwd, agent, ...more) => pdesk(["init", "post", "--from", "parcels.md", ...agent.flag, ...more], { cwd });
+const from = (cwd, agent, ...more) =>
+  pdesk(["init", "post", "--from", "parcels.md", ...agent.flag, ...more], { cwd });
 const contentOf = (root) =>
-  [...entriesUnder(root, () => false)].map(({ path, stats }) => [path, stats.isFile() && readFileSync(join(root, path), "utf8")]);
+  [...entriesUnder(root, () => false)].map(({ path, stats }) => [
+    path,
+    stats.isFile() && readFileSync(join(root, path), "utf8"),
+  ]);
 
 test("an agent hears why its draft does not hold, and the one that does is added and passes check", async () => {
   const cwd = postSuite({ starter: undefined, tasks: [COUNT_TASK] });
@@ -33,10 +37,16 @@ test("an agent hears why its draft does not hold, and the one that does is added
     draft({}, { "wrong/unsorted/sort.js": SORTED }),
     draft(),
   ];
-  await using agent = puppet((_, tries) => `${unpacking(drafts[tries])}\ncurl -fs $POST_URL/v1/parcels >starter/seen.json`);
+  await using agent = puppet(
+    (_, tries) => `${unpacking(drafts[tries])}\ncurl -fs $POST_URL/v1/parcels >starter/seen.json`,
+  );
   const { code, stderr, json } = await from(cwd, agent, "--json");
   expect(code, stderr).toBe(0);
-  expect(json()).toMatchObject({ kept: true, tries: 3, task: { id: "lightest", folder: "post/tasks/lightest" } });
+  expect(json()).toMatchObject({
+    kept: true,
+    tries: 3,
+    task: { id: "lightest", folder: "post/tasks/lightest" },
+  });
   const [first, second, third] = agent.heard.map(({ prompt }) => prompt);
   expect(first).toMatch(/guide at http:\S+\/docs\/parcels\n.*documentation are at \{url\}/s);
   expect(second).toContain('gives away the operation "listParcels"');
@@ -51,29 +61,45 @@ test("a draft that never holds changes nothing, and none of its commands is run"
   const before = contentOf(join(cwd, "post"));
   const drafts = [
     draft(withStep({ command: `touch ${join(cwd, "post/ran")}` })),
-    draft({ outcomes: [{ title: "Sorts", pages: ["index.md"], facts: ["no such words"], evidence: [{ run: "true" }] }] }),
+    draft({
+      outcomes: [
+        { title: "Sorts", pages: ["index.md"], facts: ["no such words"], evidence: [{ run: "true" }] },
+      ],
+    }),
   ];
   await using agent = puppet((_, tries) => unpacking(drafts[tries]));
   const { code, stdout } = await from(cwd, agent, "--repairs", "1");
   expect(code).toBe(1);
   expect(agent.heard).toHaveLength(2);
   expect(agent.heard[1].prompt).toContain("command is not allowed in a draft");
-  for (const said of ["No draft held after 2 tries", "No step has `calls`", "No outcome lists the guide", "no such words"])
+  for (const said of [
+    "No draft held after 2 tries",
+    "No step has `calls`",
+    "No outcome lists the guide",
+    "no such words",
+  ])
     expect(stdout).toContain(said);
   expect(contentOf(join(cwd, "post"))).toEqual(before);
 });
 
 test.if(CONFINES)("the team's starter is used as it is, and the draft's run steps are confined", async () => {
   const cwd = postSuite({ test: false });
-  const outcomes = [...TASK.outcomes, { title: "Labels", evidence: [{ run: `touch ${cwd}/ran; cat label.js`, text: "parcel.to" }] }];
+  const outcomes = [
+    ...TASK.outcomes,
+    { title: "Labels", evidence: [{ run: `touch ${cwd}/ran; cat label.js`, text: "parcel.to" }] },
+  ];
   await using agent = puppet(
-    () => `test -f starter/test/label.test.js && test ! -e ${cwd}/post/apps/sorted && ${unpacking(draft({ outcomes }, { "starter/label.js": "" }))}`,
+    () =>
+      `test -f starter/test/label.test.js && test ! -e ${cwd}/post/apps/sorted && ${unpacking(draft({ outcomes }, { "starter/label.js": "" }))}`,
   );
   const { code, stdout, stderr } = await from(cwd, agent, "--repairs", "0", "--out", "tries");
   expect(code, stdout + stderr).toBe(0);
   expect(readdirSync(join(cwd, "post/tasks/lightest")).sort()).toEqual(["reference", "wrong"]);
   expect(readFileSync(join(cwd, "post/shop/label.js"), "utf8")).toBe(LABEL);
-  expect([existsSync(join(cwd, "ran")), existsSync(join(cwd, "tries/attempts.jsonl"))]).toEqual([false, true]);
+  expect([existsSync(join(cwd, "ran")), existsSync(join(cwd, "tries/attempts.jsonl"))]).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test.each([
@@ -106,7 +132,11 @@ test.each([
 });
 
 test("a draft that holds the account's key is refused", async () => {
-  const cwd = postSuite({ starter: undefined, tasks: [COUNT_TASK], setup: "echo POST_KEY=k$(date +%s)x7Qz91" });
+  const cwd = postSuite({
+    starter: undefined,
+    tasks: [COUNT_TASK],
+    setup: "echo POST_KEY=k$(date +%s)x7Qz91",
+  });
   await using agent = puppet(() => `${unpacking(draft())}\necho "// $POST_KEY" >>reference/sort.js`);
   expect((await from(cwd, agent, "--repairs", "0", "--json")).json().problems).toEqual([
     expect.stringContaining("reference/sort.js holds a key"),
@@ -133,8 +163,16 @@ const ITEM = `- id: lightest
 const NESTED = ITEM.replace(/^(?=.)/gm, "  ");
 
 test.each([
-  ["a list", "name:   a # mine\ntasks:\n- id: b\n  prompt: c # why\n\n# Arms\narms: [ html ]\n", `name:   a # mine\ntasks:\n- id: b\n  prompt: c # why\n${ITEM}\n# Arms\narms: [ html ]\n`],
-  ["one with no last line break", "name: a\ntasks:\n  - { id: b, prompt: c }", `name: a\ntasks:\n  - { id: b, prompt: c }\n${NESTED}`],
+  [
+    "a list",
+    "name:   a # mine\ntasks:\n- id: b\n  prompt: c # why\n\n# Arms\narms: [ html ]\n",
+    `name:   a # mine\ntasks:\n- id: b\n  prompt: c # why\n${ITEM}\n# Arms\narms: [ html ]\n`,
+  ],
+  [
+    "one with no last line break",
+    "name: a\ntasks:\n  - { id: b, prompt: c }",
+    `name: a\ntasks:\n  - { id: b, prompt: c }\n${NESTED}`,
+  ],
   [
     "one task",
     "name: a\n\n# Ask\nprompt: |\n  b\n\n# Arms\narms: [ html ]\noutcomes:\n- title: c # why\n",
@@ -169,26 +207,63 @@ test.each([
   expectRefusal(await pdesk(["init", "post", ...flags], { cwd: postSuite() }), message);
 });
 
+test("a scenario whose docs would hold the draft is refused", async () => {
+  const cwd = postSuite({ docs: { folder: "." } });
+  expectRefusal(await from(cwd, { flag: ["--agent", "cmd:true"] }), "as docs, answers and all");
+});
+
 const ACME = {
-  "docs/index.md": "# Acme\n\n`GET /orders` and `POST /orders`.\n\n```sh\nnpm install express @acme/sdk\npip install acme_client\n```\n",
+  "docs/index.md":
+    "# Acme\n\n`GET /orders` and `POST /orders`.\n\n```sh\nnpm install express @acme/sdk\npip install acme_client\n```\n",
   "openapi.json": JSON.stringify({
     openapi: "3.1.0",
     info: { title: "Acme API" },
     paths: {
-      "/orders": { post: { operationId: "createOrder" }, get: { operationId: "list-orders", summary: "List orders by per_page", parameters: [{ name: "per_page", in: "query" }] } },
+      "/orders": {
+        post: { operationId: "createOrder" },
+        get: {
+          operationId: "list-orders",
+          summary: "List orders by per_page",
+          parameters: [{ name: "per_page", in: "query" }],
+        },
+      },
     },
   }),
 };
-const FLAGS = ["--docs", "docs", "--openapi", "openapi.json", "--command", "exec node ../api.js", "--operations", "createOrder,list-orders"];
-const manifest = (more) => JSON.stringify({ dependencies: { express: "5", "@acme/sdk": "^4.1.0", "acme-colours": "1" }, ...more });
+const FLAGS = [
+  "--docs",
+  "docs",
+  "--openapi",
+  "openapi.json",
+  "--command",
+  "exec node ../api.js",
+  "--operations",
+  "createOrder,list-orders",
+];
+const manifest = (more) =>
+  JSON.stringify({ dependencies: { express: "5", "@acme/sdk": "^4.1.0", "acme-colours": "1" }, ...more });
 
 test.each([
-  ["a program", { "package.json": manifest({ bin: "./shop.js" }), "test/api.js": "createServer()" }, { run: "node shop.js create-order" }, ["npm:@acme/sdk@^4.1.0"]],
-  ["a back end", { "app.py": "app = Flask(__name__)", "requirements.txt": "flask\r\nAcme_Client==2.0 # ours\r\n" }, { request: "POST /do-create-order" }, ["pypi:acme-client==2.0"]],
+  [
+    "a program",
+    { "package.json": manifest({ bin: "./shop.js" }), "test/api.js": "createServer()" },
+    { run: "node shop.js create-order" },
+    ["npm:@acme/sdk@^4.1.0"],
+  ],
+  [
+    "a back end",
+    { "app.py": "app = Flask(__name__)", "requirements.txt": "flask\r\nAcme_Client==2.0 # ours\r\n" },
+    { request: "POST /do-create-order" },
+    ["pypi:acme-client==2.0"],
+  ],
   ["a web app", { "server.js": "app.listen(3000)", "public/index.html": "" }, {}, undefined],
 ])("init --starter drafts the evidence and SDKs of %s", async (_, files, action, sdks) => {
   const shop = Object.entries(files).map(([path, text]) => [`shop/${path}`, text]);
-  const { cwd } = await initialised({ ...ACME, ...Object.fromEntries(shop) }, [...FLAGS, "--starter", "shop"]);
+  const { cwd } = await initialised({ ...ACME, ...Object.fromEntries(shop) }, [
+    ...FLAGS,
+    "--starter",
+    "shop",
+  ]);
   const { config } = await readScenarioFile(join(cwd, "api"));
   expect([config.starter, config.docs.sdks]).toEqual(["../shop", sdks]);
   expect(config.outcomes[0].evidence).toEqual([{ ...action, calls: "createOrder" }]);
@@ -200,12 +275,16 @@ test("the drafted prompt gives nothing away, and its evidence passes a right pro
   const { cwd } = await initialised(
     {
       ...ACME,
-      "api.js": 'require("node:http").createServer((_, answer) => answer.end("{}")).listen(process.env.PORT);',
+      "api.js":
+        'require("node:http").createServer((_, answer) => answer.end("{}")).listen(process.env.PORT);',
       "good/run.sh": `if [ $1 = create-order ]; then ${calling("POST")}; else ${calling("GET")}; fi`,
       "bad/run.sh": calling("GET"),
     },
     [...FLAGS, "--app", "program"],
   );
   writeFileSync(join(cwd, "api/scenario.yaml"), "reference: ../good\nwrong: ../bad\n", { flag: "a" });
-  expect((await pdesk(["check", "./api", "--json"], { cwd })).json()).toMatchObject({ passed: true, warnings: [] });
+  expect((await pdesk(["check", "./api", "--json"], { cwd })).json()).toMatchObject({
+    passed: true,
+    warnings: [],
+  });
 });

@@ -140,7 +140,12 @@ async function serveRound(
     assignment: {
       prompt: sandbox.prompt,
       docsMcpUrl: sandbox.docsMcpUrl,
-      env: { ...baseUrlVariable(scenario, sandbox.url), ...backend?.variables },
+      env: {
+        // A starter may read what it is given when it is graded, and has to work for the agent too.
+        ...(starter && scenario.servesAnything && { PDESK_SANDBOX_URL: sandbox.url }),
+        ...baseUrlVariable(scenario, sandbox.url),
+        ...backend?.variables,
+      },
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
       upstreamUrl: sandbox.upstreamUrl,
       leadsToSandbox: production.covers,

@@ -35,7 +35,7 @@ export interface NewTask {
 }
 
 /** The folder that holds a folder for each drafted task. */
-function tasksFolderOf({ config: { tasks }, folder }: ScenarioSource): string {
+export function tasksFolderOf({ config: { tasks }, folder }: ScenarioSource): string {
   return pathFrom(folder, typeof tasks === "string" ? tasks : "tasks");
 }
 

@@ -25,7 +25,7 @@ import { traceScenario } from "../../serve/scenario/trace.ts";
 import { tasksForTerminal, taskWarningText, wordedTasks } from "../../show/check-tasks.ts";
 import { checkWarningText } from "../../show/check-warnings.ts";
 import type { DraftResult } from "../../show/init.ts";
-import { isFolder } from "../../system/disk-paths.ts";
+import { isFolder, isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { progress } from "../../system/log.ts";
 import { requireGit } from "../../system/process/git.ts";
@@ -33,7 +33,7 @@ import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { maskKnownIn } from "../../system/secrets/known.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import type { ParsedYaml } from "../../system/text/yaml-file.ts";
-import { addTask, isTaken, type NewTask, requireRoomForTask } from "./add-task.ts";
+import { addTask, isTaken, type NewTask, requireRoomForTask, tasksFolderOf } from "./add-task.ts";
 import brief from "./draft-brief.txt" with { type: "text" };
 import type { AppShape } from "./draft-outcomes.ts";
 import { readDraft } from "./read-draft.ts";
@@ -57,6 +57,8 @@ interface Drafting {
   starter: ScenarioTask["starter"];
   scratch: string;
   tries: Try[];
+  /** What kept a draft from being checked, where that is the machine's or the API's doing. */
+  fault?: unknown;
 }
 
 /** What became of one draft. It has a task only if it has no problems. */
@@ -112,6 +114,7 @@ export async function draftTask(request: DraftRequest): Promise<DraftResult> {
   const stop = await runExperiment(prepared, results, run);
   if (stop) throw stop;
   signal.throwIfAborted();
+  if (drafting.fault) throw drafting.fault;
 
   const rows = [...attemptsSoFar(results, prepared.experiment)];
   const { problems = [], check, task } = drafting.tries.at(-1) ?? {};
@@ -131,7 +134,10 @@ export async function draftTask(request: DraftRequest): Promise<DraftResult> {
   });
 }
 
-function requireDraftable({ source, grader, startApi, tasks }: LoadedScenario, file: string): void {
+function requireDraftable(
+  { source, grader, startApi, tasks, shownFolders }: LoadedScenario,
+  file: string,
+): void {
   const refuse = (problem: string, remedy: string): Error =>
     usageError("bad_scenario", `${file} ${problem}.`, remedy);
   if (grader !== undefined || source.config.api?.mock)
@@ -143,6 +149,12 @@ function requireDraftable({ source, grader, startApi, tasks }: LoadedScenario, f
   if (tasks.length >= MOST_TASKS) throw refuse(`has ${MOST_TASKS} tasks already`, "Split the suite.");
   if (source.config.arms?.some((arm) => typeof arm !== "string" && arm.prompt !== undefined))
     throw refuse("has an arm with a prompt of its own, which a suite cannot have", "Give the arm a hint.");
+  // The scenario's own folder is left out of docs that lie around it.
+  const place = tasksFolderOf(source);
+  const isLeftOut = (shown: string): boolean =>
+    !isInside(source.folder, shown) && isInside(source.folder, place);
+  if (shownFolders.some((shown) => isInside(shown, place) && !isLeftOut(shown)))
+    throw refuse(`would serve ${place} as docs, answers and all`, "Give the docs a folder of their own.");
   requireRoomForTask(source, file);
 }
 
@@ -190,6 +202,7 @@ function planOf(drafting: Drafting, asking: ScenarioTask): Plan {
       installed = starter && (await installStarter(await starter.read(), machine, held));
     },
     async open(trial) {
+      drafting.fault = undefined;
       if (installed) await seedStarter(installed, join(trial.workspace, "starter"), trial.signal);
       return setupOf(drafting, serving, trial);
     },
@@ -228,6 +241,7 @@ function setupOf(drafting: Drafting, serving: Task, trial: Trial): Setup {
     async grade() {
       const tried = await tryDraft(drafting, trial, sandboxUrl).catch((error: unknown): Try => {
         if (isOfTheApp(error)) return { problems: [`${error.message} ${error.remedy}`] };
+        drafting.fault = error;
         throw error;
       });
       const place = join(drafting.scratch, String(drafting.tries.length));
@@ -301,6 +315,9 @@ async function tryDraft(
       "No step has `calls`, so an app that never uses the API could pass.",
     !outcomes.some(({ pages }) => pages.some((each) => findPage(corpus, each) === page)) &&
       `No outcome lists the guide ${page.path} in its \`pages\`.`,
+    outcomes.some(({ evidence }) => evidence?.some(({ hidden }) => hidden)) &&
+      scenario.shownFolders.some((shown) => isInside(shown, tasksFolderOf(source))) &&
+      "This scenario lies among its docs, so it can have no hidden tests. Use other evidence.",
     JSON.stringify(config).includes(host) &&
       `task.yaml names ${host}, which will change. Write {url} in the prompt, and $PDESK_SANDBOX_URL in a command.`,
     ...giveawayFinder(scenario)(task).map((each) =>
