@@ -13,7 +13,7 @@ const REPEATABLE = {
   score: ["transcript"],
   verify: ["key"],
   export: ["arms", "env", "only"],
-  init: ["operations"],
+  init: ["operations", "env", "allow"],
   probe: ["header"],
 };
 

@@ -182,3 +182,10 @@ test("a guide that shows the request comes before a page that keeps naming it, a
   const { result } = await initialised({ ...FILES, ...pages }, [...WITH_SPEC, "--operations", "createOrder"]);
   expect(result.outcomes[0].pages.slice(0, 2)).toEqual(["/docs/buying", "/docs/about"]);
 });
+
+test("of the guides that show a request, the one about it comes first", async () => {
+  const request = "```sh\ncurl -X POST https://api.acme.test/v1/orders\n```\n";
+  const pages = { "docs/backups.md": request.repeat(3), "docs/orders.md": request };
+  const { result } = await initialised({ ...FILES, ...pages }, [...WITH_SPEC, "--operations", "createOrder"]);
+  expect(result.outcomes[0].pages.slice(0, 2)).toEqual(["/docs/orders", "/docs/backups"]);
+});

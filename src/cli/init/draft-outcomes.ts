@@ -13,6 +13,7 @@ import { usageError } from "../../system/error.ts";
 
 const PAGES_AN_OUTCOME = 3;
 const MOST_COUNTED = 3;
+const SMALL_WORDS = new Set(["the", "and", "for", "with", "all", "get", "api", "doc"]);
 const PLAIN_VERBS: Record<string, string> = {
   GET: "show",
   POST: "add",
@@ -84,10 +85,15 @@ export function draftOutcomes(
       .map(({ page, requests }) => {
         const { shown = 0, named = 0 } = requests?.get(id) ?? {};
         const score = 3 * Math.min(MOST_COUNTED, named) + mentions(page, operation, reference);
-        return { page, shown: Math.min(MOST_COUNTED, shown), score };
+        return {
+          page,
+          shown: Math.min(MOST_COUNTED, shown),
+          score,
+          topic: shown > 0 ? 1 + wordsShared(title, page) : 0,
+        };
       })
       .filter(({ shown, score }) => shown + score > 0)
-      .sort((a, b) => b.shown - a.shown || b.score - a.score);
+      .sort((a, b) => b.topic - a.topic || b.shown - a.shown || b.score - a.score);
     const guides = scored.slice(0, PAGES_AN_OUTCOME - (reference ? 1 : 0)).map(({ page }) => page);
     const pages = reference ? [...guides, reference] : guides;
     const phrases =
@@ -130,6 +136,15 @@ function inPlainWords(summary: string, id: string): string {
     .map((word) => (word === id || word.startsWith("/") || LOOKS_LIKE_CODE.test(word) ? spelt(word) : word));
   const text = words.join(" ").replace(/ +/g, " ").trim() || summary;
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Many guides show a request in passing. One whose title or path has the operation's words is about it. */
+function wordsShared(summary: string, { title, path }: Page): number {
+  const stems = (text: string): Set<string> =>
+    new Set((text.toLowerCase().match(/[a-z\d]{3,}/g) ?? []).map((word) => word.replace(/s$/, "")));
+  return stems(summary)
+    .difference(SMALL_WORDS)
+    .intersection(stems(`${title} ${path}`)).size;
 }
 
 /** How many requests for each operation a page shows in code, and how many it only names in its text. */
