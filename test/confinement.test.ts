@@ -20,6 +20,19 @@ describe.if(CONFINES)("under bubblewrap", () => {
     expect(stdout).toMatch(/unconfined/i);
   });
 
+  test.concurrent("a variable for the loader reaches the confined program, and not those that confine it", async () => {
+    await using enclosure = await (await findConfinement([])).enclose();
+    const env = { LD_PRELOAD: "/no/such.so", PATH: process.env.PATH };
+    const command = enclosure.confine(
+      { argv: ["/bin/sh", "-c", "echo $LD_PRELOAD"], cwd: "/", env },
+      { writable: [] },
+    );
+    const child = Bun.spawn(command.argv, { env: command.env, stderr: "pipe" });
+    const [stdout, stderr] = await Promise.all([child.stdout.text(), child.stderr.text()]);
+    // The loader complains once for each program that it starts with the variable.
+    expect([stdout, stderr.match(/such\.so/g).length]).toEqual(["/no/such.so\n", 1]);
+  });
+
   test.concurrent("an agent sees its own script's folder, but no results, history, home, trial or process", async () => {
     const [home, elsewhere] = [folder({ "notes.txt": "PRIVATE" }), folder({ "other.txt": "PRIVATE" })];
     const script = `#!/bin/sh

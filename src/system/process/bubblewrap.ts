@@ -18,6 +18,11 @@ const SHARED = ["--unshare-pid", "--unshare-ipc", "--proc", "/proc", "--dev", "/
 const RIGHTS = IS_ROOT ? rightsOf(["CHOWN", "FOWNER", "DAC_OVERRIDE", "SETFCAP"]) : [];
 /** The holder listens on low ports and adds addresses. With fewer rights than pdesk, root could not read its own files. */
 const HOLDERS_RIGHTS = IS_ROOT ? [] : rightsOf(["NET_BIND_SERVICE", "NET_ADMIN"]);
+/**
+ * nsenter and bwrap start unconfined, and these would have them load a file of the app's. They are set inside instead.
+ * The rest stay off the command line, where other users could read a key.
+ */
+const LOADS_CODE = /^(LD_|GCONV_PATH$|GLIBC_TUNABLES$|LOCPATH$)/;
 /** Whether to make a user namespace. Root needs none, unless it is in a container. */
 const WAYS = IS_ROOT ? [false, true] : [true];
 
@@ -53,14 +58,17 @@ export async function bubblewrap(hidden: readonly string[], allow: readonly stri
           "/etc/resolv.conf": resolver.conf,
           ...trusting?.standIns,
         };
+        const variables = Object.entries({ ...withoutOwnProxies(env), ...trusting?.env });
+        const inside = variables.filter(([name]) => LOADS_CODE.test(name));
         return {
           cwd,
-          env: { ...withoutOwnProxies(env), ...trusting?.env },
+          env: Object.fromEntries(variables.filter(([name]) => !LOADS_CODE.test(name))),
           argv: [
             ...[nsenter, ...enter, "--", bwrap, ...RIGHTS, ...SHARED],
             ...(bounds.daemons ? [] : ["--die-with-parent"]),
             ...mountArguments(mounts),
             ...standInArguments(standIns),
+            ...inside.flatMap(([name, value]) => (value === undefined ? [] : ["--setenv", name, value])),
             ...["--remount-ro", "/", "--chdir", cwd, "--", ...argv],
           ],
         };
