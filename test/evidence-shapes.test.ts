@@ -24,6 +24,7 @@ const CANCEL = {
 test.concurrent.each([
   ["wizard", "goes through each step to the last", ORDER],
   ["picker", "takes the suggestion that is only marked", ORDER],
+  ["named", "does not take a row's button for a suggestion", { ...ORDER, never: "DELETE /orders/{id}" }],
   ["rows", "presses the button of the right row alone", CANCEL],
 ])("in the %s shape, the driver %s", async (shape, _, step) => {
   await using shop = shopApi();

@@ -136,10 +136,14 @@ function choiceAt(
     return undefined;
   if (control.role === "checkbox" && wanted[0] === "true") return { control };
   // A suggestion, or one of a list to choose from.
-  const text = PICKS.test(control.name) || control.name === "" ? rowOf(control, view) : control.name;
-  return directions.press.length > 0 && distinct.some((name) => mentions(text, name))
-    ? { control }
-    : undefined;
+  const picksRow = PICKS.test(control.name) || control.name === "";
+  const text = picksRow ? rowOf(control, view) : control.name;
+  // A button with words before the name, as in "Take back Emma", does something to the record.
+  const isNameFirst = (name: string): boolean =>
+    !/\p{L}/u.test(text.toLowerCase().split(name.toLowerCase())[0] ?? "");
+  const isIt = (name: string): boolean =>
+    mentions(text, name) && (picksRow || control.role !== "button" || isNameFirst(name));
+  return directions.press.length > 0 && distinct.some(isIt) ? { control } : undefined;
 }
 
 function twinsOf(control: Control, view: View): Control[] {

@@ -1,4 +1,4 @@
-// The shop's order desk in three shapes that a driver has to find its way through. faults.json names one.
+// The shop's order desk in four shapes that a driver has to find its way through. faults.json names one.
 const { createServer } = require("node:http");
 const { text } = require("node:stream/consumers");
 const { api } = require("./shop.cjs");
@@ -53,6 +53,12 @@ const PAGES = {
   rows: (orders) => `<form onsubmit="return false"><label>Item <input></label><ul>
     ${orders.map(({ id, item }) => `<li>${item} <button onclick="send('DELETE', '/orders/${id}')">Cancel</button></li>`).join("")}
     </ul></form>`,
+
+  // Each row's button is named after its record, as screen readers like, and so looks like a suggestion.
+  named: (orders) => `<form onsubmit="send('POST', '/orders', { item: this.item.value }); return false">
+    <label>Item <input name="item"></label><button>Order</button></form><ul>
+    ${orders.map(({ id, item }) => `<li><button onclick="send('DELETE', '/orders/${id}')">Give up ${item}</button></li>`).join("")}
+    </ul>`,
 };
 
 const SEND = `<script>const send = (...call) => fetch("/send", { method: "POST", body: JSON.stringify(call) })</script>`;
