@@ -54,6 +54,14 @@ test("it exits 1 and names a reference that fails, and a starter and a wrong app
   expect(stderr).toContain("is copied without settings.json");
 });
 
+test("an outcome that fails the reference catches no other app", async () => {
+  const impossible = { title: "Shows Rome", evidence: [{ run: "node sort.js", text: "Rome" }] };
+  const tasks = [{ ...SORT_TASK, outcomes: [SORT_TASK.outcomes[0], impossible] }];
+  const { stdout } = await check(postSuite({ test: false, tasks }));
+  expect(stdout).toMatch(/ok +The untouched starter fails\.\s+Caught by 1\. Lists parcels\s+WRONG/);
+  expect(stdout).toMatch(/unsorted is undetermined, and must fail\.\s+It fails 2, but so does the reference\./);
+});
+
 test("undetermined is not a failure, and nothing to test is not a pass", async () => {
   const { id: _, ...task } = SORT_TASK;
   const open = { tasks: undefined, starter: undefined, ...task, reference: undefined };

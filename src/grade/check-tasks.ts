@@ -51,7 +51,7 @@ export async function checkTasks({
       // These apps were built with no earlier account, and under no other confinement.
       const asked = grader && { ...request, task, starter, grader, app: app.folder, out: place, build: {} };
       const found = asked && (await loggedAs(`${name} ${label}`, () => resultOf(asked)));
-      apps.push(testedApp(app, found));
+      apps.push(testedApp(app, found, apps.find(({ role }) => role === "reference")?.caughtBy ?? []));
       if (app.role === "starter" && failsOwnTests(found)) warn("starter_tests_fail");
       if (app.role === "reference" && !apps.at(-1)?.ok && starter?.omitted.length)
         warnings.push({ task: name, code: "starter_omits", paths: starter.omitted });
@@ -95,9 +95,10 @@ async function resultOf(request: CheckRequest): Promise<CheckResult | PdeskError
   }
 }
 
-function testedApp(app: OwnApp, found: CheckResult | PdeskError | undefined): TestedApp {
+/** A check that fails the reference may fail every app, so it catches no other. */
+function testedApp(app: OwnApp, found: CheckResult | PdeskError | undefined, failReference: readonly number[]): TestedApp {
   const { checks = [], warnings = [], passed } = found instanceof PdeskError ? {} : (found ?? {});
-  const caughtBy = checks.flatMap(({ id, status }) => (status === "fail" ? id : []));
+  const caughtBy = checks.flatMap(({ id, status }) => (status === "fail" && !failReference.includes(id) ? id : []));
   const status: VerdictStatus = passed ? "pass" : caughtBy.length > 0 ? "fail" : "undetermined";
   const expected = app.role === "reference" ? "pass" : "fail";
   return {

@@ -62,7 +62,7 @@ function taskLines({ task, apps, neverFailed }: TestedTask, cwd: string): string
   ];
 }
 
-function appLines({ role, folder, status, ok, checks, error, warnings }: TestedApp, cwd: string): string[] {
+function appLines({ role, folder, status, ok, caughtBy, checks, error, warnings }: TestedApp, cwd: string): string[] {
   const place = relative(folder.startsWith(EVAL_DATA) ? dirname(EVAL_DATA) : cwd, folder) || ".";
   const name = {
     reference: "The reference",
@@ -70,7 +70,8 @@ function appLines({ role, folder, status, ok, checks, error, warnings }: TestedA
     wrong: `The wrong app ${place}`,
   }[role];
   const did = { pass: "passes", fail: "fails", undetermined: "is undetermined" }[status];
-  const told = checks.filter((check) => (ok ? check.status === "fail" : check.status !== "pass"));
+  const told = checks.filter((check) => caughtBy.includes(check.id) || (!ok && check.status === "undetermined"));
+  const shared = checks.flatMap((check) => (check.status === "fail" && !caughtBy.includes(check.id) ? check.id : []));
   const details = [
     ...told.map(({ id, name: title, status: own, observed }) =>
       ok
@@ -80,6 +81,7 @@ function appLines({ role, folder, status, ok, checks, error, warnings }: TestedA
     ...(!ok && status === "pass"
       ? [role === "starter" ? "An agent that does nothing would pass." : "No outcome catches its mistake."]
       : []),
+    ...(!ok && shared.length > 0 ? [`It fails ${shared.join(", ")}, but so does the reference.`] : []),
     ...(error ? [error] : []),
     ...(ok ? [] : warnings),
   ];

@@ -8,7 +8,7 @@ export interface TestedApp {
   status: VerdictStatus;
   /** Whether the status is the expected one. Undetermined never is. */
   ok: boolean;
-  /** The ids of the checks that it failed. */
+  /** The ids of the checks that it failed, without those that the reference failed before it. */
   caughtBy: number[];
   checks: Omit<Check, "screenshot">[];
   /** Why it could not be checked at all. */
