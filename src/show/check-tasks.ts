@@ -1,4 +1,5 @@
 import { dirname, relative } from "node:path";
+import { STARTER_TESTS } from "../record/formats/check.ts";
 import type { TasksResult, TaskWarning, TestedApp, TestedTask } from "../record/formats/task-check.ts";
 import { EVAL_DATA } from "../serve/scenario/scenario-file.ts";
 import { nameList } from "../system/text/name-list.ts";
@@ -79,7 +80,12 @@ function appLines({ role, folder, status, ok, caughtBy, checks, error, warnings 
         : `${own === "fail" ? "Failed" : "Undetermined"} ${id}. ${title}: ${observed}`,
     ),
     ...(!ok && status === "pass"
-      ? [role === "starter" ? "An agent that does nothing would pass." : "No outcome catches its mistake."]
+      ? [
+          role === "starter" ? "An agent that does nothing would pass." : "No outcome catches its mistake.",
+          ...checks
+            .filter((check) => check.name !== STARTER_TESTS)
+            .map(({ id, name: title, observed }) => `Passed ${id}. ${title}: ${observed}`),
+        ]
       : []),
     ...(!ok && shared.length > 0 ? [`It fails ${shared.join(", ")}, but so does the reference.`] : []),
     ...(error ? [error] : []),
