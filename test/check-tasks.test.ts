@@ -55,10 +55,12 @@ test("it exits 1 and names a reference that fails, and a starter and a wrong app
   expect(stderr).toContain("is copied without settings.json");
 });
 
-test("an outcome that fails the reference catches no other app", async () => {
-  const impossible = { title: "Shows Rome", evidence: [{ run: "node sort.js", text: "Rome" }] };
+test("an outcome that fails the reference catches no other app, and a variable in single quotes is named", async () => {
+  const run = `echo "it's \${POST_URL}" 'To \${PDESK_UNIQUE}'`;
+  const impossible = { title: "Echoes", evidence: [{ run, text: `To \${PDESK_UNIQUE}` }] };
   const tasks = [{ ...SORT_TASK, outcomes: [SORT_TASK.outcomes[0], impossible] }];
-  const { stdout } = await check(postSuite({ test: false, tasks }));
+  const { stdout, stderr } = await check(postSuite({ test: false, tasks }));
+  expect(stderr).toContain(`A command of sort has \${PDESK_UNIQUE} in single quotes`);
   expect(stdout).toMatch(/ok +The untouched starter fails\.\s+Caught by 1\. Lists parcels\s+WRONG/);
   expect(stdout).toMatch(/unsorted is undetermined, and must fail\.\s+It fails 2, but so does the reference\./);
 });

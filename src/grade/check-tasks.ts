@@ -3,10 +3,12 @@ import { type CheckResult, STARTER_TESTS, type VerdictStatus } from "../record/f
 import type { TasksResult, TaskWarning, TestedApp, TestedTask } from "../record/formats/task-check.ts";
 import { giveawayFinder } from "../serve/scenario/giveaways.ts";
 import type { ScenarioTask } from "../serve/scenario/tasks.ts";
+import { PLACEHOLDER } from "../serve/scenario/variables.ts";
 import { PdeskError } from "../system/error.ts";
 import { freePort } from "../system/http/listen.ts";
 import { loggedAs } from "../system/log.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
+import { singleQuotedIn } from "../system/shell/parse.ts";
 import { type CheckRequest, checkApp, isOfTheApp } from "./check.ts";
 import type { Grader } from "./grader.ts";
 import { starterInstaller } from "./starter/install.ts";
@@ -53,8 +55,10 @@ export async function checkTasks({
       const found = asked && (await loggedAs(`${name} ${label}`, () => resultOf(asked)));
       apps.push(testedApp(app, found, apps.find(({ role }) => role === "reference")?.caughtBy ?? []));
       if (app.role === "starter" && failsOwnTests(found)) warn("starter_tests_fail");
-      if (app.role === "reference" && !apps.at(-1)?.ok && starter?.omitted.length)
-        warnings.push({ task: name, code: "starter_omits", paths: starter.omitted });
+      if (app.role !== "reference" || apps.at(-1)?.ok) continue;
+      if (starter?.omitted.length) warnings.push({ task: name, code: "starter_omits", paths: starter.omitted });
+      const variables = quotedVariables(task);
+      if (variables.length > 0) warnings.push({ task: name, code: "quoted_variables", variables });
     }
     const failed = new Set(apps.flatMap(({ caughtBy }) => caughtBy));
     tested.push({
@@ -107,6 +111,15 @@ function testedApp(app: OwnApp, found: CheckResult | PdeskError | undefined, fai
     error: found instanceof PdeskError ? `${found.message} ${found.remedy}` : undefined,
     warnings,
   };
+}
+
+/** In every other key, pdesk replaces `${NAME}` whatever stands round it, so a reader expects that of a command too. */
+function quotedVariables({ source }: ScenarioTask): string[] {
+  const quoted = source.config.outcomes
+    .flatMap(({ evidence = [] }) => evidence)
+    .flatMap(({ prepare, run, command }) => [prepare, run, command])
+    .flatMap((line) => singleQuotedIn(line ?? ""));
+  return [...new Set(quoted.flatMap((text) => text.match(PLACEHOLDER) ?? []))];
 }
 
 function failsOwnTests(found: CheckResult | PdeskError | undefined): boolean {

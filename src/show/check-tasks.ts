@@ -30,6 +30,8 @@ export function taskWarningText(warning: TaskWarning): string {
       return `The starter of ${task} fails its own tests before any change. Only those that it passes count against an attempt.`;
     case "starter_omits":
       return `The starter of ${task} is copied without ${nameList(warning.paths)}, which .gitignore names or the scenario is made from.`;
+    case "quoted_variables":
+      return `A command of ${task} has ${nameList(warning.variables)} in single quotes, where the shell replaces no variable. Use double quotes, or give the text to \`run\` as \`stdin\`.`;
     case "giveaway":
       return `The prompt of ${task} gives away ${GIVEN_AWAY[warning.kind]} "${warning.text}", which an agent should have to find in the docs.`;
   }

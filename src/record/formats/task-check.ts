@@ -38,6 +38,8 @@ export type TaskWarning = { task: string } & (
   | ({ code: "giveaway" } & Giveaway)
   /** Only where the reference did not pass, as it may have needed one. */
   | { code: "starter_omits"; paths: string[] }
+  /** Likewise, as quoting one is right where an inner shell or a script reads it. */
+  | { code: "quoted_variables"; variables: string[] }
 );
 
 /** What `check --json` prints where it is given no app, with each warning as a sentence. */

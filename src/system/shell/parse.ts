@@ -55,6 +55,17 @@ export function stepsOf(script: string | SyntaxNode): ShellStep[] {
   return steps;
 }
 
+/** The stretches of a line that are in single quotes, where the shell replaces no variable. */
+export function singleQuotedIn(line: string): string[] {
+  const quoted: string[] = [];
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === "SingleQuoted") quoted.push(node.value);
+    forEachChild(node, visit);
+  };
+  visit(parse(line));
+  return quoted;
+}
+
 /** Each child, with what differs in its position. */
 function childrenOf(node: SyntaxNode, position: Position): [SyntaxNode, Partial<Position>][] {
   const { decides } = position;
