@@ -27,6 +27,7 @@ test("it passes where each reference passes and all else fails, and says what ca
     expect.stringMatching(/^count has no reference/),
     expect.stringMatching(/^count has no wrong app/),
   ]);
+  expect(stderr.split("\n").filter((line) => line.includes("unsorted"))).toEqual(["Grading sort: unsorted"]);
   expect(readdirSync(cwd)).toEqual(["post"]);
 });
 

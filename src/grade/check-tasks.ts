@@ -6,7 +6,7 @@ import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { PLACEHOLDER } from "../serve/scenario/variables.ts";
 import { PdeskError } from "../system/error.ts";
 import { freePort } from "../system/http/listen.ts";
-import { loggedAs } from "../system/log.ts";
+import { loggedAs, progress, withoutProgress } from "../system/log.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
 import { singleQuotedIn } from "../system/shell/parse.ts";
 import { type CheckRequest, checkApp, isOfTheApp } from "./check.ts";
@@ -52,7 +52,8 @@ export async function checkTasks({
       const place = join(results, task.id ?? "", `${index + 1}-${label}`);
       // These apps were built with no earlier account, and under no other confinement.
       const asked = grader && { ...request, task, starter, grader, app: app.folder, out: place, build: {} };
-      const found = asked && (await loggedAs(`${name} ${label}`, () => resultOf(asked)));
+      if (asked) progress(`Grading ${name}: ${label}`);
+      const found = asked && (await loggedAs(`${name} ${label}`, () => withoutProgress(() => resultOf(asked))));
       apps.push(testedApp(app, found, apps.find(({ role }) => role === "reference")?.caughtBy ?? []));
       if (app.role === "starter" && failsOwnTests(found)) warn("starter_tests_fail");
       if (app.role !== "reference" || apps.at(-1)?.ok) continue;
