@@ -32,7 +32,9 @@ test("it passes where each reference passes and all else fails, and says what ca
 });
 
 test("it exits 1 and names a reference that fails, and a starter and a wrong app that pass", async () => {
-  const weak = [{ title: "Runs", evidence: [{ run: "node label.js", command: "(echo refused >&2; false) | cat" }] }];
+  const weak = [
+    { title: "Runs", evidence: [{ run: "node label.js", command: "(echo refused >&2; false) | cat" }] },
+  ];
   const files = {
     "apps/sorted/label.js": "throw new Error('half done');",
     "shop/.gitignore": "settings.json",
@@ -50,7 +52,9 @@ test("it exits 1 and names a reference that fails, and a starter and a wrong app
   expect(stdout).toMatch(/WRONG +The reference fails, and must pass\.\s+Failed 1\. Runs: .*half done/s);
   expect(stdout).toContain("The untouched starter passes, and must fail.");
   expect(stdout).toContain("The wrong app post/apps/unsorted passes, and must fail.");
-  expect(stdout.replace(/\s+/g, " ")).toMatch(/its mistake\. Passed 1\. Runs: .* On standard error it printed: refused/);
+  expect(stdout.replace(/\s+/g, " ")).toMatch(
+    /its mistake\. Passed 1\. Runs: .* On standard error it printed: refused/,
+  );
   expect(stdout).not.toContain("count");
   expect(stderr).toContain('The prompt of sort gives away the operation "listParcels"');
   expect(stderr).toContain("is copied without settings.json");
@@ -63,7 +67,9 @@ test("an outcome that fails the reference catches no other app, and a variable i
   const { stdout, stderr } = await check(postSuite({ test: false, tasks }));
   expect(stderr).toContain(`A command of sort has \${PDESK_UNIQUE} in single quotes`);
   expect(stdout).toMatch(/ok +The untouched starter fails\.\s+Caught by 1\. Lists parcels\s+WRONG/);
-  expect(stdout).toMatch(/unsorted is undetermined, and must fail\.\s+It fails 2, but so does the reference\./);
+  expect(stdout).toMatch(
+    /unsorted is undetermined, and must fail\.\s+It fails 2, but so does the reference\./,
+  );
 });
 
 test("undetermined is not a failure, and nothing to test is not a pass", async () => {

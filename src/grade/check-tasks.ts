@@ -53,11 +53,13 @@ export async function checkTasks({
       // These apps were built with no earlier account, and under no other confinement.
       const asked = grader && { ...request, task, starter, grader, app: app.folder, out: place, build: {} };
       if (asked) progress(`Grading ${name}: ${label}`);
-      const found = asked && (await loggedAs(`${name} ${label}`, () => withoutProgress(() => resultOf(asked))));
+      const found =
+        asked && (await loggedAs(`${name} ${label}`, () => withoutProgress(() => resultOf(asked))));
       apps.push(testedApp(app, found, apps.find(({ role }) => role === "reference")?.caughtBy ?? []));
       if (app.role === "starter" && failsOwnTests(found)) warn("starter_tests_fail");
       if (app.role !== "reference" || apps.at(-1)?.ok) continue;
-      if (starter?.omitted.length) warnings.push({ task: name, code: "starter_omits", paths: starter.omitted });
+      if (starter?.omitted.length)
+        warnings.push({ task: name, code: "starter_omits", paths: starter.omitted });
       const variables = quotedVariables(task);
       if (variables.length > 0) warnings.push({ task: name, code: "quoted_variables", variables });
     }
@@ -101,9 +103,15 @@ async function resultOf(request: CheckRequest): Promise<CheckResult | PdeskError
 }
 
 /** A check that fails the reference may fail every app, so it catches no other. */
-function testedApp(app: OwnApp, found: CheckResult | PdeskError | undefined, failReference: readonly number[]): TestedApp {
+function testedApp(
+  app: OwnApp,
+  found: CheckResult | PdeskError | undefined,
+  failReference: readonly number[],
+): TestedApp {
   const { checks = [], warnings = [], passed } = found instanceof PdeskError ? {} : (found ?? {});
-  const caughtBy = checks.flatMap(({ id, status }) => (status === "fail" && !failReference.includes(id) ? id : []));
+  const caughtBy = checks.flatMap(({ id, status }) =>
+    status === "fail" && !failReference.includes(id) ? id : [],
+  );
   const status: VerdictStatus = passed ? "pass" : caughtBy.length > 0 ? "fail" : "undetermined";
   const expected = app.role === "reference" ? "pass" : "fail";
   return {

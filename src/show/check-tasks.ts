@@ -65,7 +65,10 @@ function taskLines({ task, apps, neverFailed }: TestedTask, cwd: string): string
   ];
 }
 
-function appLines({ role, folder, status, ok, caughtBy, checks, error, warnings }: TestedApp, cwd: string): string[] {
+function appLines(
+  { role, folder, status, ok, caughtBy, checks, error, warnings }: TestedApp,
+  cwd: string,
+): string[] {
   const place = relative(folder.startsWith(EVAL_DATA) ? dirname(EVAL_DATA) : cwd, folder) || ".";
   const name = {
     reference: "The reference",
@@ -73,8 +76,12 @@ function appLines({ role, folder, status, ok, caughtBy, checks, error, warnings 
     wrong: `The wrong app ${place}`,
   }[role];
   const did = { pass: "passes", fail: "fails", undetermined: "is undetermined" }[status];
-  const told = checks.filter((check) => caughtBy.includes(check.id) || (!ok && check.status === "undetermined"));
-  const shared = checks.flatMap((check) => (check.status === "fail" && !caughtBy.includes(check.id) ? check.id : []));
+  const told = checks.filter(
+    (check) => caughtBy.includes(check.id) || (!ok && check.status === "undetermined"),
+  );
+  const shared = checks.flatMap((check) =>
+    check.status === "fail" && !caughtBy.includes(check.id) ? check.id : [],
+  );
   const details = [
     ...told.map(({ id, name: title, status: own, observed }) =>
       ok
