@@ -9,6 +9,11 @@ test.each([
     ["app.js:3", '  throw new Error("no");', "  ^", WAIT, "    at main (app.js:3:9) {", "  code: 1", "}"],
     WAIT,
   ],
+  [
+    ["i [AcmeApiError]: No such index.", "    at C.get (index.js:5:1) {", "  storedError: undefined,", "}"],
+    "i [AcmeApiError]: No such index.",
+  ],
+  [[`lastError: ${WAIT}`], `lastError: ${WAIT}`],
   [[`Search failed: ${WAIT}`, "Done"], `Search failed: ${WAIT}`],
   [
     ["Traceback (most recent call last):", "    raise ValueError(x)", "acme.ApiError: 404"],

@@ -9,7 +9,8 @@ const MOST_MORE = 16;
 const ERROR = new RegExp(
   [
     // As in `TypeError: x`, also after a few words of the app's own. `new Error(` in quoted source is none.
-    /^[^(){}=;"'`]{0,160}?(?:Error|Exception)(?: \[\w+\])?: |^[\w.$]{0,80}(?:Error|Exception):?$/,
+    // Node prints a minified class as `i [ApiError]: x`, and then its fields, of which `storedError: x` is no error.
+    /^[^(){}=;"'`]{0,160}?(?:Error|Exception)(?<!^[a-z]\w*)(?:\]| \[\w+\])?: |^[\w.$]{0,80}(?:Error|Exception):?$/,
     /^(?:\[?(?:error|fatal)(?:\[\w+\]|\])?|panic|Exception in thread "[^"]*"|thread '[^']*' .*panicked at \S+)[: ]/i,
     /^\S{1,200}(?:\.go:\d+(?::\d+)?: |\(\d+,\d+\): error )/,
     /^E {2,}(?:assert |Failed: )|^npm (?:ERR!|error) Missing|: (?:command )?not found$|: Permission denied$|can't open file |: No module named /,
