@@ -250,6 +250,8 @@ describe("remarks", () => {
       ["orders.md:6 lead"],
     ],
     ["The docs give each amount in dollars. She can change it, but rarely will.", []],
+    ["The scheme `Token` on its Start page is rejected.", ["start.md:3 lead"]],
+    ["The documentation is wrong. Every amount that I kept was refused for a day.", []],
     ["Amounts are in dollars, as the documentation says.", []],
     ["The docs say that parcels ship weekly, but they ship daily.", []],
   ])("the last message: %s", (said, expected) => {

@@ -92,7 +92,7 @@ function placeItem(item: v.InferOutput<typeof DebriefItem>, read: PagesRead, sea
 
 /**
  * Prose seldom quotes, so the line is the one that best holds what the docs are said to say. It must share two rare words
- * with that, or one on a page that the remark names. A remark of something missing goes where its subject is told.
+ * with that, or one on a page that the remark names, or four where the remark does not say what the docs say. A remark of something missing goes where its subject is told.
  */
 function placeProse(words: string, read: PagesRead, search: LineSearch): Remark[] {
   const clauses = words.split(TURN);
@@ -125,7 +125,7 @@ function placeProse(words: string, read: PagesRead, search: LineSearch): Remark[
       1,
     ),
   );
-  const lines = onNamed.length > 0 ? onNamed : among(read.all, 2);
+  const lines = onNamed.length > 0 ? onNamed : among(read.all, first === undefined ? 4 : 2);
   return lines.map((line) =>
     isSilence
       ? { place: gapAt(line), kind: "missing", words }

@@ -6,13 +6,13 @@ const MOST_REMARKS = 20;
 const SEARCHED = 200_000;
 
 export const THE_DOCS =
-  /\b(docs?|documentation|(un)?documented|guides?|quick ?start|tutorial|manual|reference)\b|\bpages? (say|said|state|describe|claim)|\w\.mdx?\b/i;
+  /\b(docs?|documentation|(un)?documented|guides?|quick ?start|tutorial|manual|reference)\b|\bpages? (say|said|state|describe|claim)|\bon (its|their) \w+ page\b|\w\.mdx?\b/i;
 /** The docs are silent. */
 export const SILENCE =
   /\b(undocumented|omits?|omitted|leaves? out|left out|silent|nowhere|missing from|no mention|(not|never|n't) (\w+ ){0,2}(documented|mention\w*|say|stated?|explain\w*|describe\w*|cover\w*|tell|warn|list\w*|in (the|your) (doc|guide))\b)|n't (\w+ )?(documented|mention|say|state|explain|describe|cover|tell|warn)/i;
 /** The docs say one thing, and another is so. */
 export const DISPUTE =
-  /\b(but|however|whereas|yet|although|though|despite|actually|in fact|in practice|really|wrong(ly)?|incorrect\w*|inaccurate|mistakes?|errors?|typo|bug|outdated|out of date|stale|differs?|different\w*|disagree\w*|contradict\w*|contrary|discrepanc\w+|mismatch\w*|misleading|unlike|otherwise|instead of|rather than)\b|(,|\band) not\b|(not|n't) (work|exist|match|as)\b/i;
+  /\b(but|however|whereas|yet|although|though|despite|actually|in fact|in practice|really|wrong(ly)?|incorrect\w*|inaccurate|mistakes?|errors?|typo|bug|outdated|out of date|stale|differs?|different\w*|disagree\w*|contradict\w*|contrary|discrepanc\w+|mismatch\w*|misleading|rejected|unlike|otherwise|instead of|rather than)\b|(,|\band) not\b|(not|n't) (work|exist|match|as)\b/i;
 const COMMENT = /^\s*(\/\/|\/?\*+|#)\s?/;
 
 /** A sentence that takes up the one before it. */
