@@ -79,6 +79,10 @@ export interface Variables {
 export interface Home {
   /** Its own folder within a HOME, where it keeps its login. system/process/toolchains.ts must never show it to a trial. */
   folder: string;
+  /** The folder, from HOME, in which it looks for the user's skills. Each is a folder there, with a SKILL.md. */
+  skills: string;
+  /** The file, from HOME, that it reads as instructions in every project, besides the project's own. */
+  instructions: string;
   /**
    * Its JSON or TOML settings files, by their paths from HOME. They must turn off any web tool that runs on its maker's
    * servers, which no closed network stops, and with `hasSearchTools` its other web tools too.

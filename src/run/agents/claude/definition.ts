@@ -124,6 +124,9 @@ export const claude: BuiltInAgent = {
   },
   home: {
     folder: ".claude",
+    // It reads these two only while `user` is among its --setting-sources.
+    skills: ".claude/skills",
+    instructions: ".claude/CLAUDE.md",
     settings: ({ hasSearchTools }) => ({
       [CLAUDE_SETTINGS]: { permissions: { deny: deniedWebTools(hasSearchTools) } },
     }),

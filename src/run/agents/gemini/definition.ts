@@ -27,6 +27,8 @@ export const gemini: KnownAgent = {
   },
   home: {
     folder: ".gemini",
+    skills: ".agents/skills",
+    instructions: ".gemini/GEMINI.md",
     // Google's servers do the fetching as well as the searching.
     settings: () => ({ [SETTINGS]: { tools: { exclude: ["google_web_search", "web_fetch"] } } }),
     env: () => ({}),
