@@ -32,6 +32,8 @@ export interface KnownAgent {
   program: string;
   /** Null where pdesk cannot start it by itself, and `cmd:` or `acp:` has to. */
   builtIn: BuiltIn | null;
+  /** Whether its transcript says what a run cost. If not, a budget in money needs the user's prices. */
+  statesCost: boolean;
   /** Reads the user's own provider and login. `line` is the command line that runs it, or empty. */
   access(line: string): Access;
   variables: Variables;

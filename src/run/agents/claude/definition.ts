@@ -108,6 +108,7 @@ export const claude: BuiltInAgent = {
   id: "claude",
   name: "Claude Code",
   program: "claude",
+  statesCost: true,
   builtIn,
   access: claudeAccess,
   variables: {

@@ -99,6 +99,7 @@ export const codex: BuiltInAgent = {
   id: "codex",
   name: "Codex",
   program: "codex",
+  statesCost: false,
   builtIn,
   access: (line) => codexAccess(PROFILE_FLAG.exec(line)?.[1]),
   variables: {

@@ -16,6 +16,7 @@ export const gemini: KnownAgent = {
   id: "gemini",
   name: "Gemini CLI",
   program: "gemini",
+  statesCost: false,
   builtIn: null,
   access: geminiAccess,
   variables: {
