@@ -138,8 +138,8 @@ outcomes:
   );
   expect(rows).toEqual([
     "confirmed wrong loans.md:3 14 days > 21 days",
-    "confirmed wrong index.md:1 /status",
     "confirmed missing loans.md > X-Total-Count",
+    "confirmed wrong index.md:1 /status",
     "confirmed unreachable loans.md",
   ]);
 });

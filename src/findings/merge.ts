@@ -64,6 +64,8 @@ function weightOf(finding: MergedFinding, same: readonly Sighting[]): number[] {
   const sum = (of: (each: Sighting) => number): number => same.reduce((total, each) => total + of(each), 0);
   return [
     status === "confirmed",
+    // A wrong call costs more than a broken link, on however many pages that shows.
+    !evidence.every(({ by }) => by === "link"),
     !evidence.every((each) => each.by === "error" && each.code === "page_needed"),
     new Set(met.map(({ trial }) => trial)).size,
     recoveryTokens ?? -1,

@@ -53,5 +53,7 @@ export interface MergedFinding extends Omit<Finding, "evidence"> {
 /** A finding as `--json` gives it, and as every other output draws it. */
 export interface WordedFinding extends Omit<MergedFinding, "evidence" | "trials"> {
   trials: number;
+  /** Equal for findings that have the same thing against them, such as one name that the OpenAPI file lacks. */
+  group: string;
   evidence: { by: FindingEvidence["by"]; trial: string | null; text: string }[];
 }

@@ -6,6 +6,9 @@ import type { Section } from "../section.ts";
 
 const MOST_FINDINGS = 50;
 const MOST_EVIDENCE = 3;
+/** More findings of one group than this are shown as one, or they would bury the rest. */
+const MOST_ALIKE = 3;
+const MOST_PLACES = 10;
 
 /** The words of a finding, which the terminal, Markdown and HTML each lay out. */
 export interface FindingText {
@@ -51,7 +54,14 @@ export function findingText(finding: WordedFinding, of = 0): FindingText {
 
 /** `none` is what to say where there is no finding. */
 export function findingsSection(findings: readonly WordedFinding[], none: string, of = 0): Section {
-  const items = findings.slice(0, MOST_FINDINGS).map((finding, index) => {
+  const groups = Map.groupBy(findings, ({ group }) => group);
+  const entries = findings.flatMap((finding) => {
+    const alike = groups.get(finding.group) ?? [];
+    if (alike.length <= MOST_ALIKE) return { finding, others: [] };
+    return alike[0] === finding ? { finding, others: alike.slice(1) } : [];
+  });
+  const shown = entries.slice(0, MOST_FINDINGS);
+  const items = shown.map(({ finding, others }, index) => {
     const { place, standing, cost, fix, evidence, alsoOn } = findingText(finding, of);
     const quote = finding.quote && `> ${finding.quote}`;
     return [
@@ -60,9 +70,12 @@ export function findingsSection(findings: readonly WordedFinding[], none: string
       fix,
       ...evidence,
       alsoOn,
+      others.length > 0
+        ? `${grouped(others.length)} more like it: ${nameList(others.map(placeText), MOST_PLACES)}.`
+        : null,
     ].filter((line) => line !== null);
   });
-  const hidden = findings.length - items.length;
+  const hidden = shown.reduce((left, { others }) => left - 1 - others.length, findings.length);
   const notes = findings.length === 0 ? [none] : hidden > 0 ? [`${grouped(hidden)} more: see --json.`] : [];
   return { title: "Findings", items, notes };
 }

@@ -11,8 +11,20 @@ export function wordedFinding({ evidence, trials, ...finding }: MergedFinding): 
   return {
     ...finding,
     trials: trials.length,
+    group: Bun.SHA256.hash(
+      JSON.stringify([finding.status, finding.kind, finding.instead, evidence.map(causeOf)]),
+      "hex",
+    ).slice(0, 12),
     evidence: evidence.map((each) => ({ by: each.by, trial: each.trial ?? null, text: evidenceText(each) })),
   };
+}
+
+/** A gap in the OpenAPI file is the same in every operation, and with every example id. */
+function causeOf(evidence: FindingEvidence): object {
+  if (evidence.by !== "spec") return evidence;
+  if (evidence.code === "no_path")
+    return { ...evidence, request: evidence.request.replace(/(?<=\/)(?!v\d)[^/\d]{0,40}\d[^/]*/g, "") };
+  return { ...evidence, operation: undefined };
 }
 
 export function evidenceText(evidence: FindingEvidence): string {
