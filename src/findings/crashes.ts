@@ -1,8 +1,9 @@
 import type { Observed } from "../score/blamed.ts";
 import type { Evidence } from "../score/evidence.ts";
-import { type MissingName, missingNamesIn } from "../score/missing-names.ts";
+import { type Language, type MissingName, missingNamesIn } from "../score/missing-names.ts";
 import { type DocsLine, linesMatching, type PagesRead } from "./pages-read.ts";
 import { placeAt } from "./place.ts";
+import { mayBeMeant } from "./spec/on-purpose.ts";
 
 const MOST_LINES = 20;
 /** These are missing because a value is of another type than the code took it for, and no page need be wrong. */
@@ -13,6 +14,15 @@ const LANGUAGE_NAMES = new Set([
   ...["append", "items", "encode", "decode", "strip", "lower", "upper", "read", "each"],
 ]);
 const NOTHING = /^(NoneType|dict|list|str|bytes|int|tuple|coroutine|unknown|never|undefined|\{\})$/;
+
+/** How a code block names its language. Each language has an SDK of its own, with its own names. */
+const FENCES: Record<Language | "other", RegExp> = {
+  javascript: /^([cm]?[jt]sx?|javascript|typescript|node(js)?|vue|svelte)$/,
+  python: /^(py|python)3?$/,
+  ruby: /^(rb|ruby)$/,
+  go: /^go(lang)?$/,
+  other: /^(java|kotlin|kt|scala|php|c#|cs|csharp|dotnet|rust|rs|swift|dart|elixir|c|cpp|c\+\+|objc)$/,
+};
 
 interface Crash extends MissingName {
   where: "transcript" | "check";
@@ -34,7 +44,13 @@ export function crashFindings(evidence: Evidence, read: PagesRead): Observed[] {
     return linesBehind(crash, read).map(
       ({ line: { text, number }, isCertain }): Observed => ({
         ...placeAt(text, number, name),
-        ...{ kind: "wrong", status: isCertain ? "confirmed" : "lead", wrong: name, instead, met },
+        ...{
+          kind: "wrong",
+          status: isCertain && !mayBeMeant(text, number, name) ? "confirmed" : "lead",
+          wrong: name,
+          instead,
+          met,
+        },
         evidence: [{ by: "error", code: "no_such_name", where, line: said }],
       }),
     );
@@ -67,11 +83,15 @@ function crashesIn({ transcript, check, review }: Evidence): Crash[] {
  * A line that has the name on another owner may well be right, and the agent wrong.
  */
 function linesBehind(
-  { name, owner, within }: MissingName,
+  { name, owner, within, language }: MissingName,
   read: PagesRead,
 ): { line: DocsLine; isCertain: boolean }[] {
   const word = RegExp.escape(name);
-  const holds = (pattern: string): DocsLine[] => linesMatching(read.all, name, new RegExp(pattern));
+  const foreign = Object.entries(FENCES).flatMap(([each, fence]) => (each === language ? [] : fence));
+  const holds = (pattern: string): DocsLine[] =>
+    linesMatching(read.all, name, new RegExp(pattern)).filter(
+      (line) => !foreign.some((fence) => fence.test(line.language)),
+    );
   // A sample's own function is missing only because the agent left it out.
   if (holds(String.raw`\b(function|class|def|const|let|var)\s+${word}(?![\w$])`).length > 0) return [];
 
@@ -80,17 +100,20 @@ function linesBehind(
   );
   const ownerOn = ({ words }: DocsLine): string | undefined =>
     new RegExp(String.raw`([\w$]{1,80})(?:\([^()]{0,200}\))?\??\.${word}(?![\w$])`).exec(words)?.[1];
-  const same = (a = "", b = ""): boolean => a !== "" && b !== "" && b.toLowerCase().includes(a.toLowerCase());
-  const isImport = ({ text }: DocsLine): boolean =>
-    within !== undefined &&
-    holds(String.raw`\b(import|require)\b`).some(
-      (line) => line.text === text && line.words.includes(name) && line.words.includes(within),
-    );
+  // A `client` is a ShopClient, and an `index` is no IndexStats.
+  const isOfClass = (variable: string): boolean =>
+    variable.length > 2 && (within ?? "").replace(/<.*/, "").toLowerCase().endsWith(variable.toLowerCase());
+  const importing = new Set(
+    holds(String.raw`\b(import|require)\b`).flatMap(({ text, words }) =>
+      within !== undefined && words.includes(name) && words.includes(within) ? text : [],
+    ),
+  );
   const certain = used.filter((line) => {
     const written = ownerOn(line);
-    if (written !== undefined) return written === owner || same(written, within);
+    if (written !== undefined) return written === owner || isOfClass(written);
     return (
-      isImport(line) || (owner === undefined && within === undefined && line.words.includes(`new ${name}(`))
+      importing.has(line.text) ||
+      (owner === undefined && within === undefined && line.words.includes(`new ${name}(`))
     );
   });
   const lines = certain.length > 0 ? certain : used;

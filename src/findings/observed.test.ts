@@ -26,6 +26,13 @@ const PAGES = {
     "await client.waitFor(order);",
     "list.map(show);",
     "```",
+    "```python",
+    "client.wait_for(order)",
+    "```",
+    "Before:",
+    "```js",
+    "client.poll(order);",
+    "```",
   ],
 };
 const texts = (pages = PAGES) =>
@@ -134,6 +141,97 @@ describe("traffic", () => {
     expect(places([...READ, ...calls])).toEqual([]);
   });
 
+  describe("a refusal that may be for something else", () => {
+    const guide = [
+      "# Guide",
+      "## Create",
+      "Call `POST /v1/orders` with `Authorization: Bearer KEY`.",
+      "Send `Content-Type: application/json` and `Idempotency-Key: 1`.",
+      "## List",
+      "Call `GET /v1/orders?status=open`.",
+      "## Products",
+      "Call `GET /v1/products/mug`.",
+      "`GET /v1/catalog` was removed.",
+      "Call `DELETE /v1/carts`, or `GET /v1/baskets`.",
+      "## Keys",
+      "Or send `Authorization: Key KEY`.",
+    ];
+    const listing = (message) => [
+      call("GET /v1/orders", 400, { query: ["status"], message }),
+      call("GET /v1/orders", 200, { query: ["limit"] }),
+    ];
+    const token = (status, before, after) => [
+      call("POST /oauth/token", status, before),
+      call("POST /oauth/token", 200, after),
+      call("POST /v1/orders", 201, before),
+    ];
+    const found = (calls, api) =>
+      places([...read("guide"), ...calls], { docs: { texts: texts({ guide }), api } });
+
+    test.each([
+      ["a bad value", listing("status must be open or paid"), ["guide.md:6 lead"]],
+      ["an unknown value", listing("unknown value for status"), ["guide.md:6 lead"]],
+      ["a name refused in one state", listing("status is not allowed for old shops"), ["guide.md:6 lead"]],
+      [
+        "a bad key of one of two kinds",
+        [call("GET /v1/orders", 401, { auth: "Key" }), call("GET /v1/orders", 200, { auth: "Bearer" })],
+        ["guide.md:12 lead"],
+      ],
+      [
+        "the verb of another path on the line",
+        [call("DELETE /v1/baskets", 405), call("POST /v1/baskets", 200)],
+        [],
+      ],
+      ["an unknown name", listing("unknown parameter status"), ["guide.md:6 confirmed"]],
+      [
+        "a bad key beside another header",
+        [
+          call("POST /v1/orders", 401, { headers: ["idempotency-key"] }),
+          call("POST /v1/orders", 201, { headers: ["x-api-key"] }),
+        ],
+        [],
+      ],
+      ["a scheme that other calls take", token(401, { auth: "Bearer" }, { auth: "Basic" }), []],
+      ["a type that other calls take", token(415, { type: "application/json" }, { type: "text/plain" }), []],
+      [
+        "a record with a name for its id",
+        [call("GET /v1/products/mug", 404), call("GET /v1/products/lamp", 200)],
+        ["guide.md:8 lead"],
+      ],
+      [
+        "a path of another version",
+        [call("GET /v1/orders", 200), call("GET /v1/invoices", 404), call("GET /v2/invoices", 200)],
+        [],
+      ],
+      [
+        "a path that the page calls gone",
+        [call("GET /v1/catalog", 404), call("GET /v1/catalogs", 200)],
+        ["guide.md:9 lead"],
+      ],
+    ])("%s", (_, calls, expected) => {
+      expect(found(calls)).toEqual(expected);
+    });
+
+    test("a verb that the OpenAPI file has may be refused for one record", () => {
+      const api = {
+        spec: { paths: { "/carts": { delete: {}, post: {} } } },
+        basePath: "/v1",
+        hosts: [],
+        isMock: false,
+      };
+      const calls = [call("DELETE /v1/carts", 405), call("POST /v1/carts", 200)];
+      const copy = { texts: texts({ guide: ["Call `DELETE /v1/carts`."] }), api };
+      expect(places([...read("guide"), ...calls], { docs: copy })).toEqual(["guide.md:1 lead"]);
+    });
+
+    test("a bad value for a name that the OpenAPI file has is no finding", () => {
+      const get = { parameters: ["status", "limit"].map((name) => ({ name, in: "query" })) };
+      const paths = { "/orders": { get, post: {} }, "/products/{id}": { get: {} } };
+      const api = { spec: { paths }, basePath: "/v1", hosts: [], isMock: false };
+      expect(found(listing("status must be open or paid"), api)).toEqual(found([], api));
+    });
+  });
+
   test("a page that was read only afterwards taught nothing", () => {
     expect(places([...read("start"), ...refund, ...read("orders")])).toEqual([]);
   });
@@ -161,7 +259,10 @@ describe("errors", () => {
 
   test.each([
     ["TypeError: client.waitFor is not a function", ["sdk.md:4 confirmed"]],
-    ["AttributeError: 'Client' object has no attribute 'waitFor'", ["sdk.md:4 confirmed"]],
+    ["AttributeError: 'ShopClient' object has no attribute 'wait_for'", ["sdk.md:8 confirmed"]],
+    ["AttributeError: 'ClientStats' object has no attribute 'wait_for'", ["sdk.md:8 lead"]],
+    ["TypeError: client.wait_for is not a function", []],
+    ["TypeError: client.poll is not a function", ["sdk.md:12 lead"]],
     [
       "SyntaxError: The requested module 'shop' does not provide an export named 'Shop'",
       ["sdk.md:3 confirmed"],

@@ -10,6 +10,8 @@ export interface DocsLine {
   number: number;
   words: string;
   inCode: boolean;
+  /** That of its code block. Empty in prose, and where the block names none. */
+  language: string;
   /** Its heading, and all the lines under that. */
   section: DocsLine[];
 }
@@ -50,14 +52,24 @@ const parsed = new WeakMap<DocsText, DocsLine[]>();
 
 export function docsLines(text: DocsText): readonly DocsLine[] {
   return parsed.getOrInsertComputed(text, () => {
-    const code = new Set(
-      codeBlocksOf(text).flatMap(({ line, code }) => code.split("\n").map((_, at) => line + at)),
+    const code = new Map(
+      codeBlocksOf(text).flatMap(({ line, code, language }) =>
+        code.split("\n").map((_, at) => [line + at, language] as const),
+      ),
     );
     let section: DocsLine[] = [];
     return linesOf(text).map((words, index) => {
       const inCode = code.has(index + 1);
       if (!inCode && /^#{1,6} /.test(words)) section = [];
-      const line = { text, number: index + 1, words: words.slice(0, LONGEST_LINE), inCode, section };
+      const language = code.get(index + 1) ?? "";
+      const line = {
+        text,
+        number: index + 1,
+        words: words.slice(0, LONGEST_LINE),
+        inCode,
+        language,
+        section,
+      };
       section.push(line);
       return line;
     });

@@ -9,38 +9,49 @@ const AFTER_HOST = String.raw`(?<=\/\/[^\/\s]{1,100}|\$\w{1,60}|\}|>)`;
 const AT_START = String.raw`(?<=^|[\s"'\x60|])`;
 const AT_END = String.raw`\/?(?![\w\/{$:<-]|\.\w)`;
 const BASE = /^(\/(api|rest|v?\d[\w.-]*)(?=\/))+/i;
-const VERB = /\b(GET|POST|PUT|PATCH|DELETE)\b|\.(get|post|put|patch|delete)\(/;
+const VERB = /\b(GET|POST|PUT|PATCH|DELETE)\b|\.(get|post|put|patch|delete)\(/g;
 const CURL_SENDS = /\s(-[a-zA-Z]*[dF]|--(data|json|form)[\w-]*)\b/;
 
-/**
- * The lines that spell a path. Its base, such as `/v1`, may be left out unless the `working` paths show that base to be wrong.
- * Where the path that took its place differs in the base alone, every line that gives the old base counts.
- */
+const ANYWHERE = `(${AFTER_HOST}|${AT_START})`;
+
+/** What stands before all of an API's paths, such as `/api/v1`. It may be empty. */
+export function baseOf(path: string): string {
+  return BASE.exec(path)?.[0] ?? "";
+}
+
+/** For a path whose base was wrong: the lines that give that base alone or with this path, and those that give it with others. */
+export function linesWithBase(
+  texts: readonly DocsText[],
+  path: string,
+): { spelled: DocsLine[]; others: DocsLine[] } {
+  const base = baseOf(path);
+  // Pages rightly give paths without their base, so only a whole URL lacks one.
+  const own = base
+    ? `${ANYWHERE}(${pathPattern(path)}|${RegExp.escape(base)})${AT_END}`
+    : String.raw`(?<=\/\/[^\/\s]{1,100})${pathPattern(path)}${AT_END}`;
+  const spelled = new Set(linesMatching(texts, base || "://", new RegExp(own)));
+  const all = base ? linesMatching(texts, base, new RegExp(`${ANYWHERE}${RegExp.escape(base)}/`)) : [];
+  return { spelled: [...spelled], others: all.filter((line) => !spelled.has(line)) };
+}
+
+/** The lines that spell a path. Its base may be left out unless the `working` paths show that base to be wrong. */
 export function linesWithPath(
   texts: readonly DocsText[],
   path: string,
   working: readonly string[],
-  replacement?: string,
 ): DocsLine[] {
-  const base = BASE.exec(path)?.[0] ?? "";
+  const base = baseOf(path);
   const rest = path.slice(base.length);
-  const anywhere = `(${AFTER_HOST}|${AT_START})`;
   const search = (word: string, ...forms: (string | false)[]): DocsLine[] =>
     linesMatching(texts, word, new RegExp(forms.filter(Boolean).join("|")));
-
-  if (replacement !== undefined && replacement !== path && replacement.replace(BASE, "") === rest)
-    return base
-      ? search(base, `${anywhere}${RegExp.escape(base)}(?![\\w-]|\\.\\w)`)
-      : // Pages rightly give paths without their base, so only a whole URL is wrong.
-        search("://", String.raw`(?<=\/\/[^\/\s]{1,100})${pathPattern(path)}${AT_END}`);
 
   const word = rest.split("/").findLast((step) => /^[^{]/.test(step));
   if (word === undefined) return [];
   const isBaseRight = working.length === 0 || working.some((each) => each.startsWith(`${base}/`));
   return search(
     word,
-    `${anywhere}${pathPattern(path)}${AT_END}`,
-    isBaseRight && `${anywhere}${pathPattern(rest)}${AT_END}`,
+    `${ANYWHERE}${pathPattern(path)}${AT_END}`,
+    isBaseRight && `${ANYWHERE}${pathPattern(rest)}${AT_END}`,
     // An RPC method goes by its name alone.
     isBaseRight && /^\/\w[\w-]*\.[\w.-]+$/.test(rest) && `(?<![\\w.-])${RegExp.escape(word)}${AT_END}`,
   );
@@ -53,8 +64,8 @@ function pathPattern(path: string): string {
     .join(String.raw`[^\/\s"'\x60?]{1,100}`);
 }
 
-/** The verb of the request on a line, where the line or the command that it is part of shows one. */
-export function verbAt({ text, number }: DocsLine): string | undefined {
+/** The verb of the request on a line, where it or its command shows one. Of several, the last before this `step` of the path. */
+export function verbAt({ text, number }: DocsLine, step: string): string | undefined {
   const lines = docsLines(text);
   const goesOn = (index: number): boolean => /[\\{,(]\s*$/.test(lines[index]?.words ?? "");
   let [from, to] = [number - 1, number - 1];
@@ -63,7 +74,9 @@ export function verbAt({ text, number }: DocsLine): string | undefined {
     while (goesOn(to) && to < number + 10) to++;
   }
   const command = lines.slice(from, to + 1).reduce((all, { words }) => `${all} ${words}`, "");
-  const [, upper, lower] = VERB.exec(command) ?? [];
+  const verbs = [...command.matchAll(VERB)];
+  const at = command.indexOf(`/${step}`);
+  const [, upper, lower] = verbs.findLast(({ index }) => index < at) ?? verbs[0] ?? [];
   if (upper ?? lower) return upper ?? lower?.toUpperCase();
   if (!/\bcurl\s/.test(command)) return undefined;
   return CURL_SENDS.test(command) && !/\s(-G|--get)\b/.test(command) ? "POST" : "GET";

@@ -8,7 +8,8 @@ import { basePathOf, operationsOf } from "../serve/docs/openapi/spec.ts";
 import type { JsonObject } from "../system/json.ts";
 import type { DocsLine, PagesRead } from "./pages-read.ts";
 import { placeAt } from "./place.ts";
-import { linesWithName, linesWithPath, namePattern, verbAt } from "./spelling.ts";
+import { mayBeMeant } from "./spec/on-purpose.ts";
+import { baseOf, linesWithBase, linesWithName, linesWithPath, namePattern, verbAt } from "./spelling.ts";
 
 /** An app makes a few dozen kinds of call. A fuzzer's are not worth following. */
 const MOST_SHAPES = 500;
@@ -22,6 +23,12 @@ const REFUSALS: Record<CallPart, number[]> = {
   scheme: [401, 403],
   type: [400, 415],
 };
+
+/** How a server says that it has no such name, as against a bad value for it. */
+const NO_SUCH_NAME =
+  /\b(unknown|unrecogni[sz]ed|unexpected|unpermitted|additional|extra|no such|not (allowed|permitted|recogni[sz]ed)(?! (for|with|when|while|if|unless)\b)|should not exist)\b/i;
+const ABOUT_A_VALUE = /\b(values?|one of)\b/i;
+const CARRIES_A_KEY = /^(?!.*idempoten).*(auth|key|token|secret)/i;
 
 /** All the calls of one shape that got one status. */
 interface Attempt extends CallSeen {
@@ -118,14 +125,31 @@ function wrongRoute(attempt: Attempt, { working, read, known, isMock }: Traffic)
   if (!exists && paths.some((each) => each.startsWith(path.replace(/\/?$/, "/")))) return [];
 
   const worked = attempt.worked ? undefined : replacementOf(attempt, working);
-  const isCertain = !attempt.worked && (isUnknown || (worked !== undefined && !mayBeTheId));
-  const lines = linesWithPath(read.before(attempt.first), path, paths, worked?.shape.path).filter((line) => {
-    const written = verbAt(line);
+  // A route that the file has may be refused for one record alone. With no file, `mug` in /products/mug may name one.
+  const rest = path.slice(baseOf(path).length);
+  const mayBeARecord = known !== undefined || mayBeTheId || (attempt.status === 404 && /.\/./.test(rest));
+  const isBaseWrong =
+    worked?.shape.path !== path && worked?.shape.path.slice(baseOf(worked.shape.path).length) === rest;
+  const isCertain =
+    !attempt.worked && (isUnknown || (worked !== undefined && (isBaseWrong || !mayBeARecord)));
+  const earlier = read.before(attempt.first);
+  const { spelled, others } = isBaseWrong
+    ? linesWithBase(earlier, path)
+    : { spelled: linesWithPath(earlier, path, paths), others: [] };
+  // An API may have two versions at once, and then its other paths are rightly under the old base.
+  const isBaseInUse = isBaseWrong && working.some(({ shape }) => baseOf(shape.path) === baseOf(path));
+  const doubted = new Set(others);
+  const lines = (
+    isBaseInUse && baseOf(path)
+      ? spelled.filter(({ words }) => words.includes(rest.replace(/\{.*/, "")))
+      : [...spelled, ...others]
+  ).filter((line) => {
+    const written = verbAt(line, stepOf(path));
     return written === undefined ? !exists : written === verb;
   });
   return lines.slice(0, MOST_LINES).map((line) =>
     findingAt(line, attempt, {
-      status: isCertain ? "confirmed" : "lead",
+      status: isCertain && !doubted.has(line) ? "confirmed" : "lead",
       instead: worked?.route ?? null,
       evidence: { code: "route", ...seen(attempt, worked) },
     }),
@@ -176,18 +200,34 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
       ? addedTo(attempt, worked, part).filter((each) => refused || isAlike(each, name))
       : [];
     const instead = counterpartOf(name, added, attempt.shape.message);
-    const isNamed = [name, instead].some((each) => each && mentions(attempt.shape.message, each));
+    const { message = "" } = attempt.shape;
+    const [isNamed, isAsked] = [mentions(message, name), instead !== undefined && mentions(message, instead)];
     if (refused && !instead && !(isUnknown && isNamed)) return [];
+    // A shape has no values, so a call that differs by a name may still have been refused over a value or a key.
+    const isDisowned = isNamed && NO_SUCH_NAME.test(message) && !ABOUT_A_VALUE.test(message);
+    const isData = part === "field" || part === "parameter";
+    const swapsKeys =
+      attempt.status !== 400 && [name, instead ?? ""].every((each) => CARRIES_A_KEY.test(each));
+    const isForTheName = isDisowned || isAsked || (isData ? isUnknown : part !== "header" || swapsKeys);
+    const isForAValue = isData ? isNamed && known !== undefined : !isNamed && attempt.status !== 400;
+    if (refused && !isForTheName && isForAValue) return [];
 
+    // A name that other calls take is wrong only where a page gives it for this one.
+    const takers = working.filter((each) => each.route !== attempt.route && has(each, part, name));
+    const isGeneral = isData ? isUnknown : takers.length === 0;
     const lines = linesWithName(read.before(attempt.first), part, name).filter(
       (line) =>
-        (isUnknown || (part !== "field" && part !== "parameter") || tellsOf(line, attempt)) &&
-        !(instead && namePattern(part, instead).test(line.words)),
+        (isGeneral || tellsOf(line, attempt)) && !(instead && namePattern(part, instead).test(line.words)),
     );
     return lines.slice(0, MOST_LINES).map((line) => {
-      // A section that gives both names may be right about each.
-      const givesBoth = instead && line.section.some(({ words }) => namePattern(part, instead).test(words));
-      const isCertain = refused && (isUnknown || (!givesBoth && (isNamed || part !== "field")));
+      // A page that gives both names, or a section on a call that takes this one, may be right about each.
+      const others = instead ? linesWithName([line.text], part, instead) : [];
+      const givesBoth = others.some(
+        ({ section }) => section === line.section || !(isDisowned || part === "type"),
+      );
+      const mayBeRight =
+        isData && isUnknown ? false : givesBoth || takers.some((each) => tellsOf(line, each));
+      const isCertain = refused && isForTheName && !mayBeRight && (part !== "type" || tellsOf(line, attempt));
       return findingAt(line, attempt, {
         status: isCertain ? "confirmed" : "lead",
         wrong: namePattern(part, name).exec(line.words)?.[0] ?? null,
@@ -254,6 +294,11 @@ function isAlike(a: string, b: string): boolean {
   return distance(a.toLowerCase(), b.toLowerCase()) <= Math.max(a.length, b.length) / 2;
 }
 
+/** The last fixed step of a path, by which its place in a line is found. */
+function stepOf(path: string): string {
+  return path.split("/").findLast((step) => /^[^{]/.test(step)) ?? path;
+}
+
 function leafOf(name: string): string {
   return name.slice(name.lastIndexOf(".") + 1);
 }
@@ -268,12 +313,17 @@ function mentions(text: string | undefined, name: string): boolean {
 
 /** Whether a line's section is about this call. A common name means other things elsewhere. */
 function tellsOf({ text, section }: DocsLine, attempt: Attempt): boolean {
-  return linesWithRoute([text], attempt).some((line) => line.section === section);
+  return sectionsTelling
+    .getOrInsertComputed(attempt, () => new Map())
+    .getOrInsertComputed(text, () => new Set(linesWithRoute([text], attempt).map((line) => line.section)))
+    .has(section);
 }
+
+const sectionsTelling = new WeakMap<Attempt, Map<DocsText, Set<DocsLine[]>>>();
 
 /** For a route that exists. */
 function linesWithRoute(texts: readonly DocsText[], { shape: { verb, path } }: Attempt): DocsLine[] {
-  return linesWithPath(texts, path, [path]).filter((line) => (verbAt(line) ?? verb) === verb);
+  return linesWithPath(texts, path, [path]).filter((line) => (verbAt(line, stepOf(path)) ?? verb) === verb);
 }
 
 function seen(
@@ -286,12 +336,16 @@ function seen(
 
 function findingAt(
   { text, number }: DocsLine,
-  { calls, worked }: Attempt,
+  { calls, worked, shape }: Attempt,
   found: Pick<Observed, "status" | "instead"> &
     Partial<Pick<Observed, "kind" | "wrong">> & { evidence: TrafficEvidence },
 ): Observed {
-  const { kind = "wrong", wrong = null, evidence, ...rest } = found;
+  const { kind = "wrong", wrong = null, evidence, instead } = found;
+  const status =
+    found.status === "confirmed" && mayBeMeant(text, number, wrong ?? stepOf(shape.path))
+      ? "lead"
+      : found.status;
   const met =
     worked && !evidence.worked ? undefined : { calls: worked ? [] : calls, steps: [], outcomes: [] };
-  return { ...placeAt(text, number, wrong), kind, wrong, ...rest, evidence: [evidence], met };
+  return { ...placeAt(text, number, wrong), kind, status, wrong, instead, evidence: [evidence], met };
 }

@@ -28,6 +28,11 @@ export function isHistory(docs: DocsText): boolean {
   return HISTORY.test(namesOf(docs));
 }
 
+/** Whether a line that does not work may be meant so: it tells of the past, or shows a mistake. */
+export function mayBeMeant(docs: DocsText, line: number, word: string | null): boolean {
+  return isHistory(docs) || isOnPurpose(docs, line, word);
+}
+
 /** The last sentence of text before a line, with any short lines between, such as a heading or a tab's title. */
 export function introductionOf(docs: DocsText, line: number): string[] {
   const [written, prose] = [linesOf(docs), proseLinesOf(docs)];
