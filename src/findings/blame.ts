@@ -19,7 +19,7 @@ export function blameOf(
   evidence: Evidence,
   trial: AlignedTrial,
   counted: readonly CountedIteration[],
-  { observed, read }: Examined,
+  examined: Examined,
 ): TrialBlame {
   const followed = evidence.history !== null;
   const calls = trial.history.filter((moment) => moment.kind === "api");
@@ -29,11 +29,11 @@ export function blameOf(
   failures.sort((a, b) => Number(a.excused !== null) - Number(b.excused !== null));
   const excused = excuseForTrial(evidence, trial);
   return {
-    found: excused ? [] : withIterations(observed, counted, trial),
+    found: excused ? [] : withIterations(examined, counted, trial),
     rulings: evidence.review?.findings ?? {},
     blamed: excused ? failures.map((failure) => ({ ...failure, excused })) : failures,
     followed,
-    pages: excused ? new Map() : versionsServed(trial, read),
+    pages: excused ? new Map() : versionsServed(trial, examined.read),
     spentExact: evidence.transcript?.spentExact ?? true,
   };
 }

@@ -294,6 +294,13 @@ describe("errors", () => {
     expect([ruled("doc_gap"), ruled("agent_error")]).toEqual([["sdk.md:4 confirmed"], []]);
   });
 
+  test("a doc gap goes to the page that its note names, though the scenario lists no pages", () => {
+    const calls = crash("Error: no luck");
+    const [{ id }] = scoreOf(trial(calls)).rows[0].iterationList;
+    const causes = { [id]: { ruling: "doc_gap", note: "/docs/orders says nothing of retries." } };
+    expect(places(calls, { review: { ...blankReview(), causes } })).toEqual(["orders.md:null confirmed"]);
+  });
+
   test("a doc gap that nothing else explains is a lead on the page last read", () => {
     const calls = crash("Error: no luck");
     const [{ id }] = scoreOf(trial(calls)).rows[0].iterationList;

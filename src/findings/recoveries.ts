@@ -1,8 +1,10 @@
+import type { DocsText } from "../record/formats/docs-text.ts";
 import type { TrialEvidence } from "../record/formats/trial-evidence.ts";
 import type { AlignedTrial } from "../score/aligned-trial.ts";
-import type { Observed, TrialFinding } from "../score/blamed.ts";
+import type { TrialFinding } from "../score/blamed.ts";
 import { pageKey } from "../score/history.ts";
 import type { CountedIteration } from "../score/iterations/iterations.ts";
+import type { Examined } from "./observed.ts";
 import { servedPlace } from "./place.ts";
 
 /**
@@ -10,7 +12,7 @@ import { servedPlace } from "./place.ts";
  * iteration is one on the finding too, and a doc gap that no finding explains becomes one.
  */
 export function withIterations(
-  observed: readonly Observed[],
+  { observed, read }: Examined,
   counted: readonly CountedIteration[],
   trial: AlignedTrial,
 ): TrialFinding[] {
@@ -36,7 +38,7 @@ export function withIterations(
     ];
   });
   const unexplained = counted.filter((each) => ruled("doc_gap")(each) && !explained.has(each));
-  return [...found, ...unexplained.flatMap((gap) => gapFindings(gap, trial))];
+  return [...found, ...unexplained.flatMap((gap) => gapFindings(gap, trial, read))];
 }
 
 function gapEvidence({ iteration: { quote, note } }: CountedIteration): TrialEvidence {
@@ -44,13 +46,23 @@ function gapEvidence({ iteration: { quote, note } }: CountedIteration): TrialEvi
 }
 
 /** It goes to the page that the reviewer's note names, or else to those that carry its error. The page last read is a guess. */
-function gapFindings(gap: CountedIteration, { records, pagesBehind }: AlignedTrial): TrialFinding[] {
+function gapFindings(
+  gap: CountedIteration,
+  { records, pagesBehind }: AlignedTrial,
+  read: readonly DocsText[],
+): TrialFinding[] {
   const { iteration, errors, recovery } = gap;
-  const pages = [...records.values()];
+  // The coverage records few pages of large docs, and none where the scenario lists none.
+  const sent = read.flatMap(({ pages: [path], source }) =>
+    path && !records.has(path) ? { path, source } : [],
+  );
+  const pages = [...records.values(), ...sent];
   const words = new Set(iteration.note.match(/[\w/.-]*[\w/]/g));
   const named = pages.filter(({ path, source }) => words.has(path) || words.has(source ?? ""));
   const carriers = errors.flatMap((call) => pagesBehind(call).pages).filter(({ suspect }) => suspect);
-  const known = named.length > 0 ? named : carriers;
+  // A page's own text comes before those of its snippets.
+  const onePerPage = [...Map.groupBy(named, ({ path }) => path).values()].flatMap((same) => same.slice(0, 1));
+  const known = named.length > 0 ? onePerPage : carriers;
   const guessed = iteration.readJustBefore
     .slice(0, 1)
     .map((path) => pages.find((page) => pageKey(page.path) === pageKey(path)) ?? { path, source: null });
