@@ -3,7 +3,7 @@ import { COMMANDS } from "../src/cli/catalogue.ts";
 import { pdesk } from "./support/pdesk.ts";
 
 const REPEATABLE = {
-  run: ["arms", "env", "only", "allow"],
+  run: ["agent", "model", "price", "debrief", "estimate-from", "arms", "env", "only", "allow"],
   live: ["env", "useful", "allow-host", "allow"],
   audit: ["sdk"],
   check: ["allow"],
@@ -37,12 +37,12 @@ test.each(Object.keys(COMMANDS))("%s refuses a second value for each flag that t
   expect(taken.sort()).toEqual((REPEATABLE[name] ?? []).toSorted());
 });
 
-test("a second --agent is a usage error, and a switch may be given twice", async () => {
+test("a second --model is a usage error, and a switch may be given twice", async () => {
   const run = ["run", "--corpus", "core", "--dry-run", "--dry-run", "--agent", "cmd:true"];
   expect((await pdesk(run)).code).toBe(0);
-  expect(await pdesk([...run, "--agent", "cmd:false"])).toMatchObject({
+  expect(await pdesk([...run, "--model", "a", "--model", "b"])).toMatchObject({
     code: 2,
     stdout: "",
-    stderr: expect.stringContaining("--agent takes one value, and was given 2."),
+    stderr: expect.stringContaining("--model takes one value, and was given 2."),
   });
 });

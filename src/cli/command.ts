@@ -87,7 +87,11 @@ function parseStrictly(
   try {
     return parseArgs({ args: rawArgs, options, allowPositionals: true, strict: true });
   } catch (error) {
-    throw misuse(`${reasonOf(error).split(/\.\s/)[0]}.`);
+    const problem = `${reasonOf(error).split(/\.\s/)[0]}.`;
+    const takesMoney = args[/'--([\w-]+)/.exec(problem)?.[1] ?? ""]?.valueHint?.includes("$");
+    throw misuse(
+      takesMoney ? `${problem} A shell drops an amount such as $5 unless it is in single quotes.` : problem,
+    );
   }
 }
 

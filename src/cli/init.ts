@@ -90,7 +90,7 @@ export default command({
       const { draftTask } = await import("./init/draft-task.ts");
       const drafted = await draftTask({
         ...parseConfinement(all("allow"), args.unconfined),
-        ...{ folder, page, starter, app, agent, model: args.model, out: args.out, signal },
+        ...{ folder, page, starter, app, agents: [agent], model: args.model, out: args.out, signal },
         env: parseVariables(all("env")),
         repairs: parseCount("repairs", args.repairs, 0, 20) ?? REPAIRS,
         timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),

@@ -1,9 +1,10 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { isAbsolute, join, normalize } from "node:path";
 import { readEvidence, scoreAndBlame } from "../findings/score-trials.ts";
+import { debriefCharge } from "../record/debrief-file.ts";
 import { readManifest } from "../record/manifest.ts";
 import type { RecordedAttempt, RecordedRun } from "../record/runs/read-runs.ts";
-import { trialFolderOf } from "../record/trial-paths.ts";
+import { SET_ASIDE, trialFolderOf } from "../record/trial-paths.ts";
 import {
   type Judged,
   judge,
@@ -26,16 +27,29 @@ export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Prom
     const trial =
       row.log === undefined || row.status === "void" ? undefined : await scoreLog(row.log, recorded);
     const judged = judge(row, arm, trial);
-    attempts.push(harborReason ? { ...judged, harborReason } : judged);
+    const debrief = isInside(row.trial ?? "") ? debriefCharge(recorded.folder, row) : undefined;
+    attempts.push({ ...judged, ...(harborReason && { harborReason }), ...(debrief && { debrief }) });
   }
-  return { ...header, attempts, warnings: [...warnings, ...attemptWarnings(header.experiment, attempts)] };
+  const hasSetAside = [...new Set(rows.map(({ folder }) => folder))].some((folder) =>
+    existsSync(join(folder, SET_ASIDE)),
+  );
+  return {
+    ...header,
+    attempts,
+    hasSetAside,
+    warnings: [...warnings, ...attemptWarnings(header.experiment, attempts)],
+  };
+}
+
+function isInside(path: string): boolean {
+  return !isAbsolute(path) && normalize(path).split(/[/\\]/)[0] !== "..";
 }
 
 async function scoreLog(
   path: string,
   { attempt, arm, folder, transcripts }: RecordedAttempt,
 ): Promise<ScoredTrial | UnreadLog> {
-  if (isAbsolute(path) || normalize(path).split(/[/\\]/)[0] === "..") return { code: "outside" };
+  if (!isInside(path)) return { code: "outside" };
   const log = join(folder, path);
   try {
     if (!statSync(log).isFile()) return { code: "not_a_file" };

@@ -1,10 +1,15 @@
+import type { Budget } from "../run/plan.ts";
 import { usageError } from "../system/error.ts";
+import { warn } from "../system/log.ts";
 import { isSecret, secretsInEnvironment } from "../system/secrets/find.ts";
 import { remember } from "../system/secrets/known.ts";
 import { maskKeys } from "../system/secrets/mask.ts";
-import { grouped } from "../system/text/plural.ts";
+import { count, grouped } from "../system/text/plural.ts";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)(?:=(.*))?$/s;
+const FEWEST_LIKELY_TOKENS = 1000;
+const MONEY_FORM =
+  "For money, write 20usd, or '$20' in single quotes: without them a shell drops the $ and a digit.";
 
 export function parseCount(
   flag: string,
@@ -21,14 +26,28 @@ export function parseCount(
   );
 }
 
-/** `2m`, `1.5M`, `500k` and `2,000,000` all name a number of tokens. */
-export function parseBudget(text: string | undefined): number | undefined {
+/** `2m`, `1.5M`, `500k` and `2,000,000` all name a number of tokens, and `$20`, `20usd` and `USD 20` name money. */
+export function parseBudget(text: string | undefined): Budget | undefined {
   if (text === undefined) return undefined;
-  const [, digits = "", unit = ""] =
-    /^(\d+(?:[,_]\d{3})*|\d+\.\d+(?= ?[kmb]$)) ?([kmb]?)$/.exec(text.toLowerCase()) ?? [];
+  const words = text.trim().toLowerCase();
+  const [, before, dollars = "", after] =
+    /^(\$|usd ?)?(\d{1,9}(?:,\d{3}){0,2}(?:\.\d{1,9})?)( ?usd|\$)?$/.exec(words) ?? [];
+  const usd = Number(dollars.replaceAll(",", ""));
+  if ((before ?? after) && usd > 0) return { unit: "costUsd", amount: usd };
+
+  const [, digits = "", unit = ""] = /^(\d+(?:[,_]\d{3})*|\d+\.\d+(?= ?[kmb]$)) ?([kmb]?)$/.exec(words) ?? [];
   const tokens = Math.round(Number(digits.replace(/[,_]/g, "")) * 1000 ** ["", "k", "m", "b"].indexOf(unit));
-  if (tokens > 0) return tokens;
-  throw usageError("usage", `--budget cannot be "${text}".`, "Give a number of tokens, such as 500k or 20m.");
+  if (!(tokens > 0))
+    throw usageError(
+      "usage",
+      `--budget cannot be "${text}".`,
+      `Give a number of tokens, such as 500k or 20m. ${MONEY_FORM}`,
+    );
+  if (tokens < FEWEST_LIKELY_TOKENS)
+    warn(
+      `--budget ${text} means ${count(tokens, "token")}, which the first attempt will pass. ${MONEY_FORM}`,
+    );
+  return { unit: "tokens", amount: tokens };
 }
 
 export function parseShard(text: string | undefined): { index: number; of: number } | undefined {
@@ -57,6 +76,12 @@ export function parseVariables(texts: readonly string[]): Record<string, string>
   );
 }
 
+/** Takes the agent's label off a value such as `codex:NAME=VALUE`. */
+export function splitLabel(text: string): { label?: string; rest: string } {
+  const [, label, rest = text] = /^([A-Za-z\d][\w.+-]{0,39}):(.+)$/s.exec(text) ?? [];
+  return { label, rest };
+}
+
 export function parseList(texts: readonly string[]): string[] | undefined {
   return texts.length > 0 ? texts.flatMap((text) => text.split(",")).map((word) => word.trim()) : undefined;
 }
@@ -64,6 +89,7 @@ export function parseList(texts: readonly string[]): string[] | undefined {
 /** The words of a flag as they may be stored. A secret is named, to be taken from the environment again. */
 export function storedFlag(flag: string, text: string): string[] {
   if (flag !== "env" && flag !== "compare") return [`--${flag}`, maskKeys(text)];
-  const { name, value } = parseVariable(flag, text);
-  return [`--${flag}`, isSecret(name, value) ? name : `${name}=${value}`];
+  const { label, rest } = splitLabel(text);
+  const { name, value } = parseVariable(flag, rest);
+  return [`--${flag}`, `${label ? `${label}:` : ""}${isSecret(name, value) ? name : `${name}=${value}`}`];
 }

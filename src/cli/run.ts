@@ -5,27 +5,20 @@ import { prepare, runExperiment } from "../run/run.ts";
 import { checkAdviceText } from "../show/run-warning.ts";
 import { EXIT } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
+import { parseAgentFlags } from "./agent-flags.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
-import {
-  parseBudget,
-  parseCount,
-  parseList,
-  parseShard,
-  parseVariable,
-  parseVariables,
-  storedFlag,
-} from "./run-flags.ts";
+import { parseBudget, parseCount, parseList, parseShard, parseVariable, storedFlag } from "./run-flags.ts";
 import { parseMilliseconds } from "./seconds.ts";
 import { unlessStopped } from "./stopped.ts";
 
 /** The flags that say what the experiment is. The others only say how this start of it goes. */
 const INPUT_FLAGS = {
   corpus: text("file", "A corpus of tasks in place of a scenario: a file, core or holdout"),
-  agent: text("agent", agentChoices({ withHelp: true })),
-  model: text("name", "The agent's model"),
+  agent: text("agent", `${agentChoices({ withHelp: true })}. Repeat it to run every arm with each`),
+  model: text("name", "The agent's model. With several agents, AGENT:MODEL sets one's"),
   arms: text(
     "names",
     "What to compare, the control first: docs modes, ship (html, html+llms and html+mcp), llms-hint, without:PAGE, or the scenario's own arms. Default: those it lists, or html,full",
@@ -33,7 +26,10 @@ const INPUT_FLAGS = {
   compare: text("VAR=VALUE", "Two arms: with the variable unset, and set"),
   k: text("n", "Attempts for each task in each arm. Default: the corpus's own, or 1"),
   repairs: text("n", "How often an agent that fails may mend its work"),
-  env: text("NAME=VALUE", "Give the agent this variable too; NAME alone passes yours on. May be repeated"),
+  env: text(
+    "NAME=VALUE",
+    "Give the agent this variable too; NAME alone passes yours on, and AGENT:NAME gives it to one agent. May be repeated",
+  ),
   timeout: text("seconds", "The agent's time limit. Default: the task's own, or 30m"),
   "prompt-file": text("file", "Replace the scenario's request"),
   package: text("name|tarball", "team-room: the npm package to build with"),
@@ -58,26 +54,45 @@ export default command({
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the suite or corpus"),
     jobs: text("n", "Attempts at once. Default: one for each core, up to 4"),
-    budget: text("tokens", "Start no attempt that is likely to pass this many tokens in all, such as 20m"),
+    budget: text(
+      "tokens|'$N'",
+      "Start no attempt that is likely to pass this much in all, such as 20m or '$20'",
+    ),
+    price: text(
+      "prices",
+      "Dollars for a million tokens, as in [AGENT:]input=3,output=15,cache-read=0.3, where the transcript has no cost",
+    ),
     debrief: text("command", "Goes on with a cmd: agent's conversation, to ask what was wrong in the docs"),
     "no-debrief": { type: "boolean", description: "Ask the agent nothing once its work is graded" },
-    "dry-run": { type: "boolean", description: "Say what would run, and what size of effect it could find" },
+    "dry-run": {
+      type: "boolean",
+      description: "Say what would run, what it may cost, and what size of effect it could find",
+    },
+    "estimate-from": text(
+      "dir",
+      "With --dry-run: earlier results on which to base the cost. May be repeated",
+    ),
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the report as JSON" },
   },
-  repeatable: ["arms", "only", "env", "allow"],
+  repeatable: ["agent", "model", "price", "debrief", "estimate-from", "arms", "only", "env", "allow"],
   examples: [
     "pdesk run parts-desk --agent claude --arms html,full --k 10 --out results",
     "pdesk run ./my-api --agent claude --arms ship,none --k 10 --out results",
+    "pdesk run ./my-api --agent claude --agent codex --arms html,full --k 10 --out grid",
+    "pdesk run ./my-api --agent claude --k 10 --budget '$20' --dry-run --estimate-from results",
     "pdesk run team-room --package socket.io --agent codex --repairs 2 --out room",
     "pdesk run --corpus core --agent acp:claude-agent-acp --compare MAX_THINKING_TOKENS=8000 --out thinking",
   ],
   async run(args, all) {
-    const { scenario, corpus, agent, model, out, docs, instructions } = args;
+    const { scenario, corpus, out, docs, instructions } = args;
     const misuse = misuseOf("run");
     if ((scenario === undefined) === (corpus === undefined))
       throw misuse("Give either a scenario or --corpus.");
-    if (agent === undefined) throw misuse("Missing --agent.");
+    const agents = all("agent");
+    if (agents.length === 0) throw misuse("Missing --agent.");
+    if (args["estimate-from"] !== undefined && !args["dry-run"])
+      throw misuse("--estimate-from needs --dry-run.");
     if (!out && !args["dry-run"]) throw misuse("Missing --out.");
     const stray = (["arms", "prompt-file", "package", "discovery"] as const).find(
       (flag) => args[flag] !== undefined,
@@ -86,14 +101,14 @@ export default command({
     if (args.package === undefined && (docs ?? instructions) !== undefined)
       throw misuse("--docs and --instructions need --package.");
     if (args.target !== undefined && !args.discovery) throw misuse("--target needs --discovery.");
-    if (model !== undefined && MODEL_VARIABLES.includes(args.compare?.split("=")[0] ?? ""))
+    if (args.model !== undefined && MODEL_VARIABLES.includes(args.compare?.split("=")[0] ?? ""))
       throw misuse("--model and --compare would both set the model.");
 
     // citty reads --no-debrief as a value of --debrief.
-    const [[debrief], noDebrief] = [all("debrief"), all("no-debrief").length > 0];
-    if (debrief?.trim() === "") throw misuse("--debrief names no command.");
-    if (debrief !== undefined && noDebrief) throw misuse("--debrief and --no-debrief do not go together.");
-    if (debrief !== undefined && corpus !== undefined) throw misuse("--debrief is not for a corpus.");
+    const [debriefs, noDebrief] = [all("debrief"), all("no-debrief").length > 0];
+    if (debriefs.some((line) => line.trim() === "")) throw misuse("--debrief names no command.");
+    if (debriefs.length > 0 && noDebrief) throw misuse("--debrief and --no-debrief do not go together.");
+    if (debriefs.length > 0 && corpus !== undefined) throw misuse("--debrief is not for a corpus.");
 
     const { signal } = watchForInterrupt();
     const flags = Object.keys(INPUT_FLAGS) as (keyof typeof INPUT_FLAGS)[];
@@ -101,14 +116,14 @@ export default command({
     const request: RunRequest = {
       ...rights,
       builtins: BUILTINS,
-      ...{ agent, model, out, signal },
+      ...{ agents, out, signal },
+      ...parseAgentFlags(agents, all),
+      ...(noDebrief && { debrief: false }),
       arms: parseList(all("arms")),
       only: parseList(all("only")),
       compare: args.compare === undefined ? undefined : parseVariable("compare", args.compare),
-      env: parseVariables(all("env")),
       k: parseCount("k", args.k, 1, 10_000),
       repairs: parseCount("repairs", args.repairs, 0, 20) ?? 0,
-      debrief: noDebrief ? false : debrief,
       jobs: parseCount("jobs", args.jobs, 1, 256),
       budget: parseBudget(args.budget),
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
@@ -136,15 +151,19 @@ export default command({
           import("../run/dry-run.ts"),
           import("../show/dry-run.ts"),
         ]);
-        if (args.json) printJson(dryRun(prepared));
-        else print(dryRunText(dryRun(prepared), prepared.plan.noRate));
+        const result = await dryRun(prepared, request, all("estimate-from"));
+        if (args.json) printJson(result);
+        else print(dryRunText(result, prepared.plan.noRate));
         return EXIT.done;
       }
       const stop = await runExperiment(prepared, out, request);
       if (stop && stop !== "budget") throw stop;
       const { readReport, showReport } = await import("./show-report.ts");
       showReport(await readReport([out]), args.json, prepared.experiment.warnings);
-      if (stop) warn("The run stopped at its token budget. The same command with a larger --budget goes on.");
+      if (stop)
+        warn(
+          `The run stopped at its ${request.budget?.unit === "tokens" ? "token " : ""}budget. The same command with a larger --budget goes on.`,
+        );
       return EXIT.done;
     } catch (error) {
       throw unlessStopped(error, signal, "run", "The same command resumes it.");

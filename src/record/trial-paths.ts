@@ -23,6 +23,9 @@ export const CHANGES_FILE = "changes.diff";
 /** What `pdesk run` stores at the top of a results folder. */
 export const RESULTS_FILES = { experiment: EXPERIMENT_FILE, attempts: "attempts.jsonl" } as const;
 
+/** The folder, in a results folder, for trials that a stopped run left unfinished. */
+export const SET_ASIDE = "set-aside";
+
 /** `NAME.log` keeps everything else about its trial in `NAME.trial`. */
 export function trialFolderOf(logPath: string): string {
   return `${logPath.replace(/\.log$/i, "")}.trial`;

@@ -15,7 +15,7 @@ import { commitOf } from "./repository.ts";
 
 export function manifestOf(
   plan: Plan,
-  agent: Agent,
+  { agent, env }: { agent: Agent; env: RunRequest["env"] },
   confinement: Confinement,
   request: RunRequest,
 ): Experiment {
@@ -27,7 +27,8 @@ export function manifestOf(
     arms: recordedArms(plan),
     digests: { ...plan.digests, pdesk: version },
     agent: agent.about,
-    env: recorded(request.env, () => MASK),
+    // With several agents, each arm records those of its own.
+    env: recordedVariables(plan.arms[0]?.agent ? request.env : env),
     repairs: request.repairs,
     confinement: confinement.kind,
     ...(confinement.kind !== "none" && { allow: [...confinement.allow] }),
@@ -55,7 +56,7 @@ export function recordedTasks({ tasks }: Plan): Inputs["tasks"] {
 }
 
 export function recordedArms({ arms }: Plan): Inputs["arms"] {
-  return arms.map((arm) => ({
+  return arms.map(({ declared: _, ...arm }) => ({
     ...arm,
     env: recorded(arm.env, (value) => `[masked ${Bun.SHA256.hash(value, "hex").slice(0, 6)}]`),
   }));
@@ -69,6 +70,11 @@ export function refuseChanged(begun: Experiment, asked: Experiment, folder: stri
   if (changed.length === 0) return;
   const problem = `${folder} holds an experiment with other inputs. Changed: ${changed.join("; ")}.`;
   throw usageError("other_experiment", problem, "Give the same command to resume it, or another --out.");
+}
+
+/** Those of `--env`. */
+export function recordedVariables(env: Record<string, string>): Record<string, string> {
+  return recorded(env, () => MASK);
 }
 
 /** Replacing an expired key does not make another experiment. Replacing what the arms differ in does, secret or not. */

@@ -1,4 +1,5 @@
 import type { Inputs } from "../record/formats/experiment.ts";
+import type { Prices } from "../record/formats/money.ts";
 import {
   attemptsInShard,
   keepsArmsTogether,
@@ -13,22 +14,36 @@ import type { Agent } from "./agents/agent.ts";
 import type { Builtins, PackageChoice } from "./builtin.ts";
 import type { PlannedArm, Task } from "./task.ts";
 
-/** What the user asked for, parsed. */
-export interface RunRequest extends ConfinementChoice {
-  builtins: Builtins;
-  agent: string;
+/** What a flag may set for every agent, or for one. */
+export interface AgentSettings {
   model?: string;
+  env: Record<string, string>;
+  /** False asks for none. A text is the command line that goes on with the agent's conversation. */
+  debrief?: string | false;
+  /** `transcript` is the user's word that a command's transcript states its cost. */
+  prices?: Prices | "transcript";
+}
+
+export interface Budget {
+  unit: "tokens" | "costUsd";
+  amount: number;
+}
+
+/** What the user asked for, parsed. */
+export interface RunRequest extends ConfinementChoice, AgentSettings {
+  builtins: Builtins;
+  /** Every arm is run with each. */
+  agents: string[];
+  /** The settings that are for one agent alone, by its label. */
+  byAgent?: ReadonlyMap<string, AgentSettings>;
   arms?: string[];
   compare?: { name: string; value: string };
-  env: Record<string, string>;
   k?: number;
   only?: string[];
   repairs: number;
-  /** False asks for none. A text is the command line that goes on with the agent's conversation. */
-  debrief?: string | false;
   timeoutMs?: number;
   jobs?: number;
-  budget?: number;
+  budget?: Budget;
   promptFile?: string;
   package?: PackageChoice;
   /** Only this share of the attempts is made. `index` counts from 1. */
@@ -68,7 +83,7 @@ export interface Plan extends Pick<Inputs, "kind" | "name" | "suite" | "digests"
   toCheck?: CheckAdvice;
   /** For a run that claims no rate: what a dry run says in place of the effect that it could find. */
   noRate?: string;
-  /** Called once the agent is known, before anything is run or written. It may refuse, or give more warnings. */
+  /** Called once for each agent, before anything is run or written. It may refuse, or give more warnings. */
   vetAgent?(agent: Agent, confinement: Confinement): Promise<RunWarning[]>;
 }
 

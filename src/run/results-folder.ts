@@ -6,7 +6,7 @@ import { Experiment, namesTasks } from "../record/formats/experiment.ts";
 import { ATTEMPTS_MIB } from "../record/runs/attempts-file.ts";
 import { readStored, writeStored } from "../record/stored-json.ts";
 import { lockTrial } from "../record/trial-lock.ts";
-import { RESULTS_FILES } from "../record/trial-paths.ts";
+import { RESULTS_FILES, SET_ASIDE } from "../record/trial-paths.ts";
 import { environmentError, PdeskError, reasonOf, usageError } from "../system/error.ts";
 import { parseJson } from "../system/json.ts";
 import { maskedJson } from "../system/secrets/known.ts";
@@ -21,6 +21,8 @@ export type AttemptResult = Omit<Attempt, "task" | "arm" | "attempt">;
 
 /** Sole use of an experiment's folder. A line in attempts.jsonl is what makes an attempt count. */
 export interface ResultsFolder extends Disposable {
+  /** The attempts that were there already. */
+  earlier: Attempt[];
   /** The folders to which unfinished trials were moved. */
   setAside: string[];
   /** A path for a new trial, without `.log` or `.trial`. */
@@ -36,12 +38,7 @@ export function attemptsSoFar(folder: string, experiment: Experiment): Attempt[]
   });
 }
 
-/** `onEarlier` is given each attempt that is there already. */
-export function openResults(
-  folder: string,
-  experiment: Experiment,
-  onEarlier: (attempt: Attempt) => void,
-): ResultsFolder {
+export function openResults(folder: string, experiment: Experiment): ResultsFolder {
   return onDisk(folder, () => {
     mkdirSync(folder, { recursive: true });
     using held = new DisposableStack();
@@ -55,12 +52,12 @@ export function openResults(
     truncateSync(attemptsFile(folder), lines.length);
     if (lines.length > lines.lastIndexOf("\n") + 1) appendFileSync(attemptsFile(folder), "\n");
     mkdirSync(join(folder, TRIALS), { recursive: true });
-    for (const attempt of earlier) onEarlier(attempt);
     const setAside = setAsideUnfinished(folder, earlier);
     const starting = new Set<string>();
     const owned = held.move();
 
     return {
+      earlier,
       setAside,
       stemFor({ task, arm, attempt }) {
         const words = namesTasks(experiment.inputs) ? [arm.name, task, attempt] : [arm.name, attempt];
@@ -150,8 +147,8 @@ function setAsideUnfinished(folder: string, attempts: readonly Attempt[]): strin
   );
   if (strays.length === 0) return [];
   let number = 1;
-  while (existsSync(join(folder, "set-aside", String(number)))) number++;
-  const shelf = join(folder, "set-aside", String(number));
+  while (existsSync(join(folder, SET_ASIDE, String(number)))) number++;
+  const shelf = join(folder, SET_ASIDE, String(number));
   mkdirSync(shelf, { recursive: true });
   for (const name of strays) renameSync(join(folder, TRIALS, name), join(shelf, name));
   return [...new Set(strays.map((name) => join(shelf, name.replace(/\.\w+$/, ".trial"))))];

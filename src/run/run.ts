@@ -5,17 +5,19 @@ import type { DebriefState } from "../record/formats/debrief.ts";
 import type { Experiment } from "../record/formats/experiment.ts";
 import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
 import { configFolder } from "../record/seals/keys.ts";
+import { SET_ASIDE } from "../record/trial-paths.ts";
 import { maskState } from "../record/trial-secrets.ts";
 import { attemptLine, slotName } from "../show/progress.ts";
 import { runWarningText } from "../show/run-warning.ts";
-import { environmentError, PdeskError } from "../system/error.ts";
+import { environmentError, PdeskError, usageError } from "../system/error.ts";
 import { loggedAs, progress, tell, warn } from "../system/log.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import { requireConfinement } from "../system/process/find-confinement.ts";
 import { count } from "../system/text/plural.ts";
 import type { Agent } from "./agents/agent.ts";
-import { prepareAgent } from "./agents/prepare.ts";
-import { debriefState, debriefTokens } from "./debrief.ts";
+import { debriefState } from "./debrief.ts";
+import { tallyOfEarlier } from "./earlier.ts";
+import { type Grid, planGrid } from "./grid.ts";
 import { chooseJobs } from "./jobs.ts";
 import { manifestOf } from "./manifest.ts";
 import { type Plan, type RunRequest, type Share, shareOf } from "./plan.ts";
@@ -23,7 +25,7 @@ import { repositoryOf } from "./repository.ts";
 import { attemptsSoFar, openResults } from "./results-folder.ts";
 import { runSlots, type Stop } from "./scheduler.ts";
 import { sealingKey } from "./seal-workspace.ts";
-import { addAttempt, emptyTally, keyOf, projection, type Tally } from "./tally.ts";
+import { addAttempt, emptyTally, keyOf, labelIn, projection, slotsLeft, type Tally } from "./tally.ts";
 import type { PlannedArm, Task } from "./task.ts";
 import { runTrial } from "./trial.ts";
 
@@ -32,7 +34,7 @@ const HEARTBEAT_MS = 60_000;
 /** An experiment whose inputs have been checked. No model has been called, and nothing has been written. */
 export interface Prepared {
   plan: Plan;
-  agent: Agent;
+  grid: Grid;
   confinement: Confinement;
   experiment: Experiment;
   jobs: number;
@@ -44,39 +46,37 @@ export interface Prepared {
   earlier: Tally;
 }
 
-export async function prepare(plan: Plan, request: RunRequest): Promise<Prepared> {
+export async function prepare(asked: Plan, request: RunRequest): Promise<Prepared> {
   const { out } = request;
   // The history of a repository holds the docs' source, and it may lie in a folder that is shown, such as /opt.
-  const histories = plan.sources
+  const histories = asked.sources
     .flatMap((path) => repositoryOf(path) ?? [])
     .map((root) => join(root, ".git"));
-  const hidden = [...(out === undefined ? [] : [out]), configFolder(), ...plan.sources, ...histories];
-  const allow = [...new Set([...(request.allow ?? []), ...(plan.allow ?? [])])];
+  const hidden = [...(out === undefined ? [] : [out]), configFolder(), ...asked.sources, ...histories];
+  const allow = [...new Set([...(request.allow ?? []), ...(asked.allow ?? [])])];
   const confinement = await requireConfinement(hidden, { ...request, allow });
+  const grid = await planGrid(asked.arms, request, confinement);
+  const plan = { ...asked, arms: grid.arms };
   const { jobs, warning } = chooseJobs(plan, confinement, request.jobs);
   if (warning) warn(runWarningText(warning));
-  const agent = await prepareAgent({
-    agent: request.agent,
-    model: request.model,
-    resumeCommand: request.debrief || undefined,
-    env: request.env,
-    confinement,
-  });
+  if (request.budget?.unit === "costUsd") requirePrices(grid);
   const providers = new Map(
-    plan.arms.flatMap(({ env }) => agent.providers(env)).map((each) => [providerText(each), each]),
+    plan.arms
+      .flatMap((arm) => grid.runnerOf(arm).agent.providers(arm.env))
+      .map((each) => [providerText(each), each]),
   );
-  const ofAgent = (await plan.vetAgent?.(agent, confinement)) ?? [];
+  const agents = grid.runners.map(({ agent }) => agent);
   const share = shareOf(plan, request.shard);
-  const warnings = [...plan.warnings, ...ofAgent, ...share.warnings];
-  const experiment = manifestOf({ ...plan, warnings }, agent, confinement, request);
-  const earlier = emptyTally();
-  if (out !== undefined)
-    for (const attempt of attemptsSoFar(out, experiment))
-      addAttempt(earlier, attempt, debriefTokens(out, attempt));
-  const debrief = debriefState(plan, agent, request);
+  const warnings = [...plan.warnings];
+  for (const agent of agents) warnings.push(...((await plan.vetAgent?.(agent, confinement)) ?? []));
+  warnings.push(...share.warnings);
+  const experiment = manifestOf({ ...plan, warnings }, grid.runnerOf({}), confinement, request);
+  const earlier =
+    out === undefined ? emptyTally() : await tallyOfEarlier(out, attemptsSoFar(out, experiment), grid);
+  const debrief = debriefState(plan, agents, request);
   return {
     plan,
-    agent,
+    grid,
     confinement,
     experiment,
     earlier,
@@ -87,31 +87,42 @@ export async function prepare(plan: Plan, request: RunRequest): Promise<Prepared
   };
 }
 
+function requirePrices({ runners }: Grid): void {
+  const unpriced = runners.find(({ isPriced }) => !isPriced);
+  if (!unpriced) return;
+  const { label, agent } = unpriced;
+  const flag = `--price ${runners.length > 1 ? `${label}:` : ""}`;
+  const isCommand = agent.about.command !== undefined;
+  throw usageError(
+    "no_price",
+    `The transcript of ${label} ${isCommand ? "is not known to state its" : "states no"} cost, so a --budget in money cannot be kept.`,
+    `Give its dollars for a million tokens, as in ${flag}input=3,output=15,cache-read=0.3, or give a budget in tokens.${isCommand ? ` If it does state its cost, pass ${flag}transcript.` : ""}`,
+  );
+}
+
 /** Makes the attempts that `out` lacks. */
 export async function runExperiment(
   prepared: Prepared,
   out: string,
   request: RunRequest,
 ): Promise<Stop | undefined> {
-  const { plan, agent, confinement, share, jobs } = prepared;
+  const { plan, grid, confinement, share, jobs } = prepared;
   const { total } = share;
   const { signal, now, repairs, budget } = request;
-  const debriefs = prepared.debrief === "on";
   if (prepared.earlier.filled.size < total) await checkMachine(prepared, request);
   await using held = new AsyncDisposableStack();
   const unfilled = share.slots().filter((slot) => !prepared.earlier.filled.has(keyOf(slot)));
   const left = new Set(unfilled.map(({ task }) => task));
   for (const task of plan.tasks) if (left.has(task.id)) await task.prepare?.({ confinement, signal }, held);
-  const tally = emptyTally();
-  using results = openResults(out, prepared.experiment, (attempt) =>
-    addAttempt(tally, attempt, debriefTokens(out, attempt)),
-  );
+  using results = openResults(out, prepared.experiment);
+  const tally = await tallyOfEarlier(out, results.earlier, grid);
+  const toMake = slotsLeft(share.slots(), tally);
   if (total === 0) progress("There are more shards than attempts, and this one has none to make.");
   if (tally.filled.size > 0)
     progress(`Resuming: ${tally.filled.size} of ${count(total, "attempt")} are done.`);
   if (results.setAside.length > 0)
     progress(
-      `Moved ${count(results.setAside.length, "unfinished trial")} to ${join(out, "set-aside")}, to be begun again.`,
+      `Moved ${count(results.setAside.length, "unfinished trial")} to ${join(out, SET_ASIDE)}, to be begun again.`,
     );
   for (const trial of results.setAside) await maskState(trial);
 
@@ -121,6 +132,8 @@ export async function runExperiment(
     slots: share.slots().filter((slot) => !tally.filled.has(keyOf(slot))),
     async attempt(slot) {
       const task = tasks.get(slot.task) as Task;
+      const [{ agent }, label] = [grid.runnerOf(slot.arm), labelIn(slot.arm)];
+      const debriefs = request.debrief !== false && agent.canResume;
       await requireLogin(agent, slot.arm, task.timeoutMs, request);
       const name = slotName({ ...slot, arm: slot.arm.name }, plan);
       const startedAt = now();
@@ -132,16 +145,17 @@ export async function runExperiment(
       const row = await loggedAs(name, () =>
         runTrial(task, { slot, repairs, debriefs, results, agent, confinement, signal, now }),
       );
-      addAttempt(tally, row, row.debriefTokens);
+      addAttempt(tally, row, label, row.debrief);
+      if (row.status !== "void") toMake.set(label, (toMake.get(label) ?? 1) - 1);
       const done = tally.filled.size;
-      progress(attemptLine(name, row, { done, total, left: projection(tally, total - done, jobs) }));
+      progress(attemptLine(name, row, { done, total, left: projection(tally, toMake, jobs) }));
       return row;
     },
   });
 }
 
 /** All that would void every attempt is found before the first. */
-async function checkMachine({ plan, agent, providers }: Prepared, request: RunRequest): Promise<void> {
+async function checkMachine({ plan, grid, providers }: Prepared, request: RunRequest): Promise<void> {
   const repository = repositoryOf(realpathSync(tmpdir()));
   if (repository) {
     const problem = `The temporary folder lies in the repository ${repository}, whose history an agent could search.`;
@@ -151,9 +165,10 @@ async function checkMachine({ plan, agent, providers }: Prepared, request: RunRe
   await sealingKey();
   for (const provider of providers) tell(`Provider: ${providerText(provider)}.`);
   const longestMs = plan.tasks.reduce((most, { timeoutMs }) => Math.max(most, timeoutMs), 0);
-  for (const arm of plan.arms) await requireLogin(agent, arm, longestMs, request);
-  const environments = new Map(plan.arms.map(({ env }) => [JSON.stringify(env), env]));
-  for (const env of environments.values()) await agent.checkLogin(env, request.signal, plan.needsMcp);
+  for (const arm of plan.arms) await requireLogin(grid.runnerOf(arm).agent, arm, longestMs, request);
+  const distinct = new Map(plan.arms.map((arm) => [JSON.stringify([labelIn(arm), arm.env]), arm]));
+  for (const arm of distinct.values())
+    await grid.runnerOf(arm).agent.checkLogin(arm.env, request.signal, plan.needsMcp);
 }
 
 /** An attempt that its login would not outlast is never begun, so the run stops with nothing to score or replace. */

@@ -175,6 +175,7 @@ async function planArms(
       name,
       mode: mode.name,
       env,
+      declared: (arm.agent ?? arm.model) ? { agent: arm.agent, model: arm.model } : undefined,
       prompt: prompt === brief ? undefined : prompt,
       hint: brief === undefined ? hint : undefined,
       noDocsPrompt:
@@ -189,7 +190,8 @@ async function planArms(
   return {
     arms,
     scenarioOf: (arm) =>
-      (compare ? resolved[0] : resolved.find(({ name }) => name === arm.name))?.scenario ?? scenario,
+      (compare ? resolved[0] : resolved.find(({ name }) => name === (arm.gridRow ?? arm.name)))?.scenario ??
+      scenario,
     sources: [
       ...new Set([scenario, ...resolved.map((arm) => arm.scenario)].flatMap(({ sources }) => sources)),
     ],
@@ -205,7 +207,11 @@ async function planArms(
 function sameArmWarnings([control, ...others]: readonly PlannedArm[], brief: string): RunWarning[] {
   if (!control) return [];
   return others
-    .filter((arm) => differencesBetween(control, arm, brief).length === 0)
+    .filter(
+      (arm) =>
+        Bun.deepEquals(arm.declared, control.declared) &&
+        differencesBetween(control, arm, brief).length === 0,
+    )
     .map(({ name }) => ({ code: "same_arms", arm: name, control: control.name }));
 }
 

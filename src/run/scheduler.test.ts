@@ -4,12 +4,17 @@ import { runSlots } from "./scheduler.ts";
 import { addAttempt, emptyTally } from "./tally.ts";
 
 /** `outcomeOf` is given a slot's name, such as `a1`, and how often it has been tried before. */
-async function schedule(outcomeOf, { k = 3, jobs = 1, budget } = {}) {
+async function schedule(outcomeOf, { k = 3, jobs = 1, budget, unit = "tokens", agents = false } = {}) {
   const [tally, order] = [emptyTally(), []];
   let [running, most] = [0, 0];
   const stop = await runSlots({
-    ...{ tally, jobs, budget, signal: new AbortController().signal },
-    slots: slotsOf({ tasks: [{ id: "t" }], arms: [{ name: "a" }, { name: "b" }], k }),
+    ...{ tally, jobs, signal: new AbortController().signal },
+    budget: budget && { unit, amount: budget },
+    slots: slotsOf({
+      tasks: [{ id: "t" }],
+      arms: ["a", "b"].map((name) => ({ name, agent: agents ? { label: name } : undefined })),
+      k,
+    }),
     async attempt(slot) {
       const name = slot.arm.name + slot.attempt;
       const outcome = outcomeOf(name, order.filter((each) => each === name).length);
@@ -18,7 +23,7 @@ async function schedule(outcomeOf, { k = 3, jobs = 1, budget } = {}) {
       await new Promise(setImmediate);
       running--;
       const row = { ...slot, arm: slot.arm.name, status: "pass", ...outcome };
-      addAttempt(tally, row);
+      addAttempt(tally, row, slot.arm.agent?.label);
       return row;
     },
   });
@@ -84,6 +89,25 @@ test("the budget counts voids and what is running, and is refused for an agent w
     stop: "budget",
   });
   expect(await schedule(() => ({}), { budget: 350 })).toMatchObject({ done: 1, stop: { exitCode: 2 } });
+});
+
+test("a budget in money goes by each agent's own cost, and counts what has no price at the usual rate", async () => {
+  const money = (outcomeOf, budget, more) => schedule(outcomeOf, { budget, unit: "costUsd", ...more });
+  const uneven = (name) => ({ tokens: 100, costUsd: name[0] === "a" ? 0.1 : 5 });
+  expect(await money(uneven, 8, { agents: true, jobs: 8 })).toMatchObject({
+    order: "a1 b1 a2",
+    stop: "budget",
+  });
+  expect(await money(() => ({ costUsd: 0.1 }), 0.6)).toMatchObject({ done: 6, stop: undefined });
+  const cutOff = (name) => (name === "b1" ? { tokens: 300 } : { tokens: 100, costUsd: 1 });
+  expect(await money(cutOff, 5)).toMatchObject({ order: "a1 b1", stop: "budget" });
+  const silent = (name) => (name === "a1" ? { costUsd: 1 } : {});
+  expect(await money(silent, 3)).toMatchObject({ done: 3, stop: "budget" });
+  const unpriced = (name) => (name[0] === "a" ? { costUsd: 1 } : { tokens: 100 });
+  expect(await money(unpriced, 50, { agents: true, jobs: 8 })).toMatchObject({
+    order: "a1 b1",
+    stop: { code: "no_price" },
+  });
 });
 
 test("a streak of faults of unknown cause stops the run too, but replaces nothing", async () => {

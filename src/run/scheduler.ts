@@ -1,9 +1,10 @@
 import { isUnwritable } from "../record/formats/fault.ts";
+import { roundedCost } from "../record/formats/money.ts";
 import { faultRemedy } from "../show/fault.ts";
 import { environmentError, type PdeskError, usageError } from "../system/error.ts";
 import { count } from "../system/text/plural.ts";
-import type { Slot } from "./plan.ts";
-import { keyOf, projection, type Tally } from "./tally.ts";
+import type { Budget, Slot } from "./plan.ts";
+import { keyOf, labelIn, meanOf, scoredBy, spentOf, type Tally } from "./tally.ts";
 import type { Recorded } from "./trial.ts";
 
 /** Both the faults in a row that stop a run, and the tries that one attempt gets before the run is started again. */
@@ -13,7 +14,7 @@ export interface Schedule {
   slots: Iterator<Slot>;
   tally: Tally;
   jobs: number;
-  budget: number | undefined;
+  budget: Budget | undefined;
   signal: AbortSignal;
   /** Runs one attempt, records it and adds it to the tally. */
   attempt(slot: Slot): Promise<Recorded>;
@@ -33,49 +34,70 @@ export async function runSlots({
 }: Schedule): Promise<Stop | undefined> {
   const again: Slot[] = [];
   const watch = watchFaults();
-  let running = 0;
+  const running = new Map<Slot, Promise<unknown>>();
   let stop: Stop | undefined;
-  let crashed = false;
+  let crash: { reason: unknown } | undefined;
 
-  async function worker(firstOnly: boolean): Promise<void> {
-    while (!stop && !crashed && !signal.aborted && !(firstOnly && tally.filled.size > 0)) {
-      const slot: Slot | undefined = slots.next().value ?? again.shift();
-      if (!slot) return;
-      stop = watch.outage ?? overBudget(budget, tally, running);
-      if (stop) return;
-      running++;
-      try {
-        if (watch.note(slot, await attempt(slot))) again.push(slot);
-        stop ??= watch.stop;
-      } catch (error) {
-        crashed = true;
-        throw error;
-      } finally {
-        running--;
-      }
+  /** Until one attempt has shown what an agent's attempts cost, a budget cannot say how many fit beside it. */
+  const mustWait = (slot: Slot): boolean =>
+    budget !== undefined &&
+    running.size > 0 &&
+    [slot, ...running.keys()].some(({ arm }) => scoredBy(tally, labelIn(arm)) === 0);
+
+  async function make(slot: Slot): Promise<void> {
+    try {
+      if (watch.note(slot, await attempt(slot))) again.push(slot);
+      stop ??= watch.stop;
+    } catch (reason) {
+      crash ??= { reason };
     }
   }
 
-  // Until one attempt has shown what an attempt costs, a budget cannot say how many fit at once.
-  if (budget !== undefined) await worker(true);
-  const ends = await Promise.allSettled(Array.from({ length: jobs }, () => worker(false)));
+  let next: Slot | undefined;
+  while (!stop && !crash && !signal.aborted) {
+    next ??= slots.next().value ?? again.shift();
+    if (!next && running.size === 0) break;
+    if (!next || running.size >= jobs || mustWait(next)) {
+      await Promise.race(running.values());
+      continue;
+    }
+    const slot = next;
+    next = undefined;
+    stop = watch.outage ?? (budget && overBudget(budget, tally, [slot, ...running.keys()]));
+    if (!stop)
+      running.set(
+        slot,
+        make(slot).finally(() => running.delete(slot)),
+      );
+  }
+  await Promise.all(running.values());
   signal.throwIfAborted();
-  const crash = ends.find((end) => end.status === "rejected");
   if (crash) throw crash.reason;
   return stop ?? watch.givenUp;
 }
 
-/** Stops the run if one more attempt, beside those that are `running`, is likely to pass the budget. */
-function overBudget(budget: number | undefined, tally: Tally, running: number): Stop | undefined {
-  if (budget === undefined) return undefined;
-  if (tally.filled.size > 0 && tally.metered.attempts === 0)
-    return usageError(
-      "no_tokens",
-      "The agent reports no tokens, so --budget cannot be kept.",
-      "Leave it out to go on.",
-    );
-  const likely = tally.tokens + (projection(tally, running + 1, 1).tokens ?? 0);
-  return tally.tokens >= budget || likely > budget ? "budget" : undefined;
+/** Stops the run if these slots, the next and those that are running, are likely to pass the budget. */
+function overBudget({ unit, amount }: Budget, tally: Tally, slots: readonly Slot[]): Stop | undefined {
+  const silent = [...tally.meters.keys()].find(
+    (label) => scoredBy(tally, label) > 0 && meanOf(tally, label, unit) === null,
+  );
+  if (silent !== undefined) {
+    const agent = silent ? `The agent ${silent}` : "The agent";
+    return unit === "costUsd" && meanOf(tally, silent, "tokens") !== null
+      ? usageError(
+          "no_price",
+          `${agent} has reported no cost, so --budget cannot be kept.`,
+          "Give its prices with --price, or a budget in tokens, to go on.",
+        )
+      : usageError(
+          "no_tokens",
+          `${agent} reports no tokens, so --budget cannot be kept.`,
+          "Leave it out to go on.",
+        );
+  }
+  const spent = spentOf(tally, unit);
+  const more = Math.sumPrecise(slots.map(({ arm }) => meanOf(tally, labelIn(arm), unit) ?? 0));
+  return spent >= amount || roundedCost(spent + more) > amount ? "budget" : undefined;
 }
 
 /** Counts the faults of finished attempts, to tell when going on would only waste more. */

@@ -28,6 +28,8 @@ export interface Task extends Pick<Inputs["tasks"][number], "noDocsPrompt" | "di
 }
 
 export interface PlannedArm extends Omit<Arm, "env"> {
+  /** The agent and the model that scenario.yaml gives it. */
+  declared?: { agent?: string; model?: string };
   /** Undefined takes a variable away. */
   env: Record<string, string | undefined>;
 }

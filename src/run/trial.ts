@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Attempt, AttemptCheck, AttemptStatus } from "../record/formats/attempt.ts";
 import { type Fault, faultFrom, statusOf } from "../record/formats/fault.ts";
+import type { Charge } from "../record/formats/money.ts";
 import { transcriptsIn } from "../record/transcripts/files.ts";
 import { readTranscript } from "../record/transcripts/read.ts";
 import { stepMaker } from "../score/iterations/step.ts";
@@ -27,7 +28,7 @@ export interface TrialRequest extends Omit<Trial, "arm" | "folder" | "log" | "wo
 }
 
 /** An attempt's row as it was stored, with the fault that decided its status, if one did, and what its debrief took. */
-export type Recorded = Attempt & { fault?: Fault; debriefTokens?: number };
+export type Recorded = Attempt & { fault?: Fault; debrief?: Charge };
 
 type RoundPlace = Trial & Pick<Assignment, "keptIn">;
 
@@ -80,13 +81,14 @@ export async function runTrial(task: Task, request: TrialRequest): Promise<Recor
     ...result,
     ...added,
     flags: added.flags ? [...added.flags, ...(result.flags ?? [])] : result.flags,
+    ...(given.agent.prices && { userPrices: given.agent.prices }),
     confinement: confinement.kind,
     startedAt,
     elapsedMs: now() - startedAt,
   });
   // With the row written and the API gone, neither the debrief nor a kill during it can change the attempt.
   const asked = debriefs && last.status !== "void" && task.servesDocs?.(slot.arm) ? last.run : undefined;
-  return { ...row, fault: last.fault, debriefTokens: asked && (await debrief(asked, task, trial)) };
+  return { ...row, fault: last.fault, debrief: asked && (await debrief(asked, task, trial)) };
 }
 
 /** The agent works, its work is sealed and graded, and `statusOf` decides. Every round after the first is a repair. */

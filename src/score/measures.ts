@@ -48,7 +48,9 @@ export const MEASURES = {
       },
       costUsd: {
         exact: (tokens, attempt) =>
-          isCutOff(tokens, attempt) ? null : (tokens?.costUsd ?? attempt.row.costUsd ?? null),
+          isCutOff(tokens, attempt)
+            ? null
+            : ((attempt.row.userPrices ? null : tokens?.costUsd) ?? attempt.row.costUsd ?? null),
       },
     },
   }),

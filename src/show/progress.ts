@@ -2,11 +2,12 @@ import type { Attempt } from "../record/formats/attempt.ts";
 import { type Inputs, namesTasks } from "../record/formats/experiment.ts";
 import { duration } from "../system/text/duration.ts";
 import { count, grouped } from "../system/text/plural.ts";
-import { atLeast } from "./score-cells.ts";
+import { atLeast, dollars } from "./score-cells.ts";
 
 export interface Projection {
   ms: number | null;
   tokens: number | null;
+  costUsd: number | null;
 }
 
 export function slotName(
@@ -28,6 +29,7 @@ export function attemptLine(
     elapsedMs,
     tokens,
     tokensLowerBound = false,
+    costUsd,
     reason,
     flags = [],
     contamination = [],
@@ -36,6 +38,7 @@ export function attemptLine(
     timedOut ? `${status} (out of time)` : status,
     typeof elapsedMs === "number" && duration(elapsedMs),
     typeof tokens === "number" && atLeast(tokensLowerBound, count(tokens, "token")),
+    typeof costUsd === "number" && atLeast(tokensLowerBound, dollars(costUsd)),
     flags.length > 0 && "flagged",
     contamination.length > 0 && "contaminated",
   ];
@@ -49,8 +52,11 @@ export function attemptLine(
     .join(" ");
 }
 
-export function projectionText({ ms, tokens }: Projection): string {
-  return [ms !== null && duration(ms), tokens !== null && `${grouped(tokens)} tokens`]
-    .filter(Boolean)
-    .join(" and ");
+export function projectionText({ ms, tokens, costUsd }: Projection): string {
+  const parts = [
+    ms !== null && duration(ms),
+    tokens !== null && `${grouped(tokens)} tokens`,
+    dollars(costUsd),
+  ];
+  return new Intl.ListFormat("en-GB").format(parts.filter((part) => typeof part === "string"));
 }

@@ -40,6 +40,8 @@ export function atLeast(lowerBound: boolean, figure: string): string {
   return lowerBound ? `at least ${figure}` : figure;
 }
 
+export function dollars(amount: number): string;
+export function dollars(amount: number | null): string | undefined;
 export function dollars(amount: number | null): string | undefined {
   return amount === null ? undefined : `$${amount.toFixed(amount < 0.1 ? 4 : 2)}`;
 }

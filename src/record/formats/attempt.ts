@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { ConfinementKind, VerdictStatus } from "./check.ts";
+import { Prices } from "./money.ts";
 
 export const AttemptStatus = v.picklist(["pass", "fail", "undetermined", "void"]);
 
@@ -26,6 +27,8 @@ export const Attempt = v.object({
   /** The run was cut off, so it may have spent more. */
   tokensLowerBound: v.optional(v.boolean()),
   costUsd: v.nullish(v.number()),
+  /** Those of `--price`, where `costUsd` comes from them and not from the transcript. */
+  userPrices: v.optional(Prices),
   agentMs: v.nullish(v.number()),
   /** From the agent's start to the end of the check that the app passed. */
   confirmedMs: v.nullish(v.number()),

@@ -12,5 +12,5 @@ export const Debrief = v.object({
 
 export type Debrief = v.InferOutput<typeof Debrief>;
 
-/** Whether a run asks for debriefs, and if not, why. */
-export type DebriefState = "on" | "off" | "no_docs" | "needs_command";
+/** Whether a run asks for debriefs, and if not, why. With `some`, only some of its agents can be asked. */
+export type DebriefState = "on" | "some" | "off" | "no_docs" | "needs_command";

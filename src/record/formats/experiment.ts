@@ -1,10 +1,27 @@
 import * as v from "valibot";
 import { ConfinementKind } from "./check.ts";
 
+export const MOST_ARMS = 100;
+
 const Words = v.record(v.string(), v.string());
+
+const ArmAgent = v.object({
+  /** Its short name in this experiment: that of an `--agent`, or of the arm that declares it. */
+  label: v.string(),
+  /** As `agent` of the inputs. */
+  about: v.record(v.string(), v.unknown()),
+  /** The variables of `--env` that it is given. */
+  env: Words,
+});
 
 const Arm = v.object({
   name: v.string(),
+  /** Only where the experiment has more than one agent or model. */
+  agent: v.optional(ArmAgent),
+  /** Where `--agent` was repeated, each arm is recorded once for each agent. This is the name that those share. */
+  gridRow: v.optional(v.string()),
+  /** The arm that it is tested against, where that is not the first. A control names itself. */
+  control: v.optional(v.string()),
   /** The docs mode, where there is a sandbox. */
   mode: v.nullable(v.string()),
   /** Variables that only this arm has. A secret's value is masked. */
@@ -42,7 +59,7 @@ const Inputs = v.object({
   tasks: v.array(Task),
   /** Of the corpus, the docs, the package and so on, by name. */
   digests: Words,
-  /** The agent, its version, its model and its settings. */
+  /** The first arm's agent, its version, its model and its settings. */
   agent: v.record(v.string(), v.unknown()),
   /** Variables that every arm has, as in an arm. */
   env: Words,
@@ -79,6 +96,13 @@ export type Experiment = v.InferOutput<typeof Experiment>;
 /** Whether attempts are told apart by their task. A scenario with a top-level prompt is one task. */
 export function namesTasks({ kind, suite }: Pick<Inputs, "kind" | "suite">): boolean {
   return kind === "corpus" || suite === true;
+}
+
+export function controlOf<Each extends Pick<Arm, "name" | "control">>(
+  arms: readonly Each[],
+  arm: Each,
+): Each {
+  return arms.find(({ name }) => name === arm.control) ?? arms[0] ?? arm;
 }
 
 /** What an arm asks of the agent, where the task's own request is `brief`. */

@@ -21,6 +21,13 @@ const DeclaredArm = v.strictObject({
   hint: v.optional(described(Text, "A sentence to add to the prompt. {url} stands for the sandbox's URL.")),
   prompt: v.optional(described(Text, "A request in place of the scenario's.")),
   env: v.optional(described(v.record(VariableName, Scalar), "Variables that only this arm's agent has.")),
+  agent: v.optional(described(Text, "The agent that runs this arm, written as for --agent.")),
+  model: v.optional(
+    described(
+      v.pipe(v.string(), v.regex(/^\w[\w.:/@+[\]-]{0,199}$/, "is not the name of a model")),
+      "The model of this arm's agent, such as haiku.",
+    ),
+  ),
 });
 
 /** A word that `--arms` takes, or an arm of the scenario's own. */

@@ -1,11 +1,10 @@
 import { basename, resolve } from "node:path";
 import { usageError } from "../../system/error.ts";
-import type { Experiment } from "../formats/experiment.ts";
+import { type Experiment, MOST_ARMS } from "../formats/experiment.ts";
 import { type Located, locate, type Source, type SourceRow } from "./locate.ts";
 import { groupsOfShards, isShard, mergeShards, type Shards, type SourceGroup } from "./shards.ts";
 import type { ReadWarning } from "./warnings.ts";
 
-const MOST_ARMS = 100;
 const CONTROL_NAMES = ["baseline", "base", "control", "html"];
 
 /** What identifies a run: one experiment, or one attempts file that belongs to none. */

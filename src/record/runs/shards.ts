@@ -101,11 +101,23 @@ function refuseUnlike({ path, experiment: one }: ShardSource, source: ShardSourc
 
 /** Without what the machine decides: whether it can confine, and where it keeps a script whose digest is recorded anyway. */
 function portable(inputs: Inputs): Inputs {
-  const scripts = Object.keys(asObject(inputs.agent.scripts));
-  const command = scripts.reduce(
+  const arms = inputs.arms.map(({ agent, ...arm }) =>
+    agent ? { ...arm, agent: { ...agent, about: portableAgent(agent.about) } } : arm,
+  );
+  return {
+    ...inputs,
+    arms,
+    agent: portableAgent(inputs.agent),
+    confinement: "none",
+    allow: inputs.allow ?? [],
+  };
+}
+
+function portableAgent(agent: Inputs["agent"]): Inputs["agent"] {
+  const command = Object.keys(asObject(agent.scripts)).reduce(
     (line, name) =>
       line?.replaceAll(new RegExp(`[^\\s'"]*/(?=${RegExp.escape(name)}(?![^\\s'";]))`, "g"), ""),
-    asText(inputs.agent.command),
+    asText(agent.command),
   );
-  return { ...inputs, agent: { ...inputs.agent, command }, confinement: "none", allow: inputs.allow ?? [] };
+  return { ...agent, command };
 }

@@ -1,4 +1,5 @@
 import type { Fault } from "../../record/formats/fault.ts";
+import type { Prices } from "../../record/formats/money.ts";
 import type { ProviderSummary } from "../../record/formats/provider.ts";
 import type { Tokens } from "../../record/formats/transcript.ts";
 import type { Confinement, Enclosure } from "../../system/process/confinement.ts";
@@ -7,6 +8,8 @@ export interface AgentChoice {
   /** `claude`, `codex`, `acp:CMD` or `cmd:CMD`. */
   agent: string;
   model?: string;
+  /** The user's, which decide a run's cost in place of what its transcript states. */
+  prices?: Prices;
   /** A command line that goes on with the conversation of a run, in place of the agent's own way. */
   resumeCommand?: string;
   /** Added to the allow-listed environment. */
@@ -86,7 +89,7 @@ export interface Exposed {
   text: string;
 }
 
-export interface Agent {
+export interface Agent extends Pick<AgentChoice, "prices"> {
   /** Its name, version, model and settings, for the experiment's manifest. It holds no secret and no scratch path. */
   about: Record<string, unknown>;
   /** Whether it can be given an MCP server, and is then expected to connect to it. */

@@ -33,6 +33,7 @@ export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
   const providersOf = (env: Assignment["env"]): Provider[] => driver.providers({ ...choice.env, ...env });
   return {
     about: describe(driver, choice, providersOf({})),
+    prices: choice.prices,
     connectsToMcp: driver.connectsToMcp,
     canResume: resumer !== undefined,
     providers: (env) => maskKnownIn(providersOf(env).map(summaryOf)),

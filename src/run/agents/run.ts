@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Fault, faultFrom } from "../../record/formats/fault.ts";
+import { costAt, type Prices, roundedCost } from "../../record/formats/money.ts";
 import { LONGEST_MESSAGE, type ToolCall, type Transcript } from "../../record/formats/transcript.ts";
 import { transcriptsAmong } from "../../record/transcripts/folder.ts";
 import { readTranscript } from "../../record/transcripts/read.ts";
@@ -94,10 +95,15 @@ async function resultOf(
     ...{ timedOut, startedAt, endedAt, lastWords, refusedHosts },
     claim: fault || timedOut ? null : claimOf(driver, started),
     tokens: tokens && { ...tokens, lowerBound: tokens.lowerBound || timedOut },
-    costUsd: timedOut ? null : (transcript?.costUsd ?? null),
+    costUsd: timedOut && !choice.prices ? null : costOf(transcript, choice.prices),
     contamination: contaminationLines(contamination),
     bypassedSearchTools: bypassedSearchTools(contamination),
   };
+}
+
+function costOf(transcript: Transcript<unknown> | undefined, prices: Prices | undefined): number | null {
+  if (!prices) return transcript?.costUsd ?? null;
+  return transcript?.tokens ? costAt(prices, transcript.tokens) : null;
 }
 
 function claimOf({ isCommand }: Driver, { exitCode, progress }: Started): AgentRun["claim"] {
@@ -145,7 +151,7 @@ async function resumeAgent(
   return {
     ...{ fault, timedOut },
     answer: maskText(KNOWN.find, answer).trim().slice(0, LONGEST_MESSAGE).toWellFormed(),
-    ...(await spentSince(earlier.record, record)),
+    ...(await spentSince(earlier.record, record, choice.prices)),
   };
 }
 
@@ -158,14 +164,19 @@ async function lastMessageIn(record: string): Promise<string | undefined> {
 }
 
 /** Some agents' totals run on through a resume and some start again. Read together, the two records count once. */
-async function spentSince(before: string, record: string): Promise<Pick<Reply, "tokens" | "costUsd">> {
+async function spentSince(
+  before: string,
+  record: string,
+  prices: Prices | undefined,
+): Promise<Pick<Reply, "tokens" | "costUsd">> {
   const first = await transcriptIn([before], () => null);
   const both = await transcriptIn(first ? [before, record] : [record], () => null);
   const tokens = (both?.tokens?.total ?? 0) - (first?.tokens?.total ?? 0);
   // ACP's cost is meant to be the session's, but an adapter may start it again, and nothing shows which it did.
-  const isPriced = first?.costUsd !== null && !first?.files.some(({ format }) => format === "acp");
-  const costUsd = isPriced ? (both?.costUsd ?? 0) - (first?.costUsd ?? 0) : 0;
-  return { tokens: tokens > 0 ? tokens : null, costUsd: costUsd > 0 ? Number(costUsd.toFixed(10)) : null };
+  const isPriced =
+    prices || (first?.costUsd !== null && !first?.files.some(({ format }) => format === "acp"));
+  const costUsd = isPriced ? (costOf(both, prices) ?? 0) - (costOf(first, prices) ?? 0) : 0;
+  return { tokens: tokens > 0 ? tokens : null, costUsd: costUsd > 0 ? roundedCost(costUsd) : null };
 }
 
 /** Sends one short prompt from a trial's environment. Throws exit 3 if no answer comes. */

@@ -54,7 +54,7 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   const binary = await linuxBinary(request.binary);
   const plan = await planScenario(request.scenario, {
     ...request,
-    agent: "",
+    agents: [],
     env: {},
     repairs: 0,
     command: [],

@@ -31,6 +31,11 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
     const remedy = `Give api.command to start the server there, or a URL that a container can reach, ${SHARD_INSTEAD}.`;
     throw mistake(["api", "upstream"], "is on this machine, which a container cannot reach", remedy);
   }
+  const withAgent = arms.find(({ agent, model }) => agent ?? model);
+  if (withAgent) {
+    const problem = `The arm ${withAgent.name} sets its own agent or model, and Harbor chooses those for a whole job.`;
+    throw usageError("not_exportable", problem, `Leave it out with --arms, ${SHARD_INSTEAD}.`);
+  }
   const local = arms.find(({ mode, scenario }) => mode.surfaces.has("mcp") && isLocal(scenario.docsMcp));
   if (local) {
     const problem = `The docs MCP of the arm ${local.name} is on this machine, which a container cannot reach.`;

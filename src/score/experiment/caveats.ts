@@ -2,7 +2,7 @@ import { sumOf } from "../statistics/sum.ts";
 import type { Both } from "./comparison-format.ts";
 import type { Judged } from "./judge.ts";
 import type { Side } from "./matchup.ts";
-import { partsOf, unfinishedIn } from "./run.ts";
+import { partsOf, recordedArm, unfinishedIn } from "./run.ts";
 import { countOf, scoredOf } from "./tallies.ts";
 
 type CountedCode = "voids" | "undetermined" | "contaminated" | "unpaired_tasks" | "repaired" | "flagged";
@@ -12,7 +12,7 @@ export type Caveat =
   | { code: CountedCode; count: number }
   | ({ code: "voids_by_arm" } & Both<{ name: string; voids: number }>)
   | { code: "unconfined" | "partly_unconfined" | "confined_by_harbor" }
-  | { code: "open_network" | "shared_upstream" | "unfinished" };
+  | { code: "open_network" | "shared_upstream" | "unfinished" | "other_agent" };
 
 /** `sides` are one arm, or the base and the candidate of each run in turn. */
 export function caveatsOf(sides: readonly Side[]): Caveat[] {
@@ -28,6 +28,7 @@ export function caveatsOf(sides: readonly Side[]): Caveat[] {
     (task) => !scoredTasks.every((tasks) => tasks.has(task)),
   ).length;
   return [
+    ...agentCaveats(sides),
     ...voidCaveats(sides),
     ...counted("undetermined", undetermined),
     ...counted("contaminated", contaminated),
@@ -36,6 +37,17 @@ export function caveatsOf(sides: readonly Side[]): Caveat[] {
     ...counted("flagged", flagged),
     ...runCaveats(sides),
   ];
+}
+
+/** Across two runs of one agent each, a warning names every input that differs. */
+function agentCaveats([base, candidate]: readonly Side[]): Caveat[] {
+  if (!base || !candidate) return [];
+  const [one, other] = [base, candidate].map(({ run, arm }) => recordedArm(run, arm)?.agent);
+  const [before, after] = [
+    one?.about ?? base.run.experiment?.inputs.agent,
+    other?.about ?? candidate.run.experiment?.inputs.agent,
+  ];
+  return (one ?? other) && before && after && !Bun.deepEquals(before, after) ? [{ code: "other_agent" }] : [];
 }
 
 function counted(code: CountedCode, count: number): Caveat[] {

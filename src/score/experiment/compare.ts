@@ -6,7 +6,7 @@ import { type ComparisonData, comparisonOf } from "./comparison.ts";
 import type { Both } from "./comparison-format.ts";
 import { type Matchup, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { likeness } from "./pool.ts";
-import type { JudgedRun } from "./run.ts";
+import { controlIn, type JudgedRun } from "./run.ts";
 import { type RunSummaryData, summaryOf } from "./run-summary.ts";
 import { scoredOf } from "./tallies.ts";
 import { matchupWarnings, selectionWarnings, unfinishedWarnings, type Warning } from "./warnings.ts";
@@ -80,13 +80,26 @@ function pickSides({ base: run, candidate: other }: Both<JudgedRun>, choice: Arm
     const remedy = "Name a second run to compare it with, or use `pdesk report`.";
     throw usageError("one_arm", `${path} has only one arm, ${run.arms[0]}.`, remedy);
   }
-  const notCandidate = run.arms.filter((arm) => arm !== choice.candidate?.normalize());
-  const base = armIn(run, "base", choice.base, other === run ? notCandidate.slice(0, 1) : run.arms);
+  // In a grid, an arm that is not named is looked for among those of the same agent.
+  const beside = (named: string | undefined): string[] => {
+    const rest = run.arms.filter((arm) => arm !== named?.normalize());
+    const own = rest.filter((arm) => named && controlIn(run, arm) === controlIn(run, named.normalize()));
+    return own.length > 0 ? own : rest;
+  };
+  const base = armIn(
+    run,
+    "base",
+    choice.base,
+    other === run ? beside(choice.candidate).slice(0, 1) : run.arms,
+  );
+  const isGrid = run.arms.some((arm) => controlIn(run, arm) !== run.arms[0]);
+  const candidates =
+    isGrid && choice.base === undefined ? run.arms.filter((arm) => controlIn(run, arm) !== arm) : [];
   const candidate = armIn(
     other,
     "candidate",
     choice.candidate,
-    other === run ? run.arms.filter((arm) => arm !== base) : other.arms,
+    other !== run ? other.arms : candidates.length > 0 ? candidates : beside(base),
   );
   if (base === candidate && run.identity === other.identity)
     throw usageError(

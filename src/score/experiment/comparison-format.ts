@@ -98,7 +98,7 @@ export interface SurfaceUse {
 
 /** One way in which an arm is not its control, as a clause: "adds llms". */
 export interface ArmDifference {
-  kind: "surfaces" | "docs" | "prompt" | "env";
+  kind: "surfaces" | "docs" | "prompt" | "env" | "agent";
   text: string;
 }
 

@@ -1,6 +1,7 @@
 import { diffArrays } from "diff";
 import { type Arm, requestIn } from "../../record/formats/experiment.ts";
 import { findMode, SURFACES } from "../../record/formats/mode.ts";
+import { asText } from "../../system/json.ts";
 import type { ArmDifference } from "./comparison-format.ts";
 import type { Matchup } from "./matchup.ts";
 
@@ -13,6 +14,8 @@ export type Change =
   | { code: "no_docs" }
   /** The names of surfaces, of parts of the docs, or of variables. Those that it sets are `NAME=VALUE`. */
   | { code: ListCode; names: string[] }
+  /** The names of the two agents, or of the two models. Null is an agent's default model. */
+  | { code: "agent" | "model"; to: string | null; from: string | null }
   /** The sentences of one arm's prompt that the other's lacks. */
   | { code: "told" | "not_told"; prompt: string };
 
@@ -46,6 +49,7 @@ export function differencesBetween(base: ArmInputs, arm: ArmInputs, brief: strin
     { kind: "docs", changes: docs(base, arm) },
     { kind: "prompt", changes: prompts(requestIn(base, brief), requestIn(arm, brief)) },
     { kind: "env", changes: variables(base, arm) },
+    { kind: "agent", changes: agents(base, arm) },
   ];
   return all.filter(({ changes }) => changes.length > 0);
 }
@@ -92,6 +96,18 @@ function variables(base: ArmInputs, arm: ArmInputs): Change[] {
   );
   const assignments = set.map((name) => `${name}=${arm.env[name]}`);
   return [...listed("sets", assignments), ...listed("unsets", unset)];
+}
+
+function agents({ agent: before }: ArmInputs, { agent: after }: ArmInputs): Change[] {
+  if (!before || !after || before.label === after.label) return [];
+  const [from, to] = [before.about, after.about];
+  if (from.name === to.name && from.command === to.command && from.model !== to.model)
+    return [{ code: "model", to: asText(to.model) ?? null, from: asText(from.model) ?? null }];
+  const nameOf = ({ label, about }: typeof before): string => {
+    const name = from.name === to.name ? label : (asText(about.name) ?? label);
+    return about.model ? `${name} (${about.model})` : name;
+  };
+  return [{ code: "agent", to: nameOf(after), from: nameOf(before) }];
 }
 
 function listed(code: ListCode, names: string[]): Change[] {

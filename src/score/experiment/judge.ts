@@ -1,5 +1,6 @@
 import type { Attempt, AttemptStatus } from "../../record/formats/attempt.ts";
 import type { CheckResult, VerdictStatus } from "../../record/formats/check.ts";
+import type { Charge } from "../../record/formats/money.ts";
 import type { Completion } from "../../record/formats/score.ts";
 import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { completionOf } from "../completion.ts";
@@ -41,6 +42,8 @@ export interface Judged {
   /** Whether the sandbox had docs to serve. Without any, no fetches is no finding. */
   hasDocs: boolean;
   notes: AttemptNote[];
+  /** What its debrief took, if it had one. Only the run's total counts that. */
+  debrief?: Charge;
   /** Why a trial of Harbor's is void or undetermined. Other rows store that as `reason`. */
   harborReason?: HarborReason;
 }

@@ -4,6 +4,7 @@ import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
 import type { Columns } from "./columns.ts";
 import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
+import type { AgentGrid } from "./grid.ts";
 import type { RunSummary } from "./run-summary.ts";
 
 export type VerdictCounts = Record<VerdictStatus, number>;
@@ -109,6 +110,8 @@ export interface TaskWorth {
 export interface ReportResult {
   format: 1;
   arms: ArmReport[];
+  /** Only where some run had `--agent` repeated. */
+  grids?: AgentGrid[];
   /** Each arm against its experiment's control. */
   comparisons: Comparison[];
   withoutDocs: WithoutDocs[];

@@ -5,12 +5,13 @@ import { usualK } from "../statistics/pass-hat-k.ts";
 import { type ArmData, armReport } from "./arm-report.ts";
 import { type Caveat, caveatsOf } from "./caveats.ts";
 import { type ComparisonData, comparisonOf } from "./comparison.ts";
+import { type AgentGrid, gridOf } from "./grid.ts";
 import { type HintData, hintsOf } from "./hints.ts";
 import { type Judged, trialName } from "./judge.ts";
 import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { pooled } from "./pool.ts";
 import type { TaskWorth } from "./report-format.ts";
-import type { JudgedRun } from "./run.ts";
+import { controlIn, type JudgedRun, recordedArm } from "./run.ts";
 import { type RunSummaryData, summaryOf } from "./run-summary.ts";
 import { byTask, scoredOf, tallyOf } from "./tallies.ts";
 import { taskWorth } from "./task-worth.ts";
@@ -27,6 +28,7 @@ export type Conclusion =
 /** All that `pdesk report` has to say, but for the findings. */
 export interface ReportData {
   arms: ArmData[];
+  grids: AgentGrid[];
   tasks: TaskWorth[];
   conclusions: Conclusion[];
   /** The trials that could show a page to be at fault. */
@@ -49,7 +51,10 @@ export function reportOn(
   const sides = sidesByRun.flat();
   const arms = armReports(sides);
   const tested = sidesByRun.map((own) => againstControl(own, arms));
-  const bare = sidesByRun.flatMap((own) =>
+  const byAgent = sidesByRun.flatMap((own) => [
+    ...Map.groupBy(own, ({ run, arm }) => recordedArm(run, arm)?.agent?.label).values(),
+  ]);
+  const bare = byAgent.flatMap((own) =>
     withoutDocs(
       own.flatMap((side) => {
         const arm = arms.get(side);
@@ -60,6 +65,7 @@ export function reportOn(
   const separate: Warning[] = runs.length > 1 ? [{ code: "separate_runs", runs: runs.length }] : [];
   return {
     arms: [...arms.values()],
+    grids: sidesByRun.flatMap((own) => gridOf(own, tested.flatMap(comparisonsIn))),
     tasks: taskWorth(arms),
     conclusions: [
       ...tested.flatMap(({ conclusions }) => conclusions),
@@ -87,7 +93,7 @@ export function reportOn(
   };
 }
 
-export function comparisonsIn({ conclusions }: ReportData): ComparisonData[] {
+export function comparisonsIn({ conclusions }: Pick<ReportData, "conclusions">): ComparisonData[] {
   return conclusions.flatMap((each) => (each.code === "comparison" ? each.comparison : []));
 }
 
@@ -117,18 +123,18 @@ function armReports(sides: readonly Side[]): Map<Side, ArmData> {
   );
 }
 
-/** Tests each arm of one run against its control, allowing for how many are tested. */
+/** Tests each arm of one run against its control, allowing for how many are tested with all its agents together. */
 function againstControl(
-  [control, ...others]: readonly Side[],
+  sides: readonly Side[],
   arms: ReadonlyMap<Side, ArmData>,
 ): Pick<ReportData, "conclusions" | "warnings"> {
-  const arm = control && arms.get(control);
-  if (!control || !arm) return { conclusions: [], warnings: [] };
-  if (others.length === 0)
-    return { conclusions: [{ code: "lone_arm", arm, caveats: caveatsOf([control]) }], warnings: [] };
-
+  const groups = [...Map.groupBy(sides, ({ run, arm }) => controlIn(run, arm)).values()];
+  const alone = groups.flatMap(([control, other]): Conclusion[] => {
+    const arm = control && arms.get(control);
+    return arm && !other ? [{ code: "lone_arm", arm, caveats: caveatsOf([control]) }] : [];
+  });
   const { tested = [], untestable = [] } = Object.groupBy(
-    others.map((side) => matchupOf(control, side)),
+    groups.flatMap(([control, ...others]) => (control ? others.map((side) => matchupOf(control, side)) : [])),
     ({ tasks }) => (tasks.length > 0 ? "tested" : "untestable"),
   );
   const pValues = tested.map(
@@ -143,6 +149,7 @@ function againstControl(
   return {
     conclusions: [
       ...comparisons.map((comparison): Conclusion => ({ code: "comparison", comparison })),
+      ...alone,
       ...untestable.map(
         ({ base, candidate }): Conclusion => ({
           code: "no_shared_task",

@@ -1,6 +1,7 @@
 import type { Inputs } from "../../record/formats/experiment.ts";
 import { remarksOf } from "./remarks.ts";
 import { type JudgedRun, progressOf } from "./run.ts";
+import { type TotalCost, totalCostOf } from "./total-cost.ts";
 
 /** Where some of the attempts came from. */
 export interface RunSummary {
@@ -12,6 +13,8 @@ export interface RunSummary {
     kind: "scenario" | "corpus";
     createdAt: number;
     agent: string;
+    /** Only where it has several, and `agent` is the first. */
+    agents?: { label: string; agent: string }[];
     confinement: string;
     /** What `--allow` opened. Null where the network was not closed. */
     allow: string[] | null;
@@ -23,6 +26,7 @@ export interface RunSummary {
     /** Where it was made in shards: the numbers of those that were read, and of the others. */
     shards?: { of: number; present: number[]; missing: number[] };
   } | null;
+  total: TotalCost;
   /** The models that the transcripts name, and who judged the outcomes. */
   models: string[];
   judges: string[];
@@ -34,7 +38,10 @@ export type Judge = { code: "checks" | "verifiers" } | { code: "reviewer"; name:
 
 /** The summary of a run, with data in place of the words that its JSON has. */
 export interface RunSummaryData extends Omit<RunSummary, "experiment" | "judges"> {
-  experiment: (Omit<NonNullable<RunSummary["experiment"]>, "agent"> & Pick<Inputs, "agent">) | null;
+  experiment:
+    | (Omit<NonNullable<RunSummary["experiment"]>, "agent" | "agents"> &
+        Pick<Inputs, "agent"> & { agents?: { label: string; agent: Inputs["agent"] }[] })
+    | null;
   judges: Judge[];
 }
 
@@ -44,6 +51,9 @@ export function summaryOf(run: JudgedRun): RunSummaryData {
   const progress = progressOf(run);
   const rows = run.attempts.flatMap(({ score }) => score?.row ?? []);
   const models = rows.flatMap(({ transcripts }) => transcripts.flatMap((file) => file.models));
+  const agents = new Map(
+    experiment?.inputs.arms.flatMap(({ agent }) => (agent ? [[agent.label, agent.about]] : [])),
+  );
   return {
     path,
     experiment: experiment &&
@@ -53,6 +63,7 @@ export function summaryOf(run: JudgedRun): RunSummaryData {
         kind: experiment.inputs.kind,
         createdAt: experiment.createdAt,
         agent: experiment.inputs.agent,
+        ...(agents.size > 0 && { agents: Array.from(agents, ([label, agent]) => ({ label, agent })) }),
         confinement: experiment.environment.harbor ? "harbor" : experiment.inputs.confinement,
         allow: experiment.inputs.allow ?? null,
         sharedUpstream: experiment.inputs.sharedUpstream ?? false,
@@ -60,6 +71,7 @@ export function summaryOf(run: JudgedRun): RunSummaryData {
         ...progress,
         shards: run.shards,
       },
+    total: totalCostOf(run.attempts, run.hasSetAside),
     models: [...new Set(models)],
     judges: judgesOf(run),
     refusedHosts: remarksOf(run.attempts, ({ row }) => row.refusedHosts).map(({ text, attempts }) => ({

@@ -1,3 +1,4 @@
+import { type Arm, controlOf } from "../../record/formats/experiment.ts";
 import { attemptsInShard, shardOf } from "../../record/formats/shard.ts";
 import type { RunHeader } from "../../record/runs/read-runs.ts";
 import type { Shards } from "../../record/runs/shards.ts";
@@ -10,11 +11,28 @@ export interface JudgedRun extends RunHeader {
   /** Where it pools several runs. */
   parts?: readonly JudgedRun[];
   attempts: Judged[];
+  /** Some trials were begun and never recorded, and what they spent is not known. */
+  hasSetAside?: boolean;
   warnings: Warning[];
 }
 
 export function partsOf(run: JudgedRun): readonly JudgedRun[] {
   return run.parts ?? [run];
+}
+
+/** The arm as its experiment recorded it. Runs are pooled only where they recorded the same. */
+export function recordedArm(run: JudgedRun, arm: string): Arm | undefined {
+  return recordedArms(run).find(({ name }) => name.normalize() === arm);
+}
+
+function recordedArms(run: JudgedRun): Arm[] {
+  return partsOf(run).find(({ experiment }) => experiment)?.experiment?.inputs.arms ?? [];
+}
+
+/** The arm that this one is tested against: the first, or in a grid that of its own agent. A control gives itself. */
+export function controlIn(run: JudgedRun, arm: string): string {
+  const recorded = recordedArm(run, arm);
+  return recorded?.control ? controlOf(recordedArms(run), recorded).name.normalize() : (run.arms[0] ?? arm);
 }
 
 /** How many of an experiment's attempts have a result. */

@@ -18,7 +18,7 @@ const PRESETS = new Map<string, Omit<Wanted, "key">[]>([
 const WITHOUT = /^without: *(.+)$/i;
 const WORDS = `html, full, none, a list such as html+mcp made of ${SURFACES.join(", ")}, or ship, llms-hint or without:PAGE`;
 
-export interface ScenarioArm {
+export interface ScenarioArm extends Pick<DeclaredArm, "agent" | "model"> {
   name: string;
   mode: Mode;
   /** With this arm's docs. */
@@ -142,5 +142,5 @@ async function resolved(base: LoadedScenario, arm: Wanted): Promise<ScenarioArm>
   offeredSurfaces({ scenario, mode, runtimeMcp: false });
 
   const env = Object.fromEntries(Object.entries(arm.env ?? {}).map(([each, value]) => [each, String(value)]));
-  return { name, mode, scenario, prompt, hint, env };
+  return { name, mode, scenario, prompt, hint, agent: arm.agent, model: arm.model, env };
 }

@@ -19,10 +19,14 @@ const VERBS: Record<Change["code"], string> = {
   not_told: "is not told",
   sets: "sets",
   unsets: "unsets",
+  agent: "is run by",
+  model: "uses the model",
 };
 
 function changeClause(change: Change): string {
   const verb = VERBS[change.code];
+  if ("from" in change)
+    return `${verb} ${change.to ?? "that is the default"} in place of ${change.from ?? "the default"}`;
   if ("names" in change) return `${verb} ${nameList(change.names)}`;
   return "prompt" in change ? `${verb} "${shortened(change.prompt, LONGEST_QUOTE)}"` : verb;
 }

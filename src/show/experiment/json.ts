@@ -53,6 +53,7 @@ export function reportAsJson(report: Report): ReportResult {
   return {
     format: 1,
     arms: report.arms.map(wordArm),
+    ...(report.grids.length > 0 && { grids: report.grids }),
     comparisons: comparisonsIn(report).map(wordComparison),
     withoutDocs: conclusions.filter((each) => each.code === "without_docs").map(wordWithoutDocs),
     tasks: report.tasks,
@@ -165,7 +166,11 @@ function hintText(hint: HintData): string {
 }
 
 function wordRun(run: RunSummaryData): RunSummary {
-  const experiment = run.experiment && { ...run.experiment, agent: agentText(run.experiment.agent) };
+  const experiment = run.experiment && {
+    ...run.experiment,
+    agent: agentText(run.experiment.agent),
+    agents: run.experiment.agents?.map(({ label, agent }) => ({ label, agent: agentText(agent) })),
+  };
   return { ...run, experiment, judges: run.judges.map(judgeText) };
 }
 

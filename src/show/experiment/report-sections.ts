@@ -1,4 +1,4 @@
-import type { ArmReport, Hint } from "../../score/experiment/report-format.ts";
+import type { ArmReport, Hint, ReportResult } from "../../score/experiment/report-format.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
@@ -8,6 +8,7 @@ import { masked } from "../masked.ts";
 import { NOT_AVAILABLE } from "../score-cells.ts";
 import type { Section } from "../section.ts";
 import type { Cell } from "../table.ts";
+import { totalText } from "./run-section.ts";
 import { perSuccessText } from "./sentences.ts";
 
 const EVERY_K_UP_TO = 10;
@@ -22,6 +23,29 @@ const REMARK_TITLES = [
 
 export function headOf(first: string, arms: readonly ArmReport[]): string[] {
   return [first, ...arms.map(({ name }) => name)];
+}
+
+export function gridSections({ grids = [], arms }: Pick<ReportResult, "grids" | "arms">): Section[] {
+  return grids.flatMap((grid) => {
+    const cellOf = (row: string, agent: string): Cell => {
+      const cell = grid.cells.find((each) => each.arm === row && each.agent === agent);
+      const arm = arms.find(({ name }) => name === cell?.name);
+      if (!cell || !arm || arm.scored === 0) return NOT_AVAILABLE;
+      return [`${tallyCell(arm)} passed`, cell.headline, totalText(cell.total)].filter(
+        (line) => line !== null,
+      );
+    };
+    return tableSection(
+      grids.length > 1 ? `Arms by agent in ${grid.path}` : "Arms by agent",
+      ["", ...grid.agents],
+      grid.arms.map((row) => [row, ...grid.agents.map((agent) => cellOf(row, agent))]),
+      grid.arms.length > 1
+        ? [
+            `Each verdict is against ${grid.arms[0]} with the same agent, and allows for the tests of every agent. The agents are not tested against each other.`,
+          ]
+        : ["The agents are not tested against each other. `pdesk compare` does that."],
+    );
+  });
 }
 
 export function reliabilitySection(arms: readonly ArmReport[]): Section[] {

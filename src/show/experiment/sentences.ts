@@ -66,6 +66,8 @@ function caveatClause(caveat: Caveat): string {
       return `${count(caveat.count, "pass", "passes")} came only after repair`;
     case "flagged":
       return `${count(caveat.count, "pass is", "passes are")} flagged`;
+    case "other_agent":
+      return "the two arms had different agents or models, so this is no measure of the docs";
     case "unconfined":
       return "the run was unconfined";
     case "partly_unconfined":

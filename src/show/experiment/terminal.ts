@@ -17,7 +17,13 @@ import {
 } from "./comparison-sections.ts";
 import { differencesSection } from "./differences.ts";
 import { type Addendum, comparisonAsJson, type Report, reportAsJson } from "./json.ts";
-import { hintSections, passHatKSection, reliabilitySection, remarkSections } from "./report-sections.ts";
+import {
+  gridSections,
+  hintSections,
+  passHatKSection,
+  reliabilitySection,
+  remarkSections,
+} from "./report-sections.ts";
 import { runSection } from "./run-section.ts";
 import { reasonText } from "./sentences.ts";
 import { effortByTaskSection, effortSection, tasksSection } from "./task-sections.ts";
@@ -28,6 +34,7 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
   const { arms, comparisons } = result;
   const sections = [
     ...result.runs.flatMap(runSection),
+    ...gridSections(result),
     ...trialFindingsSection(masked(result.findings), result.trialsWithDocs, result.trialsWithDocs > 0),
     ...effortSection(result),
     ...differencesSection(comparisonsIn(report)),

@@ -11,7 +11,13 @@ import { scoreWarningText, trialWarningText } from "../score-warnings.ts";
 
 /** How many different notes on single attempts are shown. */
 const MOST_NOTES = 20;
-const KIND_NAMES = { surfaces: "its surfaces", docs: "its docs", prompt: "its prompt", env: "its variables" };
+const KIND_NAMES = {
+  surfaces: "its surfaces",
+  docs: "its docs",
+  prompt: "its prompt",
+  env: "its variables",
+  agent: "its agent or model",
+};
 
 /** The warnings of a report or a comparison, each sentence once. */
 export function warningTexts(warnings: readonly Warning[]): string[] {

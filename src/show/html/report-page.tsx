@@ -5,6 +5,7 @@ import { contrastsSection } from "../experiment/comparison-sections.ts";
 import { differencesSection } from "../experiment/differences.ts";
 import { type Addendum, type Report, reportAsJson } from "../experiment/json.ts";
 import {
+  gridSections,
   hintSections,
   passHatKSection,
   reliabilitySection,
@@ -21,7 +22,7 @@ import { Sections } from "./section-block.tsx";
 
 /** The addendum must be fit to publish already. */
 export function reportAsHtml(report: Report, addendum: Addendum): string {
-  const { arms, comparisons, tasks, findings, trialsWithDocs, hints, runs, warnings } = publishable(
+  const { arms, grids, comparisons, tasks, findings, trialsWithDocs, hints, runs, warnings } = publishable(
     reportAsJson(report),
   );
   const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
@@ -37,6 +38,7 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
     names ? `${subject}: ${names}` : subject,
     `${count(scored, "scored attempt")} in ${count(arms.length, "arm")}. ${evidence}`,
     <>
+      <Sections of={gridSections({ grids, arms })} />
       {comparisons.map((comparison) => (
         <ComparisonHeadline comparison={comparison} />
       ))}

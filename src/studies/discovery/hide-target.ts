@@ -46,7 +46,7 @@ export function hideFromProcessList(target: Target): DiscoveryWarning {
 
 /** What the user gave that reaches the agent. Its own settings are checked later, once it has been prepared. */
 export function userInputs(
-  { promptFile, env, agent, model = "", out }: RunRequest,
+  { promptFile, env, agents, model = "", out }: RunRequest,
   prompt: string,
 ): AgentInput[] {
   const folder = (place: string, path: string, remedy: string): AgentInput => ({
@@ -61,7 +61,7 @@ export function userInputs(
       : { place: `the prompt file ${promptFile}`, text: prompt },
     { ...builtIn, text: searchRequest },
     ...Object.entries(env).map(([name, value]) => ({ place: `--env ${name}`, text: `${name}=${value}` })),
-    { place: "--agent", text: agent },
+    { place: "--agent", text: agents.join(" ") },
     { place: "--model", text: model },
     folder("the working folder", process.cwd(), "Run pdesk from another folder."),
     folder("the temporary folder", realOrSame(tmpdir()), "Set TMPDIR to another folder."),

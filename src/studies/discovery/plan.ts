@@ -53,8 +53,10 @@ export async function planDiscovery(
   };
 }
 
-function refuseMisuse(name: string, { repairs, package: assigned, compare }: RunRequest): void {
+function refuseMisuse(name: string, { agents, repairs, package: assigned, compare }: RunRequest): void {
   if (name !== "team-room") throw usageError("usage", "--discovery is for team-room.", "Leave it out.");
+  if (agents.length > 1)
+    throw usageError("usage", "Discovery compares nothing, so it takes one --agent.", "Make a run for each.");
   if (repairs > 0)
     throw usageError(
       "usage",
