@@ -144,10 +144,10 @@ function merged(carriers: readonly Carrier[]): Carrier[] {
 
 /** What blame needs to know of pages besides their facts. `named` are those that carry something. */
 function pageRecords(corpus: Corpus, named: ReadonlySet<Page>, rehost: Rehost): PageRecord[] {
-  if (named.size === 0) return [];
   /** `listsAll` says that pdesk wrote the navigation or the index, which then names every listed page. */
   const unreached = (surfaces: Surface[], start: string, listsAll: boolean): Page[] => {
     const sought = [...named].filter((page) => !(listsAll && corpus.listed.includes(page)));
+    if (sought.length === 0) return [];
     const { pages } = reachFrom(docsSurfaces(corpus, new Set(surfaces)), start, {
       localise: (text) => rehost(text, SANDBOX_ORIGIN),
       checkAnchors: false,
