@@ -2,12 +2,14 @@ import { existsSync, readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { BUILTINS } from "../builtin/index.ts";
 import type { Starter } from "../record/starter.ts";
+import { startWithWebFetch } from "../run/agents/claude/definition.ts";
 import { BUILT_IN_AGENTS } from "../run/agents/index.ts";
+import { layered } from "../run/agents/provider.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { variablesFile } from "../serve/sandbox/variables-file.ts";
 import { chooseServing } from "../serve/scenario/serving.ts";
 import type { ScenarioTask } from "../serve/scenario/tasks.ts";
-import { serveBanner, serveNotes } from "../show/serve-banner.ts";
+import { mcpServersOfSandbox, serveBanner, serveNotes } from "../show/serve-banner.ts";
 import { isFolder } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
@@ -58,6 +60,7 @@ export default command({
       description: "Replace the request; {url} stands for the sandbox",
     },
     tunnel: { type: "boolean", description: "Get a public https URL through cloudflared" },
+    https: { type: "boolean", description: "Also answer https, which Claude Code's WebFetch needs" },
     "allow-host": {
       type: "string",
       valueHint: "name",
@@ -97,9 +100,13 @@ export default command({
     const workspace = args.workspace === undefined ? undefined : resolve(args.workspace);
     const starter = workspace === undefined ? undefined : await starterFor(workspace, task);
     const interrupt = watchForInterrupt();
+    await using trust = args.https
+      ? (await import("../system/process/network/trust.ts")).newTrust()
+      : undefined;
     await using sandbox = await startSandbox({
       ...{ scenario, task, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
       arm: arm?.name,
+      trusted: trust?.certificates,
       allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
       signal: interrupt.signal,
       now: Date.now,
@@ -109,6 +116,8 @@ export default command({
       await (await import("../run/seed-workspace.ts")).seedStarter(starter, workspace, interrupt.signal);
     await using variables = variablesFile({ ...arm?.env, ...sandbox.variables });
     const { url, logPath, offered, docsMcpUrl, runtimeMcpUrl, resumed } = sandbox;
+    const certificate = trust?.settingsFor({ env: layered(process.env), cwd: process.cwd() })?.env
+      .NODE_EXTRA_CA_CERTS;
     if (args.json) {
       const more = { format: 1, task: task.id, mode: mode.name, offered, resumed, prompt: sandbox.prompt };
       printJson({
@@ -118,11 +127,15 @@ export default command({
         mcp: docsMcpUrl,
         runtimeMcp: runtimeMcpUrl,
         variables: variables?.path,
+        certificate,
         starter: task.starter?.folder,
         workspace,
       });
     } else {
-      print(serveBanner(sandbox, BUILT_IN_AGENTS, process.cwd(), variables?.path));
+      const webFetch = certificate && startWithWebFetch(certificate, mcpServersOfSandbox(sandbox));
+      print(
+        serveBanner(sandbox, BUILT_IN_AGENTS, process.cwd(), { variablesFile: variables?.path, webFetch }),
+      );
     }
     for (const line of serveNotes(sandbox, scenario, process.cwd(), task.starter && { workspace }))
       tell(line);

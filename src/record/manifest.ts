@@ -32,6 +32,8 @@ const ManifestFile = v.object({
   port: v.number(),
   /** Where this machine reached the sandbox at its latest start. */
   localUrl: v.string(),
+  /** Its port has answered https too, so the app may call it that way. */
+  https: v.optional(v.boolean()),
 });
 
 export type Manifest = v.InferOutput<typeof ManifestFile>;

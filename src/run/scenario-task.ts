@@ -125,6 +125,8 @@ async function serveRound(
   const sandbox = running.use(
     await startSandbox({
       send: enclosure.fetch,
+      // Claude Code's WebFetch asks for https, whatever address it is given.
+      trusted: scenario.servesAnything ? enclosure.trusted : undefined,
       ...{ scenario, task, prompt, log, backend, signal, now },
       mode: parseMode(arm.mode ?? "none"),
       arm: arm.name,

@@ -17,13 +17,18 @@ interface McpServer {
   url: string;
 }
 
+export function mcpServersOfSandbox({ docsMcpUrl: docs, runtimeMcpUrl: runtime }: Sandbox): McpServer[] {
+  return Object.entries({ docs, runtime }).flatMap(([name, url]) => (url ? { name, url } : []));
+}
+
+/** `webFetch` is the command that starts Claude Code with trust in the sandbox's https. */
 export function serveBanner(
   sandbox: Sandbox,
   agents: readonly Startable[],
   cwd: string,
-  variablesFile?: string,
+  { variablesFile, webFetch }: { variablesFile?: string; webFetch?: string },
 ): string {
-  const { url, manifest, offered, docsMcpUrl, runtimeMcpUrl, prompt } = sandbox;
+  const { url, manifest, offered, prompt } = sandbox;
   const log = shortPath(sandbox.logPath, cwd);
   const surfaces = offered.join(", ") || "no docs";
   return [
@@ -33,10 +38,18 @@ export function serveBanner(
       `Mode     ${manifest.mode}${surfaces === manifest.mode ? "" : ` (${surfaces})`}`,
       `Log      ${log}`,
     ].join("\n"),
-    ...(docsMcpUrl ? [connecting("the Docs MCP", { name: "docs", url: docsMcpUrl }, agents)] : []),
-    ...(runtimeMcpUrl
-      ? [connecting("the runtime MCP", { name: "runtime", url: runtimeMcpUrl }, agents)]
-      : []),
+    ...mcpServersOfSandbox(sandbox).map((server) =>
+      connecting(server.name === "docs" ? "the Docs MCP" : "the runtime MCP", server, agents),
+    ),
+    ...(webFetch
+      ? [
+          `For its WebFetch to read the docs, as under \`pdesk run\`, start Claude Code like this:\n  ${webFetch}`,
+        ]
+      : offered.length > 0 && url.startsWith("http:")
+        ? [
+            "Claude Code's WebFetch reads only https. To let it read the docs, as under `pdesk run`, add --https.",
+          ]
+        : []),
     ...(variablesFile
       ? [`Give the agent its variables, in the shell that starts it:\n  . ${shellWord(variablesFile)}`]
       : []),

@@ -100,7 +100,13 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
       db.query("INSERT OR IGNORE INTO integrations VALUES (?, ?, ?, 0)").run(integration, key, now());
     return request;
   };
-  const server = parts.use(unloggedSandbox(options.port ?? trial?.manifest.port ?? DEFAULT_PORT));
+  const server = parts.use(
+    await unloggedSandbox({
+      port: options.port ?? trial?.manifest.port ?? DEFAULT_PORT,
+      forApi: false,
+      trusted: trial?.manifest.https ? enclosure.trusted : undefined,
+    }),
+  );
   await enclosure.admit([server.url]);
   const answer = await server.route(scenario, mode, api);
   server.serve((request) => answer(adopt(request), log));

@@ -18,7 +18,6 @@ import { originOf } from "../../serve/sandbox/visit.ts";
 import { mayCallBack } from "../../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { environmentError, type PdeskError } from "../../system/error.ts";
-import { listenForApi } from "../../system/http/listen-for-api.ts";
 import { parseJson } from "../../system/json.ts";
 import type { Enclosure } from "../../system/process/confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
@@ -73,7 +72,13 @@ export async function openGradingSandbox(
   await using parts = new AsyncDisposableStack();
   const folder = parts.use(scratchFolder()).path;
   let outage: Outage | undefined;
-  const server = parts.use(unloggedSandbox(port ?? trial?.manifest.port ?? DEFAULT_PORT, listenForApi));
+  const server = parts.use(
+    await unloggedSandbox({
+      port: port ?? trial?.manifest.port ?? DEFAULT_PORT,
+      forApi: true,
+      trusted: trial?.manifest.https ? enclosure.trusted : undefined,
+    }),
+  );
   for (const name of [API_STATE, TRIAL_FILES.fingerprints]) {
     if (!held && trial && existsSync(join(trial.folder, name)))
       cpSync(join(trial.folder, name), join(folder, name), { recursive: true, verbatimSymlinks: true });

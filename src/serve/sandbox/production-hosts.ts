@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
-import { newCertificateAuthority } from "../../system/http/certificate-authority.ts";
+import { trustedIdentity } from "../../system/http/certificate-authority.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { passOn } from "../../system/http/pass-on.ts";
 import type { Enclosure } from "../../system/process/confinement.ts";
@@ -103,10 +103,8 @@ function routesAt(routes: readonly Route[], url: string): Route[] {
 }
 
 async function secureServer(enclosure: Enclosure, routes: readonly Route[]): Promise<Server> {
-  const authority = await newCertificateAuthority(Date.now());
-  enclosure.trusted.push(authority.certificate);
-  const names = routes.flatMap(({ host }) => (host === "localhost" ? [host, "127.0.0.1", "::1"] : host));
-  return createSecureServer({ ...SERVER_OPTIONS, ...(await authority.issue(names)) });
+  const hosts = routes.map(({ host }) => host);
+  return createSecureServer({ ...SERVER_OPTIONS, ...(await trustedIdentity(enclosure.trusted, hosts)) });
 }
 
 interface Asked {

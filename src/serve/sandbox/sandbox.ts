@@ -6,8 +6,7 @@ import type { Manifest } from "../../record/manifest.ts";
 import { reserveTrial } from "../../record/trial.ts";
 import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
-import { freePort, listen } from "../../system/http/listen.ts";
-import { listenForApi } from "../../system/http/listen-for-api.ts";
+import { freePort } from "../../system/http/listen.ts";
 import { warn } from "../../system/log.ts";
 import type { Send } from "../../system/process/network/streams.ts";
 import { coverageOf } from "../docs/coverage.ts";
@@ -16,6 +15,7 @@ import { createProof } from "../tunnel/proof.ts";
 import type { Backend } from "./api.ts";
 import { keepDocs } from "./docs-keeper.ts";
 import { loggedHandler, RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
+import { takeSandboxPort } from "./sandbox-port.ts";
 import {
   armOf,
   baseUrlVariable,
@@ -36,6 +36,8 @@ export interface SandboxOptions extends Condition {
   fresh?: boolean;
   resume?: boolean;
   tunnel?: boolean;
+  /** With this the port answers https too. Its certificate's authority is added here, for the agent to trust. */
+  trusted?: string[];
   allowedHosts?: readonly string[];
   /** Where the agent is confined, the way in for webhooks. */
   send?: Send;
@@ -86,10 +88,10 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const proof = createProof();
   const starting = Promise.withResolvers<(request: Request) => Promise<Response>>();
   let handle = (request: Request): Promise<Response> => starting.promise.then((ready) => ready(request));
+  const port = (options.port ?? previous?.manifest.port ?? DEFAULT_PORT) || (await freePort());
   const server = parts.use(
-    (scenario.openBackend ? listenForApi : listen)(
-      host,
-      (options.port ?? previous?.manifest.port ?? DEFAULT_PORT) || (await freePort()),
+    await takeSandboxPort(
+      { host, port, forApi: scenario.openBackend !== undefined, trusted: options.trusted },
       (request) => proof.answer(request) ?? handle(request),
     ),
   );
@@ -97,6 +99,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     ...(previous?.manifest ?? newManifest(options, now())),
     port: server.port,
     localUrl: server.url,
+    ...(options.trusted && { https: true }),
   };
   const trial = begin(manifest, now);
 

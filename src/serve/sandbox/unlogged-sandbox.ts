@@ -1,9 +1,10 @@
 import type { Log } from "../../record/formats/events.ts";
 import type { Mode } from "../../record/formats/mode.ts";
 import { codeOf, environmentError } from "../../system/error.ts";
-import { type Handler, type Listener, listen } from "../../system/http/listen.ts";
+import type { Handler, Listener } from "../../system/http/listen.ts";
 import type { Api } from "./api.ts";
 import { sandboxRouter } from "./router.ts";
+import { type SandboxPort, takeSandboxPort } from "./sandbox-port.ts";
 import type { Scenario } from "./scenario.ts";
 import { offeredSurfaces } from "./trial-plan.ts";
 import { originOf, visitOf } from "./visit.ts";
@@ -17,10 +18,13 @@ export interface UnloggedSandbox extends Listener {
   serve(handler: Handler): void;
 }
 
-/** The sandbox's port, taken for an app that is being judged. It belongs to no trial. */
-export function unloggedSandbox(port: number, listening: typeof listen = listen): UnloggedSandbox {
+/**
+ * The sandbox's port, taken for an app that is being judged. It belongs to no trial. Where the agent found that the
+ * port answered https, its app may rely on that, so give `trusted`.
+ */
+export async function unloggedSandbox(at: Omit<SandboxPort, "host">): Promise<UnloggedSandbox> {
   const ready = Promise.withResolvers<Handler>();
-  const server = bind(listening, port, async (request) => (await ready.promise)(request));
+  const server = await bind(at, async (request) => (await ready.promise)(request));
   return {
     ...server,
     serve: ready.resolve,
@@ -44,14 +48,14 @@ export function unloggedSandbox(port: number, listening: typeof listen = listen)
   };
 }
 
-function bind(listening: typeof listen, port: number, handler: Handler): Listener {
+async function bind(at: Omit<SandboxPort, "host">, handler: Handler): Promise<Listener> {
   try {
-    return listening("127.0.0.1", port, handler);
+    return await takeSandboxPort({ ...at, host: "127.0.0.1" }, handler);
   } catch (error) {
     if (codeOf(error) !== "port_busy") throw error;
     throw environmentError(
       "port_busy",
-      `Port ${port}, where the app expects the sandbox, is busy.`,
+      `Port ${at.port}, where the app expects the sandbox, is busy.`,
       "Stop `pdesk serve` first, or whatever else is using it.",
     );
   }

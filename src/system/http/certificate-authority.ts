@@ -1,15 +1,30 @@
 import { isIP } from "node:net";
+import { isLoopbackHost } from "./hosts.ts";
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 86_400_000;
 const VALID_DAYS = 30;
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"];
+
+/** What a TLS server takes, in PEM. */
+export interface Identity {
+  cert: string;
+  key: string;
+}
+
+/** An identity for these hosts from a new authority, which is added to the `trusted` ones of an enclosure. */
+export async function trustedIdentity(trusted: string[], hosts: readonly string[]): Promise<Identity> {
+  const authority = await newCertificateAuthority(Date.now());
+  trusted.push(authority.certificate);
+  return authority.issue(hosts.flatMap((host) => (isLoopbackHost(host) ? [host, ...LOOPBACK_NAMES] : host)));
+}
 
 /** A private certificate authority. Its key cannot be exported, so it is never anywhere but in pdesk's memory. */
 export interface CertificateAuthority {
   /** In PEM. It holds no secret, and is what a client must trust. */
   certificate: string;
-  /** What a TLS server takes. A host is a name, which may begin with `*.`, or an IP address. */
-  issue(hosts: readonly string[]): Promise<{ cert: string; key: string }>;
+  /** A host is a name, which may begin with `*.`, or an IP address. */
+  issue(hosts: readonly string[]): Promise<Identity>;
 }
 
 /** Both certificates have every extension that strict clients ask for, as Python does from 3.13. */

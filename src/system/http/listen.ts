@@ -69,7 +69,7 @@ export async function freePort(): Promise<number> {
   }
 }
 
-function bindError(host: string, port: number, error: unknown): Error {
+export function bindError(host: string, port: number, error: unknown): Error {
   if (codeOf(error) === "EADDRINUSE" && port !== 0) {
     const remedy = "Stop what is using it, or pass --port with another (0 picks a free one).";
     return environmentError("port_busy", `Port ${port} on ${host} is busy.`, remedy);

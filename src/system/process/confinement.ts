@@ -1,5 +1,6 @@
 import type { Diversion } from "./network/outward.ts";
 import type { Connect, Send } from "./network/streams.ts";
+import { newTrust } from "./network/trust.ts";
 import { portsInUse } from "./sockets.ts";
 
 export interface Command {
@@ -88,5 +89,13 @@ export const UNCONFINED: Confinement = {
   hidden: [],
   allow: [],
   ownPorts: false,
-  enclose: async () => NO_ENCLOSURE,
+  async enclose() {
+    const trust = newTrust();
+    return {
+      ...NO_ENCLOSURE,
+      trusted: trust.certificates,
+      confine: (command) => ({ ...command, env: { ...command.env, ...trust.settingsFor(command)?.env } }),
+      [Symbol.asyncDispose]: async () => trust[Symbol.asyncDispose](),
+    };
+  },
 };

@@ -19,7 +19,7 @@ const ERRORS = {
  * other gets the script `otherwise`. Steps: `{ shell }`, `{ mcp, input, server }`, `{ tool, input }`, `{ delegate }`, `{ say }`, `{ hang }`
  * and `{ status }`. A step with `failsOnce` is refused with that status the first time, and one
  * with `failsAttempt` for as long as the first attempt lasts. `message` and `error` shape a refusal, and once a
- * step that `lasts` is reached, it answers every request.
+ * step that `lasts` is reached, it answers every request. A function makes its step from the text of the request.
  */
 export function scriptedModel(scripts, routes = {}) {
   const requests = [];
@@ -44,7 +44,8 @@ export function scriptedModel(scripts, routes = {}) {
       const asked = JSON.stringify((body.messages ?? body.input).filter(({ role }) => role === "user"));
       const name = Object.keys(scripts).find((each) => asked.includes(each)) ?? "otherwise";
       const script = scripts[name] ?? [{ say: "OK" }];
-      const step = lasting ?? script[Math.min(wire.callsSoFar(body), script.length - 1)];
+      const next = lasting ?? script[Math.min(wire.callsSoFar(body), script.length - 1)];
+      const step = typeof next === "function" ? next(asked) : next;
       if (step.lasts) lasting = step;
       const key = request.headers.get("x-api-key") ?? request.headers.get("authorization");
       const seen = { name, key, path, headers: request.headers, body, tokens: 0 };

@@ -10,15 +10,13 @@ import { watchClaude } from "./watch.ts";
 const VARIABLES = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
-  // Otherwise an MCP server's tools are shown or hidden by how many there are, and by the gateway.
-  ENABLE_TOOL_SEARCH: "false",
   // A subscription would bring the connectors of the user's account.
   ENABLE_CLAUDEAI_MCP_SERVERS: "false",
 };
 
 /** Those for building. The rest would wait for a person, move the work elsewhere or talk to other runs. */
 const TOOLS =
-  "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
+  "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,ToolSearch,Agent,TodoWrite,Skill,Monitor,TaskOutput,TaskStop";
 const HEADLESS =
   "-p --output-format stream-json --verbose --setting-sources user,project --strict-mcp-config";
 
@@ -29,6 +27,9 @@ const SETTINGS = {
     PermissionRequest: [{ hooks: [{ type: "command", command: `echo '${JSON.stringify(GRANT)}'` }] }],
   },
 };
+
+/** WebFetch would first ask Anthropic whether it may read each host, which a gateway's or a cloud's trial cannot reach. */
+const WEB_FETCH = { skipWebFetchPreflight: true };
 
 function flagsFor(hasSearchTools: boolean): string[] {
   const tools = TOOLS.split(",").filter((tool) => !deniedWebTools(hasSearchTools).includes(tool));
@@ -53,10 +54,20 @@ function mcpConfig(servers: readonly { name: string; url: string }[]): string {
   return JSON.stringify({ mcpServers });
 }
 
+function mcpFlags(servers: readonly { name: string; url: string }[]): string {
+  return `--strict-mcp-config --mcp-config ${shellWord(mcpConfig(servers))}`;
+}
+
+/** The command with which a person starts it, for one run only, so that WebFetch trusts the authorities in that file. */
+export function startWithWebFetch(file: string, servers: readonly { name: string; url: string }[]): string {
+  const settings = shellWord(JSON.stringify(WEB_FETCH));
+  return `NODE_EXTRA_CA_CERTS=${shellWord(file)} claude --settings ${settings} ${mcpFlags(servers)}`;
+}
+
 const builtIn: BuiltIn = {
   install: "npm install -g @anthropic-ai/claude-code",
   harbor: { agent: "claude-code", maker: "anthropic" },
-  startByHand: (server) => `claude --strict-mcp-config --mcp-config ${shellWord(mcpConfig([server]))}`,
+  startByHand: (server) => `claude ${mcpFlags([server])}`,
   settings: () => ({ flags: flagsFor(false), env: VARIABLES }),
   launch(program, { model }, context) {
     const servers = mcpServersOf(context);
@@ -129,7 +140,7 @@ export const claude: BuiltInAgent = {
     skills: ".claude/skills",
     instructions: ".claude/CLAUDE.md",
     settings: ({ hasSearchTools }) => ({
-      [CLAUDE_SETTINGS]: { permissions: { deny: deniedWebTools(hasSearchTools) } },
+      [CLAUDE_SETTINGS]: { ...WEB_FETCH, permissions: { deny: deniedWebTools(hasSearchTools) } },
     }),
     // It would otherwise use /tmp, which macOS cannot give a trial for itself.
     env: ({ TMPDIR }) => ({ CLAUDE_CODE_TMPDIR: TMPDIR }),

@@ -27,7 +27,7 @@ export interface Trust extends AsyncDisposable {
   /** In PEM. */
   certificates: string[];
   /** What makes a command trust them, and all that it trusted before. Undefined while there are none. */
-  settingsFor(command: Command): TrustSettings | undefined;
+  settingsFor(command: Pick<Command, "env" | "cwd">): TrustSettings | undefined;
 }
 
 export interface TrustSettings {

@@ -1,0 +1,80 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { run } from "../support/agents.ts";
+import { CONFINES } from "../support/pdesk.ts";
+import { scriptedModel } from "./support/model.ts";
+import { ACP, CLAUDE, settingOf } from "./support/peers.ts";
+
+/** WebFetch's request for a summary begins with this. */
+const SUMMARY = "Web page content";
+const webFetch = (url) => ({ tool: "WebFetch", input: { url, prompt: "What does it say?" } });
+const fromSandbox = (path) => (asked) => webFetch(/http:\/\/127\.0\.0\.1:\d+/.exec(asked)[0] + path);
+const fetchesIn = (out, { log }) =>
+  Bun.JSONL.parse(readFileSync(join(out, log), "utf8")).filter(({ evt }) => evt === "docs_request");
+
+function partsDesk(peer, model, ...more) {
+  const { args, env } = settingOf(peer, model, { args: ["--no-debrief", ...more] });
+  return run(["parts-desk", "--agent", peer.agent, ...args], { env });
+}
+
+test.concurrent.each([
+  ["Claude Code", CLAUDE, []],
+  ["Claude Code, unconfined,", CLAUDE, ["--unconfined"]],
+  ["Claude's ACP adapter", ACP, []],
+])("the WebFetch of %s gets what its arm serves", async (_, peer, flags) => {
+  using model = scriptedModel({
+    [SUMMARY]: [{ say: "It is about webhooks." }],
+    "Parts Desk": [fromSandbox("/docs/webhooks"), fromSandbox("/llms.txt"), { say: "I built nothing." }],
+  });
+  const { attempts, out, stderr } = await partsDesk(peer, model, "--jobs", "1", ...flags);
+  expect(attempts, stderr).toMatchObject(["html", "full"].map((arm) => ({ arm, contamination: [] })));
+
+  const client = expect.stringMatching(/^Claude-User \(claude-code\//);
+  expect(attempts.map((attempt) => fetchesIn(out, attempt))).toMatchObject([
+    [
+      { path: "/docs/webhooks", format: "html", status: 200, client },
+      { path: "/llms.txt", status: 404 },
+    ],
+    [
+      { path: "/docs/webhooks", format: "markdown", status: 200, client },
+      { path: "/llms.txt", status: 200 },
+    ],
+  ]);
+  const summarised = model.of(SUMMARY).map(({ body }) => body.messages[0].content[0].text);
+  expect(summarised[0]).toContain("Webhooks · Parts Desk API");
+  expect(summarised[1]).toContain("---\n# Webhooks\n\nThe API posts an event");
+});
+
+test.concurrent.if(CONFINES)("WebFetch reaches no other server", async () => {
+  let connections = 0;
+  using door = Bun.listen({
+    hostname: "127.0.0.1",
+    port: 0,
+    socket: { open: () => void connections++, data() {} },
+  });
+  using model = scriptedModel({
+    "Parts Desk": [webFetch(`https://127.0.0.1:${door.port}/docs`), { say: "I built nothing." }],
+  });
+  const { stderr } = await partsDesk(CLAUDE, model, "--arms", "html");
+  expect(JSON.stringify(model.of("Parts Desk").at(-1).body.messages), stderr).toContain("ECONNREFUSED");
+  expect(connections).toBe(0);
+});
+
+// Behind a gateway, as here, its default is to show every tool. The variable gives it the default that it has at Anthropic.
+test.concurrent("Claude Code finds the Docs MCP's tools through its tool search", async () => {
+  const tool = "mcp__docs__get_doc";
+  using model = scriptedModel({
+    "Parts Desk": [
+      { tool: "ToolSearch", input: { query: `select:${tool}` } },
+      { mcp: "get_doc", input: { page: "/docs/webhooks" } },
+      { say: "I built nothing." },
+    ],
+  });
+  const flags = ["--arms", "html+mcp", "--env", "ENABLE_TOOL_SEARCH=true"];
+  const { attempts, out, stderr } = await partsDesk(CLAUDE, model, ...flags);
+  const offered = model.of("Parts Desk").map(({ body }) => body.tools.some(({ name }) => name === tool));
+  expect(offered, stderr).toEqual([false, true, true]);
+  expect(attempts).toMatchObject([{ status: "fail", contamination: [] }]);
+  expect(fetchesIn(out, attempts[0])).toMatchObject([{ format: "mcp", status: 200 }]);
+});
