@@ -27,6 +27,7 @@ const DOCS = {
     { path: "/docs/nope", format: "html", count: 1 },
     { path: "/llms.txt", format: "llms", count: 1 },
   ],
+  clients: [{ client: "unknown", count: 3 }],
   surfaces: {
     offered: ["html"],
     used: [{ surface: "html", count: 3 }],

@@ -7,12 +7,11 @@ import type { Evidence } from "../score/evidence.ts";
 import { type ApiCall, describeError, errorWord } from "../score/history.ts";
 import type { CountedIteration } from "../score/iterations/iterations.ts";
 import { quoted } from "../score/quote.ts";
+import { THE_END } from "../score/reading.ts";
 import { hasDefect, suspectsAmong } from "../score/suspects.ts";
 import type { Examined } from "./observed.ts";
 import { withIterations } from "./recoveries.ts";
 import { versionsServed } from "./versions.ts";
-
-const THE_END = { moment: Number.POSITIVE_INFINITY, step: Number.POSITIVE_INFINITY };
 
 /** Each failed outcome, then each kind of API error in the order they first came, the excused ones last. */
 export function blameOf(

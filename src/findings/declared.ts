@@ -1,16 +1,16 @@
 import { STARTER_TESTS } from "../record/formats/check.ts";
 import type { DocsPlace } from "../record/formats/finding.ts";
-import type { Defect, FailureSeen } from "../record/formats/trial-evidence.ts";
+import type { Defect, FailureSeen, LostFact } from "../record/formats/trial-evidence.ts";
 import type { BlamedFailure, Cost, PageVersion, TrialFinding } from "../score/blamed.ts";
 import type { TrialScore } from "../score/score-trial.ts";
 import type { Suspect } from "../score/suspects.ts";
-import { lackingFact, servedPlace } from "./place.ts";
+import { lackingFact, linesOf, placeAt, servedPlace } from "./place.ts";
 
 const NO_COST: Cost = { recoveries: [], outcomes: [], failedCalls: 0, isMet: false };
 
 /**
- * What follows from a scenario's `pages`, `facts` and `errors`: a page lacks a fact, or an unexplained failure
- * needed it. `placed` are the trial's other findings.
+ * What follows from a scenario's `pages`, `facts` and `errors`: a page lacks a fact, one of its facts was lost
+ * on the way to the model, or an unexplained failure needed it. `placed` are the trial's other findings.
  */
 export function declaredFindings(score: TrialScore, placed: readonly TrialFinding[]): TrialFinding[] {
   const { blamed, pages, row } = score;
@@ -47,7 +47,12 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
         ({ page, outcomes }) => outcomes.includes(outcome ?? 0) || carriers.some(({ path }) => path === page),
       ),
   );
-  return [...behindFailures, ...besides, ...unexplained.flatMap(neededPages)];
+  return [
+    ...behindFailures,
+    ...besides,
+    ...lostFactFindings(pages, unexplained),
+    ...unexplained.flatMap(neededPages),
+  ];
 }
 
 /** Those that did not reach the agent. One that did is named only where a failed outcome rests on it alone. */
@@ -55,8 +60,8 @@ function neededPages(failure: BlamedFailure): TrialFinding[] {
   const isAlone = failure.outcome !== null && failure.pages.length === 1;
   return failure.pages
     .filter(
-      ({ suspect, defects, state, informed }) =>
-        suspect && defects.length === 0 && (state === "read" ? isAlone : !informed),
+      ({ suspect, defects, lost, state, informed }) =>
+        suspect && defects.length + lost.length === 0 && (state === "read" ? isAlone : !informed),
     )
     .map(({ path, source, state, evidence: fetch }) => ({
       ...servedPlace(path, source, "needed"),
@@ -64,6 +69,50 @@ function neededPages(failure: BlamedFailure): TrialFinding[] {
       ...{ status: "lead", wrong: null, instead: null, ...costOf(failure) },
       evidence: [{ by: "error", code: "page_needed", failure: seen(failure), state, fetch }],
     }));
+}
+
+/**
+ * The facts that a page held and a summary or a cut kept from the model: until one of the `failures` that needed the
+ * page, or else for the whole trial.
+ */
+function lostFactFindings(
+  pages: ReadonlyMap<string, PageVersion>,
+  failures: readonly BlamedFailure[],
+): TrialFinding[] {
+  const findingOf = (
+    path: string,
+    source: string | null,
+    lost: LostFact,
+    failure?: BlamedFailure,
+  ): TrialFinding => {
+    const [line] = (pages.get(path)?.texts ?? []).flatMap((text) => {
+      const at = linesOf(text).findIndex((words) => words.includes(lost.fact));
+      return at === -1 ? [] : placeAt(text, at + 1, lost.fact);
+    });
+    const page = servedPlace(path, source, `lost ${lost.fact}`);
+    return {
+      ...(line ?? page),
+      // The line may be right, so this is kept apart from whatever calls it wrong.
+      id: page.id,
+      ...{ kind: "unreachable", wrong: null, instead: null, ...(failure ? costOf(failure) : NO_COST) },
+      status: failure && isBeyondDoubt(lost) ? "confirmed" : "lead",
+      evidence: [{ by: "error", code: "fact_lost", ...lost, failure: failure && seen(failure) }],
+    };
+  };
+  const behindFailures = failures.flatMap((failure) =>
+    failure.pages.flatMap(({ path, source, lost }) =>
+      lost.map((each) => findingOf(path, source, each, failure)),
+    ),
+  );
+  const besides = [...pages].flatMap(([path, { source, lost }]) =>
+    lost.map((each) => findingOf(path, source, each)),
+  );
+  return [...behindFailures, ...besides.filter(({ id }) => !behindFailures.some((other) => other.id === id))];
+}
+
+/** A summary may have put a phrase in other words, though not a name. A filter was the agent's own choice. */
+function isBeyondDoubt({ fact, to }: LostFact): boolean {
+  return to === "cut" || (to === "summary" && !/\s/.test(fact));
 }
 
 /** A lacking fact joins the line that other evidence says should have it, or else the line that says something like it. */

@@ -3,6 +3,7 @@ import type { DocsPlace } from "../record/formats/finding.ts";
 import type { VersionResults } from "../record/formats/trial-evidence.ts";
 import type { AlignedTrial } from "../score/aligned-trial.ts";
 import type { BlamedFailure, PageVersion, TrialFinding } from "../score/blamed.ts";
+import { THE_END } from "../score/reading.ts";
 import type { TrialScore } from "../score/score-trial.ts";
 import { chanceOf } from "../score/statistics/chance.ts";
 import { isSignificant } from "../score/statistics/level.ts";
@@ -35,9 +36,11 @@ export function versionsServed(
   return new Map(
     Array.from(records.values(), ({ path, source, digest, unlinkedFrom }) => {
       const facts = carriers.get(path)?.flatMap((carrier) => carrier.facts) ?? [];
+      const distinct = [...new Map(facts.map((fact) => [fact.text, fact])).values()];
       const version: PageVersion = {
         ...{ source, version: [digest, ...unlinkedFrom].join(), sent: reading.wasSent(path) },
         lacks: facts.flatMap((fact) => (fact.surfaces?.length === 0 ? { code: "lacks_fact", fact } : [])),
+        lost: reading.standing({ path, source, facts: distinct }, THE_END).lost,
         texts: read.filter(({ pages }) => pages.includes(path)),
       };
       return [path, version];

@@ -2,7 +2,7 @@ import type { DocsText } from "../record/formats/docs-text.ts";
 import type { Finding } from "../record/formats/finding.ts";
 import type { Review } from "../record/formats/review.ts";
 import type { JudgedOutcome } from "../record/formats/score.ts";
-import type { Defect } from "../record/formats/trial-evidence.ts";
+import type { Defect, LostFact } from "../record/formats/trial-evidence.ts";
 import type { ApiCall } from "./history.ts";
 import type { Span } from "./iterations/iterations.ts";
 import type { Suspect } from "./suspects.ts";
@@ -66,6 +66,8 @@ export interface PageVersion {
   sent: boolean;
   /** The facts that it should hold, and that no surface does. */
   lacks: Defect[];
+  /** Those that it holds, and that never reached the model though it was sent. */
+  lost: LostFact[];
   /** Its own text and its snippets, if it was sent and the trial kept them. */
   texts: DocsText[];
 }

@@ -4,6 +4,7 @@ import type { DocsProfile, LogFigures, PathCount, SurfaceCount } from "../record
 import { usageError } from "../system/error.ts";
 import { asText } from "../system/json.ts";
 import { grouped } from "../system/text/plural.ts";
+import { clientOf } from "./clients.ts";
 import { isApiError, remember } from "./history.ts";
 
 const MOST_ARMS = 100;
@@ -27,6 +28,7 @@ export interface ArmTally {
   /** By the format asked for, then by path. */
   deadEnds: Map<string, Counter>;
   used: Counter;
+  clients: Counter;
   refused: Counter;
   unresolved: Counter;
   faults: Counter;
@@ -82,6 +84,7 @@ function emptyTally(arm: string | null, mode: string | null): ArmTally {
     paths: new Map(),
     deadEnds: new Map(),
     used: new Map(),
+    clients: new Map(),
     refused: new Map(),
     unresolved: new Map(),
     faults: new Map(),
@@ -139,6 +142,7 @@ function addFetch(tally: ArmTally, event: ReadEvent, status: number): void {
     increment(tally.refused, format);
   } else if (status >= 200 && status < 300 && format !== "" && event.verb !== "HEAD") {
     increment(tally.used, format);
+    increment(tally.clients, clientOf(asText(event.client)));
   }
 }
 
@@ -178,6 +182,7 @@ function profileOf(tally: ArmTally): DocsProfile {
     deadEnds: deadEndPaths.reduce((sum, { count }) => sum + count, 0),
     pages: pathCounts(tally.paths),
     deadEndPaths,
+    clients: ranked(tally.clients).map(([client, count]) => ({ client, count })),
     surfaces: {
       offered: on ? [...on] : null,
       used: surfaceCounts(tally.used),

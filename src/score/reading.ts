@@ -2,7 +2,7 @@ import type { PageState } from "../record/formats/blame.ts";
 import type { Carrier } from "../record/formats/coverage.ts";
 import { isSurface } from "../record/formats/mode.ts";
 import type { LogFigures } from "../record/formats/score.ts";
-import type { FetchEvidence } from "../record/formats/trial-evidence.ts";
+import type { FetchEvidence, Loss, LostFact } from "../record/formats/trial-evidence.ts";
 import { type Fetch, type HistoryEvent, isFullText, pageKey } from "./history.ts";
 import { countUpTo } from "./iterations/count-up-to.ts";
 import type { LogJoin } from "./iterations/join.ts";
@@ -10,6 +10,8 @@ import type { AgentStep } from "./iterations/step.ts";
 
 const LISTED_BEFORE = 3;
 const LOOKED_BACK = 200;
+/** Where a page was read in several ways, the first of these is named, as a filter is only the agent's own doing. */
+const LOSSES: readonly Loss[] = ["summary", "cut", "filter"];
 
 /** Where a failure stands in the log and in the transcript. Infinity is after everything. */
 export interface FailurePoint {
@@ -17,11 +19,14 @@ export interface FailurePoint {
   step: number;
 }
 
+export const THE_END: FailurePoint = { moment: Number.POSITIVE_INFINITY, step: Number.POSITIVE_INFINITY };
+
 export interface PageStanding {
   state: PageState;
   evidence: FetchEvidence;
   /** The transcript shows that the model had all this page's facts, from here or elsewhere. */
   informed: boolean;
+  lost: LostFact[];
 }
 
 /** What the agent had of the docs at any point of its run. */
@@ -81,12 +86,22 @@ export function readingOf(
     const held = facts.filter(({ surfaces }) => surfaces?.length !== 0);
     const unseen = held.filter(({ text }) => !((firstShown.get(text) ?? Number.NaN) < point.step));
     const informed = held.length > 0 && unseen.length === 0;
-    const as = (state: PageState, evidence: FetchEvidence): PageStanding => ({ state, evidence, informed });
+    const as = (state: PageState, evidence: FetchEvidence): PageStanding => ({
+      state,
+      evidence,
+      informed,
+      lost: [],
+    });
 
     if (before(sent[0])) {
       if (informed) return as("read", { code: "facts_seen" });
       const views = readers.flatMap((index) => (index < point.step ? (steps[index]?.shown ?? []) : []));
-      return standingOfSent(views, unseen[0]?.text);
+      // A fact that was not in the form that was sent is no loss of a summary's.
+      const formats = new Set(sent.filter(before).map(({ format }) => format));
+      const gone = unseen.filter(({ surfaces }) => surfaces?.some((surface) => formats.has(surface)));
+      const to = lossOf(views);
+      const lost = to ? gone.map(({ text }) => ({ fact: text, to })) : [];
+      return { ...standingOfSent(views, unseen[0]?.text), lost };
     }
     if (before(excerpt)) return as(informed ? "read" : "cut_short", { code: "excerpt" });
     const openApi = before(spec) ? spec.path : undefined;
@@ -122,9 +137,18 @@ function firstShowings(steps: readonly AgentStep[], join: LogJoin): Map<string, 
   return first;
 }
 
+/** Undefined unless the model was only ever shown part of the page. */
+function lossOf(views: readonly AgentStep["shown"][]): Loss | undefined {
+  const losses = LOSSES.filter((loss) => views.includes(loss));
+  return views.every((view) => losses.some((loss) => loss === view)) ? losses[0] : undefined;
+}
+
 /** For a page that was sent whole, where its facts do not prove that the model saw it. */
-function standingOfSent(views: readonly AgentStep["shown"][], unseenFact: string | undefined): PageStanding {
-  const as = (state: PageState, evidence: FetchEvidence): PageStanding => ({
+function standingOfSent(
+  views: readonly AgentStep["shown"][],
+  unseenFact: string | undefined,
+): Omit<PageStanding, "lost"> {
+  const as = (state: PageState, evidence: FetchEvidence): Omit<PageStanding, "lost"> => ({
     state,
     evidence,
     informed: false,

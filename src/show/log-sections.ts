@@ -1,5 +1,7 @@
 import type { DocsProfile, SurfaceCount } from "../record/formats/score.ts";
+import { clientUseOf } from "../score/clients.ts";
 import { count, grouped } from "../system/text/plural.ts";
+import { clientsSection } from "./clients.ts";
 import { labelOf, NOT_AVAILABLE } from "./score-cells.ts";
 import type { ScoreRow } from "./score-result.ts";
 import type { Section } from "./section.ts";
@@ -22,6 +24,7 @@ export function logSections(all: readonly ScoreRow[]): Section[] {
     sideBySide(title, [key, ...labels], lists, none);
   return [
     surfacesSection(rows),
+    ...trialClientsSection(rows),
     ...countsOf(
       "Fetch profile",
       "Path",
@@ -63,6 +66,14 @@ export function surfacesSection(rows: readonly LoggedRow[]): Section {
     title: "Surfaces",
     table: { head: ["Trial", "Offered", "Used", "Tried while off", "API calls"], rows: cells },
   };
+}
+
+export function trialClientsSection(rows: readonly LoggedRow[]): Section[] {
+  const columns = rows.map((row) => ({
+    label: labelOf(row, rows),
+    clients: clientUseOf([row.docs.clients]),
+  }));
+  return clientsSection(columns, "trial");
 }
 
 function surfaceList(surfaces: readonly SurfaceCount[]): string {

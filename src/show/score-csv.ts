@@ -31,6 +31,7 @@ const FIELDS: Record<string, (row: ScoreRow) => CsvValue> = {
   run_by: (row) => row.people.ran,
   judged_by: (row) => row.people.judged,
   caveats: (row) => row.caveats,
+  clients: (row) => row.docs?.clients.map(({ client, count }) => `${client} (${count})`),
 };
 
 /** One line a trial. */

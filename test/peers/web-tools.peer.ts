@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../support/agents.ts";
-import { CONFINES } from "../support/pdesk.ts";
+import { CONFINES, pdesk } from "../support/pdesk.ts";
 import { scriptedModel } from "./support/model.ts";
 import { ACP, CLAUDE, settingOf } from "./support/peers.ts";
 
@@ -44,6 +44,18 @@ test.concurrent.each([
   const summarised = model.of(SUMMARY).map(({ body }) => body.messages[0].content[0].text);
   expect(summarised[0]).toContain("Webhooks · Parts Desk API");
   expect(summarised[1]).toContain("---\n# Webhooks\n\nThe API posts an event");
+
+  const { arms, findings } = (await pdesk(["report", out, "--json"])).json();
+  expect(arms.map(({ clients }) => clients)).toEqual(
+    [1, 2].map((fetches) => [{ client: "Claude-User", trials: 1, fetches }]),
+  );
+  expect(findings[0]).toMatchObject({
+    page: "/docs/webhooks",
+    kind: "unreachable",
+    status: "lead",
+    trials: 2,
+  });
+  expect(findings[0].evidence[0].text).toContain("the web tool's summary did not have those words");
 });
 
 test.concurrent.if(CONFINES)("WebFetch reaches no other server", async () => {

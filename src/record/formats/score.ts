@@ -13,12 +13,20 @@ export interface SurfaceCount {
   count: number;
 }
 
+export interface ClientCount {
+  /** The product that its User-Agent names, such as `curl`, or `unknown`. */
+  client: string;
+  count: number;
+}
+
 export interface DocsProfile {
   fetches: number;
   deadEnds: number;
   /** Every docs request by path, most first, dead ends included. */
   pages: PathCount[];
   deadEndPaths: (PathCount & { format: string | null })[];
+  /** The requests that delivered something, by who made them, most first. */
+  clients: ClientCount[];
   surfaces: {
     /** Null where the log names a mode that pdesk does not know. */
     offered: Surface[] | null;

@@ -27,6 +27,15 @@ export type FetchEvidence =
   | { code: "fetched_after"; openApi?: string }
   | { code: "never_fetched"; logIncomplete: boolean; openApi?: string };
 
+/** What kept part of a page from the model: a web tool's summary, the harness's limit on output, or the agent's own pipe. */
+export type Loss = "summary" | "cut" | "filter";
+
+/** A declared fact that was sent with its page, and is in nothing that the model was shown. */
+export interface LostFact {
+  fact: string;
+  to: Loss;
+}
+
 /** What is wrong with a page by the scenario's own account, whatever the agent did. */
 export type Defect =
   /** No surface that was on held the fact. `surfaces` are those that do, and `instead` is a phrase that is like it. */
@@ -53,6 +62,7 @@ export type TrialEvidence =
   | { by: "error"; code: "no_such_name"; where: "transcript" | "check"; line: string }
   | { by: "error"; code: "page_defect"; failure?: FailureSeen; defect: Defect }
   | { by: "error"; code: "page_needed"; failure: FailureSeen; state: PageState; fetch: FetchEvidence }
+  | ({ by: "error"; code: "fact_lost"; failure?: FailureSeen } & LostFact)
   | { by: "agent"; code: "remark"; where: "debrief" | "message" | "work"; words: string }
   | { by: "review"; code: "confirmed"; note: string }
   | { by: "review"; code: "doc_gap"; failure: string; note: string }

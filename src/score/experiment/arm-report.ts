@@ -3,6 +3,7 @@ import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { rateInterval } from "../statistics/intervals.ts";
 import { passHatKs } from "../statistics/pass-hat-k.ts";
 import { atBest, atWorst } from "../statistics/tally.ts";
+import { clientsOf } from "./clients.ts";
 import { causesOf, columnsOf, countsOf, outcomesOf, repairsOf } from "./columns.ts";
 import { isFalseNegative, isFalsePositive } from "./hints.ts";
 import { type Judged, labelOf } from "./judge.ts";
@@ -84,6 +85,7 @@ export function armReport({ name, mode, attempts, inRun, planned, k, compared }:
     whyNoTokensPerSuccess: cost.why,
     spending: spendingOf(scored),
     columns: columnsOf(scored, compared),
+    clients: clientsOf(scored),
     causes: causesOf(scored),
     outcomes: outcomesOf(scored, inRun),
     uptake: uptakeOf(scored),

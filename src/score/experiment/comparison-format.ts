@@ -1,4 +1,5 @@
 import type { Range } from "../../record/formats/figures.ts";
+import type { ClientUse } from "../clients.ts";
 import type { Contrasts } from "./contrasts.ts";
 import type { RunSummary } from "./run-summary.ts";
 
@@ -126,6 +127,8 @@ export interface Comparison extends RunVerdict, Both<string>, Contrasts {
   cost: Both<Spending> & { pValue: number | null };
   surfaceUse: SurfaceUse | null;
   repeats: RunVerdict[];
+  /** Who read the docs. Null for an arm with no log. */
+  clients: Both<ClientUse[] | null>;
   /** Whether any of the runs lacks attempts that it planned. */
   unfinished: boolean;
   promote: boolean;

@@ -8,6 +8,7 @@ import { meanOf, sumOf } from "../statistics/sum.ts";
 import { bestCase, rateOf, worstCase } from "../statistics/tally.ts";
 import { hasK, lostReliability, sharedK, verdictRange } from "../statistics/verdict.ts";
 import { type Caveat, caveatsOf } from "./caveats.ts";
+import { clientsOf } from "./clients.ts";
 import type { Comparison, RunVerdict } from "./comparison-format.ts";
 import { contrastsOf, costContrast } from "./contrasts.ts";
 import { type Difference, differencesIn, lacksDocs } from "./differences.ts";
@@ -77,6 +78,7 @@ export function comparisonOf(
     ...contrastsOf(tasks),
     surfaceUse: surfaceUseOf(attempts.base, attempts.candidate),
     repeats,
+    clients: { base: clientsOf(attempts.base), candidate: clientsOf(attempts.candidate) },
     unfinished: unfinished.length > 0,
     ...promotionOf(run, repeats, { ...test, ...headline }, unfinished),
     rerun: isWorthRerun ? { tasks: [...lost], runs: [first.base.run, first.candidate.run] } : null,

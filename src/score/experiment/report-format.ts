@@ -2,6 +2,7 @@ import type { PageToFix } from "../../record/formats/blame.ts";
 import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
+import type { ClientUse } from "../clients.ts";
 import type { Columns } from "./columns.ts";
 import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
 import type { AgentGrid } from "./grid.ts";
@@ -60,6 +61,8 @@ export interface ArmReport {
   whyNoTokensPerSuccess: string | null;
   spending: Spending;
   columns: Columns;
+  /** Who read the docs. Null where no attempt has a log. */
+  clients: ClientUse[] | null;
   /** Of all iterations, and those whose cause a reviewer confirmed. */
   causes: { iterations: number; confirmed: number } | null;
   /** Those of a suite name their task, and are counted over its attempts. */

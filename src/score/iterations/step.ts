@@ -1,5 +1,6 @@
 import type { Activity } from "../../record/formats/iteration.ts";
 import type { ToolCall } from "../../record/formats/transcript.ts";
+import type { Loss } from "../../record/formats/trial-evidence.ts";
 import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
 import { remarksInCode } from "../docs-remarks.ts";
 import { type MissingName, missingNamesIn } from "../missing-names.ts";
@@ -43,8 +44,8 @@ export interface AgentStep extends Pick<ToolCall, "id" | "place" | "startedAt" |
   changes: boolean;
   /** It could have made a request. */
   reachesOut: boolean;
-  /** What the model was shown of the output: `part` where the harness or a filter cut it. */
-  shown: "whole" | "part" | "saved" | "unknown";
+  /** What the model was shown of the output, or what kept part of that from it. */
+  shown: "whole" | Loss | "saved" | "unknown";
   /** The names that a program of the agent's said do not exist. */
   missingNames: MissingName[];
   /** The comments that it wrote which find fault with the docs. */
@@ -89,7 +90,7 @@ function stableId({ id, input, output, startedAt }: ToolCall): string {
 }
 
 function shownOf(
-  { output, cutShort, tool }: ToolCall,
+  { output, cutShort, tool, result }: ToolCall,
   invocations: readonly Invocation[],
 ): AgentStep["shown"] {
   if (output === null) return "unknown";
@@ -101,7 +102,8 @@ function shownOf(
   const filtered = invocations.some(
     ({ piped, program }) => piped && /^(head|tail|e?grep|rg|cut)$/.test(program),
   );
-  return cutShort || filtered || SUMMARISES.test(tool) ? "part" : "whole";
+  if (SUMMARISES.test(tool)) return result === "failed" ? "unknown" : "summary";
+  return filtered ? "filter" : cutShort ? "cut" : "whole";
 }
 
 /** An MCP tool fails in a way that counts only where the log shows that it called the API. */

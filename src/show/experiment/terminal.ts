@@ -2,6 +2,7 @@ import type { CompareData } from "../../score/experiment/compare.ts";
 import type { Comparison } from "../../score/experiment/comparison-format.ts";
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import { printable } from "../../system/text/printable.ts";
+import { armClientsSection, comparedClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { trialFindingsSection } from "../findings/section.ts";
 import { masked } from "../masked.ts";
@@ -46,6 +47,7 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
     ...columnsSection(arms),
     ...outcomesSection(arms),
     ...uptakeSection(arms),
+    ...armClientsSection(arms),
     ...remarkSections(arms),
     ...hintSections(result.hints),
     ...comparisons.flatMap((each) => [
@@ -68,6 +70,7 @@ export function comparisonForTerminal(data: CompareData): string {
     ...ratesSections(comparison),
     ...pairedTasksSections(comparison),
     ...contrastsSection(comparison),
+    ...comparedClientsSection(comparison),
     ...rerunSection(comparison),
     promotionSection(comparison),
   ];

@@ -34,8 +34,13 @@ function pageToFix(path: string, first: MergedFinding, others: readonly MergedFi
   const { fix, evidence } = findingText(wordedFinding(first));
   const declared = first.evidence.find((each) => each.by === "error" && each.code !== "no_such_name");
   const defects = declared?.code === "page_defect" ? [declared.defect] : [];
+  const stateOfKind = kind === "unreachable" ? "never_fetched" : "read";
   const state =
-    declared?.code === "page_needed" ? declared.state : kind === "unreachable" ? "never_fetched" : "read";
+    declared?.code === "page_needed"
+      ? declared.state
+      : declared?.code === "fact_lost"
+        ? "cut_short"
+        : stateOfKind;
   const remedy = remedyFor({ defects, state });
   const failure = declared?.failure ? failureTitle(declared.failure) : (evidence[0] ?? "");
   const isRerun = first.evidence.some(({ by }) => by === "rerun");

@@ -1,6 +1,7 @@
 import type {
   CallPart,
   FailureSeen,
+  Loss,
   TrafficEvidence,
   TrialEvidence,
 } from "../../record/formats/trial-evidence.ts";
@@ -16,6 +17,11 @@ const PARTS: Record<CallPart, string> = {
   scheme: "Authorization scheme",
   type: "content type",
 };
+const LOST_TO: Record<Loss, string> = {
+  summary: "the web tool's summary did not have those words",
+  cut: "the agent's tool cut its output short, and the model never saw that",
+  filter: "the agent piped it through a filter that left that out",
+};
 const SAID = { debrief: "in its debrief", message: "in its last message", work: "in a comment on its code" };
 
 export function trialEvidenceText(evidence: TrialEvidence): string {
@@ -27,6 +33,8 @@ export function trialEvidenceText(evidence: TrialEvidence): string {
       return `${defectText(evidence.defect)}${evidence.failure ? ` ${failureText(evidence.failure)}` : ""}`;
     case "page_needed":
       return `${failureText(evidence.failure)} The scenario lists this page for it. ${fetchEvidenceText(evidence.fetch)}`;
+    case "fact_lost":
+      return `The page was sent with "${evidence.fact}", but ${LOST_TO[evidence.to]}.${evidence.failure ? ` ${failureText(evidence.failure)}` : ""}`;
     case "remark":
       return `The agent said ${SAID[evidence.where]}: ${evidence.words}`;
     case "confirmed":

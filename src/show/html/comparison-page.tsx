@@ -1,5 +1,6 @@
 import type { CompareData } from "../../score/experiment/compare.ts";
 import { count } from "../../system/text/plural.ts";
+import { comparedClientsSection } from "../clients.ts";
 import {
   contrastsSection,
   pairedTasksSections,
@@ -27,6 +28,7 @@ export function comparisonAsHtml(data: CompareData): string {
           ...publishable(differencesSection([data.comparison])),
           promotionSection(result),
           ...ratesSections(result),
+          ...comparedClientsSection(result),
           ...contrastsSection(result),
           ...pairedTasksSections(result),
           ...whoSection(runs),

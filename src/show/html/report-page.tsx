@@ -1,5 +1,6 @@
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import { count } from "../../system/text/plural.ts";
+import { armClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { contrastsSection } from "../experiment/comparison-sections.ts";
 import { differencesSection } from "../experiment/differences.ts";
@@ -60,7 +61,7 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
       <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
         <PassHatKCharts arms={arms} />
       </Sections>
-      <Sections of={[...uptakeSection(arms), ...repairsSection(arms)]} />
+      <Sections of={[...uptakeSection(arms), ...armClientsSection(arms), ...repairsSection(arms)]} />
       <Sections of={columnsSection(arms)}>
         <SpreadCharts arms={arms} />
       </Sections>

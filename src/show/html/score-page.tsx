@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { version } from "../../../package.json";
 import type { TimelineEntry } from "../../record/formats/timeline.ts";
 import { count } from "../../system/text/plural.ts";
-import { rowsWithLog, surfacesSection } from "../log-sections.ts";
+import { rowsWithLog, surfacesSection, trialClientsSection } from "../log-sections.ts";
 import { howToFill } from "../measures.ts";
 import { labelOf } from "../score-cells.ts";
 import type { Scored, ScoreResult, ScoreRow } from "../score-result.ts";
@@ -64,7 +64,9 @@ export function scoreAsHtml(scored: Scored): string {
         <section>
           <h2>Docs</h2>
           <FetchCharts rows={rows} />
-          <SectionTable section={surfacesSection(logged)} />
+          {[surfacesSection(logged), ...trialClientsSection(logged)].map((section) => (
+            <SectionTable section={section} />
+          ))}
         </section>
       )}
       {rows.map((row, index) => (
