@@ -50,6 +50,7 @@ export default command({
     },
     ...INPUT_FLAGS,
     discovery: { type: "boolean", description: "team-room: name no package, and give the agent web search" },
+    tunnel: { type: "boolean", description: "Give the docs a public URL too, for Codex's web tool. Needs cloudflared" },
     shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the suite or corpus"),
@@ -94,12 +95,13 @@ export default command({
     if (args["estimate-from"] !== undefined && !args["dry-run"])
       throw misuse("--estimate-from needs --dry-run.");
     if (!out && !args["dry-run"]) throw misuse("Missing --out.");
-    const stray = (["arms", "prompt-file", "package", "discovery"] as const).find(
+    const stray = (["arms", "prompt-file", "package", "discovery", "tunnel"] as const).find(
       (flag) => args[flag] !== undefined,
     );
     if (stray && corpus !== undefined) throw misuse(`--${stray} is not for a corpus.`);
     if (args.package === undefined && (docs ?? instructions) !== undefined)
       throw misuse("--docs and --instructions need --package.");
+    if (args.tunnel && args.discovery) throw misuse("--tunnel and --discovery do not go together.");
     if (args.target !== undefined && !args.discovery) throw misuse("--target needs --discovery.");
     if (args.model !== undefined && MODEL_VARIABLES.includes(args.compare?.split("=")[0] ?? ""))
       throw misuse("--model and --compare would both set the model.");
@@ -128,12 +130,14 @@ export default command({
       budget: parseBudget(args.budget),
       timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
       promptFile: args["prompt-file"],
+      tunnel: args.tunnel,
       package: args.package === undefined ? undefined : { package: args.package, docs, instructions },
       shard: parseShard(args.shard),
       command: [
         "run",
         ...(scenario ? [scenario] : []),
         ...(args.discovery ? ["--discovery"] : []),
+        ...(args.tunnel ? ["--tunnel"] : []),
         ...flags.flatMap((flag) => all(flag).flatMap((value) => storedFlag(flag, value))),
         ...(rights.unconfined
           ? ["--unconfined"]

@@ -32,6 +32,7 @@ export function manifestOf(
     repairs: request.repairs,
     confinement: confinement.kind,
     ...(confinement.kind !== "none" && { allow: [...confinement.allow] }),
+    ...(request.tunnel && { tunnel: true }),
     ...(plan.upstream === "shared" && { sharedUpstream: true }),
   };
   const environment = {

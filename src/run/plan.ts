@@ -45,6 +45,8 @@ export interface RunRequest extends ConfinementChoice, AgentSettings {
   jobs?: number;
   budget?: Budget;
   promptFile?: string;
+  /** Gives the docs of each trial a public address too. */
+  tunnel?: boolean;
   package?: PackageChoice;
   /** Only this share of the attempts is made. `index` counts from 1. */
   shard?: { index: number; of: number };

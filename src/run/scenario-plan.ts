@@ -36,6 +36,8 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     const ids = [...builtins].flatMap(([id, builtin]) => (builtin.assignPackage ? id : []));
     throw usageError("usage", `--package is for ${ids.join(" or ")}.`, "Leave it out.");
   }
+  if (request.tunnel && !scenario.servesAnything)
+    throw usageError("usage", `${scenario.name} has no docs of its own for a tunnel to serve.`, "Leave out --tunnel.");
   const ungraded = chosen.find(({ grader }) => !grader)?.task;
   if (request.repairs > 0 && ungraded) {
     throw usageError(
@@ -65,6 +67,7 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     tasks.push(
       scenarioTask({
         ...{ scenario, scenarioOf, task, grader, assigned, installStarter, timeoutMs },
+        tunnel: request.tunnel,
         prompt: assigned?.promptFor(brief) ?? brief,
         noDocsPrompt: rewordsTasks ? noDocsPrompt(brief, scenario) : undefined,
         digest: isSuite || task.starter ? await digestOf({ task, grader }) : undefined,

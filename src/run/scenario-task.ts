@@ -15,6 +15,7 @@ import { baseUrlVariable } from "../serve/sandbox/trial-plan.ts";
 import { mayCallBack } from "../serve/scenario/backend.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
 import { taskOf } from "../serve/scenario/tasks.ts";
+import { findCloudflared } from "../serve/tunnel/program.ts";
 import { environmentError } from "../system/error.ts";
 import { isLoopbackHost } from "../system/http/hosts.ts";
 import { progress } from "../system/log.ts";
@@ -32,6 +33,8 @@ export interface ScenarioTaskOptions
     Pick<Task, "prompt" | "noDocsPrompt" | "digest" | "timeoutMs"> {
   /** The scenario with that arm's docs. */
   scenarioOf(arm: PlannedArm): LoadedScenario;
+  /** Whether the docs also get a public address. */
+  tunnel?: boolean;
   /** Shared by the tasks of a run. */
   installStarter: StarterInstaller;
 }
@@ -49,6 +52,7 @@ export function scenarioTask(options: ScenarioTaskOptions): Task {
     requireTools() {
       if (grader && grader.showsPage !== false) requireBrowser();
       if (task.starter) requireGit("A task with a starter");
+      if (options.tunnel) findCloudflared();
     },
     async prepare(machine, held) {
       starter = task.starter && (await options.installStarter(await task.starter.read(), machine, held));
@@ -113,7 +117,7 @@ async function requireApi({ standingApiUrl }: LoadedScenario, { signal }: Trial)
 }
 
 async function serveRound(
-  { scenario, task, starter, prompt, assigned }: ScenarioTaskOptions,
+  { scenario, task, starter, prompt, assigned, tunnel }: ScenarioTaskOptions,
   trial: Trial,
   backend: Backend | undefined,
   running: AsyncDisposableStack,
@@ -131,12 +135,16 @@ async function serveRound(
       mode: parseMode(arm.mode ?? "none"),
       arm: arm.name,
       runtimeMcp: false,
+      docsTunnel: tunnel,
       port: isFirst ? 0 : undefined,
     }),
   );
   const production = running.use(
     await divertToSandbox(enclosure, hostsFor(scenario, enclosure), sandbox.manifest.port),
   );
+  const { publicDocs } = sandbox;
+  // The trial's own programs can read that address too, with no way out opened for them.
+  if (publicDocs) running.use(await divertToSandbox(enclosure, [{ url: publicDocs.url, to: "" }], publicDocs.port));
   if (isFirst) progress("the agent is working");
   return {
     assignment: {
@@ -149,6 +157,7 @@ async function serveRound(
         ...backend?.variables,
       },
       sandboxUrl: scenario.servesAnything ? sandbox.url : undefined,
+      publicDocsUrl: publicDocs?.url,
       upstreamUrl: sandbox.upstreamUrl,
       leadsToSandbox: production.covers,
       enclosure,

@@ -2,9 +2,10 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../support/agents.ts";
+import { standIn } from "../support/cloudflared.ts";
 import { CONFINES, pdesk } from "../support/pdesk.ts";
 import { scriptedModel } from "./support/model.ts";
-import { ACP, CLAUDE, settingOf } from "./support/peers.ts";
+import { ACP, CLAUDE, CODEX, settingOf } from "./support/peers.ts";
 
 /** WebFetch's request for a summary begins with this. */
 const SUMMARY = "Web page content";
@@ -90,3 +91,14 @@ test.concurrent("Claude Code finds the Docs MCP's tools through its tool search"
   expect(attempts).toMatchObject([{ status: "fail", contamination: [] }]);
   expect(fetchesIn(out, attempts[0])).toMatchObject([{ format: "mcp", status: 200 }]);
 });
+
+test.concurrent("with --tunnel, Codex has its web tool for the tunnel's host alone", async () => {
+  using cloudflared = await standIn();
+  using model = scriptedModel({ "Parts Desk": [{ say: "I built nothing." }] });
+  const { args, env } = settingOf(CODEX, model, { args: ["--tunnel", "--arms", "html,none", "--jobs", "1", "--no-debrief"] });
+  const { stderr } = await run(["parts-desk", "--agent", "codex", ...args], { env: { ...env, ...cloudflared.env } });
+  const webTools = model.of("Parts Desk").map(({ body }) => body.tools.filter(({ type }) => type === "web_search"));
+  const filters = { allowed_domains: cloudflared.runs().map(({ hostname }) => hostname) };
+  expect(webTools, stderr).toMatchObject([[{ external_web_access: true, filters }], []]);
+});
+

@@ -114,6 +114,8 @@ export interface StartDetails {
   /** Only in a suite. */
   task?: string;
   url: string;
+  /** With `run --tunnel`: where the docs alone are public. */
+  publicDocsUrl?: string;
   access: Access;
   resumed: boolean;
   /** The surfaces that are really served: `full` has no `openapi` in a scenario with no such file. */

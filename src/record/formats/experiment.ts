@@ -68,6 +68,8 @@ const Inputs = v.object({
   confinement: ConfinementKind,
   /** The addresses that `--allow` opened. Absent where the network was not closed. */
   allow: v.optional(v.array(v.string())),
+  /** The docs had a public address too, for a web tool that fetches from its maker's servers. */
+  tunnel: v.optional(v.literal(true)),
   /** Every trial used the same state of the user's API, so they ran one at a time. */
   sharedUpstream: v.optional(v.literal(true)),
 });

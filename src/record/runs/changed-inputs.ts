@@ -14,6 +14,7 @@ const INPUT_NAMES: Record<keyof Inputs, string> = {
   repairs: "number of repairs",
   confinement: "confinement",
   allow: "addresses opened with --allow",
+  tunnel: "use of --tunnel",
   sharedUpstream: "sharing of the upstream",
 };
 

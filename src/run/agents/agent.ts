@@ -34,6 +34,8 @@ export interface Assignment {
   searchFailed?: Promise<string>;
   /** The sandbox, where there is one. Docs that are fetched from anywhere else are then contamination. */
   sandboxUrl?: string;
+  /** The same docs at a public address. A web tool that fetches from its maker's servers may be on for that host alone. */
+  publicDocsUrl?: string;
   /** The API behind that sandbox, whose own address is a way round the arm. */
   upstreamUrl?: string;
   /** Whether the trial's network takes a production URL to that sandbox. */

@@ -23,7 +23,7 @@ export interface Driver extends Access {
 
 /** What one run of an agent is given. */
 export interface LaunchContext
-  extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl"> {
+  extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl" | "publicDocsUrl"> {
   home: string;
   env: Record<string, string>;
   progress: Progress;

@@ -14,6 +14,8 @@ import { MCP_PATH } from "../docs/mcp-tools.ts";
 import { createProof } from "../tunnel/proof.ts";
 import type { Backend } from "./api.ts";
 import { keepDocs } from "./docs-keeper.ts";
+import type { DocsRoute } from "./docs-route.ts";
+import type { DocsTunnel } from "./docs-tunnel.ts";
 import { loggedHandler, RUNTIME_MCP_PATH, sandboxRouter } from "./router.ts";
 import { takeSandboxPort } from "./sandbox-port.ts";
 import {
@@ -36,6 +38,8 @@ export interface SandboxOptions extends Condition {
   fresh?: boolean;
   resume?: boolean;
   tunnel?: boolean;
+  /** Gives the docs a public address, and leaves all else where it is. */
+  docsTunnel?: boolean;
   /** With this the port answers https too. Its certificate's authority is added here, for the agent to trust. */
   trusted?: string[];
   allowedHosts?: readonly string[];
@@ -58,6 +62,8 @@ export interface Sandbox extends AsyncDisposable {
   access: Access;
   /** The user's own API, where the sandbox stands before one. */
   upstreamUrl?: string;
+  /** With `docsTunnel`, unless the arm has no page to read. */
+  publicDocs?: Pick<DocsTunnel, "url" | "port">;
   docsMcpUrl?: string;
   runtimeMcpUrl?: string;
   resumed: boolean;
@@ -126,15 +132,16 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     originOf: seenFrom,
   });
   if (api) parts.use(api);
-  const route = await sandboxRouter({
-    scenario,
-    docs: {
+  const docsRoute: DocsRoute = {
       mode: mode.name,
       on,
       rendered: scenario.corpus.rendered,
       rehost: scenario.rehost,
       originOf: seenFrom,
-    },
+    };
+  const route = await sandboxRouter({
+    scenario,
+    docs: docsRoute,
     api,
     runtimeMcp,
     knownHosts: () => (isLoopbackHost(host) ? [new URL(url).hostname] : "any"),
@@ -145,6 +152,11 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     tunnel.died.then(death.resolve);
     url = tunnel.url;
   }
+  const publicDocs =
+    options.docsTunnel && on.values().some((surface) => surface !== "mcp")
+      ? parts.use(await (await import("./docs-tunnel.ts")).openDocsTunnel(scenario, docsRoute, url, signal))
+      : undefined;
+  publicDocs?.died.then(death.resolve);
   const docsDigest = scenario.corpus.digest;
   const resumed = previous !== undefined;
   log(
@@ -153,6 +165,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
       scenario: scenario.name,
       task: task.id,
       url,
+      publicDocsUrl: publicDocs?.url,
       access,
       resumed,
       offered: [...on],
@@ -174,6 +187,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   };
   handle = loggedHandler(route, { ...trial, stage }, manifest.probeToken);
   starting.resolve(handle);
+  publicDocs?.serve((own) => loggedHandler(own, { ...trial, stage }, manifest.probeToken));
   if (docsDigest === manifest.docsDigest) {
     parts.use(
       recordCoverageSoon(
@@ -188,12 +202,13 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   return {
     url,
     logPath: trial.logPath,
-    prompt: promptFor(manifest, url, scenario, Object.keys(backend?.variables ?? {})),
+    prompt: promptFor(manifest, url, scenario, Object.keys(backend?.variables ?? {}), publicDocs?.url),
     variables: { ...backend?.variables, ...baseUrlVariable(scenario, url) },
     manifest,
     offered: [...on],
     access,
     upstreamUrl: backend?.url,
+    publicDocs,
     docsMcpUrl: on.has("mcp") ? url + MCP_PATH : undefined,
     runtimeMcpUrl: runtimeMcp ? url + RUNTIME_MCP_PATH : undefined,
     resumed,

@@ -108,6 +108,7 @@ export function promptFor(
   url: string,
   { servesAnything, baseUrl, startApi }: Pick<Scenario, "servesAnything" | "baseUrl" | "startApi">,
   accountVariables: readonly string[] = [],
+  publicDocsUrl?: string,
 ): string {
   const lacksDocs = servesAnything && mode === "none" && !runtimeMcp;
   const request = lacksDocs ? noDocsPrompt(promptTemplate, { startApi }) : promptTemplate.trim();
@@ -115,6 +116,8 @@ export function promptFor(
   const paragraphs = [
     filled,
     !filled.includes(url) && mode !== "none" && servesAnything && `The docs are at ${url}`,
+    publicDocsUrl &&
+      `A web tool that cannot reach ${url} finds the same docs, at the same paths, under ${publicDocsUrl}. That address has no API.`,
     baseUrl &&
       `The environment variable ${baseUrl.variable} holds the API's base URL, ${url}${baseUrl.path}, now and when the app is started. Send every API call there, also those that an SDK makes.`,
     accountVariables.length > 0 &&

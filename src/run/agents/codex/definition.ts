@@ -41,6 +41,11 @@ function settings({ confinement }: AgentChoice): Config {
   };
 }
 
+/** Its one web tool both searches and opens pages, at OpenAI, so it is held to the docs' host. */
+function webToolFor(url: string): Config {
+  return { web_search: "live", "tools.web_search.allowed_domains": [new URL(url).hostname] };
+}
+
 function mcpServer({ name, url }: McpServer): Config {
   const server = `mcp_servers.${name}`;
   return {
@@ -72,6 +77,7 @@ const builtIn: BuiltIn = {
     const servers = mcpServersOf(context);
     const config: Config = {
       ...settings(choice),
+      ...(context.publicDocsUrl !== undefined && webToolFor(context.publicDocsUrl)),
       "sandbox_workspace_write.writable_roots": [home, `${workspace}/.git`],
       ...(choice.model !== undefined && { model: choice.model }),
       ...Object.fromEntries(servers.flatMap((server) => Object.entries(mcpServer(server)))),
