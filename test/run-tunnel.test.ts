@@ -18,14 +18,23 @@ test.concurrent("the docs are public, held to the arm and logged, and the API is
   await using maker = localServer(async (request) => {
     const [url] = /https:\/\/[\w-]+\.trycloudflare\.com/.exec(await request.text());
     const headers = { "user-agent": "Mozilla/5.0 (X11); compatible; ChatGPT-User/1.0" };
-    for (const line of ["GET /docs/index", "GET /docs/index.md", "GET /v1/orders", "POST /v1/orders", "POST /mcp"]) {
+    for (const line of [
+      "GET /docs/index",
+      "GET /docs/index.md",
+      "GET /v1/orders",
+      "POST /v1/orders",
+      "POST /mcp",
+    ]) {
       const [method, path] = line.split(" ");
       const answer = await cloudflared.fetch(url + path, { method, headers });
       answers.push({ status: answer.status, text: await answer.text() });
     }
     return new Response();
   });
-  const files = { "docs/index.md": "# Acme\n\n`curl https://api.acme.example/v1/orders`\n\nSee https://acme.example/help/keys.\n" };
+  const files = {
+    "docs/index.md":
+      "# Acme\n\n`curl https://api.acme.example/v1/orders`\n\nSee https://acme.example/help/keys.\n",
+  };
   const acme = scenario({ api: { upstream: upstream.url }, files });
   const rights = CONFINES ? ["--allow", new URL(maker.url).host] : [];
   const agent = `cmd:curl -sS --data-binary @- ${maker.url}`;
@@ -44,26 +53,40 @@ test.concurrent("the docs are public, held to the arm and logged, and the API is
   expect(stdout).toMatch(/OpenAI's web tool +1 in 1 trial/);
   expect(isRunning(pid)).toBe(false);
 
-  const again = await run([acme, "--agent", agent, "--arms", "html+mcp", ...rights], { cwd: join(out, "..") });
+  const again = await run([acme, "--agent", agent, "--arms", "html+mcp", ...rights], {
+    cwd: join(out, ".."),
+  });
   expect(again.stderr).toContain("use of --tunnel");
 });
 
-test.concurrent.if(CONFINES)("the trial's own programs read that address without leaving the machine", async () => {
-  using cloudflared = await standIn({ proxy: "refuses" });
-  const agent = "cmd:curl -fsS $(grep -o 'https://[a-z0-9-]*.trycloudflare.com')/docs/webhooks";
-  const { attempts, out, stderr } = await run(["parts-desk", "--agent", agent, "--arms", "html", "--tunnel"], {
-    env: cloudflared.env,
-  });
-  expect(attempts, stderr).toMatchObject([{ claim: "done", contamination: [] }]);
-  expect(eventsOf(out, attempts[0])[1]).toMatchObject({ path: "/docs/webhooks", status: 200 });
-});
+test.concurrent.if(CONFINES)(
+  "the trial's own programs read that address without leaving the machine",
+  async () => {
+    using cloudflared = await standIn({ proxy: "refuses" });
+    const agent = "cmd:curl -fsS $(grep -o 'https://[a-z0-9-]*.trycloudflare.com')/docs/webhooks";
+    const { attempts, out, stderr } = await run(
+      ["parts-desk", "--agent", agent, "--arms", "html", "--tunnel"],
+      {
+        env: cloudflared.env,
+      },
+    );
+    expect(attempts, stderr).toMatchObject([{ claim: "done", contamination: [] }]);
+    expect(eventsOf(out, attempts[0])[1]).toMatchObject({ path: "/docs/webhooks", status: 200 });
+  },
+);
 
 test.concurrent("an attempt whose tunnel does not open is void, and is replaced", async () => {
   using cloudflared = await standIn({ script: ["offline", "works"] });
-  const { attempts, stderr } = await run(["parts-desk", "--agent", "cmd:true", "--arms", "html", "--tunnel"], {
-    env: cloudflared.env,
-  });
-  expect(attempts.map(({ status }) => status), stderr).toEqual(["void", "fail"]);
+  const { attempts, stderr } = await run(
+    ["parts-desk", "--agent", "cmd:true", "--arms", "html", "--tunnel"],
+    {
+      env: cloudflared.env,
+    },
+  );
+  expect(
+    attempts.map(({ status }) => status),
+    stderr,
+  ).toEqual(["void", "fail"]);
 });
 
 test.concurrent.each([

@@ -50,7 +50,10 @@ export default command({
     },
     ...INPUT_FLAGS,
     discovery: { type: "boolean", description: "team-room: name no package, and give the agent web search" },
-    tunnel: { type: "boolean", description: "Give the docs a public URL too, for Codex's web tool. Needs cloudflared" },
+    tunnel: {
+      type: "boolean",
+      description: "Give the docs a public URL too, for Codex's web tool. Needs cloudflared",
+    },
     shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the suite or corpus"),

@@ -66,7 +66,11 @@ function weightOf(finding: MergedFinding, same: readonly Sighting[]): number[] {
     status === "confirmed",
     // A wrong call costs more than a broken link, on however many pages that shows.
     !evidence.every(({ by }) => by === "link"),
-    !evidence.every((each) => each.by === "error" && (each.code === "page_needed" || (each.code === "fact_lost" && status === "lead"))),
+    !evidence.every(
+      (each) =>
+        each.by === "error" &&
+        (each.code === "page_needed" || (each.code === "fact_lost" && status === "lead")),
+    ),
     new Set(met.map(({ trial }) => trial)).size,
     recoveryTokens ?? -1,
     new Set(same.flatMap(({ trial, outcomes = [] }) => outcomes.map((id) => `${trial} ${id}`))).size,

@@ -37,7 +37,11 @@ export async function planScenario(name: string, request: RunRequest): Promise<P
     throw usageError("usage", `--package is for ${ids.join(" or ")}.`, "Leave it out.");
   }
   if (request.tunnel && !scenario.servesAnything)
-    throw usageError("usage", `${scenario.name} has no docs of its own for a tunnel to serve.`, "Leave out --tunnel.");
+    throw usageError(
+      "usage",
+      `${scenario.name} has no docs of its own for a tunnel to serve.`,
+      "Leave out --tunnel.",
+    );
   const ungraded = chosen.find(({ grader }) => !grader)?.task;
   if (request.repairs > 0 && ungraded) {
     throw usageError(

@@ -144,7 +144,8 @@ async function serveRound(
   );
   const { publicDocs } = sandbox;
   // The trial's own programs can read that address too, with no way out opened for them.
-  if (publicDocs) running.use(await divertToSandbox(enclosure, [{ url: publicDocs.url, to: "" }], publicDocs.port));
+  if (publicDocs)
+    running.use(await divertToSandbox(enclosure, [{ url: publicDocs.url, to: "" }], publicDocs.port));
   if (isFirst) progress("the agent is working");
   return {
     assignment: {

@@ -29,7 +29,10 @@ test.concurrent.each(PEERS)("$name has the Docs MCP in the full arm alone", asyn
   expect(warnings.filter((warning) => warning.includes("transcript/"))).toEqual([]);
 
   const offered = model.of("Parts Desk").map(toolsOf);
-  expect(offered.map((tools) => tools.some(isOfDocs)).sort()).toEqual([false, false, true, true]);
+  // Claude Code's model is told the names alone, in a message.
+  const isTold = (request) =>
+    toolsOf(request).some(isOfDocs) || JSON.stringify(request.body).includes("mcp__docs__search_docs");
+  expect(model.of("Parts Desk").map(isTold).sort()).toEqual([false, false, true, true]);
   const rest = offered.map((tools) => tools.filter((name) => !isOfDocs(name)).join());
   expect(new Set(rest).size).toBe(1);
 });

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../support/agents.ts";
 import { standIn } from "../support/cloudflared.ts";
-import { CONFINES, pdesk } from "../support/pdesk.ts";
+import { CONFINES, folder, pdesk } from "../support/pdesk.ts";
 import { scriptedModel } from "./support/model.ts";
-import { ACP, CLAUDE, CODEX, settingOf } from "./support/peers.ts";
+import { ACP, BASE, CLAUDE, CODEX, KEY, settingOf } from "./support/peers.ts";
 
 /** WebFetch's request for a summary begins with this. */
 const SUMMARY = "Web page content";
@@ -74,7 +74,6 @@ test.concurrent.if(CONFINES)("WebFetch reaches no other server", async () => {
   expect(connections).toBe(0);
 });
 
-// Behind a gateway, as here, its default is to show every tool. The variable gives it the default that it has at Anthropic.
 test.concurrent("Claude Code finds the Docs MCP's tools through its tool search", async () => {
   const tool = "mcp__docs__get_doc";
   using model = scriptedModel({
@@ -84,8 +83,7 @@ test.concurrent("Claude Code finds the Docs MCP's tools through its tool search"
       { say: "I built nothing." },
     ],
   });
-  const flags = ["--arms", "html+mcp", "--env", "ENABLE_TOOL_SEARCH=true"];
-  const { attempts, out, stderr } = await partsDesk(CLAUDE, model, ...flags);
+  const { attempts, out, stderr } = await partsDesk(CLAUDE, model, "--arms", "html+mcp");
   const offered = model.of("Parts Desk").map(({ body }) => body.tools.some(({ name }) => name === tool));
   expect(offered, stderr).toEqual([false, true, true]);
   expect(attempts).toMatchObject([{ status: "fail", contamination: [] }]);
@@ -95,10 +93,49 @@ test.concurrent("Claude Code finds the Docs MCP's tools through its tool search"
 test.concurrent("with --tunnel, Codex has its web tool for the tunnel's host alone", async () => {
   using cloudflared = await standIn();
   using model = scriptedModel({ "Parts Desk": [{ say: "I built nothing." }] });
-  const { args, env } = settingOf(CODEX, model, { args: ["--tunnel", "--arms", "html,none", "--jobs", "1", "--no-debrief"] });
-  const { stderr } = await run(["parts-desk", "--agent", "codex", ...args], { env: { ...env, ...cloudflared.env } });
-  const webTools = model.of("Parts Desk").map(({ body }) => body.tools.filter(({ type }) => type === "web_search"));
+  const { args, env } = settingOf(CODEX, model, {
+    args: ["--tunnel", "--arms", "html,none", "--jobs", "1", "--no-debrief"],
+  });
+  const { stderr } = await run(["parts-desk", "--agent", "codex", ...args], {
+    env: { ...env, ...cloudflared.env },
+  });
+  const webTools = model
+    .of("Parts Desk")
+    .map(({ body }) => body.tools.filter(({ type }) => type === "web_search"));
   const filters = { allowed_domains: cloudflared.runs().map(({ hostname }) => hostname) };
   expect(webTools, stderr).toMatchObject([[{ external_web_access: true, filters }], []]);
 });
 
+// Its default model has the tool as a function for its scripts, and only from OpenAI's own provider.
+test.concurrent("so has its default model, and a page from elsewhere is contamination", async () => {
+  using cloudflared = await standIn();
+  const open = (url) => ({ script: `text(await tools.web__run({ open: [{ ref_id: "${url}" }] }))` });
+  const own = (asked) => open(`${/https:\/\/[\w-]+\.trycloudflare\.com/.exec(asked)[0]}/docs/webhooks`);
+  const filters = [];
+  // It plays OpenAI's fetcher, which is only ever let through to the stand-in.
+  async function fetcher(request) {
+    const { commands, settings } = await request.json();
+    filters.push(settings.filters);
+    const { ref_id: url } = commands.open[0];
+    const page = url.includes(".trycloudflare.com/")
+      ? await (await cloudflared.fetch(url)).text()
+      : "Other docs";
+    return Response.json({ output: page });
+  }
+  using model = scriptedModel(
+    { "Parts Desk": [own, open("https://docs.acme.example/guide"), { say: "I built nothing." }] },
+    { "/v1/alpha/search": fetcher },
+  );
+  const config = `model_provider = "p"\n[model_providers.p]\nname = "OpenAI"\nbase_url = "${model.url}/v1"\nrequires_openai_auth = true`;
+  const { attempts, out, stderr } = await run(
+    ["parts-desk", "--agent", "codex", "--tunnel", "--arms", "html", "--no-debrief"],
+    {
+      home: folder({ ".codex/config.toml": config }),
+      env: { ...BASE, CODEX_API_KEY: KEY, ...cloudflared.env },
+    },
+  );
+  const held = { allowed_domains: [cloudflared.runs()[0].hostname] };
+  expect(filters, stderr + JSON.stringify(model.requests.at(-1).body.input.slice(-2))).toEqual([held, held]);
+  expect(fetchesIn(out, attempts[0])).toMatchObject([{ path: "/docs/webhooks", status: 200 }]);
+  expect(attempts[0].contamination).toEqual([expect.stringContaining("https://docs.acme.example/guide")]);
+});

@@ -23,7 +23,10 @@ export interface Driver extends Access {
 
 /** What one run of an agent is given. */
 export interface LaunchContext
-  extends Pick<Assignment, "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl" | "publicDocsUrl"> {
+  extends Pick<
+    Assignment,
+    "prompt" | "workspace" | "docsMcpUrl" | "searchMcpUrl" | "sandboxUrl" | "publicDocsUrl"
+  > {
   home: string;
   env: Record<string, string>;
   progress: Progress;

@@ -48,7 +48,9 @@ export async function openDocsTunnel(
   // A bare `/` leads to the docs, but is as likely to be the API's base.
   const links = new RegExp(`${RegExp.escape(localUrl)}(/[\\w%~/.@+=-]*[\\w%~-]/?)`, "g");
   const withPublicLinks = (text: string): string =>
-    text.replace(links, (link, path: string) => (surfaces(path, "*/*").kind === "missing" ? link : url + path));
+    text.replace(links, (link, path: string) =>
+      surfaces(path, "*/*").kind === "missing" ? link : url + path,
+    );
   const route = await sandboxRouter({
     scenario,
     docs: {

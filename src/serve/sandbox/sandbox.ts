@@ -133,12 +133,12 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   });
   if (api) parts.use(api);
   const docsRoute: DocsRoute = {
-      mode: mode.name,
-      on,
-      rendered: scenario.corpus.rendered,
-      rehost: scenario.rehost,
-      originOf: seenFrom,
-    };
+    mode: mode.name,
+    on,
+    rendered: scenario.corpus.rendered,
+    rehost: scenario.rehost,
+    originOf: seenFrom,
+  };
   const route = await sandboxRouter({
     scenario,
     docs: docsRoute,

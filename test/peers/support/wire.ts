@@ -85,15 +85,18 @@ function frame(event) {
 }
 
 export const RESPONSES = {
-  callsSoFar: ({ input }) => input.filter(({ type }) => type === "function_call").length,
-  call: ({ shell, server = "docs", mcp, input }) =>
-    mcp
-      ? { namespace: `mcp__${server}`, name: mcp, input }
-      : { name: "exec_command", input: { cmd: shell, yield_time_ms: 30_000 } },
+  callsSoFar: ({ input }) => input.filter(({ type }) => /^(function|custom_tool)_call$/.test(type)).length,
+  call: ({ shell, server = "docs", mcp, input, script }) =>
+    script
+      ? { name: "exec", script }
+      : mcp
+        ? { namespace: `mcp__${server}`, name: mcp, input }
+        : { name: "exec_command", input: { cmd: shell, yield_time_ms: 30_000 } },
   stream({ text, call }, used, id) {
     const item = call
       ? {
-          type: "function_call",
+          type: call.script ? "custom_tool_call" : "function_call",
+          input: call.script,
           call_id: `call_${id}`,
           name: call.name,
           namespace: call.namespace,
