@@ -45,7 +45,7 @@ test.each([
 ])("a fact that was lost to %s is a finding", (_, calls, fact, status, words) => {
   const { findings, pagesToFix } = scored(calls, fact);
   expect(findings).toMatchObject([{ source: "orders.md", kind: "unreachable", status }]);
-  expect(findings[0].evidence[0].text).toMatch(new RegExp(`"${fact}", but .*${words}`));
+  expect(findings[0].evidence[0].text).toMatch(new RegExp(`"${fact}" never reached the model: .*${words}`));
   expect(pagesToFix).toMatchObject([{ state: "cut_short", advice: "rewrite" }]);
 });
 

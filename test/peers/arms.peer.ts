@@ -2,10 +2,9 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { run } from "../support/agents.ts";
 import { pdesk } from "../support/pdesk.ts";
-import { scriptedModel } from "./support/model.ts";
+import { scriptedModel, toolsOf } from "./support/model.ts";
 import { PEERS, settingOf } from "./support/peers.ts";
 
-const toolsOf = ({ body }) => body.tools.map(({ name, type }) => name ?? type);
 /** Codex offers the server's own tools only through its search, but adds tools for its resources. */
 const isOfDocs = (name) => /mcp/i.test(name);
 
@@ -29,10 +28,7 @@ test.concurrent.each(PEERS)("$name has the Docs MCP in the full arm alone", asyn
   expect(warnings.filter((warning) => warning.includes("transcript/"))).toEqual([]);
 
   const offered = model.of("Parts Desk").map(toolsOf);
-  // Claude Code's model is told the names alone, in a message.
-  const isTold = (request) =>
-    toolsOf(request).some(isOfDocs) || JSON.stringify(request.body).includes("mcp__docs__search_docs");
-  expect(model.of("Parts Desk").map(isTold).sort()).toEqual([false, false, true, true]);
+  expect(offered.map((tools) => tools.some(isOfDocs)).sort()).toEqual([false, false, true, true]);
   const rest = offered.map((tools) => tools.filter((name) => !isOfDocs(name)).join());
   expect(new Set(rest).size).toBe(1);
 });

@@ -3,11 +3,10 @@ import { dirname } from "node:path";
 import { run } from "../support/agents.ts";
 import { appOn, discoveryWorld, ROUNDUP, TARGET, writing } from "../support/discovery.ts";
 import { KEY } from "../support/parallel.ts";
-import { scriptedModel } from "./support/model.ts";
+import { scriptedModel, toolsOf } from "./support/model.ts";
 import { CLAUDE, CODEX, PEERS, settingOf } from "./support/peers.ts";
 
 const BRIEF = "small team room";
-const toolsOf = ({ body }) => body.tools.map(({ name, type }) => name ?? type);
 const isOwnWebTool = (name) => /^web_?(search|fetch)/i.test(name);
 
 function discover(peer, model, world, agent = peer.agent) {

@@ -210,8 +210,8 @@ describe.if(CONFINES)(
 
 describe("an agent's own web search is off", () => {
   const offersSearch = ({ body }) =>
-    /"(name|type)":"(WebSearch|web_search\w*)"|web__run/.test(JSON.stringify(body));
-  const claude = (flags) => `cmd:ENABLE_TOOL_SEARCH=false claude -p ${flags}`;
+    /"(name|type)":"(WebSearch|web_search\w*)"|\\nWebSearch\\n|web__run/.test(JSON.stringify(body));
+  const claude = (flags) => `cmd:claude -p ${flags}`;
   const codex = (flags) => `cmd:codex exec ${flags} -`;
 
   test.concurrent.each([

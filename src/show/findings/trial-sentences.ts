@@ -19,8 +19,8 @@ const PARTS: Record<CallPart, string> = {
 };
 const LOST_TO: Record<Loss, string> = {
   summary: "the web tool's summary did not have those words",
-  cut: "the agent's tool cut its output short, and the model never saw that",
-  filter: "the agent piped it through a filter that left that out",
+  cut: "the agent's tool cut its output short",
+  filter: "the agent piped the page through a filter",
 };
 const SAID = { debrief: "in its debrief", message: "in its last message", work: "in a comment on its code" };
 
@@ -34,7 +34,7 @@ export function trialEvidenceText(evidence: TrialEvidence): string {
     case "page_needed":
       return `${failureText(evidence.failure)} The scenario lists this page for it. ${fetchEvidenceText(evidence.fetch)}`;
     case "fact_lost":
-      return `The page was sent with "${evidence.fact}", but ${LOST_TO[evidence.to]}.${evidence.failure ? ` ${failureText(evidence.failure)}` : ""}`;
+      return `The page was sent whole, but "${evidence.fact}" never reached the model: ${LOST_TO[evidence.to]}.${evidence.failure ? ` ${failureText(evidence.failure)}` : ""}`;
     case "remark":
       return `The agent said ${SAID[evidence.where]}: ${evidence.words}`;
     case "confirmed":

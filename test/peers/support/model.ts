@@ -86,3 +86,10 @@ export function scriptedModel(scripts, routes = {}) {
     [Symbol.dispose]: () => server.stop(true),
   };
 }
+
+/** The tools that a request offers. Claude Code only names, in a message, those that are behind its tool search. */
+export function toolsOf({ body }) {
+  const named =
+    /before calling them:((?:\\n[\w-]+)+)/.exec(JSON.stringify(body))?.[1].split("\\n").slice(1) ?? [];
+  return [...body.tools.map(({ name, type }) => name ?? type), ...named];
+}
