@@ -39,7 +39,7 @@ test("the page loads nothing, and shows the trials side by side with their sourc
   expect(second).toMatch(/docs-mcp\s+mode full\s+n\/a\s+n\/a\s+at least 2 \/ 0/);
   expect(await section("Caveats").innerText()).toMatch(/anecdote[\s\S]*docs-mcp.log, line 3/);
   expect(await section("Findings").innerText()).toMatch(
-    /authentication.md \/docs\/authentication[\s\S]*lead, unreachable[\s\S]*never reached the model/,
+    /authentication.md:\d+ \/docs\/authentication[\s\S]*lead, unreachable[\s\S]*never reached the model/,
   );
 });
 
