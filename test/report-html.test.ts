@@ -39,7 +39,7 @@ test("a scenario's page leads with the finding, and draws its figures to scale",
   expect(await section(page, "Reliability")).toMatch(/Mean rate \(pass\^1\)\s+0.250\s+0.750 to 1.000/);
   expect(await section(page, "Findings")).toMatch(/\/docs\/authentication[\s\S]*4 trials of 8/);
   expect(await section(page, "Surface uptake")).toMatch(
-    /markdown\s+off, tried in 4 of 4 trials\s+used in 1 of 4 trials/,
+    /markdown\s+off, tried in 4 of 4 trials\s+loaded in 1 of 4 trials/,
   );
 
   const strip = page.getByRole("figure", { name: "Mean pass rate" }).getByRole("img").first();

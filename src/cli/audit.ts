@@ -76,7 +76,8 @@ export default command({
     const result = auditResult(await auditDocs(scenario, { send, sdks: all("sdk") }));
 
     if (args.json) printJson(result);
-    else if (args.sarif) printJson(auditAsSarif(result, pathsInRepository(scenario.docs.folder ?? ".")));
+    else if (args.sarif)
+      printJson(auditAsSarif(result, pathsInRepository(scenario.docs.folder ?? scenario.source.folder)));
     else print(args.markdown ? auditAsMarkdown(result) : auditForTerminal(result));
     return result.findings.some(({ status }) => status === "confirmed") ? EXIT.failed : EXIT.done;
   },

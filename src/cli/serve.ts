@@ -35,7 +35,7 @@ export default command({
       type: "string",
       valueHint: "mode",
       description:
-        "html, full, none, or a list such as html+mcp of html, markdown, llms, openapi, mcp (or set DOCS_MODE)",
+        "html, full, none, or a list such as html+mcp of html, markdown, llms, openapi, mcp, pointer, skills (or set DOCS_MODE)",
     },
     arm: {
       type: "string",

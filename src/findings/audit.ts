@@ -22,6 +22,7 @@ import { mergeFindings } from "./merge.ts";
 import { requestsIn } from "./requests/requests.ts";
 import { holdAgainstSdks } from "./sdk/hold.ts";
 import { type Sending, sendRequests } from "./sending/send-requests.ts";
+import { skillLinks, skillsAndInstructionsOf } from "./skill-texts.ts";
 import { holdAgainstSpec } from "./spec/hold.ts";
 
 export interface AuditOptions {
@@ -39,7 +40,8 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
   const { send = "own", signal = new AbortController().signal } = options;
   const { corpus, strict } = scenario;
   const pages = [...new Set([...corpus.listed, ...corpus.pages])].filter(({ source }) => source !== null);
-  const texts = joinedByFile(pages.flatMap(textsOfPage));
+  const forAgents = skillsAndInstructionsOf(scenario);
+  const texts = joinedByFile([...pages.flatMap(textsOfPage), ...forAgents.texts]);
   const links = [...corpus.links()];
   const placesOf = linkPlaces(
     texts,
@@ -65,7 +67,7 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
     sent,
     sdk,
     facts: missingFacts(scenario, texts),
-    links: deadLinks(corpus, links, placesOf, strict),
+    links: deadLinks(corpus, [...links, ...skillLinks(scenario, forAgents)], placesOf, strict),
     anchors: brokenAnchors(corpus, links, placesOf),
     pages: unreachedPages(scenario, links, texts),
   };

@@ -23,7 +23,7 @@ export function examine(evidence: Evidence): Examined {
   const calls = [...(history ?? []).filter((event) => event.kind === "api"), ...strays].sort(
     (a, b) => a.index - b.index,
   );
-  const read = pagesRead(texts, history ?? []);
+  const read = pagesRead(texts, history ?? [], evidence.installed);
   const met = [
     ...remarkFindings(evidence, read),
     ...trafficFindings(calls, read, api),

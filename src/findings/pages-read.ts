@@ -1,5 +1,6 @@
 import type { DocsText } from "../record/formats/docs-text.ts";
 import { type HistoryEvent, pageKey } from "../score/history.ts";
+import type { InstalledPage } from "../score/installed-use.ts";
 import { codeBlocksOf } from "./code-blocks.ts";
 import { linesOf } from "./place.ts";
 
@@ -23,12 +24,22 @@ export interface PagesRead {
   before(moment: number): DocsText[];
 }
 
-export function pagesRead(texts: readonly DocsText[], history: readonly HistoryEvent[]): PagesRead {
+export function pagesRead(
+  texts: readonly DocsText[],
+  history: readonly HistoryEvent[],
+  installed: readonly InstalledPage[] = [],
+): PagesRead {
   const firstSent = new Map<string, number>();
   for (const event of history)
     if (event.kind === "fetch")
       for (const key of [event.pages, event.quoted, event.status === 200 ? pageKey(event.path) : []].flat())
         firstSent.getOrInsert(key, event.index);
+
+  // A file that is not known to have been left unread may be what the agent went by.
+  for (const { page, loaded, at } of installed) {
+    const earlier = at === null ? 0 : history.filter((event) => event.at !== null && event.at < at).length;
+    if (loaded !== false) firstSent.set(pageKey(page), earlier - 0.75);
+  }
 
   const sent = texts.flatMap((text) => {
     const pages = text.pages.filter((page) => firstSent.has("all") || firstSent.has(pageKey(page)));

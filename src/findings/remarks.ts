@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { DocsText } from "../record/formats/docs-text.ts";
 import type { DocsPlace, FindingKind } from "../record/formats/finding.ts";
+import { INSTRUCTIONS_PAGE, isInstalledPage } from "../record/formats/installed.ts";
 import type { Observed } from "../score/blamed.ts";
 import { DISPUTE, remarksInMessage, SILENCE, THE_DOCS } from "../score/docs-remarks.ts";
 import type { Evidence } from "../score/evidence.ts";
@@ -71,7 +72,13 @@ function debriefItems(answer: string): v.InferOutput<typeof DebriefItem>[] | und
 function placeItem(item: v.InferOutput<typeof DebriefItem>, read: PagesRead, search: LineSearch): Remark[] {
   const { page, quote, kind, problem, instead } = item;
   const key = pageKey(URL.parse(page.trim(), "http://page/")?.pathname ?? "");
-  const texts = read.all.filter(({ pages }) => pages.some((each) => pageKey(each) === key));
+  const served = read.all.filter(({ pages }) => pages.some((each) => pageKey(each) === key));
+  // An installed file has no URL, and each agent knows it by a path of its own.
+  const installed = read.all.filter(
+    (text) =>
+      text.pages.some(isInstalledPage) && (isInstalledAs(page, text) || linesOfQuote(text, quote).length > 0),
+  );
+  const texts = served.length > 0 ? served : installed;
   const own = texts.find(({ pages }) => pages.length === 1) ?? texts[0];
   if (!own) return [];
   const remark = { kind, words: quoted(problem || quote), instead };
@@ -157,11 +164,18 @@ function gapAt(line: DocsLine): DocsPlace {
 
 /** By its path or file, or by its name as in "the Loans guide". */
 function isNamedIn(words: string, { pages: [page], generated }: DocsText): boolean {
+  if (page !== undefined && isInstalledPage(page)) return isInstalledAs(words, { pages: [page] });
   const name = /[\w-]+$/.exec(pageKey(page ?? ""))?.[0];
   if (!name || generated || /^docs?$/.test(name)) return false;
   const spelled = name.split("-").map(RegExp.escape).join("[ -]?");
   const forms = String.raw`(docs|guides)/${spelled}\b|\b${spelled}(\.mdx?|\W{0,2} (page|guide|doc|section))`;
   return new RegExp(/quick.?start/.test(name) ? spelled : forms, "i").test(words);
+}
+
+function isInstalledAs(words: string, { pages }: Pick<DocsText, "pages">): boolean {
+  return pages.includes(INSTRUCTIONS_PAGE)
+    ? /\b(AGENTS|CLAUDE|GEMINI)\.md|instructions/i.test(words)
+    : /\bskills?\b/i.test(words);
 }
 
 function placeOf({ text, number }: DocsLine): DocsPlace {

@@ -40,6 +40,8 @@ export interface TrialReader {
   files(): Promise<StoredFiles>;
   /** Holds only what `keep` returns for each call. */
   transcript<Kept>(keep: (call: ToolCall) => Kept): Promise<Transcript<Kept> | undefined>;
+  /** How many of these the transcript holds anywhere, its prompts included. */
+  phrasesInTranscript(phrases: readonly string[]): Promise<number>;
 }
 
 /** A reader for each log, or one for the transcripts where there is no log. */
@@ -69,18 +71,21 @@ function besideTheLog(
   folder: string | undefined,
   named: readonly string[],
 ): Omit<TrialReader, "name" | "trial" | "log"> {
+  const transcriptPaths = async (): Promise<readonly string[]> =>
+    named.length > 0 || folder === undefined
+      ? named
+      : (await import("./transcripts/files.ts")).transcriptsIn(folder);
   return {
     folder,
     transcriptsNamed: named.length > 0,
     files: async () => (folder === undefined ? {} : storedIn(folder)),
     async transcript(keep) {
-      const paths =
-        named.length > 0 || folder === undefined
-          ? named
-          : (await import("./transcripts/files.ts")).transcriptsIn(folder);
+      const paths = await transcriptPaths();
       if (paths.length === 0) return undefined;
       return (await import("./transcripts/read.ts")).readTranscript(paths, keep);
     },
+    phrasesInTranscript: async (phrases) =>
+      (await import("./transcripts/files.ts")).phrasesIn(await transcriptPaths(), phrases),
   };
 }
 

@@ -6,6 +6,7 @@ import type { ScenarioConfig } from "../record/formats/scenario.ts";
 import { digestOfStarter } from "../record/starter.ts";
 import { differencesBetween } from "../score/experiment/differences.ts";
 import { differingParts } from "../serve/docs/differing-parts.ts";
+import { digestsOfInstalls } from "../serve/docs/installs.ts";
 import { noDocsPrompt } from "../serve/sandbox/no-docs-prompt.ts";
 import { readPromptFile } from "../serve/sandbox/prompt-file.ts";
 import { resolveArms, type ScenarioArm } from "../serve/scenario/arms.ts";
@@ -175,7 +176,7 @@ async function planArms(
   const parts = differingParts([scenario, ...resolved.map((arm) => arm.scenario)]).slice(1);
   const planned = resolved.map((arm, index): PlannedArm => {
     const { name, mode, env, hint } = arm;
-    const { withheld } = arm.scenario;
+    const { withheld, installs } = arm.scenario;
     const docs = parts[index] ?? {};
     const prompt = brief === undefined ? undefined : requestIn(arm, brief);
     return {
@@ -190,6 +191,7 @@ async function planArms(
           ? noDocsPrompt(prompt, scenario)
           : undefined,
       withheld: withheld && [...withheld],
+      installs: installs && digestsOfInstalls(installs),
       docs: Object.keys(docs).length > 0 ? docs : undefined,
     };
   });
@@ -230,14 +232,15 @@ function traceWarnings(
 ): RunWarning[] {
   const versions = Map.groupBy(
     arms.filter(({ scenario }) => !scenario.withheld),
-    ({ scenario }) => scenario,
+    ({ scenario }) => scenario.corpus,
   );
-  return [...versions].flatMap(([scenario, [arm]]) => {
+  return [...versions.values()].flatMap(([arm]) => {
+    const scenario = arm?.scenario ?? base;
     const tasks = tasksOf(scenario, only).filter(({ outcomes }) => outcomes.length > 0);
     const problems =
       tasks.length > 0 ? traceScenario({ ...scenario, tasks }, { eachOnce: true }).problems : [];
     return problems.length > 0
-      ? { code: "trace_fails", arm: scenario === base ? undefined : arm?.name, problems }
+      ? { code: "trace_fails", arm: scenario.corpus === base.corpus ? undefined : arm?.name, problems }
       : [];
   });
 }

@@ -163,6 +163,10 @@ async function serveRound(
       leadsToSandbox: production.covers,
       enclosure,
       fillHome: starter?.packages.fillHome,
+      installs: scenario.installs && {
+        ...scenario.installs,
+        rehost: (text) => scenario.rehost(text, sandbox.url),
+      },
       offLimits: assigned?.offLimits,
     },
     finish: async (run) => [...ownFaults(run), ...(await sandboxFaults(sandbox, run, trial))],

@@ -7,6 +7,7 @@ import type { Manifest } from "../record/manifest.ts";
 import type { StoredFiles, TrialReader } from "../record/trial-reader.ts";
 import { asArray, asObject, asText } from "../system/json.ts";
 import { type ApiCall, type HistoryEvent, historyOf, pageKey, straysOf } from "./history.ts";
+import { type InstalledPage, installedUseOf, watchInstalled } from "./installed-use.ts";
 import type { AgentStep } from "./iterations/step.ts";
 import { figuresOf, splitByArm } from "./log-tally.ts";
 import { about, logWarnings, type TrialWarning } from "./warnings.ts";
@@ -29,6 +30,8 @@ export interface Evidence {
   coverage?: Coverage;
   /** The pages that its arm does not serve. */
   withheld?: readonly string[];
+  /** The files that its arm installed. */
+  installed?: InstalledPage[];
   check?: CheckResult;
   review?: Review;
   docs?: StoredFiles["docs"];
@@ -81,13 +84,21 @@ async function withFiles(evidence: Evidence, reader: TrialReader): Promise<Evide
   // A bare log needs neither the shell parser nor the HTML decoder that these bring.
   const { stepMaker } = await import("./iterations/step.ts");
   const { vocabularyOf } = await import("./iterations/vocabulary.ts");
-  const transcript = await reader.transcript(stepMaker(vocabularyOf(evidence.history ?? [], coverage)));
+  const stepOf = stepMaker(vocabularyOf(evidence.history ?? [], coverage));
+  const watch = watchInstalled(files.docs?.texts ?? []);
+  const transcript = await reader.transcript((call) => {
+    watch.note(call);
+    return stepOf(call);
+  });
+  const installed = await watch.pages(transcript, reader);
+  if (evidence.log.docs && installed.length > 0)
+    evidence.log.docs.surfaces.installed = installedUseOf(installed);
   const ofTranscript = about(
     evidence.name,
     transcript?.warnings.map((text) => ({ code: "transcript", text })) ?? [],
   );
   const warnings = [...evidence.warnings, ...ofTranscript];
-  return { ...evidence, ...files, coverage, withheld: manifest?.withheld, transcript, warnings };
+  return { ...evidence, ...files, coverage, withheld: manifest?.withheld, installed, transcript, warnings };
 }
 
 /** For a trial with no coverage file. The manifest names pages and facts, but not whether the docs held them. */

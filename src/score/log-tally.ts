@@ -2,7 +2,7 @@ import type { ReadEvent } from "../record/formats/events.ts";
 import { findMode, isSurface, type Surface } from "../record/formats/mode.ts";
 import type { DocsProfile, LogFigures, PathCount, SurfaceCount } from "../record/formats/score.ts";
 import { usageError } from "../system/error.ts";
-import { asText } from "../system/json.ts";
+import { asArray, asText } from "../system/json.ts";
 import { grouped } from "../system/text/plural.ts";
 import { clientOf } from "./clients.ts";
 import { isApiError, remember } from "./history.ts";
@@ -141,8 +141,12 @@ function addFetch(tally: ArmTally, event: ReadEvent, status: number): void {
     increment(paths, path);
     increment(tally.refused, format);
   } else if (status >= 200 && status < 300 && format !== "" && event.verb !== "HEAD") {
-    increment(tally.used, format);
     increment(tally.clients, clientOf(asText(event.client)));
+    // An index of skills names them, and holds none.
+    const hasPages = asArray(event.pages).length > 0;
+    if (format !== "skills" || hasPages) increment(tally.used, format);
+    if (hasPages && tally.offered?.has("pointer") && (format === "html" || format === "markdown"))
+      increment(tally.used, "pointer");
   }
 }
 

@@ -1,6 +1,7 @@
 import type { ArmReport } from "../score/experiment/report-format.ts";
 import { FIGURES, type FigureKey } from "../score/measures.ts";
 import { count, grouped } from "../system/text/plural.ts";
+import { loadedText } from "./experiment/helped.ts";
 import { headOf } from "./experiment/report-sections.ts";
 import { countsCell, decimal, spreadCell, tableSection } from "./figure-cells.ts";
 import { FIGURE_WORDS } from "./measures.ts";
@@ -90,10 +91,11 @@ export function uptakeSection(arms: readonly ArmReport[]): Section[] {
     ),
   );
   const cell = ({ uptake }: ArmReport, surface: string): string => {
-    const found = uptake?.surfaces.find((each) => each.surface === surface);
-    if (!uptake || !found) return NOT_AVAILABLE;
+    if (!uptake) return NOT_AVAILABLE;
+    const found = uptake.surfaces.find((each) => each.surface === surface);
+    if (!found) return "off";
     const share = (some: number): string => `${grouped(some)} of ${count(uptake.trials, "trial")}`;
-    if (found.offered > 0) return `used in ${share(found.used)}`;
+    if (found.offered > 0) return loadedText(found, uptake.trials);
     return found.triedWhileOff > 0 ? `off, tried in ${share(found.triedWhileOff)}` : "off";
   };
   const rows = [...surfaces].map((surface) => [surface, ...arms.map((arm) => cell(arm, surface))]);

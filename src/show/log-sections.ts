@@ -54,10 +54,16 @@ export function surfacesSection(rows: readonly LoggedRow[]): Section {
       docs: { surfaces },
       api,
     } = row;
+    const { offered, used, installed = [] } = surfaces;
+    const loaded = installed.flatMap(({ surface, loaded }) =>
+      loaded === false ? [] : loaded ? surface : `${surface} not recorded`,
+    );
     return [
       labelOf(row, rows),
-      surfaces.offered === null ? NOT_AVAILABLE : surfaces.offered.join(", ") || "none",
-      surfaceList(surfaces.used),
+      offered === null
+        ? NOT_AVAILABLE
+        : [...offered, ...installed.map(({ surface }) => surface)].join(", ") || "none",
+      [...(used.length > 0 || loaded.length === 0 ? [surfaceList(used)] : []), ...loaded].join(", "),
       surfaces.offered === null ? NOT_AVAILABLE : surfaceList(surfaces.triedWhileOff),
       api.errors > 0 ? `${grouped(api.requests)} (${count(api.errors, "error")})` : grouped(api.requests),
     ];

@@ -36,6 +36,8 @@ const Arm = v.object({
   withheld: v.optional(v.array(v.string())),
   /** A digest for each part of the docs in which the arms differ: a page by its path, or a name such as `llms.txt`. */
   docs: v.optional(Words),
+  /** A digest of each thing that it installs for its agent: `skills/NAME`, or `instructions`. */
+  installs: v.optional(Words),
 });
 
 const Task = v.object({

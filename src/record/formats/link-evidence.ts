@@ -3,9 +3,10 @@
  * - `answered`: the site answered 404 or 410.
  * - `no_file`: the folder lacks the file that the link names.
  * - `no_route`: the site's configuration or the scenario declares all its pages, and this is not one.
+ * - `not_in_skill`: a skill links to a file of its own that it does not hold.
  * - `unresolved`: pdesk has no such page, though the site's generator or host may add one.
  */
-export type Absence = "answered" | "no_file" | "no_route" | "unresolved";
+export type Absence = "answered" | "no_file" | "no_route" | "not_in_skill" | "unresolved";
 
 export type LinkEvidence = { by: "link" } & (
   | { code: Absence; target: string }

@@ -7,6 +7,7 @@ const OtherDocs = v.strictObject({
   openapi: v.optional(described(Text, "Another OpenAPI file.")),
   llms: v.optional(described(Text, "Another llms.txt file.")),
   mcp: v.optional(described(WebAddress, "The URL of another docs MCP server.")),
+  skills: v.optional(described(oneOrMore(Text), "Other skills for the skills surface to serve.")),
 });
 
 const DeclaredArm = v.strictObject({
@@ -17,7 +18,18 @@ const DeclaredArm = v.strictObject({
   mode: v.optional(described(Text, "The surfaces that are on, such as html+llms. Default: html.")),
   withhold: v.optional(described(oneOrMore(Text), "A page that is not served, or a list of them.")),
   edits: v.optional(described(Text, "A folder of pages that replace or join those of docs.folder.")),
-  docs: v.optional(described(OtherDocs, "Keys of docs to replace: folder, site, openapi, llms or mcp.")),
+  docs: v.optional(
+    described(OtherDocs, "Keys of docs to replace: folder, site, openapi, llms, mcp or skills."),
+  ),
+  skills: v.optional(
+    described(
+      oneOrMore(Text),
+      "Skills to install for the agent: a skill's folder, a folder of those, or a list.",
+    ),
+  ),
+  instructions: v.optional(
+    described(Text, "A file, such as AGENTS.md, to install as the agent's instructions."),
+  ),
   hint: v.optional(described(Text, "A sentence to add to the prompt. {url} stands for the sandbox's URL.")),
   prompt: v.optional(described(Text, "A request in place of the scenario's.")),
   env: v.optional(described(v.record(VariableName, Scalar), "Variables that only this arm's agent has.")),

@@ -13,6 +13,12 @@ const Docs = v.strictObject({
   openapi: v.optional(described(Text, "An OpenAPI 3.0 or 3.1 file, in JSON or YAML.")),
   llms: v.optional(described(Text, "Your own llms.txt file. Without it, one is made from the pages.")),
   mcp: v.optional(described(WebAddress, "The URL of your own docs MCP server, which is proxied and logged.")),
+  skills: v.optional(
+    described(
+      oneOrMore(Text),
+      "What the skills surface serves: a skill's folder, a folder of those, or a list.",
+    ),
+  ),
   sdks: v.optional(
     described(
       v.array(Text),

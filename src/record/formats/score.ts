@@ -1,4 +1,5 @@
 import type { VerdictStatus } from "./check.ts";
+import type { InstalledSurface } from "./installed.ts";
 import type { Surface } from "./mode.ts";
 import type { Review } from "./review.ts";
 import type { Tokens, TranscriptFile } from "./transcript.ts";
@@ -19,6 +20,12 @@ export interface ClientCount {
   count: number;
 }
 
+export interface InstalledUse {
+  surface: InstalledSurface;
+  /** Null where the transcript cannot show it. */
+  loaded: boolean | null;
+}
+
 export interface DocsProfile {
   fetches: number;
   deadEnds: number;
@@ -34,6 +41,8 @@ export interface DocsProfile {
     used: SurfaceCount[];
     /** Surfaces that were asked for while off. */
     triedWhileOff: SurfaceCount[];
+    /** Only where the arm installed something. */
+    installed?: InstalledUse[];
   };
 }
 

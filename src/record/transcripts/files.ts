@@ -37,6 +37,18 @@ export function transcriptFiles(paths: readonly string[]): string[] {
   return [...sources.values()].map(({ file }) => file);
 }
 
+/** How many of the phrases stand in some text of these transcripts, whatever their format. */
+export function phrasesIn(paths: readonly string[], phrases: readonly string[]): number {
+  const unseen = new Set(phrases.map((phrase) => JSON.stringify(phrase).slice(1, -1)));
+  for (const file of transcriptFiles(paths))
+    for (const row of fileRows(file)) {
+      const json = "value" in row ? JSON.stringify(row.value) : "";
+      for (const phrase of unseen) if (json.includes(phrase)) unseen.delete(phrase);
+      if (unseen.size === 0) return phrases.length;
+    }
+  return phrases.length - unseen.size;
+}
+
 export function referredSource(from: string, reference: string): Source | undefined {
   const file = resolveReference(from, reference);
   return file === undefined ? undefined : recognise(file);

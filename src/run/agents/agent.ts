@@ -3,6 +3,7 @@ import type { Prices } from "../../record/formats/money.ts";
 import type { ProviderSummary } from "../../record/formats/provider.ts";
 import type { Tokens } from "../../record/formats/transcript.ts";
 import type { Confinement, Enclosure } from "../../system/process/confinement.ts";
+import type { ToInstall } from "./install.ts";
 
 export interface AgentChoice {
   /** `claude`, `codex`, `acp:CMD` or `cmd:CMD`. */
@@ -44,6 +45,8 @@ export interface Assignment {
   enclosure?: Enclosure;
   /** Adds what the task has downloaded already to the new HOME. */
   fillHome?(home: string, workspace: string, signal: AbortSignal): Promise<void>;
+  /** The arm's skills and instructions. */
+  installs?: ToInstall;
   /** Paths within the workspace that the agent was told not to read, as tested against a path or a command. */
   offLimits?: { what: string; isIn(text: string): boolean };
   /** Holds the run's HOME after it has ended, so that it can be resumed. */

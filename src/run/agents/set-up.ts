@@ -12,6 +12,7 @@ import { shellWord } from "../../system/shell/word.ts";
 import type { AgentChoice, Assignment, Exposed } from "./agent.ts";
 import type { Driver, Launch, LaunchContext } from "./driver.ts";
 import { KNOWN_AGENTS } from "./index.ts";
+import { install } from "./install.ts";
 import { Progress } from "./progress.ts";
 import type { Provider } from "./provider.ts";
 import { withoutSearchKey } from "./search-key.ts";
@@ -40,14 +41,17 @@ export async function setUpAgent(
   driver: Driver,
   choice: AgentChoice,
   request: Omit<LaunchContext, "home" | "env" | "progress"> &
-    Pick<Assignment, "env"> & { providers: readonly Provider[] },
+    Pick<Assignment, "env" | "installs"> & { providers: readonly Provider[] },
   home: string,
   enclosure: Enclosure,
 ): Promise<SetUp> {
   const { workspace, providers } = request;
   const given = { ...choice.env, ...request.env };
   const variables = Object.assign({}, ...providers.map(({ env }) => env), given);
-  const env = agentEnvironment(home, variables);
+  const env = agentEnvironment(home, {
+    ...variables,
+    ...(request.installs && install(home, request.installs)),
+  });
   writeSettings(home, providers, request.searchMcpUrl !== undefined);
   const progress = new Progress();
   const launch = driver.launch({ ...request, home, env, progress });

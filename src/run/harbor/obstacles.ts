@@ -41,6 +41,11 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
     const problem = `The docs MCP of the arm ${local.name} is on this machine, which a container cannot reach.`;
     throw usageError("not_exportable", problem, `Give a URL that it can reach, ${SHARD_INSTEAD}.`);
   }
+  const installing = arms.find(({ scenario }) => scenario.installs);
+  if (installing) {
+    const problem = `The arm ${installing.name} installs skills or instructions, and Harbor sets up its agents itself.`;
+    throw usageError("not_exportable", problem, `Leave it out with --arms, ${SHARD_INSTEAD}.`);
+  }
   for (const { key, command, folder, mistake } of source.builtIn ? [] : commandsOf(source)) {
     const engine = ENGINE.exec(command)?.[0];
     if (engine) {

@@ -94,12 +94,31 @@ export interface SurfaceUse {
   used: number;
   /** False where the base had all of the candidate's surfaces, and these are simply the candidate's. */
   added: boolean;
-  surfaces: { surface: string; used: number }[];
+  surfaces: SurfaceUptake[];
+  /** What the test between the two arms says of the added surfaces, taken together. Only where some were added. */
+  helped?: Helped;
 }
+
+export interface SurfaceUptake {
+  surface: string;
+  offered: number;
+  /** The trials in which it was loaded. */
+  used: number;
+  /** The trials whose transcripts cannot show whether it was. Only where there are some. */
+  unknown?: number;
+}
+
+/**
+ * - `untested`: the arms differ in something else too, or how they differ was not recorded.
+ * - `never_loaded`: no trial loaded what was added, so a result is not its doing.
+ * - `not_shown`: neither passes nor tokens differ by more than chance.
+ */
+export type Helped =
+  "more_passes" | "fewer_passes" | "fewer_tokens" | "more_tokens" | "not_shown" | "never_loaded" | "untested";
 
 /** One way in which an arm is not its control, as a clause: "adds llms". */
 export interface ArmDifference {
-  kind: "surfaces" | "docs" | "prompt" | "env" | "agent";
+  kind: "surfaces" | "docs" | "installs" | "prompt" | "env" | "agent";
   text: string;
 }
 

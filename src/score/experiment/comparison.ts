@@ -57,6 +57,8 @@ export function comparisonOf(
   const attempts = both((arm) => tasks.flatMap((task) => task[arm]));
   const lost = new Set([run, ...repeats].flatMap(({ lostReliability }) => lostReliability));
   const differences = differencesIn(first);
+  const cost = costContrast(matchups);
+  const tested = { ...headline, favours: test.favours, differences, cost, armsTested: tests };
   // An unfinished run is resumed, and an arm that lacks docs is meant to fall.
   const isWorthRerun = lost.size > 0 && unfinished.length === 0 && !lacksDocs(differences);
   return {
@@ -74,9 +76,9 @@ export function comparisonOf(
       headline.whyInconclusive === "chance" || headline.whyInconclusive === "several_arms"
         ? toSettle(run, strata, tests)
         : null,
-    cost: costContrast(matchups),
+    cost,
     ...contrastsOf(tasks),
-    surfaceUse: surfaceUseOf(attempts.base, attempts.candidate),
+    surfaceUse: surfaceUseOf(attempts.base, attempts.candidate, tested),
     repeats,
     clients: { base: clientsOf(attempts.base), candidate: clientsOf(attempts.candidate) },
     unfinished: unfinished.length > 0,

@@ -8,7 +8,8 @@ import type { Matchup } from "./matchup.ts";
 /** An arm as it was recorded, or as it is planned, when it may still unset a variable. */
 type ArmInputs = Omit<Arm, "env"> & { env: Record<string, string | undefined> };
 
-type ListCode = "adds" | "turns_off" | "withholds" | "lacks" | "also_has" | "changes" | "sets" | "unsets";
+type ListCode =
+  "adds" | "installs" | "turns_off" | "withholds" | "lacks" | "also_has" | "changes" | "sets" | "unsets";
 
 export type Change =
   | { code: "no_docs" }
@@ -47,6 +48,7 @@ export function differencesBetween(base: ArmInputs, arm: ArmInputs, brief: strin
   const all: Difference[] = [
     { kind: "surfaces", changes: surfaces(base, arm) },
     { kind: "docs", changes: docs(base, arm) },
+    { kind: "installs", changes: parts(base.installs, arm.installs, "installs") },
     { kind: "prompt", changes: prompts(requestIn(base, brief), requestIn(arm, brief)) },
     { kind: "env", changes: variables(base, arm) },
     { kind: "agent", changes: agents(base, arm) },
@@ -64,13 +66,22 @@ function surfaces(base: ArmInputs, arm: ArmInputs): Change[] {
 
 function docs(base: ArmInputs, arm: ArmInputs): Change[] {
   if ([base, arm].some(({ mode }) => mode === "none")) return [];
-  const [before = {}, after = {}] = [base.docs, arm.docs];
+  return parts(base.docs, arm.docs, "also_has", arm.withheld);
+}
+
+/** Compares the digests of parts, by their names. `added` is the code for a part that the base lacks. */
+function parts(
+  before: Record<string, string> = {},
+  after: Record<string, string> = {},
+  added: ListCode,
+  withheld: readonly string[] = [],
+): Change[] {
   const names = Object.keys({ ...before, ...after })
     .filter((name) => before[name] !== after[name])
     .toSorted();
   const by = Map.groupBy(names, (name): ListCode => {
-    if (after[name] === undefined) return arm.withheld?.includes(name) ? "withholds" : "lacks";
-    return before[name] === undefined ? "also_has" : "changes";
+    if (after[name] === undefined) return withheld.includes(name) ? "withholds" : "lacks";
+    return before[name] === undefined ? added : "changes";
   });
   return [...by].flatMap(([code, own]) => listed(code, own));
 }

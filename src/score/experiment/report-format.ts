@@ -4,7 +4,7 @@ import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
 import type { ClientUse } from "../clients.ts";
 import type { Columns } from "./columns.ts";
-import type { Comparison, Spending, TaskTally } from "./comparison-format.ts";
+import type { Comparison, Spending, SurfaceUptake, TaskTally } from "./comparison-format.ts";
 import type { AgentGrid } from "./grid.ts";
 import type { RunSummary } from "./run-summary.ts";
 
@@ -13,7 +13,7 @@ export type VerdictCounts = Record<VerdictStatus, number>;
 /** In how many trials with a log each surface was on, delivered something, and was asked for while off. */
 export interface Uptake {
   trials: number;
-  surfaces: { surface: string; offered: number; used: number; triedWhileOff: number }[];
+  surfaces: (SurfaceUptake & { triedWhileOff: number })[];
 }
 
 /** Four figures that are never merged. */

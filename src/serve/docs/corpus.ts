@@ -1,6 +1,7 @@
 import type { Absence } from "../../record/formats/link-evidence.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import type { Gap } from "../../record/formats/trace.ts";
+import type { Skill } from "./skills.ts";
 
 export interface Page {
   /** Its URL path in the sandbox, not percent-encoded. */
@@ -72,6 +73,7 @@ export interface Corpus {
   llms?: string;
   llmsFull?: string;
   openapi?: () => string;
+  skills?: readonly Skill[];
   /** Those that a source folder's configuration declares, as text to compare. */
   redirects?: string;
   /** The files that a source folder's pages link to, pictures apart. Reads every page. */

@@ -41,6 +41,7 @@ function partsOf(
     ["llms-full.txt", corpus.llmsFull],
     ["OpenAPI", corpus.openapi?.()],
     ["docs MCP", docsMcp],
+    ...(corpus.skills ?? []).map(({ name, digest }): [string, string] => [`skills/${name}`, digest]),
   ];
   return new Map(
     texts.flatMap(([name, text]) =>

@@ -2,6 +2,7 @@ import type { Surface } from "../../record/formats/mode.ts";
 import type { Corpus, Page } from "./corpus.ts";
 import { linkText, retargetLinks } from "./markdown-links.ts";
 import { decodePath, encodePath, markdownPathOf, splitTarget } from "./paths.ts";
+import { SKILLS_INDEX } from "./well-known-skills.ts";
 
 type On = ReadonlySet<Surface>;
 
@@ -16,6 +17,7 @@ export function llmsIndex(corpus: Corpus, on: On): string {
     on.has("openapi") && corpus.openapi
       ? "- [OpenAPI](/openapi.json): the API as a machine-readable file"
       : "",
+    on.has("skills") ? `- [Skills](${SKILLS_INDEX}): instructions that an agent can load` : "",
   ];
   const blocks = [
     `# ${corpus.title}`,

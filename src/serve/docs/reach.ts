@@ -40,7 +40,8 @@ export function reachFrom(
     const here = SANDBOX_ORIGIN + path;
     const answer = surfaces(path, "*/*");
     if (answer.kind === "redirect") follow(localise(answer.to), here);
-    if (answer.kind !== "document" || answer.body instanceof Blob) continue;
+    if (answer.kind !== "document" || answer.body instanceof Blob || typeof answer.body === "function")
+      continue;
     for (const page of answer.pages) pages.add(page);
     const text = localise(typeof answer.body === "string" ? answer.body : decodeText(answer.body));
     if (answer.format !== "html") {

@@ -11,9 +11,12 @@ import {
   isPicture,
   MOST_REDIRECTS,
   markdownPathOf,
+  pagePathOf,
   pathOfTarget,
   surfaceNamedBy,
 } from "./paths.ts";
+import { withPointer } from "./pointer.ts";
+import { isSkillsAddress, wellKnownSkills } from "./well-known-skills.ts";
 
 const TYPES = {
   html: "text/html; charset=utf-8",
@@ -22,12 +25,15 @@ const TYPES = {
   openapi: "application/json; charset=utf-8",
 } as const;
 
+/** A body that must be made of texts whose production hosts are already rewritten. It is sent as it is. */
+export type MadeBody = (rehost: (text: string) => string) => Promise<Uint8Array>;
+
 export type DocsAnswer =
   | {
       kind: "document";
       format: Surface;
       type: string;
-      body: ReturnType<Asset["body"]>;
+      body: ReturnType<Asset["body"]> | MadeBody;
       pages: readonly string[];
     }
   | { kind: "asset"; type: string; body: ReturnType<Asset["body"]> }
@@ -53,12 +59,14 @@ const OFFERED_TYPES = Object.keys(OFFERS);
  */
 export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces {
   const files = wholeCorpusFiles(corpus);
+  const bodyOf = (page: Page, format: PageFormat): string =>
+    on.has("pointer") ? withPointer(page, format, corpus.root, on) : page[format]();
   const pageAs = (page: Page, format: PageFormat): DocsAnswer | undefined =>
     on.has(format)
-      ? { kind: "document", format, type: TYPES[format], body: page[format](), pages: [page.path] }
+      ? { kind: "document", format, type: TYPES[format], body: bodyOf(page, format), pages: [page.path] }
       : undefined;
 
-  function wholeCorpusFiles({ root, openapi }: Corpus): Map<string, () => DocsAnswer> {
+  function wholeCorpusFiles({ root, openapi, skills = [] }: Corpus): Map<string, () => DocsAnswer> {
     const found = new Map<string, () => DocsAnswer>();
     const add = (
       name: string,
@@ -80,6 +88,12 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
       () => pagesInFullText(corpus),
     );
     if (openapi) add("/openapi.json", "openapi", openapi);
+    for (const [name, answer] of on.has("skills") ? wellKnownSkills(skills) : [])
+      for (const path of [name, root + name]) {
+        // A page that is called "skill" keeps its Markdown.
+        const entry = corpus.at(pagePathOf(path));
+        if (!(entry && "page" in entry)) found.set(path, () => answer);
+      }
     return found;
   }
 
@@ -151,8 +165,8 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
     if (isPassive(requested) && (answer === undefined || answer.kind === "missing")) {
       return { kind: "missing", format: "html", cause: "asset" };
     }
-    const format =
-      surfaceNamedBy(requested) ?? formats.find((accepted) => on.has(accepted)) ?? formats[0] ?? "html";
+    const named = isSkillsAddress(requested, corpus.root) ? "skills" : surfaceNamedBy(requested);
+    const format = named ?? formats.find((accepted) => on.has(accepted)) ?? formats[0] ?? "html";
     return answer ?? { kind: "missing", format, cause: "absent" };
   };
 }

@@ -2,6 +2,9 @@ import { docsCopyWriter, writeApiCopy } from "../../record/docs-copy.ts";
 import type { DocsText } from "../../record/formats/docs-text.ts";
 import type { Log } from "../../record/formats/events.ts";
 import { once } from "../../system/once.ts";
+import { installedTexts } from "../docs/installs.ts";
+import { textsOfSkill } from "../docs/skills.ts";
+import { servedSkillPage } from "../docs/well-known-skills.ts";
 import { textsOfPage } from "../docs/written-text.ts";
 import type { Scenario } from "./scenario.ts";
 
@@ -18,10 +21,15 @@ export interface DocsKeeper extends AsyncDisposable {
 /** Copies into a trial the docs that it was given, so that its findings survive later edits. After a failure it stops. */
 export function keepDocs(
   trialFolder: string,
-  { corpus, ownIndex, describedApi }: Scenario,
+  { corpus, ownIndex, describedApi, installs }: Scenario,
   onFailure: (error: unknown) => void,
 ): DocsKeeper {
   const pageAt = once(() => new Map(corpus.pages.map((page) => [page.path, page])));
+  const ofSkills = corpus.skills?.flatMap((skill) => textsOfSkill(skill, servedSkillPage)) ?? [];
+  const textsAt = (path: string): DocsText[] => {
+    const page = pageAt().get(path);
+    return page ? textsOfPage(page) : ofSkills.filter(({ pages }) => pages.includes(path));
+  };
   const writer = once(() => docsCopyWriter(trialFolder));
   const waiting = new Set<string>();
   const copied = new Set<string>();
@@ -44,7 +52,7 @@ export function keepDocs(
       copied.add(path);
       waiting.delete(path);
     }
-    write(() => paths.flatMap((path) => pageAt().get(path) ?? []).flatMap(textsOfPage));
+    write(() => paths.flatMap(textsAt));
   };
   const copySome = (): void => copy(waiting.values().take(PAGES_A_TURN).toArray());
   const goOn = (): void => {
@@ -55,6 +63,7 @@ export function keepDocs(
     });
   };
 
+  if (installs) write(() => installedTexts(installs));
   const copyApi = once(
     async () => describedApi && (await writeApiCopy(trialFolder, describedApi).catch(fail)),
   );

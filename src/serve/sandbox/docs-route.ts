@@ -62,13 +62,21 @@ export async function respondWithDocs(
     return respond(302, PLAIN_TEXT, `See ${location}\n`, { location });
   }
 
-  const stored = answer.body instanceof Blob ? await answer.body.bytes() : answer.body;
-  const text = typeof stored === "string" || !TEXTUAL.test(answer.type) ? stored : decodeText(stored);
-  const body = typeof text === "string" ? Buffer.from(route.rehost(text, origin)) : text;
+  const body = await bytesOf(answer, (text) => route.rehost(text, origin));
   if (answer.kind === "asset") plain("asset_request", 200);
   else fetched(answer.format, 200, body.length, answer.pages);
   const inert = route.rendered && /html|svg/.test(answer.type);
   return respond(200, answer.type, body, inert ? { "content-security-policy": "script-src 'none'" } : {});
+}
+
+async function bytesOf(
+  { body, type }: Extract<DocsAnswer, { body: unknown }>,
+  rehost: (text: string) => string,
+): Promise<Uint8Array> {
+  if (typeof body === "function") return body(rehost);
+  const stored = body instanceof Blob ? await body.bytes() : body;
+  const text = typeof stored === "string" || !TEXTUAL.test(type) ? stored : decodeText(stored);
+  return typeof text === "string" ? Buffer.from(rehost(text)) : text;
 }
 
 function respond(

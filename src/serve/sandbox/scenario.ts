@@ -2,6 +2,7 @@ import type { DescribedApi, DocsText } from "../../record/formats/docs-text.ts";
 import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
 import type { Corpus } from "../docs/corpus.ts";
 import type { Rehost } from "../docs/hosts.ts";
+import type { Installs } from "../docs/installs.ts";
 import type { Api, ApiContext, Backend, BackendSetting } from "./api.ts";
 
 /** All that a sandbox needs to know about the task that it is started for. */
@@ -32,6 +33,8 @@ export interface Scenario {
   describedApi?: DescribedApi;
   /** The paths of the pages that an arm has taken out of it. */
   withheld?: readonly string[];
+  /** What an arm installs for its agent. */
+  installs?: Installs;
   /** False where the scenario has neither docs nor an API, and is only a request. */
   servesAnything: boolean;
   strict: boolean;

@@ -3,6 +3,7 @@ import type { Mode, Surface } from "../../record/formats/mode.ts";
 import type { Manifest } from "../../record/manifest.ts";
 import type { ReservedTrial } from "../../record/trial.ts";
 import { usageError } from "../../system/error.ts";
+import { hasPointer } from "../docs/pointer.ts";
 import { ANY_ADDRESS, noDocsPrompt } from "./no-docs-prompt.ts";
 import type { Scenario, ServedTask } from "./scenario.ts";
 
@@ -34,9 +35,21 @@ export function offeredSurfaces({ scenario, mode, runtimeMcp }: Omit<Condition, 
     );
   }
   const offered = new Set(mode.surfaces);
-  if (!scenario.corpus.openapi && offered.delete("openapi") && mode.name !== "full") {
+  if (!scenario.corpus.openapi && offered.delete("openapi") && !mode.name.startsWith("full")) {
     const problem = `The scenario ${scenario.name} has no OpenAPI file to serve.`;
     throw usageError("no_openapi", problem, "Set docs.openapi, or leave openapi out of the mode.");
+  }
+  if (offered.has("skills") && !scenario.corpus.skills?.length) {
+    const problem = `The scenario ${scenario.name} has no skills to serve.`;
+    throw usageError("no_skills", problem, "Set docs.skills, or leave skills out of the mode.");
+  }
+  if (offered.has("pointer") && !hasPointer(offered)) {
+    const problem = `In the mode ${mode.name}, the pointer has no page to stand on or nothing to lead to.`;
+    throw usageError(
+      "no_pointer",
+      problem,
+      "Use html+markdown+llms+pointer, or leave out one of the first three.",
+    );
   }
   return offered;
 }

@@ -1,10 +1,12 @@
 import { findMode, type Mode, SURFACES } from "../../record/formats/mode.ts";
+import type { ScenarioConfig } from "../../record/formats/scenario.ts";
 import type { ArmEntry, DeclaredArm } from "../../record/formats/scenario-arm.ts";
 import { listOf } from "../../record/formats/scenario-fields.ts";
 import { type PdeskError, usageError } from "../../system/error.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 import { findPage } from "../docs/find-page.ts";
 import { offeredSurfaces } from "../sandbox/trial-plan.ts";
+import { installsOf } from "./installs.ts";
 import type { LoadedScenario } from "./load.ts";
 
 const DEFAULT_ARMS = ["html", "full"];
@@ -15,8 +17,12 @@ const PRESETS = new Map<string, Omit<Wanted, "key">[]>([
     [{ name: "llms-hint", mode: "html+llms", hint: "The docs have an index for agents at {url}/llms.txt." }],
   ],
 ]);
+/** All that the pointer leads to is on in the control, so that each arm of `signposts` adds one thing. */
+const SIGNPOSTED = "html+markdown+llms";
+/** Scenarios had arms of their own by these names before the names meant anything. */
+const MAY_BE_REUSED = /^(pointer|skills|signposts)$/i;
 const WITHOUT = /^without: *(.+)$/i;
-const WORDS = `html, full, none, a list such as html+mcp made of ${SURFACES.join(", ")}, or ship, llms-hint or without:PAGE`;
+const WORDS = `html, full, none, a list such as html+mcp made of ${SURFACES.join(", ")}, or ship, signposts, llms-hint or without:PAGE`;
 
 export interface ScenarioArm extends Pick<DeclaredArm, "agent" | "model"> {
   name: string;
@@ -41,9 +47,11 @@ export async function resolveArms(
   const wanted =
     words?.flatMap((word) => {
       const own = listed.find(({ name }) => name.toLowerCase() === word.toLowerCase());
-      const found = own ? [own] : armsCalled(word);
+      const found = own ? [own] : armsCalled(word, scenario.source.config);
       if (found) return found;
-      const names = listed.filter(({ name }) => !armsCalled(name)).map(({ name }) => `${name}, `);
+      const names = listed
+        .filter(({ name }) => !armsCalled(name, scenario.source.config))
+        .map(({ name }) => `${name}, `);
       throw usageError(
         "unknown_mode",
         `Unknown docs mode or arm "${word}".`,
@@ -73,14 +81,14 @@ function listedArms({ source: { config, mistake } }: LoadedScenario): Wanted[] {
     const key = ["arms", index];
     if (typeof entry !== "string") {
       // Published numbers for html or ship must mean one thing.
-      if (!armsCalled(entry.name)) return [{ ...entry, key }];
+      if (!armsCalled(entry.name, config) || MAY_BE_REUSED.test(entry.name)) return [{ ...entry, key }];
       throw mistake(
         [...key, "name"],
         `is ${entry.name}, which already means something`,
         "Give it another name.",
       );
     }
-    const found = armsCalled(entry);
+    const found = armsCalled(entry, config);
     if (!found) throw mistake(key, `is "${entry}", which is no arm`, `Use ${WORDS}.`);
     return found.map((arm) => ({ ...arm, key }));
   });
@@ -89,7 +97,16 @@ function listedArms({ source: { config, mistake } }: LoadedScenario): Wanted[] {
   return listed;
 }
 
-function armsCalled(word: string): Wanted[] | undefined {
+function signposts(skills: DeclaredArm["skills"]): Wanted[] {
+  const modes = [SIGNPOSTED, `${SIGNPOSTED}+pointer`, ...(skills ? [`${SIGNPOSTED}+skills`] : [])];
+  return [
+    ...modes.map((mode) => ({ name: mode, mode })),
+    ...(skills ? [{ name: "installed-skills", mode: SIGNPOSTED, skills }] : []),
+  ];
+}
+
+function armsCalled(word: string, { docs }: ScenarioConfig): Wanted[] | undefined {
+  if (word.trim().toLowerCase() === "signposts") return signposts(docs?.skills);
   const mode = findMode(word)?.name;
   if (mode) return [{ name: mode, mode }];
   const page = WITHOUT.exec(word.trim())?.[1];
@@ -138,7 +155,15 @@ async function resolved(base: LoadedScenario, arm: Wanted): Promise<ScenarioArm>
       `cannot take a page out of ${leak}`,
       "Leave that surface out of the arm's mode.",
     );
-  const scenario = withheld.length > 0 ? await base.withDocs({ docs, edits, key, withheld }) : edited;
+  const served = withheld.length > 0 ? await base.withDocs({ docs, edits, key, withheld }) : edited;
+  const installs = installsOf(served, arm, key ?? []);
+  if (installs && mode.name === "none")
+    throw refusal(
+      "mode",
+      "is none, which tells the agent that it has no docs, though the arm installs some",
+      "Give it the mode of the arm that it is compared with.",
+    );
+  const scenario = installs ? { ...served, installs } : served;
   offeredSurfaces({ scenario, mode, runtimeMcp: false });
 
   const env = Object.fromEntries(Object.entries(arm.env ?? {}).map(([each, value]) => [each, String(value)]));

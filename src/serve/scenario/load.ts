@@ -30,6 +30,7 @@ import { indexOperations } from "../sandbox/proxy/operations.ts";
 import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
 import { type BuiltinApis, graderIdOf, type Mock, mockOf, referenceOf } from "./builtin.ts";
+import { skillAndInstructionPaths, skillsNamed } from "./installs.ts";
 import { EVAL_DATA, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
 import { loadTasks, type ScenarioTask } from "./tasks.ts";
 
@@ -139,6 +140,8 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   const proxied = api?.upstream || api?.command ? api : undefined;
   const placement = proxied && apiPlacement(proxied, spec, corpus);
   const servers = placement && [{ url: SANDBOX_ORIGIN + placement.mount + placement.basePath }];
+  const skillsKey = [...(variant.docs?.skills ? (variant.key ?? []) : []), "docs", "skills"];
+  if (docs.skills) corpus.skills = skillsNamed({ source, docs }, skillsKey, docs.skills);
   addMachineDocs(corpus, spec && servers ? { ...spec, servers } : spec, docs);
   const docsRules = docsHostRules(docs, siteUrl, corpus.root);
   const apiRules = placement
@@ -159,6 +162,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   ]);
   const own = [
     ...new Set([folder, docs.folder, builtSite, docs.openapi, docs.llms, docsSource.edits, ...ofTasks]),
+    ...skillAndInstructionPaths(source),
   ];
   const backend = { api: proxied, layout: placement, setup, teardown, folder: builtIn ? undefined : folder };
   return {
@@ -185,9 +189,13 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
     digest: digestOf(config),
     sources: builtIn ? [] : own.flatMap((path) => (path && !path.startsWith(EVAL_DATA) ? path : [])),
     servesAnything: config.docs !== undefined || api !== undefined,
-    shownFolders: [docs.folder, builtSite, docsSource.edits, ...docs.assets].filter(
-      (path) => path !== undefined,
-    ),
+    shownFolders: [
+      docs.folder,
+      builtSite,
+      docsSource.edits,
+      ...docs.assets,
+      ...skillAndInstructionPaths(source),
+    ].filter((path) => path !== undefined),
     strict: docs.strict,
     docsMcp: docs.mcp,
     rehost: rehoster([...docsRules, ...apiRules]),
@@ -216,13 +224,15 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   };
 }
 
-/** Gives the docs their OpenAPI file, and makes their digest cover it and a llms.txt of the user's own. */
+/** Gives the docs their OpenAPI file, and makes their digest cover it, their skills and a llms.txt of the user's own. */
 function addMachineDocs(corpus: Corpus, spec: JsonObject | undefined, { llms }: DocsConfig): void {
   if (spec) {
     corpus.openapi = once(() => JSON.stringify(spec));
     corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.openapi(), "hex");
   }
   if (llms) corpus.digest = Bun.SHA256.hash(corpus.digest + corpus.llms, "hex");
+  for (const { digest } of corpus.skills ?? [])
+    corpus.digest = Bun.SHA256.hash(corpus.digest + digest, "hex");
 }
 
 function ownIndexOf({ llms: served }: Corpus, { folder, llms }: DocsConfig): DocsText | undefined {
@@ -289,7 +299,8 @@ interface DocsVariant extends Pick<DeclaredArm, "docs" | "edits"> {
 type DocsSource = Pick<CorpusRequest, "docs" | "siteFolder" | "snapshotName" | "edits" | "unlisted">;
 
 /** Where the docs lie on disk, for the scenario itself or for one of its arms. */
-function docsSourceOf({ config, onDisk, mistake }: ScenarioSource, variant: DocsVariant): DocsSource {
+function docsSourceOf(source: ScenarioSource, variant: DocsVariant): DocsSource {
+  const { config, onDisk, mistake } = source;
   const { docs: other = {}, key: armKey = [] } = variant;
   const moved = (other.folder ?? other.site) ? { folder: undefined, site: undefined } : {};
   const written = { ...(config.docs ?? NO_DOCS), ...moved, ...other };
@@ -301,6 +312,12 @@ function docsSourceOf({ config, onDisk, mistake }: ScenarioSource, variant: Docs
     llms: written.llms && onDisk(keyOf("llms"), written.llms, "file"),
     assets: written.assets.map((path, index) => onDisk(["docs", "assets", index], path, "folder")),
   };
+  // As pages, skills and instructions would reach the arms that are meant to lack them.
+  const asGlob = (path: string): string =>
+    relative(docs.folder ?? ".", path)
+      .replaceAll("\\", "/")
+      .replace(/[*?[\]{}!]/g, "\\$&");
+  docs.exclude = [...docs.exclude, ...skillAndInstructionPaths(source).map(asGlob)];
   if (other.folder && other.site)
     throw mistake([...armKey, "docs"], "has both folder and site", "Remove one of them.");
   if (variant.edits && !docs.folder)

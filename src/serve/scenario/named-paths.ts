@@ -12,17 +12,32 @@ export interface NamedPath {
 
 const DOCS = { folder: "folder", openapi: "file", llms: "file" } as const;
 
+/** A skill is a folder, unless it is one Markdown file. */
+export function kindOfSkillPath(path: string): NamedPath["kind"] {
+  return /\.md$/i.test(path) ? "file" : "folder";
+}
+
+function skillPaths(owner: { skills?: string | string[] } | undefined, key: KeyPath): NamedPath[] {
+  return pathsIn(owner, key, { skills: "folder" }).map((each) => ({
+    ...each,
+    kind: kindOfSkillPath(each.path),
+  }));
+}
+
 /** Those of a scenario that its tasks share. A site is left out, as it is read only into its snapshot. */
 export function sharedPaths(config: ScenarioConfig): NamedPath[] {
   return [
     ...pathsIn(config, [], { starter: "folder" }),
     ...pathsIn(config.docs, ["docs"], { ...DOCS, assets: "folder" }),
+    ...skillPaths(config.docs, ["docs"]),
     ...pathsIn(config.api, ["api"], { files: "folder" }),
     ...(config.arms ?? []).flatMap((arm, index) =>
       typeof arm === "string"
         ? []
         : [
-            ...pathsIn(arm, ["arms", index], { edits: "folder" }),
+            ...pathsIn(arm, ["arms", index], { edits: "folder", instructions: "file" }),
+            ...skillPaths(arm, ["arms", index]),
+            ...skillPaths(arm.docs, ["arms", index, "docs"]),
             ...pathsIn(arm.docs, ["arms", index, "docs"], DOCS),
           ],
     ),

@@ -52,6 +52,12 @@ export async function chooseServing(request: ServingRequest): Promise<Serving> {
       ? undefined
       : await (await import("./arms.ts")).resolveArm(loaded, armName);
   const { scenario = loaded, mode = plain } = arm ?? {};
+  if (scenario.installs)
+    throw usageError(
+      "arm_installs",
+      `The arm ${armName} installs skills or instructions, and \`serve\` starts no agent to install them for.`,
+      `Use \`pdesk run\`, or install them yourself and pass --docs-mode ${mode.name}.`,
+    );
   const task = taskOf(
     scenario,
     request.task ?? (recorded?.scenario === scenario.name ? recorded.task : undefined),

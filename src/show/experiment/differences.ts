@@ -10,6 +10,7 @@ const LONGEST_QUOTE = 200;
 const VERBS: Record<Change["code"], string> = {
   no_docs: "serves no docs",
   adds: "adds",
+  installs: "installs",
   turns_off: "turns off",
   withholds: "withholds",
   lacks: "lacks",

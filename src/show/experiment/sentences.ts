@@ -19,6 +19,7 @@ import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { decimal } from "../figure-cells.ts";
 import { changeText, percent, pointsIntervalText, pText, rangeText, shareText } from "../shares.ts";
+import { loadedText } from "./helped.ts";
 
 /** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
 const WIDEST_BOUND = 20;
@@ -221,6 +222,8 @@ function effortClause({ candidate, tokens, agentTime, wrongCalls, deadEnds }: Co
 function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): string | null {
   const share = `${grouped(used)} of ${count(trials, "trial")}`;
   if (!added) return used < trials ? `${arm} read the docs in ${share}` : null;
+  if (surfaces.some(({ unknown }) => unknown))
+    return `in ${arm}, ${surfaces.map((each) => `${each.surface}: ${loadedText(each, trials)}`).join(", and ")}`;
   if (surfaces.length === 1) return `${arm} used ${surfaces[0]?.surface} in ${share}`;
   const each = surfaces.map((surface) => `${surface.surface} ${grouped(surface.used)}`).join(", ");
   return `${arm} used an added surface in ${share} (${each})`;
@@ -241,7 +244,7 @@ function loneSentence(arm: ArmData, caveats: readonly Caveat[]): string {
     spending.tokens !== null && `it spent ${spentText(spending)}`,
     uptake &&
       on.length > 0 &&
-      `of ${count(uptake.trials, "trial")}, ${on.map(({ surface, used }) => `${grouped(used)} used ${surface}`).join(", ")}`,
+      `of ${count(uptake.trials, "trial")}, ${on.map(({ surface, used, unknown }) => `${unknown ? "at least " : ""}${grouped(used)} used ${surface}`).join(", ")}`,
   ];
   return sentenceOf(clauses, caveats);
 }

@@ -17,6 +17,7 @@ import {
   verdictLines,
 } from "./comparison-sections.ts";
 import { differencesSection } from "./differences.ts";
+import { helpedSection } from "./helped.ts";
 import { type Addendum, comparisonAsJson, type Report, reportAsJson } from "./json.ts";
 import {
   gridSections,
@@ -47,6 +48,7 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
     ...columnsSection(arms),
     ...outcomesSection(arms),
     ...uptakeSection(arms),
+    ...helpedSection(comparisons),
     ...armClientsSection(arms),
     ...remarkSections(arms),
     ...hintSections(result.hints),

@@ -14,6 +14,7 @@ const MOST_NOTES = 20;
 const KIND_NAMES = {
   surfaces: "its surfaces",
   docs: "its docs",
+  installs: "what it installs",
   prompt: "its prompt",
   env: "its variables",
   agent: "its agent or model",

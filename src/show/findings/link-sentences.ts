@@ -8,6 +8,8 @@ export function linkEvidenceText(evidence: LinkEvidence): string {
       return `It links to ${evidence.target}, and there is no such file.`;
     case "no_route":
       return `It links to ${evidence.target}, which no page, file or redirect answers.`;
+    case "not_in_skill":
+      return `It links to ${evidence.target}, and the skill holds no such file.`;
     case "unresolved":
       return `It links to ${evidence.target}, which pdesk cannot find. Your site's generator or host may supply it.`;
     case "no_anchor":

@@ -4,6 +4,7 @@ import { armClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { contrastsSection } from "../experiment/comparison-sections.ts";
 import { differencesSection } from "../experiment/differences.ts";
+import { helpedSection } from "../experiment/helped.ts";
 import { type Addendum, type Report, reportAsJson } from "../experiment/json.ts";
 import {
   gridSections,
@@ -61,7 +62,14 @@ export function reportAsHtml(report: Report, addendum: Addendum): string {
       <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
         <PassHatKCharts arms={arms} />
       </Sections>
-      <Sections of={[...uptakeSection(arms), ...armClientsSection(arms), ...repairsSection(arms)]} />
+      <Sections
+        of={[
+          ...uptakeSection(arms),
+          ...helpedSection(comparisons),
+          ...armClientsSection(arms),
+          ...repairsSection(arms),
+        ]}
+      />
       <Sections of={columnsSection(arms)}>
         <SpreadCharts arms={arms} />
       </Sections>

@@ -1,0 +1,51 @@
+import type { Comparison, Helped, SurfaceUptake } from "../../score/experiment/comparison-format.ts";
+import { count, grouped } from "../../system/text/plural.ts";
+import { tableSection } from "../figure-cells.ts";
+import type { Section } from "../section.ts";
+
+const HELPED: Record<Helped, string> = {
+  more_passes: "yes: more passes",
+  fewer_tokens: "yes: fewer tokens for each pass",
+  fewer_passes: "no: fewer passes",
+  more_tokens: "no: more tokens for each pass",
+  not_shown: "not shown",
+  never_loaded: "not shown: never loaded",
+  untested: "not tested",
+};
+
+export function loadedText({ used, unknown = 0 }: SurfaceUptake, trials: number): string {
+  if (unknown === trials) return "offered, loading not recorded";
+  return `loaded in ${unknown > 0 ? "at least " : ""}${grouped(used)} of ${count(trials, "trial")}`;
+}
+
+/** A row for each surface that an arm adds to its base. */
+export function helpedSection(
+  comparisons: readonly Pick<Comparison, "base" | "candidate" | "surfaceUse">[],
+): Section[] {
+  const uses = comparisons.flatMap(({ base, candidate, surfaceUse }) =>
+    surfaceUse?.helped ? { ...surfaceUse, helped: surfaceUse.helped, base, candidate } : [],
+  );
+  const rows = uses.flatMap(({ base, candidate, trials, surfaces, helped }) =>
+    surfaces.map(({ surface, offered, used, unknown = 0 }) => [
+      surface,
+      `${candidate} against ${base}`,
+      `${grouped(offered)} of ${grouped(trials)}`,
+      unknown === trials
+        ? "not recorded"
+        : `${unknown > 0 ? "at least " : ""}${grouped(used)} of ${grouped(trials)}`,
+      // A test of several surfaces at once says nothing of any one of them.
+      HELPED[helped] + (surfaces.length > 1 && /passes|tokens/.test(helped) ? ", with the others" : ""),
+    ]),
+  );
+  const notes = [
+    '"Helped" is the test between the two arms. "Not shown" does not mean that a surface is of no use.',
+    uses.some(({ helped }) => helped === "untested") &&
+      "A surface is not tested unless the recorded inputs show that the arms differ in nothing else.",
+  ];
+  return tableSection(
+    "Offered, loaded and helped",
+    ["Surface", "Arms", "Offered", "Loaded", "Helped"],
+    rows,
+    notes.filter((note) => note !== false),
+  );
+}
