@@ -6,7 +6,7 @@ import { placeAt } from "./place.ts";
 import { mayBeMeant } from "./spec/on-purpose.ts";
 
 const MOST_LINES = 20;
-/** These are missing because a value is of another type than the code took it for, and no page need be wrong. */
+/** These are mostly missing because a value is of another type than the code took it for, so they give a lead at most. */
 const LANGUAGE_NAMES = new Set([
   ...[Object, Array, String, Number, Promise, Map, Date, Response].flatMap(({ prototype }) =>
     Object.getOwnPropertyNames(prototype),
@@ -33,7 +33,7 @@ interface Crash extends MissingName {
 export function crashFindings(evidence: Evidence, read: PagesRead): Observed[] {
   const crashes = Map.groupBy(crashesIn(evidence), ({ owner, name }) => `${owner}.${name}`);
   return [...crashes.values()].flatMap(([crash, ...again]) => {
-    if (!crash || LANGUAGE_NAMES.has(crash.name) || NOTHING.test(crash.within ?? "")) return [];
+    if (!crash || NOTHING.test(crash.within ?? "")) return [];
     const { name, instead = null, where, line: said } = crash;
     const all = [crash, ...again].map(({ met }) => met);
     const met = {
@@ -41,12 +41,14 @@ export function crashFindings(evidence: Evidence, read: PagesRead): Observed[] {
       steps: all.flatMap(({ steps }) => steps),
       outcomes: all.flatMap(({ outcomes }) => outcomes),
     };
-    return linesBehind(crash, read).map(
+    const isCommon = LANGUAGE_NAMES.has(name);
+    const lines = linesBehind(crash, read).filter(({ isCertain }) => isCertain || !isCommon);
+    return lines.map(
       ({ line: { text, number }, isCertain }): Observed => ({
         ...placeAt(text, number, name),
         ...{
           kind: "wrong",
-          status: isCertain && !mayBeMeant(text, number, name) ? "confirmed" : "lead",
+          status: isCertain && !isCommon && !mayBeMeant(text, number, name) ? "confirmed" : "lead",
           wrong: name,
           instead,
           met,

@@ -30,9 +30,6 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
   const { id, page, alsoOn, source, line, quote, kind, status } = best;
   const { wrong, instead } = sorted.find((each) => each.instead !== null) ?? best;
   const evidence = sorted.flatMap(({ evidence, trial }) => evidence.map((each) => ({ ...each, trial })));
-  const against = sourcesOf(
-    same.flatMap((each) => (each.kind === "wrong" && each.quote ? each.evidence : [])),
-  );
 
   const byTrial = [...Map.groupBy(same, ({ trial }) => trial)].filter(([trial]) => trial !== undefined);
   const spans = byTrial.map(([, list]) => list.flatMap(({ recoveries = [] }) => recoveries));
@@ -43,13 +40,26 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
     same.some(({ spentExact }) => spentExact === false);
   return {
     ...{ id, page, source, line, quote, kind },
-    // An agent's word that a line is wrong is confirmed by any other evidence that it is.
-    status: against.has("agent") && against.size > 1 ? "confirmed" : status,
+    status: isBorneOut(same) ? "confirmed" : status,
     ...{ wrong, instead, alsoOn, evidence },
     trials: byTrial.flatMap(([trial]) => trial ?? []),
     recoveryTokens: tokens.length > 0 ? tokens.reduce((sum, each) => sum + each) : null,
     lowerBound: tokens.length > 0 && isPartial,
   };
+}
+
+/**
+ * An agent's word that a line is wrong is confirmed by other evidence that it is. Prose is put on its line by a guess,
+ * so it must also speak of the same words.
+ */
+function isBorneOut(same: readonly Sighting[]): boolean {
+  const against = same.filter(({ kind, quote }) => kind === "wrong" && quote !== null);
+  const others = against.filter(({ evidence }) => evidence.some(({ by }) => by !== "agent"));
+  const remarks = against.flatMap(({ evidence }) => evidence).filter((each) => each.by === "agent");
+  const terms = [...new Set(others.map(({ wrong }) => wrong))];
+  return remarks.some(({ where, words }) =>
+    terms.some((wrong) => where === "debrief" || wrong === null || words.includes(wrong)),
+  );
 }
 
 function sourcesOf(evidence: readonly FindingEvidence[]): Set<FindingEvidence["by"]> {

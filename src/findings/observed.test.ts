@@ -268,7 +268,8 @@ describe("errors", () => {
       ["sdk.md:3 confirmed"],
     ],
     ["TypeError: order.waitFor is not a function", ["sdk.md:4 lead"]],
-    ["TypeError: list.map is not a function", []],
+    ["TypeError: list.map is not a function", ["sdk.md:5 lead"]],
+    ["TypeError: rows.map is not a function", []],
     ["TypeError: client.cancel is not a function", []],
   ])("%s", (output, expected) => {
     expect(places(crash(output))).toEqual(expected);
