@@ -160,6 +160,7 @@ test.concurrent("a maker's key goes only to the agent that reads it", async () =
     "html@cmd-2": "LEVEL\nOPENAI_API_KEY\n",
     "html@cmd-3": "LEVEL\n",
   });
+  expect(stderr).toContain("cmd-1 is not given another agent's OPENAI_API_KEY.");
 });
 
 test.concurrent("the shards of a grid merge", async () => {

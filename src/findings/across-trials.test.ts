@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
 import { docs, evidenceOf, scoreOf, sh } from "../../test/support/made-up-run.ts";
+import { findingsAcross } from "./across-trials.ts";
+import { scoreAndBlame } from "./score-trials.ts";
 
 const NAMES = ["index", "orders", "writing", "refunds"];
 const CARRIERS = [["writing", "orders"], ["refunds"]];
@@ -53,6 +55,15 @@ test("a page whose other version passed is ranked alone, but not across modes", 
   const edited = (more) => trial(PASSES, { arm: "fix", pages: { orders: { digest: "new" } }, ...more });
   expect(ranked(trial(FAILS), edited())).toEqual(["rewrite orders.md contrast"]);
   expect(ranked(trial(FAILS), edited({ mode: "full" }))).toEqual([]);
+});
+
+test("a version is not set against one that another agent was given", () => {
+  const edited = trial(PASSES, { arm: "fix", pages: { orders: { digest: "new" } } });
+  const foundWith = (...agents) =>
+    findingsAcross(
+      [trial(FAILS), edited].map((each, at) => ({ ...scoreAndBlame(each), builtBy: agents[at] })),
+    );
+  expect([foundWith("claude", "claude").length, foundWith("claude", "codex").length]).toEqual([1, 0]);
 });
 
 test("the finding stands on the line that the better version has changed", () => {

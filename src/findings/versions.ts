@@ -104,9 +104,10 @@ function findingOf(worse: {
   };
 }
 
-/** Only trials of one task and mode are set against each other, as a surface may be what made the difference. */
+/** Only trials of one task, mode and agent are set against each other, as any of those may be what made the difference. */
 function contrastsAmong(trials: readonly TrialScore[]): VersionContrasts {
-  const settingOf = ({ row }: TrialScore): string => `${row.scenario} ${row.task} ${row.mode}`;
+  const settingOf = ({ row, builtBy }: TrialScore): string =>
+    `${row.scenario} ${row.task} ${row.mode} ${builtBy}`;
   const settings = Map.groupBy(trials, settingOf);
   const known = new Map<string, Map<string, VersionContrast>>();
   return (trial, outcome, path) => {

@@ -3,6 +3,7 @@
 
 import { MOST_ARMS } from "../record/formats/experiment.ts";
 import { usageError } from "../system/error.ts";
+import { tell } from "../system/log.ts";
 import type { Confinement } from "../system/process/confinement.ts";
 import { nameList } from "../system/text/name-list.ts";
 import type { Agent } from "./agents/agent.ts";
@@ -64,6 +65,11 @@ export async function planGrid(
   for (const wanted of all) {
     const { label, text, model, prices, debrief } = wanted;
     const env = { ...ownVariables(request.env, wanted, all), ...wanted.env };
+    const withheld = Object.keys(request.env).filter((name) => !(name in env));
+    if (withheld.length > 0)
+      tell(
+        `${label} is not given another agent's ${nameList(withheld)}. To give it one, use --env ${label}:NAME.`,
+      );
     const agent = await prepareAgent({
       ...{ agent: text, model, env, confinement },
       prices: prices === "transcript" ? undefined : prices,

@@ -23,7 +23,11 @@ interface RowAndWarnings {
 }
 
 /** What is kept of a trial once findings/ has added the blame. */
-export type TrialScore = RowAndWarnings & TrialBlame;
+export type TrialScore = RowAndWarnings &
+  TrialBlame & {
+    /** In a report on several agents or models: the label of the one that made it. */
+    builtBy?: string;
+  };
 
 /** The columns of one trial, each with its source. `aligned` and `counted` are what blame starts from. */
 export function scoreTrial(

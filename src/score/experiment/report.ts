@@ -71,12 +71,13 @@ export function reportOn(
       ...tested.flatMap(({ conclusions }) => conclusions),
       ...bare.map((each): Conclusion => ({ code: "without_docs", ...each })),
     ],
-    withDocs: sides.flatMap(({ name, attempts }) =>
+    withDocs: sides.flatMap(({ name, run, arm, attempts }) =>
       attempts.flatMap(({ score, hasDocs, row, contaminated }) =>
         score && hasDocs
           ? {
               ...score,
               contaminated,
+              builtBy: recordedArm(run, arm)?.agent?.label,
               row: { ...score.row, trial: trialName(name, score.row.task, row.attempt) },
             }
           : [],
