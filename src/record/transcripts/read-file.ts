@@ -10,7 +10,7 @@ export function readFile<Kept>({ file, format }: Source, calls: CallBook<Kept>):
   const about = { file, format: format.name, agent: format.agent, version: null, models: [] };
   const reading = new Reading(about, format.ledger, calls);
   const reader = format.reader(reading);
-  const others = FORMATS.filter(({ ledger }) => ledger !== format.ledger);
+  const others = FORMATS.filter((other) => other.ledger !== format.ledger && other !== format.resembles);
   let last: Place = { file, line: null, step: null };
   let firstDamage: number | undefined;
   let damaged = 0;

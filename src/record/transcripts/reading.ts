@@ -142,6 +142,8 @@ export interface Format {
   name: string;
   agent: string;
   ledger: string;
+  /** A format that would take some of its rows for its own. */
+  resembles?: Format;
   /** True only for a row that no other format writes. */
   recognises(row: Row): boolean;
   reader(reading: Reading): RowReader;

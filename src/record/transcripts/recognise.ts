@@ -6,8 +6,12 @@ import { atif } from "./atif/reader.ts";
 import { claudeSession, claudeStream } from "./claude/reader.ts";
 import { codexExec } from "./codex/exec.ts";
 import { codexRollout } from "./codex/rollout.ts";
+import { copilot } from "./copilot/reader.ts";
+import { cursorSession } from "./cursor/session.ts";
+import { cursorStream } from "./cursor/stream.ts";
 import { geminiSession } from "./gemini/session.ts";
 import { geminiStream } from "./gemini/stream.ts";
+import { opencode } from "./opencode/reader.ts";
 import type { Format } from "./reading.ts";
 import { fileRows } from "./rows/file-rows.ts";
 import type { Row } from "./rows/row.ts";
@@ -17,6 +21,11 @@ export const FORMATS: readonly Format[] = [
   claudeSession,
   codexRollout,
   geminiSession,
+  opencode,
+  copilot,
+  // Its saved file has no results, and its printed rows would pass for Claude Code's.
+  cursorStream,
+  cursorSession,
   claudeStream,
   codexExec,
   geminiStream,
@@ -44,7 +53,7 @@ export function recognise(file: string): Source | undefined {
 }
 
 const KNOWN =
-  "pdesk reads the JSON that Claude Code, Codex and Gemini CLI save or print, ACP captures and ATIF.";
+  "pdesk reads the JSON that Claude Code, Codex, Gemini CLI, opencode, Copilot CLI and Cursor save or print, ACP captures and ATIF.";
 
 /** The opening of a file, the likely cause, and the remedy. The first match wins. */
 const CAUSES: [RegExp, string, string][] = [

@@ -54,7 +54,11 @@ function inputOf(kind: Kind, args: unknown): string | undefined {
     case "shell":
       return commandLine(fields.command ?? fields.cmd ?? fields.keystrokes ?? fields.code ?? args);
     case "edit":
-      return path ?? changedPaths(fields.changes) ?? patchedPaths(fields.input ?? fields.patch ?? args);
+      return (
+        path ??
+        changedPaths(fields.changes) ??
+        patchedPaths(fields.input ?? fields.patch ?? fields.patchText ?? args)
+      );
     case "look":
       return path ?? asText(fields.dir_path);
     case "fetch":
