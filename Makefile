@@ -82,6 +82,7 @@ $(PEERS): test/peers/package.json test/peers/package-lock.json
 	cp $^ .tools/peers
 	cd .tools/peers && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 	cd .tools/peers/node_modules/@anthropic-ai/claude-code && node install.cjs
+	cd .tools/peers/node_modules/opencode-ai && node postinstall.mjs
 	touch $@
 
 $(SCIPY): test/peers/requirements.txt

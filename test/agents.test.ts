@@ -12,7 +12,7 @@ const MACHINES = [
 ];
 
 test.concurrent.each([
-  ["gemini", 2, "Use claude, codex"],
+  ["cursor", 2, "Use claude, codex, gemini, opencode, copilot"],
   ["cmd: ", 2, "names no command"],
   ["claude", 3, "npm install"],
   ["acp:no-such-adapter --flag", 3, "no-such-adapter"],

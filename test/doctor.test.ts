@@ -11,6 +11,10 @@ const fails = (text) => `#!/bin/sh\necho "${text}" >&2\nexit 1\n`;
 const WORKING = programs({
   claude: prints("2.1.3 (Claude Code)"),
   codex: prints("codex-cli 0.9.1"),
+  gemini: prints("0.7.2"),
+  opencode: prints("1.2.3"),
+  rg: "",
+  copilot: prints("GitHub Copilot CLI 1.0.4."),
   cloudflared: prints("cloudflared version 2026.1.2 (built 2026-01-20)"),
   node: prints(""),
   npm: prints(""),
@@ -38,6 +42,8 @@ test("on a machine that has it all, the browser and the sandbox are really start
     ANTHROPIC_AUTH_TOKEN: SECRET,
     ANTHROPIC_BASE_URL: `http://user:${SECRET}@127.0.0.1:9/v1`,
     OPENAI_API_KEY: SECRET,
+    GEMINI_API_KEY: SECRET,
+    COPILOT_GITHUB_TOKEN: SECRET,
     PARALLEL_API_KEY: SECRET,
   });
   expect(checks.filter(({ status }) => status !== "ok").map(({ id }) => id)).toEqual(
@@ -48,6 +54,7 @@ test("on a machine that has it all, the browser and the sandbox are really start
   expect(of.claude.observed).toBe(
     "claude 2.1.3 started. It would use a gateway (127.0.0.1:9), with the token in ANTHROPIC_AUTH_TOKEN.",
   );
+  expect(of.copilot.observed).toStartWith("copilot 1.0.4 started.");
   expect(of.codex.observed).toBe(
     "codex 0.9.1 started. It would use OpenAI (api.openai.com, chatgpt.com), with the API key in OPENAI_API_KEY.",
   );
@@ -66,6 +73,9 @@ test.if(LINUX)("what is missing has a remedy, and fails only when it is named", 
       bubblewrap: "install bubblewrap",
       claude: "@anthropic-ai/claude-code",
       codex: "@openai/codex",
+      gemini: "@google/gemini-cli",
+      opencode: "opencode-ai",
+      copilot: "@github/copilot",
       cloudflared: "cloudflared-linux",
       search: "parallel.ai",
     }).map(([id, remedy]) => [id, "missing", expect.stringContaining(remedy)]),

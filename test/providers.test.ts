@@ -15,7 +15,7 @@ const OTHER_KEY = "made-up-key-of-another-tool-77c1";
 /** Stands for either agent: it shows all that it was given, where no mask can hide what should not be there. */
 const showing = (result) => `#!/bin/sh
 [ "$1" = --version ] && exec echo 9.8.7
-(env; cat ~/.claude/*.json ~/.claude/.*.json ~/.codex/*.*) 2>/dev/null | rev > made
+(env; cat ~/.claude/*.json ~/.claude/.*.json ~/.codex/*.* ~/.config/opencode/*.json) 2>/dev/null | rev > made
 echo '${result.map((row) => JSON.stringify(row)).join("\n")}'
 `;
 const PATH = barePath(
@@ -23,6 +23,9 @@ const PATH = barePath(
     claude: showing([{ type: "result", subtype: "success", usage: { output_tokens: 1 } }]),
     codex: showing([{ type: "turn.completed" }]),
     gemini: showing([]),
+    opencode: showing([{ type: "text", sessionID: "s", part: { text: "OK" } }]),
+    rg: "",
+    copilot: showing([{ type: "result", exitCode: 0 }]),
   }),
 );
 
@@ -30,6 +33,8 @@ const settings = (values) => ({ ".claude/settings.json": JSON.stringify(values) 
 const config = (text) => ({ ".codex/config.toml": text });
 const providerTable = (more) =>
   `model_provider = "corp"\n[model_providers.corp]\nbase_url = "https://llm.corp.example/v1"\n${more}\n`;
+const opencodeConfig = (text) => ({ ".config/opencode/opencode.jsonc": text });
+const opencodeLogins = (logins) => ({ ".local/share/opencode/auth.json": JSON.stringify(logins) });
 const BEDROCK = { CLAUDE_CODE_USE_BEDROCK: "1", AWS_REGION: "eu-west-1" };
 const GATEWAY = { ANTHROPIC_BASE_URL: "https://gw.example", ANTHROPIC_AUTH_TOKEN: OTHER_KEY };
 const ELSEWHERE = { OPENAI_BASE_URL: "https://router.example/v1", OPENAI_API_KEY: OTHER_KEY };
@@ -51,6 +56,44 @@ async function seenBy(agent, { files, env, args }) {
 
 describe("the provider is the one that the user's own agent would use", () => {
   test.concurrent.each([
+    [
+      "gemini",
+      "a key",
+      { env: { GEMINI_API_KEY: KEY } },
+      "generativelanguage.googleapis.com",
+      "GEMINI_API_KEY",
+    ],
+    ["opencode", "its only key", { env: { OPENROUTER_API_KEY: KEY } }, "openrouter.ai", "OPENROUTER_API_KEY"],
+    [
+      "opencode",
+      "the stored key of the model's maker",
+      {
+        env: GATEWAY,
+        files: opencodeLogins({ openai: { type: "api", key: KEY } }),
+        args: ["--model", "openai/m"],
+      },
+      "api.openai.com",
+      "key in .*auth.json",
+    ],
+    [
+      "opencode",
+      "a provider of its settings",
+      {
+        env: { CORP_KEY: KEY, ANTHROPIC_API_KEY: OTHER_KEY },
+        files: opencodeConfig(
+          '\uFEFF{ // Ours\r\n"model": "corp/m", "provider": { "corp": { "options": { "baseURL": "https://llm.corp.example/v1", "apiKey": "{env:CORP_KEY}" } } }, }',
+        ),
+      },
+      "llm.corp.example",
+      "opencode's settings",
+    ],
+    [
+      "copilot",
+      "a provider of your own",
+      { env: { COPILOT_PROVIDER_BASE_URL: "https://gw.example/v1", COPILOT_PROVIDER_API_KEY: KEY } },
+      "gw.example",
+      "COPILOT_PROVIDER_API_KEY",
+    ],
     [
       "claude",
       "a key",
@@ -317,6 +360,16 @@ describe("the provider is the one that the user's own agent would use", () => {
     ["codex", { env: { CODEX_ACCESS_TOKEN: KEY } }, 3, "CODEX_ACCESS_TOKEN"],
     ["codex", { files: config(`model_provider = ${KEY}`) }, 2, "config.toml is not TOML"],
     ["cmd:gemini", { env: { GOOGLE_GENAI_USE_VERTEXAI: "true" } }, 3, "Vertex AI"],
+    ["opencode", { env: { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY } }, 3, "anthropic and openai"],
+    ["opencode", { args: ["--model", "haiku"] }, 3, "PROVIDER/MODEL"],
+    [
+      "opencode",
+      { files: opencodeConfig('{"provider":{"corp":{"options":{"apiKey":"{file:k}"}}}}') },
+      3,
+      "reads a file",
+    ],
+    ["copilot", { env: { GH_HOST: "corp.ghe.com" } }, 3, "corp.ghe.com"],
+    ["copilot", { args: ["--env", "COPILOT_HOME=/tmp/own"] }, 2, "COPILOT_HOME"],
   ])("%s is refused by name: case %#", async (agent, setting, exit, words) => {
     const { code, stderr } = await dryRun(agent, setting);
     expect([code, stderr]).toEqual([exit, expect.stringMatching(words)]);
@@ -568,4 +621,34 @@ test.each([
 test("Claude Code is started with only the trial's settings and MCP servers", () => {
   const { argv } = claudeCode.builtIn.launch("claude", {}, { prompt: "" });
   expect(argv.join(" ")).toContain(" --setting-sources user,project --strict-mcp-config ");
+});
+
+test.concurrent.each([
+  ["another maker's key", { env: { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: OTHER_KEY } }],
+  [
+    "a stored key, where the run leads to another host",
+    {
+      files: opencodeLogins({ anthropic: { type: "api", key: OTHER_KEY } }),
+      env: { ANTHROPIC_API_KEY: KEY },
+      args: ["--env", "ANTHROPIC_BASE_URL=https://gw.example"],
+    },
+  ],
+  [
+    "a subscription",
+    {
+      files: opencodeLogins({ anthropic: { type: "oauth", refresh: OTHER_KEY } }),
+      env: { ANTHROPIC_API_KEY: KEY },
+    },
+  ],
+])("opencode's trial is not given %s", async (_, { args = [], ...setting }) => {
+  const { seen } = await seenBy("opencode", { ...setting, args: ["--model", "anthropic/m", ...args] });
+  expect([seen.includes(KEY), seen.includes(OTHER_KEY)]).toEqual([true, false]);
+});
+
+test.concurrent("Copilot CLI's trial gets its own token, and not the one that opens the user's repositories", async () => {
+  const { seen, stderr } = await seenBy("copilot", {
+    env: { COPILOT_GITHUB_TOKEN: KEY, GH_TOKEN: OTHER_KEY },
+  });
+  expect([seen.includes(KEY), seen.includes(OTHER_KEY)]).toEqual([true, false]);
+  expect(stderr).toContain("GitHub Copilot (api.githubcopilot.com,");
 });

@@ -152,8 +152,9 @@ export function contaminationFinder(
     const fields = asObject(parseJson(input));
     const action = { ...fields, ...asObject(fields.action) };
     const address = /^https?:\/\//.test(input) ? input : asText(action.url);
-    // Claude Code fetches from within the trial. Another agent's tool may have been served by its maker.
-    const isOutside = (url: string): boolean => tool !== "WebFetch" || !leadsToSandbox?.(url);
+    // Claude Code and opencode fetch from within the trial. Another agent's tool may have been served by its maker.
+    const isOutside = (url: string): boolean =>
+      !["WebFetch", "webfetch"].includes(tool) || !leadsToSandbox?.(url);
     if (address)
       return address
         .split("\n")

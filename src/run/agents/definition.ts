@@ -34,8 +34,8 @@ export interface KnownAgent {
   builtIn: BuiltIn | null;
   /** Whether its transcript says what a run cost. If not, a budget in money needs the user's prices. */
   statesCost: boolean;
-  /** Reads the user's own provider and login. `line` is the command line that runs it, or empty. */
-  access(line: string): Access;
+  /** Reads the user's own provider and login. `line` is the command line that runs it, or else empty, with `--model`. */
+  access(line: string, model?: string): Access;
   variables: Variables;
   home: Home;
   sessions: Sessions;
@@ -50,6 +50,8 @@ export type BuiltInAgent = KnownAgent & { builtIn: BuiltIn };
 export interface BuiltIn {
   /** The command that installs it. */
   install: string;
+  /** Other programs that must be on the PATH, each with the remedy for its absence. */
+  needs: Record<string, string>;
   /** Harbor's names for it and for its maker, as in `-a claude-code -m anthropic/MODEL`. */
   harbor: { agent: string; maker: string };
   /** The command with which a person starts it, connected to that MCP server for one run only. */
@@ -100,6 +102,8 @@ export interface Sessions {
   folder: string;
   /** For a file's path within that folder, the path of its copy in the trial. Undefined if it is no session. */
   copyPath(path: string): string | undefined;
+  /** Takes the place of a plain copy, for a file that is no transcript as it stands. */
+  copy?(file: string, to: string): Promise<void>;
 }
 
 export interface Output {

@@ -41,6 +41,8 @@ export interface Launch {
   argv: string[];
   /** Added to the environment. Only `--env` and an arm override them. */
   env: Record<string, string>;
+  /** Further keys for its settings files, by their paths from HOME, where it takes them from no flag. */
+  settings?: Record<string, JsonObject>;
   /** All of its input, unless it has `converse`. */
   input?: string;
   /** Settles when there is no more to say. What it sends is recorded. */

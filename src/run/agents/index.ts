@@ -2,11 +2,13 @@ import { acp } from "./acp/definition.ts";
 import { claude } from "./claude/definition.ts";
 import { codex } from "./codex/definition.ts";
 import { command } from "./command/definition.ts";
+import { copilot } from "./copilot/definition.ts";
 import type { AgentDefinition, BuiltInAgent, CommandAgent } from "./definition.ts";
 import { gemini } from "./gemini/definition.ts";
+import { opencode } from "./opencode/definition.ts";
 
 /** Every agent, in the order of the help. */
-const AGENTS: readonly AgentDefinition[] = [claude, codex, gemini, acp, command];
+const AGENTS: readonly AgentDefinition[] = [claude, codex, gemini, opencode, copilot, acp, command];
 
 export const KNOWN_AGENTS = AGENTS.filter((agent) => agent.kind === "known");
 export const BUILT_IN_AGENTS = KNOWN_AGENTS.filter((agent): agent is BuiltInAgent => agent.builtIn !== null);

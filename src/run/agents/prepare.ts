@@ -68,12 +68,15 @@ async function resumerFor(driver: Driver, choice: AgentChoice): Promise<Driver |
 async function builtInDriver(agent: BuiltInAgent, choice: AgentChoice): Promise<Driver> {
   const { id, name, builtIn } = agent;
   const program = requireProgram(agent.program, choice, `Install it with \`${builtIn.install}\`.`);
+  const needed = Object.entries(builtIn.needs).map(([other, remedy]) =>
+    requireProgram(other, choice, remedy),
+  );
   return {
-    ...agent.access(""),
+    ...agent.access("", choice.model),
     name,
     about: { name: id, version: await versionOf(program, choice), settings: builtIn.settings(choice) },
     connectsToMcp: true,
-    readable: installOf(program),
+    readable: [program, ...needed].flatMap((each) => installOf(each)),
     launch: (context) => builtIn.launch(program, choice, context),
   };
 }

@@ -23,7 +23,8 @@ export async function versionOf(program: string, choice: AgentChoice): Promise<s
     isTimeout(error) ? undefined : Promise.reject(error),
   );
   const printed = child.lastLines();
-  if (code === 0) return printed.join("\n").match(/(?<![\w/.-])v?(\d+\.\d+\.\d+[\w.+-]*)/)?.[1] ?? null;
+  if (code === 0)
+    return printed.join("\n").match(/(?<![\w/.-])v?(\d+\.\d+\.\d+(?:[\w.+-]*\w)?)/)?.[1] ?? null;
   const problem = `\`${program} --version\` failed: ${printed.at(-1)?.slice(0, 300) ?? "it printed nothing"}.`;
   throw environmentError("no_agent", problem, "Install the agent again.");
 }

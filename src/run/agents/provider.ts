@@ -76,10 +76,10 @@ export function matching(env: Environment, ...names: RegExp[]): Environment {
 }
 
 /** An agent's own JSON or TOML file, empty where there is none. One that cannot be read may name a provider, so it stops pdesk. */
-export function readSettings(path: string): JsonObject {
+export function readSettings(path: string, parseJson: (text: string) => unknown = JSON.parse): JsonObject {
   if (!orElse(() => statSync(path).isFile(), false)) return {};
   const text = readTextFile(path, "the agent's settings", LARGEST_MIB);
-  const [format, parse] = path.endsWith(".toml") ? ["TOML", Bun.TOML.parse] : ["a JSON object", JSON.parse];
+  const [format, parse] = path.endsWith(".toml") ? ["TOML", Bun.TOML.parse] : ["a JSON object", parseJson];
   // A parser's complaint may quote a key.
   const settings = text.trim() === "" ? {} : orElse<unknown>(() => parse(text), undefined);
   if (isObject(settings)) return settings;

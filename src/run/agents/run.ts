@@ -263,7 +263,7 @@ async function startAgent(driver: Driver, choice: AgentChoice, request: StartReq
   await Promise.allSettled([supervised]);
   rememberKeyFiles(workspace);
   if (record !== undefined) {
-    copySessions(home, output);
+    await copySessions(home, output);
     await copyFolderMasked(output, record, soonAfter(signal)).catch((error: unknown) => {
       signal.throwIfAborted();
       throw error;
@@ -293,7 +293,7 @@ function soonAfter(signal: AbortSignal): AbortSignal {
 }
 
 /** Copies the sessions that were saved under a HOME. A link is not followed: the agent may have made it. */
-function copySessions(home: string, into: string): void {
+async function copySessions(home: string, into: string): Promise<void> {
   let room = MOST_SESSION_BYTES;
   for (const { id, home: own, sessions } of KNOWN_AGENTS) {
     const folder = join(home, own.folder, sessions.folder);
@@ -304,7 +304,7 @@ function copySessions(home: string, into: string): void {
       room -= stats.size;
       const copy = join(into, id, copyPath);
       mkdirSync(dirname(copy), { recursive: true });
-      copyFileSync(path, copy);
+      await (sessions.copy ?? copyFileSync)(path, copy);
     }
   }
 }

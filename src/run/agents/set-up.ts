@@ -52,9 +52,9 @@ export async function setUpAgent(
     ...variables,
     ...(request.installs && install(home, request.installs)),
   });
-  writeSettings(home, providers, request.searchMcpUrl !== undefined);
   const progress = new Progress();
   const launch = driver.launch({ ...request, home, env, progress });
+  writeSettings(home, [...providers, launch], request.searchMcpUrl !== undefined);
   const readable = [...driver.readable, ...placesNamedBy(variables), ...packageFiles()];
   const whole = withoutSearchKey(onlySet({ ...env, ...launch.env, ...given }));
   const served = [request.sandboxUrl, request.docsMcpUrl, request.searchMcpUrl].filter(
@@ -108,12 +108,16 @@ function placesNamedBy(given: Assignment["env"]): string[] {
 }
 
 /** A command or an adapter starts its agent with flags of its own, so the new HOME's files have to say all this. */
-function writeSettings(home: string, providers: readonly Provider[], hasSearchTools: boolean): void {
+function writeSettings(
+  home: string,
+  adding: readonly Pick<Provider, "settings">[],
+  hasSearchTools: boolean,
+): void {
   const files: Record<string, JsonObject> = Object.assign(
     {},
     ...KNOWN_AGENTS.map((agent) => agent.home.settings({ hasSearchTools })),
   );
-  for (const [file, settings] of providers.flatMap(({ settings = {} }) => Object.entries(settings)))
+  for (const [file, settings] of adding.flatMap(({ settings = {} }) => Object.entries(settings)))
     files[file] = { ...settings, ...files[file] };
   for (const [file, settings] of Object.entries(files)) {
     const text = file.endsWith(".toml") ? Bun.TOML.stringify(settings) : JSON.stringify(settings);

@@ -117,5 +117,5 @@ function rootOf(folder: string): string {
 /** False for a folder that a program shares with the user's work or data. */
 function isOwnFolder(folder: string): boolean {
   if (isTooWide(folder) || isUnder(process.cwd(), realOrSame(folder))) return false;
-  return !/\/\.(local(\/share)?|config|cache|claude|codex|gemini|cargo)$/.test(folder);
+  return !/\/\.(local(\/share(\/opencode)?)?|config|cache|claude|codex|gemini|copilot|cargo)$/.test(folder);
 }

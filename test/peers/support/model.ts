@@ -1,4 +1,4 @@
-import { BEDROCK, MESSAGES, RESPONSES } from "./wire.ts";
+import { BEDROCK, CHAT, callAmong, GEMINI, GEMINI_WHOLE, MESSAGES, RESPONSES } from "./wire.ts";
 
 /** By the last word of a request's path. Vertex AI has `streamRawPredict`. */
 const WIRES = {
@@ -6,7 +6,12 @@ const WIRES = {
   streamRawPredict: MESSAGES,
   "invoke-with-response-stream": BEDROCK,
   responses: RESPONSES,
+  completions: CHAT,
+  streamGenerateContent: GEMINI,
+  generateContent: GEMINI_WHOLE,
 };
+/** Gemini CLI asks a small model how hard a request is, to choose the model for it. */
+const ROUTING = JSON.stringify({ complexity_reasoning: "Scripted.", complexity_score: 90 });
 const ERRORS = {
   400: "invalid_request_error",
   401: "authentication_error",
@@ -41,38 +46,49 @@ export function scriptedModel(scripts, routes = {}) {
           request.headers.get("content-encoding") === "zstd" ? Bun.zstdDecompressSync(raw) : raw,
         ).toString(),
       );
-      const asked = JSON.stringify((body.messages ?? body.input).filter(({ role }) => role === "user"));
+      body.model ??= /models\/([^:]+):/.exec(path)?.[1];
+      const conversation = body.messages ?? body.input ?? body.contents;
+      const asked = JSON.stringify(conversation.filter(({ role }) => role === "user"));
       const name = Object.keys(scripts).find((each) => asked.includes(each)) ?? "otherwise";
       const script = scripts[name] ?? [{ say: "OK" }];
       const next = lasting ?? script[Math.min(wire.callsSoFar(body), script.length - 1)];
       const step = typeof next === "function" ? next(asked) : next;
       if (step.lasts) lasting = step;
-      const key = request.headers.get("x-api-key") ?? request.headers.get("authorization");
+      const key =
+        ["x-api-key", "x-goog-api-key", "authorization"]
+          .map((header) => request.headers.get(header))
+          .find(Boolean) ?? null;
       const seen = { name, key, path, headers: request.headers, body, tokens: 0 };
       const id = requests.push(seen);
 
+      const used = { input: 100 + id, cached: 1000, output: 30 + id };
+      const answer = (reply) => {
+        seen.tokens = used.input + used.cached + used.output;
+        return wire.stream(reply, used, id, body.model);
+      };
+      if (wire === GEMINI_WHOLE) return answer({ text: ROUTING });
       if (step.hang)
         return new Promise((resolve) =>
           request.signal.addEventListener("abort", () => resolve(new Response())),
         );
       // The first call's id tells one attempt from the one that replaces it.
-      const attempt = /(?:toolu|call)_\d+/.exec(JSON.stringify(body.messages ?? body.input))?.[0];
+      const attempt = /(?:toolu|call)_\d+/.exec(JSON.stringify(conversation))?.[0];
       if (!firstAttempts.has(step)) firstAttempts.set(step, attempt);
       const once = failed.has(step) ? undefined : step.failsOnce;
       const status =
         step.status ?? (firstAttempts.get(step) === attempt ? step.failsAttempt : undefined) ?? once;
       failed.add(step);
       if (status) {
-        const error = { type: ERRORS[status], message: step.message ?? "The script says no.", ...step.error };
+        const error = {
+          ...(body.contents && { code: status }),
+          type: ERRORS[status],
+          message: step.message ?? "The script says no.",
+          ...step.error,
+        };
         return Response.json({ type: "error", error }, { status });
       }
-      const used = { input: 100 + id, cached: 1000, output: 30 + id };
-      seen.tokens = used.input + used.cached + used.output;
-      return wire.stream(
-        "say" in step ? { text: step.say } : { call: wire.call(step) },
-        used,
-        id,
-        body.model,
+      return answer(
+        "say" in step ? { text: step.say } : { call: callAmong(body, step) ?? wire.call(step, body) },
       );
     },
   });

@@ -62,7 +62,7 @@ export function claudeAccess(): Access {
   const folder = moved || join(homedir(), ".claude");
   const statePath = join(moved || homedir(), ".claude.json");
   const user = readSettings(join(folder, "settings.json"));
-  const managed = managedFiles().map(readSettings);
+  const managed = managedFiles().map((file) => readSettings(file));
   const settings: JsonObject = Object.assign({}, user, ...managed);
   const projects = ["settings.json", "settings.local.json"]
     .map((name) => resolve(".claude", name))

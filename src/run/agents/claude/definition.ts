@@ -66,6 +66,7 @@ export function startWithWebFetch(file: string, servers: readonly { name: string
 
 const builtIn: BuiltIn = {
   install: "npm install -g @anthropic-ai/claude-code",
+  needs: {},
   harbor: { agent: "claude-code", maker: "anthropic" },
   startByHand: (server) => `claude ${mcpFlags([server])}`,
   settings: () => ({ flags: flagsFor(false), env: VARIABLES }),

@@ -68,6 +68,7 @@ const output: Output = {
 
 const builtIn: BuiltIn = {
   install: "npm install -g @openai/codex",
+  needs: {},
   harbor: { agent: "codex", maker: "openai" },
   startByHand: ({ name, url }) =>
     `codex -c ${shellWord(`mcp_servers.${name}.url="${url}"`)} -c sandbox_workspace_write.network_access=true`,
