@@ -14,9 +14,9 @@ const builtIn: BuiltIn = {
   install: "npm install -g @google/gemini-cli",
   needs: {},
   harbor: { agent: "gemini-cli", maker: "google" },
-  // It takes a server from no flag, so this one goes into the folder's settings and out again.
+  // It takes a server from no flag, so this one goes into the settings of the folder, which it must trust, and out again.
   startByHand: ({ name, url }) =>
-    `gemini mcp add -t http ${name} ${shellWord(url)} && gemini; gemini mcp remove ${name}`,
+    `(export GEMINI_CLI_TRUST_WORKSPACE=true; gemini mcp add -t http ${name} ${shellWord(url)} && gemini; gemini mcp remove ${name})`,
   settings: () => ({ flags: FLAGS }),
   launch(program, { model }, context) {
     const { prompt, progress, session } = context;
