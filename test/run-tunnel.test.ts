@@ -51,6 +51,7 @@ test.concurrent("the docs are public, held to the arm and logged, and the API is
   expect(answers[0].text).toContain(`curl ${start.url}/v1/orders`);
   expect(answers[0].text).toContain(`https://${hostname}/docs/keys`);
   expect(stdout).toMatch(/OpenAI's web tool +1 in 1 trial/);
+  expect(stdout).toContain("The docs also had a public address");
   expect(isRunning(pid)).toBe(false);
 
   const again = await run([acme, "--agent", agent, "--arms", "html+mcp", ...rights], {

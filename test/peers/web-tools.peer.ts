@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../support/agents.ts";
 import { standIn } from "../support/cloudflared.ts";
-import { CONFINES, folder, pdesk } from "../support/pdesk.ts";
+import { CONFINES, folder, pdesk, start } from "../support/pdesk.ts";
 import { scriptedModel } from "./support/model.ts";
 import { ACP, BASE, CLAUDE, CODEX, KEY, settingOf } from "./support/peers.ts";
 
@@ -57,6 +57,39 @@ test.concurrent.each([
     trials: 2,
   });
   expect(findings[0].evidence[0].text).toContain("the web tool's summary did not have those words");
+});
+
+test.concurrent("the command that serve --https prints lets WebFetch read the sandbox", async () => {
+  await using sandbox = await start([
+    "serve",
+    "--docs-mode",
+    "html+markdown",
+    "--https",
+    "--port",
+    "0",
+    "--log",
+    "a.log",
+  ]);
+  const [[url], [command]] = [/http:\S+/, /NODE_EXTRA_CA_CERTS=.+/].map((line) =>
+    line.exec(sandbox.output.stdout),
+  );
+  using model = scriptedModel({
+    [SUMMARY]: [{ say: "It is the first page." }],
+    "Read them": [webFetch(url), { say: "Done." }],
+  });
+  const agent = Bun.spawn(["sh", "-c", `echo Read them | ${command} -p --allowedTools WebFetch`], {
+    cwd: folder(),
+    env: {
+      ...CLAUDE.gateway(model),
+      ...CLAUDE.key,
+      HOME: folder(),
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      CLAUDE_CODE_MAX_RETRIES: "1",
+      NO_PROXY: "127.0.0.1",
+    },
+  });
+  expect(await agent.stdout.text()).toBe("Done.\n");
+  expect(fetchesIn(sandbox.cwd, { log: "a.log" })).toMatchObject([{ format: "markdown", status: 200 }]);
 });
 
 test.concurrent.if(CONFINES)("WebFetch reaches no other server", async () => {

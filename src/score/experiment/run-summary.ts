@@ -19,6 +19,8 @@ export interface RunSummary {
     /** What `--allow` opened. Null where the network was not closed. */
     allow: string[] | null;
     sharedUpstream: boolean;
+    /** The docs had a public address too. */
+    tunnel?: true;
     /** For a job of Harbor's: the environment that it ran in. */
     harbor?: string;
     planned: number;
@@ -67,6 +69,7 @@ export function summaryOf(run: JudgedRun): RunSummaryData {
         confinement: experiment.environment.harbor ? "harbor" : experiment.inputs.confinement,
         allow: experiment.inputs.allow ?? null,
         sharedUpstream: experiment.inputs.sharedUpstream ?? false,
+        tunnel: experiment.inputs.tunnel,
         harbor: experiment.environment.harbor ?? undefined,
         ...progress,
         shards: run.shards,

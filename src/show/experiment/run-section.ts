@@ -38,6 +38,8 @@ export function runSection({ path, experiment, total, models, judges, refusedHos
     harbor ? `Run by Harbor${since}, in its environment ${harbor}.` : `Run by pdesk${since}${split}.`,
     confinementText(experiment),
     ...refused,
+    experiment.tunnel === true &&
+      "The docs also had a public address, for a web tool that fetches from its maker's servers.",
     experiment.sharedUpstream &&
       "The trials shared one upstream and ran one at a time, so later ones could see earlier ones' records.",
     judges.length > 0 ? `Judged by ${judges.join(", ")}.` : "No check or review is recorded.",
