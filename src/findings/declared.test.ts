@@ -52,6 +52,7 @@ test.each([
 test.each([
   ["the summary kept it", [summary(`Send \`${KEY}\`.`), worked]],
   ["the agent went back for it", [summary("It is about orders."), curl(KEY), worked]],
+  ["the tool makes no summary", [{ ...summary("Orders."), tool: "webfetch" }, worked]],
   ["no summary was made", [summary("API Error: 500", "failed"), worked]],
   ["the transcript lacks the summary", [summary(null), worked]],
   ["the page was also saved to a file", [summary("Orders."), curl("", " -o page"), worked]],

@@ -13,8 +13,8 @@ import { type Sightings, spotter, type Vocabulary } from "./vocabulary.ts";
 const STOPPED = new Set([124, 130, 137, 141, 143, 144]);
 const DOCS_ADDRESS =
   /(:\/\/|\$\{?\w+\}?)[^\s"']{0,200}?(\/docs?\b|\bdocs\.|llms[\w-]{0,10}\.txt|\.md\b|openapi|swagger|\/mcp\b|sitemap|robots\.txt)/i;
-/** These give the model what another model made of the page. */
-const SUMMARISES = /^web_?fetch$/i;
+/** These give the model what another model made of the page. opencode's `webfetch` gives the page. */
+const SUMMARISES = /^(WebFetch|web_fetch)$/;
 const SENDS = /^(-[a-zA-Z]*[dFX]|--(data|json|request|form|post))|^authorization:|\/api\/|\/v\d+\//i;
 
 /** A build, test, run or request that a tool call made. */
