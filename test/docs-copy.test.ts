@@ -133,4 +133,5 @@ test("a damaged copy of the OpenAPI file is named, and a trial with no copy has 
   const { code, stderr } = await pdesk(["score", sandbox.log]);
   expect([code, stderr]).toEqual([2, expect.stringContaining("described-api.json.gz is damaged")]);
   expect(readDocsCopy(folder())).toBeUndefined();
+  expect(() => readDocsCopy(folder({ "docs.jsonl": '{"format":"1"}\n' }))).toThrow("docs.jsonl is damaged");
 });

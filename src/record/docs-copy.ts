@@ -10,7 +10,7 @@ import { maskText } from "../system/secrets/masker.ts";
 import { fileChunks } from "../system/text/file-chunks.ts";
 import { lineSplitter } from "../system/text/lines.ts";
 import { type DescribedApi, type DocsCopy, DocsText, joinedByFile } from "./formats/docs-text.ts";
-import { checkedStored } from "./stored-json.ts";
+import { checkedStored, damagedError } from "./stored-json.ts";
 import { TRIAL_FILES } from "./trial-paths.ts";
 
 /** More than the largest page takes as JSON. */
@@ -91,8 +91,11 @@ function storedTexts(path: string): { texts: DocsText[]; isCutOff: boolean } {
   const texts: DocsText[] = [];
   const textByFile = new Map<string, string>();
   const take = (json: string): void => {
-    const line = v.safeParse(Line, parseJson(json));
-    if (!line.success) return;
+    const data = parseJson(json);
+    if (data === undefined) return;
+    const line = v.safeParse(Line, data);
+    if (!line.success)
+      throw damagedError(path, line.issues[0], "Remove it. The trial's findings will then name no line.");
     const { format: _, source, text = textByFile.get(source ?? ""), ...rest } = line.output;
     if (text === undefined) return;
     if (source !== null) textByFile.getOrInsert(source, text);
