@@ -213,7 +213,7 @@ describe("starting again", () => {
 
 test("every command has help with an example", async () => {
   const names = (await pdesk(["--help"])).stdout.match(/(?<=^ {2})(?!pdesk)\w+/gm);
-  expect(names.slice(0, 4)).toEqual(["demo", "serve", "score", "init"]);
+  expect(names.slice(0, 4)).toEqual(["demo", "audit", "serve", "score"]);
   for (const name of names)
     expect((await pdesk([name, "--help"])).stdout).toMatch(new RegExp(`EXAMPLES[^]*pdesk ${name}`));
 });
