@@ -6,7 +6,6 @@ import type { Manifest } from "../../record/manifest.ts";
 import { reserveTrial } from "../../record/trial.ts";
 import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
-import { freePort } from "../../system/http/listen.ts";
 import { warn } from "../../system/log.ts";
 import type { Send } from "../../system/process/network/streams.ts";
 import { coverageOf } from "../docs/coverage.ts";
@@ -94,7 +93,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const proof = createProof();
   const starting = Promise.withResolvers<(request: Request) => Promise<Response>>();
   let handle = (request: Request): Promise<Response> => starting.promise.then((ready) => ready(request));
-  const port = (options.port ?? previous?.manifest.port ?? DEFAULT_PORT) || (await freePort());
+  const port = options.port ?? previous?.manifest.port ?? DEFAULT_PORT;
   const server = parts.use(
     await takeSandboxPort(
       { host, port, forApi: scenario.openBackend !== undefined, trusted: options.trusted },

@@ -55,14 +55,19 @@ const handedOut = new Set<number>();
  * the system picks would not: with trials side by side, the system soon gives it to another.
  */
 export async function freePort(): Promise<number> {
+  await using placeholder = await onFreePort((port) => listen("127.0.0.1", port, () => new Response()));
+  return placeholder.port;
+}
+
+/** Listens on such a port at once, so that no other program can take it first. */
+export async function onFreePort(bind: (port: number) => Listener | Promise<Listener>): Promise<Listener> {
   for (let tries = 1; ; tries++) {
     const port = OWN_PORTS.first + Math.floor(Math.random() * OWN_PORTS.count);
     if (handedOut.has(port)) continue;
     handedOut.add(port);
     if (handedOut.size > OWN_PORTS.count / 2) handedOut.delete(handedOut.values().next().value ?? port);
     try {
-      await using placeholder = listen("127.0.0.1", port, () => new Response());
-      return placeholder.port;
+      return await bind(port);
     } catch (error) {
       if (tries >= MOST_TRIES) throw error;
     }
