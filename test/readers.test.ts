@@ -193,7 +193,13 @@ test.each(["review.json", "result.json"])("%s with a stray comma is said to be n
 
 test("a set of surfaces is one arm with one name, however it is typed", async () => {
   const scenario = await loadScenario("parts-desk", { builtins: BUILTINS });
-  const surfaces = fc.shuffledSubarray([...SURFACES], { minLength: 1 });
+  // Parts Desk has no skills, and a pointer needs something to lead to.
+  const surfaces = fc
+    .shuffledSubarray(
+      SURFACES.filter((each) => each !== "skills"),
+      { minLength: 1 },
+    )
+    .filter((on) => !on.includes("pointer") || (on.includes("html") && on.includes("llms")));
   await holds(surfaces, fc.constantFrom("+", " + ", ","), fc.boolean(), async (on, join, loud) => {
     const word = loud ? on.join(join).toUpperCase() : on.join(join);
     const [arm] = await resolveArms(scenario, [word]);

@@ -25,7 +25,7 @@ export const COMMANDS: Record<string, Entry> = {
   },
   score: {
     group: "Everyday",
-    summary: "Fill the six columns of a trial, and name the pages at fault",
+    summary: "Fill the six columns of a trial, and name the lines at fault",
     load: () => import("./score.ts"),
   },
   init: {
