@@ -185,13 +185,15 @@ function clickDirectly(element: PageElement): void {
 }
 
 function blankView(url: string): View {
-  return { at: Date.now(), url, text: "", blocks: [], controls: [], modal: false };
+  return { at: Date.now(), url, text: "", blocks: [], rows: [], controls: [], modal: false };
 }
 
 function append(view: View, reading: FrameView, frame: number): void {
   if (view.text !== "" && reading.text !== "") view.text += "\n";
   const shift = ([start, end]: TextSpan): TextSpan => [start + view.text.length, end + view.text.length];
   view.blocks.push(...reading.blocks.map(shift));
+  const lists = view.rows.length;
+  for (const row of reading.rows) view.rows.push({ ...row, span: shift(row.span), list: lists + row.list });
   for (const control of reading.controls)
     view.controls.push({ ...control, frame, around: control.around.map(shift) });
   view.text += reading.text;

@@ -43,6 +43,22 @@ export interface Control {
   around: TextSpan[];
 }
 
+export interface Cell {
+  /** The heading of its column, or the label before it in a card. Empty where it has neither. */
+  heading: string;
+  text: string;
+}
+
+/** A line of a table or a grid, an item of a list, or a card. One may lie within another. */
+export interface Row {
+  span: TextSpan;
+  cells: Cell[];
+  /** The same for the rows of one table or list. */
+  list: number;
+  /** The caption of that, or the nearest heading above it. */
+  title: string;
+}
+
 /** What a person could see and use at one moment. */
 export interface View {
   at: number;
@@ -51,12 +67,15 @@ export interface View {
   text: string;
   /** The text of each block. */
   blocks: TextSpan[];
+  rows: Row[];
   /** With a modal dialog open, only those inside it.  */
   controls: Control[];
   modal: boolean;
 }
 
-export type FrameView = Pick<View, "text" | "blocks" | "modal"> & { controls: Omit<Control, "frame">[] };
+export type FrameView = Pick<View, "text" | "blocks" | "rows" | "modal"> & {
+  controls: Omit<Control, "frame">[];
+};
 
 /** How a page could come to change with nobody touching it. */
 export interface Pulse {

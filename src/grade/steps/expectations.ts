@@ -103,7 +103,7 @@ async function observe(context: StepContext, wanted: Wanted): Promise<DriveRepor
 
 async function observeOutput({ output, state, signal }: StepContext, wanted: Wanted): Promise<DriveReport> {
   const text = output ? `${output.text}\n${output.stderr}` : "";
-  const view = { at: 0, url: "", text, blocks: [], controls: [], modal: false };
+  const view = { at: 0, url: "", text, blocks: [], rows: [], controls: [], modal: false };
   if (wanted.watchesApi && !state.lastAction.ranIn) {
     const ofApi = wanted.expectations.filter(({ source }) => source === "api");
     const isViolated = (): boolean => ofApi.some((each) => each.isViolated?.());

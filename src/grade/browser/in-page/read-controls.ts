@@ -1,4 +1,4 @@
-import type { Control, ControlRole, FrameView } from "../view.ts";
+import type { Control, ControlRole, FrameView, Row } from "../view.ts";
 import type { PageReading } from "./read-page.ts";
 
 export interface FrameReading {
@@ -8,7 +8,7 @@ export interface FrameReading {
 }
 
 /** Runs in the page, so it can use nothing from outside its own body. Gives each control a role and a name. */
-export function readControls({ text, blocks, spans }: PageReading): FrameReading {
+export function readControls({ text, blocks, spans }: PageReading, rows: Row[]): FrameReading {
   const TABS =
     "[role=tab], [aria-selected], [data-tab], [data-view], nav *, [role=tablist] *, .tab, .tabs > *";
   const ON =
@@ -150,7 +150,7 @@ export function readControls({ text, blocks, spans }: PageReading): FrameReading
     };
   });
   return {
-    view: { text, blocks, controls, modal: modal !== undefined },
+    view: { text, blocks, rows, controls, modal: modal !== undefined },
     elements: found.map(({ element }) => element),
   };
 }
