@@ -3,15 +3,16 @@ import type { TrialFinding } from "../score/blamed.ts";
 import type { TrialScore } from "../score/score-trial.ts";
 import { declaredFindings } from "./declared.ts";
 import { mergeFindings, type Sighting } from "./merge.ts";
+import { supported } from "./partial-pages.ts";
 import { versionFindings } from "./versions.ts";
 
 /** The findings of some trials, merged and ranked. Each trial's reviewer has the last word on that trial's. */
 export function findingsAcross(scores: readonly TrialScore[]): MergedFinding[] {
   const ofVersions = versionFindings(scores);
   const sightings = scores.flatMap((score) => {
-    const { found, rulings, spentExact, row } = score;
-    const placed = [...found, ...ofVersions(score)];
-    return [...placed, ...declaredFindings(score, placed)]
+    const { found, rulings, spentExact, row, partial } = score;
+    const placed = supported([...found, ...ofVersions(score)], partial);
+    return [...placed, ...supported(declaredFindings(score, placed), partial)]
       .flatMap((finding) => ruledOn(finding, rulings))
       .map((finding): Sighting => ({ ...finding, trial: row.trial, spentExact }));
   });

@@ -19,6 +19,7 @@ import { deadLinks } from "./links/dead-links.ts";
 import { linkPlaces } from "./links/link-places.ts";
 import { unreachedPages } from "./links/unreached-pages.ts";
 import { mergeFindings } from "./merge.ts";
+import { partialPages, supported } from "./partial-pages.ts";
 import { requestsIn } from "./requests/requests.ts";
 import { holdAgainstSdks } from "./sdk/hold.ts";
 import { type Sending, sendRequests } from "./sending/send-requests.ts";
@@ -71,8 +72,9 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
     anchors: brokenAnchors(corpus, links, placesOf),
     pages: unreachedPages(scenario, links, texts),
   };
+  const found = Object.values(results).flatMap(({ findings }) => findings);
   return {
-    findings: mergeFindings(Object.values(results).flatMap(({ findings }) => findings)),
+    findings: mergeFindings(supported(found, partialPages(texts))),
     pages: pages.length,
     copiedAt: corpus.copiedAt ?? null,
     checks: Object.entries(results).map(

@@ -33,6 +33,10 @@ export function blameOf(
     blamed: excused ? failures.map((failure) => ({ ...failure, excused })) : failures,
     followed,
     pages: excused ? new Map() : versionsServed(trial, examined.read),
+    partial: new Set([
+      ...(examined.partial ?? []),
+      ...trial.records.values().flatMap(({ path, partial }) => (partial ? [path] : [])),
+    ]),
     spentExact: evidence.transcript?.spentExact ?? true,
   };
 }

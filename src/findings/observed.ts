@@ -4,6 +4,7 @@ import type { Observed } from "../score/blamed.ts";
 import type { Evidence } from "../score/evidence.ts";
 import { crashFindings } from "./crashes.ts";
 import { pagesRead } from "./pages-read.ts";
+import { partialPages } from "./partial-pages.ts";
 import { remarkFindings } from "./remarks.ts";
 import { holdAgainstSpec } from "./spec/hold.ts";
 import { trafficFindings } from "./traffic.ts";
@@ -13,6 +14,8 @@ export interface Examined {
   observed: Observed[];
   /** The texts that the agent was sent. */
   read: DocsText[];
+  /** The pages of which pdesk knew that it served only a part. */
+  partial?: ReadonlySet<string>;
 }
 
 /** The trials of a run mostly read the same pages, and equal ones are read as one object. */
@@ -34,7 +37,7 @@ export function examine(evidence: Evidence): Examined {
   const disagreements = (api ? read.all.flatMap((text) => disagreementsIn(text, api)) : []).filter(
     ({ id, status }) => status === "confirmed" || places.has(id),
   );
-  return { observed: [...met, ...disagreements], read: read.all };
+  return { observed: [...met, ...disagreements], read: read.all, partial: partialPages(texts) };
 }
 
 function disagreementsIn(text: DocsText, api: DescribedApi): Finding[] {

@@ -18,6 +18,8 @@ export interface TrialBlame {
   followed: boolean;
   /** By path. Empty in an arm that lacks docs on purpose, and for a contaminated attempt. */
   pages: ReadonlyMap<string, PageVersion>;
+  /** The paths of the pages of which pdesk knew that it served only a part. */
+  partial: ReadonlySet<string>;
   /** Whether the transcript accounts for every token, so that a recovery's cost is no lower bound. */
   spentExact: boolean;
 }

@@ -10,6 +10,7 @@ const GAP_HEADINGS: Record<Gap["kind"], string> = {
   link: "Links that pdesk could not resolve. They are never counted against the docs",
   component:
     "Components and includes that pdesk could not render. What they would show is missing from its copy",
+  text: "Words of the source that are not in pdesk's copy",
   file: "Files that pdesk could not use in full",
   broken: "Links that the site itself answers with 404. Following one is a dead end",
 };
@@ -50,15 +51,18 @@ export function coverage({ pages, links, gaps }: TraceResult): string {
       `${grouped(links.resolved)} of ${count(links.total, "link")} within the docs resolve.`,
     ...listing("Pages that cannot be reached", unreached),
     ...[...byKind].flatMap(([kind, list]) => listing(GAP_HEADINGS[kind], gapLines(list))),
+    ...(byKind.has("component") || byKind.has("text")
+      ? ["pdesk never reports something as missing from a page of which it lost a part."]
+      : []),
   ].join("\n\n");
 }
 
 function gapLines(gaps: readonly Gap[]): string[] {
   return [...Map.groupBy(gaps, ({ target }) => target)].map(([target, same]) => {
-    const sources = [...new Set(same.map(({ source }) => source))];
+    const sources = [...new Set(same.map(({ source, line }) => (line ? `${source}:${line}` : source)))];
     const where =
       sources.length > 2
-        ? `${sources[0]} and ${count(sources.length - 1, "other page")}`
+        ? `${sources[0]} and ${count(sources.length - 1, "other place")}`
         : sources.join(", ");
     return `${target}  in ${where}${same[0]?.reason ? ` (${same[0].reason})` : ""}`;
   });

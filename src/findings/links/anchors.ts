@@ -3,6 +3,7 @@ import type { Finding } from "../../record/formats/finding.ts";
 import type { LinkUnchecked } from "../../record/formats/link-evidence.ts";
 import type { Corpus, DocsLink, Page } from "../../serve/docs/corpus.ts";
 import { idsOfHtml } from "../../serve/docs/html-reading.ts";
+import { isPartial } from "../../serve/docs/losses.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
 import { once } from "../../system/once.ts";
 import { checkResult, type Judged } from "../check-result.ts";
@@ -32,9 +33,7 @@ export function brokenAnchors(
 ): CheckResult<LinkUnchecked> {
   const pages = new Map(corpus.pages.map((page) => [page.path, page]));
   const { gaps } = corpus.conversionReport();
-  const partial = new Set(
-    gaps.flatMap(({ kind, source }) => (kind === "component" || kind === "file" ? source : [])),
-  );
+  const unread = new Set(gaps.flatMap(({ kind, source }) => (kind === "file" ? source : [])));
   const read = new Map<Page, PageAnchors>();
 
   const judge = (link: DocsLink): PageAnchors | "held" | "unknown_headings" => {
@@ -42,7 +41,7 @@ export function brokenAnchors(
     if (!page) return "unknown_headings";
     const anchors = read.getOrInsertComputed(page, corpus.rendered ? anchorsOfSource : anchorsOfHtml);
     if (anchors.has(anchorOf(link))) return "held";
-    const isWhole = page.source !== null && !partial.has(page.source) && !page.fromOpenApi;
+    const isWhole = page.source !== null && !unread.has(page.source) && !isPartial(page) && !page.fromOpenApi;
     return isWhole ? anchors : "unknown_headings";
   };
   const anchored = links.filter((link) => link.end === "found" && !NO_ANCHOR.test(anchorOf(link)));

@@ -16,7 +16,7 @@ export interface UncheckedReasons {
   requests: SpecUnchecked | "no_openapi";
   sent: SampleUnchecked;
   sdk: SdkUnchecked;
-  facts: "unknown_page";
+  facts: "unknown_page" | "partial_page";
   links: LinkUnchecked;
   anchors: LinkUnchecked;
   pages: LinkUnchecked;

@@ -17,6 +17,8 @@ const PageRecord = v.object({
   digest: v.string(),
   /** The starting points from which no link leads to it. Only a page that carries something is traced. */
   unlinkedFrom: v.array(v.picklist(["html", "llms"])),
+  /** pdesk knew that it served only a part of it. Only a page that carries something is asked. */
+  partial: v.optional(v.literal(true)),
 });
 
 /** A page, with what it must tell the agent. */

@@ -11,6 +11,8 @@ export const DocsText = v.object({
   text: v.string(),
   /** pdesk wrote it, from the OpenAPI file or as a list of pages. */
   generated: v.optional(v.literal(true)),
+  /** Those of `pages` of which pdesk knew that it served only a part. */
+  partial: v.optional(v.array(v.string())),
 });
 
 export type DocsText = v.InferOutput<typeof DocsText>;
@@ -38,7 +40,9 @@ export interface DocsCopy {
 /** One text for each file, with all the pages that show it. The first version of a file is the one that is kept. */
 export function joinedByFile(texts: Iterable<DocsText>): DocsText[] {
   const byFile = Map.groupBy(texts, ({ source, pages }) => source ?? `\0${pages[0]}`);
-  return [...byFile.values()].flatMap(([first, ...others]) =>
-    first ? { ...first, pages: [...new Set([first, ...others].flatMap(({ pages }) => pages))] } : [],
-  );
+  return [...byFile.values()].flatMap((same) => {
+    const all = (key: "pages" | "partial"): string[] => [...new Set(same.flatMap((text) => text[key] ?? []))];
+    const partial = all("partial");
+    return same[0] ? { ...same[0], pages: all("pages"), ...(partial.length > 0 && { partial }) } : [];
+  });
 }

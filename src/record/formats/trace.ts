@@ -1,7 +1,9 @@
 /** Something in the docs that pdesk could not reproduce, or (`broken`) a link that the real site answers with 404. */
 export interface Gap {
-  kind: "link" | "broken" | "component" | "file";
+  kind: "link" | "broken" | "component" | "file" | "text";
   source: string;
+  /** Counted from 1, where it is known. */
+  line?: number;
   target: string;
   reason?: string;
   /** How many links it stands for, where that is more than one. */

@@ -20,6 +20,8 @@ export interface Page {
   operations?: readonly string[];
   /** For a page of a source folder: its own file, then the snippets that it includes, as they were written. */
   files?(): { name: string; text: string }[];
+  /** What its source holds and pdesk does not serve. `init` lists it, and the page then supports no finding of something missing. */
+  losses?(): Gap[];
   markdown(): string;
   html(): string;
 }

@@ -6,6 +6,7 @@ import { holds, type Wording, wordingOf } from "./facts.ts";
 import { findPage } from "./find-page.ts";
 import { type Rehost, SANDBOX_ORIGIN } from "./hosts.ts";
 import { lookAlike } from "./look-alike.ts";
+import { isPartial } from "./losses.ts";
 import { reachFrom } from "./reach.ts";
 import { docsSurfaces } from "./surfaces.ts";
 
@@ -62,7 +63,10 @@ export function coverageOf(
       const page = holder ?? misstated?.page ?? candidates[0];
       if (!page) continue;
       const inOpenApi: Surface[] = corpus.openapi?.().includes(text) ? ["openapi"] : [];
-      const surfaces = [...surfacesWith(page, text), ...inOpenApi];
+      const held = surfacesWith(page, text);
+      // The fact may be in what pdesk lost.
+      const isUnknown = !held.includes("markdown") && (holder ? [holder] : candidates).some(isPartial);
+      const surfaces = isUnknown ? null : [...held, ...inOpenApi];
       carrier(page).facts.push({ text, surfaces, instead: misstated?.instead });
     }
     for (const page of carriers.keys()) named.add(page);
@@ -165,5 +169,6 @@ function pageRecords(corpus: Corpus, named: ReadonlySet<Page>, rehost: Rehost): 
     source: page.source,
     digest: Bun.SHA256.hash(page.markdown(), "hex").slice(0, 16),
     unlinkedFrom: (["html", "llms"] as const).filter((start) => unlinked[start].includes(page)),
+    ...(named.has(page) && isPartial(page) && { partial: true }),
   }));
 }

@@ -4,6 +4,7 @@ import type { Gap, TracedOutcome, TraceResult } from "../../record/formats/trace
 import type { Corpus, Page } from "./corpus.ts";
 import { carries } from "./facts.ts";
 import { findPage } from "./find-page.ts";
+import { lossesOf } from "./losses.ts";
 import { reachFrom } from "./reach.ts";
 import { docsSurfaces } from "./surfaces.ts";
 
@@ -81,7 +82,7 @@ export function traceDocs({
     })),
     links: { total: links, resolved: links - lost },
     problems: [...problems],
-    gaps: gaps.filter((gap) => !isFault(gap)),
+    gaps: [...gaps.filter((gap) => !isFault(gap)), ...lossesOf(corpus.pages)],
   };
 }
 

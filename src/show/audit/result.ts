@@ -34,7 +34,13 @@ const CHECKS: { [Name in CheckName]: { title: string; reason(code: UncheckedReas
     title: "Samples against the SDK",
     reason: (code) => SDK_UNCHECKED[code],
   },
-  facts: { title: "Facts that the scenario declares", reason: () => "on a page that the docs do not have" },
+  facts: {
+    title: "Facts that the scenario declares",
+    reason: (code) =>
+      code === "unknown_page"
+        ? "on a page that the docs do not have"
+        : "on a page of which pdesk lost a part: see `pdesk trace`",
+  },
   links: { title: "Links", reason: (code) => LINK_UNCHECKED[code] },
   anchors: { title: "Anchors", reason: (code) => LINK_UNCHECKED[code] },
   pages: { title: "Ways to pages", reason: (code) => LINK_UNCHECKED[code] },

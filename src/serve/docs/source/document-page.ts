@@ -15,7 +15,6 @@ export interface PageContext {
   documents: Documents;
   references: readonly Reference[];
   links: LinkTracker;
-  gaps: Gap[];
 }
 
 /** What stands below a written page's title: its own text, and the operation that its front matter names. */
@@ -23,12 +22,12 @@ export function documentBody(
   document: Document,
   pagePath: string,
   context: PageContext,
-): { body: string; included: Document[] } {
+): { body: string; included: Document[]; losses: Gap[] } {
   const { name, data } = document;
   const link = (target: string, file = name): string | undefined =>
     context.links.link(target, { file, pagePath });
-  const unresolved = (target: string): void =>
-    void context.gaps.push({ kind: "component", source: name, target });
+  const losses: Gap[] = [];
+  const unresolved = (target: string): void => void losses.push({ kind: "component", source: name, target });
   const included = new Set<Document>();
   const imported = (specifier: string, from: string): Document | undefined => {
     const snippet = context.documents.imported(specifier, from);
@@ -51,7 +50,7 @@ export function documentBody(
   ];
   const body = `${blocks.filter(Boolean).join("\n\n")}\n`;
   context.links.noteAddresses(body, { file: name, pagePath });
-  return { body, included: [...included] };
+  return { body, included: [...included], losses };
 }
 
 export function servedPathsOf({ name, data }: Document): string[] {

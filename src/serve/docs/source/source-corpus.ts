@@ -88,7 +88,7 @@ export function sourceCorpus(options: SourceOptions): Corpus {
   );
   const gaps = [...outside, ...documents.gaps];
 
-  const { home, listed } = addPages(options, { documents, published, routes, redirects, links, gaps });
+  const { home, listed } = addPages(options, { documents, published, routes, redirects, links });
   const configured = site.redirects.join("\n");
   const digests = [...fileDigests(listings, documents)];
   const besidePages = [configured, ...site.navigation, ...digests.flat()];
@@ -141,7 +141,7 @@ interface SiteParts extends Omit<PageContext, "references"> {
 /** Gives a path to each written page, each reference page and any contents page. `listed` are those in the navigation. */
 function addPages(
   options: SourceOptions,
-  { documents, published, routes, redirects, links, gaps }: SiteParts,
+  { documents, published, routes, redirects, links }: SiteParts,
 ): { home: Page; listed(): Page[] } {
   const { docs, references, site, title } = options;
   const page = (fields: Omit<Page, "html">): Page => {
@@ -156,12 +156,13 @@ function addPages(
     const { name, data, body } = document;
     const { lead, ...heading } = pageHeading(name, data, body);
     return routes.claim(servedPathsOf(document), [`${DOCS_ROOT}/${name}`], (path) => {
-      const converted = once(() => documentBody(document, path, { documents, references, links, gaps }));
+      const converted = once(() => documentBody(document, path, { documents, references, links }));
       return page({
         ...{ path, source: name, ...heading },
         ...(isHidden(document) && { hidden: true }),
         ...(data.openapi !== undefined && { fromOpenApi: true }),
         files: () => [document, ...converted().included],
+        losses: () => converted().losses,
         markdown: () => lead + converted().body,
       });
     });
