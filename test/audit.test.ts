@@ -20,7 +20,7 @@ test.concurrent("each output gives the findings and what was not checked", async
     return stdout;
   };
   expect(await output()).toContain("1. how to.md:3 (confirmed, wrong)\n       > [a <b>](gone.md) @team");
-  expect(await output("--markdown")).toContain(String.raw`\[a &lt;b&gt;\](gone.md) \@team`);
+  expect(await output("--markdown")).toContain(String.raw`\[a &lt;b&gt;\](gone.md) @&#8203;team`);
   expect(JSON.parse(await output("--json"))).toMatchObject({
     format: 1,
     findings: [{ line: 3 }, { line: 5 }],

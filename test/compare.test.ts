@@ -31,6 +31,25 @@ test("a verdict that chance explains is inconclusive, with the word below it and
   );
 });
 
+test.each(["report", "compare"])(
+  "%s --markdown leads with the verdict, and has the warnings",
+  async (name) => {
+    const attempts = [...rows("old", { a: "PPPP", lone: "P" }), ...rows("<b>@new", { a: "FFFF" })];
+    const show = (...flags) => among({ "a.jsonl": jsonl(attempts) }, name, "a.jsonl", ...flags);
+    const [terminal, markdown] = [await show(), await show("--markdown")];
+    expect(markdown.code).toBe(terminal.code);
+    const html = Bun.markdown.html(markdown.stdout);
+    expect(html).not.toMatch(/<b>|@new/);
+    const text = html.replaceAll("\u200b", "");
+    const lines = terminal.stdout.trim().split("\n").map(Bun.escapeHTML);
+    expect(text).toStartWith(`<p>${lines.at(-1)}</p>`);
+    const titles = lines.slice(0, -1).filter((line) => /^\S/.test(line));
+    expect(text.match(/(?<=<h2>).*(?=<\/h2>)/g)).toEqual([...titles, "Warnings"]);
+    expect(text.split("<h2>Warnings")[1]).toContain("lone");
+    expect((await show("--markdown", "--json")).code).toBe(2);
+  },
+);
+
 test("a significant regression is exit 1", async () => {
   const { code, json } = await among(
     experiment("out", arms({ a: "PPPP" }, { a: "FFFF" })),

@@ -3,14 +3,14 @@ import { compareRuns } from "../score/experiment/compare.ts";
 import type { Both } from "../score/experiment/comparison-format.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
 import { comparisonAsJson } from "../show/experiment/json.ts";
-import { comparisonForTerminal } from "../show/experiment/terminal.ts";
+import { comparisonAsMarkdown, comparisonForTerminal } from "../show/experiment/text.ts";
 import { warningTexts } from "../show/experiment/warnings.ts";
 import { refuseDiscovery } from "../studies/discovery/report.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { warn } from "../system/log.ts";
 import { type Command, command } from "./command.ts";
 import { judgeRun } from "./judge-run.ts";
-import { print, printJson } from "./output.ts";
+import { formatOf, print, printJson } from "./output.ts";
 import { publishPage } from "./publish-page.ts";
 
 const compare = command({
@@ -40,6 +40,7 @@ const compare = command({
     },
     "require-promotion": { type: "boolean", description: "Exit 1 unless the candidate is promoted" },
     json: { type: "boolean", description: "Print JSON" },
+    markdown: { type: "boolean", description: "Print Markdown" },
     html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
   },
   variadic: true,
@@ -50,6 +51,7 @@ const compare = command({
     "pdesk compare base.jsonl candidate.jsonl --repeat base-2.jsonl candidate-2.jsonl",
   ],
   async run(args, all) {
+    const format = formatOf(args, ["json", "markdown"]);
     const { base, candidate } = args;
     const repeatPaths = pathsOfRepeats(args._, all("repeat"));
     const first = await readPair(args._);
@@ -61,8 +63,8 @@ const compare = command({
       await publishPage(args.html, comparisonAsHtml(result));
     }
     for (const text of warningTexts(result.warnings)) warn(text);
-    if (args.json) printJson(comparisonAsJson(result));
-    else print(comparisonForTerminal(result));
+    if (format === "json") printJson(comparisonAsJson(result));
+    else print(format === "markdown" ? comparisonAsMarkdown(result) : comparisonForTerminal(result));
     const { promote, headline, unfinished } = result.comparison;
     if (args["require-promotion"] ? !promote : headline === "regressed") return EXIT.failed;
     // A gate must not pass on a run that stopped before it could find harm.

@@ -1,5 +1,6 @@
 import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
+import { formatOf } from "./output.ts";
 import { publishPage } from "./publish-page.ts";
 import { readReport, showReport } from "./show-report.ts";
 
@@ -14,6 +15,7 @@ export default command({
     },
     pool: { type: "boolean", description: "Count several runs of one experiment as one" },
     json: { type: "boolean", description: "Print JSON" },
+    markdown: { type: "boolean", description: "Print Markdown" },
     html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
   },
   variadic: true,
@@ -23,12 +25,13 @@ export default command({
     "pdesk report attempts.jsonl --json",
   ],
   async run(args) {
+    const format = formatOf(args, ["json", "markdown"]);
     const result = await readReport(args._, { pool: args.pool });
     if (args.html !== undefined) {
       const { reportPage } = await import("../studies/discovery/show/page.tsx");
       await publishPage(args.html, reportPage(result, result.discovery));
     }
-    showReport(result, args.json);
+    showReport(result, format);
     const parts = [
       ...result.arms,
       ...result.discovery.map(({ attempts, voids }) => ({ scored: attempts.length, voids })),

@@ -166,7 +166,7 @@ export default command({
       const stop = await runExperiment(prepared, out, request);
       if (stop && stop !== "budget") throw stop;
       const { readReport, showReport } = await import("./show-report.ts");
-      showReport(await readReport([out]), args.json, prepared.experiment.warnings);
+      showReport(await readReport([out]), args.json ? "json" : undefined, prepared.experiment.warnings);
       if (stop)
         warn(
           `The run stopped at its ${request.budget?.unit === "tokens" ? "token " : ""}budget. The same command with a larger --budget goes on.`,

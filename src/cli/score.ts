@@ -5,10 +5,10 @@ import { scoreAsCsv } from "../show/score-csv.ts";
 import { scoreAsMarkdown } from "../show/score-markdown.ts";
 import { wordedScores } from "../show/score-result.ts";
 import { scoreForTerminal } from "../show/score-terminal.ts";
-import { EXIT, usageError } from "../system/error.ts";
+import { EXIT } from "../system/error.ts";
 import { warn } from "../system/log.ts";
 import { command } from "./command.ts";
-import { print, printJson } from "./output.ts";
+import { formatOf, print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
 import { publishPage } from "./publish-page.ts";
 
@@ -39,13 +39,7 @@ export default command({
     "cat tail-capture.log | pdesk score - --json",
   ],
   async run(args, all) {
-    if ([args.json, args.markdown, args.csv].filter(Boolean).length > 1) {
-      throw usageError(
-        "usage",
-        "More than one output format was asked for.",
-        "Pick --json, --markdown or --csv.",
-      );
-    }
+    const format = formatOf(args, ["json", "markdown", "csv"]);
     await using held = new AsyncDisposableStack();
     const transcripts = transcriptPaths(all("transcript"), held);
     const logs = args._.length > 0 || transcripts.length > 0 ? args._ : logsHere();
@@ -55,9 +49,9 @@ export default command({
       await publishPage(args.html, scoreAsHtml(scored));
     }
     const { result } = scored;
-    if (args.json) printJson(result);
-    else if (args.markdown) print(scoreAsMarkdown(masked(result)));
-    else if (args.csv) print(scoreAsCsv(masked(result)));
+    if (format === "json") printJson(result);
+    else if (format === "markdown") print(scoreAsMarkdown(masked(result)));
+    else if (format === "csv") print(scoreAsCsv(masked(result)));
     else print(scoreForTerminal(masked(result)));
     for (const warning of result.warnings) warn(warning);
     return EXIT.done;

@@ -3,7 +3,7 @@ import { readRuns } from "../record/runs/read-runs.ts";
 import { reportOn } from "../score/experiment/report.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
 import { type Report, reportAsJson } from "../show/experiment/json.ts";
-import { reportForTerminal } from "../show/experiment/terminal.ts";
+import { reportAsMarkdown, reportForTerminal } from "../show/experiment/text.ts";
 import { warningTexts } from "../show/experiment/warnings.ts";
 import type { DiscoveryReport } from "../studies/discovery/format.ts";
 import { discoveryApart, withDiscovery } from "../studies/discovery/report.ts";
@@ -28,11 +28,12 @@ export async function readReport(paths: readonly string[], { pool = false } = {}
 /** `said` are the warnings that `run` gave at its start, which are not given twice. */
 export function showReport(
   report: FullReport,
-  json: boolean | undefined,
+  format: "json" | "markdown" | undefined,
   said: readonly string[] = [],
 ): void {
   const unsaid = report.warnings.filter((each) => !(each.code === "stored" && said.includes(each.text)));
   for (const text of warningTexts(unsaid)) warn(text);
-  if (json) printJson(withDiscovery(reportAsJson(report), report.discovery));
-  else print(reportForTerminal(report, discoveryAddendum(report.discovery)));
+  const asText = format === "markdown" ? reportAsMarkdown : reportForTerminal;
+  if (format === "json") printJson(withDiscovery(reportAsJson(report), report.discovery));
+  else print(asText(report, discoveryAddendum(report.discovery)));
 }

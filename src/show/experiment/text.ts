@@ -5,6 +5,7 @@ import { printable } from "../../system/text/printable.ts";
 import { armClientsSection, comparedClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { trialFindingsSection } from "../findings/section.ts";
+import { pageAsMarkdown } from "../markdown.ts";
 import { masked } from "../masked.ts";
 import type { Section } from "../section.ts";
 import { sectionForTerminal } from "../terminal.ts";
@@ -29,9 +30,36 @@ import {
 import { runSection } from "./run-section.ts";
 import { reasonText } from "./sentences.ts";
 import { effortByTaskSection, effortSection, tasksSection } from "./task-sections.ts";
+import { warningTexts } from "./warnings.ts";
 
-/** It ends with one plain sentence for each arm against the control. Warnings are the caller's to print. */
+/** What a terminal and Markdown both show. `verdict` is one plain sentence for each arm against the control. */
+interface Page {
+  verdict: string[];
+  sections: Section[];
+}
+
 export function reportForTerminal(report: Report, addendum: Addendum): string {
+  return forTerminal(reportPage(report, addendum));
+}
+
+export function reportAsMarkdown(report: Report, addendum: Addendum): string {
+  return pageAsMarkdown({ ...reportPage(report, addendum), warnings: warningTexts(report.warnings) });
+}
+
+export function comparisonForTerminal(data: CompareData): string {
+  return forTerminal(comparisonPage(data));
+}
+
+export function comparisonAsMarkdown(data: CompareData): string {
+  return pageAsMarkdown({ ...comparisonPage(data), warnings: warningTexts(data.warnings) });
+}
+
+/** The verdict comes last, beside the prompt. Warnings are the caller's to print. */
+function forTerminal({ verdict, sections }: Page): string {
+  return [...sections.map(sectionForTerminal), verdict.map(printable).join("\n")].join("\n\n");
+}
+
+function reportPage(report: Report, addendum: Addendum): Page {
   const result = reportAsJson(report);
   const { arms, comparisons } = result;
   const sections = [
@@ -59,11 +87,10 @@ export function reportForTerminal(report: Report, addendum: Addendum): string {
     ]),
     ...addendum.sections,
   ];
-  const sentences = [...result.sentences, ...addendum.sentences];
-  return [...sections.map(sectionForTerminal), sentences.map(printable).join("\n")].join("\n\n");
+  return { verdict: [...result.sentences, ...addendum.sentences], sections };
 }
 
-export function comparisonForTerminal(data: CompareData): string {
+function comparisonPage(data: CompareData): Page {
   const comparison = comparisonAsJson(data);
   const sections = [
     verdictSection(comparison),
@@ -76,7 +103,7 @@ export function comparisonForTerminal(data: CompareData): string {
     ...rerunSection(comparison),
     promotionSection(comparison),
   ];
-  return [...sections.map(sectionForTerminal), printable(comparison.sentence)].join("\n\n");
+  return { verdict: [comparison.sentence], sections };
 }
 
 function verdictSection(comparison: Comparison): Section {
