@@ -7,6 +7,7 @@ import type {
   UncheckedReasons,
 } from "../record/formats/audit.ts";
 import { type DocsText, joinedByFile } from "../record/formats/docs-text.ts";
+import { isPartial } from "../serve/docs/losses.ts";
 import { textsOfPage } from "../serve/docs/written-text.ts";
 import { copyOnce } from "../serve/sandbox/proxy/upstream-command.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
@@ -19,7 +20,7 @@ import { deadLinks } from "./links/dead-links.ts";
 import { linkPlaces } from "./links/link-places.ts";
 import { unreachedPages } from "./links/unreached-pages.ts";
 import { mergeFindings } from "./merge.ts";
-import { partialPages, supported } from "./partial-pages.ts";
+import { supported } from "./partial-pages.ts";
 import { requestsIn } from "./requests/requests.ts";
 import { holdAgainstSdks } from "./sdk/hold.ts";
 import { type Sending, sendRequests } from "./sending/send-requests.ts";
@@ -72,9 +73,11 @@ export async function auditDocs(scenario: LoadedScenario, options: AuditOptions 
     anchors: brokenAnchors(corpus, links, placesOf),
     pages: unreachedPages(scenario, links, texts),
   };
+  const byPath = Map.groupBy(corpus.pages, ({ path }) => path);
+  const partial = { has: (path: string): boolean => byPath.get(path)?.some(isPartial) === true };
   const found = Object.values(results).flatMap(({ findings }) => findings);
   return {
-    findings: mergeFindings(supported(found, partialPages(texts))),
+    findings: mergeFindings(supported(found, partial)),
     pages: pages.length,
     copiedAt: corpus.copiedAt ?? null,
     checks: Object.entries(results).map(

@@ -9,7 +9,7 @@ export function partialPages(texts: readonly DocsText[]): Set<string> {
 /** What seems missing from a partial page may be in the part that pdesk lost, so only whole pages support that finding. */
 export function supported<Found extends Finding>(
   findings: readonly Found[],
-  partial: ReadonlySet<string>,
+  partial: Pick<ReadonlySet<string>, "has">,
 ): Found[] {
   return findings.flatMap((finding) => {
     if (finding.kind !== "missing" || finding.page === null) return finding;

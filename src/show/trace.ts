@@ -51,7 +51,7 @@ export function coverage({ pages, links, gaps }: TraceResult): string {
       `${grouped(links.resolved)} of ${count(links.total, "link")} within the docs resolve.`,
     ...listing("Pages that cannot be reached", unreached),
     ...[...byKind].flatMap(([kind, list]) => listing(GAP_HEADINGS[kind], gapLines(list))),
-    ...(byKind.has("component") || byKind.has("text")
+    ...(gaps.some(({ kind, line }) => kind === "component" || kind === "text" || line)
       ? ["pdesk never reports something as missing from a page of which it lost a part."]
       : []),
   ].join("\n\n");

@@ -3,6 +3,7 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { isExternal } from "../../serve/docs/paths.ts";
 import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
+import { refuseOtherFormats } from "../../serve/docs/source/other-formats.ts";
 import { readSiteConfig } from "../../serve/docs/source/site-config.ts";
 import { isFolder, realPathToBe } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
@@ -15,6 +16,7 @@ const ASSET_FOLDERS = [
   "../public",
   "../static",
   "../../public",
+  "../../static",
   "../../../public",
   "../website/static",
 ];
@@ -73,6 +75,7 @@ export function surveyDocs(docs: string): Survey {
     throw usageError("no_docs", `--docs ${docs} is not a folder or a URL.`, remedy);
   }
   const { files } = listFolder(location);
+  refuseOtherFormats(docs, files);
   const tally = (pattern: RegExp): number => [...files.keys()].filter((name) => pattern.test(name)).length;
   const [html, markdown] = [tally(/\.html?$/i), tally(MARKDOWN_FILE)];
   if (html + markdown === 0)
@@ -96,12 +99,14 @@ export function surveyDocs(docs: string): Survey {
     (path) => path !== location && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
   );
   const mkdocs = mkdocsSettings(location);
-  const source = site.references.find((reference) => !isExternal(reference.source))?.source;
+  const source = site.references.find(
+    ({ source, unapplied }) => !isExternal(source) && !unapplied?.length,
+  )?.source;
   return {
     kind: "folder",
     location,
     title: site.title ?? mkdocs("site_name") ?? nameOf(location),
-    url: mkdocs("site_url")?.match(/^https?:\/\/[^\s@]+$/)?.[0],
+    url: site.url ?? mkdocs("site_url")?.match(/^https?:\/\/[^\s@]+$/)?.[0],
     assets,
     llms: [location, ...assets].map((folder) => join(folder, "llms.txt")).find((path) => existsSync(path)),
     openapi: source && files.get(posix.join("/", source).slice(1)),

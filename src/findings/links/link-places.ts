@@ -3,6 +3,7 @@ import type { DocsPlace } from "../../record/formats/finding.ts";
 import type { DocsLink } from "../../serve/docs/corpus.ts";
 import { maskCode } from "../../serve/docs/markdown-code.ts";
 import { retargetMasked } from "../../serve/docs/markdown-links.ts";
+import { refTarget, SHORTCODE } from "../../serve/docs/source/shortcodes.ts";
 import { shortened } from "../../system/text/short-text.ts";
 import { pagePlace, placeAt } from "../place.ts";
 
@@ -49,6 +50,7 @@ function linesByTarget({ text }: DocsText): Map<string, Set<number>> {
     const note = (target: string): undefined => void lines.getOrInsert(target, new Set()).add(index + 1);
     retargetMasked(line, note);
     for (const [, target = ""] of line.matchAll(PROP)) note(target);
+    for (const [, , name = "", given = ""] of line.matchAll(SHORTCODE)) note(refTarget(name, given) ?? "");
   }
   return lines;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import type { DocsConfig } from "../../record/formats/scenario.ts";
-import { usageError } from "../../system/error.ts";
+import { reasonOf, usageError } from "../../system/error.ts";
 import type { JsonObject } from "../../system/json.ts";
 import { progress } from "../../system/log.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
@@ -11,7 +11,10 @@ import type { Reference } from "./openapi/reference-pages.ts";
 import { isExternal } from "./paths.ts";
 import { siteCorpus } from "./site/site-corpus.ts";
 import { openSnapshot, type Snapshot } from "./site/snapshot-file.ts";
+import { readDocuments } from "./source/documents.ts";
 import { type FolderListing, listFolder } from "./source/files.ts";
+import { refuseOtherFormats } from "./source/other-formats.ts";
+import { loadPageSpecs } from "./source/page-operation.ts";
 import { readSiteConfig, type SiteConfig } from "./source/site-config.ts";
 import { sourceCorpus } from "./source/source-corpus.ts";
 
@@ -70,18 +73,22 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
     : { files: new Map(), outside: [] };
   for (const [name, path] of request.edits ? listFolder(request.edits).files : [])
     listing.files.set(name, path);
+  refuseOtherFormats(folder ?? "", listing.files);
   const site = readSiteConfig(listing.files);
+  const documents = readDocuments(folder ?? "", listing.files, site.root);
   const references = await referencesOf(site, listing, request);
+  const pageSpecs = await loadPageSpecs(documents.all.values(), listing.files, references);
   const summary = request.summary ?? site.summary ?? "";
   const corpus = sourceCorpus({
-    folder: folder ?? "",
     listing,
+    documents,
     assets: docs.assets.map((path) => listFolder(path, exclusions(path, request))),
     site,
     docs,
     title,
     summary,
     references,
+    pageSpecs,
     llms,
     unlisted: request.unlisted ?? [],
   });
@@ -92,7 +99,7 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
       "Name the folder of pages, or use docs.site for built HTML.",
     );
   }
-  const others = new Map(references.map(({ name, spec }) => [name, spec]));
+  const others = new Map([...references, ...pageSpecs.values()].map(({ name, spec }) => [name, spec]));
   return { corpus, otherSpecs: [...others.values()].filter((spec) => spec !== request.openapi?.spec) };
 }
 
@@ -142,7 +149,12 @@ async function referencesOf(
     const onDisk = files.get(posix.join("/", source).slice(1));
     // A file that the site downloads is taken to be the scenario's own.
     const own = onDisk === docs.openapi || isExternal(source);
-    const spec = own ? openapi?.spec : onDisk && (await loadOpenApi(onDisk));
+    // Fern takes files that are not valid OpenAPI, and the guides are of use without their reference.
+    const unreadable = (error: unknown): undefined => {
+      if (site.generator !== "fern") throw error;
+      site.gaps.push({ kind: "file", source, target: "API reference", reason: reasonOf(error) });
+    };
+    const spec = own ? openapi?.spec : onDisk && (await loadOpenApi(onDisk).catch(unreadable));
     if (spec) references.push({ name: source, spec, directory, single: false });
     includesOwn ||= own;
   }

@@ -40,6 +40,27 @@ export function lossesOf(pages: readonly Page[]): Gap[] {
  *     // [{ kind: "text", source: "a.md", line: 2, target: "Only once" }]
  */
 export function lostText(written: readonly Written[], served: string): Gap[] {
+  const rest = withoutEqualLines(written, served);
+  return rest.written.some(({ text }) => text.trim() !== "") ? lostWords(rest.written, rest.served) : [];
+}
+
+/** Most lines are served as they were written, and need not be split into words. */
+function withoutEqualLines(
+  written: readonly Written[],
+  served: string,
+): { written: Written[]; served: string } {
+  const left = Map.groupBy(served.split("\n"), (line) => line.trim());
+  const unmatched = (line: string): string => (left.get(line.trim())?.pop() === undefined ? line : "");
+  return {
+    written: written.map(({ source, text }) => ({
+      source,
+      text: text.split("\n").map(unmatched).join("\n"),
+    })),
+    served: [...left.values()].flat().join("\n"),
+  };
+}
+
+function lostWords(written: readonly Written[], served: string): Gap[] {
   const shown = wordsOf(served.toLowerCase());
   const spare = new Map<string, number>();
   for (const word of shown) spare.set(word, (spare.get(word) ?? 0) + 1);

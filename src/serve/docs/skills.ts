@@ -7,8 +7,9 @@ import { usageError } from "../../system/error.ts";
 import { asText } from "../../system/json.ts";
 import { grouped } from "../../system/text/plural.ts";
 import { readInput, readTextFile } from "../../system/text/text-file.ts";
-import { MARKDOWN_FILE, splitFrontMatter } from "./source/documents.ts";
+import { MARKDOWN_FILE } from "./source/documents.ts";
 import { listFolder } from "./source/files.ts";
+import { splitFrontMatter } from "./source/front-matter.ts";
 
 const MOST_SKILLS = 100;
 const MOST_FILES = 1000;
@@ -128,7 +129,9 @@ function contentOf(path: string, isMarkdown: boolean): SkillFile["content"] {
 
 /** An agent may pass over a skill that breaks these rules without a word, and the arm would then test nothing. */
 function headOf(text: string, place: string): Pick<Skill, "name" | "description"> {
-  const { data, problem } = splitFrontMatter(text);
+  const { data, body, problems } = splitFrontMatter(text);
+  const hasTabs = /^\t/m.test(text.slice(0, text.length - body.length));
+  const problem = hasTabs ? "it is indented with tabs" : problems[0]?.reason;
   const [name = "", description = ""] = [data.name, data.description].map((each) => asText(each)?.trim());
   const refuse = (flaw: string, remedy: string): Error => badSkill(`The skill ${place} ${flaw}.`, remedy);
   if (problem)

@@ -3,6 +3,7 @@ import type { DocsText } from "../../record/formats/docs-text.ts";
 import type { Log } from "../../record/formats/events.ts";
 import { once } from "../../system/once.ts";
 import { installedTexts } from "../docs/installs.ts";
+import { isPartial } from "../docs/losses.ts";
 import { textsOfSkill } from "../docs/skills.ts";
 import { servedSkillPage } from "../docs/well-known-skills.ts";
 import { textsOfPage } from "../docs/written-text.ts";
@@ -28,7 +29,8 @@ export function keepDocs(
   const ofSkills = corpus.skills?.flatMap((skill) => textsOfSkill(skill, servedSkillPage)) ?? [];
   const textsAt = (path: string): DocsText[] => {
     const page = pageAt().get(path);
-    return page ? textsOfPage(page) : ofSkills.filter(({ pages }) => pages.includes(path));
+    if (!page) return ofSkills.filter(({ pages }) => pages.includes(path));
+    return textsOfPage(page).map((text) => (isPartial(page) ? { ...text, partial: [path] } : text));
   };
   const writer = once(() => docsCopyWriter(trialFolder));
   const waiting = new Set<string>();

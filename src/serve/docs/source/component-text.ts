@@ -38,7 +38,8 @@ export function componentText(
 ): string {
   const { src, alt = "", title } = props;
   const href = LINKING_PROPS.map((key) => props[key]).find(Boolean);
-  if (PICTURES.has(name)) return src ? `![${linkText(alt)}](<${src}>)` : alt;
+  if (PICTURES.has(name))
+    return [src ? `![${linkText(alt)}](<${src}>)` : alt, props.caption, children].filter(Boolean).join(" ");
   if (EMBEDS.has(name))
     return [src && `[${linkText(title ?? name)}](<${src}>)`, children].filter(Boolean).join(" ");
   if (LINKS.has(name) && href && !children.includes("\n\n")) return `[${children.trim() || href}](<${href}>)`;

@@ -16,7 +16,9 @@ export interface ComponentContext {
   evaluate(expression: string): string | undefined;
   /** The text of a component that is an imported file. */
   snippet(name: string, props: Props): string | undefined;
-  unresolved(name: string): void;
+  unresolved(name: string, spelled: string): void;
+  /** Whether a field's `path` is its name, as in Fern. In Mintlify it also says where the field goes. */
+  pathIsName: boolean;
 }
 
 /** A JSX or HTML tag in Markdown. */
@@ -52,7 +54,7 @@ export function flattenComponents(text: string, context: ComponentContext): stri
       // `<TOKEN>` with no closing tag is a placeholder in a sentence.
       if (!closer && tag.kind !== "empty" && !VOID_ELEMENTS.has(tag.name)) continue;
       if (depth >= DEEPEST) {
-        context.unresolved(tag.name);
+        context.unresolved(tag.name, text.slice(tag.start, tag.end));
         break;
       }
       const end = (closer ?? tag).end;
@@ -64,7 +66,14 @@ export function flattenComponents(text: string, context: ComponentContext): stri
       if (label && !props.label && !props.title && !props.value) props.label = label;
       const tabs = closer && /Tab/.test(tag.name) ? takeTabLabels(props) : [];
       const children = closer ? dedent(render(tag.end, closer.start, index + 1, depth + 1, tabs)) : "";
-      const replacement = replace(tag.name, { props, computed }, children, block, context);
+      const { shown: replacement, isWhole } = replace(
+        tag.name,
+        { props, computed },
+        children,
+        block,
+        context,
+      );
+      if (!isWhole) context.unresolved(tag.name, text.slice(tag.start, tag.end));
       output += text.slice(at, tag.start);
       if (block || replacement.includes("\n\n")) {
         output += `\n\n${indent(replacement, /^[ \t]*/.exec(before)?.[0] ?? "")}\n\n`;
@@ -113,16 +122,19 @@ function replace(
   children: string,
   block: boolean,
   context: ComponentContext,
-): string {
+): { shown: string; isWhole: boolean } {
   const snippet = context.snippet(name, props);
-  if (snippet !== undefined) return [snippet.trim(), children].filter(Boolean).join("\n\n");
+  if (snippet !== undefined)
+    return { shown: [snippet.trim(), children].filter(Boolean).join("\n\n"), isWhole: true };
 
-  const shown = componentText(name, props, children, block, context.code);
+  const { path, ...others } = props;
+  const given = context.pathIsName && name === "ParamField" && path ? { name: path, ...others } : props;
+  const shown = componentText(name, given, children, block, context.code);
   // With no children, what it shows comes from code that pdesk cannot run, unless its props say it all.
   const selfMade = /^[A-Z]/.test(name) && (computed || (children === "" && !/^\*\*|^!?\[/.test(shown)));
   const lostPicture = name === "img" && props.src === undefined;
-  if ((selfMade || lostPicture) && !DECORATION.test(name)) context.unresolved(name);
-  return shown;
+  const lostFile = /^(Markdown|Code|Snippet)$/.test(name) && (props.src ?? props.file) !== undefined;
+  return { shown, isWhole: !(selfMade || lostPicture || lostFile) || DECORATION.test(name) };
 }
 
 /** From the index of each opening tag to that of its closing tag. */

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { convertSource } from "./convert.ts";
-import { splitFrontMatter } from "./documents.ts";
+import { splitFrontMatter } from "./front-matter.ts";
 import { pageHeading } from "./page-heading.ts";
 import { safeHtml } from "./safe-html.ts";
 

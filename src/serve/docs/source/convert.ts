@@ -1,3 +1,6 @@
+import { posix } from "node:path";
+import { asText, type JsonObject } from "../../../system/json.ts";
+import { fenced } from "../markdown-blocks.ts";
 import { maskCode } from "../markdown-code.ts";
 import { retargetMasked } from "../markdown-links.ts";
 import type { Props } from "./component-text.ts";
@@ -5,26 +8,42 @@ import { flattenComponents } from "./components.ts";
 import { flattenDirectives, includesInCode } from "./directives.ts";
 import { evaluator, fillExpressions, takeDeclarations } from "./expressions.ts";
 import { indent } from "./indentation.ts";
+import { replaceMagicBlocks } from "./magic-blocks.ts";
+import { flattenShortcodes } from "./shortcodes.ts";
 
 const DEEPEST_IMPORT = 8;
 const MOST_IMPORTS = 500;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)|\{\/\*(?:[^*]|\*(?!\/))*\*\/\s*\}/g;
 const SCRIPT = /^[ \t]*<(script|style)\b[\s\S]*?<\/\1>/gm;
 const SIGN_OF_JSX = / (?:className=|style=\{\{)/;
+const RUBY_PARTIAL = /<%=\s*partial[ (]+["']([^"'\n]+)["'] *\)?\s*%>/g;
+/** Hugo shows a shortcode whose inside is a comment, and does not run it. */
+const ESCAPED_SHORTCODE = /(\{\{[<%])\/\*([^{}]*?)\*\/([>%]\}\})/g;
 
 export interface SourceFile {
   /** Its path below the docs folder. */
   name: string;
   /** Without front matter. */
   body: string;
+  /** The front matter. */
+  data?: JsonObject;
 }
 
 export interface ConvertContext {
+  /** Fern reads every page as MDX, and has components of its own. */
+  isFern?: boolean;
   /** The Markdown file that an import names, if it is inside the docs. */
   imported(specifier: string, from: string): SourceFile | undefined;
-  /** Where a link in a file leads in the sandbox. */
-  link(target: string, from: string): string | undefined;
-  unresolved(component: string): void;
+  /** The text of another file that is included as code. */
+  sample?(specifier: string, from: string): string | undefined;
+  /** The file that a component stands for though nothing imports it. */
+  block?(component: string): SourceFile | undefined;
+  /** Is told of each file whose text goes into the page. */
+  shows?(name: string): void;
+  /** Where a link in a file leads in the sandbox. `isRef` is for Hugo's shortcode, which may give only a page's name. */
+  link(target: string, from: string, isRef?: true): string | undefined;
+  /** `spelled` is how it stands in the file, by which its line is found. */
+  unresolved(what: string, from: string, spelled: string): void;
 }
 
 /** Plain Markdown from a source file: components flattened, imports inlined, links pointed at the sandbox. */
@@ -32,9 +51,13 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
   let inlined = 0;
 
   const convert = (file: SourceFile, props: Props, depth: number): string => {
-    const mdx = /\.mdx$/i.test(file.name);
-    const { text: masked, restore, hide } = maskCode(file.body);
-    for (const include of includesInCode(file.body, masked)) around.unresolved(include);
+    around.shows?.(file.name);
+    const mdx = around.isFern === true || /\.mdx$/i.test(file.name);
+    const body = replaceMagicBlocks(file.body, (markdown) => markdown);
+    const { text: masked, restore, hide } = maskCode(around.isFern ? withVariables(body, props) : body);
+    const unresolved = (what: string, spelled = what): void =>
+      around.unresolved(what, file.name, restore(spelled));
+    for (const include of includesInCode(body, masked)) unresolved(include);
     const declared = takeDeclarations(withoutHidden(masked), mdx);
     // Docusaurus reads .md as MDX too.
     const jsx = mdx || declared.imports.size > 0 || SIGN_OF_JSX.test(masked);
@@ -42,27 +65,47 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
       const source = around.imported(specifier, file.name);
       return source && takeDeclarations(source.body, true).constants;
     });
-    const fill = (text: string): string => (mdx ? fillExpressions(text, evaluate, around.unresolved) : text);
+    const fill = (text: string): string => (mdx ? fillExpressions(text, evaluate, unresolved) : text);
+    const code = { hide, show: (text: string): string => restore(fill(text)) };
+
     // An inlined file is finished text. It stands in as a marker so that its links are not resolved twice.
     const snippets: string[] = [];
+    const marker = (text: string): string => `\uE002${snippets.push(text.trim()) - 1}\uE003`;
+    const inline = (source: SourceFile | undefined, given: Props): string | undefined =>
+      !source || depth >= DEEPEST_IMPORT || ++inlined > MOST_IMPORTS
+        ? undefined
+        : marker(convert(source, given, depth + 1));
+    const snippet = (name: string, given: Props): string | undefined => {
+      if (name === "Code" && given.src) {
+        const sample = ++inlined > MOST_IMPORTS ? undefined : around.sample?.(given.src, file.name);
+        return sample === undefined ? undefined : marker(sampleBlock(sample, given));
+      }
+      const entry = declared.imports.get(name);
+      const specifier =
+        (name === "Snippet" && given.file && `/snippets/${given.file}`) ||
+        (name === "Markdown" && given.src) ||
+        (entry?.name === "default" && entry.from);
+      return inline(specifier ? around.imported(specifier, file.name) : around.block?.(name), given);
+    };
 
-    let text = flattenComponents(flattenDirectives(declared.text, around.unresolved), {
-      jsx,
-      code: { hide, show: (text) => restore(fill(text)) },
-      evaluate,
-      unresolved: around.unresolved,
-      snippet(name, given) {
-        const entry = declared.imports.get(name);
-        const specifier =
-          name === "Snippet" && given.file
-            ? `/snippets/${given.file}`
-            : entry?.name === "default" && entry.from;
-        const source = specifier ? around.imported(specifier, file.name) : undefined;
-        if (!source || depth >= DEEPEST_IMPORT || ++inlined > MOST_IMPORTS) return undefined;
-        return `\uE002${snippets.push(convert(source, given, depth + 1).trim()) - 1}\uE003`;
-      },
+    let text = declared.text.replace(
+      RUBY_PARTIAL,
+      (whole, name: string) =>
+        inline(around.imported(name, file.name) ?? around.imported(`/${name}`, file.name), {}) ?? whole,
+    );
+    text = flattenShortcodes(text, {
+      ...{ code: { hide, show: restore }, unresolved },
+      link: (target) => around.link(target, file.name, true) ?? target,
+      param: (name) => asText(page.data?.[name.toLowerCase()]),
     });
-    text = restore(retargetMasked(fill(text), (target) => around.link(target, file.name)));
+    text = flattenComponents(flattenDirectives(text, unresolved), {
+      ...{ jsx, code, evaluate, unresolved, snippet },
+      pathIsName: around.isFern === true,
+    });
+    // A target that starts with a marker is a shortcode's, and leads to the sandbox already.
+    const link = (target: string): string | undefined =>
+      target.startsWith("\uE000") ? undefined : around.link(target, file.name);
+    text = restore(retargetMasked(fill(text), link)).replace(ESCAPED_SHORTCODE, "$1$2$3");
     if (snippets.length === 0) return text;
     return text.replace(
       /(^[ \t]*)?\uE002(\d+)\uE003/gm,
@@ -76,4 +119,21 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
 function withoutHidden(text: string): string {
   const uncommented = text.includes("<!--") || text.includes("{/*") ? text.replace(COMMENT, "") : text;
   return /<\/(?:script|style)>/.test(text) ? uncommented.replace(SCRIPT, "") : uncommented;
+}
+
+/** Fern fills a snippet's `{{name}}` from its props, in code too. */
+function withVariables(body: string, props: Props): string {
+  return body.replace(
+    /\{\{(\w+)\}\}/g,
+    (whole, name: string) => (Object.hasOwn(props, name) && props[name]) || whole,
+  );
+}
+
+/** Fern's `<Code src>`, whose `lines` may pick ranges such as `1-3,7`. */
+function sampleBlock(sample: string, { src = "", title, language, lines }: Props): string {
+  const ranges = Array.from(lines?.matchAll(/(\d+)(?:-(\d+))?/g) ?? [], ([, from, to = from]) =>
+    sample.split("\n").slice(Number(from) - 1, Number(to)),
+  );
+  const shown = ranges.length > 0 ? ranges.flat().join("\n") : sample;
+  return `**${title ?? posix.basename(src)}**\n\n${fenced(shown, language ?? posix.extname(src))}`;
 }

@@ -7,14 +7,14 @@ const FENCED_OPENING = /^([ \t]*)(?::{3,} ?|\/{3,} )([a-z][a-z-]*)(?:[ \t|[]+([^
 const FENCED_CLOSING = /^[ \t]*(?::{3,}|\/{3,})[ \t]*$/gm;
 /** Text that the site's generator pulls in from somewhere else. */
 const INCLUDE =
-  /--8<--[^\n]*|\{%-? *include.{0,300}?%\}|\{\{[<%] *[^/\s].{0,300}?[>%]\}\}|\{!.{0,300}?!\}|\{\* .{0,300}? \*\}|^::: +\w+\.[\w.]+$|^<<< [^\n]+|\{\{#include[^\n]*?\}\}|^\[\w+\]\((?!https?:|pathname:)[a-z]+:\/\/\S+\)$/gm;
+  /--8<--[^\n]*|\{%-? *include.{0,300}?%\}|<%[=\s].{0,300}?%>|\{!.{0,300}?!\}|\{\* .{0,300}? \*\}|^::: +\w+\.[\w.]+$|^<<< [^\n]+|\{\{#include[^\n]*?\}\}|^\[\w+\]\((?!https?:|pathname:)[a-z]+:\/\/\S+\)$/gm;
 const INCLUDE_IN_CODE =
   /--8<-- +["'][^\n]*|\{![^\n!]{1,200}!\}|\{\{#include[^\n]{1,200}?\}\}|```[^\n`]{0,200} file=[^\n]+(?=\n\s*```)/g;
 /** Docusaurus runs the components in such a block. */
 const LIVE_FENCE = "```mdx-code-block";
 const CHILDLESS_COMPONENT = /<([A-Z]\w*)\b[^<>]*\/>/g;
 /** One of these is in every directive. Most pages have none, and are spared the patterns. */
-const ANY_DIRECTIVE = /!!!|\?\?\?|===|:::|\/\/\/|--8<--|<<<|\{[%{!*#]|\{ #|\]\((?!http)[a-z]+:/;
+const ANY_DIRECTIVE = /!!!|\?\?\?|===|:::|\/\/\/|--8<--|<<<|<%|\{[%{!*#]|\{ #|\]\((?!http)[a-z]+:/;
 const HEADING_ID = /^(#{1,6} .*?) \\?\{ ?#([\w.:-]+) ?\\?\}[ \t]*$/gm;
 const DEEPEST = 8;
 

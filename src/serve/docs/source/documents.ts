@@ -1,54 +1,58 @@
 import { posix } from "node:path";
 import type { Gap } from "../../../record/formats/trace.ts";
-import { reasonOf, usageError } from "../../../system/error.ts";
-import { isObject, type JsonObject } from "../../../system/json.ts";
+import { usageError } from "../../../system/error.ts";
+import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
-import { parseYaml } from "../../../system/text/yaml.ts";
 import type { SourceFile } from "./convert.ts";
+import { isDraft, splitFrontMatter } from "./front-matter.ts";
 
-export const MARKDOWN_FILE = /\.(mdx?|markdown)$/i;
+/** Slate's pages may be Ruby templates too. */
+export const MARKDOWN_FILE = /\.(mdx?|markdown|md\.erb)$/i;
 const MOST_PAGES = 50_000;
 const PAGE_LIMIT_MIB = 10;
 const TOTAL_LIMIT_MIB = 500;
-/** Files that generators include in other pages and never publish on their own. */
-const PARTIAL = /^snippets\/|(^|\/)_(?!index\.)[^/]*$|(^|\/)_(partials|snippets|includes|components)\//i;
+/** Files that generators include in other pages, or keep back, and never publish on their own. */
+const UNPUBLISHED =
+  /^snippets\/|(^|\/)_(?!index\.)[^/]*$|(^|\/)(_(partials|snippets|includes|components|drafts)|custom_blocks)\//i;
+const README_BLOCK = /(^|\/)custom_blocks\//;
 
-export interface Document extends SourceFile, FrontMatter {
+export interface Document extends SourceFile {
+  /** Its front matter, with lower-case keys. */
+  data: JsonObject;
   /** Whether it is a page of its own, and no draft or partial. */
   published: boolean;
   /** The whole file. */
   text: string;
+  /** The parts of the file that could not be read. */
+  unread: Gap[];
 }
 
 export interface Documents {
   all: Map<string, Document>;
-  gaps: Gap[];
   digest: string;
-  /** The file that an `import` names. */
+  /** The Markdown file that an import or an include names. */
   imported(specifier: string, from: string): Document | undefined;
+  /** Any other file that a page includes, as a block of code. */
+  sample(specifier: string, from: string): { name: string; text: string } | undefined;
+  /** One of ReadMe's reusable blocks, which a page uses as a component without importing it. */
+  block(component: string): Document | undefined;
+  /** Slate's `includes`, which follow the page's own text, each with its file if there is one. */
+  appended(page: Document): [name: string, file: Document | undefined][];
 }
 
-interface FrontMatter {
-  /** With lower-case keys. */
-  data: JsonObject;
-  body: string;
-  /** Why the front matter could not be read. It is left out of the body all the same. */
-  problem?: string;
-}
-
-/** A value that runs on at the start of the next line. YAML forbids that, and site generators allow it. */
-const RUN_ON_LINE = /^(?![\s#}\]-]|$|(?:[\w.$:-]+|"[^"\n]*"|'[^'\n]*') *:(?:\s|$)|[\w ]+: )/gm;
-
-/** Reads the Markdown files among `files`, once, so that a trial sees one version of the docs throughout. */
-export function readDocuments(folder: string, files: ReadonlyMap<string, string>): Documents {
+/**
+ * Reads the Markdown files among `files`, once, so that a trial sees one version of the docs throughout.
+ * `root` is the folder that an include's leading slash stands for.
+ */
+export function readDocuments(folder: string, files: ReadonlyMap<string, string>, root = "."): Documents {
   const names = [...files].filter(([name]) => MARKDOWN_FILE.test(name));
   const refuse = (amount: string): Error =>
     usageError("docs_too_large", `${folder} holds more than ${amount}.`, "Leave some out with docs.exclude.");
   if (names.length > MOST_PAGES) throw refuse(`${grouped(MOST_PAGES)} pages`);
 
   const all = new Map<string, Document>();
-  const gaps: Gap[] = [];
+  const blocks = new Map<string, Document>();
   const hasher = new Bun.CryptoHasher("sha256");
   let size = 0;
   for (const [name, path] of names) {
@@ -56,52 +60,63 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
     size += text.length;
     if (size > TOTAL_LIMIT_MIB * 1024 * 1024) throw refuse(`${TOTAL_LIMIT_MIB} MiB of Markdown`);
     hasher.update(`${name}\0${text}\0`);
-    const matter = splitFrontMatter(text);
-    if (matter.problem)
-      gaps.push({ kind: "file", source: name, target: "front matter", reason: matter.problem });
-    if (/[\0\uFFFD]/.test(text))
-      gaps.push({ kind: "file", source: name, target: "text", reason: "some of it is not UTF-8" });
-    const draft = matter.data.draft === true || matter.data.published === false;
-    all.set(name, { name, text, ...matter, published: !draft && !PARTIAL.test(name) });
+    const document = documentOf(name, text);
+    all.set(name, document);
+    if (README_BLOCK.test(name)) blocks.set(asText(document.data.name) ?? posix.parse(name).name, document);
   }
+
+  const placesOf = (specifier: string, from: string): string[] => {
+    const aliased = specifier.replace(/^(@site|[@~])\//, "/").normalize("NFC");
+    if (!aliased.startsWith("/")) return [posix.join(posix.dirname(from), aliased)];
+    const path = posix.join(root, aliased);
+    // "@site/docs/_x.mdx" names the docs folder itself.
+    return [path, path.replace(/^[^/]*\//, "")];
+  };
+  const imported: Documents["imported"] = (specifier, from) =>
+    placesOf(specifier, from)
+      // A partial's file has an underscore that Slate's includes leave out.
+      .flatMap((path) => [path, path.replace(/[^/]*$/, "_$&")])
+      .flatMap((path) => ["", ".mdx", ".md", ".md.erb", ".html.md", ".markdown"].map((end) => path + end))
+      .map((name) => all.get(name))
+      .find(Boolean);
+  const appended: Documents["appended"] = ({ name, data }) =>
+    asArray(data.includes)
+      .filter((each) => typeof each !== "object")
+      .map((each) => [
+        String(each),
+        imported(`includes/${each}`, name) ?? imported(`/includes/${each}`, name),
+      ]);
+  for (const page of all.values())
+    for (const [, file] of appended(page)) if (file && file !== page) file.published = false;
 
   return {
     all,
-    gaps,
     digest: hasher.digest("hex"),
-    imported(specifier, from) {
-      const aliased = specifier.replace(/^(@site|[@~])\//, "/").normalize("NFC");
-      const path = posix.join(aliased.startsWith("/") ? "." : posix.dirname(from), aliased);
-      // "@site/docs/_x.mdx" names the docs folder itself.
-      const within = path.replace(/^[^/]*\//, "");
-      const spellings = [path, `${path}.mdx`, `${path}.md`, ...(aliased.startsWith("/") ? [within] : [])];
-      return spellings.map((name) => all.get(name)).find(Boolean);
+    imported,
+    appended,
+    block: (component) => blocks.get(component),
+    sample(specifier, from) {
+      const name = placesOf(specifier, from).find((each) => files.has(each));
+      const path = name && files.get(name);
+      if (!name || !path || Bun.file(path).size > PAGE_LIMIT_MIB * 1024 * 1024) return undefined;
+      return { name, text: readTextFile(path, "the included file", PAGE_LIMIT_MIB) };
     },
   };
 }
 
-export function isHidden({ data }: Document): boolean {
-  return data.hidden === true || data.unlisted === true;
+function documentOf(name: string, text: string): Document {
+  const { data, body, problems } = splitFrontMatter(text);
+  const unread = problems.map(
+    (problem): Gap => ({ kind: "file", source: name, target: "front matter", ...problem }),
+  );
+  const garbled = text.search(/[\0\uFFFD]/);
+  if (garbled !== -1) {
+    const line = text.slice(0, garbled).split("\n").length;
+    unread.push({ kind: "file", source: name, line, target: "text", reason: "some of it is not UTF-8" });
+  }
+  return { name, text, data, body, unread, published: !isDraft(data) && !UNPUBLISHED.test(name) };
 }
 
-/** YAML between `---` lines, or TOML between `+++` lines. */
-export function splitFrontMatter(text: string): FrontMatter {
-  const match = /^\s*(---|\+\+\+)[ \t]*\n(?:([\s\S]*?)\n)??\1[ \t]*(?:\n|$)/.exec(text);
-  if (!match) return { data: {}, body: text };
-  const [whole, fence, head = ""] = match;
-  const body = text.slice(whole.length);
-  try {
-    const data: unknown =
-      (fence === "---" ? parseYaml(head.replace(RUN_ON_LINE, " ")) : Bun.TOML.parse(head)) ?? {};
-    // Prose between two horizontal rules is valid YAML too.
-    if (!isObject(data)) return { data: {}, body: text };
-    return {
-      data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key.toLowerCase(), value])),
-      body,
-    };
-  } catch (error) {
-    return /^\s*[\w-]+\s*[:=]/.test(head)
-      ? { data: {}, body, problem: reasonOf(error) }
-      : { data: {}, body: text };
-  }
+export function isHidden({ data }: Document): boolean {
+  return data.hidden === true || data.unlisted === true || asObject(data.privacy).view === "anyone_with_link";
 }

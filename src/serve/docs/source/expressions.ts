@@ -97,7 +97,7 @@ export function takeDeclarations(source: string, mdx: boolean): Declarations {
 }
 
 /** The first blank line outside brackets. Where they never balance, the first blank line, so no prose is lost. */
-function endOfStatement(text: string, start: number): number {
+export function endOfStatement(text: string, start: number): number {
   let depth = 0;
   let firstBlank: number | undefined;
   for (const { 0: token, index } of text.slice(start).matchAll(/[([{]|[)\]}]|\n[ \t]*\n|$/g)) {

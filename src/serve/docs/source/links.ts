@@ -12,6 +12,7 @@ import {
   splitTarget,
 } from "../paths.ts";
 import type { Redirects } from "../redirects.ts";
+import type { NamedPages } from "./named-pages.ts";
 import { DOCS_ROOT, hrefOf, type Routes } from "./routes.ts";
 
 const WEB_ADDRESS = /https?:\/\/[^\s<>()[\]"'`|\\]*[\w/]/g;
@@ -35,6 +36,9 @@ interface LinkTargets {
   redirects: Redirects;
   /** The docs' production URLs. */
   hosts: readonly string[];
+  /** The path that the site's configuration puts before every page, or "". */
+  prefix: string;
+  named: NamedPages;
   /** Where a file that is not a page is served, given its path below the docs' root. */
   fileHref(path: string): string | undefined;
   /** What it shows that a link could not be resolved. */
@@ -55,6 +59,8 @@ type Resolution =
 interface LinkOrigin {
   file: string;
   pagePath: string;
+  /** The link is Hugo's `ref` shortcode. */
+  isRef?: true;
 }
 
 export function linkTracker(targets: LinkTargets): LinkTracker {
@@ -78,7 +84,9 @@ export function linkTracker(targets: LinkTargets): LinkTracker {
       }
       links++;
       const path = pathOfTarget(found.href);
-      met.push({ ...link, path, end: found.resolved ? "found" : targets.endOf({ ...link, path }) });
+      // Hugo builds no site with a ref that leads nowhere, so its page is one that pdesk does not have.
+      const endOf = (): DocsLink["end"] => (from.isRef ? "unresolved" : targets.endOf({ ...link, path }));
+      met.push({ ...link, path, end: found.resolved ? "found" : endOf() });
       if (!found.resolved) {
         const near = targets.routes.namesake(path)?.path;
         gaps.push({ kind: "link", source: from.file, target, reason: near && `perhaps ${near}` });
@@ -107,11 +115,13 @@ function resolveLink(targets: LinkTargets, target: string, from: LinkOrigin): Re
     target.replace(/^@site\/(static\/)?|^pathname:\/\//, "/"),
     targets.hosts,
   );
-  const [written, suffix] = splitTarget(local);
-  if (isExternal(local) || written === "" || /[{}$<>\uE000]/.test(written)) return "outside";
+  const [spelled, suffix] = splitTarget(local);
+  const bySlug = targets.named.bySlug(spelled, from.file);
+  const written = bySlug === undefined ? spelled : encodePath(bySlug);
+  if (isExternal(written) || written === "" || /[{}$<>\uE000]/.test(written)) return "outside";
 
   const path = decodePath(written).replaceAll("\\", "/");
-  const candidates = candidatesOf(path, from, targets.hosts);
+  const candidates = bySlug === undefined ? candidatesOf(path, from, targets) : [bySlug];
   // A published URL that ends in .md asks for the Markdown. In a source file it is only the name of a file.
   const hrefTo = (page: Page): string =>
     path.endsWith(".md") && (local !== target || from.file === "llms.txt")
@@ -137,9 +147,20 @@ function resolveLink(targets: LinkTargets, target: string, from: LinkOrigin): Re
 }
 
 /** Paths below the docs' root that a link may mean. Generators resolve against the file, or against its URL. */
-function candidatesOf(path: string, from: LinkOrigin, hosts: readonly string[]): string[] {
+function candidatesOf(path: string, from: LinkOrigin, targets: LinkTargets): string[] {
+  if (from.isRef) {
+    const asLink = candidatesOf(
+      path.startsWith("/") ? path : `/${path}`,
+      { ...from, isRef: undefined },
+      targets,
+    );
+    const beside = path.startsWith("/") ? [] : [posix.join("/", posix.dirname(from.file), path)];
+    return [...beside, ...asLink, targets.named.byEnding(path, from.file) ?? []].flat();
+  }
   if (path.startsWith("/")) {
-    const prefixes = [...hosts.map(prefixOf), DOCS_ROOT].filter((prefix) => prefix && isWithin(path, prefix));
+    const prefixes = [...targets.hosts.map(prefixOf), targets.prefix, DOCS_ROOT].filter(
+      (prefix) => prefix && isWithin(path, prefix),
+    );
     return [...prefixes.map((prefix) => path.slice(prefix.length) || "/"), path].map(posix.normalize);
   }
   const url = from.pagePath.slice(DOCS_ROOT.length);

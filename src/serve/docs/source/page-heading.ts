@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { asText, type JsonObject } from "../../../system/json.ts";
+import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { oneLine } from "../../../system/text/short-text.ts";
 import { asDescription, LONGEST_DESCRIPTION, plain } from "../description.ts";
 import { maskCode } from "../markdown-code.ts";
@@ -16,9 +16,19 @@ export interface PageHeading {
   lead: string;
 }
 
-export function pageHeading(name: string, data: JsonObject, body: string): PageHeading {
+/** `showsDescription` says that the generator sets the title and description above any heading of the page's own. */
+export function pageHeading(
+  name: string,
+  data: JsonObject,
+  body: string,
+  showsDescription = false,
+): PageHeading {
   const stated = oneLine(typeof data.title === "number" ? String(data.title) : (asText(data.title) ?? ""));
   const given = oneLine(asText(data.description) ?? "");
+  // Fern has `subtitle` and ReadMe `excerpt`, and both always show it.
+  const subtitle = oneLine(
+    asText(data.subtitle) ?? asText(data.excerpt) ?? asText(asObject(data.content).excerpt) ?? "",
+  );
   const { text, restore } = maskCode(body.slice(0, OPENING));
   const found = /(?:^|\n)# |\n=/.test(text) ? TOP_HEADING.exec(text) : null;
   const paragraph = FIRST_PARAGRAPH.exec(text.trimStart())?.[1];
@@ -26,10 +36,14 @@ export function pageHeading(name: string, data: JsonObject, body: string): PageH
   // Below the first paragraph, a top-level heading opens a section, and the stated title must still be shown.
   const titled = found !== null && !(stated && paragraph && text.indexOf(paragraph) < found.index);
   const title = stated || plain(restore(heading ?? "")) || titleFromName(name);
+  const isLed = !titled || subtitle !== "" || (showsDescription && given !== "");
+  const lead = [`# ${title}`, ...new Set([subtitle, given])].filter(Boolean);
   return {
     title,
-    description: asDescription(given || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? ""))),
-    lead: titled ? "" : `# ${title}\n\n${given && `${given}\n\n`}`,
+    description: asDescription(
+      given || subtitle || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? "")),
+    ),
+    lead: isLed ? `${lead.join("\n\n")}\n\n` : "",
   };
 }
 

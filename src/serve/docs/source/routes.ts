@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Page } from "../corpus.ts";
 import { encodePath, MOST_REDIRECTS, pathOfTarget } from "../paths.ts";
 import type { Redirects } from "../redirects.ts";
+import { MARKDOWN_FILE } from "./documents.ts";
 
 export const DOCS_ROOT = "/docs";
 const INDEX = /(^|\/)(_?index|readme)$/i;
@@ -11,6 +12,8 @@ export interface Routes {
   pages: Map<string, Page>;
   /** Gives a page the first of these paths that is free. The others, and `aliases`, lead links to it. */
   claim(paths: readonly string[], aliases: readonly string[], make: (path: string) => Page): Page;
+  /** Leads links for one more path to a page. */
+  alias(path: string, page: Page): void;
   /** What a link means. It forgives what site generators differ on, which a request from an agent does not. */
   resolve(path: string, redirects?: Redirects): Page | string | undefined;
   /** A page whose path ends as this one does. It is a hint for a person, and never served in its place. */
@@ -36,6 +39,7 @@ export function createRoutes(): Routes {
       for (const key of [path, ...aliases].map(looseKey)) if (!loose.has(key)) loose.set(key, page);
       return page;
     },
+    alias: (path, page) => void loose.getOrInsert(looseKey(path), page),
     resolve(path, redirects) {
       let current = path;
       for (let hops = 0; hops < MOST_REDIRECTS; hops++) {
@@ -52,7 +56,7 @@ export function createRoutes(): Routes {
 
 /** Where a file would be served, best first: `guides/index.md` is `/docs/guides` unless `guides.md` is. */
 export function pathsOfFile(name: string, slug: string | undefined, id: string | undefined): string[] {
-  const stem = name.replace(/\.(mdx?|markdown)$/i, "");
+  const stem = name.replace(MARKDOWN_FILE, "");
   const folder = posix.dirname(stem);
   const own = slug ?? id;
   const chosen = own === undefined ? [] : [posix.join("/", own.startsWith("/") ? "" : folder, own)];

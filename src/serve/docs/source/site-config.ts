@@ -1,27 +1,56 @@
 import { posix } from "node:path";
+import type { Gap } from "../../../record/formats/trace.ts";
 import { reasonOf, usageError } from "../../../system/error.ts";
 import { asArray, asObject, asText, isObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
+import type { Document } from "./documents.ts";
+import { readFern } from "./fern.ts";
+import { isDraft } from "./front-matter.ts";
 
 const DEEPEST_NAVIGATION = 32;
 const MOST_PARTS = 1000;
-const REPOSITORY_FILE = /(^|\/)(README|LICENSE|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\.md$/;
+export const REPOSITORY_FILE = /(^|\/)(README|LICENSE|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\.md$/;
 
 /** What a site's own configuration files say, where they are data. Configuration that is code is not run. */
 export interface SiteConfig {
+  generator?: "mintlify" | "fern" | "readme";
+  /** Where the site is published. */
+  url?: string;
+  /** The folder that a leading slash stands for in a file's path, if not the top one. */
+  root?: string;
+  /** By file, where the configuration gives each page its address. No other file is a page then. */
+  placed?: ReadonlyMap<string, PlacedPage>;
+  /** What it names that pdesk cannot serve. */
+  gaps: Gap[];
   title?: string;
   summary?: string;
   redirects: [from: string, to: string][];
   /** Page names and operations such as "GET /orders", in the order of the site's navigation. */
   navigation: string[];
   /** OpenAPI files from which the site generates pages, and the folder that those appear in. */
-  references: { source: string; directory: string }[];
+  references: {
+    source: string;
+    directory: string;
+    /** Files with which the generator changes it, and pdesk does not. */
+    unapplied?: string[];
+  }[];
 }
 
-/** Reads Mintlify's docs.json or mint.json, vercel.json and Netlify's _redirects from the top of a folder. */
+export interface PlacedPage {
+  /** Below the docs' root. */
+  path: string;
+  title: string | undefined;
+  hidden: boolean;
+}
+
+/** Reads Fern's docs.yml, or Mintlify's docs.json or mint.json, vercel.json and Netlify's _redirects from the top of a folder. */
 export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
-  const config: SiteConfig = { redirects: [], navigation: [], references: [] };
+  const isMintlify = files.has("docs.json") || files.has("mint.json");
+  const fern = isMintlify ? undefined : readFern(files);
+  if (fern) return fern;
+  const config: SiteConfig = { redirects: [], navigation: [], references: [], gaps: [] };
+  if (files.keys().some((name) => posix.basename(name) === "_order.yaml")) config.generator = "readme";
   for (const name of ["docs.json", "mint.json", "vercel.json"]) {
     if (!files.has(name)) continue;
     const data = asObject(readWithParts(name, files));
@@ -30,6 +59,7 @@ export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
       if (from && to && rule.has === undefined) config.redirects.push([from, to]);
     }
     if (data.navigation === undefined) continue;
+    config.generator = "mintlify";
     config.title ??= asText(data.name);
     config.summary ??= asText(data.description);
     collect({ navigation: data.navigation, openapi: data.openapi ?? asObject(data.api).openapi }, config, 0);
@@ -45,11 +75,11 @@ export function readSiteConfig(files: ReadonlyMap<string, string>): SiteConfig {
   return config;
 }
 
-/** Mintlify publishes a README and its like only if the navigation names them. */
-export function isRepositoryFile(name: string, { navigation }: SiteConfig): boolean {
-  return (
-    navigation.length > 0 && REPOSITORY_FILE.test(name) && !navigation.includes(name.slice(0, -".md".length))
-  );
+/** Fern publishes only what its navigation names. Mintlify publishes a README and its like only if that names them. */
+export function isPage({ name, data, published }: Document, { navigation, placed }: SiteConfig): boolean {
+  if (placed) return placed.has(name) && !isDraft(data);
+  const isAside = navigation.length > 0 && REPOSITORY_FILE.test(name);
+  return published && (!isAside || navigation.includes(name.slice(0, -".md".length)));
 }
 
 /** On a site with a declared navigation, the address of a folder leads to its first page. */

@@ -4,30 +4,29 @@ import { once } from "../../../system/once.ts";
 import type { Asset, Corpus, CorpusEntry, Page } from "../corpus.ts";
 import { retargetLinks } from "../markdown-links.ts";
 import { type Reference, referencePages } from "../openapi/reference-pages.ts";
-import { decodePath, isWithin, splitTarget } from "../paths.ts";
+import { operationsOf } from "../openapi/spec.ts";
+import { decodePath, isWithin, prefixOf, splitTarget } from "../paths.ts";
 import { type Redirects, redirectTable } from "../redirects.ts";
 import stylesheet from "./docs.css" with { type: "text" };
-import {
-  documentBody,
-  inOrderOfClaim,
-  oldPathsOf,
-  type PageContext,
-  servedPathsOf,
-} from "./document-page.ts";
-import { type Document, isHidden, readDocuments } from "./documents.ts";
+import { convertPage, inOrderOfClaim, otherPathsOf, servedPathsOf } from "./document-page.ts";
+import { type Document, type Documents, isHidden } from "./documents.ts";
+import { fernPathsOf } from "./fern.ts";
 import type { FolderListing } from "./files.ts";
 import { renderPage, STYLESHEET_PATH } from "./layout.tsx";
 import { fileDigests, linkedFiles } from "./linked-files.ts";
 import { type LinkTracker, linkTracker } from "./links.ts";
+import { namedPages } from "./named-pages.ts";
 import { contentsMarkdown, LONGEST_SIDEBAR, listedPages, sidebars } from "./navigation.ts";
+import { pagesInOtherFormats } from "./other-formats.ts";
 import { pageHeading } from "./page-heading.ts";
+import { operationNamedBy, type PageSpecs } from "./page-operation.ts";
 import { createRoutes, DOCS_ROOT, hrefOf, type Routes, underRoot } from "./routes.ts";
-import { folderRedirects, isRepositoryFile, type SiteConfig } from "./site-config.ts";
+import { folderRedirects, isPage, type SiteConfig } from "./site-config.ts";
 import { unresolvedEnds } from "./unresolved-ends.ts";
 
 export interface SourceOptions {
-  folder: string;
   listing: FolderListing;
+  documents: Documents;
   /** The listings of `docs.assets`. */
   assets: readonly FolderListing[];
   site: SiteConfig;
@@ -36,6 +35,7 @@ export interface SourceOptions {
   title: string;
   summary: string;
   references: readonly Reference[];
+  pageSpecs: PageSpecs;
   llms: string | undefined;
   /** The paths of pages that no navigation may name. */
   unlisted: readonly string[];
@@ -53,17 +53,14 @@ interface LookupParts {
 
 /** A folder of Markdown as a site under /docs. A page is converted when it is first needed. */
 export function sourceCorpus(options: SourceOptions): Corpus {
-  const { docs, listing, site, title } = options;
-  const documents = readDocuments(options.folder, listing.files);
-  const published = [...documents.all.values()].filter(
-    (document) => document.published && !isRepositoryFile(document.name, site),
-  );
+  const { docs, documents, listing, site, title } = options;
+  const published = [...documents.all.values()].filter((document) => isPage(document, site));
   const routes = createRoutes();
   const redirects = redirectTable(
     [
       ...Object.entries(docs.redirects),
       ...site.redirects,
-      ...published.flatMap(oldPathsOf),
+      ...published.flatMap((document) => otherPathsOf(document, site)),
       ...folderRedirects(site),
     ],
     DOCS_ROOT,
@@ -76,8 +73,10 @@ export function sourceCorpus(options: SourceOptions): Corpus {
       [docs.llms ?? "", "/llms.txt"],
     ]),
   );
-  const endOf = unresolvedEnds(listing, site);
-  const links = linkTracker({ routes, redirects, hosts: docs.hosts, fileHref: files.link, endOf });
+  const links = linkTracker({
+    ...{ routes, redirects, hosts: docs.hosts, prefix: site.url ? prefixOf(site.url) : "" },
+    ...{ named: namedPages(published), fileHref: files.link, endOf: unresolvedEnds(listing, site) },
+  });
   const outside = listing.outside.map(
     (source): Gap => ({
       kind: "file",
@@ -86,12 +85,13 @@ export function sourceCorpus(options: SourceOptions): Corpus {
       reason: "it leads to no file of the docs",
     }),
   );
-  const gaps = [...outside, ...documents.gaps];
+  const gaps = [...outside, ...site.gaps, ...pagesInOtherFormats(listing.files)];
 
-  const { home, listed } = addPages(options, { documents, published, routes, redirects, links });
+  const { home, listed } = addPages(options, { published, routes, redirects, links });
   const configured = site.redirects.join("\n");
   const digests = [...fileDigests(listings, documents)];
-  const besidePages = [configured, ...site.navigation, ...digests.flat()];
+  const placed = site.placed ? [JSON.stringify([...site.placed])] : [];
+  const besidePages = [configured, ...site.navigation, ...placed, ...digests.flat()];
   const pages = [...routes.pages.values()];
   const convertAll = once(() => {
     for (const each of pages) each.markdown();
@@ -123,7 +123,7 @@ export function sourceCorpus(options: SourceOptions): Corpus {
     conversionReport() {
       convertAll();
       const tally = links.tally();
-      return { links: tally.links, gaps: [...gaps, ...tally.gaps] };
+      return { links: tally.links, gaps: [...gaps, ...unplacedFiles(options, pages), ...tally.gaps] };
     },
     links() {
       convertAll();
@@ -132,7 +132,18 @@ export function sourceCorpus(options: SourceOptions): Corpus {
   };
 }
 
-interface SiteParts extends Omit<PageContext, "references"> {
+/** Where the configuration says which files are pages: the others that no page includes. */
+function unplacedFiles({ site: { placed }, documents }: SourceOptions, pages: readonly Page[]): Gap[] {
+  if (!placed) return [];
+  const used = new Set(pages.flatMap((page) => page.files?.() ?? []).map(({ name }) => name));
+  const reason = "the navigation does not name it, so it is not published";
+  return [...documents.all.values()]
+    .filter(({ name, published }) => published && !used.has(name))
+    .map(({ name }) => ({ kind: "file", source: name, target: "page", reason }));
+}
+
+interface SiteParts {
+  links: LinkTracker;
   published: readonly Document[];
   routes: Routes;
   redirects: Redirects;
@@ -141,7 +152,7 @@ interface SiteParts extends Omit<PageContext, "references"> {
 /** Gives a path to each written page, each reference page and any contents page. `listed` are those in the navigation. */
 function addPages(
   options: SourceOptions,
-  { documents, published, routes, redirects, links }: SiteParts,
+  { published, routes, redirects, links }: SiteParts,
 ): { home: Page; listed(): Page[] } {
   const { docs, references, site, title } = options;
   const page = (fields: Omit<Page, "html">): Page => {
@@ -154,16 +165,22 @@ function addPages(
   };
   const addDocument = (document: Document): Page => {
     const { name, data, body } = document;
-    const { lead, ...heading } = pageHeading(name, data, body);
-    return routes.claim(servedPathsOf(document), [`${DOCS_ROOT}/${name}`], (path) => {
-      const converted = once(() => documentBody(document, path, { documents, references, links }));
+    const placed = site.placed?.get(name);
+    const { lead, ...heading } = pageHeading(
+      name,
+      { title: placed?.title, ...data },
+      body,
+      site.generator === "mintlify",
+    );
+    return routes.claim(servedPathsOf(document, site), [`${DOCS_ROOT}/${name}`], (path) => {
+      const converted = once(() => convertPage(document, path, lead, { ...options, links }));
       return page({
         ...{ path, source: name, ...heading },
-        ...(isHidden(document) && { hidden: true }),
-        ...(data.openapi !== undefined && { fromOpenApi: true }),
-        files: () => [document, ...converted().included],
-        losses: () => converted().losses,
-        markdown: () => lead + converted().body,
+        ...((isHidden(document) || placed?.hidden) && { hidden: true }),
+        ...(operationNamedBy(document) && { fromOpenApi: true }),
+        files: () => converted().files,
+        losses: () => converted().losses(),
+        markdown: () => converted().markdown,
       });
     });
   };
@@ -195,7 +212,11 @@ function addPages(
     });
 
   const written = new Map(inOrderOfClaim(published).map((document) => [addDocument(document), document]));
-  const generated = references.flatMap(addReference);
+  const generated = references.flatMap((reference) => {
+    const pages = addReference(reference);
+    if (site.generator === "fern") asFernServes(reference, pages, site, routes);
+    return pages;
+  });
   const front = routes.resolve(`${DOCS_ROOT}/`, redirects);
   const home = typeof front === "object" ? front : addContents("/index", { title });
   const large = docs.nav === "all" && routes.pages.size > LONGEST_SIDEBAR;
@@ -208,6 +229,21 @@ function addPages(
   );
   const sidebarOf = once(() => sidebars(listed(), home, large ? contents : undefined));
   return { home, listed };
+}
+
+/** Fern has its own addresses for operations, and may change the OpenAPI file with others that pdesk does not apply. */
+function asFernServes(reference: Reference, pages: readonly Page[], site: SiteConfig, routes: Routes): void {
+  const operations = new Map(operationsOf(reference.spec).map((operation) => [operation.id, operation]));
+  const reason = `Fern changes ${reference.name} with it, and pdesk does not`;
+  const unapplied = (site.references.find(({ source }) => source === reference.name)?.unapplied ?? []).map(
+    (source): Gap => ({ kind: "file", source, target: "overrides", reason }),
+  );
+  for (const page of pages) {
+    const paths = page.operations?.flatMap((id) => operations.get(id) ?? []).flatMap(fernPathsOf) ?? [];
+    for (const path of paths) routes.alias(underRoot(`${reference.directory}/${path}`), page);
+    const own = page.losses;
+    page.losses = () => [...(own?.() ?? []), ...unapplied];
+  }
 }
 
 /** Points the links of a text at the sandbox. */

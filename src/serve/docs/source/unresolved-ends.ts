@@ -29,7 +29,10 @@ export function unresolvedEnds(
     if (isExternal(target) || generated.some((folder) => isWithin(path, folder))) return "unresolved";
     if (isRelative && MARKDOWN_FILE.test(written) && MARKDOWN_FILE.test(file)) return "no_file";
     // A site that declares its navigation as data declares its redirects so too. It adds only files such as a feed.
-    const isDeclared = site.navigation.length > 0 && (posix.extname(path) === "" || isPicture(path));
+    const isDeclared =
+      site.generator === "mintlify" &&
+      site.navigation.length > 0 &&
+      (posix.extname(path) === "" || isPicture(path));
     return isDeclared ? "no_route" : "unresolved";
   };
 }

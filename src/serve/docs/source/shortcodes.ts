@@ -1,0 +1,63 @@
+import { fenced } from "../markdown-blocks.ts";
+import type { CodeMask } from "./element-text.ts";
+import { dedent } from "./indentation.ts";
+
+export const SHORTCODE =
+  /\{\{[<%]\s*(\/?)\s*(\w[\w./-]*?)(?![\w./-])((?:"[^"\n]*"|[^"{}]){0,2000}?)\/?\s*[>%]\}\}/g;
+const ARGUMENT = /(?:([\w-]+)\s*=\s*)?(?:"((?:[^"\\]|\\.)*)"|`([^`]*)`|([^\s"`]+))/g;
+const HIGHLIGHT =
+  /\{\{[<%]\s*highlight\s+"?([\w+#-]*)[^{}]*\}\}([\s\S]{0,100000}?)\{\{[<%]\s*\/\s*highlight\s*[>%]\}\}/g;
+const LOOKS_ONLY = /^(class|color|style|icon|id|width|height)$/;
+
+export interface ShortcodeContext {
+  code: CodeMask;
+  /** Where a `ref` leads in the sandbox. */
+  link(target: string): string;
+  /** A value of the page's front matter. */
+  param(name: string): string | undefined;
+  unresolved(what: string, spelled: string): void;
+}
+
+/** The page that a `ref` or `relref` shortcode names. */
+export function refTarget(name: string, given: string): string | undefined {
+  if (!/^(rel)?ref$/.test(name)) return undefined;
+  return argumentsOf(given).find(({ key }) => key === undefined || key === "path")?.value;
+}
+
+/**
+ * Turns Hugo's shortcodes into Markdown, in text whose code is masked. One that wraps text keeps that text and its own
+ * arguments. What any other shows comes from a template, so it stays as written.
+ */
+export function flattenShortcodes(text: string, context: ShortcodeContext): string {
+  if (!text.includes("{{")) return text;
+  const { code } = context;
+  const highlighted = text.replace(HIGHLIGHT, (_whole, language: string, inner: string) =>
+    code.hide(inner.includes("\n") ? fenced(dedent(code.show(inner)), language) : `\`${code.show(inner)}\``),
+  );
+  const closed = new Set(Array.from(highlighted.matchAll(SHORTCODE), ([, slash, name]) => slash && name));
+  return highlighted.replace(SHORTCODE, (whole, slash: string, name: string, masked: string) => {
+    if (slash) return "";
+    const given = code.show(masked);
+    const target = refTarget(name, given);
+    if (target !== undefined) return code.hide(context.link(target));
+    const all = argumentsOf(given).filter(({ key = "" }) => !LOOKS_ONLY.test(key));
+    const src = all.find(({ key }) => key === "src")?.value;
+    const param = name === "param" ? context.param(all[0]?.value ?? "") : undefined;
+    if (param !== undefined) return param;
+    const words = all.flatMap(({ key, value }) =>
+      key === "src" || /^(true|false)$/.test(value) ? [] : value,
+    );
+    if (name === "figure" && src) return `![](<${src}>) ${words.join(" ")}`;
+    if (closed.has(name) && !/\/\s*[>%]\}\}$/.test(whole))
+      return words.length > 0 ? `**${/tab/i.test(name) ? "" : `${name}: `}${words.join(", ")}** ` : "";
+    context.unresolved(code.show(whole).slice(0, 80), whole);
+    return whole;
+  });
+}
+
+function argumentsOf(given: string): { key: string | undefined; value: string }[] {
+  return Array.from(given.matchAll(ARGUMENT), ([, key, quoted, raw, bare]) => ({
+    key,
+    value: quoted?.replaceAll('\\"', '"') ?? raw ?? bare ?? "",
+  }));
+}
