@@ -2,6 +2,7 @@ import type { Prices } from "../record/formats/money.ts";
 import { agentLabels } from "../run/agents/labels.ts";
 import type { AgentSettings, RunRequest } from "../run/plan.ts";
 import { usageError } from "../system/error.ts";
+import { textFlag } from "./command.ts";
 import { parseVariable, splitLabel } from "./run-flags.ts";
 
 const PRICE_NAMES = new Map<string, keyof Prices>([
@@ -10,6 +11,37 @@ const PRICE_NAMES = new Map<string, keyof Prices>([
   ["cache-read", "cacheRead"],
   ["cache-write", "cacheWrite"],
 ]);
+
+/** For every command that has an agent make attempts. */
+export const AGENT_FLAGS = {
+  env: textFlag(
+    "NAME=VALUE",
+    "Give the agent this variable too; NAME alone passes yours on, and AGENT:NAME gives it to one agent. May be repeated",
+  ),
+  timeout: textFlag("seconds", "The agent's time limit. Default: the task's own, or 30m"),
+  jobs: textFlag("n", "Attempts at once. Default: one for each core, up to 4"),
+  budget: textFlag(
+    "tokens|'$N'",
+    "Start no attempt that is likely to pass this much in all, such as 20m or '$20'",
+  ),
+  price: textFlag(
+    "prices",
+    "Dollars for a million tokens, as in [AGENT:]input=3,output=15,cache-read=0.3, where the transcript has no cost",
+  ),
+  debrief: textFlag("command", "Goes on with a cmd: agent's conversation, to ask what was wrong in the docs"),
+  "no-debrief": { type: "boolean", description: "Ask the agent nothing once its work is graded" },
+} as const;
+
+/** citty reads --no-debrief as a value of --debrief. */
+export function parseDebrief(
+  all: (flag: "debrief" | "no-debrief") => string[],
+  misuse: (problem: string) => Error,
+): Pick<AgentSettings, "debrief"> {
+  const [debriefs, noDebrief] = [all("debrief"), all("no-debrief").length > 0];
+  if (debriefs.some((line) => line.trim() === "")) throw misuse("--debrief names no command.");
+  if (debriefs.length > 0 && noDebrief) throw misuse("--debrief and --no-debrief do not go together.");
+  return noDebrief ? { debrief: false } : {};
+}
 
 /** The flags that hold for every agent, unless their value begins with one's label, as in `--model codex:gpt-5`. */
 export function parseAgentFlags(

@@ -43,6 +43,16 @@ export const COMMANDS: Record<string, Entry> = {
     summary: "Give pass^k and the six columns over many attempts",
     load: () => import("./report.ts"),
   },
+  fix: {
+    group: "Everyday",
+    summary: "Turn findings into a patch to the docs, and test it",
+    load: () => import("./fix.ts"),
+  },
+  gate: {
+    group: "Everyday",
+    summary: "Say whether a change to the docs makes agents worse",
+    load: () => import("./gate.ts"),
+  },
   doctor: {
     group: "Before a run",
     summary: "Say what is missing on this machine, and how to get it",

@@ -5,7 +5,7 @@ import { prepare, runExperiment } from "../run/run.ts";
 import { checkAdviceText } from "../show/run-warning.ts";
 import { EXIT } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
-import { parseAgentFlags } from "./agent-flags.ts";
+import { AGENT_FLAGS, parseAgentFlags, parseDebrief } from "./agent-flags.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
@@ -26,11 +26,8 @@ const INPUT_FLAGS = {
   compare: text("VAR=VALUE", "Two arms: with the variable unset, and set"),
   k: text("n", "Attempts for each task in each arm. Default: the corpus's own, or 1"),
   repairs: text("n", "How often an agent that fails may mend its work"),
-  env: text(
-    "NAME=VALUE",
-    "Give the agent this variable too; NAME alone passes yours on, and AGENT:NAME gives it to one agent. May be repeated",
-  ),
-  timeout: text("seconds", "The agent's time limit. Default: the task's own, or 30m"),
+  env: AGENT_FLAGS.env,
+  timeout: AGENT_FLAGS.timeout,
   "prompt-file": text("file", "Replace the scenario's request"),
   package: text("name|tarball", "team-room: the npm package to build with"),
   docs: text("folder", "team-room: that package's docs, in place of its public ones"),
@@ -57,17 +54,7 @@ export default command({
     shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the suite or corpus"),
-    jobs: text("n", "Attempts at once. Default: one for each core, up to 4"),
-    budget: text(
-      "tokens|'$N'",
-      "Start no attempt that is likely to pass this much in all, such as 20m or '$20'",
-    ),
-    price: text(
-      "prices",
-      "Dollars for a million tokens, as in [AGENT:]input=3,output=15,cache-read=0.3, where the transcript has no cost",
-    ),
-    debrief: text("command", "Goes on with a cmd: agent's conversation, to ask what was wrong in the docs"),
-    "no-debrief": { type: "boolean", description: "Ask the agent nothing once its work is graded" },
+    ...AGENT_FLAGS,
     "dry-run": {
       type: "boolean",
       description: "Say what would run, what it may cost, and what size of effect it could find",
@@ -109,11 +96,7 @@ export default command({
     if (args.model !== undefined && MODEL_VARIABLES.includes(args.compare?.split("=")[0] ?? ""))
       throw misuse("--model and --compare would both set the model.");
 
-    // citty reads --no-debrief as a value of --debrief.
-    const [debriefs, noDebrief] = [all("debrief"), all("no-debrief").length > 0];
-    if (debriefs.some((line) => line.trim() === "")) throw misuse("--debrief names no command.");
-    if (debriefs.length > 0 && noDebrief) throw misuse("--debrief and --no-debrief do not go together.");
-    if (debriefs.length > 0 && corpus !== undefined) throw misuse("--debrief is not for a corpus.");
+    if (all("debrief").length > 0 && corpus !== undefined) throw misuse("--debrief is not for a corpus.");
 
     const { signal } = watchForInterrupt();
     const flags = Object.keys(INPUT_FLAGS) as (keyof typeof INPUT_FLAGS)[];
@@ -123,7 +106,7 @@ export default command({
       builtins: BUILTINS,
       ...{ agents, out, signal },
       ...parseAgentFlags(agents, all),
-      ...(noDebrief && { debrief: false }),
+      ...parseDebrief(all, misuse),
       arms: parseList(all("arms")),
       only: parseList(all("only")),
       compare: args.compare === undefined ? undefined : parseVariable("compare", args.compare),

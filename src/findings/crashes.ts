@@ -59,7 +59,7 @@ export function crashFindings(evidence: Evidence, read: PagesRead): Observed[] {
   });
 }
 
-function crashesIn({ transcript, check, review }: Evidence): Crash[] {
+export function crashesIn({ transcript, check, review }: Evidence): Crash[] {
   const found = (names: MissingName[], where: Crash["where"], met: Partial<Crash["met"]>): Crash[] =>
     names.map((each) => ({ ...each, where, met: { calls: [], steps: [], outcomes: [], ...met } }));
   const failed =

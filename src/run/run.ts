@@ -20,14 +20,14 @@ import { tallyOfEarlier } from "./earlier.ts";
 import { type Grid, planGrid } from "./grid.ts";
 import { chooseJobs } from "./jobs.ts";
 import { manifestOf } from "./manifest.ts";
-import { type Plan, type RunRequest, type Share, shareOf } from "./plan.ts";
+import { type Plan, type RunRequest, type Share, type Slot, shareOf } from "./plan.ts";
 import { repositoryOf } from "./repository.ts";
-import { attemptsSoFar, openResults } from "./results-folder.ts";
+import { attemptsSoFar, openResults, type ResultsFolder } from "./results-folder.ts";
 import { runSlots, type Stop } from "./scheduler.ts";
 import { sealingKey } from "./seal-workspace.ts";
 import { addAttempt, emptyTally, keyOf, labelIn, projection, slotsLeft, type Tally } from "./tally.ts";
 import type { PlannedArm, Task } from "./task.ts";
-import { runTrial } from "./trial.ts";
+import { type Recorded, runTrial } from "./trial.ts";
 
 const HEARTBEAT_MS = 60_000;
 
@@ -108,7 +108,7 @@ export async function runExperiment(
 ): Promise<Stop | undefined> {
   const { plan, grid, confinement, share, jobs } = prepared;
   const { total } = share;
-  const { signal, now, repairs, budget } = request;
+  const { signal, budget } = request;
   if (prepared.earlier.filled.size < total) await checkMachine(prepared, request);
   await using held = new AsyncDisposableStack();
   const unfilled = share.slots().filter((slot) => !prepared.earlier.filled.has(keyOf(slot)));
@@ -131,20 +131,13 @@ export async function runExperiment(
     ...{ tally, jobs, budget, signal },
     slots: share.slots().filter((slot) => !tally.filled.has(keyOf(slot))),
     async attempt(slot) {
-      const task = tasks.get(slot.task) as Task;
-      const [{ agent }, label] = [grid.runnerOf(slot.arm), labelIn(slot.arm)];
-      const debriefs = request.debrief !== false && agent.canResume;
-      await requireLogin(agent, slot.arm, task.timeoutMs, request);
-      const name = slotName({ ...slot, arm: slot.arm.name }, plan);
-      const startedAt = now();
-      const heartbeat = setInterval(
-        () => loggedAs(name, () => progress(`${Math.round((now() - startedAt) / 60_000)} min so far`)),
-        HEARTBEAT_MS,
-      );
-      using _beating = { [Symbol.dispose]: () => clearInterval(heartbeat) };
-      const row = await loggedAs(name, () =>
-        runTrial(task, { slot, repairs, debriefs, results, agent, confinement, signal, now }),
-      );
+      const [name, label] = [slotName({ ...slot, arm: slot.arm.name }, plan), labelIn(slot.arm)];
+      const row = await makeAttempt(prepared, request, {
+        task: tasks.get(slot.task) as Task,
+        slot,
+        name,
+        results,
+      });
       addAttempt(tally, row, label, row.debrief);
       if (row.status !== "void") toMake.set(label, (toMake.get(label) ?? 1) - 1);
       const done = tally.filled.size;
@@ -154,8 +147,29 @@ export async function runExperiment(
   });
 }
 
+/** One attempt, under whose `name` its progress is logged. */
+export async function makeAttempt(
+  { grid, confinement }: Prepared,
+  request: RunRequest,
+  { task, slot, name, results }: { task: Task; slot: Slot; name: string; results: ResultsFolder },
+): Promise<Recorded> {
+  const { signal, now, repairs } = request;
+  const { agent } = grid.runnerOf(slot.arm);
+  const debriefs = request.debrief !== false && agent.canResume;
+  await requireLogin(agent, slot.arm, task.timeoutMs, request);
+  const startedAt = now();
+  const heartbeat = setInterval(
+    () => loggedAs(name, () => progress(`${Math.round((now() - startedAt) / 60_000)} min so far`)),
+    HEARTBEAT_MS,
+  );
+  using _beating = { [Symbol.dispose]: () => clearInterval(heartbeat) };
+  return await loggedAs(name, () =>
+    runTrial(task, { slot, repairs, debriefs, results, agent, confinement, signal, now }),
+  );
+}
+
 /** All that would void every attempt is found before the first. */
-async function checkMachine({ plan, grid, providers }: Prepared, request: RunRequest): Promise<void> {
+export async function checkMachine({ plan, grid, providers }: Prepared, request: RunRequest): Promise<void> {
   const repository = repositoryOf(realpathSync(tmpdir()));
   if (repository) {
     const problem = `The temporary folder lies in the repository ${repository}, whose history an agent could search.`;

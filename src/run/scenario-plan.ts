@@ -25,8 +25,11 @@ export const TIME_LIMIT_MS = 30 * 60_000;
 
 /** `name` is a built-in scenario's id, or a folder with a scenario.yaml. */
 export async function planScenario(name: string, request: RunRequest): Promise<Plan> {
+  return await planLoaded(await loadScenario(name, { builtins: request.builtins }), name, request);
+}
+
+export async function planLoaded(scenario: LoadedScenario, name: string, request: RunRequest): Promise<Plan> {
   const { builtins, signal } = request;
-  const scenario = await loadScenario(name, { builtins });
   const isSuite = scenario.source.config.tasks !== undefined;
   const chosen: GradedTask[] = [];
   for (const task of tasksOf(scenario, request.only))

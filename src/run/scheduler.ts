@@ -11,7 +11,8 @@ import type { Recorded } from "./trial.ts";
 const MOST_VOIDS = 3;
 
 export interface Schedule {
-  slots: Iterator<Slot>;
+  /** It is asked again whenever an attempt ends, so it may give undefined while it waits for a result. */
+  slots: Iterator<Slot | undefined>;
   tally: Tally;
   jobs: number;
   budget: Budget | undefined;

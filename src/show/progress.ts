@@ -17,11 +17,11 @@ export function slotName(
   return namesTasks(inputs) ? `${arm} ${task} #${attempt}` : `${arm} #${attempt}`;
 }
 
-/** The line for a finished attempt, with what the rest are likely to cost. */
+/** The line for a finished attempt, with what the rest are likely to cost where their number is known. */
 export function attemptLine(
   name: string,
   attempt: Attempt,
-  { done, total, left }: { done: number; total: number; left: Projection },
+  run?: { done: number; total: number; left: Projection },
 ): string {
   const {
     status,
@@ -42,9 +42,10 @@ export function attemptLine(
     flags.length > 0 && "flagged",
     contamination.length > 0 && "contaminated",
   ];
-  const rest = done < total && projectionText(left);
+  const rest = run && run.done < run.total && projectionText(run.left);
   return [
-    `[${done}/${total}] ${name}: ${figures.filter(Boolean).join(", ")}.`,
+    run && `[${run.done}/${run.total}]`,
+    `${name}: ${figures.filter(Boolean).join(", ")}.`,
     reason,
     rest && `About ${rest} to go.`,
   ]

@@ -1,8 +1,9 @@
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, renameSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, renameSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { cacheFolder } from "../../system/cache-folder.ts";
 import { isFolder } from "../../system/disk-paths.ts";
-import { environmentError, reasonOf, usageError, writeError } from "../../system/error.ts";
+import { usageError, writeError } from "../../system/error.ts";
 import { asObject, asText, parseJson } from "../../system/json.ts";
 import { progress } from "../../system/log.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
@@ -122,7 +123,7 @@ async function filledFolder(
   installing: Installing,
   fill: (folder: string) => Promise<void>,
 ): Promise<string> {
-  const kept = key && join(cacheFolder(), key.replaceAll("/", "+"));
+  const kept = key && join(sdksFolder(), key.replaceAll("/", "+"));
   if (kept && existsSync(kept)) return kept;
   const folder = temporaryFolder(installing);
   await fill(folder);
@@ -136,18 +137,9 @@ async function filledFolder(
 }
 
 function temporaryFolder({ cleanUp }: Installing): string {
-  return cleanUp.use(scratchFolder(cacheFolder())).path;
+  return cleanUp.use(scratchFolder(sdksFolder())).path;
 }
 
-function cacheFolder(): string {
-  const usual = join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
-  const folder = resolve(process.env.XDG_CACHE_HOME || usual, "pdesk/sdks");
-  try {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-    return realpathSync(folder);
-  } catch (error) {
-    const problem = `Cannot write to ${folder}, where SDKs are installed: ${reasonOf(error)}.`;
-    throw environmentError("unwritable", problem, "Set XDG_CACHE_HOME to a folder that you may write to.");
-  }
+function sdksFolder(): string {
+  return cacheFolder("sdks", "SDKs are installed");
 }

@@ -31,6 +31,7 @@ import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
 import { type BuiltinApis, graderIdOf, type Mock, mockOf, referenceOf } from "./builtin.ts";
 import { skillAndInstructionPaths, skillsNamed } from "./installs.ts";
+import { namesDocs } from "./named-paths.ts";
 import { EVAL_DATA, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
 import { loadTasks, type ScenarioTask } from "./tasks.ts";
 
@@ -42,6 +43,8 @@ export interface LoadOptions {
   refresh?: boolean;
   /** Where to take a snapshot, so that nothing is written into the scenario's folder. */
   spareFolder?(): string;
+  /** Where another version has a file or folder of the docs. The tasks and the API are read from their own places. */
+  docsAt?(path: string): string;
 }
 
 export interface LoadedScenario extends Scenario {
@@ -66,7 +69,15 @@ export interface LoadedScenario extends Scenario {
 
 /** A scenario by its folder, its file, or the name of a built-in one. */
 export async function loadScenario(name: string, options: LoadOptions): Promise<LoadedScenario> {
-  const source = await readScenarioFile(name);
+  const written = await readScenarioFile(name);
+  const { docsAt } = options;
+  const source: ScenarioSource = {
+    ...written,
+    onDisk(key, ...named) {
+      const path = written.onDisk(key, ...named);
+      return docsAt && namesDocs(key) ? docsAt(path) : path;
+    },
+  };
   if (!source.builtIn) rememberSecretsOf(source);
   const mock = await mockOf(source, options.builtins);
   const grader = await graderIdOf(source, options.builtins);
@@ -114,8 +125,8 @@ type Common = Pick<LoadedScenario, "source" | "grader" | "tasks"> & { mock: Mock
 async function assemble(common: Common, variant: DocsVariant, options: LoadOptions): Promise<LoadedScenario> {
   const { source, mock, grader, tasks } = common;
   const { config, folder, builtIn, onDisk } = source;
-  const { refresh = false } = options;
-  const docsSource = docsSourceOf(source, variant);
+  const { refresh = false, docsAt = (path: string): string => path } = options;
+  const docsSource = docsSourceOf(source, variant, skillAndInstructionPaths(source).map(docsAt));
   const { docs } = docsSource;
   const api = config.api && {
     ...config.api,
@@ -129,7 +140,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
     otherSpecs = [],
   } = await loadCorpus({
     ...docsSource,
-    scenarioFolder: folder,
+    scenarioFolder: docsAt(folder),
     title: config.title ?? config.name,
     summary: config.summary,
     openapi: spec && { spec, single: mock !== undefined },
@@ -299,7 +310,7 @@ interface DocsVariant extends Pick<DeclaredArm, "docs" | "edits"> {
 type DocsSource = Pick<CorpusRequest, "docs" | "siteFolder" | "snapshotName" | "edits" | "unlisted">;
 
 /** Where the docs lie on disk, for the scenario itself or for one of its arms. */
-function docsSourceOf(source: ScenarioSource, variant: DocsVariant): DocsSource {
+function docsSourceOf(source: ScenarioSource, variant: DocsVariant, forAgents: string[]): DocsSource {
   const { config, onDisk, mistake } = source;
   const { docs: other = {}, key: armKey = [] } = variant;
   const moved = (other.folder ?? other.site) ? { folder: undefined, site: undefined } : {};
@@ -317,7 +328,7 @@ function docsSourceOf(source: ScenarioSource, variant: DocsVariant): DocsSource 
     relative(docs.folder ?? ".", path)
       .replaceAll("\\", "/")
       .replace(/[*?[\]{}!]/g, "\\$&");
-  docs.exclude = [...docs.exclude, ...skillAndInstructionPaths(source).map(asGlob)];
+  docs.exclude = [...docs.exclude, ...forAgents.map(asGlob)];
   if (other.folder && other.site)
     throw mistake([...armKey, "docs"], "has both folder and site", "Remove one of them.");
   if (variant.edits && !docs.folder)

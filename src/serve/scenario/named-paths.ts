@@ -44,6 +44,11 @@ export function sharedPaths(config: ScenarioConfig): NamedPath[] {
   ];
 }
 
+/** Whether the path at a key of scenario.yaml is something that agents read, and no part of a task or of the API. */
+export function namesDocs([first]: KeyPath): boolean {
+  return first === "docs" || first === "arms";
+}
+
 /** Those of one task, by their keys within it. */
 export function taskPaths(config: TaskConfig): NamedPath[] {
   return [

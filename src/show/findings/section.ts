@@ -53,14 +53,19 @@ export function findingText(finding: WordedFinding, of = 0): FindingText {
 }
 
 /** `none` is what to say where there is no finding. */
-export function findingsSection(findings: readonly WordedFinding[], none: string, of = 0): Section {
+export function findingsSection(
+  findings: readonly WordedFinding[],
+  none: string,
+  of = 0,
+  most = MOST_FINDINGS,
+): Section {
   const groups = Map.groupBy(findings, ({ group }) => group);
   const entries = findings.flatMap((finding) => {
     const alike = groups.get(finding.group) ?? [];
     if (alike.length <= MOST_ALIKE) return { finding, others: [] };
     return alike[0] === finding ? { finding, others: alike.slice(1) } : [];
   });
-  const shown = entries.slice(0, MOST_FINDINGS);
+  const shown = entries.slice(0, most);
   const items = shown.map(({ finding, others }, index) => {
     const { place, standing, cost, fix, evidence, alsoOn } = findingText(finding, of);
     const quote = finding.quote && `> ${finding.quote}`;
