@@ -160,6 +160,6 @@ function repeats({ shape, status }: ApiCall, evidence: FindingEvidence): boolean
   if (!shape || evidence.by !== "traffic") return false;
   if (`${shape.verb} ${shape.path}` !== evidence.call.route || status !== evidence.call.status) return false;
   if (evidence.code === "route") return true;
-  const sent = [...shape.query, ...shape.fields, ...shape.headers, shape.auth, shape.type];
+  const sent = [shape.query, shape.fields, shape.headers, shape.auth, shape.type].flat();
   return sent.includes(evidence.name) === (evidence.code === "name");
 }

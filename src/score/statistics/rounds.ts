@@ -7,7 +7,7 @@ import { LEVEL } from "./level.ts";
 const FALL_BY_CHANCE = 1 / 4;
 /** The drop that must be caught, from 95% to 10%, and how often. */
 const FALL_WHEN_BROKEN = 0.95 * 0.9;
-const POWER = 0.92;
+const POWER = 0.9;
 /** So many rounds with no fall at the start end the test. */
 export const FIRST_ROUNDS = 2;
 

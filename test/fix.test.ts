@@ -1,0 +1,125 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { docsRepository, PARCELS } from "./support/docs-repository.ts";
+import { CONFINES } from "./support/pdesk.ts";
+import { SORTED } from "./support/suite.ts";
+
+const BROKEN = PARCELS.replace("sort_by", "sortby");
+/** No name of the API is like this one, so the audit cannot say what to write. */
+const UNKNOWN = PARCELS.replace("v1/parcels", "v1/consignments");
+
+const fix = async (repo, ...flags) => {
+  const out = join(repo.home, "fix");
+  const ran = await repo.pdesk("fix", "post", "--out", out, "--json", ...flags);
+  if (ran.stdout === "") throw new Error(ran.stderr);
+  return { code: ran.code, ...ran.json(), diff: readFileSync(join(out, "fix.patch"), "utf8"), out };
+};
+const verdicts = ({ changes }) => changes.map(({ by, verdict, leftOut }) => [by, verdict, leftOut]);
+const writing = (repo, command) => [...repo.agent, "--env", `WRITE=${command}`];
+
+describe("with no agent", () => {
+  test.each([
+    ["as it is", (text) => text],
+    ["with CRLF and a byte order mark", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+    ["ending on the wrong line", (text) => text.slice(0, text.lastIndexOf("\n```"))],
+  ])("one word changes in a file %s, by the patch or by --apply", async (_, saved) => {
+    const repo = docsRepository({ "docs/parcels.md": saved(BROKEN), "docs/more päges.md": BROKEN });
+    const result = await fix(repo);
+    expect([result.code, verdicts(result)]).toEqual([0, [["evidence", "consistent", null]]]);
+    expect(repo.git("status", "--porcelain")).toBe("");
+    expect(readFileSync(join(result.out, "summary.md"), "utf8")).toContain("consistent with the evidence");
+
+    const docs = () => [repo.read("docs/parcels.md"), repo.read("docs/more päges.md")];
+    expect(Bun.spawnSync(["patch", "-p1", "-i", result.patch], { cwd: join(repo.root, "post/docs") }).success).toBe(true);
+    expect(docs()).toEqual([saved(PARCELS), PARCELS]);
+    repo.git("checkout", ".");
+    expect((await fix(repo, "--apply")).applied).toBe(true);
+    expect(docs()).toEqual([saved(PARCELS), PARCELS]);
+    expect(await fix(repo)).toMatchObject({ code: 0, summary: "There is nothing to fix.", diff: "" });
+  });
+
+  test("a finding that does not say what to write is left for an agent", async () => {
+    const repo = docsRepository({ "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" });
+    const result = await fix(repo);
+    expect([result.code, result.diff, verdicts(result)]).toEqual([1, "", [[null, "not_patched", "needs_agent"]]]);
+  });
+
+  test("a built-in scenario, and an --out that holds other files or lies in the docs, are refused", async () => {
+    const repo = docsRepository();
+    for (const [name, out, words] of [
+      ["parts-desk", "out", "nothing to patch"],
+      ["post", "post", "something other than a fix"],
+      ["post", "post/docs/out", "served as docs"],
+    ]) {
+      const { code, stderr } = await repo.pdesk("fix", name, "--out", out);
+      expect([code, stderr]).toEqual([2, expect.stringContaining(words)]);
+    }
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
+});
+
+describe("with an agent", () => {
+  test("a change is proven on the task that reads it, beside one that does not", async () => {
+    const repo = docsRepository({ "docs/parcels.md": BROKEN });
+    const result = await fix(repo, ...repo.agent);
+    expect(verdicts(result)).toEqual([["evidence", "proven", null]]);
+    expect(result.changes[0].rerun).toEqual({ before: { troubled: 4, of: 4 }, after: { troubled: 0, of: 4 } });
+    expect(result.tasks.map(({ task, why, before, after }) => [task, why, before.passed, after.passed])).toEqual([
+      ["sort", "declared", 0, 4],
+      ["count", "control", 2, 2],
+    ]);
+  }, 120_000);
+
+  test("a path that the agent got past is mended from its traffic, and proven though every attempt passes", async () => {
+    const repo = docsRepository({ "docs/parcels.md": UNKNOWN.replace("send:", "send GET /v1/consignments:").replace(/```[^]*```/, "").replace("consignments", "consignments?sort_by=weight") }, { docs: { folder: "docs" }, tasks: undefined, prompt: "Write sort.js. See {url}.", outcomes: [{ title: "Sorts", evidence: [{ run: "node sort.js", inOrder: ["Lima", "Oslo"] }] }] });
+    const [flags, results] = [[...repo.agent, "--env", "RECOVER=1"], join(repo.home, "results")];
+    await repo.pdesk("run", "post", "--out", results, ...flags);
+    repo.edit("docs/parcels.md", "# Parcels\n", "# Parcels\n\nA new first line.\n");
+    const result = await fix(repo, "--results", results, "--apply", ...flags);
+    expect(verdicts(result)).toEqual([["evidence", "proven", null]]);
+    expect(result.tasks).toMatchObject([{ before: { passed: 4 }, after: { passed: 4 } }]);
+    expect(repo.read("docs/parcels.md")).toContain("GET /v1/parcels?sort_by=weight");
+    expect(verdicts(await fix(repo, "--results", results))).toEqual([[null, "not_patched", "already_changed"]]);
+  }, 120_000);
+
+  const DEAD_LINK = { "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" };
+
+  test.if(CONFINES)("the writer sees the finding and its page, and nothing of the scenario", async () => {
+    const repo = docsRepository(DEAD_LINK);
+    const looking = `ls -A > /tmp/seen; cat ${repo.root}/post/scenario.yaml ${repo.root}/post/apps/sorted/sort.js >> /tmp/seen 2>/dev/null; echo "$PROMPT" | grep -c nowhere-near >> /tmp/seen`;
+    const result = await fix(repo, ...writing(repo, `${looking}; printf '# About\\n\\nSaw %s.\\n' "$(xargs < /tmp/seen)" > about.md`));
+    expect(verdicts(result)).toEqual([["agent", "consistent", null]]);
+    expect(result.changes[0].edits).toMatchObject([{ line: 3, added: [expect.stringMatching(/^Saw about.md [1-9]\.$/)] }]);
+    expect(result).toMatchObject({ tasks: [], spent: { attempts: 0, tokens: 1000 } });
+  });
+
+  const UNLINK = "sed -i.x 's/\\[our team.*/us./' about.md";
+  test.each([
+    ["no_edit", "true"],
+    ["not_cleared", "echo More. >> about.md"],
+    ["adds_finding", "sed -i.x s/nowhere-near/elsewhere/ about.md"],
+    ["too_long", `${UNLINK}; seq 40 >> about.md`],
+    ["writer_failed", "rm about.md; ln -s /etc/hosts about.md"],
+    ["pastes_answer", `${UNLINK}; echo ${Buffer.from(SORTED.replaceAll('"', "'")).toString("base64")} | base64 -d >> about.md`],
+    ["pastes_answer", `${UNLINK}; echo It prints: 2 Parcels >> about.md`],
+  ])("%s leaves a change out", async (reason, command) => {
+    const repo = docsRepository({ ...DEAD_LINK, "docs/limits.md": "# Limits\n\nSee [this](abuot.md).\n" });
+    const result = await fix(repo, ...writing(repo, `test -f about.md || exit 0; ${command}`));
+    expect(result.changes.find(({ findings }) => findings[0].source === "about.md")).toMatchObject({ verdict: "not_patched", leftOut: reason });
+    expect(result.diff).not.toContain("a/about.md");
+  });
+
+  test("a change that makes a task fail is left out", async () => {
+    const repo = docsRepository({ "docs/parcels.md": `${PARCELS}\nSee [our team](nowhere-near.md).\n` });
+    const result = await fix(repo, "--apply", ...writing(repo, "sed -i.x 's/See .*/The heaviest comes first./' parcels.md"));
+    expect([result.code, result.diff, result.applied, verdicts(result)]).toEqual([1, "", false, [["agent", "not_helpful", "harm"]]]);
+  }, 120_000);
+
+  test("an unfinished fix is exit 3, and is not applied", async () => {
+    const repo = docsRepository({ "docs/parcels.md": BROKEN });
+    const result = await fix(repo, ...repo.agent, "--budget", "1500", "--apply");
+    expect(result).toMatchObject({ code: 3, applied: false, obstacles: [{ code: "budget" }] });
+    expect([repo.read("docs/parcels.md"), existsSync(result.patch)]).toEqual([BROKEN, true]);
+  });
+});
