@@ -1,13 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { docsRepository, PARCELS } from "./support/docs-repository.ts";
+import { docsRepository, PARCELS, WITHOUT_SPEC } from "./support/docs-repository.ts";
 import { CONFINES } from "./support/pdesk.ts";
 import { SORTED } from "./support/suite.ts";
 
 const BROKEN = PARCELS.replace("sort_by", "sortby");
-/** No name of the API is like this one, so the audit cannot say what to write. */
-const UNKNOWN = PARCELS.replace("v1/parcels", "v1/consignments");
 
 const fix = async (repo, ...flags) => {
   const out = join(repo.home, "fix");
@@ -72,7 +70,7 @@ describe("with an agent", () => {
   }, 120_000);
 
   test("a path that the agent got past is mended from its traffic, and proven though every attempt passes", async () => {
-    const repo = docsRepository({ "docs/parcels.md": UNKNOWN.replace("send:", "send GET /v1/consignments:").replace(/```[^]*```/, "").replace("consignments", "consignments?sort_by=weight") }, { docs: { folder: "docs" }, tasks: undefined, prompt: "Write sort.js. See {url}.", outcomes: [{ title: "Sorts", evidence: [{ run: "node sort.js", inOrder: ["Lima", "Oslo"] }] }] });
+    const repo = docsRepository({ "docs/parcels.md": "# Parcels\n\nSend `GET /v1/parcel?sort_by=weight`.\n" }, WITHOUT_SPEC);
     const [flags, results] = [[...repo.agent, "--env", "RECOVER=1"], join(repo.home, "results")];
     await repo.pdesk("run", "post", "--out", results, ...flags);
     repo.edit("docs/parcels.md", "# Parcels\n", "# Parcels\n\nA new first line.\n");

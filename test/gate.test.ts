@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { docsRepository, PARCELS } from "./support/docs-repository.ts";
+import { docsRepository, PARCELS, WITHOUT_SPEC } from "./support/docs-repository.ts";
 import { pdesk } from "./support/pdesk.ts";
 import { postSuite } from "./support/suite.ts";
 
@@ -149,7 +149,7 @@ describe("with an agent", () => {
   });
 
   test("a wrong line that the agent gets past fails it too, unless it was wrong before", async () => {
-    const repo = docsRepository({}, { docs: { folder: "docs" }, tasks: undefined, prompt: "Write sort.js. See {url}.", outcomes: [{ title: "Sorts", evidence: [{ run: "node sort.js", inOrder: ["Lima", "Oslo"] }] }] });
+    const repo = docsRepository({}, WITHOUT_SPEC);
     repo.edit("docs/parcels.md", "v1/parcels", "v1/packets");
     const flags = [...repo.agent, "--env", "RECOVER=1", "--no-send"];
     const result = await gate(repo, ...flags);

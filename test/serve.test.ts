@@ -227,7 +227,8 @@ test("the demo runs both configurations, says it is a script, and leaves nothing
   expect(code).toBe(0);
   expect(stdout).toContain("This is a script, not an agent's result");
   expect([...readdirSync(cwd), ...readdirSync(temporary)]).toEqual([]);
-  const { runs, rows, reference } = (
+  expect(stdout).toContain("git is not on the PATH");
+  const { runs, rows, reference, loop } = (
     await pdesk(["demo", "--json"], { env: { PDESK_BROWSER: "none" } })
   ).json();
   expect(reference).toEqual({ checks: null, skipped: expect.stringContaining("PDESK_BROWSER") });
@@ -236,4 +237,10 @@ test("the demo runs both configurations, says it is a script, and leaves nothing
     ["full", 3],
   ]);
   expect(rows.map(({ docs }) => docs.deadEnds)).toEqual([3, 0]);
+  expect(loop.steps).toMatchObject({
+    findings: [{ source: "parcels.md", line: 6, status: "confirmed" }],
+    fix: { changes: [{ verdict: "proven" }], applied: true },
+    plantedAgain: { verdict: "harm", tasks: [{ verdict: "harm" }] },
+    reworded: { verdict: "pass", tasks: [{ before: { reused: 4 } }] },
+  });
 });

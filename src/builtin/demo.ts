@@ -7,6 +7,7 @@ import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { loadScenario } from "../serve/scenario/load.ts";
 import { taskOf } from "../serve/scenario/tasks.ts";
 import { type ScoreResult, wordedScores } from "../show/score-result.ts";
+import { type LoopResult, runDemoLoop } from "./demo-loop.ts";
 import { BUILTINS } from "./index.ts";
 import { gradeReference, type ReferenceResult } from "./parts-desk/demo-grading.ts";
 import { runDemoScript, type ScriptResult } from "./parts-desk/demo-script.ts";
@@ -15,6 +16,7 @@ export interface DemoResult extends ScoreResult {
   scripted: true;
   runs: (ScriptResult & { mode: string })[];
   reference: ReferenceResult;
+  loop: LoopResult;
 }
 
 /** Runs the script in both configurations, in a folder that is then removed, so its logs cannot pass for an agent's. */
@@ -45,5 +47,7 @@ export async function runDemo(signal: AbortSignal, say: (line: string) => void):
   }
   say("check parts-desk, on the reference app");
   const reference = await gradeReference(scenario, signal, (step) => say(`  ${step}`));
-  return { ...wordedScores(await scoreLogs(logs)).result, scripted: true, runs, reference };
+  say("From a finding to a patch, and a gate on the next change");
+  const loop = await runDemoLoop(signal, say);
+  return { ...wordedScores(await scoreLogs(logs)).result, scripted: true, runs, reference, loop };
 }

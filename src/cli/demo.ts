@@ -11,7 +11,7 @@ const CAVEAT =
 
 export default command({
   name: "demo",
-  description: "Score a scripted client in both configurations, and grade a sample app; no key, no network",
+  description: "With a script for an agent: score two configurations, grade an app, and fix and gate a docs fault; no key",
   args: { json: { type: "boolean", description: "Print JSON" } },
   examples: ["pdesk demo"],
   async run(args) {

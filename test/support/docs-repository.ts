@@ -53,6 +53,14 @@ require("node:http").createServer((request, response) => {
 }).listen(process.env.PORT, "127.0.0.1");
 `;
 
+/** One task that lists no page, and no OpenAPI file, so that only a trial can find a wrong request. */
+export const WITHOUT_SPEC = {
+  docs: { folder: "docs" },
+  tasks: undefined,
+  prompt: "Write sort.js. See {url}.",
+  outcomes: [{ title: "Sorts", evidence: [{ run: "node sort.js", inOrder: ["Lima", "Oslo"] }] }],
+};
+
 /** A committed scenario of two tasks, `post`, with a page for each and two that neither lists. */
 export function docsRepository(files = {}, changes = {}) {
   const count = { ...COUNT_TASK, outcomes: [{ ...COUNT_TASK.outcomes[0], pages: ["counting.md"] }] };

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buildApp } from "../../grade/app/app.ts";
 import { runGrader } from "../../grade/shell.ts";
 import type { Check } from "../../record/formats/check.ts";
+import { copyOnce } from "../../serve/sandbox/proxy/upstream-command.ts";
 import { EVAL_DATA, type LoadedScenario } from "../../serve/scenario/load.ts";
 import { taskOf } from "../../serve/scenario/tasks.ts";
 import { checkWarningText } from "../../show/check-warnings.ts";
@@ -44,8 +44,7 @@ export async function gradeReference(
 async function grade(scenario: LoadedScenario, signal: AbortSignal): Promise<Check[]> {
   requirePosix("Grading");
   await using stack = new AsyncDisposableStack();
-  const app = stack.use(scratchFolder()).path;
-  await unpack(join(EVAL_DATA, "parts-desk/reference"), app);
+  const app = copyOnce(join(EVAL_DATA, "parts-desk/reference"), join(stack.use(scratchFolder()).path, "app"));
   const start = `BUN_BE_BUN=1 ${shellWord(process.execPath)} server.js`;
   const { checks, warnings } = await runGrader(
     grader,
@@ -62,12 +61,4 @@ async function grade(scenario: LoadedScenario, signal: AbortSignal): Promise<Che
   );
   for (const warning of warnings) warn(checkWarningText(warning));
   return checks;
-}
-
-/** Files inside the binary can be read, but not copied. */
-async function unpack(from: string, to: string): Promise<void> {
-  for (const name of readdirSync(from)) {
-    const [source, target] = [join(from, name), join(to, name)];
-    await (statSync(source).isDirectory() ? unpack(source, target) : Bun.write(target, readFileSync(source)));
-  }
 }
