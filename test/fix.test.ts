@@ -29,7 +29,9 @@ describe("with no agent", () => {
     expect(readFileSync(join(result.out, "summary.md"), "utf8")).toContain("consistent with the evidence");
 
     const docs = () => [repo.read("docs/parcels.md"), repo.read("docs/more päges.md")];
-    expect(Bun.spawnSync(["patch", "-p1", "-i", result.patch], { cwd: join(repo.root, "post/docs") }).success).toBe(true);
+    expect(
+      Bun.spawnSync(["patch", "-p1", "-i", result.patch], { cwd: join(repo.root, "post/docs") }).success,
+    ).toBe(true);
     expect(docs()).toEqual([saved(PARCELS), PARCELS]);
     repo.git("checkout", ".");
     expect((await fix(repo, "--apply")).applied).toBe(true);
@@ -40,7 +42,11 @@ describe("with no agent", () => {
   test("a finding that does not say what to write is left for an agent", async () => {
     const repo = docsRepository({ "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" });
     const result = await fix(repo);
-    expect([result.code, result.diff, verdicts(result)]).toEqual([1, "", [[null, "not_patched", "needs_agent"]]]);
+    expect([result.code, result.diff, verdicts(result)]).toEqual([
+      1,
+      "",
+      [[null, "not_patched", "needs_agent"]],
+    ]);
   });
 
   test("a built-in scenario, and an --out that holds other files or lies in the docs, are refused", async () => {
@@ -62,15 +68,23 @@ describe("with an agent", () => {
     const repo = docsRepository({ "docs/parcels.md": BROKEN });
     const result = await fix(repo, ...repo.agent);
     expect(verdicts(result)).toEqual([["evidence", "proven", null]]);
-    expect(result.changes[0].rerun).toEqual({ before: { troubled: 4, of: 4 }, after: { troubled: 0, of: 4 } });
-    expect(result.tasks.map(({ task, why, before, after }) => [task, why, before.passed, after.passed])).toEqual([
+    expect(result.changes[0].rerun).toEqual({
+      before: { troubled: 4, of: 4 },
+      after: { troubled: 0, of: 4 },
+    });
+    expect(
+      result.tasks.map(({ task, why, before, after }) => [task, why, before.passed, after.passed]),
+    ).toEqual([
       ["sort", "declared", 0, 4],
       ["count", "control", 2, 2],
     ]);
   }, 120_000);
 
   test("a path that the agent got past is mended from its traffic, and proven though every attempt passes", async () => {
-    const repo = docsRepository({ "docs/parcels.md": "# Parcels\n\nSend `GET /v1/parcel?sort_by=weight`.\n" }, WITHOUT_SPEC);
+    const repo = docsRepository(
+      { "docs/parcels.md": "# Parcels\n\nSend `GET /v1/parcel?sort_by=weight`.\n" },
+      WITHOUT_SPEC,
+    );
     const [flags, results] = [[...repo.agent, "--env", "RECOVER=1"], join(repo.home, "results")];
     await repo.pdesk("run", "post", "--out", results, ...flags);
     repo.edit("docs/parcels.md", "# Parcels\n", "# Parcels\n\nA new first line.\n");
@@ -78,7 +92,9 @@ describe("with an agent", () => {
     expect(verdicts(result)).toEqual([["evidence", "proven", null]]);
     expect(result.tasks).toMatchObject([{ before: { passed: 4 }, after: { passed: 4 } }]);
     expect(repo.read("docs/parcels.md")).toContain("GET /v1/parcels?sort_by=weight");
-    expect(verdicts(await fix(repo, "--results", results))).toEqual([[null, "not_patched", "already_changed"]]);
+    expect(verdicts(await fix(repo, "--results", results))).toEqual([
+      [null, "not_patched", "already_changed"],
+    ]);
   }, 120_000);
 
   const DEAD_LINK = { "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" };
@@ -86,9 +102,14 @@ describe("with an agent", () => {
   test.if(CONFINES)("the writer sees the finding and its page, and nothing of the scenario", async () => {
     const repo = docsRepository(DEAD_LINK);
     const looking = `ls -A > /tmp/seen; cat ${repo.root}/post/scenario.yaml ${repo.root}/post/apps/sorted/sort.js >> /tmp/seen 2>/dev/null; echo "$PROMPT" | grep -c nowhere-near >> /tmp/seen`;
-    const result = await fix(repo, ...writing(repo, `${looking}; printf '# About\\n\\nSaw %s.\\n' "$(xargs < /tmp/seen)" > about.md`));
+    const result = await fix(
+      repo,
+      ...writing(repo, `${looking}; printf '# About\\n\\nSaw %s.\\n' "$(xargs < /tmp/seen)" > about.md`),
+    );
     expect(verdicts(result)).toEqual([["agent", "consistent", null]]);
-    expect(result.changes[0].edits).toMatchObject([{ line: 3, added: [expect.stringMatching(/^Saw about.md [1-9]\.$/)] }]);
+    expect(result.changes[0].edits).toMatchObject([
+      { line: 3, added: [expect.stringMatching(/^Saw about.md [1-9]\.$/)] },
+    ]);
     expect(result).toMatchObject({ tasks: [], spent: { attempts: 0, tokens: 1000 } });
   });
 
@@ -99,19 +120,34 @@ describe("with an agent", () => {
     ["adds_finding", "sed -i.x s/nowhere-near/elsewhere/ about.md"],
     ["too_long", `${UNLINK}; seq 40 >> about.md`],
     ["writer_failed", "rm about.md; ln -s /etc/hosts about.md"],
-    ["pastes_answer", `${UNLINK}; echo ${Buffer.from(SORTED.replaceAll('"', "'")).toString("base64")} | base64 -d >> about.md`],
+    [
+      "pastes_answer",
+      `${UNLINK}; echo ${Buffer.from(SORTED.replaceAll('"', "'")).toString("base64")} | base64 -d >> about.md`,
+    ],
     ["pastes_answer", `${UNLINK}; echo It prints: 2 Parcels >> about.md`],
   ])("%s leaves a change out", async (reason, command) => {
     const repo = docsRepository({ ...DEAD_LINK, "docs/limits.md": "# Limits\n\nSee [this](abuot.md).\n" });
     const result = await fix(repo, ...writing(repo, `test -f about.md || exit 0; ${command}`));
-    expect(result.changes.find(({ findings }) => findings[0].source === "about.md")).toMatchObject({ verdict: "not_patched", leftOut: reason });
+    expect(result.changes.find(({ findings }) => findings[0].source === "about.md")).toMatchObject({
+      verdict: "not_patched",
+      leftOut: reason,
+    });
     expect(result.diff).not.toContain("a/about.md");
   });
 
   test("a change that makes a task fail is left out", async () => {
     const repo = docsRepository({ "docs/parcels.md": `${PARCELS}\nSee [our team](nowhere-near.md).\n` });
-    const result = await fix(repo, "--apply", ...writing(repo, "sed -i.x 's/See .*/The heaviest comes first./' parcels.md"));
-    expect([result.code, result.diff, result.applied, verdicts(result)]).toEqual([1, "", false, [["agent", "not_helpful", "harm"]]]);
+    const result = await fix(
+      repo,
+      "--apply",
+      ...writing(repo, "sed -i.x 's/See .*/The heaviest comes first./' parcels.md"),
+    );
+    expect([result.code, result.diff, result.applied, verdicts(result)]).toEqual([
+      1,
+      "",
+      false,
+      [["agent", "not_helpful", "harm"]],
+    ]);
   }, 120_000);
 
   test("an unfinished fix is exit 3, and is not applied", async () => {

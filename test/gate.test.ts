@@ -16,12 +16,21 @@ const places = ({ findings }) => findings.map(({ source, line, status }) => `${s
 describe("with no agent", () => {
   test("a finding that the change adds fails it, committed or not, and the repository is only read", async () => {
     const repo = docsRepository();
-    expect(await gate(repo)).toMatchObject({ code: 0, changed: [], summary: "No harm found: no page has changed." });
+    expect(await gate(repo)).toMatchObject({
+      code: 0,
+      changed: [],
+      summary: "No harm found: no page has changed.",
+    });
     repo.git("switch", "--quiet", "--create", "topic");
     repo.write("docs/parcels.md", BROKEN);
     const status = repo.git("status", "--porcelain", "--ignored");
     const result = await gate(repo);
-    expect(result).toMatchObject({ code: 1, verdict: "harm", changed: ["/docs/parcels"], spent: { attempts: 0 } });
+    expect(result).toMatchObject({
+      code: 1,
+      verdict: "harm",
+      changed: ["/docs/parcels"],
+      spent: { attempts: 0 },
+    });
     expect(places(result)).toEqual(["parcels.md:6 confirmed"]);
     expect(repo.git("status", "--porcelain", "--ignored")).toBe(status);
     repo.commit();
@@ -52,7 +61,11 @@ describe("with no agent", () => {
   });
 
   test("later work on the base, ignored files and links are not taken for the change", async () => {
-    const repo = docsRepository({ "docs/parcels.md": BROKEN, ".gitignore": "made.md\n", "docs/made.md": BROKEN });
+    const repo = docsRepository({
+      "docs/parcels.md": BROKEN,
+      ".gitignore": "made.md\n",
+      "docs/made.md": BROKEN,
+    });
     symlinkSync("parcels.md", join(repo.root, "post/docs/alias.md"));
     repo.commit();
     repo.git("branch", "topic");
@@ -66,7 +79,11 @@ describe("with no agent", () => {
   test("a test server that does not start leaves it unfinished", async () => {
     const repo = docsRepository({ "api.js": "process.exit(1)" });
     repo.edit("docs/about.md", "carry", "deliver");
-    expect(await gate(repo)).toMatchObject({ code: 3, verdict: "unfinished", obstacles: [{ code: "no_test_server" }] });
+    expect(await gate(repo)).toMatchObject({
+      code: 3,
+      verdict: "unfinished",
+      obstacles: [{ code: "no_test_server" }],
+    });
     expect((await gate(repo, "--no-send")).code).toBe(0);
   });
 
@@ -98,13 +115,27 @@ describe("with no agent", () => {
 });
 
 describe("with an agent", () => {
-  const counts = ({ tasks }) => tasks.map(({ task, why, verdict, before, after }) => [task, why, verdict, before.passed, before.reused, after.passed, after.failed]);
+  const counts = ({ tasks }) =>
+    tasks.map(({ task, why, verdict, before, after }) => [
+      task,
+      why,
+      verdict,
+      before.passed,
+      before.reused,
+      after.passed,
+      after.failed,
+    ]);
 
   test("only the touched task runs, a fall that no audit sees fails the gate, and the base is reused", async () => {
     const repo = docsRepository();
     repo.edit("docs/parcels.md", "lightest", "heaviest");
     const first = await gate(repo, ...repo.agent);
-    expect(first).toMatchObject({ code: 1, findings: [], untouched: ["count"], spent: { attempts: 8, tokens: 8000, costUsd: 2 } });
+    expect(first).toMatchObject({
+      code: 1,
+      findings: [],
+      untouched: ["count"],
+      spent: { attempts: 8, tokens: 8000, costUsd: 2 },
+    });
     expect(counts(first)).toEqual([["sort", "declared", "harm", 4, 0, 0, 4]]);
     expect(first.tasks[0].after.readChange).toBe(4);
 
@@ -128,11 +159,24 @@ describe("with an agent", () => {
 
   test("a page that no task lists costs nothing, unless earlier trials read it", async () => {
     const repo = docsRepository();
-    const made = await repo.pdesk("run", "post", "--only", "count", "--out", join(repo.home, "results"), ...repo.agent);
+    const made = await repo.pdesk(
+      "run",
+      "post",
+      "--only",
+      "count",
+      "--out",
+      join(repo.home, "results"),
+      ...repo.agent,
+    );
     expect(made.code).toBe(0);
     repo.edit("docs/limits.md", "none", "few");
     const free = await gate(repo, "--agent", "cmd:no-such-program");
-    expect(free).toMatchObject({ code: 0, tasks: [], untouched: ["sort", "count"], spent: { attempts: 0, costUsd: 0 } });
+    expect(free).toMatchObject({
+      code: 0,
+      tasks: [],
+      untouched: ["sort", "count"],
+      spent: { attempts: 0, costUsd: 0 },
+    });
     const result = await gate(repo, ...repo.agent, "--results", join(repo.home, "results"));
     expect(counts(result)).toEqual([["count", "read", "no_harm", 0, 0, 2, 0]]);
   });
@@ -142,10 +186,18 @@ describe("with an agent", () => {
     repo.edit("docs/parcels.md", "Each", "Every");
     const flags = [...repo.agent, "--budget", "1500", "--out", join(repo.home, "kept")];
     const stopped = await gate(repo, ...flags);
-    expect(stopped).toMatchObject({ code: 3, obstacles: [{ code: "budget" }], tasks: [{ verdict: "unfinished" }], spent: { attempts: 1 } });
+    expect(stopped).toMatchObject({
+      code: 3,
+      obstacles: [{ code: "budget" }],
+      tasks: [{ verdict: "unfinished" }],
+      spent: { attempts: 1 },
+    });
     expect(await gate(repo, ...flags)).toMatchObject({ code: 0, spent: { attempts: 1 } });
     expect(existsSync(join(repo.home, ".cache/pdesk/gate"))).toBe(false);
-    expect(await gate(repo, "--agent", "cmd:no-such-program")).toMatchObject({ code: 3, obstacles: [{ code: "error" }] });
+    expect(await gate(repo, "--agent", "cmd:no-such-program")).toMatchObject({
+      code: 3,
+      obstacles: [{ code: "error" }],
+    });
   });
 
   test("a wrong line that the agent gets past fails it too, unless it was wrong before", async () => {

@@ -11,7 +11,8 @@ const CAVEAT =
 
 export default command({
   name: "demo",
-  description: "With a script for an agent: score two configurations, grade an app, and fix and gate a docs fault; no key",
+  description:
+    "With a script for an agent: score two configurations, grade an app, and fix and gate a docs fault; no key",
   args: { json: { type: "boolean", description: "Print JSON" } },
   examples: ["pdesk demo"],
   async run(args) {

@@ -73,7 +73,8 @@ export function docsRepository(files = {}, changes = {}) {
     },
     {
       "api.js": API,
-      "docs/index.md": "# Post\n\nSee [parcels](parcels.md), [counting](counting.md), [limits](limits.md) and [us](about.md).\n",
+      "docs/index.md":
+        "# Post\n\nSee [parcels](parcels.md), [counting](counting.md), [limits](limits.md) and [us](about.md).\n",
       "docs/parcels.md": PARCELS,
       "docs/counting.md": "# Counting\n\nCount what the list holds.\n",
       "docs/limits.md": "# Limits\n\nThere are none.\n",
@@ -102,7 +103,13 @@ export function docsRepository(files = {}, changes = {}) {
       if (!read(name).includes(old)) throw new Error(`${name} lacks ${old}`);
       write(name, read(name).replace(old, text));
     },
-    agent: ["--agent", `cmd:node ${home}/agent/agent.cjs`, "--jobs", "2", ...(CONFINES ? [] : ["--unconfined"])],
+    agent: [
+      "--agent",
+      `cmd:node ${home}/agent/agent.cjs`,
+      "--jobs",
+      "2",
+      ...(CONFINES ? [] : ["--unconfined"]),
+    ],
     pdesk: (...args) => pdesk(args, { cwd: root, env: { HOME: home } }),
   };
 }

@@ -12,7 +12,10 @@ test("one task is worse at four falls in six rounds, and more tasks need more", 
 
 test("the chance of an alarm is that of the ways to it", () => {
   // Four falls, with no other round, with one in 4 places, or with two in 10 places less the one that ends the test.
-  expect(chanceOfAlarm({ falls: 4, rounds: 6 }, 0.25)).toBeCloseTo(0.25 ** 4 * (1 + 4 * 0.75 + 9 * 0.75 ** 2), 12);
+  expect(chanceOfAlarm({ falls: 4, rounds: 6 }, 0.25)).toBeCloseTo(
+    0.25 ** 4 * (1 + 4 * 0.75 + 9 * 0.75 ** 2),
+    12,
+  );
 });
 
 test.each([
