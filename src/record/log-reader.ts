@@ -1,19 +1,15 @@
 import { type PdeskError, usageError } from "../system/error.ts";
-import { asArray, asObject, isObject, parseJson } from "../system/json.ts";
+import { asObject, asText, parseJson } from "../system/json.ts";
 import { type Chunks, countLines, LONGEST_LINE, readLines } from "../system/text/lines.ts";
 import { flawOf, isPdeskEvent, type ReadEvent } from "./formats/events.ts";
+import { exportedEvents } from "./log-exports.ts";
+import { type Found, foundInText, foundInValue, isEvent } from "./log-wrappers.ts";
 
 const WARNINGS_LISTED = 20;
 const OPENING_KEPT = 4096;
-const EVENT_OPENING = /(?=\{\s*"evt"\s*:)/;
-const QUOTED_EVENT = /"\{\s*\\"evt\\"(?:[^"\\]|\\.)*"/g;
-const EVENT_TRACE = /\{\s*\\*"evt\\*"\s*:|\bevt\W{1,8}(?:docs|api)_request/;
-const CUT_BEFORE_ITS_NAME = /\{\\?"(?:e|ev|evt\\?"?)?$/;
-const CUT_AT_ITS_START = /^[^{]*"status":\d{3},"ts":\d+[,}]/;
-const SAMPLING = /Tail is currently in sampling mode|"type"\s*:\s*"overload(?:-stop)?"/;
-/** Where log collectors put the line that a program printed. */
-const WRAPPED_LINE_KEYS = ["log", "message", "msg", "MESSAGE", "textPayload"];
-const DEEPEST_WRAPPING = 4;
+/** Docker's json-file breaks a line of more bytes than this into several records. */
+const DOCKER_PIECE = 16 * 1024;
+const AS_JSON = "Export it as JSON, as with `--format json` or `--output json`.";
 const SERVE = "Give the log that `pdesk serve` wrote, such as html-only.log.";
 /** The opening of a file, the likely cause, and the remedy. The first match wins. */
 const CAUSES: [RegExp, string, string][] = [
@@ -44,12 +40,27 @@ const CAUSES: [RegExp, string, string][] = [
     "it is what `pdesk serve` printed, not the log that it wrote",
     SERVE,
   ],
+  [
+    /"(?:logStreamName|insertId|textPayload|@ptr|requestPath)"|^\s*(?:\{\s*"(?:events|entries)":\s*)?\[\s*\]/,
+    "it is a host's export, but none of its records holds a pdesk event",
+    "Check the export's filter and its span of time, and that the server logs docs_request events.",
+  ],
+  [
+    /\\"evt\\":/,
+    "its events are wrapped under a key that pdesk does not read",
+    "Take the lines out first, as with `jq -r .KEY FILE | pdesk score -`.",
+  ],
   [/"(?:GET|POST|HEAD) \S+ HTTP\//, "it looks like a web server's access log", SERVE],
+];
+/** Exports that hold events in a form that is not JSON. */
+const OTHER_FORMS: [RegExp, string][] = [
+  [/""evt"":|^[^{\n]*\bjsonPayload\.evt\b/, "CSV"],
+  [/^\s+evt: \w+\r?$/m, "YAML"],
 ];
 
 /** Something in a log that should have been counted is damaged or missing. */
 export type LogGap =
-  DamagedLine | { code: "more_damaged"; events: number } | { code: "sampled"; line: number };
+  DamagedLine | { code: "more_damaged"; events: number } | { code: "sampled"; line: number } | { code: "more_pages" };
 
 interface DamagedLine {
   code: "damaged_line";
@@ -78,26 +89,34 @@ export async function readLog(
   let lineNumber = 0;
   let block: Block | undefined;
   let opening = "";
+  let hasMorePages = false;
+  const pieces = new Map<unknown, string>();
 
   const skip = (line: number, problem: string): void => {
     if (++damaged <= WARNINGS_LISTED) damage.push({ code: "damaged_line", line, problem });
   };
-  const sinkAt = (locate: (text?: string) => number): EventSink => ({
-    event(event) {
-      if (!isPdeskEvent(event)) return;
-      const flaw = flawOf(event);
-      if (flaw) return skip(locate(), `a ${event.evt} event is malformed, as ${flaw}`);
-      events++;
-      onEvent(event);
-    },
-    damaged: (text) => skip(locate(text), "an event is cut off or malformed"),
-    sampled() {
-      sampledAt ??= locate();
-    },
-  });
-  const here = sinkAt(() => lineNumber);
+  const exported = exportedEvents(onEvent);
+  /** `locate` gives the line of a piece of text, where what was read spans several. */
+  const take = (all: readonly Found[], locate = (_text?: string): number => lineNumber): void => {
+    for (const found of all) {
+      if (found.kind === "sampled") sampledAt ??= locate();
+      else if (found.kind === "damaged") skip(locate(found.text), "an event is cut off or malformed");
+      else if (isCounted(found.event, locate)) exported.add(found);
+    }
+  };
+  const isCounted = (event: ReadEvent, locate: () => number): boolean => {
+    if (!isPdeskEvent(event)) return false;
+    const flaw = flawOf(event);
+    if (flaw) skip(locate(), `a ${event.evt} event is malformed, as ${flaw}`);
+    else events++;
+    return !flaw;
+  };
+  const here = (): number => lineNumber;
+  const takeBare = (event: ReadEvent): void => {
+    if (isCounted(event, here)) exported.pass(event);
+  };
 
-  const closeBlock = ({ firstLine, lines }: Block): void => {
+  const closeBlock = ({ firstLine, lines, size }: Block, endsFile = false): void => {
     block = undefined;
     const value = parseJson(lines.join("\n").replace(/,\s*$/, ""));
     if (value !== undefined) {
@@ -106,18 +125,41 @@ export async function readLog(
         const offset = lines.findIndex((line) => line.includes(quoted));
         return firstLine + Math.max(0, offset);
       };
-      scanValue(value, sinkAt(lineOf));
-      return;
+      notePaging(value);
+      return take(foundInValue(value), lineOf);
     }
-    const before = damaged + events;
-    for (const [offset, line] of lines.entries()) {
-      scanText(
-        line,
-        sinkAt(() => firstLine + offset),
-      );
+    // It is broken or too long to hold, but the records inside it may each be whole.
+    const [damagedBefore, eventsBefore, resumeAt] = [damaged, events, lineNumber];
+    for (let offset = 1; offset < lines.length; offset++) {
+      lineNumber = firstLine + offset;
+      readLine(lines[offset] ?? "");
     }
+    lineNumber = resumeAt;
+    if (size > LONGEST_LINE) return;
+    if (block) closeBlock(block);
     const wasRecord = lines.length === 1 || lines.some((line) => /"(outcome|eventTimestamp|evt)"/.test(line));
-    if (wasRecord && damaged + events === before) skip(firstLine, "a record is cut off or malformed");
+    if (damaged === damagedBefore && (events === eventsBefore ? wasRecord : endsFile))
+      skip(firstLine, "a record is cut off or malformed");
+  };
+
+  /** Of several pages in one file, only the last can show that more were left. */
+  const notePaging = (value: unknown): void => {
+    const { events, entries, nextToken, NextToken, nextPageToken } = asObject(value);
+    if (Array.isArray(events ?? entries)) hasMorePages = Boolean(nextToken ?? NextToken ?? nextPageToken);
+  };
+
+  /** Whether the line was a piece of a longer one. */
+  const joinDockerPiece = (line: string): boolean => {
+    if (!line.startsWith('{"log":"') || (pieces.size === 0 && Buffer.byteLength(line) < DOCKER_PIECE))
+      return false;
+    const { log, stream } = asObject(parseJson(line));
+    if (typeof log !== "string" || !asText(stream)) return false;
+    const text = (pieces.get(stream) ?? "") + log;
+    pieces.delete(stream);
+    if (text.endsWith("\n") || Buffer.byteLength(log) < DOCKER_PIECE || text.length > LONGEST_LINE)
+      take(foundInText(text));
+    else pieces.set(stream, text);
+    return true;
   };
 
   /** Whether the line belongs to the open block. */
@@ -133,16 +175,21 @@ export async function readLog(
     return inside || last;
   };
 
+  const readLine = (line: string): void => {
+    if (block && continueBlock(block, line)) return;
+    const value = /^\{"(?:evt|events|entries)":/.test(line) ? parseJson(line) : undefined;
+    if (isEvent(value)) return takeBare(value);
+    notePaging(value);
+    const indent = /^(\s*)\{\s*$/.exec(line)?.[1];
+    if (indent !== undefined) block = { firstLine: lineNumber, indent, lines: [line], size: 0 };
+    else if (!joinDockerPiece(line)) take(foundInText(line));
+  };
+
   const whole = await readLines(chunks, {
     line(line) {
       lineNumber++;
       if (opening.length < OPENING_KEPT) opening += `${line.slice(0, OPENING_KEPT)}\n`;
-      if (block && continueBlock(block, line)) return;
-      const value = line.startsWith('{"evt":') ? parseJson(line) : undefined;
-      if (isEvent(value)) return here.event(value);
-      const indent = /^(\s*)\{\s*$/.exec(line)?.[1];
-      if (indent === undefined) scanText(line, here);
-      else block = { firstLine: lineNumber, indent, lines: [line], size: 0 };
+      readLine(line);
     },
     // The usual log has one event on every line. Anything else goes line by line, where damage gets its number.
     batch(bytes) {
@@ -151,107 +198,26 @@ export async function readLog(
       if (error || !done || !values.every(isEvent) || values.length !== countLines(bytes)) return false;
       for (const event of values) {
         lineNumber++;
-        here.event(event);
+        takeBare(event);
       }
       return true;
     },
   });
   if (!whole) {
-    const problem = `${name}, line ${lineNumber + 1} is longer than 16 MiB, so this is not a log.`;
-    throw usageError("line_too_long", problem, "Give the file that `pdesk serve` wrote.");
+    const problem = `${name}, line ${lineNumber + 1} is longer than 16 MiB.`;
+    const remedy = "Give the file that `pdesk serve` wrote, or pass a host's export through `jq .` first.";
+    throw usageError("line_too_long", problem, remedy);
   }
-  if (block) closeBlock(block);
+  if (block) closeBlock(block, true);
+  for (const text of pieces.values()) take(foundInText(text));
+  exported.end();
   if (events === 0) throw noEventsError(name, opening, damage[0]);
 
   const gaps: LogGap[] = [...damage];
   if (damaged > damage.length) gaps.push({ code: "more_damaged", events: damaged - damage.length });
   if (sampledAt !== undefined) gaps.push({ code: "sampled", line: sampledAt });
+  if (hasMorePages) gaps.push({ code: "more_pages" });
   return gaps;
-}
-
-/** Where the things found in a log go. */
-interface EventSink {
-  event(event: ReadEvent): void;
-  /** Text that began as an event and cannot be read as one. */
-  damaged(text: string): void;
-  /** The capture says that it dropped events. */
-  sampled(): void;
-}
-
-/** Finds events in a line that is more than one bare event: prefixed, coloured, wrapped or damaged. */
-function scanText(raw: string, found: EventSink, depth = 0): void {
-  if (!raw.includes("evt")) {
-    if (SAMPLING.test(raw)) found.sampled();
-    else if (CUT_BEFORE_ITS_NAME.test(raw.trimEnd()) || CUT_AT_ITS_START.test(raw)) found.damaged(raw);
-    return;
-  }
-  const text = Bun.stripANSI(raw).trim();
-  const whole = parseJson(text.startsWith("[{") ? text : outerBraces(text));
-  if (whole !== undefined && !/\{\s*(\\?"|$)/.test(text.slice(text.lastIndexOf("}") + 1))) {
-    scanValue(whole, found, depth);
-  } else if (EVENT_OPENING.test(text)) {
-    // A write that was cut short leaves its remains in front of the next event, on the same line.
-    for (const piece of text.split(EVENT_OPENING)) scanPiece(piece, found, depth);
-  } else {
-    const rest = text.replace(QUOTED_EVENT, (literal) => {
-      const inner = parseJson(literal);
-      if (typeof inner !== "string") return literal;
-      scanValue(inner, found, depth);
-      return "";
-    });
-    if (EVENT_TRACE.test(rest) || CUT_BEFORE_ITS_NAME.test(rest)) found.damaged(raw);
-  }
-}
-
-/** Finds events in parsed JSON: an event itself, a `wrangler tail` record or a collector's wrapper. */
-function scanValue(value: unknown, found: EventSink, depth = 0): void {
-  if (depth > DEEPEST_WRAPPING) return;
-  if (typeof value === "string") {
-    scanText(value, found, depth + 1);
-  } else if (Array.isArray(value)) {
-    for (const item of value) scanValue(item, found, depth + 1);
-  } else if (isObject(value)) {
-    if (isEvent(value)) found.event(value);
-    else scanWrapper(value, found, depth);
-  }
-}
-
-function isEvent(value: unknown): value is ReadEvent {
-  return isObject(value) && typeof value.evt === "string";
-}
-
-/** Only what the program logged is searched. The request beside it is text that the agent chose. */
-function scanWrapper(record: Record<string, unknown>, found: EventSink, depth: number): void {
-  const { type } = asObject(record.event);
-  if (type === "overload" || type === "overload-stop" || record.truncated === true) found.sampled();
-  for (const entry of asArray(record.logs)) scanValue(asObject(entry).message, found, depth);
-  for (const key of WRAPPED_LINE_KEYS) scanValue(record[key], found, depth + 1);
-}
-
-function scanPiece(piece: string, found: EventSink, depth: number): void {
-  if (piece.search(EVENT_OPENING) !== 0) {
-    if (CUT_BEFORE_ITS_NAME.test(piece)) found.damaged(piece);
-    return;
-  }
-  const value = parseJson(openingObject(piece));
-  if (value === undefined) found.damaged(piece);
-  else scanValue(value, found, depth);
-}
-
-/** Text after an event may hold braces of its own, and so may the event and its texts. */
-function openingObject(text: string): string {
-  let depth = 0;
-  let isQuoted = false;
-  for (const { 0: mark, index } of text.matchAll(/\\.|["{}]/g)) {
-    if (mark === '"') isQuoted = !isQuoted;
-    else if (mark === "{" && !isQuoted) depth++;
-    else if (mark === "}" && !isQuoted && --depth === 0) return text.slice(0, index + 1);
-  }
-  return text;
-}
-
-function outerBraces(text: string): string {
-  return text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
 }
 
 /** Why a file that was given as a log holds no event. */
@@ -260,6 +226,8 @@ function noEventsError(
   opening: string,
   damage: { line: number; problem: string } | undefined,
 ): PdeskError {
+  const [, form] = OTHER_FORMS.find(([pattern]) => pattern.test(opening)) ?? [];
+  if (form) return usageError("no_events", `No pdesk event in ${name}: it is a host's export in ${form}.`, AS_JSON);
   if (damage) {
     const remedy = "Each event must be one line of JSON, as `pdesk serve` or JSON.stringify writes it.";
     return usageError(

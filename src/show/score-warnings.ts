@@ -27,6 +27,8 @@ export function trialWarningText(warning: TrialWarning): string {
       return `${count(warning.events, "more damaged event")} not counted.`;
     case "sampled":
       return `${warning.subject}, line ${warning.line}: wrangler tail was sampling, so the counts are incomplete.`;
+    case "more_pages":
+      return "the export ends with a token for its next page, so the counts are incomplete.";
     case "files_unused":
       return "it holds several modes, so its trial's files fit no one row and are not used.";
     case "restarted":
