@@ -9,6 +9,7 @@ PEERS := .tools/peers/node_modules/.installed
 SCIPY := .tools/scipy/.installed
 SCHEMATHESIS := .tools/schemathesis/.installed
 CONFORMANCE := .tools/conformance/node_modules/.installed
+SENDERS := .tools/senders/node_modules/.installed
 HARBOR := .tools/harbor/.installed
 PACKAGES := node_modules/.installed
 # Their apps and servers install packages from npm.
@@ -47,7 +48,7 @@ pins: build browser confinement
 test-stacks: build browser confinement
 	$(BUN) test --timeout 240000 $(wildcard ./test/stacks/*.stack.ts)
 
-test-peers: build browser confinement $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(HARBOR)
+test-peers: build browser confinement $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(SENDERS) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))
 	$(BUN) test --timeout 240000 --max-concurrency 2 $(ONLINE_PEERS)
 
@@ -95,10 +96,10 @@ $(SCHEMATHESIS): test/peers/schemathesis-requirements.txt
 	.tools/schemathesis/bin/pip install --quiet --disable-pip-version-check --no-compile --only-binary :all: --no-deps -r $<
 	touch $@
 
-$(CONFORMANCE): test/peers/conformance/package.json test/peers/conformance/package-lock.json
-	mkdir -p .tools/conformance
-	cp $^ .tools/conformance
-	cd .tools/conformance && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
+$(CONFORMANCE) $(SENDERS): .tools/%/node_modules/.installed: test/peers/%/package.json test/peers/%/package-lock.json
+	mkdir -p .tools/$*
+	cp $^ .tools/$*
+	cd .tools/$* && npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 	touch $@
 
 # uv takes a fifth of pip's time for these, but does not read pip's settings, such as a mirror.

@@ -1,26 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { pdesk, start, until } from "./support/pdesk.ts";
+import { createHmac } from "node:crypto";
+import { listen } from "./support/listen.ts";
+import { pdesk, start } from "./support/pdesk.ts";
 import { envelope, localServer, MAKERS, OTHER_SECRET, SECRET, signed } from "./support/webhooks.ts";
 
 const MINUTE = 60_000;
-
-async function listen(flags = [], env = {}) {
-  const running = await start(["listen", "--port", "0", "--json", ...flags], {
-    env: { PDESK_WEBHOOK_SECRET: SECRET, ...env },
-  });
-  const [{ url }] = running.lines();
-  const deliveries = (count) => until(() => running.lines().length > count && running.lines().slice(1));
-  /** Sends one delivery, and gives the line printed for it. */
-  const send = async (init, path = "/") => {
-    const before = running.lines().length;
-    const response = await fetch(url + path, init);
-    const line = (await deliveries(before)).at(-1);
-    expect(await response.json()).toEqual({ status: line.status, reason: line.reason });
-    expect(response.status).toBe(line.httpStatus);
-    return line;
-  };
-  return { ...running, url, send, deliveries };
-}
 
 test("verifies a delivery on any path, drops its repeats and stops cleanly", async () => {
   await using receiver = await listen();
@@ -125,6 +109,41 @@ describe.each(Object.entries(MAKERS))("signed by the library for %s", (name, mak
   });
 });
 
+test.each(["shopify", "slack", "paddle", "twilio"])(
+  "passes probe for %s, and drops only the repeat",
+  async (scheme) => {
+    await using receiver = await listen(["--scheme", scheme]);
+    const probe = (secret) =>
+      pdesk(["probe", `${receiver.url}/in?a=1`, "--scheme", scheme, "--secret", secret]);
+    expect([(await probe(SECRET)).code, (await probe(OTHER_SECRET)).code]).toEqual([0, 1]);
+    await receiver.stop();
+    expect(receiver.lines().filter(({ status }) => status === "duplicate")).toHaveLength(1);
+  },
+);
+
+test("answers Slack's challenge if it is signed, and names a command in a form", async () => {
+  await using receiver = await listen(["--scheme", "slack"]);
+  const fromSlack = (body, secret = SECRET) => {
+    const seconds = String(Math.floor(Date.now() / 1000));
+    const signature = createHmac("sha256", secret).update(`v0:${seconds}:${body}`).digest("hex");
+    const type = body.startsWith("{") ? "json" : "x-www-form-urlencoded";
+    const headers = { "x-slack-request-timestamp": seconds, "x-slack-signature": `v0=${signature}` };
+    return { method: "POST", body, headers: { ...headers, "content-type": `application/${type}` } };
+  };
+  expect(await receiver.send(fromSlack("command=%2Fgo&trigger_id=1.2"))).toMatchObject({
+    id: "1.2",
+    type: "/go",
+  });
+  const answer = async (secret) =>
+    (await fetch(receiver.url, fromSlack('{"type":"url_verification","challenge":"c1"}', secret))).json();
+  expect([(await answer(OTHER_SECRET)).challenge, (await answer()).challenge]).toEqual([undefined, "c1"]);
+});
+
+test("refuses --public-url for a scheme that signs no URL", async () => {
+  const { code, stderr } = await pdesk(["listen", "--secret", "s", "--public-url", "https://app.example"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("signs no URL")]);
+});
+
 describe("--forward-to", () => {
   test("passes on verified deliveries alone, with their bytes and headers, and through no proxy", async () => {
     const seen = [];
@@ -190,7 +209,7 @@ test.each([
   [[], "PDESK_WEBHOOK_SECRET"],
   [["--secret", ""], "empty"],
   [["--secret", "not*base64", "--scheme", "standard"], "--key-encoding utf8"],
-  [["--secret", "s", "--scheme", "constructor"], "sandbox, standard, stripe or github"],
+  [["--secret", "s", "--scheme", "constructor"], "standard, svix, stripe, github, shopify"],
   [["--secret", "s", "--key-encoding", "rot13"], "utf8, base64 or hex"],
   [["--secret", "s", "--header-prefix", "svix"], "--scheme standard"],
   [["--secret", "s", "--scheme", "standard", "--header-prefix", "a\r\nb"], "cannot start a header name"],

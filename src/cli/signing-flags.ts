@@ -1,3 +1,4 @@
+import { parseReceiverUrl } from "../serve/webhooks/post.ts";
 import { chooseScheme } from "../serve/webhooks/schemes/choose.ts";
 import type { Scheme } from "../serve/webhooks/schemes/scheme.ts";
 import { keyOf } from "../serve/webhooks/signature.ts";
@@ -11,7 +12,7 @@ export const SIGNING_FLAGS = {
   scheme: {
     type: "string",
     default: "sandbox",
-    description: "sandbox, standard (Standard Webhooks), stripe or github",
+    description: "sandbox, standard (Standard Webhooks), stripe, github, shopify, slack, paddle or twilio",
   },
   "header-prefix": {
     type: "string",
@@ -23,6 +24,11 @@ export const SIGNING_FLAGS = {
     valueHint: "encoding",
     description: "How the secret spells the key: utf8, base64 or hex (base64 for standard, else utf8)",
   },
+  "public-url": {
+    type: "string",
+    valueHint: "url",
+    description: "For --scheme twilio: the URL that is signed, where a proxy hides it",
+  },
 } as const;
 
 type SigningArgs = { [Flag in keyof typeof SIGNING_FLAGS]?: string };
@@ -32,6 +38,7 @@ export function schemeFrom(args: SigningArgs): Scheme {
     scheme: args.scheme,
     headerPrefix: args["header-prefix"],
     keyEncoding: args["key-encoding"],
+    publicUrl: args["public-url"] === undefined ? undefined : parseReceiverUrl(args["public-url"]),
   });
 }
 

@@ -105,7 +105,10 @@ test("an export that is cut off or has more pages is incomplete", async () => {
   for (const print of [text, indented]) {
     const page = print({ events: events.slice(0, 2), nextToken: "t" });
     expect((await read(page)).gaps).toEqual([{ code: "more_pages" }]);
-    expect(await read(`${page}\n${print({ events: events.slice(2) })}`)).toEqual({ events: EVENTS, gaps: [] });
+    expect(await read(`${page}\n${print({ events: events.slice(2) })}`)).toEqual({
+      events: EVENTS,
+      gaps: [],
+    });
   }
 });
 

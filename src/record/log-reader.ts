@@ -60,7 +60,10 @@ const OTHER_FORMS: [RegExp, string][] = [
 
 /** Something in a log that should have been counted is damaged or missing. */
 export type LogGap =
-  DamagedLine | { code: "more_damaged"; events: number } | { code: "sampled"; line: number } | { code: "more_pages" };
+  | DamagedLine
+  | { code: "more_damaged"; events: number }
+  | { code: "sampled"; line: number }
+  | { code: "more_pages" };
 
 interface DamagedLine {
   code: "damaged_line";
@@ -126,7 +129,8 @@ export async function readLog(
         return firstLine + Math.max(0, offset);
       };
       notePaging(value);
-      return take(foundInValue(value), lineOf);
+      take(foundInValue(value), lineOf);
+      return;
     }
     // It is broken or too long to hold, but the records inside it may each be whole.
     const [damagedBefore, eventsBefore, resumeAt] = [damaged, events, lineNumber];
@@ -178,10 +182,10 @@ export async function readLog(
   const readLine = (line: string): void => {
     if (block && continueBlock(block, line)) return;
     const value = /^\{"(?:evt|events|entries)":/.test(line) ? parseJson(line) : undefined;
-    if (isEvent(value)) return takeBare(value);
     notePaging(value);
     const indent = /^(\s*)\{\s*$/.exec(line)?.[1];
-    if (indent !== undefined) block = { firstLine: lineNumber, indent, lines: [line], size: 0 };
+    if (isEvent(value)) takeBare(value);
+    else if (indent !== undefined) block = { firstLine: lineNumber, indent, lines: [line], size: 0 };
     else if (!joinDockerPiece(line)) take(foundInText(line));
   };
 
@@ -227,7 +231,8 @@ function noEventsError(
   damage: { line: number; problem: string } | undefined,
 ): PdeskError {
   const [, form] = OTHER_FORMS.find(([pattern]) => pattern.test(opening)) ?? [];
-  if (form) return usageError("no_events", `No pdesk event in ${name}: it is a host's export in ${form}.`, AS_JSON);
+  if (form)
+    return usageError("no_events", `No pdesk event in ${name}: it is a host's export in ${form}.`, AS_JSON);
   if (damage) {
     const remedy = "Each event must be one line of JSON, as `pdesk serve` or JSON.stringify writes it.";
     return usageError(

@@ -47,13 +47,15 @@ export function foundInText(raw: string, depth = 0): Found[] {
   if (whole !== undefined && !/\{\s*(\\?"|$)/.test(text.slice(text.lastIndexOf("}") + 1)))
     return foundInValue(whole, depth);
   // A write that was cut short leaves its remains in front of the next event, on the same line.
-  if (EVENT_OPENING.test(text)) return text.split(EVENT_OPENING).flatMap((piece) => foundInPiece(piece, depth));
+  if (EVENT_OPENING.test(text))
+    return text.split(EVENT_OPENING).flatMap((piece) => foundInPiece(piece, depth));
 
   const literals = (text.match(QUOTED_EVENT) ?? []).flatMap((literal) => parseJson(literal) ?? []);
   // In a broken record nothing tells a second request from the host's second copy of the first.
   const distinct = [...new Set(literals)];
   const rest = text.replace(QUOTED_EVENT, (literal) => (parseJson(literal) === undefined ? literal : ""));
-  const isDamaged = distinct.length < literals.length || EVENT_TRACE.test(rest) || CUT_BEFORE_ITS_NAME.test(rest);
+  const isDamaged =
+    distinct.length < literals.length || EVENT_TRACE.test(rest) || CUT_BEFORE_ITS_NAME.test(rest);
   return [...foundInValue(distinct, depth), ...(isDamaged ? damaged(raw) : [])];
 }
 
@@ -95,7 +97,9 @@ function foundInRecord(record: JsonObject, depth: number): Found[] {
 /** A bare `id` may be a container's, so it names a record only beside a time in numbers, as Vercel and CloudWatch write it. */
 function idOf(record: JsonObject): string | undefined {
   const key = ID_KEYS.find((each) => each in record) ?? (typeof record.timestamp === "number" ? "id" : "");
-  return typeof record[key] === "string" && record[key] !== "" ? `${record[key]} ${record.timestamp}` : undefined;
+  return typeof record[key] === "string" && record[key] !== ""
+    ? `${record[key]} ${record.timestamp}`
+    : undefined;
 }
 
 /** Gives each a key of its content and of how many equal ones came before, so two equal requests stay two. */

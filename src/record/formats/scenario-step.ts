@@ -36,7 +36,10 @@ const Webhook = v.strictObject({
     VariableName,
     "The name of the variable, printed by setup, that holds the signing secret.",
   ),
-  scheme: described(Text, "How deliveries are signed: standard, svix, stripe, github or sandbox."),
+  scheme: described(
+    Text,
+    "How deliveries are signed: standard, svix, stripe, github, shopify, slack, paddle, twilio or sandbox.",
+  ),
   headerPrefix: v.optional(described(Text, "For the standard scheme: what its header names start with.")),
   keyEncoding: v.optional(described(Text, "How the secret spells the key: utf8, base64 or hex.")),
   headers: v.optional(described(v.record(Text, Scalar), "Headers to send with each delivery.")),

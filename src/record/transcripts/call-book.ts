@@ -79,6 +79,11 @@ export class CallBook<Kept> {
     for (const entry of this.turnless.splice(0)) entry.turn = turn;
   }
 
+  /** The turn that made a call, if its usage has come since. Otherwise the call waits for the next. */
+  chargedSince(before: string | undefined): string | undefined {
+    return this.lastCharged === before ? undefined : this.lastCharged;
+  }
+
   amend(id: string, outcome: Outcome): void {
     const call = this.waiting(id);
     if (call) Object.assign(call, outcome);

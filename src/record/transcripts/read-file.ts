@@ -2,6 +2,7 @@ import { count } from "../../system/text/plural.ts";
 import type { Place } from "../formats/transcript.ts";
 import type { CallBook } from "./call-book.ts";
 import { overLimit } from "./limits.ts";
+import { otherAgentError, otherAgentOf } from "./other-agents.ts";
 import { Reading } from "./reading.ts";
 import { FORMATS, type Source } from "./recognise.ts";
 import { fileRows } from "./rows/file-rows.ts";
@@ -24,6 +25,8 @@ export function readFile<Kept>({ file, format }: Source, calls: CallBook<Kept>):
         damaged++;
         continue;
       }
+      const otherAgent = otherAgentOf(row.value);
+      if (otherAgent) throw otherAgentError(file, otherAgent);
       if (!foreign && !row.owner && others.some((other) => other.recognises(row))) foreign = row.place;
       // A document's own row comes after its steps, and is not where it ends.
       if (row.owner || last.step === null || row.place.step !== null) last = row.place;

@@ -12,6 +12,7 @@ import { cursorStream } from "./cursor/stream.ts";
 import { geminiSession } from "./gemini/session.ts";
 import { geminiStream } from "./gemini/stream.ts";
 import { opencode } from "./opencode/reader.ts";
+import { otherAgentError, otherAgentOf } from "./other-agents.ts";
 import type { Format } from "./reading.ts";
 import { fileRows } from "./rows/file-rows.ts";
 import type { Row } from "./rows/row.ts";
@@ -45,6 +46,7 @@ export interface Source {
 export function recognise(file: string): Source | undefined {
   let tried = 0;
   for (const first of fileRows(file)) {
+    if ("value" in first && otherAgentOf(first.value)) return undefined;
     const format = "value" in first ? FORMATS.find((each) => each.recognises(first)) : undefined;
     if (format && "value" in first) return { file, format, first };
     if (++tried >= ROWS_TRIED) break;
@@ -84,6 +86,10 @@ const CAUSES: [RegExp, string, string][] = [
 ];
 
 export function unknownFormatError(file: string): PdeskError {
+  for (const row of fileRows(file).take(ROWS_TRIED)) {
+    const agent = "value" in row && otherAgentOf(row.value);
+    if (agent) return otherAgentError(file, agent);
+  }
   let opening = "";
   for (const chunk of fileChunks(file)) {
     opening = decodeText(chunk.subarray(0, 8192));

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Forward } from "./forward.ts";
 import { describeAnswer, isAccepted } from "./post.ts";
-import { type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
-import { type Incoming, verify } from "./verify.ts";
+import { type Message, type Scheme, WINDOW_MS } from "./schemes/scheme.ts";
+import { verify } from "./verify.ts";
 
 const LONGEST_SHOWN = 200;
 
@@ -16,6 +16,8 @@ export interface IntakeResult {
   type: string | null;
   /** Whether the forward target accepted it. Null if it was not sent there. */
   forwarded: boolean | null;
+  /** For the sender's answer. */
+  challenge?: string;
 }
 
 export interface IntakeOptions {
@@ -26,7 +28,7 @@ export interface IntakeOptions {
   capacity?: number;
 }
 
-export type Intake = (incoming: Incoming) => Promise<IntakeResult>;
+export type Intake = (incoming: Message) => Promise<IntakeResult>;
 
 const REPEAT_CAPACITY = 100_000;
 export const REPEAT_LIFE_MS = 24 * 3600_000;
@@ -89,6 +91,7 @@ export function createIntake({
       status,
       id: identity.id?.slice(0, LONGEST_SHOWN) ?? null,
       type: identity.type?.slice(0, LONGEST_SHOWN) ?? null,
+      ...(identity.challenge && { challenge: identity.challenge }),
     });
 
     // A copy is a duplicate only if the forward ahead of it succeeds, so it waits to see.

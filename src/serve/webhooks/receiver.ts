@@ -8,7 +8,7 @@ import { createIntake, type Intake, type IntakeResult, rejected } from "./intake
 import type { Scheme } from "./schemes/scheme.ts";
 import { keyOf } from "./signature.ts";
 
-/** GitHub, the largest sender of the four, stops at 25 MB. */
+/** GitHub, the largest of these senders, stops at 25 MB. */
 const BODY_LIMIT_MIB = 25;
 
 export interface ReceivedDelivery extends IntakeResult {
@@ -50,19 +50,18 @@ export function startReceiver(options: ReceiverOptions): ReceiverServer {
   const listener = listen("127.0.0.1", port, async (request) => {
     const proved = proof.answer(request);
     if (proved) return proved;
-    const outcome = await decide(request, await intake.promise);
+    const { challenge, ...outcome } = await decide(request, await intake.promise);
     onDelivery({ ...outcome, path: URL.parse(request.url, "http://localhost")?.pathname ?? "", ts: now() });
     const { status, reason, httpStatus } = outcome;
-    return Response.json({ status, reason }, { status: httpStatus, headers: { allow: "POST" } });
+    return Response.json({ status, reason, challenge }, { status: httpStatus, headers: { allow: "POST" } });
   });
 
   return {
     ...listener,
     proof,
     useSecret(secret) {
-      intake.resolve(
-        createIntake({ scheme, key: keyOf(scheme, secret), now, forward: target && forwardTo(target) }),
-      );
+      const key = keyOf(scheme, secret);
+      intake.resolve(createIntake({ scheme, key, now, forward: target && forwardTo(target, scheme, key) }));
     },
   };
 }
@@ -72,5 +71,7 @@ async function decide(request: Request, intake: Intake): Promise<IntakeResult> {
   const body = await readBody(request, BODY_LIMIT_MIB * MIB).catch(() => null);
   if (body === null) return rejected(400, "the connection closed before the body ended");
   if (body === undefined) return rejected(413, `the body is over the limit of ${BODY_LIMIT_MIB} MiB`);
-  return intake({ headers: request.headers, body });
+  // A request with no Host header has a path for its URL.
+  const url = URL.parse(request.url, "http://localhost") ?? new URL("http://localhost");
+  return intake({ url, headers: request.headers, body });
 }

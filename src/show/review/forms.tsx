@@ -2,6 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Check } from "../../record/formats/check.ts";
 import { CAUSES, LONGEST_NOTE, type Review } from "../../record/formats/review.ts";
 import type { JudgedOutcome } from "../../record/formats/score.ts";
+import { SCHEME_NAMES } from "../../serve/webhooks/schemes/choose.ts";
 import { Status } from "../html/tables.tsx";
 import { CAUSE_NAMES } from "../score-cells.ts";
 import { outcomeName } from "../score-sections.ts";
@@ -198,7 +199,7 @@ export function ReceiverForm(): JSX.Element {
       <label>
         Scheme
         <select name="scheme">
-          {["standard", "svix", "stripe", "github", "sandbox"].map((scheme) => (
+          {SCHEME_NAMES.map((scheme) => (
             <option>{scheme}</option>
           ))}
         </select>

@@ -32,7 +32,7 @@ export async function sendBad(held: readonly HeldDelivery[], send: Send): Promis
       const name = BAD[probe.name];
       const isWanted = event.event_type.endsWith(".confirmed") || name === "forged" || name === "stale";
       if (name && isWanted && "request" in probe)
-        sent.push({ name, answer: await post(new URL(url), probe.request, ANSWER_MS, send) });
+        sent.push({ name, answer: await post(new URL(url), probe.request(new URL(url)), ANSWER_MS, send) });
     }
   }
   return sent;

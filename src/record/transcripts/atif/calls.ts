@@ -1,6 +1,7 @@
 import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import type { Place } from "../../formats/transcript.ts";
 import { codexOutput } from "../codex/outcome.ts";
+import { codexScripts } from "../codex/scripts.ts";
 import { execSessions } from "../codex/sessions.ts";
 import { type Reading, UNNAMED_SUBAGENT } from "../reading.ts";
 import { describeRequest } from "../tools.ts";
@@ -17,16 +18,22 @@ export interface Lane {
   unbounded: string[];
   /** Polls of a Codex command, which wait for the same. */
   polls: [args: string, text: string][];
+  /** Answers that may be those of a Codex script, which wait for the same. */
+  answers: [id: string, text: string][];
 }
 
 export interface AtifCalls {
   add(step: JsonObject, place: Place, lane: Lane, scope: string): void;
   bound(lane: Lane, at: number | null): void;
+  end(): void;
 }
 
-export function atifCalls({ calls, spawned }: Reading): AtifCalls {
+export function atifCalls(reading: Reading): AtifCalls {
+  const { calls, spawned } = reading;
   const sessions = execSessions(calls);
+  const scripts = codexScripts(reading, sessions);
   return {
+    end: scripts.end,
     add(step, place, lane, scope) {
       const requests = objectsIn(step.tool_calls);
       const results = objectsIn(asObject(step.observation).results);
@@ -46,12 +53,15 @@ export function atifCalls({ calls, spawned }: Reading): AtifCalls {
         if (session) sessions.started(session, id);
         if (!outcome.background) lane.unbounded.push(id);
         if (request.tool === "write_stdin") lane.polls.push([request.input, text]);
+        scripts.requested(id, request, place, lane.notBefore, lane.turn);
+        lane.answers.push([id, text]);
         // A converter may drop a subagent and leave only the call that started it.
         const delegates = /^(?:Task|Agent|invoke_agent|spawn_agent)$/.test(request.tool);
         if (delegates && outcome.result !== "refused") spawned.set(UNNAMED_SUBAGENT, place);
       }
     },
     bound(lane, endedAt) {
+      for (const [id, text] of lane.answers.splice(0)) scripts.answered(id, text, endedAt);
       for (const [args, text] of lane.polls.splice(0)) sessions.polled(args, codexOutput(text), endedAt);
       for (const id of lane.unbounded.splice(0)) calls.settle(id, { endedAt });
     },

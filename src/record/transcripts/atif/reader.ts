@@ -1,13 +1,14 @@
 import { asObject, asText, type JsonObject } from "../../../system/json.ts";
+import { count } from "../../../system/text/plural.ts";
 import type { Place } from "../../formats/transcript.ts";
-import { type Counts, larger, NO_COUNTS, signature, sum, totalOf } from "../counts.ts";
+import { signature, totalOf } from "../counts.ts";
 import { LastMessages } from "../last-messages.ts";
 import { type Format, type Reading, type RowReader, UNNAMED_SUBAGENT } from "../reading.ts";
 import { NESTED_DOCUMENTS } from "../rows/row.ts";
 import { asNumber, asTime, digest, objectsIn, textOf } from "../values.ts";
 import { atifCalls, type Lane } from "./calls.ts";
 import { referencesIn, subagentsOf } from "./references.ts";
-import { finalCounts, statedCost, stepCounts } from "./usage.ts";
+import { inputOf, type Metered, meteredStep, usageOf } from "./usage.ts";
 
 /** Converters give the user's role to tool results and to notes that the agent's harness adds in a tag. */
 const NOT_A_PROMPT = /^\s*(?:$|<\w+[_-](?:context|notification|reminder|instructions)>|# AGENTS\.md)/;
@@ -23,9 +24,9 @@ export const atif: Format = {
 
 /** A document, or a subagent's inside it. */
 interface Trajectory {
-  turns: string[];
-  counts: Counts;
-  costUsd: number | null;
+  metered: Metered[];
+  /** For each agent, its latest step with each input since its last prompt. Subagents with no id share one. */
+  inputs: Map<unknown, Map<string, Metered>>;
   prompts: [string, number | null][];
   messages: LastMessages;
   lanes: Map<unknown, Lane>;
@@ -45,9 +46,8 @@ function atifReader(reading: Reading): RowReader {
 
   function trajectoryOf(document: JsonObject): Trajectory {
     const trajectory = trajectories.get(document) ?? {
-      counts: NO_COUNTS,
-      costUsd: 0,
-      turns: [],
+      metered: [],
+      inputs: new Map(),
       prompts: [],
       messages: new LastMessages(),
       lanes: new Map(),
@@ -59,8 +59,8 @@ function atifReader(reading: Reading): RowReader {
   function step(row: JsonObject, place: Place, document: JsonObject): void {
     const trajectory = trajectoryOf(document);
     const at = asTime(row.timestamp);
-    const metrics = asObject(row.metrics);
-    const counts = stepCounts(metrics);
+    const usage = meteredStep(row, at);
+    const counts = usage.stated;
     const key = digest(
       document.session_id,
       document.trajectory_id,
@@ -77,6 +77,7 @@ function atifReader(reading: Reading): RowReader {
       notBefore: null,
       unbounded: [],
       polls: [],
+      answers: [],
     };
     trajectory.lanes.set(subagent, lane);
 
@@ -99,13 +100,16 @@ function atifReader(reading: Reading): RowReader {
     reading.links.add(key);
     if (row.source === "agent") reading.sawWork(at);
     if (row.source === "agent" && !row.metrics && row.llm_call_count !== 0) trajectory.unmetered ??= place;
+    if (isPrompt) trajectory.inputs.delete(subagent);
     if (totalOf(counts) > 0) {
-      const cost = asNumber(metrics.cost_usd);
+      const metered: Metered = { ...usage, key };
+      const inputs = trajectory.inputs.get(subagent) ?? new Map<string, Metered>();
+      metered.twin = inputs.get(inputOf(metered));
+      trajectory.inputs.set(subagent, inputs.set(inputOf(metered), metered));
+      trajectory.metered.push(metered);
+      // What it adds is known only at the document's end.
       reading.setTurn(key, { counts, at });
       lane.turn = key;
-      trajectory.turns.push(key);
-      trajectory.counts = sum([trajectory.counts, counts]);
-      trajectory.costUsd = cost === null || trajectory.costUsd === null ? null : trajectory.costUsd + cost;
     }
     calls.add(row, { ...place, step: asNumber(row.step_id) ?? place.step }, lane, key);
     if (subagent || subagentsOf(row).length > 0) reading.holds.add(UNNAMED_SUBAGENT);
@@ -115,9 +119,16 @@ function atifReader(reading: Reading): RowReader {
   }
 
   function close(document: JsonObject): void {
-    const { turns, counts: steps, costUsd, lanes, unmetered } = trajectoryOf(document);
+    const { metered, lanes, unmetered } = trajectoryOf(document);
     const final = asObject(document.final_metrics);
-    const counts = larger(steps, finalCounts(final, steps));
+    const { counts, costUsd, doubtful, ...usage } = usageOf(document, metered);
+    const turns = usage.turns.map((turn) => turn.key);
+    for (const { key, ...turn } of usage.turns) reading.setTurn(key, turn);
+    if (doubtful > 0) {
+      reading.notes.add(
+        `The input of ${count(doubtful, "step")} equals an earlier step's. If one request was written as several steps, the tokens are too high.`,
+      );
+    }
     const key = digest(signature(counts), turns.at(-1) ?? document.trajectory_id);
     for (const lane of lanes.values()) calls.bound(lane, null);
     if (unmetered && turns.length > 0 && !final.total_prompt_tokens)
@@ -127,7 +138,7 @@ function atifReader(reading: Reading): RowReader {
       key,
       counts,
       turns,
-      costUsd: statedCost(final, counts === steps ? costUsd : null),
+      costUsd,
       mayInclude: true,
     });
     const id = asText(document.trajectory_id ?? document.session_id);
@@ -154,5 +165,6 @@ function atifReader(reading: Reading): RowReader {
         close(value);
       }
     },
+    end: calls.end,
   };
 }

@@ -1,4 +1,4 @@
-import { asObject, asText, isObject, type JsonObject } from "../../../system/json.ts";
+import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import type { Place } from "../../formats/transcript.ts";
 import { larger, totalOf } from "../counts.ts";
 import {
@@ -18,7 +18,7 @@ const NOT_A_PROMPT =
   /^\s*(?:<(?:local-command-|bash-|task-notification|system-reminder)|\[Request interrupted)/;
 
 function isMessage({ type, message }: JsonObject): boolean {
-  return (type === "user" || type === "assistant") && isObject(message);
+  return (type === "user" || type === "assistant") && "content" in asObject(message);
 }
 
 export const claudeSession: Format = {
@@ -58,7 +58,8 @@ function claudeReader(reading: Reading, streamed: boolean): RowReader {
     }
     if (command) reading.sawPrompt(...command);
     command = undefined;
-    reading.sawModel(message.model);
+    for (const { model } of [message, ...objectsIn(asObject(message.usage).iterations)])
+      reading.sawModel(model);
     const turn = asText(message.id) ?? asText(row.requestId) ?? asText(row.uuid) ?? digest(row);
     const earlier = reading.turns.get(turn);
     const counts = messageCounts(message.usage);

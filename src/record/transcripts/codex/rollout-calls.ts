@@ -4,21 +4,28 @@ import type { Reading } from "../reading.ts";
 import { describeRequest } from "../tools.ts";
 import { asTime, digest, textOf } from "../values.ts";
 import { codexOutput, itemOutcome, itemRequest } from "./outcome.ts";
+import { codexScripts } from "./scripts.ts";
 import { execSessions } from "./sessions.ts";
 
 export interface RolloutCalls {
   request(payload: JsonObject, place: Place, at: number | null): void;
   output(payload: JsonObject, place: Place, at: number | null): void;
   event(payload: JsonObject, place: Place, at: number | null): void;
+  end(): void;
 }
 
 /** A call may appear three times: the model's request, an event when it ends, and the output for the model. */
-export function rolloutCalls({ calls, spawned }: Reading): RolloutCalls {
+export function rolloutCalls(reading: Reading): RolloutCalls {
+  const { calls, spawned } = reading;
   const sessions = execSessions(calls);
+  const scripts = codexScripts(reading, sessions);
   const requests = new Map<string, number>();
   let requestedAt: number | null = null;
+  let chargedBefore: string | undefined;
 
   return {
+    end: scripts.end,
+
     request(payload, place, at) {
       const id = asText(payload.call_id ?? payload.id) ?? digest(payload, at);
       if (calls.has(id) && !requests.has(id)) return;
@@ -28,8 +35,9 @@ export function rolloutCalls({ calls, spawned }: Reading): RolloutCalls {
       const written = payload.arguments ?? payload.input ?? payload.action;
       const request = describeRequest(tool, parseJson(asText(written) ?? "") ?? written);
       requests.set(id, (requests.get(id) ?? 0) + 1);
-      requestedAt = at;
+      [requestedAt, chargedBefore] = [at, calls.lastCharged];
       calls.open(id, { ...request, place, startedAt: at, scope: digest(request.input) });
+      scripts.requested(id, request, place, at);
       // The provider runs these itself, and no output row follows.
       if (!payload.call_id)
         calls.settle(id, { result: payload.status === "completed" ? "ok" : "unknown", endedAt: at });
@@ -40,6 +48,7 @@ export function rolloutCalls({ calls, spawned }: Reading): RolloutCalls {
       const call = calls.waiting(id);
       if (!call) return;
       const text = textOf(asObject(payload.output).content ?? payload.output);
+      scripts.answered(id, text, at);
       const read = codexOutput(text);
       const { output, cutShort } = read.outcome;
       const agent = call.tool === "spawn_agent" ? asText(asObject(parseJson(text)).agent_id) : undefined;
@@ -70,13 +79,13 @@ export function rolloutCalls({ calls, spawned }: Reading): RolloutCalls {
         const { output, cutShort, ...ending } = outcome;
         const shown = calls.waiting(id)?.output === null ? outcome : ending;
         calls.amend(id, request.kind === "mcp" ? { ...shown, kind: "mcp" } : shown);
-      } else if (item.source !== "user_shell") {
+      } else if (item.source !== "user_shell" && !scripts.recorded(request, item.process_id, outcome)) {
         // A script that the model wrote made this call. Its own start time is taken too late to trust.
         calls.open(id, {
           ...request,
           place,
           startedAt: requestedAt ?? asTime(payload.started_at_ms),
-          turn: calls.lastCharged,
+          turn: calls.chargedSince(chargedBefore),
         });
         calls.settle(id, outcome);
       }

@@ -88,6 +88,7 @@ function rolloutReader(reading: Reading): RowReader {
       }
     },
     end(last) {
+      calls.end();
       const unmetered = !marksTurns && turnsAtLastOutput > 0 && turnsAtLastOutput === reading.turns.size;
       if (unfinished) reading.endsEarly(last, unfinished);
       else if (unmetered) reading.endsEarly(last, "the last reply has no usage record");

@@ -73,7 +73,10 @@ function choose<Kept>(group: readonly Reading<Kept>[], held: ReadonlySet<string>
   const tokensOf = ({ counts }: Account<Kept>): number => totalOf(counts ?? NO_COUNTS);
   const forUsage = most(tokensOf);
   const priced = accounts.find((each) => each.costUsd !== null && tokensOf(each) === tokensOf(forUsage));
-  return { forUsage, forCalls: most(({ calls }) => calls.length), costUsd: priced?.costUsd ?? null };
+  // Fewer calls with their results tell more than many without.
+  const tells = ({ calls, readings }: Account<Kept>): number =>
+    readings.some(({ hidesCalls }) => hidesCalls) ? calls.length / (calls.length + 1) : calls.length;
+  return { forUsage, forCalls: most(tells), costUsd: priced?.costUsd ?? null };
 }
 
 /** The files of one conversation may repeat one another. Two conversations, such as two rounds, each have their own. */

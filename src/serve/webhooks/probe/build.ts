@@ -1,6 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import { isObject } from "../../../system/json.ts";
-import type { Payload, Scheme, Stamp } from "../schemes/scheme.ts";
+import { asForm, FORM, isFlat, isForm } from "../form.ts";
+import type { Message, Payload, Scheme, Stamp } from "../schemes/scheme.ts";
 import { keyOf, macOf } from "../signature.ts";
 
 /** In the order of sending. Those most likely to bring a receiver down come last. */
@@ -24,15 +25,11 @@ const OFF_MS = 8 * 60_000;
 const TRUNCATED_BYTES = 15;
 const NON_ASCII = "Māori café 部品 🚗";
 
-export interface ProbeRequest {
-  /** Each probe but the repeat has its own, so that none is dropped as a duplicate. Stripe adds `evt_`. */
-  id: string;
-  headers: Record<string, string>;
-  body: Uint8Array;
-}
+/** Signs a probe for a URL, so long after `now`. Paddle's library takes nothing signed over five seconds ago. */
+type Sign = (url: URL, laterMs?: number) => Message;
 
 export type Probe = { name: ProbeName; expected: "accept" | "refuse" } & (
-  | { request: ProbeRequest; optional: boolean }
+  | { request: Sign; optional: boolean }
   | { notApplicable: string }
 );
 
@@ -47,30 +44,46 @@ export interface ProbeOptions {
   newId?(): string;
 }
 
-/** Each probe differs from a genuine delivery in one way. Send them within three minutes of `now`. */
+/** Each probe differs from a genuine delivery in one way. */
 export function buildProbes(options: ProbeOptions): Probe[] {
   const { scheme, secret, now, newId = randomUUID } = options;
   const key = keyOf(scheme, secret);
   const wrongKey = hash("sha256", key, "buffer");
 
-  const build = (name: ProbeName): ProbeRequest => {
+  const build = (name: ProbeName): Sign => {
     const offset = name === "stale" ? -OFF_MS : name === "future" ? OFF_MS : 0;
+    // Each probe but the repeat has its own id, so that none is dropped as a duplicate.
     const stamp: Stamp = { id: newId(), sentAt: now + offset };
     const event = scheme.stamped(options.payload?.(name) ?? scheme.sample({ ...stamp, sentAt: now }), stamp);
-    const body = Buffer.from(name === "odd_spacing" ? oddlySpaced(event) : JSON.stringify(event));
+    const given = new Headers({
+      "content-type": scheme.forms === "usually" && isFlat(event) ? FORM : "application/json",
+    });
+    const own = Object.entries(options.headers ?? {}).filter(
+      ([header]) => header.toLowerCase() !== scheme.signatureHeader,
+    );
+    for (const [header, value] of own) given.set(header, value);
+    const [plainly, oddly] =
+      scheme.forms && isForm(given) ? [asForm, oddlyEncoded] : [JSON.stringify, oddlySpaced];
+    const body = Buffer.from(name === "odd_spacing" ? oddly(withNonAscii(event)) : plainly(event));
     // The signed version is the odd one, so that no schema check can refuse what arrives.
-    const signed = name === "altered" ? Buffer.from(JSON.stringify(withNote(event, stamp.id))) : body;
+    const signed = name === "altered" ? Buffer.from(plainly(withNote(event, stamp.id))) : body;
     const keys = name === "two_signatures" ? [wrongKey, key] : [name === "wrong_key" ? wrongKey : key];
-    const macs = keys
-      .map((each) => macOf(each, scheme.preamble(stamp), signed))
-      .map((mac) => (name === "truncated" ? mac.subarray(0, TRUNCATED_BYTES) : mac));
 
-    const headers = new Headers({ "content-type": "application/json", ...scheme.headers(stamp, macs) });
-    for (const [header, value] of Object.entries(options.headers ?? {})) {
-      if (header.toLowerCase() !== scheme.signatureHeader) headers.set(header, value);
-    }
-    if (name === "unsigned") headers.delete(scheme.signatureHeader);
-    return { id: stamp.id, headers: Object.fromEntries(headers), body };
+    return (target, laterMs = 0) => {
+      const { urlSigning } = scheme;
+      const sent = { ...stamp, sentAt: stamp.sentAt + laterMs };
+      const url = urlSigning?.urlFor({ url: target, headers: given, body: signed }) ?? target;
+      const macs = keys
+        .map((each) =>
+          urlSigning
+            ? urlSigning.signer(each, { url, headers: given, body: signed })(urlSigning.signedAs(url))
+            : macOf(each, scheme.preamble(sent), signed),
+        )
+        .map((mac) => (name === "truncated" ? mac.subarray(0, TRUNCATED_BYTES) : mac));
+      const headers = new Headers({ ...scheme.headers(sent, macs), ...Object.fromEntries(given) });
+      if (name === "unsigned") headers.delete(scheme.signatureHeader);
+      return { url, headers, body };
+    };
   };
 
   const genuine = build("genuine");
@@ -88,9 +101,18 @@ export function buildProbes(options: ProbeOptions): Probe[] {
 
 /** Valid JSON that no serialiser would write. JSON escapes line breaks in strings, so only layout changes. */
 function oddlySpaced(event: Payload): string {
-  const hasNonAscii = /\P{ASCII}/u.test(JSON.stringify(event));
-  const text = JSON.stringify(hasNonAscii ? event : withNote(event, NON_ASCII), null, 3);
+  const text = JSON.stringify(event, null, 3);
   return `${text.replaceAll(",\n", " ,\n\t").replace("{", "{  ")}\n`;
+}
+
+/** A valid form that no encoder would write: its fields run backwards, and its escapes are in lower case. */
+function oddlyEncoded(event: Payload): string {
+  const form = asForm(event).split("&").reverse().join("&");
+  return form.replaceAll("+", "%20").replace(/%[\dA-F]{2}/g, (code) => code.toLowerCase());
+}
+
+function withNonAscii(event: Payload): Payload {
+  return /\P{ASCII}/u.test(JSON.stringify(event)) ? event : withNote(event, NON_ASCII);
 }
 
 /** The note goes inside the event's data where there is any, since envelopes are more often checked strictly. */

@@ -19,7 +19,9 @@ function verdictWith(answers) {
 }
 
 test("each probe carries the payload given for it, and the repeat is the genuine one again", () => {
-  const carried = probes.map(({ request }) => JSON.parse(request.body.toString()).payload.name);
+  const carried = probes.map(
+    ({ request }) => JSON.parse(request(new URL("http://localhost")).body.toString()).payload.name,
+  );
   expect(carried).toEqual(probes.map(({ name }) => (name === "repeat" ? "genuine" : name)));
 });
 

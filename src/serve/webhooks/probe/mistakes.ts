@@ -6,7 +6,8 @@ const MESSAGES = {
   redirect: "Redirect: senders do not follow one. Use the final URL, and keep the route outside any login.",
   wrong_url: "Wrong URL: nothing there takes a POST. Check the path.",
   wrong_secret:
-    "Wrong secret or scheme: a genuine delivery was refused. Check --secret, --scheme and --key-encoding. " +
+    "Wrong secret or scheme: a genuine delivery was refused. Check --secret, --scheme and --key-encoding, " +
+    "and for Twilio --public-url. " +
     "If they are right, the receiver may re-serialise the body, or need a real event (--payload FILE).",
   crash_on_genuine:
     "Crash on a genuine delivery. Read the receiver's log: it may need a real event (--payload FILE), " +

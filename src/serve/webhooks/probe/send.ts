@@ -20,8 +20,10 @@ export async function sendProbes(
   send?: Send,
 ): Promise<Sent[]> {
   const sent: Sent[] = [];
+  const began = performance.now();
   for (const probe of probes) {
-    const answer = "request" in probe ? await post(url, probe.request, timeoutMs, send) : undefined;
+    const request = "request" in probe ? probe.request(url, performance.now() - began) : undefined;
+    const answer = request && (await post(request.url, request, timeoutMs, send));
     if (sent.length === 0 && (answer?.kind === "unreachable" || answer?.kind === "timeout")) {
       const remedy = "Start the receiver, and check the URL's scheme, host and port.";
       throw environmentError("unreachable", `Cannot reach ${url.origin}: ${answer.reason}.`, remedy);

@@ -3,7 +3,8 @@ import type { JsonObject } from "../../../system/json.ts";
 /** How far a delivery's signed time may be from the receiver's clock, either way. */
 export const WINDOW_MS = 5 * 60_000;
 
-export type SchemeName = "sandbox" | "standard" | "stripe" | "github";
+export type SchemeName =
+  "sandbox" | "standard" | "stripe" | "github" | "shopify" | "slack" | "paddle" | "twilio";
 export type KeyEncoding = "utf8" | "base64" | "hex";
 export type Payload = JsonObject;
 
@@ -19,13 +20,33 @@ export interface EventIdentity {
   type: string | undefined;
   /** Absent only where the scheme signs no time. */
   sentAt: number | undefined;
+  /** What the sender wants said back before it will use the URL. */
+  challenge?: string;
+}
+
+/** One POST, on its way in or out. */
+export interface Message {
+  url: URL;
+  headers: Headers;
+  body: Uint8Array;
+}
+
+/** For a scheme that signs the URL, in place of a preamble and the body's bytes. */
+export interface UrlSigning {
+  /** Where the sender would post this body. */
+  urlFor(message: Message): URL;
+  /** The URL that the sender would sign for a post there, and all that it may have signed for one that came. */
+  signedAs(url: URL): string;
+  spellingsOf(message: Message): string[];
+  signer(key: Uint8Array, message: Message): (signedUrl: string) => Buffer;
+  bodyProblem(message: Message): string | undefined;
 }
 
 export interface SignatureRefusal {
   problem: string;
 }
 
-/** One way of signing webhooks with HMAC-SHA256, from the sender's side and from the receiver's. */
+/** One way of signing webhooks with an HMAC, from the sender's side and from the receiver's. */
 export interface Scheme {
   name: SchemeName;
   signatureHeader: string;
@@ -34,6 +55,9 @@ export interface Scheme {
   window: "both" | "past" | "none";
   /** Whether the header can carry several signatures, as it does while a secret is being replaced. */
   rotates: boolean;
+  /** How often its sender posts a form and not JSON. */
+  forms?: "sometimes" | "usually";
+  urlSigning?: UrlSigning;
 
   /** An event that a receiver of this scheme should be able to parse. */
   sample(stamp: Stamp): Payload;
