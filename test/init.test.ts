@@ -83,7 +83,12 @@ test("init keeps a schema file that is already there", async () => {
 test.each([
   ["is not a folder or a URL", {}, ["--docs", "absent"]],
   ["holds no .md, .mdx or .html page", { "empty/a.txt": "" }, ["--docs", "empty"]],
-  ["Swagger 2.0", { "openapi.json": '{"swagger":"2.0"}' }, WITH_SPEC],
+  ["pdesk reads Swagger 2.0 and OpenAPI 3.0 to 3.2", { "openapi.json": '{"openapi":"3.3.0"}' }, WITH_SPEC],
+  [
+    "is not valid Swagger 2.0",
+    { "openapi.json": '{"swagger":"2.0","paths":{"/a":{"get":{"parameters":[{"name":"b"}]}}}}' },
+    WITH_SPEC,
+  ],
   [
     "$ref that cannot be followed",
     { "openapi.json": '{"openapi":"3.0.0","paths":{"$ref":"absent.json"}}' },

@@ -39,7 +39,10 @@ export default command({
       "In its place: a folder of Markdown, a built site's folder, or the site's URL",
     ),
     "docs-url": textFlag("url", "With --docs: where they are published, so that links there are checked too"),
-    openapi: textFlag("file", "With --docs: OpenAPI 3.0 or 3.1. Default: those that the docs name or hold"),
+    openapi: textFlag(
+      "file",
+      "With --docs: OpenAPI 3 or Swagger 2. Default: those that the docs name or hold",
+    ),
     send: { type: "boolean", description: "Also send the docs' requests to the scenario's api.upstream" },
     "no-send": { type: "boolean", description: "Start no test server, and send nothing" },
     sdk: textFlag("npm:NAME|pypi:NAME|folder", "Hold the code samples against this SDK. May be repeated"),

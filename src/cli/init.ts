@@ -45,7 +45,7 @@ export default command({
       valueHint: "url",
       description: "Where a folder or a preview is published, so that links there stay in the sandbox",
     },
-    openapi: { type: "string", valueHint: "file", description: "OpenAPI 3.0 or 3.1, in JSON or YAML" },
+    openapi: { type: "string", valueHint: "file", description: "OpenAPI 3 or Swagger 2, in JSON or YAML" },
     upstream: { type: "string", valueHint: "url", description: "Your test server or mock" },
     command: { type: "string", valueHint: "cmd", description: "Or a shell command that starts it on $PORT" },
     operations: {

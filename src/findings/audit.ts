@@ -90,15 +90,10 @@ function noneChecked<const Reason extends string>(code: Reason, count: number): 
   return { findings: [], checked: 0, unchecked: [{ code, count }] };
 }
 
-/** The llms.txt and the OpenAPI file of a source folder, whose links are the docs' too. */
-function machineTexts({ docs: { folder, llms, openapi } }: LoadedScenario): DocsText[] {
-  return [llms, openapi].flatMap((path) =>
-    path && folder
-      ? {
-          source: relative(folder, path).replaceAll("\\", "/"),
-          pages: [],
-          text: readTextFile(path, "the file", 50),
-        }
-      : [],
+/** The llms.txt and the OpenAPI files of a source folder, whose links are the docs' too. */
+function machineTexts({ docs: { folder, llms }, specFiles }: LoadedScenario): DocsText[] {
+  const files = [...(llms ? [{ path: llms, text: readTextFile(llms, "the file", 50) }] : []), ...specFiles];
+  return files.flatMap(({ path, text }) =>
+    folder ? { source: relative(folder, path).replaceAll("\\", "/"), pages: [], text } : [],
   );
 }

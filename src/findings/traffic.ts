@@ -94,8 +94,9 @@ const knownBySpec = new WeakMap<JsonObject, Known>();
 function knownTo({ spec, basePath = basePathOf(spec) }: DescribedApi): Known {
   return knownBySpec.getOrInsertComputed(spec, () => {
     const verbsByPath = new Map<string, string[]>();
-    for (const { verb, path } of operationsOf(spec))
-      verbsByPath.getOrInsert(bare(basePath + path), []).push(verb.toUpperCase());
+    for (const { verb, path, servers } of operationsOf(spec))
+      for (const base of new Set([basePath, ...servers.map((server) => basePathOf({ servers: [server] }))]))
+        verbsByPath.getOrInsert(bare(base + path), []).push(verb);
     // Descriptions count too: a file often tells a family of parameters in words alone.
     return {
       verbsByPath,

@@ -167,7 +167,10 @@ async function firstDraft(
 
 /** A host of the API's own is replaced whole. On a host that it shares with a website, only the API's path is. */
 function apiHostsOf(spec: JsonObject): string[] {
-  const urls = serverUrlsOf(spec).flatMap((url) => (/^https?:\/\//i.test(url) ? (URL.parse(url) ?? []) : []));
+  const holders = [spec, ...operationsOf(spec).filter(({ webhook }) => !webhook)];
+  const urls = holders
+    .flatMap(serverUrlsOf)
+    .flatMap((url) => (/^https?:\/\//i.test(url) ? (URL.parse(url) ?? []) : []));
   return [
     ...new Set(
       urls.map(({ hostname, origin, pathname }) =>

@@ -20,6 +20,7 @@ const PLAIN_VERBS: Record<string, string> = {
   PUT: "set",
   PATCH: "change",
   DELETE: "remove",
+  QUERY: "search",
 };
 
 export interface DraftOutcome {
@@ -130,7 +131,7 @@ function inPlainWords(summary: string, id: string): string {
       .replace(/[_/:-]+|\.(?=\S)/g, " ")
       .toLowerCase();
   const words = summary
-    .replace(/^(GET|POST|PUT|PATCH|DELETE)(?= \/)/i, (verb) => PLAIN_VERBS[verb.toUpperCase()] ?? verb)
+    .replace(/^(GET|POST|PUT|PATCH|DELETE|QUERY)(?= \/)/i, (verb) => PLAIN_VERBS[verb.toUpperCase()] ?? verb)
     .replaceAll("`", "")
     .split(/\s+/)
     .map((word) => (word === id || word.startsWith("/") || LOOKS_LIKE_CODE.test(word) ? spelt(word) : word));

@@ -21,7 +21,7 @@ const ASSET_FOLDERS = [
   "../website/static",
 ];
 const OPENAPI_NAME = /(?:open-?api|swagger).*\.(?:json|ya?ml)$/i;
-const OPENAPI_3 = /\bopenapi["']?\s*:\s*["']?3\./;
+const OPENAPI_VERSION = /\b(?:openapi["']?\s*:\s*["']?3|swagger["']?\s*:\s*["']?2)\./;
 const GENERIC_NAME = /^(docs?|content|src|site|website|pages|build|dist|public|out|_site|en)$/i;
 
 /** What can be told about a team's docs by looking at them. Paths are absolute. */
@@ -36,7 +36,7 @@ export interface Survey {
   llms?: string;
   /** The first OpenAPI file that the site's configuration names. */
   openapi?: string;
-  /** The OpenAPI 3 files that lie among the docs. */
+  /** The OpenAPI files that lie among the docs. */
   heldOpenApi(): string[];
 }
 
@@ -121,7 +121,7 @@ function openApiFilesIn(folders: readonly string[]): string[] {
     .filter(([name]) => OPENAPI_NAME.test(name))
     .sort(([a], [b]) => a.split("/").length - b.split("/").length)
     .map(([, path]) => path)
-    .filter((path) => OPENAPI_3.test(readTextFile(path, "the OpenAPI file", 50)));
+    .filter((path) => OPENAPI_VERSION.test(readTextFile(path, "the OpenAPI file", 50)));
   return [...Map.groupBy(found, (path) => path.replace(/\.\w+$/, "")).values()].flatMap(
     ([path]) => path ?? [],
   );

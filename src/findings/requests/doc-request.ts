@@ -44,7 +44,7 @@ export interface RequestBody {
 type RequestParts = Pick<DocRequest, "written" | "line" | "lastLine" | "verb" | "verbLine"> &
   Partial<Pick<DocRequest, "query" | "headers" | "body" | "complete">> & { url: PlacedText };
 
-export const VERBS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS";
+export const VERBS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|QUERY";
 const DEEPEST_FORM = 10;
 
 /** `query` holds the parameters that are given apart from the URL. */

@@ -12,7 +12,11 @@ const BETWEEN = String.raw`(?:[ \`*_|:\[\]]|["']>|</?\w{1,20}(?: [^<>]{0,80})?>|
 const VERB_AND_URL = new RegExp(String.raw`(?<![\w-])(${VERBS})${BETWEEN}(?<!<)(${URL_TEXT})`, "g");
 const URL_AND_VERB = new RegExp(String.raw`^\| *\`?(${URL_TEXT})\`? *\| *[\`*]*(${VERBS})[\`*]* *\|`);
 const FRONT_MATTER = new RegExp(`^(?:open)?api: *["']?(${VERBS}) +(${URL_TEXT})`, "i");
-const VERB_ATTRIBUTE = new RegExp(String.raw`\b(?:method|verb|type)=["'{]{1,2}(${VERBS})["']`, "i");
+/** `type="query"` is a kind of parameter. */
+const VERB_ATTRIBUTE = new RegExp(
+  String.raw`\b(?:method|verb|type(?!=\W+query))=["'{]{1,2}(${VERBS})["']`,
+  "i",
+);
 const URL_ATTRIBUTE = new RegExp(String.raw`\b(?:path|url|endpoint|route)=["'{]{1,2}(${URL_TEXT})["']`);
 const BARE = new RegExp(String.raw`\`(?:(${URL_TEXT})|([A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){1,8}))\``, "g");
 const LINK = /\[([^[\]]{1,200})\]\([^()\s]{1,500}\)/g;

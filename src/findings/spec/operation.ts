@@ -1,5 +1,5 @@
 import type { RequestPart } from "../../record/formats/spec-evidence.ts";
-import { dereference, type Operation } from "../../serve/docs/openapi/spec.ts";
+import { dereference, type Operation, schemaOfParameter } from "../../serve/docs/openapi/spec.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../system/json.ts";
 import type { DocRequest, Parameter } from "../requests/doc-request.ts";
 import { placed } from "../requests/placed-text.ts";
@@ -36,9 +36,12 @@ export interface Sample {
 /** The schemas of a request body or an answer in JSON or as a form, each with the examples that stand beside it. */
 export function contentSchemas(spec: JsonObject, holder: unknown): unknown[] {
   return Object.entries(asObject(dereference(spec, holder).content)).flatMap(([type, content]) => {
-    const { schema, example, examples: named } = asObject(content);
+    const { schema, example, examples: named } = dereference(spec, content);
     if (!schema || !/json|form|\*/i.test(type)) return [];
-    const examples = Object.values(asObject(named)).map((each) => dereference(spec, each).value);
+    const examples = Object.values(asObject(named)).map((each) => {
+      const { value, dataValue } = dereference(spec, each);
+      return value ?? dataValue;
+    });
     return example || named ? { allOf: [schema], example, examples } : schema;
   });
 }
@@ -100,7 +103,10 @@ function parameters(
   const operation = nameOf(route.operation);
   const keyOf = (name: unknown): string =>
     part === "header" ? String(name).toLowerCase() : String(name).replace(/\[.*/, "");
-  const declared = route.operation.parameters.filter((each) => each.in === part);
+  const declared = route.operation.parameters.flatMap((each) => {
+    if (part === "query" && each.in === "querystring") return queryFields(spec, each);
+    return each.in === part ? [each] : [];
+  });
   const given = part === "query" ? request.query : request.headers;
   if (given.length === 0 && (part === "header" || !declared.some(({ required }) => required))) return [];
   const sent = new Set(given.map(({ name }) => keyOf(name)));
@@ -179,6 +185,23 @@ function parameters(
     }),
   );
   return [...found, ...missing];
+}
+
+/** OpenAPI 3.2 may describe the whole query at once. A plain form is its fields, and any other kind may hold any name. */
+function queryFields(spec: JsonObject, whole: JsonObject): JsonObject[] {
+  const schema = schemaOfParameter(spec, whole);
+  if (
+    !Object.keys(asObject(whole.content)).some((type) => type.includes("form")) ||
+    !isObjectSchema(spec, schema)
+  )
+    return [{ name: whole.name, schema: { type: "object" } }];
+  const { properties, required } = dereference(spec, schema);
+  const fields = Object.entries(asObject(properties)).map(([name, field]) => ({
+    name,
+    schema: field,
+    required: asArray(required).includes(name),
+  }));
+  return [...fields, { name: whole.name, schema }];
 }
 
 function isObjectSchema(spec: JsonObject, schema: unknown): boolean {

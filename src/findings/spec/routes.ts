@@ -119,9 +119,7 @@ export function routesOf(api: DescribedApi): Routes {
     const served = operations.filter(({ webhook }) => !webhook);
     const bases = new Set<string>();
     for (const operation of served) {
-      const own = basesOf(
-        operation.definition.servers ?? asObject(asObject(spec.paths)[operation.path]).servers,
-      );
+      const own = basesOf(operation.servers);
       for (const base of new Set(own.length > 0 ? own : usual)) {
         bases.add(base);
         const steps = segmentsOf(`${base}/${operation.path}`);

@@ -10,7 +10,7 @@ const Docs = v.strictObject({
     described(v.array(WebAddress), "A list of the docs' production URLs, such as https://example.com/docs."),
     [],
   ),
-  openapi: v.optional(described(Text, "An OpenAPI 3.0 or 3.1 file, in JSON or YAML.")),
+  openapi: v.optional(described(Text, "An OpenAPI 3 or Swagger 2.0 file, in JSON or YAML.")),
   llms: v.optional(described(Text, "Your own llms.txt file. Without it, one is made from the pages.")),
   mcp: v.optional(described(WebAddress, "The URL of your own docs MCP server, which is proxied and logged.")),
   skills: v.optional(

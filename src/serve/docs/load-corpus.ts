@@ -9,7 +9,6 @@ import type { Corpus } from "./corpus.ts";
 import { loadOpenApi } from "./openapi/load.ts";
 import type { Reference } from "./openapi/reference-pages.ts";
 import { isExternal } from "./paths.ts";
-import { siteCorpus } from "./site/site-corpus.ts";
 import { openSnapshot, type Snapshot } from "./site/snapshot-file.ts";
 import { readDocuments } from "./source/documents.ts";
 import { type FolderListing, listFolder } from "./source/files.ts";
@@ -63,6 +62,7 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
   }
   if (docs.site !== undefined) {
     const snapshot = await snapshotOf(docs.site, request);
+    const { siteCorpus } = await import("./site/site-corpus.ts");
     const corpus = siteCorpus({ snapshot, docs, title, summary: request.summary ?? "", llms });
     return { corpus, siteUrl: snapshot.info.url ?? undefined };
   }

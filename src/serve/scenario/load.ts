@@ -19,7 +19,7 @@ import type { Corpus } from "../docs/corpus.ts";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
 import { type CorpusRequest, loadCorpus, SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import { joinedSpec } from "../docs/openapi/joined.ts";
-import { loadOpenApi } from "../docs/openapi/load.ts";
+import { loadOpenApi, originOf, type SpecFile } from "../docs/openapi/load.ts";
 import { basePathOf, findOperation, type Operation, operationsOf } from "../docs/openapi/spec.ts";
 import { decodePath, isWithin, prefixOf } from "../docs/paths.ts";
 import { withholding } from "../docs/withhold.ts";
@@ -55,6 +55,8 @@ export interface LoadedScenario extends Scenario {
   docs: DocsConfig;
   /** Where the sandbox has the paths of a test server. */
   apiLayout?: ApiLayout;
+  /** The files that its OpenAPI descriptions were read from. */
+  specFiles: SpecFile[];
   /** There is at least one. `taskOf` and `tasksOf` choose among them. */
   tasks: ScenarioTask[];
   /** Where in the sandbox a request leads that a trial sends to a production host. */
@@ -178,6 +180,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
   const backend = { api: proxied, layout: placement, setup, teardown, folder: builtIn ? undefined : folder };
   return {
     ...{ source, docs, operations, grader, apiLayout: placement },
+    specFiles: [spec ?? {}, ...otherSpecs].flatMap((each) => originOf(each)?.files ?? []),
     name: config.name,
     runtimePrompt: mock && config.runtimePrompt,
     tasks: tasks.map((task) => ({
@@ -358,6 +361,11 @@ function apiPlacement(config: ApiConfig, spec: JsonObject | undefined, corpus: C
   const operations = spec ? operationsOf(spec) : [];
   const basePath = (config.basePath ?? (spec ? basePathOf(spec) : "")).replace(/\/+$/, "");
   const index = indexOperations(operations);
+  const byBase = new Map<string, Operation[]>();
+  for (const operation of operations)
+    for (const server of operation.servers)
+      byBase.getOrInsert(basePathOf({ servers: [server] }), []).push(operation);
+  byBase.delete(basePath);
   const docsPaths = [
     "/llms.txt",
     "/mcp",
@@ -375,6 +383,7 @@ function apiPlacement(config: ApiConfig, spec: JsonObject | undefined, corpus: C
     mount,
     docsRoot: corpus.root,
     paths: config.paths,
+    otherBases: new Map(byBase.entries().map(([base, own]) => [base, indexOperations(own)])),
   };
 }
 

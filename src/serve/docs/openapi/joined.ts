@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from "../../../system/json.ts";
-import { basePathOf, operationsOf, serverUrlsOf } from "./spec.ts";
+import { basePathOf, operationsAt, serverUrlsOf, VERBS } from "./spec.ts";
 
 const OTHERS = "x-other-files";
 
@@ -16,13 +16,20 @@ export function joinedSpec(first: JsonObject, others: readonly JsonObject[]): Js
   const added = new Map<string, JsonObject>();
   for (const spec of moved) {
     const servers = [{ url: URL.parse(serverUrlsOf(spec)[0] ?? "")?.origin ?? "/" }];
-    for (const { verb, path, webhook, definition, parameters } of operationsOf({
-      ...joined,
-      paths: spec.paths,
-    })) {
-      if (webhook) continue;
-      const item = added.getOrInsert((definition.servers ? "" : basePathOf(spec)) + path, {});
-      item[verb.toLowerCase()] ??= { servers, security: spec.security ?? [], ...definition, parameters };
+    for (const { verb, path, definition, parameters, servers: own } of operationsAt(
+      joined,
+      spec.paths,
+      false,
+    )) {
+      const item = added.getOrInsert((own.length > 0 ? "" : basePathOf(spec)) + path, {});
+      const operation = {
+        security: spec.security ?? [],
+        ...definition,
+        parameters,
+        servers: own.length > 0 ? own : servers,
+      };
+      if (VERBS.includes(verb.toLowerCase())) item[verb.toLowerCase()] ??= operation;
+      else item.additionalOperations = { [verb]: operation, ...asObject(item.additionalOperations) };
     }
   }
   for (const [path, item] of Object.entries(asObject(first.paths)))

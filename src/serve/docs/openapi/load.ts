@@ -1,5 +1,5 @@
 import { reasonOf, usageError } from "../../../system/error.ts";
-import { asObject, isObject, type JsonObject } from "../../../system/json.ts";
+import { asObject, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
 import { parseYaml } from "../../../system/text/yaml.ts";
@@ -8,24 +8,66 @@ const LIMIT_MIB = 50;
 const DEEPEST = 200;
 const MOST_VALUES = 5_000_000;
 
-/** An OpenAPI 3.0 or 3.1 file in JSON or YAML, with the files that it refers to folded in. Nothing is downloaded. */
+export interface SpecFile {
+  path: string;
+  text: string;
+}
+
+/** What a description was read from. */
+interface Origin {
+  /** Its own file, then those that it refers to. */
+  files: SpecFile[];
+  /** As it was before it was converted. */
+  swagger?: JsonObject;
+}
+
+const origins = new WeakMap<JsonObject, Origin>();
+
+/** Undefined for a description that `loadOpenApi` did not give. */
+export function originOf(spec: JsonObject): Origin | undefined {
+  return origins.get(spec);
+}
+
+/**
+ * An OpenAPI file in JSON or YAML, with the files that it refers to folded in. Nothing is downloaded.
+ * Swagger 2.0 comes back as OpenAPI 3.0.
+ */
 export async function loadOpenApi(path: string): Promise<JsonObject> {
-  const spec = await parse(readTextFile(path, "the OpenAPI file", LIMIT_MIB), path);
-  if (asObject(spec).swagger !== undefined) {
-    throw refusal(
-      path,
-      "is Swagger 2.0, and pdesk reads OpenAPI 3.0 and 3.1",
-      "Convert it, for example with swagger2openapi.",
-    );
+  const text = readTextFile(path, "the OpenAPI file", LIMIT_MIB);
+  const spec = asObject(await parse(text, path));
+  const version = spec.openapi ?? spec.swagger;
+  if (version === undefined)
+    throw refusal(path, "is not an OpenAPI file", 'It needs a top-level key such as "openapi: 3.1.0".');
+  const isSwagger = spec.openapi === undefined;
+  if (!(isSwagger ? /^2(\.0|$)/ : /^3(\.[012](?!\d)|$)/).test(String(version))) {
+    const problem = `is of version ${JSON.stringify(version)}, and pdesk reads Swagger 2.0 and OpenAPI 3.0 to 3.2`;
+    throw refusal(path, problem, "Convert it to one of those.");
   }
-  if (!isObject(spec) || !/^3(\.|$)/.test(String(spec.openapi))) {
-    throw refusal(path, "is not an OpenAPI 3 file", 'It needs a top-level key such as "openapi: 3.1.0".');
+  const files = [{ path, text }];
+  const whole = await bundled(spec, path, files);
+  const loaded = isSwagger ? await converted(whole, path) : whole;
+  origins.set(loaded, { files, ...(isSwagger && { swagger: whole }) });
+  return loaded;
+}
+
+async function converted(swagger: JsonObject, path: string): Promise<JsonObject> {
+  const { fromSwagger } = await import("./swagger.ts");
+  try {
+    return fromSwagger(swagger);
+  } catch (error) {
+    throw refusal(path, `is not valid Swagger 2.0: ${reasonOf(error)}`, "Mend it with an OpenAPI linter.");
   }
+}
+
+async function bundled(spec: JsonObject, path: string, files: SpecFile[]): Promise<JsonObject> {
   if (!survey(spec, path).isSplit) return spec;
 
   const { bundle } = await import("@apidevtools/json-schema-ref-parser");
-  const resolve = { http: false, file: { read: readPart } };
-  const bundled = await bundle(path, spec, { resolve }).catch((error: unknown) => {
+  const resolve = {
+    http: false,
+    file: { read: ({ url }: { url: string }) => readPart(decodeURIComponent(url), files) },
+  };
+  const whole = await bundle(path, spec, { resolve }).catch((error: unknown) => {
     const reason = reasonOf(error).split("\n")[0]?.trim();
     throw refusal(
       path,
@@ -33,14 +75,14 @@ export async function loadOpenApi(path: string): Promise<JsonObject> {
       "Mend it, or bundle the file first.",
     );
   });
-  survey(bundled, path);
-  return asObject(bundled);
+  survey(whole, path);
+  return asObject(whole);
 }
 
 /** A file that a `$ref` names is held to the limits before the bundler walks it. */
-async function readPart({ url }: { url: string }): Promise<string | object> {
-  const path = decodeURIComponent(url);
+async function readPart(path: string, files: SpecFile[]): Promise<string | object> {
   const text = readTextFile(path, "the OpenAPI file", LIMIT_MIB);
+  files.push({ path, text });
   const part = /\.(json|ya?ml)$/i.test(path) ? await parse(text, path) : undefined;
   survey(part, path);
   return typeof part === "object" && part !== null ? part : text;

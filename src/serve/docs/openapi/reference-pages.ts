@@ -1,12 +1,18 @@
-import { asObject, asText, type JsonObject } from "../../../system/json.ts";
+import type { Gap } from "../../../record/formats/trace.ts";
+import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
+import { once } from "../../../system/once.ts";
 import type { Page } from "../corpus.ts";
 import { asDescription, plain } from "../description.ts";
 import { code } from "../markdown-blocks.ts";
 import { linkText } from "../markdown-links.ts";
 import { encodePath } from "../paths.ts";
+import { joined } from "./message-text.ts";
+import { namedSchemas } from "./named-schemas.ts";
 import { operationText } from "./operation-text.ts";
-import { type SchemaContext, schemaText } from "./schema-text.ts";
-import { findOperation, type Operation, operationsOf } from "./spec.ts";
+import { componentBlocks, introductionText, tagSections, unusedComponents } from "./overview-text.ts";
+import { definitionText, type SchemaContext } from "./schema-text.ts";
+import { dereference, findOperation, type Operation, operationsOf } from "./spec.ts";
+import { conversionLosses, specLosses } from "./spec-losses.ts";
 
 /** In a large API most schemas are reachable from any operation. Past this many, a page links to theirs. */
 const SCHEMAS_ON_A_PAGE = 20;
@@ -29,8 +35,23 @@ export interface PageDraft extends Pick<Page, "title" | "description" | "supplem
   paths: string[];
   /** Where other generators would put it. */
   aliases: string[];
-  markdown(prose: Prose): string;
+  write(prose: Prose): ReferenceText;
 }
+
+export interface ReferenceText {
+  markdown: string;
+  /** What the parts of the file that it stands for say, and it does not. */
+  losses(): Gap[];
+}
+
+/** A page before the schemas that it names are set out. */
+interface Content {
+  blocks(context: SchemaContext): string[];
+  /** The parts of the file that it must carry. */
+  carries: unknown[];
+}
+
+const asWritten: Prose = (text) => text;
 
 const schemaPages = new WeakMap<Reference, Map<string, Page>>();
 
@@ -46,7 +67,6 @@ function operationsIn(reference: Reference): Operation[] {
 export function referencePages(reference: Reference, add: (draft: PageDraft) => Page): Page[] {
   const { spec, directory } = reference;
   const operations = operationsIn(reference);
-  const introduction = (prose: Prose): string => prose(asText(asObject(spec.info).description) ?? "");
   const top = {
     title: "API reference",
     description: "Every operation, with its fields and errors.",
@@ -54,18 +74,20 @@ export function referencePages(reference: Reference, add: (draft: PageDraft) => 
     aliases: [],
   };
   if (reference.single) {
-    const sections = (context: SchemaContext): string[] =>
-      operations.map(
-        (operation) =>
-          `## ${operation.webhook ? `Webhook: ${operation.path}` : operation.id}\n\n${operationText(operation, context)}`,
-      );
-    const markdown = (prose: Prose): string =>
-      withSchemas(reference, prose, Number.POSITIVE_INFINITY, (context) => [
-        `# ${top.title}`,
-        introduction(prose),
-        ...sections(context),
-      ]);
-    return [add({ ...top, operations: operations.map(({ id }) => id), markdown })];
+    const section = (operation: Operation, context: SchemaContext): string[] => [
+      `## ${operation.webhook ? `Webhook: ${operation.path}` : operation.id}`,
+      operation.summary === operation.id ? "" : operation.summary,
+      operationText(operation, context),
+    ];
+    const write = (prose: Prose): ReferenceText =>
+      overview(reference, prose, Number.POSITIVE_INFINITY, {
+        blocks: (context) => [
+          ...tagSections(context, new Map()),
+          ...operations.flatMap((each) => section(each, context)),
+        ],
+        carries: operations.flatMap((each) => partsOf(spec, each)),
+      });
+    return [add({ ...top, operations: operations.map(({ id }) => id), write })];
   }
 
   const pages = operations.map((operation) => {
@@ -82,53 +104,95 @@ export function referencePages(reference: Reference, add: (draft: PageDraft) => 
         `${directory}/${slug(operation.id)}`,
         `${directory}/${slug(operation.id.replace(/(?<=[a-z])(?=[A-Z])/g, " "))}`,
       ],
-      markdown: (prose) =>
-        withSchemas(reference, prose, SCHEMAS_ON_A_PAGE, (context) => [
-          `# ${operation.summary}`,
-          operationText(operation, context),
-        ]),
+      write: (prose) =>
+        withSchemas(reference, prose, SCHEMAS_ON_A_PAGE, {
+          blocks: (context) => [`# ${operation.summary}`, operationText(operation, context)],
+          carries: partsOf(spec, operation),
+        }),
     });
     return { operation, page };
   });
+  const { byName, definition } = namedSchemas(spec);
+  const hasSchemaPages = byName.size > SCHEMAS_ON_A_PAGE;
   const index = add({
     ...top,
-    markdown: (prose) => indexText([`# ${top.title}`, introduction(prose)], pages),
-  });
-  const names = Object.keys(schemasOf(spec));
-  const supplements = (names.length > SCHEMAS_ON_A_PAGE ? names : []).map((name): [string, Page] => {
-    const markdown = (prose: Prose): string =>
-      withSchemas(reference, prose, 0, (context) => [
-        `# ${name}`,
-        schemaText(schemasOf(spec)[name], context),
-      ]);
-    return [
-      name,
-      add({
-        title: name,
-        description: "",
-        supplement: true,
-        paths: [`${directory}/schemas/${slug(name)}`],
-        aliases: [],
-        markdown,
+    write: (prose) =>
+      overview(reference, prose, hasSchemaPages ? 0 : SCHEMAS_ON_A_PAGE, {
+        blocks: (context) => tagSections(context, listsByTag(pages)),
+        carries: [],
       }),
-    ];
   });
+  const supplements = (hasSchemaPages ? [...byName.keys()] : []).map((name): [string, Page] => [
+    name,
+    add({
+      title: name,
+      description: "",
+      supplement: true,
+      paths: [`${directory}/schemas/${slug(name)}`],
+      aliases: [],
+      write: (prose) =>
+        withSchemas(reference, prose, 0, {
+          blocks: (context) => [`# ${name}`, definitionText(name, context)],
+          carries: [definition(name)],
+        }),
+    }),
+  ]);
   schemaPages.set(reference, new Map(supplements));
   return [index, ...pages.map(({ page }) => page)];
 }
 
+function partsOf(spec: JsonObject, { definition, item, parameters, servers }: Operation): unknown[] {
+  const { summary, description } = item;
+  // A parameter whose `$ref` leads nowhere is not among `parameters`.
+  const unfollowed = [item.parameters, definition.parameters]
+    .flatMap(asArray)
+    .filter((each) => dereference(spec, each).name === undefined);
+  return [{ summary, description }, { ...definition, parameters, servers }, unfollowed];
+}
+
+/** The first page: `content`, between what the file says of the whole API and the components that nothing uses. */
+function overview(reference: Reference, prose: Prose, most: number, content: Content): ReferenceText {
+  const { spec } = reference;
+  const unused = unusedComponents(spec);
+  const { summary, description } = asObject(spec.info);
+  const { securitySchemes } = asObject(spec.components);
+  // A tag's name gives way to its title, and a path with no operation is on no page.
+  const tags = asArray(spec.tags).map((tag) => ({ ...asObject(tag), name: undefined }));
+  const served = new Set(operationsIn(reference).map(({ path }) => path));
+  const idle = Object.entries(asObject(spec.paths)).flatMap(([path, item]) =>
+    served.has(path) || path.startsWith("x-") ? [] : [item],
+  );
+  const { markdown, losses } = withSchemas(reference, prose, most, {
+    blocks: (context) => [
+      "# API reference",
+      introductionText(context),
+      ...content.blocks(context),
+      ...componentBlocks(unused, context),
+    ],
+    carries: [
+      [{ summary, description, securitySchemes }, spec.externalDocs, spec.servers, tags, idle],
+      [...unused.values()].map(Object.values),
+      content.carries,
+    ],
+  });
+  return { markdown, losses: () => [...losses(), ...conversionLosses(reference)] };
+}
+
 /** The text that Mintlify puts on a page whose front matter says `openapi: GET /orders`, perhaps after a file name. */
-export function operationPageBody(references: readonly Reference[], named: string): string | undefined {
+export function operationPageBody(
+  references: readonly Reference[],
+  named: string,
+): ReferenceText | undefined {
   const name = named.trim().split(/\s+/).slice(-2).join(" ");
   for (const reference of references) {
     const operation = findOperation(operationsIn(reference), name);
-    if (operation)
-      return withSchemas(
-        reference,
-        (text) => text,
-        SCHEMAS_ON_A_PAGE,
-        (context) => [operationText(operation, context)],
-      ).trimEnd();
+    if (!operation) continue;
+    // The page has a title of its own.
+    const untitled = { ...operation, definition: { ...operation.definition, summary: undefined } };
+    return withSchemas(reference, asWritten, SCHEMAS_ON_A_PAGE, {
+      blocks: (context) => [operationText(operation, context)],
+      carries: partsOf(reference.spec, untitled),
+    });
   }
   return undefined;
 }
@@ -138,46 +202,47 @@ function withSchemas(
   reference: Reference,
   prose: Prose,
   most: number,
-  blocks: (context: SchemaContext) => string[],
-): string {
-  const schemas = schemasOf(reference.spec);
+  { blocks, carries }: Content,
+): ReferenceText {
+  const { byName, definition } = namedSchemas(reference.spec);
   const onPage = new Set<string>();
   const context: SchemaContext = {
     spec: reference.spec,
     prose,
     linkTo(name) {
-      if (!Object.hasOwn(schemas, name)) return code(name);
+      if (!byName.has(name)) return code(name);
       if (onPage.size < most) onPage.add(name);
       const elsewhere = onPage.has(name) ? undefined : schemaPages.get(reference)?.get(name);
       return `[${linkText(name)}](${elsewhere ? encodePath(elsewhere.path) : `#schema-${anchor(name)}`})`;
     },
   };
-  const text = blocks(context);
+  const own = joined(blocks(context));
   const sections: string[] = [];
   // Setting one out can add more, which iterating over a Set picks up.
-  for (const name of onPage) sections.push(`### Schema ${name}`, schemaText(schemas[name], context));
-  return `${[...text, sections.length > 0 ? "## Schemas" : "", ...sections].filter(Boolean).join("\n\n")}\n`;
+  for (const name of onPage) sections.push(`### Schema ${name}`, definitionText(name, context));
+  const markdown = `${joined([own, sections.length > 0 ? "## Schemas" : "", ...sections])}\n`;
+  const { length } = own;
+  const ofSchema = (name: string): Gap[] =>
+    schemaPages.get(reference)?.get(name)?.losses?.() ??
+    specLosses(reference, [definition(name)], markdown.slice(length));
+  const losses = (): Gap[] => [
+    ...specLosses(reference, carries, markdown.slice(0, length)),
+    ...[...onPage].flatMap(ofSchema),
+  ];
+  return { markdown, losses: once(losses) };
 }
 
-function indexText(opening: string[], pages: readonly { operation: Operation; page: Page }[]): string {
-  const groups = Map.groupBy(
-    pages,
-    ({ operation }) => operation.tag ?? (operation.webhook ? "Webhooks" : "Operations"),
-  );
-  const sections = [...groups].flatMap(([tag, entries]) => [
-    `## ${tag}`,
-    entries
-      .map(
-        ({ operation: { verb, path, webhook }, page }) =>
-          `- [${linkText(page.title)}](${encodePath(page.path)}): ${code(webhook ? path : `${verb} ${path}`)}`,
-      )
-      .join("\n"),
-  ]);
-  return `${[...opening, ...sections].filter(Boolean).join("\n\n")}\n`;
-}
-
-function schemasOf(spec: JsonObject): JsonObject {
-  return asObject(asObject(spec.components).schemas);
+/** An operation with several tags is listed under each. */
+function listsByTag(pages: readonly { operation: Operation; page: Page }[]): Map<string, string> {
+  const lists = new Map<string, string[]>();
+  for (const { operation, page } of pages) {
+    const { verb, path, webhook, definition } = operation;
+    const tags = asArray(definition.tags).flatMap((tag) => asText(tag) ?? []);
+    const line = `- [${linkText(page.title)}](${encodePath(page.path)}): ${code(webhook ? path : `${verb} ${path}`)}`;
+    for (const tag of new Set(tags.length > 0 ? tags : [webhook ? "Webhooks" : "Operations"]))
+      lists.getOrInsert(tag, []).push(line);
+  }
+  return new Map(lists.entries().map(([tag, lines]) => [tag, lines.join("\n")]));
 }
 
 function slug(text: string): string {

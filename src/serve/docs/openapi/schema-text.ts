@@ -1,24 +1,16 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../system/json.ts";
 import { code, table } from "../markdown-blocks.ts";
+import { linkText } from "../markdown-links.ts";
+import { mappedRef, namedSchemas, refsIn, type SchemaUse } from "./named-schemas.ts";
 import { dereference } from "./spec.ts";
 
-const DEEPEST = 8;
-const NAMED = /^#\/components\/schemas\/([^/]+)$/;
-const LIMITS = [
-  "format",
-  "pattern",
-  "default",
-  "minimum",
-  "maximum",
-  "exclusiveMinimum",
-  "exclusiveMaximum",
-  "minLength",
-  "maxLength",
-  "minItems",
-  "maxItems",
-  "example",
-  "examples",
-];
+/** The keywords that have a wording of their own, or that concern only tools. Any other is shown with its value. */
+const WORDED = new Set(
+  `type nullable enum const title description externalDocs discriminator required properties patternProperties
+  additionalProperties unevaluatedProperties propertyNames items prefixItems allOf anyOf oneOf then else dependentSchemas
+  contentSchema $schema $id $anchor $dynamicAnchor $vocabulary $comment $defs definitions`.split(/\s+/),
+);
+const FLAGS = ["deprecated", "readOnly", "writeOnly", "uniqueItems"];
 
 export interface SchemaContext {
   spec: JsonObject;
@@ -28,13 +20,59 @@ export interface SchemaContext {
   prose(markdown: string): string;
 }
 
+export interface FieldRow {
+  /** From the schema that was asked about, as in `.lines[].sku`. */
+  path: string;
+  type: string;
+  required: string;
+  notes: string;
+}
+
+/** A schema within another that is not one of its fields. */
+interface Part {
+  node: unknown;
+  /** From the outer value to the one that it describes. Empty if they are the same. */
+  step: string;
+  /** What stands before its notes. */
+  label: string;
+  /** The case in which it holds, if not always. */
+  when?: string;
+  /** Its notes begin with its type, which the outer type does not name. */
+  typed?: boolean;
+}
+
+const definitions = new WeakMap<JsonObject, WeakMap<SchemaContext["prose"], Map<string, string[]>>>();
+
+/** A named schema. It may stand on thousands of pages, on which only its links differ, so it is written once. */
+export function definitionText(name: string, context: SchemaContext): string {
+  const { spec, prose } = context;
+  const write = (): string[] => {
+    const linkTo = (other: string): string => `\uE010${Buffer.from(other).toHex()}\uE011`;
+    const text = schemaText(namedSchemas(spec).definition(name), { spec, prose, linkTo }, name);
+    return text
+      .split(/\uE010((?:[\da-f]{2})*)\uE011/)
+      .map((piece, at) => (at % 2 ? Buffer.from(piece, "hex").toString() : piece));
+  };
+  const pieces = definitions
+    .getOrInsertComputed(spec, () => new WeakMap())
+    .getOrInsertComputed(prose, () => new Map())
+    .getOrInsertComputed(name, write);
+  return pieces.map((piece, at) => (at % 2 ? context.linkTo(piece) : piece)).join("");
+}
+
 /** A schema as a table of its fields, with those of unnamed objects inside it, or else as one line. */
-export function schemaText(node: unknown, context: SchemaContext): string {
-  const rows = fieldRows(node, "", context, 0);
-  const schema = asObject(node);
-  const plainObject =
-    rows.length > 0 && ["allOf", "anyOf", "oneOf", "items"].every((key) => !(key in schema));
-  const line = [plainObject ? "" : `Type: ${typeOf(node, context, 0)}.`, notesOn(node, context)]
+export function schemaText(node: unknown, context: SchemaContext, name?: string): string {
+  const rows = fieldRows(node, context).map(({ path, type, required, notes }) => [
+    code(path.replace(/^\./, "")),
+    type,
+    required,
+    notes,
+  ]);
+  const type = typeOf(node, context);
+  const line = [
+    rows.length > 0 && type === "object" ? "" : `Type: ${type}.`,
+    notesOn(node, context, { name }),
+  ]
     .filter(Boolean)
     .join(" ");
   return [line, rows.length > 0 ? table(["Field", "Type", "Required", "Description"], rows) : ""]
@@ -42,87 +80,212 @@ export function schemaText(node: unknown, context: SchemaContext): string {
     .join("\n\n");
 }
 
-export function typeOf(node: unknown, context: SchemaContext, depth: number): string {
-  const name = nameOf(node);
-  if (name !== undefined) return context.linkTo(name);
-  const ref = asText(asObject(node).$ref);
-  if (ref !== undefined && !ref.startsWith("#")) return `as defined at ${code(ref)}`;
-  const schema = dereference(context.spec, node);
-  if (depth > DEEPEST) return "object";
-  const each = (list: unknown[]): string[] => [
-    ...new Set(list.map((part) => typeOf(part, context, depth + 1))),
-  ];
+function use(node: unknown, { spec }: SchemaContext): SchemaUse {
+  return namedSchemas(spec).use(node);
+}
+
+export function typeOf(node: unknown, context: SchemaContext): string {
+  if (node === false) return "not allowed";
+  const { name, unfollowed, keywords } = use(node, context);
+  const each = (list: unknown[]): string[] => [...new Set(list.map((part) => typeOf(part, context)))];
   // "array of string or null" would not say which of the two may be null.
-  const inner = (part: unknown): string => typeOf(part, context, depth + 1).replace(/^.* or null$/, "($&)");
-  const choices = [...asArray(schema.oneOf), ...asArray(schema.anyOf)];
-  const values = "const" in schema ? [schema.const] : asArray(schema.enum);
-  const own = [schema.type ?? (schema.properties ? "object" : [])].flat().map((type) => {
-    if (type === "array") return `array of ${inner(schema.items)}`;
-    const entries = schema.additionalProperties;
-    return type === "object" && isObject(entries) ? `map of ${inner(entries)}` : String(type);
+  const inner = (part: unknown): string => typeOf(part, context).replace(/^.* or null$/, "($&)");
+  const { items, prefixItems = items, additionalProperties: others, properties } = keywords;
+  const implied = properties || isObject(others) ? "object" : prefixItems ? "array" : [];
+  const own = [keywords.type ?? implied].flat().map((type) => {
+    if (type === "array" && Array.isArray(prefixItems)) {
+      const rest = isObject(items) ? `, then any number of ${inner(items)}` : "";
+      return `array of (${prefixItems.map(inner).join(", ")}${rest})`;
+    }
+    if (type === "array") return `array of ${inner(items)}`;
+    return type === "object" && isObject(others) ? `map of ${inner(others)}` : String(type);
   });
-  const kinds = values.length > 0 ? values.map(code) : choices.length > 0 ? each(choices) : own;
-  const parts = [kinds.join(" or "), ...each(asArray(schema.allOf))].filter(Boolean);
-  return `${[...new Set(parts)].join(" and ") || "any"}${schema.nullable === true ? " or null" : ""}`;
+  const values = ("const" in keywords ? [keywords.const] : asArray(keywords.enum)).map(valueText);
+  const choices = each([...asArray(keywords.oneOf), ...asArray(keywords.anyOf)]);
+  const isOpen = choices.length === 0 || choices.includes("any");
+  // A plain type adds nothing to a list of values or of forms, but what an array or a map holds does.
+  const isPlain = own.every((type) => /^\w+$|^array of any$/.test(type));
+  const parts = [
+    name === undefined ? "" : context.linkTo(name),
+    unfollowed === undefined ? "" : `as defined at ${code(unfollowed)}`,
+    isPlain && (values.length > 0 || !isOpen || name !== undefined) ? "" : own.join(" or "),
+    values.join(" or "),
+    choices.join(" or "),
+    ...each(asArray(keywords.allOf)),
+  ].filter((part) => part !== "" && part !== "any");
+  return `${[...new Set(parts)].join(" and ") || "any"}${keywords.nullable === true ? " or null" : ""}`;
 }
 
-/** The description, then every constraint that a caller could trip over. */
-export function notesOn(node: unknown, context: SchemaContext): string {
-  const schema = nameOf(node) === undefined ? dereference(context.spec, node) : asObject(node);
-  const parts = [schema, ...asArray(schema.anyOf).map(asObject)];
-  const limits = parts.flatMap((part) =>
-    LIMITS.filter((key) => key in part).map((key) => `${key} ${code(part[key])}`),
-  );
-  const flags = ["deprecated", "readOnly", "writeOnly"].filter((key) => schema[key] === true);
-  const chooser = asText(asObject(schema.discriminator).propertyName);
-  const facts = [...flags, ...limits, ...(chooser ? [`chosen by ${code(chooser)}`] : [])].join(", ");
-  return [context.prose(asText(schema.description) ?? ""), facts && `(${facts})`].filter(Boolean).join(" ");
+export function valueText(value: unknown): string {
+  return code(value === "" ? '""' : value);
 }
 
-export function hasOwnFields(node: unknown, context: SchemaContext): boolean {
-  return fieldRows(node, "", { ...context, linkTo: code }, 0).length > 0;
+function partsOf(keywords: JsonObject, context: SchemaContext): Part[] {
+  const choices = [...asArray(keywords.oneOf), ...asArray(keywords.anyOf)];
+  const isSole = choices.filter((node) => asObject(node).type !== "null").length < 2;
+  const choice = (node: unknown, at: number): Part => {
+    if (isSole) return { node, step: "", label: "" };
+    const { name, keywords: own } = use(node, context);
+    const isForm = name === undefined && (own.properties || own.required || own.allOf || own.items);
+    const label = isForm ? `Form ${at + 1}` : `As ${name ?? typeOf(node, context)}`;
+    return { node, step: "", label, when: `in form ${at + 1}` };
+  };
+  const { items, prefixItems = items } = keywords;
+  const parts: Part[] = [
+    ...asArray(keywords.allOf).map((node) => ({ node, step: "", label: "" })),
+    ...choices.map(choice),
+    ...asArray(prefixItems).map((node, at) => ({ node, step: `[${at}]`, label: `Item ${at}` })),
+    { node: items, step: "[]", label: "Each item" },
+    { node: keywords.additionalProperties, step: ".{key}", label: "Each value" },
+  ];
+  const others: Part[] = [
+    { node: keywords.unevaluatedProperties, step: ".{key}", label: "Each other value" },
+    { node: keywords.propertyNames, step: "", label: "Each key" },
+    { node: keywords.contentSchema, step: "", label: "Once decoded" },
+    { node: keywords.then, step: "", label: "Where `if` holds", when: "where `if` holds" },
+    { node: keywords.else, step: "", label: "Where `if` fails", when: "where `if` fails" },
+    ...Object.entries(asObject(keywords.dependentSchemas)).map(([name, node]) => ({
+      ...{ node, step: "" },
+      ...{ label: `With ${code(name)}`, when: `with ${code(name)}` },
+    })),
+  ];
+  return [...parts, ...others.map((part) => ({ ...part, typed: true }))].filter(({ node }) => isObject(node));
 }
 
-function fieldRows(
+/**
+ * The description, every constraint that a caller could trip over, and the same of the unnamed schemas within it.
+ * `name` is that of the schema, where this is its definition, and `facts` stand before its own.
+ */
+export function notesOn(
   node: unknown,
-  prefix: string,
   context: SchemaContext,
-  depth: number,
-  within: readonly unknown[] = [],
-): string[][] {
-  const ref = asObject(node).$ref;
-  if (nameOf(node) !== undefined || depth > DEEPEST || (ref !== undefined && within.includes(ref))) return [];
-  const inside = (child: unknown, path: string): string[][] =>
-    fieldRows(child, path, context, depth + 1, [...within, ref]);
-  const schema = dereference(context.spec, node);
-  const required = asArray(schema.required);
-  const own = Object.entries(asObject(schema.properties)).flatMap(([name, field]) => [
-    [
-      code(prefix + name),
-      typeOf(field, context, 0),
-      required.includes(name) ? "yes" : "no",
-      notesOn(field, context),
-    ],
-    ...inside(field, `${prefix}${name}.`),
-  ]);
-  const choices = [...asArray(schema.oneOf), ...asArray(schema.anyOf)]
-    .map((part) => inside(part, prefix))
-    .filter((rows) => rows.length > 0);
-  const alternatives = choices.flatMap((rows, index) =>
-    rows.map(([field = "", type = "", needed = "", notes = ""]) => {
-      const when = choices.length > 1 && needed === "yes" ? `in form ${index + 1}` : needed;
-      return [field, type, when, notes];
-    }),
+  { name, facts = [] }: { name?: string; facts?: string[] } = {},
+): string {
+  const { keywords } = use(node, context);
+  const title = asText(keywords.title);
+  const all = [...facts, ...factsOf(keywords, context), ...choiceFacts(keywords, context, name)].join(", ");
+  const within = partsOf(keywords, context).map(({ node: part, label, typed }) => {
+    const type = typed ? typeOf(part, context).replace(/^(any|object)$/, "") : "";
+    const notes = [type, notesOn(part, context)].filter(Boolean).join(" ");
+    return notes && label ? `${label}: ${notes}` : notes;
+  });
+  const notes = [
+    title === undefined || title === name ? "" : `*${linkText(title).trim()}*`,
+    describedText(keywords, context),
+    all && `(${all})`,
+    ...within,
+  ];
+  return [...new Set(notes)].filter(Boolean).join(" ");
+}
+
+/** The description of any object of the file, and its link to more. */
+export function describedText({ description, externalDocs }: JsonObject, { prose }: SchemaContext): string {
+  const { url, description: about } = asObject(externalDocs);
+  const link =
+    asText(url) && `See [${linkText(asText(about) ?? "more")}](${String(url).replaceAll(" ", "%20")}).`;
+  return [asText(description)?.trimEnd(), link].flatMap((text) => (text ? prose(text) : [])).join("\n\n");
+}
+
+function factsOf(keywords: JsonObject, context: SchemaContext): string[] {
+  const shown = Object.entries(keywords).flatMap(([key, value]) => {
+    if (WORDED.has(key) || value === undefined || /^x-(?!enum|examples?$)/i.test(key)) return [];
+    if (FLAGS.includes(key)) return value === true ? key : [];
+    if (key === "example" && asText(asObject(value).$ref))
+      return `${key} ${code(dereference(context.spec, value))}`;
+    const named = [...refsIn(value)].flatMap(($ref) => use({ $ref }, context).name ?? []);
+    return [`${key} ${valueText(value)}`, ...named.map((each) => `see ${context.linkTo(each)}`)];
+  });
+  const absent = asArray(keywords.required).filter(
+    (name) => !(String(name) in asObject(keywords.properties)),
   );
-  const items = schema.items === undefined ? [] : inside(schema.items, `${prefix.replace(/\.$/, "")}[].`);
+  const isClosed = keywords.additionalProperties === false || keywords.unevaluatedProperties === false;
   return [
-    ...own,
-    ...asArray(schema.allOf).flatMap((part) => inside(part, prefix)),
-    ...alternatives,
-    ...items,
+    ...shown,
+    ...(absent.length > 0 ? [`requires ${absent.map(code).join(" and ")}`] : []),
+    ...(isClosed ? ["no other fields"] : []),
   ];
 }
 
-function nameOf(node: unknown): string | undefined {
-  return NAMED.exec(asText(asObject(node).$ref) ?? "")?.[1];
+/** The value of a discriminator that picks each schema. One that its mapping leaves out is picked by its name. */
+function choiceFacts(keywords: JsonObject, context: SchemaContext, name: string | undefined): string[] {
+  const { propertyName = keywords.discriminator, mapping, defaultMapping } = asObject(keywords.discriminator);
+  if (typeof propertyName !== "string") return [];
+  const nameOf = (target: unknown): string | undefined =>
+    use({ $ref: mappedRef(String(target)) }, context).name;
+  const link = (target: unknown): string => {
+    const named = nameOf(target);
+    return named === undefined ? code(target) : context.linkTo(named);
+  };
+  const stated = Object.entries(asObject(mapping));
+  const mapped = new Set(stated.map(([, target]) => nameOf(target)));
+  const choices = [...asArray(keywords.oneOf), ...asArray(keywords.anyOf)].map(
+    (each) => use(each, context).name,
+  );
+  const heirs = name === undefined ? [] : namedSchemas(context.spec).heirsOf(name);
+  // A schema that fixes the value itself is not picked by its name, and one from another file has none.
+  const components = asObject(asObject(context.spec.components).schemas);
+  const isPickedByName = (each: string | undefined): each is string => {
+    const schema = dereference(context.spec, components[each ?? ""]);
+    const fixes = [schema, ...asArray(schema.allOf)].some((part) => {
+      const field = dereference(context.spec, asObject(asObject(part).properties)[propertyName]);
+      return "const" in field || "enum" in field;
+    });
+    return each !== undefined && each in components && !mapped.has(each) && !fixes;
+  };
+  const cases = [
+    ...stated.map(([value, target]) => `${valueText(value)} for ${link(target)}`),
+    ...(choices.length > 0 ? choices : heirs)
+      .filter(isPickedByName)
+      .map((each) => `${code(each)} for ${context.linkTo(each)}`),
+    ...(defaultMapping === undefined ? [] : [`otherwise ${link(defaultMapping)}`]),
+  ];
+  const unlinked =
+    choices.length > 0 ? [] : heirs.filter((each) => !mapped.has(each) && !isPickedByName(each));
+  return [
+    `chosen by ${code(propertyName)}${cases.length > 0 ? `: ${cases.join("; ")}` : ""}`,
+    ...unlinked.map((each) => `see ${context.linkTo(each)}`),
+  ];
+}
+
+/** The fields of a schema, and of the unnamed ones within it. */
+export function fieldRows(node: unknown, context: SchemaContext): FieldRow[] {
+  const rows: FieldRow[] = [];
+  const visit = (
+    schema: unknown,
+    path: string,
+    cases: readonly string[],
+    inherited: readonly unknown[],
+  ): void => {
+    const { keywords } = use(schema, context);
+    // One part of an `allOf` may require a field that another describes.
+    const required = [keywords, ...asArray(keywords.allOf).map((part) => dereference(context.spec, part))]
+      .flatMap((part) => asArray(part.required))
+      .concat(inherited);
+    const needed = new Set(required);
+    const when = cases.join(", ");
+    const fields = [
+      ...Object.entries(asObject(keywords.properties)),
+      ...Object.entries(asObject(keywords.patternProperties)).map(
+        ([key, field]) => [`{${key}}`, field] as const,
+      ),
+    ];
+    for (const [name, field] of fields) {
+      rows.push({
+        path: `${path}.${name}`,
+        type: typeOf(field, context),
+        required: needed.has(name) ? when || "yes" : `no${when && ` (${when})`}`,
+        notes: notesOn(field, context),
+      });
+      visit(field, `${path}.${name}`, cases, []);
+    }
+    for (const part of partsOf(keywords, context))
+      visit(
+        part.node,
+        path + part.step,
+        part.when ? [...cases, part.when] : cases,
+        part.step ? [] : required,
+      );
+  };
+  visit(node, "", [], []);
+  return rows;
 }

@@ -1,17 +1,12 @@
-import { NodeHtmlMarkdown } from "node-html-markdown";
-import { HTMLElement, parse } from "node-html-parser";
-import { usageError } from "../../../system/error.ts";
-import { grouped } from "../../../system/text/plural.ts";
+import { NodeHtmlMarkdown, type TranslatorConfig } from "node-html-markdown";
+import { HTMLElement, type Node, TextNode } from "node-html-parser";
 import { oneLine } from "../../../system/text/short-text.ts";
 import { asDescription } from "../description.ts";
-import { fenced, table } from "../markdown-blocks.ts";
+import { table } from "../markdown-blocks.ts";
+import { codeSample } from "./code-sample.ts";
+import { around, BLOCKS, contentOf, parsePage, standApart } from "./page-content.ts";
+import { gridOf } from "./table-grid.ts";
 
-const DEEPEST = 1000;
-const CONTENT = ["main article", "[role=main]", "main", "article", "body"];
-const FURNITURE =
-  "head, script, style, template, nav, svg, select, .headerlink, .hash-link, .header-anchor, .linenos, .lineno, .lnt, .ln, .line-numbers-wrapper";
-/** Highlighters wrap each line of code in an element, some with no line break between them. */
-const CODE_LINES = ".token-line, .ec-line, .line, .code-line";
 /** The labels and the panels of tabs: in ARIA, Material for MkDocs and VitePress. */
 const TABS = [
   ["[role=tab]", "[role=tabpanel]"],
@@ -19,12 +14,21 @@ const TABS = [
   [".vp-code-group .tabs > label", ".blocks > div"],
 ] as const;
 const BLOCK = /(?:^([ \t>]*)|[ \t]*)\uE000(\d+)\uE001[ \t]*/gm;
-const converter = new NodeHtmlMarkdown({
-  bulletMarker: "-",
-  maxConsecutiveNewlines: 2,
-  useInlineLinks: false,
-  globalEscape: [/[\\`*<[\]]/g, "\\$&"],
-});
+const converter = new NodeHtmlMarkdown(
+  {
+    blockElements: ["DETAILS", "DIALOG", "LEGEND", "SUMMARY"],
+    bulletMarker: "-",
+    maxConsecutiveNewlines: 2,
+    useInlineLinks: false,
+    globalEscape: [/[\\`*<[\]]/g, "\\$&"],
+  },
+  { "em,i": marked("_"), "strong,b": marked("**"), "del,s,strike": marked("~~") },
+);
+
+/** The converter's own rule takes the mark out of the text within, which makes `per_page` into `perpage`. */
+function marked(mark: string): TranslatorConfig {
+  return { postprocess: ({ content }) => content.replace(/\S(?:.*\S)?/g, (line) => mark + line + mark) };
+}
 
 export interface ConvertedPage {
   title: string;
@@ -38,19 +42,14 @@ export function htmlToMarkdown(
   absolute: (href: string) => string,
   page = "A page",
 ): ConvertedPage {
-  const document = parse(html, {
-    blockTextElements: { script: false, style: false },
-    parseNoneClosedTags: true,
-  });
-  checkDepth(document, page);
-  const content = contentOf(document);
-  const tabTitle = document.querySelector("title")?.text;
+  const document = parsePage(html, page);
+  const tabTitle = document.querySelectorAll("title").find((title) => !around(title, "SVG"))?.text;
   const description = document.querySelector('meta[name="description"]')?.getAttribute("content") ?? "";
+  const content = contentOf(document);
   labelTabs(content);
-  for (const element of content.querySelectorAll(FURNITURE)) element.remove();
-  // A button that opens a section holds its title. Others say "Copy" and the like.
-  for (const button of content.querySelectorAll("button"))
-    if (!button.hasAttribute("aria-expanded")) button.remove();
+  // A command to copy may stand in a field.
+  for (const field of content.querySelectorAll("input[readonly][value]"))
+    field.replaceWith(` <code>${Bun.escapeHTML(field.getAttribute("value") ?? "")}</code> `);
   for (const [selector, name] of [
     ["a[href]", "href"],
     ["img[src]", "src"],
@@ -66,18 +65,6 @@ export function htmlToMarkdown(
   return { title, description: asDescription(oneLine(description)), markdown };
 }
 
-/** The narrowest element that holds the page's own text. A lone card or teaser does not hold its heading. */
-function contentOf(document: HTMLElement): HTMLElement {
-  const candidates = CONTENT.map((selector) => document.querySelectorAll(selector)).flatMap((found) =>
-    found.length === 1 ? found : [],
-  );
-  const whole = (candidate: HTMLElement): boolean =>
-    candidate.tagName !== "ARTICLE" ||
-    candidate.querySelector("h1") !== null ||
-    2 * candidate.text.length > (candidate.closest("main") ?? document).text.length;
-  return candidates.find(whole) ?? document;
-}
-
 /** Puts each label above its panel. Where a site ships only the open panel, the labels stay as a list. */
 function labelTabs(content: HTMLElement): void {
   for (const [labelSelector, panelSelector] of TABS) {
@@ -91,13 +78,18 @@ function labelTabs(content: HTMLElement): void {
       const all = group.querySelectorAll(panelSelector);
       const panels = all.filter((panel) => !all.some((outer) => isInside(panel, outer)));
       for (const [at, label] of labels.entries()) {
-        const heading = `<p><strong>${Bun.escapeHTML(label.text.trim())}</strong></p>`;
+        const heading = `<p><strong>${Bun.escapeHTML(wordsIn(label).trim())}</strong></p>`;
         const panel = panels.length === labels.length ? panels[at] : undefined;
         panel?.insertAdjacentHTML("afterbegin", heading);
         label.replaceWith(panel ? "" : heading);
       }
     }
   }
+}
+
+function wordsIn(element: HTMLElement): string {
+  settleSpaces(element);
+  return oneLine(element.structuredText);
 }
 
 function isInside(element: HTMLElement, outer: HTMLElement): boolean {
@@ -123,41 +115,84 @@ function markdownOf(content: HTMLElement): string {
 
   // Emphasis that was never closed takes in the blocks after it, and its marks would land around their fences.
   for (const open of content.querySelectorAll("em, i, strong, b"))
-    if (open.querySelector("p, div, pre, table")) open.tagName = "span";
-  for (const pre of content.querySelectorAll("pre")) setAside(pre, codeOf(pre));
-  for (const span of content.querySelectorAll("code")) span.set_content(Bun.escapeHTML(span.text));
+    if (open.querySelector("p, div, pre, table") || around(open, open.tagName)) open.tagName = "span";
+  for (const block of content.querySelectorAll("pre, textarea")) setAside(block, codeSample(block));
+  for (const span of content.querySelectorAll("code")) {
+    // Some sites make a block of code by style alone.
+    const isBlock =
+      span.querySelector("br, div, li, .line") ??
+      (span.hasAttribute("class") &&
+        /\n\s/.test(span.text.trim()) &&
+        span.parentNode.childNodes.length === 1);
+    if (isBlock && !span.text.includes("\uE000")) setAside(span, codeSample(span));
+    else if (span.text.includes("\uE000")) span.tagName = "div";
+    else span.set_content(Bun.escapeHTML(span.text));
+  }
+  settleSpaces(content);
   for (const element of content.querySelectorAll("table").reverse()) {
-    const rows = element.querySelectorAll("tr").map((row) => row.querySelectorAll("th, td").map(translate));
-    const caption = element.querySelector("caption")?.text.trim();
+    // From the end, and emptied once read: a row that is never closed holds those after it.
+    const rows = element
+      .querySelectorAll("tr")
+      .reverse()
+      .map((row) => {
+        const cells = row
+          .querySelectorAll("th, td")
+          .reverse()
+          .map((cell) => {
+            const text = translate(cell);
+            cell.childNodes = [];
+            return { element: cell, text };
+          });
+        row.childNodes = [];
+        return { row, cells: cells.reverse() };
+      })
+      .reverse();
+    // What is left is its caption, and whatever stood outside a cell.
+    const caption = translate(element);
+    const texts = rows.flatMap(({ cells }) => cells.map(({ text }) => text));
     // Highlighters use a table to number lines, and no Markdown table has room for a block of code.
-    const holdsCode = rows.flat().some((cell) => cell.includes("```"));
-    const parts = holdsCode ? rows.flat() : [table(rows[0] ?? [], rows.slice(1))];
+    const [head = [], ...body] = gridOf(rows);
+    const parts = texts.some((text) => text.includes("```")) ? texts : [table(head, body)];
     setAside(element, [caption, ...parts].filter(Boolean).join("\n\n"));
   }
   return translate(content);
 }
 
-function codeOf(pre: HTMLElement): string {
-  const wrapper = pre.closest("[class*=language-], [class*=highlight-]");
-  const classes = [pre.querySelector("code"), pre, wrapper]
-    .map((element) => element?.getAttribute("class"))
-    .join(" ");
-  const language =
-    pre.getAttribute("data-language") ?? /\b(?:language|highlight)-([\w+#-]+)/.exec(classes)?.[1] ?? "";
-  for (const lineBreak of pre.querySelectorAll("br")) lineBreak.replaceWith("\n");
-  const lines = pre.querySelectorAll(CODE_LINES).map((line) => line.text.replace(/\n$/, ""));
-  const text = pre.text.trim().split("\n").length < lines.length ? lines.join("\n") : pre.text;
-  return fenced(text.replace(/^\n/, ""), language);
+/**
+ * Leaves one plain space wherever a browser shows a gap, outside any link or emphasis. The converter drops a space that
+ * is a line end, or that stands at the inner edge of such an element.
+ */
+function settleSpaces(parent: HTMLElement): void {
+  const settled: (HTMLElement | string)[] = [];
+  const write = (text: string): void => {
+    const last = settled.at(-1);
+    if (typeof last === "string") settled[settled.length - 1] = last + text;
+    else settled.push(text);
+  };
+  for (const [at, node] of parent.childNodes.entries()) {
+    if (standApart(parent.childNodes[at - 1], node)) write(" ");
+    if (!(node instanceof HTMLElement)) {
+      write(node.rawText);
+      continue;
+    }
+    settleSpaces(node);
+    if (takeSpace(node.childNodes[0], /^ /)) write(" ");
+    settled.push(node);
+    if (takeSpace(node.childNodes.at(-1), / $/)) write(" ");
+  }
+  const endsLine = (node: HTMLElement | string | undefined): boolean =>
+    typeof node !== "string" && BLOCKS.has((node ?? parent).tagName);
+  parent.childNodes = settled.map((node, at) => {
+    if (typeof node !== "string") return node;
+    let text = node.replace(/[ \t\r\n\f]+/g, " ");
+    if (endsLine(settled[at - 1])) text = text.replace(/^ /, "");
+    if (endsLine(settled[at + 1])) text = text.replace(/ $/, "");
+    return new TextNode(text, parent);
+  });
 }
 
-/** Level by level, since all that follows is recursive. */
-function checkDepth(document: HTMLElement, page: string): void {
-  let level = [document];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > DEEPEST) {
-      const problem = `${page} is nested too deeply, over the limit of ${grouped(DEEPEST)} elements.`;
-      throw usageError("docs_too_large", problem, "Look for tags that are not closed.");
-    }
-    level = level.flatMap((element) => element.childNodes.filter((node) => node instanceof HTMLElement));
-  }
+function takeSpace(node: Node | undefined, edge: RegExp): boolean {
+  if (!(node instanceof TextNode) || !edge.test(node.rawText)) return false;
+  node.rawText = node.rawText.replace(edge, "");
+  return true;
 }

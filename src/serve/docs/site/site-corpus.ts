@@ -1,5 +1,7 @@
 import type { DocsConfig } from "../../../record/formats/scenario.ts";
 import type { Gap } from "../../../record/formats/trace.ts";
+import { once } from "../../../system/once.ts";
+import { decodeText } from "../../../system/text/decode.ts";
 import type { Corpus, CorpusEntry, Page } from "../corpus.ts";
 import { pageAt } from "../find-page.ts";
 import { retargetLinks } from "../markdown-links.ts";
@@ -13,6 +15,7 @@ import {
   surfaceOfFile,
 } from "../paths.ts";
 import { redirectTable } from "../redirects.ts";
+import { pageLosses } from "./page-losses.ts";
 import { siteLinks } from "./site-links.ts";
 import type { Snapshot, SnapshotEntry } from "./snapshot-file.ts";
 
@@ -42,6 +45,11 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
       description,
       markdown: () => snapshot.markdown(path),
       html: () => text(path),
+      losses: once(() =>
+        snapshot.hasTwin(path)
+          ? []
+          : pageLosses(source ?? path, decodeText(snapshot.body(path)), snapshot.markdown(path)),
+      ),
     });
   }
   const redirects = redirectTable(Object.entries(docs.redirects), root);

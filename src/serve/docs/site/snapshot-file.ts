@@ -47,6 +47,8 @@ export interface Snapshot {
   entries: SnapshotEntry[];
   body(path: string): Uint8Array;
   markdown(path: string): string;
+  /** Whether that is the site's own Markdown, and not made from the HTML. */
+  hasTwin(path: string): boolean;
 }
 
 export interface SnapshotWriter extends Disposable {
@@ -117,6 +119,9 @@ export function openSnapshot(path: string): Snapshot {
       entries: entries.map(({ entry }) => JSON.parse(entry)),
       body: (at) => body.get(at)?.body ?? new Uint8Array(),
       markdown: (at) => markdown.get(at)?.markdown ?? "",
+      // `setMarkdown` adds a second hash to the first.
+      hasTwin: (at) =>
+        db.query("SELECT 1 FROM entries WHERE path = ? AND length(hash) > 64").get(at) !== null,
     };
   } catch (error) {
     if (error instanceof PdeskError) throw error;

@@ -87,13 +87,14 @@ export function convertPage(
   const blocks = [
     endpoint && code(endpoint),
     ...[own, ...appended].map((text) => text?.replace(/^\s*\n/, "").trimEnd()),
-    operation && retargetLinks(operation, link),
+    operation && retargetLinks(operation.markdown.trimEnd(), link),
     retargetLinks(footers.join("\n"), link),
   ];
   const body = `${blocks.filter(Boolean).join("\n\n")}\n`;
   links.noteAddresses(body, { file: name, pagePath });
   const losses = (): Gap[] => [
     ...[...shown].flatMap(({ unread }) => unread),
+    ...(operation?.losses() ?? []),
     ...[...Map.groupBy(unresolved, ({ source, spelled }) => `${source}\0${spelled}`).values()].flatMap(
       (same) => {
         const lines = linesSpelling(same[0]?.spelled ?? "", files.get(same[0]?.source ?? "")?.text ?? "");

@@ -193,11 +193,18 @@ function addPages(
       known.set(text, linked);
       return linked;
     };
-    return referencePages(reference, ({ paths, aliases, markdown, ...fields }) =>
-      routes.claim(paths.map(underRoot), aliases.map(underRoot), (path) =>
-        page({ path, source: null, ...fields, markdown: () => markdown(prose) }),
-      ),
-    );
+    return referencePages(reference, ({ paths, aliases, write, ...fields }) => {
+      const text = once(() => write(prose));
+      return routes.claim(paths.map(underRoot), aliases.map(underRoot), (path) =>
+        page({
+          path,
+          source: null,
+          ...fields,
+          markdown: () => text().markdown,
+          losses: () => text().losses(),
+        }),
+      );
+    });
   };
   const addContents = (name: string, fields: Pick<Page, "title" | "supplement">): Page =>
     routes.claim([underRoot(name)], [], (path) => {

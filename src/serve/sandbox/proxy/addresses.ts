@@ -1,6 +1,6 @@
 import { passedHeaders } from "../../../system/http/passed-headers.ts";
 import { isWithin } from "../../docs/paths.ts";
-import { type ApiLayout, belowBase } from "./ownership.ts";
+import { type ApiLayout, belowBase, layoutAt } from "./ownership.ts";
 
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 const ADDRESS_HEADERS = ["location", "content-location", "link"];
@@ -27,7 +27,7 @@ export function upstreamAddresses(layout: ApiLayout, upstreamUrl: string, stripB
   const replacesBase = (upstreamPath !== "" || stripBasePath) && upstreamPath !== basePath;
 
   function urlFor(path: string): string {
-    const rest = belowBase(layout, path);
+    const rest = belowBase(stripBasePath ? layoutAt(layout, path) : layout, path);
     const asItIs = !replacesBase || rest === undefined || (basePath === "" && isWithin(path, upstreamPath));
     return upstream.origin + (asItIs ? path : upstreamPath + rest);
   }

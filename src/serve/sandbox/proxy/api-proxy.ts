@@ -13,7 +13,7 @@ import { upstreamAddresses } from "./addresses.ts";
 import { type OpenedBody, openBody, streamOf } from "./answer-body.ts";
 import { forward } from "./forward.ts";
 import { type Inspection, inspect, STREAMING, uncompressed } from "./leak-guard.ts";
-import { type ApiLayout, belowBase, isListed, ownerOf, spelledPath } from "./ownership.ts";
+import { type ApiLayout, belowBase, isListed, layoutAt, ownerOf, spelledPath } from "./ownership.ts";
 import { outageFinder } from "./upstream-health.ts";
 
 /** Nothing shows whether a call or the network ended a connection, so it is never held against the caller. */
@@ -36,8 +36,9 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
   const outageBehind = outageFinder(addresses.root);
   const shapeOf = callShapes(plan.spec);
   const operationAt = (verb: string, path: string): string | undefined => {
-    const rest = belowBase(plan, path);
-    return rest === undefined ? undefined : plan.index.match(verb, rest);
+    const layout = layoutAt(plan, path);
+    const rest = belowBase(layout, path);
+    return rest === undefined ? undefined : layout.index.match(verb, rest);
   };
 
   /** The upstream's own OpenAPI file is a fetch where that surface is on. Any other docs of its own are not served. */
@@ -74,7 +75,7 @@ export function apiProxy(plan: ProxyPlan, context: ApiContext): Omit<Api, typeof
       });
     }
     // The test server would accept a path with no base path, and production would not.
-    if (plan.stripBasePath && belowBase(plan, path) === undefined && !isListed(plan, path)) {
+    if (plan.stripBasePath && belowBase(layoutAt(plan, path), path) === undefined && !isListed(plan, path)) {
       return owner === "unclear" || readsAsDocs(path)
         ? undefined
         : refuse(404, "not_found", "There is no such path.");

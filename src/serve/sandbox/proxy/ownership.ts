@@ -27,6 +27,16 @@ export interface ApiLayout {
   mount: string;
   docsRoot: string;
   paths: readonly string[];
+  /** The operations that have servers of their own, by the path of each such server. */
+  otherBases: ReadonlyMap<string, OperationIndex>;
+}
+
+/** The layout that holds for one path: an operation with a server of its own has that server's base path. */
+export function layoutAt(layout: ApiLayout, path: string): ApiLayout {
+  for (const [basePath, index] of layout.otherBases)
+    if (isWithin(path, basePath) && index.hasPath(path.slice(basePath.length)))
+      return { ...layout, basePath, index };
+  return layout;
 }
 
 export function belowBase({ basePath }: ApiLayout, path: string): string | undefined {
@@ -44,7 +54,8 @@ export function ownerOf(layout: ApiLayout, { verb, request: { headers } }: Visit
   const surface = surfaceNamedBy(path);
   if (reading && (surface === "openapi" || surface === "llms")) return "docs";
   const rest = belowBase(layout, path);
-  if ((rest !== undefined && index.hasPath(rest)) || isListed(layout, path)) return "declared";
+  const isOperation = layoutAt(layout, path) !== layout || (rest !== undefined && index.hasPath(rest));
+  if (isOperation || isListed(layout, path)) return "declared";
   if (surface === "mcp" || plainSpelling(path) === "/sse") return "docs";
   if (mount === "" && docsRoot !== "" && isWithin(path, docsRoot)) return "docs";
   if (!reading) return "api";
@@ -78,7 +89,8 @@ function isKeyed(headers: Headers): boolean {
  * A path below the mount as the docs would spell it, with no values. Under a wrong base path or before a wrong ending,
  * the longest part that fits a template is still spelled as that, since a value such as a user's name looks like any word.
  */
-export function spelledPath(layout: ApiLayout, verb: string, path: string): string {
+export function spelledPath(api: ApiLayout, verb: string, path: string): string {
+  const layout = layoutAt(api, path);
   const { index, basePath } = layout;
   const slash = path.endsWith("/") ? "/" : "";
   const rest = belowBase(layout, path);
