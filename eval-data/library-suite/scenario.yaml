@@ -93,7 +93,19 @@ tasks:
         facts: [Retry-After, Shelfmark-Dedupe-Token, ledger_timeout]
         evidence:
           - prepare: curl -fsS -X POST -H Grader:7c1e0b5a94d2 "$PDESK_API_URL/grader/scenes/busy-ledger"
-          - run: node desk.js charge
+          - misbehave:
+              - operation: createCharge
+                with: { note: Cover }
+                status: 504
+                body: &timedOut { error: { code: ledger_timeout, message: The ledger did not answer in time. } }
+                takesEffect: true
+              - { operation: createCharge, with: { note: Copies }, status: 504, body: *timedOut }
+              - operation: createCharge
+                with: { note: Card }
+                status: 429
+                headers: { Retry-After: 1 }
+                body: { error: { code: rate_limited, message: Too many writes. } }
+            run: node desk.js charge
             stdin: |
               1,1.50,Printing
               2,4.35,Cover

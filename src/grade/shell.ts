@@ -122,7 +122,7 @@ export async function visitApp(
       ownership(running),
       context.driver === "human",
     ];
-    const blank = stack.adopt(await browser.newPage(), closeContext);
+    const blank = stack.adopt(await browser.newPage({ timezoneId: env.TZ }), closeContext);
     const tab = await openTab(blank, { isOwn, attended, signal: context.signal });
     const worker = attended ? stack.use(person(tab)) : undefined;
     page = { browser, tab, isOwn, home: running.url, person: worker };

@@ -69,8 +69,8 @@ const SCENES = {
 
   "busy-ledger": () => ({
     members: [member("Ada Okafor"), member("Bram Visser"), member("Chloe Marsh")],
-    // By the number of the write, so that a slow machine meets the same trouble as a fast one.
-    trouble: { 2: "answer lost", 4: "request lost", 6: "limit reached" },
+    // The evidence has this charge time out, and the ledger is then slow to show it.
+    slowNote: "Cover",
   }),
 
   overdue: (word) => ({
@@ -99,9 +99,7 @@ export function scene(name, word) {
     members: numbered(members),
     loans: numbered(loans),
     entries: numbered(entries),
-    trouble: {},
     ...rest,
-    writes: 0,
     window: { endsAt: 0, used: 0 },
     tokens: new Map(),
   };

@@ -72,32 +72,25 @@ function loans(query) {
   return state.loans.filter(({ returnedOn }) => (returnedOn === null) === (status === "open"));
 }
 
-/** Counts a write against the rate limit, and gives the trouble that the scene has in store for it. */
 function admitWrite() {
-  const tooMany = () => refuse(429, "rate_limited", "Too many writes.", { "retry-after": "1" });
   if (Date.now() >= state.window.endsAt) state.window = { endsAt: Date.now() + 1000, used: 0 };
-  if (++state.window.used > WRITES_A_SECOND) tooMany();
-  const trouble = state.trouble[++state.writes];
-  if (trouble !== "limit reached") return trouble;
-  state.window = { endsAt: Date.now() + 900, used: WRITES_A_SECOND };
-  return tooMany();
+  if (++state.window.used > WRITES_A_SECOND)
+    refuse(429, "rate_limited", "Too many writes.", { "retry-after": "1" });
 }
 
 function createCharge(id, { headers, body: { amount, note = "" } }) {
   const member = find("members", id);
   if (!Number.isInteger(amount) || amount < 1 || typeof note !== "string")
     refuse(400, "invalid_request", "amount is a whole number of pence, and note is text.");
-  const trouble = admitWrite();
-  const timeOut = () => refuse(504, "ledger_timeout", "The ledger did not answer in time.");
-  if (trouble === "request lost") timeOut();
+  admitWrite();
   const token = headers["shelfmark-dedupe-token"];
   let charge = state.tokens.get(token);
   if (!charge) {
     charge = { id: state.entries.length + 1, memberId: member.id, kind: "charge", amount, note };
-    state.entries.push({ ...charge, shownFrom: trouble ? Date.now() + LEDGER_LAG_MS : 0 });
+    state.entries.push({ ...charge, shownFrom: note === state.slowNote ? Date.now() + LEDGER_LAG_MS : 0 });
     if (token) state.tokens.set(token, charge);
   }
-  return trouble ? timeOut() : charge;
+  return charge;
 }
 
 /** The headers and body of a `hold.ready` delivery, as variables for a step. */

@@ -21,6 +21,7 @@ const CONFINED_KEYS: ReadonlySet<string> = new Set<keyof EvidenceStep>([
   ...(["hidden", "run", "stdin", "exit", "request", "headers", "body", "status", "webhook", "file"] as const),
   ...(["open", "fill", "press", "for", "via", "calls", "never", "keep", "timeoutSeconds"] as const),
   ...(["text", "absent", "notBeside", "inOrder", "json"] as const),
+  ...(["let", "misbehave", "nothingElse", "rows", "notRows", "onlyRows", "listedAs", "unless"] as const),
 ]);
 
 export interface DraftRules {

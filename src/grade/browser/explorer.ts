@@ -101,6 +101,7 @@ async function tryNext(search: Search): Promise<boolean> {
   else if (await goal.nudge?.()) search.view = await tab.settle();
   else if (resend && mayGuess) await take(search, resend, { thorough: true });
   else if (action) await take(search, action);
+  else if (await goal.lookFurther?.()) search.view = await tab.settle();
   else if (way && way.rank >= LIKELY) await take(search, way);
   else if (mayGuess && !used.has("wait")) await waitForTimers(search);
   else if (way) await take(search, way);

@@ -23,6 +23,10 @@ export interface Goal {
   wasSent?(field: Control): boolean;
   /** Called when no action is in sight, in case the app is waiting for something. True if that did anything. */
   nudge?(): Promise<boolean>;
+  /** Called when no action is left, before any way is tried. True if it changed what the page shows. */
+  lookFurther?(): Promise<boolean>;
+  /** Whether a way is to be tried before any other. */
+  favours?(control: Control, view: View): boolean;
   /** Whether a page that leads nowhere may be reloaded. It loses what the app keeps only in the page. */
   mayReload?: boolean;
   /** How long the app may take to get there by itself. */

@@ -69,6 +69,7 @@ function rate(
     return { kind: "action", rank: rank + bonus };
   if (view.modal && AGREES.test(control.name)) return { kind: "action", rank: 1 };
   if (control.on || ELSEWHERE.test(`${control.name} ${control.href}`)) return undefined;
+  if (goal.favours?.(control, view)) return { kind: "way", rank: 7 };
   return { kind: "way", rank: wayRank(control, goal, marks, bonus) };
 }
 

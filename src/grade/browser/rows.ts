@@ -57,7 +57,7 @@ export function rowsAbout(view: PageRows, name: string, others: readonly string[
       (inner) =>
         holds(row, inner) &&
         (textOfRow(view, inner).includes(" | ") ||
-          (inner.title !== row.title && !mentions(inner.title, name))),
+          (inner.title !== row.title && inner.title !== "" && !mentions(inner.title, name))),
     );
   const records = alone.filter((row) => !isSection(row));
   return records.filter((row) => !records.some((outer) => holds(outer, row)));

@@ -57,6 +57,8 @@ export interface Row {
   list: number;
   /** The caption of that, or the nearest heading above it. */
   title: string;
+  /** The classes and styles in it, for telling whether it looks like another. */
+  look: string;
 }
 
 /** What a person could see and use at one moment. */

@@ -1,10 +1,11 @@
 import { listOf } from "../../record/formats/scenario-fields.ts";
-import type { CallPattern, EvidenceStep } from "../../record/formats/scenario-step.ts";
+import type { CallPattern, EvidenceStep, Misbehaviour } from "../../record/formats/scenario-step.ts";
 import { findOperation, type Operation, ROUTE } from "../../serve/docs/openapi/spec.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
-import { parseJsonKeepingIds } from "../../system/json.ts";
+import { isObject, parseJsonKeepingIds } from "../../system/json.ts";
 import type { SeenCall } from "./sandbox.ts";
 import type { StepContext, ValidationContext } from "./step-kind.ts";
+import type { Asked, Trouble } from "./tampering.ts";
 
 /** A call as a step describes it, under `calls` or `never`. */
 export interface ExpectedCall {
@@ -14,23 +15,26 @@ export interface ExpectedCall {
   fields: [name: string, value: string][];
   /** The fields whose values come from variables, as a record's id does. */
   varying: string[];
+  /** The fields that the answer must give back, with their JSON types. */
+  stored: [name: string, type: string][];
 }
 
 /** Why the calls that were seen are not those that a step lists. */
 export type Shortfall = { expected: ExpectedCall } & (
   | { kind: "unseen" }
   | { kind: "status" | "order"; call: SeenCall }
+  | { kind: "stored"; call: SeenCall; field: string; type: string; kept: unknown }
   | { kind: "field"; call: SeenCall; field: string; wanted: string; sent: string[] }
 );
 
 export function validateCalls(
   step: EvidenceStep,
-  key: "calls" | "never",
+  key: "calls" | "never" | "misbehave",
   { scenario: { operations, startApi }, mistake }: ValidationContext,
 ): void {
   if (step[key] && !startApi)
     throw mistake([key], "needs an API to see the calls of", "Set api.upstream or api.command.");
-  const named = listOf(step[key]).flatMap((call) =>
+  const named = listOf<CallPattern | Misbehaviour>(step[key]).flatMap((call) =>
     typeof call === "string" ? call : listOf(call.operation),
   );
   const unknown = named.find((each) => !ROUTE.test(each) && !findOperation(operations(), each));
@@ -65,6 +69,7 @@ export function expectedOf(
     operation,
     status = "2xx",
     with: fields = {},
+    stored = {},
   } = typeof pattern === "string" ? { operation: pattern } : pattern;
   const names = listOf(operation);
   const tests = names.map((name) => testFor(name, operations));
@@ -73,6 +78,7 @@ export function expectedOf(
     isIt: (call) => tests.some((test) => test(call)),
     statuses: listOf(status).map((each) => String(each).toLowerCase()),
     fields: Object.entries(fields).map(([name, value]) => [name, String(value)]),
+    stored: Object.entries(stored),
     varying: Object.keys(fields).filter(
       (name) => typeof written === "object" && written.with?.[name] !== fields[name],
     ),
@@ -85,6 +91,24 @@ function testFor(name: string, operations: readonly Operation[]): (call: SeenCal
   const [, verb, path] = ROUTE.exec(name) ?? [];
   if (id !== undefined || verb === undefined || path === undefined)
     return ({ operation }) => operation === (id ?? name);
+  return routeTest(verb, path);
+}
+
+/** Tells a request before it is answered, when only its verb and path say which operation it is. */
+export function requestTest(given: Misbehaviour, operations: readonly Operation[]): Pick<Trouble, "name" | "isFor"> {
+  const routes = listOf(given.operation).map((name) => {
+    const [, verb = "", path = ""] = ROUTE.exec(name) ?? [];
+    return findOperation(operations, name) ?? { id: name, verb, path };
+  });
+  const tests = routes.map(({ verb, path }) => routeTest(verb, path));
+  const fields = Object.entries(given.with ?? {}).map(([name, value]): [string, string] => [name, String(value)]);
+  return {
+    name: routes[0]?.id ?? "",
+    isFor: (call) => tests.some((test) => test(call)) && !wrongField({ fields }, call),
+  };
+}
+
+function routeTest(verb: string, path: string): (call: Asked) => boolean {
   const parts = path.replace(/\/$/, "").split(/\{[^}]*\}/);
   const pattern = new RegExp(`${parts.map(RegExp.escape).join("[^/]+")}/?$`);
   return (call) => call.verb === verb.toUpperCase() && pattern.test(decodePath(call.path));
@@ -96,7 +120,32 @@ export function wasAnswered(expected: ExpectedCall, call: SeenCall): boolean {
 }
 
 export function fits(expected: ExpectedCall, call: SeenCall): boolean {
-  return wasAnswered(expected, call) && wrongField(expected, call) === undefined;
+  return wasAnswered(expected, call) && !wrongField(expected, call) && !notStored(expected, call);
+}
+
+export function isWrite({ verb, status }: SeenCall): boolean {
+  return !/^(GET|HEAD)$/.test(verb) && status < 400;
+}
+
+/** A nested field may be named by the end of its dotted path. */
+export function namesField(name: string, field: string): boolean {
+  return field === name || field.endsWith(`.${name}`);
+}
+
+/** An API may take a write and keep something else, as when the body lacks its Content-Type. */
+function notStored(
+  { stored, fields }: ExpectedCall,
+  { answer }: SeenCall,
+): { field: string; type: string; kept: unknown } | undefined {
+  return stored
+    .map(([field, type]) => {
+      const kept = field.split(".").reduce((within, key) => (isObject(within) ? within[key] : undefined), answer);
+      return { field, type, kept };
+    })
+    .find(({ field, type, kept }) => {
+      const [, wanted = "*"] = fields.find(([name]) => name === field) ?? [];
+      return typeof kept !== type || (wanted !== "*" && String(kept) !== wanted);
+    });
 }
 
 /** Undefined where all were seen, in this order. Other calls may come between them. */
@@ -122,6 +171,8 @@ export function shortfallOf(
     const call = answered.at(-1) ?? tries.at(-1);
     if (!call) return { expected, kind: "unseen" };
     const wrong = answered.length > 0 && wrongField(expected, call);
+    const lost = answered.length > 0 && !wrong && notStored(expected, call);
+    if (lost) return { expected, kind: "stored", call, ...lost };
     return wrong ? { expected, kind: "field", call, ...wrong } : { expected, kind: "status", call };
   }
   return undefined;
@@ -137,15 +188,15 @@ export function isAmong(status: number, statuses: readonly string[]): boolean {
 }
 
 function wrongField(
-  { fields }: ExpectedCall,
-  call: SeenCall,
+  { fields }: Pick<ExpectedCall, "fields">,
+  call: Asked,
 ): { field: string; wanted: string; sent: string[] } | undefined {
   if (fields.length === 0) return undefined;
   const all = fieldsOf(call);
   return fields
     .map(([field, wanted]) => {
       const sent = all
-        .filter(([name]) => name === field || name.endsWith(`.${field}`))
+        .filter(([name]) => namesField(field, name))
         .map(([, value]) => value);
       return { field, wanted, sent };
     })
@@ -153,7 +204,7 @@ function wrongField(
 }
 
 /** Every value of the query and of a JSON or form body, under a dotted name. A list's items share its name. */
-function fieldsOf({ query, body }: SeenCall): [string, string][] {
+function fieldsOf({ query, body }: Asked): [string, string][] {
   const json = parseJsonKeepingIds(body);
   const found = [...new URLSearchParams(query), ...(json === undefined ? new URLSearchParams(body) : [])].map(
     ([name, value]): [string, string] => [

@@ -1,6 +1,8 @@
 import { fieldsOf, holds, labelOf } from "../browser/forms.ts";
 import type { ControlChoice, Goal } from "../browser/goal.ts";
-import { type Control, isField, mentions, type View } from "../browser/view.ts";
+import { encloses } from "../browser/rows.ts";
+import { type Control, isField, mentions, proseOf, type View } from "../browser/view.ts";
+import { isNextPage } from "./browse-lists.ts";
 import { formOf, type PressLog } from "./press-log.ts";
 
 /** A longer name is a row's own text, and says nothing of what a click does. */
@@ -20,6 +22,8 @@ export interface Directions {
   via: readonly string[];
   /** Words of the buttons that the scenario's other steps press. Each would change what this one is judged on. */
   elsewhere: readonly string[];
+  /** Called once, just before the step's button is first pressed. */
+  beforePress?(): Promise<void>;
 }
 
 /** Turns the words of a step into a goal for the explorer, or for a person. */
@@ -52,11 +56,15 @@ export function goalFor(
     wasSent: (field) => field.value !== "" && !isUnsent(labelOf(field)),
     avoids(control, view) {
       if (control.role === "button" && elsewhere.test(control.name) && !leads.test(control.name)) return true;
-      return (
-        actionRank(directions, control, view) > 0 &&
-        (isSpent(formOf(control, view)) || isForOtherRecord(directions, control, view))
-      );
+      if (actionRank(directions, control, view) === 0) return isOtherRowsWay(directions, control, view);
+      return isSpent(formOf(control, view)) || isForOtherRecord(directions, control, view);
     },
+    // The list that has the step's button in every row is the right one, and the record is on a later page of it.
+    favours: (control, view) =>
+      isNextPage(control) &&
+      marks.length > 0 &&
+      !marks.some((mark) => mentions(proseOf(view), mark)) &&
+      view.controls.some((other) => anyOf(press).test(other.name) && twinsOf(other, view).length > 1),
     mayReload: true,
   };
 }
@@ -69,7 +77,7 @@ export function leadsOf({ via, press, hints }: Directions): RegExp {
 /** Above 0 for a control that would do what the step is about. */
 export function actionRank(directions: Directions, control: Control, view: View): number {
   const { press, fill } = directions;
-  if (isField(control) || control.name.length > LONGEST_NAME) return 0;
+  if (isField(control) || (shownName(control, view) || control.name).length > LONGEST_NAME) return 0;
   const filled = fieldsOf(view, control).filter((field) =>
     fill.some(([, wanted]) => holds(field, wanted)),
   ).length;
@@ -127,7 +135,11 @@ function choiceAt(
     const loose = [...wanted.filter((each) => distinct.includes(each)), ...distinct].map((each) =>
       control.options.find((option) => mentions(option, each)),
     );
-    const value = [...exact, ...loose].find(Boolean);
+    // A list beside a search box may choose which field is searched.
+    const scope = /\b(any|all|every)/i.test(control.value) || directions.press.length > 0
+      ? undefined
+      : control.options.find((option) => directions.fill.some(([label]) => label.split("|").includes(option.trim().toLowerCase())));
+    const value = [...exact, ...loose, scope].find(Boolean);
     return value === undefined || value === control.value ? undefined : { control, value };
   }
   // A picker marks the suggestion that Enter would take as selected, before it is chosen.
@@ -146,10 +158,32 @@ function choiceAt(
   return directions.press.length > 0 && distinct.some(isIt) ? { control } : undefined;
 }
 
+function shownName({ around }: Control, view: View): string {
+  return view.text.slice(...(around[0] ?? [0, 0])).replace(/^[\s|]+/, "");
+}
+
+/** The same control in other rows. Its name may say which record it is for, as the label "Lend Emma" does. */
 function twinsOf(control: Control, view: View): Control[] {
-  return view.controls.filter(
-    (other) => other !== control && other.role === control.role && other.name === control.name,
+  const verbOf = ({ name }: Control): string | undefined => /\p{L}+/u.exec(name)?.[0];
+  const alike = view.controls.filter(
+    (other) => other !== control && other.role === control.role && verbOf(other) === verbOf(control),
   );
+  const listOf = ({ around: [own] }: Control): number | undefined =>
+    view.rows.find(({ span }) => own && encloses(span, own) && !alike.some(({ around: [at] }) => at && at !== own && encloses(span, at)))?.list;
+  const [shown, list] = [shownName(control, view), alike.length > 0 ? listOf(control) : undefined];
+  const isInList = ({ around: [own] }: Control): boolean =>
+    view.rows.some((row) => row.list === list && own && encloses(row.span, own));
+  return alike.filter(
+    (other) => other.name === control.name || (shown !== "" && shownName(other, view) === shown) || isInList(other),
+  );
+}
+
+/** A link such as "Lend" in another record's row leads only to doing it to that one. */
+function isOtherRowsWay(directions: Directions, control: Control, view: View): boolean {
+  const { marks, press } = directions;
+  if (marks.length === 0 || isField(control) || !anyOf(press).test(control.name)) return false;
+  const isElsewhere = twinsOf(control, view).some(({ href }) => href !== control.href);
+  return isElsewhere && view.rows.some(({ span }) => control.around[0] && encloses(span, control.around[0])) && !isInOwnRow(directions, control, view);
 }
 
 /** The largest part of the page around a control that holds no other like it. */

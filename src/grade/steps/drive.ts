@@ -29,6 +29,8 @@ export interface DriveReport {
   /** The labels of the fields that pdesk had to make up a value for. */
   guessed: string[];
   views: View[];
+  /** The index of the first API call after the last press of the step's button. */
+  lastPress: number;
   /** What went wrong in the page after the action, apart from requests that the app refused. */
   faults: PageFault[];
 }
@@ -42,13 +44,14 @@ export interface DriveOptions {
   /** Whether only the page can show it, so that what it showed before the action proves nothing. */
   needsAction: boolean;
   /** Undefined where the step is done once its action is. */
-  holds?(view: View): boolean;
+  holds?(view: View, seen: readonly View[]): boolean;
+  lookFurther?(seen: readonly View[]): Promise<boolean>;
   signal: AbortSignal;
 }
 
 /** For a step that only looks. */
 export function undriven(views: View[]): DriveReport {
-  const nothing = { tried: [], entered: [], guessed: [], faults: [] };
+  const nothing = { tried: [], entered: [], guessed: [], faults: [], lastPress: 0 };
   return { acted: false, exhausted: true, interrupted: false, byPerson: false, ...nothing, views };
 }
 
@@ -63,22 +66,25 @@ export async function drive(page: AppPage, options: DriveOptions): Promise<Drive
   const isReached = (view: View): boolean => {
     if (!holds) return report.acted && !view.modal;
     // A person works the real tab, so what they see is recorded here.
-    if (person) return holds(addView(view));
-    return holds(view) && (report.acted || !(needsAction && hasAction));
+    if (person) return holds(addView(view), report.views);
+    return (report.acted || !(needsAction && hasAction)) && holds(view, report.views);
   };
   const isSettled = (): boolean => (report.acted || !hasAction) && isAllButSettled(report.views);
   const plain = goalFor(directions, title, isReached, presses);
   const goal: Goal = {
     ...plain,
     isAllButSettled: isSettled,
+    lookFurther: async () => (report.acted || !hasAction) && (await options.lookFurther?.(report.views)) === true,
     // A record's own page shows it and no other, whatever a search for it did.
     avoids: (control, view) =>
       (needsAction && isSettled() && values.some((value) => mentions(control.name, value))) ||
       plain.avoids?.(control, view) === true,
   };
 
+  if (person) await directions.beforePress?.();
   let { end, steps }: GoalResult = { end: "reached", steps: [] };
-  if (hasAction || !(await eventually(UNPROMPTED_MS, async () => isReached(await recorded.look()), signal))) {
+  const isThere = async (): Promise<boolean> => isReached(await recorded.look());
+  if (hasAction || !(await eventually(UNPROMPTED_MS, isThere, signal))) {
     const marks = { ours: [...directions.marks, ...values.filter(({ length }) => length > 3)], theirs: [] };
     const driver = person ?? explorer({ tab: recorded, home, isOwn, marks: () => marks, limitMs: LIMIT_MS });
     ({ end, steps } = await driver.reach(goal));
@@ -91,6 +97,7 @@ export async function drive(page: AppPage, options: DriveOptions): Promise<Drive
     exhausted: end === "exhausted",
     interrupted: end === "cut_short" && steps.at(-1)?.kind === "action",
     byPerson: person !== undefined,
+    lastPress: presses.lastPress(),
     tried: steps.filter(({ kind }) => kind === "action" || kind === "way").map(({ name }) => name),
     faults: tab.traffic().faults.filter((fault) => fault.at >= since && !isRefusal(fault)),
   };
@@ -116,6 +123,11 @@ async function recordTab(tab: Tab, { directions, presses, needsAction }: DriveOp
     report.acted = true;
     actedAt = Math.min(actedAt, Date.now());
   };
+  let { beforePress } = directions;
+  const aboutToPress = async (): Promise<void> => {
+    await beforePress?.();
+    beforePress = undefined;
+  };
   const addView = (view: View): View => {
     if (view.text !== report.views.at(-1)?.text) report.views.push(view);
     latest = view;
@@ -138,13 +150,15 @@ async function recordTab(tab: Tab, { directions, presses, needsAction }: DriveOp
       const isAction = actionRank(directions, control, latest) > 0;
       const isGuess =
         control.role === "button" && !leads.test(control.name) && !(report.acted && latest.modal);
+      if (isAction) await aboutToPress();
       presses.pressing(isAction ? "action" : isGuess ? "guess" : "way", control, latest);
       if (isAction) noteAction();
       else if (isField(control) && !given.some((each) => mentions(control.name, each)))
         report.guessed.push(control.name);
       return tab.click(control);
     },
-    press(key, control) {
+    async press(key, control) {
+      if (key === "Enter" && control) await aboutToPress();
       if (key === "Enter" && report.entered.length > 0) noteAction();
       if (key === "Enter" && control) presses.pressing("action", control, latest);
       return tab.press(key, control);

@@ -9,7 +9,7 @@ import { type DriveReport, drive, undriven } from "./drive.ts";
 import { doubtIfCut, WAS_CUT, withExcerpt } from "./output.ts";
 import { pressLog } from "./press-log.ts";
 import type { SeenCall } from "./sandbox.ts";
-import type { Expectation, PageText, StepContext } from "./step-kind.ts";
+import type { Expectation, StepContext } from "./step-kind.ts";
 
 /** How an API refuses a value, as against a path or a key. */
 const BAD_INPUT = [400, 404, 409, 422];
@@ -40,7 +40,10 @@ export async function judgeExpectations(
   const wanted = wantedBy(context, directions, expectations);
   if (!wanted.action && expectations.length === 0) return undefined;
   const report = await observe(context, wanted);
-  const verdict = judge(context, wanted, report);
+  const { unready } = context.state;
+  const verdict = unready ? undetermined(unready) : judge(context, wanted, report);
+  if (wanted.action && report.acted && wanted.directions.marks.length > 0 && wanted.calls.length > 0)
+    context.state.provenActions.push(wanted.action);
   context.state.proven ||= report.acted && wanted.isPositive;
   const tried = report.tried.map((name) => (name.length > LONGEST_NAME ? "a row" : `"${name}"`)).join(", ");
   return verdict.status === "undetermined" && tried
@@ -85,9 +88,9 @@ function wordsOf(names: readonly string[]): string[] {
 }
 
 /** Whether the verdict is in: all that must be seen is there, or something forbidden has happened. */
-function isDecided({ expectations, isPositive }: Wanted, page: PageText): boolean {
-  if (expectations.some((each) => each.isViolated?.())) return true;
-  return isPositive && expectations.every((each) => each.isMet(page));
+function isDecided({ expectations, isPositive }: Wanted, page: View, seen?: readonly View[]): boolean {
+  if (expectations.some((each) => each.isViolated?.(seen))) return true;
+  return isPositive && expectations.every((each) => each.isMet(page, seen));
 }
 
 async function observe(context: StepContext, wanted: Wanted): Promise<DriveReport> {
@@ -117,19 +120,24 @@ async function drivePage(context: StepContext, page: AppPage, wanted: Wanted): P
   const { title, sandbox, state, signal } = context;
   const { directions, expectations, isPositive, watchesApi } = wanted;
   const presses = pressLog(sandbox.calls, wanted.calls);
+  // A button may have its record in its name, and is the same button for another record.
+  const values = [...directions.marks, ...directions.fill.map(([, value]) => value)];
+  const bare = (form: string): string =>
+    values.reduce((rest, value) => rest.replaceAll(value, ""), form).replace(/\d+/g, "");
   const hasSentAgain = ({ modal }: View): boolean =>
-    !isPositive && !modal && presses.forms().pressed.some((form) => state.sentForms.includes(form));
+    !isPositive && !modal && presses.forms().pressed.some((form) => state.sentForms.includes(bare(form)));
   const report = await drive(page, {
     title,
     directions,
     presses,
     isAllButSettled: (views) => isPositive && expectations.every((each) => each.hasTurnedUp(views)),
-    holds: isPositive || watchesApi ? (view) => isDecided(wanted, view) || hasSentAgain(view) : undefined,
+    holds: isPositive || watchesApi ? (view, seen) => isDecided(wanted, view, seen) || hasSentAgain(view) : undefined,
+    lookFurther: expectations.find(({ lookFurther }) => lookFurther)?.lookFurther,
     needsAction: !watchesApi,
     signal,
   });
   state.strayPress ??= presses.strayPress();
-  state.sentForms.push(...presses.forms().decisive);
+  state.sentForms.push(...presses.forms().decisive.map(bare));
   return report;
 }
 
@@ -177,6 +185,10 @@ function judgeMissing(
   { observed: lack, source }: { observed: string; source: Expectation["source"] },
 ): Verdict {
   const controls = report.views.flatMap((view) => view.controls);
+  // The same words have just worked for another record, so it is the app that will not do it for this one.
+  const isRefused = action && report.exhausted && context.state.provenActions.includes(action);
+  if (isRefused && source === "api" && !report.byPerson)
+    return failUnseen(`${lack} It did the same for another record in an earlier step.`);
   if (action && !report.acted && controls.length > 0)
     return undetermined(`${lack} pdesk found no way to ${action}.`);
   const latest = callsSinceAction(context).at(-1);

@@ -35,6 +35,8 @@ export function evidenceGrader(plan: GradingPlan): Grader {
     async open(context) {
       const sandbox = await openGradingSandbox(context.scenario, context.build?.backend, context);
       const appEnv = {
+        // Otherwise "today" would be one day by the app's clock and another in UTC, for part of each day.
+        ...(plan.outcomes.some(({ steps }) => steps?.some((step) => step.let)) && { TZ: "UTC" }),
         ...sandbox.backend.variables,
         PDESK_SANDBOX_URL: sandbox.url,
         ...baseUrlVariable(context.scenario, sandbox.url),

@@ -6,6 +6,11 @@ import { fillAndPress } from "./kinds/fill-and-press.ts";
 import { inOrder } from "./kinds/in-order.ts";
 import { json } from "./kinds/json.ts";
 import { keep } from "./kinds/keep.ts";
+import { compute } from "./kinds/let.ts";
+import { meanwhile } from "./kinds/meanwhile.ts";
+import { misbehave } from "./kinds/misbehave.ts";
+import { nothingElse } from "./kinds/nothing-else.ts";
+import { rows } from "./kinds/rows.ts";
 import { never } from "./kinds/never.ts";
 import { open } from "./kinds/open.ts";
 import { prepare } from "./kinds/prepare.ts";
@@ -18,16 +23,21 @@ import type { KeyRules, StepKey, StepKind } from "./step-kind.ts";
 
 /** Every kind of step, in the order in which they take effect. */
 const TABLE = [
+  compute,
   prepare,
+  misbehave,
   run,
   request,
   open,
   fillAndPress,
+  meanwhile,
   webhook,
   file,
   calls,
   never,
+  nothingElse,
   text,
+  rows,
   inOrder,
   json,
   keep,

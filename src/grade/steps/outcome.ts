@@ -4,8 +4,10 @@ import { eventually } from "../../system/bounded.ts";
 import { isObject } from "../../system/json.ts";
 import { excused, pass, undetermined, type Verdict } from "../verdict.ts";
 import { judgeExpectations } from "./expectations.ts";
+import { dayOf } from "./kinds/let.ts";
 import { anyKey, keysThat, STEP_KINDS } from "./kinds.ts";
 import type { OutcomeContext, OutcomeState, StepContext } from "./step-kind.ts";
+import { isDate } from "./values.ts";
 
 const LIMIT_SECONDS = 60;
 /** A server's answer may reach pdesk before the error that it printed on the way. */
@@ -20,8 +22,11 @@ export async function judgeOutcome(
     firstCall: outcome.sandbox.calls.length,
     lastAction: { firstCall: 0 },
     proven: false,
+    provenActions: [],
+    computed: [],
     sentForms: [],
   };
+  outcome.sandbox.tampering.watchesRecords = steps.some(({ nothingElse }) => nothingElse !== undefined);
   const seen: string[] = [];
   for (const [index, step] of steps.entries()) {
     const timeoutMs = 1000 * (step.timeoutSeconds ?? LIMIT_SECONDS);
@@ -31,10 +36,9 @@ export async function judgeOutcome(
       if (verdict.status !== "pass") {
         await outcome.sandbox.requireApi();
         const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
-        return doubtStrayPress(
-          { ...verdict, observed: await withErrors(place + verdict.observed, context) },
-          state,
-        );
+        const found = { ...verdict, observed: await withErrors(place + verdict.observed, context) };
+        const isNewDay = state.computed.some(isDate) && dayOf(outcome.copiedAt) !== dayOf(Date.now());
+        return excused(doubtStrayPress(found, state), isNewDay ? "The date changed during the check." : undefined);
       }
       seen.push(verdict.observed);
     }
@@ -45,6 +49,7 @@ export async function judgeOutcome(
 
 /** The caller stops it at the first verdict that is not a pass. */
 async function* takeStep(context: StepContext): AsyncGenerator<Verdict | undefined> {
+  context.sandbox.tampering.troubles = [];
   for (const kind of STEP_KINDS) yield kind.setUp?.(context);
   yield putInVariables(context);
   if (anyKey([context.step], "isAction"))
@@ -55,6 +60,8 @@ async function* takeStep(context: StepContext): AsyncGenerator<Verdict | undefin
   const expectations = STEP_KINDS.flatMap((kind) => kind.expect?.(context) ?? []);
   yield judgeExpectations(context, directions, expectations);
   for (const kind of STEP_KINDS) yield kind.judge?.(context);
+  const unmet = context.sandbox.tampering.troubles.find(({ wasMet }) => !wasMet);
+  if (unmet) yield undetermined(`No call of ${unmet.name} met the trouble that the step has in store.`);
 }
 
 /** Replaces each `${NAME}` in the step. It gives a verdict only where there is no such variable. */

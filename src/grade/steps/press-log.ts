@@ -1,6 +1,6 @@
 import { fieldsOf, labelOf } from "../browser/forms.ts";
 import type { Control, View } from "../browser/view.ts";
-import { type ExpectedCall, wasAnswered } from "./call-matching.ts";
+import { type ExpectedCall, isWrite, wasAnswered } from "./call-matching.ts";
 import type { SeenCall } from "./sandbox.ts";
 
 /** What pdesk has typed and pressed during one step, and which API calls each press led to. */
@@ -14,6 +14,8 @@ export interface PressLog {
   typing(field: Control): void;
   /** Whether pdesk has typed into a field with this label since it last sent one. A page of results has it filled in too. */
   isUnsent(label: string): boolean;
+  /** The index of the first call after the latest press of an `action`. */
+  lastPress(): number;
   /** The first guess that changed something through the API. */
   strayPress(): { control: string; operation: string } | undefined;
 }
@@ -33,7 +35,6 @@ export function pressLog(calls: readonly SeenCall[], wanted: readonly ExpectedCa
   const unsent = new Set<string>();
   const madeBy = ({ from }: Press, index: number): SeenCall[] => calls.slice(from, presses[index + 1]?.from);
   const isWanted = (call: SeenCall): boolean => wanted.some((each) => wasAnswered(each, call));
-  const isWrite = ({ verb, status }: SeenCall): boolean => !/^(GET|HEAD)$/.test(verb) && status < 400;
   const decisive = (): Press[] =>
     presses.filter(
       (press, index) =>
@@ -55,6 +56,7 @@ export function pressLog(calls: readonly SeenCall[], wanted: readonly ExpectedCa
     isUnsent: (label) => unsent.has(label),
     isSpent: (label) => decisive().some(({ labels }) => labels.includes(label)),
     forms: () => ({ pressed: presses.map(({ form }) => form), decisive: decisive().map(({ form }) => form) }),
+    lastPress: () => presses.findLast(({ kind }) => kind === "action")?.from ?? 0,
     strayPress() {
       for (const [index, press] of presses.entries()) {
         const write =

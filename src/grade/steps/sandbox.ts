@@ -23,6 +23,7 @@ import type { Enclosure } from "../../system/process/confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { decodeText } from "../../system/text/decode.ts";
 import type { GradingContext } from "../grader.ts";
+import { type Effect, passOn, type Tampering } from "./tampering.ts";
 
 /** The sandbox that an app is graded against. It keeps each API call in memory, and writes nothing to the trial. */
 export interface GradingSandbox extends AsyncDisposable {
@@ -33,6 +34,7 @@ export interface GradingSandbox extends AsyncDisposable {
   backend: Pick<Backend, "url" | "apiUrl" | "variables" | "cwd">;
   /** In the order of their answers. */
   calls: readonly SeenCall[];
+  tampering: Tampering;
   /**
    * For a step that did not pass: throws exit 3 if the API has had an outage, which may be why. An error that the
    * app provoked is none. With `ask`, it also asks the API now.
@@ -110,11 +112,22 @@ export async function openGradingSandbox(
 
   const calls: SeenCall[] = [];
   const ids = new Set(scenario.operations().map(({ id }) => id));
+  const effects = new WeakMap<SeenCall, Partial<Effect>>();
+  const tampering: Tampering = {
+    troubles: [],
+    watchesRecords: false,
+    effectOf: (call) => ({ status: call.status, answer: call.answer, changes: [], ...effects.get(call) }),
+  };
   server.serve((request) =>
     answerAndRecord(
       request,
       answer,
-      (call) => calls.push({ ...call, known: ids.size === 0 || ids.has(call.operation) }),
+      tampering,
+      (made, effect) => {
+        const call = { ...made, known: ids.size === 0 || ids.has(made.operation) };
+        effects.set(call, effect);
+        calls.push(call);
+      },
       (fault) => {
         if (fault === "upstream_down" || fault === "rate_limited") outage ??= fault;
       },
@@ -134,6 +147,7 @@ export async function openGradingSandbox(
       cwd: scenario.source.builtIn ? (backend?.cwd ?? folder) : task.source.folder,
     },
     calls,
+    tampering,
     async requireApi(ask) {
       if (ask && backend?.apiUrl) outage ??= await outageAt(`${backend.apiUrl}/`);
       if (outage) throw apiFault(OUTAGE_WORDS[outage]);
@@ -155,7 +169,8 @@ export function apiFault(trouble: string): PdeskError {
 async function answerAndRecord(
   request: Request,
   answer: AnswerRequest,
-  record: (call: Omit<SeenCall, "known">) => void,
+  tampering: Tampering,
+  record: (call: Omit<SeenCall, "known">, effect: Partial<Effect>) => void,
   onFault: (fault: Fault) => void,
 ): Promise<Response> {
   const { url, method: verb, signal } = request;
@@ -173,15 +188,22 @@ async function answerAndRecord(
     body: sent.length > 0 ? sent : undefined,
     signal,
   });
-  const response = await answer(again, log);
+  const { pathname: path, search: query } = new URL(url);
+  const body = decodeText(sent);
+  const read = async (): Promise<Response> => {
+    const kept = [...request.headers].filter(([name]) => !/^(content-|if-|transfer-|idempotency-)/.test(name));
+    return answer(new Request(url, { headers: kept, signal }), () => undefined);
+  };
+  const passage = await passOn(tampering, { verb, path, query, body }, async () => answer(again, log), read);
+  const { response, effect } = passage;
+  operation ??= passage.operation;
   // A browser's preflight is not the app's doing, and nor is the end of a call that a reload cut off.
   if (!operation || verb === "OPTIONS" || response.status === 499) return response;
   const isJson = /^application\/(.+\+)?json\b/i.test(response.headers.get("content-type") ?? "");
   const received = isJson && verb !== "HEAD" ? await response.bytes().catch(() => null) : undefined;
   const status = received === null ? 502 : response.status;
-  const { pathname: path, search: query } = new URL(url);
-  const [body = "", json = ""] = [sent, received].map((bytes) => decodeText(bytes ?? undefined));
-  record({ operation, verb, path, query, headers, body, status, answer: parseJson(json) });
+  const json = parseJson(decodeText(received ?? undefined));
+  record({ operation, verb, path, query, headers, body, status, answer: json }, effect);
   if (received === null) return new Response(null, { status });
   return received?.length
     ? new Response(received, response)

@@ -128,6 +128,12 @@ export interface OutcomeState {
   lastAction: LastAction;
   /** Whether an earlier step has shown that pdesk can work this app's page. */
   proven: boolean;
+  /** What earlier steps did in the page with success, as in `press "order"`. */
+  provenActions: string[];
+  /** The values that `let` has worked out. */
+  computed: string[];
+  /** Why the scene of this step was not set, so that no verdict on it holds. */
+  unready?: string;
   /** The forms that made an earlier step's calls. A step that only forbids is done once it has sent one again. */
   sentForms: string[];
   /** A press that pdesk guessed at and that changed the API's state, which may be why a later step fails. */
@@ -155,9 +161,11 @@ export interface Expectation {
   /** The API calls that it waits for, which tell the driver what its presses have achieved. */
   calls?: readonly ExpectedCall[];
   /** Whether it holds, with the page as it is now. */
-  isMet(page: PageText): boolean;
+  isMet(page: View, seen?: readonly View[]): boolean;
   /** Whether something has happened that it forbids, so that there is no use in going on. */
-  isViolated?(): boolean;
+  isViolated?(seen?: readonly View[]): boolean;
+  /** Opens a tab or a further page that it needs, once the step's action is done. False if there is none. */
+  lookFurther?(seen: readonly View[]): Promise<boolean>;
   /** Whether what it waits for has turned up, right or wrong, so that only likely places are still worth a look. */
   hasTurnedUp(views: readonly View[]): boolean;
   assess(report: DriveReport): Assessment;

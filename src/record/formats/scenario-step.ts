@@ -11,21 +11,59 @@ const Status = v.union([
   v.pipe(v.string(), v.regex(/^[1-5](\d\d|[xX]{2})$/, "is neither a status nor a class such as 2xx")),
 ]);
 
+const Operations = described(
+  oneOrMore(Text),
+  'An operationId, or a verb and path such as "GET /orders/{id}". Any one of a list will do.',
+);
+const Fields = v.optional(
+  described(v.record(Text, Scalar), 'Fields that its query or body must have. "*" stands for any value.'),
+);
+const count = (what: string): v.GenericSchema<number> =>
+  described(
+    v.pipe(v.number(), v.integer("is not a whole number"), v.minValue(1, "is below 1"), v.maxValue(100, "is above 100")),
+    what,
+  );
+
 const Call = v.union([
   Text,
   v.strictObject({
-    operation: described(
-      oneOrMore(Text),
-      'An operationId, or a verb and path such as "GET /orders/{id}". Any one of a list will do.',
-    ),
+    operation: Operations,
     status: v.optional(
       described(oneOrMore(Status), "A status, a class such as 4xx, or a list. Default: 2xx."),
     ),
-    with: v.optional(
-      described(v.record(Text, Scalar), 'Fields that its query or body must have. "*" stands for any value.'),
+    with: Fields,
+    stored: v.optional(
+      described(
+        v.record(Text, v.picklist(["string", "number", "boolean"])),
+        "Fields of with that the answer must give back as they were sent, each with its JSON type.",
+      ),
     ),
   }),
 ]);
+
+const Misbehaviour = v.strictObject({
+  operation: Operations,
+  with: Fields,
+  times: v.optional(count("How many such calls meet it. Default: the first.")),
+  status: v.optional(
+    described(
+      v.pipe(v.number(), v.integer("is not a whole number"), v.minValue(400, "is below 400"), v.maxValue(599, "is above 599")),
+      "The status that the app gets, in place of the API's answer.",
+    ),
+  ),
+  headers: v.optional(
+    described(
+      v.record(
+        v.pipe(v.string(), v.regex(/^[\w-]+$/, "is not the name of a header")),
+        v.union([v.pipe(v.string(), v.regex(/^[ -~]*$/, "is not plain text")), v.number()]),
+      ),
+      "That answer's headers. It is given again until the seconds of a Retry-After have passed.",
+    ),
+  ),
+  body: v.optional(described(v.unknown(), "That answer's body: text, or keys or a list to send as JSON.")),
+  takesEffect: v.optional(described(v.boolean(), "Whether the call reaches the API all the same.")),
+  delaySeconds: v.optional(count("How long the answer is held back.")),
+});
 
 const Webhook = v.strictObject({
   path: described(
@@ -46,6 +84,7 @@ const Webhook = v.strictObject({
   event: v.optional(
     described(v.record(v.string(), v.unknown()), "The event to send. Default: a plain sample."),
   ),
+  times: v.optional(count("Sends one genuine delivery this many times, and no other.")),
 });
 
 const ExitStatus = v.union([
@@ -67,12 +106,32 @@ const Words = oneOrMore(Text);
 const Phrase = v.union([Text, v.number()]);
 const Phrases = oneOrMore(Phrase);
 
+const Cells = v.record(Text, Phrase);
+const Row = v.union([
+  Phrase,
+  v.strictObject({
+    with: described(Phrases, "What the row is about, and then other values that it must have."),
+    cells: v.optional(described(Cells, 'Values that it must have, by words of their heading, such as "qty|count".')),
+    ifShown: v.optional(described(Cells, "Values that it may leave out, but must not show wrongly.")),
+    without: v.optional(described(Words, "Words that none of its cells may begin with, such as a wrong status.")),
+  }),
+]);
+
 /** One step of an outcome's evidence. Its keys take effect in this order. */
 export const EvidenceStep = v.strictObject({
+  let: v.optional(
+    described(
+      v.record(v.pipe(v.string(), v.regex(/^[a-z]\w*$/, "is not a name that begins in lower case")), Phrase),
+      'Variables to work out, such as "today + 21 days" or "item_price * 3".',
+    ),
+  ),
   prepare: v.optional(
     described(Text, "A shell command that sets the scene. What it prints becomes variables."),
   ),
   as: v.optional(described(VariableName, "A prefix for those variables: with book, id becomes book_id.")),
+  misbehave: v.optional(
+    described(oneOrMore(Misbehaviour), "Calls that the API is to refuse, fail or delay during this step."),
+  ),
   hidden: v.optional(
     described(
       Text,
@@ -109,6 +168,9 @@ export const EvidenceStep = v.strictObject({
   press: v.optional(described(Words, "A word of the button to press, or a list with the likeliest first.")),
   for: v.optional(described(Words, "Text that tells the row or record to act on from the others.")),
   via: v.optional(described(Words, "Words of the tabs and links that may lead there.")),
+  meanwhile: v.optional(
+    described(Text, "A shell command that runs just before the press, and leaves the page out of date."),
+  ),
   webhook: v.optional(
     described(Webhook, "A probe of the app's receiver, with a path, a secret and a scheme."),
   ),
@@ -122,11 +184,24 @@ export const EvidenceStep = v.strictObject({
     ),
   ),
   never: v.optional(described(oneOrMore(Call), "API calls that must not be seen, written as in calls.")),
+  nothingElse: v.optional(
+    described(
+      v.union([v.literal(true), Words]),
+      "Forbids any write but those of calls, and any change to a field that they or this list do not name.",
+    ),
+  ),
   text: v.optional(described(Phrases, "Text that the page must show, or a list that it must show at once.")),
   absent: v.optional(described(Phrases, "Text that the page must not show.")),
   notBeside: v.optional(
     described(Phrases, "Text that must not be in the shortest stretch of the page that holds all of text."),
   ),
+  rows: v.optional(described(oneOrMore(Row), "Rows that a list must have: each a name, or {with, cells}.")),
+  notRows: v.optional(described(Phrases, "Names that the list must not have.")),
+  onlyRows: v.optional(described(v.boolean(), "Whether the list must have no other row.")),
+  listedAs: v.optional(
+    described(Words, "Words that a heading, a tab or each row must say of rows, and must not of notRows."),
+  ),
+  unless: v.optional(described(Words, "Words that let one of notRows say so, as returned does for late.")),
   inOrder: v.optional(
     described(
       v.pipe(v.array(Phrase), v.minLength(2, "has fewer than two phrases")),
@@ -152,4 +227,5 @@ export const EvidenceStep = v.strictObject({
 
 export type EvidenceStep = v.InferOutput<typeof EvidenceStep>;
 export type CallPattern = v.InferOutput<typeof Call>;
+export type Misbehaviour = v.InferOutput<typeof Misbehaviour>;
 export type WebhookStep = v.InferOutput<typeof Webhook>;

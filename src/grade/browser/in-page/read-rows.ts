@@ -7,11 +7,14 @@ export function readRows({ text, spans }: PageReading): Row[] {
   const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
   const TABLE = "table, [role=table], [role=grid], [role=treegrid]";
   const NO_ROW = `${HEADING}, ${CELL}, ${TABLE}, thead, tbody, tfoot, dt, dd, label, select, nav, nav *, main, body`;
+  const LIST = `${TABLE}, :is(ul, ol):not(nav *, [role=tablist])`;
   const LONGEST_ROW = 700;
   const LONGEST_TITLE = 80;
+  const LONGEST_INTRODUCTION = 200;
   const rows: Row[] = [];
   const lists = new Map<Element, { list: number; title: string }>();
   const taken = new Set<Element>();
+  const placed = new Set<Element>();
 
   const spanOf = (element: Element): TextSpan => spans.get(element) ?? [0, 0];
   const tidy = (span: TextSpan): string =>
@@ -28,13 +31,13 @@ export function readRows({ text, spans }: PageReading): Row[] {
   const isBold = (element: Element): boolean => Number(getComputedStyle(element).fontWeight) >= 600;
   const isInline = (element: Element): boolean => getComputedStyle(element).display === "inline";
 
-  /** The heading that an element is or begins with. A heading of some other table or list is none. */
+  /** The heading that an element is or begins with. */
   function headingIn(element: Element): string | undefined {
     if (element.matches(HEADING)) return textOf(element);
-    if (element.matches("nav, [role=tablist]") || element.querySelector("table, ul, ol, [role=row]")) return;
-    const inner = [...element.querySelectorAll(HEADING)].find((each) => spans.has(each));
-    if (inner) return textOf(inner);
-    const isNamed = /title|head/i.test(classOf(element)) || isBold(element);
+    if (element.matches("nav, [role=tablist]")) return undefined;
+    const inner = [...element.querySelectorAll(HEADING)].filter((each) => spans.has(each));
+    if (inner.length > 0) return inner.map(textOf).join(", ");
+    const isNamed = /title|head/i.test(classOf(element)) || (isBold(element) && !/\d/.test(textOf(element)));
     const isPlain = !element.matches("a, button") && !element.querySelector("a, button, input, select");
     return isNamed && isPlain && textOf(element).length <= LONGEST_TITLE ? textOf(element) : undefined;
   }
@@ -46,8 +49,11 @@ export function readRows({ text, spans }: PageReading): Row[] {
         // What stands before a box of the same kind belongs to that one.
         if (box !== first && other.tagName === box.tagName && other.querySelector(HEADING))
           if (other.matches("section, details, fieldset") || classOf(other) === classOf(box)) return "";
+        if (other.matches(LIST) || [...other.querySelectorAll(LIST)].some((each) => spans.has(each))) return "";
+        if (box === first && placed.has(other)) return "";
         const found = headingIn(other);
         if (found) return found;
+        if (textOf(other).length > LONGEST_INTRODUCTION && !other.matches("p, form")) return "";
       }
     }
     return "";
@@ -57,7 +63,10 @@ export function readRows({ text, spans }: PageReading): Row[] {
     if (tidy(span) === "") return;
     const list = lists.get(holder) ?? { list: rows.length, title: titleOf(first) };
     lists.set(holder, list);
-    rows.push({ ...list, span, cells });
+    const styled = first === holder ? [] : [first, ...first.querySelectorAll("[class], [style]")].slice(0, 30);
+    const look = styled.map((each) => `${classOf(each)} ${each.getAttribute("style") ?? ""}`).join(" ");
+    placed.add(first);
+    rows.push({ ...list, span, cells, look });
   }
 
   const cellOf = (element: Element, heading = ""): Cell => ({
@@ -98,18 +107,20 @@ export function readRows({ text, spans }: PageReading): Row[] {
       const isHead =
         line.closest("thead") !== null ||
         (own.some(isLabel) && own.every((cell) => isLabel(cell) || textOf(cell) === ""));
-      if (isHead && own.length === 1 && cells.length > 1) {
+      const isAcross = own.length === 1 && cells.length > 1;
+      const isDivider = isAcross && (isHead || /group|head|sect/i.test(classOf(line)) || own.every(isBold));
+      if (isDivider) {
         // A heading across the whole table begins a list of its own.
         holder = line;
         lists.set(line, { list: rows.length, title: textOf(line) });
       } else if (isHead) heads = wasHead ? [...heads, cells] : [cells];
       wasHead = isHead;
       taken.add(line);
-      if (isHead) continue;
+      if (isHead || isDivider) continue;
       const headingAt = (cell: Element, at: number): string => {
         const before = own[at - 1];
         if (heads.length === 0) return before && isLabel(before) ? textOf(before) : "";
-        if (own.length === 1 && cells.length > 1) return "";
+        if (isAcross) return "";
         const above = new Set(heads.flatMap((head) => head[cells.indexOf(cell)] ?? []));
         return [...above].map(textOf).join(" ").trim();
       };
@@ -178,6 +189,7 @@ export function readRows({ text, spans }: PageReading): Row[] {
     const cards = parts.filter((part) => {
       const { length } = textOf(part);
       if (length === 0 || length > LONGEST_ROW || part.matches(NO_ROW) || isInline(part)) return false;
+      if (textOf(part.querySelector("h1, h2") ?? box) === textOf(part) && parts.length > 1) return false;
       if (part.matches("li, article, [role=listitem], [role=option]")) return true;
       return (counts.get(shapeOf(part)) ?? 0) > 1 || /(card|row|item)(\s|$)/i.test(classOf(part));
     });
@@ -194,8 +206,8 @@ export function readRows({ text, spans }: PageReading): Row[] {
     if (head) taken.add(head);
     let holder = box;
     for (const part of parts) {
-      // Cards that share a box are still two lists where a heading stands between them.
-      if (part.matches(HEADING)) holder = part;
+      // Cards that share a box are still two lists where words stand between them.
+      if (part !== head && !cards.includes(part) && textOf(part) !== "") holder = part;
       if (part === head || !cards.includes(part)) continue;
       const own = partsOf(part);
       const isLine = head && own.length === heads.length;

@@ -1,4 +1,5 @@
-import { fail, undetermined, type Verdict } from "../../verdict.ts";
+import { listOf } from "../../../record/formats/scenario-fields.ts";
+import { excused, fail, undetermined, type Verdict } from "../../verdict.ts";
 import {
   describeCall,
   expectedCalls,
@@ -9,7 +10,8 @@ import {
 } from "../call-matching.ts";
 import type { DriveReport } from "../drive.ts";
 import { callsSinceAction, judgeRefusal } from "../expectations.ts";
-import type { StepKind } from "../step-kind.ts";
+import { excerpt } from "../output.ts";
+import type { StepContext, StepKind } from "../step-kind.ts";
 
 /** API calls that must be seen after the action, in this order. */
 export const calls: StepKind<"calls"> = {
@@ -31,14 +33,19 @@ export const calls: StepKind<"calls"> = {
           return { code: "met", observed: `It called ${wanted.map(({ name }) => name).join(", then ")}.` };
         return shortfall.kind === "unseen"
           ? { code: "missing", observed: `No call of ${shortfall.expected.name} was seen.` }
-          : { code: "wrong", verdict: judgeWrongCall(shortfall, report) };
+          : { code: "wrong", verdict: judgeWrongCall(shortfall, report, context) };
       },
     };
   },
 };
 
-function judgeWrongCall(shortfall: Exclude<Shortfall, { kind: "unseen" }>, report: DriveReport): Verdict {
+function judgeWrongCall(shortfall: Exclude<Shortfall, { kind: "unseen" }>, report: DriveReport, { step, state }: StepContext): Verdict {
   const { expected, call } = shortfall;
+  if (shortfall.kind === "stored") {
+    const { field, type, kept } = shortfall;
+    const held = kept === undefined ? `no ${field}` : `${field} as ${excerpt(JSON.stringify(kept))}`;
+    return fail(`After its call of ${call.operation} the API held ${held}, and not the ${type} that it should.`);
+  }
   if (shortfall.kind !== "field") {
     return shortfall.kind === "order"
       ? fail(`It called ${call.operation} before the calls that must come first, and not after them.`)
@@ -51,7 +58,13 @@ function judgeWrongCall(shortfall: Exclude<Shortfall, { kind: "unseen" }>, repor
   const { field, wanted, sent } = shortfall;
   if (sent.length === 0) return fail(`It called ${call.operation} without ${field}.`);
   const observed = `It called ${call.operation} with ${field} as "${sent[0]}", and not "${wanted}".`;
-  const wasChosen =
-    report.acted && !report.byPerson && expected.varying.includes(field) && !report.entered.includes(wanted);
-  return wasChosen ? undetermined(`${observed} pdesk may have picked the wrong record.`) : fail(observed);
+  if (!report.acted || report.byPerson || !expected.varying.includes(field) || report.entered.includes(wanted))
+    return fail(observed);
+  if (state.computed.includes(wanted))
+    return excused(fail(observed), report.guessed.length > 0 ? `pdesk had made up a value for "${report.guessed[0]}".` : undefined);
+  // A record is pdesk's own choice unless the step's words for it were all found in the page.
+  const marks = listOf(step.for);
+  const names = Object.values(step.fill ?? {}).map(String).filter((value) => /\p{L}/u.test(value) && !marks.includes(value));
+  const isNamed = marks.length > 0 && report.guessed.length === 0 && names.every((name) => report.entered.includes(name));
+  return isNamed ? fail(observed) : undetermined(`${observed} pdesk may have picked the wrong record.`);
 }

@@ -1,6 +1,6 @@
 import { quotedList } from "../expectations.ts";
 import type { PageText, StepKind } from "../step-kind.ts";
-import { plainWords } from "./text.ts";
+import { plainWords } from "../values.ts";
 
 /** Phrases that the page, or a program's standard output, must show one after the other. */
 export const inOrder: StepKind<"inOrder"> = {

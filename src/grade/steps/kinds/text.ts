@@ -2,21 +2,25 @@ import { listOf } from "../../../record/formats/scenario-fields.ts";
 import type { TextSpan } from "../../browser/view.ts";
 import { quotedList } from "../expectations.ts";
 import type { Assessment, PageText, StepKind } from "../step-kind.ts";
+import { isDate, plainWords, showsValue } from "../values.ts";
 
 interface Wording {
   text: readonly string[];
   absent: readonly string[];
   notBeside: readonly string[];
+  /** Those of the phrases that may be spelt in any usual way. */
+  dates?: readonly string[];
 }
 
 /** Phrases that the page must show at one moment, and others that it must not show then. */
 export const text: StepKind<"text" | "absent" | "notBeside"> = {
   keys: { text: { isEvidence: true, reads: true }, absent: { reads: true }, notBeside: { needs: "text" } },
-  expect({ step }) {
+  expect({ step, state, output }) {
     const wording: Wording = {
       text: listOf(step.text).map(String),
       absent: listOf(step.absent).map(String),
       notBeside: listOf(step.notBeside).map(String),
+      dates: output ? [] : state.computed.filter(isDate),
     };
     if (wording.text.length + wording.absent.length === 0) return undefined;
     return {
@@ -53,25 +57,20 @@ function describeMet({ text, absent, notBeside }: Wording): string {
     .join(" ");
 }
 
-/** Phrases are compared in this form, so that letter case and spacing make no difference. */
-export function plainWords(text: string): string {
-  return text.normalize().replace(/\s+/g, " ").toLowerCase();
-}
-
 /** Those of the phrases that the text shows. */
-function shownIn(text: string, phrases: readonly string[]): string[] {
+function shownIn(text: string, phrases: readonly string[], dates: readonly string[] = []): string[] {
   const words = phrases.length > 0 ? plainWords(text) : "";
-  return phrases.filter((phrase) => words.includes(plainWords(phrase).trim()));
+  return phrases.filter((phrase) => dates.includes(phrase) ? showsValue(text, phrase) : words.includes(plainWords(phrase).trim()));
 }
 
 function missingFrom({ text }: PageText, wording: Wording): string[] {
-  const shown = shownIn(text, wording.text);
+  const shown = shownIn(text, wording.text, wording.dates);
   return wording.text.filter((phrase) => !shown.includes(phrase));
 }
 
 /** The first phrase that stands where it must not. */
 function unwantedIn(view: PageText, wording: Wording): string | undefined {
-  const [anywhere] = shownIn(view.text, wording.absent);
+  const [anywhere] = shownIn(view.text, wording.absent, wording.dates);
   if (anywhere !== undefined || wording.notBeside.length === 0) return anywhere;
   return shownIn(stretchOf(view, wording.text), wording.notBeside)[0];
 }

@@ -2,16 +2,18 @@ import type { WebhookStep } from "../../../record/formats/scenario-step.ts";
 import type { Variables } from "../../../serve/scenario/variables.ts";
 import { buildProbes } from "../../../serve/webhooks/probe/build.ts";
 import { judgeProbes } from "../../../serve/webhooks/probe/judge.ts";
-import { sendProbes } from "../../../serve/webhooks/probe/send.ts";
+import { reactionOf, type Sent, sendProbes } from "../../../serve/webhooks/probe/send.ts";
 import { chooseScheme } from "../../../serve/webhooks/schemes/choose.ts";
 import { PdeskError, reasonOf } from "../../../system/error.ts";
 import type { Send } from "../../../system/process/network/streams.ts";
+import { count } from "../../../system/text/plural.ts";
 import { fail, pass, undetermined, type Verdict } from "../../verdict.ts";
 import { AFTER_ANSWER_MS } from "../expectations.ts";
 import type { StepKind, ValidationContext } from "../step-kind.ts";
 
 /** These refuse a sender or a path. Any other refusal may be of the event's shape. */
 const NOT_ABOUT_THE_EVENT = [401, 403, 404, 405];
+const NEEDS_EVENT = "The app may need a real event: give the step one.";
 
 /** Sends the app the deliveries of `pdesk probe`, signed with the trial's own secret. */
 export const webhook: StepKind<"webhook"> = {
@@ -74,7 +76,12 @@ async function probeReceiver(
       payload: event && (() => event),
       now: Date.now(),
     });
-    verdict = judgeProbes(await sendProbes(new URL(new URL(appUrl).origin + path), probes, undefined, send));
+    const url = new URL(new URL(appUrl).origin + path);
+    if (step.times !== undefined) {
+      const same = Array.from({ length: step.times }, () => probes.slice(0, 1)).flat();
+      return judgeRepeats(step, await sendProbes(url, same, undefined, send));
+    }
+    verdict = judgeProbes(await sendProbes(url, probes, undefined, send));
   } catch (error) {
     if (!(error instanceof PdeskError)) throw error;
     return error.code === "unreachable"
@@ -84,6 +91,18 @@ async function probeReceiver(
         );
   }
   return judgeReceiver(step, verdict);
+}
+
+/** A repeat may be refused, as a receiver that guards against replays does. What it caused is for other keys to judge. */
+function judgeRepeats({ path, event }: WebhookStep, sent: readonly Sent[]): Verdict {
+  const [first, ...repeats] = sent.map(({ answer }) => answer && reactionOf(answer));
+  if (first !== "accepted") {
+    const observed = `At ${path} it did not take a genuine delivery.`;
+    return event ? { ...fail(observed), restsOn: "secret" } : undetermined(`${observed} ${NEEDS_EVENT}`);
+  }
+  return repeats.includes("crashed")
+    ? fail(`At ${path} it broke on a delivery that was sent again.`)
+    : pass(`At ${path} it took a delivery that was sent ${count(sent.length, "time")}.`);
 }
 
 function judgeReceiver({ path, event }: WebhookStep, verdict: ReturnType<typeof judgeProbes>): Verdict {
@@ -98,6 +117,6 @@ function judgeReceiver({ path, event }: WebhookStep, verdict: ReturnType<typeof 
     !believedBad &&
     genuine?.status === "fail" &&
     !NOT_ABOUT_THE_EVENT.includes(genuine.httpStatus ?? 0);
-  if (mayNeedEvent) return undetermined(`${observed} The app may need a real event: give the step one.`);
+  if (mayNeedEvent) return undetermined(`${observed} ${NEEDS_EVENT}`);
   return believedBad ? fail(observed) : { ...fail(observed), restsOn: "secret" };
 }

@@ -47,9 +47,9 @@ async function screen() {
   return [
     "<!doctype html><meta charset=utf-8><title>Desk</title>",
     part(
-      "Catalogue: the ten best matches",
+      "Catalogue",
       form("search", '<label>Search <input name="words"></label>', "Search"),
-      found.slice(0, 10).map(({ title, author }) => `<p>${title}, by ${author}</p>`),
+      found.map(({ title, author }) => `<p>${title}, by ${author}</p>`),
     ),
     part(
       "Members",
