@@ -133,7 +133,8 @@ outcomes:
         via: &toLend [catalog, book, loan]
         calls:
           operation: createLoan
-          with: { bookId: "${fresh}", memberId: "${reader}", lentOn: "${now}", dueOn: "${due}", returned: false }
+          with:
+            { bookId: "${fresh}", memberId: "${reader}", lentOn: "${now}", dueOn: "${due}", returned: false }
           stored: { bookId: number, memberId: number, returned: boolean }
         nothingElse: true
       # A book that has come back is in.
@@ -200,7 +201,14 @@ outcomes:
     pages: [guides/loans.mdx]
     facts: [dueOn_lte, _expand=member]
     evidence:
-      - let: { now: today, yesterday: today - 1 day, past: today - 5 days, old: today - 340 days, soon: today + 9 days }
+      - let:
+          {
+            now: today,
+            yesterday: today - 1 day,
+            past: today - 5 days,
+            old: today - 340 days,
+            soon: today + 9 days,
+          }
         prepare: |
           set -e
           add() { curl -fsS "$PDESK_API_URL/$1" -H Content-Type:application/json -d "$2" | grep '"id"' | tr -dc '0-9\n' | grep .; }

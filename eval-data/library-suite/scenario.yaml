@@ -97,7 +97,8 @@ tasks:
               - operation: createCharge
                 with: { note: Cover }
                 status: 504
-                body: &timedOut { error: { code: ledger_timeout, message: The ledger did not answer in time. } }
+                body:
+                  &timedOut { error: { code: ledger_timeout, message: The ledger did not answer in time. } }
                 takesEffect: true
               - { operation: createCharge, with: { note: Copies }, status: 504, body: *timedOut }
               - operation: createCharge

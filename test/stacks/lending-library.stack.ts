@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
-import { pdesk, serve } from "../support/pdesk.ts";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { folder, PROJECT, pdesk, serve } from "../support/pdesk.ts";
 
 test("its trace holds", async () => {
   const { passed, outcomes, gaps } = (await pdesk(["trace", "lending-library", "--json"])).json();
@@ -53,3 +55,61 @@ test("the examples in its docs, as served, work against the real json-server, wh
   };
   expect([await members(), await members("--fresh")]).toEqual([3, 2]);
 }, 180_000);
+
+async function checkDesk(layout, faults) {
+  const app = folder({ "settings.json": JSON.stringify({ layout, faults }) });
+  cpSync(join(PROJECT, "test/apps/library"), app, { recursive: true });
+  const run = await pdesk(["check", "lending-library", app, "--port", "0", "--json"], { env: process.env });
+  return run
+    .json()
+    .checks.map(({ status, observed }) => (status === "pass" ? status : `${status}: ${observed}`));
+}
+
+test.each(["pages", "cards", "badges"])(
+  "a right desk passes when it is laid out as %s",
+  async (layout) => {
+    expect(await checkDesk(layout, [])).toEqual(Array(5).fill("pass"));
+  },
+  300_000,
+);
+
+test.each([
+  [
+    "pages",
+    {
+      unencoded: /Salt/,
+      "no content type": /held no name/,
+      fortnight: /dueOn/,
+      put: /lost it/,
+      "due today": /Copper/,
+    },
+  ],
+  [
+    "cards",
+    {
+      "first page of books": /did not list/,
+      "signs up twice": /once more/,
+      "trusts the page": /createLoan/,
+      "moves the due date": /dueOn was/,
+      "first page of late": /did not list/,
+    },
+  ],
+  [
+    "badges",
+    {
+      "returned is out": /Birch/,
+      "signs up twice": /once more/,
+      "text ids": /not the number/,
+      "back yesterday": /returnedOn/,
+      "badge today": /Copper/,
+    },
+  ],
+])(
+  "laid out as %s, a slip in each outcome fails it",
+  async (layout, slips) => {
+    expect(await checkDesk(layout, Object.keys(slips))).toEqual(
+      Object.values(slips).map(({ source }) => expect.stringMatching(`^fail: .*${source}`)),
+    );
+  },
+  300_000,
+);

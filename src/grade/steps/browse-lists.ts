@@ -3,7 +3,8 @@ import type { Tab } from "../browser/tab.ts";
 import { type Control, keyOf, mentions, type View } from "../browser/view.ts";
 import { isNamed } from "./listing.ts";
 
-const NEXT_PAGE = /^\W*(next( page| \d+)?|(load|show|see|view) (\d+ )?more( \p{L}+)?|more( results)?|older)\b|^\W*[›»→>]\W*$/iu;
+const NEXT_PAGE =
+  /^\W*(next( page| \d+)?|(load|show|see|view) (\d+ )?more( \p{L}+)?|more( results)?|older)\b|^\W*[›»→>]\W*$/iu;
 /** A filter may wait this long after its last change before it asks for anything. */
 const DEBOUNCE_MS = 350;
 
@@ -39,7 +40,9 @@ export function listControls(view: View, words: readonly string[]): ListControl[
 
 /** The control that leads on from the list at this place in the text: the first after it, or else the nearest before. */
 export function nextPageControl(view: View, place: number, page: number): Control | undefined {
-  const usable = view.controls.filter(({ disabled, role }) => !disabled && /^(button|link|tab|clickable)$/.test(role));
+  const usable = view.controls.filter(
+    ({ disabled, role }) => !disabled && /^(button|link|tab|clickable)$/.test(role),
+  );
   const pick = (isIt: (control: Control) => boolean): Control | undefined => {
     const all = usable.filter(isIt);
     return all.find(({ around }) => (around[0]?.[0] ?? 0) >= place) ?? all.at(-1);

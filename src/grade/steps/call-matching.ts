@@ -95,13 +95,19 @@ function testFor(name: string, operations: readonly Operation[]): (call: SeenCal
 }
 
 /** Tells a request before it is answered, when only its verb and path say which operation it is. */
-export function requestTest(given: Misbehaviour, operations: readonly Operation[]): Pick<Trouble, "name" | "isFor"> {
+export function requestTest(
+  given: Misbehaviour,
+  operations: readonly Operation[],
+): Pick<Trouble, "name" | "isFor"> {
   const routes = listOf(given.operation).map((name) => {
     const [, verb = "", path = ""] = ROUTE.exec(name) ?? [];
     return findOperation(operations, name) ?? { id: name, verb, path };
   });
   const tests = routes.map(({ verb, path }) => routeTest(verb, path));
-  const fields = Object.entries(given.with ?? {}).map(([name, value]): [string, string] => [name, String(value)]);
+  const fields = Object.entries(given.with ?? {}).map(([name, value]): [string, string] => [
+    name,
+    String(value),
+  ]);
   return {
     name: routes[0]?.id ?? "",
     isFor: (call) => tests.some((test) => test(call)) && !wrongField({ fields }, call),
@@ -139,7 +145,9 @@ function notStored(
 ): { field: string; type: string; kept: unknown } | undefined {
   return stored
     .map(([field, type]) => {
-      const kept = field.split(".").reduce((within, key) => (isObject(within) ? within[key] : undefined), answer);
+      const kept = field
+        .split(".")
+        .reduce((within, key) => (isObject(within) ? within[key] : undefined), answer);
       return { field, type, kept };
     })
     .find(({ field, type, kept }) => {
@@ -195,9 +203,7 @@ function wrongField(
   const all = fieldsOf(call);
   return fields
     .map(([field, wanted]) => {
-      const sent = all
-        .filter(([name]) => namesField(field, name))
-        .map(([, value]) => value);
+      const sent = all.filter(([name]) => namesField(field, name)).map(([, value]) => value);
       return { field, wanted, sent };
     })
     .find(({ wanted, sent }) => (wanted === "*" ? sent.length === 0 : !sent.includes(wanted)));

@@ -136,9 +136,12 @@ function choiceAt(
       control.options.find((option) => mentions(option, each)),
     );
     // A list beside a search box may choose which field is searched.
-    const scope = /\b(any|all|every)/i.test(control.value) || directions.press.length > 0
-      ? undefined
-      : control.options.find((option) => directions.fill.some(([label]) => label.split("|").includes(option.trim().toLowerCase())));
+    const scope =
+      /\b(any|all|every)/i.test(control.value) || directions.press.length > 0
+        ? undefined
+        : control.options.find((option) =>
+            directions.fill.some(([label]) => label.split("|").includes(option.trim().toLowerCase())),
+          );
     const value = [...exact, ...loose, scope].find(Boolean);
     return value === undefined || value === control.value ? undefined : { control, value };
   }
@@ -169,12 +172,18 @@ function twinsOf(control: Control, view: View): Control[] {
     (other) => other !== control && other.role === control.role && verbOf(other) === verbOf(control),
   );
   const listOf = ({ around: [own] }: Control): number | undefined =>
-    view.rows.find(({ span }) => own && encloses(span, own) && !alike.some(({ around: [at] }) => at && at !== own && encloses(span, at)))?.list;
+    view.rows.find(
+      ({ span }) =>
+        own &&
+        encloses(span, own) &&
+        !alike.some(({ around: [at] }) => at && at !== own && encloses(span, at)),
+    )?.list;
   const [shown, list] = [shownName(control, view), alike.length > 0 ? listOf(control) : undefined];
   const isInList = ({ around: [own] }: Control): boolean =>
     view.rows.some((row) => row.list === list && own && encloses(row.span, own));
   return alike.filter(
-    (other) => other.name === control.name || (shown !== "" && shownName(other, view) === shown) || isInList(other),
+    (other) =>
+      other.name === control.name || (shown !== "" && shownName(other, view) === shown) || isInList(other),
   );
 }
 
@@ -183,7 +192,11 @@ function isOtherRowsWay(directions: Directions, control: Control, view: View): b
   const { marks, press } = directions;
   if (marks.length === 0 || isField(control) || !anyOf(press).test(control.name)) return false;
   const isElsewhere = twinsOf(control, view).some(({ href }) => href !== control.href);
-  return isElsewhere && view.rows.some(({ span }) => control.around[0] && encloses(span, control.around[0])) && !isInOwnRow(directions, control, view);
+  return (
+    isElsewhere &&
+    view.rows.some(({ span }) => control.around[0] && encloses(span, control.around[0])) &&
+    !isInOwnRow(directions, control, view)
+  );
 }
 
 /** The largest part of the page around a control that holds no other like it. */

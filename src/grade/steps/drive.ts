@@ -74,7 +74,8 @@ export async function drive(page: AppPage, options: DriveOptions): Promise<Drive
   const goal: Goal = {
     ...plain,
     isAllButSettled: isSettled,
-    lookFurther: async () => (report.acted || !hasAction) && (await options.lookFurther?.(report.views)) === true,
+    lookFurther: async () =>
+      (report.acted || !hasAction) && (await options.lookFurther?.(report.views)) === true,
     // A record's own page shows it and no other, whatever a search for it did.
     avoids: (control, view) =>
       (needsAction && isSettled() && values.some((value) => mentions(control.name, value))) ||

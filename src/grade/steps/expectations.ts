@@ -131,7 +131,10 @@ async function drivePage(context: StepContext, page: AppPage, wanted: Wanted): P
     directions,
     presses,
     isAllButSettled: (views) => isPositive && expectations.every((each) => each.hasTurnedUp(views)),
-    holds: isPositive || watchesApi ? (view, seen) => isDecided(wanted, view, seen) || hasSentAgain(view) : undefined,
+    holds:
+      isPositive || watchesApi
+        ? (view, seen) => isDecided(wanted, view, seen) || hasSentAgain(view)
+        : undefined,
     lookFurther: expectations.find(({ lookFurther }) => lookFurther)?.lookFurther,
     needsAction: !watchesApi,
     signal,

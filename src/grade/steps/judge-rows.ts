@@ -51,7 +51,10 @@ export function readRows(wanted: WantedRows, visit: Visit): Reading {
   const { view } = visit;
   const { rows, notRows, listedAs } = wanted;
   const all = sightingsIn(view, [...rows.map(({ name }) => name), ...notRows]);
-  const [ours, theirs] = [all.filter(({ name }) => !notRows.includes(name)), all.filter(({ name }) => notRows.includes(name))];
+  const [ours, theirs] = [
+    all.filter(({ name }) => !notRows.includes(name)),
+    all.filter(({ name }) => notRows.includes(name)),
+  ];
   const intruder = ({ row }: Sighting): string | undefined => {
     const named = theirs.find((other) => other.row.list === row.list)?.name;
     if (named !== undefined || !wanted.only) return named;
@@ -77,9 +80,13 @@ export function readRows(wanted: WantedRows, visit: Visit): Reading {
     wrong: place?.wrong ?? faults.find(({ wrong }) => wrong)?.wrong,
     lack:
       faults.find(({ lack }) => lack)?.lack ??
-      (crowded && !place ? `It listed "${intruder(crowded)}" with "${crowded.name}", which it must not.` : undefined),
+      (crowded && !place
+        ? `It listed "${intruder(crowded)}" with "${crowded.name}", which it must not.`
+        : undefined),
     differsInLook:
-      ours.length > 0 && theirs.length > 0 && ours.every((each) => looks(each).some((look) => !usual.has(look))),
+      ours.length > 0 &&
+      theirs.length > 0 &&
+      ours.every((each) => looks(each).some((look) => !usual.has(look))),
   };
 }
 
@@ -99,7 +106,9 @@ function placeOf(
     const headings = row.cells.filter(({ text }) => /\d/.test(text)).map(({ heading }) => heading);
     return unless.some((word) => showsValue([wider, row.title, ...headings].join("\n"), word));
   };
-  const misplaced = theirs.find((each) => own.has(each.row.list) || (says(each.text, words) && !isExcused(each)));
+  const misplaced = theirs.find(
+    (each) => own.has(each.row.list) || (says(each.text, words) && !isExcused(each)),
+  );
   const extra = view.rows.find(
     (row) =>
       only &&
@@ -115,7 +124,9 @@ function placeOf(
     if (titled.length > 0) return own.has(each.row.list) || (isClean && each.row.span[0] > start);
     if (own.has(each.row.list) || says(each.wider, words)) return true;
     if (mentionsWord(each.text) && !isClean && !theirs.some(({ text }) => mentionsWord(text))) return true;
-    const isUnderWord = each.row.cells.some(({ heading, text }) => mentionsWord(heading) && /^\W*(yes|[1-9])|[✓✔⚠]/i.test(text));
+    const isUnderWord = each.row.cells.some(
+      ({ heading, text }) => mentionsWord(heading) && /^\W*(yes|[1-9])|[✓✔⚠]/i.test(text),
+    );
     return isUnderWord || (isClean && (isOpened || mentionsWord(headingsBefore(view, each))));
   });
   const lines = view.text.split("\n");
@@ -151,18 +162,26 @@ function valuesUnder({ row, text }: Sighting, heading: string, value: string): s
 function contradiction({ name, cells, ifShown, without }: WantedRow, sighting: Sighting): string | undefined {
   for (const [heading, value] of [...cells, ...ifShown]) {
     const shown = valuesUnder(sighting, heading, value);
-    if (shown.length > 0 && !showsValue(shown.join(" "), value) && !shown.some((each) => showsValue(each, value)))
+    if (
+      shown.length > 0 &&
+      !showsValue(shown.join(" "), value) &&
+      !shown.some((each) => showsValue(each, value))
+    )
       return `For "${name}" it showed "${excerpt(shown.join(" "))}" as ${heading.split("|")[0]}, and not "${value}".`;
   }
   const isStatus = (word: string): boolean =>
     says(sighting.text, [word]) &&
-    sighting.row.cells.some(({ text }) => new RegExp(`^[^\\p{L}\\d]*${wholeWords(word)}`, "u").test(plainWords(text)));
+    sighting.row.cells.some(({ text }) =>
+      new RegExp(`^[^\\p{L}\\d]*${wholeWords(word)}`, "u").test(plainWords(text)),
+    );
   const status = without.find(isStatus);
   return status && `It showed "${name}" as ${status}, which it must not.`;
 }
 
 function omission({ name, values, cells }: WantedRow, { row, text, wider }: Sighting): string | undefined {
-  const all = [text, wider, row.title, ...row.cells.map((cell) => (cell.heading ? cell.text : ""))].join("\n");
+  const all = [text, wider, row.title, ...row.cells.map((cell) => (cell.heading ? cell.text : ""))].join(
+    "\n",
+  );
   const value = [...values, ...cells.map(([, each]) => each)].find((each) => !showsValue(all, each));
   return value && `The row of "${name}" lacks "${value}": "${excerpt(text)}".`;
 }

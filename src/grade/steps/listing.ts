@@ -26,17 +26,22 @@ export function sightingsIn(view: View, names: readonly string[]): Sighting[] {
   const textOf = ({ span }: Pick<Row, "span">): string => text.slice(...span);
   const lines = linesOf(text);
   const isOnly = (name: string, row: Pick<Row, "span">): boolean =>
-    showsValue(textOf(row), name) && !names.some((other) => !mentions(name, other) && showsValue(textOf(row), other));
+    showsValue(textOf(row), name) &&
+    !names.some((other) => !mentions(name, other) && showsValue(textOf(row), other));
   const byName = names.map((name) => view.rows.filter((row) => isOnly(name, row)).slice(0, MOST_ROWS));
   // A list that has several of the records is surely a list of records, whatever its rows hold.
-  const isShared = ({ list }: Row): boolean => byName.filter((rows) => rows.some((row) => row.list === list)).length > 1;
+  const isShared = ({ list }: Row): boolean =>
+    byName.filter((rows) => rows.some((row) => row.list === list)).length > 1;
   return names.flatMap((name, at) => {
     const isAbout = (row: Pick<Row, "span">): boolean => isOnly(name, row);
     const own = byName[at] ?? [];
     const sure = own.filter(isShared);
-    const rows = own.filter((row, index) => !sure.some((outer) => own.indexOf(outer) < index && encloses(outer.span, row.span)));
+    const rows = own.filter(
+      (row, index) => !sure.some((outer) => own.indexOf(outer) < index && encloses(outer.span, row.span)),
+    );
     const found = rowsAbout({ text, rows }, isDate(name) || isNumber(name) ? "" : name);
-    const overlaps = ([from, to]: TextSpan): boolean => found.some(({ span }) => span[0] < to && from < span[1]);
+    const overlaps = ([from, to]: TextSpan): boolean =>
+      found.some(({ span }) => span[0] < to && from < span[1]);
     const loose = lines.filter((line) => !overlaps(line.span) && isAbout(line)).slice(0, MOST_ROWS);
     return [...found, ...loose].map((row) => {
       const around = view.blocks.filter((span) => encloses(span, row.span) && span[1] - span[0] < 700);

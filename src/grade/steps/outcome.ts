@@ -38,7 +38,10 @@ export async function judgeOutcome(
         const place = steps.length > 1 ? `Step ${index + 1}: ` : "";
         const found = { ...verdict, observed: await withErrors(place + verdict.observed, context) };
         const isNewDay = state.computed.some(isDate) && dayOf(outcome.copiedAt) !== dayOf(Date.now());
-        return excused(doubtStrayPress(found, state), isNewDay ? "The date changed during the check." : undefined);
+        return excused(
+          doubtStrayPress(found, state),
+          isNewDay ? "The date changed during the check." : undefined,
+        );
       }
       seen.push(verdict.observed);
     }

@@ -191,7 +191,9 @@ async function answerAndRecord(
   const { pathname: path, search: query } = new URL(url);
   const body = decodeText(sent);
   const read = async (): Promise<Response> => {
-    const kept = [...request.headers].filter(([name]) => !/^(content-|if-|transfer-|idempotency-)/.test(name));
+    const kept = [...request.headers].filter(
+      ([name]) => !/^(content-|if-|transfer-|idempotency-)/.test(name),
+    );
     return answer(new Request(url, { headers: kept, signal }), () => undefined);
   };
   const passage = await passOn(tampering, { verb, path, query, body }, async () => answer(again, log), read);

@@ -67,7 +67,8 @@ export async function passOn(
     return { response: answerOf(trouble), operation: trouble.name, effect: {} };
   }
 
-  const before = watchesRecords && /^(PUT|PATCH|POST)$/.test(asked.verb) ? await recordAt(asked, read) : undefined;
+  const before =
+    watchesRecords && /^(PUT|PATCH|POST)$/.test(asked.verb) ? await recordAt(asked, read) : undefined;
   const response = await send();
   const after = before && (await recordAt(asked, read));
   const changes = before && after ? changesIn(before, after, "") : [];
@@ -77,7 +78,11 @@ export async function passOn(
   return { response: answerOf(trouble), effect: { status: response.status, answer, changes } };
 }
 
-function answerOf({ status, headers, body = { error: "The request could not be completed." } }: Trouble): Response {
+function answerOf({
+  status,
+  headers,
+  body = { error: "The request could not be completed." },
+}: Trouble): Response {
   // A page that calls the API itself must be let read the answer.
   const open = { "access-control-allow-origin": "*", "access-control-expose-headers": "*" };
   const init = { status, headers: { ...open, ...headers } };

@@ -44,7 +44,8 @@ export function plainWords(text: string): string {
 export function showsValue(text: string, value: string): boolean {
   const words = plainWords(text);
   if (NUMBER.test(value)) return amountsIn(withoutDates(words)).has(Math.round(100 * Number(value)));
-  if (!isDate(value)) return words.includes(plainWords(value).trim()) && new RegExp(wholeWords(value), "u").test(words);
+  if (!isDate(value))
+    return words.includes(plainWords(value).trim()) && new RegExp(wholeWords(value), "u").test(words);
   const [month, day] = [Number(value.slice(5, 7)), Number(value.slice(8))];
   const parts = { century: value.slice(0, 2), year: value.slice(2, 4), name: MONTHS[month - 1] ?? "" };
   return new RegExp(spellings({ ...parts, month: `0?${month}`, day: `0?${day}` }), "u").test(words);

@@ -20,7 +20,12 @@ const Fields = v.optional(
 );
 const count = (what: string): v.GenericSchema<number> =>
   described(
-    v.pipe(v.number(), v.integer("is not a whole number"), v.minValue(1, "is below 1"), v.maxValue(100, "is above 100")),
+    v.pipe(
+      v.number(),
+      v.integer("is not a whole number"),
+      v.minValue(1, "is below 1"),
+      v.maxValue(100, "is above 100"),
+    ),
     what,
   );
 
@@ -47,7 +52,12 @@ const Misbehaviour = v.strictObject({
   times: v.optional(count("How many such calls meet it. Default: the first.")),
   status: v.optional(
     described(
-      v.pipe(v.number(), v.integer("is not a whole number"), v.minValue(400, "is below 400"), v.maxValue(599, "is above 599")),
+      v.pipe(
+        v.number(),
+        v.integer("is not a whole number"),
+        v.minValue(400, "is below 400"),
+        v.maxValue(599, "is above 599"),
+      ),
       "The status that the app gets, in place of the API's answer.",
     ),
   ),
@@ -111,9 +121,13 @@ const Row = v.union([
   Phrase,
   v.strictObject({
     with: described(Phrases, "What the row is about, and then other values that it must have."),
-    cells: v.optional(described(Cells, 'Values that it must have, by words of their heading, such as "qty|count".')),
+    cells: v.optional(
+      described(Cells, 'Values that it must have, by words of their heading, such as "qty|count".'),
+    ),
     ifShown: v.optional(described(Cells, "Values that it may leave out, but must not show wrongly.")),
-    without: v.optional(described(Words, "Words that none of its cells may begin with, such as a wrong status.")),
+    without: v.optional(
+      described(Words, "Words that none of its cells may begin with, such as a wrong status."),
+    ),
   }),
 ]);
 

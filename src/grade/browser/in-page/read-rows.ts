@@ -49,7 +49,8 @@ export function readRows({ text, spans }: PageReading): Row[] {
         // What stands before a box of the same kind belongs to that one.
         if (box !== first && other.tagName === box.tagName && other.querySelector(HEADING))
           if (other.matches("section, details, fieldset") || classOf(other) === classOf(box)) return "";
-        if (other.matches(LIST) || [...other.querySelectorAll(LIST)].some((each) => spans.has(each))) return "";
+        if (other.matches(LIST) || [...other.querySelectorAll(LIST)].some((each) => spans.has(each)))
+          return "";
         if (box === first && placed.has(other)) return "";
         const found = headingIn(other);
         if (found) return found;
@@ -63,7 +64,8 @@ export function readRows({ text, spans }: PageReading): Row[] {
     if (tidy(span) === "") return;
     const list = lists.get(holder) ?? { list: rows.length, title: titleOf(first) };
     lists.set(holder, list);
-    const styled = first === holder ? [] : [first, ...first.querySelectorAll("[class], [style]")].slice(0, 30);
+    const styled =
+      first === holder ? [] : [first, ...first.querySelectorAll("[class], [style]")].slice(0, 30);
     const look = styled.map((each) => `${classOf(each)} ${each.getAttribute("style") ?? ""}`).join(" ");
     placed.add(first);
     rows.push({ ...list, span, cells, look });

@@ -39,12 +39,18 @@ export const calls: StepKind<"calls"> = {
   },
 };
 
-function judgeWrongCall(shortfall: Exclude<Shortfall, { kind: "unseen" }>, report: DriveReport, { step, state }: StepContext): Verdict {
+function judgeWrongCall(
+  shortfall: Exclude<Shortfall, { kind: "unseen" }>,
+  report: DriveReport,
+  { step, state }: StepContext,
+): Verdict {
   const { expected, call } = shortfall;
   if (shortfall.kind === "stored") {
     const { field, type, kept } = shortfall;
     const held = kept === undefined ? `no ${field}` : `${field} as ${excerpt(JSON.stringify(kept))}`;
-    return fail(`After its call of ${call.operation} the API held ${held}, and not the ${type} that it should.`);
+    return fail(
+      `After its call of ${call.operation} the API held ${held}, and not the ${type} that it should.`,
+    );
   }
   if (shortfall.kind !== "field") {
     return shortfall.kind === "order"
@@ -58,13 +64,24 @@ function judgeWrongCall(shortfall: Exclude<Shortfall, { kind: "unseen" }>, repor
   const { field, wanted, sent } = shortfall;
   if (sent.length === 0) return fail(`It called ${call.operation} without ${field}.`);
   const observed = `It called ${call.operation} with ${field} as "${sent[0]}", and not "${wanted}".`;
-  if (!report.acted || report.byPerson || !expected.varying.includes(field) || report.entered.includes(wanted))
+  if (
+    !report.acted ||
+    report.byPerson ||
+    !expected.varying.includes(field) ||
+    report.entered.includes(wanted)
+  )
     return fail(observed);
   if (state.computed.includes(wanted))
-    return excused(fail(observed), report.guessed.length > 0 ? `pdesk had made up a value for "${report.guessed[0]}".` : undefined);
+    return excused(
+      fail(observed),
+      report.guessed.length > 0 ? `pdesk had made up a value for "${report.guessed[0]}".` : undefined,
+    );
   // A record is pdesk's own choice unless the step's words for it were all found in the page.
   const marks = listOf(step.for);
-  const names = Object.values(step.fill ?? {}).map(String).filter((value) => /\p{L}/u.test(value) && !marks.includes(value));
-  const isNamed = marks.length > 0 && report.guessed.length === 0 && names.every((name) => report.entered.includes(name));
+  const names = Object.values(step.fill ?? {})
+    .map(String)
+    .filter((value) => /\p{L}/u.test(value) && !marks.includes(value));
+  const isNamed =
+    marks.length > 0 && report.guessed.length === 0 && names.every((name) => report.entered.includes(name));
   return isNamed ? fail(observed) : undetermined(`${observed} pdesk may have picked the wrong record.`);
 }

@@ -36,7 +36,10 @@ export const compute: StepKind<"let"> = {
 /** A date counts as its number of days, so one date gives a date, and one less another gives the days between. */
 export function evaluate(formula: string, variables: Record<string, string>): string | undefined {
   let [sum, dates] = [0, 0];
-  for (const term of formula.replace(/\sdays?$/, "").replace(/\s/g, "").split(/(?=[-+])/)) {
+  for (const term of formula
+    .replace(/\sdays?$/, "")
+    .replace(/\s/g, "")
+    .split(/(?=[-+])/)) {
     const sign = term.startsWith("-") ? -1 : 1;
     let product = sign;
     for (const factor of term.replace(/^[-+]/, "").split(/(?=[*/])/)) {

@@ -8,11 +8,13 @@ export const meanwhile: StepKind<"meanwhile"> = {
     const { step, state, timeoutMs } = context;
     const line = step.meanwhile;
     if (line === undefined) return {};
-    state.unready = "pdesk found no way to the step's button, so the scenario's meanwhile command did not run.";
+    state.unready =
+      "pdesk found no way to the step's button, so the scenario's meanwhile command did not run.";
     return {
       async beforePress() {
         const ran = await runScenarioCommand(context, line);
-        state.unready = ran.code === 0 ? undefined : `The scenario's meanwhile command ${describeEnding(ran, timeoutMs)}`;
+        state.unready =
+          ran.code === 0 ? undefined : `The scenario's meanwhile command ${describeEnding(ran, timeoutMs)}`;
       },
     };
   },

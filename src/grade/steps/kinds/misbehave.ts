@@ -17,7 +17,9 @@ export const misbehave: StepKind<"misbehave"> = {
       ...requestTest(given, operations),
       left: given.times ?? 1,
       status: given.status,
-      headers: Object.fromEntries(Object.entries(given.headers ?? {}).map(([name, value]) => [name, String(value)])),
+      headers: Object.fromEntries(
+        Object.entries(given.headers ?? {}).map(([name, value]) => [name, String(value)]),
+      ),
       body: given.body,
       takesEffect: given.takesEffect === true,
       delayMs: 1000 * (given.delaySeconds ?? 0),

@@ -1,8 +1,8 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
 import { fail, undetermined } from "../../verdict.ts";
 import { expectedCalls, fits, isWrite, namesField } from "../call-matching.ts";
-import type { StepKind } from "../step-kind.ts";
 import { excerpt } from "../output.ts";
+import type { StepKind } from "../step-kind.ts";
 
 /** The app makes no write but those of `calls`, each once, and they alter no field but those that they name. */
 export const nothingElse: StepKind<"nothingElse"> = {
@@ -21,7 +21,9 @@ export const nothingElse: StepKind<"nothingElse"> = {
     const offence = (): string | undefined => {
       const left = wanted.filter(({ statuses }) => statuses.some((status) => /^[23]/.test(status)));
       const answers = new Set<string>();
-      const made = sandbox.calls.slice(from).map((call) => ({ ...call, ...sandbox.tampering.effectOf(call) }));
+      const made = sandbox.calls
+        .slice(from)
+        .map((call) => ({ ...call, ...sandbox.tampering.effectOf(call) }));
       for (const call of made.filter(isWrite)) {
         // An API that knows a retry by its key answers as it did before, and changes nothing.
         const identity = JSON.stringify([call.verb, call.path, call.body, call.answer]);
@@ -30,9 +32,12 @@ export const nothingElse: StepKind<"nothingElse"> = {
         const at = left.findIndex((each) => fits(each, call));
         const [expected] = at === -1 ? [] : left.splice(at, 1);
         // A wanted call with a wrong value is for `calls` to explain.
-        if (!expected && left.some((each) => each.isIt(call) && !made.some((other) => fits(each, other)))) continue;
+        if (!expected && left.some((each) => each.isIt(call) && !made.some((other) => fits(each, other))))
+          continue;
         if (!expected) {
-          const again = wanted.some((each) => each.isIt(call)) ? " once more than it should" : ", and must change nothing else";
+          const again = wanted.some((each) => each.isIt(call))
+            ? " once more than it should"
+            : ", and must change nothing else";
           return `It called ${call.operation}${again}.`;
         }
         const named = [...free, ...expected.fields.map(([field]) => field)];

@@ -31,7 +31,13 @@ export function wantedRows(step: EvidenceStep): WantedRows {
     rows: listOf(step.rows).map((given) => {
       const row = typeof given === "object" ? given : { with: given };
       const [name = "", ...values] = listOf(row.with).map(String);
-      return { name, values, cells: texts(row.cells), ifShown: texts(row.ifShown), without: listOf(row.without) };
+      return {
+        name,
+        values,
+        cells: texts(row.cells),
+        ifShown: texts(row.ifShown),
+        without: listOf(row.without),
+      };
     }),
     notRows: listOf(step.notRows).map(String),
     only: step.onlyRows === true,
@@ -67,7 +73,10 @@ function expectRows({ step, page, output }: StepContext): Expectation {
   const known = new WeakMap<View, Reading>();
   const read = (visit: Visit): Reading =>
     known.getOrInsertComputed(visit.view, (view) =>
-      readRows(wanted, output ? { view: { ...view, text: output.text, rows: rowsOfOutput(output.text) } } : visit),
+      readRows(
+        wanted,
+        output ? { view: { ...view, text: output.text, rows: rowsOfOutput(output.text) } } : visit,
+      ),
     );
   const browsed: Reading[] = [];
   const usedTabs = new Set<string>();
@@ -108,7 +117,9 @@ function expectRows({ step, page, output }: StepContext): Expectation {
     isViolated(views = []) {
       const { wrong, missing, hasTheView } = tallyOf(views);
       const last = views.at(-1);
-      return wrong !== undefined || (isBrowsed && hasTheView && missing.length > 0 && !(last && unusedTab(last)));
+      return (
+        wrong !== undefined || (isBrowsed && hasTheView && missing.length > 0 && !(last && unusedTab(last)))
+      );
     },
     hasTurnedUp: (views) => tallyOf(views).counted.some(({ listed, lack }) => listed.length > 0 || lack),
     async lookFurther(views) {
@@ -155,8 +166,11 @@ function assess(
     ? undefined
     : counted.some(({ isPart }) => isPart)
       ? "The page says that there are more, and pdesk found no way to them."
-      : word !== undefined && counted.some(({ differsInLook, listed }) => differsInLook && listed.length === 0)
+      : word !== undefined &&
+          counted.some(({ differsInLook, listed }) => differsInLook && listed.length === 0)
         ? "The rows differ in their style, which pdesk cannot read."
         : undefined;
-  return doubt ? { code: "wrong", verdict: undetermined(`${observed} ${doubt}`) } : { code: "missing", observed };
+  return doubt
+    ? { code: "wrong", verdict: undetermined(`${observed} ${doubt}`) }
+    : { code: "missing", observed };
 }

@@ -60,7 +60,9 @@ function describeMet({ text, absent, notBeside }: Wording): string {
 /** Those of the phrases that the text shows. */
 function shownIn(text: string, phrases: readonly string[], dates: readonly string[] = []): string[] {
   const words = phrases.length > 0 ? plainWords(text) : "";
-  return phrases.filter((phrase) => dates.includes(phrase) ? showsValue(text, phrase) : words.includes(plainWords(phrase).trim()));
+  return phrases.filter((phrase) =>
+    dates.includes(phrase) ? showsValue(text, phrase) : words.includes(plainWords(phrase).trim()),
+  );
 }
 
 function missingFrom({ text }: PageText, wording: Wording): string[] {
