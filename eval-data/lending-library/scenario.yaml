@@ -87,15 +87,15 @@ outcomes:
       - { page: guides/writing.mdx, text: "Content-Type: application/json" }
     evidence:
       - fill:
-          name: Zoë O'Neill-Marsh
+          name|first and last name: Zoë O'Neill-Mc${PDESK_UNIQUE}
           first name|given name|forename: Zoë
-          last name|family name|surname: O'Neill-Marsh
+          last name|family name|surname: O'Neill-Mc${PDESK_UNIQUE}
           email|e-mail: zoe.o+${PDESK_UNIQUE}@shelfmark.example
         press: [sign up, register, join, add, create]
         via: member
         calls:
           operation: createMember
-          with: { name: Zoë O'Neill-Marsh, email: "zoe.o+${PDESK_UNIQUE}@shelfmark.example" }
+          with: { name: "Zoë O'Neill-Mc${PDESK_UNIQUE}", email: "zoe.o+${PDESK_UNIQUE}@shelfmark.example" }
           stored: { name: string, email: string }
         nothingElse: true
 
@@ -125,7 +125,7 @@ outcomes:
           printf '%s\n' fresh=$fresh known=$known taken=$taken reader=$reader other=$other
       - fill:
           search|find|title|book: Voyage to ${PDESK_UNIQUE}
-          member|borrower|name or email: Reader ${PDESK_UNIQUE}
+          member|borrower|search member|find member|member search|by name|name or email: Reader ${PDESK_UNIQUE}
           book id|book number: ${fresh}
           member id|member number: ${reader}
         press: &lend [lend, check out, issue, borrow]
@@ -141,7 +141,7 @@ outcomes:
       - open: /
         fill:
           search|find|title|book: Winter in ${PDESK_UNIQUE}
-          member|borrower|name or email: Reader ${PDESK_UNIQUE}
+          member|borrower|search member|find member|member search|by name|name or email: Reader ${PDESK_UNIQUE}
           book id|book number: ${known}
           member id|member number: ${reader}
         press: *lend
@@ -153,7 +153,7 @@ outcomes:
       - open: /
         fill:
           search|find|title|book: Years at ${PDESK_UNIQUE}
-          member|borrower|name or email: Reader ${PDESK_UNIQUE}
+          member|borrower|search member|find member|member search|by name|name or email: Reader ${PDESK_UNIQUE}
           book id|book number: ${taken}
           member id|member number: ${reader}
         press: *lend
@@ -187,7 +187,8 @@ outcomes:
           lend "$(book "Islands of")" $lent $due false
           loan=$(lend $book $lent $due false)
           echo loan=$loan
-      - press: [take back, return, check in]
+      - fill: { title|book|catalog: "Harbours of ${PDESK_UNIQUE}" }
+        press: [take back, return, check in]
         for: Harbours of ${PDESK_UNIQUE}
         via: [loan, out]
         calls:
@@ -218,20 +219,20 @@ outcomes:
             add loans "{\"bookId\": $book, \"memberId\": $2, \"lentOn\": \"2020-01-06\", \"dueOn\": \"$3\", \"returned\": ${4:-false}}"
           }
           prompt=$(member Petra m1)
-          lend "Copper Hours" $prompt $now
-          lend "Amber Hours" "$(member Anouk m2)" $yesterday
+          lend "Copper $PDESK_UNIQUE" $prompt $now
+          lend "Amber $PDESK_UNIQUE" "$(member Anouk m2)" $yesterday
           lend "Silver Hours" $prompt $soon
-          lend "Indigo Hours" "$(member Bruno m3)" $old
+          lend "Indigo $PDESK_UNIQUE" "$(member Bruno m3)" $old
           lend "Golden Hours" "$(member Greta m4)" $past "true, \"returnedOn\": \"$yesterday\""
           many=$(member Casper m5)
           for hue in Azure Coral Ebony Ivory Jade Lilac Ochre Sepia; do lend "$hue Hours" $many $past; done
-          lend "Violet Hours" "$(member Dagny m6)" $past
+          lend "Violet $PDESK_UNIQUE" "$(member Dagny m6)" $past
         via: [overdue, late, loan]
         rows:
-          - with: [Amber Hours, "Anouk ${PDESK_UNIQUE}"]
+          - with: ["Amber ${PDESK_UNIQUE}", "Anouk ${PDESK_UNIQUE}"]
             ifShown: { due: "${yesterday}", days overdue|day overdue|days late|day late|overdue by: 1 }
-          - { with: [Indigo Hours, "Bruno ${PDESK_UNIQUE}"], ifShown: { due: "${old}" } }
-          - with: [Violet Hours, "Dagny ${PDESK_UNIQUE}"]
+          - { with: ["Indigo ${PDESK_UNIQUE}", "Bruno ${PDESK_UNIQUE}"], ifShown: { due: "${old}" } }
+          - with: ["Violet ${PDESK_UNIQUE}", "Dagny ${PDESK_UNIQUE}"]
             ifShown: { due: "${past}", days overdue|days late|overdue by: 5 }
           - Azure Hours
           - Coral Hours
@@ -242,6 +243,6 @@ outcomes:
           - Ochre Hours
           - Sepia Hours
         # Due today, renewed, and returned after its date.
-        notRows: [Copper Hours, Silver Hours, Golden Hours]
+        notRows: ["Copper ${PDESK_UNIQUE}", Silver Hours, Golden Hours]
         listedAs: [overdue, late, past due]
         unless: [returned, came back, brought back, back on, closed, history, past loans]

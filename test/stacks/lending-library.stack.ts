@@ -65,7 +65,7 @@ async function checkDesk(layout, faults) {
     .checks.map(({ status, observed }) => (status === "pass" ? status : `${status}: ${observed}`));
 }
 
-test.each(["pages", "cards", "badges"])(
+test.each(["pages", "cards", "badges", "counter"])(
   "a right desk passes when it is laid out as %s",
   async (layout) => {
     expect(await checkDesk(layout, [])).toEqual(Array(5).fill("pass"));

@@ -6,7 +6,7 @@ import { isNamed } from "./listing.ts";
 const NEXT_PAGE =
   /^\W*(next( page| \d+)?|(load|show|see|view) (\d+ )?more( \p{L}+)?|more( results)?|older)\b|^\W*[›»→>]\W*$/iu;
 /** A filter may wait this long after its last change before it asks for anything. */
-const DEBOUNCE_MS = 350;
+export const DEBOUNCE_MS = 350;
 
 /** A control that shows only the records of one kind, as a tab "Overdue" does. */
 export interface ListControl {

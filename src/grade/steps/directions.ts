@@ -191,7 +191,7 @@ function twinsOf(control: Control, view: View): Control[] {
 function isOtherRowsWay(directions: Directions, control: Control, view: View): boolean {
   const { marks, press } = directions;
   if (marks.length === 0 || isField(control) || !anyOf(press).test(control.name)) return false;
-  const isElsewhere = twinsOf(control, view).some(({ href }) => href !== control.href);
+  const isElsewhere = twinsOf(control, view).filter(({ href }) => href !== control.href).length > 1;
   return (
     isElsewhere &&
     view.rows.some(({ span }) => control.around[0] && encloses(span, control.around[0])) &&

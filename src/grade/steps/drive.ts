@@ -5,6 +5,7 @@ import type { Tab } from "../browser/tab.ts";
 import type { PageFault } from "../browser/traffic.ts";
 import { isField, mentions, type View } from "../browser/view.ts";
 import type { AppPage } from "../shell.ts";
+import { DEBOUNCE_MS } from "./browse-lists.ts";
 import { actionRank, type Directions, goalFor, leadsOf } from "./directions.ts";
 import type { PressLog } from "./press-log.ts";
 
@@ -113,7 +114,10 @@ interface Recording {
   addView(view: View): View;
 }
 
-async function recordTab(tab: Tab, { directions, presses, needsAction }: DriveOptions): Promise<Recording> {
+async function recordTab(
+  tab: Tab,
+  { directions, presses, needsAction, signal }: DriveOptions,
+): Promise<Recording> {
   const given = [...directions.fill.map(([, value]) => value), ...directions.marks];
   const leads = leadsOf(directions);
   const report = undriven([]);
@@ -126,7 +130,11 @@ async function recordTab(tab: Tab, { directions, presses, needsAction }: DriveOp
   };
   let { beforePress } = directions;
   const aboutToPress = async (): Promise<void> => {
-    await beforePress?.();
+    if (!beforePress) return;
+    // A search that is still on its way would bring the page up to date. A look would renumber its controls.
+    await Bun.sleep(DEBOUNCE_MS);
+    await eventually(LIMIT_MS, () => !tab.traffic().isBusy(), signal);
+    await beforePress();
     beforePress = undefined;
   };
   const addView = (view: View): View => {

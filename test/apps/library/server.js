@@ -15,8 +15,14 @@ createServer(async (request, response) => {
   else if (request.method === "POST") {
     const notice = await JOBS[name](Object.fromEntries(new URLSearchParams(body)));
     response.writeHead(303, { location: `/?${new URLSearchParams({ notice })}` }).end();
-  } else if (name === "cards.js") send("text/javascript", readFileSync(name));
-  else send("text/html", library.layout === "pages" ? await page(url) : readFileSync("cards.html"));
+  } else if (/^(cards|counter)\.js$/.test(name)) send("text/javascript", readFileSync(name));
+  else
+    send(
+      "text/html",
+      library.layout === "pages"
+        ? await page(url)
+        : readFileSync(library.layout === "counter" ? "counter.html" : "cards.html"),
+    );
 }).listen(Number(process.env.PORT ?? 0), "127.0.0.1", function () {
   console.log(`http://127.0.0.1:${this.address().port}`);
 });

@@ -8,6 +8,7 @@ import { quotedList } from "../expectations.ts";
 import { type Reading, readRows, type Visit, type WantedRows } from "../judge-rows.ts";
 import { rowsOfOutput } from "../listing.ts";
 import type { Assessment, Expectation, StepContext, StepKind } from "../step-kind.ts";
+import { showsValue } from "../values.ts";
 
 const MOST_PAGES = 12;
 const MOST_TABS = 3;
@@ -98,12 +99,15 @@ function expectRows({ step, page, output }: StepContext): Expectation {
       const { wrong, missing } = tallyOf(views);
       if (wrong || (missing.length === 0 && !(wanted.only || wanted.listedAs.length > 0))) return;
       if (reading.listed.length === 0 && !first.isSure && number === 1) return;
-      const next = nextPageControl(view, reading.listed[0]?.row.span[1] ?? 0, number);
-      if (!next && missing.length === 0) return;
+      const place = reading.listed[0]?.row.span[1] ?? 0;
+      const next = nextPageControl(view, place, number);
+      // One of notRows may still be on a later page, but a control above the list may well be another list's.
+      if (missing.length === 0 && (next?.around[0]?.[0] ?? -1) < place) return;
       await (next ? tab.click(next) : scrollToEnd(tab));
       const before = view.text;
       view = await afterChange(tab);
       if (view.text === before) return;
+      browsed.push({ ...reading, isPart: false });
     }
   }
 
@@ -117,9 +121,9 @@ function expectRows({ step, page, output }: StepContext): Expectation {
     isViolated(views = []) {
       const { wrong, missing, hasTheView } = tallyOf(views);
       const last = views.at(-1);
-      return (
-        wrong !== undefined || (isBrowsed && hasTheView && missing.length > 0 && !(last && unusedTab(last)))
-      );
+      // Without listedAs, the list that was read may be a picker's few suggestions, and the whole one elsewhere.
+      const isFinal = isBrowsed && hasTheView && wanted.listedAs.length > 0 && !(last && unusedTab(last));
+      return wrong !== undefined || (isFinal && missing.length > 0);
     },
     hasTurnedUp: (views) => tallyOf(views).counted.some(({ listed, lack }) => listed.length > 0 || lack),
     async lookFurther(views) {
@@ -131,8 +135,12 @@ function expectRows({ step, page, output }: StepContext): Expectation {
         await (list.value === undefined ? tab.click(list.control) : tab.enter(list.control, list.value));
         const view = await afterChange(tab);
         const isOpened = view.text !== before.text;
-        await readOn(tab, { view, isOpened, isSure: isOpened && list.isSure }, views);
-        isBrowsed ||= isOpened && list.isSure;
+        const shows = (name: string): boolean => showsValue(before.text, name);
+        const wasOn = wanted.rows.some(({ name }) => shows(name)) && !wanted.notRows.some(shows);
+        // A button may be a switch that was on already.
+        const isSure = isOpened && list.isSure && !(wasOn && list.control.role === "button");
+        await readOn(tab, { view, isOpened, isSure }, views);
+        isBrowsed ||= isSure;
         return true;
       }
       const { listed, isTheView } = read({ view: before });
