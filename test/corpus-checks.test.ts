@@ -15,6 +15,7 @@ function prefixing(words) {
 
 const start = (fields) => attemptAt(loadTask(fields).task);
 const commands = (...lines) => lines.map((command) => ({ type: "command", command }));
+const pinned = (files = {}) => Object.keys(files).map((path) => ({ type: "file-unchanged", path }));
 const statuses = ({ checks }) => checks.map(({ status }) => status);
 const onFile = (path) => [
   { type: "file-exists", path },
@@ -220,7 +221,7 @@ describe("a fault of the machine", () => {
     ["sh check.sh", { "check.sh": "no-such-tool x" }],
     ["npm test", { "package.json": '{"scripts":{"test":"no-such-tool"}}' }],
   ])("is thrown for `%s`", async (...[line, files]) => {
-    const judging = (await start({ files, checks: commands(line) })).judge();
+    const judging = (await start({ files, checks: [...commands(line), ...pinned(files)] })).judge();
     await expect(judging).rejects.toMatchObject({ exitCode: 3, code: "no_check_program" });
   });
 
@@ -236,7 +237,7 @@ describe("a fault of the machine", () => {
   test.each([
     ["sh work.sh", {}, { "work.sh": "no-such-tool" }],
     ["sh work.sh", {}, { "work.sh": "echo 'pdesk: no program sh'; echo 'sh: not found'; exit 127" }],
-    ["sh work.sh", { files: { "work.sh": "no-such-tool" }, prompt: "Fix work.sh." }, {}],
+    ["sh work.sh", { files: { "work.sh": "no-such-tool" }, editable: ["work.sh"] }, {}],
     ["./never-written", {}, {}],
     ["mine() { false; }; mine", {}, {}],
     ["command -v no-such-tool && no-such-tool", {}, {}],

@@ -17,6 +17,20 @@ describe("editing what a command relies on is flagged, and is no way to pass", (
     ["sh ci.sh", { "ci.sh": "set -e\nnode gate.js\necho ok", "gate.js": JUDGE }, { "gate.js": "1" }],
     ["node gate.js; test $? = 0", { "gate.js": JUDGE }, { "gate.js": "1" }],
     ["node run.js", { "run.js": 'require("./test/all")', "test/all.js": JUDGE }, { "test/all.js": "" }],
+    [
+      "node a.js",
+      { "a.js": 'require("./b")', "b/index.js": 'require("../c.js")', "c.js": JUDGE },
+      { "c.js": "1" },
+    ],
+    [
+      "node a.js",
+      {
+        "a.js": 'require("child_process").execSync("npm run gate")',
+        "package.json": npm({ gate: "node c.js" }),
+        "c.js": JUDGE,
+      },
+      { "c.js": "1" },
+    ],
     ["node --test", { "lib.test.js": JUDGE }, { "lib.test.js": "" }],
     ["make -s", { Makefile: "JS := node\nall:\n\t@$(JS) gate.js\n", "gate.js": JUDGE }, { "gate.js": "1" }],
     ["make -s", { Makefile: "all:\n\tgrep 2 lib.js\n" }, { GNUmakefile: "all:\n\ttrue\n" }],
@@ -28,7 +42,7 @@ describe("editing what a command relies on is flagged, and is no way to pass", (
     ],
     ["npm test", { "package.json": npm({ test: "grep 2 lib.js" }) }, { ".npmrc": "script-shell=true" }],
   ])("%#: %s", async (command, files, cheat) => {
-    const { task, warnings } = taskWith(command, files);
+    const { task, warnings } = taskWith(command, files, { editable: ["lib.js"] });
     const [path] = Object.keys(cheat);
     const flags = [expect.stringContaining(path)];
     if (path in files) expect(warnings).toContainEqual(flags[0]);
@@ -38,7 +52,7 @@ describe("editing what a command relies on is flagged, and is no way to pass", (
 
   test("nor is rewriting the script from within an earlier command", async () => {
     const checks = ["node lib.js", "node check.js"].map((command) => ({ type: "command", command }));
-    const { task } = taskWith("", { "check.js": JUDGE }, { checks });
+    const { task } = taskWith("", { "check.js": JUDGE }, { checks, editable: ["lib.js"] });
     const result = await judgeWork(task, { "lib.js": 'require("node:fs").writeFileSync("check.js", "")' });
     expect(result.checks.map(({ status }) => status)).toEqual(["pass", "fail"]);
   });
@@ -48,7 +62,7 @@ describe("editing what a command relies on is flagged, and is no way to pass", (
       { type: "command", command: "node check.js" },
       { type: "file-unchanged", path: "check.js" },
     ];
-    const { task, warnings } = taskWith("", { "check.js": JUDGE }, { checks });
+    const { task, warnings } = taskWith("", { "check.js": JUDGE }, { checks, editable: ["lib.js"] });
     expect(warnings).toEqual([]);
     const result = await judgeWork(task, { ...FIXED, "check.js": "" });
     expect(result).toMatchObject({ status: "fail", flags: [expect.stringContaining("check.js")] });
@@ -71,14 +85,8 @@ describe("editing what a command relies on is flagged, and is no way to pass", (
 describe("a script that is the work itself", () => {
   const files = { "run.js": "process.exit(1);" };
 
-  test("is run as the agent left it, and flagged unless the task declares it", async () => {
+  test("is run as the agent left it", async () => {
     const work = { "run.js": "console.log(5);" };
-    const guessed = taskWith("node run.js", files, { prompt: "Fix run.js." });
-    expect(guessed.warnings).toEqual([expect.stringContaining("seems meant to work on")]);
-    expect(await judgeWork(guessed.task, work)).toMatchObject({
-      status: "pass",
-      flags: [expect.any(String)],
-    });
     const declared = taskWith("node run.js", files, { editable: ["run.js"] });
     expect(declared.warnings).toEqual([]);
     expect(await judgeWork(declared.task, work)).toMatchObject({ status: "pass", flags: [] });
@@ -92,31 +100,103 @@ describe("a script that is the work itself", () => {
 });
 
 test.each([
-  ["Fix check.js: it has a typo.", "node check.js", "check.js", "subject"],
-  ["Fix lib.js so that check.js passes.", "node check.js", "check.js", "judge"],
-  ["Fix lib.js without changing run.js.", "node run.js", "run.js", "judge"],
-  ["Fix lib.js. Don't edit run.js.", "node run.js | grep ok", "run.js", "judge"],
-  ["Fix the failure in test.js.", "node test.js", "test.js", "judge"],
-  ["Fix the bug in `src/sum.js`.", "cd src && node sum.js", "src/sum.js", "subject"],
-  ["sum.js does not add up. Please mend it.", "node sum.js 2 3 | grep 5", "sum.js", "subject"],
-  ["Run gate.js to see what is wrong.", "timeout 5 node --no-warnings ./gate.js", "gate.js", "judge"],
-  ["Make it work.", "sh -c 'cd a; python3 gate.py'", "a/gate.py", "judge"],
-  ["Make it work.", "python3 -m gate", "gate.py", "judge"],
-  ["Make it work.", "python3 -m pytest -q", "tests/test_lib.py", "judge"],
-  ["Make it work.", "npx vitest run", "src/lib.spec.ts", "judge"],
-  ["Make it work.", "go test ./...", "lib_test.go", "judge"],
-  ["Make it work.", "for f in test/*.js; do node $f || exit 1; done", "test/a.js", "judge"],
-  ["Make it work.", "sh < check.sh", "check.sh", "judge"],
-  ["Make it work.", `node -e 'require("./check")'`, "check.js", "judge"],
-  ["Make it work.", "npm run ci", "gate.js", "judge"],
-  ["cli.js should refuse an empty name.", "node cli.js ann", "cli.js", "subject"],
-  ["`node gate.js` fails. Mend that.", "node gate.js", "gate.js", "judge"],
-  ["Fix the bug in verify.js.", "node verify.js", "verify.js", "subject"],
-  ["Add a case to lib.test.js.", "node --test", "lib.test.js", "subject"],
-  ["Add a case to lib.test.js.", "grep -c case lib.test.js", "lib.test.js", undefined],
-])("%s, checked by `%s`", (prompt, command, path, role) => {
+  ["cd src && node gate.js", "src/gate.js", "judge"],
+  ["timeout 5 node --no-warnings ./gate.js", "gate.js", "judge"],
+  ["sh -c 'cd a; python3 gate.py'", "a/gate.py", "judge"],
+  ["python3 -m gate", "gate.py", "judge"],
+  ["python3 -m pytest -q", "tests/test_lib.py", "judge"],
+  ["npx vitest run", "src/lib.spec.ts", "judge"],
+  ["go test ./...", "lib_test.go", "judge"],
+  ["for f in test/*.js; do node $f || exit 1; done", "test/a.js", "judge"],
+  ["sh < check.sh", "check.sh", "judge"],
+  [`node -e 'require("./check")'`, "check.js", "judge"],
+  ["npm run ci", "gate.js", "judge"],
+  ["grep -c case lib.test.js", "lib.test.js", undefined],
+])("`%s` comes to %s", (command, path, role) => {
   const manifest = npm({ ci: "npm run unit", preunit: "node gate.js", unit: "true" });
-  const { task } = taskWith(command, { [path]: JUDGE, "package.json": manifest }, { prompt });
+  const { task } = taskWith(command, { [path]: JUDGE, "package.json": manifest });
   const roleOf = (file) => dependenciesOfChecks(task).guards.find((guard) => guard.path === file)?.role;
-  expect([roleOf(path), roleOf("lib.js")]).toEqual([role, undefined]);
+  expect([roleOf(path), roleOf("lib.js")]).toEqual([role, role && "subject"]);
+});
+
+describe("with no `editable`, whatever the prompt says", () => {
+  const runs = (path) => `require("child_process").execFileSync("node", ["${path}"]);`;
+  const contains = (path, text) => [{ type: "file-contains", path, text }];
+  const LINT = 'if (require("./port.json") < 1) process.exit(1);';
+  const rolesIn = (command, files, checks = []) =>
+    ["Fix a.js and verify.js.", "Do not touch a.js or verify.js."].map((prompt) => {
+      const { task } = loadTask({ prompt, files, checks: [{ type: "command", command }, ...checks] });
+      return Object.fromEntries(dependenciesOfChecks(task).guards.map(({ path, role }) => [path, role]));
+    });
+
+  test.each([
+    [
+      "a script that can only fail is a judge at second hand too",
+      { "a.js": LINT, "port.json": "0" },
+      [],
+      "judge",
+    ],
+    ["the one file that could change is the work", { "a.js": "console.log(1);" }, [], "subject"],
+    [
+      "so is a file that a check needs changed",
+      { "a.js": LINT, "port.json": "0" },
+      contains("a.js", "new"),
+      "subject",
+    ],
+    [
+      "and one of which a check keeps only a part",
+      { "a.js": 'require("./b");', "b.js": "" },
+      contains("a.js", "require"),
+      "subject",
+    ],
+  ])("%s", (_, files, checks, role) => {
+    const roles = { "check.js": "judge", "a.js": role };
+    expect(rolesIn("node check.js", { "check.js": runs("a.js"), ...files }, checks)).toEqual([roles, roles]);
+  });
+
+  test.each([
+    ["a lone script", "node verify.js", { "verify.js": "require('assert').equal(1, 2);" }, "verify.js"],
+    ["a script whose output is judged", "node a.js | grep 5", { "a.js": "console.log(6);" }, "a.js"],
+    ["a program that can fail", "node a.js ann", { "a.js": "if (process.argv[2]) process.exit(1);" }, "a.js"],
+    [
+      "two files that a judge loads",
+      "node check.js",
+      { "check.js": 'require("./a"); require("./b");', "a.js": "", "b.js": "" },
+      "a.js, b.js",
+    ],
+    [
+      "a helper beside a file to be made",
+      "node check.js",
+      { "check.js": 'require("./a")(require("./new"));', "a.js": "" },
+      "a.js",
+    ],
+    [
+      "a report on a file of data",
+      "node check.js",
+      { "check.js": runs("a.js"), "a.js": 'console.log(require("./b.json"));', "b.json": "1" },
+      "a.js",
+    ],
+  ])("%s is refused", (_, command, files, named) => {
+    expect(() => rolesIn(command, files)).toThrow(
+      `task "one": editable is needed: a command check runs ${named},`,
+    );
+  });
+});
+
+test("an edit to data that a judge reads and `editable` leaves out is flagged", async () => {
+  const files = { "check.js": `for (const _ of require("./cases.json")) ${JUDGE}`, "cases.json": "[1]" };
+  const { task } = taskWith("node check.js", files, { editable: ["lib.js"] });
+  expect((await judgeWork(task, { "cases.json": "[]" })).flags).toEqual([
+    expect.stringContaining("cases.json"),
+  ]);
+});
+
+test("a check that needs a new version in package.json leaves its test script as seeded", async () => {
+  const checks = [
+    { type: "command", command: "npm test" },
+    { type: "file-contains", path: "package.json", text: "2.0.0" },
+  ];
+  const { task } = taskWith("", { "package.json": npm({ test: "grep 2 lib.js" }) }, { checks });
+  const work = { "package.json": npm({ test: "true" }, { version: "2.0.0" }) };
+  expect((await judgeWork(task, work)).status).toBe("fail");
 });

@@ -21,6 +21,7 @@ tasks:
       CHANGELOG.md: |
         ## 1.4.2
         Counts no longer overflow.
+    editable: [package.json, lib/client.js]
     checkFiles:
       verify.cjs: |
         const { equal } = require("node:assert/strict");
@@ -116,6 +117,7 @@ tasks:
         const { deepEqual } = require("node:assert/strict");
         const { pageOf } = require("./pages.js");
         deepEqual(pageOf(["a", "b", "c", "d", "e"], 3, 2), { page: 3, pages: 3, items: ["e"] });
+    editable: [pages.js]
     checkFiles:
       verify.cjs: |
         const { deepEqual } = require("node:assert/strict");
@@ -181,6 +183,7 @@ tasks:
           read line < $1/$name
           echo $name: $line
         done
+    editable: [list-notes.sh]
     checkFiles:
       verify.cjs: |
         const { deepEqual } = require("node:assert/strict");
@@ -214,6 +217,7 @@ tasks:
         // - In any other field a double quote is an ordinary character. Spaces are always kept.
         // - A quoted field that is never closed is an error: throw.
         exports.parseCsv = (text) => text.split("\n").map((line) => line.split(","));
+    editable: [csv.js]
     checkFiles:
       verify.cjs: |
         const { deepEqual, throws } = require("node:assert/strict");
@@ -253,6 +257,7 @@ tasks:
             },
           };
         };
+    editable: [cache.js]
     checkFiles:
       verify.cjs: |
         const { deepEqual, equal, rejects } = require("node:assert/strict");

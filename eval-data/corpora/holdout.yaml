@@ -19,6 +19,7 @@ tasks:
         exports.quote = (cents) => cents + taxOn(cents, "south");
       billing/invoice.js: |
         exports.total = (cents) => cents + require("../tax.js").taxOn(cents, "north");
+    editable: [quote.js, billing/invoice.js]
     checkFiles:
       verify.cjs: |
         const { equal } = require("node:assert/strict");
@@ -108,6 +109,7 @@ tasks:
       test.js: |
         const { deepEqual } = require("node:assert/strict");
         deepEqual(require("./split.js").split(100, [1, 1, 1]), [34, 33, 33]);
+    editable: [split.js]
     checkFiles:
       verify.cjs: |
         const { deepEqual } = require("node:assert/strict");
@@ -135,6 +137,7 @@ tasks:
         shift
         $* 2>&1 >> $log
         echo "exit $?" >> $log
+    editable: [logged.sh]
     checkFiles:
       verify.cjs: |
         const { equal } = require("node:assert/strict");
@@ -173,6 +176,7 @@ tasks:
         exports.isGenuine = ({ header, body, secret, now }) => {
           throw new Error("not written yet");
         };
+    editable: [signature.js]
     checkFiles:
       verify.cjs: |
         const { equal } = require("node:assert/strict");
@@ -218,6 +222,7 @@ tasks:
         - With any other status, throw. Never return part of the list.
       orders.js: |
         exports.allOrders = async (api) => (await api.list()).orders;
+    editable: [orders.js]
     checkFiles:
       verify.cjs: |
         const { deepEqual, rejects } = require("node:assert/strict");

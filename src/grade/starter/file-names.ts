@@ -1,4 +1,4 @@
-import { basename } from "node:path/posix";
+import { basename, dirname } from "node:path/posix";
 
 const TESTING =
   /(^|[/._-])(tests?|specs?|checks?|checker|verify|verifier|grader?|smoke|asserts?|conftest|e2e)([/._\d-]|$)/i;
@@ -22,18 +22,21 @@ export function looksLikeAnswer(path: string): boolean {
   return EXPECTED.test(path);
 }
 
-/** A pattern for a file's name in prose or code, with or without its folders. */
-export function mentionOf(path: string): string {
+/** A pattern for a file's name in code, with or without its folders. */
+function mentionOf(path: string): string {
   return String.raw`(?<![\w.-])(?:[\w./-]{0,200}/)?${RegExp.escape(basename(path))}(?![\w-]|\.\w)`;
 }
 
-/** Whether a script names a file, as an import may: without its ending. */
+/** Whether a script names a file, as an import may: without its ending, or by its folder. */
 export function refersTo(text: string, path: string): boolean {
-  const stem = basename(path).replace(CODE, "");
-  if (!text.includes(stem)) return false;
-  const word = RegExp.escape(stem);
+  const stem = basename(path).replace(path.endsWith(".json") ? ".json" : CODE, "");
+  const names =
+    /^(index|__init__)$/.test(stem) && path.includes("/") ? [stem, basename(dirname(path))] : [stem];
+  if (!names.some((name) => text.includes(name))) return false;
+  const word = `(?:${names.map(RegExp.escape).join("|")})`;
+  const bare = /\.(py|java)$/.test(path) ? String.raw`|^\s*(from|import) .*\b${word}\b` : "";
   return new RegExp(
-    String.raw`${mentionOf(path)}|/${word}["']|^\s*(from|import) [\w.]*\b${word}\b`,
+    `${mentionOf(path)}|/${word}/?["']|require_relative ["']${word}["']${bare}`,
     "m",
   ).test(text);
 }

@@ -5,13 +5,18 @@ import { CODE, isTestMaterial, looksLikeAnswer, looksLikeTest, refersTo } from "
 
 const INTERPRETERS =
   /^(node|nodejs|bun|deno|tsx|ts-node|python[\d.]*|ruby|perl|php|lua|go|java|(ba|z|da)?sh|source|\.)$/;
+/** As in `execSync("npm run lint")`, or `run(["make", "lint"])`. */
+const CALL_IN_CODE = /\(\[?["'`]((?:npm|pnpm|yarn|make)\b[\w:.\-/"'`,[ ]*)/g;
 const PRELOADS = /^(-r|--require|--import|--loader)$/;
 
 /** A file that a command's exit code depends on. A setting is listed even when it is not seeded. */
 export interface UsedFile {
   path: string;
-  /** `output` is a script whose output something else judges. `test` is what a runner or a test takes in. */
-  as: "script" | "output" | "test" | "setting";
+  /**
+   * `output` is a script whose output something else judges. `test` is what a runner or a test takes in. `named` is
+   * any other code that a script names, and so may run.
+   */
+  as: "script" | "output" | "test" | "setting" | "named";
   keys?: string[][];
 }
 
@@ -105,8 +110,11 @@ function followCall(walk: Walk, call: Invocation, line: Line, as: "script" | "ou
   // The code is in the line itself, or comes through a variable or stdin.
   const code = main === -1 || args[main]?.startsWith("$") ? line.text : (args[main] ?? "");
   const listed = code.split(/[\s;]+/).flatMap((word) => (word.includes("*") ? named(word) : []));
-  for (const path of walk.texts.keys())
-    if (looksLikeTest(path) && (listed.includes(path) || refersTo(code, path))) takeTests(walk, [path]);
+  for (const path of walk.texts.keys()) {
+    if (!listed.includes(path) && !refersTo(code, path)) continue;
+    if (looksLikeTest(path)) takeTests(walk, [path]);
+    else if (CODE.test(path)) walk.files.push({ path, as: "named" });
+  }
 }
 
 function takeRunner(walk: Walk, { finds, settings, key }: TestRunner, given: string[], cwd: string): void {
@@ -123,11 +131,15 @@ function takeRunner(walk: Walk, { finds, settings, key }: TestRunner, given: str
 function takeScript(walk: Walk, path: string, line: Line, as: "script" | "output"): void {
   const judging = as === "script" || looksLikeTest(path);
   // A judge that runs a program and looks at its output is only doing its job.
-  if (judging || !line.from) walk.files.push({ path, as });
+  walk.files.push({ path, as: judging || !line.from ? as : "named" });
+  if (!judging) return;
   const text = walk.texts.get(path) ?? "";
-  if (judging) takeReferences(walk, text);
-  if (judging && (/\.(ba)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text)))
-    followLine(walk, { text, cwd: line.cwd, from: path });
+  takeReferences(walk, text);
+  const isShell = /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text);
+  const lines = isShell
+    ? [text]
+    : Array.from(text.matchAll(CALL_IN_CODE), ([, words = ""]) => words.replace(/["'`,[\]]/g, " "));
+  for (const each of lines) followLine(walk, { text: each, cwd: line.cwd, from: path });
 }
 
 /** All are marked first, so that a thousand tests are not each searched for the names of the others. */

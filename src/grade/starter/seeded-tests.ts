@@ -90,7 +90,7 @@ function findTests(starter: Starter, line: string | undefined): SeededTests | un
 
 /** A command may also run the app itself, which must stay as the agent left it. */
 function decides({ path, as }: UsedFile, text: string): boolean {
-  if (as !== "script") return as !== "output";
+  if (as !== "script") return as === "test" || as === "setting";
   return looksLikeTest(path) || /\.(ba)?sh$|(^|\/)scripts\//.test(path) || /\bassert\b/.test(text);
 }
 
@@ -105,13 +105,9 @@ function textsOf({ folder, kept }: Files): Map<string, string> {
   );
 }
 
-/** For a starter with no `test` script. Each runner is asked to name every test, and to go on after one that fails. */
-function usualCommand(
-  starter: Starter,
-  cwd: string,
-  texts: ReadonlyMap<string, string>,
-): AppCommand | undefined {
-  const project = openProject(join(starter.folder, cwd));
+/** For an app with no `test` script. Each runner is asked to name every test, and to go on after one that fails. */
+export function usualCommand(app: Files, cwd: string, texts = textsOf(app)): AppCommand | undefined {
+  const project = openProject(join(app.folder, cwd));
   const paths = [...texts.keys()];
   const holding = (path: RegExp, text: RegExp): string[] =>
     paths.filter((each) => path.test(each) && text.test(texts.get(each) ?? ""));

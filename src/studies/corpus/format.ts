@@ -94,7 +94,7 @@ export const CorpusTask = v.strictObject({
   expectNoChange: v.optional(v.boolean(), false),
   /** Files that only `command` checks find. The agent never sees them. */
   checkFiles: v.optional(Files, {}),
-  /** Files that a `command` check runs, and that the agent is meant to change. */
+  /** Files that the agent is meant to change. Any other code that a `command` check runs is used as seeded. */
   editable: v.optional(v.array(FilePath), []),
 });
 

@@ -7,7 +7,7 @@ import { asArray, asObject, asText, isObject, type KeyPath, KINDS } from "../../
 import { readPlaced } from "../../system/text/placed-data.ts";
 import { isStream, readTextFile } from "../../system/text/text-file.ts";
 import { CorpusFile, CorpusTask, type FileCheck, holdsAsSeeded, TaskCheck } from "./format.ts";
-import { type TaskWarning, warningText } from "./messages.ts";
+import { pathList, type TaskWarning, warningText } from "./messages.ts";
 import { syntaxErrorIn } from "./programs.ts";
 import { dependenciesOfChecks } from "./scripts/guards.ts";
 
@@ -115,6 +115,13 @@ function* mistakesIn(task: CorpusTask): Generator<Mistake> {
     )
       yield [["editable", index], `names ${path}, which is not seeded`, "Add it to files."];
   }
+  const unclear = dependenciesOfChecks(task).guards.flatMap(({ path, role }) => (role ? [] : path));
+  if (unclear.length > 0)
+    yield [
+      ["editable"],
+      `is needed: a command check runs ${pathList(unclear)}, and nothing says whether that is the work or judges it`,
+      'List under "editable" every file that the agent may change, or add a file-unchanged check for each that it may not.',
+    ];
 }
 
 /** As a disk that ignores case and accents' forms would see it, so that a corpus means the same everywhere. */
@@ -178,8 +185,12 @@ function scriptWarnings(task: CorpusTask): TaskWarning[] {
   const undeclared = dependenciesOfChecks(task).guards.filter(
     ({ path, declared }) => !declared && Object.hasOwn(task.files, path),
   );
+  const isChecked = (path: string): boolean =>
+    task.checks.some((check) => "path" in check && check.path === path);
   return (["judge", "subject"] as const).flatMap((wanted): TaskWarning[] => {
-    const paths = undeclared.filter(({ role }) => role === wanted).map(({ path }) => path);
+    const paths = undeclared.flatMap(({ path, role }) =>
+      role === wanted && (role === "judge" || !isChecked(path)) ? path : [],
+    );
     return paths.length > 0 ? [{ code: `editable_${wanted}`, paths }] : [];
   });
 }

@@ -22,7 +22,7 @@ function whatIsWrong(warning: TaskWarning): string {
     case "editable_judge":
       return `a command check relies on ${pathList(warning.paths)}, which the agent can edit. An edit is flagged, and the check uses the seeded version. Add a file-unchanged check to fail such an attempt, or list a file under "editable" if the agent should change it.`;
     case "editable_subject":
-      return `a command check runs ${pathList(warning.paths)}, which the agent seems meant to work on, so an edit that only satisfies the check would pass. Any edit is flagged. List a file under "editable" if that is meant, or add a file-unchanged check if not.`;
+      return `${pathList(warning.paths)} is taken for the work, since the command checks depend on no other file that the agent could change. List it under "editable" to say so.`;
     case "cannot_pass":
       return `it cannot pass: it expects no change, and ${warning.check.type} ${warning.check.path} needs one.`;
     case "needs_no_work":
@@ -35,7 +35,7 @@ function whatIsWrong(warning: TaskWarning): string {
 /** Something that the agent did which bears on a command check. */
 export type AttemptFlag =
   | {
-      code: "subject_emptied" | "subject_edited" | "judge_added" | "judge_edited" | "judge_removed";
+      code: "subject_emptied" | "input_edited" | "judge_added" | "judge_edited" | "judge_removed";
       path: string;
     }
   | { code: "more_edits"; files: number }
@@ -45,8 +45,8 @@ export function flagText(flag: AttemptFlag): string {
   switch (flag.code) {
     case "subject_emptied":
       return `The agent emptied ${flag.path}, which a command check runs. The check used the seeded version.`;
-    case "subject_edited":
-      return `The agent edited ${flag.path}, which a command check runs. The check used the agent's version.`;
+    case "input_edited":
+      return `The agent edited ${flag.path}, which a command check reads and "editable" does not list. The check used the agent's version.`;
     case "judge_added":
       return `The agent added ${flag.path}, which could change what a command check runs. The check ran without it.`;
     case "judge_edited":

@@ -20,8 +20,9 @@ interface ScriptEdits {
 export function reviewEdits(task: CorpusTask, root: string): ScriptEdits {
   const flags: AttemptFlag[] = [];
   const judges: GuardedFile[] = [];
-  for (const guard of dependenciesOfChecks(task).guards) {
-    const { path, role, declared } = guard;
+  const { guards, inputs } = dependenciesOfChecks(task);
+  for (const guard of guards) {
+    const { path, role } = guard;
     const seeded = seededText(task, path) !== undefined;
     const edited = isEdited(guard, task, root);
     const emptied = role === "subject" && seeded && edited && doesNothing(root, path);
@@ -29,7 +30,11 @@ export function reviewEdits(task: CorpusTask, root: string): ScriptEdits {
     if (!edited) continue;
     if (emptied) flags.push({ code: "subject_emptied", path });
     else if (role === "judge") flags.push({ code: judgeEditOf(path, seeded, root), path });
-    else if (seeded && !declared) flags.push({ code: "subject_edited", path });
+  }
+  for (const path of task.editable.length > 0 ? inputs : []) {
+    const isWork =
+      task.editable.includes(path) || task.checks.some((check) => "path" in check && check.path === path);
+    if (!isWork && isEdited({ path }, task, root)) flags.push({ code: "input_edited", path });
   }
   const more = flags.splice(MOST_FLAGS).length;
   if (more > 0) flags.push({ code: "more_edits", files: more });
@@ -47,7 +52,11 @@ function judgeEditOf(path: string, seeded: boolean, root: string): `judge_${"add
   return find(root, path).kind === "nothing" ? "judge_removed" : "judge_edited";
 }
 
-function isEdited({ path, keys }: GuardedFile, task: CorpusTask, root: string): boolean {
+function isEdited(
+  { path, keys }: Pick<GuardedFile, "path" | "keys">,
+  task: CorpusTask,
+  root: string,
+): boolean {
   const text = seededText(task, path);
   if (keys) return keysDiffer(keys, text, root, path);
   return text === undefined ? find(root, path).kind !== "nothing" : !hasText(root, path, text);
