@@ -122,9 +122,29 @@ describe.concurrent("the machine's fault is thrown", () => {
   });
 });
 
-test("a guessed entry file that turns out to be no server is not held against the app", async () => {
-  await using app = await build({ "index.js": "console.log('seeded')" });
-  expect(await app.start().catch((error) => error)).toMatchObject({ code: "no_start_command", exitCode: 2 });
+describe.concurrent("a start that does not work", () => {
+  const manifest = (scripts) => ({ "package.json": JSON.stringify({ scripts }) });
+  const crash = { "server.js": "throw 1" };
+
+  test.each([
+    ["a guessed entry that is no server", { "index.js": "console.log('seeded')" }, true],
+    ["a guessed entry that crashes", crash, true],
+    ["a guessed entry with no page", { "server.js": server("''", { status: 404 }) }, true],
+    ["the app's own start script", { ...crash, ...manifest({ start: "node server.js" }) }, false],
+    ["the app's own launcher", { ...crash, "run.sh": "node server.js" }, false],
+    ["a guess at an app that does not build", { ...crash, ...manifest({ build: "false" }) }, false],
+  ])("%s", async (_, files, doubted) => {
+    await using app = await build(files);
+    await using _started = await app.start();
+    expect(app.startDoubt()).toEqual(doubted ? expect.stringContaining("was a guess") : undefined);
+  });
+
+  test("is the app's once the same guess has worked", async () => {
+    await using app = await build({ "key.js": "", "server.js": `require("./key"); ${server("''")}` });
+    expect((await app.copy({ without: ["key.js"] }).start()).started).toBe(false);
+    await using _running = await app.start();
+    expect(app.startDoubt()).toBeUndefined();
+  });
 });
 
 test("copies share one build, and see neither each other's writes nor withheld files", async () => {

@@ -31,7 +31,7 @@ import { closedHostDoubt, fillMasks } from "./doubts.ts";
 import type { Build, Driver, Grader } from "./grader.ts";
 import { type Graded, type OpenedApp, runGrader } from "./shell.ts";
 import type { InstalledStarter } from "./starter/install.ts";
-import { judgeOwnTests } from "./starter/own-tests.ts";
+import { judgeOwnTests, reportOwnTests } from "./starter/own-tests.ts";
 import { seededTests } from "./starter/seeded-tests.ts";
 import { excused } from "./verdict.ts";
 
@@ -184,10 +184,12 @@ async function sealAndBuild(
   const tests = starter && task.test !== false ? seededTests(starter, task.test) : undefined;
   return {
     ...{ app, folder: results.folder, submission, results, maskDoubt },
-    judgeOwnTests:
-      starter &&
-      tests &&
-      ((env, warn) => judgeOwnTests({ starter, tests, source: copy, built: app, options, env, warn })),
+    async judgeOwnTests(env, warn) {
+      if (starter && tests)
+        return await judgeOwnTests({ starter, tests, source: copy, built: app, options, env, warn });
+      if (request.grader.runsPrograms && task.test !== false) await reportOwnTests(copy, app, env, warn);
+      return undefined;
+    },
   };
 }
 

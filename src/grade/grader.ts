@@ -46,6 +46,8 @@ export interface Grader {
   runtime?: string;
   /** False where the app is a program that comes to an end, so that it needs no start command. */
   serves?: boolean;
+  /** True where an outcome runs a program of the app. */
+  runsPrograms?: boolean;
   /** False where the app is a program or a back end, so that it needs no browser. */
   showsPage?: boolean;
   /** True where a page that calls the API may be the whole app, with no program behind it. */

@@ -11,7 +11,7 @@ import { person } from "./browser/person.ts";
 import { picturesIn } from "./browser/screenshot.ts";
 import { openTab, type Tab } from "./browser/tab.ts";
 import type { Grader, GradingContext } from "./grader.ts";
-import type { Verdict } from "./verdict.ts";
+import { excused, type Verdict } from "./verdict.ts";
 
 const LONGEST_OBSERVATION = 1500;
 
@@ -21,8 +21,8 @@ export interface OpenedApp {
   app: BuiltApp;
   /** Where the screenshots go. Without it none is taken. */
   folder?: string;
-  /** Where it grew from a starter that has tests. */
-  judgeOwnTests?(env: Environment, warn: GradingContext["warn"]): Promise<Verdict>;
+  /** Only a starter's tests give a verdict. Those that the agent wrote decide nothing. */
+  judgeOwnTests?(env: Environment, warn: GradingContext["warn"]): Promise<Verdict | undefined>;
 }
 
 export interface Graded<Opened> {
@@ -64,7 +64,8 @@ export async function runGrader<Opened extends OpenedApp>(
     signal.throwIfAborted();
     const opened = await openApp(grading.account ?? {});
     pictures = opened.folder === undefined ? undefined : picturesIn(opened.folder);
-    const judged = await grading.judge(opened.app);
+    const found = await grading.judge(opened.app);
+    const judged = found.map((check) => ({ ...check, ...excused(check, opened.app.startDoubt()) }));
     // A person may close the window to give up.
     if (browser && !headed && judged.some(({ status }) => status !== "pass")) requireConnected(browser);
     // These come last, so that what they call is no evidence for an outcome.

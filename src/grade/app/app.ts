@@ -72,7 +72,11 @@ export interface BuiltApp extends AsyncDisposable {
   /** Starts a new copy. */
   start: AppCopy["start"];
   /** Runs the app's own test, in a new copy. */
-  test(): Promise<Step>;
+  test(options?: { command?: AppCommand; env?: Environment }): Promise<Step>;
+  /** The install or build of the app's main manifest, if that failed. */
+  broken(): Step | undefined;
+  /** A sentence for `excused`, where pdesk guessed the start command and no start by it has worked. */
+  startDoubt(): string | undefined;
 }
 
 interface AppState extends AppOptions, Pick<BuiltApp, "folder" | "plan" | "steps"> {
@@ -80,6 +84,8 @@ interface AppState extends AppOptions, Pick<BuiltApp, "folder" | "plan" | "steps
   /** Holds the built app and its copies. */
   scratch: string;
   copies: number;
+  /** Whether each start by a guessed command worked. */
+  guesses: boolean[];
 }
 
 /**
@@ -97,7 +103,7 @@ export async function buildApp(
   copyFolder(source.app, folder);
   const plan = planApp(folder, source.leftOut, options.start);
   await enclosure.admit(registryUrls());
-  const app: AppState = { ...options, enclosure, scratch, folder, plan, steps: [], copies: 0 };
+  const app: AppState = { ...options, enclosure, scratch, folder, plan, steps: [], copies: 0, guesses: [] };
   await installAndBuild(app);
 
   const owned = stack.move();
@@ -107,9 +113,24 @@ export async function buildApp(
     steps: app.steps,
     copy: ({ without } = {}) => copyOf(app, without),
     start: (startOptions) => copyOf(app).start(startOptions),
-    test: () => recordStep(app, "test", plan.test ? [plan.test] : [], () => newCopy(app)),
+    test: ({ command = plan.test, env } = {}) =>
+      recordStep(app, "test", command ? [command] : [], () => withVariables(newCopy(app), env)),
+    broken: () => brokenStep(app),
+    startDoubt: () => startDoubt(app),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+function brokenStep({ plan, steps }: AppState): Step | undefined {
+  const own = [...plan.install, ...plan.build].filter(({ guessed }) => !guessed).map(shownCommand);
+  return steps.find(({ status, command }) => status === "fail" && own.includes(command ?? ""));
+}
+
+/** No command could start an app that does not install or build, so that failure is its own. */
+function startDoubt(app: AppState): string | undefined {
+  const { plan, guesses } = app;
+  if (!plan.start || guesses.length === 0 || guesses.includes(true) || brokenStep(app)) return undefined;
+  return `The app does not say how it is started, and \`${shownCommand(plan.start)}\` was a guess. Check it again with --start.`;
 }
 
 /** For the commands that download. `home` gets copies of the user's settings, so it must go before the app is started. */
@@ -187,20 +208,20 @@ function newCopy(app: AppState, without?: readonly string[]): RunLocation & { ho
   return { folder: copy, home, bins: plan.bins, enclosure, readable: [folder], env: appEnvironment(home) };
 }
 
+function withVariables(location: RunLocation, env: Environment | undefined): RunLocation {
+  return { ...location, env: { ...location.env, ...env } };
+}
+
 function copyOf(app: AppState, without?: readonly string[]): AppCopy {
   const { plan, signal } = app;
   const location = newCopy(app, without);
-  const locationWith = (env?: Environment): RunLocation => ({
-    ...location,
-    env: { ...location.env, ...env },
-  });
   return {
     folder: location.folder,
     workFolder: join(location.folder, plan.top),
     home: location.home,
     async run(line, { env, cwd = plan.top, ...options }) {
       progress(`run: ${line}`);
-      const confined = confinedCommand({ line, cwd }, locationWith(env));
+      const confined = confinedCommand({ line, cwd }, withVariables(location, env));
       await using ran = await runToEnd({ ...confined, ...options, signal });
       signal.throwIfAborted();
       return ran;
@@ -209,13 +230,14 @@ function copyOf(app: AppState, without?: readonly string[]): AppCopy {
       const command = line === undefined ? plan.start : { line, cwd: plan.root };
       if (!command) throw noStartCommand(plan);
       progress(`start: ${shownCommand(command)}`);
-      const started = await startApp(command, locationWith(env), {
+      const started = await startApp(command, withVariables(location, env), {
         limitMs: limitOf(app, "start"),
         signal,
         onLine,
         hasNoPage,
       });
       app.steps.push(started.step);
+      if (command.guessed) app.guesses.push(started.started && (started.hasPage || hasNoPage === true));
       return started;
     },
   };

@@ -17,7 +17,7 @@ const ANSWER_MS = 10_000;
 const MOST_REDIRECTS = 5;
 
 /** How much like the app's page an answer is. */
-const LIKENESS = { silent: 0, answers: 1, succeeds: 2, page: 3 } as const;
+export const LIKENESS = { silent: 0, answers: 1, succeeds: 2, page: 3 } as const;
 
 export interface PageWait {
   limitMs: number;

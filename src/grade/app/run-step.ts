@@ -30,7 +30,9 @@ export async function runStep(
   const began = performance.now();
   const results: CommandResult[] = [];
   for (const command of commands) results.push(await runCommand(name, command, options));
-  const failed = results.find(({ failure }) => failure);
+  const failed =
+    results.find(({ failure }, at) => failure && !commands[at]?.guessed) ??
+    results.find(({ failure }) => failure);
   return {
     name,
     status: failed ? "fail" : "pass",

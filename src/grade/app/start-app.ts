@@ -1,9 +1,8 @@
 import type { Step } from "../../record/formats/check.ts";
-import { usageError } from "../../system/error.ts";
 import { freePort } from "../../system/http/listen.ts";
 import { type Listening, listeningSockets } from "../../system/process/sockets.ts";
 import { type RunLocation, shownCommand, startCommand } from "./app-process.ts";
-import { awaitPage, originOf, type PageWait } from "./await-page.ts";
+import { awaitPage, LIKENESS, originOf, type PageWait } from "./await-page.ts";
 import type { AppCommand } from "./plan/plan.ts";
 import { watchForClash } from "./port-clash.ts";
 
@@ -15,6 +14,8 @@ export interface RunningApp extends AsyncDisposable {
   step: Step;
   /** Its page, with no slash after the port. */
   url: string;
+  /** Whether it gave a page there, and not just any answer. */
+  hasPage: boolean;
   /** What its processes listen on now. */
   listeners(): Listening[];
   /** The last lines that it has printed. */
@@ -23,7 +24,7 @@ export interface RunningApp extends AsyncDisposable {
   alive(): boolean;
 }
 
-/** The app is at fault: `step` says how. Its processes are gone already. */
+/** `step` says what went wrong. Its processes are gone already. */
 export interface FailedStart extends AsyncDisposable {
   started: false;
   step: Step;
@@ -71,6 +72,7 @@ export async function startApp(
       started: true,
       step: step("pass", `It serves ${page.url}.`),
       url: page.url,
+      hasPage: page.likeness >= LIKENESS.succeeds,
       listeners,
       output: tree.lastLines,
       alive: () => tree.members()?.length !== 0,
@@ -82,10 +84,6 @@ export async function startApp(
   await stack.disposeAsync();
   const fault = tree.fault() ?? ports.clash(exitCode);
   if (fault) throw fault;
-  if (command.guessed && exitCode === 0) {
-    const problem = `pdesk took \`${command.line}\` for the app's start command, but it ended without serving anything.`;
-    throw usageError("no_start_command", problem, "Pass --start with the command that starts it.");
-  }
   const silence =
     sockets.length === 0
       ? "listened on no port"

@@ -13,7 +13,7 @@ import { type AppOptions, type BuiltApp, buildApp } from "../app/app.ts";
 import { shownCommand } from "../app/app-process.ts";
 import { errorsIn } from "../steps/error-lines.ts";
 import { fail, pass, undetermined, type Verdict } from "../verdict.ts";
-import type { SeededTests } from "./seeded-tests.ts";
+import { type SeededTests, usualCommand } from "./seeded-tests.ts";
 import { compareTestRuns, readTestRun } from "./test-results.ts";
 
 const LIMIT_SECONDS = 300;
@@ -105,6 +105,20 @@ export async function judgeOwnTests(request: TestRequest): Promise<Verdict> {
         `${command} ${endingOf(before, options)} on the untouched starter too, and names no test, so it decides nothing.${before.said && ` It printed: ${before.said}`}`,
       );
   }
+}
+
+/** Runs the tests of an app that had no starter's to keep. The agent wrote them, so a failure is only reported. */
+export async function reportOwnTests(
+  source: Files,
+  built: BuiltApp,
+  env: Environment,
+  warn: TestRequest["warn"],
+): Promise<void> {
+  const command = built.plan.test ?? usualCommand(source, built.plan.root);
+  // A new copy has none of what the build downloaded.
+  if (!command || command.fetches) return;
+  const { status } = await built.test({ command, env: { ...env, CI: "true" } });
+  if (status === "fail") warn({ code: "own_test_failed" });
 }
 
 async function runTests({ tests, source, built, options, env: appEnv }: TestRequest): Promise<Ran> {

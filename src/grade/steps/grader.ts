@@ -28,6 +28,7 @@ export function evidenceGrader(plan: GradingPlan): Grader {
   return {
     takes: ["port", "driver"],
     serves: plan.serves,
+    runsPrograms: plan.outcomes.some(({ steps }) => steps?.some(({ run }) => run !== undefined)),
     showsPage: plan.showsPage,
     acceptsPageAlone: true,
     unjudged: plan.outcomes.filter(({ steps }) => !steps).map(({ id }) => id),

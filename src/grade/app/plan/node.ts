@@ -17,18 +17,14 @@ const LOCKFILES: Record<string, Manager> = {
   "bun.lock": "bun",
   "bun.lockb": "bun",
 };
-const ENTRIES = ["js", "mjs", "cjs", "ts", "mts"].flatMap((ending) =>
-  ["", "src/"].flatMap((folder) =>
-    ["server", "app", "index", "main"].map((name) => `${folder}${name}.${ending}`),
-  ),
-);
 const PACKAGE_LISTS = ["dependencies", "devDependencies", "optionalDependencies"];
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepare"];
 
-export function nodeRecipe(project: Project): Recipe | undefined {
+/** `sources` is one more folder that may hold the entry file of the project's package.json. */
+export function nodeRecipe(project: Project, sources?: string): Recipe | undefined {
   const manifest = packageOf(project);
   const scripts = asObject(manifest.scripts);
-  const entry = entryOf(project, manifest);
+  const entry = entryOf(project, manifest, project.first("package.json") && sources);
   if (!project.first("package.json")) return entry && { needs: [entry.runtime], guess: entry.line };
 
   const manager = managerOf(project, manifest);
@@ -82,17 +78,31 @@ function managerOf(project: Project, manifest: JsonObject): Manager {
   return LOCKFILES[project.first(...Object.keys(LOCKFILES)) ?? ""] ?? "npm";
 }
 
+function entriesIn(...folders: string[]): string[] {
+  return ["js", "mjs", "cjs", "ts", "mts"].flatMap((ending) =>
+    folders.flatMap((folder) =>
+      ["server", "app", "index", "main"].map((name) => `${folder}${name}.${ending}`),
+    ),
+  );
+}
+
 /** A script for the browser often has an entry file's name too, so an entry must be seen to be a server. */
-function entryOf(project: Project, manifest: JsonObject): { runtime: string; line: string } | undefined {
+function entryOf(
+  project: Project,
+  manifest: JsonObject,
+  sources?: string,
+): { runtime: string; line: string } | undefined {
   const main = asText(manifest.main);
   const builtLater = main !== undefined && !project.first(main) && asText(asObject(manifest.scripts).build);
   const forBrowser = (source: string): boolean =>
     /\b(document|window)\.\w/.test(source) && !/\b(listen|serve|createServer)\(/.test(source);
   const file = builtLater
     ? main
-    : [...(main ? [main] : []), ...ENTRIES].find(
-        (path) => project.first(path) && !forBrowser(project.text(path)),
-      );
+    : [
+        ...(main ? [main] : []),
+        ...entriesIn("", "src/"),
+        ...(sources ? entriesIn(`${sources}/`, `${sources}/src/`) : []),
+      ].find((path) => project.first(path) && !forBrowser(project.text(path)));
   if (file === undefined) return undefined;
   const source = project.text(file);
   const run = (runtime: string, words = runtime): { runtime: string; line: string } => ({

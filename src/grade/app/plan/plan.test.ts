@@ -96,12 +96,33 @@ test.each([
     [`(in web) ${NPM}`, "(in web) npm run build", "node server.js"],
   ],
   [
+    "the source of the top manifest, in a folder",
+    { "package.json": pkg({}, { devDependencies: { tsx: "4" } }), "server/index.ts": "" },
+    [NPM, "tsx server/index.ts"],
+  ],
+  [
+    "the same in Python",
+    { "requirements.txt": "a", "desk/main.py": "from desk import api" },
+    [pip("-r requirements.txt"), "python3 -m desk.main"],
+  ],
+  [
     "workspaces",
     { "package.json": pkg({ start: "x" }, { workspaces: ["web"] }), "web/package.json": pkg({}) },
     [NPM, "npm run start"],
   ],
 ])("plans %s", (_, files, expected) => {
   expect(lines(planApp(folder(files), []))).toEqual(expected);
+});
+
+test.each([
+  ["source in a folder", { build: "tsc" }, { "server/index.ts": "" }, ".", true],
+  ["a client that can be started", { build: "tsc" }, { "web/package.json": pkg({ start: "x" }) }, ".", true],
+  ["the whole app below a list of packages", {}, { "desk/package.json": pkg({ start: "x" }) }, "desk", false],
+])("with a manifest at the top and %s", (_, scripts, files, root, guessed) => {
+  expect(planApp(folder({ "package.json": pkg(scripts), ...files }), [])).toMatchObject({
+    root,
+    start: { guessed },
+  });
 });
 
 test("a virtualenv is made again under its name, with what it held", () => {

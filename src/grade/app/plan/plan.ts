@@ -20,7 +20,7 @@ export interface AppCommand {
 }
 
 export interface AppPlan {
-  /** The folder that the app starts in: `.`, or one below. */
+  /** The folder of the app's main manifest: `.`, or one below. */
   root: string;
   /** The folder that a scenario's commands run in: `.`, or `root` where the top folder holds only that and notes. */
   top: string;
@@ -37,7 +37,7 @@ export interface AppPlan {
 }
 
 /** The first with a start command gives it. A compiled server's package.json is for its page. */
-const RECIPES = [
+const RECIPES: ((project: Project, sources?: string) => Recipe | undefined)[] = [
   denoRecipe,
   goRecipe,
   rustRecipe,
@@ -60,8 +60,8 @@ interface AppFolder {
 
 interface AppFolders {
   top: AppFolder;
-  /** The one that the app starts in. */
   root: AppFolder;
+  start?: AppCommand;
   /** All that are installed and built, in that order. */
   prepared: AppFolder[];
   /** The folders below that have a start command. */
@@ -70,10 +70,9 @@ interface AppFolders {
 
 /** Works out from an app's files how it is installed, built, tested and started. Runs nothing. */
 export function planApp(folder: string, leftOut: readonly LeftOut[], start?: string): AppPlan {
-  const { top, root, prepared, startable } = foldersOf(folder, leftOut);
+  const { top, root, start: found, prepared, startable } = foldersOf(folder, leftOut);
   for (const part of prepared) refuseOutsidePackages(folder, part);
-  const chosen =
-    start === undefined ? root.start && { ...root.start, cwd: root.cwd } : { line: start, cwd: "." };
+  const chosen = start === undefined ? found : { line: start, cwd: "." };
   const isUsed = ({ install, build, start: stated, guess }: Recipe): unknown =>
     install ?? build ?? (chosen && chosen.line === (stated ?? guess));
   const topBuildsAll = hasWorkspaces(top.project) && top.recipes.some(({ build }) => build);
@@ -83,10 +82,10 @@ export function planApp(folder: string, leftOut: readonly LeftOut[], start?: str
     needs: [
       ...new Set(prepared.flatMap(({ recipes }) => recipes.filter(isUsed).flatMap(({ needs }) => needs))),
     ],
-    install: commandsOf(prepared, "install"),
+    install: commandsOf(prepared, "install", root),
     installsOwnCode: prepared.some(({ recipes }) => recipes.some((recipe) => recipe.installsOwnCode)),
-    build: commandsOf(topBuildsAll ? [top] : prepared, "build"),
-    test: commandsOf([root], "test")[0],
+    build: commandsOf(topBuildsAll ? [top] : prepared, "build", root),
+    test: commandsOf([root, ...prepared.filter(({ cwd }) => cwd === found?.cwd)], "test", root)[0],
     start: chosen,
     rivals: startable.map(({ cwd }) => cwd),
     bins: [...new Set([root, ...prepared])].flatMap(({ cwd, recipes }) =>
@@ -101,11 +100,12 @@ function holdsOnly({ project }: AppFolder, { cwd }: AppFolder): boolean {
   return cwd !== "src" && readdirSync(project.folder).every((name) => name === cwd || isNote(name));
 }
 
-function commandsOf(parts: AppFolder[], step: "install" | "build" | "test"): AppCommand[] {
+/** That the app needs a folder other than `root` is a guess. */
+function commandsOf(parts: AppFolder[], step: "install" | "build" | "test", root: AppFolder): AppCommand[] {
   return parts.flatMap(({ cwd, recipes }) =>
     recipes.flatMap((recipe) => {
       const fetches = step === "install" || (step === "build" && recipe.buildFetches);
-      return recipe[step] ? { line: recipe[step], cwd, fetches } : [];
+      return recipe[step] ? { line: recipe[step], cwd, fetches, guessed: cwd !== root.cwd } : [];
     }),
   );
 }
@@ -134,23 +134,36 @@ export function noStartCommand({ rivals }: AppPlan): PdeskError {
 }
 
 function foldersOf(folder: string, leftOut: readonly LeftOut[]): AppFolders {
-  const top = folderAt(folder, ".", leftOut);
-  const below = top.project
+  const below = openProject(folder)
     .folders()
     .filter((name) => !NOT_THE_APP.test(name) && !leftOut.some(({ path }) => path === name))
     .map((name) => folderAt(folder, name, leftOut));
+  // A folder with no manifest of its own holds source of the top folder's, which is run from there.
+  const sources = only(below.filter((part) => part.start?.guessed && !hasManifest(part)))?.cwd;
+  const top = folderAt(folder, ".", leftOut, sources);
   const startable = below.filter((part) => part.start);
   const rootBelow = startable.length > 0 || hasWork(top) ? only(startable) : only(below.filter(hasWork));
-  const root = top.start ? top : (rootBelow ?? top);
+  const started = top.start ? top : (rootBelow ?? top);
+  // A manifest at the top says what the app is, unless it only lists packages and a folder below has its own.
+  const topLeads =
+    hasManifest(top) && (!hasManifest(started) || top.recipes.some(({ build, test }) => build ?? test));
+  const root = topLeads ? top : started;
+  const start = started.start && {
+    line: started.start.line,
+    cwd: started.cwd,
+    guessed: started.start.guessed || started !== root,
+  };
   // A client or a server in a folder of its own comes first, unless the top folder's tools see to it.
-  const others = hasWorkspaces(top.project) ? [] : below.filter((part) => part !== root && hasManifest(part));
-  return { top, root, prepared: [...new Set([...others, top, root])], startable };
+  const others = hasWorkspaces(top.project)
+    ? []
+    : below.filter((part) => part !== started && hasManifest(part));
+  return { top, root, start, prepared: [...new Set([...others, top, started])], startable };
 }
 
-function folderAt(folder: string, cwd: string, leftOut: readonly LeftOut[]): AppFolder {
+function folderAt(folder: string, cwd: string, leftOut: readonly LeftOut[], sources?: string): AppFolder {
   const found = leftOut.find(({ path, why }) => why === "virtualenv" && posix.dirname(path) === cwd);
   const project = openProject(join(folder, cwd), found && { ...found, path: posix.basename(found.path) });
-  const recipes = RECIPES.flatMap((recipe) => recipe(project) ?? []);
+  const recipes = RECIPES.flatMap((recipe) => recipe(project, sources) ?? []);
   const stated = recipes.find(({ start }) => start)?.start ?? launcherOf(project);
   const line = stated ?? recipes.find(({ guess }) => guess)?.guess ?? prebuiltOf(project);
   return { cwd, project, recipes, start: line === undefined ? undefined : { line, guessed: !stated } };

@@ -2,14 +2,18 @@ import { asArray, asObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
 import { only, type Project, parseToml, type Recipe } from "./recipe.ts";
 
-const ENTRIES = ["", "app/", "src/"].flatMap((folder) =>
-  ["app", "server", "main", "run"].map((name) => `${folder}${name}.py`),
-);
+const ENTRIES = ["app.py", "server.py", "main.py", "run.py"];
 const RUNS_ITSELF = /__name__\s*==\s*["']__main__["']|^(uvicorn|\w*app)\.run\(/m;
 
-export function pythonRecipe(project: Project): Recipe | undefined {
-  const guess = startOf(project);
+/** `sources` is one more folder that may hold the entry file, where the project lists packages. */
+export function pythonRecipe(project: Project, sources?: string): Recipe | undefined {
   const packages = packagesOf(project);
+  const guess = startOf(project, [
+    "",
+    "app/",
+    "src/",
+    ...(sources && packages.length > 0 ? [`${sources}/`] : []),
+  ]);
   if (guess === undefined && packages.length === 0 && !project.virtualenv) return undefined;
   if (packages.length === 0 && !project.virtualenv) return { needs: ["python3"], guess };
 
@@ -45,11 +49,11 @@ function packagesOf(project: Project): string[] {
   return [...(itself ? ["."] : []), ...(named ? [named.map(shellWord).join(" ")] : [])];
 }
 
-function startOf(project: Project): string | undefined {
+function startOf(project: Project, folders: string[]): string | undefined {
   if (project.first("manage.py"))
     return "python3 manage.py migrate --noinput; python3 manage.py runserver --noreload 127.0.0.1:$PORT";
   const scripts = project.files().filter((name) => name.endsWith(".py") && !/test|^setup\.py$/.test(name));
-  const entries = ENTRIES.filter((path) => project.first(path));
+  const entries = folders.flatMap((folder) => ENTRIES.flatMap((name) => project.first(folder + name) ?? []));
   const runsItself = (path: string): boolean => RUNS_ITSELF.test(project.text(path));
   const entry = entries.find(runsItself) ?? entries[0];
   if (entry) return commandFor(entry, project.text(entry));
@@ -76,6 +80,8 @@ function commandFor(path: string, source: string): string {
       ? `python3 -m flask --app ${application} run --port $PORT`
       : `python3 -m uvicorn ${application} --port $PORT`;
   }
-  const partOfPackage = path.includes("/") && /^from (\.|app\b|src\b)/m.test(source);
+  const partOfPackage =
+    path.includes("/") &&
+    new RegExp(`^from (\\.|${RegExp.escape(path.split("/")[0] ?? "")}\\b)`, "m").test(source);
   return partOfPackage ? `python3 -m ${module}` : `python3 ${shellWord(path)}`;
 }
