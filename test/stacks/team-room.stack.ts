@@ -1,8 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { folder, pdesk } from "../support/pdesk.ts";
+import { HARMLESS, SLIPS } from "../support/room-changes.ts";
 import { notPassed, roomJudge } from "../support/room-judge.ts";
-import { bundledRoom, CONTROL } from "../support/team-room.ts";
+import { bundledControl, bundledRoom, CONTROL } from "../support/team-room.ts";
 
 const CORRECT = {
   "socket-io": "Socket.IO, which polls before it upgrades",
@@ -22,6 +23,20 @@ describe.concurrent("a correct room passes", () => {
       expect(notPassed(checks)).toEqual([]);
     });
   }
+});
+
+describe.concurrent("a change that the brief allows passes", () => {
+  for (const [name, edits] of Object.entries(HARMLESS))
+    test(name, async () => {
+      expect(notPassed(await judge(await bundledControl(edits)))).toEqual([]);
+    });
+});
+
+describe.concurrent("a slip that shows only at an edge fails", () => {
+  for (const [name, [id, ...edits]] of Object.entries(SLIPS))
+    test(name, async () => {
+      expect(notPassed(await judge(await bundledControl(edits)))).toMatchObject([{ id, status: "fail" }]);
+    });
 });
 
 test("the control installs from npm, builds and passes, and its folder is left as it was", async () => {

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { folder, PROJECT } from "./pdesk.ts";
 
@@ -17,9 +17,23 @@ async function bundled(server, client) {
   return app;
 }
 
-export async function bundledControl() {
-  const app = await bundled(join(CONTROL, "src/app.ts"), join(CONTROL, "src/client.ts"));
-  cpSync(join(CONTROL, "public"), join(app, "public"), { recursive: true });
+/** Each edit is a file of the control, a piece of its text, and what takes that piece's place. */
+export async function bundledControl(edits = []) {
+  const source = edits.length === 0 ? CONTROL : folder();
+  if (edits.length > 0) {
+    cpSync(CONTROL, source, { recursive: true });
+    symlinkSync(join(PROJECT, "node_modules"), join(source, "node_modules"));
+  }
+  for (const [file, piece, replacement] of edits) {
+    const text = readFileSync(join(source, file), "utf8");
+    if (!text.includes(piece)) throw new Error(`${file} lacks ${piece}`);
+    writeFileSync(
+      join(source, file),
+      text.replace(piece, () => replacement),
+    );
+  }
+  const app = await bundled(join(source, "src/app.ts"), join(source, "src/client.ts"));
+  cpSync(join(source, "public"), join(app, "public"), { recursive: true });
   return app;
 }
 

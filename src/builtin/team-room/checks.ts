@@ -1,8 +1,8 @@
-import { patiently, within } from "../../system/bounded.ts";
-import { HANG_MS, WAIT_MS } from "./controls.ts";
+import { patiently } from "../../system/bounded.ts";
+import { WAIT_MS } from "./controls.ts";
 import { htmlStaysText } from "./injection-check.ts";
 import { blocked, failure, shownValue, undecided } from "./not-passed.ts";
-import { given, type Room, randomMessage, say, timesIn } from "./room.ts";
+import { AFTERMATH_MS, given, leave, type Room, randomMessage, say, timesIn } from "./room.ts";
 import { updatesUseTheSocket } from "./transport-check.ts";
 
 export interface RoomCheck {
@@ -27,8 +27,6 @@ export const IN_THE_ROOM: readonly RoomCheck[] = [
   { id: 9, name: "Updates travel on a WebSocket", run: updatesUseTheSocket },
 ];
 
-/** A page that wipes a draft may do so a moment after it shows the new count. */
-const AFTERMATH_MS = 400;
 const ENABLE_MS = 500;
 
 async function counterIsShared(room: Room): Promise<string> {
@@ -96,7 +94,7 @@ async function closedTabLeaves({ first, second }: Room): Promise<string> {
   if (timesIn(before, second.name) === 0) throw blocked("the first tab does not list the second visitor");
   // A list that is emptied has lost the wrong visitor too.
   const staying = timesIn(before, first.name) > 0;
-  await within(HANG_MS, second.page.close());
+  await leave(second);
   const closed = performance.now();
   const gone = (text: string): boolean =>
     timesIn(text, second.name) === 0 && (!staying || timesIn(text, first.name) > 0);

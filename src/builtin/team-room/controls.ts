@@ -35,7 +35,7 @@ export function marked(id: string): string {
 }
 
 /** Some apps mark every line of the chat as `message` too. */
-function field(id: Field): string {
+export function field(id: Field): string {
   return `${marked(id)}${EDITABLE}, ${marked(id)} ${EDITABLE}`;
 }
 

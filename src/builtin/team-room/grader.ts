@@ -32,14 +32,14 @@ type Setting = Pick<GradingContext, "start" | "screenshot" | "warn" | "signal">;
 export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Promise<Check[]> {
   const { screenshot, signal, warn } = setting;
   // What an earlier build left in dist/ says nothing of this source.
-  const broken = app.steps.find(({ status }) => status === "fail");
+  const broken = app.broken();
   if (broken) return allFailed(`The app was not started, since its ${broken.name} failed.`);
   if ((await app.test()).status === "fail") warn({ code: "own_test_failed" });
 
   const urls: string[] = [];
+  const starting = { command: commandFor(app, setting), env: { PORT: "0" } };
   await using running = await app.start({
-    command: commandFor(app, setting),
-    env: { PORT: "0" },
+    ...starting,
     onLine(line) {
       const url = urlIn(line);
       if (url !== undefined && urls.length < MOST_URLS) urls.push(url);
@@ -50,7 +50,8 @@ export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Pr
   const ownUrl = (): string | undefined => urls.find((url) => isOwnUrl(url, running));
   const reported = (await eventually(WAIT_MS, ownUrl, signal)) ?? urls[0];
   progress("Running the nine checks.");
-  const checks = await visitRoom({ tabs, app: running, reported, screenshot, signal });
+  const startAnother = (): ReturnType<BuiltApp["start"]> => app.start(starting);
+  const checks = await visitRoom({ tabs, app: running, reported, startAnother, screenshot, signal });
   if (!running.alive()) {
     const lines = running.output().filter((line) => !/^\s+at /.test(line));
     warn({ code: "app_ended_printing", lines: lines.slice(-4) });
@@ -61,7 +62,7 @@ export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Pr
 /** The brief's own command, unless the user gave one or the app has no build that could have made its file. */
 function commandFor({ folder, plan }: BuiltApp, { start, warn }: Setting): string | undefined {
   if (start !== undefined) return undefined;
-  const buildsIt = plan.build.some(({ line }) => line.endsWith(" run build"));
+  const buildsIt = plan.build.some(({ line, cwd }) => cwd === plan.root && line.endsWith(" run build"));
   if (buildsIt || !plan.start || existsSync(join(folder, plan.root, ENTRY))) return `node ${ENTRY}`;
   warn({ code: "no_entry_file", file: ENTRY });
   return undefined;

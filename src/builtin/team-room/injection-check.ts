@@ -1,28 +1,27 @@
 import { patiently, within } from "../../system/bounded.ts";
-import { randomWord } from "../../system/random-word.ts";
 import { type Display, HANG_MS, WAIT_MS } from "./controls.ts";
 import { blocked, failure, NotPassed, shownValue } from "./not-passed.ts";
-import { type Room, randomMessage, say, type Visitor } from "./room.ts";
+import { BRIEF_MS, leave, type Room, randomMessage, say, triesToJoin, type Visitor } from "./room.ts";
 
-/** An app may refuse an odd name or keep no history, and then there is nothing to wait for. */
-const BRIEF_MS = 1000;
+/** How HTML that was typed with the room's `mark` in it has come alive in a tab, if it has. */
+async function breach({ mark }: Room, { page, look }: Visitor): Promise<string | undefined> {
+  const { found } = await look(`[${mark}]`);
+  if (await within(HANG_MS, page.evaluate(`"${mark}Ran" in window`))) return "ran as a script";
+  return found > 0 ? "became an element of the page" : undefined;
+}
+
+export async function mustBeClean(room: Room, tab: Visitor, what: string): Promise<void> {
+  const how = await breach(room, tab);
+  if (how) throw failure(`In ${tab.label}, ${what} ${how}.`, tab.page);
+}
 
 export async function htmlStaysText(room: Room): Promise<string> {
   if (!room.works.has("messages")) throw blocked("no message reaches the other tab");
   const tabs = [room.first, room.second];
-  const mark = randomWord();
-  const breach = async ({ page, look }: Visitor): Promise<string | undefined> => {
-    const { found } = await look(`[${mark}]`);
-    if (await within(HANG_MS, page.evaluate(`"${mark}Ran" in window`))) return "ran as a script";
-    return found > 0 ? "became an element of the page" : undefined;
-  };
-  const mustBeClean = async (tab: Visitor, what: string): Promise<void> => {
-    const how = await breach(tab);
-    if (how) throw failure(`In ${tab.label}, ${what} ${how}.`, tab.page);
-  };
+  const { mark } = room;
   /** Whether the text comes to show, as text or as markup. */
   const arrives = (tab: Visitor, id: Display, text: string, ms: number): Promise<boolean> =>
-    patiently(ms, async () => (await tab.read(id))?.includes(text) || (await breach(tab)), room.signal);
+    patiently(ms, async () => (await tab.read(id))?.includes(text) || (await breach(room, tab)), room.signal);
 
   // The second breaks out of a script, where a server puts the history into the page that it sends.
   const messages = new Map([
@@ -33,7 +32,7 @@ export async function htmlStaysText(room: Room): Promise<string> {
     await say(sender, message);
     for (const tab of tabs) {
       const arrived = await arrives(tab, "messages", message, WAIT_MS);
-      await mustBeClean(tab, `the message ${message}`);
+      await mustBeClean(room, tab, `the message ${message}`);
       if (arrived) continue;
       const seen = shownValue(await tab.read("messages"));
       throw failure(
@@ -46,11 +45,11 @@ export async function htmlStaysText(room: Room): Promise<string> {
   const late = await room.arrive("a tab opened afterwards", `<i ${mark}>i</i>`);
   // A page that shows the room at once may still be fetching its history.
   if ((await late.read("messages")) !== null) await arrives(late, "messages", mark, BRIEF_MS);
-  await mustBeClean(late, "an HTML-shaped message in the history");
+  await mustBeClean(room, late, "an HTML-shaped message in the history");
   const named = await joinsAndSpeaks(room, late, () => arrives(room.first, "members", mark, BRIEF_MS));
   for (const tab of [...tabs, late])
-    await mustBeClean(tab, named ? `the name ${late.name}` : "HTML-shaped input");
-  await within(HANG_MS, late.page.close());
+    await mustBeClean(room, tab, named ? `the name ${late.name}` : "HTML-shaped input");
+  await leave(late);
   return `Two HTML-shaped messages showed as typed. Nothing was injected or run by them, by the history${named ? " or by a name" : ""}.`;
 }
 
@@ -61,10 +60,7 @@ async function joinsAndSpeaks(
   listed: () => Promise<unknown>,
 ): Promise<boolean> {
   try {
-    await visitor.type("name", visitor.name);
-    if (!(await patiently(BRIEF_MS, () => visitor.canClick("join"), room.signal))) return false;
-    await visitor.click("join");
-    if (!(await listed())) return false;
+    if (!(await triesToJoin(room, visitor)) || !(await listed())) return false;
     const message = randomMessage();
     await say(visitor, message);
     await room.first.comesTo("messages", (text) => text.includes(message));

@@ -24,6 +24,8 @@ export interface Sight {
   found: number;
   /** What a person sees in them. Null where none is displayed. */
   text: string | null;
+  /** The same, with its spaces as the page holds them. */
+  spaced: string;
   /** Whether the first that is displayed takes input. */
   usable: boolean;
   /** Whether something lies over that one, as a dialog that asks for a name does. */
@@ -60,9 +62,11 @@ export function lookAt(selector: string): Sight {
   };
   const found = find(document);
   const shown = found.filter(displayed);
+  const spaced = shown.map(textOf).join(" ");
   return {
+    spaced: spaced.replaceAll("\u00a0", " ").slice(-100_000),
     found: found.length,
-    text: shown.length === 0 ? null : shown.map(textOf).join(" ").replace(/\s+/g, " ").trim().slice(-100_000),
+    text: shown.length === 0 ? null : spaced.replace(/\s+/g, " ").trim().slice(-100_000),
     usable: shown[0]?.matches(":not(:disabled, [readonly], [aria-disabled=true])") ?? false,
     covered: shown[0] !== undefined && isCovered(shown[0]),
   };

@@ -65,7 +65,13 @@ export async function openTab(browser: OpenBrowser, label: string, signal: Abort
 }
 
 const LABELS = ["the first tab", "the second tab", "a tab opened afterwards", "a new tab"] as const;
-export type Label = (typeof LABELS)[number];
+export type Label =
+  | (typeof LABELS)[number]
+  | "a third visitor's tab"
+  | "a tab that never joined"
+  | "a namesake's tab"
+  | "a tab with an odd name"
+  | "a tab opened after all had left";
 
 export interface Tabs extends AsyncDisposable {
   /** An empty tab that nobody has used. */
@@ -80,7 +86,7 @@ export function prepareTabs(browser: OpenBrowser, signal: AbortSignal): Tabs {
     all.push(tab.catch(() => undefined));
     return tab;
   };
-  const ready = new Map(LABELS.map((label) => [label, open(label)]));
+  const ready = new Map<Label, Promise<Tab>>(LABELS.map((label) => [label, open(label)]));
   return {
     take(label) {
       const tab = ready.get(label) ?? open(label);

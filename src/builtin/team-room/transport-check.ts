@@ -18,6 +18,7 @@ export async function updatesUseTheSocket(room: Room): Promise<string> {
   mustCarryFrames(watcher);
   if (room.works.size === 0) throw blocked("no update reaches another tab at all");
   const actor = room.onlooker ?? (await given(room.arrive("a new tab"), "a new tab does not load"));
+  room.onlooker = actor;
   const before = await watcher.read("count");
   const message = randomMessage();
   const all: Update[] = [

@@ -1,12 +1,14 @@
 import type { Page } from "playwright-core";
-import type { RunningApp } from "../../grade/app/app.ts";
+import type { FailedStart, RunningApp } from "../../grade/app/app.ts";
 import type { Picture } from "../../grade/browser/screenshot.ts";
 import { excused, pass, undetermined, type Verdict } from "../../grade/verdict.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { isTimeout } from "../../system/bounded.ts";
 import { reasonOf } from "../../system/error.ts";
+import { randomWord } from "../../system/random-word.ts";
 import { isOwnUrl, roomIsServed, strayListeners } from "./address-check.ts";
 import { IN_THE_ROOM, SERVED } from "./checks.ts";
+import { edgesOf } from "./edges.ts";
 import { blocked, NotPassed } from "./not-passed.ts";
 import { type Room, randomName, type Visitor } from "./room.ts";
 import type { Label, Tabs } from "./tab.ts";
@@ -16,15 +18,29 @@ export interface Visit {
   app: RunningApp;
   /** The URL that the app printed. */
   reported: string | undefined;
+  /** Starts the app once more, beside the one that is running. */
+  startAnother(): Promise<RunningApp | FailedStart>;
   screenshot: Picture;
   signal: AbortSignal;
 }
 
 /** The nine checks, against an app that is running. */
-export async function visitRoom({ tabs, app, reported, screenshot, signal }: Visit): Promise<Check[]> {
+export async function visitRoom({
+  tabs,
+  app,
+  reported,
+  startAnother,
+  screenshot,
+  signal,
+}: Visit): Promise<Check[]> {
   const visitors: Visitor[] = [];
   const open = async (label: Label, name = randomName()): Promise<Visitor> => {
-    const visitor = { ...(await tabs.take(label)), name };
+    const tab = await tabs.take(label);
+    const click: Visitor["click"] = async (id) => {
+      await tab.click(id);
+      if (id === "increment") room.clicks++;
+    };
+    const visitor = { ...tab, name, click };
     visitors.push(visitor);
     return visitor;
   };
@@ -71,7 +87,7 @@ export async function visitRoom({ tabs, app, reported, screenshot, signal }: Vis
 
   const joins = new Map<Visitor, Promise<void>>();
   const room: Room = {
-    ...{ first, second, signal, works: new Set(), history: [] },
+    ...{ first, second, signal, works: new Set(), history: [], visitors, clicks: 0, mark: randomWord() },
     async arrive(label, name) {
       const visitor = await open(label, name);
       await visitor.load(url, { connects });
@@ -84,7 +100,7 @@ export async function visitRoom({ tabs, app, reported, screenshot, signal }: Vis
       return joining;
     },
   };
-  const checks: Check[] = [];
+  const checks = [served];
   for (const check of IN_THE_ROOM) {
     const run = (): Promise<string> =>
       loaded ? check.run(room) : Promise.reject(blocked("the page does not load"));
@@ -93,9 +109,23 @@ export async function visitRoom({ tabs, app, reported, screenshot, signal }: Vis
     checks.push(await judge(check, run, pictured));
   }
 
-  const stray = strayListeners(listeners);
-  const observed = served.status === "pass" ? stray : `${served.observed} ${stray}`;
-  return [stray && observed ? { ...served, status: "fail", observed } : served, ...checks];
+  // Each edge builds on all that came before it, so the first that does not pass ends them.
+  for (const { id, run } of edgesOf(room, { app, url, startAnother })) {
+    const check = checks[id - 1];
+    if (!check || checks.some(({ status }) => status !== "pass")) break;
+    await run().catch(async (error: unknown) => {
+      checks[id - 1] = await judge(
+        check,
+        () => Promise.reject(error),
+        () => undefined,
+      );
+    });
+  }
+
+  const [arrival = served, ...others] = checks;
+  const stray = strayListeners([...listeners, ...app.listeners()]);
+  const observed = arrival.status === "pass" ? stray : `${arrival.observed} ${stray}`;
+  return [stray && observed ? { ...arrival, status: "fail", observed } : arrival, ...others];
 }
 
 /** Only what the app was seen to do is a failure. A surprise in pdesk or the browser decides nothing. */

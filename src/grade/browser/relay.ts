@@ -18,13 +18,15 @@ export interface Relay extends Disposable {
   idleMs(): number;
   /** Until it is disposed, nothing reaches the browser but what comes on a WebSocket. Requests still go out. */
   holdHttp(): Disposable;
+  /** The same, but what comes on a WebSocket waits too, as on a slow network. */
+  holdAll(): Disposable;
 }
 
 export async function startRelay(
   connect: Connect = (host, port) => connectTo({ host, port }),
 ): Promise<Relay> {
   const open = new Set<Socket>();
-  let held: (() => void)[] | undefined;
+  let held: { waiting: (() => void)[]; all: boolean } | undefined;
   let webSockets = 0;
   let lastByte = performance.now();
 
@@ -36,7 +38,7 @@ export async function startRelay(
     let isWebSocket: boolean | undefined;
     const deliver = (action: () => void): void => {
       lastByte = performance.now();
-      if (held && !isWebSocket) held.push(action);
+      if (held && (held.all || !isWebSocket)) held.waiting.push(action);
       else action();
     };
     browser.on("data", () => (lastByte = performance.now())).pipe(server);
@@ -49,6 +51,16 @@ export async function startRelay(
       deliver(() => browser.write(chunk, () => server.resume()));
     });
     for (const ending of ["end", "close"]) server.on(ending, () => deliver(() => browser.end()));
+  };
+  const hold = (all: boolean): Disposable => {
+    const waiting: (() => void)[] = [];
+    held = { waiting, all };
+    return {
+      [Symbol.dispose]() {
+        held = undefined;
+        for (const action of waiting.splice(0)) action();
+      },
+    };
   };
   const proxy = createServer({ noDelay: true }, (browser) => {
     track(browser).once("data", () => {
@@ -73,16 +85,8 @@ export async function startRelay(
     url: `socks5://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
     webSockets: () => webSockets,
     idleMs: () => performance.now() - lastByte,
-    holdHttp() {
-      const waiting: (() => void)[] = [];
-      held = waiting;
-      return {
-        [Symbol.dispose]() {
-          held = undefined;
-          for (const action of waiting.splice(0)) action();
-        },
-      };
-    },
+    holdHttp: () => hold(false),
+    holdAll: () => hold(true),
     [Symbol.dispose]() {
       proxy.close();
       for (const socket of open) socket.destroy();
