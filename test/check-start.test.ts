@@ -6,12 +6,13 @@ import { COUNT, COUNT_TASK, postSuite } from "./support/suite.ts";
 async function check(outcomes, files) {
   const cwd = postSuite({ starter: undefined, tasks: undefined, prompt: COUNT_TASK.prompt, outcomes });
   const run = await pdesk(["check", join(cwd, "post"), folder(files), "--out", "out", "--json"], { cwd });
+  expect(run.stdout, run.stderr).not.toBeEmpty();
   return { code: run.code, ...run.json() };
 }
 
 const manifest = (scripts) => ({ "package.json": JSON.stringify({ scripts }) });
 
-test.concurrent.each([
+test.each([
   ["a guess at how to start the app", {}, "undetermined", 3],
   ["the app's own start script", manifest({ start: "node server.js" }), "fail", 1],
 ])("%s that does not work", async (_, files, status, code) => {
@@ -22,7 +23,7 @@ test.concurrent.each([
   });
 });
 
-test.concurrent.each([
+test.each([
   ["node count.js", "pass", []],
   ["false", "fail", [expect.stringContaining("own test failed")]],
 ])("a program's own test, `%s`, is run and decides nothing", async (line, status, warnings) => {
