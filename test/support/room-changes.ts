@@ -30,6 +30,10 @@ export const SLIPS = {
     client('{ type: "increment" }', '{ type: "increment", to: Number(part("count").textContent) + 1 }'),
     room('count += faults.has("counts-by-two") ? 2 : 1', "count = action.to"),
   ],
+  "a large count has a separator": [
+    2,
+    client(SHOW_COUNT, 'part("count").textContent = count.toLocaleString("en");'),
+  ],
   "a leaver resets the count": [2, room(LEAVE, `${LEAVE} if (visitors.size === 2 && count > 5) count = 0;`)],
   "a visitor is listed twice in their own tab": [
     3,

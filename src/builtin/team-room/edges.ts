@@ -21,8 +21,9 @@ import {
   type Visitor,
 } from "./room.ts";
 
-/** More than the history that most rooms keep. */
-const FLOOD = { messages: 210, ms: 4000 };
+/** More messages than most rooms keep, and enough clicks for a number to get a separator. */
+const FLOOD = { messages: 210, clicks: 1000, ms: 3000 };
+const DECIMAL = /^\d+$/;
 const LONG_MESSAGE = 300;
 
 interface Server {
@@ -76,7 +77,9 @@ export function edgesOf(room: Room, server: Server): { id: number; run(): Promis
     },
     { id: 7, run: () => onlyTheLeaversGo(scene, third, passer) },
     { id: 2, run: () => mustShowClicks(room, [first, third], "after others came and went") },
-    { id: 8, run: () => roomOutlastsVisitors(scene, third) },
+    { id: 4, run: () => chatGoesOn(scene, third) },
+    { id: 2, run: () => first.mustShow("count", "nothing but digits", (text) => DECIMAL.test(text)) },
+    { id: 8, run: () => roomOutlastsVisitors(scene) },
   ];
 }
 
@@ -155,7 +158,7 @@ async function textIsAsTyped({ room, first, other, said, odd }: Scene): Promise<
       .join(" ")
       .slice(0, LONG_MESSAGE),
   );
-  const long = (await first.typed("message")) ?? "";
+  const long = (await first.typed("message"))?.trim() ?? "";
   if (await patiently(BRIEF_MS, () => first.canClick("send"), room.signal)) await first.click("send");
   if (await other.comesTo("messages", (text) => text.includes(long.slice(0, 8)), BRIEF_MS))
     await other.mustShow("messages", `all ${long.length} characters of a message`, (text) =>
@@ -266,22 +269,32 @@ async function onlyTheLeaversGo(
   await mustHoldNoPlaceholder(first, "messages");
 }
 
-/** A history must keep the newest messages when it is full, and with their senders' names when those have left. */
-async function roomOutlastsVisitors({ room, first }: Scene, third: Visitor): Promise<void> {
+async function chatGoesOn(scene: Scene, third: Visitor): Promise<void> {
+  const { room, first } = scene;
   const messages = Array.from({ length: FLOOD.messages }, (_, at) => `no. ${at + 1}`);
-  const controls = { field: field("message"), button: marked("send") };
-  await within(HANG_MS, third.page.evaluate(flood, { ...controls, messages, ms: FLOOD.ms }));
+  const controls = { field: field("message"), button: marked("send"), increment: marked("increment") };
+  // An app may throw such a visitor out.
+  await within(HANG_MS, third.page.evaluate(flood, { ...FLOOD, ...controls, messages })).catch(
+    () => undefined,
+  );
+  await leave(third);
   await patiently(WAIT_MS, async () => first.relay.idleMs() > AFTERMATH_MS / 2, room.signal);
   const word = randomWord();
   await say(first, word);
+  scene.said = [{ word, by: first }];
   await first.mustShow("messages", `"${word}", which was sent after many others`, (text) =>
     text.includes(word),
   );
-  await leaveAll(room.visitors);
+}
 
+/** A history must keep the newest messages when it is full, and with their senders' names when those have left. */
+async function roomOutlastsVisitors({ room, first, said }: Scene): Promise<void> {
+  const count = Number(await first.read("count"));
+  await leave(first);
   await Bun.sleep(AFTERMATH_MS / 2);
   const last = await room.arrive("a tab opened after all had left");
   await lookIn(room, last);
-  await mustShowClicks(room, [last], "so far");
-  await mustShowChat(last, [{ word, by: first }], namesIn(room));
+  // The last clicks may still have been on their way to the first tab.
+  await last.mustShow("count", `${count} or more`, (text) => DECIMAL.test(text) && Number(text) >= count);
+  await mustShowChat(last, said, namesIn(room));
 }

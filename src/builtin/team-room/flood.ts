@@ -15,21 +15,29 @@ interface Flood {
   field: string;
   button: string;
   messages: string[];
+  increment: string;
+  clicks: number;
+  /** For the clicks, and again for the messages. */
   ms: number;
 }
 
 /**
- * Sends as many of the messages as the page takes in the time. It runs in the page, so it uses nothing from outside
- * itself. Nothing is judged by whether they arrive, since an app may limit a visitor's rate.
+ * Clicks the counter and sends messages, as many as the page takes in the time. It runs in the page, so it uses nothing
+ * from outside itself. Nothing is judged by whether they arrive, since an app may limit a visitor's rate.
  */
-export async function flood({ field, button, messages, ms }: Flood): Promise<void> {
+export async function flood({ field, button, messages, increment, clicks, ms }: Flood): Promise<void> {
   const find = (selector: string, root = document): Control | undefined =>
     [...root.querySelectorAll(selector)][0] ??
     [...root.querySelectorAll("*")].flatMap(
       ({ shadowRoot }) => (shadowRoot && find(selector, shadowRoot)) ?? [],
     )[0];
   const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
-  const deadline = Date.now() + ms;
+  let deadline = Date.now() + ms;
+  for (let made = 1; made <= clicks && Date.now() < deadline; made++) {
+    find(increment)?.click();
+    if (made % 25 === 0) await pause();
+  }
+  deadline = Date.now() + ms;
   for (const message of messages) {
     const input = find(field);
     if (!input || Date.now() > deadline) return;

@@ -35,8 +35,7 @@ export function refersTo(text: string, path: string): boolean {
   if (!names.some((name) => text.includes(name))) return false;
   const word = `(?:${names.map(RegExp.escape).join("|")})`;
   const bare = /\.(py|java)$/.test(path) ? String.raw`|^\s*(from|import) .*\b${word}\b` : "";
-  return new RegExp(
-    `${mentionOf(path)}|/${word}/?["']|require_relative ["']${word}["']${bare}`,
-    "m",
-  ).test(text);
+  return new RegExp(`${mentionOf(path)}|/${word}/?["']|require_relative ["']${word}["']${bare}`, "m").test(
+    text,
+  );
 }
