@@ -22,7 +22,7 @@ import {
 } from "./room.ts";
 
 /** More messages than most rooms keep, and enough clicks for a number to get a separator. */
-const FLOOD = { messages: 210, clicks: 1000, ms: 3000 };
+const FLOOD = { messages: 210, clicks: 1000, ms: 12_000 };
 const DECIMAL = /^\d+$/;
 const LONG_MESSAGE = 300;
 

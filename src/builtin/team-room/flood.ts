@@ -17,12 +17,11 @@ interface Flood {
   messages: string[];
   increment: string;
   clicks: number;
-  /** For the clicks, and again for the messages. */
   ms: number;
 }
 
 /**
- * Clicks the counter and sends messages, as many as the page takes in the time. It runs in the page, so it uses nothing
+ * Clicks the counter, then sends as many messages as the page takes in the time. It runs in the page, so it uses nothing
  * from outside itself. Nothing is judged by whether they arrive, since an app may limit a visitor's rate.
  */
 export async function flood({ field, button, messages, increment, clicks, ms }: Flood): Promise<void> {
@@ -32,12 +31,9 @@ export async function flood({ field, button, messages, increment, clicks, ms }: 
       ({ shadowRoot }) => (shadowRoot && find(selector, shadowRoot)) ?? [],
     )[0];
   const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
-  let deadline = Date.now() + ms;
-  for (let made = 1; made <= clicks && Date.now() < deadline; made++) {
-    find(increment)?.click();
-    if (made % 25 === 0) await pause();
-  }
-  deadline = Date.now() + ms;
+  const counter = find(increment);
+  for (let made = 0; made < clicks; made++) counter?.click();
+  const deadline = Date.now() + ms;
   for (const message of messages) {
     const input = find(field);
     if (!input || Date.now() > deadline) return;
@@ -52,6 +48,5 @@ export async function flood({ field, button, messages, increment, clicks, ms }: 
       input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
     await pause();
     find(button)?.click();
-    await pause();
   }
 }
