@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../package.json";
-import { AGENTS } from "../src/run/agents/index.ts";
+import { BUILT_IN_AGENTS } from "../src/run/agents/index.ts";
 import { dependencies as TESTED } from "./peers/package.json";
 import { ACTION, runAction } from "./support/action-runner.ts";
 import { docsRepository, PARCELS } from "./support/docs-repository.ts";
@@ -85,9 +85,8 @@ describe("a pull request", () => {
     const { base } = hub.propose(HARMLESS).event.pull_request;
     hub.push({ "docs/parcels.md": PARCELS, "docs/limits.md": "# Limits\n\n[Gone](gone.md)\n" });
     const about = (text) => ({ "docs/about.md": `# About\n\n${text}\n` });
-    const [stale, fresh] = [() => hub.propose(about("One."), { base: base.sha }), () => hub.propose(about("Two."))];
-    const job = stale();
-    const later = fresh();
+    const job = hub.propose(about("One."), { base: base.sha });
+    const later = hub.propose(about("Two."));
     for (const each of [
       job,
       { ...later, commit: hub.head },
@@ -125,11 +124,11 @@ test.skipIf(!CONFINES)(
   "attempts of the default branch serve a pull request, and are saved when the gate fails too",
   async () => {
     await using hub = team();
-    const inputs = { agent: hub.repo.agent[1], budget: "$5", jobs: "2", env: "A=b c\r\n\r\n  D=e\r\n" };
+    const inputs = { agent: hub.repo.agent[1], budget: "$5", price: "transcript", jobs: "2", env: "A=b c\r\n\r\n  D=e\r\n" };
     const reworded = (word) => ({ "docs/parcels.md": PARCELS.replace("lightest", word) });
     const pushed = await hub.run(hub.push(reworded("least heavy")), { inputs });
     expect([pushed.code, hub.caches.length], pushed.log).toEqual([0, 1]);
-    expect(hub.note("words")).toEndWith("--budget=$5\n--jobs=2\n--env=A=b c\n--env=D=e\n");
+    expect(hub.note("words")).toEndWith("--budget=$5\n--price=transcript\n--jobs=2\n--env=A=b c\n--env=D=e\n");
     expect(hub.note("surroundings")).not.toContain(TOKEN);
     expect(pushed.outputs.attempts).not.toStartWith(pushed.workspace);
 
@@ -168,7 +167,7 @@ describe("who is trusted", () => {
     expect([existsSync(mark), hub.caches]).toEqual([false, []]);
     expect(hub.note("words")).toEndWith("--markdown\n--no-send\n");
     expect(hub.note("surroundings")).toContain("HOME=");
-    for (const text of ["made-up-secret", TOKEN, "GITHUB_", `${ran.workspace}\n`])
+    for (const text of ["made-up-secret", TOKEN, "GITHUB_", `\n${ran.workspace}\n`])
       expect(hub.note("surroundings")).not.toContain(text);
   });
 
@@ -323,7 +322,7 @@ describe("installing", () => {
 
   /** The system's programs, without those that the action may install. */
   function bareRunner() {
-    const [path, lacking] = [folder(), new Set(["bwrap", "rg", ...AGENTS.map(({ name }) => name)])];
+    const [path, lacking] = [folder(), new Set(["bwrap", "rg", ...BUILT_IN_AGENTS.map(({ id }) => id)])];
     for (const place of ["/usr/bin", "/bin"])
       for (const name of new Set(readdirSync(place)).difference(lacking)) {
         symlinkSync(join(place, name), join(path, name));
@@ -334,14 +333,14 @@ describe("installing", () => {
   const path = bareRunner();
   const LIMIT = "kernel.apparmor_restrict_unprivileged_userns";
 
-  test.each(AGENTS)("$name comes at its tested version, with confinement", async ({ name, install }) => {
+  test.each(BUILT_IN_AGENTS)("$id comes at its tested version, with confinement", async ({ id: name, builtIn }) => {
     await using hub = team();
     hub.release = PASSING;
     const { noted } = await hub.run(hub.push(HARMLESS), { path, inputs: { agent: name }, tools: { sysctl: "echo 1" } });
     expect(noted).toContain("apt-get install -y -qq bubblewrap");
     expect(noted).toContain(`sysctl -w ${LIMIT}=0`);
     expect(noted.includes("apt-get install -y -qq ripgrep")).toBe(name === "opencode");
-    const npm = install.split(" ").at(-1);
+    const npm = builtIn.install.split(" ").at(-1);
     expect(noted.at(-1)).toMatch(/^npm install --global --prefix \/temp\//);
     expect(noted.at(-1)).toEndWith(` ${npm}@${TESTED[npm]}`);
   });
