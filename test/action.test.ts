@@ -38,7 +38,12 @@ function team(files, changes) {
       hub.head = commitOn("topic", edits).after;
       repo.git("switch", "--quiet", "--force-create", "merged", "main");
       repo.git("merge", "--quiet", "--no-ff", "--no-edit", "topic");
-      const pull = { number: 7, user: { login: author }, head: { sha: hub.head, repo: from }, base: { sha: base } };
+      const pull = {
+        number: 7,
+        user: { login: author },
+        head: { sha: hub.head, repo: from },
+        base: { sha: base },
+      };
       return { name: "pull_request", commit: sha("HEAD"), event: { pull_request: pull } };
     },
   });
@@ -53,24 +58,35 @@ describe("a pull request", () => {
     await using hub = team();
     hub.release = Bun.file(BINARY);
     const harmful = await hub.run(hub.propose(HARM));
-    expect(harmful, harmful.log).toMatchObject({ code: 1, outputs: { verdict: "harm", "exit-code": "1", attempts: "" } });
+    expect(harmful, harmful.log).toMatchObject({
+      code: 1,
+      outputs: { verdict: "harm", "exit-code": "1", attempts: "" },
+    });
     expect(hub.comments).toHaveLength(1);
     expect(hub.comments[0].body).toMatch(/^<!-- pdesk gate \w+ -->\n\n## Harm found[\s\S]*parcels\.md:6/);
     expect(hub.comments[0].body).toEndWith(harmful.summary);
     expect(harmful.summary).toStartWith(readFileSync(harmful.outputs.report, "utf8"));
     expect(harmful.outputs["comment-url"]).toEndWith("#issuecomment-1");
-    expect([harmful.noted, hub.caches, await harmful.git("status", "--porcelain", "--ignored")]).toEqual([[], [], ""]);
+    expect([harmful.noted, hub.caches, await harmful.git("status", "--porcelain", "--ignored")]).toEqual([
+      [],
+      [],
+      "",
+    ]);
     expect(await harmful.git("rev-list", "--count", "HEAD")).toBe("1");
 
     const mended = hub.propose({ "docs/parcels.md": PARCELS, ...HARMLESS });
     const passed = await hub.run(mended, { inputs: { scenario: "./post/" }, persistCredentials: true });
     expect(passed, passed.log).toMatchObject({ code: 0, outputs: { verdict: "pass" }, commands: [] });
-    expect(hub.comments).toEqual([expect.objectContaining({ body: expect.stringContaining("## No harm found.") })]);
+    expect(hub.comments).toEqual([
+      expect.objectContaining({ body: expect.stringContaining("## No harm found.") }),
+    ]);
 
     const refused = await hub.run(hub.propose({ "scenario.yaml": "name: [" }));
     expect(refused).toMatchObject({ code: 2, outputs: { verdict: "error", "exit-code": "2" } });
     expect(hub.comments).toHaveLength(1);
-    expect(hub.comments[0].body).toMatch(/## Error: this change has not been judged\.\n\n {4}.*scenario\.yaml/);
+    expect(hub.comments[0].body).toMatch(
+      /## Error: this change has not been judged\.\n\n {4}.*scenario\.yaml/,
+    );
   });
 
   test("is unfinished if its test server does not start, unless send is false", async () => {
@@ -102,7 +118,10 @@ describe("a pull request", () => {
     await using hub = team();
     const job = hub.propose(HARM);
     const ran = await hub.run(job, { name: "pull_request_target", commit: job.event.pull_request.base.sha });
-    expect([ran.code, hub.comments[0].body]).toEqual([2, expect.stringContaining("does not hold this pull request")]);
+    expect([ran.code, hub.comments[0].body]).toEqual([
+      2,
+      expect.stringContaining("does not hold this pull request"),
+    ]);
   });
 });
 
@@ -124,11 +143,19 @@ test.skipIf(!CONFINES)(
   "attempts of the default branch serve a pull request, and are saved when the gate fails too",
   async () => {
     await using hub = team();
-    const inputs = { agent: hub.repo.agent[1], budget: "$5", price: "transcript", jobs: "2", env: "A=b c\r\n\r\n  D=e\r\n" };
+    const inputs = {
+      agent: hub.repo.agent[1],
+      budget: "$5",
+      price: "transcript",
+      jobs: "2",
+      env: "A=b c\r\n\r\n  D=e\r\n",
+    };
     const reworded = (word) => ({ "docs/parcels.md": PARCELS.replace("lightest", word) });
     const pushed = await hub.run(hub.push(reworded("least heavy")), { inputs });
     expect([pushed.code, hub.caches.length], pushed.log).toEqual([0, 1]);
-    expect(hub.note("words")).toEndWith("--budget=$5\n--price=transcript\n--jobs=2\n--env=A=b c\n--env=D=e\n");
+    expect(hub.note("words")).toEndWith(
+      "--budget=$5\n--price=transcript\n--jobs=2\n--env=A=b c\n--env=D=e\n",
+    );
     expect(hub.note("surroundings")).not.toContain(TOKEN);
     expect(pushed.outputs.attempts).not.toStartWith(pushed.workspace);
 
@@ -182,9 +209,16 @@ describe("who is trusted", () => {
     await using hub = team();
     hub.mayWrite = false;
     const forked = await hub.run(hub.propose(HARMLESS, FORK));
-    expect(forked).toMatchObject({ code: 0, commands: [expect.stringMatching(/^::notice/)], outputs: { "comment-url": "" } });
+    expect(forked).toMatchObject({
+      code: 0,
+      commands: [expect.stringMatching(/^::notice/)],
+      outputs: { "comment-url": "" },
+    });
     const own = await hub.run(hub.propose({ "docs/limits.md": "# Limits\n" }));
-    expect(own).toMatchObject({ code: 0, commands: [expect.stringMatching(/^::warning.*pull-requests: write/)] });
+    expect(own).toMatchObject({
+      code: 0,
+      commands: [expect.stringMatching(/^::warning.*pull-requests: write/)],
+    });
   });
 
   test("an error about a fork's files stays in the log", async () => {
@@ -196,7 +230,12 @@ describe("who is trusted", () => {
 
   test("a folder that is dressed as a repository is not taken for one", async () => {
     await using hub = team();
-    const dress = { HEAD: "ref: refs/heads/main\n", "objects/a": "", "refs/a": "", config: "[core]\nbare = false\n" };
+    const dress = {
+      HEAD: "ref: refs/heads/main\n",
+      "objects/a": "",
+      "refs/a": "",
+      config: "[core]\nbare = false\n",
+    };
     const ran = await hub.run(hub.propose(dress, FORK));
     expect([ran.code, ran.log]).toEqual([2, expect.stringContaining("safe.bareRepository")]);
   });
@@ -218,7 +257,10 @@ describe("the comment", () => {
     hub.comments.unshift(...structuredClone(others));
     hub.release = PASSING;
     await hub.run(job);
-    expect(hub.comments).toEqual([...others, { id: 1, user: { login: BOT }, body: expect.stringContaining("No harm") }]);
+    expect(hub.comments).toEqual([
+      ...others,
+      { id: 1, user: { login: BOT }, body: expect.stringContaining("No harm") },
+    ]);
 
     await hub.run(job, { inputs: { label: "`@team" } });
     await hub.run(job, { inputs: { scenario: "post/docs" } });
@@ -242,7 +284,8 @@ describe("the comment", () => {
     hub.release = scripted("yes -- '- é and so on' | head -n 100000; exit 1");
     const { summary, code } = await hub.run(hub.propose(HARMLESS));
     expect([code, Buffer.byteLength(summary) < 2 ** 20]).toEqual([1, true]);
-    for (const text of [hub.comments[0].body, summary]) expect(text).toContain("so on\n\nThe rest does not fit");
+    for (const text of [hub.comments[0].body, summary])
+      expect(text).toContain("so on\n\nThe rest does not fit");
   });
 
   test.each([
@@ -261,11 +304,15 @@ describe("text stays text", () => {
   test("what pdesk prints is no workflow command, and its error is no markup", async () => {
     await using hub = team();
     const lines = ["::error::a", "b ##[error]c", "```", "<img src=x>\r<b>@team"];
-    hub.release = scripted(`printf '%s\\n' ${lines.map((line) => `'${line}'`).join(" ")} >&2; printf ::warning::d; exit 2`);
+    hub.release = scripted(
+      `printf '%s\\n' ${lines.map((line) => `'${line}'`).join(" ")} >&2; printf ::warning::d; exit 2`,
+    );
     const { commands, log } = await hub.run(hub.propose(HARMLESS));
     expect(log).toContain("::error::a");
     expect(commands).toEqual([expect.stringMatching(/^::error title=pdesk::The gate has not judged/)]);
-    expect(Bun.markdown.html(hub.comments[0].body)).toContain("&lt;img src=x&gt;&lt;b&gt;@team\n</code></pre>");
+    expect(Bun.markdown.html(hub.comments[0].body)).toContain(
+      "&lt;img src=x&gt;&lt;b&gt;@team\n</code></pre>",
+    );
   });
 
   test.each([
@@ -292,8 +339,11 @@ describe("text stays text", () => {
 test("a cancelled job stops pdesk, and waits for it", async () => {
   await using hub = team();
   const [begun, ended] = ["begun", "ended"].map((name) => join(hub.notes, name));
-  hub.release = scripted(`trap 'sleep 0.2; touch ${ended}; exit 143' TERM; touch ${begun}; while :; do sleep 0.05; done`);
-  const onStep = (id, child) => id === "gate" && until(() => existsSync(begun)).then(() => child.kill("SIGINT"));
+  hub.release = scripted(
+    `trap 'sleep 0.2; touch ${ended}; exit 143' TERM; touch ${begun}; while :; do sleep 0.05; done`,
+  );
+  const onStep = (id, child) =>
+    id === "gate" && until(() => existsSync(begun)).then(() => child.kill("SIGINT"));
   const { outputs } = await hub.run(hub.push(HARMLESS), { onStep });
   expect([existsSync(ended), outputs.verdict]).toEqual([true, "error"]);
 });
@@ -333,26 +383,39 @@ describe("installing", () => {
   const path = bareRunner();
   const LIMIT = "kernel.apparmor_restrict_unprivileged_userns";
 
-  test.each(BUILT_IN_AGENTS)("$id comes at its tested version, with confinement", async ({ id: name, builtIn }) => {
-    await using hub = team();
-    hub.release = PASSING;
-    const { noted } = await hub.run(hub.push(HARMLESS), { path, inputs: { agent: name }, tools: { sysctl: "echo 1" } });
-    expect(noted).toContain("apt-get install -y -qq bubblewrap");
-    expect(noted).toContain(`sysctl -w ${LIMIT}=0`);
-    expect(noted.includes("apt-get install -y -qq ripgrep")).toBe(name === "opencode");
-    const npm = builtIn.install.split(" ").at(-1);
-    expect(noted.at(-1)).toMatch(/^npm install --global --prefix \/temp\//);
-    expect(noted.at(-1)).toEndWith(` ${npm}@${TESTED[npm]}`);
-  });
+  test.each(BUILT_IN_AGENTS)(
+    "$id comes at its tested version, with confinement",
+    async ({ id: name, builtIn }) => {
+      await using hub = team();
+      hub.release = PASSING;
+      const { noted } = await hub.run(hub.push(HARMLESS), {
+        path,
+        inputs: { agent: name },
+        tools: { sysctl: "echo 1" },
+      });
+      expect(noted).toContain("apt-get install -y -qq bubblewrap");
+      expect(noted).toContain(`sysctl -w ${LIMIT}=0`);
+      expect(noted.includes("apt-get install -y -qq ripgrep")).toBe(name === "opencode");
+      const npm = builtIn.install.split(" ").at(-1);
+      expect(noted.at(-1)).toMatch(/^npm install --global --prefix \/temp\//);
+      expect(noted.at(-1)).toEndWith(` ${npm}@${TESTED[npm]}`);
+    },
+  );
 
   test("what the runner has is kept, and so is the AppArmor setting of a team's own machine", async () => {
     await using hub = team();
     hub.release = PASSING;
     const tools = { bwrap: "", claude: "", sysctl: "echo 1" };
     const job = { ...hub.push(HARMLESS), path, inputs: { agent: "claude" } };
-    expect(await hub.run(job, { tools, env: { RUNNER_ENVIRONMENT: "self-hosted" } })).toMatchObject({ code: 0, noted: [] });
+    expect(await hub.run(job, { tools, env: { RUNNER_ENVIRONMENT: "self-hosted" } })).toMatchObject({
+      code: 0,
+      noted: [],
+    });
     const failed = await hub.run(job, { tools: { "apt-get": "exit 100" } });
-    expect([failed.code, failed.summary]).toEqual([3, expect.stringContaining("bubblewrap could not be installed")]);
+    expect([failed.code, failed.summary]).toEqual([
+      3,
+      expect.stringContaining("bubblewrap could not be installed"),
+    ]);
   });
 });
 
@@ -367,16 +430,27 @@ test.skipIf(!Bun.which("shellcheck"))("the scripts pass shellcheck", async () =>
   expect([exitCode, stdout.toString()]).toEqual([0, ""]);
 });
 
-test.skipIf(!Bun.which("actionlint"))("the manual's workflow and the action's steps pass actionlint", async () => {
-  // actionlint reads the steps only of a workflow.
-  const inputs = Object.fromEntries(Object.keys(ACTION.inputs).map((name) => [name, { type: "string" }]));
-  const outputs = Object.fromEntries(Object.entries(ACTION.outputs).map(([name, { value }]) => [name, value]));
-  const job = { "runs-on": "ubuntu-24.04", outputs, steps: ACTION.runs.steps };
-  const cwd = folder({
-    "pdesk/action.yml": readFileSync(join(PROJECT, "action.yml"), "utf8"),
-    ".github/workflows/docs.yml": /```yaml\n([\s\S]*?)```/.exec(MANUAL)[1].replace(/OWNER\/pdesk@\S+/, "./pdesk"),
-    ".github/workflows/steps.yml": JSON.stringify({ on: { workflow_call: { inputs } }, jobs: { job } }, null, 2),
-  });
-  const { stdout, exitCode } = await Bun.$`git init --quiet && actionlint`.cwd(cwd).nothrow().quiet();
-  expect([exitCode, stdout.toString()]).toEqual([0, ""]);
-});
+test.skipIf(!Bun.which("actionlint"))(
+  "the manual's workflow and the action's steps pass actionlint",
+  async () => {
+    // actionlint reads the steps only of a workflow.
+    const inputs = Object.fromEntries(Object.keys(ACTION.inputs).map((name) => [name, { type: "string" }]));
+    const outputs = Object.fromEntries(
+      Object.entries(ACTION.outputs).map(([name, { value }]) => [name, value]),
+    );
+    const job = { "runs-on": "ubuntu-24.04", outputs, steps: ACTION.runs.steps };
+    const cwd = folder({
+      "pdesk/action.yml": readFileSync(join(PROJECT, "action.yml"), "utf8"),
+      ".github/workflows/docs.yml": /```yaml\n([\s\S]*?)```/
+        .exec(MANUAL)[1]
+        .replace(/OWNER\/pdesk@\S+/, "./pdesk"),
+      ".github/workflows/steps.yml": JSON.stringify(
+        { on: { workflow_call: { inputs } }, jobs: { job } },
+        null,
+        2,
+      ),
+    });
+    const { stdout, exitCode } = await Bun.$`git init --quiet && actionlint`.cwd(cwd).nothrow().quiet();
+    expect([exitCode, stdout.toString()]).toEqual([0, ""]);
+  },
+);

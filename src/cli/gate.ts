@@ -38,7 +38,8 @@ export default command({
         throw unlessStopped(error, run.signal, "gate", "The same command goes on from there.");
       },
     );
-    const result = masked(gateResult(gate));
+    // A commit's id looks like a key.
+    const result = { ...masked(gateResult(gate)), base: gate.base };
     if (args.json) printJson(result);
     else print((args.markdown ? writeupAsMarkdown : writeupForTerminal)(gateWriteup(result)));
     return EXITS[gate.verdict];

@@ -59,7 +59,9 @@ export async function runAction(hub, job) {
   const { name, event, commit, inputs, env, tools, depth = 1, ref = `v${version}` } = job;
   const machine = join(hub.notes, "machine");
   rmSync(machine, { recursive: true, force: true });
-  const [workspace, temp, home, action] = ["work", "temp", "home", "action"].map((each) => join(machine, each));
+  const [workspace, temp, home, action] = ["work", "temp", "home", "action"].map((each) =>
+    join(machine, each),
+  );
   for (const each of [workspace, temp, home]) mkdirSync(each, { recursive: true });
   for (const path of ["action", "package.json", "test/peers/package.json"])
     cpSync(join(PROJECT, path), join(action, path), { recursive: true });
@@ -74,7 +76,10 @@ export async function runAction(hub, job) {
   };
   const stubs = programs({
     ...Object.fromEntries(
-      Object.entries(scripts).map(([each, more]) => [each, `#!/bin/sh\necho ${each} "$@" >> ${noted}\n${more}\n`]),
+      Object.entries(scripts).map(([each, more]) => [
+        each,
+        `#!/bin/sh\necho ${each} "$@" >> ${noted}\n${more}\n`,
+      ]),
     ),
     sudo: '#!/bin/sh\nshift\nexec "$@"\n',
   });
@@ -105,7 +110,15 @@ export async function runAction(hub, job) {
   const login = [`http.${hub.url}/.extraheader`, `AUTHORIZATION: Basic ${btoa(`x-access-token:${TOKEN}`)}`];
   await git("init", "--quiet");
   await git("remote", "add", "origin", `${hub.url}/${REPOSITORY}`);
-  await git("-c", login.join("="), "fetch", "--quiet", ...(depth ? [`--depth=${depth}`] : []), "origin", commit);
+  await git(
+    "-c",
+    login.join("="),
+    "fetch",
+    "--quiet",
+    ...(depth ? [`--depth=${depth}`] : []),
+    "origin",
+    commit,
+  );
   await git("checkout", "--quiet", commit);
   if (job.persistCredentials) await git("config", ...login);
 
@@ -133,7 +146,9 @@ export async function runAction(hub, job) {
     result.log += logs.join("");
     result.commands.push(...logs.flatMap(commandsIn));
     const lines = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean);
-    context.steps[step.id] = Object.fromEntries(lines(files.GITHUB_OUTPUT).map((line) => line.split(/=(.*)/, 2)));
+    context.steps[step.id] = Object.fromEntries(
+      lines(files.GITHUB_OUTPUT).map((line) => line.split(/=(.*)/, 2)),
+    );
     for (const path of lines(files.GITHUB_PATH)) variables.PATH = `${path}:${variables.PATH}`;
   }
   const outputs = Object.entries(ACTION.outputs).map(([each, { value }]) => [each, value]);
