@@ -19,6 +19,10 @@ flag_for_each_line() {
   while read -r line; do flag "$1" "${line%$'\r'}"; done <<<"$2"
 }
 
+digest_of_attempts() {
+  if [[ -n ${ATTEMPTS:-} ]]; then cat "$ATTEMPTS"/*/attempts.jsonl 2>/dev/null || true; fi | sha256
+}
+
 scenario=$INPUT_SCENARIO
 [[ $scenario == /* ]] || scenario=$PWD/$scenario
 words=(gate "$scenario" "--base=$BASE_COMMIT" --markdown)
@@ -45,8 +49,7 @@ if [[ -n ${ATTEMPTS:-} ]]; then
   flag_for_each_line results "$INPUT_RESULTS"
 fi
 
-# Its time is when the gate began.
-: >"$WORK/begun"
+kept=$(digest_of_attempts)
 mkfifo "$WORK/stderr"
 tee "$WORK/error" <"$WORK/stderr" &
 pdesk "${words[@]}" >"$WORK/gate.md" 2>"$WORK/stderr" &
@@ -60,6 +63,6 @@ cat "$WORK/gate.md"
 echo "$code" >"$WORK/code"
 
 # A pdesk that was killed has not masked the files of its last trials.
-if [[ -n ${ATTEMPTS:-} && $code -le 3 && -n $(find "$ATTEMPTS" -name attempts.jsonl -size +0 -newer "$WORK/begun") ]]; then
+if [[ $code -le 3 && $(digest_of_attempts) != "$kept" ]]; then
   output save true
 fi

@@ -22,7 +22,7 @@ body() {
   [[ $verdict == error ]] || { cat "$WORK/gate.md" && return; }
   printf '## Error: this change has not been judged.\n\n'
   # Of a checkout that is not trusted, pdesk may quote any file that the scenario names. GitHub masks its secrets only in the log.
-  if [[ -s $WORK/error && ($TRUSTED == true || ! -e $WORK/begun) ]]; then
+  if [[ -s $WORK/error && ($TRUSTED == true || ! -e $WORK/gate.md) ]]; then
     tr -d '\r' <"$WORK/error" | tail -n 10 | sed 's/^/    /'
   else
     echo "The job's log says why."
