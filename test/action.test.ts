@@ -110,7 +110,10 @@ describe("a pull request", () => {
       { ...later, commit: hub.head, inputs: { base: "origin/main" } },
     ]) {
       const { code, summary, log } = await hub.run(each);
-      expect([code, summary], log).toEqual([0, expect.stringMatching(/Changed since [\da-f]{7}\b[^:]*: \/docs\/about\./)]);
+      expect([code, summary], log).toEqual([
+        0,
+        expect.stringMatching(/Changed since [\da-f]{7}\b[^:]*: \/docs\/about\./),
+      ]);
     }
   });
 
