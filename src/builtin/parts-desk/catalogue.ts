@@ -25,14 +25,15 @@ export function vehicleOf(typedVin: string): Vehicle {
   return { vin, ...pick(data.vehicles, vin === EXAMPLE_VIN ? 0 : draw(vin)) };
 }
 
-export function estimatedParts({ make, model, damage }: Vehicle): Part[] {
+/** `quantities` take the place of the catalogue's, in order. */
+export function estimatedParts({ make, model, damage }: Vehicle, quantities: readonly number[] = []): Part[] {
   return data.parts
     .filter((part) => part.damage === damage)
-    .map(({ description, quantity }) => ({
+    .map(({ description, quantity }, index) => ({
       id: crypto.randomUUID(),
       description,
       part_number: `${make.slice(0, 2).toUpperCase()}-${10_000 + Math.floor(draw(model, description) * 90_000)}`,
-      quantity,
+      quantity: quantities[index] ?? quantity,
       status: "estimated",
     }));
 }

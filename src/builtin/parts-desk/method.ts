@@ -44,6 +44,8 @@ export interface World {
   store: Store;
   queue: Queue;
   seed: string;
+  /** For the estimated parts of a new job, in place of the catalogue's. */
+  quantities?: readonly number[];
   boundary: Boundary;
   now(): number;
   emit(type: keyof typeof EVENT_TYPES, organization: string, payload: unknown): void;

@@ -22,11 +22,11 @@ export async function startApi(context: ApiContext): Promise<Api> {
   return startWorld(openDatabase(join(context.folder, WORLD_FILE), MIGRATIONS), { ...context, send });
 }
 
-export type WorldOptions = Omit<DispatcherOptions, "queue"> & Pick<World, "seed" | "witness">;
+export type WorldOptions = Omit<DispatcherOptions, "queue"> & Pick<World, "seed" | "quantities" | "witness">;
 
 /** Runs the API over a database, which it closes in the end. */
 export function startWorld(db: Database, options: WorldOptions): Api & { world: World } {
-  const { seed, boundary, log, now, send, witness } = options;
+  const { seed, quantities, boundary, log, now, send, witness } = options;
   const queue = deliveryQueue(db);
   const dispatcher = startDispatcher({ queue, boundary, log, now, send });
   const inTransaction = db.transaction((work: () => unknown) => work());
@@ -34,6 +34,7 @@ export function startWorld(db: Database, options: WorldOptions): Api & { world: 
     store: worldStore(db),
     queue,
     seed,
+    quantities,
     boundary,
     now,
     witness,

@@ -27,7 +27,7 @@ import { startWorld, WORLD_FILE } from "./mock.ts";
 import type { Procurement } from "./schemas.ts";
 import { MIGRATIONS } from "./store.ts";
 
-export interface WorldCopyOptions {
+export interface WorldCopyOptions extends Pick<World, "quantities"> {
   /** Its docs are served beside the API. */
   scenario: Scenario;
   /** Without one the world is new, and serves every docs surface. */
@@ -85,6 +85,7 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
   const api = parts.use(
     startWorld(db, {
       seed: trial && !newPrices ? trial.manifest.seed : crypto.randomUUID(),
+      quantities: options.quantities,
       boundary: { exposed: false, allowedHosts: [], send: enclosure.fetch },
       witness: (call) => calls.push(call),
       log,

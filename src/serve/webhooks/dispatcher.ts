@@ -1,7 +1,7 @@
 import type { DeliveryDetails, Log } from "../../record/formats/events.ts";
 import type { Boundary } from "./boundary.ts";
 import type { DeliveryAttempt, OutgoingDelivery } from "./deliver.ts";
-import type { Envelope } from "./envelope.ts";
+import { bodyOf, type Envelope } from "./envelope.ts";
 import type { PendingDelivery, Queue, QueuedEvent, Subscription } from "./queue.ts";
 
 /** A short queue goes one at a time, which keeps it in order. A backlog goes this many at a time. */
@@ -70,7 +70,7 @@ export function startDispatcher({ queue, boundary, log, now, send }: DispatcherO
     const outcome = await send({
       url: subscription.url,
       secret: subscription.secret,
-      body: JSON.stringify(envelopeOf(event, subscription, now())),
+      body: bodyOf(envelopeOf(event, subscription, now())),
       boundary: { ...boundary, exposed: boundary.exposed || subscription.remote === 1 },
       signal: stopping.signal,
     });

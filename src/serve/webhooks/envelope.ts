@@ -15,6 +15,11 @@ export interface Envelope {
   payload: unknown;
 }
 
+/** No serialiser pads the outer braces alone, so a receiver that hashes anything but the raw body refuses it. */
+export function bodyOf(envelope: Envelope): string {
+  return `{ ${JSON.stringify(envelope).slice(1, -1)} }`;
+}
+
 /** Base64 of HMAC-SHA256 over the raw body. The key is the UTF-8 bytes of the secret. */
 export function signBody(key: string, body: string): string {
   return new Bun.CryptoHasher("sha256", key).update(body).digest("base64");

@@ -1,6 +1,6 @@
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { type DeliveryAttempt, deliver, type OutgoingDelivery } from "./deliver.ts";
-import type { Envelope } from "./envelope.ts";
+import { bodyOf, type Envelope } from "./envelope.ts";
 
 export interface SeenDelivery {
   at: number;
@@ -65,7 +65,7 @@ export function deliveryGate(mayDeliverTo: DeliveryRule, now: () => number): Del
       const sent: SeenDelivery[] = [];
       for (const delivery of going) {
         const event = { ...delivery.event, timestamp: new Date(now()).toISOString() };
-        sent.push(await pass({ ...delivery, body: JSON.stringify(event) }, event));
+        sent.push(await pass({ ...delivery, body: bodyOf(event) }, event));
       }
       return sent;
     },

@@ -9,6 +9,9 @@ const VALUES = "0123456789.ABCDEFGH..JKLMN.P.R..STUVWXYZ";
 /** No vehicle's estimate has it, so wherever it shows, the app got it from this job. */
 export const ADDED_PART = "Wheel arch liner";
 
+/** For the estimated parts. Each differs from the others, from its place in the list and from every lead time. */
+export const QUANTITIES = [6, 9, 5, 2, 7];
+
 /** A car with a new VIN, and as unlike the docs' example and the world's jobs as there is, so that its job stands out. */
 export function chooseCar(jobs: readonly Job[]): Vehicle {
   const known = [vehicleOf(EXAMPLE_VIN), ...jobs.map(({ vehicle }) => vehicle)];

@@ -8,7 +8,7 @@ import { progress } from "../../../system/log.ts";
 import { subscribe } from "../methods/subscriptions.ts";
 import { startWorldCopy, type WorldCopy } from "../world-copy.ts";
 import { type AppFiles, surveyFiles, URL_VARIABLE } from "./app-files.ts";
-import { chooseCar } from "./car.ts";
+import { chooseCar, QUANTITIES } from "./car.ts";
 import { type Observations, quote } from "./observations.ts";
 import { type AppStart, judgeAccess, whyCutOff } from "./outcomes/access.ts";
 import { type AppRecord, recordFrom } from "./record.ts";
@@ -43,6 +43,7 @@ export default {
     const world = await startWorldCopy({
       ...{ scenario, trial, port, enclosure },
       newPrices: true,
+      quantities: QUANTITIES,
       mayDeliverTo: (url) => deliveries.mayGoTo(url),
       now: Date.now,
     });
