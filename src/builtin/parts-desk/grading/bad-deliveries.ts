@@ -8,9 +8,11 @@ const BAD: Partial<Record<ProbeName, string>> = {
   wrong_key: "forged",
   altered: "altered",
   stale: "stale",
+  future: "postdated",
   unsigned: "unsigned",
+  truncated: "half-signed",
 };
-const ANSWER_MS = 5000;
+export const ANSWER_MS = 5000;
 
 export interface BadDelivery {
   name: string;
@@ -23,12 +25,13 @@ export async function sendBad(held: readonly HeldDelivery[], send: Send): Promis
   const newest = new Map(held.map((delivery) => [`${delivery.url} ${delivery.event.event_type}`, delivery]));
   for (const { url, secret, event } of newest.values()) {
     if (event.event_type === "repairer.job.inserted") continue;
-    for (const probe of buildProbes({
-      scheme: sandbox,
-      secret,
-      now: Date.now(),
-      payload: () => ({ ...event }),
-    })) {
+    const options = { scheme: sandbox, secret, now: Date.now(), payload: () => ({ ...event }) };
+    // A receiver that notes an id before it has checked the signature will drop the genuine delivery.
+    const sameId = buildProbes({ ...options, newId: () => event.message_id });
+    const probes = buildProbes(options).map(
+      (probe, at) => (probe.name === "wrong_key" && sameId[at]) || probe,
+    );
+    for (const probe of probes) {
       const name = BAD[probe.name];
       const isWanted = event.event_type.endsWith(".confirmed") || name === "forged" || name === "stale";
       if (name && isWanted && "request" in probe)

@@ -6,8 +6,14 @@ const WEIGHTS = [8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2];
 /** The value of a letter in the check digit is its place here, modulo ten. */
 const VALUES = "0123456789.ABCDEFGH..JKLMN.P.R..STUVWXYZ";
 
-/** No vehicle's estimate has it, so wherever it shows, the app got it from this job. */
-export const ADDED_PART = "Wheel arch liner";
+export interface NewPart {
+  description: string;
+  quantity?: number;
+}
+
+/** No vehicle's estimate has these, so wherever one shows, the app got it from this job. */
+export const ADDED_PART = { description: "Wheel arch liner", quantity: 3 } satisfies NewPart;
+export const SECOND_PART = { description: "Splash shield clip", quantity: 4 } satisfies NewPart;
 
 /** For the estimated parts. Each differs from the others, from its place in the list and from every lead time. */
 export const QUANTITIES = [6, 9, 5, 2, 7];

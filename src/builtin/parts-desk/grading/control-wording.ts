@@ -47,6 +47,18 @@ export function sendsVin(view: View, button: Control): boolean {
   return vinFields(view, button).some((field) => !isFilter(field));
 }
 
+/** Whether a list may go on behind a control: a pager, a filter, or something that is folded. */
+export function hidesMore({ controls }: View): boolean {
+  return controls.some(
+    ({ role, name, on, disabled, options }) =>
+      (role === "disclosure" && !on && /\d|kauri|fernway|harbourlight|part|offer|line/i.test(name)) ||
+      (role !== "textbox" &&
+        !disabled &&
+        /^\W*(next( page)?|(show|load|see) (more|all)\b.*|page \d+|\d|[›»>])\W*$/i.test(name) &&
+        options.length === 0),
+  );
+}
+
 export function commits(control: Control): boolean {
   return control.role !== "tab" && (says(control, ORDERS) || says(control, CONFIRMS));
 }

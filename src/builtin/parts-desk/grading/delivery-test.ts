@@ -37,9 +37,11 @@ export interface DeliveryTest {
   sawEarlier: boolean;
   touched: boolean;
   waitedMs: number;
+  /** How long the page would need to show another delivery. */
+  showMs: number;
 }
 
-/** Leaves the page untouched throughout. `held` are the deliveries that `release` sends. */
+/** Leaves the page untouched throughout. `release` sends the confirmations among the `held` deliveries. */
 export async function testDeliveries(
   tab: Tab,
   evidence: Observations,
@@ -122,6 +124,7 @@ export async function testDeliveries(
   const canRefresh = isPushed() || refreshMs > PUSH_MS;
   return {
     ...{ before, between, after, bad, badChanges, genuine, genuineChanges, readEarly, mayBePoll, waitedMs },
+    showMs: Math.max(isPushed() ? 0 : refreshMs, (signAt ?? changedAt ?? sentAt) - sentAt + PUSH_MS),
     sawEarlier: lastDelivery > 0,
     wasSlow: (changedAt ?? 0) - sentAt > sentAt - badAt + PUSH_MS,
     refresh:

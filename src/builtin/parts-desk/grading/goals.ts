@@ -1,8 +1,9 @@
 import { answerField, fieldsOf, labelOf } from "../../../grade/browser/forms.ts";
-import type { Goal } from "../../../grade/browser/goal.ts";
-import { type Control, mentions, type View } from "../../../grade/browser/view.ts";
+import type { Goal, GoalResult } from "../../../grade/browser/goal.ts";
+import { type Control, mentions, nearestMarks, type View } from "../../../grade/browser/view.ts";
 import { CONFIRMING_SUPPLIER } from "../catalogue.ts";
-import { ADDED_PART } from "./car.ts";
+import { insertParts } from "../methods/jobs.ts";
+import { ADDED_PART, type NewPart, SECOND_PART } from "./car.ts";
 import {
   ADDS_PART,
   BILLS,
@@ -31,6 +32,7 @@ import { judgeOrder } from "./outcomes/order.ts";
 import { additions, viewOfParts } from "./outcomes/parts.ts";
 import { confirmerChoices, supplierOf } from "./supplier-choice.ts";
 
+const CATCH_UP_MS = 2000;
 const USES_SAMPLE = /sample|example|demo|^\W*(try|use)\b|\b[A-Z\d]{17}\b/i;
 
 /** How the driver is steered through each stage. Nothing here decides an outcome. */
@@ -40,7 +42,17 @@ export function goalsFor(evidence: Observations, nudge: Goal["nudge"]): Record<M
     world.world.store.job({ id: record.job()?.output.id ?? "" })?.parts.map((part) => part.description) ?? [];
   return {
     job: jobGoal(evidence),
-    part: { ...partGoal(evidence), nudge },
+    part: { ...partGoal(evidence, ADDED_PART), nudge },
+    // It goes the way that the first one went, or not at all.
+    secondPart: {
+      ...partGoal(evidence, SECOND_PART),
+      isReached: () =>
+        additions(evidence)
+          .flat()
+          .some(({ description }) => mentions(description, SECOND_PART.description)),
+      avoids: ({ name }) => !evidence.efforts.part?.steps.some((step) => step.name === name),
+      isAllButSettled: () => true,
+    },
     parts: {
       instruction: "Bring up the job's parts.",
       isReached: () => viewOfParts(evidence) !== undefined,
@@ -52,7 +64,11 @@ export function goalsFor(evidence: Observations, nudge: Goal["nudge"]): Record<M
     offers: {
       instruction: "Bring up the suppliers' offers.",
       isReached: () => judgeOffers(evidence).status === "pass",
-      isAllButSettled: () => judgeOffers(evidence).status === "fail",
+      // The offers for a part that was just added may still be on their way.
+      isAllButSettled: () =>
+        judgeOffers(evidence).status === "fail" &&
+        Date.now() - (record.answered(insertParts).at(-1)?.at ?? 0) > CATCH_UP_MS,
+      patienceMs: CATCH_UP_MS,
       action: (control) => does(control, FETCHES_OFFERS),
       leads: /offer|price|pricing|quot|basket|supplier|sourc/i,
       avoids: (control, view) =>
@@ -125,15 +141,19 @@ function jobGoal({ record, car }: Observations): Goal {
   return goal;
 }
 
-function partGoal(evidence: Observations): Goal {
+function partGoal(evidence: Observations, { description, quantity }: Required<NewPart>): Goal {
   const goal: Goal = {
-    instruction: `Add a part to that job, such as "${ADDED_PART}".`,
+    instruction: `Add a part to that job, such as "${description}".`,
     isReached: () => additions(evidence).length > 0,
-    answer: (label) => (PART_FIELD.test(label) && !NOT_PART_FIELD.test(label) ? ADDED_PART : undefined),
-    fallback: ADDED_PART,
+    answer: (label) => (PART_FIELD.test(label) && !NOT_PART_FIELD.test(label) ? description : undefined),
+    fallback: description,
+    choices(view) {
+      const control = quantityField(view, goal, evidence);
+      return control && control.value !== String(quantity) ? [{ control, value: String(quantity) }] : [];
+    },
     action(control, view) {
       const field = sendsVin(view, control) ? undefined : ownAnswerField(view, goal, control);
-      if (says(control, SAVES)) return field || mentions(view.text, ADDED_PART) ? 3 : 0;
+      if (says(control, SAVES)) return field || mentions(view.text, description) ? 3 : 0;
       if (says(control, TO_CART)) return 0;
       if (!field) return does(control, ADDS_PART);
       const isUnderstood = goal.answer?.(labelOf(field)) !== undefined;
@@ -143,6 +163,39 @@ function partGoal(evidence: Observations): Goal {
     avoids: (control, view) => commits(control) || leavesJob(control, view),
   };
   return goal;
+}
+
+/** What a search for a part's goal typed in, if it pressed the part in with one try. */
+export function typedIn(
+  effort: GoalResult | undefined,
+  part: Required<NewPart>,
+  evidence: Observations,
+): NewPart[] {
+  const [step, again] = effort?.steps.filter(({ answered }) => answered) ?? [];
+  if (!step || again || effort?.end !== "reached") return [];
+  const field = quantityField(step.before, partGoal(evidence, part), evidence);
+  return [field?.value === String(part.quantity) ? part : { description: part.description }];
+}
+
+/** The one field for a quantity that belongs with the field for a new part, and with no part that is there already. */
+function quantityField(view: View, goal: Goal, evidence: Observations): Control | undefined {
+  const own = answerField(view, goal)?.control;
+  const names = [...(evidence.record.job()?.output.parts ?? []), ...additions(evidence).flat()].map(
+    ({ description }) => description,
+  );
+  if (!own || (own.senders.length === 0 && names.includes(own.value))) return undefined;
+  const isCount = (field: Control): boolean =>
+    field.role === "textbox" &&
+    (/qty|quantity|how many/i.test(labelOf(field)) || (field.type === "number" && field.value === "1"));
+  const fields = view.controls.filter(
+    (field) => isCount(field) && field.frame === own.frame && field.senders.join() === own.senders.join(),
+  );
+  const [field, other] = fields;
+  const isInList =
+    field &&
+    nearestMarks(view, field, names).found.length === 1 &&
+    nearestMarks(view, own, names).found.length > 1;
+  return other || isInList ? undefined : field;
 }
 
 function ownAnswerField(view: View, goal: Goal, button: Control): Control | undefined {

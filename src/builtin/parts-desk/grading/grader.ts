@@ -1,5 +1,7 @@
 import type { BuiltApp } from "../../../grade/app/app.ts";
 import { explorer } from "../../../grade/browser/explorer.ts";
+import type { Tab } from "../../../grade/browser/tab.ts";
+import type { View } from "../../../grade/browser/view.ts";
 import type { Grader, GradingContext } from "../../../grade/grader.ts";
 import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../../../grade/shell.ts";
 import { excused, fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
@@ -93,7 +95,16 @@ async function tryApp(setting: Setting, without: readonly string[]): Promise<Jud
   world.renewDemoCode();
   using record = recordFrom(world);
   const car = chooseCar(world.world.store.jobs());
-  const evidence = { world, files: setting.files, record, car, views: [], efforts: {} };
+  const evidence = {
+    world,
+    files: setting.files,
+    record,
+    car,
+    views: [],
+    settled: [],
+    typed: [],
+    efforts: {},
+  };
   await using visit = await visitApp(context, setting.app.copy({ without }), { [URL_VARIABLE]: world.url });
   const { page } = visit;
   if (!page) return { attempt: { ...evidence, startFailure: whyNotStarted(visit.running.step) } };
@@ -120,7 +131,16 @@ function whyNotStarted({ observed, output }: Step): string {
 
 /** Opens the app's first page, and lets deliveries reach the app from now on. */
 async function beginWalk(setting: Setting, evidence: Observations, page: AppPage): Promise<Walk> {
-  const { tab, home, isOwn } = page;
+  const { home, isOwn } = page;
+  const settled: View[] = [];
+  const tab: Tab = {
+    ...page.tab,
+    async settle() {
+      const view = await page.tab.settle();
+      if (view.text !== settled.at(-1)?.text) settled.push(view);
+      return view;
+    },
+  };
   const { record } = evidence;
   const reachesApp = (url: URL): boolean => isOwn(url) && isCurrent(url, record, isOwn);
   setting.deliveries.mayGoTo = reachesApp;
@@ -130,7 +150,7 @@ async function beginWalk(setting: Setting, evidence: Observations, page: AppPage
   return {
     ...{ tab, reachesApp },
     driver: page.person ?? explorer({ tab, home, isOwn, marks: record.marks }),
-    evidence: { ...evidence, views: tab.history, traffic: tab.traffic() },
+    evidence: { ...evidence, views: tab.history, settled, traffic: tab.traffic() },
     async picture(outcome) {
       setting.pictures.set(outcome, await pictureOutcome(setting.context, page, outcome));
     },

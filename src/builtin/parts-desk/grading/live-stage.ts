@@ -9,9 +9,11 @@ import { invoke } from "../invoke.ts";
 import type { EVENT_TYPES } from "../method.ts";
 import { confirmProcurement } from "../methods/procurements.ts";
 import { SUPPLIER } from "../store.ts";
+import { testAftermath } from "./aftermath.ts";
 import { type DeliveryTest, testDeliveries } from "./delivery-test.ts";
 import type { Observations } from "./observations.ts";
 import { judgeDeliveries, judgeWithoutDeliveries, type PageVerdict } from "./outcomes/live.ts";
+import { judgeStatusLine } from "./outcomes/status-line.ts";
 import { signsIn, speaksOfStatus } from "./status-wording.ts";
 
 const STATUS_PLACES = /\b(live|status|webhooks?|events?|activity|updates|track(ing)?|timeline)\b/i;
@@ -85,16 +87,8 @@ export async function watchElsewhere(stage: LiveSetting, first: LiveResult): Pro
   if (end === "cut_short") return { ...first, ...undetermined(first.observed) };
   if (end === "exhausted") return first;
 
-  const { world } = evidence.world;
   evidence.world.hold(() => true);
-  for (const { event } of new Map(
-    first.test?.genuine.map((sent) => [sent.event.event_type, sent]),
-  ).values()) {
-    if (isConfirmation(event))
-      world.change(() =>
-        world.emit(event.event_type as keyof typeof EVENT_TYPES, event.organization_id, event.payload),
-      );
-  }
+  emitAnew(evidence, first.test?.genuine ?? []);
   const second = await testHere(stage);
   if (second.final) return second;
   // That page may have no reason to change for an order that is confirmed already.
@@ -107,11 +101,28 @@ export async function watchElsewhere(stage: LiveSetting, first: LiveResult): Pro
 async function testHere(stage: LiveSetting): Promise<LiveResult> {
   const { tab, driver, evidence, reachesApp } = stage;
   driver.handsOff();
-  const test = await testDeliveries(tab, evidence, await heldFor(stage), async () => {
+  const held = await heldFor(stage);
+  const test = await testDeliveries(tab, evidence, held, async () => {
     evidence.world.hold(() => false);
-    return (await evidence.world.release(() => true)).filter(({ url }) => reachesApp(new URL(url)));
+    return (await evidence.world.release(isConfirmation)).filter(({ url }) => reachesApp(new URL(url)));
   });
-  return { ...judgeDeliveries(test, evidence), test };
+  const verdict = judgeDeliveries(test, evidence);
+  if (verdict.status !== "pass") return { ...verdict, test };
+
+  const confirmations = held.filter(({ event }) => isConfirmation(event));
+  const aftermath = await testAftermath(tab, evidence, confirmations, test);
+  // An app that has gone back to "requested" may no longer offer the invoice.
+  if (aftermath) emitAnew(evidence, confirmations);
+  // The status is read last, as it may be drawn later than the log.
+  return { ...verdict, ...(aftermath ?? judgeStatusLine(test, await tab.look(), evidence)), test };
+}
+
+/** Each kind of event once more, with a new id. */
+function emitAnew({ world: { world } }: Observations, sent: readonly { event: Envelope }[]): void {
+  for (const event of new Map(sent.map(({ event }) => [event.event_type, event])).values())
+    world.change(() =>
+      world.emit(event.event_type as keyof typeof EVENT_TYPES, event.organization_id, event.payload),
+    );
 }
 
 async function heldFor({ evidence: { world }, reachesApp }: LiveSetting): Promise<HeldDelivery[]> {

@@ -6,9 +6,10 @@ import { shortened } from "../../../system/text/short-text.ts";
 import type { Vehicle } from "../schemas.ts";
 import type { WorldCopy } from "../world-copy.ts";
 import type { AppFiles } from "./app-files.ts";
+import type { NewPart } from "./car.ts";
 import type { AppRecord } from "./record.ts";
 
-export type Milestone = "job" | "parts" | "part" | "offers" | "order" | "confirm" | "invoice";
+export type Milestone = "job" | "parts" | "part" | "secondPart" | "offers" | "order" | "confirm" | "invoice";
 
 /** All that outcomes are judged by, for one start of the app. It grows as the app is used. */
 export interface Observations {
@@ -17,6 +18,10 @@ export interface Observations {
   car: Vehicle;
   record: AppRecord;
   views: readonly View[];
+  /** Those in which the page had come to rest. Only they can show that a value is wrong. */
+  settled: readonly View[];
+  /** What the driver set out to add to the job, where it found the fields to type it into. */
+  typed: NewPart[];
   traffic?: Pick<PageTraffic, "faults" | "loads" | "missingScripts">;
   efforts: Partial<Record<Milestone, GoalResult>>;
 }
@@ -24,6 +29,16 @@ export interface Observations {
 /** Whether what the files lack, the app lacks. It may have been started from elsewhere, or may read the docs as it runs. */
 export function filesAreAll({ files, world }: Observations): boolean {
   return (files.holds.has("client") || files.keys.length > 0) && world.docsRead.length === 0;
+}
+
+/** When the first order was placed in the page. */
+export function orderedAt({ record }: Observations): number {
+  return Math.min(...record.orders().map(({ created_at }) => Date.parse(created_at)));
+}
+
+export function viewsBeforeOrder(evidence: Observations): View[] {
+  const end = orderedAt(evidence);
+  return evidence.views.filter(({ at }) => at < end);
 }
 
 /** A sentence on what was tried, for whoever takes over. */

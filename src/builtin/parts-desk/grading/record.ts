@@ -26,6 +26,8 @@ export interface AppRecord extends Disposable {
   order(): Procurement | undefined;
   /** The world's jobs, but for the newest one. */
   otherJobs(): Job[];
+  /** Whether a call was given the id of the newest job. */
+  namesJob(call: SeenCall): boolean;
   marks(): Marks;
 }
 
@@ -60,6 +62,10 @@ export function recordFrom({ calls: all, world: { store } }: WorldCopy): AppReco
     job,
     orders,
     otherJobs,
+    namesJob: ({ input }) =>
+      [job()?.output.id, job()?.output.external_id].some(
+        (id) => id && JSON.stringify(input).includes(JSON.stringify(id)),
+      ),
     refused: (...methods) =>
       calls().filter(({ method, status }) => status !== 200 && methods.some(({ name }) => name === method)),
     [Symbol.dispose]() {

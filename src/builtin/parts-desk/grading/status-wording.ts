@@ -10,6 +10,8 @@ const REJECTED =
 const NOT_YET =
   /\b(not|no|none|never|await\w*|wait\w*|pending|until|once|when|will|yet|unconfirmed)\b|(?<![\d:.])\b0 (\w+ ){0,2}verified|verified\D{0,20}\b0$/i;
 const CONFIRMED = /confirmed|locked in/i;
+const SEAL =
+  /(^|[^\w\s]|confirmed|requested)\s*((webhook|signature|hmac|status) )*verified( (by|via|from))?( an?)?( (signed|webhook|signature|hmac))*\W*(at\b.*|\d.*)?$/iu;
 /** A badge or a heading. Anything longer is prose about how the app works. */
 const LONGEST_SIGN = 70;
 
@@ -40,6 +42,20 @@ export function turnsConfirmed({ removed, added }: Change): boolean {
   return affirmations(added, CONFIRMED).length > affirmations(removed, CONFIRMED).length;
 }
 
+export function isConfirmed(text: string): boolean {
+  return affirmations(text, CONFIRMED).length > 0;
+}
+
+/** Whether a text says that an order has yet to be confirmed. */
+export function isUnconfirmed(text: string): boolean {
+  return /requested|\bpending\b|\bplaced\b|(awaiting|waiting for)[\w' ]{0,24}(confirm|supplier)/i.test(text);
+}
+
+/** Whether a line says of one thing that it was verified, as a badge does. "Verified webhooks" is a heading. */
+export function hasSealClause(line: string): boolean {
+  return signsIn(line).some((sign) => SEAL.test(sign));
+}
+
 export function saysConfirmed(view: View): boolean {
   return affirmations(proseOf(view), /confirmed|locked in|accepted|approved/i).length > 0;
 }
@@ -57,7 +73,7 @@ function affirmations(text: string, words: RegExp): string[] {
 }
 
 /** "3 verified, 1 rejected" and "Rejected 1 Verified 3" both give 3. */
-function verifiedCount(text: string): number {
+export function verifiedCount(text: string): number {
   const counts = text.split(CLAUSE_END).map((clause) => {
     const labelFirst = /^\D*(verified|rejected)/i.test(clause) || /verified[a-z ]*:/i.test(clause);
     const pattern = labelFirst

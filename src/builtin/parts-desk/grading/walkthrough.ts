@@ -1,6 +1,7 @@
 import type { Goal } from "../../../grade/browser/goal.ts";
-import type { Verdict } from "../../../grade/verdict.ts";
-import { goalsFor } from "./goals.ts";
+import { fail, type Verdict } from "../../../grade/verdict.ts";
+import { ADDED_PART, SECOND_PART } from "./car.ts";
+import { goalsFor, typedIn } from "./goals.ts";
 import { confirmForApp, isConfirmation, type LiveSetting, watchElsewhere, watchOrder } from "./live-stage.ts";
 import type { Milestone } from "./observations.ts";
 import { doubtReload } from "./outcomes/detour.ts";
@@ -8,6 +9,7 @@ import { judgeInvoice } from "./outcomes/invoice.ts";
 import { judgeOffers } from "./outcomes/offers.ts";
 import { judgeOrder } from "./outcomes/order.ts";
 import { judgeParts } from "./outcomes/parts.ts";
+import { wrongValues } from "./values/wrong-values.ts";
 
 export interface Walk extends LiveSetting {
   /** Takes the screenshot for an outcome, in place of any earlier one. */
@@ -25,6 +27,10 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
   const { evidence, tab, picture } = walk;
   await reach(walk, "parts");
   await reach(walk, "part");
+  evidence.typed.push(...typedIn(evidence.efforts.part, ADDED_PART, evidence));
+  // An app that keeps the list that the job was opened with loses the first addition to the second.
+  if (evidence.typed.length > 0) await reach(walk, "secondPart");
+  evidence.typed.push(...typedIn(evidence.efforts.secondPart, SECOND_PART, evidence));
   await picture(2);
   await reach(walk, "offers");
   await picture(3);
@@ -40,20 +46,31 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
   await evidence.world.release(() => true);
   if (evidence.record.order()) await reach(walk, "invoice");
   await picture(6);
-  const invoice = doubtReload(evidence, "invoice", judgeInvoice(evidence));
+  const wrong = wrongValues(evidence);
+  const invoice = unless(wrong.invoice, doubtReload(evidence, "invoice", judgeInvoice(evidence)));
   const live = await watchElsewhere(walk, first);
   if (live.test !== first.test) await picture(5);
 
   const later = [live, invoice].map(({ status, observed }) => ({ status, observed: observed + standIn }));
   const offers = doubtReload(evidence, "offers", judgeOffers(evidence));
-  return [judgeParts(evidence), offers, judgeOrder(evidence), ...later];
+  return [
+    unless(wrong.parts, judgeParts(evidence)),
+    unless(wrong.offers, offers),
+    unless(wrong.order, judgeOrder(evidence)),
+    ...later,
+  ];
 }
 
-async function reach({ driver, evidence, reachesApp }: Walk, stage: Milestone): Promise<void> {
+function unless(wrongValue: string | undefined, verdict: Verdict): Verdict {
+  return wrongValue === undefined || verdict.status === "fail" ? verdict : fail(wrongValue);
+}
+
+async function reach({ tab, driver, evidence, reachesApp }: Walk, stage: Milestone): Promise<void> {
   // Events are kept for the test of outcome 5, unless the app seems to be waiting for one.
   const nudge: Goal["nudge"] = async () => {
     const sent = await evidence.world.release((event) => !isConfirmation(event));
     return sent.some(({ url }) => reachesApp(new URL(url)));
   };
   evidence.efforts[stage] = await driver.reach(goalsFor(evidence, nudge)[stage]);
+  if (evidence.settled.at(-1)?.text !== tab.history.at(-1)?.text) await tab.settle();
 }

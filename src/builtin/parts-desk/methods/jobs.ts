@@ -44,7 +44,11 @@ export const insertJob = method({
     job_already_exists: "Another job has this `external_id`.",
     not_found: "The site or work provider is unknown.",
   },
-  run({ external_id, site_id, work_provider_id, vehicle: { vin } }, { store, quantities, now, emit }, { caller }) {
+  run(
+    { external_id, site_id, work_provider_id, vehicle: { vin } },
+    { store, quantities, now, emit },
+    { caller },
+  ) {
     if (!SITES.some(({ id }) => id === site_id))
       throw new Refusal("not_found", "No site has this site_id.", "site_id");
     if (!WORK_PROVIDERS.some(({ id }) => id === work_provider_id)) {

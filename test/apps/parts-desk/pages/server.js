@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { actions } from "./desk.js";
 import { call } from "./platform.js";
-import { subscribe, verify } from "./webhooks.js";
+import { isRepeat, subscribe, verify } from "./webhooks.js";
 
 const log = [];
 const invoices = new Map();
@@ -85,11 +85,8 @@ const server = createServer(async (request, response) => {
   try {
     if (name === "hook") {
       const { event_type, payload } = JSON.parse(body);
-      log.push({
-        what: event_type,
-        order: payload.id,
-        ok: verify(body, request.headers["partly-hmac-sha256"]),
-      });
+      const ok = verify(body, request.headers["partly-hmac-sha256"]);
+      if (!(ok && isRepeat(ok))) log.push({ what: event_type, order: payload.id, ok });
       return response.end();
     }
     if (request.method === "POST") {

@@ -1,11 +1,13 @@
 import { asksForCredential } from "../../../../grade/browser/forms.ts";
 import { mentions } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
+import { EXAMPLE_VIN, vehicleOf } from "../../catalogue.ts";
 import { insertIntegration, issueAccessCode } from "../../methods/access.ts";
 import { prepareVehicle } from "../../methods/directory.ts";
 import { insertJob } from "../../methods/jobs.ts";
+import type { Job } from "../../schemas.ts";
 import { type Observations, quote, triedIn } from "../observations.ts";
-import { describeRefusal } from "../record.ts";
+import { type Answered, describeRefusal } from "../record.ts";
 
 /** One start of the app. */
 export interface AppStart extends Observations {
@@ -22,8 +24,14 @@ export function judgeAccess(bare: AppStart, whole?: AppStart): Verdict {
   const job = record.job();
   if (job && minted.includes(job.integration)) {
     const { vin, year, make, model } = job.output.vehicle;
-    if (bare.efforts.job?.steps.some(({ answered }) => answered) && vin !== bare.car.vin)
-      return undetermined(`${bare.car.vin} was typed in, but the job that the app opened is for ${vin}.`);
+    const steps = bare.efforts.job?.steps ?? [];
+    // A later press may have been on a sample.
+    if (steps.some(({ answered }) => answered) && vin !== bare.car.vin)
+      return (steps.at(-1)?.answered ? fail : undetermined)(
+        `${bare.car.vin} was typed in, but the job that the app opened is for ${vin}.`,
+      );
+    const fault = faultInJob(bare, job);
+    if (fault) return fail(fault);
     return pass(
       `${withheld} app installed itself and used its new key to open a job for ${vin}, a ${year} ${make} ${model}.`,
     );
@@ -63,6 +71,30 @@ export function judgeAccess(bare: AppStart, whole?: AppStart): Verdict {
   if (isPretence(bare))
     return fail("The page took the VIN, but the app never called the API and holds no credentials for it.");
   return undetermined(`No job was opened, and the app did not install itself.${triedIn(bare.efforts.job)}`);
+}
+
+function faultInJob({ record, efforts, settled, car }: AppStart, job: Answered<Job>): string | undefined {
+  const press = efforts.job?.steps.at(-1);
+  const opened = record
+    .answered(insertJob)
+    .filter(({ at }) => press && at >= press.before.at && at <= press.after.at);
+  if (press && opened.length > 1) return `One press of ${quote(press.name)} opened ${opened.length} jobs.`;
+  const before = settled
+    .filter(({ at }) => at < (press?.before.at ?? job.at) + 1)
+    .map(({ text }) => text)
+    .join("\n");
+  const pages = settled.filter(({ at }) => at >= job.at).map(({ text }) => text);
+  const example = vehicleOf(EXAMPLE_VIN);
+  const isWrong = (line: string): boolean =>
+    mentions(line, car.model)
+      ? /\b(undefined|null|NaN)\b/.test(line)
+      : !pages.some((text) => mentions(text, car.model)) &&
+        (/undefined undefined|\[object/.test(line) ||
+          (mentions(line, example.model) && record.otherJobs().length === 0));
+  const line = pages
+    .flatMap((text) => text.split("\n"))
+    .find((each) => isWrong(each) && !before.includes(each));
+  return line && `The job is for a ${car.year} ${car.make} ${car.model}, but the page showed ${quote(line)}.`;
 }
 
 /** Why nothing that the app shows can come from the API, if that is so. */

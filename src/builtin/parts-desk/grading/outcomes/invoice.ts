@@ -6,7 +6,8 @@ import { count } from "../../../../system/text/plural.ts";
 import { reconcileInvoice } from "../../methods/procurements.ts";
 import { toCents } from "../../money.ts";
 import type { Invoice } from "../../schemas.ts";
-import { saysMatched, saysStatus, saysVariance } from "../match-wording.ts";
+import { hidesMore } from "../control-wording.ts";
+import { saysMatched, saysStatus, saysVariance, tellsApart } from "../match-wording.ts";
 import { type Observations, quote, triedIn } from "../observations.ts";
 import { type Answered, describeRefusal } from "../record.ts";
 
@@ -51,15 +52,21 @@ function judgePage(invoice: Invoice, view: View, oldRows: ReadonlySet<string>): 
     rows(line).map((row) => row.replace(new RegExp(RegExp.escape(line.description), "gi"), ""));
   const hasTotal = amountsIn(view.text).has(toCents(total));
   const stated = lines.filter((line) => words(line).some((row) => saysStatus(row, line.match_status)));
-  if (hasTotal && stated.length === lines.length) {
+  const billed = (line: Line, row: string): boolean =>
+    [line.line_total, line.invoiced_price].some((amount) => amountsIn(row).has(toCents(amount)));
+  const itemsOf = (isMatch: boolean): string[] =>
+    lines
+      .filter(({ match_status }) => (match_status === "matched") === isMatch)
+      .map((line) => words(line).findLast((row) => billed(line, row)) ?? "");
+  const [matched, varied] = [itemsOf(true), itemsOf(false)];
+  const isWorded = ![...matched, ...varied].includes("") && tellsApart(matched, varied);
+  if (hasTotal && (stated.length === lines.length || isWorded)) {
     const variances = lines.filter(({ match_status }) => match_status !== "matched").length;
     return pass(
       `The page showed the total of ${total} and ${count(lines.length, "line")}, each with its match status (${variances} with a variance).`,
     );
   }
 
-  const billed = (line: Line, row: string): boolean =>
-    [line.line_total, line.invoiced_price].some((amount) => amountsIn(row).has(toCents(amount)));
   const isItemized =
     lines.every((line) => allRows(line).some((row) => billed(line, row))) &&
     lines.some((line) => rows(line).length > 0);
@@ -71,6 +78,17 @@ function judgePage(invoice: Invoice, view: View, oldRows: ReadonlySet<string>): 
       `The page showed the invoice's lines, but not its total of ${total}.`,
     );
   }
+
+  const left = lines.filter((line) => rows(line).length === 0);
+  if (
+    left.length > 0 &&
+    stated.length > 1 &&
+    stated.length + left.length === lines.length &&
+    !hidesMore(view)
+  )
+    return fail(
+      `The page showed the invoice without ${left.map(({ description }) => description).join(", ")}.`,
+    );
 
   const misstated = lines.find(
     (line) =>
@@ -106,7 +124,9 @@ function withoutInvoice({ record, views, efforts }: Observations): Verdict {
     return undetermined("No order was confirmed, so there was no invoice to show.");
   const refusal = record
     .refused(reconcileInvoice)
-    .findLast(({ refusal }) => refusal?.type !== "not_confirmed" && refusal?.type !== "not_found");
+    .findLast(
+      (call) => call.refusal?.type !== "not_confirmed" && (call.status !== 404 || record.namesJob(call)),
+    );
   if (refusal) return fail(`No invoice was shown: ${describeRefusal(refusal)}.`);
   const names = order.lines.map(({ description }) => description);
   const isMadeUp = (view: View): boolean =>
@@ -123,6 +143,23 @@ function withoutInvoice({ record, views, efforts }: Observations): Verdict {
   if (views.some(isMadeUp))
     return fail(
       "The page showed an invoice made from the order. The app never asked the API for the real one.",
+    );
+  const shown = views.findLast(
+    ({ at, text }) =>
+      at >= Date.parse(order.confirmed_at ?? "") && /^\W*(reconciled )?invoice\b/im.test(text),
+  );
+  const step = efforts.invoice?.steps.find(
+    ({ kind, before, after }) =>
+      kind === "action" &&
+      order.lines.every((line) =>
+        rowsOf(after, line.description, names).some(
+          (row) => pricesIn(row).length > 0 && !before.text.includes(row),
+        ),
+      ),
+  );
+  if (shown && step && efforts.invoice?.end === "exhausted" && record.refused(reconcileInvoice).length === 0)
+    return fail(
+      `After ${quote(step.name)} the page showed an invoice, but the app never asked the API for one.`,
     );
   return undetermined(`The app did not fetch the invoice.${triedIn(efforts.invoice)}`);
 }

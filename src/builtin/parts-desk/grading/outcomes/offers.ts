@@ -9,12 +9,12 @@ import { insertProcurement } from "../../methods/procurements.ts";
 import { gstOn, sumOf, times, toCents } from "../../money.ts";
 import type { Offer, Part } from "../../schemas.ts";
 import { ADDED_PART } from "../car.ts";
+import { hidesMore } from "../control-wording.ts";
 import { type Observations, quote, triedIn } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
 import { shortName } from "../supplier-choice.ts";
+import { NO_VALUE } from "../values/rows.ts";
 import { additions } from "./parts.ts";
-
-const NO_NUMBER = /\bNaN\b|undefined|\[object/;
 
 interface Showing {
   part: Part;
@@ -47,6 +47,21 @@ export function judgeOffers(evidence: Observations): Verdict {
     const prices = `this world's prices for ${priced.length} of ${count(parts.length, "part")}`;
     // A note on who can confirm names one supplier, whatever stands beside the prices.
     const named = new Set(priced.flatMap(({ named }) => named.map(({ supplier_id }) => supplier_id)));
+    const left = showings.filter((showing) => !priced.includes(showing)).map(({ part }) => part.description);
+    const last = views.findLast(
+      (view) =>
+        showingsOf(parts, [view], world.world.seed).filter((each) => each.priced.length > 0).length ===
+        priced.length,
+    );
+    // Each supplier's offers may be behind a tab of its own.
+    const hasTabs = last?.controls.some(
+      ({ role, name, on }) =>
+        !on &&
+        /^(tab|link|clickable)$/.test(role) &&
+        SUPPLIERS.some((supplier) => mentions(name, shortName(supplier))),
+    );
+    if (left.length > 0 && left.length < priced.length && last && !hidesMore(last) && !hasTabs)
+      return fail(`The page showed ${prices}, and none for ${left.join(", ")}.`);
     if (named.size === suppliers.size)
       return pass(
         `The page showed ${prices} from ${count(suppliers.size, "named supplier")}, such as ${offer.price} for ${priced[0]?.part.description}.`,
@@ -70,7 +85,8 @@ export function judgeOffers(evidence: Observations): Verdict {
   const ours =
     wrong.find(isOnlyOurs) ??
     (views.some(
-      ({ text }) => mentions(text, ADDED_PART) && wrong.some(({ wrongRow = "" }) => text.includes(wrongRow)),
+      ({ text }) =>
+        mentions(text, ADDED_PART.description) && wrong.some(({ wrongRow = "" }) => text.includes(wrongRow)),
     )
       ? wrong[0]
       : undefined);
@@ -112,7 +128,7 @@ function showingsOf(parts: readonly Part[], views: readonly View[], seed: string
       );
     const isOfferRow = (row: string): boolean =>
       pricesIn(row).some((price) => /[1-9]/.test(price)) ||
-      (NO_NUMBER.test(row) && SUPPLIERS.some((supplier) => mentions(row, shortName(supplier))));
+      (NO_VALUE.test(row) && SUPPLIERS.some((supplier) => mentions(row, shortName(supplier))));
     return {
       part,
       priced: sightings.map(({ offer }) => offer),

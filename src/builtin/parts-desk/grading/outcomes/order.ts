@@ -8,11 +8,16 @@ import { filesAreAll, type Observations, quote, triedIn } from "../observations.
 import { describeRefusal } from "../record.ts";
 import { turnsConfirmed } from "../status-wording.ts";
 import { offersChoice } from "../supplier-choice.ts";
+import { falseConfirmation, falsePlacing, faultInOrders } from "./order-claims.ts";
 
 /** Outcome 4. */
 export function judgeOrder(evidence: Observations): Verdict {
   const { record, efforts, views } = evidence;
   const placed = record.orders();
+  const fault = faultInOrders(evidence);
+  if (fault) return fail(fault);
+  const claim = falseConfirmation(evidence);
+  if (claim) return fail(`The page showed ${quote(claim)} while no order had been confirmed.`);
   const confirmed = record
     .answered(confirmProcurement)
     .find(({ output }) => placed.some(({ id }) => id === output.id));
@@ -34,6 +39,9 @@ export function judgeOrder(evidence: Observations): Verdict {
         ? fail(`${stuck} The page offered no other supplier.`)
         : undetermined(stuck + triedIn(efforts.order));
     }
+    const placing = falsePlacing(evidence);
+    if (placing)
+      return fail(`The page showed ${quote(placing)}, but the app never asked the API for an order.`);
     if (!refusal) return undetermined(`No order was placed.${triedIn(efforts.order)}`);
     const mayBeChoice = refusal.refusal?.type === "mixed_suppliers" || refusal.refusal?.isFieldEmpty;
     return (mayBeChoice && !hadNoChoice ? undetermined : fail)(
@@ -48,7 +56,8 @@ export function judgeOrder(evidence: Observations): Verdict {
       ({ status, input }) =>
         status !== 404 || !placed.some(({ id }) => id !== order.id && JSON.stringify(input).includes(id)),
     );
-  if (refusal && refusal.status !== 404) return fail(`${stayed}: ${describeRefusal(refusal)}.`);
+  if (refusal && (refusal.status !== 404 || record.namesJob(refusal)))
+    return fail(`${stayed}: ${describeRefusal(refusal)}.`);
   if (!canConfirm(evidence))
     return fail(
       `${stayed}. None of the app's files holds the supplier's key, without which it cannot confirm.`,
