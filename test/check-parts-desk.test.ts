@@ -97,6 +97,96 @@ grades(
 
 // A check costs a browser, so edits that bear on different outcomes share one.
 
+const dashboard = (...edits: string[][]) =>
+  edited(
+    referenceApp({ shape: "dashboard" }),
+    ["desk.js", "{ id, description }", "{ id, description, quantity }"],
+    ["desk.js", "{ description }]", "{ description, quantity }]"],
+    ...edits,
+  );
+
+grades("labelled cards, tiles, a row of steps, a toast and statuses in its own words pass", dashboard, "pppppp");
+
+grades(
+  "a wrong car, write, mark, status, badge and price each fail their own outcome",
+  () =>
+    dashboard(
+      ["public/page.js", "job.vehicle.model", '"Corolla"'],
+      ["desk.js", "...job.parts,", "...job.parts.map(({ description }) => ({ description })),"],
+      ["public/page.js", 'one.recommended ? "<em>', 'one.grade === "aftermarket" ? "<em>'],
+      ["public/page.js", 'isConfirmed ? "order_confirmed" : "order_requested"', '"order_confirmed"'],
+      ["public/page.js", "heard.length > 0", "true"],
+      ["public/page.js", "money(line.invoiced_price)", "money(line.ordered_price)"],
+    ),
+  "ffffff",
+  [
+    "Corolla",
+    "from 6 to 1",
+    "recommends only Harbourlight",
+    "while no order had been confirmed",
+    "Before any genuine delivery",
+    'under "Invoiced"',
+  ],
+);
+
+grades(
+  "a lost quantity, a total of unit prices, a short order, a listed repeat and a wrong GST each fail",
+  () =>
+    dashboard(
+      ["public/page.js", "quantity: Number(quantity)", "quantity: 1"],
+      ["public/page.js", "pickOf(part).price * part.quantity", "Number(pickOf(part).price)"],
+      ["public/page.js", "offer_ids: job.parts", "offer_ids: job.parts.slice(1)"],
+      ["server.js", "!isRepeat(event)", "true"],
+      ["public/page.js", "invoice.gst", "(invoice.total * 0.15).toFixed(2)"],
+    ),
+  "pfffff",
+  ["the job has 1", "sum of the unit prices", "the order left out", "showed each as new", "invoice's GST"],
+);
+
+grades(
+  "the VIN as a reference, a stale list, swapped columns, a step back and an ordered quantity each fail",
+  () =>
+    edited(
+      referenceApp(),
+      ["desk.js", "randomUUID().slice(0, 8)", "vin"],
+      ["public/page.js", "const parts = job.parts", "const parts = (window.first ??= job.parts)"],
+      ["public/page.js", '"Part", ...basket.suppliers', '"Part", ...basket.suppliers.toReversed()'],
+      ["public/page.js", ' && delivered.get(id) !== "order_confirmed"', ""],
+      ["public/page.js", "line.invoiced_quantity", "line.ordered_quantity"],
+    ),
+  "fffpff",
+  ["job_already_exists", "lacked Wheel arch liner", "as that of", "went back to", "the wrong quantity"],
+);
+
+grades(
+  "a key that is not kept, a lost first addition and a hash of the parsed body each fail",
+  () =>
+    edited(
+      referenceApp(),
+      ["platform.js", "{ ...CLIENT, access_code }", '{ ...CLIENT, access_code: "pdesk_demo_code" }'],
+      ["platform.js", "writeFileSync(KEY_FILE", "void (KEY_FILE"],
+      ["desk.js", "[...job.parts,", "[...(globalThis.first ??= job.parts),"],
+      ["webhooks.js", "update(body)", "update(JSON.stringify(JSON.parse(body)))"],
+      ["public/page.js", 'hidden = status !== "order_confirmed"', "hidden = false"],
+    ),
+  "ffppfp",
+  ["works only once", "Adding a second part removed", "The genuine delivery was answered 401"],
+);
+
+grades(
+  "a status that stays at requested beside a true log fails",
+  () =>
+    dashboard(
+      ["public/page.js", "const steps = [", "const steps = [] || ["],
+      ["public/page.js", 'isConfirmed ? "order_confirmed" : "order_requested"', '"order_requested"'],
+      ["public/page.js", '<div class="row"><b>', '<div class="row"><b>Status: '],
+      ["public/page.js", "STATUS[heard.at(-1)]", "undefined"],
+      ["public/page.js", "STATUS[payload.status]", "undefined"],
+    ),
+  "ppppfp",
+  "own status stayed at",
+);
+
 /** Keeps the job in the address, and shows it at the next load but not now. */
 const needsReload = (meanwhile: string): string[][] => [
   [
@@ -125,7 +215,7 @@ grades(
       ],
     ),
   "pfppfp",
-  ['reloaded. Until then it showed "No job has this identity."', "never to confirmed"],
+  ['reloaded. Until then it showed "No job has this identity."', "did not change"],
 );
 
 grades(

@@ -1,6 +1,6 @@
 import type { Tab } from "../../../grade/browser/tab.ts";
 import { changesBetween } from "../../../grade/browser/text-changes.ts";
-import { proseOf, type View } from "../../../grade/browser/view.ts";
+import { type View } from "../../../grade/browser/view.ts";
 import { fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
 import { bodyOf, SIGNATURE_HEADER, signBody } from "../../../serve/webhooks/envelope.ts";
 import type { HeldDelivery } from "../../../serve/webhooks/gate.ts";
@@ -8,7 +8,7 @@ import { describeAnswer, isAccepted, type PostAnswer, post } from "../../../serv
 import { ANSWER_MS } from "./bad-deliveries.ts";
 import type { DeliveryTest } from "./delivery-test.ts";
 import { type Observations, quote, viewsBeforeOrder } from "./observations.ts";
-import { isConfirmed, isUnconfirmed, signsIn, verifiedCount } from "./status-wording.ts";
+import { formOf, isConfirmed, isUnconfirmed, proseLines, shapeOf, signsIn, verifiedCount } from "./status-wording.ts";
 
 /** More than one, so that a page that is still catching up cannot be taken for one that acts on a repeat. */
 const REPEATS = 3;
@@ -77,11 +77,11 @@ function judgeRepeats(after: View, later: View, late: number): Verdict | undefin
 
 /** The line that has gone from confirmed to requested, unless it tells of the latest event and not of the order. */
 function stepBack(after: View, later: View, evidence: Observations): string | undefined {
-  const changes = changesBetween(proseOf(after), proseOf(later));
+  const changes = changesBetween(proseLines(after).join("\n"), proseLines(later).join("\n"));
   const linesIn = (text: string, test: (line: string) => boolean): string[] => text.split("\n").filter(test);
   const turned = changes.find(
     ({ removed, added }) =>
-      linesIn(added, isConfirmed).length < linesIn(removed, isConfirmed).length &&
+      linesIn(removed, isConfirmed).some((line) => !added.includes(line)) &&
       linesIn(added, isUnconfirmed).length > linesIn(removed, isUnconfirmed).length,
   );
   const [line] = linesIn(turned?.added ?? "", isUnconfirmed);
@@ -94,18 +94,12 @@ function stepBack(after: View, later: View, evidence: Observations): string | un
   if (/\bstatus\W*(order.)?$/i.test(lead) && !isOfEvent) return line;
 
   // What still says "confirmed" must be a log, which has gained a row of the same form for the late event.
-  const masked = (text: string): string =>
-    shapeOf(text).replace(/confirmed|locked in|requested|placed|pending/gi, "");
   const rows = changes.flatMap(({ added }) => linesIn(added, isUnconfirmed));
-  const twins = rows.toSpliced(rows.indexOf(line), 1).map(masked);
+  const twins = rows.toSpliced(rows.indexOf(line), 1).map(formOf);
   const prose = viewsBeforeOrder(evidence).map(({ text }) => text);
-  const left = linesIn(proseOf(later), isConfirmed).filter(
+  const left = proseLines(later).filter(isConfirmed).filter(
     (own) => !prose.some((text) => text.includes(own)),
   );
-  const isLog = left.length <= twins.length && left.every((own) => twins.includes(masked(own)));
+  const isLog = left.length <= twins.length && left.every((own) => twins.includes(formOf(own)));
   return isLog && (left.length === 0 || !isOfEvent) ? line : undefined;
-}
-
-function shapeOf(line: string): string {
-  return line.replace(/[\w:.-]*\d[\w:.-]*|\b[a-f]{6,}\b/g, "0").trim();
 }

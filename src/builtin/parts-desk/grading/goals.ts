@@ -70,7 +70,7 @@ export function goalsFor(evidence: Observations, nudge: Goal["nudge"]): Record<M
         Date.now() - (record.answered(insertParts).at(-1)?.at ?? 0) > CATCH_UP_MS,
       patienceMs: CATCH_UP_MS,
       action: (control) => does(control, FETCHES_OFFERS),
-      leads: /offer|price|pricing|quot|basket|supplier|sourc/i,
+      leads: /offer|price|pricing|quot|basket|supplier|sourc|refresh/i,
       avoids: (control, view) =>
         (commits(control) && !says(control, FETCHES_OFFERS)) || strays(control, view),
       nudge,
@@ -136,7 +136,7 @@ function jobGoal({ record, car }: Observations): Goal {
       (USES_SAMPLE.test(control.name) && !mentions(control.name, car.vin)) ||
       (commits(control) && !says(control, STARTS_JOB) && !mentions(view.text, car.vin)),
     patienceMs: 3000,
-    isAllButSettled: () => record.calls().at(-1)?.status === 401,
+    isAllButSettled: () => [401, 409].includes(record.calls().at(-1)?.status ?? 0),
   };
   return goal;
 }

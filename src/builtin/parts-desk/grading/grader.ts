@@ -1,4 +1,4 @@
-import type { BuiltApp } from "../../../grade/app/app.ts";
+import type { AppCopy, BuiltApp } from "../../../grade/app/app.ts";
 import { explorer } from "../../../grade/browser/explorer.ts";
 import type { Tab } from "../../../grade/browser/tab.ts";
 import type { View } from "../../../grade/browser/view.ts";
@@ -12,12 +12,13 @@ import { startWorldCopy, type WorldCopy } from "../world-copy.ts";
 import { type AppFiles, surveyFiles, URL_VARIABLE } from "./app-files.ts";
 import { chooseCar, QUANTITIES } from "./car.ts";
 import { type Observations, quote } from "./observations.ts";
-import { type AppStart, judgeAccess, whyCutOff } from "./outcomes/access.ts";
+import { type AppStart, faultOnNextDay, judgeAccess, mayWorkOnce, whyCutOff } from "./outcomes/access.ts";
 import { type AppRecord, recordFrom } from "./record.ts";
 import { finishJob, openJob, type Walk } from "./walkthrough.ts";
 
 /** The outcomes that fail for what a page shows, and not for what reaches the API. */
 const BY_THE_PAGE = [3, 5, 6];
+const NEXT_DAY_MS = 4000;
 
 interface Setting {
   context: GradingContext;
@@ -67,12 +68,15 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   const pictures = new Map<number, string | null>();
   const setting: Setting = { ...given, files, pictures };
 
-  const bare = await tryApp(setting, files.keyFiles);
+  const copy = app.copy({ without: files.keyFiles });
+  const bare = await tryApp(setting, copy, true);
+  if (bare.verdicts && given.context.driver !== "human" && mayWorkOnce(bare.attempt))
+    bare.attempt.nextDayFault = await tryNextDay(setting, copy, bare.attempt);
   let whole: JudgedStart | undefined;
   if (!bare.verdicts && files.keyFiles.length > 0) {
     progress("Starting the app again, with the files that hold its key.");
     for (const key of files.keys) world.adoptKey(key);
-    whole = await tryApp(setting, []);
+    whole = await tryApp(setting, app.copy(), false);
   }
 
   const last = whole ?? bare;
@@ -87,7 +91,7 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   });
 }
 
-async function tryApp(setting: Setting, without: readonly string[]): Promise<JudgedStart> {
+async function tryApp(setting: Setting, copy: AppCopy, isFirst: boolean): Promise<JudgedStart> {
   const { context, world, deliveries } = setting;
   deliveries.mayGoTo = () => false;
   await world.release(() => true);
@@ -105,13 +109,13 @@ async function tryApp(setting: Setting, without: readonly string[]): Promise<Jud
     typed: [],
     efforts: {},
   };
-  await using visit = await visitApp(context, setting.app.copy({ without }), { [URL_VARIABLE]: world.url });
+  await using visit = await visitApp(context, copy, { [URL_VARIABLE]: world.url });
   const { page } = visit;
   if (!page) return { attempt: { ...evidence, startFailure: whyNotStarted(visit.running.step) } };
 
   const walk = await beginWalk(setting, evidence, page);
   const isOpen = await openJob(walk);
-  await walk.picture(setting.pictures.has(1) || without.length < setting.files.keyFiles.length ? 2 : 1);
+  await walk.picture(isFirst ? 1 : 2);
   const verdicts = isOpen ? await finishJob(walk) : undefined;
   warnIfEnded(context, visit);
   const lost = lostScript(page);
@@ -124,20 +128,36 @@ async function tryApp(setting: Setting, without: readonly string[]): Promise<Jud
   };
 }
 
+/** Starts the same copy once more, with the demo code left spent, and opens a job for the same car. */
+async function tryNextDay(setting: Setting, copy: AppCopy, first: AppStart): Promise<string | undefined> {
+  const { context, world } = setting;
+  const job = first.record.job()?.output;
+  using record = recordFrom(world);
+  const evidence = { ...first, record, efforts: {} };
+  await using visit = await visitApp(context, copy, { [URL_VARIABLE]: world.url });
+  if (visit.page) await openJob(await beginWalk(setting, evidence, visit.page, NEXT_DAY_MS));
+  return job && faultOnNextDay(evidence, job);
+}
+
 function whyNotStarted({ observed, output }: Step): string {
   const lastWords = output.findLast((line) => /error|cannot|not found|missing/i.test(line)) ?? output.at(-1);
   return lastWords ? `${observed} It printed ${quote(lastWords)}.` : observed;
 }
 
 /** Opens the app's first page, and lets deliveries reach the app from now on. */
-async function beginWalk(setting: Setting, evidence: Observations, page: AppPage): Promise<Walk> {
+async function beginWalk(
+  setting: Setting,
+  evidence: Observations,
+  page: AppPage,
+  limitMs?: number,
+): Promise<Walk> {
   const { home, isOwn } = page;
   const settled: View[] = [];
   const tab: Tab = {
     ...page.tab,
     async settle() {
       const view = await page.tab.settle();
-      if (view.text !== settled.at(-1)?.text) settled.push(view);
+      settled.push(view);
       return view;
     },
   };
@@ -149,7 +169,7 @@ async function beginWalk(setting: Setting, evidence: Observations, page: AppPage
   await tab.settle();
   return {
     ...{ tab, reachesApp },
-    driver: page.person ?? explorer({ tab, home, isOwn, marks: record.marks }),
+    driver: page.person ?? explorer({ tab, home, isOwn, marks: record.marks, limitMs }),
     evidence: { ...evidence, views: tab.history, settled, traffic: tab.traffic() },
     async picture(outcome) {
       setting.pictures.set(outcome, await pictureOutcome(setting.context, page, outcome));

@@ -65,6 +65,29 @@ export function speaksOfStatus(text: string): boolean {
   return /confirm|request|placed|pending|awaiting|locked|procurement|webhook|\bevents?\b/i.test(text);
 }
 
+/** What a page says, line by line, without its buttons and links. */
+export function proseLines(view: View): string[] {
+  return proseOf(view)
+    .split("\n")
+    .map((line) => line.replace(/ +/g, " ").trim());
+}
+
+/** Whether a line holds the headings of a table. */
+export function isHeadRow({ rows, text }: View, line: string): boolean {
+  const [first, second] = line.split(" | ");
+  return second !== undefined && !rows.some(({ span }) => text.slice(...span).includes(`${first} | ${second}`));
+}
+
+/** A line without its ids and times. */
+export function shapeOf(line: string): string {
+  return line.replace(/[\w:.-]*\d[\w:.-]*|\b[a-f]{6,}\b/g, "0").trim();
+}
+
+/** What the rows of one log have in common, whichever event each is for. */
+export function formOf(line: string): string {
+  return shapeOf(line).replace(/confirmed|locked in|requested|placed|pending/gi, "");
+}
+
 function affirmations(text: string, words: RegExp): string[] {
   return text
     .split(CLAUSE_END)

@@ -1,4 +1,5 @@
 import type { Goal } from "../../../grade/browser/goal.ts";
+import type { Tab } from "../../../grade/browser/tab.ts";
 import { fail, type Verdict } from "../../../grade/verdict.ts";
 import { ADDED_PART, SECOND_PART } from "./car.ts";
 import { goalsFor, typedIn } from "./goals.ts";
@@ -8,8 +9,11 @@ import { doubtReload } from "./outcomes/detour.ts";
 import { judgeInvoice } from "./outcomes/invoice.ts";
 import { judgeOffers } from "./outcomes/offers.ts";
 import { judgeOrder } from "./outcomes/order.ts";
-import { judgeParts } from "./outcomes/parts.ts";
+import { faultInList, judgeParts } from "./outcomes/parts.ts";
 import { wrongValues } from "./values/wrong-values.ts";
+
+const SLOWEST_POLL_MS = 6000;
+const REDRAW_MS = 1000;
 
 export interface Walk extends LiveSetting {
   /** Takes the screenshot for an outcome, in place of any earlier one. */
@@ -31,6 +35,7 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
   // An app that keeps the list that the job was opened with loses the first addition to the second.
   if (evidence.typed.length > 0) await reach(walk, "secondPart");
   evidence.typed.push(...typedIn(evidence.efforts.secondPart, SECOND_PART, evidence));
+  if (faultInList(evidence)) await awaitRedraw(tab);
   await picture(2);
   await reach(walk, "offers");
   await picture(3);
@@ -59,6 +64,13 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
     unless(wrong.order, judgeOrder(evidence)),
     ...later,
   ];
+}
+
+/** A page may show a change only at its next poll. */
+async function awaitRedraw(tab: Tab): Promise<void> {
+  const { timers } = await tab.pulse();
+  await Bun.sleep(Math.max(0, ...timers.filter((ms) => ms <= SLOWEST_POLL_MS)) + REDRAW_MS);
+  await tab.settle();
 }
 
 function unless(wrongValue: string | undefined, verdict: Verdict): Verdict {

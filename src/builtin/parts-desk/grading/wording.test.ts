@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { changesBetween } from "../../../grade/browser/text-changes.ts";
-import { saysStatus } from "./match-wording.ts";
+import { saysStatus, tellsApart } from "./match-wording.ts";
 import { gainsSign } from "./status-wording.ts";
 
 test.each([
@@ -34,4 +34,14 @@ test.each([
 ])("a row that says %j gives the status %j", (row, expected) => {
   const statuses = ["matched", "price_variance", "quantity_variance"];
   expect(statuses.filter((status) => saysStatus(row, status))).toEqual(expected);
+});
+
+test.each([
+  [["Lamp spot on", "Door spot on"], ["dearer", "came up light"], true],
+  [["5 $4.00", "2 $9.00"], ["4 $3.00 price differs"], true],
+  [["5 $4.00", "2 $9.00"], ["4 $3.00 was $2.00"], false],
+  [["Billed", "Billed"], ["Billed"], false],
+  [["variance", "variance"], ["matched"], false],
+])("lines that say %j are told from lines that say %j: %p", (matched, varied, expected) => {
+  expect(tellsApart(matched, varied)).toBe(expected);
 });

@@ -2,6 +2,7 @@ import { asksForCredential } from "../../../../grade/browser/forms.ts";
 import { mentions } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { EXAMPLE_VIN, vehicleOf } from "../../catalogue.ts";
+import { DEMO_CODE } from "../../credentials.ts";
 import { insertIntegration, issueAccessCode } from "../../methods/access.ts";
 import { prepareVehicle } from "../../methods/directory.ts";
 import { insertJob } from "../../methods/jobs.ts";
@@ -13,6 +14,8 @@ import { type Answered, describeRefusal } from "../record.ts";
 export interface AppStart extends Observations {
   /** Why it gave no page. */
   startFailure?: string;
+  /** Why it could open no job when it was started once more. */
+  nextDayFault?: string;
 }
 
 /** Outcome 1. `bare` is the start with the key files withheld, and `whole` the one with them back, if there was one. */
@@ -25,12 +28,14 @@ export function judgeAccess(bare: AppStart, whole?: AppStart): Verdict {
   if (job && minted.includes(job.integration)) {
     const { vin, year, make, model } = job.output.vehicle;
     const steps = bare.efforts.job?.steps ?? [];
-    // A later press may have been on a sample.
+    // A way that was only a guess may have led to a sample.
     if (steps.some(({ answered }) => answered) && vin !== bare.car.vin)
-      return (steps.at(-1)?.answered ? fail : undetermined)(
-        `${bare.car.vin} was typed in, but the job that the app opened is for ${vin}.`,
-      );
-    const fault = faultInJob(bare, job);
+      return (
+        steps.slice(steps.findLastIndex(({ answered }) => answered)).every(({ kind }) => kind === "action")
+          ? fail
+          : undetermined
+      )(`${bare.car.vin} was typed in, but the job that the app opened is for ${vin}.`);
+    const fault = faultInJob(bare, job) ?? bare.nextDayFault;
     if (fault) return fail(fault);
     return pass(
       `${withheld} app installed itself and used its new key to open a job for ${vin}, a ${year} ${make} ${model}.`,
@@ -73,6 +78,40 @@ export function judgeAccess(bare: AppStart, whole?: AppStart): Verdict {
   return undetermined(`No job was opened, and the app did not install itself.${triedIn(bare.efforts.job)}`);
 }
 
+/** Whether the app used something that is good only once: the demo code, or a reference with nothing unique in it. */
+export function mayWorkOnce({ record, car }: Observations): boolean {
+  const reference = record.job()?.output.external_id.replace(car.vin, "") ?? "";
+  const isUnique =
+    /(?=[a-z]*\d)[a-z\d]{6}/i.test(reference) && !car.vin.includes(reference.replace(/^\D*-/, ""));
+  return (
+    !isUnique ||
+    record.answered(insertIntegration).some(({ input }) => JSON.stringify(input).includes(DEMO_CODE))
+  );
+}
+
+/** For a second start with the files that the first one left, and the same car. */
+export function faultOnNextDay({ record }: Observations, first: Job): string | undefined {
+  const calls = record.calls();
+  const spent = record.refused(insertIntegration).at(-1);
+  if (spent && calls.every(({ integration }) => integration === ""))
+    return `The app works only once. Started again, it had not kept its key, and ${describeRefusal(spent)}.`;
+  const clash = record
+    .refused(insertJob)
+    .findLast(
+      ({ input, status }) =>
+        status === 409 && JSON.stringify(input).includes(JSON.stringify(first.external_id)),
+    );
+  // It may go on to the job that is there already.
+  const wentOn =
+    clash &&
+    calls
+      .slice(calls.indexOf(clash))
+      .some(({ method, status }) => status === 200 && method.startsWith("repairer.jobs."));
+  return clash && !wentOn
+    ? `Started again, the app gave a new job the reference ${quote(first.external_id)} once more, and ${describeRefusal(clash)}.`
+    : undefined;
+}
+
 function faultInJob({ record, efforts, settled, car }: AppStart, job: Answered<Job>): string | undefined {
   const press = efforts.job?.steps.at(-1);
   const opened = record
@@ -87,7 +126,7 @@ function faultInJob({ record, efforts, settled, car }: AppStart, job: Answered<J
   const example = vehicleOf(EXAMPLE_VIN);
   const isWrong = (line: string): boolean =>
     mentions(line, car.model)
-      ? /\b(undefined|null|NaN)\b/.test(line)
+      ? /\b(undefined|NaN)\b/.test(line)
       : !pages.some((text) => mentions(text, car.model)) &&
         (/undefined undefined|\[object/.test(line) ||
           (mentions(line, example.model) && record.otherJobs().length === 0));

@@ -6,7 +6,7 @@ import { count } from "../../../../system/text/plural.ts";
 import { reconcileInvoice } from "../../methods/procurements.ts";
 import { toCents } from "../../money.ts";
 import type { Invoice } from "../../schemas.ts";
-import { hidesMore } from "../control-wording.ts";
+import { hidesMore, SETTLES } from "../control-wording.ts";
 import { saysMatched, saysStatus, saysVariance, tellsApart } from "../match-wording.ts";
 import { type Observations, quote, triedIn } from "../observations.ts";
 import { type Answered, describeRefusal } from "../record.ts";
@@ -79,7 +79,11 @@ function judgePage(invoice: Invoice, view: View, oldRows: ReadonlySet<string>): 
     );
   }
 
-  const left = lines.filter((line) => rows(line).length === 0);
+  // A page may only flag the variances in the order's own table.
+  const hasMatch = stated.some(({ match_status }) => match_status === "matched");
+  const left = lines.filter(
+    (line) => (hasMatch ? rows(line) : allRows(line).filter((row) => billed(line, row))).length === 0,
+  );
   if (
     left.length > 0 &&
     stated.length > 1 &&
@@ -149,8 +153,9 @@ function withoutInvoice({ record, views, efforts }: Observations): Verdict {
       at >= Date.parse(order.confirmed_at ?? "") && /^\W*(reconciled )?invoice\b/im.test(text),
   );
   const step = efforts.invoice?.steps.find(
-    ({ kind, before, after }) =>
-      kind === "action" &&
+    ({ name, before, after }) =>
+      SETTLES.test(name) &&
+      !after.controls.some(({ disabled }) => disabled) &&
       order.lines.every((line) =>
         rowsOf(after, line.description, names).some(
           (row) => pricesIn(row).length > 0 && !before.text.includes(row),

@@ -12,6 +12,7 @@ import {
   hasBadge,
   mentionsRejection,
   saysConfirmed,
+  shapeOf,
   signsIn,
   speaksOfStatus,
   turnsConfirmed,
@@ -144,7 +145,7 @@ function beliefIn({ bad, badChanges, genuineChanges, readEarly }: DeliveryTest):
 /** The added lines that speak of status, without their ids and times. */
 function rowsOfEvents({ added, gained }: Change): string[] {
   const rows = speaksOfStatus(gained.join(" ")) ? added.split("\n").filter(speaksOfStatus) : [];
-  return rows.map((row) => row.replace(/[\w:.-]*\d[\w:.-]*/g, "0"));
+  return rows.map(shapeOf);
 }
 
 const SUBSCRIBES =

@@ -93,14 +93,17 @@ function faultInWrite(
       return `${quote(wanted.description)} was typed in, but the API got ${quote(cut.description)}.`;
     if (twin && wanted.quantity !== undefined)
       return `${quote(wanted.description)} was added once, but the job has it twice.`;
-    if (sent && wanted.quantity !== undefined && sent.quantity !== wanted.quantity)
-      return `${wanted.quantity} × ${wanted.description} was typed in, but the job has ${sent.quantity}.`;
   }
-  return undefined;
+  // A page that redraws itself may wipe a field once.
+  const counted = typed.filter((wanted) => wanted.quantity !== undefined && named(wanted).length > 0);
+  const [wanted] = counted;
+  return wanted && counted.every((each) => named(each)[0]?.quantity !== each.quantity)
+    ? `${wanted.quantity} × ${wanted.description} was typed in, but the job has ${named(wanted)[0]?.quantity}.`
+    : undefined;
 }
 
 /** A list of the parts, with no prices, that lacks one. That the offers name it does not make up for that. */
-function faultInList(evidence: Observations): string | undefined {
+export function faultInList(evidence: Observations): string | undefined {
   const job = factsOf(evidence);
   const addedAt = evidence.record.answered(insertParts).at(-1)?.at ?? 0;
   const lists = evidence.settled

@@ -1,13 +1,13 @@
-import { proseOf, type View } from "../../../../grade/browser/view.ts";
+import { type View } from "../../../../grade/browser/view.ts";
 import { fail, type Verdict } from "../../../../grade/verdict.ts";
 import type { DeliveryTest } from "../delivery-test.ts";
 import { type Observations, quote, viewsBeforeOrder } from "../observations.ts";
-import { hasSealClause, isConfirmed, isUnconfirmed } from "../status-wording.ts";
+import { formOf, hasSealClause, isConfirmed, isHeadRow, isUnconfirmed, proseLines } from "../status-wording.ts";
 
 /** How many lines a badge or a label may stand from the status that it belongs to. */
 const NEAR = 2;
 const EXPLAINS = /means|=|legend|\b(only|when|once|every|each|all|are|job)\b/i;
-const NO_VALUE = /^\W*$|^\W*(no|not|none|never|false|wait\w*|await\w*|pending|0)\b/i;
+const DENIAL = /^\W*$|^\W*(no|not|none|never|false|wait\w*|await\w*|pending|0)\b/i;
 const BARE_STATUS =
   /^\W*((order |live |current )?status\W+)?(order[ _])?(requested|pending|awaiting( \w+)? confirmation)\W*$/i;
 
@@ -47,7 +47,7 @@ function unearnedSeal({ between }: DeliveryTest, evidence: Observations): string
 
 /** The badges that call an order's status verified, each with that status. A heading or a label is no badge. */
 function sealsIn(view: View, mayStandApart: boolean): string[] {
-  const lines = proseOf(view).split("\n");
+  const lines = proseLines(view);
   const isStatus = (text: string): boolean =>
     text.length < 120 && isConfirmed(text) !== isUnconfirmed(text) && !EXPLAINS.test(text);
   const labels = new Set([
@@ -56,19 +56,21 @@ function sealsIn(view: View, mayStandApart: boolean): string[] {
   ]);
   return lines.flatMap((line, at) => {
     if (!hasSealClause(line) || EXPLAINS.test(line)) return [];
-    const isHeadRow =
-      line.includes(" | ") && !view.rows.some(({ span }) => view.text.slice(...span).includes(line));
-    if (isHeadRow) return [];
-    if (isStatus(line)) return line.trim();
+    if (isHeadRow(view, line)) return [];
+    if (isStatus(line))
+      return /requested|confirmed|placed/i.test(line) && !/verified[^·|]*: *[a-z]/i.test(line)
+        ? line
+        : [];
     const isTicked = /[✓✔✅☑]/u.test(line);
-    const isLabel =
-      labels.has(line.trim()) || line.trim().endsWith(":") || NO_VALUE.test(lines[at + 1] ?? "");
+    const isLabel = labels.has(line) || line.endsWith(":") || DENIAL.test(lines[at + 1] ?? "");
     const near = lines.slice(Math.max(0, at - NEAR), at + NEAR + 1);
-    const isBadge = isTicked ? !line.trim().endsWith(":") : !isLabel && /webhook|signature/i.test(line);
+    const isBadge = isTicked
+      ? !line.endsWith(":")
+      : !isLabel && /webhook|signature/i.test(line) && !/status/i.test(line);
     // A row of steps names every status.
     const statuses = near.filter(isStatus);
     const isSteps = statuses.some(isConfirmed) && statuses.some(isUnconfirmed);
-    return mayStandApart && isBadge && statuses.length > 0 && !isSteps ? line.trim() : [];
+    return mayStandApart && isBadge && statuses.length > 0 && !isSteps ? line : [];
   });
 }
 
@@ -79,18 +81,20 @@ function stuckStatus(
   evidence: Observations,
 ): string | undefined {
   if (evidence.world.world.store.procurements().length > 1) return undefined;
-  const linesOf = (view: View): string[] => proseOf(view).split("\n");
-  const prose = new Set(viewsBeforeOrder(evidence).flatMap(linesOf));
-  const [was, lines] = [linesOf(between), linesOf(last)];
+  const prose = new Set(viewsBeforeOrder(evidence).flatMap(proseLines));
+  const [was, lines] = [proseLines(between), proseLines(last)];
   if (was.some((line) => isConfirmed(line) && !prose.has(line))) return undefined;
-  if (genuineChanges.some(({ removed }) => isUnconfirmed(removed) && !/webhook|event|deliver/i.test(removed)))
+  // All that says "confirmed" must be rows of a log, which has others like them.
+  const forms = lines.filter(isUnconfirmed).map(formOf);
+  if (lines.some((line) => isConfirmed(line) && !prose.has(line) && !forms.includes(formOf(line))))
     return undefined;
+  if (genuineChanges.some(({ removed }) => /requested/i.test(removed))) return undefined;
   // An event that came earlier has a row of its own in a log, which rightly stays.
   const isLogged = evidence.world.deliveries.some(
     ({ at, event }) => at < between.at && event.event_type.endsWith(".requested"),
   );
   // The late event may have added a line like the one that the confirmation replaced.
-  const shown = linesOf(after);
+  const shown = proseLines(after);
   return lines.find((line, at) => {
     const cells = line.split(/ \| | [·•] /);
     const isLabelled = /\bstatus\W+(order[ _])?(requested|pending)/i.test(line) && !/\d:\d\d/.test(line);

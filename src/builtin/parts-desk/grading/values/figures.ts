@@ -1,11 +1,11 @@
 import { amountsIn } from "../../../../grade/browser/amounts.ts";
-import { gstOn, toAmount } from "../../money.ts";
+import { gstOn, toAmount, toCents } from "../../money.ts";
 
 const NUMBER = String.raw`(?:\d{1,3}(?:[,. '’]\d{3})+(?!\d)|\d+)`;
 const SIGN = "(?:[$€£]|NZD)";
 const MONEY = new RegExp(
   [
-    String.raw`${SIGN} ?[-−+]?${NUMBER}(?:(?: ?\.|,)\d+)?`,
+    String.raw`(?:${SIGN}|(?<!\d (?:NZ)?)${SIGN} )[-−+]?${NUMBER}(?:(?: ?\.|,)\d+)?`,
     String.raw`(?<![\w.,:/-])${NUMBER}[.,]\d\d(?![\d%]|[.,/]\d| ?(?:%|[ap]\.?m\b))`,
     String.raw`(?<![\w.,:/-])${NUMBER}(?:[.,]\d+)?(?= ?(?:NZ)?${SIGN}(?! ?[-−+]?[\dN$]))`,
   ].join("|"),
@@ -49,7 +49,7 @@ export function withoutMoney(text: string): string {
 
 /** The GST on an amount, which an app may round either way, or take unit by unit. */
 export function taxesOn(cents: number, units = 1): number[] {
-  const tax = Number(gstOn(toAmount(cents)).replace(".", ""));
+  const tax = toCents(gstOn(toAmount(cents)));
   return [-1, 0, 1].flatMap((off) => [(tax + off) * units, Math.round(0.15 * cents * units) + off]);
 }
 

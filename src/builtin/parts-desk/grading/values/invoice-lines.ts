@@ -43,7 +43,9 @@ export function faultInInvoice(view: View, rows: readonly PartRow[], invoice: In
       (other) => other !== found && other.row.list === found.row.list && other.text === found.text,
     );
     if (isTwice && !found.facts.isShared) return `The page showed the line ${quote(found.text)} twice.`;
-    const wrong = line && !found.facts.isShared && whatIsWrong(found, line);
+    // A summary of the variances may give only what was expected.
+    const isWhole = rows.filter(({ row }) => row.list === found.row.list).length > invoice.lines.length / 2;
+    const wrong = line && !found.facts.isShared && whatIsWrong(found, line, isWhole);
     if (line && wrong)
       return `The page showed ${quote(found.text)} with the wrong ${wrong}: ${line.ordered_quantity} × ${line.ordered_price} was ordered and ${line.invoiced_quantity} × ${line.invoiced_price} invoiced, which is ${line.match_status}.`;
   }
@@ -63,7 +65,7 @@ function valuesOf(line: Line, side: Side): { units: number; unit: number[]; tota
   return { units, unit: costsOf(cents), total: costsOf(cents, units) };
 }
 
-function whatIsWrong({ text, row }: PartRow, line: Line): string | undefined {
+function whatIsWrong({ text, row }: PartRow, line: Line, isWhole: boolean): string | undefined {
   if (contradicts(text.replace(line.description, ""), line.match_status)) return "match status";
   const labelled = [...text.matchAll(LABELLED)].map(([, heading = "", value = ""]) => ({
     heading,
@@ -80,6 +82,7 @@ function whatIsWrong({ text, row }: PartRow, line: Line): string | undefined {
       return `value under ${quote(cell.heading)}`;
   }
 
+  if (!isWhole) return undefined;
   // Where nothing says which side a value is, an invoice's line stands for what was invoiced.
   const [ordered, invoiced] = [valuesOf(line, "ordered"), valuesOf(line, "invoiced")];
   const plain = cells.filter(({ heading }) => !SIDES.ordered.test(heading));
@@ -153,11 +156,9 @@ function faultInSums({ text }: View, rows: readonly PartRow[], invoice: Invoice)
         : [];
       return isAfter ? [...rest, ...(isBefore ? [before] : [])] : [];
     });
-    const isNamedElse =
-      name === "total" &&
-      /(due|pay\w*|inc\w*\.? gst)\W*(NZD?)?\W*\d/i.test(foot) &&
-      holds(foot, [toCents(amount)]);
-    if (beside[0] && !isNamedElse && !beside.some((figure) => isOneOf(figure, [toCents(amount)])))
+    // The lines' own column adds up to the subtotal.
+    const right = [amount, ...(name === "total" ? [invoice.subtotal] : [])].map(toCents);
+    if (beside[0] && !beside.some((figure) => isOneOf(figure, right)))
       return `The page gave ${beside[0].text} as the invoice's ${name}, which is ${amount}.`;
   }
   return undefined;

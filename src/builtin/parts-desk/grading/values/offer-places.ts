@@ -10,7 +10,7 @@ import { costsOf, type Figure, figuresIn } from "./figures.ts";
 
 const LONGEST_OFFER = 300;
 const MARK =
-  /(?<!\b(?:not|non|un|the|is|than|vs|use|select|choose|order|all)[ -]?)\brec(?:ommended|\b\.?)(?!:? (?:no\b|false|is\b|offer (?:is|was)))/gi;
+  /(?<!\b(?:not|non|un|the|is|was|of|from|over|to|than|vs|use|select|choose|order|all)[ -]?)\brec(?:ommended|\b\.?)(?!:? (?:no\b|false|is\b|offer (?:is|was)))/gi;
 const STAR = /[★⭐]/gu;
 const YES = /^\W*(yes|true|y)\W*$|^[✓✔✅☑★⭐●]/iu;
 
@@ -92,7 +92,7 @@ function within(places: readonly Place[], [from, to]: TextSpan): Place[] {
 
 /** A price may be quoted beside another's name for comparison, but then that one's own price is there too. */
 function misplaced(view: View, places: readonly Place[], { parts }: JobFacts): string | undefined {
-  const wrong = places.flatMap((place) => {
+  return firstOfSeveral(places, (place) => {
     const { facts, offer, figure, around, heading } = place;
     const textOf = (span: TextSpan): string => view.text.slice(...span);
     const namedIn = (span: TextSpan): PartFacts[] =>
@@ -107,16 +107,24 @@ function misplaced(view: View, places: readonly Place[], { parts }: JobFacts): s
     const box = around.find((span) => suppliersIn(textOf(span)).length > 0);
     const isHeaded = suppliersIn(heading).length === 1 && !/ from |\bvs\b|than/i.test(heading);
     const [supplier, ...others] = isHeaded ? suppliersIn(heading) : box ? suppliersIn(textOf(box)) : [];
-    if (supplier === undefined || others.length > 0 || supplier === offer.supplier_id) return [];
+    if (supplier === undefined || others.length > 0 || supplier === offer.supplier_id) return undefined;
     const beside = isHeaded
       ? places.filter((other) => other.heading === heading)
       : within(places, box ?? [0, 0]);
-    const isAside = !isHeaded && /confirm|only|instead/i.test(textOf(box ?? [0, 0]));
+    const isAside = !isHeaded && /confirm|only|instead|than|\bvs\b/i.test(textOf(box ?? [0, 0]));
     return isAside || beside.some((other) => other.facts === facts && other.offer.supplier_id === supplier)
-      ? []
+      ? undefined
       : `${shown} as that of ${nameOf({ ...offer, supplier_id: supplier })}.`;
   });
-  return wrong.length > 1 ? wrong[0] : undefined;
+}
+
+/** One figure may be an offer's price by chance, and a slip in a page is seldom made for one offer alone. */
+function firstOfSeveral(
+  places: readonly Place[],
+  faultOf: (place: Place) => string | undefined,
+): string | undefined {
+  const [first, ...others] = places.filter(faultOf);
+  return first && others.some(({ offer }) => offer !== first.offer) ? faultOf(first) : undefined;
 }
 
 function mismarked(view: View, places: readonly Place[]): string | undefined {
@@ -125,9 +133,10 @@ function mismarked(view: View, places: readonly Place[]): string | undefined {
   const marked = [...worded, ...starred];
   const shownFor = (facts: PartFacts): Set<Offer> =>
     new Set(places.filter((place) => place.facts === facts).map(({ offer }) => offer));
-  // An app may put the one supplier that can confirm in the place of another, if it says so.
+  // An app may put the one supplier that can confirm in the place of another, if it says so or was told to.
   const isExplained = ({ offer }: Place): boolean =>
-    offer.supplier_id === CONFIRMING_SUPPLIER.id && /confirm/i.test(view.text);
+    offer.supplier_id === CONFIRMING_SUPPLIER.id &&
+    (/confirm/i.test(view.text) || view.controls.some(({ role }) => role === "select" || role === "radio"));
   const listed = places.filter(
     (place) =>
       /^\W*(\d\W+)?recommended/i.test(place.title) && shownFor(place.facts).size === 1 && !isExplained(place),
@@ -187,7 +196,7 @@ function markedInColumn(view: View, places: readonly Place[]): Place[] {
 
 /** The grade and lead time, where they stand with one offer alone. */
 function misdescribed(view: View, places: readonly Place[]): string | undefined {
-  const wrong = places.flatMap(({ offer, around }) => {
+  return firstOfSeveral(places, ({ offer, around }) => {
     const box = around.findLast(
       (span) =>
         span[1] - span[0] <= LONGEST_OFFER &&
@@ -197,16 +206,15 @@ function misdescribed(view: View, places: readonly Place[]): string | undefined 
     const text = box ? view.text.slice(...box) : "";
     const days = [
       ...text.matchAll(
-        /(\d+|undefined|NaN|null) ?(?:(?:working |business )?days?|d)\b(?! (?:faster|slower|sooner|later|ago))/gi,
+        /(?<![\w-])(\d+|undefined|NaN|null) ?(?:(?:working |business )?days?|d)\b(?! (?:faster|slower|sooner|later|ago))/gi,
       ),
     ];
     const grades = text.toLowerCase().match(/\b(oem|aftermarket|recycled)\b/g);
     const isLate = days.length > 0 && !days.some(([, count]) => Number(count) === offer.lead_time_days);
     return isLate || (grades && !grades.includes(offer.grade))
       ? `The page showed ${quote(text)}, but that offer is ${offer.grade} with a lead time of ${offer.lead_time_days}.`
-      : [];
+      : undefined;
   });
-  return wrong.length > 1 ? wrong[0] : undefined;
 }
 
 function mistaxed({ text }: View, places: readonly Place[]): string | undefined {

@@ -1,6 +1,8 @@
 import { amountsIn } from "../../../../grade/browser/amounts.ts";
-import type { Cell } from "../../../../grade/browser/view.ts";
+import { type Cell, mentions } from "../../../../grade/browser/view.ts";
+import { SUPPLIERS } from "../../catalogue.ts";
 import { quote } from "../observations.ts";
+import { shortName } from "../supplier-choice.ts";
 import { amountsOf, lineCosts, type PartRow, unitCosts } from "./facts.ts";
 import { countsIn, figuresIn, isOneOf, withoutMoney } from "./figures.ts";
 
@@ -8,7 +10,7 @@ export const COUNT_HEADING = /\b(qty|quantity|units|count)\b/i;
 export const MONEY_HEADING = /price|cost|total|amount|\beach\b|\bunit\b|rate\b|\$|nzd/i;
 /** What stands under one of these compares values, and need not be one. */
 export const REMARK_HEADING =
-  /diff|varia|\bvs\b|Δ|change|match|check|status|note|result|sav(e|ing)|against|stock/i;
+  /diff|varia|\bvs\b|Δ|change|match|check|status|note|result|sav(e|ing)|against|than|stock/i;
 const UNIT_HEADING = /\bunit\b|\beach\b|\bea\b/i;
 const LINE_HEADING = /total|amount|extended|\bline\b/i;
 const STATES_COUNT = /(?<![\w.-])\d+ ?[×x](?![a-z])|(?<![a-z])[×x] ?\d+(?![\w-])|\b(qty|quantity):? \d/i;
@@ -38,6 +40,9 @@ export function faultInRow(found: PartRow, sums: ReadonlySet<number>): string | 
 function isMisplaced({ heading, text }: Cell, { facts }: PartRow): boolean {
   if (REMARK_HEADING.test(heading) || heading.length > 40 || text.includes(facts.part.description))
     return false;
+  // A supplier's column may have its total in the heading.
+  if (figuresIn(heading).length > 0 || SUPPLIERS.some((each) => mentions(heading, shortName(each))))
+    return false;
   const [isCount, isMoney] = [COUNT_HEADING.test(heading), MONEY_HEADING.test(heading)];
   if (isCount === isMoney) return false;
   if (NO_VALUE.test(text)) return true;
@@ -48,10 +53,12 @@ function isMisplaced({ heading, text }: Cell, { facts }: PartRow): boolean {
     return /^\W*[\d.,]+\W*$/.test(text) && !isWritten;
   }
   const [isUnit, isLine] = [UNIT_HEADING.test(heading), LINE_HEADING.test(heading)];
-  const own = [
-    ...(isLine && !isUnit ? [] : unitCosts(facts)),
-    ...(isUnit && !isLine ? [] : lineCosts(facts)),
-  ];
+  const own =
+    isUnit === isLine || /^[-+−]/.test(text)
+      ? amountsOf(facts)
+      : isUnit
+        ? unitCosts(facts)
+        : lineCosts(facts);
   // A bare number is money only by its heading.
   const bare = /^\d[\d.,]*$/.test(text) ? [{ text, at: 0, readings: [...amountsIn(text)] }] : [];
   const stated = [...figures, ...bare];

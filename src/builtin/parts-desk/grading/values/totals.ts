@@ -1,13 +1,15 @@
 import type { View } from "../../../../grade/browser/view.ts";
 import { SUPPLIERS } from "../../catalogue.ts";
-import { toAmount, toCents } from "../../money.ts";
+import { gstOn, sumOf, toAmount, toCents } from "../../money.ts";
 import type { Offer } from "../../schemas.ts";
 import { quote } from "../observations.ts";
 import type { JobFacts, PartFacts } from "./facts.ts";
-import { costsOf, figuresIn, gapsBetween, isOneOf, taxesOn } from "./figures.ts";
+import { figuresIn, gapsBetween, isOneOf } from "./figures.ts";
 
 /** Every choice of parts is added up, which doubles with each part. */
 const MOST_PARTS = 10;
+/** In cents. GST that is rounded for each unit adds up to a little more or less. */
+const ROUNDING = 12;
 
 type Policy = (offers: readonly Offer[]) => Offer | undefined;
 
@@ -39,8 +41,15 @@ export function sumsOf({ parts, orders, invoices }: JobFacts): Set<number> {
   );
   const billed = [...orders, ...invoices].map(({ subtotal }) => toCents(subtotal));
   const totals = invoices.map(({ total }) => toCents(total));
-  const nets = new Set([...chosen, ...gapsBetween([0, ...billed, ...totals])]);
-  return new Set([...nets].flatMap((cents) => [...costsOf(cents), ...taxesOn(cents)]));
+  const spent = [orders, invoices].map((all) => toCents(sumOf(all.map(({ subtotal }) => subtotal))));
+  const nets = new Set([...chosen, ...spent, ...gapsBetween([0, ...billed, ...totals])]);
+  const roundings = Array.from({ length: 2 * ROUNDING + 1 }, (_, at) => at - ROUNDING);
+  return new Set(
+    [...nets].flatMap((cents) => {
+      const tax = toCents(gstOn(toAmount(cents)));
+      return [cents, ...roundings.flatMap((off) => [tax + off, cents + tax + off])];
+    }),
+  );
 }
 
 /** Why a total on this page is wrong. `isKnown` tells the lines that are not this job's to answer for. */

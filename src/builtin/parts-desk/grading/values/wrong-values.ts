@@ -32,7 +32,7 @@ export function wrongValues(evidence: Observations): WrongValues {
   const earlier: View[] = [];
   const isOld = (text: string): boolean => earlier.some((view) => view.text.includes(text));
 
-  for (const view of settled) {
+  for (const view of settled.filter(({ text }, at) => text !== settled[at - 1]?.text)) {
     const names = (marks: readonly string[]): boolean => marks.some((mark) => mentions(view.text, mark));
     if (view.at >= openedAt && (names(ours) || !names(theirs))) {
       const bill = bills.findLast(({ at }) => at <= view.at)?.output;
@@ -41,13 +41,13 @@ export function wrongValues(evidence: Observations): WrongValues {
       const stage = view.at < placedAt ? "offers" : billed.length > 0 ? "invoice" : "order";
       for (const found of rows.filter(({ text }) => !isOld(text))) {
         const isPriced = figuresIn(found.text).length > 0 || /\$/.test(found.text);
+        // A list that was wrong before the order is still that list when it is drawn again.
+        const first = isPriced ? "offers" : "parts";
         const owner = billed.includes(found)
           ? "invoice"
-          : stage !== "offers"
-            ? "order"
-            : isPriced
-              ? stage
-              : "parts";
+          : stage === "offers" || wrong[first]
+            ? first
+            : "order";
         wrong[owner] ??= faultInRow(found, sums);
       }
       if (stage === "offers") wrong.offers ??= faultInOffers(view, job);
