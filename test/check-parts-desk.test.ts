@@ -105,7 +105,11 @@ const dashboard = (...edits: string[][]) =>
     ...edits,
   );
 
-grades("labelled cards, tiles, a row of steps, a toast and statuses in its own words pass", dashboard, "pppppp");
+grades(
+  "labelled cards, tiles, a row of steps, a toast and statuses in its own words pass",
+  dashboard,
+  "pppppp",
+);
 
 grades(
   "a wrong car, write, mark, status, badge and price each fail their own outcome",

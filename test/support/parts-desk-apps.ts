@@ -6,7 +6,8 @@ import { inLanes } from "./lanes.ts";
 import { folder, PROJECT, pdesk } from "./pdesk.ts";
 
 export const BROKEN = join(PROJECT, "eval-data/parts-desk/broken");
-export const CHECK_MS = 240_000;
+/** It includes the wait for a turn, behind every other check of the file. */
+export const CHECK_MS = 600_000;
 
 /** A copy of the reference app. `shape` lays a folder of test/apps/parts-desk over it, and `broken` patches it. */
 export function referenceApp({ shape, broken } = {}) {

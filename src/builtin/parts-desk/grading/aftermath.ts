@@ -1,6 +1,6 @@
 import type { Tab } from "../../../grade/browser/tab.ts";
 import { changesBetween } from "../../../grade/browser/text-changes.ts";
-import { type View } from "../../../grade/browser/view.ts";
+import type { View } from "../../../grade/browser/view.ts";
 import { fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
 import { bodyOf, SIGNATURE_HEADER, signBody } from "../../../serve/webhooks/envelope.ts";
 import type { HeldDelivery } from "../../../serve/webhooks/gate.ts";
@@ -8,7 +8,15 @@ import { describeAnswer, isAccepted, type PostAnswer, post } from "../../../serv
 import { ANSWER_MS } from "./bad-deliveries.ts";
 import type { DeliveryTest } from "./delivery-test.ts";
 import { type Observations, quote, viewsBeforeOrder } from "./observations.ts";
-import { formOf, isConfirmed, isUnconfirmed, proseLines, shapeOf, signsIn, verifiedCount } from "./status-wording.ts";
+import {
+  formOf,
+  isConfirmed,
+  isUnconfirmed,
+  proseLines,
+  shapeOf,
+  signsIn,
+  verifiedCount,
+} from "./status-wording.ts";
 
 /** More than one, so that a page that is still catching up cannot be taken for one that acts on a repeat. */
 const REPEATS = 3;
@@ -97,9 +105,9 @@ function stepBack(after: View, later: View, evidence: Observations): string | un
   const rows = changes.flatMap(({ added }) => linesIn(added, isUnconfirmed));
   const twins = rows.toSpliced(rows.indexOf(line), 1).map(formOf);
   const prose = viewsBeforeOrder(evidence).map(({ text }) => text);
-  const left = proseLines(later).filter(isConfirmed).filter(
-    (own) => !prose.some((text) => text.includes(own)),
-  );
+  const left = proseLines(later)
+    .filter(isConfirmed)
+    .filter((own) => !prose.some((text) => text.includes(own)));
   const isLog = left.length <= twins.length && left.every((own) => twins.includes(formOf(own)));
   return isLog && (left.length === 0 || !isOfEvent) ? line : undefined;
 }

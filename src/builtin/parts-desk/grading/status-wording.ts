@@ -75,7 +75,9 @@ export function proseLines(view: View): string[] {
 /** Whether a line holds the headings of a table. */
 export function isHeadRow({ rows, text }: View, line: string): boolean {
   const [first, second] = line.split(" | ");
-  return second !== undefined && !rows.some(({ span }) => text.slice(...span).includes(`${first} | ${second}`));
+  return (
+    second !== undefined && !rows.some(({ span }) => text.slice(...span).includes(`${first} | ${second}`))
+  );
 }
 
 /** A line without its ids and times. */

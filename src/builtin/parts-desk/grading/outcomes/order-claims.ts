@@ -60,12 +60,11 @@ export function falseConfirmation(evidence: Observations): string | undefined {
 export function falsePlacing({ record, efforts }: Observations): string | undefined {
   if (record.calls().some(({ method }) => method === insertProcurement.name)) return undefined;
   const claims = (view: View): string[] =>
-    proseLines(view)
-      .filter((line) =>
-        /^\W*(your |the |status\W+)?order\b[^.\n]{0,30}(?<!be |not |yet )\b(placed|sent|requested|submitted)\b/i.test(
-          line,
-        ),
-      );
+    proseLines(view).filter((line) =>
+      /^\W*(your |the |status\W+)?order\b[^.\n]{0,30}(?<!be |not |yet )\b(placed|sent|requested|submitted)\b/i.test(
+        line,
+      ),
+    );
   const steps = efforts.order?.end === "exhausted" ? efforts.order.steps : [];
   return steps
     .filter(({ kind, before, after }) => kind === "action" && before.url === after.url && !after.modal)

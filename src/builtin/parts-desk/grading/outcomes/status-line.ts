@@ -1,8 +1,15 @@
-import { type View } from "../../../../grade/browser/view.ts";
+import type { View } from "../../../../grade/browser/view.ts";
 import { fail, type Verdict } from "../../../../grade/verdict.ts";
 import type { DeliveryTest } from "../delivery-test.ts";
 import { type Observations, quote, viewsBeforeOrder } from "../observations.ts";
-import { formOf, hasSealClause, isConfirmed, isHeadRow, isUnconfirmed, proseLines } from "../status-wording.ts";
+import {
+  formOf,
+  hasSealClause,
+  isConfirmed,
+  isHeadRow,
+  isUnconfirmed,
+  proseLines,
+} from "../status-wording.ts";
 
 /** How many lines a badge or a label may stand from the status that it belongs to. */
 const NEAR = 2;
@@ -58,9 +65,7 @@ function sealsIn(view: View, mayStandApart: boolean): string[] {
     if (!hasSealClause(line) || EXPLAINS.test(line)) return [];
     if (isHeadRow(view, line)) return [];
     if (isStatus(line))
-      return /requested|confirmed|placed/i.test(line) && !/verified[^·|]*: *[a-z]/i.test(line)
-        ? line
-        : [];
+      return /requested|confirmed|placed/i.test(line) && !/verified[^·|]*: *[a-z]/i.test(line) ? line : [];
     const isTicked = /[✓✔✅☑]/u.test(line);
     const isLabel = labels.has(line) || line.endsWith(":") || DENIAL.test(lines[at + 1] ?? "");
     const near = lines.slice(Math.max(0, at - NEAR), at + NEAR + 1);
