@@ -144,7 +144,7 @@ grades(
       ["public/page.js", "invoice.gst", "(invoice.total * 0.15).toFixed(2)"],
     ),
   "pfffff",
-  ["the job has 1", "sum of the unit prices", "the order left out", "showed each as new", "invoice's GST"],
+  ["the job has 1", "adds up to", "the order left out", "showed each as new", "invoice's GST"],
 );
 
 grades(
