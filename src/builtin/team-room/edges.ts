@@ -22,8 +22,7 @@ import {
 } from "./room.ts";
 
 /** More messages than most rooms keep, and enough clicks for a number to get a separator. */
-const FLOOD = { messages: 210, clicks: 1000, ms: 12_000 };
-const DECIMAL = /^\d+$/;
+const FLOOD = { messages: 210, clicks: 1000, ms: 6000 };
 const LONG_MESSAGE = 300;
 
 interface Server {
@@ -49,7 +48,7 @@ export function edgesOf(room: Room, server: Server): { id: number; run(): Promis
   if (!other) return [];
   const odd = `${randomWord()}: It's  "A|b", $& *c* _d_ \\n 5% 1<2 :) é世🙂 " ${room.mark}="`;
   const scene: Scene = { room, first, other, said: [], odd };
-  let [third, passer] = [other, other];
+  let [third, passer, last] = [other, other, other];
   return [
     { id: 1, run: () => portIsFree(server.url, server.startAnother) },
     { id: 1, run: () => survivesIconRequest(first, server.app) },
@@ -77,9 +76,14 @@ export function edgesOf(room: Room, server: Server): { id: number; run(): Promis
     },
     { id: 7, run: () => onlyTheLeaversGo(scene, third, passer) },
     { id: 2, run: () => mustShowClicks(room, [first, third], "after others came and went") },
-    { id: 4, run: () => chatGoesOn(scene, third) },
-    { id: 2, run: () => first.mustShow("count", "nothing but digits", (text) => DECIMAL.test(text)) },
-    { id: 8, run: () => roomOutlastsVisitors(scene) },
+    {
+      id: 8,
+      async run() {
+        last = await roomOutlastsVisitors(scene, third);
+      },
+    },
+    { id: 2, run: () => last.mustShow("count", "nothing but digits", (text) => /^\d+$/.test(text)) },
+    { id: 4, run: () => chatGoesOn(room, last) },
   ];
 }
 
@@ -269,32 +273,50 @@ async function onlyTheLeaversGo(
   await mustHoldNoPlaceholder(first, "messages");
 }
 
-async function chatGoesOn(scene: Scene, third: Visitor): Promise<void> {
-  const { room, first } = scene;
-  const messages = Array.from({ length: FLOOD.messages }, (_, at) => `no. ${at + 1}`);
-  const controls = { field: field("message"), button: marked("send"), increment: marked("increment") };
-  // An app may throw such a visitor out.
-  await within(HANG_MS, third.page.evaluate(flood, { ...FLOOD, ...controls, messages })).catch(
-    () => undefined,
-  );
-  await leave(third);
-  await patiently(WAIT_MS, async () => first.relay.idleMs() > AFTERMATH_MS / 2, room.signal);
-  const word = randomWord();
-  await say(first, word);
-  scene.said = [{ word, by: first }];
-  await first.mustShow("messages", `"${word}", which was sent after many others`, (text) =>
-    text.includes(word),
-  );
-}
-
 /** A history must keep the newest messages when it is full, and with their senders' names when those have left. */
-async function roomOutlastsVisitors({ room, first, said }: Scene): Promise<void> {
-  const count = Number(await first.read("count"));
+async function roomOutlastsVisitors({ room, first, said }: Scene, third: Visitor): Promise<Visitor> {
   await leave(first);
+  const stem = randomWord();
+  const newest = (text: string | null): number =>
+    Math.max(
+      0,
+      ...Array.from((text ?? "").matchAll(new RegExp(`${stem}(\\d+)x`, "g")), ([, at]) => Number(at)),
+    );
+  const messages = Array.from({ length: FLOOD.messages }, (_, at) => `${stem}${at + 1}x`);
+  const parts = {
+    count: marked("count"),
+    increment: marked("increment"),
+    send: marked("send"),
+    messages: marked("messages"),
+  };
+  const selectors = { ...parts, message: field("message") };
+  // An app may throw such a visitor out.
+  const taken = await within(HANG_MS, third.page.evaluate(flood, { ...FLOOD, selectors, messages }))
+    .then(() => third.read("messages"))
+    .then(newest, () => 0);
+  await leave(third);
+
   await Bun.sleep(AFTERMATH_MS / 2);
   const last = await room.arrive("a tab opened after all had left");
   await lookIn(room, last);
-  // The last clicks may still have been on their way to the first tab.
-  await last.mustShow("count", `${count} or more`, (text) => DECIMAL.test(text) && Number(text) >= count);
-  await mustShowChat(last, said, namesIn(room));
+  await last.mustShow(
+    "count",
+    `${room.clicks} or more`,
+    (text) => Number(text.replace(/\D/g, "")) >= room.clicks,
+  );
+  const { word = "", by = first } =
+    taken > 0 ? { word: messages[taken - 1], by: third } : (said.at(-1) ?? {});
+  const isRecent = (text: string): boolean =>
+    newest(text) > taken || (text.includes(word) && timesIn(text, by.name) > 0);
+  await last.mustShow("messages", `the newest message, "${word}" from ${by.name}`, isRecent);
+  return last;
+}
+
+async function chatGoesOn(room: Room, last: Visitor): Promise<void> {
+  const word = randomWord();
+  await room.join(last);
+  await say(last, word);
+  await last.mustShow("messages", `"${word}", which was sent after many others`, (text) =>
+    text.includes(word),
+  );
 }
