@@ -135,7 +135,8 @@ function untriedMoves(search: Search): Move[] {
     // A wizard has one Next button for all of its steps.
     const isNewStep =
       /next|continue/i.test(move.control.name) && before && likeness(before, search.view) < 0.8;
-    return count === 0 || (count < 4 && isNewStep);
+    const isNewPage = search.goal.favours?.(move.control, search.view) && before?.text !== search.view.text;
+    return count === 0 || (count < 4 && isNewStep) || isNewPage;
   });
 }
 

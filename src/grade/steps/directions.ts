@@ -1,8 +1,9 @@
 import { fieldsOf, holds, labelOf } from "../browser/forms.ts";
 import type { ControlChoice, Goal } from "../browser/goal.ts";
 import { encloses } from "../browser/rows.ts";
-import { type Control, isField, mentions, proseOf, type View } from "../browser/view.ts";
+import { type Control, isField, mentions, type View } from "../browser/view.ts";
 import { isNextPage } from "./browse-lists.ts";
+import { statementsOf } from "./listing.ts";
 import { formOf, type PressLog } from "./press-log.ts";
 
 /** A longer name is a row's own text, and says nothing of what a click does. */
@@ -63,7 +64,7 @@ export function goalFor(
     favours: (control, view) =>
       isNextPage(control) &&
       marks.length > 0 &&
-      !marks.some((mark) => mentions(proseOf(view), mark)) &&
+      !marks.some((mark) => mentions(statementsOf(view, marks), mark)) &&
       view.controls.some((other) => anyOf(press).test(other.name) && twinsOf(other, view).length > 1),
     mayReload: true,
   };

@@ -93,6 +93,13 @@ export async function drive(page: AppPage, options: DriveOptions): Promise<Drive
   }
   await recorded.settle();
   const since = hasAction ? actedAt() : 0;
+  // Enter in a field may set off a script that was never meant to do what the step's button does.
+  const isPressed =
+    directions.press.length === 0 ||
+    person ||
+    steps.some(({ kind, name }) => kind === "action" && goal.dares?.test(name));
+  const counts = (fault: PageFault): boolean =>
+    fault.at >= since && !isRefusal(fault) && (fault.code !== "script_threw" || Boolean(isPressed));
   return {
     ...report,
     acted: report.acted || person !== undefined,
@@ -101,7 +108,7 @@ export async function drive(page: AppPage, options: DriveOptions): Promise<Drive
     byPerson: person !== undefined,
     lastPress: presses.lastPress(),
     tried: steps.filter(({ kind }) => kind === "action" || kind === "way").map(({ name }) => name),
-    faults: tab.traffic().faults.filter((fault) => fault.at >= since && !isRefusal(fault)),
+    faults: tab.traffic().faults.filter(counts),
   };
 }
 

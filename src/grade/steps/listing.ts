@@ -51,8 +51,8 @@ export function sightingsIn(view: View, names: readonly string[]): Sighting[] {
   });
 }
 
-/** A button may be all that shows a record's name, and is then kept. */
-function statementsOf({ text, controls }: View, names: readonly string[]): string {
+/** A view's text with its buttons and fields left blank. A button that has one of the names is kept. */
+export function statementsOf({ text, controls }: View, names: readonly string[]): string {
   const parts: string[] = [];
   let from = 0;
   for (const { role, name, around } of controls) {

@@ -48,8 +48,12 @@ export function readControls({ text, blocks, spans }: PageReading, rows: Row[]):
         : undefined;
     }
     // A handler on anything larger than a row is there for the controls inside it.
+    const listens = (each: Element | null): boolean =>
+      each instanceof HTMLElement && (each.onclick !== null || "__pdeskClicks" in each);
+    // A list's handler is there for its items.
     const hasHandler =
-      (element instanceof HTMLElement && element.onclick !== null) || "__pdeskClicks" in element;
+      !element.matches("ul, ol, [role=listbox]") &&
+      (listens(element) || (element.matches("li") && listens(element.parentElement)));
     const reacts =
       hasHandler && textOf(element).length < 300 && !element.querySelector("button, input, a, select");
     if (element.matches("[role=tab], [role=menuitem], [role=option]")) return "tab";
