@@ -43,6 +43,7 @@ const UNNAMED = {
 const LAYOUTS = {
   lines: (records) => records.map(text).join("\n"),
   "indented records": (records) => records.map(indented).join("\n"),
+  "records with nothing between": (records) => records.map(text).join(""),
   "an array": text,
   "an array with a record a line": (records) => `[${records.map(text).join(",\n")}]`,
   "an indented array, newest first": (records) => indented(records.toReversed()),
@@ -102,6 +103,10 @@ test("an export that is cut off or has more pages is incomplete", async () => {
   const cut = await read(whole.slice(0, whole.lastIndexOf("    {")));
   expect(cut).toMatchObject({ events: EVENTS.slice(0, 3), gaps: [{ code: "damaged_line" }] });
   expect(await read(text(vercel(EVENTS[0], 0)).slice(0, -1))).toMatchObject({ events: [EVENTS[0]] });
+  expect(await read(text(EVENTS.map(NAMED["Google Cloud, parsed"])).slice(0, -60))).toMatchObject({
+    events: EVENTS.slice(0, 3),
+    gaps: [{ code: "damaged_line" }],
+  });
   for (const print of [text, indented]) {
     const page = print({ events: events.slice(0, 2), nextToken: "t" });
     expect((await read(page)).gaps).toEqual([{ code: "more_pages" }]);

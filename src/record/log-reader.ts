@@ -183,7 +183,7 @@ export async function readLog(
     if (block && continueBlock(block, line)) return;
     const value = /^\{"(?:evt|events|entries)":/.test(line) ? parseJson(line) : undefined;
     notePaging(value);
-    const indent = /^(\s*)\{\s*$/.exec(line)?.[1];
+    const indent = /^(\s{0,80})\{\s*$/.exec(line)?.[1];
     if (isEvent(value)) takeBare(value);
     else if (indent !== undefined) block = { firstLine: lineNumber, indent, lines: [line], size: 0 };
     else if (!joinDockerPiece(line)) take(foundInText(line));

@@ -8,7 +8,8 @@ const CUT_BEFORE_ITS_NAME = /\{\\?"(?:e|ev|evt\\?"?)?$/;
 const CUT_AT_ITS_START = /^[^{]*"status":\d{3},"ts":\d+[,}]/;
 const SAMPLING = /Tail is currently in sampling mode|"type"\s*:\s*"overload(?:-stop)?"/;
 /** The keys under which hosts and collectors put a line that the program printed. Text under any other is not read. */
-const LINE_KEY = /^[@_]?(?:logs?|messages?|msg|text|textPayload|line|raw|content|stringValue|values)$/i;
+const LINE_KEY =
+  /^[@_]?(?:logs?|log_s|logMessage|messages?|msg|text|textPayload|line|raw|content|stringValue|values)$/i;
 /** What a host records of the request is text that the agent chose, so no event is taken from there. */
 const REQUEST_KEY = /^(?:req|proxy)$|request$|header|query|param|cookie/i;
 /** A host's own name for one record. */
@@ -32,20 +33,35 @@ export interface FoundEvent {
   origin?: string;
 }
 
+/** What one field of a record holds. */
+interface Field {
+  found: Found[];
+  isText: boolean;
+}
+
 export function isEvent(value: unknown): value is ReadEvent {
   return isObject(value) && typeof value.evt === "string";
 }
 
 /** Finds events in a line that is more than one bare event: prefixed, coloured, wrapped or damaged. */
 export function foundInText(raw: string, depth = 0): Found[] {
+  if (depth > DEEPEST_WRAPPING) return damaged(raw);
   if (!raw.includes("evt")) {
     if (SAMPLING.test(raw)) return [{ kind: "sampled" }];
     return CUT_BEFORE_ITS_NAME.test(raw.trimEnd()) || CUT_AT_ITS_START.test(raw) ? damaged(raw) : [];
   }
   const text = Bun.stripANSI(raw).trim();
-  const whole = (text.startsWith("[") ? parseJson(text) : undefined) ?? parseJson(outerBraces(text));
+  const whole = (/^\[\s*[{["]/.test(text) ? parseJson(text) : undefined) ?? parseJson(outerBraces(text));
   if (whole !== undefined && !/\{\s*(\\?"|$)/.test(text.slice(text.lastIndexOf("}") + 1)))
     return foundInValue(whole, depth);
+  const [records, remains] = leadingRecords(text);
+  if (records.length > 0) {
+    const after =
+      remains.startsWith('{"') && !remains.includes("evt")
+        ? damaged(remains)
+        : foundInText(remains, depth + 1);
+    return [...foundInValue(records, depth), ...after];
+  }
   // A write that was cut short leaves its remains in front of the next event, on the same line.
   if (EVENT_OPENING.test(text))
     return text.split(EVENT_OPENING).flatMap((piece) => foundInPiece(piece, depth));
@@ -63,7 +79,12 @@ export function foundInText(raw: string, depth = 0): Found[] {
 export function foundInValue(value: unknown, depth = 0, isLine = true): Found[] {
   if (depth > DEEPEST_WRAPPING) return [];
   if (typeof value === "string") return isLine ? foundInText(value, depth + 1) : [];
-  if (Array.isArray(value)) return value.flatMap((item) => foundInValue(item, depth + 1, isLine));
+  if (Array.isArray(value)) {
+    // `flatMap` and `flat` are slow enough to show in a large capture.
+    const all: Found[] = [];
+    for (const item of value) for (const each of foundInValue(item, depth + 1, isLine)) all.push(each);
+    return all;
+  }
   if (!isObject(value)) return [];
   const found: Found[] = isEvent(value) ? [{ kind: "event", event: value }] : foundInRecord(value, depth);
   const id = found.length > 0 ? idOf(value) : undefined;
@@ -75,23 +96,28 @@ export function foundInValue(value: unknown, depth = 0, isLine = true): Found[] 
 
 /** The fields of one record do not add up: a host may give a line both as its summary and in its list of lines. */
 function foundInRecord(record: JsonObject, depth: number): Found[] {
-  const fields: { found: Found[]; isText: boolean }[] = [];
-  for (const [key, value] of Object.entries(record)) {
+  const fields: Field[] = [];
+  for (const key in record) {
+    const value = record[key];
     // CloudWatch's queries give each column as a field and a value.
     const isLine = LINE_KEY.test(key === "value" ? String(record.field) : key);
-    if ((!isLine && typeof value !== "object") || REQUEST_KEY.test(key)) continue;
+    if (!isLine && (typeof value !== "object" || REQUEST_KEY.test(key))) continue;
     const found = foundInValue(value, depth + 1, isLine);
     if (found.length > 0) fields.push({ found, isText: typeof value === "string" });
   }
-  const hasEvent = ({ found }: { found: Found[] }): boolean => found.some(({ kind }) => kind === "event");
-  // A summary may be shortened where the list has the line whole.
-  const kept = fields.some(hasEvent) ? fields.filter((each) => !each.isText || hasEvent(each)) : fields;
-  const fullestFirst = kept.map(({ found }) => found).sort((a, b) => b.length - a.length);
-  const found = kept.length > 1 ? [...new Map(fullestFirst.flatMap(numbered)).values()] : fullestFirst.flat();
+  const found = fields.length > 1 ? merged(fields) : (fields[0]?.found ?? []);
   for (const each of found) if (each.kind === "event") each.wrapped = true;
   const { type } = asObject(record.event);
   const isSampled = type === "overload" || type === "overload-stop" || record.truncated === true;
   return isSampled ? [...found, { kind: "sampled" }] : found;
+}
+
+function merged(fields: readonly Field[]): Found[] {
+  const hasEvent = ({ found }: Field): boolean => found.some(({ kind }) => kind === "event");
+  // A summary may be shortened where the list has the line whole.
+  const kept = fields.some(hasEvent) ? fields.filter((each) => !each.isText || hasEvent(each)) : fields;
+  const fullestFirst = kept.map(({ found }) => found).sort((a, b) => b.length - a.length);
+  return [...new Map(fullestFirst.flatMap(numbered)).values()];
 }
 
 /** A bare `id` may be a container's, so it names a record only beside a time in numbers, as Vercel and CloudWatch write it. */
@@ -113,6 +139,20 @@ function numbered(found: readonly Found[]): [string, Found][] {
     seen.set(content, count);
     return [`${count} ${content}`, each];
   });
+}
+
+/** The whole records that a line opens with, and the rest: some hosts put nothing between two, and an array may be cut off. */
+function leadingRecords(text: string): [records: unknown[], remains: string] {
+  const records: unknown[] = [];
+  let remains = text.replace(/^\[\s*/, "");
+  while (remains.startsWith("{")) {
+    const json = openingObject(remains);
+    const record = parseJson(json);
+    if (record === undefined) break;
+    records.push(record);
+    remains = remains.slice(json.length).replace(/^[\s,]+/, "");
+  }
+  return [records, remains];
 }
 
 function foundInPiece(piece: string, depth: number): Found[] {

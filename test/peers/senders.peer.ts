@@ -1,9 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { createHmac } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { listen } from "../support/listen.ts";
 import { folder, PROJECT, pdesk } from "../support/pdesk.ts";
+import { shopApi, shopScenario } from "../support/shop.ts";
 import { localServer, OTHER_SECRET, SECRET } from "../support/webhooks.ts";
 
 const load = createRequire(join(PROJECT, ".tools/senders/"));
@@ -214,4 +216,20 @@ describe("Twilio", () => {
       expect(await listener.send(init, path)).toMatchObject({ status: "verified", forwarded: true });
     expect((await listener.send(form(`${listener.url}/in`), "/in")).status).toBe("rejected");
   });
+});
+
+test("a scenario's webhook step passes an app that verifies the URL by which it is reached", async () => {
+  await using api = shopApi();
+  const step = { webhook: { path: "/sms", secret: "SHOP_SECRET", scheme: "twilio" } };
+  const server = `${readFileSync(load.resolve("twilio/lib/webhooks/webhooks.js"), "utf8")}
+    require("http").createServer(async (request, response) => {
+      const fields = require("querystring").parse(await require("stream/consumers").text(request));
+      const [signature, url] = [request.headers["x-twilio-signature"], "http://" + request.headers.host + request.url];
+      const isGood = request.method === "GET" || exports.validateRequest(process.env.SHOP_SECRET, signature, url, fields);
+      response.writeHead(isGood ? 200 : 403).end("Ready");
+    }).listen(process.env.PORT);`;
+  const app = folder({ "server.cjs": server, "package.json": '{"scripts":{"start":"node server.cjs"}}' });
+  const args = ["check", shopScenario(api, { texts: [step] }), app, "--port", "0", "--json"];
+  const { json } = await pdesk(args, { env: { ADMIN_TOKEN: "own-admin-7731" } });
+  expect(json().checks).toContainEqual(expect.objectContaining({ name: "texts", status: "pass" }));
 });

@@ -13,8 +13,8 @@ export function messageCounts(value: unknown): Counts {
 export function withSideRequests(own: Counts, iterations: unknown): Counts {
   const listed = objectsIn(iterations);
   if (listed.length === 0) return own;
-  const { replies = [], side = [] } = Object.groupBy(listed, ({ type = "message" }) =>
-    type === "message" || type === "fallback_message" ? "replies" : "side",
+  const { replies = [], side = [] } = Object.groupBy(listed, ({ type }) =>
+    type === "advisor_message" || type === "compaction" ? "side" : "replies",
   );
   const all = sum([larger(own, sum(replies.map(requestCounts))), ...side.map(requestCounts)]);
   return { ...all, faulty: own.faulty };
