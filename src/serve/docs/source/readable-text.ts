@@ -11,7 +11,7 @@ const METADATA =
 const PROSE = /\p{L}\S* +\S+ +\S/u;
 const ENTRY = /^(\s*(?:- +)?)(?:["']?([\w.$:-]+?)["']?\s*(?::(?=\s|$)|=))?(.*)/;
 
-const UNSHOWN = /<!--[\s\S]*?-->|\{\/\*[\s\S]*?\*\/\s*\}|<(script|style)\b[\s\S]*?<\/\1>|<%[\s\S]*?%>/g;
+const UNSHOWN = /<!--(?:(?!<!--)[\s\S])*?-->|\{\/\*(?:(?!\{\/\*)[\s\S])*?\*\/\s*\}|<(script|style)\b(?:(?!<\1)[\s\S])*?<\/\1>|<%.{0,300}?%>/g;
 const STATEMENT =
   /^(?:import\s+(?:[\w\s,{}*$]{1,2000}?\sfrom\s+)?["']|export\s+(?:const|let|var|function|async|class|default|\{))/gm;
 /** Braces, with others nested in them. */
@@ -56,8 +56,8 @@ function withoutStatements(text: string, blanked: (markup: string) => string): s
   let [kept, from] = ["", 0];
   for (const { 0: opening, index } of text.matchAll(STATEMENT)) {
     if (index < from) continue;
-    const lineEnd = `${text}\n`.indexOf("\n", index + opening.length);
-    const end = opening.startsWith("import") ? lineEnd : endOfStatement(text, index);
+    const lineEnd = text.indexOf("\n", index + opening.length);
+    const end = opening.startsWith("import") ? (lineEnd === -1 ? text.length : lineEnd) : endOfStatement(text, index);
     kept += text.slice(from, index) + blanked(text.slice(index, end));
     from = end;
   }

@@ -6,7 +6,7 @@ export const SHORTCODE =
   /\{\{[<%]\s*(\/?)\s*(\w[\w./-]*?)(?![\w./-])((?:"[^"\n]*"|[^"{}]){0,2000}?)\/?\s*[>%]\}\}/g;
 const ARGUMENT = /(?:([\w-]+)\s*=\s*)?(?:"((?:[^"\\]|\\.)*)"|`([^`]*)`|([^\s"`]+))/g;
 const HIGHLIGHT =
-  /\{\{[<%]\s*highlight\s+"?([\w+#-]*)[^{}]*\}\}([\s\S]{0,100000}?)\{\{[<%]\s*\/\s*highlight\s*[>%]\}\}/g;
+  /\{\{[<%]\s*highlight\s+"?([\w+#-]*)[^{}]*\}\}((?:(?!\{\{[<%]\s*highlight)[\s\S])*?)\{\{[<%]\s*\/\s*highlight\s*[>%]\}\}/g;
 const LOOKS_ONLY = /^(class|color|style|icon|id|width|height)$/;
 
 export interface ShortcodeContext {
