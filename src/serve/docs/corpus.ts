@@ -14,6 +14,8 @@ export interface Page {
   supplement?: true;
   /** A written page whose generator adds an operation to it. */
   fromOpenApi?: true;
+  /** Its generator gives it anchors that its own headings do not tell, as to a changelog or to Slate's one page. */
+  composed?: true;
   /** Its front matter keeps it out of the navigation on purpose. */
   hidden?: true;
   /** The ids of the operations that this page is the generated reference for. */

@@ -49,6 +49,13 @@ test.each([
   ['```py\n--8<-- "examples/pay.py"\n```', '--8<-- "examples/pay.py"'],
   ["```js file=../pay.js\n```", "```js file=../pay.js"],
   ["::: acme.Client", "::: acme.Client"],
+  ["<!--@include: ./parts/keys.md-->", "<!--@include: ./parts/keys.md-->"],
+  ["[!INCLUDE [keys](keys.md)]", "[!INCLUDE [keys](keys.md)]"],
+  ["```{literalinclude} pay.py\n```", "```{literalinclude} pay.py"],
+  ['{% hint style="info" %}A{% endhint %} {% partial file="a.md" /%}', '{% partial file="a.md" /%}'],
+  ['{% openapi src="a.json" %}\nA\n{% endopenapi %}', '{% openapi src="a.json" %}'],
+  ['```yaml\n{{< readfile "a.yaml" >}}\n```', '{{< readfile "a.yaml" >}}'],
+  ['{{< code file="a.go" >}}\n\n{{< code >}}b(){{< /code >}}', '{{< code file="a.go" >}}'],
 ])("reports what only the site's generator can show: %j", (source, what) => {
   expect(convert(source).lost).toEqual([what]);
 });

@@ -5,7 +5,8 @@ import { maskCode } from "../markdown-code.ts";
 import { retargetMasked } from "../markdown-links.ts";
 import type { Props } from "./component-text.ts";
 import { flattenComponents } from "./components.ts";
-import { flattenDirectives, includesInCode } from "./directives.ts";
+import { flattenDirectives } from "./directives.ts";
+import { includesIn } from "./includes.ts";
 import { evaluator, fillExpressions, takeDeclarations } from "./expressions.ts";
 import { indent } from "./indentation.ts";
 import { replaceMagicBlocks } from "./magic-blocks.ts";
@@ -13,7 +14,8 @@ import { flattenShortcodes } from "./shortcodes.ts";
 
 const DEEPEST_IMPORT = 8;
 const MOST_IMPORTS = 500;
-const COMMENT = /<!--[\s\S]*?(?:-->|$)|\{\/\*(?:[^*]|\*(?!\/))*\*\/\s*\}/g;
+/** VitePress writes an include as a comment. */
+const COMMENT = /<!--(?! *@include:)[\s\S]*?(?:-->|$)|\{\/\*(?:[^*]|\*(?!\/))*\*\/\s*\}/g;
 const SCRIPT = /^[ \t]*<(script|style)\b[\s\S]*?<\/\1>/gm;
 const SIGN_OF_JSX = / (?:className=|style=\{\{)/;
 const RUBY_PARTIAL = /<%=\s*partial[ (]+["']([^"'\n]+)["'] *\)?\s*%>/g;
@@ -57,7 +59,6 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
     const { text: masked, restore, hide } = maskCode(around.isFern ? withVariables(body, props) : body);
     const unresolved = (what: string, spelled = what): void =>
       around.unresolved(what, file.name, restore(spelled));
-    for (const include of includesInCode(body, masked)) unresolved(include);
     const declared = takeDeclarations(withoutHidden(masked), mdx);
     // Docusaurus reads .md as MDX too.
     const jsx = mdx || declared.imports.size > 0 || SIGN_OF_JSX.test(masked);
@@ -93,12 +94,13 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
       (whole, name: string) =>
         inline(around.imported(name, file.name) ?? around.imported(`/${name}`, file.name), {}) ?? whole,
     );
+    for (const include of includesIn(body, text, restore)) unresolved(restore(include).slice(0, 80), include);
     text = flattenShortcodes(text, {
       ...{ code: { hide, show: restore }, unresolved },
       link: (target) => around.link(target, file.name, true) ?? target,
       param: (name) => asText(page.data?.[name.toLowerCase()]),
     });
-    text = flattenComponents(flattenDirectives(text, unresolved), {
+    text = flattenComponents(flattenDirectives(text), {
       ...{ jsx, code, evaluate, unresolved, snippet },
       pathIsName: around.isFern === true,
     });

@@ -24,6 +24,7 @@ interface Scope {
   base: string;
   path: string;
   hidden: boolean;
+  inChangelog?: true;
   depth: number;
 }
 
@@ -68,7 +69,7 @@ function navigationReader(
     const own = asText(splitFrontMatter(textOf(files, name)).data.slug);
     const path = own === undefined ? scope.path : posix.join(scope.base, own);
     if (config.placed.has(name)) config.redirects.push([path, `/${name}`]);
-    else config.placed.set(name, { path, title, hidden: scope.hidden });
+    else config.placed.set(name, { path, title, hidden: scope.hidden, inChangelog: scope.inChangelog });
     if (!scope.hidden) config.navigation.push(config.placed.get(name)?.path ?? path);
     return path;
   };
@@ -123,7 +124,7 @@ function navigationReader(
     const page = asText(item.path) ?? asText(item.summary);
     if (page && MARKDOWN_FILE.test(page)) scope.path = place(nameOf(page, scope), asText(title), scope);
     if (folder) placeFolder(folder, scope, fileSlug);
-    if (item.changelog) placeFolder(nameOf(item.changelog, scope).replace(/\/$/, ""), scope, entrySlug);
+    if (item.changelog) placeFolder(nameOf(item.changelog, scope).replace(/\/$/, ""), { ...scope, inChangelog: true }, entrySlug);
     if (item.api !== undefined) addApi(item, scope);
 
     for (const product of asArray(item.products)) readPart(asObject(product), scope, false);

@@ -1,7 +1,7 @@
 import { decodeHTMLAttribute } from "entities/decode";
 
 const SAFE_TAGS = new Set(
-  `a abbr b blockquote br caption center cite code col colgroup dd del details div dl dt em figcaption figure
+  `a abbr aside b blockquote br caption center cite code col colgroup dd del details div dl dt em figcaption figure
   h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark ol p picture pre q s samp section small source span strong sub
   summary sup table tbody td tfoot th thead tr u ul var video`.split(/\s+/),
 );

@@ -34,8 +34,8 @@ export function flattenShortcodes(text: string, context: ShortcodeContext): stri
   const highlighted = text.replace(HIGHLIGHT, (_whole, language: string, inner: string) =>
     code.hide(inner.includes("\n") ? fenced(dedent(code.show(inner)), language) : `\`${code.show(inner)}\``),
   );
-  const closed = new Set(Array.from(highlighted.matchAll(SHORTCODE), ([, slash, name]) => slash && name));
-  return highlighted.replace(SHORTCODE, (whole, slash: string, name: string, masked: string) => {
+  const wrapping = wrappingIn(highlighted);
+  return highlighted.replace(SHORTCODE, (whole, slash: string, name: string, masked: string, at: number) => {
     if (slash) return "";
     const given = code.show(masked);
     const target = refTarget(name, given);
@@ -48,11 +48,24 @@ export function flattenShortcodes(text: string, context: ShortcodeContext): stri
       key === "src" || /^(true|false)$/.test(value) ? [] : value,
     );
     if (name === "figure" && src) return `![](<${src}>) ${words.join(" ")}`;
-    if (closed.has(name) && !/\/\s*[>%]\}\}$/.test(whole))
+    if (wrapping.has(at))
       return words.length > 0 ? `**${/tab/i.test(name) ? "" : `${name}: `}${words.join(", ")}** ` : "";
     context.unresolved(code.show(whole).slice(0, 80), whole);
     return whole;
   });
+}
+
+/** Where the shortcodes start that wrap some text. */
+function wrappingIn(text: string): Set<number> {
+  const open = new Map<string, RegExpExecArray[]>();
+  const wrapping = new Set<number>();
+  for (const tag of text.matchAll(SHORTCODE)) {
+    const [whole, slash, name = ""] = tag;
+    const opener = slash ? open.get(name)?.pop() : undefined;
+    if (opener && /\S/.test(text.slice(opener.index + opener[0].length, tag.index))) wrapping.add(opener.index);
+    if (!slash && !/\/\s*[>%]\}\}$/.test(whole)) open.getOrInsert(name, []).push(tag);
+  }
+  return wrapping;
 }
 
 function argumentsOf(given: string): { key: string | undefined; value: string }[] {

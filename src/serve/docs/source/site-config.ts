@@ -42,6 +42,8 @@ export interface PlacedPage {
   path: string;
   title: string | undefined;
   hidden: boolean;
+  /** The site shows it together with the changelog's other entries. */
+  inChangelog?: true;
 }
 
 /** Reads Fern's docs.yml, or Mintlify's docs.json or mint.json, vercel.json and Netlify's _redirects from the top of a folder. */

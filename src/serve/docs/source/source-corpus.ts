@@ -178,6 +178,7 @@ function addPages(
         ...{ path, source: name, ...heading },
         ...((isHidden(document) || placed?.hidden) && { hidden: true }),
         ...(operationNamedBy(document) && { fromOpenApi: true }),
+        ...((placed?.inChangelog || data.includes !== undefined) && { composed: true }),
         files: () => converted().files,
         losses: () => converted().losses(),
         markdown: () => converted().markdown,
