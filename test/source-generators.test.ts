@@ -167,7 +167,9 @@ a := <b>1</b>
 
 [def]: {{< relref "api" >}}
 [g]({{< relref "api/crates#weights" >}})`,
-  "en/api/_index.md": "API.",
+  "en/api/_index.md": '{{% include "note.md" %}}',
+  "includes/index.md": "---\nheadless: true\n---\n",
+  "includes/note.md": "Keep keys safe.",
   "en/api/crates.md": "---\nurl: /short\n---\n## Sizes",
   "en/api/keys/index.md": "Keys.",
   "de/api/keys/index.md": "Schlüssel.",
@@ -187,6 +189,8 @@ test.concurrent("Hugo's refs lead to pages, and other shortcodes keep their text
     "[def]: /docs/en/api",
   ])
     expect(page).toContain(phrase);
+  expect(await textAt(server, "/docs/en/api.md")).toContain("Keep keys safe.");
+  expect(paths(result)).not.toContain("/docs/includes/note");
   expect(await audited(HUGO)).toEqual(["confirmed en/_index.md:15 api/crates#weights"]);
 });
 
@@ -201,6 +205,8 @@ test.concurrent("front matter with tabs is read, and no mistake in it publishes 
       "d.md": '{\n\t"draft": true\n}\nSECRET',
       "e.md": "---\n# A note\ntitle: a: b\npublished: no\n---\nSECRET",
       "_drafts/f.md": "SECRET",
+      "next/_index.md": "---\ndraft: true\ncascade:\n\tdraft: true\n---\nSECRET",
+      "next/g.md": "SECRET",
     }),
   );
   expect(paths(result)).toEqual(["/docs/half", "/docs/index"]);

@@ -41,7 +41,12 @@ export function brokenAnchors(
     if (!page) return "unknown_headings";
     const anchors = read.getOrInsertComputed(page, corpus.rendered ? anchorsOfSource : anchorsOfHtml);
     if (anchors.has(anchorOf(link))) return "held";
-    const isWhole = page.source !== null && !unread.has(page.source) && !isPartial(page) && !page.fromOpenApi && !page.composed;
+    const isWhole =
+      page.source !== null &&
+      !unread.has(page.source) &&
+      !isPartial(page) &&
+      !page.fromOpenApi &&
+      !page.composed;
     return isWhole ? anchors : "unknown_headings";
   };
   const anchored = links.filter((link) => link.end === "found" && !NO_ANCHOR.test(anchorOf(link)));

@@ -6,8 +6,8 @@ import { retargetMasked } from "../markdown-links.ts";
 import type { Props } from "./component-text.ts";
 import { flattenComponents } from "./components.ts";
 import { flattenDirectives } from "./directives.ts";
-import { includesIn } from "./includes.ts";
 import { evaluator, fillExpressions, takeDeclarations } from "./expressions.ts";
+import { includesIn } from "./includes.ts";
 import { indent } from "./indentation.ts";
 import { replaceMagicBlocks } from "./magic-blocks.ts";
 import { flattenShortcodes } from "./shortcodes.ts";
@@ -89,14 +89,20 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
       return inline(specifier ? around.imported(specifier, file.name) : around.block?.(name), given);
     };
 
-    let text = declared.text.replace(
-      RUBY_PARTIAL,
-      (whole, name: string) =>
-        inline(around.imported(name, file.name) ?? around.imported(`/${name}`, file.name), {}) ?? whole,
-    );
-    for (const include of includesIn(body, text, restore)) unresolved(restore(include).slice(0, 80), include);
+    const include = (path: string): string | undefined => {
+      const places = [path, `/${path}`, `/includes/${path}`];
+      return inline(
+        places
+          .values()
+          .map((place) => around.imported(place, file.name))
+          .find(Boolean),
+        {},
+      );
+    };
+    let text = declared.text.replace(RUBY_PARTIAL, (whole, path: string) => include(path) ?? whole);
+    for (const each of includesIn(body, text, restore)) unresolved(restore(each).slice(0, 80), each);
     text = flattenShortcodes(text, {
-      ...{ code: { hide, show: restore }, unresolved },
+      ...{ code: { hide, show: restore }, include, unresolved },
       link: (target) => around.link(target, file.name, true) ?? target,
       param: (name) => asText(page.data?.[name.toLowerCase()]),
     });

@@ -4,6 +4,7 @@ import { usageError } from "../../../system/error.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
+import { isWithin } from "../paths.ts";
 import type { SourceFile } from "./convert.ts";
 import { isDraft, splitFrontMatter } from "./front-matter.ts";
 
@@ -89,6 +90,13 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
   for (const page of all.values())
     for (const [, file] of appended(page)) if (file && file !== page) file.published = false;
 
+  const withheld = [...all.values()].flatMap((page) =>
+    withholdsFolder(page) ? posix.dirname(`/${page.name}`) : [],
+  );
+  for (const page of all.values())
+    if (withheld.some((folder) => isWithin(`/${page.name}`, folder)) && page.data.draft !== false)
+      page.published = false;
+
   return {
     all,
     digest: hasher.digest("hex"),
@@ -115,6 +123,13 @@ function documentOf(name: string, text: string): Document {
     unread.push({ kind: "file", source: name, line, target: "text", reason: "some of it is not UTF-8" });
   }
   return { name, text, data, body, unread, published: !isDraft(data) && !UNPUBLISHED.test(name) };
+}
+
+/** Hugo lets a folder's index make drafts of all its pages, or keep them only for others to include. */
+function withholdsFolder({ name, data }: Document): boolean {
+  const cascades = [data.cascade].flat().map(asObject);
+  const isDrafted = cascades.some((each) => isDraft(each) && !each.target && !each._target);
+  return /(^|\/)_?index\.\w+$/.test(name) && (isDrafted || data.headless === true);
 }
 
 export function isHidden({ data }: Document): boolean {

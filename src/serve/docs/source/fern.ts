@@ -124,7 +124,12 @@ function navigationReader(
     const page = asText(item.path) ?? asText(item.summary);
     if (page && MARKDOWN_FILE.test(page)) scope.path = place(nameOf(page, scope), asText(title), scope);
     if (folder) placeFolder(folder, scope, fileSlug);
-    if (item.changelog) placeFolder(nameOf(item.changelog, scope).replace(/\/$/, ""), { ...scope, inChangelog: true }, entrySlug);
+    if (item.changelog)
+      placeFolder(
+        nameOf(item.changelog, scope).replace(/\/$/, ""),
+        { ...scope, inChangelog: true },
+        entrySlug,
+      );
     if (item.api !== undefined) addApi(item, scope);
 
     for (const product of asArray(item.products)) readPart(asObject(product), scope, false);

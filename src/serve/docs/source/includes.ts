@@ -1,4 +1,5 @@
-const anyOf = (patterns: readonly RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "gm");
+const anyOf = (patterns: readonly RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join("|"), "gm");
 
 /** The ways in which generators pull in text from somewhere else, in prose. */
 const IN_PROSE = anyOf([
@@ -36,7 +37,8 @@ export function includesIn(source: string, prose: string, restore: (text: string
   const tags = [...prose.matchAll(TEMPLATE_TAG)];
   const closed = new Set(tags.map(([, end, name]) => end && name));
   const filled = tags.filter(
-    ([tag, end, name = ""]) => !end && !SHOWS_NOTHING.test(name) && (!closed.has(name) || NAMES_A_FILE.test(tag)),
+    ([tag, end, name = ""]) =>
+      !end && !SHOWS_NOTHING.test(name) && (!closed.has(name) || NAMES_A_FILE.test(tag)),
   );
   const code = (prose.match(MARKER) ?? []).map(restore).filter((piece) => /^(```|~~~)/.test(piece));
   const live = code

@@ -7,11 +7,12 @@ import { SHORTCODE } from "./shortcodes.ts";
 
 /** Front matter for search engines, menus and the build, which no generator shows in the page. */
 const METADATA =
-  /title$|^(description|summary|keywords?|tags?|categor(y|ies)|head|authors?|icon|image|next|prev|language_tabs|includes|api|openapi|slug|(grand_)?parent|date|cascade)$|^(sidebar|menu|nav|meta|seo|og[:_]|twitter|pagination|last|_)/i;
+  /(title|description|summary|keywords?|tags?|categor(y|ies)|product|audience)$|^(head|authors?|icon|image|next|prev|language_tabs|includes|api|openapi|slug|(grand_)?parent|date|cascade)$|^(sidebar|menu|nav|meta|seo|og[:_]|twitter|pagination|last|_)/i;
 const PROSE = /\p{L}\S* +\S+ +\S/u;
 const ENTRY = /^(\s*(?:- +)?)(?:["']?([\w.$:-]+?)["']?\s*(?::(?=\s|$)|=))?(.*)/;
 
-const UNSHOWN = /<!--(?:(?!<!--)[\s\S])*?-->|\{\/\*(?:(?!\{\/\*)[\s\S])*?\*\/\s*\}|<(script|style)\b(?:(?!<\1)[\s\S])*?<\/\1>|<%.{0,300}?%>/g;
+const UNSHOWN =
+  /<!--(?:(?!<!--)[\s\S])*?-->|\{\/\*(?:(?!\{\/\*)[\s\S])*?\*\/\s*\}|<(script|style)\b(?:(?!<\1)[\s\S])*?<\/\1>|<%.{0,300}?%>/g;
 const STATEMENT =
   /^(?:import\s+(?:[\w\s,{}*$]{1,2000}?\sfrom\s+)?["']|export\s+(?:const|let|var|function|async|class|default|\{))/gm;
 /** Braces, with others nested in them. */
@@ -57,7 +58,11 @@ function withoutStatements(text: string, blanked: (markup: string) => string): s
   for (const { 0: opening, index } of text.matchAll(STATEMENT)) {
     if (index < from) continue;
     const lineEnd = text.indexOf("\n", index + opening.length);
-    const end = opening.startsWith("import") ? (lineEnd === -1 ? text.length : lineEnd) : endOfStatement(text, index);
+    const end = opening.startsWith("import")
+      ? lineEnd === -1
+        ? text.length
+        : lineEnd
+      : endOfStatement(text, index);
     kept += text.slice(from, index) + blanked(text.slice(index, end));
     from = end;
   }
@@ -78,6 +83,6 @@ function frontMatterProse(head: string): string {
     const [, indent, key, value = ""] = ENTRY.exec(line) ?? [];
     if (indent === "" && key) topKey = key;
     const words = value.replace(/<[^<>]*>|(^|\s)#.*|^\s*[[{].*/g, " ");
-    return PROSE.test(words) && !METADATA.test(topKey) && !METADATA.test(key ?? "") ? words : "";
+    return PROSE.test(words) && !METADATA.test(topKey) ? words : "";
   });
 }

@@ -13,6 +13,8 @@ export interface ShortcodeContext {
   code: CodeMask;
   /** Where a `ref` leads in the sandbox. */
   link(target: string): string;
+  /** The text of the Markdown file that an `include` names, if it is inside the docs. */
+  include(path: string): string | undefined;
   /** A value of the page's front matter. */
   param(name: string): string | undefined;
   unresolved(what: string, spelled: string): void;
@@ -44,6 +46,10 @@ export function flattenShortcodes(text: string, context: ShortcodeContext): stri
     const src = all.find(({ key }) => key === "src")?.value;
     const param = name === "param" ? context.param(all[0]?.value ?? "") : undefined;
     if (param !== undefined) return param;
+    // Hugo has no such shortcode of its own, and many themes add one.
+    const included =
+      /^(include|readfile)$/.test(name) && all.length === 1 && context.include(all[0]?.value ?? "");
+    if (included) return included;
     const words = all.flatMap(({ key, value }) =>
       key === "src" || /^(true|false)$/.test(value) ? [] : value,
     );
@@ -62,7 +68,8 @@ function wrappingIn(text: string): Set<number> {
   for (const tag of text.matchAll(SHORTCODE)) {
     const [whole, slash, name = ""] = tag;
     const opener = slash ? open.get(name)?.pop() : undefined;
-    if (opener && /\S/.test(text.slice(opener.index + opener[0].length, tag.index))) wrapping.add(opener.index);
+    if (opener && /\S/.test(text.slice(opener.index + opener[0].length, tag.index)))
+      wrapping.add(opener.index);
     if (!slash && !/\/\s*[>%]\}\}$/.test(whole)) open.getOrInsert(name, []).push(tag);
   }
   return wrapping;
