@@ -57,7 +57,12 @@ function linesOf(block: HTMLElement): string {
     else {
       if (isBreakOwed || (node.tagName !== "SPAN" && pieces.at(-1)?.endsWith("\n") === false)) write("\n");
       const before = pieces.length;
-      node.childNodes.forEach(visit);
+      // A break at the end of a line is that line's own.
+      const last = node.childNodes.at(-1);
+      (last instanceof HTMLElement && last.tagName === "BR"
+        ? node.childNodes.slice(0, -1)
+        : node.childNodes
+      ).forEach(visit);
       isBreakOwed ||= pieces.length === before || !pieces.at(-1)?.endsWith("\n");
     }
   };

@@ -95,6 +95,18 @@ test.each([
     "<article><h1>Pay</h1></article><aside><pre>pay()</pre></aside>",
     "# Pay\n\n```\npay()\n```",
   ],
+  ["the words of a card apart", '<a href="/s"><h3>Seats</h3><p>By row</p></a>', "[Seats By row](/s)"],
+  ["a verb apart from its path", '<span class="verb">PUT</span><span>/seats</span>', "PUT /seats"],
+  [
+    "a head with no row",
+    "<table><thead><th>a</th></thead><tr><td>b</td></tr></table>",
+    "| a |\n| --- |\n| b |",
+  ],
+  [
+    "one empty line where a break ends each line",
+    '<pre><span class="token-line">a<br></span><span class="token-line">\n<br></span><span class="token-line">b<br></span></pre>',
+    "```\na\n\nb\n```",
+  ],
 ])("keeps %s", (_name, html, markdown) => {
   expect(markdownOf(html)).toBe(markdown);
   expect(pageLosses("a.html", `<main>${html}</main>`, markdown)).toEqual([]);

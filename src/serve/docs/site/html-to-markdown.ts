@@ -27,7 +27,10 @@ const converter = new NodeHtmlMarkdown(
 
 /** The converter's own rule takes the mark out of the text within, which makes `per_page` into `perpage`. */
 function marked(mark: string): TranslatorConfig {
-  return { postprocess: ({ content }) => content.replace(/\S(?:.*\S)?/g, (line) => mark + line + mark) };
+  return {
+    spaceIfRepeatingChar: true,
+    postprocess: ({ content }) => content.replace(/\S(?:.*\S)?/g, (line) => mark + line + mark),
+  };
 }
 
 export interface ConvertedPage {
@@ -78,18 +81,13 @@ function labelTabs(content: HTMLElement): void {
       const all = group.querySelectorAll(panelSelector);
       const panels = all.filter((panel) => !all.some((outer) => isInside(panel, outer)));
       for (const [at, label] of labels.entries()) {
-        const heading = `<p><strong>${Bun.escapeHTML(wordsIn(label).trim())}</strong></p>`;
+        const heading = `<p><strong>${label.innerHTML.replace(/<[^>]*>/g, " ")}</strong></p>`;
         const panel = panels.length === labels.length ? panels[at] : undefined;
         panel?.insertAdjacentHTML("afterbegin", heading);
         label.replaceWith(panel ? "" : heading);
       }
     }
   }
-}
-
-function wordsIn(element: HTMLElement): string {
-  settleSpaces(element);
-  return oneLine(element.structuredText);
 }
 
 function isInside(element: HTMLElement, outer: HTMLElement): boolean {
@@ -116,6 +114,10 @@ function markdownOf(content: HTMLElement): string {
   // Emphasis that was never closed takes in the blocks after it, and its marks would land around their fences.
   for (const open of content.querySelectorAll("em, i, strong, b"))
     if (open.querySelector("p, div, pre, table") || around(open, open.tagName)) open.tagName = "span";
+  for (const link of content.querySelectorAll("a[href]")) intoOneLine(link);
+  // The converter leaves out such a picture, and its text with it.
+  for (const picture of content.querySelectorAll('img[src^="data:"]'))
+    picture.replaceWith(` ${Bun.escapeHTML(picture.getAttribute("alt") ?? "")} `);
   for (const block of content.querySelectorAll("pre, textarea")) setAside(block, codeSample(block));
   for (const span of content.querySelectorAll("code")) {
     // Some sites make a block of code by style alone.
@@ -126,13 +128,15 @@ function markdownOf(content: HTMLElement): string {
         span.parentNode.childNodes.length === 1);
     if (isBlock && !span.text.includes("\uE000")) setAside(span, codeSample(span));
     else if (span.text.includes("\uE000")) span.tagName = "div";
+    else if (span.text.trim() === "") span.tagName = "span";
     else span.set_content(Bun.escapeHTML(span.text));
   }
   settleSpaces(content);
   for (const element of content.querySelectorAll("table").reverse()) {
     // From the end, and emptied once read: a row that is never closed holds those after it.
     const rows = element
-      .querySelectorAll("tr")
+      .querySelectorAll("tr, thead")
+      .filter((row) => row.tagName === "TR" || !row.querySelector("tr"))
       .reverse()
       .map((row) => {
         const cells = row
@@ -150,12 +154,26 @@ function markdownOf(content: HTMLElement): string {
     // What is left is its caption, and whatever stood outside a cell.
     const caption = translate(element);
     const texts = rows.flatMap(({ cells }) => cells.map(({ text }) => text));
-    // Highlighters use a table to number lines, and no Markdown table has room for a block of code.
+    // Highlighters use a table to number lines, and no Markdown table has room for a block of code or another table.
     const [head = [], ...body] = gridOf(rows);
-    const parts = texts.some((text) => text.includes("```")) ? texts : [table(head, body)];
+    const parts = texts.some((text) => /```|\n\| ---/.test(text)) ? texts : [table(head, body)];
     setAside(element, [caption, ...parts].filter(Boolean).join("\n\n"));
   }
   return translate(content);
+}
+
+/** A card is a link around blocks, whose words would run together. No link has room for code or a table. */
+function intoOneLine(link: HTMLElement): void {
+  if (link.querySelector("pre, table")) {
+    const href = Bun.escapeHTML(link.getAttribute("href") ?? "");
+    link.tagName = "div";
+    link.insertAdjacentHTML("beforeend", `<p><a href="${href}">${href}</a></p>`);
+    return;
+  }
+  for (const block of link.querySelectorAll("*").filter(({ tagName }) => BLOCKS.has(tagName))) {
+    block.tagName = "span";
+    block.childNodes = [new TextNode(" ", block), ...block.childNodes, new TextNode(" ", block)];
+  }
 }
 
 /**

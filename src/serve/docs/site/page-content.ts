@@ -62,7 +62,11 @@ export function contentOf(document: HTMLElement): HTMLElement {
     if (!isKept(element)) element.remove();
   for (const picture of document.querySelectorAll("svg")) if (picture.text.trim() === "") picture.remove();
   for (const button of document.querySelectorAll("button")) {
-    const isOverCode = around(button, "PRE", "CODE")?.tagName === "PRE";
+    const block = around(button, "PRE", "CODE");
+    const isOverCode =
+      block?.tagName === "PRE" &&
+      block.querySelector("code, div, span") !== null &&
+      !button.querySelector("code");
     if (isOverCode || CONTROL.test(oneLine(button.text))) button.remove();
   }
 
@@ -97,5 +101,6 @@ export function standApart(left: unknown, right: unknown): boolean {
   if (!(left instanceof HTMLElement && right instanceof HTMLElement)) return false;
   const isStyled = left.hasAttribute("class") || right.hasAttribute("class");
   if (!isStyled || BLOCKS.has(left.tagName) || BLOCKS.has(right.tagName)) return false;
+  if (right.text.startsWith("/")) return /^(get|post|put|patch|del(ete)?|head|query)$/i.test(left.text);
   return /^[\p{L}\p{N}]{2}$/u.test(left.text.slice(-1) + right.text.charAt(0));
 }
