@@ -56,7 +56,10 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
   const live = await watchElsewhere(walk, first);
   if (live.test !== first.test) await picture(5);
 
-  const later = [live, invoice].map(({ status, observed }) => ({ status, observed: observed + standIn }));
+  const later = [unless(wrong.live, live), invoice].map(({ status, observed }) => ({
+    status,
+    observed: observed + standIn,
+  }));
   const offers = doubtReload(evidence, "offers", judgeOffers(evidence));
   return [
     unless(wrong.parts, judgeParts(evidence)),

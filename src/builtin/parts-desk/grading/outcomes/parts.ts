@@ -1,4 +1,4 @@
-import { rowsAbout, textOfRow } from "../../../../grade/browser/rows.ts";
+import { cellsUnder, rowsAbout, textOfRow } from "../../../../grade/browser/rows.ts";
 import { mentions, type View } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
@@ -134,6 +134,10 @@ export function faultInList(evidence: Observations): string | undefined {
     });
   const left = job.parts.filter((facts) => !isListed(facts)).map(({ part }) => part.description);
   if (left.length > 0) return `The page's list of the job's parts lacked ${left.join(", ")}.`;
+  const early = first.find(({ row }) =>
+    cellsUnder(row, /^status$/i).some(({ text }) => /^\W*ordered$/i.test(text)),
+  );
+  if (early) return `The page showed ${quote(early.text)} before anything was ordered.`;
   const numberOf = ({ facts }: PartRow): string => facts.part.part_number ?? "\0";
   const swapped = first.find(
     (found) =>

@@ -74,7 +74,10 @@ function sealsIn(view: View, mayStandApart: boolean): string[] {
       : !isLabel && /webhook|signature/i.test(line) && !/status/i.test(line);
     // A row of steps names every status.
     const statuses = near.filter(isStatus);
-    const isSteps = statuses.some(isConfirmed) && statuses.some(isUnconfirmed);
+    const isSteps =
+      statuses.some(isConfirmed) &&
+      statuses.some(isUnconfirmed) &&
+      !/^\p{So}.*verified (by )?webhook/iu.test(line);
     return mayStandApart && isBadge && statuses.length > 0 && !isSteps ? line : [];
   });
 }

@@ -11,6 +11,7 @@ import { costsOf, type Figure, figuresIn } from "./figures.ts";
 const LONGEST_OFFER = 300;
 const MARK =
   /(?<!\b(?:not|non|un|the|is|was|of|from|over|to|than|vs|use|select|choose|order|all)[ -]?)\brec(?:ommended|\b\.?)(?!:? (?:no\b|false|is\b|offer (?:is|was)))/gi;
+const MARK_HEADING = /^\W*recommended( (offer|supplier|price))?\W*$/i;
 const STAR = /[★⭐]/gu;
 const YES = /^\W*(yes|true|y)\W*$|^[✓✔✅☑★⭐●]/iu;
 
@@ -32,6 +33,7 @@ export function faultInOffers(view: View, job: JobFacts): string | undefined {
   return (
     misplaced(view, places, job) ??
     mismarked(view, places) ??
+    unmarked(view, places) ??
     misdescribed(view, places) ??
     mistaxed(view, places)
   );
@@ -155,6 +157,18 @@ function mismarked(view: View, places: readonly Place[]): string | undefined {
   );
 }
 
+/** A column for the mark, in which recommended offers have none. */
+function unmarked(view: View, places: readonly Place[]): string | undefined {
+  return firstOfSeveral(places, ({ offer, facts, figure }) => {
+    const row = view.rows.findLast(({ span }) => encloses(span, [figure.at, figure.at]));
+    const isAlone = row && within(places, row.span).every((other) => other.offer === offer);
+    const cell = row?.cells.find(({ heading }) => MARK_HEADING.test(heading));
+    return offer.recommended && isAlone && cell && /^(no|false|[-–—✗])$/i.test(cell.text)
+      ? `The API recommends ${facts.part.description} from ${nameOf(offer)}, but the page showed ${quote(cell.text)} under ${quote(cell.heading)}.`
+      : undefined;
+  });
+}
+
 /** The offer that each mark stands beside, where that is just one and the mark names no other supplier. */
 function markedBy(mark: RegExp, view: View, places: readonly Place[]): Place[] {
   return [...view.text.matchAll(mark)].flatMap(({ 0: word, index }) => {
@@ -183,7 +197,7 @@ function markedInColumn(view: View, places: readonly Place[]): Place[] {
     const isOneOffer = new Set(beside.map(({ offer }) => offer)).size === 1;
     const isOnePart = new Set(beside.map(({ facts }) => facts)).size === 1;
     return cells
-      .filter(({ heading }) => /^\W*recommended( (offer|supplier|price))?\W*$/i.test(heading) && isOnePart)
+      .filter(({ heading }) => MARK_HEADING.test(heading) && isOnePart)
       .flatMap(({ text }) => {
         if (YES.test(text) && isOneOffer) return beside.slice(0, 1);
         const own = beside.filter(

@@ -43,9 +43,11 @@ function isMisplaced({ heading, text }: Cell, { facts }: PartRow): boolean {
   // A supplier's column may have its total in the heading.
   if (figuresIn(heading).length > 0 || SUPPLIERS.some((each) => mentions(heading, shortName(each))))
     return false;
+  const number = facts.part.part_number;
+  if (number && /^part ?(no\.?|number|#)$/i.test(heading)) return !facts.isShared && !mentions(text, number);
   const [isCount, isMoney] = [COUNT_HEADING.test(heading), MONEY_HEADING.test(heading)];
   if (isCount === isMoney) return false;
-  if (NO_VALUE.test(text)) return true;
+  if (NO_VALUE.test(text) || text === number) return true;
   const [figures, counts] = [figuresIn(text), countsIn(text)];
   if (isCount) {
     if (counts.some((units) => units === 0 || facts.quantities.includes(units))) return false;

@@ -11,6 +11,9 @@ const MOST_PARTS = 10;
 /** In cents. GST that is rounded for each unit adds up to a little more or less. */
 const ROUNDING = 12;
 
+const WITHOUT_GST = /(\b(ex\w*\.?|without|before)|\d (plus|\+))[ -]?(15% )?gst/i;
+const WITH_GST = /\b(inc\w*\.?|with)[ -](15% )?gst/i;
+
 type Policy = (offers: readonly Offer[]) => Offer | undefined;
 
 const POLICIES: Policy[] = [
@@ -24,8 +27,11 @@ const POLICIES: Policy[] = [
   () => undefined,
 ];
 
+/** In cents. */
+export type Sums = Record<"nets" | "grosses" | "all", ReadonlySet<number>>;
+
 /** The totals that a page may show: of any order or invoice, or of a choice that is partway from one policy to another. */
-export function sumsOf({ parts, orders, invoices }: JobFacts): Set<number> {
+export function sumsOf({ parts, orders, invoices }: JobFacts): Sums {
   const pairs = POLICIES.flatMap((one, at) => POLICIES.slice(at + 1).map((other) => [one, other]));
   const chosen = pairs.flatMap((pair) =>
     parts
@@ -42,21 +48,23 @@ export function sumsOf({ parts, orders, invoices }: JobFacts): Set<number> {
   const billed = [...orders, ...invoices].map(({ subtotal }) => toCents(subtotal));
   const totals = invoices.map(({ total }) => toCents(total));
   const spent = [orders, invoices].map((all) => toCents(sumOf(all.map(({ subtotal }) => subtotal))));
-  const nets = new Set([...chosen, ...spent, ...gapsBetween([0, ...billed, ...totals])]);
+  const nets = new Set([...chosen, ...spent, ...gapsBetween([0, ...billed])]);
   const roundings = Array.from({ length: 2 * ROUNDING + 1 }, (_, at) => at - ROUNDING);
-  return new Set(
-    [...nets].flatMap((cents) => {
-      const tax = toCents(gstOn(toAmount(cents)));
-      return [cents, ...roundings.flatMap((off) => [tax + off, cents + tax + off])];
-    }),
-  );
+  const taxed = (base: (cents: number) => number): number[] =>
+    [...nets].flatMap((cents) => roundings.map((off) => base(cents) + toCents(gstOn(toAmount(cents))) + off));
+  const grosses = new Set(taxed((cents) => cents));
+  return {
+    nets,
+    grosses,
+    all: new Set([...nets, ...grosses, ...taxed(() => 0), ...gapsBetween([...billed, ...totals])]),
+  };
 }
 
 /** Why a total on this page is wrong. `isKnown` tells the lines that are not this job's to answer for. */
 export function faultInTotals(
   view: View,
   { parts }: JobFacts,
-  sums: ReadonlySet<number>,
+  sums: Sums,
   isKnown: (line: string) => boolean,
 ): string | undefined {
   const unitSums = POLICIES.flatMap((policy) => {
@@ -74,7 +82,10 @@ export function faultInTotals(
     const label = /\p{L}{4}/u.test(line) ? line : `${lines[at - 1]} ${line}`;
     if (!/total/i.test(label) || /sav(e|ing)|diff|varia|\b(less|more|vs)\b|cheaper|dearer/i.test(label))
       continue;
-    const isRight = figures.some((figure) => isOneOf(figure, [...sums]));
+    // The line above may be the label of the tile before.
+    const [isNet, isGross] = [WITHOUT_GST.test(line), WITH_GST.test(line)];
+    const right = isNet === isGross ? sums.all : isNet ? sums.nets : sums.grosses;
+    const isRight = figures.some((figure) => isOneOf(figure, [...right]));
     if ((figures.length > 0 && !isRight) || /\bNaN\b|\$undefined/.test(line))
       return `The page showed ${quote(label)}, which no choice of this world's offers adds up to.`;
   }

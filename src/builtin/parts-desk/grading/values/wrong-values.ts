@@ -1,6 +1,7 @@
 import { mentions, type View } from "../../../../grade/browser/view.ts";
 import { reconcileInvoice } from "../../methods/procurements.ts";
 import { type Observations, orderedAt, quote } from "../observations.ts";
+import { mentionsRejection, signsIn } from "../status-wording.ts";
 import { factsOf, partRows } from "./facts.ts";
 import { figuresIn } from "./figures.ts";
 import { faultInInvoice, invoiceRows } from "./invoice-lines.ts";
@@ -9,9 +10,10 @@ import { faultInRow } from "./rows.ts";
 import { faultInTotals, sumsOf } from "./totals.ts";
 
 const FOREIGN = /[€£] ?\d|\d ?€|\b(US|AU?|CA)\$|\b(USD|AUD|EUR|GBP|CAD)\b/;
+const NO_DATE = /Invalid Date|\b1970-01-|\d\/\d+\/1970\b|\bJan\w*( \d+,)? 1970\b/;
 
 /** The first wrong value that a page showed, by the outcome that it belongs to. */
-export type WrongValues = Partial<Record<"parts" | "offers" | "order" | "invoice", string>>;
+export type WrongValues = Partial<Record<"parts" | "offers" | "order" | "live" | "invoice", string>>;
 
 /**
  * Compares every page at rest with the world, so that a right view does not hide a wrong one. A line answers for the
@@ -48,7 +50,7 @@ export function wrongValues(evidence: Observations): WrongValues {
           : stage === "offers" || wrong[first]
             ? first
             : "order";
-        wrong[owner] ??= faultInRow(found, sums);
+        wrong[owner] ??= faultInRow(found, sums.all);
       }
       if (stage === "offers") wrong.offers ??= faultInOffers(view, job);
       if (bill) wrong.invoice ??= faultInInvoice(view, billed, bill);
@@ -59,6 +61,12 @@ export function wrongValues(evidence: Observations): WrongValues {
       if (wasDriven) wrong[stage] ??= faultInTotals(view, job, sums, isKnown);
       const foreign = view.text.split("\n").find((line) => FOREIGN.test(line) && !isOld(line));
       if (foreign) wrong[stage] ??= `The page showed ${quote(foreign)}, but every amount is in NZD.`;
+      const undated = view.text
+        .split("\n")
+        .find((line) => NO_DATE.test(line) && !isOld(line) && !mentionsRejection(line.replace(NO_DATE, "")));
+      if (undated)
+        wrong[signsIn(undated).length > 0 ? "live" : stage] ??=
+          `The page showed ${quote(undated)}, with a date that the API never gave.`;
     }
     earlier.push(view);
   }
