@@ -16,7 +16,7 @@ export const ADDED_PART = { description: "Wheel arch liner", quantity: 3 } satis
 export const SECOND_PART = { description: "Splash shield clip", quantity: 4 } satisfies NewPart;
 
 /** For the estimated parts. Each differs from the others, from its place in the list and from every lead time. */
-export const QUANTITIES = [6, 9, 5, 2, 7];
+export const QUANTITIES = [6, 9, 5, 8, 7];
 
 /** A car with a new VIN, and as unlike the docs' example and the world's jobs as there is, so that its job stands out. */
 export function chooseCar(jobs: readonly Job[]): Vehicle {

@@ -20,15 +20,20 @@ const LABELLED =
 const FOOT = 400;
 
 /** The rows of the lists that hold what only an invoice can: a match status, or an amount that was not ordered. */
-export function invoiceRows(rows: readonly PartRow[], invoice: Invoice): PartRow[] {
+export function invoiceRows(rows: readonly PartRow[], invoice: Invoice, before: readonly View[]): PartRow[] {
   const isTelling = (found: PartRow): boolean => {
     const line = lineOf(found, invoice);
     if (!line || figuresIn(found.text).length === 0) return false;
+    const rivals = found.facts.offers.filter(({ price }) => price !== line.ordered_price);
+    const isOffers = rivals.every(({ price }) => holds(found.text, [toCents(price)]));
+    if (isOffers || before.some(({ text }) => text.includes(found.text))) return false;
     const headings = found.row.cells.map(({ heading }) => heading).join(" ");
     return (
       /match|varian|differ/i.test(found.text) ||
       /invoiced|billed/i.test(headings) ||
-      (line.match_status !== "matched" && holds(found.text, [toCents(line.line_total)]))
+      (line.match_status !== "matched" &&
+        line.line_total !== line.ordered_price &&
+        holds(found.text, [toCents(line.line_total)]))
     );
   };
   const lists = new Set(rows.filter(isTelling).map(({ row }) => row.list));

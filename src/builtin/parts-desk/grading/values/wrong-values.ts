@@ -30,6 +30,7 @@ export function wrongValues(evidence: Observations): WrongValues {
   const [openedAt, placedAt] = [record.job()?.at ?? 0, orderedAt(evidence)];
   // A person may choose offers in more ways than are added up here.
   const wasDriven = (efforts.job?.steps.length ?? 0) > 0;
+  const unbilled = settled.filter(({ at }) => at < (bills[0]?.at ?? 0));
   const wrong: WrongValues = {};
   const earlier: View[] = [];
   const isOld = (text: string): boolean => earlier.some((view) => view.text.includes(text));
@@ -39,7 +40,7 @@ export function wrongValues(evidence: Observations): WrongValues {
     if (view.at >= openedAt && (names(ours) || !names(theirs))) {
       const bill = bills.findLast(({ at }) => at <= view.at)?.output;
       const rows = partRows(view, job);
-      const billed = bill ? invoiceRows(rows, bill) : [];
+      const billed = bill ? invoiceRows(rows, bill, unbilled) : [];
       const stage = view.at < placedAt ? "offers" : billed.length > 0 ? "invoice" : "order";
       for (const found of rows.filter(({ text }) => !isOld(text))) {
         const isPriced = figuresIn(found.text).length > 0 || /\$/.test(found.text);
