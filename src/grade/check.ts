@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { version } from "../../package.json";
 import { appFolderOf, type Survey, surveyApp } from "../record/app-survey.ts";
 import { checksFolderFor, holdChecksFolder } from "../record/checks-folder.ts";
-import type { CheckResult, CheckWarning } from "../record/formats/check.ts";
+import { type CheckResult, type CheckWarning, STARTER_TESTS } from "../record/formats/check.ts";
 import { type HeldTrial, holdTrial } from "../record/held-trial.ts";
 import { configFolder, signingKey } from "../record/seals/keys.ts";
 import { openDraft } from "../record/seals/ledger.ts";
@@ -205,7 +205,11 @@ function resultOf(
     doubtFrom(survey.leftOut, app.steps) ??
     maskDoubt ??
     (build ? undefined : closedHostDoubt(refusedHosts, app.steps, confinement));
-  const checks = graded.checks.map((check) => ({ ...check, ...excused(check, doubt) }));
+  // The starter's tests do not need the app to start.
+  const checks = graded.checks.map((check) => ({
+    ...check,
+    ...excused(check, doubt ?? (check.name === STARTER_TESTS ? undefined : app.startDoubt())),
+  }));
   const warnings = [
     ...outwardLinks(survey.leftOut).map((path): CheckWarning => ({ code: "outward_link", path })),
     ...maskWarnings(submission),

@@ -11,7 +11,7 @@ import { person } from "./browser/person.ts";
 import { picturesIn } from "./browser/screenshot.ts";
 import { openTab, type Tab } from "./browser/tab.ts";
 import type { Grader, GradingContext } from "./grader.ts";
-import { excused, type Verdict } from "./verdict.ts";
+import type { Verdict } from "./verdict.ts";
 
 const LONGEST_OBSERVATION = 1500;
 
@@ -64,8 +64,7 @@ export async function runGrader<Opened extends OpenedApp>(
     signal.throwIfAborted();
     const opened = await openApp(grading.account ?? {});
     pictures = opened.folder === undefined ? undefined : picturesIn(opened.folder);
-    const found = await grading.judge(opened.app);
-    const judged = found.map((check) => ({ ...check, ...excused(check, opened.app.startDoubt()) }));
+    const judged = await grading.judge(opened.app);
     // A person may close the window to give up.
     if (browser && !headed && judged.some(({ status }) => status !== "pass")) requireConnected(browser);
     // These come last, so that what they call is no evidence for an outcome.
