@@ -120,8 +120,16 @@ describe.if(CONFINES)("a trial's network", () => {
     });
     const checks = [database.port, 1].map(async (port) => {
       const source = `fetch(process.env.ACME_URL + "/v1/orders").then(() => require("net").connect(${port}, "127.0.0.1"));`;
-      return (await pdesk(["check", acme, folder({ "server.js": source }), "--port", "0", "--json"])).json()
-        .checks[0];
+      return (
+        await pdesk([
+          "check",
+          acme,
+          folder({ "server.js": source, "run.sh": "node server.js" }),
+          "--port",
+          "0",
+          "--json",
+        ])
+      ).json().checks[0];
     });
     expect(await Promise.all(checks)).toMatchObject([
       {
