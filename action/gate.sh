@@ -19,6 +19,16 @@ flag_for_each_line() {
   while read -r line; do flag "$1" "${line%$'\r'}"; done <<<"$2"
 }
 
+# The gate reuses nothing after seven days, and each saved cache starts from the last.
+delete_stale_attempts() {
+  local folder
+  for folder in "$ATTEMPTS"/*; do
+    if [[ -d $folder ]] && ! jq -e 'now - .createdAt / 1000 < 7 * 86400' "$folder/experiment.json" >/dev/null 2>&1; then
+      chmod -R u+rwX "$folder" && rm -rf "$folder"
+    fi
+  done
+}
+
 digest_of_attempts() {
   if [[ -n ${ATTEMPTS:-} ]]; then cat "$ATTEMPTS"/*/attempts.jsonl 2>/dev/null || true; fi | sha256
 }
@@ -36,6 +46,7 @@ elif is_false "$INPUT_SEND"; then
 fi
 if [[ -n ${ATTEMPTS:-} ]]; then
   mkdir -p "$ATTEMPTS"
+  delete_stale_attempts
   flag out "$ATTEMPTS"
   flag agent "$INPUT_AGENT"
   flag model "$INPUT_MODEL"

@@ -4,9 +4,8 @@ import { scoreLogs } from "../findings/score-trials.ts";
 import type { MergedFinding } from "../record/formats/finding.ts";
 import { FIX_FILES, makeFix } from "../run/change/fix.ts";
 import { isLog } from "../run/change/touched-tasks.ts";
-import { writeupAsMarkdown, writeupForTerminal } from "../show/change.ts";
+import { withQuotesMasked, writeupAsMarkdown, writeupForTerminal } from "../show/change.ts";
 import { fixResult, fixWriteup } from "../show/fix.ts";
-import { masked } from "../show/masked.ts";
 import { EXIT } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import { CHANGE_FLAGS, parseChangeFlags } from "./change-flags.ts";
@@ -48,7 +47,7 @@ export default command({
       throw unlessStopped(error, request.run.signal, "fix", "The same command goes on from there.");
     });
 
-    const result = masked(fixResult(fix));
+    const result = withQuotesMasked(fixResult(fix));
     const [writeup, summary] = [fixWriteup(result), join(out, FIX_FILES.summary)];
     writeFileSync(summary, `${writeupAsMarkdown(writeup)}\n`);
     if (args.json) printJson(result);

@@ -1,7 +1,6 @@
 import { judgeChange } from "../run/change/gate.ts";
-import { writeupAsMarkdown, writeupForTerminal } from "../show/change.ts";
+import { withQuotesMasked, writeupAsMarkdown, writeupForTerminal } from "../show/change.ts";
 import { gateResult, gateWriteup } from "../show/gate.ts";
-import { masked } from "../show/masked.ts";
 import { EXIT } from "../system/error.ts";
 import { CHANGE_FLAGS, parseChangeFlags } from "./change-flags.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
@@ -38,8 +37,7 @@ export default command({
         throw unlessStopped(error, run.signal, "gate", "The same command goes on from there.");
       },
     );
-    // A commit's id looks like a key.
-    const result = { ...masked(gateResult(gate)), base: gate.base };
+    const result = withQuotesMasked(gateResult(gate));
     if (args.json) printJson(result);
     else print((args.markdown ? writeupAsMarkdown : writeupForTerminal)(gateWriteup(result)));
     return EXITS[gate.verdict];

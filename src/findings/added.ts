@@ -3,51 +3,92 @@ import type { MergedFinding } from "../record/formats/finding.ts";
 import { wordPattern } from "../system/text/whole-word.ts";
 import { linesOf } from "./place.ts";
 
-/** One piece of evidence, apart from its place. */
+type Evidence = MergedFinding["evidence"][number];
+
+/** One fault of a line, apart from its place. A line may have several. */
 interface Sign {
   finding: MergedFinding;
+  evidence: Evidence;
   what: string;
+  isConfirmed: boolean;
 }
 
 /** The nearest match is made first, so that a fault that was copied is new at the copy. */
-const NEARNESS: ((finding: MergedFinding) => string)[] = [
-  ({ id }) => id,
-  ({ source, page }) => source ?? page ?? "",
-  () => "",
+const NEARNESS: ((sign: Sign) => string)[] = [
+  ({ finding }) => finding.id,
+  ({ finding }) => finding.source ?? finding.page ?? "",
+  // A refusal names no fault, so in another file only its line shows that it is the same.
+  ({ finding, evidence }) => (evidence.by === "sample" ? (finding.quote ?? "") : ""),
 ];
 
+/** These keys of evidence say what would be right, or how sure it is. They change while the fault stays. */
+const BESIDE_THE_FAULT = new Set(["message", "doubt", "nearest", "verbs", "allowed", "types", "similar"]);
+
 /**
- * The findings of one audit that another lacks. A fault is the same while the evidence against it is, so it stays old
- * when its line is reworded or its file is renamed. One that was only a lead is new once it is confirmed.
+ * The findings of one audit that another lacks, each with only the evidence that is new. A fault is the same while the
+ * evidence against it is, so it stays old when its line is reworded or its file is renamed. One that was only a lead is
+ * new once it is confirmed.
  */
 export function addedFindings(
   before: readonly MergedFinding[],
   after: readonly MergedFinding[],
 ): MergedFinding[] {
-  let [old, open] = [signsOf(before), signsOf(after)];
+  let [old, open] = [before.flatMap(signsOf), after.flatMap(signsOf)];
   for (const placeOf of NEARNESS) {
-    const keyOf = ({ finding, what }: Sign): string => `${placeOf(finding)}\0${what}`;
+    const keyOf = (sign: Sign): string => `${placeOf(sign)}\0${sign.what}`;
     const unused = Map.groupBy(old, keyOf);
     open = open.filter((sign) => {
       const alike = unused.get(keyOf(sign)) ?? [];
-      const at = alike.findLastIndex(
-        ({ finding }) => finding.status === "confirmed" || sign.finding.status === "lead",
-      );
+      const at = alike.findLastIndex(({ isConfirmed }) => isConfirmed || !sign.isConfirmed);
       return at === -1 || alike.splice(at, 1).length === 0;
     });
     old = [...unused.values()].flat();
   }
-  return [...new Set(open.map(({ finding }) => finding))];
+  return Array.from(
+    Map.groupBy(open, ({ finding }) => finding),
+    ([finding, signs]) => narrowed(finding, signs),
+  );
 }
 
-/** A server's own words may hold a time or an id, and a doubt depends on the prose around a sample. */
-function signsOf(findings: readonly MergedFinding[]): Sign[] {
-  return findings.flatMap((finding) =>
-    finding.evidence.map((evidence) => ({
-      finding,
-      what: JSON.stringify({ ...evidence, message: undefined, doubt: undefined }),
-    })),
+/** How many confirmed faults a finding's line has. */
+export function faultsIn(finding: MergedFinding): number {
+  return signsOf(finding).filter(({ isConfirmed }) => isConfirmed).length;
+}
+
+function narrowed(finding: MergedFinding, signs: readonly Sign[]): MergedFinding {
+  if (signs.length === signsOf(finding).length) return finding;
+  const { wrong } = finding;
+  const isRemedyNew = wrong !== null && signs.some(({ what }) => what.search(wordPattern(wrong)) !== -1);
+  return {
+    ...finding,
+    ...(!isRemedyNew && { wrong: null, instead: null }),
+    status: signs.some(({ isConfirmed }) => isConfirmed) ? "confirmed" : "lead",
+    evidence: signs.map(({ evidence }) => evidence),
+  };
+}
+
+/** A server that only agrees or disagrees with the OpenAPI file shows no further fault. */
+function signsOf(finding: MergedFinding): Sign[] {
+  const own = finding.evidence.filter(
+    (each) => each.by !== "sample" || (each.code === "refused" && each.meaning !== "confirms"),
   );
+  const faults = own.length > 0 ? own : finding.evidence;
+  const hasFirm = !faults.every(isGuess);
+  return faults.map((evidence) => ({
+    ...{ finding, evidence },
+    what: JSON.stringify(evidence, (key, value: unknown) => {
+      if (BESIDE_THE_FAULT.has(key)) return undefined;
+      // A link that moves with its file climbs another number of folders.
+      return key === "target" ? String(value).replace(/^(\.\.?\/)+/, "") : value;
+    }),
+    isConfirmed: finding.status === "confirmed" && !(hasFirm && isGuess(evidence)),
+  }));
+}
+
+function isGuess(evidence: Evidence): boolean {
+  if (evidence.by === "link") return evidence.code === "unresolved";
+  if (evidence.by === "sample") return evidence.code === "refused" && evidence.meaning === "may_be_state";
+  return "doubt" in evidence && evidence.doubt !== undefined;
 }
 
 /**

@@ -1,7 +1,9 @@
 import type { Obstacle, SideCounts, Spent, TaskChange, Touch } from "../record/formats/change.ts";
+import { maskKnownIn } from "../system/secrets/known.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { printable } from "../system/text/printable.ts";
 import { literal, sectionsAsMarkdown } from "./markdown.ts";
+import { masked } from "./masked.ts";
 import { atLeast, dollars } from "./score-cells.ts";
 import type { Section } from "./section.ts";
 import { sectionForTerminal } from "./terminal.ts";
@@ -27,6 +29,16 @@ export interface Writeup {
   opening: string[];
   sections: Section[];
   closing: string[];
+}
+
+/** The keys of a result whose values quote the docs, an agent or a program. */
+const QUOTING = new Set(["quote", "wrong", "instead", "text", "reason", "removed", "added"]);
+
+/** Whatever looks like a key is masked in quotes. Paths and hashes look like keys too, so they lose only known secrets. */
+export function withQuotesMasked<Result>(result: Result): Result {
+  return JSON.parse(JSON.stringify(maskKnownIn(result)), (key, value: unknown) =>
+    QUOTING.has(key) ? masked(value) : value,
+  );
 }
 
 /** The verdict comes last, where a long list leaves it on the screen. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import type { Attempt } from "../../record/formats/attempt.ts";
 import {
   type Obstacle,
@@ -10,10 +10,7 @@ import {
   type TaskChange,
   type Touch,
 } from "../../record/formats/change.ts";
-import { Experiment } from "../../record/formats/experiment.ts";
 import { type Charge, roundedCost } from "../../record/formats/money.ts";
-import { readStored } from "../../record/stored-json.ts";
-import { RESULTS_FILES } from "../../record/trial-paths.ts";
 import { maskState } from "../../record/trial-secrets.ts";
 import type { RoundsTest } from "../../score/statistics/rounds.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
@@ -33,9 +30,8 @@ import type { PlannedArm, Task } from "../task.ts";
 import { docsPathsOf } from "./other-version.ts";
 import { type Question, type Standing, standingOf, type Wanted } from "./questions.ts";
 import { readsAny, type SeenAttempt, seeAttempt } from "./seen-attempt.ts";
+import { seriesFolder } from "./store.ts";
 
-/** Models and test servers change without a sign, so older results are not reused. */
-const FRESH_FOR_MS = 7 * 24 * 3_600_000;
 /** After so many new attempts that could not be decided, a task is given up. */
 const MOST_UNDETERMINED = 3;
 /** More than a test takes, so that `report` calls such a folder unfinished: its attempts stopped by their results. */
@@ -197,13 +193,7 @@ async function openSeries(
   const { arms, digests } = plans[side];
   const plan = { ...plans[side], tasks: [task], digests: { ...digests, api }, k: NOMINAL_K, warnings: [] };
   const experiment = manifestOf(plan, prepared.grid.runnerOf({}), prepared.confinement, request);
-  const key = Bun.SHA256.hash(JSON.stringify(experiment.inputs), "hex").slice(0, 16);
-  let folder: string;
-  for (let generation = 1; ; generation++) {
-    folder = join(store, `${task.id.replace(/[^\w-]+/g, "-").slice(0, 60)}-${key}-${generation}`);
-    const begun = readStored(join(folder, RESULTS_FILES.experiment), Experiment, "Delete its folder.");
-    if (!begun || request.now() - begun.createdAt < FRESH_FOR_MS) break;
-  }
+  const folder = seriesFolder(store, task.id, experiment, request.now());
   const results = held.use(openResults(folder, experiment));
   for (const trial of results.setAside) await maskState(trial);
   const byNumber = new Map<number, SeenAttempt>();

@@ -1,18 +1,23 @@
 import { linesOf, placeAt } from "../../findings/place.ts";
-import type { FixChange } from "../../record/formats/change.ts";
+import type { Edit, FixChange, LeftOut } from "../../record/formats/change.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { writtenTexts } from "../../serve/docs/written-text.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
+import type { SourceFile } from "./edits.ts";
 
-/**
- * What there is to mend: each confirmed finding of the audit, and each finding that a trial met. Those with the same
- * wrong words and the same remedy make one change. `leads` counts the audit's guesses that no trial bears on.
- */
-export function changesFor(
+/** `gone` are those whose line has changed since their trial. `leads` counts the audit's guesses that no trial bears on. */
+export interface ToMend {
+  findings: MergedFinding[];
+  gone: ReadonlySet<MergedFinding>;
+  leads: number;
+}
+
+/** Each confirmed finding of the audit, and each finding that a trial met. */
+export function findingsToMend(
   scenario: LoadedScenario,
   audited: readonly MergedFinding[],
   ofTrials: readonly MergedFinding[],
-): { changes: FixChange[]; leads: number } {
+): ToMend {
   const inAudit = new Map(audited.map((finding) => [finding.id, finding]));
   const texts = new Map(writtenTexts(scenario.corpus).map((text) => [text.source, text]));
   const gone = new Set<MergedFinding>();
@@ -27,25 +32,39 @@ export function changesFor(
   });
   const ids = new Set(met.map(({ id }) => id));
   const others = audited.filter(({ id }) => !ids.has(id));
-  const all = [...met, ...others.filter(({ status }) => status === "confirmed")];
-
-  const causeOf = (finding: MergedFinding): string | MergedFinding => {
-    const { status, wrong, instead, source } = finding;
-    const isShared = wrong !== null && source !== null && !source.startsWith("../") && !gone.has(finding);
-    return isShared ? JSON.stringify([status, wrong, instead]) : finding;
-  };
-  const changes = [...Map.groupBy(all, causeOf).values()].map(
-    (findings): FixChange => ({
-      ...{ findings, by: null, verdict: "consistent", edits: [] },
-      clearsAudit: false,
-      leftOut: findings.some((finding) => gone.has(finding)) ? { code: "already_changed" } : undefined,
-    }),
-  );
-  const isConfirmed = ({ findings }: FixChange): number => Number(findings[0]?.status === "confirmed");
   return {
-    changes: changes.sort((a, b) => isConfirmed(b) - isConfirmed(a)),
+    findings: [...met, ...others.filter(({ status }) => status === "confirmed")],
+    gone,
     leads: others.filter(({ status }) => status === "lead").length,
   };
+}
+
+/**
+ * Findings with the same wrong words and the same remedy make one change. One that cannot be patched, or that needs a
+ * writer, does not hold back those that the evidence spells out.
+ */
+export function changesFor(
+  { findings: all, gone }: ToMend,
+  evident: ReadonlyMap<MergedFinding, Edit>,
+  fileOf: (source: string | null) => SourceFile | LeftOut,
+): FixChange[] {
+  const refusalOf = (finding: MergedFinding): LeftOut | undefined => {
+    const file = fileOf(finding.source);
+    return gone.has(finding) ? { code: "already_changed" } : "code" in file ? file : undefined;
+  };
+  const causeOf = (finding: MergedFinding): string | MergedFinding => {
+    const { status, wrong, instead } = finding;
+    const way = refusalOf(finding)?.code ?? evident.has(finding);
+    return wrong === null ? finding : JSON.stringify([status, wrong, instead, way]);
+  };
+  const changes = [...Map.groupBy(all, causeOf).values()].map((findings): FixChange => {
+    const [leftOut] = findings.map(refusalOf);
+    const edits = findings.flatMap((finding) => evident.get(finding) ?? []);
+    const by = edits.length > 0 ? "evidence" : null;
+    return { findings, by, verdict: "consistent", edits, clearsAudit: false, leftOut };
+  });
+  const isConfirmed = ({ findings }: FixChange): number => Number(findings[0]?.status === "confirmed");
+  return changes.sort((a, b) => isConfirmed(b) - isConfirmed(a));
 }
 
 /** That a failed task lists a page says nothing of what to write there. */

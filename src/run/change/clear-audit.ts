@@ -1,7 +1,6 @@
-import { addedFindings } from "../../findings/added.ts";
-import type { FixChange, LeftOut } from "../../record/formats/change.ts";
+import { addedFindings, faultsIn } from "../../findings/added.ts";
+import type { Edit, FixChange, LeftOut } from "../../record/formats/change.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
-import { EXIT, PdeskError } from "../../system/error.ts";
 
 /**
  * Leaves out each change that does not clear its findings in `audit`, or that adds one. All are audited together, and
@@ -10,7 +9,7 @@ import { EXIT, PdeskError } from "../../system/error.ts";
 export async function clearAudit(
   changes: readonly FixChange[],
   before: readonly MergedFinding[],
-  findingsWith: (changes: readonly FixChange[]) => Promise<MergedFinding[]>,
+  findingsWith: (edits: readonly Edit[]) => Promise<MergedFinding[] | undefined>,
 ): Promise<void> {
   const audited = new Map(before.map((finding) => [finding.id, finding]));
   const accepted: FixChange[] = [];
@@ -20,10 +19,7 @@ export async function clearAudit(
   async function accept(some: readonly FixChange[]): Promise<void> {
     const [first] = some;
     if (!first) return;
-    const after = await findingsWith([...accepted, ...some]).catch((error: unknown) => {
-      if (error instanceof PdeskError && error.exitCode === EXIT.usage) return undefined;
-      throw error;
-    });
+    const after = await findingsWith([...accepted, ...some].flatMap(({ edits }) => edits));
     const [added] = after ? addedFindings(before, after) : [];
     if (!after || added) {
       if (some.length === 1)
@@ -32,9 +28,11 @@ export async function clearAudit(
       return await accept(some.slice(some.length >> 1));
     }
 
-    const cleared = new Set(addedFindings(after, before).map(({ id }) => id));
-    const stays = ({ id }: MergedFinding): boolean =>
-      audited.get(id)?.status === "confirmed" && !cleared.has(id);
+    const cleared = new Map(addedFindings(after, before).map((each) => [each.id, faultsIn(each)]));
+    const stays = ({ id }: MergedFinding): boolean => {
+      const finding = audited.get(id);
+      return finding !== undefined && (cleared.get(id) ?? 0) < faultsIn(finding);
+    };
     const failed = some.filter(({ findings }) => findings.some(stays));
     for (const change of failed) leaveOut(change, { code: "not_cleared" });
     if (failed.length > 0) return await accept(some.filter((change) => !failed.includes(change)));

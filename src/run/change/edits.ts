@@ -21,9 +21,12 @@ export interface SourceFile {
 
 /** `folder` is a real path. */
 export function sourceFile(folder: string, source: string | null): SourceFile | LeftOut {
-  if (source === null || !statSync(join(folder, source), { throwIfNoEntry: false })?.isFile())
-    return { code: "no_source" };
-  const path = realpathSync(join(folder, source));
+  // A finding spells its accents composed, and the disk may not.
+  const found = (source === null ? [] : [source, source.normalize("NFD")])
+    .map((name) => join(folder, name))
+    .find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+  if (found === undefined) return { code: "no_source" };
+  const path = realpathSync(found);
   if (!isInside(folder, path)) return { code: "outside_docs" };
   const bytes = readFileSync(path);
   if (!isUtf8(bytes) || /\r(?!\n)/.test(bytes.toString())) return { code: "not_text" };

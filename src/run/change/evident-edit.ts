@@ -1,4 +1,5 @@
-import type { Edit } from "../../record/formats/change.ts";
+import { faultsIn } from "../../findings/added.ts";
+import type { Edit, LeftOut } from "../../record/formats/change.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { wordPattern } from "../../system/text/whole-word.ts";
 import type { SourceFile } from "./edits.ts";
@@ -6,15 +7,49 @@ import type { SourceFile } from "./edits.ts";
 /** One step of a path as a page may spell it: an id, a variable or a placeholder. */
 const ANY_STEP = "([^/\\s\"'`?#)]+)";
 
-/** The edit that a confirmed finding spells out, if it does. */
-export function evidentEdit(finding: MergedFinding, file: SourceFile): Edit | undefined {
-  const { status, line, wrong, instead } = finding;
-  const old = line === null ? undefined : file.lines[line - 1];
-  if (status !== "confirmed" || line === null || old === undefined) return undefined;
-  const mended = wrong !== null && instead !== null ? withWord(old, wrong, instead) : withRoute(old, finding);
-  return mended === undefined || mended === old
-    ? undefined
-    : { source: file.name, line, removed: [old], added: [mended] };
+/** A line with more faults than this takes a writer. */
+const MOST_FAULTS = 8;
+
+/**
+ * The edits that confirmed findings spell out. A finding has one remedy, so a line with several faults is audited again
+ * after each, and has an edit only if all of them are spelled out.
+ */
+export async function evidentEdits(
+  findings: readonly MergedFinding[],
+  fileOf: (source: string | null) => SourceFile | LeftOut,
+  findingsWith: (edits: readonly Edit[]) => Promise<MergedFinding[] | undefined>,
+): Promise<Map<MergedFinding, Edit>> {
+  const edits = new Map<MergedFinding, Edit>();
+  for (const finding of findings) {
+    const [file, line] = [fileOf(finding.source), finding.line];
+    if ("code" in file || line === null) continue;
+    const old = file.lines[line - 1] ?? "";
+    const text = mended(old, finding);
+    if (text !== undefined) edits.set(finding, { source: file.name, line, removed: [old], added: [text] });
+  }
+
+  let open = [...edits].filter(([finding]) => faultsIn(finding) > 1);
+  for (let faults = 1; open.length > 0; faults++) {
+    const left = (await findingsWith(open.map(([, edit]) => edit))) ?? [];
+    open = open.filter(([finding, edit]) => {
+      const next = left.find(
+        ({ status, source, line }) =>
+          status === "confirmed" && source === finding.source && line === edit.line,
+      );
+      const text = next && faults < MOST_FAULTS ? mended(edit.added.join(""), next) : undefined;
+      if (text !== undefined) edit.added = [text];
+      else if (next) edits.delete(finding);
+      return text !== undefined;
+    });
+  }
+  return edits;
+}
+
+function mended(line: string, finding: MergedFinding): string | undefined {
+  const { status, wrong, instead } = finding;
+  if (status !== "confirmed") return undefined;
+  const text = wrong !== null && instead !== null ? withWord(line, wrong, instead) : withRoute(line, finding);
+  return text === line ? undefined : text;
 }
 
 /** A word that stands twice on the line may be right in one place, so that takes a writer. */

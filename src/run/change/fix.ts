@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { auditDocs } from "../../findings/audit.ts";
-import type { Fix, FixChange, LeftOut } from "../../record/formats/change.ts";
+import type { Edit, Fix, FixChange, LeftOut } from "../../record/formats/change.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { isFolder } from "../../system/disk-paths.ts";
-import { environmentError, usageError, writeError } from "../../system/error.ts";
+import { EXIT, environmentError, PdeskError, usageError, writeError } from "../../system/error.ts";
 import { loggedAs, progress } from "../../system/log.ts";
 import { once } from "../../system/once.ts";
 import { requireGit } from "../../system/process/git.ts";
@@ -14,10 +14,10 @@ import type { RunRequest } from "../plan.ts";
 import { checkMachine, type Prepared, prepare } from "../run.ts";
 import { planLoaded } from "../scenario-plan.ts";
 import { openBeforeAfter, type Spending, totalOf } from "./before-after.ts";
-import { changesFor } from "./changes.ts";
+import { changesFor, findingsToMend } from "./changes.ts";
 import { clearAudit } from "./clear-audit.ts";
 import { editedText, overlap, type SourceFile, sourceFile, writeEdited, writePatch } from "./edits.ts";
-import { evidentEdit } from "./evident-edit.ts";
+import { evidentEdits } from "./evident-edit.ts";
 import { auditObstacles, type ChangeRequest } from "./gate.ts";
 import { otherVersion, refuseInsideDocs } from "./other-version.ts";
 import { answerFinder } from "./pasted-answer.ts";
@@ -60,6 +60,7 @@ export async function makeFix(request: FixRequest): Promise<Fix> {
   const scenario = await loadScenario(request.scenario, { builtins });
   const folder = docsFolderOf(scenario);
   requireGit("A patch");
+  const earlier = await earlierReading(scenario, request.results);
   openOut(scenario, out);
   await using scratch = scratchFolder();
   let folders = 0;
@@ -80,43 +81,41 @@ export async function makeFix(request: FixRequest): Promise<Fix> {
       return { run: own, prepared: await prepare({ ...plan, sources }, own) };
     }),
   };
-  const patched = async (some: readonly FixChange[]): Promise<LoadedScenario> => {
-    const replaced = writeEdited(
-      files(),
-      some.flatMap(({ edits }) => edits),
-      newFolder(),
-    );
+  const patched = async (edits: readonly Edit[]): Promise<LoadedScenario> => {
+    const replaced = writeEdited(files(), edits, newFolder());
     return (await otherVersion(scenario, replaced, { name: request.scenario, into: newFolder(), builtins }))
       .scenario;
   };
+  /** Undefined where the edits leave docs that cannot be read. */
+  const findingsWith = async (edits: readonly Edit[]): Promise<MergedFinding[] | undefined> => {
+    try {
+      return (await auditDocs(await patched(edits), { send, signal })).findings;
+    } catch (error) {
+      if (error instanceof PdeskError && error.exitCode === EXIT.usage) return undefined;
+      throw error;
+    }
+  };
 
   const audit = await auditDocs(scenario, { send, signal });
-  const { changes, leads } = changesFor(scenario, audit.findings, request.findings);
+  const toMend = findingsToMend(scenario, audit.findings, request.findings);
+  const current = toMend.findings.filter((finding) => !toMend.gone.has(finding));
+  const changes = changesFor(toMend, await evidentEdits(current, fixing.fileOf, findingsWith), fixing.fileOf);
   const kept = (): FixChange[] => changes.filter(({ leftOut }) => !leftOut);
   const obstacles = auditObstacles([audit]);
   await writeChanges(fixing, changes);
   if (changes.some(({ leftOut }) => leftOut?.code === "budget")) obstacles.push({ code: "budget" });
-  const findingsWith = async (some: readonly FixChange[]): Promise<MergedFinding[]> =>
-    (await auditDocs(await patched(some), { send, signal })).findings;
   await clearAudit(kept(), audit.findings, findingsWith);
 
   let tasks: Fix["tasks"] = [];
   const plan =
-    arm === null
-      ? undefined
-      : planRerun(
-          scenario,
-          kept(),
-          await earlierReading(request.results),
-          await ungradedTasks(scenario, run),
-        );
+    arm === null ? undefined : planRerun(scenario, kept(), earlier, await ungradedTasks(scenario, run));
   if (plan && plan.tasks.length > 0 && !obstacles.some(({ code }) => code === "budget")) {
     const machine = await fixing.machine();
     const own = { ...machine.run, only: plan.tasks, budget: budgetLeft(fixing) };
     const tried = kept();
     const plans = {
       before: await planLoaded(scenario, request.scenario, own),
-      after: await planLoaded(await patched(tried), request.scenario, own),
+      after: await planLoaded(await patched(tried.flatMap(({ edits }) => edits)), request.scenario, own),
     };
     const store = join(out, FIX_FILES.attempts);
     await using trials = await openBeforeAfter({
@@ -143,7 +142,16 @@ export async function makeFix(request: FixRequest): Promise<Fix> {
       edits,
       patch,
     );
-  return { patch, applied, changes, leads, arm, tasks, spent: totalOf(fixing.charges), obstacles };
+  return {
+    patch,
+    applied,
+    changes,
+    leads: toMend.leads,
+    arm,
+    tasks,
+    spent: totalOf(fixing.charges),
+    obstacles,
+  };
 }
 
 function docsFolderOf({ docs: { folder }, source, name }: LoadedScenario): string {
@@ -176,7 +184,7 @@ function budgetLeft({
   return budget && { ...budget, amount: budget.amount - (totalOf(charges)[budget.unit] ?? 0) };
 }
 
-/** Gives each change its edits, from the evidence or else from the agent, or says why it has none. */
+/** Has the agent write each change that the evidence does not spell out, and says why any is left out. */
 async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Promise<void> {
   const { request, scenario, fileOf, charges } = fixing;
   const isAnswer = once(() => answerFinder(scenario));
@@ -188,13 +196,7 @@ async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Prom
 
   async function write(change: FixChange, number: number): Promise<LeftOut | undefined> {
     const { findings } = change;
-    const files = findings.map(({ source }) => fileOf(source));
-    const refusal = files.find((file) => "code" in file);
-    if (refusal) return refusal;
-    const own = files.filter((file) => "path" in file);
-    const evident = own.flatMap((file, at) => evidentEdit(findings[at] as MergedFinding, file) ?? []);
-    if (evident.length === findings.length)
-      return void Object.assign(change, { by: "evidence", edits: evident });
+    const own = findings.map(({ source }) => fileOf(source)).filter((file) => "path" in file);
     if (request.run.agents.length === 0) return { code: "needs_agent" };
     if (charges.length >= MOST_WRITTEN) return { code: "over_limit" };
     if ((budgetLeft(fixing)?.amount ?? 1) <= 0) return { code: "budget" };
@@ -203,7 +205,14 @@ async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Prom
     const [agent, record] = [await ready(), resolve(request.out, FIX_FILES.writers, String(number))];
     const { edits, spending } = await loggedAs(`change ${number}`, () => {
       progress("the agent is writing");
-      return writeEdits({ agent, findings, files: [...new Set(own)], record, timeoutMs, signal });
+      return writeEdits({
+        agent,
+        findings,
+        files: [...new Map(own.map((file) => [file.path, file])).values()],
+        record,
+        timeoutMs,
+        signal,
+      });
     });
     charges.push(spending);
     if (!Array.isArray(edits)) return edits;
@@ -214,10 +223,9 @@ async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Prom
 
   const taken: FixChange["edits"] = [];
   for (const [index, change] of changes.entries()) {
-    change.leftOut ??= await write(change, index + 1);
-    const added = change.edits.flatMap((edit) => edit.added).join("\n");
+    if (change.by === null) change.leftOut ??= await write(change, index + 1);
     // The evidence's own edit swaps one name, so it cannot carry an answer.
-    if (change.by === "agent" && isAnswer()(added))
+    if (change.by === "agent" && isAnswer()(change.edits))
       Object.assign(change, { leftOut: { code: "pastes_answer" }, edits: [] });
     if (change.edits.some((edit) => taken.some((other) => overlap(edit, other))))
       change.leftOut ??= { code: "overlaps" };

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { findingsAcross } from "../../findings/across-trials.ts";
 import { addedFindings, onWrittenLines } from "../../findings/added.ts";
@@ -11,11 +11,10 @@ import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
 import { writtenTexts } from "../../serve/docs/written-text.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { pathFrom, readScenarioFile } from "../../serve/scenario/scenario-file.ts";
-import { cacheFolder } from "../../system/cache-folder.ts";
-import { isFolder, realPathToBe } from "../../system/disk-paths.ts";
+import { isFolder, isInside, realPathToBe } from "../../system/disk-paths.ts";
 import { EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { progress } from "../../system/log.ts";
-import { changesSince, trackedFiles } from "../../system/process/git-history.ts";
+import { changesSince, hasSubmodule, trackedFiles } from "../../system/process/git-history.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { count } from "../../system/text/plural.ts";
 import type { RunRequest } from "../plan.ts";
@@ -23,13 +22,14 @@ import { repositoryOf } from "../repository.ts";
 import { prepare } from "../run.ts";
 import { planLoaded } from "../scenario-plan.ts";
 import { harmQuestion, openBeforeAfter, type Spending, taskChange, totalOf } from "./before-after.ts";
-import { otherVersion, refuseInsideDocs } from "./other-version.ts";
+import { earlierPlaces } from "./earlier-places.ts";
+import { docsPathsOf, otherVersion, refuseInsideDocs } from "./other-version.ts";
+import { defaultStore, resultsIn } from "./store.ts";
 import {
   armToTry,
   changedParts,
   earlierReading,
   idOf,
-  resultsIn,
   touchedTasks,
   ungradedTasks,
 } from "./touched-tasks.ts";
@@ -103,7 +103,10 @@ async function versionsSince(
 ): Promise<{ versions: Versions; commit: string; isSame: boolean }> {
   const { folder, config, builtIn } = await readScenarioFile(name);
   const docs = pathFrom(folder, config.docs?.folder ?? ".");
-  const root = builtIn ? undefined : repositoryOf(realPathToBe(docs));
+  const [ofDocs, ofScenario] = [docs, folder].map((path) => repositoryOf(realPathToBe(path)));
+  // Where the docs are a submodule, the base is a commit of the repository that holds it.
+  const isHeld = ofDocs && ofScenario && (await hasSubmodule(ofScenario, ofDocs));
+  const root = builtIn ? undefined : isHeld ? ofScenario : ofDocs;
   if (!root)
     throw usageError(
       "no_repository",
@@ -115,15 +118,21 @@ async function versionsSince(
     mkdirSync(join(scratch, side));
     return () => join(scratch, side);
   };
-  const { commit, earlier } = await changesSince(root, ref, scratch);
   const after = await loadScenario(name, { builtins, refresh, spareFolder: spare("after") });
-  const options = { name, into: join(scratch, "base"), builtins, refresh, spareFolder: spare("before") };
+  const read = [...docsPathsOf(after), ...after.specFiles.map(({ path }) => path)].map(realPathToBe);
+  const holdsDocs = (submodule: string): boolean =>
+    read.some((path) => isInside(submodule, path) || isInside(path, submodule));
+  const { commit, earlier } = await changesSince(root, ref, scratch, holdsDocs);
+  const places = earlierPlaces(name, after, earlier);
+  const into = join(scratch, "base");
+  const options = { name, into, builtins, refresh, places, spareFolder: spare("before") };
   const { scenario: before, files } = await otherVersion(after, earlier, options).catch((error: unknown) => {
     if (!(error instanceof PdeskError)) throw error;
     const problem = `The docs at ${ref} cannot be read with today's scenario.yaml: ${error.message}`;
     throw new PdeskError(error.code, problem, "`pdesk audit` judges today's docs alone.", EXIT.environment);
   });
-  return { versions: { before, after }, commit, isSame: files.isDisjointFrom(new Set(earlier.keys())) };
+  const isSame = places === undefined && files.isDisjointFrom(new Set(earlier.keys()));
+  return { versions: { before, after }, commit, isSame };
 }
 
 /** A site has an earlier version only where git tracks its built files, or else its snapshot. */
@@ -168,13 +177,11 @@ async function tryTasks(
   const { after: scenario } = versions;
   const after = await armToTry(scenario, request.arm);
   const before = await armToTry(versions.before, after.name);
-  const own = `gate/${Bun.SHA256.hash(realpathSync(scenario.source.folder), "hex").slice(0, 16)}`;
-  const store = request.run.out ?? cacheFolder(own, "the gate keeps its attempts");
-  const touched = touchedTasks(
-    before,
-    after,
-    await earlierReading([...request.results, ...resultsIn(store)]),
+  const store = request.run.out ?? (await defaultStore(scenario.source.folder, request.run.now()));
+  const kept = resultsIn(store).flatMap(({ folder, experiment }) =>
+    experiment.inputs.name === scenario.name ? folder : [],
   );
+  const touched = touchedTasks(before, after, await earlierReading(scenario, [...request.results, ...kept]));
   const ids = scenario.tasks.map((task) => idOf(task, scenario));
   tried.arm = after.name;
   tried.untouched = ids.filter((id) => !touched.has(id));

@@ -9,8 +9,14 @@ import {
 } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
-import { listFolder } from "../../serve/docs/source/files.ts";
-import { type LoadedScenario, type LoadOptions, loadScenario } from "../../serve/scenario/load.ts";
+import { type FolderListing, listFolder } from "../../serve/docs/source/files.ts";
+import {
+  type DocsPlaces,
+  type LoadedScenario,
+  type LoadOptions,
+  loadScenario,
+  withPlaces,
+} from "../../serve/scenario/load.ts";
 import { namesDocs, sharedPaths } from "../../serve/scenario/named-paths.ts";
 import { pathFrom } from "../../serve/scenario/scenario-file.ts";
 import { isFolder, isInside, realPathToBe } from "../../system/disk-paths.ts";
@@ -18,6 +24,7 @@ import { PdeskError, usageError } from "../../system/error.ts";
 
 const FILE_REF = /\$ref["']?\s*:\s*["']?([^\s#"',}]+)/g;
 const MOST_LINKS = 40;
+const NO_FILES: FolderListing = { files: new Map(), outside: [] };
 
 /** For the real path of a file, the file to read in its place. Null takes it away. */
 export type Replaced = ReadonlyMap<string, string | null>;
@@ -29,11 +36,12 @@ export interface OtherVersion {
 }
 
 /** The files and folders that hold a scenario's docs, those of its arms included. */
-export function docsPathsOf({ source: { config, folder } }: LoadedScenario): string[] {
+export function docsPathsOf({ source }: LoadedScenario, places?: DocsPlaces): string[] {
+  const config = withPlaces(source.config, places);
   const named = sharedPaths(config).flatMap(({ key, path }) => (namesDocs(key) ? path : []));
   const site = config.docs?.site;
   const ofSite = site === undefined ? [] : [SNAPSHOT_FILE, ...(/^https?:\/\//i.test(site) ? [] : [site])];
-  return [...named, ...ofSite].map((path) => pathFrom(folder, path));
+  return [...named, ...ofSite].map((path) => pathFrom(source.folder, path));
 }
 
 /** What pdesk writes must not become pages, or an agent could read earlier attempts there. */
@@ -81,14 +89,16 @@ export async function otherVersion(
     }
   };
 
-  for (const root of docsPathsOf(scenario).filter((path) => existsSync(path))) {
+  for (const root of docsPathsOf(scenario, options.places)) {
+    const real = realPathToBe(root);
+    const gone = [...replaced.keys()].flatMap((path) =>
+      path !== real && isInside(real, path) ? relative(real, path) : [],
+    );
     // A file that the scenario names is needed by both versions, even if it is new.
-    if (!isFolder(root)) copy(root, contentOf(root) ?? root);
+    if (!isFolder(root) && gone.length === 0) copy(root, contentOf(root) ?? (existsSync(root) ? root : null));
     else {
       mkdirSync(docsAt(root), { recursive: true });
-      const real = realPathToBe(root);
-      const { files: listed, outside } = listFolder(root);
-      const gone = [...replaced.keys()].flatMap((path) => (isInside(real, path) ? relative(real, path) : []));
+      const { files: listed, outside } = isFolder(root) ? listFolder(root) : NO_FILES;
       for (const below of new Set([...listed.keys(), ...gone]).difference(new Set(outside))) {
         const path = join(root, below);
         // A name on disk may spell its accents in another way than the listing does.

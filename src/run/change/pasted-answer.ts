@@ -1,4 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
+import { diffArrays } from "diff";
+import type { Edit } from "../../record/formats/change.ts";
 import { listFolder } from "../../serve/docs/source/files.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import { taskPaths } from "../../serve/scenario/named-paths.ts";
@@ -14,11 +16,12 @@ const LARGEST_FILE = 2 ** 20;
 const ABOUT_THE_API = new Set(["calls", "never", "operation"]);
 
 /**
- * Tells whether new text gives a task away: whether it copies a run of words from its request, its reference app, its
+ * Tells whether edits give a task away: whether they copy a run of words from its request, its reference app, its
  * scripts or its hidden tests, or a whole phrase that its evidence runs or looks for. What the docs, the OpenAPI file or
- * the scenario's facts say already is no giveaway.
+ * the scenario's facts say already is no giveaway. Most of the words must be new, since a sample with one word corrected
+ * may well read as the reference app does.
  */
-export function answerFinder(scenario: LoadedScenario): (text: string) => boolean {
+export function answerFinder(scenario: LoadedScenario): (edits: readonly Edit[]) => boolean {
   const { corpus, tasks } = scenario;
   const facts = tasks.flatMap(({ outcomes }) => outcomes.flatMap((outcome) => outcome.facts));
   const open = [
@@ -34,15 +37,23 @@ export function answerFinder(scenario: LoadedScenario): (text: string) => boolea
     .map(wordsOf)
     .filter((words) => words.trim().includes(" "));
 
-  return (text) => {
-    const added = wordsOf(text);
-    const words = added.trim().split(" ");
-    const runs = words
-      .slice(RUN_OF_WORDS - 1)
-      .map((_, at) => ` ${words.slice(at, at + RUN_OF_WORDS).join(" ")} `);
+  return (edits) => {
+    const split = (lines: readonly string[]): string[] =>
+      wordsOf(lines.join("\n")).split(" ").filter(Boolean);
+    const words = edits.flatMap(({ removed, added }) =>
+      diffArrays(split(removed), split(added)).flatMap((part) =>
+        part.removed ? [] : part.value.map((word) => ({ word, isNew: part.added })),
+      ),
+    );
+    const mostlyNew = (length: number): string[] =>
+      words
+        .slice(length - 1)
+        .map((_, at) => words.slice(at, at + length))
+        .filter((run) => 2 * run.filter(({ isNew }) => isNew).length > length)
+        .map((run) => ` ${run.map(({ word }) => word).join(" ")} `);
     return [
-      ...runs.filter((run) => secret.some((answer) => answer.includes(run))),
-      ...phrases.filter((phrase) => added.includes(phrase)),
+      ...mostlyNew(RUN_OF_WORDS).filter((run) => secret.some((answer) => answer.includes(run))),
+      ...phrases.filter((phrase) => mostlyNew(phrase.trim().split(" ").length).includes(phrase)),
     ].some((copied) => !open.some((known) => known.includes(copied)));
   };
 }

@@ -1,10 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { graderOf } from "../../grade/grader.ts";
 import type { Touch } from "../../record/formats/change.ts";
 import type { Surface } from "../../record/formats/mode.ts";
 import { readRuns } from "../../record/runs/read-runs.ts";
-import { RESULTS_FILES } from "../../record/trial-paths.ts";
 import { trialReaders } from "../../record/trial-reader.ts";
 import { gatherEvidence } from "../../score/evidence.ts";
 import { coverageOf } from "../../serve/docs/coverage.ts";
@@ -14,6 +13,7 @@ import { resolveArm, resolveArms, type ScenarioArm } from "../../serve/scenario/
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
 import type { ScenarioTask } from "../../serve/scenario/tasks.ts";
 import { isFolder, isInside } from "../../system/disk-paths.ts";
+import { usageError } from "../../system/error.ts";
 import type { RunRequest } from "../plan.ts";
 import { type Reading, readingOf, readsAny } from "./seen-attempt.ts";
 
@@ -113,14 +113,11 @@ export function isLog(path: string): boolean {
   return /\.log$/i.test(path) && !isFolder(path);
 }
 
-/** The results folders that a gate has kept. */
-export function resultsIn(store: string): string[] {
-  const folders = isFolder(store) ? readdirSync(store).map((name) => join(store, name)) : [];
-  return folders.filter((folder) => existsSync(join(folder, RESULTS_FILES.experiment)));
-}
-
-/** `results` are logs, or whatever `report` takes. */
-export async function earlierReading(results: readonly string[]): Promise<EarlierReading> {
+/** `results` are logs, or whatever `report` takes. Another scenario's tasks may have the same ids, so its trials are refused. */
+export async function earlierReading(
+  { name }: LoadedScenario,
+  results: readonly string[],
+): Promise<EarlierReading> {
   const logs = results.filter(isLog);
   const perTask = new Map<string, number>();
   for await (const { rows } of readRuns(results.filter((path) => !isLog(path))))
@@ -135,6 +132,13 @@ export async function earlierReading(results: readonly string[]): Promise<Earlie
   for (const log of logs)
     for (const reader of trialReaders([log], []))
       for (const evidence of await gatherEvidence(reader)) {
+        const { scenario = name } = evidence.coverage ?? {};
+        if (scenario !== name)
+          throw usageError(
+            "other_scenario",
+            `${log} is a trial of ${scenario}, not of ${name}.`,
+            "Give --results only what was run with this scenario.",
+          );
         const [read, task] = [readingOf(evidence), evidence.coverage?.task ?? evidence.coverage?.scenario];
         // A trial that was served no docs says nothing of which pages its task needs.
         const hadDocs = evidence.history?.some((event) => event.kind === "fetch" && event.status === 200);

@@ -32,7 +32,7 @@ import type { Scenario } from "../sandbox/scenario.ts";
 import { type BuiltinApis, graderIdOf, type Mock, mockOf, referenceOf } from "./builtin.ts";
 import { skillAndInstructionPaths, skillsNamed } from "./installs.ts";
 import { namesDocs } from "./named-paths.ts";
-import { EVAL_DATA, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
+import { EVAL_DATA, pathFrom, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
 import { loadTasks, type ScenarioTask } from "./tasks.ts";
 
 export { EVAL_DATA, SCENARIO_FILE } from "./scenario-file.ts";
@@ -45,6 +45,14 @@ export interface LoadOptions {
   spareFolder?(): string;
   /** Where another version has a file or folder of the docs. The tasks and the API are read from their own places. */
   docsAt?(path: string): string;
+  /** The paths by which that version names its docs, where they are not today's. */
+  places?: DocsPlaces;
+}
+
+export type DocsPlaces = Pick<DocsConfig, "folder" | "openapi" | "llms" | "skills" | "assets">;
+
+export function withPlaces(config: ScenarioConfig, places: DocsPlaces | undefined): ScenarioConfig {
+  return places && config.docs ? { ...config, docs: { ...config.docs, ...places } } : config;
 }
 
 export interface LoadedScenario extends Scenario {
@@ -75,10 +83,9 @@ export async function loadScenario(name: string, options: LoadOptions): Promise<
   const { docsAt } = options;
   const source: ScenarioSource = {
     ...written,
-    onDisk(key, ...named) {
-      const path = written.onDisk(key, ...named);
-      return docsAt && namesDocs(key) ? docsAt(path) : path;
-    },
+    config: withPlaces(written.config, options.places),
+    onDisk: (key, path, kind) =>
+      written.onDisk(key, docsAt && namesDocs(key) ? docsAt(pathFrom(written.folder, path)) : path, kind),
   };
   if (!source.builtIn) rememberSecretsOf(source);
   const mock = await mockOf(source, options.builtins);

@@ -1,5 +1,6 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import { isInside } from "../disk-paths.ts";
 import { environmentError, usageError } from "../error.ts";
 import { runTrusted } from "./run-trusted.ts";
 
@@ -16,7 +17,12 @@ export interface ChangesSince {
  * Counts from where the branch left `ref`, as a pull request does, so that later work there is not taken for this
  * branch's. A file that git ignores is taken to be unchanged. The repository is only read.
  */
-export async function changesSince(root: string, ref: string, scratch: string): Promise<ChangesSince> {
+export async function changesSince(
+  root: string,
+  ref: string,
+  scratch: string,
+  isNeeded: (submodule: string) => boolean,
+): Promise<ChangesSince> {
   const named = await git(
     root,
     ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`],
@@ -30,19 +36,26 @@ export async function changesSince(root: string, ref: string, scratch: string): 
     );
   // A shallow clone may hold both commits and nothing that joins them.
   const commit = ((await git(root, ["merge-base", named.trim(), "HEAD"], true)) || named).trim();
+  return { commit, earlier: await earlierFiles(root, commit, scratch, isNeeded) };
+}
+
+async function earlierFiles(
+  root: string,
+  commit: string,
+  scratch: string,
+  isNeeded: (submodule: string) => boolean,
+): Promise<ChangesSince["earlier"]> {
+  const differing = ["diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", commit, "--"];
   const changed = [
-    ...(await names(root, [
-      "diff",
-      "-z",
-      "--name-only",
-      "--no-renames",
-      "--ignore-submodules",
-      commit,
-      "--",
-    ])),
+    ...(await names(root, differing)),
     ...(await names(root, ["ls-files", "-z", "--others", "--exclude-standard"])),
   ];
-  const had = new Set(await names(root, ["ls-tree", "-z", "-r", "--name-only", commit]));
+  const [had, submodules] = [new Set<string>(), new Map<string, string>()];
+  for (const entry of await names(root, ["ls-tree", "-z", "-r", commit])) {
+    const [, kind, id = "", name = ""] = /^\d+ (\w+) (\w+)\t(.*)$/s.exec(entry) ?? [];
+    if (kind === "commit") submodules.set(name, id);
+    else had.add(name);
+  }
   const [copies, env] = [join(scratch, "earlier"), { GIT_INDEX_FILE: join(scratch, "index") }];
   await git(root, ["read-tree", commit], false, env);
   const wanted = [...new Set(changed)].filter((name) => had.has(name));
@@ -51,7 +64,26 @@ export async function changesSince(root: string, ref: string, scratch: string): 
     await git(root, ["checkout-index", `--prefix=${copies}/`, "--", ...some], false, env);
   }
   const copyOf = (name: string): string | null => (had.has(name) ? join(copies, name) : null);
-  return { commit, earlier: new Map(changed.map((name) => [join(root, name), copyOf(name)])) };
+  const earlier = new Map(changed.map((name) => [join(root, name), copyOf(name)]));
+  for (const name of changed) {
+    const [folder, id] = [join(root, name), submodules.get(name)];
+    if (id === undefined || !existsSync(join(folder, ".git")) || !isNeeded(folder)) continue;
+    if ((await git(folder, ["rev-parse", "--verify", "--quiet", `${id}^{commit}`], true)) === "")
+      throw environmentError(
+        "shallow_submodule",
+        `The submodule ${folder} lacks the commit ${id}, at which the base has it.`,
+        `Run \`git fetch origin ${id}\` there.`,
+      );
+    const own = mkdtempSync(join(scratch, "submodule-"));
+    for (const [path, copy] of await earlierFiles(folder, id, own, isNeeded)) earlier.set(path, copy);
+  }
+  return earlier;
+}
+
+export async function hasSubmodule(root: string, folder: string): Promise<boolean> {
+  if (folder === root || !isInside(root, folder)) return false;
+  const [entry] = await names(root, ["ls-files", "-z", "--stage", "--", `:(literal)${folder}`]);
+  return entry?.startsWith("160000 ") === true;
 }
 
 /** The ordinary files below a folder that git tracks, as whole paths. */
