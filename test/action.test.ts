@@ -162,9 +162,12 @@ test.skipIf(!CONFINES)(
     expect(hub.note("surroundings")).not.toContain(TOKEN);
     expect(pushed.outputs.attempts).not.toStartWith(pushed.workspace);
 
+    const createdAt = Date.now() - 8 * 86_400_000;
+    await Bun.write(join(hub.caches[0].copy, "stale/experiment.json"), JSON.stringify({ createdAt }));
     const job = hub.propose(reworded("heaviest"));
     const harmful = await hub.run(job, { inputs });
     expect([harmful.code, hub.caches.length], harmful.log).toEqual([1, 2]);
+    expect(existsSync(join(hub.caches[1].copy, "stale"))).toBe(false);
     expect(hub.comments[0].body).toMatch(/\| sort +\| 4 of 4 \(2 reused\) +\| 0 of 4 /);
 
     expect([(await hub.run(job, { inputs })).code, hub.caches.length]).toEqual([1, 2]);

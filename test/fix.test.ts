@@ -49,6 +49,28 @@ describe("with no agent", () => {
     ]);
   });
 
+  test("a line is patched only if all its faults are, and holds back no other line", async () => {
+    const repo = docsRepository({
+      "docs/about.md": "# About\n\nSee [this](limit.md) and [that](countng.md).\n",
+      "docs/counting.md": "# Counting\n\nSee [this](limit.md) and [us](nowhere-near.md).\n",
+    });
+    const { changes } = await fix(repo, "--apply", "--no-send");
+    expect(repo.read("docs/about.md")).toContain("[this](limits.md) and [that](counting.md)");
+    expect(changes.find(({ findings }) => findings[0].source === "counting.md").leftOut).toBe("needs_agent");
+  });
+
+  test("names that look like keys or spell accents apart are patched and shown whole, and a quoted key is masked", async () => {
+    const [name, key] = ["Xk29fQ7zLp03RtY8vBn45MwA1cDe6GhJ", "Qm83Zr5TwLx07KpV2nYb49HsC6dEa1Fg"];
+    const page = BROKEN.replace("curl", `curl -H "Authorization: Bearer ${key}"`);
+    const repo = docsRepository({ [`docs/${name}.md`]: page, "docs/cafe\u0301.md": BROKEN });
+    const out = join(repo.home, name);
+    const ran = await repo.pdesk("fix", "post", "--out", out, "--json", "--no-send");
+    expect(ran.json().patch).toBe(join(out, "fix.patch"));
+    const sources = ran.json().changes.flatMap(({ edits }) => edits.map(({ source }) => source.normalize()));
+    expect(sources.sort()).toEqual([`${name}.md`, "café.md"]);
+    expect(ran.stdout + readFileSync(join(out, "summary.md"), "utf8")).not.toContain(key);
+  });
+
   test("a built-in scenario, and an --out that holds other files or lies in the docs, are refused", async () => {
     const repo = docsRepository();
     for (const [name, out, words] of [
@@ -135,6 +157,23 @@ describe("with an agent", () => {
     expect(result.diff).not.toContain("a/about.md");
   });
 
+  test("a sample that reads as the reference app once a word is corrected is no pasted answer", async () => {
+    const sample = SORTED.trim().replace("sort_by", "order");
+    const repo = docsRepository({ "docs/about.md": `# About\n\n[Run](nowhere-near.md) \`${sample}\`\n` });
+    const command = "sed -i.x 's/^.Run.(nowhere-near.md)/Run/; s/order/sort_by/' about.md";
+    expect(verdicts(await fix(repo, "--no-send", ...writing(repo, command)))).toEqual([
+      ["agent", "consistent", null],
+    ]);
+  });
+
+  test("a writer that mends one of a line's two faults has not cleared it", async () => {
+    const repo = docsRepository({
+      "docs/about.md": "# About\n\n[Us](nowhere-near.md)\t[Them](far-away.md)\n",
+    });
+    const result = await fix(repo, "--no-send", ...writing(repo, "sed -i.x s/far-away/limits/ about.md"));
+    expect(verdicts(result)).toEqual([["agent", "not_patched", "not_cleared"]]);
+  });
+
   test("a change that makes a task fail is left out", async () => {
     const repo = docsRepository({ "docs/parcels.md": `${PARCELS}\nSee [our team](nowhere-near.md).\n` });
     const result = await fix(
@@ -149,6 +188,24 @@ describe("with an agent", () => {
       [["agent", "not_helpful", "harm"]],
     ]);
   }, 120_000);
+
+  test("a writer whose key is refused leaves the fix unfinished, and nothing is applied", async () => {
+    const repo = docsRepository({ ...DEAD_LINK, "docs/parcels.md": BROKEN });
+    const lines = [
+      { type: "system", subtype: "init", session_id: "s", claude_code_version: "2.1.0" },
+      {
+        type: "result",
+        subtype: "success",
+        is_error: true,
+        session_id: "s",
+        result: "API Error: 401 Invalid API key",
+      },
+    ];
+    const refused = `cmd:printf '%s\\n' ${lines.map((line) => `'${JSON.stringify(line)}'`).join(" ")}; exit 1`;
+    const result = await fix(repo, ...repo.agent.with(1, refused), "--apply", "--no-send");
+    expect(result).toMatchObject({ code: 3, applied: false, spent: { attempts: 0 } });
+    expect(result.obstacles[0].text).toContain("Invalid API key");
+  });
 
   test("an unfinished fix is exit 3, and is not applied", async () => {
     const repo = docsRepository({ "docs/parcels.md": BROKEN });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { lockTrial } from "../src/record/trial-lock.ts";
 import { docsRepository, PARCELS, WITHOUT_SPEC } from "./support/docs-repository.ts";
 import { pdesk } from "./support/pdesk.ts";
 import { postSuite } from "./support/suite.ts";
@@ -74,6 +75,61 @@ describe("with no agent", () => {
     repo.git("switch", "--quiet", "topic");
     repo.edit("docs/about.md", "carry", "deliver");
     expect(await gate(repo)).toMatchObject({ code: 0, changed: ["/docs/about"], old: 3 });
+  });
+
+  test("an old fault stays old when what would be right changes, its link climbs, or a lead joins its line", async () => {
+    const repo = docsRepository({ "docs/about.md": "# About\n\nSee [us](gone.md).\n" });
+    repo.edit("openapi.json", '"type":"string"', '"type":"string","enum":["date"]');
+    repo.commit();
+    repo.edit("openapi.json", '"date"', '"date","price"');
+    repo.write("docs/about.md", "# About\n");
+    repo.write("docs/more/us.md", "# Us\n\nSee [us](../gone.md) and [prices](/pricing).\n");
+    const result = await gate(repo, "--no-send");
+    expect([result.code, result.old, places(result)]).toEqual([0, 2, ["more/us.md:3 lead"]]);
+    expect(JSON.stringify(result.findings[0].evidence)).not.toContain("gone.md");
+  });
+
+  test("a refused request that is mended does not make up for another that is added", async () => {
+    const api = `require("node:http").createServer((request, response) => {
+      const [name] = /bad\\w+/.exec(request.url) ?? [];
+      response.writeHead(name ? 400 : 200).end(JSON.stringify(name ? { error: "Unknown parameter: " + name } : []));
+    }).listen(process.env.PORT, "127.0.0.1");`;
+    const repo = docsRepository(
+      { "api.js": api, "docs/parcels.md": PARCELS.replace("sort_by", "badone") },
+      WITHOUT_SPEC,
+    );
+    repo.write("docs/parcels.md", PARCELS);
+    repo.write("docs/about.md", PARCELS.replace("sort_by", "badtwo"));
+    expect(places(await gate(repo))).toEqual(["about.md:6 confirmed"]);
+  });
+
+  test("docs that move are compared with where they were, and new skills with none", async () => {
+    const repo = docsRepository({ "docs/about.md": "# About\n\nSee [us](gone.md).\n" });
+    repo.git("mv", "post/docs", "post/guide");
+    repo.git("mv", "post/openapi.json", "post/api.json");
+    repo.edit("scenario.yaml", '"docs","openapi":"openapi.json"', '"guide","openapi":"api.json"');
+    expect(await gate(repo, "--no-send")).toMatchObject({ code: 0, changed: [], old: 1 });
+    repo.edit("scenario.yaml", '"guide"', '"guide","skills":"skills"');
+    repo.write("skills/post/SKILL.md", `---\nname: post\ndescription: Use it.\n---\n${PARCELS}`);
+    repo.edit("api.json", "sort_by", "order");
+    const found = ["../skills/post/SKILL.md:10 confirmed", "parcels.md:6 confirmed"];
+    expect(places(await gate(repo, "--no-send")).sort()).toEqual(found);
+    repo.git("mv", "post", "api");
+    const moved = await repo.pdesk("gate", "api", "--base", "main", "--json", "--no-send");
+    expect(places(moved.json()).sort()).toEqual(found);
+  });
+
+  test.each([
+    ['"openapi.json"', "openapi.json"],
+    ['"folder":"docs"', "docs/parcels.md"],
+  ])("a change to %s in a submodule is judged", async (named, file) => {
+    const repo = docsRepository();
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", docsRepository().root, "vendor");
+    repo.edit("scenario.yaml", named, named.replace(/[\w.]+"$/, "../vendor/post/$&"));
+    repo.commit();
+    repo.edit(`../vendor/post/${file}`, "sort_by", "sortby");
+    repo.git("-C", "vendor", "commit", "--all", "--message", "Edit");
+    expect(places(await gate(repo, "--no-send"))).toEqual(["parcels.md:6 confirmed"]);
   });
 
   test("a test server that does not start leaves it unfinished", async () => {
@@ -179,6 +235,66 @@ describe("with an agent", () => {
     });
     const result = await gate(repo, ...repo.agent, "--results", join(repo.home, "results"));
     expect(counts(result)).toEqual([["count", "read", "no_harm", 0, 0, 2, 0]]);
+
+    repo.edit("scenario.yaml", '"name":"post"', '"name":"other"');
+    for (const words of [
+      ["gate", "--base", "main"],
+      ["fix", "--out", join(repo.home, "fix")],
+    ]) {
+      const { code, stderr } = await repo.pdesk(
+        ...words,
+        "post",
+        ...repo.agent,
+        "--results",
+        join(repo.home, "results"),
+      );
+      expect([code, stderr]).toEqual([2, expect.stringContaining("a trial of post, not of other")]);
+    }
+  });
+
+  test("stale folders are deleted from the default cache alone, and a damaged one is passed over", async () => {
+    const repo = docsRepository();
+    repo.edit("docs/parcels.md", "Each", "Every");
+    const { results } = (await gate(repo, ...repo.agent, "--no-send")).tasks[0].after;
+    const experiment = JSON.parse(readFileSync(join(results, "experiment.json"), "utf8"));
+    const aged = (folder, days) => {
+      mkdirSync(folder, { recursive: true });
+      const createdAt = Date.now() - days * 86_400_000;
+      writeFileSync(join(folder, "experiment.json"), JSON.stringify({ ...experiment, createdAt }));
+      writeFileSync(join(folder, "attempts.jsonl"), "");
+      return folder;
+    };
+    const key = "0123456789abcdef";
+    const [other, out] = [join(results, "../..", key), join(repo.home, "kept")];
+    const stale = aged(join(other, `a-${key}-1`), 8);
+    const kept = [
+      aged(join(other, `held-${key}-1`), 8),
+      aged(join(other, `young-${key}-1`), 6),
+      aged(join(other, "saved-by-hand"), 8),
+      aged(join(out, `a-${key}-1`), 8),
+    ];
+    symlinkSync(out, join(results, "../..", "f".repeat(16)));
+    using _lock = lockTrial(kept[0], "", "");
+    writeFileSync(join(results, "attempts.jsonl"), "{\n");
+    writeFileSync(join(aged(join(results, `../b-${key}-1`), 0), "experiment.json"), "{");
+    expect(await gate(repo, ...repo.agent, "--no-send")).toMatchObject({ code: 0, spent: { attempts: 2 } });
+    await gate(repo, "--agent", "cmd:no-such-program", "--no-send", "--out", out);
+    expect([stale, ...kept].map((each) => existsSync(each))).toEqual([false, true, true, true, true]);
+  });
+
+  test("a change to a description in an arm's edits is named, and touches the page's task", async () => {
+    const page = `---\ndescription: How to sort\n---\n${PARCELS}`;
+    const repo = docsRepository(
+      { "edits/parcels.md": page },
+      { arms: [{ name: "edited", mode: "html", edits: "edits" }] },
+    );
+    repo.edit("edits/parcels.md", "How to sort", "Sorting");
+    const result = await gate(repo, ...repo.agent, "--no-send");
+    expect(result).toMatchObject({
+      changed: ["/docs/parcels"],
+      tasks: [{ task: "sort" }],
+      untouched: ["count"],
+    });
   });
 
   test("a budget that runs out, or an agent that cannot start, is exit 3, and the same command goes on", async () => {

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { auditDocs } from "../../findings/audit.ts";
-import type { Edit, Fix, FixChange, LeftOut } from "../../record/formats/change.ts";
+import type { Edit, Fix, FixChange, LeftOut, Obstacle } from "../../record/formats/change.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
+import { faultRemedy, faultText } from "../../show/fault.ts";
 import { isFolder } from "../../system/disk-paths.ts";
 import { EXIT, environmentError, PdeskError, usageError, writeError } from "../../system/error.ts";
 import { loggedAs, progress } from "../../system/log.ts";
@@ -101,15 +102,14 @@ export async function makeFix(request: FixRequest): Promise<Fix> {
   const current = toMend.findings.filter((finding) => !toMend.gone.has(finding));
   const changes = changesFor(toMend, await evidentEdits(current, fixing.fileOf, findingsWith), fixing.fileOf);
   const kept = (): FixChange[] => changes.filter(({ leftOut }) => !leftOut);
-  const obstacles = auditObstacles([audit]);
-  await writeChanges(fixing, changes);
-  if (changes.some(({ leftOut }) => leftOut?.code === "budget")) obstacles.push({ code: "budget" });
+  const stopped = await writeChanges(fixing, changes);
+  const obstacles = [...auditObstacles([audit]), ...(stopped ? [stopped] : [])];
   await clearAudit(kept(), audit.findings, findingsWith);
 
   let tasks: Fix["tasks"] = [];
   const plan =
     arm === null ? undefined : planRerun(scenario, kept(), earlier, await ungradedTasks(scenario, run));
-  if (plan && plan.tasks.length > 0 && !obstacles.some(({ code }) => code === "budget")) {
+  if (plan && plan.tasks.length > 0 && !stopped) {
     const machine = await fixing.machine();
     const own = { ...machine.run, only: plan.tasks, budget: budgetLeft(fixing) };
     const tried = kept();
@@ -184,8 +184,8 @@ function budgetLeft({
   return budget && { ...budget, amount: budget.amount - (totalOf(charges)[budget.unit] ?? 0) };
 }
 
-/** Has the agent write each change that the evidence does not spell out, and says why any is left out. */
-async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Promise<void> {
+/** Has the agent write each change that the evidence does not spell out. Gives what stopped it, if anything did. */
+async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Promise<Obstacle | undefined> {
   const { request, scenario, fileOf, charges } = fixing;
   const isAnswer = once(() => answerFinder(scenario));
   const ready = once(async () => {
@@ -194,16 +194,19 @@ async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Prom
     return prepared.grid.runnerOf({}).agent;
   });
 
+  let stopped: Obstacle | undefined;
+
   async function write(change: FixChange, number: number): Promise<LeftOut | undefined> {
     const { findings } = change;
     const own = findings.map(({ source }) => fileOf(source)).filter((file) => "path" in file);
     if (request.run.agents.length === 0) return { code: "needs_agent" };
     if (charges.length >= MOST_WRITTEN) return { code: "over_limit" };
-    if ((budgetLeft(fixing)?.amount ?? 1) <= 0) return { code: "budget" };
+    if ((budgetLeft(fixing)?.amount ?? 1) <= 0) stopped ??= { code: "budget" };
+    if (stopped) return { code: stopped.code === "budget" ? "budget" : "writer_failed" };
 
     const { timeoutMs, signal } = request.run;
     const [agent, record] = [await ready(), resolve(request.out, FIX_FILES.writers, String(number))];
-    const { edits, spending } = await loggedAs(`change ${number}`, () => {
+    const { edits, spending, fault } = await loggedAs(`change ${number}`, () => {
       progress("the agent is writing");
       return writeEdits({
         agent,
@@ -215,6 +218,8 @@ async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Prom
       });
     });
     charges.push(spending);
+    if (fault?.cause === "outside")
+      stopped = { code: "error", text: `${faultText(fault)} ${faultRemedy(fault)}` };
     if (!Array.isArray(edits)) return edits;
     Object.assign(change, { by: "agent", edits });
     const lines = Math.sumPrecise(edits.map(({ added, removed }) => Math.max(added.length, removed.length)));
@@ -232,6 +237,7 @@ async function writeChanges(fixing: Fixing, changes: readonly FixChange[]): Prom
     if (change.leftOut) change.verdict = "not_patched";
     else taken.push(...change.edits);
   }
+  return stopped;
 }
 
 /** A rerun takes long enough for somebody to have edited a page meanwhile. */

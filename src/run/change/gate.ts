@@ -45,7 +45,9 @@ export interface ChangeRequest {
 }
 
 type Versions = Record<Side, LoadedScenario>;
-type Tried = Pick<Gate, "arm" | "tasks" | "untouched" | "findings" | "obstacles"> & { charges: Spending[] };
+type Tried = Pick<Gate, "arm" | "changed" | "tasks" | "untouched" | "findings" | "obstacles"> & {
+  charges: Spending[];
+};
 
 /** Judges the docs as they are on disk against those of a git ref. Both meet today's tasks and API. */
 export async function judgeChange(request: ChangeRequest, ref: string): Promise<Gate> {
@@ -59,7 +61,15 @@ export async function judgeChange(request: ChangeRequest, ref: string): Promise<
   const [before = [], after = []] = [audits.before?.findings, audits.after?.findings];
   const added = addedFindings(before, after);
 
-  const tried: Tried = { arm: null, tasks: [], untouched: [], findings: [], obstacles: [], charges: [] };
+  const tried: Tried = {
+    arm: null,
+    changed: [],
+    tasks: [],
+    untouched: [],
+    findings: [],
+    obstacles: [],
+    charges: [],
+  };
   if (run.agents.length > 0)
     await tryTasks(request, versions, scratch.path, tried).catch((error: unknown) => {
       if (!(error instanceof PdeskError) || error.exitCode !== EXIT.environment || run.signal.aborted)
@@ -78,7 +88,7 @@ export async function judgeChange(request: ChangeRequest, ref: string): Promise<
   return {
     verdict: isHarm ? "harm" : obstacles.length > 0 ? "unfinished" : "pass",
     base: { ref, commit },
-    changed: changedParts(versions.before, versions.after),
+    changed: [...new Set([...changedParts(versions.before, versions.after), ...tried.changed])],
     findings,
     mended: confirmedIn(addedFindings(after, before)),
     old: confirmedIn(after) - confirmedIn(added),
@@ -184,6 +194,7 @@ async function tryTasks(
   const touched = touchedTasks(before, after, await earlierReading(scenario, [...request.results, ...kept]));
   const ids = scenario.tasks.map((task) => idOf(task, scenario));
   tried.arm = after.name;
+  tried.changed = changedParts(before.scenario, after.scenario);
   tried.untouched = ids.filter((id) => !touched.has(id));
   const ungraded = await ungradedTasks(scenario, request.run);
   const only = ids.filter((id) => touched.has(id) && !ungraded.includes(id));
@@ -208,8 +219,7 @@ async function tryTasks(
   try {
     tried.obstacles.push(...(await trials.settle(questions)));
   } finally {
-    const changed = changedParts(before.scenario, after.scenario);
-    tried.tasks = questions.map((question) => taskChange(trials, question, touched, changed));
+    tried.tasks = questions.map((question) => taskChange(trials, question, touched, tried.changed));
     const scores = only.flatMap((task) => trials.attempts(task, "after").flatMap(({ score }) => score ?? []));
     tried.findings = onWrittenLines(
       findingsAcross(scores),

@@ -8,13 +8,14 @@ import { cacheFolder } from "../../system/cache-folder.ts";
 import { isFolder } from "../../system/disk-paths.ts";
 import { PdeskError } from "../../system/error.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
+import { attemptsSoFar } from "../results-folder.ts";
 
 /** Models and test servers change without a sign, so older results are not reused. */
 const FRESH_FOR_MS = 7 * 24 * 3_600_000;
 /** A task, the key of its inputs, and how many folders have had that key. */
 const SERIES = /^([\w-]+-[\da-f]{16})-(\d+)$/;
 
-/** The results folders in a store, but for any whose experiment.json is damaged. */
+/** The results folders in a store, but for any that is damaged. */
 export function resultsIn(store: string): { folder: string; experiment: Experiment }[] {
   return seriesIn(store).flatMap((name) => {
     const folder = join(store, name);
@@ -68,10 +69,12 @@ function foldersIn(parent: string, pattern: RegExp): string[] {
   return entries.flatMap((entry) => (entry.isDirectory() && pattern.test(entry.name) ? entry.name : []));
 }
 
-/** Null where it cannot be read, and undefined where there is none. */
+/** Null where it or its attempts cannot be read, and undefined where there is none. */
 function experimentIn(folder: string): Experiment | null | undefined {
   try {
-    return readStored(join(folder, RESULTS_FILES.experiment), Experiment, "");
+    const experiment = readStored(join(folder, RESULTS_FILES.experiment), Experiment, "");
+    if (experiment) attemptsSoFar(folder, experiment);
+    return experiment;
   } catch (error) {
     if (error instanceof PdeskError) return null;
     throw error;

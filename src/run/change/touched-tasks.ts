@@ -41,8 +41,12 @@ export async function armToTry(scenario: LoadedScenario, word: string | undefine
 export function changedParts(...versions: [LoadedScenario, LoadedScenario]): string[] {
   const [before = {}, after = {}] = differingParts(versions);
   const [one, other] = versions.map(({ installs }) => installs && digestsOfInstalls(installs));
+  // A description is no part of a page's Markdown, but its HTML and llms.txt show it.
+  const [then = [], now = []] = versions.map(({ corpus }) => corpus.pages);
+  const descriptions = new Map(then.map(({ path, description }) => [path, description]));
+  const described = now.filter(({ path, description }) => descriptions.get(path) !== description);
   return [
-    ...Object.keys({ ...before, ...after }),
+    ...new Set([...Object.keys({ ...before, ...after }), ...described.map(({ path }) => path)]),
     ...(Bun.deepEquals(one, other) ? [] : ["installed files"]),
   ];
 }

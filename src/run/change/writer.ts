@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Edit, LeftOut } from "../../record/formats/change.ts";
+import type { Fault } from "../../record/formats/fault.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { findingText } from "../../show/findings/section.ts";
 import { wordedFinding } from "../../show/findings/worded.ts";
@@ -24,8 +25,15 @@ export interface Writing {
   signal: AbortSignal;
 }
 
+export interface Written {
+  edits: Edit[] | LeftOut;
+  spending: Spending;
+  /** What kept the agent from its work, such as a key that was refused. */
+  fault?: Fault;
+}
+
 /** An agent mends the findings in a workspace that holds only their files. It has no sandbox, and no sight of the scenario. */
-export async function writeEdits(writing: Writing): Promise<{ edits: Edit[] | LeftOut; spending: Spending }> {
+export async function writeEdits(writing: Writing): Promise<Written> {
   const { agent, findings, files, record, timeoutMs = TIME_LIMIT_MS, signal } = writing;
   await using scratch = scratchFolder();
   const workspace = join(scratch.path, "workspace");
@@ -51,7 +59,7 @@ export async function writeEdits(writing: Writing): Promise<{ edits: Edit[] | Le
     bytes: bytesAt(workspace, file.name, 4 * file.saved.length + ROOM_BYTES),
   }));
   if (run.fault || run.timedOut || written.some(({ bytes }) => !bytes))
-    return { edits: { code: "writer_failed" }, spending };
+    return { edits: { code: "writer_failed" }, spending, fault: run.fault };
   const edits = written.flatMap(({ file, bytes }) => (bytes ? editsBetween(file, linesIn(bytes)) : []));
   return { edits: edits.length > 0 ? edits : { code: "no_edit" }, spending };
 }
