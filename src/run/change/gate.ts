@@ -9,6 +9,7 @@ import type { MergedFinding } from "../../record/formats/finding.ts";
 import { roundsTest } from "../../score/statistics/rounds.ts";
 import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
 import { writtenTexts } from "../../serve/docs/written-text.ts";
+import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { pathFrom, readScenarioFile } from "../../serve/scenario/scenario-file.ts";
 import { isFolder, isInside, realPathToBe } from "../../system/disk-paths.ts";
@@ -17,7 +18,7 @@ import { progress } from "../../system/log.ts";
 import { changesSince, hasSubmodule, trackedFiles } from "../../system/process/git-history.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { count } from "../../system/text/plural.ts";
-import type { RunRequest } from "../plan.ts";
+import type { Plan, RunRequest } from "../plan.ts";
 import { repositoryOf } from "../repository.ts";
 import { prepare } from "../run.ts";
 import { planLoaded } from "../scenario-plan.ts";
@@ -207,10 +208,12 @@ async function tryTasks(
     `The change touches ${only.length} of ${count(ids.length, "task")}. Their attempts are kept in ${store}.`,
   );
   const run = { ...request.run, arms: [after.name], only, out: undefined };
-  const plans = {
-    before: await planLoaded(versions.before, request.scenario, run),
-    after: await planLoaded(scenario, request.scenario, run),
+  // A plan knows an arm's own docs only by their pages' Markdown, and attempts are reused only if all is the same.
+  const planOf = async (side: Side, { scenario: { corpus } }: ScenarioArm): Promise<Plan> => {
+    const plan = await planLoaded(versions[side], request.scenario, run);
+    return { ...plan, digests: { ...plan.digests, docs: corpus.digest } };
   };
+  const plans = { before: await planOf("before", before), after: await planOf("after", after) };
   const prepared = await prepare({ ...plans.after, sources: [...plans.after.sources, store, scratch] }, run);
   await using trials = await openBeforeAfter({ scenario, plans, prepared, request: run, store });
   const test = roundsTest(only.length);
