@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findBrowser } from "../src/grade/browser/find-browser.ts";
+import { commitSeed } from "../src/system/process/git.ts";
 import { specWith } from "./support/acme.ts";
 import { barePath, programs } from "./support/agents.ts";
 import { CHECK_MS, referenceApp } from "./support/parts-desk-apps.ts";
@@ -73,6 +74,7 @@ test.concurrent("the README's commands for your own API work, with one attempt a
   await using upstream = localServer(() => Response.json({}));
   const cwd = folder({ "docs/index.md": "# Acme\n\nSend `POST /v1/orders`.\n" });
   writeFileSync(join(cwd, "openapi.yaml"), Bun.YAML.stringify(specWith("/v1"), null, 2));
+  await commitSeed({}, cwd);
   for (const line of own.slice(firstOfYours))
     await run(line.replace("http://127.0.0.1:4010", upstream.url).replace("--k 10", "--k 1"), cwd);
   expect(readFileSync(join(cwd, "report.html"), "utf8")).toContain("Against html, none serves no docs.");
