@@ -255,3 +255,81 @@ test.concurrent.each([
     expect([code, stderr]).toEqual([2, expect.stringMatching(`${format}.*built site`)]);
   }
 });
+
+test.concurrent("Hugo's unrendered, expired and scheduled pages are kept back, and params and includes are found above", async () => {
+  const { result, serve } = await initialised(
+    under({
+      "_index.md": "---\ncascade: { params: { Sdk: { go: 4.2.1 } } }\n---\nHome.",
+      "_includes/limit.md": "Ten a second.",
+      "go/start.md": [
+        "---\nexpiryDate: 2999-01-01\npublishDate: 2001-01-01\ncSpell:ignore: acme crate pallet\ncreatedAt: Mon Jan 01 2001\n---",
+        "{{% include limit.md %}}\n\n```sh\ngo get acme@v{{% param sdk.go %}}\n```\n\n{{% param absent %}}",
+        "\n> See [home].\n>\n> [home]: ../_index.md",
+      ].join("\n"),
+      "link.md": "---\nbuild: { render: link }\n---\nA",
+      "inner/_index.md": "---\ncascade: { _build: { render: never } }\n---\nB",
+      "inner/page.md": "C",
+      "over.md": "+++\nexpiryDate = 2001-02-03\n+++\nD",
+      "soon.md": "---\npublishDate: 2999-01-01T09:00:00Z\n---\nE",
+    }),
+  );
+  expect(paths(result)).toEqual(["/docs/go/start", "/docs/index"]);
+  expect(gaps(result)).toEqual(["component go/start.md:13 {{% param absent %}}"]);
+  await using server = await serve();
+  const page = await textAt(server, "/docs/go/start.md");
+  for (const part of ["Ten a second.", "go get acme@v4.2.1", "> [home]: /docs/index"]) expect(page).toContain(part);
+});
+
+test.concurrent("Mintlify's ignored files are kept back, a page that is a link shows it, and indented text is no code", async () => {
+  const { result, serve } = await initialised(
+    under({
+      "docs.json": JSON.stringify({ navigation: { pages: ["index", "away"] } }),
+      ".mintignore": "\uFEFFplans/\r\n*.wip.mdx\r\n!kept.wip.mdx\r\n",
+      "index.mdx": "---\ntitle: Start\n---\n# Install\n\n    Read [this](/away).",
+      "away.mdx": "---\nurl: https://status.acme.test/now\n---",
+      "plans/price.mdx": "A",
+      "deep/new.wip.mdx": "B",
+      "kept.wip.mdx": "C",
+    }),
+  );
+  expect(paths(result)).toEqual(["/docs/away", "/docs/index", "/docs/kept.wip"]);
+  await using server = await serve();
+  expect(await textAt(server, "/docs/away.md")).toContain("(<https://status.acme.test/now>)");
+  expect(await textAt(server, "/docs/index.md")).toStartWith("# Start\n\n# Install");
+  expect(await textAt(server, "/docs/index")).toContain('<p>Read <a href="/docs/away">this</a>.</p>');
+});
+
+test.concurrent("ReadMe's tables, blocks of HTML, next steps and deprecation are shown", async () => {
+  const { result, serve } = await initialised(
+    under({
+      "docs/_order.yaml": "- old",
+      "docs/new.md": "New.",
+      "docs/old.md": [
+        "---\ndeprecated: true\nexcerpt: Use [the new one](doc:new).",
+        "next: { description: Now move over., pages: [{ type: basic, slug: new, title: Moving }] }\n---",
+        "<Table>\n  <tr>\n    <th>Code</th>\n  </tr>\n\n  <tr>\n    <td>\n      402\n    </td>\n  </tr>\n</Table>\n",
+        "<HTMLBlock>{`\n<p>One</p>\n\n<p>Two</p>\n`}</HTMLBlock>",
+      ].join("\n"),
+    }),
+  );
+  expect(gaps(result)).toEqual([]);
+  await using server = await serve();
+  expect((await textAt(server, "/docs/docs/old.md")).trim().split(/\n\n+/)).toEqual([
+    ...["# Old", "Use [the new one](/docs/docs/new).", "**Deprecated**", "| Code |\n| --- |\n| 402 |"],
+    ...["One", "Two", "## What's next", "Now move over.", "- [Moving](/docs/docs/new)"],
+  ]);
+});
+
+test.concurrent("a slug of Fern's may spell out its version", async () => {
+  const { result } = await initialised(
+    under({
+      "docs.yml": "instances: []\nversions: [{ slug: v3, path: v3.yml }, { slug: v2, path: v2.yml }]",
+      "v3.yml": "navigation: [{ page: A, path: a.mdx }]",
+      "v2.yml": "navigation: [{ page: B, path: b.mdx }]",
+      "a.mdx": "---\nslug: v3/pay\n---\n[a](/pay) [b](/v3/pay) [c](/v2/pay)",
+      "b.mdx": "---\nslug: /v2/pay\n---\nOld.",
+    }),
+  );
+  expect(paths(result)).toEqual(["/docs/pay", "/docs/v2/pay"]);
+  expect(result.links).toEqual({ total: 3, resolved: 3 });
+});

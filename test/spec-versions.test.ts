@@ -131,3 +131,19 @@ test.each([
     expect(calls(sandbox)).toEqual(["findSeats 200", "lockSeats 200", "putPlan 200"]);
   },
 );
+
+test("a list's separator that OpenAPI 3 has no style for is said in words", async () => {
+  const list = (name, place, collectionFormat) => ({
+    ...{ name, in: place, collectionFormat, description: "Which." },
+    ...{ type: "array", items: { type: "string" } },
+  });
+  const parameters = [list("rows", "query", "tsv"), list("X-Tiers", "header", "ssv"), list("ids", "query", "pipes")];
+  const swagger = { swagger: "2.0", paths: { "/seats": { get: { operationId: "find", parameters } } } };
+  const files = { "docs/index.md": "# Hall", "swagger.json": JSON.stringify(swagger) };
+  const { serve } = await initialised(files, ["--docs", "docs", "--openapi", "swagger.json"]);
+  await using server = await serve();
+  const page = await textAt(server, "/docs/api-reference/find.md");
+  expect(page).toMatch(/`rows`.*Which\..*separated by tabs/);
+  expect(page).toMatch(/`X-Tiers`.*separated by spaces/);
+  expect(page).not.toMatch(/`ids`.*separated/);
+});

@@ -69,7 +69,7 @@ export async function loadCorpus(request: CorpusRequest): Promise<LoadedCorpus> 
 
   const { folder } = docs;
   const listing: FolderListing = folder
-    ? listFolder(folder, exclusions(folder, request))
+    ? listFolder(folder, await unpublishedIn(folder, exclusions(folder, request)))
     : { files: new Map(), outside: [] };
   for (const [name, path] of request.edits ? listFolder(request.edits).files : [])
     listing.files.set(name, path);
@@ -109,6 +109,15 @@ function exclusions(folder: string, { docs, scenarioFolder }: CorpusRequest): (p
   const globs = docs.exclude.map((pattern) => new Bun.Glob(pattern.replace(/^\.?\/|\/$/g, "")));
   return (path) =>
     path === own || path === posix.join(own, "scenario.yaml") || globs.some((glob) => glob.match(path));
+}
+
+/** Adds what Mintlify's .mintignore keeps off the site. */
+async function unpublishedIn(folder: string, excluded: (path: string) => boolean): Promise<typeof excluded> {
+  const file = join(folder, ".mintignore");
+  if (!existsSync(file)) return excluded;
+  const { default: ignore } = await import("ignore");
+  const rules = ignore({ ignorecase: false }).add(readTextFile(file, "the list of unpublished files", 1));
+  return (path) => excluded(path) || rules.ignores(path);
 }
 
 async function snapshotOf(site: string, request: CorpusRequest): Promise<Snapshot> {

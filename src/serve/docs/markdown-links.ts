@@ -7,7 +7,7 @@ export type Retarget = (target: string) => string | undefined;
 const INLINE =
   /(\]\(\s{0,8})(?:<([^<>\n]+)>|((?:[^\s()<>]|\([^\s()]*\)| (?=[^\s"'()]))+))(?=(?:\s+["'(].{0,999}?["')])?\s*\))/g;
 const DEFINITION =
-  /^([ \t]{0,8}\[[^\]^\n][^\]\n]{0,999}\]:[ \t]*)(?:<([^<>\n]+)>|(\S+))(?=[ \t]*(?:["'(].*)?$)/gm;
+  /^([ \t>]{0,8}\[[^\]^\n][^\]\n]{0,999}\]:[ \t]*)(?:<([^<>\n]+)>|(\S+))(?=[ \t]*(?:["'(].*)?$)/gm;
 const ATTRIBUTE = /(<(?:a|img|source|video)\s(?:[^<>]*?\s)?(?:href|src)=["'])([^"'<>]+)/gi;
 
 /** Rewrites the links and images of Markdown whose code is already masked. */

@@ -105,3 +105,9 @@ export function spellingsOf(path: string): string[] {
   const bare = path.replace(/\/(index\.html?)?$/, "");
   return [...new Set([path, `${bare}/`, bare, `${bare}.html`])];
 }
+
+/** The folders that hold a file, nearest first: `a/b/c.md` gives `a/b`, `a` and the empty name. */
+export function foldersAbove(name: string): string[] {
+  const steps = name.split("/");
+  return steps.map((_step, depth) => steps.slice(0, depth).join("/")).reverse();
+}

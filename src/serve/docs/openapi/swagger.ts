@@ -5,6 +5,7 @@ import { dereference, pointedAt, stepsOf } from "./spec.ts";
 
 /** The converter points these at their new places, and no others. */
 const FOLLOWED = /^#\/(definitions\/|(parameters|responses)\/[^/]+$)/;
+const SEPARATORS = new Map(Object.entries({ csv: "commas", ssv: "spaces", tsv: "tabs", pipes: "`|`" }));
 
 /** Swagger 2.0 as OpenAPI 3.0. Files that it refers to must be folded in already. */
 export function fromSwagger(swagger: JsonObject): JsonObject {
@@ -13,6 +14,17 @@ export function fromSwagger(swagger: JsonObject): JsonObject {
   return asObject(
     upgradeFromTwoToThree({ ...(host && { schemes }), ...withPlainRefs(swagger), swagger: "2.0" }),
   );
+}
+
+/** OpenAPI 3 has no style for tabs, and only commas outside a query or a form, so the description says it instead. */
+function withSeparator(value: unknown): unknown {
+  const { type, collectionFormat: format, in: place, description } = asObject(value);
+  const separator = type === "array" && SEPARATORS.get(String(format));
+  const hasStyle =
+    place === "query" || place === "formData" ? format !== "tsv" : format === "csv" && place !== undefined;
+  if (!separator || hasStyle) return value;
+  const said = [asText(description), `Its values are separated by ${separator}.`];
+  return { ...asObject(value), description: said.filter(Boolean).join("\n\n") };
 }
 
 /**
@@ -30,11 +42,12 @@ function withPlainRefs(swagger: JsonObject): JsonObject {
   };
   const plain = (_key: string, value: unknown): unknown => {
     const ref = asText(asObject(value).$ref);
-    if (ref === undefined || FOLLOWED.test(ref) || pointedAt(swagger, ref) === undefined) return value;
+    if (ref === undefined) return withSeparator(value);
+    if (FOLLOWED.test(ref) || pointedAt(swagger, ref) === undefined) return value;
     const isSchema = !ref.startsWith("#/paths/") || stepsOf(ref).includes("schema");
     return isSchema
       ? { ...asObject(value), $ref: moved.getOrInsertComputed(ref, move) }
-      : dereference(swagger, value);
+      : withSeparator(dereference(swagger, value));
   };
   const copy = (value: unknown): unknown => JSON.parse(JSON.stringify(value, plain));
   const rest = asObject(copy({ ...swagger, definitions: undefined }));

@@ -1,5 +1,5 @@
 import { linkText } from "../markdown-links.ts";
-import { type CodeMask, elementText } from "./element-text.ts";
+import { type CodeMask, elementText, hasLooseRows } from "./element-text.ts";
 
 /** A component's props, as far as they are plain text. */
 export type Props = Record<string, string>;
@@ -45,6 +45,7 @@ export function componentText(
   if (LINKS.has(name) && href && !children.includes("\n\n")) return `[${children.trim() || href}](<${href}>)`;
   if (name === "a" && !href)
     return props.id || props.name ? `<a id="${props.id ?? props.name}"></a>${children}` : children;
+  if (name === "Table" && hasLooseRows(children)) return elementText("table", children, code);
   if (/^[a-z]/.test(name) && !LINKS.has(name)) return elementText(name, children, code);
 
   const namingKey = NAMING_PROPS.find((key) => props[key]) ?? (props.value ? "value" : undefined);

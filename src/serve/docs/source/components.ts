@@ -27,12 +27,15 @@ interface Tag {
   kind: "open" | "close" | "empty";
   start: number;
   end: number;
+  /** Whether its line is a row of a Markdown table. */
+  isInRow: boolean;
   /** Text, `true` for a bare attribute, or the source of a `{…}` expression. */
   props: Map<string, string | true | { expression: string }>;
 }
 
 const LONGEST_TAG = 50_000;
 const TAG_START = /<(?<!\\<|\]\(<)(\/?)([A-Za-z][\w.-]*(?=[\s/>])|(?=>))/g;
+const TABLE_ROW = /^[ \t]*\|.*/gm;
 const TAG_END = /\s*(\/?)>/y;
 const PROP_NAME = /\s*([\w:@.-]+)(\s*=\s*)?/y;
 const PLAIN_VALUE = /"([^"]*)"|'([^']*)'|([^\s"'{}<>=]+?)(?=\s|\/?>)/y;
@@ -75,7 +78,9 @@ export function flattenComponents(text: string, context: ComponentContext): stri
       );
       if (!isWhole) context.unresolved(tag.name, text.slice(tag.start, tag.end));
       output += text.slice(at, tag.start);
-      if (block || replacement.includes("\n\n")) {
+      if (tag.isInRow && !text.slice(tag.start, end).includes("\n") && !context.code.show(replacement).includes("```")) {
+        output += replacement.replace(/^#+ /gm, "").replace(/\n+/g, " ");
+      } else if (block || replacement.includes("\n\n")) {
         output += `\n\n${indent(replacement, /^[ \t]*/.exec(before)?.[0] ?? "")}\n\n`;
       } else {
         output += replacement;
@@ -165,12 +170,17 @@ function pairUp(tags: readonly Tag[]): Map<number, number> {
 function scanTags(text: string): Tag[] {
   const tags: Tag[] = [];
   const starts = new RegExp(TAG_START);
+  const rows = text.matchAll(TABLE_ROW);
+  let row = rows.next().value;
   for (let found = starts.exec(text); found; found = starts.exec(text)) {
     const rest = readProps(text.slice(starts.lastIndex, starts.lastIndex + LONGEST_TAG));
     if (!rest) continue;
     starts.lastIndex += rest.length;
     const kind = found[1] ? "close" : rest.empty ? "empty" : "open";
-    tags.push({ name: found[2] ?? "", kind, start: found.index, end: starts.lastIndex, props: rest.props });
+    const start = found.index;
+    while (row && row.index + row[0].length <= start) row = rows.next().value;
+    const isInRow = row !== undefined && row.index < start;
+    tags.push({ name: found[2] ?? "", kind, start, end: starts.lastIndex, isInRow, props: rest.props });
   }
   return tags;
 }

@@ -22,6 +22,7 @@ test.each([
     "**npm**\n\none\n\n**pip**\n\ntwo",
   ],
   ["<Step>\n    ```py\n    if a:\n        b()\n    ```\n</Step>", "```py\nif a:\n    b()\n```"],
+  ['| <h3>Plan</h3>| <Card title="Pro"><p>Yearly</p></Card> |\n|-|-|', "| Plan | **Pro** Yearly |\n|-|-|"],
   ['## Streams <Badge text="Beta" />', "## Streams **Beta**"],
   [
     "<table style={{ a: 1 }}>\n  <tr>\n    <th>Code</th>\n  </tr>\n  <tr>\n    <td><code>a|b</code></td>\n  </tr>\n</table>",

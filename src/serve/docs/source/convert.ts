@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { asText, type JsonObject } from "../../../system/json.ts";
 import { fenced } from "../markdown-blocks.ts";
 import { maskCode } from "../markdown-code.ts";
 import { retargetMasked } from "../markdown-links.ts";
+import { foldersAbove } from "../paths.ts";
 import type { Props } from "./component-text.ts";
 import { flattenComponents } from "./components.ts";
 import { flattenDirectives } from "./directives.ts";
@@ -10,7 +10,8 @@ import { evaluator, fillExpressions, takeDeclarations } from "./expressions.ts";
 import { includesIn } from "./includes.ts";
 import { indent } from "./indentation.ts";
 import { replaceMagicBlocks } from "./magic-blocks.ts";
-import { flattenShortcodes } from "./shortcodes.ts";
+import { flattenShortcodes, PARAM } from "./shortcodes.ts";
+import type { SiteConfig } from "./site-config.ts";
 
 const DEEPEST_IMPORT = 8;
 const MOST_IMPORTS = 500;
@@ -27,13 +28,13 @@ export interface SourceFile {
   name: string;
   /** Without front matter. */
   body: string;
-  /** The front matter. */
-  data?: JsonObject;
 }
 
 export interface ConvertContext {
-  /** Fern reads every page as MDX, and has components of its own. */
-  isFern?: boolean;
+  /** Fern reads every page as MDX, and has components of its own. ReadMe reads HTML as JSX. */
+  generator?: SiteConfig["generator"];
+  /** The value of Hugo's `param` shortcode. */
+  param?(name: string): string | undefined;
   /** The Markdown file that an import names, if it is inside the docs. */
   imported(specifier: string, from: string): SourceFile | undefined;
   /** The text of another file that is included as code. */
@@ -50,18 +51,21 @@ export interface ConvertContext {
 
 /** Plain Markdown from a source file: components flattened, imports inlined, links pointed at the sandbox. */
 export function convertSource(page: SourceFile, around: ConvertContext): string {
+  const isFern = around.generator === "fern";
   let inlined = 0;
 
   const convert = (file: SourceFile, props: Props, depth: number): string => {
     around.shows?.(file.name);
-    const mdx = around.isFern === true || /\.mdx$/i.test(file.name);
-    const body = replaceMagicBlocks(file.body, (markdown) => markdown);
-    const { text: masked, restore, hide } = maskCode(around.isFern ? withVariables(body, props) : body);
+    const mdx = isFern || /\.mdx$/i.test(file.name);
+    // Hugo fills in a param in code too.
+    const filled = file.body.replace(PARAM, (whole, name: string) => around.param?.(name) ?? whole);
+    const body = replaceMagicBlocks(filled, (markdown) => markdown);
+    const { text: masked, restore, hide } = maskCode(isFern ? withVariables(body, props) : body);
     const unresolved = (what: string, spelled = what): void =>
       around.unresolved(what, file.name, restore(spelled));
     const declared = takeDeclarations(withoutHidden(masked), mdx);
     // Docusaurus reads .md as MDX too.
-    const jsx = mdx || declared.imports.size > 0 || SIGN_OF_JSX.test(masked);
+    const jsx = mdx || around.generator === "readme" || declared.imports.size > 0 || SIGN_OF_JSX.test(masked);
     const evaluate = evaluator(declared, props, (specifier) => {
       const source = around.imported(specifier, file.name);
       return source && takeDeclarations(source.body, true).constants;
@@ -90,7 +94,8 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
     };
 
     const include = (path: string): string | undefined => {
-      const places = [path, `/${path}`, `/includes/${path}`];
+      const above = foldersAbove(file.name).map((folder) => posix.join("/", folder, "_includes", path));
+      const places = [path, ...above, `/${path}`, `/includes/${path}`];
       return inline(
         places
           .values()
@@ -104,11 +109,10 @@ export function convertSource(page: SourceFile, around: ConvertContext): string 
     text = flattenShortcodes(text, {
       ...{ code: { hide, show: restore }, include, unresolved },
       link: (target) => around.link(target, file.name, true) ?? target,
-      param: (name) => asText(page.data?.[name.toLowerCase()]),
     });
     text = flattenComponents(flattenDirectives(text), {
       ...{ jsx, code, evaluate, unresolved, snippet },
-      pathIsName: around.isFern === true,
+      pathIsName: isFern,
     });
     // A target that starts with a marker is a shortcode's, and leads to the sandbox already.
     const link = (target: string): string | undefined =>

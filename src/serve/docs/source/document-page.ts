@@ -1,10 +1,10 @@
 import type { Gap } from "../../../record/formats/trace.ts";
-import { asArray, asText } from "../../../system/json.ts";
+import { asArray, asObject, asText } from "../../../system/json.ts";
 import { once } from "../../../system/once.ts";
 import { lostText } from "../losses.ts";
 import { code } from "../markdown-blocks.ts";
 import { maskCode } from "../markdown-code.ts";
-import { retargetLinks } from "../markdown-links.ts";
+import { linkText, retargetLinks } from "../markdown-links.ts";
 import { operationPageBody, type Reference } from "../openapi/reference-pages.ts";
 import { isExternal } from "../paths.ts";
 import { type ConvertContext, convertSource } from "./convert.ts";
@@ -52,7 +52,8 @@ export function convertPage(
   };
   const unresolved: { target: string; source: string; spelled: string }[] = [];
   const around: ConvertContext = {
-    isFern: context.site.generator === "fern",
+    generator: context.site.generator,
+    param: (key) => documents.param(document, key),
     imported: (specifier, from) => noted(documents.imported(specifier, from)),
     block: (component) => noted(documents.block(component)),
     sample: (specifier, from) => noted(documents.sample(specifier, from))?.text,
@@ -83,12 +84,16 @@ export function convertPage(
   // Mintlify's hand-written reference pages give their verb and URL nowhere else.
   const endpoint = asText(data.api)?.match(/^[A-Z]+ \S+$/)?.[0];
   const footers = asArray(data.toc_footers).flatMap((footer) => (asText(footer) ? `- ${footer}` : []));
+  const destination = destinationOf(document, context.site);
 
   const blocks = [
+    data.deprecated === true && "**Deprecated**",
+    destination && retargetLinks(`[${linkText(destination)}](<${destination}>)`, link),
     endpoint && code(endpoint),
     ...[own, ...appended].map((text) => text?.replace(/^\s*\n/, "").trimEnd()),
     operation && retargetLinks(operation.markdown.trimEnd(), link),
     retargetLinks(footers.join("\n"), link),
+    context.site.generator === "readme" && retargetLinks(whatsNext(document), link),
   ];
   const body = `${blocks.filter(Boolean).join("\n\n")}\n`;
   links.noteAddresses(body, { file: name, pagePath });
@@ -116,7 +121,31 @@ export function convertPage(
       lead + body,
     ),
   ];
-  return { markdown: lead + body, files: [...files.values()], losses: once(losses) };
+  return { markdown: retargetLinks(lead, link) + body, files: [...files.values()], losses: once(losses) };
+}
+
+/** Where the site sends a reader in place of this page. */
+function destinationOf({ data }: Document, { generator }: SiteConfig): string | undefined {
+  const given = [
+    generator === "mintlify" && data.url,
+    asObject(data.link).url,
+    data.redirect_to,
+    data.redirect,
+  ];
+  return given.map((each) => asText(each)?.trim()).find((each) => each && !/[\s<>]/.test(each));
+}
+
+/** ReadMe ends a page with the text and links of its `next`. */
+function whatsNext({ data }: Document): string {
+  const { description, pages } = asObject(data.next);
+  const links = asArray(pages)
+    .map(asObject)
+    .map(({ type, slug, url, title }) => {
+      const target = asText(url) ?? `${type === "endpoint" ? "ref" : "doc"}:${slug}`;
+      return `- [${linkText(asText(title) ?? target)}](<${target}>)`;
+    });
+  const parts = [asText(description)?.trim(), links.join("\n")].filter(Boolean);
+  return parts.length > 0 ? ["## What's next", ...parts].join("\n\n") : "";
 }
 
 /** No generator shows the front matter of an included file. */

@@ -4,9 +4,9 @@ import { usageError } from "../../../system/error.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
-import { isWithin } from "../paths.ts";
+import { foldersAbove, isWithin } from "../paths.ts";
 import type { SourceFile } from "./convert.ts";
-import { isDraft, splitFrontMatter } from "./front-matter.ts";
+import { isDraft, isOutsideItsDates, splitFrontMatter, valueNamed } from "./front-matter.ts";
 
 /** Slate's pages may be Ruby templates too. */
 export const MARKDOWN_FILE = /\.(mdx?|markdown|md\.erb)$/i;
@@ -38,6 +38,8 @@ export interface Documents {
   sample(specifier: string, from: string): { name: string; text: string } | undefined;
   /** One of ReadMe's reusable blocks, which a page uses as a component without importing it. */
   block(component: string): Document | undefined;
+  /** Hugo's `param`: a value of the page's front matter, or one that a folder above it hands down. */
+  param(page: Document, name: string): string | undefined;
   /** Slate's `includes`, which follow the page's own text, each with its file if there is one. */
   appended(page: Document): [name: string, file: Document | undefined][];
 }
@@ -55,6 +57,7 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
   const all = new Map<string, Document>();
   const blocks = new Map<string, Document>();
   const hasher = new Bun.CryptoHasher("sha256");
+  const now = Date.now();
   let size = 0;
   for (const [name, path] of names) {
     const text = readTextFile(path, "the page", PAGE_LIMIT_MIB);
@@ -62,6 +65,11 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
     if (size > TOTAL_LIMIT_MIB * 1024 * 1024) throw refuse(`${TOTAL_LIMIT_MIB} MiB of Markdown`);
     hasher.update(`${name}\0${text}\0`);
     const document = documentOf(name, text);
+    if (isOutsideItsDates(document.data, now)) {
+      document.published = false;
+      // The same files are other docs on another day.
+      hasher.update("unpublished\0");
+    }
     all.set(name, document);
     if (README_BLOCK.test(name)) blocks.set(asText(document.data.name) ?? posix.parse(name).name, document);
   }
@@ -103,6 +111,15 @@ export function readDocuments(folder: string, files: ReadonlyMap<string, string>
     imported,
     appended,
     block: (component) => blocks.get(component),
+    param(page, name) {
+      const indexes = foldersAbove(page.name).flatMap(
+        (above) => all.get(posix.join(above, "_index.md")) ?? [],
+      );
+      return [page.data, ...indexes.flatMap(cascadesOf)]
+        .flatMap((data) => [data.params, data])
+        .map((data) => valueNamed(data, name))
+        .find((value) => value !== undefined);
+    },
     sample(specifier, from) {
       const name = placesOf(specifier, from).find((each) => files.has(each));
       const path = name && files.get(name);
@@ -126,10 +143,18 @@ function documentOf(name: string, text: string): Document {
 }
 
 /** Hugo lets a folder's index make drafts of all its pages, or keep them only for others to include. */
-function withholdsFolder({ name, data }: Document): boolean {
-  const cascades = [data.cascade].flat().map(asObject);
-  const isDrafted = cascades.some((each) => isDraft(each) && !each.target && !each._target);
-  return /(^|\/)_?index\.\w+$/.test(name) && (isDrafted || data.headless === true);
+function withholdsFolder(page: Document): boolean {
+  return (
+    /(^|\/)_?index\.\w+$/.test(page.name) && (cascadesOf(page).some(isDraft) || page.data.headless === true)
+  );
+}
+
+/** The front matter that a folder's index hands down to all its pages. */
+function cascadesOf({ data }: Document): JsonObject[] {
+  return [data.cascade]
+    .flat()
+    .map(asObject)
+    .filter((each) => !each.target && !each._target);
 }
 
 export function isHidden({ data }: Document): boolean {

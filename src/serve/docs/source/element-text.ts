@@ -77,6 +77,11 @@ function tableText(children: string, code: CodeMask): string {
   return `${before.trim()}\n\n${flat ? table(head, body) : rows.flat().join("\n\n")}\n\n`;
 }
 
+/** Whether some rows still wait for their table. */
+export function hasLooseRows(text: string): boolean {
+  return text.includes(ROW);
+}
+
 /** Takes out what is left of cells that stood in no table. */
 export function withoutStrayCells(text: string): string {
   return text.replace(/[\uE004\uE005]/g, " ");

@@ -22,6 +22,8 @@ interface Scope {
   tabs: JsonObject;
   /** The slugs of its product and version, which a page's own `slug` does not replace. */
   base: string;
+  /** The same with the slug of a default version, as a page's own `slug` may spell it out. */
+  fullBase: string;
   path: string;
   hidden: boolean;
   inChangelog?: true;
@@ -47,7 +49,15 @@ export function readFern(files: ReadonlyMap<string, string>): SiteConfig | undef
       return from && to ? [[unprefixed(from), unprefixed(to)]] : [];
     }),
   };
-  navigationReader(files, config)(data, { file, tabs: {}, base: "/", path: "/", hidden: false, depth: 0 });
+  navigationReader(files, config)(data, {
+    file,
+    tabs: {},
+    base: "/",
+    fullBase: "/",
+    path: "/",
+    hidden: false,
+    depth: 0,
+  });
   return config;
 }
 
@@ -67,7 +77,9 @@ function navigationReader(
   const place = (name: string, title: string | undefined, scope: Scope): string => {
     if (!files.has(name)) absent(name, scope);
     const own = asText(splitFrontMatter(textOf(files, name)).data.slug);
-    const path = own === undefined ? scope.path : posix.join(scope.base, own);
+    const below = (slug: string): string =>
+      isWithin(slug, scope.fullBase) ? slug.slice(scope.fullBase.length) : slug;
+    const path = own === undefined ? scope.path : posix.join(scope.base, below(posix.join("/", own)));
     if (config.placed.has(name)) config.redirects.push([path, `/${name}`]);
     else config.placed.set(name, { path, title, hidden: scope.hidden, inChangelog: scope.inChangelog });
     if (!scope.hidden) config.navigation.push(config.placed.get(name)?.path ?? path);
@@ -94,7 +106,7 @@ function navigationReader(
     const slugged = posix.join(scope.base, slugOf(entry, entry["display-name"]));
     const base = isDefault ? scope.base : slugged;
     if (isDefault) config.redirects.push([`${slugged}/:rest*`, posix.join(base, ":rest*")]);
-    const within = { ...scope, base, path: base, depth: scope.depth + 1 };
+    const within = { ...scope, base, fullBase: slugged, path: base, depth: scope.depth + 1 };
     if (entry.versions !== undefined) read({ versions: entry.versions }, within);
     else if (entry.path !== undefined) {
       const file = nameOf(entry.path, scope);

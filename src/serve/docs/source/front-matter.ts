@@ -39,9 +39,33 @@ export function splitFrontMatter(text: string): FrontMatter {
   }
 }
 
-export function isDraft({ draft, published, headless }: JsonObject): boolean {
+/** Whether front matter keeps its page off the site. */
+export function isDraft({ draft, published, headless, build, _build }: JsonObject): boolean {
   const says = (value: unknown, words: RegExp): boolean => words.test(String(value));
-  return says(draft, /^(true|yes|on|1)$/i) || says(published, /^(false|no|off)$/i) || headless === true;
+  return (
+    says(draft, /^(true|yes|on|1)$/i) ||
+    says(published, /^(false|no|off)$/i) ||
+    says(asObject(build ?? _build).render, /^(never|link|false)$/i) ||
+    headless === true
+  );
+}
+
+/** Hugo publishes a page only between these dates. */
+export function isOutsideItsDates(
+  { publishdate, expirydate, unpublishdate }: JsonObject,
+  now: number,
+): boolean {
+  const time = (date: unknown): number => Date.parse(String(date));
+  return time(publishdate) > now || time(expirydate ?? unpublishdate) < now;
+}
+
+/** The value at a dotted name such as `versions.java`, in any letter case, if it is text or a number. */
+export function valueNamed(data: unknown, name: string): string | undefined {
+  const value = name
+    .toLowerCase()
+    .split(".")
+    .reduce((within, key) => lowerKeys(within)[key], data);
+  return typeof value === "string" || typeof value === "number" ? String(value) : undefined;
 }
 
 /** The parsers of Hugo and Jekyll take tabs in more places than Bun's does. */

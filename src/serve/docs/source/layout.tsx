@@ -1,6 +1,7 @@
 import { decodeHTML } from "entities/decode";
 import { raw } from "hono/html";
 import type { Page } from "../corpus.ts";
+import { withPlainIndentation } from "./mdx-indentation.ts";
 import type { NavGroup } from "./navigation.ts";
 import { DOCS_ROOT, hrefOf } from "./routes.ts";
 import { safeHtml } from "./safe-html.ts";
@@ -11,8 +12,13 @@ export const STYLESHEET_PATH = `${DOCS_ROOT}/_assets/docs.css`;
  * The same in every mode, so that arms differ only in what the server answers. The stylesheet is linked and
  * there is no script, so an agent that reads the source pays for little besides the text.
  */
-export function renderPage(page: Page, siteTitle: string, navigation: readonly NavGroup[]): string {
-  const content = safeHtml(page.markdown());
+export function renderPage(
+  page: Page,
+  siteTitle: string,
+  navigation: readonly NavGroup[],
+  isMdx: boolean,
+): string {
+  const content = safeHtml(isMdx ? withPlainIndentation(page.markdown()) : page.markdown());
   const sections = [...content.matchAll(/<h2 id="([^"]+)">(.*?)<\/h2>/g)];
   const document = (
     <html lang="en">

@@ -3,6 +3,7 @@ import { fenced, table } from "../markdown-blocks.ts";
 import { linkText } from "../markdown-links.ts";
 
 const MAGIC_BLOCK = /^\[block:([a-z-]+)\]((?:(?!\[\/?block[:\]])[\s\S])*)\[\/block\]/gm;
+const HTML_BLOCK = /^<HTMLBlock>\{`((?:[^`\\]|\\[\s\S])*)`\}<\/HTMLBlock>/gm;
 const MOST_CELLS = 10_000;
 
 const text = (value: unknown): string => asText(value) ?? "";
@@ -38,13 +39,17 @@ const MARKDOWN_OF: Record<string, (data: JsonObject) => string[]> = {
   },
 };
 
-/** ReadMe's older editor keeps code, tables and notes as JSON. A block that is not understood stays as written. */
+/**
+ * ReadMe's older editor keeps code, tables and notes as JSON, and its newer one HTML as a string. A block that is not
+ * understood stays as written.
+ */
 export function replaceMagicBlocks(
   source: string,
   replace: (markdown: string, block: string) => string,
 ): string {
-  if (!source.includes("[/block]")) return source;
-  return source.replace(MAGIC_BLOCK, (block, kind: string, json: string) => {
+  if (!source.includes("[/block]") && !source.includes("</HTMLBlock>")) return source;
+  const unquoted = source.replace(HTML_BLOCK, (block, html: string) => replace(html.replace(/\\([`\\$])/g, "$1"), block));
+  return unquoted.replace(MAGIC_BLOCK, (block, kind: string, json: string) => {
     const data = parseJson(json);
     const parts = isObject(data) && Object.hasOwn(MARKDOWN_OF, kind) ? MARKDOWN_OF[kind]?.(data) : undefined;
     return parts?.length ? replace(`\n${parts.filter(Boolean).join("\n\n")}\n`, block) : block;

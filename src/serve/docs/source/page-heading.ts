@@ -3,6 +3,7 @@ import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { oneLine } from "../../../system/text/short-text.ts";
 import { asDescription, LONGEST_DESCRIPTION, plain } from "../description.ts";
 import { maskCode } from "../markdown-code.ts";
+import type { SiteConfig } from "./site-config.ts";
 
 /** A title and a first paragraph are near the top, so the rest of a page is never scanned for them. */
 const OPENING = 3000;
@@ -16,12 +17,12 @@ export interface PageHeading {
   lead: string;
 }
 
-/** `showsDescription` says that the generator sets the title and description above any heading of the page's own. */
+/** Each `generator` sets the stated title above any heading of the page's own, and Mintlify the description too. */
 export function pageHeading(
   name: string,
   data: JsonObject,
   body: string,
-  showsDescription = false,
+  generator?: SiteConfig["generator"],
 ): PageHeading {
   const stated = oneLine(typeof data.title === "number" ? String(data.title) : (asText(data.title) ?? ""));
   const given = oneLine(asText(data.description) ?? "");
@@ -36,7 +37,8 @@ export function pageHeading(
   // Below the first paragraph, a top-level heading opens a section, and the stated title must still be shown.
   const titled = found !== null && !(stated && paragraph && text.indexOf(paragraph) < found.index);
   const title = stated || plain(restore(heading ?? "")) || titleFromName(name);
-  const isLed = !titled || subtitle !== "" || (showsDescription && given !== "");
+  const differs = generator !== undefined && title !== plain(restore(heading ?? ""));
+  const isLed = !titled || differs || subtitle !== "" || (generator === "mintlify" && given !== "");
   const lead = [`# ${title}`, ...new Set([subtitle, given])].filter(Boolean);
   return {
     title,

@@ -3,11 +3,11 @@ import { LOOKS_ONLY } from "./component-text.ts";
 import type { Document } from "./documents.ts";
 import { endOfStatement } from "./expressions.ts";
 import { replaceMagicBlocks } from "./magic-blocks.ts";
-import { SHORTCODE } from "./shortcodes.ts";
+import { PARAM, SHORTCODE } from "./shortcodes.ts";
 
-/** Front matter for search engines, menus and the build, which no generator shows in the page. */
+/** Front matter for search engines, menus, the build and other tools, such as `og:image`. No generator shows it in the page. */
 const METADATA =
-  /(title|description|summary|keywords?|tags?|categor(y|ies)|product|audience)$|^(head|authors?|icon|image|next|prev|language_tabs|includes|api|openapi|slug|(grand_)?parent|date|cascade)$|^(sidebar|menu|nav|meta|seo|og[:_]|twitter|pagination|last|_)/i;
+  /(title|description|summary|keywords?|tags?|categor(y|ies)|product|audience)$|^(head|authors?|icon|image|next|prev|language_tabs|includes|api|openapi|slug|(grand_)?parent|date|cascade)$|^(sidebar|menu|nav|meta|seo|og_|twitter|pagination|last|created|updated|modified|publish|cspell|_)|:/i;
 const PROSE = /\p{L}\S* +\S+ +\S/u;
 const ENTRY = /^(\s*(?:- +)?)(?:["']?([\w.$:-]+?)["']?\s*(?::(?=\s|$)|=))?(.*)/;
 
@@ -26,10 +26,11 @@ const TAG = new RegExp(
 );
 const PROP = new RegExp(String.raw`([\w:@.-]+)\s*=\s*("[^"]*"|'[^']*')|${BRACES}|[^\s"'{]+?(?=[\s=]|$)`, "g");
 const ADDRESS = /^(href|to|link|url|src|file)$/;
-const TARGET = /\]\((?:[^()\n]|\([^()\n]*\))*\)|^[ \t]*\[[^\]^\n]+\]:.*/gm;
+const TARGET = /\]\((?:[^()\n]|\([^()\n]*\))*\)|^[ \t>]*\[[^\]^\n]+\]:.*/gm;
 const EXPRESSION = /\{[^{}\n]*\}/g;
 const DIRECTIVE = /^[ \t]*(?:(?::{3,}|\/{3,}) ?[\w-]+|(?:!!!|\?\?\?|===)[^"\n]*)/gm;
 const VARIABLE = /\{\{\w+\}\}/g;
+const WORD_WITH_PARAM = new RegExp(String.raw`(?<!\w)\w*(?:${PARAM.source}\w*)+`, "g");
 const MARKER = /\uE000\d+\uE001/g;
 
 /**
@@ -46,7 +47,10 @@ export function readableText({ text, body }: Pick<Document, "text" | "body">): s
     .replace(TARGET, blanked)
     .replace(EXPRESSION, blanked)
     .replace(DIRECTIVE, blanked);
-  return frontMatterProse(text.slice(0, text.length - body.length)) + restore(prose).replace(VARIABLE, " ");
+  return (
+    frontMatterProse(text.slice(0, text.length - body.length)) +
+    restore(prose).replace(VARIABLE, " ").replace(WORD_WITH_PARAM, blank)
+  );
 }
 
 function blank(text: string): string {

@@ -4,6 +4,7 @@ import { dedent } from "./indentation.ts";
 
 export const SHORTCODE =
   /\{\{[<%]\s*(\/?)\s*(\w[\w./-]*?)(?![\w./-])((?:"[^"\n]*"|[^"{}]){0,2000}?)\/?\s*[>%]\}\}/g;
+export const PARAM = /\{\{[<%]\s*param\s+"?([\w.-]+)"?\s*\/?[>%]\}\}/g;
 const ARGUMENT = /(?:([\w-]+)\s*=\s*)?(?:"((?:[^"\\]|\\.)*)"|`([^`]*)`|([^\s"`]+))/g;
 const HIGHLIGHT =
   /\{\{[<%]\s*highlight\s+"?([\w+#-]*)[^{}]*\}\}((?:(?!\{\{[<%]\s*highlight)[\s\S])*?)\{\{[<%]\s*\/\s*highlight\s*[>%]\}\}/g;
@@ -15,8 +16,6 @@ export interface ShortcodeContext {
   link(target: string): string;
   /** The text of the Markdown file that an `include` names, if it is inside the docs. */
   include(path: string): string | undefined;
-  /** A value of the page's front matter. */
-  param(name: string): string | undefined;
   unresolved(what: string, spelled: string): void;
 }
 
@@ -44,8 +43,6 @@ export function flattenShortcodes(text: string, context: ShortcodeContext): stri
     if (target !== undefined) return code.hide(context.link(target));
     const all = argumentsOf(given).filter(({ key = "" }) => !LOOKS_ONLY.test(key));
     const src = all.find(({ key }) => key === "src")?.value;
-    const param = name === "param" ? context.param(all[0]?.value ?? "") : undefined;
-    if (param !== undefined) return param;
     // Hugo has no such shortcode of its own, and many themes add one.
     const included =
       /^(include|readfile)$/.test(name) && all.length === 1 && context.include(all[0]?.value ?? "");

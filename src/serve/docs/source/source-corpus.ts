@@ -155,11 +155,13 @@ function addPages(
   { published, routes, redirects, links }: SiteParts,
 ): { home: Page; listed(): Page[] } {
   const { docs, references, site, title } = options;
+  const isMdx = ({ source }: Page): boolean =>
+    source !== null && (site.generator !== undefined || /\.mdx$/i.test(source));
   const page = (fields: Omit<Page, "html">): Page => {
     const made: Page = {
       ...fields,
       markdown: once(fields.markdown),
-      html: () => renderPage(made, title, sidebarOf()(made)),
+      html: () => renderPage(made, title, sidebarOf()(made), isMdx(made)),
     };
     return made;
   };
@@ -170,7 +172,7 @@ function addPages(
       name,
       { title: placed?.title, ...data },
       body,
-      site.generator === "mintlify",
+      site.generator,
     );
     return routes.claim(servedPathsOf(document, site), [`${DOCS_ROOT}/${name}`], (path) => {
       const converted = once(() => convertPage(document, path, lead, { ...options, links }));
