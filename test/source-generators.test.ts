@@ -277,7 +277,8 @@ test.concurrent("Hugo's unrendered, expired and scheduled pages are kept back, a
   expect(gaps(result)).toEqual(["component go/start.md:13 {{% param absent %}}"]);
   await using server = await serve();
   const page = await textAt(server, "/docs/go/start.md");
-  for (const part of ["Ten a second.", "go get acme@v4.2.1", "> [home]: /docs/index"]) expect(page).toContain(part);
+  for (const part of ["Ten a second.", "go get acme@v4.2.1", "> [home]: /docs/index"])
+    expect(page).toContain(part);
 });
 
 test.concurrent("Mintlify's ignored files are kept back, a page that is a link shows it, and indented text is no code", async () => {

@@ -137,7 +137,11 @@ test("a list's separator that OpenAPI 3 has no style for is said in words", asyn
     ...{ name, in: place, collectionFormat, description: "Which." },
     ...{ type: "array", items: { type: "string" } },
   });
-  const parameters = [list("rows", "query", "tsv"), list("X-Tiers", "header", "ssv"), list("ids", "query", "pipes")];
+  const parameters = [
+    list("rows", "query", "tsv"),
+    list("X-Tiers", "header", "ssv"),
+    list("ids", "query", "pipes"),
+  ];
   const swagger = { swagger: "2.0", paths: { "/seats": { get: { operationId: "find", parameters } } } };
   const files = { "docs/index.md": "# Hall", "swagger.json": JSON.stringify(swagger) };
   const { serve } = await initialised(files, ["--docs", "docs", "--openapi", "swagger.json"]);

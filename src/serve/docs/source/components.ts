@@ -78,7 +78,11 @@ export function flattenComponents(text: string, context: ComponentContext): stri
       );
       if (!isWhole) context.unresolved(tag.name, text.slice(tag.start, tag.end));
       output += text.slice(at, tag.start);
-      if (tag.isInRow && !text.slice(tag.start, end).includes("\n") && !context.code.show(replacement).includes("```")) {
+      if (
+        tag.isInRow &&
+        !text.slice(tag.start, end).includes("\n") &&
+        !context.code.show(replacement).includes("```")
+      ) {
         output += replacement.replace(/^#+ /gm, "").replace(/\n+/g, " ");
       } else if (block || replacement.includes("\n\n")) {
         output += `\n\n${indent(replacement, /^[ \t]*/.exec(before)?.[0] ?? "")}\n\n`;

@@ -48,7 +48,9 @@ export function replaceMagicBlocks(
   replace: (markdown: string, block: string) => string,
 ): string {
   if (!source.includes("[/block]") && !source.includes("</HTMLBlock>")) return source;
-  const unquoted = source.replace(HTML_BLOCK, (block, html: string) => replace(html.replace(/\\([`\\$])/g, "$1"), block));
+  const unquoted = source.replace(HTML_BLOCK, (block, html: string) =>
+    replace(html.replace(/\\([`\\$])/g, "$1"), block),
+  );
   return unquoted.replace(MAGIC_BLOCK, (block, kind: string, json: string) => {
     const data = parseJson(json);
     const parts = isObject(data) && Object.hasOwn(MARKDOWN_OF, kind) ? MARKDOWN_OF[kind]?.(data) : undefined;

@@ -168,12 +168,7 @@ function addPages(
   const addDocument = (document: Document): Page => {
     const { name, data, body } = document;
     const placed = site.placed?.get(name);
-    const { lead, ...heading } = pageHeading(
-      name,
-      { title: placed?.title, ...data },
-      body,
-      site.generator,
-    );
+    const { lead, ...heading } = pageHeading(name, { title: placed?.title, ...data }, body, site.generator);
     return routes.claim(servedPathsOf(document, site), [`${DOCS_ROOT}/${name}`], (path) => {
       const converted = once(() => convertPage(document, path, lead, { ...options, links }));
       return page({
