@@ -6,6 +6,8 @@ const REPEATABLE = {
   run: ["agent", "model", "price", "debrief", "estimate-from", "arms", "env", "only", "allow"],
   live: ["env", "useful", "allow-host", "allow"],
   audit: ["sdk"],
+  fix: ["results", "env", "allow"],
+  gate: ["results", "env", "allow"],
   check: ["allow"],
   review: ["transcript", "allow"],
   compare: ["repeat"],

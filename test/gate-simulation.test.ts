@@ -50,7 +50,7 @@ test("a fall from 95% to 10% is caught 90% of the time in 12 attempts, with no b
   expect(share).toBeGreaterThanOrEqual(0.9);
 });
 
-test.each([3, 6, 20, 100])(
+test.each([3, 6, 20])(
   "and in 12 new attempts at one of %d tasks, with the base's results reused",
   (tasks) => {
     const rule = roundsTest(tasks);

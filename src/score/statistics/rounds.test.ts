@@ -18,6 +18,15 @@ test("the chance of an alarm is that of the ways to it", () => {
   );
 });
 
+test("up to 133 tasks, a fall from 95% to 10% is caught 90% of the time in 12 rounds", () => {
+  for (let tasks = 1; tasks <= 133; tasks++) {
+    const rule = roundsTest(tasks);
+    expect(rule.rounds).toBeLessThanOrEqual(12);
+    expect(chanceOfAlarm(rule, 0.95 * 0.9)).toBeGreaterThanOrEqual(0.9);
+    expect(tasks * chanceOfAlarm(rule, 0.25)).toBeLessThanOrEqual(0.05);
+  }
+});
+
 test.each([
   [0, 0, 2],
   [0, 2, 0],

@@ -6,7 +6,6 @@ import {
   NO_DOCS,
   type ScenarioConfig,
 } from "../../record/formats/scenario.ts";
-import type { DeclaredArm } from "../../record/formats/scenario-arm.ts";
 import { usageError } from "../../system/error.ts";
 import type { JsonObject } from "../../system/json.ts";
 import { once } from "../../system/once.ts";
@@ -14,10 +13,9 @@ import { secretsInCommand, secretsInEnvironment } from "../../system/secrets/fin
 import { remember } from "../../system/secrets/known.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
 import type { Corpus } from "../docs/corpus.ts";
 import { type HostRule, rehoster, SANDBOX_ORIGIN } from "../docs/hosts.ts";
-import { type CorpusRequest, loadCorpus, SNAPSHOT_FILE } from "../docs/load-corpus.ts";
+import { loadCorpus } from "../docs/load-corpus.ts";
 import { joinedSpec } from "../docs/openapi/joined.ts";
 import { loadOpenApi, originOf, type SpecFile } from "../docs/openapi/load.ts";
 import { basePathOf, findOperation, type Operation, operationsOf } from "../docs/openapi/spec.ts";
@@ -30,6 +28,7 @@ import { indexOperations } from "../sandbox/proxy/operations.ts";
 import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import type { Scenario } from "../sandbox/scenario.ts";
 import { type BuiltinApis, graderIdOf, type Mock, mockOf, referenceOf } from "./builtin.ts";
+import { type DocsVariant, docsSourceOf } from "./docs-source.ts";
 import { skillAndInstructionPaths, skillsNamed } from "./installs.ts";
 import { namesDocs } from "./named-paths.ts";
 import { EVAL_DATA, pathFrom, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
@@ -307,58 +306,6 @@ function digestOf(config: ScenarioConfig): string {
   const isImplied = config.grader === config.name || config.grader === config.api?.mock;
   const counted = { ...config, ...(isImplied && { grader: undefined }), wrong: undefined, tasks: undefined };
   return Bun.SHA256.hash(JSON.stringify(counted), "hex");
-}
-
-/** How an arm's docs depart from the scenario's. */
-interface DocsVariant extends Pick<DeclaredArm, "docs" | "edits"> {
-  /** Where scenario.yaml declares it. */
-  key?: KeyPath;
-  /** The paths of pages. */
-  withheld?: readonly string[];
-}
-
-type DocsSource = Pick<CorpusRequest, "docs" | "siteFolder" | "snapshotName" | "edits" | "unlisted">;
-
-/** Where the docs lie on disk, for the scenario itself or for one of its arms. */
-function docsSourceOf(source: ScenarioSource, variant: DocsVariant, forAgents: string[]): DocsSource {
-  const { config, onDisk, mistake } = source;
-  const { docs: other = {}, key: armKey = [] } = variant;
-  const moved = (other.folder ?? other.site) ? { folder: undefined, site: undefined } : {};
-  const written = { ...(config.docs ?? NO_DOCS), ...moved, ...other };
-  const keyOf = (name: string): KeyPath => [...(name in other ? armKey : []), "docs", name];
-  const docs = {
-    ...written,
-    folder: written.folder && onDisk(keyOf("folder"), written.folder, "folder"),
-    openapi: written.openapi && onDisk(keyOf("openapi"), written.openapi, "file"),
-    llms: written.llms && onDisk(keyOf("llms"), written.llms, "file"),
-    assets: written.assets.map((path, index) => onDisk(["docs", "assets", index], path, "folder")),
-  };
-  // As pages, skills and instructions would reach the arms that are meant to lack them.
-  const asGlob = (path: string): string =>
-    relative(docs.folder ?? ".", path)
-      .replaceAll("\\", "/")
-      .replace(/[*?[\]{}!]/g, "\\$&");
-  docs.exclude = [...docs.exclude, ...forAgents.map(asGlob)];
-  if (other.folder && other.site)
-    throw mistake([...armKey, "docs"], "has both folder and site", "Remove one of them.");
-  if (variant.edits && !docs.folder)
-    throw mistake(
-      [...armKey, "edits"],
-      "needs a docs.folder to edit",
-      "Build the edited site, and name it in this arm's docs.site.",
-    );
-  const ownSite = other.site !== undefined && other.site !== config.docs?.site;
-  return {
-    docs,
-    // Once it is snapshotted, a built folder is no longer needed.
-    siteFolder: () =>
-      !docs.site || /^https?:\/\//i.test(docs.site) ? undefined : onDisk(keyOf("site"), docs.site, "folder"),
-    snapshotName: ownSite
-      ? `${SNAPSHOT_FILE}-${Bun.SHA256.hash(other.site ?? "", "hex").slice(0, 8)}`
-      : undefined,
-    edits: variant.edits && onDisk([...armKey, "edits"], variant.edits, "folder"),
-    unlisted: variant.withheld,
-  };
 }
 
 const SPARE_MOUNT = "/__api";
