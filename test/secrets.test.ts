@@ -76,7 +76,8 @@ describe.concurrent("a known secret is in nothing that is stored or printed", ()
       ["check", scenario.path, app, "--trial", "out/trials/html-1.log", "--port", "0", "--json"],
       options,
     );
-    expect(again.json().checks, again.stderr).toMatchObject([{ status: "pass" }]);
+    expect(again.code, again.stderr).toBe(0);
+    expect(again.json().checks).toMatchObject([{ status: "pass" }]);
     expect(scenario.accounts()).toHaveLength(2);
     expect(leaks(scenario.secrets(), cwd, [again])).toEqual([]);
   });

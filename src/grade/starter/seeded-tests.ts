@@ -94,10 +94,11 @@ function decides({ path, as }: UsedFile, text: string): boolean {
   return looksLikeTest(path) || /\.(ba)?sh$|(^|\/)scripts\//.test(path) || /\bassert\b/.test(text);
 }
 
-/** Each file's text by its path. A large or binary file has none. */
+/** Each file's text by its path. It is empty for a large or binary file, and one whose name held a mask. */
 function textsOf({ folder, kept }: Files): Map<string, string> {
   const textOf = (file: string): string => {
-    const bytes = statSync(file).size > LARGEST_SOURCE ? undefined : readFileSync(file);
+    const size = statSync(file, { throwIfNoEntry: false })?.size ?? Infinity;
+    const bytes = size > LARGEST_SOURCE ? undefined : readFileSync(file);
     return !bytes || bytes.includes(0) ? "" : decodeText(bytes);
   };
   return new Map(
