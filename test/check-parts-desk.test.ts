@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CONFIRMING_SUPPLIER } from "../src/builtin/parts-desk/catalogue.ts";
 import { install } from "./support/parts-desk.ts";
 import { BROKEN, CHECK_MS, check, edited, grades, referenceApp } from "./support/parts-desk-apps.ts";
 import { folder, pdesk, serve } from "./support/pdesk.ts";
@@ -65,6 +66,34 @@ test.concurrent(
     expect(result.verdicts, result.story).toBe("pppppp");
   },
   CHECK_MS,
+);
+
+test.concurrent(
+  "a job's page that shows the orders of other jobs as its own fails",
+  async () => {
+    const orders = `(await call("repairer.procurements.list")).items
+      .map(({ lines, subtotal }) => rows(lines.map((line) => [line.description, line.line_total])) + subtotal)`;
+    const app = edited(referenceApp({ shape: "pages" }), [
+      "server.js",
+      "Continue →</a>`",
+      `Continue →</a>\` + ${orders}`,
+    ]);
+    const result = await check(app, ["--trial", (await usedTrial()).log]);
+    expect(result.checks[3].observed, result.story).toStartWith("The new job's page showed an order of");
+  },
+  CHECK_MS,
+);
+
+grades(
+  "an order that ignores the supplier chosen for a part fails",
+  () =>
+    edited(referenceApp({ shape: "pages" }), [
+      "server.js",
+      "Object.values(fields)",
+      `(await actions.basket({ id })).offers.flatMap((one) => (one.supplier_id === "${CONFIRMING_SUPPLIER.id}" ? one.id : []))`,
+    ]),
+  "pppfpp",
+  "another supplier was chosen for Washer jet",
 );
 
 grades(

@@ -113,3 +113,13 @@ test.each([
   },
   300_000,
 );
+
+test("a button that only says that it worked fails, and so does one that names the wrong record", async () => {
+  expect(await checkDesk("pages", ["only says so", "returns by book"])).toEqual([
+    "pass",
+    expect.stringMatching(/^fail: No call of createMember .* said "Signed up/),
+    "pass",
+    expect.stringMatching(/^fail: .*own "Return" did not work: POST .takeBack was answered with 409/),
+    "pass",
+  ]);
+}, 300_000);

@@ -7,10 +7,14 @@ import type { SeenCall } from "./sandbox.ts";
 import type { StepContext, ValidationContext } from "./step-kind.ts";
 import type { Asked, Trouble } from "./tampering.ts";
 
+const READS = /^(GET|HEAD)$/i;
+
 /** A call as a step describes it, under `calls` or `never`. */
 export interface ExpectedCall {
   name: string;
   isIt(call: SeenCall): boolean;
+  /** Whether it is to succeed and change something, so that no app can do the step from what it has kept. */
+  mustWrite: boolean;
   statuses: string[];
   fields: [name: string, value: string][];
   /** The fields whose values come from variables, as a record's id does. */
@@ -73,10 +77,13 @@ export function expectedOf(
   } = typeof pattern === "string" ? { operation: pattern } : pattern;
   const names = listOf(operation);
   const tests = names.map((name) => testFor(name, operations));
+  const statuses = listOf(status).map((each) => String(each).toLowerCase());
+  const verbs = names.map((name) => findOperation(operations, name)?.verb ?? ROUTE.exec(name)?.[1] ?? "GET");
   return {
     name: names.join(" or "),
     isIt: (call) => tests.some((test) => test(call)),
-    statuses: listOf(status).map((each) => String(each).toLowerCase()),
+    mustWrite: statuses.every((each) => each.startsWith("2")) && !verbs.some((verb) => READS.test(verb)),
+    statuses,
     fields: Object.entries(fields).map(([name, value]) => [name, String(value)]),
     stored: Object.entries(stored),
     varying: Object.keys(fields).filter(
@@ -130,7 +137,7 @@ export function fits(expected: ExpectedCall, call: SeenCall): boolean {
 }
 
 export function isWrite({ verb, status }: SeenCall): boolean {
-  return !/^(GET|HEAD)$/.test(verb) && status < 400;
+  return !READS.test(verb) && status < 400;
 }
 
 /** A nested field may be named by the end of its dotted path. */

@@ -8,6 +8,7 @@ import type { AppPage } from "../shell.ts";
 import { DEBOUNCE_MS } from "./browse-lists.ts";
 import { actionRank, type Directions, goalFor, leadsOf } from "./directions.ts";
 import type { PressLog } from "./press-log.ts";
+import type { Reply } from "./replies.ts";
 
 /** How long an app gets to show by itself what a step asks for, before pdesk looks round. */
 const UNPROMPTED_MS = 1000;
@@ -34,6 +35,7 @@ export interface DriveReport {
   lastPress: number;
   /** What went wrong in the page after the action, apart from requests that the app refused. */
   faults: PageFault[];
+  replies: Reply[];
 }
 
 export interface DriveOptions {
@@ -52,7 +54,7 @@ export interface DriveOptions {
 
 /** For a step that only looks. */
 export function undriven(views: View[]): DriveReport {
-  const nothing = { tried: [], entered: [], guessed: [], faults: [], lastPress: 0 };
+  const nothing = { tried: [], entered: [], guessed: [], faults: [], replies: [], lastPress: 0 };
   return { acted: false, exhausted: true, interrupted: false, byPerson: false, ...nothing, views };
 }
 
@@ -149,10 +151,23 @@ async function recordTab(
     latest = view;
     return view;
   };
+  let awaited: (Pick<Reply, "button" | "before"> & { firstFault: number }) | undefined;
   const recorded: Tab = {
     ...tab,
     look: async () => addView(await tab.look()),
-    settle: async () => addView(await tab.settle()),
+    async settle() {
+      const after = addView(await tab.settle());
+      if (awaited)
+        report.replies.push({
+          ...{ button: awaited.button, before: awaited.before, after },
+          given: [...report.entered, ...directions.marks],
+          hadGuessed: report.guessed.length > 0,
+          hadWritten: presses.hasWritten(),
+          faults: tab.traffic().faults.slice(awaited.firstFault),
+        });
+      awaited = undefined;
+      return after;
+    },
     async enter(control, value) {
       const own = given.find((each) => mentions(value, each));
       if (own === undefined) report.guessed.push(control.name || control.hint);
@@ -171,7 +186,10 @@ async function recordTab(
       if (isAction) noteAction();
       else if (isField(control) && !given.some((each) => mentions(control.name, each)))
         report.guessed.push(control.name);
-      return tab.click(control);
+      const pressed = { button: control, before: latest, firstFault: tab.traffic().faults.length };
+      const done = await tab.click(control);
+      awaited = done && isAction && directions.press.length > 0 ? pressed : undefined;
+      return done;
     },
     async press(key, control) {
       if (key === "Enter" && control) await aboutToPress();

@@ -16,6 +16,8 @@ export interface PressLog {
   isUnsent(label: string): boolean;
   /** The index of the first call after the latest press of an `action`. */
   lastPress(): number;
+  /** Whether anything has been changed through the API since the first press. */
+  hasWritten(): boolean;
   /** The first guess that changed something through the API. */
   strayPress(): { control: string; operation: string } | undefined;
 }
@@ -57,6 +59,7 @@ export function pressLog(calls: readonly SeenCall[], wanted: readonly ExpectedCa
     isSpent: (label) => decisive().some(({ labels }) => labels.includes(label)),
     forms: () => ({ pressed: presses.map(({ form }) => form), decisive: decisive().map(({ form }) => form) }),
     lastPress: () => presses.findLast(({ kind }) => kind === "action")?.from ?? 0,
+    hasWritten: () => calls.slice(presses[0]?.from ?? calls.length).some(isWrite),
     strayPress() {
       for (const [index, press] of presses.entries()) {
         const write =

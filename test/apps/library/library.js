@@ -38,7 +38,7 @@ export async function loans(only) {
 }
 
 export async function signUp({ name, email }) {
-  await call("/members", "POST", { name, email });
+  if (!has("only says so")) await call("/members", "POST", { name, email });
   if (has("signs up twice")) await call("/members", "POST", { name, email });
   return "Signed up.";
 }
@@ -58,7 +58,10 @@ export async function lend({ book, member }) {
   return "Lent.";
 }
 
+export const NOT_OPEN = "That loan is not open.";
+
 export async function takeBack({ loan }) {
+  if (!(await loans()).some(({ id }) => id === Number(loan))) return NOT_OPEN;
   const fields = { returned: true, returnedOn: day(has("back yesterday") ? -1 : 0) };
   if (has("moves the due date")) fields.dueOn = day();
   await call(`/loans/${loan}`, has("put") ? "PUT" : "PATCH", fields);

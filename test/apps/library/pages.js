@@ -18,7 +18,7 @@ async function loans(url, only) {
     safe(who),
     date(dueOn),
     only ? days : isLate ? "Overdue" : "",
-    `<form method="post" action="/takeBack"><button name="loan" value="${id}">Return</button></form>`,
+    `<form method="post" action="/takeBack"><button name="loan" value="${library.has("returns by book") ? book?.id : id}">Return</button></form>`,
   ]);
   const heads = ["Book", "Member", "Due", only ? "Days overdue" : "Status", ""];
   return `<h2>${only ? "Overdue" : "On loan"} (${rows.length})</h2>${table(url, heads, rows)}`;

@@ -14,7 +14,9 @@ createServer(async (request, response) => {
     send("application/json", JSON.stringify(await JOBS[name](JSON.parse(body))));
   else if (request.method === "POST") {
     const notice = await JOBS[name](Object.fromEntries(new URLSearchParams(body)));
-    response.writeHead(303, { location: `/?${new URLSearchParams({ notice })}` }).end();
+    if (notice === library.NOT_OPEN)
+      response.writeHead(409, { "content-type": "text/html" }).end(`<p>${notice}</p>`);
+    else response.writeHead(303, { location: `/?${new URLSearchParams({ notice })}` }).end();
   } else if (/^(cards|counter)\.js$/.test(name)) send("text/javascript", readFileSync(name));
   else
     send(

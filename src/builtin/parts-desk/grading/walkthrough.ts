@@ -10,6 +10,7 @@ import { judgeInvoice } from "./outcomes/invoice.ts";
 import { judgeOffers } from "./outcomes/offers.ts";
 import { judgeOrder } from "./outcomes/order.ts";
 import { faultInList, judgeParts } from "./outcomes/parts.ts";
+import { faultInSplitOrder } from "./split-order.ts";
 import { wrongValues } from "./values/wrong-values.ts";
 
 const SLOWEST_POLL_MS = 6000;
@@ -61,12 +62,12 @@ export async function finishJob(walk: Walk): Promise<Verdict[]> {
     observed: observed + standIn,
   }));
   const offers = doubtReload(evidence, "offers", judgeOffers(evidence));
-  return [
-    unless(wrong.parts, judgeParts(evidence)),
-    unless(wrong.offers, offers),
-    unless(wrong.order, judgeOrder(evidence)),
-    ...later,
-  ];
+  const parts = unless(wrong.parts, judgeParts(evidence));
+  const order = unless(wrong.order, judgeOrder(evidence));
+  // It changes the job, so it comes after all else has been judged.
+  const split = order.status === "pass" ? await faultInSplitOrder(tab, evidence) : undefined;
+  if (split) await picture(4);
+  return [parts, unless(wrong.offers, offers), unless(split, order), ...later];
 }
 
 /** A page may show a change only at its next poll. */

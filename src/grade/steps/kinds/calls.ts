@@ -1,8 +1,10 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
-import { excused, fail, undetermined, type Verdict } from "../../verdict.ts";
+import { excused, fail, failUnseen, undetermined, type Verdict } from "../../verdict.ts";
 import {
   describeCall,
+  type ExpectedCall,
   expectedCalls,
+  isWrite,
   type Shortfall,
   shortfallOf,
   validateCalls,
@@ -11,6 +13,7 @@ import {
 import type { DriveReport } from "../drive.ts";
 import { callsSinceAction, judgeRefusal } from "../expectations.ts";
 import { excerpt } from "../output.ts";
+import { claimedSuccess, refusedRecord } from "../replies.ts";
 import type { StepContext, StepKind } from "../step-kind.ts";
 
 /** API calls that must be seen after the action, in this order. */
@@ -29,6 +32,8 @@ export const calls: StepKind<"calls"> = {
         wanted.every((each) => callsSinceAction(context).some((call) => wasAnswered(each, call))),
       assess(report) {
         const shortfall = shortfallOf(wanted, callsSinceAction(context));
+        const verdict = judgeReplies(wanted, shortfall, report, context);
+        if (verdict) return { code: "wrong", verdict };
         if (!shortfall)
           return { code: "met", observed: `It called ${wanted.map(({ name }) => name).join(", then ")}.` };
         return shortfall.kind === "unseen"
@@ -38,6 +43,27 @@ export const calls: StepKind<"calls"> = {
     };
   },
 };
+
+/** The page's own answer to the step's button can show that the button does not work, whatever else was tried. */
+function judgeReplies(
+  wanted: readonly ExpectedCall[],
+  shortfall: Shortfall | undefined,
+  { replies, exhausted }: DriveReport,
+  context: StepContext,
+): Verdict | undefined {
+  const { step } = context;
+  const isPlain = step.meanwhile === undefined && step.misbehave === undefined;
+  if (!isPlain || !wanted.every(({ mustWrite }) => mustWrite)) return undefined;
+  if (shortfall && shortfall.kind !== "unseen") return undefined;
+  const values = Object.values(step.fill ?? {}).map(String);
+  const refusal = refusedRecord(replies, values, listOf(step.for));
+  if (!shortfall) return refusal === undefined ? undefined : fail(`${refusal} Another press then did it.`);
+  const isIdle = exhausted && !callsSinceAction(context).some(isWrite);
+  const reply = isIdle ? (refusal ?? claimedSuccess(replies, values)) : undefined;
+  return reply === undefined
+    ? undefined
+    : failUnseen(`No call of ${shortfall.expected.name} was seen. ${reply}`);
+}
 
 function judgeWrongCall(
   shortfall: Exclude<Shortfall, { kind: "unseen" }>,

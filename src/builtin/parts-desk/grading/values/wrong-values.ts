@@ -6,6 +6,7 @@ import { factsOf, partRows } from "./facts.ts";
 import { figuresIn } from "./figures.ts";
 import { faultInInvoice, invoiceRows } from "./invoice-lines.ts";
 import { faultInOffers } from "./offer-places.ts";
+import { othersShown } from "./other-jobs.ts";
 import { faultInRow } from "./rows.ts";
 import { faultInTotals, sumsOf } from "./totals.ts";
 
@@ -31,7 +32,7 @@ export function wrongValues(evidence: Observations): WrongValues {
   // A person may choose offers in more ways than are added up here.
   const wasDriven = (efforts.job?.steps.length ?? 0) > 0;
   const unbilled = settled.filter(({ at }) => at < (bills[0]?.at ?? 0));
-  const wrong: WrongValues = {};
+  const wrong: WrongValues = othersShown(evidence);
   const earlier: View[] = [];
   const isOld = (text: string): boolean => earlier.some((view) => view.text.includes(text));
 
