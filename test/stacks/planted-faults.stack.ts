@@ -71,7 +71,9 @@ test("a wrong field that the trace cannot see is found on its line, and the heal
   expect(runs.wrong.stderr).not.toContain("pdesk trace");
   const [alone] = runs.wrong.json().findings;
   expect(alone).toMatchObject(line);
-  expect(sources(alone)).toEqual(expect.arrayContaining(["spec", "traffic"]));
+  // The reader makes no call while it works, so its log has no traffic to go by.
+  expect(runs.wrong.json().arms).toMatchObject([{ passes: 0 }]);
+  expect(sources(alone)).toEqual(["spec"]);
   const [beside] = (await report("healthy", "wrong", "--json")).json().findings;
   expect(sources(beside)).toContain("rerun");
 });
