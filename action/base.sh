@@ -60,8 +60,9 @@ fi
 
 if ! base=$(commit_of "$ref"); then
   # A colon or a sign would make it a refspec, which writes to the checkout.
-  git check-ref-format --allow-onelevel "x/$ref" && [[ $ref != [+-]* ]] ||
+  if [[ $ref == [+-]* ]] || ! git check-ref-format --allow-onelevel "x/$ref"; then
     fail 2 "The checkout has no commit \"$ref\", and that is no name to fetch."
+  fi
   if is_shallow; then fetch --depth=1 "${ref#origin/}"; else fetch --quiet "${ref#origin/}"; fi
   base=$(commit_of FETCH_HEAD)
 fi

@@ -7,6 +7,7 @@ import { judgeExpectations } from "./expectations.ts";
 import { dayOf } from "./kinds/let.ts";
 import { anyKey, keysThat, STEP_KINDS } from "./kinds.ts";
 import type { OutcomeContext, OutcomeState, StepContext } from "./step-kind.ts";
+import { endTroubles } from "./tampering.ts";
 import { isDate } from "./values.ts";
 
 const LIMIT_SECONDS = 60;
@@ -52,7 +53,7 @@ export async function judgeOutcome(
 
 /** The caller stops it at the first verdict that is not a pass. */
 async function* takeStep(context: StepContext): AsyncGenerator<Verdict | undefined> {
-  context.sandbox.tampering.troubles = [];
+  await using _calm = { [Symbol.asyncDispose]: () => endTroubles(context.sandbox.tampering) };
   for (const kind of STEP_KINDS) yield kind.setUp?.(context);
   yield putInVariables(context);
   if (anyKey([context.step], "isAction"))

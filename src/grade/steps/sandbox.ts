@@ -115,11 +115,12 @@ export async function openGradingSandbox(
   const effects = new WeakMap<SeenCall, Partial<Effect>>();
   const tampering: Tampering = {
     troubles: [],
+    underWay: [],
     watchesRecords: false,
     effectOf: (call) => ({ status: call.status, answer: call.answer, changes: [], ...effects.get(call) }),
   };
-  server.serve((request) =>
-    answerAndRecord(
+  server.serve((request) => {
+    const answered = answerAndRecord(
       request,
       answer,
       tampering,
@@ -131,8 +132,10 @@ export async function openGradingSandbox(
       (fault) => {
         if (fault === "upstream_down" || fault === "rate_limited") outage ??= fault;
       },
-    ),
-  );
+    );
+    if (tampering.troubles.some(({ delayMs }) => delayMs > 0)) tampering.underWay.push(answered);
+    return answered;
+  });
   const owned = parts.move();
   return {
     url: server.url,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isObject, parseJson } from "../../system/json.ts";
 import type { SeenCall } from "./sandbox.ts";
 
@@ -30,6 +31,8 @@ export interface Effect {
 /** What an outcome has pdesk do between the app and the API. */
 export interface Tampering {
   troubles: Trouble[];
+  /** One for each call that came while an answer could be held back. It settles once the call is recorded. */
+  underWay: Promise<unknown>[];
   /** Whether a record is read before and after each call that updates it. */
   watchesRecords: boolean;
   effectOf(call: SeenCall): Effect;
@@ -44,6 +47,18 @@ export interface Passage {
 
 /** Timers may fire a little early, and an app that waited as it was told must not be refused again. */
 const SLACK_MS = 100;
+
+/** For the API's own answer, after the delay. A long poll may never get one. */
+const ANSWER_MS = 5000;
+
+/** Ends a step's troubles. An app may give up on an answer that is held back, and that call must not land in a later step. */
+export async function endTroubles(tampering: Tampering): Promise<void> {
+  const longest = Math.max(0, ...tampering.troubles.map(({ delayMs }) => delayMs));
+  const calls = tampering.underWay.splice(0);
+  tampering.troubles = [];
+  if (calls.length > 0)
+    await Promise.race([Promise.allSettled(calls), sleep(longest + ANSWER_MS, undefined, { ref: false })]);
+}
 
 /** Takes a call to the API, or answers in its place. `read` fetches the same address, and is no call of the app's. */
 export async function passOn(
