@@ -12,7 +12,7 @@ import { BINARY, CONFINES, folder, PROJECT, until } from "./support/pdesk.ts";
 const BROKEN = PARCELS.replace("sort_by", "sortby");
 const HARM = { "docs/parcels.md": BROKEN };
 const HARMLESS = { "docs/about.md": "# About\n\nWe deliver parcels.\n" };
-const MANUAL = readFileSync(join(PROJECT, "docs/github-action.md"), "utf8");
+const MANUAL = readFileSync(join(PROJECT, "docs/reference/github-action.md"), "utf8");
 
 /** A team's repository on the stand-in. `push` and `propose` make commits, and give the job that GitHub would start. */
 function team(files, changes) {

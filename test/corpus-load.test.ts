@@ -51,7 +51,7 @@ describe("a corpus as people save it", () => {
 });
 
 test("the manual's example loads without a warning, and tells work from none", async () => {
-  const manual = readFileSync(join(PROJECT, "docs/corpus.md"), "utf8");
+  const manual = readFileSync(join(PROJECT, "docs/reference/corpus.md"), "utf8");
   const { tasks, warnings } = loadText(/```json(.*?)```/s.exec(manual)[1]);
   expect(warnings).toEqual([]);
   expect((await judgeWork(tasks[0], {})).status).toBe("fail");

@@ -90,7 +90,9 @@ test("its other commands are make's own targets, or are run by the install test"
 });
 
 test("it names every page of the manual, and every link in the manual leads to a file and a heading", () => {
-  const pages = readdirSync(join(PROJECT, "docs")).filter((name) => name.endsWith(".md"));
+  const pages = readdirSync(join(PROJECT, "docs"), { recursive: true }).filter((name) =>
+    name.endsWith(".md"),
+  );
   expect(pages.filter((name) => !README.includes(`(docs/${name})`))).toEqual([]);
   const anchorsOf = (path) =>
     Array.from(readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm), ([, heading]) =>

@@ -41,7 +41,7 @@ export const SANDBOX_FAULTS = ["upstream_down", "rate_limited", "internal_error"
 
 /**
  * Something other than the work itself that went wrong in an attempt. show/fault.ts words each code, and
- * docs/voids.md says what each does to the attempt's status.
+ * docs/reference/voids.md says what each does to the attempt's status.
  */
 export type Fault = FaultEffect &
   (

@@ -36,7 +36,7 @@ interface Lookups {
   firstSuccess: Map<string, number>;
 }
 
-/** Decides for each failure whether the agent went back to fix it. The rule is in docs/iterations.md. */
+/** Decides for each failure whether the agent went back to fix it. The rule is in docs/reference/iterations.md. */
 export function judgeFailures(
   steps: readonly AgentStep[],
   join: LogJoin,
