@@ -5,6 +5,9 @@ import { count } from "../../system/text/plural.ts";
 import { findingText, NONE_IN_TRIALS } from "../findings/section.ts";
 import { Prose } from "./section-block.tsx";
 
+/** The address of an attempt's view, by the name that `evidence[].trial` has. */
+export type AttemptLink = (trial: string) => string | undefined;
+
 const SHOWN_OPEN = 5;
 const MOST_SHOWN = 200;
 
@@ -14,6 +17,7 @@ export function Findings({
 }: {
   findings: readonly WordedFinding[];
   trials: number;
+  attemptLink?: AttemptLink;
 }): JSX.Element {
   if (findings.length === 0)
     return (
