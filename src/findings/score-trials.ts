@@ -1,6 +1,7 @@
 import type { MergedFinding } from "../record/formats/finding.ts";
 import { oneRowOnly, trialReaders } from "../record/trial-reader.ts";
 import { type Evidence, gatherEvidence } from "../score/evidence.ts";
+import { pagesReadIn } from "../score/pages-read.ts";
 import { scoreTrial, type TrialScore } from "../score/score-trial.ts";
 import { type ScoreWarning, warningsAcross } from "../score/warnings.ts";
 import { findingsAcross } from "./across-trials.ts";
@@ -41,6 +42,7 @@ export function scoreAndBlame(evidence: ExaminedEvidence): TrialScore {
   return {
     row,
     warnings,
+    read: pagesReadIn(evidence),
     ...blameOf(evidence, aligned, counted, evidence.examined ?? { observed: [], read: [] }),
   };
 }

@@ -30,6 +30,8 @@ export interface Evidence {
   coverage?: Coverage;
   /** The pages that its arm does not serve. */
   withheld?: readonly string[];
+  /** Of the docs that it was served. */
+  docsDigest?: string | null;
   /** The files that its arm installed. */
   installed?: InstalledPage[];
   check?: CheckResult;
@@ -98,7 +100,8 @@ async function withFiles(evidence: Evidence, reader: TrialReader): Promise<Evide
     transcript?.warnings.map((text) => ({ code: "transcript", text })) ?? [],
   );
   const warnings = [...evidence.warnings, ...ofTranscript];
-  return { ...evidence, ...files, coverage, withheld: manifest?.withheld, installed, transcript, warnings };
+  const { withheld, docsDigest } = manifest ?? {};
+  return { ...evidence, ...files, coverage, withheld, docsDigest, installed, transcript, warnings };
 }
 
 /** For a trial with no coverage file. The manifest names pages and facts, but not whether the docs held them. */

@@ -9,6 +9,7 @@ import {
   iterationsOf,
 } from "./iterations/iterations.ts";
 import { type Measured, measuresOf } from "./measures.ts";
+import type { PagesRead } from "./pages-read.ts";
 import { type TrialWarning, trialWarningsOf } from "./warnings.ts";
 
 /** A row of `score` before it is worded, and without its blame. */
@@ -25,6 +26,7 @@ interface RowAndWarnings {
 /** What is kept of a trial once findings/ has added the blame. */
 export type TrialScore = RowAndWarnings &
   TrialBlame & {
+    read: PagesRead | null;
     /** In a report on several agents or models: the label of the one that made it. */
     builtBy?: string;
   };

@@ -17,6 +17,8 @@ export type ArmChoice = Partial<Both<string>>;
 /** All that `pdesk compare` has to say. */
 export interface CompareData {
   comparison: ComparisonData;
+  /** The base and the candidate, of the first run and then of each repeat. */
+  sides: Side[];
   runs: RunSummaryData[];
   warnings: Warning[];
 }
@@ -45,6 +47,7 @@ export function compareRuns(
     isOneRun && arms.length > 2 ? [{ code: "several_arms", path, arms: arms.length }] : [];
   return {
     comparison: comparisonOf(first, again),
+    sides: [first, ...again].flatMap(({ base, candidate }) => [base, candidate]),
     runs: runs.map(summaryOf),
     warnings: [
       ...runs.flatMap(unfinishedWarnings),

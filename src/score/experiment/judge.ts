@@ -96,7 +96,7 @@ function beyondReview({ checks = [] }: Attempt, graded: CheckResult | undefined)
     .map(({ name }) => ({ code: "beyond_review", check: name }));
 }
 
-function verdictOf({ passed, undetermined, of }: Completion): VerdictStatus {
+export function verdictOf({ passed, undetermined, of }: Completion): VerdictStatus {
   if (passed + undetermined < of) return "fail";
   return undetermined > 0 ? "undetermined" : "pass";
 }

@@ -28,6 +28,8 @@ export type Conclusion =
 /** All that `pdesk report` has to say, but for the findings. */
 export interface ReportData {
   arms: ArmData[];
+  /** The attempts behind each of `arms`, in the same order. */
+  sides: Side[];
   grids: AgentGrid[];
   tasks: TaskWorth[];
   conclusions: Conclusion[];
@@ -65,6 +67,7 @@ export function reportOn(
   const separate: Warning[] = runs.length > 1 ? [{ code: "separate_runs", runs: runs.length }] : [];
   return {
     arms: [...arms.values()],
+    sides,
     grids: sidesByRun.flatMap((own) => gridOf(own, tested.flatMap(comparisonsIn))),
     tasks: taskWorth(arms),
     conclusions: [

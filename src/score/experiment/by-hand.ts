@@ -1,0 +1,34 @@
+import type { Attempt } from "../../record/formats/attempt.ts";
+import type { TrialScore } from "../score-trial.ts";
+import { type Judged, verdictOf } from "./judge.ts";
+import type { JudgedRun } from "./run.ts";
+
+/** A trial that `score` was given. */
+export interface HandMadeTrial {
+  score: TrialScore;
+  contaminated?: boolean;
+}
+
+/** Trials made by hand, as the attempts of one run. One that nobody has checked is undetermined, and so no fail. */
+export function runOfTrials(trials: readonly HandMadeTrial[]): JudgedRun {
+  const numbers = new Map<string, number>();
+  const attempts = trials.map(({ score, contaminated }): Judged => {
+    const { completion, sources, scenario, docs, trial } = score.row;
+    // A transcript that stands alone names no arm, and trials of two scenarios are never at one task.
+    const arm = score.row.arm ?? trial;
+    const task = score.row.task ?? scenario ?? "task";
+    const attempt = (numbers.get(`${arm}\n${task}`) ?? 0) + 1;
+    numbers.set(`${arm}\n${task}`, attempt);
+    const verdict = completion ? verdictOf(completion) : "undetermined";
+    const row: Attempt = { task, arm, attempt, status: verdict };
+    return {
+      ...{ row, arm, score, notes: [] },
+      status: contaminated ? "undetermined" : verdict,
+      ...(contaminated && { contaminated: verdict }),
+      reviewed: sources.completion?.includes("review") ?? false,
+      hasDocs: docs !== null && docs.surfaces.offered?.length !== 0,
+    };
+  });
+  const arms = [...new Set(attempts.map(({ arm }) => arm))];
+  return { path: "", identity: "", experiment: null, arms, attempts, warnings: [] };
+}
