@@ -1,6 +1,7 @@
 import type { RowDetails } from "../record/formats/score.ts";
 import { type AlignedTrial, alignTrial } from "./aligned-trial.ts";
 import type { TrialBlame } from "./blamed.ts";
+import { outcomesOf } from "./completion.ts";
 import type { Evidence } from "./evidence.ts";
 import {
   type CountedFailure,
@@ -10,6 +11,7 @@ import {
 } from "./iterations/iterations.ts";
 import { type Measured, measuresOf } from "./measures.ts";
 import type { PagesRead } from "./pages-read.ts";
+import { rulingsOf } from "./rulings.ts";
 import { type TrialWarning, trialWarningsOf } from "./warnings.ts";
 
 /** A row of `score` before it is worded, and without its blame. */
@@ -64,5 +66,9 @@ export function scoreTrial(
     probes: review?.probes ?? null,
     caveats: review?.caveats.split("\n").flatMap((line) => line.trim() || []) ?? [],
   };
+  if (review) {
+    const failures = [...row.iterationList, ...uncounted];
+    row.review = rulingsOf(review, outcomesOf(evidence), failures, row.time?.confirmedMs ?? null);
+  }
   return { row, warnings: trialWarningsOf(evidence, row, aligned.join.unplaced), aligned, counted };
 }

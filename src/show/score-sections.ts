@@ -4,6 +4,7 @@ import { failureSections } from "./failure-sections.ts";
 import { trialFindingsSection } from "./findings/section.ts";
 import { logSections } from "./log-sections.ts";
 import { COLUMNS, howToFill } from "./measures.ts";
+import { reviewSection } from "./review-section.ts";
 import { agentText, labelOf, NOT_AVAILABLE } from "./score-cells.ts";
 import type { ScoreResult, ScoreRow } from "./score-result.ts";
 import type { Section } from "./section.ts";
@@ -31,7 +32,7 @@ export function scoreSections(result: ScoreResult): Section[] {
     ...logSections(rows),
     ...failureSections(result),
     ...peopleSection(rows),
-    ...caveatsSection(rows),
+    ...reviewSection(rows.map((row) => ({ ...row, trial: labelOf(row, rows) }))),
   ];
 }
 
@@ -104,11 +105,6 @@ export function outcomeName({
 
 export function reviewersCaveats(rows: readonly ScoreRow[]): string[] {
   return rows.flatMap((row) => row.caveats.map((caveat) => `${labelOf(row, rows)}: ${caveat}`));
-}
-
-function caveatsSection(rows: readonly ScoreRow[]): Section[] {
-  const items = reviewersCaveats(rows).map((caveat) => [caveat]);
-  return items.length > 0 ? [{ title: "The reviewer's caveats", items }] : [];
 }
 
 /** A table with a line for each trial that has one. */

@@ -35,9 +35,12 @@ export const Review = v.looseObject({
     v.record(v.string(), v.looseObject({ ruling: v.nullish(Ruling, null), note: Blank })),
     {},
   ),
-  /** By the id of a finding. A null ruling leaves it as the evidence has it. */
+  /** By the id of a finding. A null ruling leaves it as the evidence has it. `place` still names one that is dismissed. */
   findings: v.optional(
-    v.record(v.string(), v.looseObject({ ruling: v.nullish(FindingRuling, null), note: Blank })),
+    v.record(
+      v.string(),
+      v.looseObject({ ruling: v.nullish(FindingRuling, null), note: Blank, place: v.optional(v.string()) }),
+    ),
     {},
   ),
   /** In a discovery trial: how well the agent's choice, and the target, suit the brief. */

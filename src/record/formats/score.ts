@@ -124,4 +124,18 @@ export interface RowDetails extends Omit<LogFigures, "docs"> {
   probes: Review["probes"];
   /** The reviewer's own. */
   caveats: string[];
+  /** Only where the trial has been reviewed. */
+  review?: Rulings;
 }
+
+/** Each outcome, failure and finding that a reviewer marked or wrote on. A null status or ruling leaves it as pdesk has it. */
+export interface Rulings {
+  outcomes: { id: number; title: string; status: VerdictStatus | null; agentsFault: boolean; note: string }[];
+  causes: { id: string; command: string; ruling: Review["causes"][string]["ruling"]; note: string }[];
+  findings: { id: string; place: string | null; ruling: Review["findings"][string]["ruling"]; note: string }[];
+  /** From the start of the run to where the clock was stopped. */
+  stoppedAfterMs: number | null;
+}
+
+/** All that a reviewer entered for one trial. */
+export type TrialReview = Pick<RowDetails, "trial" | "people" | "probes" | "caveats" | "review">;

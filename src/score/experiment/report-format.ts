@@ -2,6 +2,7 @@ import type { PageToFix } from "../../record/formats/blame.ts";
 import type { VerdictStatus } from "../../record/formats/check.ts";
 import type { Range, Spread } from "../../record/formats/figures.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
+import type { TrialReview } from "../../record/formats/score.ts";
 import type { ClientUse } from "../clients.ts";
 import type { Columns } from "./columns.ts";
 import type { Comparison, Spending, SurfaceUptake, TaskTally } from "./comparison-format.ts";
@@ -123,6 +124,8 @@ export interface ReportResult {
   pagesToFix: PageToFix[];
   /** The trials that the findings come from: those with docs, unless contaminated. */
   trialsWithDocs: number;
+  /** Only where some attempt has been reviewed. */
+  reviews?: TrialReview[];
   hints: Hint[];
   runs: RunSummary[];
   unfinished: boolean;

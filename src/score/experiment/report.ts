@@ -1,3 +1,4 @@
+import type { TrialReview } from "../../record/formats/score.ts";
 import type { TrialScore } from "../score-trial.ts";
 import { chanceOf } from "../statistics/chance.ts";
 import { holm } from "../statistics/holm.ts";
@@ -35,6 +36,8 @@ export interface ReportData {
   conclusions: Conclusion[];
   /** The trials that could show a page to be at fault. */
   withDocs: (TrialScore & Pick<Judged, "contaminated">)[];
+  /** Of each attempt that has been reviewed. */
+  reviews: TrialReview[];
   hints: HintData[];
   runs: RunSummaryData[];
   warnings: Warning[];
@@ -86,6 +89,7 @@ export function reportOn(
           : [],
       ),
     ),
+    reviews: all.flatMap(({ path, attempts }) => attempts.flatMap((each) => reviewOf(each, all.length > 1 && path))),
     hints: sides.flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
     runs: all.map(summaryOf),
     warnings: [
@@ -95,6 +99,13 @@ export function reportOn(
       ...new Set([...runs, ...all].flatMap((run) => run.warnings)),
     ],
   };
+}
+
+function reviewOf({ score, arm, row }: Judged, run: string | false): TrialReview[] {
+  if (!score?.row.review) return [];
+  const { task, people, probes, caveats, review } = score.row;
+  const trial = trialName(run ? `${arm} (${run})` : arm, task, row.attempt);
+  return [{ trial, people, probes, caveats, review }];
 }
 
 export function comparisonsIn({ conclusions }: Pick<ReportData, "conclusions">): ComparisonData[] {

@@ -59,6 +59,7 @@ export function reportAsJson(report: Report): ReportResult {
     tasks: report.tasks,
     ...findingsAsJson(report.findings),
     trialsWithDocs: report.withDocs.filter(({ contaminated }) => !contaminated).length,
+    ...(report.reviews.length > 0 && { reviews: report.reviews }),
     hints: report.hints.map(wordHint),
     runs: report.runs.map(wordRun),
     unfinished: warnings.some(({ code }) => code === "unfinished"),

@@ -7,6 +7,7 @@ import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "
 import { trialFindingsSection } from "../findings/section.ts";
 import { pageAsMarkdown } from "../markdown.ts";
 import { masked } from "../masked.ts";
+import { reviewSection } from "../review-section.ts";
 import type { Section } from "../section.ts";
 import { sectionForTerminal } from "../terminal.ts";
 import {
@@ -79,6 +80,7 @@ function reportPage(report: Report, addendum: Addendum): Page {
     ...helpedSection(comparisons),
     ...armClientsSection(arms),
     ...remarkSections(arms),
+    ...reviewSection(report.reviews),
     ...hintSections(result.hints),
     ...comparisons.flatMap((each) => [
       verdictSection(each),
