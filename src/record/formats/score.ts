@@ -132,7 +132,12 @@ export interface RowDetails extends Omit<LogFigures, "docs"> {
 export interface Rulings {
   outcomes: { id: number; title: string; status: VerdictStatus | null; agentsFault: boolean; note: string }[];
   causes: { id: string; command: string; ruling: Review["causes"][string]["ruling"]; note: string }[];
-  findings: { id: string; place: string | null; ruling: Review["findings"][string]["ruling"]; note: string }[];
+  findings: {
+    id: string;
+    place: string | null;
+    ruling: Review["findings"][string]["ruling"];
+    note: string;
+  }[];
   /** From the start of the run to where the clock was stopped. */
   stoppedAfterMs: number | null;
 }

@@ -89,7 +89,9 @@ export function reportOn(
           : [],
       ),
     ),
-    reviews: all.flatMap(({ path, attempts }) => attempts.flatMap((each) => reviewOf(each, all.length > 1 && path))),
+    reviews: all.flatMap(({ path, attempts }) =>
+      attempts.flatMap((each) => reviewOf(each, all.length > 1 && path)),
+    ),
     hints: sides.flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
     runs: all.map(summaryOf),
     warnings: [
