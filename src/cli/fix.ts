@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { scoreLogs } from "../findings/score-trials.ts";
-import type { MergedFinding } from "../record/formats/finding.ts";
-import { FIX_FILES, makeFix } from "../run/change/fix.ts";
+import { FIX_FILES, type FixRequest, makeFix } from "../run/change/fix.ts";
 import { isLog } from "../run/change/touched-tasks.ts";
 import { withQuotesMasked, writeupAsMarkdown, writeupForTerminal } from "../show/change.ts";
 import { fixResult, fixWriteup } from "../show/fix.ts";
 import { EXIT } from "../system/error.ts";
 import { progress } from "../system/log.ts";
+import { shellWord } from "../system/shell/word.ts";
 import { CHANGE_FLAGS, parseChangeFlags } from "./change-flags.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
 import { print, printJson } from "./output.ts";
@@ -42,8 +42,8 @@ export default command({
     const { out, apply = false } = args;
     if (!out) throw misuse("Missing --out.");
     const request = parseChangeFlags("fix", args, all);
-    const findings = await findingsIn(request.results);
-    const fix = await makeFix({ ...request, out, findings, apply }).catch((error: unknown) => {
+    const found = await findingsIn(request.results);
+    const fix = await makeFix({ ...request, out, ...found, apply }).catch((error: unknown) => {
       throw unlessStopped(error, request.run.signal, "fix", "The same command goes on from there.");
     });
 
@@ -57,6 +57,7 @@ export default command({
       ? "The changes are in your files."
       : "Your files are unchanged: apply it with `patch -p1` in the docs folder.";
     if (hasPatch) progress(`Wrote ${fix.patch} and ${summary}. ${next}`);
+    if (hasPatch && request.results.length > 0) progress(inReportText(fix.inReport, request.results));
     if (fix.obstacles.length > 0) return EXIT.environment;
     const isOpen = fix.changes.some(
       (change) =>
@@ -67,9 +68,20 @@ export default command({
   },
 });
 
-async function findingsIn(results: readonly string[]): Promise<MergedFinding[]> {
-  if (results.length === 0) return [];
-  if (results.every(isLog)) return (await scoreLogs(results)).findings;
+function inReportText(isShown: boolean, results: readonly string[]): string {
+  const page = `pdesk ${results.every(isLog) ? "score" : "report"} ${results.map(shellWord).join(" ")} --html report.html`;
+  return isShown
+    ? `\`${page}\` now shows each change beside its finding.`
+    : "The report of those results will not show this patch: it mends none of their findings in the docs as those trials had them.";
+}
+
+async function findingsIn(results: readonly string[]): Promise<Pick<FixRequest, "findings" | "trials">> {
+  if (results.length === 0) return { findings: [], trials: [] };
+  if (results.every(isLog)) {
+    const { findings, trials } = await scoreLogs(results);
+    return { findings, trials: trials.map(({ score }) => score) };
+  }
   if (results.some(isLog)) throw misuse("--results takes either logs or results folders.");
-  return (await readReport(results)).findings;
+  const { findings, withDocs } = await readReport(results);
+  return { findings, trials: withDocs };
 }

@@ -64,6 +64,10 @@ export default command({
       "With --dry-run: earlier results on which to base the cost. May be repeated",
     ),
     ...CONFINEMENT_FLAGS,
+    details: {
+      type: "boolean",
+      description: "End with every table of the report, in place of its four answers",
+    },
     json: { type: "boolean", description: "Print the report as JSON" },
   },
   repeatable: ["agent", "model", "price", "debrief", "estimate-from", "arms", "only", "env", "allow"],
@@ -148,8 +152,12 @@ export default command({
       }
       const stop = await runExperiment(prepared, out, request);
       if (stop && stop !== "budget") throw stop;
-      const { readReport, showReport } = await import("./show-report.ts");
-      showReport(await readReport([out]), args.json ? "json" : undefined, prepared.experiment.warnings);
+      const { showRun } = await import("./show-report.ts");
+      await showRun(
+        out,
+        args.json ? "json" : args.details ? "details" : undefined,
+        prepared.experiment.warnings,
+      );
       if (stop)
         warn(
           `The run stopped at its ${request.budget?.unit === "tokens" ? "token " : ""}budget. The same command with a larger --budget goes on.`,

@@ -1,13 +1,15 @@
 import { findingsAcross } from "../findings/across-trials.ts";
 import { readRuns } from "../record/runs/read-runs.ts";
+import { latestOf } from "../score/experiment/overview.ts";
 import { reportOn } from "../score/experiment/report.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
 import { type Report, reportAsJson } from "../show/experiment/json.ts";
-import { reportAsMarkdown, reportForTerminal } from "../show/experiment/text.ts";
+import { runEnding } from "../show/experiment/run-ending.ts";
+import { detailsForTerminal, reportAsMarkdown, reportForTerminal } from "../show/experiment/text.ts";
 import { warningTexts } from "../show/experiment/warnings.ts";
 import type { DiscoveryReport } from "../studies/discovery/format.ts";
 import { discoveryApart, withDiscovery } from "../studies/discovery/report.ts";
-import { discoveryAddendum } from "../studies/discovery/show/report.ts";
+import { discoveryAddendum, discoveryAnswer } from "../studies/discovery/show/report.ts";
 import { warn } from "../system/log.ts";
 import { judgeRun } from "./judge-run.ts";
 import { print, printJson } from "./output.ts";
@@ -20,20 +22,46 @@ export interface FullReport extends Report {
 export async function readReport(paths: readonly string[], { pool = false } = {}): Promise<FullReport> {
   const runs: JudgedRun[] = [];
   for await (const run of readRuns(paths)) runs.push(await judgeRun(run));
-  const { rated, discovery } = discoveryApart(runs, { pool });
-  const report = reportOn(runs, { pool, rated });
-  return { ...report, findings: findingsAcross(report.withDocs), discovery };
+  return fullReport(runs, pool);
 }
 
-/** `said` are the warnings that `run` gave at its start, which are not given twice. */
+function fullReport(runs: readonly JudgedRun[], pool: boolean): FullReport {
+  const { rated, discovery } = discoveryApart(runs, { pool });
+  const report = reportOn(runs, { pool, rated });
+  const last = pool || runs.length < 2 ? undefined : latestOf(runs);
+  return {
+    ...report,
+    findings: findingsAcross(report.withDocs),
+    discovery,
+    latest: last && { report: fullReport([last.run], false), isDated: last.isDated },
+    unrated: rated.length === 0 && discovery.length > 0 ? discoveryAnswer(discovery) : undefined,
+  };
+}
+
+const AS_TEXT = { markdown: reportAsMarkdown, details: detailsForTerminal, terminal: reportForTerminal };
+/** More warnings than this would push the answers off the screen. */
+const MOST_WARNINGS = 3;
+
 export function showReport(
   report: FullReport,
-  format: "json" | "markdown" | undefined,
-  said: readonly string[] = [],
+  format: "json" | keyof typeof AS_TEXT = "terminal",
+  warnings: readonly string[] = warningTexts(report.warnings),
 ): void {
-  const unsaid = report.warnings.filter((each) => !(each.code === "stored" && said.includes(each.text)));
-  for (const text of warningTexts(unsaid)) warn(text);
-  const asText = format === "markdown" ? reportAsMarkdown : reportForTerminal;
+  for (const text of warnings) warn(text);
   if (format === "json") printJson(withDiscovery(reportAsJson(report), report.discovery));
-  else print(asText(report, discoveryAddendum(report.discovery)));
+  else print(AS_TEXT[format](report, discoveryAddendum(report.discovery)));
+}
+
+/** What `run` ends with. `said` are the warnings that it gave at its start, which are not given twice. */
+export async function showRun(
+  out: string,
+  format: "json" | "details" | undefined,
+  said: readonly string[],
+): Promise<void> {
+  const report = await readReport([out]);
+  const unsaid = report.warnings.filter((each) => !(each.code === "stored" && said.includes(each.text)));
+  const warnings = warningTexts(unsaid);
+  if (format) return showReport(report, format, warnings);
+  for (const text of warnings.slice(0, MOST_WARNINGS)) warn(text);
+  print(runEnding(report, out, Math.max(0, warnings.length - MOST_WARNINGS)));
 }

@@ -4,6 +4,7 @@ import type { TrialScore } from "../score/score-trial.ts";
 import { declaredFindings } from "./declared.ts";
 import { mergeFindings, type Sighting } from "./merge.ts";
 import { supported } from "./partial-pages.ts";
+import { withPassages } from "./passages.ts";
 import { versionFindings } from "./versions.ts";
 
 /** The findings of some trials, merged and ranked. Each trial's reviewer has the last word on that trial's. */
@@ -16,7 +17,7 @@ export function findingsAcross(scores: readonly TrialScore[]): MergedFinding[] {
       .flatMap((finding) => ruledOn(finding, rulings))
       .map((finding): Sighting => ({ ...finding, trial: row.trial, spentExact }));
   });
-  return mergeFindings(sightings);
+  return withPassages(mergeFindings(sightings), scores);
 }
 
 function ruledOn(finding: TrialFinding, rulings: TrialScore["rulings"]): TrialFinding[] {

@@ -29,6 +29,7 @@ export function blameOf(
   const excused = excuseForTrial(evidence, trial);
   return {
     found: excused ? [] : withIterations(examined, counted, trial),
+    ...{ texts: examined.read, folder: evidence.folder },
     rulings: evidence.review?.findings ?? {},
     blamed: excused ? failures.map((failure) => ({ ...failure, excused })) : failures,
     followed,

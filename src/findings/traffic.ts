@@ -31,7 +31,7 @@ const ABOUT_A_VALUE = /\b(values?|one of)\b/i;
 const CARRIES_A_KEY = /^(?!.*idempoten).*(auth|key|token|secret)/i;
 
 /** All the calls of one shape that got one status. */
-interface Attempt extends CallSeen {
+interface Attempt extends Omit<CallSeen, "sent"> {
   shape: CallShape;
   operation: string;
   calls: ApiCall[];
@@ -220,6 +220,7 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
       (line) =>
         (isGeneral || tellsOf(line, attempt)) && !(instead && namePattern(part, instead).test(line.words)),
     );
+    const next = !instead && worked && addedTo(attempt, worked, part).length > 0 && { next: callOf(worked) };
     return lines.slice(0, MOST_LINES).map((line) => {
       // A page that gives both names, or a section on a call that takes this one, may be right about each.
       const others = instead ? linesWithName([line.text], part, instead) : [];
@@ -233,7 +234,14 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
         status: isCertain ? "confirmed" : "lead",
         wrong: namePattern(part, name).exec(line.words)?.[0] ?? null,
         instead: instead ? leafOf(instead) : null,
-        evidence: { code: "name", part, name, instead, ...seen(attempt, instead ? worked : undefined) },
+        evidence: {
+          code: "name",
+          part,
+          name,
+          instead,
+          ...seen(attempt, instead ? worked : undefined),
+          ...next,
+        },
       });
     });
   });
@@ -328,11 +336,19 @@ function linesWithRoute(texts: readonly DocsText[], { shape: { verb, path } }: A
 }
 
 function seen(
-  { route, status, shape }: Attempt,
+  attempt: Attempt,
   worked: Attempt | undefined,
 ): Pick<TrafficEvidence, "by" | "call" | "message" | "worked"> {
-  const then = worked && { route: worked.route, status: worked.status };
-  return { by: "traffic", call: { route, status }, message: shape.message, worked: then };
+  return {
+    by: "traffic",
+    call: callOf(attempt),
+    message: attempt.shape.message,
+    worked: worked && callOf(worked),
+  };
+}
+
+function callOf({ route, status, shape }: Attempt): CallSeen {
+  return { route, status, sent: partsOf(shape) };
 }
 
 function findingAt(

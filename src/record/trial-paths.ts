@@ -4,6 +4,7 @@ import { EXPERIMENT_FILE } from "../system/disk-paths.ts";
 export const TRIAL_FILES = {
   manifest: "manifest.json",
   review: "review.json",
+  patch: "patch.json",
   debrief: "debrief.json",
   coverage: "coverage.json",
   fingerprints: "fingerprints.json",

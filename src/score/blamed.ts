@@ -11,6 +11,9 @@ import type { Suspect } from "./suspects.ts";
 export interface TrialBlame {
   /** From its traffic, its errors, its agent's remarks and its reviewer, and from the spec on the pages that it read. */
   found: TrialFinding[];
+  /** The texts that its agent was sent, and the folder of its files. */
+  texts: readonly DocsText[];
+  folder: string | undefined;
   /** The reviewer's, by the id of a finding. */
   rulings: Review["findings"];
   blamed: BlamedFailure[];

@@ -20,9 +20,11 @@ export function columnsSection(arms: readonly ArmReport[]): Section[] {
   });
   const total = (key: "iterations" | "confirmed"): number =>
     arms.reduce((sum, { causes }) => sum + (causes?.[key] ?? 0), 0);
-  const spreads = arms.flatMap(({ columns }) => Object.values(columns));
+  const hasInterval = shown.some(({ key }) =>
+    arms.some(({ columns }) => (columns[key] ?? columns[FIGURE_WORDS[key].orElse ?? key])?.interval),
+  );
   const notes = [
-    `Each is the mean of the scored attempts${spreads.some((spread) => spread?.interval) ? ", with its 95% interval in brackets" : ""}.`,
+    `Each is the mean of the scored attempts${hasInterval ? ", with its 95% interval in brackets" : ""}.`,
     arms.some(({ columns }) => columns.tokens?.missing) &&
       "The mean of tokens leaves out attempts with no exact count. Those that were cut off tend to be the costliest.",
     arms.some(({ contamination }) => contamination.length > 0) &&

@@ -28,6 +28,11 @@ function inOrder(args) {
   return isScenario && !args.some((word) => word.startsWith("--jobs")) ? [...args, "--jobs", "1"] : args;
 }
 
+/** Most tests of `run` read the report's tables. One of its short ending passes `short`. */
+function inDetail(args, short) {
+  return args[0] === "run" && !short && !args.includes("--details") ? [...args, "--details"] : args;
+}
+
 /** The built binary, away from the checkout and its node_modules. */
 export const BINARY = join(scratch, "pdesk");
 try {
@@ -51,8 +56,8 @@ export function folder(files = {}) {
   return root;
 }
 
-function spawn(args, { cwd = folder(), env = {}, stdin } = {}) {
-  const child = Bun.spawn([BINARY, ...withRights(inOrder(args))], {
+function spawn(args, { cwd = folder(), env = {}, stdin, short } = {}) {
+  const child = Bun.spawn([BINARY, ...withRights(inOrder(inDetail(args, short)))], {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, TMPDIR: scratch, ...env },
     stdio: [stdin === undefined ? "ignore" : Buffer.from(stdin), "pipe", "pipe"],
@@ -67,7 +72,7 @@ export function launch(args, options) {
   return spawn(args, options).child;
 }
 
-/** Runs the binary to its end. Options: `cwd`, `env`, `stdin`. */
+/** Runs the binary to its end. Options: `cwd`, `env`, `stdin`, `short`. */
 export async function pdesk(args, options) {
   const { child } = spawn(args, options);
   const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);

@@ -102,6 +102,8 @@ export interface Fix {
   /** The path of fix.patch. */
   patch: string;
   applied: boolean;
+  /** Whether the trials that it was made from now hold it, for their report to show. */
+  inReport: boolean;
   changes: FixChange[];
   /** How many leads of the audit were left alone. */
   leads: number;

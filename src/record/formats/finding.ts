@@ -1,9 +1,10 @@
 import type { FactEvidence } from "./fact-evidence.ts";
+import type { FindingPatch } from "./finding-patch.ts";
 import type { LinkEvidence } from "./link-evidence.ts";
 import type { SampleEvidence } from "./sample-evidence.ts";
 import type { SdkEvidence } from "./sdk-evidence.ts";
 import type { SpecEvidence } from "./spec-evidence.ts";
-import type { TrialEvidence } from "./trial-evidence.ts";
+import type { CallSeen, TrialEvidence } from "./trial-evidence.ts";
 
 export type FindingKind = "wrong" | "missing" | "unreachable" | "unclear";
 
@@ -48,11 +49,35 @@ export interface MergedFinding extends Omit<Finding, "evidence"> {
   recoveryTokens: number | null;
   /** Some recovery was not measured, or only in part. */
   lowerBound: boolean;
+  /** These two come from a trial's files, where it has them. */
+  excerpt?: Excerpt;
+  patch?: FindingPatch;
+}
+
+/** A finding's line among its neighbours, masked. */
+export interface Excerpt {
+  /** The number of the first. Null where the page has no file. */
+  firstLine: number | null;
+  lines: string[];
+  /** Which of them is at fault, from 0. */
+  at: number;
+}
+
+/** The calls behind a finding, as one trial made them. */
+export interface FindingCalls {
+  trial: string | null;
+  /** Its status is below 400 where the API passed over the fault in silence. */
+  failed: CallSeen & { message: string | null };
+  /** `replaces` is false where it is only the next call that worked on the same route. */
+  worked: (CallSeen & { replaces: boolean }) | null;
 }
 
 /** A finding as `--json` gives it, and as every other output draws it. */
 export interface WordedFinding extends Omit<MergedFinding, "evidence" | "trials"> {
   trials: number;
+  /** The names of those trials, and their calls. Each is absent where there is none. */
+  attempts?: string[];
+  calls?: FindingCalls;
   /** Equal for findings that have the same thing against them, such as one name that the OpenAPI file lacks. */
   group: string;
   evidence: { by: FindingEvidence["by"]; trial: string | null; text: string }[];

@@ -6,13 +6,22 @@ export interface CallSeen {
   /** Its verb and path template. */
   route: string;
   status: number;
+  /** The names that it sent. The log holds no values. */
+  sent: { part: CallPart; name: string }[];
 }
 
 /** The parts of a call whose names the log holds. */
 export type CallPart = "parameter" | "field" | "header" | "scheme" | "type";
 
 /** The agent made a call as the line spells it. `worked` is the call that then took its place. */
-export type TrafficEvidence = { by: "traffic"; call: CallSeen; message?: string; worked?: CallSeen } & (
+export type TrafficEvidence = {
+  by: "traffic";
+  call: CallSeen;
+  message?: string;
+  worked?: CallSeen;
+  /** Where none is known to have taken its place: the next that worked on its route with other names. */
+  next?: CallSeen;
+} & (
   | { code: "route" }
   | { code: "name"; part: CallPart; name: string; instead?: string }
   /** The call lacked this, and no page that the agent had read names it. */

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { auditDocs } from "../../findings/audit.ts";
 import type { Edit, Fix, FixChange, LeftOut, Obstacle } from "../../record/formats/change.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
+import type { TrialScore } from "../../score/score-trial.ts";
 import { type LoadedScenario, loadScenario } from "../../serve/scenario/load.ts";
 import { faultRemedy, faultText } from "../../show/fault.ts";
 import { isFolder } from "../../system/disk-paths.ts";
@@ -20,6 +21,7 @@ import { clearAudit } from "./clear-audit.ts";
 import { editedText, overlap, type SourceFile, sourceFile, writeEdited, writePatch } from "./edits.ts";
 import { evidentEdits } from "./evident-edit.ts";
 import { auditObstacles, type ChangeRequest } from "./gate.ts";
+import { keepWithTrials } from "./keep-patch.ts";
 import { otherVersion, refuseInsideDocs } from "./other-version.ts";
 import { answerFinder } from "./pasted-answer.ts";
 import { planRerun, rerun } from "./rerun.ts";
@@ -41,6 +43,7 @@ export interface FixRequest extends ChangeRequest {
   out: string;
   /** Those of `results`. */
   findings: readonly MergedFinding[];
+  trials: readonly TrialScore[];
   apply: boolean;
 }
 
@@ -135,6 +138,7 @@ export async function makeFix(request: FixRequest): Promise<Fix> {
 
   const [edits, patch] = [kept().flatMap((change) => change.edits), join(out, FIX_FILES.patch)];
   await writePatch(files(), edits, newFolder(), resolve(patch));
+  const inReport = keepWithTrials(request.trials, scenario, { patch, changes }, fixing.fileOf);
   const applied = request.apply && edits.length > 0 && obstacles.length === 0;
   if (applied)
     applyEdits(
@@ -145,6 +149,7 @@ export async function makeFix(request: FixRequest): Promise<Fix> {
   return {
     patch,
     applied,
+    inReport,
     changes,
     leads: toMend.leads,
     arm,

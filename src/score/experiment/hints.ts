@@ -1,3 +1,4 @@
+import { leftNoApp } from "../../record/formats/attempt.ts";
 import type { Judged } from "./judge.ts";
 import { remarksOf } from "./remarks.ts";
 import type { Hint } from "./report-format.ts";
@@ -15,8 +16,9 @@ type Clue =
 export type HintData = Pick<Hint, "arm" | "task" | "of"> & Clue;
 
 const PATTERNS: [FailurePattern, (attempt: Judged) => boolean][] = [
-  ["definition", ({ row, status }) => row.claim === "failed" && status === "fail"],
-  ["false_positive", isFalsePositive],
+  ["no_app", ({ row, status }) => status === "fail" && leftNoApp(row)],
+  ["definition", ({ row, status }) => row.claim === "failed" && status === "fail" && !leftNoApp(row)],
+  ["false_positive", (attempt) => isFalsePositive(attempt) && !leftNoApp(attempt.row)],
   ["false_negative", isFalseNegative],
   ["timeout", ({ row, status }) => row.timedOut === true && status === "fail"],
 ];

@@ -80,7 +80,7 @@ export interface ArmReport {
 export interface Hint {
   arm: string;
   task: string;
-  kind: "definition" | "false_positive" | "false_negative" | "timeout" | "check";
+  kind: "no_app" | "definition" | "false_positive" | "false_negative" | "timeout" | "check";
   /** How to read it, or for `check` the check that failed. */
   text: string;
   attempts: number;
@@ -110,9 +110,13 @@ export interface TaskWorth {
   effort: ({ arm: string } & Pick<Columns, "tokens" | "agentMs" | "wrongCalls" | "deadEnds">)[];
 }
 
+/** The four questions that a report opens with, in order, as plain text. */
+export type Summary = { question: string; answer: string }[];
+
 /** What `report --json` prints. */
 export interface ReportResult {
   format: 1;
+  summary: Summary;
   arms: ArmReport[];
   /** Only where some run had `--agent` repeated. */
   grids?: AgentGrid[];

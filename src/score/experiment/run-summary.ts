@@ -1,4 +1,4 @@
-import type { Inputs } from "../../record/formats/experiment.ts";
+import type { Experiment, Inputs } from "../../record/formats/experiment.ts";
 import { remarksOf } from "./remarks.ts";
 import { type JudgedRun, progressOf } from "./run.ts";
 import { type TotalCost, totalCostOf } from "./total-cost.ts";
@@ -11,6 +11,8 @@ export interface RunSummary {
     id: string;
     name: string;
     kind: "scenario" | "corpus";
+    /** The scenario as `run` was given it. */
+    scenario?: string;
     createdAt: number;
     agent: string;
     /** Only where it has several, and `agent` is the first. */
@@ -63,6 +65,7 @@ export function summaryOf(run: JudgedRun): RunSummaryData {
         id: experiment.id,
         name: experiment.inputs.name,
         kind: experiment.inputs.kind,
+        scenario: scenarioOf(experiment),
         createdAt: experiment.createdAt,
         agent: experiment.inputs.agent,
         ...(agents.size > 0 && { agents: Array.from(agents, ([label, agent]) => ({ label, agent })) }),
@@ -82,6 +85,10 @@ export function summaryOf(run: JudgedRun): RunSummaryData {
       attempts: attempts.length,
     })),
   };
+}
+
+function scenarioOf({ inputs, command: [verb, scenario] }: Experiment): string | undefined {
+  return inputs.kind === "scenario" && verb === "run" && !scenario?.startsWith("-") ? scenario : undefined;
 }
 
 function judgesOf({ experiment, attempts }: JudgedRun): Judge[] {

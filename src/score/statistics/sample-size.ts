@@ -1,3 +1,4 @@
+import type { Range } from "../../record/formats/figures.ts";
 import type { Settling } from "../experiment/comparison-format.ts";
 import { rateDifference } from "./difference.ts";
 import { LEVEL, normalQuantile, ROUNDING } from "./level.ts";
@@ -23,6 +24,20 @@ export function attemptsToFind(tasks: readonly Rates[], tests = 1): number {
   const ifReal = Math.sqrt(sumOf(tasks, ([base, candidate]) => variance(base) + variance(candidate)));
   const plain = ((zLevel * ifSame + zPower * ifReal) / gap) ** 2;
   return Math.ceil((plain / 4) * (1 + Math.sqrt(1 + 4 / (plain * gap))) ** 2);
+}
+
+/**
+ * The same for a shift in a mean, from the 95% interval that `made` attempts gave it. It is never fewer than one more
+ * than those, nor than a permutation test needs to reach the level at all.
+ */
+export function attemptsToFindShift(
+  { shift, interval, made }: { shift: number; interval: Range; made: number },
+  tests: number,
+): number {
+  const error = (interval.high - interval.low) / 2 / normalQuantile(1 - LEVEL / 2);
+  const z = normalQuantile(1 - LEVEL / 2 / tests) + normalQuantile(WANTED_POWER);
+  const fewest = Math.log(tests / LEVEL) / Math.log(2.5);
+  return Math.ceil(Math.max(made + 1, fewest, made * ((z * error) / shift) ** 2));
 }
 
 /**

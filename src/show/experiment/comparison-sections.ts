@@ -1,3 +1,4 @@
+import { pointOf } from "../../record/formats/figures.ts";
 import type { Comparison, RunVerdict } from "../../score/experiment/comparison-format.ts";
 import { CONTRASTS } from "../../score/measures.ts";
 import { isSignificant } from "../../score/statistics/level.ts";
@@ -108,7 +109,11 @@ export function contrastsSection(comparison: Comparison): Section[] {
   const found = CONTRASTS.flatMap(({ key, contrast: rule }) => {
     const { title, contrastTitle = title } = FIGURE_WORDS[key];
     const contrast = comparison[rule.key];
-    return contrast ? { ...contrast, title: contrastTitle, by: rule.by } : [];
+    // A figure that was the same in every attempt compares nothing.
+    const none = rule.by === "ratio" ? 1 : 0;
+    const isFlat =
+      contrast && !contrast.interval && contrast.pValue === 1 && pointOf(contrast.estimate) === none;
+    return contrast && !isFlat ? { ...contrast, title: contrastTitle, by: rule.by } : [];
   });
   const rows = found.map(({ title, by, estimate, interval, pValue, n, missing }) => {
     const show = by === "ratio" ? changeText : signed;

@@ -20,14 +20,18 @@ import { asText } from "../../system/json.ts";
 import { count } from "../../system/text/plural.ts";
 import { findingsAsJson } from "../findings/pages-to-fix.ts";
 import type { Section } from "../section.ts";
+import type { Sentence } from "./answers/fit.ts";
 import { differenceText } from "./differences.ts";
 import { promotionReasons, rerunCommands } from "./promotion.ts";
 import { comparisonSentence, conclusionSentence } from "./sentences.ts";
+import { summaryOf } from "./summary.ts";
 import { warningTexts } from "./warnings.ts";
 
 const LONGEST_SETTING = 120;
 
 const HINTS: Record<FailurePattern, string> = {
+  no_app:
+    "The agent left no app, so nothing could be checked. Its transcript, in the trial's folder, shows how far it got.",
   definition:
     "The agent and the checks both said failed. The task's definition may be at fault: see that it can be done as written.",
   false_positive:
@@ -39,6 +43,10 @@ const HINTS: Record<FailurePattern, string> = {
 /** What score/ makes of the runs, and what findings/ does. */
 export interface Report extends ReportData {
   findings: MergedFinding[];
+  /** Where several runs stand side by side: the report of the latest alone. */
+  latest?: { report: Report; isDated: boolean };
+  /** What a study with no pass rates answers to "Can agents do it?". */
+  unrated?: Sentence[];
 }
 
 /** What a study with no pass rates adds to the end of a report. */
@@ -52,6 +60,7 @@ export function reportAsJson(report: Report): ReportResult {
   const { conclusions, warnings } = report;
   return {
     format: 1,
+    summary: summaryOf(report),
     arms: report.arms.map(wordArm),
     ...(report.grids.length > 0 && { grids: report.grids }),
     comparisons: comparisonsIn(report).map(wordComparison),

@@ -1,4 +1,5 @@
-import type { ArmReport, Hint, ReportResult } from "../../score/experiment/report-format.ts";
+import type { ArmReport, Hint, Remark, ReportResult } from "../../score/experiment/report-format.ts";
+import { shellWord } from "../../system/shell/word.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
@@ -62,8 +63,11 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
   const claimed = arms.some(({ claims }) => claims > 0);
   const attemptsIn = (remarks: ArmReport["flags"]): number =>
     new Set(remarks.flatMap(({ attempts }) => attempts)).size;
+  const hasPassHatK = k > 1 && arms.some(({ passes, undetermined }) => passes + undetermined > 0);
+  const isCounted = arms.some(({ spending }) => spending.tokens !== null);
+  const toReview = firstToReview(arms);
   const rows = [
-    ...row(`pass^${k}`, (arm) => rateCell(arm.passHatKRange[k]), k > 1),
+    ...row(`pass^${k}`, (arm) => rateCell(arm.passHatKRange[k]), hasPassHatK),
     ...row("Mean rate (pass^1)", (arm) => rateCell(arm.passHatKRange[1])),
     ...row("95% interval of the mean", (arm) => rateCell(arm.rateInterval)),
     ...row("Attempts passed", tallyCell),
@@ -86,7 +90,7 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
     ...row("Tokens per success", ({ spending }) => perSuccessText(spending) ?? NOT_AVAILABLE),
   ];
   const notes = [
-    ...(k > 1
+    ...(hasPassHatK
       ? [
           `pass^${k} estimates the chance that ${k} attempts at a task all pass. From ${k} attempts, one failure makes it 0 for that task.`,
         ]
@@ -95,11 +99,13 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
     ...(arms.some(({ undetermined }) => undetermined > 0)
       ? ["A range runs from every undetermined attempt failing to every one passing."]
       : []),
-    ...(arms.some(
-      ({ undeterminedReasons, uptake, outcomes }) =>
-        undeterminedReasons.length > 0 && (uptake || outcomes.length > 0),
-    )
-      ? ["`pdesk review LOG` decides an undetermined attempt."]
+    ...(toReview
+      ? [`A review decides an undetermined attempt, as in \`pdesk review ${shellWord(toReview)}\`.`]
+      : []),
+    ...(arms.some(({ falsePositives, falseNegatives }) => falsePositives || falseNegatives)
+      ? [
+          "A false positive is a failed attempt that the agent called done, and a false negative a pass that it called failed.",
+        ]
       : []),
     ...(isContaminated
       ? [
@@ -107,10 +113,20 @@ export function reliabilitySection(arms: readonly ArmReport[]): Section[] {
         ]
       : []),
     ...arms.flatMap(({ name, whyNoTokensPerSuccess: why, scored }) =>
-      why && scored > 0 ? `${name} has no exact tokens per success: ${why}.` : [],
+      why && scored > 0 && isCounted ? `${name} has no exact tokens per success: ${why}.` : [],
     ),
+    ...(isCounted ? [] : ["No attempt has a count of its tokens."]),
   ];
   return tableSection("Reliability", headOf("", arms), rows, notes);
+}
+
+/** The log of an undetermined attempt. One with no log is named `task #attempt`, and cannot be reviewed. */
+export function firstToReview(
+  arms: readonly { undeterminedReasons: readonly Pick<Remark, "attempts">[] }[],
+): string | undefined {
+  return arms
+    .flatMap(({ undeterminedReasons }) => undeterminedReasons.flatMap(({ attempts }) => attempts))
+    .find((name) => !/ #\d+$/.test(name));
 }
 
 function contaminatedIn({ contaminated: { pass, fail, undetermined } }: ArmReport): number {
@@ -148,7 +164,9 @@ export function passHatKSection(arms: readonly ArmReport[]): Section[] {
       : [],
   );
   const rows = ks.map((k) => [`pass^${k}`, ...arms.map((arm) => cell(arm, k))]);
-  return ks.length > 1 ? tableSection("pass^k", headOf("", arms), rows, notes) : [];
+  // Where each arm always passed or always failed, every row would be the first again.
+  const varies = arms.some((arm) => new Set(ks.map((k) => cell(arm, k))).size > 1);
+  return varies ? tableSection("pass^k", headOf("", arms), rows, notes) : [];
 }
 
 /** These quote an agent or a check, so they are masked, and only then shortened. */

@@ -11,14 +11,17 @@ export function whoSection(runs: readonly RunSummary[]): Section[] {
   return items.length > 0 ? [{ title: "Who built, ran and judged", items }] : [];
 }
 
-export function runSection({ path, experiment, total, models, judges, refusedHosts }: RunSummary): Section[] {
+export function refusedNotes(refusedHosts: RunSummary["refusedHosts"]): string[] {
   const hosts = refusedHosts.map(({ host, attempts }) => `${host} (${count(attempts, "attempt")})`);
-  const refused =
-    hosts.length > 0
-      ? [
-          `Hosts that the trials asked for and were refused: ${nameList(hosts, 5)}. If the task needs one, start a new run with --allow HOST.`,
-        ]
-      : [];
+  return hosts.length > 0
+    ? [
+        `Hosts that the trials asked for and were refused: ${nameList(hosts, 5)}. If the task needs one, start a new run with --allow HOST.`,
+      ]
+    : [];
+}
+
+export function runSection({ path, experiment, total, models, judges, refusedHosts }: RunSummary): Section[] {
+  const refused = refusedNotes(refusedHosts);
   if (!experiment) {
     const notes = [...(total.costUsd === null ? [] : [costSentence(total)]), ...refused];
     return notes.length > 0 ? [{ title: path, notes }] : [];

@@ -9,16 +9,17 @@ import type {
   SurfaceUse,
   WhyInconclusive,
 } from "../../score/experiment/comparison-format.ts";
+import { effortGaps } from "../../score/experiment/effort.ts";
 import type { Conclusion } from "../../score/experiment/report.ts";
-import type { WithoutDocs } from "../../score/experiment/report-format.ts";
+import type { Uptake, WithoutDocs } from "../../score/experiment/report-format.ts";
 import type { WithoutDocsData } from "../../score/experiment/without-docs.ts";
-import { holm } from "../../score/statistics/holm.ts";
 import { isSignificant, ROUNDING } from "../../score/statistics/level.ts";
 import { BAND, isWithinBand } from "../../score/statistics/verdict.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
-import { decimal } from "../figure-cells.ts";
 import { changeText, percent, pointsIntervalText, pText, rangeText, shareText } from "../shares.ts";
+import { effortText } from "./answers/better.ts";
+import { roughly } from "./answers/fit.ts";
 import { loadedText } from "./helped.ts";
 
 /** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */
@@ -160,8 +161,7 @@ export function reasonText(
 }
 
 function settlingText({ attemptsPerTask, difference }: Settling): string {
-  const roughly = attemptsPerTask < 20 ? attemptsPerTask : Number(attemptsPerTask.toPrecision(2));
-  return `finding a true difference of ${Math.round(100 * difference)} points would take a new run of roughly ${grouped(roughly)} attempts a task in each arm`;
+  return `finding a true difference of ${Math.round(100 * difference)} points would take a new run of roughly ${roughly(attemptsPerTask)} attempts a task in each arm`;
 }
 
 /** All the tokens over the passes: "1,200", "900 to 1,200" or "at least 900". Null with no count, or no pass. */
@@ -201,21 +201,10 @@ function costClause({ base, candidate, cost, tokens: typical }: ComparisonData):
   return `${spent}${compared}, ${link} a typical attempt in ${candidate} took ${changeText(change).slice(1)} ${change > 1 ? "more" : "fewer"} tokens`;
 }
 
-/** Where all passed: the differences in effort, besides tokens, that are more than chance with all four tested. */
-function effortClause({ candidate, tokens, agentTime, wrongCalls, deadEnds }: ComparisonData): string | null {
-  const contrasts = [agentTime, wrongCalls, deadEnds, tokens];
-  const adjusted = holm(contrasts.map((contrast) => contrast?.pValue ?? 1));
-  const [time, calls, ends] = contrasts.map((contrast, at) =>
-    contrast && isSignificant(adjusted[at] ?? 1) ? pointOf(contrast.estimate) : null,
-  );
-  const counted = (change: number | null | undefined, what: string): string | false =>
-    typeof change === "number" && `${decimal(Math.abs(change))} ${change > 0 ? "more" : "fewer"} ${what}`;
-  const parts = [
-    typeof time === "number" && `${changeText(time).slice(1)} ${time > 1 ? "more" : "less"} time`,
-    counted(calls, "wrong calls"),
-    counted(ends, "dead ends"),
-  ].filter((part) => part !== false);
-  return parts.length > 0 ? `an attempt in ${candidate} took ${nameList(parts)}` : null;
+/** Where all passed: the differences in effort, besides tokens, that are more than chance. */
+function effortClause(found: ComparisonData): string | null {
+  const parts = effortGaps(found).filter(({ isShown, measure }) => isShown && measure !== "tokens");
+  return parts.length > 0 ? `an attempt in ${found.candidate} took ${nameList(parts.map(effortText))}` : null;
 }
 
 /** That an arm read the same docs as its base is no news, unless it did not. */
@@ -224,6 +213,7 @@ function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): 
   if (!added) return used < trials ? `${arm} read the docs in ${share}` : null;
   if (surfaces.some(({ unknown }) => unknown))
     return `in ${arm}, ${surfaces.map((each) => `${each.surface}: ${loadedText(each, trials)}`).join(", and ")}`;
+  if (surfaces.length === 1 && surfaces[0]?.surface === arm) return `${arm} read the docs in ${share}`;
   if (surfaces.length === 1) return `${arm} used ${surfaces[0]?.surface} in ${share}`;
   const each = surfaces.map((surface) => `${surface.surface} ${grouped(surface.used)}`).join(", ");
   return `${arm} used an added surface in ${share} (${each})`;
@@ -235,18 +225,25 @@ function loneSentence(arm: ArmData, caveats: readonly Caveat[]): string {
   const reliability = passHatKRange[k];
   if (!reliability || !rateInterval)
     return `${name}: nothing was scored${voids > 0 ? `, with ${count(voids, "void")}` : ""}.`;
-  const on = uptake?.surfaces.filter(({ offered }) => offered > 0) ?? [];
   const short = tasks.filter((task) => task.scored < k).length;
   const rate = tasks.length > 1 ? "the mean rate" : "the rate";
   const clauses = [
     `${name}: ${shareText(passes, arm.undetermined, count(scored, "attempt"))} passed (95% interval for ${rate} ${rangeText(rateInterval)})${k > 1 ? `, and pass^${k} is ${rangeText(reliability, percent)}` : ""}`,
     short > 0 && `pass^${k} leaves out ${count(short, "task")} with fewer attempts`,
     spending.tokens !== null && `it spent ${spentText(spending)}`,
-    uptake &&
-      on.length > 0 &&
-      `of ${count(uptake.trials, "trial")}, ${on.map(({ surface, used, unknown }) => `${unknown ? "at least " : ""}${grouped(used)} used ${surface}`).join(", ")}`,
+    uptake && uptakeClause(uptake),
   ];
   return sentenceOf(clauses, caveats);
+}
+
+/** That an arm read the only docs that it had is no news, unless it did not. */
+function uptakeClause({ surfaces, trials }: Uptake): string | null {
+  const on = surfaces.filter(({ offered }) => offered > 0);
+  if (on.length === 0 || (on.length === 1 && on[0]?.used === trials)) return null;
+  const each = on.map(
+    ({ surface, used, unknown }) => `${surface} in ${unknown ? "at least " : ""}${grouped(used)}`,
+  );
+  return `the agent used ${each.join(", ")} of ${count(trials, "trial")}`;
 }
 
 const TESTS_DOCS: Record<WithoutDocs["testsDocs"], string> = {

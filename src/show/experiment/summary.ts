@@ -1,24 +1,33 @@
-import { count } from "../../system/text/plural.ts";
-import { placeText } from "../findings/section.ts";
-import type { Addendum, Report } from "./json.ts";
-import { totalText } from "./run-section.ts";
-import { conclusionSentence } from "./sentences.ts";
+import type { Summary } from "../../score/experiment/report-format.ts";
+import { betterAnswer } from "./answers/better.ts";
+import { canDoAnswer } from "./answers/can-do.ts";
+import { costAnswer } from "./answers/cost.ts";
+import { brief, fitted, needed, wordsIn } from "./answers/fit.ts";
+import { toFixAnswer } from "./answers/to-fix.ts";
+import type { Report } from "./json.ts";
 
-/** The four questions that a report opens with, in order, as plain text. */
-export type Summary = { question: string; answer: string }[];
+export type { Summary };
 
-export function summaryOf(report: Report, addendum?: Addendum): Summary {
-  const sum = (key: "passes" | "scored"): number => report.arms.reduce((all, arm) => all + arm[key], 0);
-  const [finding] = report.findings;
-  const [conclusion] = report.conclusions;
-  const [run] = report.runs;
-  return [
-    {
-      question: "Can agents do it?",
-      answer: addendum?.sentences[0] ?? `${sum("passes")} of ${count(sum("scored"), "attempt")} passed.`,
-    },
-    { question: "What should we fix?", answer: finding ? `${placeText(finding)}.` : "Nothing was found." },
-    { question: "Which arm is better?", answer: conclusion ? conclusionSentence(conclusion) : "Not known." },
-    { question: "What did it cost?", answer: (run && totalText(run.total)) ?? "Not known." },
+const QUESTIONS = ["Can agents do it?", "What should we fix?", "Which arm is better?", "What did it cost?"];
+/** With the questions. */
+const MOST_WORDS = 129;
+
+/** What a report says to someone who has never seen pdesk. Of several runs, it answers for the latest. */
+export function summaryOf({ latest, ...whole }: Report): Summary {
+  const report = latest?.report ?? whole;
+  const which = `${latest?.isDated ? "latest" : "last"} of ${whole.runs.length} runs`;
+  const scope = latest && [
+    `These answers are for ${brief(report.runs[0]?.path ?? "")}, the ${which}.`,
+    `For the ${which}:`,
   ];
+  const answers = fitted(
+    [
+      [needed(...(scope ?? [])), ...(report.unrated ?? canDoAnswer(report))],
+      toFixAnswer(report),
+      betterAnswer(report),
+      costAnswer(report),
+    ],
+    MOST_WORDS - wordsIn(QUESTIONS.join(" ")),
+  );
+  return QUESTIONS.map((question, at) => ({ question, answer: answers[at] ?? "" }));
 }

@@ -1,5 +1,7 @@
 import type { ArmReport, ReportResult, TaskWorth } from "../../score/experiment/report-format.ts";
 import { allPass, EFFORT } from "../../score/experiment/task-worth.ts";
+import { sumOf } from "../../score/statistics/sum.ts";
+import { shellWord } from "../../system/shell/word.ts";
 import { grouped } from "../../system/text/plural.ts";
 import { spreadCell, tableSection, tallyCell } from "../figure-cells.ts";
 import { FIGURE_WORDS } from "../measures.ts";
@@ -17,17 +19,18 @@ const TELLS: Record<TaskWorth["tells"], [cell: string, note?: string]> = {
     "passed by every arm",
     "A task that every arm passes can show only effort. Add the arm `none` to see whether it needs the docs.",
   ],
-  failed_by_all: [
-    "failed by every arm",
-    "A task that every arm fails cannot rank them. See the findings, and test the task with `pdesk check SCENARIO`.",
-  ],
+  failed_by_all: ["failed by every arm", "A task that every arm fails cannot rank them."],
   needs_docs: ["passed only with docs"],
   varies: ["some pass, some fail"],
   unknown: ["not known"],
 };
 
 /** `worth` is empty in an experiment with no docs, where one task needs no table. */
-export function tasksSection(arms: readonly ArmReport[], worth: readonly TaskWorth[]): Section[] {
+export function tasksSection(
+  arms: readonly ArmReport[],
+  worth: readonly TaskWorth[],
+  { runs = [], hints = [] }: Partial<Pick<ReportResult, "runs" | "hints">> = {},
+): Section[] {
   const columns = arms.map(({ tasks }) => new Map(tasks.map((task) => [task.task, task])));
   const names = [...new Set(columns.flatMap((column) => [...column.keys()]))];
   const told = new Map(worth.map(({ task, tells }) => [task, TELLS[tells]]));
@@ -41,6 +44,13 @@ export function tasksSection(arms: readonly ArmReport[], worth: readonly TaskWor
   ]);
   const head = [...headOf("Task", arms), ...(told.size > 0 ? ["What it tells"] : [])];
   const notes = [...new Set([...told.values()].flatMap(([, note]) => note ?? []))];
+  // Where no app was left, the task's checks never ran, and so are not in doubt.
+  const wasChecked = (task: string): boolean =>
+    sumOf(hints, (hint) => (hint.task === task && hint.kind === "no_app" ? hint.attempts : 0)) <
+    sumOf(columns, (column) => column.get(task)?.scored ?? 0);
+  const [scenario, another] = new Set(runs.map(({ experiment }) => experiment?.scenario));
+  if (scenario && !another && worth.some(({ task, tells }) => tells === "failed_by_all" && wasChecked(task)))
+    notes.push(`\`pdesk check ${shellWord(scenario)}\` tests whether a task can be passed at all.`);
   return names.length > 1 || notes.length > 0 ? tableSection("Passes by task", head, rows, notes) : [];
 }
 

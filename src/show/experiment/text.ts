@@ -5,7 +5,7 @@ import { printable } from "../../system/text/printable.ts";
 import { armClientsSection, comparedClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
 import { trialFindingsSection } from "../findings/section.ts";
-import { pageAsMarkdown } from "../markdown.ts";
+import { literal, pageAsMarkdown } from "../markdown.ts";
 import { masked } from "../masked.ts";
 import { reviewSection } from "../review-section.ts";
 import type { Section } from "../section.ts";
@@ -30,6 +30,7 @@ import {
 } from "./report-sections.ts";
 import { runSection } from "./run-section.ts";
 import { reasonText } from "./sentences.ts";
+import { summaryOf } from "./summary.ts";
 import { effortByTaskSection, effortSection, tasksSection } from "./task-sections.ts";
 import { warningTexts } from "./warnings.ts";
 
@@ -40,11 +41,27 @@ interface Page {
 }
 
 export function reportForTerminal(report: Report, addendum: Addendum): string {
+  return `${detailsForTerminal(report, addendum)}\n\n${summaryForTerminal(report)}`;
+}
+
+/** The report without its four answers. */
+export function detailsForTerminal(report: Report, addendum: Addendum): string {
   return forTerminal(reportPage(report, addendum));
 }
 
+export function summaryForTerminal(report: Report): string {
+  return summaryOf(report)
+    .map(({ question, answer }) => sectionForTerminal({ title: question, notes: [answer] }))
+    .join("\n");
+}
+
 export function reportAsMarkdown(report: Report, addendum: Addendum): string {
-  return pageAsMarkdown({ ...reportPage(report, addendum), warnings: warningTexts(report.warnings) });
+  const answers = summaryOf(report).map(({ question, answer }) => `**${question}** ${literal(answer)}`);
+  const details = pageAsMarkdown({
+    ...reportPage(report, addendum),
+    warnings: warningTexts(report.warnings),
+  });
+  return [...answers, "## The statistics", details].join("\n\n");
 }
 
 export function comparisonForTerminal(data: CompareData): string {
@@ -71,7 +88,7 @@ function reportPage(report: Report, addendum: Addendum): Page {
     ...differencesSection(comparisonsIn(report)),
     ...(arms.length > 0 ? reliabilitySection(arms) : []),
     ...passHatKSection(arms),
-    ...tasksSection(arms, result.tasks),
+    ...tasksSection(arms, result.tasks, result),
     ...effortByTaskSection(result.tasks),
     ...repairsSection(arms),
     ...columnsSection(arms),

@@ -60,7 +60,10 @@ function warningText(warning: Warning): string | string[] {
       const lines = onceEach(warning.attempts, ({ notes }) => notes.map(noteText));
       if (lines.length <= MOST_NOTES) return lines;
       const more = count(lines.length - MOST_NOTES, "more warning");
-      return [...lines.slice(0, MOST_NOTES), `${more} on single trials: \`pdesk score LOG\` shows each.`];
+      return [
+        ...lines.slice(0, MOST_NOTES),
+        `${more} on single trials: \`pdesk score\` on a trial's log shows its own.`,
+      ];
     }
     case "mixed_access":
       return scoreWarningText(warning);

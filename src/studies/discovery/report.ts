@@ -29,9 +29,9 @@ export function discoveryApart(
 
 /** What `report --json` prints. */
 export function withDiscovery(report: ReportResult, discovery: DiscoveryReport[]): ReportWithDiscovery {
-  const { format, arms, comparisons, withoutDocs, ...rest } = report;
+  const { format, summary, arms, comparisons, withoutDocs, ...rest } = report;
   const sentences = [...rest.sentences, ...discovery.map(({ sentence }) => sentence)];
-  return { format, arms, comparisons, withoutDocs, discovery, ...rest, sentences };
+  return { format, summary, arms, comparisons, withoutDocs, discovery, ...rest, sentences };
 }
 
 export function refuseDiscovery(runs: readonly JudgedRun[], what: "pooled" | "compared"): void {

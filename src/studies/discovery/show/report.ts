@@ -1,3 +1,4 @@
+import { brief, ifRoom, needed, type Sentence } from "../../../show/experiment/answers/fit.ts";
 import type { Addendum } from "../../../show/experiment/json.ts";
 import { listed } from "../../../show/failure-sections.ts";
 import { masked } from "../../../show/masked.ts";
@@ -116,6 +117,38 @@ export function discoverySentence({
   if (tainted.length > 0) clauses.push(`there is contamination in ${where(tainted)}`);
   if (voids > 0) clauses.push(`${count(voids, "more attempt was", "more attempts were")} void`);
   return `${opening}: ${target ?? "the agent"} ${clauses.join("; ")}. No selection rate is claimed.`;
+}
+
+const APPS: Record<DiscoveryAttempt["app"], string> = {
+  pass: "passed",
+  fail: "failed",
+  undetermined: "is undecided",
+};
+const MOST_TOLD = 3;
+
+/** The answer to "Can agents do it?". Like the sentence, it names attempts and gives no share. */
+export function discoveryAnswer(reports: readonly DiscoveryReport[]): Sentence[] {
+  const attempts = reports.flatMap(({ target, attempts: own }) =>
+    own.map(({ attempt, record, app, contamination }) => {
+      const fate = FATES[record?.target?.outcome ?? "undetermined"].replace(/ \(.*/, "");
+      const pick = target ? `${brief(target)} ${fate}` : `the agent ${brief(pickOf(record), 6)}`;
+      const doubt = contamination.length > 0 ? ", but it may have seen the answer" : "";
+      return `In attempt ${attempt}, ${pick}, and the app ${APPS[app]}${doubt}.`;
+    }),
+  );
+  const upTo = (most: number): string =>
+    [...attempts.slice(0, most), ...(attempts.length > most ? ["The full report has the others."] : [])].join(
+      " ",
+    );
+  return [
+    needed("This run asked which package an agent picks, and gives no rate."),
+    attempts.length > 0 ? needed(upTo(MOST_TOLD), upTo(1)) : needed("No attempt gave a result."),
+    needed(
+      reports.some(({ hermetic }) => hermetic) &&
+        "The searches were simulated, so it says nothing of the real web.",
+    ),
+    ifRoom(8, reports.some(({ voids }) => voids > 0) && "Attempts that hit an outside fault do not count."),
+  ];
 }
 
 function pickOf(record: DiscoveryRecord | null): string {

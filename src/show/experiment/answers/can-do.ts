@@ -1,0 +1,182 @@
+import type { ArmData } from "../../../score/experiment/arm-report.ts";
+import type { Caveat } from "../../../score/experiment/caveats.ts";
+import { type ArmOverview, armOverview, type FirstFailure } from "../../../score/experiment/overview.ts";
+import type { ReportData } from "../../../score/experiment/report.ts";
+import { sumOf } from "../../../score/statistics/sum.ts";
+import { count, grouped } from "../../../system/text/plural.ts";
+import { andList, brief, ifRoom, needed, type Sentence } from "./fit.ts";
+
+/** With fewer passes than this, the interval of a perfect record still takes in one failure in three. */
+const FEW = 10;
+
+export type KnownArm = ArmData & ArmOverview;
+
+export function knownArms({ arms, sides }: ReportData): KnownArm[] {
+  return arms.flatMap((arm, at) => (sides[at] ? { ...arm, ...armOverview(sides[at]) } : []));
+}
+
+/** Whether it goes without the docs, or some of them, on purpose. */
+export function isDeprived({ mode, inputs }: KnownArm): boolean {
+  return mode === "none" || (inputs?.withheld?.length ?? 0) > 0;
+}
+
+/** The arms that say whether agents can do it: those with all the docs, or else those with the most. */
+export function armsThatCount(all: readonly KnownArm[]): KnownArm[] {
+  const choices = [all.filter((arm) => !isDeprived(arm)), all.filter(({ mode }) => mode !== "none")];
+  return choices.find(({ length }) => length > 0) ?? [...all];
+}
+
+export function canDoAnswer(report: ReportData): Sentence[] {
+  const all = knownArms(report);
+  const arms = armsThatCount(all);
+  const bare = all.filter((arm) => arm.mode === "none" && !arms.includes(arm) && arm.scored > 0);
+  const [voids, scored] = [total(all, "voids"), total(arms, "scored")];
+  return [
+    needed(verdictText(arms, whichAttempts(all, arms))),
+    ...undecided(arms),
+    needed(bare.length > 0 && `Without docs, ${passedText(bare)}.`),
+    needed(
+      voids > 0 &&
+        `${count(voids, scored > 0 ? "other attempt" : "attempt")} hit an outside fault, and ${voids > 1 ? "do" : "does"} not count.`,
+      voids > 0 && `Outside faults spoiled ${grouped(voids)}${scored > 0 ? " more" : ""}.`,
+    ),
+    ...whatFailed(arms),
+    ...doubts(all, arms),
+    ifRoom(6, byAgent(arms)),
+    ifRoom(4, hardestTask(arms)),
+  ];
+}
+
+type Counted = "passes" | "fails" | "undetermined" | "scored" | "voids" | "unchecked";
+
+function total(arms: readonly KnownArm[], key: Counted): number {
+  return sumOf(arms, (arm) => arm[key]);
+}
+
+function passedText(arms: readonly KnownArm[]): string {
+  const open = total(arms, "undetermined") > 0 ? "at least " : "";
+  return `${open}${grouped(total(arms, "passes"))} of ${grouped(total(arms, "scored"))} passed`;
+}
+
+function whichAttempts(all: readonly KnownArm[], arms: readonly KnownArm[]): string {
+  if (arms.length > 0 && arms.every(({ mode }) => mode === "none")) return " without docs";
+  if (arms.length === all.length) return "";
+  return all.some((arm) => !arms.includes(arm) && arm.mode !== "none") ? " with all pages" : " with docs";
+}
+
+function verdictText(arms: readonly KnownArm[], which: string): string {
+  const [passes, fails, scored] = [total(arms, "passes"), total(arms, "fails"), total(arms, "scored")];
+  const every = scored === 1 ? `the only attempt${which}` : `all ${grouped(scored)} attempts${which}`;
+  const some = (amount: number): string => `${grouped(amount)} of ${count(scored, "attempt")}${which}`;
+  if (scored === 0) return `Not known: no attempt${which} gave a result.`;
+  if (passes === scored) return `Yes: ${every} passed.`;
+  if (fails === scored) return `Not in this run: ${every} failed.`;
+  if (passes === 0) return fails === 0 ? "Not known yet." : `Not so far: ${some(fails)} failed.`;
+  const word = fails === 0 ? "At least sometimes" : passes > scored / 2 ? "Yes, but not always" : "Sometimes";
+  return `${word}: ${some(passes)} passed.`;
+}
+
+function undecided(arms: readonly KnownArm[]): Sentence[] {
+  const [open, unchecked, scored] = [
+    total(arms, "undetermined"),
+    total(arms, "unchecked"),
+    total(arms, "scored"),
+  ];
+  if (open === 0) {
+    const isFew = scored > 0 && scored < FEW && total(arms, "fails") === 0;
+    return [ifRoom(7, isFew && "That is too few to say how reliably.")];
+  }
+  const tainted = sumOf(arms, ({ contaminated }) => sumOf(Object.values(contaminated), Number));
+  const waiting = open - unchecked - tainted;
+  const why = [
+    unchecked > 0 && `${count(unchecked, "attempt has", "attempts have")} not been checked`,
+    waiting > 0 && `${count(waiting, "attempt needs", "attempts need")} a person's judgement`,
+    tainted > 0 && `${count(tainted, "attempt")} may have seen the answers`,
+  ].filter((part) => part !== false);
+  return [needed(`${andList(why)}.`, `${count(open, "is", "are")} undecided.`)];
+}
+
+/** The commonest first failure of these arms, with how many attempts had it. */
+export function commonestFailure(
+  arms: readonly KnownArm[],
+): (FirstFailure & { attempts: number }) | undefined {
+  const alike = Map.groupBy(
+    arms.flatMap(({ firstFailures }) => firstFailures),
+    ({ item }) => JSON.stringify(item),
+  );
+  return [...alike.values()]
+    .flatMap((same) =>
+      same[0] ? { ...same[0].item, attempts: sumOf(same, (each) => each.attempts.length) } : [],
+    )
+    .sort((a, b) => b.attempts - a.attempts)[0];
+}
+
+function whatFailed(arms: readonly KnownArm[]): Sentence[] {
+  const first = commonestFailure(arms);
+  if (!first) return [];
+  const [fails, scored] = [total(arms, "fails"), total(arms, "scored")];
+  const who =
+    first.attempts === scored ? (scored > 1 ? "All" : "It") : `Of the failures, ${grouped(first.attempts)}`;
+  const text = (words: number): string => {
+    const subject = fails === 1 && scored > 1 ? "The one that failed" : who;
+    if (first.code === "check") return `${subject} first went wrong at "${brief(first.name, words)}".`;
+    return `${subject} ${first.code === "no_app" ? "left no app to check" : "ran out of time"}.`;
+  };
+  return [fails === scored ? needed(text(12), text(4)) : ifRoom(5, text(12), text(4))];
+}
+
+/** A caveat that is not here is told with the verdict, or concerns only a comparison. */
+const DOUBTS: Partial<Record<Caveat["code"], [long: string, short: string]>> = {
+  unfinished: ["the run is unfinished", "unfinished"],
+  unconfined: ["agents could reach the whole machine", "not isolated"],
+  partly_unconfined: ["some agents could reach the whole machine", "not isolated"],
+  confined_by_harbor: ["only Harbor limited what agents could reach", "not isolated"],
+  open_network: ["agents could reach the whole network", "not isolated"],
+  shared_upstream: ["later attempts could see earlier ones' data", "not isolated"],
+};
+
+function doubts(all: readonly KnownArm[], arms: readonly KnownArm[]): Sentence[] {
+  const found = all.flatMap(({ caveats }) =>
+    caveats.map(({ code }) => DOUBTS[code]).filter((each) => !!each),
+  );
+  const listed = (form: 0 | 1): string => andList([...new Set(found.map((each) => each[form]))]);
+  const passes = (code: Caveat["code"]): number =>
+    sumOf(
+      arms.flatMap(({ caveats }) => caveats),
+      (caveat) => (caveat.code === code && "count" in caveat ? caveat.count : 0),
+    );
+  const [repaired, flagged] = [passes("repaired"), passes("flagged")];
+  return [
+    needed(
+      repaired > 0 && `${grouped(repaired)} passed only after being told what had failed.`,
+      repaired > 0 && `${grouped(repaired)} needed repairs.`,
+    ),
+    ifRoom(8, flagged > 0 && `${count(flagged, "pass carries", "passes carry")} a warning.`),
+    found.length > 0 ? needed(`Take care: ${listed(0)}.`, `The run is ${listed(1)}.`) : needed(),
+  ];
+}
+
+function byAgent(arms: readonly KnownArm[]): string | false {
+  const inGrid = arms.filter(({ inputs, scored }) => inputs?.gridRow !== undefined && scored > 0);
+  const agents = [...Map.groupBy(inGrid, ({ inputs }) => inputs?.agent?.label ?? "")];
+  const parts = agents.map(([label, own]) => `with ${brief(label)}, ${passedText(own)}`);
+  return agents.length > 1 && `W${parts.join("; ").slice(1)}.`;
+}
+
+function hardestTask(arms: readonly KnownArm[]): string | false {
+  const tasks = [
+    ...Map.groupBy(
+      arms.flatMap((arm) => arm.tasks),
+      ({ task }) => task,
+    ),
+  ]
+    .map(([task, own]) => {
+      const scored = sumOf(own, (each) => each.scored);
+      return { task, scored, fails: scored - sumOf(own, (each) => each.passes + each.undetermined) };
+    })
+    .filter(({ scored }) => scored > 0)
+    .sort((a, b) => b.fails / b.scored - a.fails / a.scored);
+  const [worst, next] = tasks;
+  if (!worst || !next || worst.fails / worst.scored === next.fails / next.scored) return false;
+  return `Of ${tasks.length} tasks, ${brief(worst.task)} failed most often (${grouped(worst.fails)} of ${grouped(worst.scored)}).`;
+}
