@@ -3,7 +3,7 @@ import type { WhyInconclusive } from "../../../score/experiment/comparison-forma
 import { type EffortGap, effortGaps } from "../../../score/experiment/effort.ts";
 import { comparisonsIn, type ReportData } from "../../../score/experiment/report.ts";
 import { count } from "../../../system/text/plural.ts";
-import { decimal } from "../../figure-cells.ts";
+import { decimal, tallyCell } from "../../figure-cells.ts";
 import { changeText, rangeText } from "../../shares.ts";
 import { armWords } from "./arm-words.ts";
 import { isDeprived, type KnownArm, knownArms } from "./can-do.ts";
@@ -43,8 +43,10 @@ export function betterAnswer(report: ReportData): Sentence[] {
   const use = lead.surfaceUse;
   const isUnused = use?.added && use.used === 0 && !use.surfaces.some(({ unknown }) => unknown);
   const described = (isShort: boolean): string | false => {
-    const parts = pair.map((arm) => ({ name: brief(arm.name), words: armWords(arm, isShort) }));
-    const known = parts.flatMap(({ name, words }) => (words ? `${name} is ${words}` : []));
+    const parts = pair.map((arm) => ({ arm, name: brief(arm.name), words: armWords(arm, isShort) }));
+    const known = parts.flatMap(({ arm, name, words }) =>
+      words ? `${name} ${arm.mode === null ? "runs" : "offers"} ${words}` : [],
+    );
     return known.length > 0 && `An arm is one setup: ${known.join("; ")}.`;
   };
   return [
@@ -94,23 +96,27 @@ function byPasses(comparison: ComparisonData): Sentence[] {
   const [ahead, behind] =
     gapOf(comparison) < 0 ? (["base", "candidate"] as const) : (["candidate", "base"] as const);
   const [first, second] = [brief(comparison[ahead]), brief(comparison[behind])];
-  const [high, low] = [rangeText(meanRate[ahead]), rangeText(meanRate[behind])];
-  const rates = `${first} passed ${high} of the time and ${second} ${low}`;
+  // Over several tasks the arms are compared by their mean rates, which counts could contradict.
+  const [task, another] = comparison.tasks;
+  const isCounted = task && !another;
+  const [high, low] = [ahead, behind].map((arm) =>
+    isCounted ? tallyCell(task[arm]) : rangeText(meanRate[arm]),
+  );
+  const passed = `passed ${high} ${isCounted ? "attempts" : "of the time"}`;
+  const rates = `${first} ${passed} and ${second} ${low}`;
   if (headline === "unchanged") return [needed(`Neither, by much: ${rates}.`)];
   if (headline === "mixed")
     return [
       needed(`It depends on the task: ${rates}, but ${brief(comparison.candidate)} did worse on some.`),
     ];
   if (why === null || why === "all_passed")
-    return [
-      needed(
-        `${first} is better: it passed ${high} of the time and ${second} ${low}, which is more than chance.`,
-      ),
-    ];
+    return [needed(`${first} is better: it ${passed} and ${second} ${low}, which is more than chance.`)];
   const isChance = why === "chance" || why === "several_arms";
+  if (isChance && meanRate.base.high === 1 && meanRate.candidate.high === 1)
+    return [needed(`Neither is shown to be: no attempt failed in ${first} or ${second}.`)];
   if (isChance && !toSettle?.asSeen && high === low)
     return [
-      needed(`No difference showed: ${first} and ${second} both passed ${high} of the time.`),
+      needed(`No difference showed: ${first} and ${second} both ${passed}.`),
       ifRoom(6, "More attempts could still find one."),
     ];
   return [

@@ -72,7 +72,8 @@ function verdictText(arms: readonly KnownArm[], which: string): string {
   if (passes === scored) return `Yes: ${every} passed.`;
   if (fails === scored) return `Not in this run: ${every} failed.`;
   if (passes === 0) return fails === 0 ? "Not known yet." : `Not so far: ${some(fails)} failed.`;
-  const word = fails === 0 ? "At least sometimes" : passes > scored / 2 ? "Yes, but not always" : "Sometimes";
+  const mostly = fails === 0 ? "Yes" : "Yes, but not always";
+  const word = passes > scored / 2 ? mostly : passes + fails < scored ? "At least sometimes" : "Sometimes";
   return `${word}: ${some(passes)} passed.`;
 }
 
@@ -115,6 +116,8 @@ function whatFailed(arms: readonly KnownArm[]): Sentence[] {
   const first = commonestFailure(arms);
   if (!first) return [];
   const [fails, scored] = [total(arms, "fails"), total(arms, "scored")];
+  if (first.code === "no_app" && first.attempts === scored)
+    return [needed("The agent left no app to check.")];
   const who =
     first.attempts === scored ? (scored > 1 ? "All" : "It") : `Of the failures, ${grouped(first.attempts)}`;
   const text = (words: number): string => {
