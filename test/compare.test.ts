@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { among, experiment, jsonl, rows } from "./support/attempts.ts";
+import { aboveAnswers, among, experiment, jsonl, rows } from "./support/attempts.ts";
 
 const costing = (tokens) => () => ({ tokens });
 const arms = (base, candidate, [baseTokens, candidateTokens] = [100, 100]) => [
@@ -32,7 +32,7 @@ test("a verdict that chance explains is inconclusive, with the word below it and
 });
 
 test.each(["report", "compare"])(
-  "%s --markdown leads with the verdict, and has the warnings",
+  "%s --markdown has the verdict before the tables, and has the warnings",
   async (name) => {
     const attempts = [...rows("old", { a: "PPPP", lone: "P" }), ...rows("<b>@new", { a: "FFFF" })];
     const show = (...flags) => among({ "a.jsonl": jsonl(attempts) }, name, "a.jsonl", ...flags);
@@ -40,8 +40,8 @@ test.each(["report", "compare"])(
     expect(markdown.code).toBe(terminal.code);
     const html = Bun.markdown.html(markdown.stdout);
     expect(html).not.toMatch(/<b>|@new/);
-    const text = html.replaceAll("\u200b", "");
-    const lines = terminal.stdout.trim().split("\n").map(Bun.escapeHTML);
+    const text = html.replaceAll("\u200b", "").split("<h2>The statistics</h2>\n").at(-1);
+    const lines = aboveAnswers(terminal.stdout).split("\n").map(Bun.escapeHTML);
     expect(text).toStartWith(`<p>${lines.at(-1)}</p>`);
     const titles = lines.slice(0, -1).filter((line) => /^\S/.test(line));
     expect(text.match(/(?<=<h2>).*(?=<\/h2>)/g)).toEqual([...titles, "Warnings"]);

@@ -109,7 +109,23 @@ describe("with an agent", () => {
     );
     const [flags, results] = [[...repo.agent, "--env", "RECOVER=1"], join(repo.home, "results")];
     await repo.pdesk("run", "post", "--out", results, ...flags);
+    const reported = async () => (await repo.pdesk("report", results, "--json")).json().findings[0];
+    expect(await reported()).toMatchObject({
+      excerpt: { firstLine: 1, at: 2, lines: ["# Parcels", "", "Send `GET /v1/parcel?sort_by=weight`."] },
+      calls: {
+        failed: { route: "GET /v1/parcel", status: 404, sent: [{ part: "parameter", name: "sort_by" }] },
+        worked: { route: "GET /v1/parcels", status: 200, replaces: true },
+      },
+    });
+
+    // A patch for docs that have changed since the run is not the run's.
     repo.edit("docs/parcels.md", "# Parcels\n", "# Parcels\n\nA new first line.\n");
+    expect(await fix(repo, "--results", results)).toMatchObject({
+      inReport: false,
+      changes: [{ edits: [{ line: 5 }] }],
+    });
+    expect((await reported()).patch).toBeUndefined();
+    repo.git("checkout", ".");
     const result = await fix(repo, "--results", results, "--apply", ...flags);
     expect(verdicts(result)).toEqual([["evidence", "proven", null]]);
     expect(result.tasks).toMatchObject([{ before: { passed: 4 }, after: { passed: 4 } }]);
@@ -117,6 +133,15 @@ describe("with an agent", () => {
     expect(verdicts(await fix(repo, "--results", results))).toEqual([
       [null, "not_patched", "already_changed"],
     ]);
+    expect((await reported()).patch).toMatchObject({
+      proven: true,
+      edits: [{ line: 3, added: ["Send `GET /v1/parcels?sort_by=weight`."] }],
+    });
+    const page = join(repo.home, "report.html");
+    await repo.pdesk("report", results, "--html", page);
+    expect(readFileSync(page, "utf8")).toMatch(
+      /at-fault.*The call that failed.*The call that worked.*Proven\..*<del.*<ins/s,
+    );
   }, 120_000);
 
   const DEAD_LINK = { "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" };

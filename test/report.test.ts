@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { among, experiment, jsonl, rows } from "./support/attempts.ts";
+import { aboveAnswers, among, experiment, jsonl, rows } from "./support/attempts.ts";
 import { pdesk } from "./support/pdesk.ts";
 
 const SAMPLES = process.env.PDESK_SAMPLES;
@@ -107,7 +107,7 @@ test("it ends with a sentence for each arm against the control, and allows for t
     rows("mcp", { a: "PPFF" }, costing(1000)),
   ];
   const { stdout } = await among({ "a.jsonl": jsonl(...arms) }, "report", "a.jsonl");
-  const [full, mcp] = stdout.trimEnd().split("\n").slice(-2);
+  const [full, mcp] = aboveAnswers(stdout).split("\n").slice(-2);
   expect(full).toMatch(
     /^full against html: inconclusive \(100% passed against 0% .* p = 0.029\), as it may be chance with 2 arms tested \(adjusted p = 0.058\); .*full spent 502 tokens for each success, and html 4,006 tokens with no success/,
   );

@@ -30,6 +30,20 @@ const argsFor = (agent, ...more) => [
 const slots = (cwd) =>
   attemptsIn(cwd).map(({ arm, task, attempt, status }) => `${arm} ${task} ${attempt} ${status}`);
 
+test("a run ends with four answers and the commands for the rest, and names the test that failed", async () => {
+  const tap = "seq 20; echo 'not ok 1 - adds'; seq 20; echo '# skipped 0'; exit 1";
+  const tasks = [{ ...task("one"), checks: [{ type: "command", command: tap }] }];
+  const cwd = folder({ "corpus.json": JSON.stringify({ name: "small", attempts: 1, tasks }) });
+  const args = ["run", "--corpus", "corpus.json", "--agent", "cmd:touch note", "--out", "my out"];
+  const { stdout } = await pdesk(args, { cwd, short: true });
+  expect(stdout).toStartWith("Can agents do it?\n  Not in this run: the only attempt failed.");
+  expect(stdout).toContain("pdesk report 'my out' --html report.html\n");
+  expect(stdout.split(/\s+/).length).toBeLessThan(150);
+  const [details, report] = [await pdesk(args, { cwd }), await pdesk(["report", "my out"], { cwd })];
+  expect(report.stdout).toBe(`${details.stdout}\n${stdout.split("\n\n")[0]}\n`);
+  expect(details.stdout).toContain("first seen: Exit code 1. not ok 1 - adds");
+});
+
 test("a comparison runs interleaved in new workspaces, records its inputs, seals each trial and ends with a report", async () => {
   const cwd = place();
   await using agent = puppet(

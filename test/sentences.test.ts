@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { comparisonOf } from "../src/score/experiment/comparison.ts";
 import { matchupOf, sideOf } from "../src/score/experiment/matchup.ts";
-import { among, experiment, jsonl, review, rows } from "./support/attempts.ts";
+import { aboveAnswers, among, experiment, jsonl, review, rows } from "./support/attempts.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
 import { scenarioExperiment } from "./support/scenario-experiment.ts";
 import { holds } from "./support/seeded.ts";
@@ -277,7 +277,7 @@ describe.concurrent("what the trials could reach", () => {
       ...run(arms("FP", "FP"), { name: "more", inputs }),
     };
     for (const words of ["compare out", "report out", "report out more --pool"])
-      expect((await among(files, ...words.split(" "))).stdout.trimEnd()).toEndWith(ending);
+      expect(aboveAnswers((await among(files, ...words.split(" "))).stdout)).toEndWith(ending);
   });
 
   test.each(["report", "compare"])("%s lists what was opened and what was refused", async (command) => {

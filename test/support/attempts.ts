@@ -50,6 +50,9 @@ export function experiment(name, attempts, { id = name, k, inputs = {} } = {}) {
   };
 }
 
+/** What `report` prints above its four answers, which ends with the closing sentences. */
+export const aboveAnswers = (stdout) => stdout.split("\nCan agents do it?\n")[0].trimEnd();
+
 /** Runs pdesk in a new folder that holds the files. */
 export const among = (files, ...args) => pdesk(args, { cwd: folder(files) });
 

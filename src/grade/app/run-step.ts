@@ -4,6 +4,8 @@ import type { Step } from "../../record/formats/check.ts";
 import { isTimeout, within } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
 import { progress } from "../../system/log.ts";
+import { maskKeys } from "../../system/secrets/mask.ts";
+import { errorLines } from "../steps/error-lines.ts";
 import { type RunLocation, shownCommand, startCommand } from "./app-process.ts";
 import type { AppCommand } from "./plan/plan.ts";
 
@@ -58,7 +60,9 @@ async function runCommand(
   const shown = shownCommand(command);
   progress(`${name}: ${shown}`);
   const location = locationFor(command);
-  const running = startCommand(command, location);
+  // A test runner's last lines are its tally, and what failed has scrolled past by then.
+  const errors = errorLines((line) => maskKeys(line).replaceAll(`${location.folder}/`, "./"));
+  const running = startCommand(command, location, name === "test" ? errors.add : undefined);
   const code = await within(limitMs, running.exited, signal)
     .catch((error: unknown) => (isTimeout(error) ? undefined : Promise.reject(error)))
     .finally(() => running[Symbol.asyncDispose]());
@@ -77,9 +81,10 @@ async function runCommand(
     const problem = `\`${shown}\` ${late}, so the app was not judged.`;
     throw environmentError("slow_install", problem, "Check the network, or pass a longer --timeout.");
   }
+  const said = errors.text();
   return {
     command: shown,
     output,
-    failure: code === undefined ? `It ${late}.` : `It ended with exit code ${code}.`,
+    failure: `It ${code === undefined ? late : `ended with exit code ${code}`}.${said ? ` It printed: ${said}` : ""}`,
   };
 }

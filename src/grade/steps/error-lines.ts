@@ -1,3 +1,4 @@
+import { FAILED_TEST } from "../../system/process/shell-run.ts";
 import { excerpt } from "./output.ts";
 
 const LONGEST_LINE = 2000;
@@ -18,7 +19,6 @@ const ERROR = new RegExp(
     .map(({ source, ignoreCase }) => (ignoreCase ? `(?i:${source})` : source))
     .join("|"),
 );
-const FAILED_TEST = /^(?:not ok \d+ |--- FAIL: |FAIL(?:ED|:)? |\(fail\) |[✖✕×] (?!failing tests))/;
 /** A stack frame, or the next key of a test report. */
 const END_OF_MESSAGE = /^(?:at |File "|Traceback |(?:code|name|stack|note): |\.\.\.$|Node\.js v)/;
 const ASSERTION = /assert/i;

@@ -8,6 +8,7 @@ import { appEnvironment } from "../../system/process/environment.ts";
 import { followOutput } from "../../system/process/output.ts";
 import { registryUrls } from "../../system/process/package-settings.ts";
 import { startPiped } from "../../system/process/piped.ts";
+import { FAILED_TEST } from "../../system/process/shell-run.ts";
 import { maskKnown } from "../../system/secrets/known.ts";
 import { duration } from "../../system/text/duration.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
@@ -104,12 +105,13 @@ interface CommandOutput {
 }
 
 /**
- * Keeps the first and last lines of a command's output, where the cause of a failure is, and drops stack
- * frames.
+ * Keeps the first failed test and the first and last lines of a command's output, where the cause of a failure is,
+ * and drops stack frames.
  */
 function newOutput(root: string): CommandOutput {
   const [first, last]: [string[], string[]] = [[], []];
   let cut = false;
+  let failedTest: string | undefined;
   const output: CommandOutput = {
     begun: false,
     lacking: [],
@@ -127,10 +129,16 @@ function newOutput(root: string): CommandOutput {
       if (asked && output.lacking.includes(asked)) output.missed.add(asked);
       if (/^\s*(\^+\s*)?$|^\s+at /.test(line)) return;
       const kept = shortened(maskKnown(Bun.stripANSI(line)).replaceAll(`${root}/`, ""), 200);
+      if (FAILED_TEST.test(kept.trim())) failedTest ??= kept;
       (first.length < KEPT_AT_EACH_END ? first : last).push(kept);
       if (last.length > KEPT_AT_EACH_END) cut = last.shift() !== undefined;
     },
-    lines: () => [...first, ...(cut ? ["…"] : []), ...last],
+    lines: () => [
+      ...(failedTest && !first.includes(failedTest) ? [failedTest] : []),
+      ...first,
+      ...(cut ? ["…"] : []),
+      ...last,
+    ],
   };
   return output;
 }

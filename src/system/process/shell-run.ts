@@ -96,11 +96,16 @@ function streamFile(path: string, limit: number): StreamFile {
   };
 }
 
+/** The line, once trimmed, in which a test runner names a test that failed. */
+export const FAILED_TEST = /^(?:not ok \d+ |--- FAIL: |FAIL(?:ED|:)? |\(fail\) |[✖✕×] (?!failing tests))/;
+
 /** Its last lines, as one. A stack trace's frames say less than the message above them. */
 export function lastWords({ stdout, stderr }: Pick<ShellRun, "stdout" | "stderr">): string {
-  return (stderr.trim() || stdout.trim())
-    .split("\n")
-    .map((line) => line.trim())
+  const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim());
+  // A test runner ends with its tally, which names nothing.
+  const failed = linesOf(`${stdout}\n${stderr}`).filter((line) => FAILED_TEST.test(line));
+  if (failed.length > 0) return [...new Set(failed)].slice(0, 3).join(" | ");
+  return linesOf(stderr.trim() || stdout.trim())
     .filter((line) => !/^(|at .*[\d)]( \{)?|Node\.js v[\d.]+|[\]}^],?)$/.test(line))
     .slice(-3)
     .join(" | ");
