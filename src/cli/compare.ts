@@ -11,7 +11,7 @@ import { warn } from "../system/log.ts";
 import { type Command, command } from "./command.ts";
 import { judgeRun } from "./judge-run.ts";
 import { formatOf, print, printJson } from "./output.ts";
-import { publishPage } from "./publish-page.ts";
+import { HTML_FLAG, publishPage } from "./publish-page.ts";
 
 const compare = command({
   name: "compare",
@@ -41,7 +41,7 @@ const compare = command({
     "require-promotion": { type: "boolean", description: "Exit 1 unless the candidate is promoted" },
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },
-    html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
+    html: HTML_FLAG,
   },
   variadic: true,
   repeatable: ["repeat"],
@@ -59,8 +59,8 @@ const compare = command({
     for (const paths of repeatPaths) repeats.push(await readPair(paths));
     const result = compareRuns(first, repeats, { base, candidate });
     if (args.html !== undefined) {
-      const { comparisonAsHtml } = await import("../show/html/comparison-page.tsx");
-      await publishPage(args.html, comparisonAsHtml(result));
+      const { comparisonPage } = await import("../show/html/comparison-page.tsx");
+      await publishPage(args.html, comparisonPage(result), [...args._, ...all("repeat")]);
     }
     for (const text of warningTexts(result.warnings)) warn(text);
     if (format === "json") printJson(comparisonAsJson(result));

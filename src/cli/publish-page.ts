@@ -1,7 +1,22 @@
-import { writePage } from "../show/html/write-page.ts";
+import type { Page } from "../show/html/frame.tsx";
 import { tell } from "../system/log.ts";
+import { count, grouped } from "../system/text/plural.ts";
 
-export async function publishPage(path: string, page: string): Promise<void> {
-  await writePage(path, page);
-  tell(`Wrote ${path}. Only text that looks like a key is masked, so read it before you publish it.`);
+export const HTML_FLAG = {
+  type: "string",
+  valueHint: "file|folder/",
+  description: "Also write the page: one self-contained file, or a folder with every attempt",
+} as const;
+
+/** `inputs` are the paths that the user named. */
+export async function publishPage(target: string, page: Page, inputs: readonly string[]): Promise<void> {
+  const { writePage } = await import("../show/html/write-page.ts");
+  const { file, shown, of } = await writePage(target, page, inputs);
+  tell(
+    `Wrote ${file}. Only text that looks like a key is masked, and screenshots are not, so read it before you publish it.`,
+  );
+  if (shown < of)
+    tell(
+      `It shows ${grouped(shown)} of ${count(of, "attempt")} in full, and lists the rest. For all of them, name a folder: --html report/`,
+    );
 }

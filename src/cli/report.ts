@@ -1,7 +1,7 @@
 import { EXIT } from "../system/error.ts";
 import { command } from "./command.ts";
 import { formatOf } from "./output.ts";
-import { publishPage } from "./publish-page.ts";
+import { HTML_FLAG, publishPage } from "./publish-page.ts";
 import { readReport, showReport } from "./show-report.ts";
 
 export default command({
@@ -16,20 +16,21 @@ export default command({
     pool: { type: "boolean", description: "Count several runs of one experiment as one" },
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },
-    html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
+    html: HTML_FLAG,
   },
   variadic: true,
   examples: [
     "pdesk report results",
     "pdesk report results --html report.html",
+    "pdesk report run-1 run-2 --html report/",
     "pdesk report attempts.jsonl --json",
   ],
   async run(args) {
     const format = formatOf(args, ["json", "markdown"]);
     const result = await readReport(args._, { pool: args.pool });
     if (args.html !== undefined) {
-      const { reportPage } = await import("../studies/discovery/show/page.tsx");
-      await publishPage(args.html, reportPage(result, result.discovery));
+      const { pageWithDiscovery } = await import("../studies/discovery/show/page.tsx");
+      await publishPage(args.html, pageWithDiscovery(result, result.discovery), args._);
     }
     showReport(result, format);
     const parts = [

@@ -10,7 +10,7 @@ import { warn } from "../system/log.ts";
 import { command } from "./command.ts";
 import { formatOf, print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
-import { publishPage } from "./publish-page.ts";
+import { HTML_FLAG, publishPage } from "./publish-page.ts";
 
 export default command({
   name: "score",
@@ -29,7 +29,7 @@ export default command({
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },
     csv: { type: "boolean", description: "Print CSV, one line a trial" },
-    html: { type: "string", valueHint: "file", description: "Also write one self-contained page" },
+    html: HTML_FLAG,
   },
   variadic: true,
   repeatable: ["transcript"],
@@ -43,12 +43,12 @@ export default command({
     await using held = new AsyncDisposableStack();
     const transcripts = transcriptPaths(all("transcript"), held);
     const logs = args._.length > 0 || transcripts.length > 0 ? args._ : logsHere();
-    const scored = wordedScores(await scoreLogs(logs, transcripts));
+    const scores = await scoreLogs(logs, transcripts);
+    const { result } = wordedScores(scores);
     if (args.html !== undefined) {
-      const { scoreAsHtml } = await import("../show/html/score-page.tsx");
-      await publishPage(args.html, scoreAsHtml(scored));
+      const { pageOfTrials } = await import("../show/html/by-hand.tsx");
+      await publishPage(args.html, pageOfTrials(scores, result), [...logs, ...transcripts]);
     }
-    const { result } = scored;
     if (format === "json") printJson(result);
     else if (format === "markdown") print(scoreAsMarkdown(masked(result)));
     else if (format === "csv") print(scoreAsCsv(masked(result)));

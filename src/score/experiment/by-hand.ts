@@ -1,18 +1,14 @@
 import type { Attempt } from "../../record/formats/attempt.ts";
+import type { Evidence } from "../evidence.ts";
 import type { TrialScore } from "../score-trial.ts";
 import { type Judged, verdictOf } from "./judge.ts";
 import type { JudgedRun } from "./run.ts";
 
-/** A trial that `score` was given. */
-export interface HandMadeTrial {
-  score: TrialScore;
-  contaminated?: boolean;
-}
-
 /** Trials made by hand, as the attempts of one run. One that nobody has checked is undetermined, and so no fail. */
-export function runOfTrials(trials: readonly HandMadeTrial[]): JudgedRun {
+export function runOfTrials(trials: readonly { evidence: Evidence; score: TrialScore }[]): JudgedRun {
   const numbers = new Map<string, number>();
-  const attempts = trials.map(({ score, contaminated }): Judged => {
+  const attempts = trials.map(({ score, evidence }): Judged => {
+    const { contaminated } = evidence;
     const { completion, sources, scenario, docs, trial } = score.row;
     // A transcript that stands alone names no arm, and trials of two scenarios are never at one task.
     const arm = score.row.arm ?? trial;
@@ -22,7 +18,7 @@ export function runOfTrials(trials: readonly HandMadeTrial[]): JudgedRun {
     const verdict = completion ? verdictOf(completion) : "undetermined";
     const row: Attempt = { task, arm, attempt, status: verdict };
     return {
-      ...{ row, arm, score, notes: [] },
+      ...{ row, arm, score, evidence, notes: [] },
       status: contaminated ? "undetermined" : verdict,
       ...(contaminated && { contaminated: verdict }),
       reviewed: sources.completion?.includes("review") ?? false,

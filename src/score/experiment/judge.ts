@@ -4,6 +4,7 @@ import type { Charge } from "../../record/formats/money.ts";
 import type { Completion } from "../../record/formats/score.ts";
 import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { completionOf } from "../completion.ts";
+import type { Evidence } from "../evidence.ts";
 import type { TrialScore } from "../score-trial.ts";
 import type { TrialWarning } from "../warnings.ts";
 
@@ -37,6 +38,8 @@ export interface Judged {
   reviewed: boolean;
   /** Absent for a void, a corpus attempt, or a trial whose files cannot be read. */
   score?: TrialScore;
+  /** Only of a trial that `score` was given, whose log may be a pipe that cannot be read again. */
+  evidence?: Evidence;
   /** The path to give `pdesk review`. */
   log?: string;
   /** Whether the sandbox had docs to serve. Without any, no fetches is no finding. */

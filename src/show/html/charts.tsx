@@ -1,10 +1,8 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { count, grouped } from "../../system/text/plural.ts";
+import { grouped } from "../../system/text/plural.ts";
 import { rowsWithLog } from "../log-sections.ts";
 import { atLeast, labelOf, NOT_AVAILABLE } from "../score-cells.ts";
 import type { ScoreRow } from "../score-result.ts";
-
-const PATHS_CHARTED = 15;
 
 interface Bar {
   label: string;
@@ -19,13 +17,12 @@ interface ChartProps {
   bars: Bar[];
   /** The value of a full bar, where several charts share a scale. */
   scale?: number;
-  note?: string;
 }
 
 const sum = (values: readonly number[] | null): number => values?.reduce((a, b) => a + b, 0) ?? 0;
 
 /** Stacked bars in plain elements, so that they need no script, reflow on a phone and can be read aloud. */
-export function BarChart({ title, series, bars, scale, note }: ChartProps): JSX.Element {
+export function BarChart({ title, series, bars, scale }: ChartProps): JSX.Element {
   const full = scale ?? Math.max(1, ...bars.map(({ values }) => sum(values)));
   return (
     <figure class="chart">
@@ -57,7 +54,6 @@ export function BarChart({ title, series, bars, scale, note }: ChartProps): JSX.
           </>
         ))}
       </div>
-      {note && <p class="note">{note}</p>}
     </figure>
   );
 }
@@ -93,49 +89,19 @@ export function TokensChart({ rows }: { rows: readonly ScoreRow[] }): JSX.Elemen
   return <BarChart title="Tokens by kind" series={series} bars={bars} />;
 }
 
-const FETCH_SERIES: ChartProps["series"] = [
-  ["Answered", "blue"],
-  ["Dead end", "amber"],
-];
-
-function fetchBar(label: string, fetches: number, deadEnds: number, lowerBound = false): Bar {
-  return { label, values: [fetches - deadEnds, deadEnds], caption: atLeast(lowerBound, grouped(fetches)) };
-}
-
-export function FetchCharts({ rows: all }: { rows: readonly ScoreRow[] }): JSX.Element {
+export function FetchChart({ rows: all }: { rows: readonly ScoreRow[] }): JSX.Element {
   const rows = rowsWithLog(all);
-  const totals = rows.map((row) =>
-    fetchBar(labelOf(row, rows), row.docs.fetches, row.docs.deadEnds, row.incomplete),
-  );
-  const scale = Math.max(1, ...rows.map(({ docs }) => docs.pages[0]?.count ?? 0));
-  return (
-    <>
-      <BarChart title="Fetches by trial" series={FETCH_SERIES} bars={totals} />
-      <div class="columns">
-        {rows.map((row) => {
-          const { pages, deadEndPaths } = row.docs;
-          const dead = Map.groupBy(deadEndPaths, ({ path }) => path);
-          const bars = pages
-            .slice(0, PATHS_CHARTED)
-            .map((page) =>
-              fetchBar(page.path, page.count, sum(dead.get(page.path)?.map((end) => end.count) ?? null)),
-            );
-          const hidden = pages.length - bars.length;
-          const note =
-            pages.length === 0
-              ? "No docs were fetched."
-              : hidden > 0
-                ? `And ${count(hidden, "more path")}.`
-                : undefined;
-          return (
-            <BarChart
-              title={`By path: ${labelOf(row, rows)}`}
-              series={FETCH_SERIES}
-              {...{ bars, scale, note }}
-            />
-          );
-        })}
-      </div>
-    </>
-  );
+  const bars = rows.map((row): Bar => {
+    const { fetches, deadEnds } = row.docs;
+    return {
+      label: labelOf(row, rows),
+      values: [fetches - deadEnds, deadEnds],
+      caption: atLeast(row.incomplete, grouped(fetches)),
+    };
+  });
+  const series: ChartProps["series"] = [
+    ["Answered", "blue"],
+    ["Dead end", "amber"],
+  ];
+  return <BarChart title="Fetches by trial" series={series} bars={bars} />;
 }

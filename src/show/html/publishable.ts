@@ -1,3 +1,5 @@
+import { isAbsolute, normalize, resolve, sep } from "node:path";
+import { html } from "hono/html";
 import { printableLines } from "../../system/text/printable.ts";
 import { masked } from "../masked.ts";
 
@@ -8,4 +10,33 @@ export function publishable<Data>(data: Data): Data {
   return masked(data, (text, key) =>
     printableLines(key === "file" ? text.replace(/^.*[/\\]/, "") : text).replace(HOME, "~"),
   );
+}
+
+/**
+ * Cuts the paths that a user named down to their last parts, wherever they stand in a page: in the names of runs and
+ * arms, in warnings and in commands. Each keeps as many parts as tell it from the others.
+ */
+export function withoutFolders(paths: readonly string[]): (html: string) => string {
+  // A trial is named by its log's path without the ending, and its folder has another.
+  const named = paths
+    .flatMap((path) => [path, normalize(path)])
+    .map((path) => path.replace(/(\.log|[/\\]+)$/i, ""));
+  const partsOf = (path: string): string[] => resolve(path).split(sep).filter(Boolean);
+  const whole = [...new Set(named.map((path) => resolve(path)))].map(partsOf);
+  const tellsApart = (depth: number): boolean =>
+    new Set(whole.map((parts) => parts.slice(-depth).join("/"))).size === whole.length;
+  let depth = 1;
+  while (!tellsApart(depth)) depth++;
+  const short = new Map(
+    named
+      .filter((path) => (isAbsolute(path) || path.startsWith("..")) && partsOf(path).length > 1)
+      .map((path) => [
+        String(html`${publishable(path)}`),
+        String(html`${publishable(partsOf(path).slice(-depth).join("/"))}`),
+      ]),
+  );
+  if (short.size === 0) return (page) => page;
+  const longestFirst = [...short.keys()].sort((a, b) => b.length - a.length).map(RegExp.escape);
+  const anyPath = new RegExp(`(?<![\\w/+.-])(?:${longestFirst.join("|")})(?![\\w-])`, "g");
+  return (page) => page.replace(anyPath, (path) => short.get(path) ?? path);
 }

@@ -1,4 +1,8 @@
+import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
 import { comparisonsIn } from "../../score/experiment/report.ts";
+import type { ReportResult } from "../../score/experiment/report-format.ts";
+import { nameList } from "../../system/text/name-list.ts";
 import { count } from "../../system/text/plural.ts";
 import { armClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
@@ -15,76 +19,169 @@ import {
 } from "../experiment/report-sections.ts";
 import { whoSection } from "../experiment/run-section.ts";
 import { conclusionSentence } from "../experiment/sentences.ts";
+import { summaryOf } from "../experiment/summary.ts";
 import { effortByTaskSection, effortSection, tasksSection } from "../experiment/task-sections.ts";
+import { trendOf } from "../experiment/trend.ts";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
-import { ComparisonHeadline, experimentPage, Warnings } from "./experiment-frame.tsx";
 import { Findings } from "./findings.tsx";
+import { Caveats, Fold, FoldOf, type Links, type Page, type Part } from "./frame.tsx";
+import { Marks } from "./grid.tsx";
+import { type AttemptNamer, gridOf } from "./listed-attempts.ts";
+import { detailsPart, docsPart, gridPart } from "./parts.tsx";
 import { publishable } from "./publishable.ts";
 import { Sections } from "./section-block.tsx";
+import { TrendView } from "./trend.tsx";
+import { Verdict } from "./verdict.tsx";
 
-/** The addendum must be fit to publish already. */
-export function reportAsHtml(report: Report, addendum: Addendum): string {
-  const { arms, grids, comparisons, tasks, findings, trialsWithDocs, hints, runs, warnings } = publishable(
-    reportAsJson(report),
+const FROM_EVIDENCE =
+  "Each figure comes from a server's log, an agent's transcript, a check or a named review. What an agent said of its own work decides nothing.";
+/** The part that has the evidence for each of the four answers. */
+const EVIDENCE = ["attempts", "findings", "details", "details"];
+
+/** What trials made by hand, or a study with no pass rates, bring to a report. All of it must be fit to publish. */
+export interface Additions {
+  addendum?: Addendum;
+  caveats?: readonly string[];
+  /** Folds of their own. */
+  details?: Child;
+  nameOf?: AttemptNamer;
+}
+
+export function reportPage(report: Report, additions: Additions = {}): Page {
+  const { addendum, caveats = [], details, nameOf } = additions;
+  const result = publishable(reportAsJson(report));
+  const { sides } = report;
+  const grid = gridOf(sides, nameOf);
+  const attempts = sides.flatMap((side) => side.attempts);
+  const isRecorded =
+    result.runs.every(({ experiment }) => experiment) || attempts.every(({ score }) => score);
+  return {
+    ...titleOf(report, result),
+    answers: publishable(summaryOf(report, addendum)).map((answer, at) => ({
+      ...answer,
+      more: EVIDENCE[at],
+      picture: at === 0 && attempts.length > 0 && <Marks attempts={attempts} />,
+    })),
+    parts: (links) => [
+      ...findingsPart(result, links),
+      ...gridPart(grid, links, <Differences report={report} />),
+      ...docsPart(sides),
+      ...trendPart(report),
+      ...addendumPart(addendum),
+      detailsPart(
+        <>
+          <Caveats of={[...caveats, ...result.warnings]} />
+          {details}
+          <Statistics report={report} result={result} />
+        </>,
+      ),
+    ],
+    grid,
+    findings: report.findings,
+    method: isRecorded ? FROM_EVIDENCE : "Passes and fails are as the attempts file gives them.",
+  };
+}
+
+function titleOf(
+  { sides }: Report,
+  { runs, trialsWithDocs, arms }: ReportResult,
+): Pick<Page, "title" | "about"> {
+  const scenarios = sides.flatMap(({ attempts }) =>
+    attempts.flatMap(({ score }) => score?.row.scenario ?? []),
   );
-  const names = [...new Set(runs.flatMap(({ experiment }) => experiment?.name ?? []))].join(", ");
+  const named = runs.flatMap(({ experiment }) => experiment?.name ?? []);
+  const names = nameList(publishable([...new Set(named.length > 0 ? named : scenarios)]), 2);
   const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
+  const days = [
+    ...new Set(
+      runs.flatMap(
+        ({ experiment }) => new Date(experiment?.createdAt ?? Number.NaN).toJSON()?.slice(0, 10) ?? [],
+      ),
+    ),
+  ].sort();
   const scored = arms.reduce((sum, arm) => sum + arm.scored, 0);
-  const evidence = runs.every(({ experiment }) => experiment)
-    ? "Each figure comes from a server's log, an agent's transcript, a check or a named review. What an agent said of its own work decides nothing."
-    : "Passes and fails are as the attempts file gives them.";
-  const others = report.conclusions.filter(({ code }) => code !== "comparison").map(conclusionSentence);
-  const alone = [...publishable(others), ...addendum.sentences];
+  const about = [
+    runs.length > 1 && count(runs.length, "run"),
+    count(scored, "attempt"),
+    days.length > 1 ? `${days[0]} to ${days.at(-1)}` : days[0],
+  ];
+  return { title: names ? `${subject}: ${names}` : subject, about: about.filter(Boolean).join(", ") };
+}
 
-  return experimentPage(
-    names ? `${subject}: ${names}` : subject,
-    `${count(scored, "scored attempt")} in ${count(arms.length, "arm")}. ${evidence}`,
+function findingsPart({ findings, trialsWithDocs }: ReportResult, links: Links): Part[] {
+  const content = <Findings findings={findings} trials={trialsWithDocs} attemptLink={links.trial} />;
+  const isShown = trialsWithDocs > 0 || findings.length > 0;
+  return isShown ? [{ id: "findings", name: "Findings", title: "Findings", content }] : [];
+}
+
+function trendPart(report: Report): Part[] {
+  const steps = trendOf(report);
+  const content = <TrendView steps={steps} />;
+  return steps.length > 0 ? [{ id: "trend", name: "Trend", title: "From run to run", content }] : [];
+}
+
+function addendumPart(addendum: Addendum | undefined): Part[] {
+  if (!addendum?.sections.length) return [];
+  const content = (
     <>
-      <Sections of={gridSections({ grids, arms })} />
-      {comparisons.map((comparison) => (
-        <ComparisonHeadline comparison={comparison} />
+      {addendum.sentences.map((sentence) => (
+        <p class="verdict">{sentence}</p>
       ))}
-      {alone.map((sentence) => (
-        <p class="finding">{sentence}</p>
-      ))}
-      {trialsWithDocs > 0 && (
-        <section>
-          <h2>Findings</h2>
-          <Findings findings={findings} trials={trialsWithDocs} />
-        </section>
+      <Sections of={addendum.sections} level="h3" />
+    </>
+  );
+  return [{ id: "choices", name: "Choices", title: "What the agents chose", content }];
+}
+
+function Differences({ report }: { report: Report }): JSX.Element {
+  return <Sections of={publishable(differencesSection(comparisonsIn(report)))} level="h3" />;
+}
+
+function Statistics({ report, result }: { report: Report; result: ReportResult }): JSX.Element {
+  const { arms, comparisons, tasks, hints, runs } = result;
+  const others = report.conclusions.filter(({ code }) => code !== "comparison").map(conclusionSentence);
+  // Where nothing was checked, a rate "from 0% to 100%" and its tests would only be noise.
+  const hasRates =
+    arms.some(({ passes, fails }) => passes + fails > 0) || runs.some(({ path }) => path !== "");
+  return (
+    <>
+      {hasRates && report.conclusions.length > 0 && (
+        <Fold title={comparisons.length > 0 ? "Each arm against the control" : "In one sentence"}>
+          <Sections of={gridSections(result)} />
+          {comparisons.map((comparison) => (
+            <Verdict comparison={comparison} />
+          ))}
+          {publishable(others).map((sentence) => (
+            <p class="verdict">{sentence}</p>
+          ))}
+          <Sections of={comparisons.flatMap(contrastsSection)} />
+        </Fold>
       )}
-      <Sections of={effortSection({ arms, tasks })} />
-      <Sections of={publishable(differencesSection(comparisonsIn(report)))} />
-      <Warnings warnings={warnings} />
-      <Sections of={reliabilitySection(arms)}>
-        <RateChart arms={arms} />
-      </Sections>
-      <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
-        <PassHatKCharts arms={arms} />
-      </Sections>
-      <Sections
-        of={[
-          ...uptakeSection(arms),
-          ...helpedSection(comparisons),
-          ...armClientsSection(arms),
-          ...repairsSection(arms),
-        ]}
-      />
-      <Sections of={columnsSection(arms)}>
+      {hasRates && arms.length > 0 && (
+        <Fold title="Pass rates">
+          <Sections of={reliabilitySection(arms)}>
+            <RateChart title="Mean pass rate" arms={arms} />
+          </Sections>
+          <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
+            <PassHatKCharts arms={arms} />
+          </Sections>
+          <Sections of={[...outcomesSection(arms), ...tasksSection(arms, tasks), ...repairsSection(arms)]} />
+        </Fold>
+      )}
+      <FoldOf
+        title="Time, tokens and errors"
+        of={[...columnsSection(arms), ...effortSection(result), ...effortByTaskSection(tasks)]}
+      >
         <SpreadCharts arms={arms} />
-      </Sections>
-      <Sections
-        of={[
-          ...comparisons.flatMap(contrastsSection),
-          ...outcomesSection(arms),
-          ...tasksSection(arms, tasks),
-          ...effortByTaskSection(tasks),
-          ...remarkSections(arms),
-          ...hintSections(hints),
-          ...addendum.sections,
-          ...whoSection(runs),
-        ]}
+      </FoldOf>
+      <FoldOf
+        title="How the docs were reached"
+        of={[...uptakeSection(arms), ...helpedSection(comparisons), ...armClientsSection(arms)]}
       />
-    </>,
+      {hasRates && (
+        <FoldOf title="Failures, voids and doubts" of={[...hintSections(hints), ...remarkSections(arms)]} />
+      )}
+      <FoldOf title="Who built, ran and judged" of={whoSection(runs.filter(({ path }) => path !== ""))} />
+    </>
   );
 }

@@ -11,12 +11,20 @@ export function Prose({ text }: { text: string }): JSX.Element {
 }
 
 /** The sections that the terminal shows, so the two never disagree. `children` go above the first one's table. */
-export function Sections({ of, children }: { of: readonly Section[]; children?: Child }): JSX.Element {
+export function Sections({
+  of,
+  level: Heading = "h4",
+  children,
+}: {
+  of: readonly Section[];
+  level?: "h3" | "h4";
+  children?: Child;
+}): JSX.Element {
   return (
     <>
       {of.map((section, index) => (
         <section>
-          <h2>{section.title}</h2>
+          {section.title && <Heading>{section.title}</Heading>}
           {index === 0 && children}
           {section.table && <SectionTable section={section} />}
           {section.items && (

@@ -8,7 +8,16 @@ import { outcomeTable } from "../score-sections.ts";
 import type { Section } from "../section.ts";
 import type { Cell } from "../table.ts";
 
-function Table({
+/** Around a table that may be wider than the screen. It then says so, and the arrow keys move it. */
+export function Scroll({ children }: { children: Child }): JSX.Element {
+  return (
+    <div class="scroll" tabindex={0}>
+      {children}
+    </div>
+  );
+}
+
+export function Table({
   head,
   class: name,
   children,
@@ -18,18 +27,14 @@ function Table({
   children: JSX.Element[];
 }): JSX.Element {
   return (
-    <div class="scroll">
-      <table class={name}>
+    <Scroll>
+      <table class={name} style={`--columns:${head.length - 1}`}>
         <thead>
-          <tr>
-            {head.map((title) => (
-              <th scope="col">{title}</th>
-            ))}
-          </tr>
+          <tr>{head.map((title) => (title ? <th scope="col">{title}</th> : <td />))}</tr>
         </thead>
         <tbody>{children}</tbody>
       </table>
-    </div>
+    </Scroll>
   );
 }
 

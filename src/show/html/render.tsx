@@ -1,0 +1,109 @@
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { count, grouped } from "../../system/text/plural.ts";
+import { attemptBody, hasView, type PictureLink } from "./attempt-body.tsx";
+import { htmlDocument } from "./document.tsx";
+import { Frame, type Links, Overview, type Page, View } from "./frame.tsx";
+import { CellView, type ViewLink } from "./grid.tsx";
+import { byWorth, type GridCell, type ListedAttempt } from "./listed-attempts.ts";
+import pageStyle from "./page.css" with { type: "text" };
+import { publishable } from "./publishable.ts";
+import { withTermsExplained } from "./terms.tsx";
+
+/** What one file holds of attempts, so that it can still be mailed and opens at once. */
+export const FILE_LIMITS = { megabytes: 15, attempts: 50 };
+export const INDEX = "index.html";
+export const ATTEMPTS_FOLDER = "attempts";
+
+/** One file, with as many of the attempts as its limits allow. No other attempt is read, but for the first that does not fit. */
+export async function asOneFile(page: Page): Promise<{ html: string; shown: number; of: number }> {
+  const wanted = byWorth(page.grid.attempts.filter(hasView), page.findings);
+  const views = new Map<ListedAttempt, string>();
+  const limit = FILE_LIMITS.megabytes * 1e6;
+  let size = 0;
+  for (const attempt of wanted.slice(0, FILE_LIMITS.attempts)) {
+    const body = await attemptBody(attempt, (png) => `data:image/png;base64,${png.toBase64()}`);
+    const view = String(attemptView(attempt, "", body));
+    const own = Buffer.byteLength(view);
+    if (own > limit) continue;
+    size += own;
+    if (size > limit) break;
+    views.set(attempt, view);
+  }
+  const shortfall = views.size < wanted.length && (
+    <p class="note">
+      This file has the full story of {grouped(views.size)} of {count(wanted.length, "attempt")}, those that
+      failed or are evidence first, and the figures of the others. For all of them, write a folder with{" "}
+      <code>--html report/</code>.
+    </p>
+  );
+  const view: ViewLink = (attempt) => (views.has(attempt) ? `#${attempt.id}` : undefined);
+  const html = documentOf(page, page.title, [
+    indexOf(page, view, shortfall),
+    raw([...views.values()].join("")),
+  ]);
+  return { html, shown: views.size, of: wanted.length };
+}
+
+/** The pages of a folder, by their paths in it, one at a time and the index last. */
+export async function* asFolder(
+  page: Page,
+  picture: PictureLink,
+): AsyncGenerator<[path: string, html: string]> {
+  for (const attempt of page.grid.attempts.filter(hasView)) {
+    const body = await attemptBody(attempt, (png) => `../${picture(png)}`);
+    const title = `${publishable(attempt.name)}: ${page.title}`;
+    yield [
+      pathOf(attempt),
+      documentOf(page, title, attemptView(attempt, `../${INDEX}`, body), pathOf(attempt)),
+    ];
+  }
+  const view: ViewLink = (attempt) => (hasView(attempt) ? pathOf(attempt) : undefined);
+  yield [INDEX, documentOf(page, page.title, indexOf(page, view, null), INDEX)];
+}
+
+export function pathOf({ id }: ListedAttempt): string {
+  return `${ATTEMPTS_FOLDER}/${id}.html`;
+}
+
+function documentOf({ method }: Page, title: string, content: Child, pathInFolder?: string): string {
+  const body = <Frame method={method}>{content}</Frame>;
+  return withTermsExplained(htmlDocument({ title, body, moreStyle: pageStyle, pathInFolder }));
+}
+
+function indexOf(page: Page, view: ViewLink, shortfall: Child): Child {
+  const byName = Map.groupBy(page.grid.attempts, ({ name }) => publishable(name));
+  const trial: Links["trial"] = (name) => {
+    // Pooled runs give one name to several attempts.
+    const [attempt, another] = byName.get(name) ?? [];
+    return attempt && ((!another && view(attempt)) || `#${attempt.cell.id}`);
+  };
+  const cells = page.grid.rows.flatMap((row) => row.cells.flatMap((cell) => cell ?? []));
+  return (
+    <>
+      <Overview page={page} links={{ view, trial, shortfall }} />
+      {cells.map((cell) => (
+        <View id={cell.id} title={cellTitle(cell)} trail={[["#attempts", "Report"]]}>
+          <CellView cell={cell} link={view} />
+          {cell.listed.some((attempt) => !view(attempt)) && shortfall}
+        </View>
+      ))}
+    </>
+  );
+}
+
+function attemptView({ id, name, cell }: ListedAttempt, index: string, body: Child): Child {
+  const trail: [string, string][] = [
+    [`${index}#attempts`, "Report"],
+    [`${index}#${cell.id}`, cellTitle(cell)],
+  ];
+  return (
+    <View id={id} title={publishable(name)} trail={trail}>
+      {body}
+    </View>
+  );
+}
+
+function cellTitle({ task, side }: GridCell): string {
+  return publishable(`Attempts at ${task} in ${side.name}`);
+}
