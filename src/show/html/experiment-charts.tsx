@@ -76,13 +76,26 @@ function StripChart({ title, note, end: [full, fullText], strips }: StripChartPr
   );
 }
 
-export function RateChart({ title, arms }: { title: string; arms: readonly Pick<ArmReport, "name" | "passHatKRange" | "rateInterval">[] }): JSX.Element {
+export function RateChart({
+  title,
+  arms,
+}: {
+  title: string;
+  arms: readonly Pick<ArmReport, "name" | "passHatKRange" | "rateInterval">[];
+}): JSX.Element {
   const strips = arms.map(({ name, passHatKRange: { 1: rate }, rateInterval }) => ({
     label: name,
     marks: rate && rateInterval ? { line: rateInterval, box: rate } : null,
     caption: rate && rateInterval ? `${rangeText(rate)} (${rangeText(rateInterval)})` : NOT_AVAILABLE,
   }));
-  return <StripChart title={title} note="The line, and the range in brackets, is the 95% interval." end={[1, "100%"]} strips={strips} />;
+  return (
+    <StripChart
+      title={title}
+      note="The line, and the range in brackets, is the 95% interval."
+      end={[1, "100%"]}
+      strips={strips}
+    />
+  );
 }
 
 export function SpreadCharts({ arms }: { arms: readonly ArmReport[] }): JSX.Element {

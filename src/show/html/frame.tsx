@@ -5,7 +5,6 @@ import type { MergedFinding } from "../../record/formats/finding.ts";
 import type { Section } from "../section.ts";
 import type { Grid, ListedAttempt } from "./listed-attempts.ts";
 import { Prose, Sections } from "./section-block.tsx";
-import { TermNotes } from "./terms.tsx";
 
 /** A page of `report`, `compare` or `score`, before it is made into a file or a folder. Its words are fit to publish. */
 export interface Page {
@@ -67,14 +66,9 @@ export function Overview({ page, links }: { page: Page; links: Links }): JSX.Ele
             <div class="answer">
               <h2>{question}</h2>
               {titleOf(more) && (
-                <a
-                  class="more"
-                  href={`#${more}`}
-                  aria-label={`Go to: ${titleOf(more)}`}
-                  title={titleOf(more)}
-                >
-                  ↓
-                </a>
+<a class="more" href={`#${more}`}>
+<svg viewBox="0 0 16 16" role="img"><title>{`Go to: ${titleOf(more)}`}</title><path d="M8 2v11M3 8.5l5 5 5-5" /></svg>
+</a>
               )}
               <p>
                 <Prose text={answer} />
@@ -120,10 +114,7 @@ export function View({ id, title, trail, children }: ViewProps): JSX.Element {
 export function Frame({ method, children }: { method: string; children: Child }): JSX.Element {
   return (
     <>
-      <main class="page">
-        {children}
-        <TermNotes />
-      </main>
+      <main class="page">{children}</main>
       <footer class="page">
         Scored by pdesk {version}. {method} Text that looks like a key is masked.
       </footer>

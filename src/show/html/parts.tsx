@@ -2,9 +2,9 @@ import type { Child } from "hono/jsx";
 import type { Side } from "../../score/experiment/matchup.ts";
 import { DocsMapView, readDocsMap } from "./docs-map.tsx";
 import { Fold, type Links, type Part } from "./frame.tsx";
-import { TermList } from "./terms.tsx";
 import { GridView } from "./grid.tsx";
 import type { Grid } from "./listed-attempts.ts";
+import { TermList } from "./terms.tsx";
 
 /** The parts that the pages of `report`, `compare` and `score` share. Each is left out where it has nothing to show. */
 export function gridPart(grid: Grid, links: Links, below?: Child): Part[] {
@@ -26,6 +26,13 @@ export function docsPart(sides: readonly Side[]): Part[] {
 }
 
 export function detailsPart(folds: Child): Part {
-  const content = (<>{folds}<Fold title="Words on this page"><TermList /></Fold></>);
+  const content = (
+    <>
+      {folds}
+      <Fold title="Words on this page">
+        <TermList />
+      </Fold>
+    </>
+  );
   return { id: "details", name: "Details", title: "Statistics and caveats", content };
 }

@@ -53,14 +53,15 @@ export function reportPage(report: Report, additions: Additions = {}): Page {
   const { sides } = report;
   const grid = gridOf(sides, nameOf);
   const attempts = sides.flatMap((side) => side.attempts);
+  const answeredFor = (report.latest?.report ?? report).sides.flatMap((side) => side.attempts);
   const isRecorded =
     result.runs.every(({ experiment }) => experiment) || attempts.every(({ score }) => score);
   return {
     ...titleOf(report, result),
-    answers: publishable(summaryOf(report, addendum)).map((answer, at) => ({
+    answers: publishable(summaryOf(report)).map((answer, at) => ({
       ...answer,
       more: EVIDENCE[at],
-      picture: at === 0 && attempts.length > 0 && <Marks attempts={attempts} />,
+      picture: at === 0 && answeredFor.length > 0 && <Marks attempts={answeredFor} />,
     })),
     parts: (links) => [
       ...findingsPart(result, links),
@@ -92,18 +93,11 @@ function titleOf(
   const named = runs.flatMap(({ experiment }) => experiment?.name ?? []);
   const names = nameList(publishable([...new Set(named.length > 0 ? named : scenarios)]), 2);
   const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
-  const days = [
-    ...new Set(
-      runs.flatMap(
-        ({ experiment }) => new Date(experiment?.createdAt ?? Number.NaN).toJSON()?.slice(0, 10) ?? [],
-      ),
-    ),
-  ].sort();
+  const began = Math.max(...runs.map(({ experiment }) => experiment?.createdAt ?? -Infinity));
   const scored = arms.reduce((sum, arm) => sum + arm.scored, 0);
   const about = [
-    runs.length > 1 && count(runs.length, "run"),
-    count(scored, "attempt"),
-    days.length > 1 ? `${days[0]} to ${days.at(-1)}` : days[0],
+    runs.length > 1 ? count(runs.length, "run") : count(scored, "attempt"),
+    new Date(began).toJSON()?.slice(0, 10),
   ];
   return { title: names ? `${subject}: ${names}` : subject, about: about.filter(Boolean).join(", ") };
 }

@@ -80,13 +80,13 @@ const ANY_TERM = new RegExp(
   "gi",
 );
 /** A button cannot stand in a link or in another control, and code and quotations are not pdesk's words. */
-const LEFT_ALONE =
-  "a, button, summary, code, pre, blockquote, q, h1, title, style, [role=img], [popover], .terms";
+const LEFT_ALONE = "a, button, summary, code, pre, blockquote, q, h1, title, style, [role=img]";
 /** A reader may begin at any of these, by a link or by unfolding it. */
 const FRESH_START = "main > section, .fold, .view";
 
 /** Makes a button of each term where it first stands in a part of the page. It opens the term's meaning, with no script. */
 export function withTermsExplained(html: string): string {
+  const used = new Set<number>();
   let seen = new Set<number>();
   let depth = 0;
   let held = "";
@@ -94,9 +94,10 @@ export function withTermsExplained(html: string): string {
     const term = groups.findIndex((group) => group !== undefined);
     if (seen.has(term)) return word;
     seen.add(term);
+    used.add(term);
     return `<button type="button" class="term" popovertarget="term-${term}">${word}</button>`;
   };
-  return new HTMLRewriter()
+  const marked = new HTMLRewriter()
     .on(FRESH_START, {
       element() {
         seen = new Set();
@@ -117,30 +118,29 @@ export function withTermsExplained(html: string): string {
       },
     })
     .transform(html);
+  return withMeanings(marked, used);
 }
 
-/** What those buttons open. */
-export function TermNotes(): JSX.Element {
-  return (
-    <>
-      {TERMS.map(([name, , meaning], at) => (
-        <p popover="auto" id={`term-${at}`}>
-          <strong>{name}.</strong> {meaning}
-        </p>
-      ))}
-    </>
-  );
-}
-
+/** Stands for the list of the terms that the page turns out to use. */
 export function TermList(): JSX.Element {
-  return (
-    <dl class="terms">
-      {TERMS.map(([name, , meaning]) => (
-        <div>
-          <dt>{name}</dt>
-          <dd>{meaning}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <dl class="terms" />;
+}
+
+/** What the buttons open, and the same as a list, which can be printed. */
+function withMeanings(html: string, used: ReadonlySet<number>): string {
+  const terms = TERMS.flatMap(([name, , meaning], at) => (used.has(at) ? { name, meaning, at } : []));
+  const notes = terms.map(({ name, meaning, at }) => (
+    <p popover="auto" id={`term-${at}`}>
+      <strong>{name}.</strong> {meaning}
+    </p>
+  ));
+  const entries = terms.map(({ name, meaning }) => (
+    <div>
+      <dt>{name}</dt>
+      <dd>{meaning}</dd>
+    </div>
+  ));
+  return html
+    .replace(String(<TermList />), () => String(<dl class="terms">{entries}</dl>))
+    .replace("</main>", () => `${notes.join("")}</main>`);
 }

@@ -5,7 +5,7 @@ import { reportPage } from "../../../show/html/report-page.tsx";
 import type { DiscoveryReport } from "../format.ts";
 import { discoveryAddendum } from "./report.ts";
 
-/** A report's page with its discovery sections. One of nothing but discovery has no rate, and so only one question. */
+/** A report's page with its discovery sections. One of nothing but discovery has no rate to chart or explain. */
 export function pageWithDiscovery(report: Report, discovery: DiscoveryReport[]): Page {
   const addendum = discoveryAddendum(publishable(discovery));
   const page = reportPage(report, { addendum });
@@ -13,10 +13,8 @@ export function pageWithDiscovery(report: Report, discovery: DiscoveryReport[]):
   return {
     ...page,
     title: "Package discovery",
-    about: "A fresh agent got a brief that names no package, and web search.",
-    answers: [
-      { question: "Which stack does an agent pick?", answer: addendum.sentences.join(" "), more: "choices" },
-    ],
-    method: "Each choice was sealed before its app was judged.",
+    about: "Which stack does an agent pick, given web search?",
+    answers: page.answers.map((answer) => ({ ...answer, more: "choices" })),
+    method: "A fresh agent got a brief that names no package. Each choice was sealed before its app was judged.",
   };
 }
