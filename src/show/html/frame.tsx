@@ -66,9 +66,12 @@ export function Overview({ page, links }: { page: Page; links: Links }): JSX.Ele
             <div class="answer">
               <h2>{question}</h2>
               {titleOf(more) && (
-<a class="more" href={`#${more}`}>
-<svg viewBox="0 0 16 16" role="img"><title>{`Go to: ${titleOf(more)}`}</title><path d="M8 2v11M3 8.5l5 5 5-5" /></svg>
-</a>
+                <a class="more" href={`#${more}`}>
+                  <svg viewBox="0 0 16 16" role="img">
+                    <title>{`Go to: ${titleOf(more)}`}</title>
+                    <path d="M8 2v11M3 8.5l5 5 5-5" />
+                  </svg>
+                </a>
               )}
               <p>
                 <Prose text={answer} />

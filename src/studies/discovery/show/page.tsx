@@ -15,6 +15,7 @@ export function pageWithDiscovery(report: Report, discovery: DiscoveryReport[]):
     title: "Package discovery",
     about: "Which stack does an agent pick, given web search?",
     answers: page.answers.map((answer) => ({ ...answer, more: "choices" })),
-    method: "A fresh agent got a brief that names no package. Each choice was sealed before its app was judged.",
+    method:
+      "A fresh agent got a brief that names no package. Each choice was sealed before its app was judged.",
   };
 }
