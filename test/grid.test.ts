@@ -104,7 +104,9 @@ test.concurrent("arms are tested within an agent, and the correction counts ever
   expect(stdout).toMatch(
     /Arms by agent[\s\S]*full +10 of 10 passed +10 of 10 passed\s+improved +inconclusive\s+\$5.00/,
   );
-  expect(readFileSync(page, "utf8")).toMatch(/Arms by agent[\s\S]*Total cost: \$30.00/);
+  expect(readFileSync(page, "utf8").replace(/<[^>]+>/g, "")).toMatch(
+    /Arms by agent[\s\S]*Total cost: \$30.00/,
+  );
 
   const compare = (...flags) => pdesk(["compare", out, ...flags, "--json"]);
   expect((await compare("--candidate", "full@cmd-2")).json()).toMatchObject({ base: "html@cmd-2" });

@@ -1,5 +1,6 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import findingsStyle from "./findings.css" with { type: "text" };
 import stylesheet from "./report.css" with { type: "text" };
 
 interface DocumentProps {
@@ -31,7 +32,7 @@ export function htmlDocument({ title, body, moreStyle = "", script, pathInFolder
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{title}</title>
         <link rel="icon" href="data:," />
-        <style>{raw(stylesheet + moreStyle)}</style>
+        <style>{raw(stylesheet + findingsStyle + moreStyle)}</style>
       </head>
       <body>
         {body}
