@@ -25,9 +25,10 @@ test.each([
 
 test.each([
   ["node count.js", "pass", []],
-  ["false", "fail", [expect.stringContaining("own test failed")]],
+  ["echo not ok 1 - adds; seq 30; false", "fail", [expect.stringContaining("own test failed")]],
 ])("a program's own test, `%s`, is run and decides nothing", async (line, status, warnings) => {
   const result = await check(COUNT_TASK.outcomes, { "count.js": COUNT, ...manifest({ test: line }) });
   expect(result).toMatchObject({ code: 0, warnings });
   expect(result.steps.at(-1)).toMatchObject({ name: "test", status });
+  expect(result.steps.at(-1).observed.endsWith("It printed: not ok 1 - adds")).toBe(status === "fail");
 });

@@ -53,7 +53,7 @@ const TEN = "P".repeat(10);
 describe("can agents do it", () => {
   test.each([
     [{ html: TEN }, {}, "Yes: all 10 attempts passed."],
-    [{ html: "PP" }, {}, "Yes: all 2 attempts passed. That is too few to say how reliably."],
+    [{ html: "PP" }, {}, "Yes: both attempts passed. That is too few to say how reliably."],
     [{ html: "PPPF" }, {}, "Yes, but not always: 3 of 4 attempts passed."],
     [
       { html: "PPF", none: "PFF" },
@@ -70,12 +70,12 @@ describe("can agents do it", () => {
     [
       { html: "FF" },
       { more: failing("Places the order") },
-      'Not in this run: all 2 attempts failed. All first went wrong at "Places the order".',
+      'Not in this run: both attempts failed. Each first went wrong at "Places the order".',
     ],
     [
       { html: "FF" },
       { more: failing("There is an app") },
-      "Not in this run: all 2 attempts failed. The agent left no app to check.",
+      "Not in this run: both attempts failed. The agent left no app to check.",
     ],
     [
       { html: "PF" },
@@ -131,9 +131,9 @@ describe("which arm is better", () => {
     [
       { html: "PPFFFFFFFF", full: TEN },
       {},
-      /^full is better: it passed 10 of 10 attempts and html 2 of 10, which is more than chance\. .*html offers the web pages alone; full offers/,
+      /^full is better than html: it passed 10 of 10 attempts against 2 of 10, which is more than chance\. .*html offers the web pages alone; full offers/,
     ],
-    [{ html: TEN, full: "PPFFFFFFFF" }, {}, /^html is better: it passed 10 of 10/],
+    [{ html: TEN, full: "PPFFFFFFFF" }, {}, /^html is better than full: it passed 10 of 10/],
     [
       { html: "PPFFF", full: "PPPPF" },
       {},
@@ -258,7 +258,7 @@ test("whatever a report holds, its answers are under 130 plain words and claim n
       /\bp [=<]|pass\^|interval|\bvoid|undetermined|contaminat|confined|\blead\b|undefined|NaN|null/,
     );
     expect(summary.map(({ answer }) => answer.endsWith("."))).toEqual([true, true, true, true]);
-    if (/ is better:/.test(text))
+    if (/ is better than /.test(text))
       expect(
         comparisonsIn(report).some(({ adjustedPValue }) => adjustedPValue <= 0.05),
         text,

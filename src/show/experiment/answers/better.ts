@@ -6,7 +6,7 @@ import { count } from "../../../system/text/plural.ts";
 import { decimal, tallyCell } from "../../figure-cells.ts";
 import { changeText, rangeText } from "../../shares.ts";
 import { armWords } from "./arm-words.ts";
-import { isDeprived, type KnownArm, knownArms } from "./can-do.ts";
+import { type KnownArm, knownArms } from "./can-do.ts";
 import { andList, brief, ifRoom, needed, roughly, type Sentence } from "./fit.ts";
 
 /** Past this many attempts a task, an estimate is no advice. */
@@ -31,15 +31,17 @@ export function betterAnswer(report: ReportData): Sentence[] {
   const named = (name: string): KnownArm[] => arms.filter((arm) => arm.name === name);
   const all = comparisonsIn(report);
   // That docs beat no docs is told with the passes, and would hide the comparison that the run was made for.
-  const ofDocs = all.filter(({ base, candidate }) => ![...named(base), ...named(candidate)].some(isDeprived));
-  const [lead] = (ofDocs.length > 0 ? ofDocs : all).toSorted(
+  const ofDocs = all.filter(
+    ({ base, candidate }) => ![...named(base), ...named(candidate)].some(({ mode }) => mode === "none"),
+  );
+  const [lead, ...others] = (ofDocs.length > 0 ? ofDocs : all).toSorted(
     (a, b) => rankOf(b) - rankOf(a) || Math.abs(gapOf(b)) - Math.abs(gapOf(a)),
   );
   if (!lead) return withNoComparison(arms);
 
   const pair = [...named(lead.base), ...named(lead.candidate)];
-  const others = all.filter((each) => each !== lead);
   const telling = others.filter((each) => rankOf(each) > 0).length;
+  const agent = pair.every(({ inputs }) => inputs?.gridRow) && pair[0]?.inputs?.agent?.label;
   const use = lead.surfaceUse;
   const isUnused = use?.added && use.used === 0 && !use.surfaces.some(({ unknown }) => unknown);
   const described = (isShort: boolean): string | false => {
@@ -57,10 +59,13 @@ export function betterAnswer(report: ReportData): Sentence[] {
         lead.whyInconclusive !== "all_failed" &&
         `No agent used what ${brief(lead.candidate)} adds.`,
     ),
-    ifRoom(9, described(false), described(true)),
+    ifRoom(10, described(false), described(true)),
+    ifRoom(7, agent && `Both were run by ${brief(agent)}.`),
     needed(
       others.length > 0 &&
-        `Of ${count(others.length, "other comparison")}, ${telling === 0 ? "none shows" : count(telling, "shows", "show")} a difference.`,
+        (telling === 0
+          ? `${count(others.length, "other comparison shows", "other comparisons show")} no difference.`
+          : `${count(telling, "other comparison also shows", "other comparisons also show")} a difference.`),
     ),
   ];
 }
@@ -102,7 +107,7 @@ function byPasses(comparison: ComparisonData): Sentence[] {
   const [high, low] = [ahead, behind].map((arm) =>
     isCounted ? tallyCell(task[arm]) : rangeText(meanRate[arm]),
   );
-  const passed = `passed ${high} ${isCounted ? "attempts" : "of the time"}`;
+  const passed = `passed ${high} ${isCounted ? (task[ahead].scored > 1 ? "attempts" : "attempt") : "of the time"}`;
   const rates = `${first} ${passed} and ${second} ${low}`;
   if (headline === "unchanged") return [needed(`Neither, by much: ${rates}.`)];
   if (headline === "mixed")
@@ -110,13 +115,15 @@ function byPasses(comparison: ComparisonData): Sentence[] {
       needed(`It depends on the task: ${rates}, but ${brief(comparison.candidate)} did worse on some.`),
     ];
   if (why === null || why === "all_passed")
-    return [needed(`${first} is better: it ${passed} and ${second} ${low}, which is more than chance.`)];
+    return [
+      needed(`${first} is better than ${second}: it ${passed} against ${low}, which is more than chance.`),
+    ];
   const isChance = why === "chance" || why === "several_arms";
   if (isChance && meanRate.base.high === 1 && meanRate.candidate.high === 1)
     return [needed(`Neither is shown to be: no attempt failed in ${first} or ${second}.`)];
-  if (isChance && !toSettle?.asSeen && high === low)
+  if (meanRate[ahead].high === meanRate[behind].low && (isChance || why === "unfinished"))
     return [
-      needed(`No difference showed: ${first} and ${second} both ${passed}.`),
+      needed(`No difference showed: ${high === low ? `${first} and ${second} both ${passed}` : rates}.`),
       ifRoom(6, "More attempts could still find one."),
     ];
   return [

@@ -16,7 +16,7 @@ export function knownArms({ arms, sides }: ReportData): KnownArm[] {
 }
 
 /** Whether it goes without the docs, or some of them, on purpose. */
-export function isDeprived({ mode, inputs }: KnownArm): boolean {
+function isDeprived({ mode, inputs }: KnownArm): boolean {
   return mode === "none" || (inputs?.withheld?.length ?? 0) > 0;
 }
 
@@ -34,13 +34,17 @@ export function canDoAnswer(report: ReportData): Sentence[] {
   return [
     needed(verdictText(arms, whichAttempts(all, arms))),
     ...undecided(arms),
-    needed(bare.length > 0 && `Without docs, ${passedText(bare)}.`),
+    ...whatFailed(arms),
+    needed(
+      total(bare, "passes") > total(bare, "scored") / 2 &&
+        `Without docs, ${passedText(bare)}, so the task may not test the docs.`,
+      bare.length > 0 && `Without docs, ${passedText(bare)}.`,
+    ),
     needed(
       voids > 0 &&
         `${count(voids, scored > 0 ? "other attempt" : "attempt")} hit an outside fault, and ${voids > 1 ? "do" : "does"} not count.`,
       voids > 0 && `Outside faults spoiled ${grouped(voids)}${scored > 0 ? " more" : ""}.`,
     ),
-    ...whatFailed(arms),
     ...doubts(all, arms),
     ifRoom(6, byAgent(arms)),
     ifRoom(4, hardestTask(arms)),
@@ -66,14 +70,22 @@ function whichAttempts(all: readonly KnownArm[], arms: readonly KnownArm[]): str
 
 function verdictText(arms: readonly KnownArm[], which: string): string {
   const [passes, fails, scored] = [total(arms, "passes"), total(arms, "fails"), total(arms, "scored")];
-  const every = scored === 1 ? `the only attempt${which}` : `all ${grouped(scored)} attempts${which}`;
+  const every =
+    scored === 1
+      ? `the only attempt${which}`
+      : `${scored === 2 ? "both" : `all ${grouped(scored)}`} attempts${which}`;
   const some = (amount: number): string => `${grouped(amount)} of ${count(scored, "attempt")}${which}`;
   if (scored === 0) return `Not known: no attempt${which} gave a result.`;
   if (passes === scored) return `Yes: ${every} passed.`;
   if (fails === scored) return `Not in this run: ${every} failed.`;
   if (passes === 0) return fails === 0 ? "Not known yet." : `Not so far: ${some(fails)} failed.`;
-  const mostly = fails === 0 ? "Yes" : "Yes, but not always";
-  const word = passes > scored / 2 ? mostly : passes + fails < scored ? "At least sometimes" : "Sometimes";
+  if (fails === 0 && passes > scored / 2) return `Yes: ${some(passes)} passed, and none failed.`;
+  const word =
+    passes > scored / 2
+      ? "Yes, but not always"
+      : passes + fails < scored
+        ? "At least sometimes"
+        : "Sometimes";
   return `${word}: ${some(passes)} passed.`;
 }
 
@@ -119,7 +131,7 @@ function whatFailed(arms: readonly KnownArm[]): Sentence[] {
   if (first.code === "no_app" && first.attempts === scored)
     return [needed("The agent left no app to check.")];
   const who =
-    first.attempts === scored ? (scored > 1 ? "All" : "It") : `Of the failures, ${grouped(first.attempts)}`;
+    first.attempts === scored ? (scored > 1 ? "Each" : "It") : `Of the failures, ${grouped(first.attempts)}`;
   const text = (words: number): string => {
     const subject = fails === 1 && scored > 1 ? "The one that failed" : who;
     if (first.code === "check") return `${subject} first went wrong at "${brief(first.name, words)}".`;

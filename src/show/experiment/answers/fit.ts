@@ -15,10 +15,10 @@ type Forms = (string | false | undefined)[];
 
 /** Without it, the answer would be wrong or would say too much. */
 export function needed(...forms: Forms): Sentence {
-  return { forms: forms.filter((form) => typeof form === "string"), worth: 10 };
+  return { forms: forms.filter((form) => typeof form === "string"), worth: 9 };
 }
 
-/** `worth` is from 1 to 9. */
+/** `worth` is from 1 to 10. At 10, the needed sentences take their short forms to make room for it. */
 export function ifRoom(worth: number, ...forms: Forms): Sentence {
   return { forms: [...needed(...forms).forms, ""], worth };
 }
