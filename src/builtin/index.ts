@@ -1,4 +1,5 @@
 import type { Builtin, Builtins } from "../run/builtin.ts";
+import { WHAT_TO_SEE } from "./parts-desk/what-to-see.ts";
 
 /**
  * The built-in scenarios that have code of their own, by the id that `grader` and `api.mock` name. The id is also the
@@ -12,6 +13,7 @@ export const BUILTINS: Builtins = new Map<string, Builtin>([
       grader: async () => (await import("./parts-desk/grading/grader.ts")).default,
       reference: "reference",
       workbench: async (...given) => (await import("./parts-desk/workbench.ts")).openWorkbench(...given),
+      whatToSee: WHAT_TO_SEE,
     },
   ],
   [
@@ -19,8 +21,7 @@ export const BUILTINS: Builtins = new Map<string, Builtin>([
     {
       grader: async () => (await import("./team-room/grader.ts")).default,
       reference: "app",
-      howToStart:
-        "Copy `submissions/N/app` out of the trial's folder, so that its seal holds. In the copy, run `npm install`, `npm run build` and `PORT=0 node dist/app.js`.",
+      workbench: async () => (await import("./team-room/workbench.ts")).openWorkbench(),
       assignPackage: async (...given) => (await import("./team-room/package.ts")).assignPackage(...given),
     },
   ],

@@ -1,7 +1,11 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { BUILTINS } from "../builtin/index.ts";
-import { startReview } from "../show/review/review.ts";
+import { RESULTS_FILES } from "../record/trial-paths.ts";
+import { type RunAttempt, standingOf } from "../show/review/queue.ts";
+import { type ReviewOptions, reviewLog, reviewRun } from "../show/review/review.ts";
+import { USUAL_PORT } from "../show/review/server.ts";
 import { fitPanelFor } from "../studies/discovery/show/review-panel.tsx";
+import { isFolder, isInside } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
@@ -16,9 +20,14 @@ import { untilStopped } from "./until-stopped.ts";
 
 export default command({
   name: "review",
-  description: "A local page where a person judges a trial's outcomes and causes",
+  description:
+    "A local page where a person tries an attempt's app, and judges its outcomes, causes and findings",
   args: {
-    log: { type: "positional", required: true, description: "The trial's log. Stop `pdesk serve` first" },
+    log: {
+      type: "positional",
+      required: true,
+      description: "A trial's log, or a folder that `pdesk run` wrote. Stop `pdesk serve` first",
+    },
     transcript: {
       type: "string",
       valueHint: "file",
@@ -27,51 +36,53 @@ export default command({
     app: {
       type: "string",
       valueHint: "folder",
-      description: "Start a copy of the built app, instead of starting it yourself",
+      description: "Start a copy of this app at once, in place of the one that the trial holds",
     },
     start: {
       type: "string",
       valueHint: "command",
-      description: "How to start that app, where pdesk cannot tell",
+      description: "How to start the app, where pdesk cannot tell",
     },
-    port: { type: "string", description: "The page's port. Default: a free one" },
+    port: { type: "string", description: `The page's port. Default: ${USUAL_PORT}, or else a free one` },
     scenario: {
       type: "string",
-
-      description: `The outcomes for a log that has no trial beside it. Default: ${DEFAULT_SCENARIO}`,
+      description: `The trial's scenario, if it has moved. For a log with no trial, the default is ${DEFAULT_SCENARIO}`,
     },
-    task: { type: "string", valueHint: "id", description: "Which task of that scenario, if it is a suite" },
+    task: { type: "string", valueHint: "id", description: "For a log with no trial: which task of a suite" },
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the page's URL as one line of JSON" },
   },
   repeatable: ["transcript", "allow"],
   examples: [
+    "pdesk review results",
     "pdesk review html-only.log",
     "pdesk review html-only.log --transcript session.jsonl --app ../parts-desk",
   ],
   async run(args, all) {
-    if (args.start !== undefined && args.app === undefined)
-      throw usageError("usage", "--start has no app to start.", "Add --app.");
+    const { log: path, scenario, task, app, start } = args;
+    const isRun = isFolder(path) || Object.values(RESULTS_FILES).some((name) => name === basename(path));
+    const ofOneLog = (["transcript", "app", "task"] as const).find((flag) => args[flag] !== undefined);
+    if (isRun && ofOneLog)
+      throw usageError(
+        "usage",
+        `--${ofOneLog} belongs to one trial, and ${path} is a whole run.`,
+        "Name that trial's log.",
+      );
     await using held = new AsyncDisposableStack();
     const transcripts = transcriptPaths(all("transcript"), held);
     const interrupt = watchForInterrupt();
-    const fitPanel = fitPanelFor(args.log);
-    await using review = await startReview({
-      log: args.log,
-      transcripts,
-      fitPanel,
-      scenario: args.scenario,
-      task: args.task,
+    const options: ReviewOptions = {
+      ...{ scenario, task, app, start, fitPanelFor },
+      ...parseConfinement(all("allow"), args.unconfined),
       defaultScenario: DEFAULT_SCENARIO,
       builtins: BUILTINS,
-      app:
-        args.app === undefined
-          ? undefined
-          : { folder: args.app, start: args.start, ...parseConfinement(all("allow"), args.unconfined) },
-      port: parsePort(args.port ?? "0"),
+      port: args.port === undefined ? undefined : parsePort(args.port),
       signal: interrupt.signal,
       now: Date.now,
-    });
+    };
+    await using review = await (isRun
+      ? reviewRun(await attemptsIn(path), options)
+      : reviewLog(path, transcripts, options));
     const { url, sandboxUrl, appUrl } = review;
     const lines = [
       `Review   ${url}`,
@@ -81,8 +92,41 @@ export default command({
     if (args.json) printJson({ url, format: 1, sandbox: sandboxUrl ?? null, app: appUrl ?? null });
     else print(lines.filter(Boolean).join("\n"));
     // The fit shows in the report of the experiment, whose folder holds trials/NAME.log.
-    const next = fitPanel ? `report ${shellWord(join(args.log, "../.."))}` : `score ${shellWord(args.log)}`;
+    const results = isRun ? path : fitPanelFor(path) && join(path, "../..");
+    const next = results ? `report ${shellWord(results)}` : `score ${shellWord(path)}`;
     tell(`Open the review in a browser. It saves as you go. Ctrl-C ends it; then:  pdesk ${next}`);
     return await untilStopped(interrupt);
   },
 });
+
+/** In the order of a report: by arm, then task, then number. */
+async function attemptsIn(path: string): Promise<RunAttempt[]> {
+  const [{ readRuns }, { judgeRun }, { trialName }] = await Promise.all([
+    import("../record/runs/read-runs.ts"),
+    import("./judge-run.ts"),
+    import("../score/experiment/judge.ts"),
+  ]);
+  const found: RunAttempt[] = [];
+  for await (const run of readRuns([path])) {
+    const isSuite = new Set(run.rows.map(({ attempt }) => attempt.task)).size > 1;
+    const attempts = (await judgeRun(run)).attempts.flatMap((judged, index): RunAttempt[] => {
+      const { attempt: row, arm, folder, transcripts } = run.rows[index] ?? {};
+      if (!row || arm === undefined || folder === undefined) return [];
+      // A report does not read a void's trial, but a reviewer may want to.
+      const ofVoid =
+        row.status === "void" && row.log && isInside(folder, join(folder, row.log))
+          ? join(folder, row.log)
+          : undefined;
+      const name = trialName(arm, isSuite ? row.task : undefined, row.attempt);
+      return [{ name, arm, row, transcripts, standing: standingOf(judged), log: judged.log ?? ofVoid }];
+    });
+    const armOrder = ({ arm }: RunAttempt): number => run.arms.indexOf(arm);
+    found.push(
+      ...attempts.sort(
+        (a, b) =>
+          armOrder(a) - armOrder(b) || a.row.task.localeCompare(b.row.task) || a.row.attempt - b.row.attempt,
+      ),
+    );
+  }
+  return found;
+}

@@ -8,7 +8,7 @@ import type { Enclosure } from "../system/process/confinement.ts";
 import type { BuiltApp } from "./app/app.ts";
 import type { OpenBrowser } from "./browser/browser.ts";
 import type { Picture } from "./browser/screenshot.ts";
-import type { Workbench, WorkbenchOptions } from "./workbench.ts";
+import type { Workbench, WorkbenchContext } from "./review/workbench.ts";
 
 export type Driver = "auto" | "human";
 
@@ -73,10 +73,9 @@ export interface Grading extends AsyncDisposable {
 /** What grading and reviewing need of a built-in scenario. */
 export interface BuiltinGrading extends BuiltinApi {
   grader(): Promise<Grader>;
-  /** `scenario` gives the docs to serve beside the copy of the API. */
-  workbench?(trial: HeldTrial, options: WorkbenchOptions, scenario: LoadedScenario): Promise<Workbench>;
-  /** What the review page says in place of a workbench, where there is no API. Backticks mark code. */
-  howToStart?: string;
+  workbench(context: WorkbenchContext): Promise<Workbench>;
+  /** For a reviewer: the evidence that each outcome needs, by id. */
+  whatToSee?: Record<number, string>;
 }
 
 export type BuiltinGraders = ReadonlyMap<string, BuiltinGrading>;

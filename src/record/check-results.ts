@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText } from "../system/text/decode.ts";
 import { CheckResult } from "./formats/check.ts";
+import { type LeftOut, Seal } from "./formats/seal.ts";
 import { readStored } from "./stored-json.ts";
 import { CHANGES_FILE } from "./trial-paths.ts";
 
@@ -25,6 +26,13 @@ export function latestChanges(
   if (!file || !existsSync(file)) return undefined;
   const bytes = readFileSync(file);
   return { text: decodeText(bytes.subarray(0, mostBytes)), isCut: bytes.length > mostBytes, file };
+}
+
+/** The app that was sealed last, with what its seal left out. */
+export function latestSubmission(trialFolder: string): { folder: string; leftOut: LeftOut[] } | undefined {
+  const [folder] = newestFirst(join(trialFolder, "submissions"));
+  const seal = folder && readStored(join(folder, "seal.json"), Seal, "Restore it from a copy of the trial.");
+  return seal ? { folder: join(folder, "app"), leftOut: seal.leftOut } : undefined;
 }
 
 function newestFirst(folder: string): string[] {

@@ -10,6 +10,8 @@ const ManifestFile = v.object({
   /** Milliseconds since the epoch, as `ts` is in the log. */
   createdAt: v.number(),
   scenario: v.string(),
+  /** The path to its scenario.yaml from the trial's folder. A built-in scenario has none. */
+  scenarioFile: v.optional(v.string()),
   /** Only in a suite. */
   task: v.optional(v.string()),
   /** The built-in grader, where the scenario has one and is not named after it. */

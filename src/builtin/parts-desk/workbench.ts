@@ -1,57 +1,35 @@
-import type { Action, Happening, Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
-import type { HeldTrial } from "../../record/held-trial.ts";
-import type { Scenario } from "../../serve/sandbox/scenario.ts";
+import type { Action, Happening, Workbench, WorkbenchContext } from "../../grade/review/workbench.ts";
 import { describeAnswer } from "../../serve/webhooks/post.ts";
-import { isLoopbackHost } from "../../system/http/hosts.ts";
-import { UNCONFINED } from "../../system/process/confinement.ts";
-import { confinementIfPossible } from "../../system/process/find-confinement.ts";
+import { chooseScheme } from "../../serve/webhooks/schemes/choose.ts";
 import { count } from "../../system/text/plural.ts";
 import { offersFor, REPAIRER_ORGANIZATION, SUPPLIERS } from "./catalogue.ts";
+import { surveyFiles, URL_VARIABLE } from "./grading/app-files.ts";
 import { sendBad } from "./grading/bad-deliveries.ts";
 import type { SeenCall } from "./method.ts";
-import type { ReviewedApp } from "./reviewed-app.ts";
 import { startWorldCopy, type WorldCopy } from "./world-copy.ts";
 
-const WHAT_TO_SEE = {
-  1: "Started without the files that hold an earlier key, it calls integrations.insert, and then opens a job. If it cannot, judge the rest with the files back.",
-  2: "The page shows the job's parts. An added part is in the sandbox's record, and the earlier ones still are.",
-  3: "The page shows suppliers, with the prices in the sandbox's record.",
-  4: "Clicks in the page take an order to order_confirmed.",
-  5: "Hold deliveries, then order and confirm. Bad copies must change nothing. Released, they must change the open page, with a sign that they were verified.",
-  6: "The page shows the total in the sandbox's record, and each line with its match status.",
-};
-
-export async function openWorkbench(
-  trial: HeldTrial,
-  options: WorkbenchOptions,
-  scenario: Scenario,
-): Promise<Workbench> {
-  await using parts = new AsyncDisposableStack();
-  let app: ReviewedApp | undefined;
-  // Of an app that the reviewer starts, pdesk cannot know the ports.
-  const mayDeliverTo = (url: URL): boolean =>
-    isLoopbackHost(url.hostname) && (options.app === undefined || app?.owns(url) === true);
-  const confinement = options.app ? await confinementIfPossible([trial.folder], options.app) : UNCONFINED;
-  const enclosure = parts.use(await confinement.enclose());
-  // The reviewer's own browser opens the app.
-  await enclosure.openToCallers([]);
-  const world = parts.use(
-    await startWorldCopy({ scenario, trial, enclosure, newPrices: true, mayDeliverTo, now: options.now }),
-  );
-  if (options.app) {
-    const { buildReviewedApp } = await import("./reviewed-app.ts");
-    app = parts.use(await buildReviewedApp(options.app, world, trial, { ...options, enclosure }));
-    await app.restart("kept");
-  }
-
-  const running = parts.move();
+export async function openWorkbench(context: WorkbenchContext): Promise<Workbench> {
+  const { mayDeliverTo } = context;
+  const world = await startWorldCopy({ ...context, newPrices: true });
+  const earlierKeys = world.earlierKeys.map(({ api_key }) => api_key);
+  const gate = { isHolding: false };
+  world.hold(() => gate.isHolding);
+  const renew: Action = {
+    label: "Make the demo code unused again",
+    run() {
+      world.renewDemoCode();
+      return "The demo code is unused.";
+    },
+  };
   return {
     url: world.url,
-    startsApp: app !== undefined,
-    whatToSee: WHAT_TO_SEE,
-    actions: [...startActions(world, app), ...deliveryActions(world, mayDeliverTo)],
-    appUrl: () => app?.url(),
-    traffic: (most) => trafficOf(world, most),
+    serves: () => true,
+    startOptions: () => ({ env: { [URL_VARIABLE]: world.url } }),
+    keyFiles: (app) => surveyFiles(app.folder, earlierKeys).keyFiles,
+    reset: world.renewDemoCode,
+    actions: [...deliveryActions(world, gate, mayDeliverTo), renew],
+    alert: () => (gate.isHolding ? heldText(world) : undefined),
+    traffic: () => trafficOf(world),
     record: () => recordOf(world),
     receivers: () =>
       world
@@ -61,34 +39,31 @@ export async function openWorkbench(
         .map((subscription) => ({
           id: String(subscription.id),
           url: subscription.url,
-          secret: subscription.secret,
           label: subscription.organization === REPAIRER_ORGANIZATION ? "as the repairer" : "as the supplier",
-          event: () => ({ ...world.sampleEvent(subscription) }),
+          scheme: chooseScheme(),
+          secret: subscription.secret,
+          payload: () => ({ ...world.sampleEvent(subscription) }),
         })),
-    [Symbol.asyncDispose]: () => running.disposeAsync(),
+    [Symbol.asyncDispose]: () => world[Symbol.asyncDispose](),
   };
 }
 
-function startActions(world: WorldCopy, app: ReviewedApp | undefined): Action[] {
-  if (app) {
-    return [
-      { label: "Restart the app", run: () => app.restart("kept") },
-      { label: "Restart it without its earlier keys", run: () => app.restart("withheld") },
-    ];
-  }
-  const run = (): string => {
-    world.renewDemoCode();
-    return "The demo code is unused.";
-  };
-  return [{ label: "Make the demo code unused again", run }];
+function heldText(world: WorldCopy): string {
+  const events = world.held().map(({ event }) => event.event_type);
+  const waiting = events.length > 0 ? `${events.length} so far: ${events.join(", ")}` : "none so far";
+  return `Deliveries are being held, so the app hears nothing until you release them (${waiting}).`;
 }
 
-function deliveryActions(world: WorldCopy, mayDeliverTo: (url: URL) => boolean): Action[] {
+function deliveryActions(
+  world: WorldCopy,
+  gate: { isHolding: boolean },
+  mayDeliverTo: (url: URL) => boolean,
+): Action[] {
   return [
     {
       label: "Hold deliveries",
       run() {
-        world.hold(() => true);
+        gate.isHolding = true;
         return "Deliveries are held from now on. Place an order in the app.";
       },
     },
@@ -108,7 +83,7 @@ function deliveryActions(world: WorldCopy, mayDeliverTo: (url: URL) => boolean):
     {
       label: "Release them",
       async run() {
-        world.hold(() => false);
+        gate.isHolding = false;
         const answered = (await world.release(() => true)).filter(
           ({ attempt }) => attempt.kind === "answered",
         );
@@ -119,7 +94,7 @@ function deliveryActions(world: WorldCopy, mayDeliverTo: (url: URL) => boolean):
 }
 
 /** The latest calls and deliveries, the newest first. Reads that repeat, as a poll's do, are shown once. */
-function trafficOf({ calls, deliveries }: WorldCopy, most: number): Happening[] {
+function trafficOf({ calls, deliveries }: WorldCopy): Happening[] {
   const answered = deliveries.flatMap(({ at, event, attempt }) =>
     attempt.kind === "answered" ? [{ at, text: `delivered ${event.event_type}: ${attempt.status}` }] : [],
   );
@@ -128,10 +103,7 @@ function trafficOf({ calls, deliveries }: WorldCopy, most: number): Happening[] 
   const called = calls
     .filter((call) => !isRead(call) || latestReads.has(call))
     .map(({ at, method, status }) => ({ at, text: `${method}: ${status}` }));
-  return [...called, ...answered]
-    .sort((a, b) => a.at - b.at)
-    .reverse()
-    .slice(0, most);
+  return [...called, ...answered].sort((a, b) => a.at - b.at).reverse();
 }
 
 /** What the sandbox holds of the newest job, for a reviewer to hold the app's page against. */
@@ -157,5 +129,5 @@ function recordOf({ world: { store, seed } }: WorldCopy): string[] {
         ...(invoice ? [`Invoice of ${invoice.total}: ${lines?.join(", ")}`] : []),
       ];
     });
-  return [`Job ${job.external_id}, VIN ${job.vehicle.vin}`, ...parts, ...orders];
+  return [`The newest job is ${job.external_id}, VIN ${job.vehicle.vin}`, ...parts, ...orders];
 }

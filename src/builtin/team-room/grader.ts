@@ -60,7 +60,10 @@ export async function judgeRoom(app: BuiltApp, tabs: Tabs, setting: Setting): Pr
 }
 
 /** The brief's own command, unless the user gave one or the app has no build that could have made its file. */
-function commandFor({ folder, plan }: BuiltApp, { start, warn }: Setting): string | undefined {
+export function commandFor(
+  { folder, plan }: BuiltApp,
+  { start, warn }: Pick<Setting, "start" | "warn">,
+): string | undefined {
   if (start !== undefined) return undefined;
   const buildsIt = plan.build.some(({ line, cwd }) => cwd === plan.root && line.endsWith(" run build"));
   if (buildsIt || !plan.start || existsSync(join(folder, plan.root, ENTRY))) return `node ${ENTRY}`;

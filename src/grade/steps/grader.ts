@@ -35,13 +35,7 @@ export function evidenceGrader(plan: GradingPlan): Grader {
     digests: plan.digests,
     async open(context) {
       const sandbox = await openGradingSandbox(context.scenario, context.build?.backend, context);
-      const appEnv = {
-        // Otherwise "today" would be one day by the app's clock and another in UTC, for part of each day.
-        ...(plan.outcomes.some(({ steps }) => steps?.some((step) => step.let)) && { TZ: "UTC" }),
-        ...sandbox.backend.variables,
-        PDESK_SANDBOX_URL: sandbox.url,
-        ...baseUrlVariable(context.scenario, sandbox.url),
-      };
+      const appEnv = appVariables(context.scenario, plan, sandbox);
       return {
         appEnv,
         account: sandbox.backend.variables,
@@ -49,6 +43,21 @@ export function evidenceGrader(plan: GradingPlan): Grader {
         [Symbol.asyncDispose]: () => sandbox[Symbol.asyncDispose](),
       };
     },
+  };
+}
+
+/** What an app is started with. */
+export function appVariables(
+  scenario: GradingContext["scenario"],
+  plan: GradingPlan | undefined,
+  sandbox: GradingSandbox,
+): Record<string, string> {
+  return {
+    // Otherwise "today" would be one day by the app's clock and another in UTC, for part of each day.
+    ...(plan?.outcomes.some(({ steps }) => steps?.some((step) => step.let)) && { TZ: "UTC" }),
+    ...sandbox.backend.variables,
+    PDESK_SANDBOX_URL: sandbox.url,
+    ...baseUrlVariable(scenario, sandbox.url),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Access, Log } from "../../record/formats/events.ts";
 import { defaultLogName, type Surface } from "../../record/formats/mode.ts";
 import type { Manifest } from "../../record/manifest.ts";
 import { reserveTrial } from "../../record/trial.ts";
+import { trialFolderOf } from "../../record/trial-paths.ts";
 import { isDiskFault, type PdeskError, reasonOf, usageError, writeError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { warn } from "../../system/log.ts";
@@ -101,7 +102,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     ),
   );
   const manifest = {
-    ...(previous?.manifest ?? newManifest(options, now())),
+    ...(previous?.manifest ?? newManifest(options, now(), trialFolderOf(logName))),
     port: server.port,
     localUrl: server.url,
     ...(options.trusted && { https: true }),

@@ -17,6 +17,8 @@ export interface ServedTask {
 /** A scenario, loaded: all that a sandbox needs to know about it. */
 export interface Scenario {
   name: string;
+  /** The whole path of its scenario.yaml, unless it is built in. */
+  file?: string;
   /** For an agent that gets the runtime MCP and no docs. Undefined where the API has no such tools. */
   runtimePrompt?: string;
   /** The id of the built-in grader that judges it. */

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { version } from "../../../package.json";
 import type { Mode, Surface } from "../../record/formats/mode.ts";
 import type { Manifest } from "../../record/manifest.ts";
@@ -84,7 +85,11 @@ export function checkResumable(
   }
 }
 
-export function newManifest(condition: Condition, now: number): Omit<Manifest, "port" | "localUrl"> {
+export function newManifest(
+  condition: Condition,
+  now: number,
+  folder: string,
+): Omit<Manifest, "port" | "localUrl"> {
   const { scenario, task, mode, runtimeMcp } = condition;
   const withoutDocs = runtimeMcp && mode.name === "none";
   return {
@@ -92,6 +97,7 @@ export function newManifest(condition: Condition, now: number): Omit<Manifest, "
     version,
     createdAt: now,
     scenario: scenario.name,
+    scenarioFile: scenario.file && relative(folder, scenario.file),
     task: task.id,
     grader: scenario.grader === scenario.name ? undefined : scenario.grader,
     arm: armOf(condition),

@@ -188,6 +188,7 @@ async function assemble(common: Common, variant: DocsVariant, options: LoadOptio
     ...{ source, docs, operations, grader, apiLayout: placement },
     specFiles: [spec ?? {}, ...otherSpecs].flatMap((each) => originOf(each)?.files ?? []),
     name: config.name,
+    file: source.file,
     runtimePrompt: mock && config.runtimePrompt,
     tasks: tasks.map((task) => ({
       ...task,

@@ -36,6 +36,8 @@ export interface TaskSource extends Source<TaskConfig> {
 export interface ScenarioSource extends Source<ScenarioConfig> {
   /** Its files are then inside the binary, where only pdesk can read them. */
   builtIn: boolean;
+  /** The whole path of its scenario.yaml, unless it is built in. */
+  file?: string;
   /** Those of a suite each have an id. A scenario with a top-level prompt is one task with none. */
   tasks: TaskSource[];
 }
@@ -60,7 +62,7 @@ export async function readScenarioFile(name: string): Promise<ScenarioSource> {
       throw mistake(["id"], `repeats ${config.id}`, "Give each task its own id.");
     ids.add(config.id?.toLowerCase());
   }
-  return { ...source, tasks };
+  return { ...source, tasks, file: builtIn ? undefined : resolve(file) };
 }
 
 /** Where a path that is written in a file of `folder` leads. */

@@ -1,78 +1,111 @@
 import { raw } from "hono/html";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { latestChanges } from "../../record/check-results.ts";
 import type { NotedFailure } from "../../record/formats/iteration.ts";
 import { outcomesOf } from "../../score/completion.ts";
+import { startOf } from "../../score/wall-time.ts";
 import { FailureCard } from "../html/blame.tsx";
 import { htmlDocument } from "../html/document.tsx";
-import { FindingCard } from "../html/findings.tsx";
 import { publishable } from "../html/publishable.ts";
+import { Prose } from "../html/section-block.tsx";
+import { Status } from "../html/tables.tsx";
 import { spanOf, Timeline } from "../html/timeline.tsx";
-import { type AppAccess, AppPanel, type RegionOf, StartPanel } from "./app-panel.tsx";
-import { CauseForm, FindingForm, OutcomeForm, PeopleForm } from "./forms.tsx";
+import { masked } from "../masked.ts";
+import { outcomeName } from "../score-sections.ts";
+import { AppPanel } from "./app-panel.tsx";
+import { AttemptList, whyFixed } from "./attempt-list.tsx";
+import { CauseForm, OutcomeForm, PeopleForm } from "./forms.tsx";
+import type { OpenTrial } from "./open-trial.ts";
 import { pageScript } from "./page-script.ts" with { type: "macro" };
+import type { Queue } from "./queue.ts";
+import type { RegionOf } from "./regions.tsx";
 import moreStyle from "./review.css" with { type: "text" };
 import type { Session } from "./session.ts";
 
-export function reviewPage(
-  session: Session,
-  { bench, howToStart }: AppAccess,
-  regions: Record<string, string>,
-): string {
-  // The reviewer's own words go back into their fields as typed. A masked copy would be saved over them.
-  const review = session.review();
+/** What the page's script is told, at first and with each answer. */
+export interface PageState {
+  /** The server's time, made to grow with each state. */
+  now: number;
+  /** The reviewer's own words are as typed. A masked copy would be saved over them. */
+  values: Record<string, string>;
+  regions: Record<string, string>;
+}
+
+export async function reviewPage(
+  key: string,
+  { session, access, folder }: OpenTrial,
+  queue: Queue,
+  { regions, ...state }: PageState,
+): Promise<string> {
+  const entry = queue.entries.find((each) => each.key === key);
   const scored = session.scored();
-  const { trial, rows, entries, outcomes, checks, changes, candidates } = publishable({
-    changes: session.changes,
-    candidates: session.candidates(),
-    trial: session.evidence.trial,
+  const { name, rows, entries, outcomes, checks, changes } = publishable({
+    changes: latestChanges(folder, 200_000),
+    name: entry?.name ?? session.evidence.trial,
     rows: scored.result.rows,
     entries: scored.timelines().flat(),
     outcomes: outcomesOf(session.evidence),
     checks: session.evidence.check?.checks ?? [],
   });
   const failures: NotedFailure[] = rows.flatMap((row) => [...row.iterationList, ...row.uncountedFailures]);
-  const Region: RegionOf = ({ name, as: Tag = "div" }) => <Tag data-region={name}>{raw(regions[name])}</Tag>;
+  const Region: RegionOf = ({ name, as: Tag = "div" }) => (
+    <Tag data-region={name} tabindex={-1}>
+      {raw(regions[name])}
+    </Tag>
+  );
+  const fixed = whyFixed(entry);
 
   const body = (
     <>
-      <header>
-        <h1>Review of {trial}</h1>
+      <header class="review-bar">
+        <h1>Review of {name}</h1>
+        {entry && <Region name="next" as="span" />}
         <span id="saved" role="status">
           Changes are saved as you make them.
         </span>
       </header>
-      <main>
+      <main class="review" data-trial={key} data-state={JSON.stringify(state)}>
+        {entry && (
+          <nav aria-label="Attempts">
+            <Region name="attempts" />
+          </nav>
+        )}
+        {fixed && <p class="alert">{fixed}</p>}
         <Region name="score" />
-        <Region name="warnings" as="ul" />
-        {session.fitPanel?.(review)}
+        <Region name="warnings" />
+        {session.fitPanel?.()}
         <div class="columns">
           <section>
             <h2>Outcomes{rows[0]?.task && ` of ${rows[0].task}`}</h2>
             {outcomes.length === 0 && <p>This scenario lists no outcomes.</p>}
             <ol class="cards">
-              {outcomes.map((outcome) => (
-                <OutcomeForm
-                  {...{ outcome, review }}
-                  check={checks.find(({ id }) => id === outcome.id)}
-                  whatToSee={bench?.whatToSee[outcome.id]}
-                />
-              ))}
+              {outcomes.map((outcome) => {
+                const check = checks.find(({ id }) => id === outcome.id);
+                return (
+                  <li>
+                    <h3>{outcomeName(outcome)}</h3>
+                    {check && (
+                      <p class="note">
+                        pdesk check: <Status status={check.status} /> {check.observed}
+                      </p>
+                    )}
+                    <OutcomeForm
+                      id={String(outcome.id)}
+                      isChecked={check !== undefined}
+                      whatToSee={access.whatToSee?.[outcome.id]}
+                    />
+                  </li>
+                );
+              })}
             </ol>
-            <h3>The clock</h3>
-            <p>
-              <Region name="clockButton" as="span" /> <Region name="clock" as="span" />
-            </p>
-            <p class="note">
-              Stop it when you have seen the app work. If the run ended long ago, leave it: the agent's own
-              span is reported instead.
-            </p>
+            <Clock canStop={startOf(session.evidence) !== null} Region={Region} />
           </section>
-          {howToStart ? <StartPanel text={howToStart} /> : <AppPanel {...{ bench, Region }} />}
+          <AppPanel {...{ access, Region }} />
         </div>
         {changes && (
           <>
             <h2>Changes to the starter</h2>
             {changes.text === "" ? <p>The agent changed nothing.</p> : <pre>{changes.text}</pre>}
-            {changes.isCut && <p class="note">The rest is in {changes.file}.</p>}
           </>
         )}
         <h2>Timeline</h2>
@@ -83,28 +116,57 @@ export function reviewPage(
           {failures.map((failure, index) => (
             <FailureCard failure={failure}>
               <Region name={`cause ${failure.id}`} />
-              <CauseForm id={failure.id} number={index + 1} review={review} />
+              <CauseForm id={failure.id} number={index + 1} />
             </FailureCard>
           ))}
         </ol>
-        {candidates.length > 0 && <h2>Is the page at fault?</h2>}
-        <ol class="cards">
-          {candidates.map((finding, index) => (
-            <FindingCard finding={finding} trials={1}>
-              <FindingForm id={finding.id} number={index + 1} review={review} />
-            </FindingCard>
-          ))}
-        </ol>
-        <h2>Who, and caveats</h2>
-        <PeopleForm review={review} />
-        <h2>Findings</h2>
+        <h2>Findings: is the page at fault?</h2>
         <Region name="findings" />
-        <h2>Blame</h2>
-        <Region name="blame" />
+        <h2>Who, and caveats</h2>
+        <PeopleForm />
       </main>
     </>
   );
-  return htmlDocument({ title: `Review of ${trial}`, body, moreStyle, script: pageScript() });
+  return htmlDocument({ title: `Review of ${name}`, body, moreStyle, script: pageScript() });
+}
+
+/** In place of an attempt that cannot be opened. */
+export function noticePage(text: string, queue: Queue): string {
+  const body = (
+    <main class="review">
+      <h1>Review</h1>
+      <p class="alert">
+        <Prose text={masked(text)} />
+      </p>
+      {queue.entries.length > 0 && <AttemptList queue={queue} />}
+    </main>
+  );
+  return htmlDocument({ title: "Review", body, moreStyle });
+}
+
+/** Taking a stop back needs two clicks in two other places, so no repeated click can do it. */
+function Clock({ canStop, Region }: { canStop: boolean; Region: RegionOf }): JSX.Element {
+  return (
+    <>
+      <h2>The clock</h2>
+      <p>
+        <button type="button" id="stop-clock" disabled={!canStop}>
+          Stop the clock
+        </button>{" "}
+        <Region name="clock" as="span" />
+      </p>
+      <p class="note">
+        Stop it when you have seen the app work. If the run ended long ago, leave it: the agent's own span is
+        reported instead.
+      </p>
+      <details id="undo-clock" hidden>
+        <summary>Stopped it by mistake?</summary>
+        <button type="button" id="run-clock">
+          Let the clock run again
+        </button>
+      </details>
+    </>
+  );
 }
 
 function whyNoFailures(transcript: Session["evidence"]["transcript"]): string {

@@ -1,129 +1,82 @@
-import { mkdirSync } from "node:fs";
-import { readEvidence } from "../../findings/score-trials.ts";
-import type { BuiltinGraders } from "../../grade/grader.ts";
-import type { Workbench, WorkbenchOptions } from "../../grade/workbench.ts";
-import { readCoverage, writeCoverage } from "../../record/coverage-file.ts";
-import { type HeldTrial, holdTrial } from "../../record/held-trial.ts";
-import { type LogSource, logSources } from "../../record/log-sources.ts";
+import { type AppRunner, appRunner } from "../../grade/review/app-runner.ts";
+import type { BenchOptions } from "../../grade/review/bench.ts";
+import { appFolderOf } from "../../record/app-survey.ts";
+import { holdTrial } from "../../record/held-trial.ts";
 import { readManifest } from "../../record/manifest.ts";
-import { lockTrial } from "../../record/trial-lock.ts";
-import type { Evidence } from "../../score/evidence.ts";
-import { usageError } from "../../system/error.ts";
 import { progress } from "../../system/log.ts";
 import { keepTranscript } from "./keep-transcript.ts";
+import { accessTo, adopt, evidenceOf, folderOf, openTrial, type TrialOptions } from "./open-trial.ts";
+import { queueOfOne, queueOfRun, type RunAttempt } from "./queue.ts";
 import { serveReview } from "./server.ts";
-import { type FitPanel, openSession } from "./session.ts";
 
-export interface ReviewOptions extends WorkbenchOptions {
-  log: string;
-  transcripts: readonly string[];
-  /** Gives the outcomes of a log that pdesk did not write. */
-  scenario?: string;
-  /** Which of its tasks, where it is a suite. */
-  task?: string;
-  /** Stands in for `scenario`, the first time that such a log is reviewed. */
-  defaultScenario: string;
-  builtins: BuiltinGraders;
-  port: number;
-  fitPanel?: FitPanel;
+export interface ReviewOptions extends TrialOptions, BenchOptions {
+  /** The page's. */
+  port: number | undefined;
 }
 
 export interface RunningReview extends AsyncDisposable {
   url: string;
-  /** The copy of the trial's world, where the scenario has one. */
+  /** The copy of the trial's world, where that is served from the start. */
   sandboxUrl?: string;
-  /** Where pdesk started the app. */
+  /** Where pdesk started the app of `--app`. */
   appUrl?: string;
 }
 
 /** Whatever can refuse does so before the trial is changed. */
-export async function startReview(options: ReviewOptions): Promise<RunningReview> {
-  const { log, transcripts, now } = options;
-  const folder = sourceOf(log).folder;
-  if (folder === undefined) throw usageError("usage", "A review is saved beside its log.", "Name a file.");
+export async function reviewLog(
+  log: string,
+  transcripts: readonly string[],
+  options: ReviewOptions,
+): Promise<RunningReview> {
+  const folder = folderOf(log);
   await using parts = new AsyncDisposableStack();
   await evidenceOf(log, transcripts);
+  const isServed = readManifest(folder) !== undefined;
+  if (isServed) holdTrial(log)[Symbol.dispose]();
+  const access = await accessTo(log, options);
+  const apps = parts.use(appRunner(options));
+  if (options.app !== undefined) await startGivenApp(options.app, access, apps);
+  // Any other sandbox waits for a click, which leaves the trial free for `serve --resume`.
+  else if (access.subject && access.isMock) await apps.serveOnly(access.subject);
+  const { bench, url: appUrl } = apps.stateOf(log);
+  using held = isServed && !bench ? holdTrial(log) : undefined;
 
-  using holding = new DisposableStack();
-  const trial = readManifest(folder) && holding.use(holdTrial(log));
-  const bench = parts.use(await openWorkbench(trial, options));
-  if (!trial) await adopt(folder, options);
-  parts.use(lockTrial(folder, log, "Use its page, or stop it first.", "review.lock"));
-  if (transcripts.length > 0) progress(await keepTranscript(transcripts, folder));
-  const session = openSession(await evidenceOf(log, []), folder, now, options.fitPanel);
-  const builtinId = trial ? builtinIdOf(trial) : session.evidence.coverage?.scenario;
-  const howToStart = builtinId && options.builtins.get(builtinId)?.howToStart;
-  const server = parts.use(serveReview(session, { bench, howToStart }, options.port, now));
-  trial?.endBuild("review", now);
-  // With no world of its own to offer, the review leaves the trial free for `serve --resume`.
-  if (bench) parts.use(holding.move());
-
+  if (!isServed) await adopt(log, folder, options);
+  const trial = parts.use(
+    await openTrial({ log, access }, options, async () => {
+      if (transcripts.length > 0) progress(await keepTranscript(transcripts, folder));
+    }),
+  );
+  const { url } = parts.use(serveReview(queueOfOne(trial), apps, options));
+  (bench?.trial ?? held)?.endBuild("review", options.now);
   const running = parts.move();
   return {
-    url: server.url,
-    sandboxUrl: bench?.url,
-    appUrl: bench?.appUrl(),
+    url,
+    sandboxUrl: bench?.workbench.url,
+    appUrl,
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
 }
 
-function builtinIdOf({ manifest }: HeldTrial): string {
-  return manifest.grader ?? manifest.scenario;
+async function startGivenApp(
+  folder: string,
+  { subject, obstacle }: Awaited<ReturnType<typeof accessTo>>,
+  apps: AppRunner,
+): Promise<void> {
+  appFolderOf(folder);
+  if (!subject) throw obstacle;
+  await apps.order(subject, "start");
+  const { failure } = apps.stateOf(subject.log);
+  if (failure) throw failure;
 }
 
-/** Undefined where the API is not pdesk's own, as its world cannot then be copied. */
-async function openWorkbench(
-  trial: HeldTrial | undefined,
+export async function reviewRun(
+  attempts: readonly RunAttempt[],
   options: ReviewOptions,
-): Promise<Workbench | undefined> {
-  const { builtins } = options;
-  const open = trial && builtins.get(builtinIdOf(trial))?.workbench;
-  if (open) {
-    const { loadScenario } = await import("../../serve/scenario/load.ts");
-    return await open(trial, options, await loadScenario(builtinIdOf(trial), { builtins }));
-  }
-  if (!options.app) return undefined;
-  const ids = [...builtins].flatMap(([id, { workbench }]) => (workbench ? id : []));
-  const problem = `--app needs a trial of ${ids.join(" or ")}.`;
-  throw usageError("usage", problem, "Leave it out, and start the app yourself.");
-}
-
-function sourceOf(log: string): LogSource {
-  return logSources([log])[0] as LogSource;
-}
-
-async function evidenceOf(log: string, transcripts: readonly string[]): Promise<Evidence> {
-  const [evidence, ...others] = await readEvidence([log], transcripts);
-  if (evidence && others.length === 0) return evidence;
-  throw usageError(
-    "several_modes",
-    `${log} holds several modes, and a review is of one trial.`,
-    "Keep a log for each.",
-  );
-}
-
-/** A log that another server wrote gets a trial folder with the outcomes of a scenario. The log is left as it is. */
-async function adopt(folder: string, options: ReviewOptions): Promise<void> {
-  const { log, scenario, defaultScenario, builtins } = options;
-  const adopted = readCoverage(folder);
-  if (adopted && scenario === undefined) return;
-  const [{ loadScenario }, { taskOf }, { coverageOf }] = await Promise.all([
-    import("../../serve/scenario/load.ts"),
-    import("../../serve/scenario/tasks.ts"),
-    import("../../serve/docs/coverage.ts"),
-  ]);
-  const loaded = await loadScenario(scenario ?? defaultScenario, { builtins });
-  const coverage = coverageOf(loaded, taskOf(loaded, options.task ?? adopted?.task));
-  if (adopted?.scenario === coverage.scenario && adopted.task === coverage.task) return;
-  if (adopted)
-    throw usageError(
-      "other_scenario",
-      `${log} is being judged as ${adopted.task ?? adopted.scenario}.`,
-      `Leave out --scenario, or move ${folder} away.`,
-    );
-  mkdirSync(folder, { recursive: true });
-  writeCoverage(folder, coverage);
-  progress(
-    `${log} has no trial, so it is judged by the outcomes and pages of ${coverage.scenario} as they are now.`,
-  );
+): Promise<RunningReview> {
+  await using parts = new AsyncDisposableStack();
+  const queue = parts.use(queueOfRun(attempts, options));
+  const { url } = parts.use(serveReview(queue, parts.use(appRunner(options)), options));
+  const running = parts.move();
+  return { url, [Symbol.asyncDispose]: () => running.disposeAsync() };
 }

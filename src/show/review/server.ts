@@ -1,22 +1,20 @@
 import { timingSafeEqual } from "node:crypto";
 import * as v from "valibot";
-import type { Workbench } from "../../grade/workbench.ts";
-import type { Review } from "../../record/formats/review.ts";
-import { parseReceiverUrl } from "../../serve/webhooks/post.ts";
-import { buildProbes, type ProbeOptions } from "../../serve/webhooks/probe/build.ts";
-import { judgeProbes } from "../../serve/webhooks/probe/judge.ts";
-import { sendProbes } from "../../serve/webhooks/probe/send.ts";
-import { chooseScheme } from "../../serve/webhooks/schemes/choose.ts";
-import { EXIT, PdeskError, usageError } from "../../system/error.ts";
+import { APP_ORDERS, type AppRunner } from "../../grade/review/app-runner.ts";
+import { codeOf, EXIT, PdeskError, usageError } from "../../system/error.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
-import { listen } from "../../system/http/listen.ts";
+import { type Handler, type Listener, listen } from "../../system/http/listen.ts";
 import { parseJson } from "../../system/json.ts";
 import { decodeText } from "../../system/text/decode.ts";
-import type { AppAccess } from "./app-panel.tsx";
-import { Change } from "./change.ts";
-import { reviewPage } from "./page.tsx";
-import { liveRegions, savedRegions } from "./regions.tsx";
-import type { Session } from "./session.ts";
+import { Change, fieldValues } from "./fields.ts";
+import type { OpenTrial } from "./open-trial.ts";
+import { noticePage, type PageState, reviewPage } from "./page.tsx";
+import { ProbeTarget, probe } from "./probes.ts";
+import type { Queue } from "./queue.ts";
+import { regionsOf } from "./regions.tsx";
+
+/** A browser keeps unsaved entries by port, so the next review finds them if it has the same one. */
+export const USUAL_PORT = 28_100;
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -25,58 +23,103 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
+const Order = v.object({ order: v.picklist(APP_ORDERS), command: v.optional(v.string(), "") });
+
 export interface ReviewServer extends AsyncDisposable {
   url: string;
 }
 
-export function serveReview(session: Session, app: AppAccess, port: number, now: () => number): ReviewServer {
-  const { bench } = app;
+/** Every route but the first takes the key of a trial, as `?trial=`. */
+export function serveReview(
+  queue: Queue,
+  apps: AppRunner,
+  { port, now }: { port: number | undefined; now(): number },
+): ReviewServer {
   const secret = crypto.getRandomValues(new Uint8Array(16)).toHex();
-  const live = (): Record<string, string> => liveRegions(session, bench, now());
-  const everything = (): Record<string, string> => ({ ...savedRegions(session), ...live() });
+  let stamp = 0;
+  const stateOf = (key: string, trial: OpenTrial): PageState => {
+    queue.rejudge(key, trial);
+    stamp = Math.max(stamp + 1, now());
+    const regions = regionsOf({ key, trial, queue, app: apps.stateOf(trial.log), now: now() });
+    return { now: stamp, values: fieldValues(trial.session.review()), regions };
+  };
 
-  const actions: Record<string, (request: Request) => Promise<unknown>> = {
-    "POST /save": async (request) => session.change(await bodyOf(request, Change)),
-    "POST /probe": async (request) =>
-      session.recordProbes(await probe(await bodyOf(request, ProbeTarget), bench, now())),
-    "POST /act": async (request) => {
+  /** Each may give a sentence on what came of it. */
+  const actions: Record<string, (request: Request, trial: OpenTrial) => Promise<unknown>> = {
+    "GET /state": async () => undefined,
+    "POST /save": async (request, { session }) => session.change(await bodyOf(request, Change)),
+    async "POST /probe"(request, { session, log, access }) {
+      const target = await bodyOf(request, ProbeTarget);
+      session.recordProbes(await probe(target, apps.stateOf(log), access.signing, now()));
+    },
+    async "POST /act"(request, { log }) {
       const { label } = await bodyOf(request, v.object({ label: v.string() }));
-      return (
-        (await bench?.actions.find((action) => action.label === label)?.run()) ?? "There is no such action."
-      );
+      const action = apps.stateOf(log).bench?.workbench.actions?.find((each) => each.label === label);
+      return (await action?.run()) ?? "There is no such action.";
+    },
+    async "POST /app"(request, { access: { subject, obstacle } }) {
+      const { order, command } = await bodyOf(request, Order);
+      if (obstacle || !subject) throw obstacle;
+      // An install can outlast any request, so the page follows it in the state.
+      void apps.order(subject, order, command.trim() || undefined);
     },
   };
+
+  async function page(key: string | undefined): Promise<Response> {
+    const html = (text: string, status = 200): Response =>
+      new Response(text, { status, headers: { "content-type": "text/html; charset=utf-8" } });
+    if (key === undefined) return html(noticePage("No attempt has a trial that can be opened.", queue));
+    try {
+      const trial = await queue.open(key);
+      return html(await reviewPage(key, trial, queue, stateOf(key, trial)));
+    } catch (error) {
+      if (!(error instanceof PdeskError)) throw error;
+      return html(noticePage(`${error.message} ${error.remedy}`, queue), statusOf(error));
+    }
+  }
 
   async function answer(request: Request): Promise<Response> {
     const route = reviewersRoute(request, server.url, secret);
     if (route === undefined)
       return new Response("Open the address that `pdesk review` printed.\n", { status: 403 });
+    const key = new URL(request.url).searchParams.get("trial") ?? undefined;
     if (route === "GET /") {
-      return new Response(reviewPage(session, app, everything()), {
-        headers: { "content-type": "text/html; charset=utf-8" },
-      });
+      const first = queue.first();
+      // Which attempt comes first changes as they are judged, and a reload must stay on its own.
+      const isMoving = key === undefined && first !== undefined && queue.entries.length > 0;
+      return isMoving ? Response.redirect(`/${secret}/?trial=${first}`, 303) : await page(key ?? first);
     }
-    if (route === "GET /live") return Response.json({ regions: live() });
-    const action = actions[route];
-    if (!action) return new Response("Not found\n", { status: 404 });
+    const action = Object.hasOwn(actions, route) ? actions[route] : undefined;
+    if (!action || key === undefined) return new Response("Not found\n", { status: 404 });
     try {
-      const message = await action(request);
-      return Response.json({ message, regions: everything() });
+      const trial = await queue.open(key);
+      const message = await action(request, trial);
+      return Response.json({ message, ...stateOf(key, trial) });
     } catch (error) {
       if (!(error instanceof PdeskError)) throw error;
-      return Response.json(
-        { error: `${error.message} ${error.remedy}` },
-        { status: error.exitCode === EXIT.usage ? 400 : 503 },
-      );
+      return Response.json({ error: `${error.message} ${error.remedy}` }, { status: statusOf(error) });
     }
   }
 
-  const server = listen("127.0.0.1", port, async (request) => {
+  const server = bind(port, async (request) => {
     const response = await answer(request);
     for (const [name, value] of Object.entries(HEADERS)) response.headers.set(name, value);
     return response;
   });
   return { url: `${server.url}/${secret}/`, [Symbol.asyncDispose]: () => server[Symbol.asyncDispose]() };
+}
+
+function bind(port: number | undefined, handler: Handler): Listener {
+  try {
+    return listen("127.0.0.1", port ?? USUAL_PORT, handler);
+  } catch (error) {
+    if (port !== undefined || codeOf(error) !== "port_busy") throw error;
+    return listen("127.0.0.1", 0, handler);
+  }
+}
+
+function statusOf({ exitCode }: PdeskError): number {
+  return exitCode === EXIT.usage ? 400 : 503;
 }
 
 async function bodyOf<Schema extends v.GenericSchema>(
@@ -102,34 +145,4 @@ function reviewersRoute(request: Request, origin: string, secret: string): strin
   if (!own || ![new URL(origin).hostname, "localhost"].includes(own.hostname)) return undefined;
   const posted = headers.get("origin") === own.origin && headers.get("content-type") === "application/json";
   return method === "GET" || (method === "POST" && posted) ? `${method} /${route.join("/")}` : undefined;
-}
-
-/** A receiver that the app subscribed in the sandbox, or one that the reviewer typed. */
-const ProbeTarget = v.union([
-  v.object({ receiver: v.string() }),
-  v.object({ url: v.string(), secret: v.string(), scheme: v.string() }),
-]);
-
-async function probe(
-  target: v.InferOutput<typeof ProbeTarget>,
-  bench: Workbench | undefined,
-  now: number,
-): Promise<Review["probes"]> {
-  const { url, ...options } =
-    "receiver" in target ? subscribed(target.receiver, bench) : { ...target, scheme: chooseScheme(target) };
-  const address = parseReceiverUrl(url.trim());
-  const { status, probes } = judgeProbes(await sendProbes(address, buildProbes({ ...options, now })));
-  // The path of a webhook URL may hold a token.
-  return {
-    at: now,
-    target: address.origin,
-    status,
-    results: probes.map(({ name, status, observed }) => ({ name, status, observed })),
-  };
-}
-
-function subscribed(id: string, bench: Workbench | undefined): Omit<ProbeOptions, "now"> & { url: string } {
-  const receiver = bench?.receivers().find((each) => each.id === id);
-  if (!receiver) throw usageError("no_receiver", "The app no longer has this subscription.", "Pick another.");
-  return { url: receiver.url, secret: receiver.secret, payload: receiver.event, scheme: chooseScheme() };
 }

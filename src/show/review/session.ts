@@ -1,25 +1,24 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { type ExaminedEvidence, scoreEvidence } from "../../findings/score-trials.ts";
-import { latestChanges } from "../../record/check-results.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
 import { writeReview } from "../../record/review-file.ts";
+import { outcomesOf } from "../../score/completion.ts";
 import type { Evidence } from "../../score/evidence.ts";
+import type { TrialScore } from "../../score/score-trial.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
 import { type Scored, wordedScores } from "../score-result.ts";
-import { applied, type Change } from "./change.ts";
-
-const LONGEST_PATCH = 200_000;
+import { applied, type Change, partOf } from "./fields.ts";
 
 /** Shows a choice that the agent made, with the fields for the reviewer's view of its fit. */
-export type FitPanel = (review: Review) => JSX.Element;
+export type FitPanel = () => JSX.Element;
 
-/** A review in progress. What it shows has been saved. */
+/** The review of one trial, in progress. What it shows has been saved. */
 export interface Session {
   evidence: Evidence;
   fitPanel: FitPanel | undefined;
-  changes: ReturnType<typeof latestChanges>;
   review(): Review;
+  score(): TrialScore | undefined;
   scored(): Scored;
   /** The findings as they would be with no ruling on them, so that a dismissed one can be taken back. */
   candidates(): WordedFinding[];
@@ -27,30 +26,19 @@ export interface Session {
   recordProbes(probes: Review["probes"]): void;
 }
 
-export function openSession(
-  evidence: ExaminedEvidence,
-  folder: string,
-  now: () => number,
-  fitPanel?: FitPanel,
-): Session {
+export function openSession(evidence: ExaminedEvidence, folder: string, fitPanel?: FitPanel): Session {
   let review = evidence.review ?? blankReview();
-  let scored = wordedScores(scoreEvidence([evidence]));
-  const failures = scored.result.rows.flatMap((row) =>
-    [...row.iterationList, ...row.uncountedFailures].map(({ id }) => id),
-  );
-  const outcomes = [...(evidence.coverage?.outcomes ?? []), ...(evidence.check?.checks ?? [])].map(({ id }) =>
-    String(id),
-  );
-
-  const offered = new Set<string>();
-  const candidates = (): WordedFinding[] => {
-    const { findings } = wordedScores(
-      scoreEvidence([{ ...evidence, review: { ...review, findings: {} } }]),
-    ).result;
-    for (const { id } of findings) offered.add(id);
-    return findings;
+  /** Of each finding that has been offered. A ruling on a cause can make one, and take it away again. */
+  const places = new Map<string, string>();
+  const rescore = (): { score?: TrialScore; scored: Scored; candidates: WordedFinding[] } => {
+    const scores = scoreEvidence([{ ...evidence, review }]);
+    const unruled = scoreEvidence([{ ...evidence, review: { ...review, findings: {} } }]);
+    const candidates = wordedScores(unruled).result.findings;
+    for (const { id, source, line, page } of candidates)
+      places.set(id, source === null ? (page ?? "no page") : [source, line].filter(Boolean).join(":"));
+    return { score: scores.trials[0]?.score, scored: wordedScores(scores), candidates };
   };
-  candidates();
+  let latest = rescore();
 
   const save = (next: Review): void => {
     try {
@@ -63,33 +51,43 @@ export function openSession(
       );
     }
     review = next;
-    scored = wordedScores(scoreEvidence([{ ...evidence, review }]));
+    latest = rescore();
+  };
+  const exists = ({ field, id }: Change): boolean => {
+    const { iterationList = [], uncountedFailures = [] } = latest.score?.row ?? {};
+    switch (partOf(field)) {
+      case "outcomes":
+        return outcomesOf(evidence).some((outcome) => String(outcome.id) === id);
+      case "causes":
+        return [...iterationList, ...uncountedFailures].some((failure) => failure.id === id);
+      case "findings":
+        return places.has(id);
+      case "fit":
+        return fitPanel !== undefined;
+      default:
+        return true;
+    }
   };
 
   return {
     evidence,
     fitPanel,
-    changes: latestChanges(folder, LONGEST_PATCH),
     review: () => review,
-    scored: () => scored,
-    candidates,
+    score: () => latest.score,
+    scored: () => latest.scored,
+    candidates: () => latest.candidates,
     change(change) {
-      const isOfCause = change.field === "ruling" || change.field === "causeNote";
-      const known = isOfCause ? failures : change.field.startsWith("finding") ? [...offered] : outcomes;
-      if ("id" in change && !known.includes(change.id)) {
+      if (!exists(change))
         throw usageError(
           "unknown_item",
           "This trial has no such outcome, failure or finding.",
           "Reload the page.",
         );
-      }
-      if (/fit/i.test(change.field) && !fitPanel)
-        throw usageError(
-          "unknown_item",
-          "This trial has no choice whose fit could be judged.",
-          "Reload the page.",
-        );
-      save(applied(review, change, now()));
+      const next = applied(review, change);
+      if (next === review) return;
+      const finding = partOf(change.field) === "findings" ? next.findings[change.id] : undefined;
+      if (finding) finding.place = places.get(change.id);
+      save(next);
     },
     recordProbes: (probes) => save({ ...review, probes }),
   };

@@ -35,6 +35,9 @@ export const insertProcurement = method({
       v.minLength(1, "must not be empty"),
       v.maxLength(MOST_PARTS, `must have at most ${MOST_PARTS} entries`),
       v.metadata({ uniqueItems: true }),
+      v.description(
+        "The `id` of each offer to order, from the job's latest basket. All must be from one supplier.",
+      ),
     ),
   }),
   output: Procurement,

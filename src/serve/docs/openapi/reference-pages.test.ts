@@ -152,10 +152,15 @@ test.each([
     }),
     [
       "| `row` | string | yes |",
-      "| `card` | string | in form 1 |",
-      "| `note` | string | no (in form 2) |",
-      "Form 1: Paid now.",
+      "| `card` | string | in alternative 1 of 2 |",
+      "| `note` | string | no (in alternative 2 of 2) |",
+      "Alternative 1: Paid now.",
     ],
+  ],
+  [
+    "one field or another",
+    sends({ anyOf: ["id", "code"].map((name) => object({ [name]: text }, { required: [name] })) }),
+    ["| `id` | string | unless `code` is given |", "| `code` | string | unless `id` is given |"],
   ],
   [
     "described values, and any other keyword",

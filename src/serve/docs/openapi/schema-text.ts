@@ -120,15 +120,30 @@ export function valueText(value: unknown): string {
   return code(value === "" ? '""' : value);
 }
 
+/** The name of an object's only field, where that is required and holds one plain value. */
+function soleFieldOf({ properties, required }: JsonObject): string[] {
+  const names = Object.keys(asObject(properties));
+  const isPlain = Object.values(asObject(properties)).every((field) =>
+    /^(string|number|integer)$/.test(`${asObject(field).type}`),
+  );
+  return names.length === 1 && isPlain && asArray(required).includes(names[0]) ? names : [];
+}
+
 function partsOf(keywords: JsonObject, context: SchemaContext): Part[] {
   const choices = [...asArray(keywords.oneOf), ...asArray(keywords.anyOf)];
   const isSole = choices.filter((node) => asObject(node).type !== "null").length < 2;
+  const soleFields = choices.flatMap((node) => soleFieldOf(use(node, context).keywords));
+  const isOneOfFields = new Set(soleFields).size === choices.length;
   const choice = (node: unknown, at: number): Part => {
     if (isSole) return { node, step: "", label: "" };
     const { name, keywords: own } = use(node, context);
     const isForm = name === undefined && (own.properties || own.required || own.allOf || own.items);
-    const label = isForm ? `Form ${at + 1}` : `As ${name ?? typeOf(node, context)}`;
-    return { node, step: "", label, when: `in form ${at + 1}` };
+    const label = isForm ? `Alternative ${at + 1}` : `As ${name ?? typeOf(node, context)}`;
+    const others = soleFields.filter((_, other) => other !== at).map(code);
+    const when = isOneOfFields
+      ? `unless ${others.join(" or ")} is given`
+      : `in alternative ${at + 1} of ${choices.length}`;
+    return { node, step: "", label, when };
   };
   const { items, prefixItems = items } = keywords;
   const parts: Part[] = [

@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { FITS, type Review } from "../../../record/formats/review.ts";
+import { FITS } from "../../../record/formats/review.ts";
 import { logSources } from "../../../record/log-sources.ts";
 import { publishable } from "../../../show/html/publishable.ts";
 import { Choice, Note } from "../../../show/review/forms.tsx";
@@ -17,12 +17,11 @@ const OPTIONS: [string, string][] = [
 export function fitPanelFor(log: string): FitPanel | undefined {
   const folder = logSources([log])[0]?.folder;
   const record = folder === undefined ? undefined : readDiscovery(folder);
-  return record && ((review) => <DiscoveryPanel record={record} review={review} />);
+  return record && (() => <DiscoveryPanel record={record} />);
 }
 
 /** The sealed record of a discovery trial, and beside it the reviewer's view of the fit. */
-function DiscoveryPanel({ record, review }: { record: DiscoveryRecord; review: Review }): JSX.Element {
-  const { fit } = review;
+function DiscoveryPanel({ record }: { record: DiscoveryRecord }): JSX.Element {
   return (
     <div class="columns">
       <section>
@@ -45,14 +44,14 @@ function DiscoveryPanel({ record, review }: { record: DiscoveryRecord; review: R
           below.
         </p>
         <h3>How well does the choice fit the brief?</h3>
-        <Choice field="choiceFit" label="Fit of the choice" value={fit.choice} options={OPTIONS} />
+        <Choice field="choiceFit" label="Fit of the choice" options={OPTIONS} />
         {record.target && (
           <>
             <h3>How well does {record.target.name} fit it?</h3>
-            <Choice field="targetFit" label="Fit of the target" value={fit.target} options={OPTIONS} />
+            <Choice field="targetFit" label="Fit of the target" options={OPTIONS} />
           </>
         )}
-        <Note field="fitNote" label="Note on the fit" value={fit.note} hint="Why" />
+        <Note field="fitNote" label="Note on the fit" hint="Why" />
       </section>
     </div>
   );
