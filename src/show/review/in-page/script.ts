@@ -29,6 +29,8 @@ interface Reply extends Partial<State> {
 
 const STORE = "pdesk-review ";
 const GONE = `pdesk review is not running at this address. This browser keeps what you enter. Run it again with --port ${location.port}, and open the address that it prints.`;
+const REPLACED =
+  "A newer pdesk review has this port. Open the address that it printed. What was not saved here is saved once this trial is open there.";
 const page = document.querySelector<HTMLElement>("[data-trial]")?.dataset ?? {};
 const trial = page.trial ?? "";
 const tab = crypto.randomUUID();
@@ -37,7 +39,7 @@ const drafts = new Map<string, Draft>();
 const drawn = new Map<string, string>();
 /** Other tabs' drafts that this review has refused, as it does those of another trial. */
 const refused = new Set<string>();
-let state: State = JSON.parse(page.state ?? '{"now": 0, "values": {}}');
+let state: State = JSON.parse(page.state ?? "");
 let clockLead = state.now - Date.now();
 let saving = Promise.resolve();
 let isStuck = false;
@@ -90,7 +92,7 @@ const call = async (route: string, body?: object, about = trial): Promise<Reply>
       keepalive: route === "save" && document.hidden,
     };
     const response = await fetch(`${route}?trial=${about}`, post);
-    return { ...(await response.json()), status: response.status };
+    return { ...(await response.json().catch(() => ({ error: GONE }))), status: response.status };
   } catch {
     return { error: GONE, status: 0 };
   }
@@ -181,16 +183,24 @@ const act = async (button: HTMLButtonElement, route: string): Promise<void> => {
   show(reply);
 };
 
-const tick = async (): Promise<void> => {
-  await inTurn(saveOwn);
-  await inTurn(saveLeftBehind);
-  const reply = await call("state");
-  show(reply);
-  if (drafts.size === 0 && (reply.error !== undefined || isStuck)) {
-    isStuck = reply.error !== undefined;
-    say("saved", reply.error ?? "Saved", isStuck);
+/** Keeps the page and the server in step, until another review has the port. That one's page then saves what is left. */
+const follow = async (): Promise<void> => {
+  for (;;) {
+    await inTurn(saveOwn);
+    await inTurn(saveLeftBehind);
+    const reply = await call("state");
+    if (reply.status === 403) break;
+    show(reply);
+    if (drafts.size === 0 && (reply.error !== undefined || isStuck)) {
+      isStuck = reply.error !== undefined;
+      say("saved", reply.error ?? "Saved", isStuck);
+    }
+    await new Promise((resolve) => setTimeout(resolve, 1000));
   }
-  setTimeout(tick, 1000);
+  for (const control of all<Control>("main :is(input, textarea, button)")) control.disabled = true;
+  await saving;
+  drafts.clear();
+  say("saved", REPLACED, true);
 };
 
 document.addEventListener("input", ({ target }) => {
@@ -227,8 +237,4 @@ addEventListener("beforeunload", (event) => {
 });
 
 fillControls();
-if (trial)
-  navigator.locks.request(tab, () => {
-    tick();
-    return new Promise(() => undefined);
-  });
+navigator.locks.request(tab, follow);
