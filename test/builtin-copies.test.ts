@@ -92,7 +92,7 @@ test(
     const [attempt] = attemptsIn(cwd);
     expect([attempt.arm, verdictsOf(attempt)], ran.stderr).toEqual(["unassigned", "ppppppppp"]);
     await using review = await start(["review", join("out", attempt.log), "--json"], { cwd });
-    expect(await (await fetch(review.lines()[0].url)).text()).toContain("<code>npm run build</code>");
+    expect(await (await fetch(review.lines()[0].url)).text()).toContain("Start the app");
     const exported = await pdesk(["export", "harbor", "mine", "--out", "tasks", "--json"], { cwd });
     expect(exported.json(), exported.stderr).toMatchObject({ oracle: true, tasks: [{ arm: "unassigned" }] });
   },

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLIENT, install, post } from "./support/parts-desk.ts";
-import { folder, pdesk } from "./support/pdesk.ts";
+import { CONFINES, folder, pdesk, serve, until } from "./support/pdesk.ts";
 import { LOG, review, reviewSetting } from "./support/review.ts";
-import { localServer, signed } from "./support/webhooks.ts";
+import { localServer, SECRET, signed } from "./support/webhooks.ts";
 
 const { trial, copy, open } = reviewSetting();
 
@@ -61,7 +61,8 @@ test("deliveries can be held, sent as bad copies and released, and the sandbox's
   await act("Hold deliveries", "held from now on");
   const order = await app.order(await app.openJob());
   await page.getByText(`Order with ${order.supplier_name}: order_requested`).waitFor();
-  expect(await page.locator('[data-region="record"]').innerText()).toContain(order.lines[0].price);
+  expect(await page.locator(".record").innerText()).toContain(order.lines[0].price);
+  await page.getByText(/Deliveries are being held.*2 so far/).waitFor();
   expect(heard).toEqual([]);
   await act("Send bad copies", "forged: 401, stale: 200");
   heard.length = 0;
@@ -93,10 +94,80 @@ http.server.HTTPServer(("127.0.0.1", 0), Page).serve_forever()`,
   const address = () => page.getByRole("link", { name: "Open the app" }).getAttribute("href");
   expect(await (await fetch(await address())).text()).toBe("has a key");
   await page.getByRole("button", { name: "without its earlier keys" }).click();
-  await page.getByText("It is running without key.txt.").waitFor();
+  await page.getByText("This copy began without key.txt.").waitFor();
   const url = await address();
   expect(await (await fetch(url)).text()).toBe("has none");
   expect(await running.stop("SIGINT")).toBe(0);
   await expect(fetch(url)).rejects.toThrow();
   expect(existsSync(join(app, "key.txt"))).toBe(true);
+});
+
+const API = `require("http").createServer((_, answer) => answer.end("from the API")).listen(process.env.PORT, "127.0.0.1");`;
+/** It counts its starts in a file, takes any webhook, and ends when asked to. */
+const APP = `const fs = require("fs");
+fs.appendFileSync("starts", "+");
+const server = require("http").createServer(async (request, answer) => {
+  if (request.url === "/end") { console.error("Out of luck."); process.exit(1); }
+  const fromApi = await (await fetch(process.env.PDESK_SANDBOX_URL + "/v1/things")).text();
+  answer.setHeader("content-type", "text/html");
+  answer.end([fs.readFileSync("starts"), fromApi, fs.existsSync(process.env.OUTSIDE)].join(" "));
+}).listen(0, "127.0.0.1");`;
+
+test("a click starts the app that a trial holds against the user's own API, and the page follows it", async () => {
+  const cwd = folder({
+    "elsewhere/api.js": API,
+    "elsewhere/docs/index.md": "# Things\n",
+    "app/server.js": APP,
+    "app/package.json": '{"scripts": {"start": "node server.js"}}',
+  });
+  const scenario = {
+    ...{ format: 1, name: "things", prompt: "Build it.", docs: { folder: "docs" } },
+    api: { command: "exec node api.js", paths: ["/v1"] },
+    setup: `echo HOOK_SECRET=${SECRET}; echo OUTSIDE=${join(cwd, "elsewhere/api.js")}`,
+    outcomes: [
+      { title: "Hears", evidence: [{ webhook: { path: "/hook", secret: "HOOK_SECRET", scheme: "stripe" } }] },
+    ],
+  };
+  writeFileSync(join(cwd, "elsewhere/scenario.yaml"), JSON.stringify(scenario));
+  await (await serve(["elsewhere", "--docs-mode", "html", "--log", LOG], { cwd })).stop();
+  const saysWhy = async (reason) => {
+    await using running = await review(cwd, LOG);
+    expect(await (await fetch(running.url)).text()).toMatch(reason);
+  };
+  await saysWhy(/holds no app.*--app FOLDER/);
+  await pdesk(["check", "elsewhere", "app", "--trial", LOG], { cwd });
+  rmSync(join(cwd, "app"), { recursive: true });
+
+  await using running = await review(cwd, LOG);
+  const page = await open(running.url);
+  let url;
+  const shownAfter = async (name) => {
+    await page.getByRole("button", { name }).click();
+    const link = page.getByRole("link", { name: "Open the app" });
+    const earlier = url;
+    await until(async () => {
+      [url] = await link.evaluateAll((links) => links.map(({ href }) => href));
+      return url && url !== earlier;
+    });
+    return await (await fetch(url)).text();
+  };
+  expect(await shownAfter("Start the app")).toBe(`+ from the API ${!CONFINES}`);
+  await page.getByText("GET /v1/things: 200").first().waitFor();
+  expect(await page.getByLabel("Scheme").inputValue()).toBe("stripe");
+  await page.getByRole("button", { name: "Send the probes", exact: true }).click();
+  await page.getByText("which decide no outcome").waitFor();
+
+  await fetch(`${url}end`).catch(() => undefined);
+  await page.getByText("The app has ended by itself.").waitFor();
+  await page.getByText("Out of luck.").waitFor();
+  expect(await shownAfter("keeping what it wrote")).toStartWith("++ ");
+  expect(await shownAfter("Start a new copy")).toStartWith("+ ");
+  await page.getByRole("button", { name: "Stop the app" }).click();
+  await page.getByText("The app is stopped.").waitFor();
+  await expect(fetch(url)).rejects.toThrow();
+  expect(await running.stop("SIGINT")).toBe(0);
+  expect((await pdesk(["verify", "html-only.trial"], { cwd })).code).toBe(0);
+
+  renameSync(join(cwd, "elsewhere"), join(cwd, "moved"));
+  await saysWhy(/cannot find that scenario.*--scenario/);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { experiment } from "./support/attempts.ts";
 import { folder, pdesk, serve, start, until } from "./support/pdesk.ts";
 import { LOG, review, reviewSetting } from "./support/review.ts";
 import { rawRequest } from "./support/servers.ts";
@@ -66,16 +67,15 @@ test("a person fills all six columns, each change is saved as it is made, and a 
   ]);
   expect((await pdesk(["score"], { cwd })).stdout).toMatch(/5\/6\n.*outcome 1: pass\n.*outcome 5: fail\n/);
 
-  await page.getByLabel("Run by").fill("Nobody");
-  await page.getByText("Not saved.").waitFor();
   await using second = await review(cwd, LOG);
   const again = await open(second.url);
   expect(await again.getByLabel("Note on outcome 5").inputValue()).toBe(`</textarea>${MARKUP}`);
   expect([await again.title(), await again.locator("img").count()]).toEqual(["Review of html-only", 0]);
   await again.getByLabel("the agent's own mistake").nth(4).check();
-  await again.getByText("Laid on no page: the reviewer found it").waitFor();
+  await saved(again);
   expect((await scored(cwd)).pagesToFix.map(({ path }) => path)).toEqual(["/docs/authentication"]);
   await choose(again, "Outcome 5", "Not judged");
+  await again.getByText("Stopped it by mistake?").click();
   await again.getByRole("button", { name: "Let the clock run again" }).click();
   await again.getByText("since the run began").waitFor();
   expect((await scored(cwd)).rows).toMatchObject([
@@ -84,11 +84,188 @@ test("a person fills all six columns, each change is saved as it is made, and a 
   expect(readFileSync(join(cwd, LOG), "utf8").match(/"build_end"/g)).toHaveLength(1);
 });
 
+/** A run whose attempts are all copies of the one trial, each with a check that left outcome 5 as `fifth` says. */
+function runOf(...fifths) {
+  const rows = fifths.map((status, index) => {
+    const attempt = index + 1;
+    return { task: "parts-desk", arm: "html", attempt, status, log: `trials/${attempt}.log` };
+  });
+  const cwd = folder(experiment("out", rows, { inputs: { kind: "scenario", name: "parts-desk" } }));
+  for (const { attempt, status: fifth } of rows) {
+    const at = join(cwd, `out/trials/${attempt}`);
+    cpSync(join(original, LOG), `${at}.log`);
+    cpSync(join(original, "html-only.trial"), `${at}.trial`, { recursive: true });
+    cpSync(join(original, "run.jsonl"), `${at}.trial/transcript/run.jsonl`);
+    const checks = [1, 2, 3, 4, 5, 6].map((id) => {
+      const status = id === 5 ? fifth : "pass";
+      return { id, name: `Check ${id}`, status, observed: "seen", screenshot: `outcome-${id}.png` };
+    });
+    mkdirSync(`${at}.trial/checks/1`, { recursive: true });
+    const result = { format: 1, passed: fifth === "pass", checks, scenario: "parts-desk", checkedAt: 1 };
+    writeFileSync(`${at}.trial/checks/1/result.json`, JSON.stringify(result));
+  }
+  return cwd;
+}
+
+const storedIn = (cwd, name = "html-only") => {
+  const file = join(cwd, `${name}.trial/review.json`);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+};
+
+test("a run opens at its first undetermined attempt, and leads through the rest with what was just typed", async () => {
+  const cwd = runOf("pass", "undetermined", "fail", "undetermined");
+  await using running = await review(cwd, "out");
+  const page = await open(running.url);
+  expect(await page.title()).toBe("Review of html #2");
+  await choose(page, "Outcome 5", "Pass");
+  await page.getByLabel("Note on outcome 5").pressSequentially("It moved.");
+  await page.getByRole("link", { name: "Next undetermined: html #4" }).click();
+  await page.getByText("This is the last undetermined attempt.").waitFor();
+  expect(storedIn(cwd, "out/trials/2").outcomes[5]).toEqual({ status: "pass", note: "It moved." });
+  expect(await page.getByLabel("Note on outcome 5").inputValue()).toBe("");
+
+  await choose(page, "Outcome 5", "Fail");
+  await page.getByText("No undetermined attempt is left").waitFor();
+  await page.getByRole("link", { name: "html #1", exact: true }).click();
+  await page.getByRole("heading", { name: "Review of html #1" }).waitFor();
+  expect(await page.getByRole("navigation", { name: "Attempts" }).innerText()).toContain("2 pass, 2 fail");
+  const { arms } = (await pdesk(["report", "out", "--json"], { cwd })).json();
+  expect(arms).toMatchObject([{ passes: 2, fails: 2, undetermined: 0, reviewed: 2 }]);
+  expect(await pdesk(["review", "out", "--app", "."], { cwd })).toMatchObject({ code: 2 });
+});
+
+test("every field reaches every form of score and report, and a finding can be dismissed and taken back", async () => {
+  const cwd = runOf("fail");
+  const log = "out/trials/1.log";
+  await using running = await review(cwd, "out");
+  await using trusting = localServer(() => new Response());
+  const page = await open(running.url);
+  await choose(page, "Cause of failure 1", "doc gap");
+  await choose(page, "Outcome 3", "Undetermined");
+  await page.getByLabel("the agent's own mistake").nth(1).check();
+  await page.getByRole("button", { name: "Stop the clock" }).click();
+  await page.getByText("Probe an address that you type").click();
+  expect(await page.getByLabel("Scheme").inputValue()).toBe("sandbox");
+  await page.getByLabel("Receiver's URL").fill(trusting.url);
+  await page.getByLabel("Secret").fill(SECRET);
+  await page.keyboard.press("Enter");
+  await page.getByText("which decide no outcome").waitFor();
+
+  const findings = async () => {
+    await saved(page);
+    return (await scored(cwd, log)).findings.length;
+  };
+  const before = await findings();
+  await choose(page, "Ruling on finding 1", "Dismiss: the page is right");
+  expect(await findings()).toBe(before - 1);
+  await choose(page, "Ruling on finding 1", "Not reviewed");
+  expect(await findings()).toBe(before);
+  await choose(page, "Ruling on finding 1", "Dismiss: the page is right");
+  await choose(page, "Ruling on finding 2", "Confirm: the page is at fault");
+
+  const typed = [];
+  for (const control of await page.locator("[data-field]:is(textarea, input:not([type]))").all()) {
+    typed.push(`${await control.getAttribute("data-field")}${typed.length}x`);
+    await control.fill(typed.at(-1));
+  }
+  await saved(page);
+  expect([...new Set(typed.map((text) => text.replace(/\d+x/, "")))].sort().join(" ")).toBe(
+    "built causeNote caveats findingNote judged outcomeNote ran",
+  );
+
+  const worded = [
+    /: undetermined/,
+    /own mistake/,
+    /: doc gap/,
+    /: dismissed/,
+    /: confirmed/,
+    /clock was stopped/,
+    /wrong key: fail/,
+  ];
+  const asData = [
+    /"undetermined"/,
+    /"agentsFault": ?true/,
+    /"doc_gap"/,
+    /"dismissed"/,
+    /"stoppedAfterMs": ?\d/,
+    /"wrong_key"/,
+  ];
+  for (const command of [
+    ["score", log],
+    ["report", "out"],
+  ]) {
+    const print = async (...flags) => (await pdesk([...command, ...flags], { cwd })).stdout;
+    const [terminal, markdown, json] = await Promise.all([
+      print("--html", `${command[0]}.html`),
+      print("--markdown"),
+      print("--json"),
+    ]);
+    const html = readFileSync(join(cwd, `${command[0]}.html`), "utf8");
+    for (const [form, text] of Object.entries({ terminal, markdown, json, html })) {
+      const missing = [...typed, ...(form === "json" ? asData : worded)].filter((each) => !text.match(each));
+      expect([command[0], form, missing]).toEqual([command[0], form, []]);
+    }
+  }
+});
+
+test("no click erases a stopped clock, and an older tab overwrites nothing", async () => {
+  const cwd = copy();
+  await using running = await review(cwd, LOG);
+  const page = await open(running.url);
+  const older = await open(running.url, page);
+  await older.route("**/state?*", (route) => route.abort());
+  const stop = (tab) => tab.getByRole("button", { name: "Stop the clock" });
+
+  await stop(page).dblclick({ force: true });
+  await page.getByLabel("Caveats").fill("From the first tab.");
+  await choose(page, "Outcome 1", "Pass");
+  await saved(page);
+  const { clockStoppedAt } = storedIn(cwd);
+  expect(clockStoppedAt).toBeNumber();
+  await stop(page).click({ force: true });
+
+  // An answer would bring the older tab up to date, so all three changes are made before it has one.
+  await older.evaluate(() => {
+    document.querySelector("#stop-clock").click();
+    document.querySelector('[data-field="status"][data-id="1"][value="fail"]').click();
+    const caveats = document.querySelector('[data-field="caveats"]');
+    caveats.value = "From the second.";
+    caveats.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+  await older.getByText("Another tab had changed this").waitFor();
+  const caveats = "From the first tab.\nFrom the second.";
+  expect(storedIn(cwd)).toMatchObject({ clockStoppedAt, caveats, outcomes: { 1: { status: "pass" } } });
+  await until(async () => (await page.getByLabel("Caveats").inputValue()) === caveats);
+});
+
+test("what is entered as a tab closes, or while the server is gone, is saved", async () => {
+  const cwd = copy();
+  await using first = await review(cwd, LOG);
+  const page = await open(first.url);
+  const closing = await open(first.url, page);
+  await closing.route("**/save?*", () => undefined);
+  await closing.getByLabel("Built by").fill("A tab that closed");
+  await closing.close();
+  await until(() => storedIn(cwd).people?.built === "A tab that closed");
+
+  expect(await first.stop("SIGINT")).toBe(0);
+  await page.getByLabel("Caveats").pressSequentially("Typed too late.");
+  await page.getByRole("button", { name: "Stop the clock" }).click();
+  await page.getByText("Not saved.").waitFor();
+  const clickedBy = Date.now();
+  await using second = await review(cwd, LOG, "--port", new URL(first.url).port);
+  const again = await open(second.url, page);
+  await until(() => storedIn(cwd).caveats === "Typed too late." && storedIn(cwd).clockStoppedAt);
+  expect(storedIn(cwd).clockStoppedAt).toBeLessThanOrEqual(clickedBy);
+  await page.getByText("A newer pdesk review has this port").waitFor();
+  await until(async () => (await again.getByLabel("Caveats").inputValue()) === "Typed too late.");
+});
+
 test("only the reviewer's own page can read or post", async () => {
   const cwd = copy();
   await using running = await review(cwd, LOG);
   const { origin, pathname } = new URL(running.url);
-  const change = { field: "status", id: "1", value: "pass" };
+  const change = { field: "status", id: "1", base: "", value: "pass" };
   const refused = [
     await fetch(`${origin}/`),
     await fetch(`${origin}/${"0".repeat(32)}/`),
@@ -113,7 +290,7 @@ test("only the reviewer's own page can read or post", async () => {
           fetch(url, { method: "POST", mode, body, headers: { "content-type": "application/json" } }),
         ),
       ),
-    [`${running.url}save`, JSON.stringify(change)],
+    [`${running.url}save?trial=${await running.key()}`, JSON.stringify(change)],
   );
   expect(await page.frames()[1].content()).not.toContain("Review of");
 
@@ -121,7 +298,8 @@ test("only the reviewer's own page can read or post", async () => {
     { ...change, id: "7" },
     { ...change, id: "__proto__" },
     { ...change, value: "yes" },
-    { field: "caveats", value: "x".repeat(10_001) },
+    { field: "caveats", base: "", value: "x".repeat(10_001) },
+    { field: "clock", base: "", value: "soon" },
     [],
   ])
     expect((await running.send("save", bad)).status).toBe(400);
@@ -148,8 +326,13 @@ test("a review overrides a check, outcome by outcome", async () => {
     { completion: { passed: 4, undetermined: 2 }, sources: { completion: "check" } },
   ]);
   await using running = await review(cwd, LOG);
-  await running.send("save", { field: "status", id: "1", value: "fail" });
-  await running.send("save", { field: "outcomeNote", id: "2", value: "A note alone judges nothing" });
+  await running.send("save", { field: "status", id: "1", base: "", value: "fail" });
+  await running.send("save", {
+    field: "outcomeNote",
+    id: "2",
+    base: "",
+    value: "A note alone judges nothing",
+  });
   const [{ completion, sources }] = (await scored(cwd)).rows;
   expect([
     sources.completion,
@@ -211,6 +394,8 @@ test("a log that another server wrote is judged by a scenario's outcomes, and le
   ]);
   const page = await open(running.url);
   await choose(page, "Outcome 5", "Fail");
+  await page.getByText("Probe an address that you type").click();
+  await page.getByLabel("Scheme").selectOption("standard");
   await page.getByLabel("Receiver's URL").fill(receiver.lines()[0].url);
   await page.getByLabel("Secret").fill(SECRET);
   await page.getByRole("button", { name: "Send the probes there" }).click();

@@ -23,8 +23,9 @@ export function reviewSetting() {
       cpSync(original, cwd, { recursive: true });
       return cwd;
     },
-    async open(url) {
-      const page = await browser.newPage();
+    /** Beside another page, it is a second tab of the same browser profile. */
+    async open(url, beside) {
+      const page = await (beside?.context() ?? browser).newPage();
       await page.goto(url);
       return page;
     },
@@ -32,13 +33,17 @@ export function reviewSetting() {
 }
 
 export async function review(cwd, ...args) {
-  const running = await start(["review", ...args, "--json"], { cwd });
+  const running = await start(
+    ["review", ...(args.includes("--port") ? [] : ["--port", "0"]), ...args, "--json"],
+    { cwd },
+  );
   const [{ url, sandbox }] = running.lines();
-  const send = (route, body, headers = {}) =>
-    fetch(url + route, {
+  const key = async () => /data-trial="(\w+)"/.exec(await (await fetch(url)).text())[1];
+  const send = async (route, body, headers = {}) =>
+    fetch(`${url}${route}?trial=${await key()}`, {
       method: "POST",
       headers: { origin: new URL(url).origin, "content-type": "application/json", ...headers },
       body: JSON.stringify(body),
     });
-  return { ...running, url, sandbox, send };
+  return { ...running, url, sandbox, key, send };
 }

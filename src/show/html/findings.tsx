@@ -17,10 +17,13 @@ export function Findings({
   findings,
   trials,
   attemptLink,
+  form,
 }: {
   findings: readonly WordedFinding[];
   trials: number;
   attemptLink?: AttemptLink;
+  /** What a review puts at the foot of each. */
+  form?(finding: WordedFinding, index: number): Child;
 }): JSX.Element {
   if (findings.length === 0)
     return (
@@ -28,9 +31,11 @@ export function Findings({
         <Prose text={NONE_IN_TRIALS} />
       </p>
     );
-  const cards = findings
-    .slice(0, MOST_SHOWN)
-    .map((finding) => <FindingCard finding={finding} trials={trials} attemptLink={attemptLink} />);
+  const cards = findings.slice(0, MOST_SHOWN).map((finding, index) => (
+    <FindingCard finding={finding} trials={trials} attemptLink={attemptLink}>
+      {form?.(finding, index)}
+    </FindingCard>
+  ));
   return (
     <div class="ranked">
       <p class="note">

@@ -48,7 +48,7 @@ export function AttemptList({ queue, current }: { queue: Queue; current?: string
           <li aria-current={current !== undefined && entry.key === current ? "page" : undefined}>
             {entry.key ? <Link to={entry}>{entry.name}</Link> : masked(entry.name)}{" "}
             <Status status={entry.standing} />
-            {!entry.key && <span class="quiet"> (no trial to open)</span>}
+            {!entry.key && <span class="quiet"> (no log to review)</span>}
           </li>
         ))}
       </ul>

@@ -3,7 +3,7 @@ import type { AppState } from "../../grade/review/app-runner.ts";
 import { startOf } from "../../score/wall-time.ts";
 import { duration } from "../../system/text/duration.ts";
 import { Counting } from "../html/blame.tsx";
-import { FindingCard } from "../html/findings.tsx";
+import { Findings } from "../html/findings.tsx";
 import { publishable } from "../html/publishable.ts";
 import { ScoreTable } from "../html/tables.tsx";
 import type { Scored } from "../score-result.ts";
@@ -59,13 +59,11 @@ function scoreRegions(session: Session): Record<string, string> {
       </>
     ),
     findings: (
-      <ol class="cards">
-        {candidates.map((finding, index) => (
-          <FindingCard finding={finding} trials={1}>
-            <FindingForm id={finding.id} number={index + 1} />
-          </FindingCard>
-        ))}
-      </ol>
+      <Findings
+        findings={candidates}
+        trials={1}
+        form={({ id }, index) => <FindingForm id={id} number={index + 1} />}
+      />
     ),
     ...Object.fromEntries(failures.map((failure) => [`cause ${failure.id}`, <Counting failure={failure} />])),
   });

@@ -68,7 +68,8 @@ export function serveReview(
   async function page(key: string | undefined): Promise<Response> {
     const html = (text: string, status = 200): Response =>
       new Response(text, { status, headers: { "content-type": "text/html; charset=utf-8" } });
-    if (key === undefined) return html(noticePage("No attempt has a trial that can be opened.", queue));
+    if (key === undefined)
+      return html(noticePage("No attempt of this run has a log, so there is nothing to review.", queue));
     try {
       const trial = await queue.open(key);
       return html(await reviewPage(key, trial, queue, stateOf(key, trial)));
