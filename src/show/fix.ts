@@ -89,7 +89,8 @@ function summaryOf({ changes, obstacles }: Fix): string {
 function reasonOf({ by, verdict, leftOut, clearsAudit, rerun }: FixChange, { arm, obstacles }: Fix): string {
   const tried =
     rerun &&
-    rerun.before.of + rerun.after.of > 0 &&
+    rerun.before.of > 0 &&
+    rerun.after.of > 0 &&
     `In fresh attempts, ${rerun.before.troubled} of ${rerun.before.of} ran into it or failed without the patch, and ${rerun.after.troubled} of ${rerun.after.of} with it.`;
   if (leftOut) return [leftOutText(leftOut), tried].filter(Boolean).join(" ");
   const untried =

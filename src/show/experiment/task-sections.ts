@@ -63,7 +63,7 @@ export function effortSection({ arms, tasks }: Pick<ReportResult, "arms" | "task
     ...withDocs.map(({ columns }) => spreadCell(columns[key], FIGURE_WORDS[key].show)),
   ]);
   return tableSection("Effort", headOf("", withDocs), rows, [
-    "Every attempt with docs passed, so what is left to compare is what a pass took. Each figure is a mean over attempts.",
+    `Every attempt with docs passed, ${withDocs.length > 1 ? "so what is left to compare" : "and this"} is what a pass took. Each figure is a mean over attempts.`,
   ]);
 }
 

@@ -116,12 +116,12 @@ function Call({ call: { route, status, sent }, other, message, didWork }: CallPr
 
 export function Patch({ patch: { file, proven, rerun, edits } }: { patch: FindingPatch }): JSX.Element {
   const tried =
-    rerun && rerun.before.of + rerun.after.of > 0
+    rerun && rerun.before.of > 0 && rerun.after.of > 0
       ? `Fresh attempts ran into the fault or failed in ${rerun.before.troubled} of ${rerun.before.of} without it, and in ${rerun.after.troubled} of ${rerun.after.of} with it.`
-      : "No agent has tried it.";
+      : "It has not been tried on fresh attempts.";
   const caption = (
     <>
-      The patch, from <code>{file}</code>. <strong>{proven ? "Proven." : "Not proven."}</strong> {tried}
+      The patch, from <code>{file}</code>. <strong>{proven ? "Proven." : "Not proven."}</strong>
     </>
   );
   return (
@@ -144,6 +144,7 @@ export function Patch({ patch: { file, proven, rerun, edits } }: { patch: Findin
           </>
         ))}
       </div>
+      <p class="note">{tried}</p>
     </Part>
   );
 }

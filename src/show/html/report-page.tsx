@@ -159,7 +159,9 @@ function Statistics({ report, result }: { report: Report; result: ReportResult }
           <Sections of={passHatKSection(arms).map(({ title, notes }) => ({ title, notes }))}>
             <PassHatKCharts arms={arms} />
           </Sections>
-          <Sections of={[...outcomesSection(arms), ...tasksSection(arms, tasks), ...repairsSection(arms)]} />
+          <Sections
+            of={[...outcomesSection(arms), ...tasksSection(arms, tasks, result), ...repairsSection(arms)]}
+          />
         </Fold>
       )}
       <FoldOf
