@@ -51,7 +51,9 @@ export function tasksSection(
   const [scenario, another] = new Set(runs.map(({ experiment }) => experiment?.scenario));
   if (scenario && !another && worth.some(({ task, tells }) => tells === "failed_by_all" && wasChecked(task)))
     notes.push(`\`pdesk check ${shellWord(scenario)}\` tests whether a task can be passed at all.`);
-  return names.length > 1 || notes.length > 0 ? tableSection("Passes by task", head, rows, notes) : [];
+  return names.length > 1 || (notes.length > 0 && names.every(wasChecked))
+    ? tableSection("Passes by task", head, rows, notes)
+    : [];
 }
 
 /** What a report leads with where every attempt with docs passed. */
