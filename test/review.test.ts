@@ -200,7 +200,7 @@ test("every field reaches every form of score and report, and a finding can be d
       print("--markdown"),
       print("--json"),
     ]);
-    const html = readFileSync(join(cwd, `${command[0]}.html`), "utf8");
+    const html = readFileSync(join(cwd, `${command[0]}.html`), "utf8").replace(/<[^>]*>/g, "");
     for (const [form, text] of Object.entries({ terminal, markdown, json, html })) {
       const missing = [...typed, ...(form === "json" ? asData : worded)].filter((each) => !text.match(each));
       expect([command[0], form, missing]).toEqual([command[0], form, []]);

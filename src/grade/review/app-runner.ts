@@ -71,7 +71,7 @@ export function appRunner(options: BenchOptions): AppRunner {
 
   const carryOut = async (subject: Subject, order: AppOrder, command: string | undefined): Promise<void> => {
     const own = current?.log === subject.log && current.bench?.app ? current : undefined;
-    if (order === "stop") return own && (await stop(own));
+    if (order === "stop") return own && (await (own.cancel.signal.aborted ? close() : stop(own)));
     if (order === "start" && own?.running?.alive()) return;
     await start(own ?? (await open(subject, true)), order, command);
   };
@@ -91,8 +91,8 @@ export function appRunner(options: BenchOptions): AppRunner {
         .then(() => carryOut(subject, order, command))
         .catch(async (error: unknown) => {
           if (current?.cancel.signal.aborted) return await close();
-          if (current)
-            Object.assign(current, { phase: current.copy ? "stopped" : "idle", failure: asFailure(error) });
+          current ??= { log: subject.log, cancel: new AbortController(), phase: "idle", output: [] };
+          Object.assign(current, { phase: current.copy ? "stopped" : "idle", failure: asFailure(error) });
         })
         .catch(() => undefined);
       return turn;

@@ -22,6 +22,7 @@ import { conclusionSentence } from "../experiment/sentences.ts";
 import { summaryOf } from "../experiment/summary.ts";
 import { effortByTaskSection, effortSection, tasksSection } from "../experiment/task-sections.ts";
 import { trendOf } from "../experiment/trend.ts";
+import { reviewSection } from "../review-section.ts";
 import { PassHatKCharts, RateChart, SpreadCharts } from "./experiment-charts.tsx";
 import { Findings } from "./findings.tsx";
 import { Caveats, Fold, FoldOf, type Links, type Page, type Part } from "./frame.tsx";
@@ -177,6 +178,7 @@ function Statistics({ report, result }: { report: Report; result: ReportResult }
       {hasRates && (
         <FoldOf title="Failures, voids and doubts" of={[...hintSections(hints), ...remarkSections(arms)]} />
       )}
+      <FoldOf title="Reviews" of={reviewSection(result.reviews ?? [])} />
       <FoldOf title="Who built, ran and judged" of={whoSection(runs.filter(({ path }) => path !== ""))} />
     </>
   );

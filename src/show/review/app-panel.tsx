@@ -134,6 +134,7 @@ function Standing({ app }: { app: AppState }): JSX.Element {
   const keys = withheld?.length
     ? `This copy began without ${withheld.join(", ")}.`
     : "None of its files holds a key.";
+  const taken = phase === "running" ? (bench?.enclosure.portsLostToCallers() ?? []) : [];
   const text = masked(failure ? `${failure.message} ${failure.remedy}` : sentences[phase]);
   return (
     <>
@@ -145,6 +146,12 @@ function Standing({ app }: { app: AppState }): JSX.Element {
           </a>
         )}
       </p>
+      {taken.length > 0 && (
+        <p class="alert">
+          pdesk has found another program on port {taken.join(" and ")}. While that runs, whatever the app's
+          page asks of that port goes to it and not to the app.
+        </p>
+      )}
       {bench?.doubts.map((doubt) => (
         <p class="alert">{doubt}</p>
       ))}
