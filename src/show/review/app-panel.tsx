@@ -25,7 +25,6 @@ const ORDERS: Record<AppOrder, string> = {
 /** The reviewer's means of trying the built app. */
 export function AppPanel({ access, Region }: { access: AppAccess; Region: RegionOf }): JSX.Element {
   const { obstacle, scenarioFile, signing } = access;
-  const { scheme: usual = "" } = signing;
   return (
     <section id="the-app">
       <h2>The app</h2>
@@ -56,6 +55,14 @@ export function AppPanel({ access, Region }: { access: AppAccess; Region: Region
       <Region name="sandbox" />
       <p id="act" class="note" role="status" />
       <Region name="traffic" />
+      {signing?.scheme && <ProbePanel usual={signing.scheme} Region={Region} />}
+    </section>
+  );
+}
+
+function ProbePanel({ usual, Region }: { usual: string; Region: RegionOf }): JSX.Element {
+  return (
+    <>
       <h3>Webhook probes</h3>
       <Region name="receivers" />
       <details>
@@ -84,7 +91,7 @@ export function AppPanel({ access, Region }: { access: AppAccess; Region: Region
       </details>
       <p id="probe" class="note" role="status" />
       <Region name="probes" />
-    </section>
+    </>
   );
 }
 

@@ -41,8 +41,8 @@ export interface AppAccess {
   scenarioFile?: string;
   /** Whether the API is pdesk's own, so that its world can be served with no command of the user's. */
   isMock: boolean;
-  /** How the scenario signs its webhooks. */
-  signing: SchemeChoice;
+  /** How the scenario signs its webhooks. Absent for a built-in one that has no API to send any. */
+  signing?: SchemeChoice;
   whatToSee?: Record<number, string>;
 }
 
@@ -97,7 +97,7 @@ export async function accessTo(log: string, options: TrialOptions): Promise<AppA
   const builtin = options.builtins.get(id ?? options.defaultScenario);
   const known: AppAccess = {
     isMock: builtin?.mock !== undefined,
-    signing: { scheme: builtin?.mock ? "sandbox" : "standard" },
+    signing: builtin ? builtin.mock && { scheme: "sandbox" } : { scheme: "standard" },
     whatToSee: builtin?.whatToSee,
   };
   if (!manifest) {

@@ -18,13 +18,13 @@ export const ProbeTarget = v.union([
 export async function probe(
   target: v.InferOutput<typeof ProbeTarget>,
   { bench, ownUrl }: AppState,
-  signing: SchemeChoice,
+  signing: SchemeChoice | undefined,
   now: number,
 ): Promise<Review["probes"]> {
   const isKnown = "receiver" in target;
   const receiver = isKnown
     ? bench?.workbench.receivers?.(ownUrl).find(({ id }) => id === target.receiver)
-    : { ...target, scheme: chooseScheme(target.scheme === signing.scheme ? signing : target) };
+    : { ...target, scheme: chooseScheme(target.scheme === signing?.scheme ? signing : target) };
   if (!receiver) throw usageError("no_receiver", "The app no longer has this receiver.", "Pick another.");
   const address = parseReceiverUrl(receiver.url.trim());
   const send = isKnown ? bench?.enclosure.fetch : undefined;
