@@ -21,6 +21,12 @@ let cwd;
 let report;
 beforeAll(async () => {
   [cwd, browser] = await Promise.all([scenarioExperiment({ html: "FFFP", full: "PPPU" }), openBrowser()]);
+  const checks = join(cwd, "out/trials/html-1.trial/checks/1");
+  const result = JSON.parse(readFileSync(join(checks, "result.json"), "utf8"));
+  result.checks[4].screenshot = "outcome-5.png";
+  writeFileSync(join(checks, "result.json"), JSON.stringify(result));
+  const app = await browser.newPage();
+  await app.screenshot({ path: join(checks, "outcome-5.png"), clip: { x: 0, y: 0, width: 64, height: 32 } });
   report = await open(["report", join(cwd, "out")]);
 });
 afterAll(() => browser[Symbol.asyncDispose]());
@@ -43,6 +49,15 @@ const unfold = (page) =>
   page.locator("details").evaluateAll((folds) => {
     for (const fold of folds) fold.open = true;
   });
+const pictureWidth = (page) =>
+  page
+    .locator("img:visible")
+    .first()
+    .evaluate(async (image) => {
+      image.scrollIntoView();
+      await image.decode();
+      return image.naturalWidth;
+    });
 const textOf = (page, selector) => page.locator(selector).innerText();
 const fetched = (path, more) => ({
   evt: "docs_request",
@@ -107,7 +122,7 @@ test("a cell leads to its attempts and each to its view, and Back returns", asyn
   await report.goBack();
   expect(await heading(report)).toBe(title);
   await report.locator("#findings").getByRole("link", { name: "html #1" }).first().click();
-  expect(await heading(report)).toBe("html #1");
+  expect([await heading(report), await pictureWidth(report)]).toEqual(["html #1", 64]);
   await report.goBack();
 });
 
@@ -143,7 +158,7 @@ test("the map says what each arm read, what nobody did, and the dead ends", asyn
   // One trial asked for it as Markdown, and three as HTML.
   expect(await row("/docs/quickstart")).toMatch(/\s0\s+4 of 4 trials\s+4 times/);
   expect(await textOf(report, "#docs")).toMatch(
-    /Never read[\s\S]*\/docs\/webhooks\n[\s\S]*Dead ends[\s\S]*\/llms.txt\s+4 of 4 trials/,
+    /Never read[\s\S]*\/docs\/webhooks\n[\s\S]*Dead ends[\s\S]*\/llms.txt\s+as llms\s+4 of 4 trials/,
   );
 });
 
@@ -204,13 +219,16 @@ test("a folder has a page an attempt, and a new report replaces only what pdesk 
     `file://${cwd}/site/attempts/attempt-html-1.html`,
     "html #1",
   ]);
+  expect(await pictureWidth(page)).toBe(64);
   await page.getByRole("link", { name: "Attempts at parts-desk in html" }).click();
   expect(await heading(page)).toBe("Attempts at parts-desk in html");
 
   const attempts = join(cwd, "site/attempts");
   expect(readdirSync(attempts).length).toBe(8);
   cpSync(join(attempts, "attempt-html-1.html"), join(attempts, "attempt-kept.html"));
+  writeFileSync(join(cwd, "site/pictures/pdesk-logo.png"), "ours");
   await open(["score", "out/trials/full-1.log"], { target: "site/" });
+  expect(readdirSync(join(cwd, "site/pictures"))).toEqual(["pdesk-logo.png"]);
   expect(readdirSync(attempts).toSorted()).toEqual(["attempt-full-1.html", "attempt-kept.html"]);
 
   const own = folder({ "index.html": "<!doctype html>Our home page" });
@@ -234,7 +252,7 @@ test("trials made by hand get the same page, where one that is not checked is no
     "1 not checked",
   ]);
   await unfold(page);
-  const [first, second] = await page.locator("#details .score tbody tr").allInnerTexts();
+  const [first, second] = await page.locator("#attempts .score tbody tr").allInnerTexts();
   expect(first).toMatch(/html-1[\s\S]*55,250\s+from the transcript\s+5 \/ 3\s+from the server's log/);
   expect(second).toMatch(/docs-mcp\s+mode full\s+n\/a\s+n\/a\s+at least 3 \/ 1/);
   expect(await textOf(page, "#details")).toMatch(/anecdote[\s\S]*docs-mcp.log, line 4/);
@@ -261,7 +279,7 @@ test("trials made by hand get the same page, where one that is not checked is no
 test.each(["report", "compare"])(
   "on the page of %s, text stays text, keys are masked and caveats show",
   async (command) => {
-    const leak = `${MARKUP} API_KEY=${USERS_KEY} /home/kim/app`;
+    const leak = `${MARKUP} API_KEY=${USERS_KEY} /home/kim/app /srv/kim/pdesk-a1B2c3/workspace/a.js`;
     const more = () => ({
       reason: leak,
       flags: [leak],
@@ -272,13 +290,15 @@ test.each(["report", "compare"])(
       ...rows(MARKUP, { [leak]: "PVFF", b: "PP" }, more),
     ];
     const page = await open([command, "out"], {
-      where: folder(experiment("out", attempts)),
+      where: folder(
+        experiment("out", attempts, { inputs: { agent: { name: "cmd", command: "node /opt/kim/go.js" } } }),
+      ),
       exit: command === "compare" ? 3 : 0,
     });
     expect(await page.locator("img, script").count()).toBe(0);
-    expect(await textOf(page, "main")).toContain(`${MARKUP} API_KEY=[masked:key] ~/app`);
+    expect(await textOf(page, "main")).toContain(`${MARKUP} API_KEY=[masked:key] ~/app workspace/a.js`);
     expect(await textOf(page, "#details")).toMatch(/Caveats[\s\S]*unfinished/);
-    expect(page.source).not.toMatch(new RegExp(`${USERS_KEY}|home.kim`));
+    expect(page.source).not.toMatch(new RegExp(`${USERS_KEY}|\\bkim\\b`));
     await unfold(page);
     expect(await widthOnPhone(page)).toBe(390);
   },

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { orElse } from "../system/or-else.ts";
 import { decodeText } from "../system/text/decode.ts";
 import { CheckResult } from "./formats/check.ts";
 import { type LeftOut, Seal } from "./formats/seal.ts";
@@ -14,6 +15,18 @@ export function latestCheck(trialFolder: string): CheckResult | undefined {
     if (result) return result;
   }
   return undefined;
+}
+
+const PNG = Buffer.from("\x89PNG", "latin1");
+
+/** A screenshot of the newest check. It may be published, so a link, or a file that is no picture, gives nothing. */
+export function latestScreenshot(trialFolder: string, name: string): Uint8Array | undefined {
+  const folder = newestFirst(join(trialFolder, "checks")).find((each) =>
+    existsSync(join(each, "result.json")),
+  );
+  const file = folder && join(folder, basename(name));
+  const bytes = orElse(() => (file && lstatSync(file).isFile() ? readFileSync(file) : undefined), undefined);
+  return bytes?.subarray(0, PNG.length).equals(PNG) ? bytes : undefined;
 }
 
 /** What the newest submission changed of its starter, as a patch. Undefined where the task has no starter. */

@@ -15,6 +15,8 @@ export interface Use {
 }
 
 export interface MapRow extends ListedPage {
+  /** Of a dead end: what it was asked for as. A page may be there as HTML and not as Markdown. */
+  format?: string | null;
   /** One for each of the map's arms. Null where the arm's list of pages lacks it. */
   uses: (Use | null)[];
 }
@@ -73,8 +75,6 @@ export function docsMapOf(
       }
     return uses;
   };
-  const byPath = (uses: Map<string, Use[]>): MapRow[] =>
-    ranked(Array.from(uses, ([path, each]) => ({ path, source: null, uses: each })));
   const sent = tally(({ score }) => score?.read?.pages);
   const read = Array.from(sent, ([key, uses]): MapRow => {
     const isAbsent = (at: number): boolean =>
@@ -84,6 +84,9 @@ export function docsMapOf(
       uses: uses.map((use, at) => (use.times === 0 && isAbsent(at) ? null : use)),
     };
   });
+  const deadEnds = tally(({ score }) =>
+    score?.row.docs?.deadEndPaths.map(({ path, format, count }) => [JSON.stringify({ path, format }), count]),
+  );
   const all = arms.flatMap(({ trials }) => trials);
   const quoted = new Set(all.flatMap(({ score }) => [...(score?.read?.quoted ?? [])]));
   const isUnsure = ({ row, hasDocs, score }: Judged): boolean =>
@@ -95,8 +98,19 @@ export function docsMapOf(
       fullText: trials.filter(({ score }) => score?.read?.fullText).length,
     })),
     read: ranked(read),
-    others: byPath(tally(({ score }) => score?.read?.others)),
-    deadEnds: byPath(tally(deadEndsOf)),
+    others: ranked(
+      Array.from(
+        tally(({ score }) => score?.read?.others),
+        ([path, uses]) => ({ path, source: null, uses }),
+      ),
+    ),
+    deadEnds: ranked(
+      Array.from(deadEnds, ([key, uses]) => ({
+        ...(JSON.parse(key) as Pick<MapRow, "path" | "format">),
+        source: null,
+        uses,
+      })),
+    ),
     unread:
       unlisted === all.length
         ? null
@@ -104,14 +118,6 @@ export function docsMapOf(
     unlisted,
     unsure: sides.flatMap(({ attempts }) => scoredOf(attempts)).filter(isUnsure).length,
   };
-}
-
-/** A path that was asked for in two formats is one dead end. */
-function deadEndsOf({ score }: Judged): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { path, count } of score?.row.docs?.deadEndPaths ?? [])
-    counts.set(path, (counts.get(path) ?? 0) + count);
-  return counts;
 }
 
 function ranked(rows: readonly MapRow[]): MapRow[] {

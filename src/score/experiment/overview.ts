@@ -47,11 +47,20 @@ function isUnchecked({ row, status, score, contaminated }: Judged): boolean {
   return !row.checks?.length && !score.row.completion?.outcomes.some(({ judge }) => judge !== null);
 }
 
+/** The oldest first, or as they were named where one has no date. `began` is in milliseconds since the epoch. */
+export function inOrderOfTime(runs: Iterable<JudgedRun>): { run: JudgedRun; began: number | null }[] {
+  const dated = Array.from(new Set(runs), (run) => {
+    const time = run.experiment?.createdAt ?? run.attempts.find(({ row }) => row.startedAt)?.row.startedAt;
+    return { run, began: new Date(time ?? Number.NaN).toJSON() ? Number(time) : null };
+  });
+  return dated.every(({ began }) => began !== null)
+    ? dated.sort((a, b) => Number(a.began) - Number(b.began))
+    : dated;
+}
+
 /** The run that began last. Where some run has no date, it is the one that was named last. */
 export function latestOf(runs: readonly JudgedRun[]): { run: JudgedRun; isDated: boolean } | undefined {
-  const dateOf = ({ experiment, attempts }: JudgedRun): number =>
-    experiment?.createdAt ?? attempts.find(({ row }) => row.startedAt)?.row.startedAt ?? Number.NaN;
-  const isDated = runs.every((run) => !Number.isNaN(dateOf(run)));
-  const run = (isDated ? runs.toSorted((a, b) => dateOf(a) - dateOf(b)) : runs).at(-1);
+  const dated = inOrderOfTime(runs);
+  const [run, isDated] = [dated.at(-1)?.run, dated.every(({ began }) => began !== null)];
   return run && { run, isDated };
 }

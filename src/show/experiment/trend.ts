@@ -2,6 +2,7 @@ import { findingsAcross } from "../../findings/across-trials.ts";
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { changedInputName, changedInputs } from "../../record/runs/changed-inputs.ts";
 import type { ArmData } from "../../score/experiment/arm-report.ts";
+import { inOrderOfTime } from "../../score/experiment/overview.ts";
 import type { JudgedRun } from "../../score/experiment/run.ts";
 import { type TotalCost, totalCostOf } from "../../score/experiment/total-cost.ts";
 import type { Report } from "./json.ts";
@@ -25,12 +26,10 @@ export interface TrendStep {
   unlike: ("tasks" | "agents")[];
 }
 
-/** The runs in the order of time, or as they were given where one has no date. Empty for a single run. */
+/** Empty for a single run. */
 export function trendOf({ sides, arms }: Pick<Report, "sides" | "arms">): TrendStep[] {
-  const given = [...new Set(sides.map(({ run }) => run))];
-  if (given.length < 2) return [];
-  const dated = given.map((run) => ({ run, began: beganAt(run) }));
-  if (dated.every(({ began }) => began !== null)) dated.sort((a, b) => Number(a.began) - Number(b.began));
+  const dated = inOrderOfTime(sides.map(({ run }) => run));
+  if (dated.length < 2) return [];
   let earlier: MergedFinding[] | null = null;
   return dated.map(({ run, began }, at): TrendStep => {
     const scores = run.attempts.flatMap(({ score, hasDocs, contaminated }) =>
@@ -52,12 +51,6 @@ export function trendOf({ sides, arms }: Pick<Report, "sides" | "arms">): TrendS
       unlike: before ? unlikeIn(before, run) : [],
     };
   });
-}
-
-function beganAt({ experiment, attempts }: JudgedRun): number | null {
-  const first = attempts.reduce((least, { row }) => Math.min(least, row.startedAt ?? least), Infinity);
-  const time = experiment?.createdAt ?? first;
-  return Number.isNaN(new Date(time).getTime()) ? null : time;
 }
 
 function notIn(findings: readonly MergedFinding[], others: readonly MergedFinding[]): MergedFinding[] {

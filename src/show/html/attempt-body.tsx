@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { readEvidence, scoreEvidence } from "../../findings/score-trials.ts";
+import { latestScreenshot } from "../../record/check-results.ts";
 import { count } from "../../system/text/plural.ts";
 import { type ScoreRow, wordedScores } from "../score-result.ts";
 import { BlameCards, Counting, FailureCard } from "./blame.tsx";
@@ -18,12 +19,16 @@ export function hasView({ judged }: ListedAttempt): boolean {
 }
 
 /** Reads an attempt's files, and draws it. */
-export async function attemptBody({ judged, name }: ListedAttempt, _picture: PictureLink): Promise<Child> {
+export async function attemptBody({ judged, name }: ListedAttempt, picture: PictureLink): Promise<Child> {
   const [evidence] = judged.evidence ? [judged.evidence] : await readEvidence([judged.log ?? ""]);
   const scored = wordedScores(scoreEvidence(evidence ? [{ ...evidence, trial: name }] : []));
   const { rows, timelines } = publishable({ rows: scored.result.rows, timelines: scored.timelines() });
   const [[row], [entries = []]] = [rows, timelines];
   if (!row) return null;
+  const shots = (evidence?.check?.checks ?? []).flatMap(({ id, name: title, screenshot }) => {
+    const png = evidence?.folder && screenshot && latestScreenshot(evidence.folder, screenshot);
+    return png ? { caption: publishable(`${id}. ${title}`), src: picture(png) } : [];
+  });
   const cards = (failures: ScoreRow["iterationList"] | ScoreRow["uncountedFailures"]): JSX.Element => (
     <ul class="cards">
       {failures.map((failure) => (
@@ -38,6 +43,14 @@ export async function attemptBody({ judged, name }: ListedAttempt, _picture: Pic
     <>
       <ScoreTable rows={rows} />
       {row.completion && <OutcomesTable rows={rows} />}
+      <div class="columns">
+        {shots.map(({ caption, src }) => (
+          <figure class="chart">
+            <figcaption>{caption}</figcaption>
+            <img src={src} alt="The app, as the check saw it" width="100%" loading="lazy" />
+          </figure>
+        ))}
+      </div>
       <h2>Timeline</h2>
       <Timeline entries={entries} span={spanOf(entries)} />
       {row.blame && <h2>Blame</h2>}

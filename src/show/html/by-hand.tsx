@@ -27,17 +27,19 @@ export function pageOfTrials(scores: Scores, worded: ScoreResult): Page {
   );
   const logged = rowsWithLog(rows);
   const isAnecdote = [...Map.groupBy(rows, ({ arm }) => arm).values()].some(({ length }) => length === 1);
+  const belowGrid = (
+    <Fold title="Side by side" open={rows.length <= FEW_TRIALS}>
+      <ScoreTable rows={rows} />
+      {howToFill(rows).map((note) => (
+        <p class="note">
+          <Prose text={note} />
+        </p>
+      ))}
+      {rows.some(({ completion }) => completion) && <OutcomesTable rows={rows} />}
+    </Fold>
+  );
   const details = (
     <>
-      <Fold title="Side by side" open={rows.length <= FEW_TRIALS}>
-        <ScoreTable rows={rows} />
-        {howToFill(rows).map((note) => (
-          <p class="note">
-            <Prose text={note} />
-          </p>
-        ))}
-        {rows.some(({ completion }) => completion) && <OutcomesTable rows={rows} />}
-      </Fold>
       <FoldOf title="Tokens" of={tokensSection(rows)}>
         <TokensChart rows={rows} />
       </FoldOf>
@@ -64,6 +66,7 @@ export function pageOfTrials(scores: Scores, worded: ScoreResult): Page {
         ...reviewersCaveats(rows),
         ...warnings,
       ],
+      belowGrid,
       details,
       nameOf: (attempt) => names.get(attempt) ?? "",
     },

@@ -48,7 +48,9 @@ export function comparisonPage(data: CompareData): Page {
       },
       {
         question: `Should ${candidate} be promoted?`,
-        answer: `${result.promote ? "Yes." : "No."} ${result.reasons[0] ?? ""}`,
+        answer: result.promote
+          ? "Yes."
+          : `No, for the ${result.reasons.length > 1 ? "reasons" : "reason"} given below.`,
         more: "verdict",
       },
     ],

@@ -30,9 +30,9 @@ export function DocsMapView({ map: whole }: { map: DocsMap }): JSX.Element {
   return (
     <>
       <p class="lead">
-        {count(read.length, "page was", "pages were")} read
-        {unread?.length ? `, and ${count(unread.length, "other")} not` : ""}. A page counts as read when the
-        server sent it to the agent, in any format.
+        The logs show {count(read.length, "page")} opened
+        {unread?.length ? ` and ${grouped(unread.length)} unopened` : ""}. A page counts when the server sent
+        it to the agent, in any format.
       </p>
       {read.length > 0 && rows("Page", read, "blue")}
       <h3>{unreadTitle(whole)}</h3>
@@ -60,11 +60,12 @@ function UseRows({ first, rows, arms, colour }: UseRowsProps): JSX.Element {
   const shown = publishable(rows.slice(0, MOST_ROWS));
   const table = (some: readonly MapRow[]): JSX.Element => (
     <Table class="uses" head={[first, ...arms.map(({ name }) => name)]}>
-      {some.map(({ path, source, uses }) => (
+      {some.map(({ path, source, format, uses }) => (
         <tr>
           <th scope="row">
             <code>{path}</code>
             {source && <small>{source}</small>}
+            {format && <small>as {format}</small>}
           </th>
           {uses.map((use, at) => {
             const of = arms[at]?.trials ?? 0;
@@ -109,7 +110,7 @@ function Unread({ map: { unread, unlisted, unsure, arms } }: { map: DocsMap }): 
   if (!unread) return <p class="note">Not known, as no trial records which pages the docs had.</p>;
   const fullText = arms.reduce((sum, arm) => sum + arm.fullText, 0);
   const notes = [
-    unread.length === 0 && "Every listed page was read.",
+    unread.length === 0 && "None. Every listed page was read.",
     unread.length > 0 &&
       fullText > 0 &&
       `${count(fullText, "trial")} fetched llms-full.txt, which holds every page in one file.`,

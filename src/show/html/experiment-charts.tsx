@@ -51,7 +51,9 @@ function StripChart({ title, note, end: [full, fullText], strips }: StripChartPr
   return (
     <figure class="chart">
       <figcaption>{title}</figcaption>
-      <p class="legend">{note}</p>
+      <p class="legend">
+        <span>{note}</span>
+      </p>
       <div class="bars">
         {strips.map(({ label, marks, caption }) => (
           <>

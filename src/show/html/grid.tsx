@@ -64,9 +64,12 @@ function Tally({ attempts }: { attempts: readonly Judged[] }): JSX.Element {
   if (undetermined === scored) return <strong>{besides}</strong>;
   return (
     <>
-      <strong>
-        {grouped(passes)} of {grouped(scored)} passed
-      </strong>
+      <span>
+        <strong>
+          {grouped(passes)} of {grouped(scored)}
+        </strong>{" "}
+        passed
+      </span>
       {besides && <small>{besides}</small>}
     </>
   );

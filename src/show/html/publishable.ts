@@ -3,13 +3,24 @@ import { html } from "hono/html";
 import { printableLines } from "../../system/text/printable.ts";
 import { masked } from "../masked.ts";
 
-const HOME = /(?:\/home|\/Users|\b[A-Z]:\\Users)[/\\][^/\\\s"']+/g;
+const HOME = /(?:\/home|\/Users|\b[A-Z]:\\Users)[/\\][^/\\\s"']+|(?<![\w/.])\/root(?=\/)/g;
+/** What stands before the workspace, in the temporary folder that pdesk made for a trial. */
+const SCRATCH = /(?<![\w/.~-])(?:\/[\w.@+-]+){1,12}\/pdesk-[A-Za-z\d]{6}\/(?=workspace\b)/g;
+const FOLDERS_OF_PATH =
+  /(?<![\w/.~$}"']|without:)\/(?:[^\s"'/]+\/)+(?=[^\s"'/])|(?<=(?:^|\s)["'])\/(?:[^"'/]+\/)+(?=[^"'/])/g;
 
 /** A copy fit for a page: keys masked, control characters spelled out, and files named without their machine's folders. */
 export function publishable<Data>(data: Data): Data {
-  return masked(data, (text, key) =>
-    printableLines(key === "file" ? text.replace(/^.*[/\\]/, "") : text).replace(HOME, "~"),
-  );
+  return masked(data, (text, key) => {
+    const short =
+      key === "file" ? text.replace(/^.*[/\\]/, "") : key === "agent" ? commandWithoutFolders(text) : text;
+    return printableLines(short).replace(SCRATCH, "").replace(HOME, "~");
+  });
+}
+
+/** For a command that the user typed. In other text, a word that begins with a slash may be a page or an API's path. */
+export function commandWithoutFolders(command: string): string {
+  return command.replace(FOLDERS_OF_PATH, "");
 }
 
 /**

@@ -11,7 +11,7 @@ import { publishable } from "./publishable.ts";
 import { withTermsExplained } from "./terms.tsx";
 
 /** What one file holds of attempts, so that it can still be mailed and opens at once. */
-export const FILE_LIMITS = { megabytes: 15, attempts: 50 };
+export const FILE_LIMITS = { megabytes: 20, attempts: 50 };
 export const INDEX = "index.html";
 export const ATTEMPTS_FOLDER = "attempts";
 

@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { inOrderOfTime } from "../../score/experiment/overview.ts";
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import type { ReportResult } from "../../score/experiment/report-format.ts";
 import { nameList } from "../../system/text/name-list.ts";
@@ -43,15 +44,18 @@ const EVIDENCE = ["attempts", "findings", "details", "details"];
 export interface Additions {
   addendum?: Addendum;
   caveats?: readonly string[];
+  belowGrid?: Child;
   /** Folds of their own. */
   details?: Child;
   nameOf?: AttemptNamer;
 }
 
 export function reportPage(report: Report, additions: Additions = {}): Page {
-  const { addendum, caveats = [], details, nameOf } = additions;
+  const { addendum, caveats = [], belowGrid, details, nameOf } = additions;
   const result = publishable(reportAsJson(report));
-  const { sides } = report;
+  const sides = inOrderOfTime(report.sides.map(({ run }) => run)).flatMap(({ run }) =>
+    report.sides.filter((side) => side.run === run),
+  );
   const grid = gridOf(sides, nameOf);
   const attempts = sides.flatMap((side) => side.attempts);
   const answeredFor = (report.latest?.report ?? report).sides.flatMap((side) => side.attempts);
@@ -65,8 +69,12 @@ export function reportPage(report: Report, additions: Additions = {}): Page {
       picture: at === 0 && answeredFor.length > 0 && <Marks attempts={answeredFor} />,
     })),
     parts: (links) => [
-      ...findingsPart(result, links),
-      ...gridPart(grid, links, <Differences report={report} />),
+      ...findingsPart(
+        result,
+        links,
+        sides.some(({ run }) => run !== sides[0]?.run),
+      ),
+      ...gridPart(grid, links, belowGrid ?? <Differences report={report} />),
       ...docsPart(sides),
       ...trendPart(report),
       ...addendumPart(addendum),
@@ -103,8 +111,17 @@ function titleOf(
   return { title: names ? `${subject}: ${names}` : subject, about: about.filter(Boolean).join(", ") };
 }
 
-function findingsPart({ findings, trialsWithDocs }: ReportResult, links: Links): Part[] {
-  const content = <Findings findings={findings} trials={trialsWithDocs} attemptLink={links.trial} />;
+function findingsPart({ findings, trialsWithDocs }: ReportResult, links: Links, hasTrend: boolean): Part[] {
+  const content = (
+    <>
+      {hasTrend && (
+        <p class="lead">
+          These are from all the runs. <a href="#trend">The trend</a> says which are no longer seen.
+        </p>
+      )}
+      <Findings findings={findings} trials={trialsWithDocs} attemptLink={links.trial} />
+    </>
+  );
   const isShown = trialsWithDocs > 0 || findings.length > 0;
   return isShown ? [{ id: "findings", name: "Findings", title: "Findings", content }] : [];
 }

@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Comparison } from "../../score/experiment/comparison-format.ts";
 import { verdictLines } from "../experiment/comparison-sections.ts";
+import { commandWithoutFolders } from "./publishable.ts";
 
 /** One arm against another, with its tests. */
 export function Verdict({
@@ -24,7 +25,7 @@ export function Verdict({
       </ul>
       {rerun.length > 0 && <p class="note">To run again what fell at face value:</p>}
       {rerun.map((command) => (
-        <pre>{command}</pre>
+        <pre>{commandWithoutFolders(command)}</pre>
       ))}
     </section>
   );
