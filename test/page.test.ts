@@ -190,7 +190,7 @@ test("several runs stand in the order of time, with the findings that went and w
     /^later\s+2026-05-29[\s\S]*\$4\.00[\s\S]*No longer seen: .*authentication.md[\s\S]*agent \(name\)/,
   );
   expect(await textOf(page, "#trend")).toMatch(
-    /not tested against each other[\s\S]*differ in their agents[\s\S]*out\s+25% \(1% to 81%\)\s+later\s+100%/,
+    /not tested against each other[\s\S]*differ in their agents[\s\S]*out\s+25%\s+\(1% to 81%\)\s+later\s+100%/,
   );
   expect(page.source).not.toContain(cwd);
   expect(page.source.toLowerCase()).not.toContain(cwd.split("/").at(-1).toLowerCase());

@@ -23,12 +23,17 @@ const NO_DOCS = Bun.SHA256.hash("", "hex");
 export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Promise<JudgedRun> {
   const attempts: Judged[] = [];
   for (const recorded of rows) {
-    const { attempt: row, arm, harborReason } = recorded;
+    const { attempt: row, arm, harborReason, transcripts } = recorded;
     const trial =
       row.log === undefined || row.status === "void" ? undefined : await scoreLog(row.log, recorded);
     const judged = judge(row, arm, trial);
     const debrief = isInside(row.trial ?? "") ? debriefCharge(recorded.folder, row) : undefined;
-    attempts.push({ ...judged, ...(harborReason && { harborReason }), ...(debrief && { debrief }) });
+    attempts.push({
+      ...judged,
+      ...(transcripts && { transcripts }),
+      ...(harborReason && { harborReason }),
+      ...(debrief && { debrief }),
+    });
   }
   const hasSetAside = [...new Set(rows.map(({ folder }) => folder))].some((folder) =>
     existsSync(join(folder, SET_ASIDE)),

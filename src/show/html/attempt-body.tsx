@@ -20,7 +20,9 @@ export function hasView({ judged }: ListedAttempt): boolean {
 
 /** Reads an attempt's files, and draws it. */
 export async function attemptBody({ judged, name }: ListedAttempt, picture: PictureLink): Promise<Child> {
-  const [evidence] = judged.evidence ? [judged.evidence] : await readEvidence([judged.log ?? ""]);
+  const [evidence] = judged.evidence
+    ? [judged.evidence]
+    : await readEvidence([judged.log ?? ""], judged.transcripts);
   const scored = wordedScores(scoreEvidence(evidence ? [{ ...evidence, trial: name }] : []));
   const { rows, timelines } = publishable({ rows: scored.result.rows, timelines: scored.timelines() });
   const [[row], [entries = []]] = [rows, timelines];

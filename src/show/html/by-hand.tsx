@@ -61,7 +61,7 @@ export function pageOfTrials(scores: Scores, worded: ScoreResult): Page {
       caveats: [
         isAnecdote
           ? "One trial in an arm is an anecdote: agents vary from run to run."
-          : "These trials were chosen by hand, so the arms may differ in more than their docs.",
+          : "These trials were chosen by hand, so a figure or a test holds only if none was left out and they differ in nothing but their arm.",
         ...(rows.some(({ sources }) => sources.errors === "proposed") ? [BY_RULE] : []),
         ...reviewersCaveats(rows),
         ...warnings,

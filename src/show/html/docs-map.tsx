@@ -12,6 +12,7 @@ const OPEN_ROWS = 12;
 const MOST_ROWS = 2000;
 const MOST_UNREAD = 10_000;
 const MOST_FOLDERS = 40;
+const IN_ORDER = new Intl.Collator("en", { numeric: true });
 
 /** Null where no trial has a log of its docs. */
 export function readDocsMap(sides: readonly Side[]): DocsMap | null {
@@ -119,7 +120,7 @@ function Unread({ map: { unread, unlisted, unsure, arms } }: { map: DocsMap }): 
     unsure > 0 && `For ${count(unsure, "trial")} the log is not whole, so what else was read is not known.`,
     unread.length > MOST_UNREAD && `The first ${grouped(MOST_UNREAD)} are listed.`,
   ];
-  const pages = publishable(unread.slice(0, MOST_UNREAD));
+  const pages = publishable(unread.slice(0, MOST_UNREAD)).sort((a, b) => IN_ORDER.compare(a.path, b.path));
   const list = (some: typeof pages): JSX.Element => (
     <ul class="paths">
       {some.map(({ path, quoted }) => (
@@ -133,16 +134,20 @@ function Unread({ map: { unread, unlisted, unsure, arms } }: { map: DocsMap }): 
   return (
     <>
       {notes.map((note) => note && <p class="note">{note}</p>)}
-      {pages.length > 2 * OPEN_ROWS
-        ? Array.from(byFolder(pages), ([folder, own]) => (
+      {pages.length > 2 * OPEN_ROWS ? (
+        <div class="folders">
+          {Array.from(byFolder(pages), ([folder, own]) => (
             <details class="folder">
               <summary>
                 <code>{folder}</code> <span class="quiet">{count(own.length, "page")}</span>
               </summary>
               {list(own)}
             </details>
-          ))
-        : pages.length > 0 && list(pages)}
+          ))}
+        </div>
+      ) : (
+        pages.length > 0 && list(pages)
+      )}
     </>
   );
 }

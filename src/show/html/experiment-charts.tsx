@@ -34,6 +34,7 @@ interface Strip {
   /** Null where there is no evidence, which is not drawn as zero. */
   marks: { line: Range; box: Range; tick?: number } | null;
   caption: string;
+  detail?: string | null;
 }
 
 interface StripChartProps {
@@ -55,7 +56,7 @@ function StripChart({ title, note, end: [full, fullText], strips }: StripChartPr
         <span>{note}</span>
       </p>
       <div class="bars">
-        {strips.map(({ label, marks, caption }) => (
+        {strips.map(({ label, marks, caption, detail }) => (
           <>
             <span class="label">{label}</span>
             <span class="strip" role="img" aria-label={`${label}: ${caption}`}>
@@ -65,7 +66,10 @@ function StripChart({ title, note, end: [full, fullText], strips }: StripChartPr
               )}
               {marks?.tick !== undefined && <i class="tick" style={`left:${across(marks.tick)}`} />}
             </span>
-            <span class="value">{caption}</span>
+            <span class="value">
+              {caption}
+              {detail && <small>{detail}</small>}
+            </span>
           </>
         ))}
         <span />
@@ -88,7 +92,8 @@ export function RateChart({
   const strips = arms.map(({ name, passHatKRange: { 1: rate }, rateInterval }) => ({
     label: name,
     marks: rate && rateInterval ? { line: rateInterval, box: rate } : null,
-    caption: rate && rateInterval ? `${rangeText(rate)} (${rangeText(rateInterval)})` : NOT_AVAILABLE,
+    caption: rate ? rangeText(rate) : NOT_AVAILABLE,
+    detail: rateInterval && `(${rangeText(rateInterval)})`,
   }));
   return (
     <StripChart

@@ -231,6 +231,17 @@ function reasonOf({ status, row, score, contaminated, reviewed }: Judged): strin
   return reason && shortened(oneLine(publishable(reason)), LONGEST_REASON);
 }
 
+/** How the report counts it, which its checks alone do not say where time ran out or it is contaminated. */
+export function ResultLine({ attempt }: { attempt: Judged }): JSX.Element {
+  const [result, reason] = [resultOf(attempt), reasonOf(attempt)];
+  return (
+    <>
+      <i class={`mark is-${result}`} /> {RESULTS[result]}
+      {reason && <small>{reason}</small>}
+    </>
+  );
+}
+
 /** The attempts of one cell, with the figures that any of them has. */
 export function CellView({ cell, link }: { cell: GridCell; link: ViewLink }): JSX.Element {
   const { listed, all } = cell;
@@ -241,13 +252,12 @@ export function CellView({ cell, link }: { cell: GridCell; link: ViewLink }): JS
       <Table class="listing" head={["Attempt", "Result", ...figures.map(([title]) => title)]}>
         {listed.map((attempt) => {
           const { judged } = attempt;
-          const [name, href, reason] = [publishable(attempt.name), link(attempt), reasonOf(judged)];
+          const [name, href] = [publishable(attempt.name), link(attempt)];
           return (
             <tr>
               <th scope="row">{href ? <a href={href}>{name}</a> : name}</th>
               <td>
-                <i class={`mark is-${resultOf(judged)}`} /> {RESULTS[resultOf(judged)]}
-                {reason && <small>{reason}</small>}
+                <ResultLine attempt={judged} />
               </td>
               {figures.map(([, of]) => (
                 <td>{of(judged) || NOT_AVAILABLE}</td>

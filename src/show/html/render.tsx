@@ -4,7 +4,7 @@ import { count, grouped } from "../../system/text/plural.ts";
 import { attemptBody, hasView, type PictureLink } from "./attempt-body.tsx";
 import { htmlDocument } from "./document.tsx";
 import { Frame, type Links, Overview, type Page, View } from "./frame.tsx";
-import { CellView, type ViewLink } from "./grid.tsx";
+import { CellView, ResultLine, type ViewLink } from "./grid.tsx";
 import { byWorth, type GridCell, type ListedAttempt } from "./listed-attempts.ts";
 import pageStyle from "./page.css" with { type: "text" };
 import { publishable } from "./publishable.ts";
@@ -92,13 +92,16 @@ function indexOf(page: Page, view: ViewLink, shortfall: Child): Child {
   );
 }
 
-function attemptView({ id, name, cell }: ListedAttempt, index: string, body: Child): Child {
+function attemptView({ id, name, cell, judged }: ListedAttempt, index: string, body: Child): Child {
   const trail: [string, string][] = [
     [`${index}#attempts`, "Report"],
     [`${index}#${cell.id}`, cellTitle(cell)],
   ];
   return (
     <View id={id} title={publishable(name)} trail={trail}>
+      <p>
+        <ResultLine attempt={judged} />
+      </p>
       {body}
     </View>
   );
