@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { readReport } from "../src/cli/show-report.ts";
-import { scoreAndBlame } from "../src/findings/score-trials.ts";
+import { scoreEvidence } from "../src/findings/score-trials.ts";
 import { runOfTrials } from "../src/score/experiment/by-hand.ts";
 import { comparisonsIn, reportOn } from "../src/score/experiment/report.ts";
 import { summaryOf } from "../src/show/experiment/summary.ts";
@@ -101,8 +101,8 @@ describe("can agents do it", () => {
   });
 
   test("a trial made by hand that nobody has checked is no failure", () => {
-    const score = scoreAndBlame(evidenceOf([sh("curl", "", 0, docs("/docs"))]));
-    const { can } = named({ ...reportOn([runOfTrials([{ score }])]), findings: [] });
+    const { trials } = scoreEvidence([evidenceOf([sh("curl", "", 0, docs("/docs"))])]);
+    const { can } = named({ ...reportOn([runOfTrials(trials)]), findings: [] });
     expect(can).toBe("Not known yet. 1 attempt has not been checked.");
   });
 
