@@ -12,6 +12,9 @@ const NOT_YET =
 const CONFIRMED = /confirmed|locked in/i;
 const SEAL =
   /(^|[^\w\s]|confirmed|requested)\s*((webhook|signature|hmac|status) )*verified( (by|via|from))?( an?)?( (signed|webhook|signature|hmac))*\W*(at\b.*|\d.*)?$/iu;
+const MONTH =
+  "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)";
+const SPELLED_DATE = new RegExp(String.raw`\b(\d\d? ${MONTH}|${MONTH}\.? \d\d?)\b(\.?,? \d{4}\b)?`, "gi");
 /** A badge or a heading. Anything longer is prose about how the app works. */
 const LONGEST_SIGN = 70;
 
@@ -97,9 +100,9 @@ function affirmations(text: string, words: RegExp): string[] {
     .filter((clause) => words.test(clause) && !REJECTED.test(clause) && !NOT_YET.test(clause));
 }
 
-/** "3 verified, 1 rejected" and "Rejected 1 Verified 3" both give 3. */
+/** "3 verified, 1 rejected" and "Rejected 1 Verified 3" both give 3. "Verified 3 May" gives 0. */
 export function verifiedCount(text: string): number {
-  const counts = text.split(CLAUSE_END).map((clause) => {
+  const counts = text.replace(SPELLED_DATE, "").split(CLAUSE_END).map((clause) => {
     const labelFirst = /^\D*(verified|rejected)/i.test(clause) || /verified[a-z ]*:/i.test(clause);
     const pattern = labelFirst
       ? /\bverified[a-z ]{0,20}:? ?(\d{1,4})(?![\w:/.-])/i

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { changesBetween } from "../../../grade/browser/text-changes.ts";
 import { saysStatus, tellsApart } from "./match-wording.ts";
-import { gainsSign } from "./status-wording.ts";
+import { gainsSign, verifiedCount } from "./status-wording.ts";
 
 test.each([
   ["Requested", "Confirmed ✓ Verified webhook", true],
@@ -20,6 +20,15 @@ test.each([
   ["Offers", "Offers\nFernway Genuine Parts", false],
 ])("from %j to %j gains a sign of verification: %p", (before, after, expected) => {
   expect(changesBetween(before, after).some(gainsSign)).toBe(expected);
+});
+
+test.each([
+  ["Order requested, signature verified 31 Dec 2026, 9:20:46 am", 0],
+  ["December 31, 2026 verified", 0],
+  ["Verified 3 on 31 Dec", 3],
+  ["Verified 12 decisions", 12],
+])("%j counts %d as verified", (text, count) => {
+  expect(verifiedCount(text)).toBe(count);
 });
 
 test.each([
