@@ -18,11 +18,14 @@ NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund --ig
 
 export PATH := $(CURDIR)/$(BUN_HOME)/node_modules/.bin:$(PATH)
 
-.PHONY: build release demo browser confinement test pins test-stacks test-peers test-install lint format bench clean
+.PHONY: build docs release demo browser confinement test pins test-stacks test-peers test-install lint format bench clean
 .DELETE_ON_ERROR:
 
 build: $(PACKAGES)
 	$(BUN) bin/build.ts
+
+docs: $(PACKAGES)
+	$(BUN) bin/docs.ts
 
 release: $(PACKAGES)
 	$(BUN) bin/release.ts

@@ -41,11 +41,7 @@ test("with the web off no lift is needed, and a short list is warned of", () => 
   });
 });
 
-test("the published schemas are current, and take the starter", async () => {
-  for (const name of ["questions", "report", "warehouse", "brief"])
-    expect(await Bun.file(join(PROJECT, `docs/live-${name}.schema.json`)).json()).toEqual(
-      liveJsonSchema(name),
-    );
+test("the published schemas take the starter", async () => {
   const isValid = new Ajv({ strict: false }).compile(liveJsonSchema("questions"));
   const starter = Bun.YAML.parse(await Bun.file(join(PROJECT, "eval-data/live/questions.yaml")).text());
   expect([isValid(starter), isValid({ ...starter, gates: 1 })]).toEqual([true, false]);

@@ -4,7 +4,7 @@ import { type ExitCode, reasonOf, usageError } from "../system/error.ts";
 import { setLogLevel } from "../system/log.ts";
 
 /** Every command takes these. */
-const LOG_FLAGS = {
+export const LOG_FLAGS = {
   quiet: { type: "boolean", description: "Leave out progress, and keep warnings and errors" },
   verbose: { type: "boolean", description: "Also show requests, connections and what an app prints" },
 } as const;
@@ -23,6 +23,8 @@ interface CommandSpec<Args extends ArgsDef> {
 }
 
 export interface Command {
+  /** What its help and its part of the manual are made from. */
+  about: Pick<CommandSpec<ArgsDef>, "description" | "args" | "examples" | "variadic">;
   help(): Promise<string>;
   run(rawArgs: string[]): Promise<ExitCode>;
 }
@@ -37,6 +39,7 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
   const misuse = misuseOf(spec.name);
 
   return {
+    about: spec,
     async help() {
       const usage = Bun.stripANSI(await renderUsage(definition)).replace(/ +$/gm, "");
       return [usage, "EXAMPLES", "", ...spec.examples.map((example) => `  ${example}`)].join("\n");

@@ -44,7 +44,7 @@ export default command({
     },
     port: {
       type: "string",
-      description: "Default: 8787, or the port of the trial being resumed; 0 picks a free one",
+      description: "The port; 0 picks a free one. Default: 8787, or that of the trial being resumed",
     },
     host: { type: "string", default: "127.0.0.1", description: "The address to bind" },
     log: {

@@ -1,12 +1,13 @@
 import * as v from "valibot";
+import { described } from "./scenario-fields.ts";
 import type { Tokens } from "./transcript.ts";
 
 /** US dollars for a million tokens of each kind. They are the user's: pdesk has no table of them, which would go stale. */
 export const Prices = v.object({
-  input: v.number(),
-  cacheWrite: v.number(),
-  cacheRead: v.number(),
-  output: v.number(),
+  input: described(v.number(), "Dollars for a million input tokens that were not cached."),
+  cacheWrite: described(v.number(), "Dollars for a million tokens written to the cache."),
+  cacheRead: described(v.number(), "Dollars for a million tokens read from the cache."),
+  output: described(v.number(), "Dollars for a million output tokens, reasoning included."),
 });
 
 export type Prices = v.InferOutput<typeof Prices>;

@@ -10,13 +10,15 @@ const OtherDocs = v.strictObject({
   skills: v.optional(described(oneOrMore(Text), "Other skills for the skills surface to serve.")),
 });
 
-const DeclaredArm = v.strictObject({
+export const DeclaredArm = v.strictObject({
   name: described(
     v.pipe(v.string(), v.regex(/^[A-Za-z\d][\w.+-]{0,39}$/, "is not up to 40 letters, digits and hyphens")),
-    "The arm's name, for --arms and the report.",
+    "The arm's name, for --arms and the report. It cannot be a mode or a word that --arms knows, except pointer, skills and signposts.",
   ),
   mode: v.optional(described(Text, "The surfaces that are on, such as html+llms. Default: html.")),
-  withhold: v.optional(described(oneOrMore(Text), "A page that is not served, or a list of them.")),
+  withhold: v.optional(
+    described(oneOrMore(Text), "A page that is not served, by URL path or source file, or a list of them."),
+  ),
   edits: v.optional(described(Text, "A folder of pages that replace or join those of docs.folder.")),
   docs: v.optional(
     described(OtherDocs, "Keys of docs to replace: folder, site, openapi, llms, mcp or skills."),
@@ -31,7 +33,9 @@ const DeclaredArm = v.strictObject({
     described(Text, "A file, such as AGENTS.md, to install as the agent's instructions."),
   ),
   hint: v.optional(described(Text, "A sentence to add to the prompt. {url} stands for the sandbox's URL.")),
-  prompt: v.optional(described(Text, "A request in place of the scenario's.")),
+  prompt: v.optional(
+    described(Text, "A request in place of the scenario's. An arm of a suite takes only a hint."),
+  ),
   env: v.optional(described(v.record(VariableName, Scalar), "Variables that only this arm's agent has.")),
   agent: v.optional(described(Text, "The agent that runs this arm, written as for --agent.")),
   model: v.optional(

@@ -17,10 +17,10 @@ export const VariableName = v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, "is not
 /** YAML reads 42 and true as a number and a boolean, where the writer meant what is typed. */
 export const Scalar = v.union([v.string(), v.number(), v.boolean()]);
 
-export const seconds = (what: string): v.GenericSchema<number> =>
+export const seconds = (what: string, more = ""): v.GenericSchema<number> =>
   described(
     v.pipe(v.number(), v.minValue(1, "is below 1"), v.maxValue(3600, "is above 3600")),
-    `How many seconds ${what}, from 1 to 3600.`,
+    `How many seconds ${what}, from 1 to 3600.${more}`,
   );
 
 export const oneOrMore = <Schema extends v.GenericSchema>(

@@ -1,7 +1,5 @@
 import { expect, test } from "bun:test";
-import published from "../../../docs/scenario.schema.json";
 import { parseScenario } from "./scenario-parser.ts";
-import { scenarioJsonSchema } from "./scenario-schema.ts";
 
 const START = "name: acme\nprompt: Build it\n";
 
@@ -87,29 +85,4 @@ test.each([
   expect(error.message).toContain(message);
   expect(error.remedy).toContain(remedy);
   expect(error.exitCode).toBe(2);
-});
-
-test("the published JSON Schema is the one that pdesk checks against", () => {
-  expect(published).toEqual(scenarioJsonSchema());
-});
-
-const { arms, outcomes, tasks } = published.properties;
-const step = outcomes.items.properties.evidence.items;
-
-test.each([
-  ["your-docs", published],
-  ["arms", arms.items.anyOf[1]],
-  ["suites", { properties: { ...tasks.anyOf[1].items.properties, outcomes: {} } }],
-  ["outcomes", step],
-  ["outcomes", step.properties.calls.anyOf[0].anyOf[1]],
-])("the manual's page %s lists every key", async (page, root) => {
-  const manual = await Bun.file(new URL(`../../../docs/${page}.md`, import.meta.url)).text();
-  const keysOf = (schema, prefix) =>
-    Object.entries(schema.properties ?? {}).flatMap(([key, child]) => {
-      const items = child.items === step ? {} : (child.items ?? {});
-      const inner = [...keysOf(child, `${prefix}${key}.`), ...keysOf(items, `${prefix}${key}[].`)];
-      return inner.length > 0 ? inner : [prefix + key];
-    });
-  expect(keysOf(root, "").length).toBeGreaterThan(2);
-  expect(keysOf(root, "").filter((key) => !manual.includes(`| \`${key}\` |`))).toEqual([]);
 });

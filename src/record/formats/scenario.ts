@@ -3,9 +3,13 @@ import { ArmEntry } from "./scenario-arm.ts";
 import { described, oneOrMore, seconds, Text, UrlPath, VariableName, WebAddress } from "./scenario-fields.ts";
 import { EvidenceStep } from "./scenario-step.ts";
 
-const Docs = v.strictObject({
-  folder: v.optional(described(Text, "A folder of .md and .mdx files, relative to this file.")),
-  site: v.optional(described(Text, "The real site, as a URL or a built folder. It is snapshotted once.")),
+export const Docs = v.strictObject({
+  folder: v.optional(
+    described(Text, "A folder of .md and .mdx files, relative to this file. Give this or site."),
+  ),
+  site: v.optional(
+    described(Text, "The real site, as a URL or a built folder. It is copied once, into site.snapshot."),
+  ),
   hosts: v.optional(
     described(v.array(WebAddress), "A list of the docs' production URLs, such as https://example.com/docs."),
     [],
@@ -51,12 +55,15 @@ const Docs = v.strictObject({
     "all",
   ),
   strict: v.optional(
-    described(v.boolean(), "true if the pages are complete, so that a broken link is the fault of the docs."),
+    described(
+      v.boolean(),
+      "true if the pages are complete, so that a broken link or an unreachable page is the fault of the docs.",
+    ),
     false,
   ),
 });
 
-const Api = v.strictObject({
+export const Api = v.strictObject({
   mock: v.optional(described(Text, "A mock API built into pdesk, named after its built-in scenario.")),
   upstream: v.optional(
     described(WebAddress, "The URL of your test server or mock, such as http://127.0.0.1:4010."),
@@ -87,17 +94,23 @@ const Api = v.strictObject({
   ),
 });
 
-const Fact = v.union([Text, v.strictObject({ text: Text, page: Text })]);
+const Fact = v.union([
+  Text,
+  v.strictObject({
+    text: described(Text, "The phrase."),
+    page: described(Text, "The one page that must hold the phrase, as in {text, page}."),
+  }),
+]);
 
 const Facts = v.optional(
   described(
     v.array(Fact),
-    "A list of phrases that those pages must hold: each quoted text, or {text, page}.",
+    "A list of phrases that those pages must hold in both HTML and Markdown: each quoted text, or {text, page}.",
   ),
   [],
 );
 
-const Outcome = v.strictObject({
+export const OutcomeEntry = v.strictObject({
   id: v.optional(
     described(
       v.pipe(v.number(), v.integer("is not a whole number"), v.minValue(1, "is below 1")),
@@ -118,12 +131,12 @@ const Outcome = v.strictObject({
   evidence: v.optional(
     described(
       v.pipe(v.array(EvidenceStep), v.minLength(1, "is empty"), v.maxLength(50, "has more than 50 steps")),
-      "A list of steps that show it: calls, text, a webhook probe, a command or a script.",
+      "A list of up to 50 steps that show that an app does it. Without any, a person judges the outcome.",
     ),
   ),
 });
 
-const KnownError = v.strictObject({
+export const KnownError = v.strictObject({
   error: described(
     v.union([
       v.pipe(v.string(), v.regex(/^([45]\d\d|[A-Za-z][\w.-]*)$/, "is neither a status nor a name")),
@@ -165,7 +178,7 @@ const TASK_KEYS = {
     ),
   ),
   reference: v.optional(
-    described(Text, "A folder with an app that passes. It is laid over the starter, if there is one."),
+    described(Text, "A folder with an app that must pass. It is laid over the starter, if there is one."),
   ),
   wrong: v.optional(
     described(
@@ -174,7 +187,7 @@ const TASK_KEYS = {
     ),
   ),
   outcomes: v.optional(
-    described(v.array(Outcome), "A list of outcomes, each with a title and evidence."),
+    described(v.array(OutcomeEntry), "A list of outcomes, each with a title and evidence."),
     [],
   ),
 };
@@ -213,8 +226,8 @@ export const ScenarioFile = v.pipe(
     runtimePrompt: v.optional(
       described(Text, "The request for an agent that has a mock's runtime MCP and no docs."),
     ),
-    docs: v.optional(described(Docs, "Where the docs come from: an indented folder or site key.")),
-    api: v.optional(described(Api, "The API behind the sandbox: an indented upstream, command or mock key.")),
+    docs: v.optional(described(Docs, "Where the docs come from. It needs a folder or site key.")),
+    api: v.optional(described(Api, "The API behind the sandbox. It needs an upstream, command or mock key.")),
     setup: v.optional(
       described(
         Text,
@@ -224,7 +237,12 @@ export const ScenarioFile = v.pipe(
     teardown: v.optional(
       described(Text, "A shell command that removes that account. It has those variables."),
     ),
-    grader: v.optional(described(Text, "A grader built into pdesk, named after its built-in scenario.")),
+    grader: v.optional(
+      described(
+        Text,
+        "A grader built into pdesk, named after its built-in scenario. It takes the place of evidence.",
+      ),
+    ),
     starter: TASK_KEYS.starter,
     test: TASK_KEYS.test,
     reference: TASK_KEYS.reference,
@@ -232,7 +250,7 @@ export const ScenarioFile = v.pipe(
     arms: v.optional(
       described(
         v.pipe(v.array(ArmEntry), v.minLength(1, "is empty"), v.maxLength(100, "has more than 100 arms")),
-        "A list of what `pdesk run` compares, the control first: each a mode, ship, or {name, …}.",
+        "A list of what `pdesk run` compares, the control first: each a mode, ship, or {name, …}. Default: html and full.",
       ),
     ),
     outcomes: TASK_KEYS.outcomes,
@@ -251,7 +269,7 @@ export type ScenarioConfig = v.InferOutput<typeof ScenarioFile>;
 export type TaskConfig = v.InferOutput<typeof TaskFile>;
 export type DocsConfig = v.InferOutput<typeof Docs>;
 export type ApiConfig = v.InferOutput<typeof Api>;
-export type Outcome = v.InferOutput<typeof Outcome> & { id: number };
+export type Outcome = v.InferOutput<typeof OutcomeEntry> & { id: number };
 export type KnownError = v.InferOutput<typeof KnownError>;
 
 export const NO_DOCS: DocsConfig = v.parse(Docs, {});

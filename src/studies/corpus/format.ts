@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { text, whole } from "../../record/formats/fields.ts";
+import { described } from "../../record/formats/scenario-fields.ts";
 import { isObject } from "../../system/json.ts";
 
 const MOST_TASKS = 1000;
@@ -61,52 +62,95 @@ const Files = v.pipe(
 );
 
 export const TaskCheck = v.variant("type", [
-  v.strictObject({ type: v.literal("file-exists"), path: Path }),
-  v.strictObject({ type: v.literal("file-missing"), path: Path }),
   v.strictObject({
-    type: v.literal("file-contains"),
+    type: described(
+      v.literal("file-exists"),
+      "A file is there. A name with no ending may also be a folder, and name/ must be one.",
+    ),
+    path: Path,
+  }),
+  v.strictObject({ type: described(v.literal("file-missing"), "Nothing is at that path."), path: Path }),
+  v.strictObject({
+    type: described(v.literal("file-contains"), "The file, of at most 64 MiB, has exactly that text in it."),
     path: FilePath,
     text: v.pipe(v.string(), v.nonEmpty("is empty, so every file would contain it")),
   }),
-  v.strictObject({ type: v.literal("file-unchanged"), path: FilePath }),
   v.strictObject({
-    type: v.literal("command"),
+    type: described(v.literal("file-unchanged"), "The file has the same bytes as at the start."),
+    path: FilePath,
+  }),
+  v.strictObject({
+    type: described(v.literal("command"), "The command, run by sh, ends in time with exit code 0."),
     command: v.pipe(text(30_000), v.excludes("\0", "holds a NUL character")),
     timeoutMs: v.optional(whole(1, DAY_MS), 60_000),
   }),
 ]);
 
 export const CorpusTask = v.strictObject({
-  id: v.pipe(
-    text(100),
-    // It names a folder of results, and `--only` takes a list of them.
-    v.regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u, "should be letters, digits, dots, dashes and underscores"),
+  id: described(
+    v.pipe(
+      text(100),
+      // It names a folder of results, and `--only` takes a list of them.
+      v.regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u, "should be letters, digits, dots, dashes and underscores"),
+    ),
+    "The task's name, in letters, digits, dots, dashes and underscores.",
   ),
-  title: text(500),
-  prompt: text(100_000),
-  files: v.optional(Files, {}),
+  title: described(text(500), "The task in a few words. The agent does not see it."),
+  prompt: described(
+    text(100_000),
+    "The request to the agent. pdesk also asks for a last line, `RESULT: done` or `RESULT: failed`, which decides nothing.",
+  ),
+  files: v.optional(
+    described(
+      Files,
+      "The files that the agent starts with: each path with its text. A file that starts with #! is executable.",
+    ),
+    {},
+  ),
   checks: v.optional(
-    v.pipe(v.array(TaskCheck), v.maxLength(MOST_CHECKS, `is over the limit of ${MOST_CHECKS} checks`)),
+    described(
+      v.pipe(v.array(TaskCheck), v.maxLength(MOST_CHECKS, `is over the limit of ${MOST_CHECKS} checks`)),
+      "The checks, which must all pass. A task needs one, or expectNoChange.",
+    ),
     [],
   ),
-  timeoutMs: v.optional(whole(1, DAY_MS), 180_000),
-  tags: v.optional(v.array(text(100)), []),
-  expectNoChange: v.optional(v.boolean(), false),
-  /** Files that only `command` checks find. The agent never sees them. */
-  checkFiles: v.optional(Files, {}),
-  /** Files that the agent is meant to change. Any other code that a `command` check runs is used as seeded. */
-  editable: v.optional(v.array(FilePath), []),
+  timeoutMs: v.optional(described(whole(1, DAY_MS), "The agent's time limit, in milliseconds."), 180_000),
+  tags: v.optional(described(v.array(text(100)), "Labels of your own. The agent does not see them."), []),
+  expectNoChange: v.optional(
+    described(
+      v.boolean(),
+      "true if no file may change and none may be added. Content is compared, so a commit or an ignore rule hides nothing.",
+    ),
+    false,
+  ),
+  checkFiles: v.optional(
+    described(
+      Files,
+      "Files that only command checks find, written as in `files`. The agent never sees them, but a repair is told what a failed command printed.",
+    ),
+    {},
+  ),
+  editable: v.optional(
+    described(
+      v.array(FilePath),
+      "The files that the agent is meant to change. Any other code that a command check runs is used as it was at the start.",
+    ),
+    [],
+  ),
 });
 
 export const CorpusFile = v.strictObject({
-  $schema: v.optional(v.string()),
-  format: v.optional(v.literal(1)),
-  name: text(100),
-  attempts: v.optional(whole(1, 10_000), 3),
-  tasks: v.pipe(
-    v.array(CorpusTask),
-    v.nonEmpty("is empty"),
-    v.maxLength(MOST_TASKS, `is over the limit of ${MOST_TASKS} tasks`),
+  $schema: v.optional(described(v.string(), "For your editor. pdesk ignores it.")),
+  format: v.optional(described(v.literal(1), "The version of this file format.")),
+  name: described(text(100), "The corpus's name in reports."),
+  attempts: v.optional(described(whole(1, 10_000), "The attempts at each task, unless --k is given."), 3),
+  tasks: described(
+    v.pipe(
+      v.array(CorpusTask),
+      v.nonEmpty("is empty"),
+      v.maxLength(MOST_TASKS, `is over the limit of ${MOST_TASKS} tasks`),
+    ),
+    "The tasks.",
   ),
 });
 

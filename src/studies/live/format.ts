@@ -18,15 +18,16 @@ import {
 } from "./market/format.ts";
 
 const Id = v.pipe(
-  v.union([v.string(), v.number()]),
+  described(
+    v.union([v.string(), v.number()]),
+    "A short name, which labels its answer and files. Default: q1, q2 and so on.",
+  ),
   v.transform(String),
   v.regex(/^[A-Za-z\d][\w-]{0,39}$/, "is not up to 40 letters, digits, - and _"),
 );
 
 const Question = v.strictObject({
-  id: v.optional(
-    described(Id, "A short name, which labels its answer and files. Default: q1, q2 and so on."),
-  ),
+  id: v.optional(Id),
   ask: described(text(4000), "The question, in the words that the subject is given."),
   lift: v.optional(
     described(v.boolean(), "True for the one question that is also asked with the web off."),
@@ -57,7 +58,12 @@ export const QuestionsFile = v.strictObject({
 });
 export type Question = v.InferOutput<typeof Question> & { id: string };
 
-const PUBLISHED = { questions: QuestionsFile, report: MarketReport, warehouse: WarehouseRow, brief: Brief };
+export const PUBLISHED = {
+  questions: QuestionsFile,
+  report: MarketReport,
+  warehouse: WarehouseRow,
+  brief: Brief,
+};
 
 export function liveJsonSchema(name: keyof typeof PUBLISHED): JsonSchema {
   return toJsonSchema(PUBLISHED[name], { target: "draft-07", typeMode: "input" });

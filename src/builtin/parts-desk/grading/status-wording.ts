@@ -102,12 +102,15 @@ function affirmations(text: string, words: RegExp): string[] {
 
 /** "3 verified, 1 rejected" and "Rejected 1 Verified 3" both give 3. "Verified 3 May" gives 0. */
 export function verifiedCount(text: string): number {
-  const counts = text.replace(SPELLED_DATE, "").split(CLAUSE_END).map((clause) => {
-    const labelFirst = /^\D*(verified|rejected)/i.test(clause) || /verified[a-z ]*:/i.test(clause);
-    const pattern = labelFirst
-      ? /\bverified[a-z ]{0,20}:? ?(\d{1,4})(?![\w:/.-])/i
-      : /(?<![\w:/.-])(\d{1,4}) (?:[a-z-]+ ){0,2}(?:signature-)?verified/i;
-    return Number(pattern.exec(clause)?.[1] ?? 0);
-  });
+  const counts = text
+    .replace(SPELLED_DATE, "")
+    .split(CLAUSE_END)
+    .map((clause) => {
+      const labelFirst = /^\D*(verified|rejected)/i.test(clause) || /verified[a-z ]*:/i.test(clause);
+      const pattern = labelFirst
+        ? /\bverified[a-z ]{0,20}:? ?(\d{1,4})(?![\w:/.-])/i
+        : /(?<![\w:/.-])(\d{1,4}) (?:[a-z-]+ ){0,2}(?:signature-)?verified/i;
+      return Number(pattern.exec(clause)?.[1] ?? 0);
+    });
   return counts.reduce((sum, each) => sum + each, 0);
 }

@@ -18,10 +18,18 @@ export type Brief = v.InferOutput<typeof Brief>;
 export const QueryPlan = v.object({
   kept: described(v.array(v.string()), "The queries that were searched."),
   dropped: v.optional(
-    described(v.array(v.object({ query: v.string(), reason: v.string() })), "The queries that were not."),
+    described(
+      v.array(
+        v.object({
+          query: described(v.string(), "The query."),
+          reason: described(v.string(), "Why it was dropped."),
+        }),
+      ),
+      "The queries that were not.",
+    ),
     [],
   ),
-  depth: v.picklist(["balanced", "thorough"]),
+  depth: described(v.picklist(["balanced", "thorough"]), "How deep the search went."),
 });
 export type QueryPlan = v.InferOutput<typeof QueryPlan>;
 
@@ -33,7 +41,7 @@ const Citation = v.object({
     text(200),
     "The evidence id that pdesk gave, a record's id, or one of the report's own `ledger`.",
   ),
-  url: v.nullish(v.string()),
+  url: v.nullish(described(v.string(), "The source's address.")),
   date: v.nullish(
     described(
       v.pipe(v.string(), v.regex(/^\d{4}-\d\d-\d\d/, "does not start as YYYY-MM-DD")),
@@ -41,32 +49,56 @@ const Citation = v.object({
     ),
   ),
   excerpt: v.nullish(described(Words, "The source's own words.")),
-  stance: v.nullish(described(v.picklist(["supports", "contradicts"]), "Default: supports.")),
+  stance: v.nullish(
+    described(
+      v.picklist(["supports", "contradicts"]),
+      "What the source says of the claim. Default: supports.",
+    ),
+  ),
 });
 export type Citation = v.InferOutput<typeof Citation>;
 
 const Candidate = v.object({
-  name: text(300),
+  name: described(text(300), "The company."),
   domain: v.nullish(described(v.string(), "The company's own domain.")),
-  geography: v.nullish(v.string()),
+  geography: v.nullish(described(v.string(), "Where the signal is.")),
   claim: described(Words, "What the sources say that the company did."),
-  status: v.picklist(["discovered", "verified", "uncertain", "contradicted"]),
-  statusReason: v.nullish(v.string()),
-  confidence: v.nullish(Confidence),
-  independentSources: v.nullish(described(whole(0, 1000), "One publisher, or one syndicated story, is one.")),
+  status: described(
+    v.picklist(["discovered", "verified", "uncertain", "contradicted"]),
+    "How far the sources bear the claim out.",
+  ),
+  statusReason: v.nullish(described(v.string(), "Why it has that status.")),
+  confidence: v.nullish(described(Confidence, "How sure the system is.")),
+  independentSources: v.nullish(
+    described(
+      whole(0, 1000),
+      "How many independent sources say so. One publisher, or one syndicated story, counts once.",
+    ),
+  ),
   commercialRelevance: v.nullish(
     described(
-      v.union([v.object({ text: Words, inference: v.nullish(v.boolean()) }), Words]),
+      v.union([
+        v.object({
+          text: described(Words, "The reason."),
+          inference: v.nullish(described(v.boolean(), "true if it is marked as an inference.")),
+        }),
+        Words,
+      ]),
       "Why the company might buy. Plain text, or `inference` other than true, is flagged as stated as fact.",
     ),
   ),
   merged: v.nullish(
     described(
-      v.array(v.object({ name: v.string(), reason: v.string() })),
+      v.array(
+        v.object({
+          name: described(v.string(), "The entry."),
+          reason: described(v.string(), "Why it is the same company."),
+        }),
+      ),
       "The entries that were merged into this one.",
     ),
   ),
-  evidence: list(Citation, 0, 100),
+  evidence: described(list(Citation, 0, 100), "The sources that are cited."),
 });
 export type Candidate = v.InferOutput<typeof Candidate>;
 
@@ -78,18 +110,22 @@ export function relevanceOf({ commercialRelevance: given }: Candidate): { text: 
 
 /** What a subject prints, and what the market search makes of an agent's findings. Other keys are ignored. */
 export const MarketReport = v.object({
-  format: v.optional(v.literal(1), 1),
+  format: v.optional(described(v.literal(1), "The version of this format."), 1),
   answer: described(Words, "What the seller is told."),
-  candidates: described(list(Candidate, 0, 100), "The best first."),
+  candidates: described(list(Candidate, 0, 100), "The companies that were found, the best first."),
   reflection: v.nullish(described(Words, "The system's remarks on its own search.")),
-  warnings: v.nullish(v.array(v.string())),
+  warnings: v.nullish(described(v.array(v.string()), "What the system warns of.")),
   brief: v.nullish(described(v.record(v.string(), v.unknown()), "The question as the system parsed it.")),
-  plan: v.nullish(QueryPlan),
-  candidatesBeforeMerging: v.nullish(whole(0, 100_000)),
-  costUsd: v.nullish(between(0, 100_000)),
+  plan: v.nullish(described(QueryPlan, "The searches that it planned.")),
+  candidatesBeforeMerging: v.nullish(
+    described(whole(0, 100_000), "How many candidates there were before duplicates were merged."),
+  ),
+  costUsd: v.nullish(described(between(0, 100_000), "What the answer cost, in US dollars.")),
   ledger: v.nullish(
     described(
-      v.array(v.object({ id: v.string(), url: v.string() })),
+      v.array(
+        v.object({ id: described(v.string(), "The evidence id."), url: described(v.string(), "Its page.") }),
+      ),
       "For a system with evidence ids of its own: the page that each stands for.",
     ),
   ),
@@ -123,26 +159,41 @@ export interface Coverage {
 export const WarehouseRow = v.looseObject({
   name: described(
     text(300),
-    "The company. Also: company, company name, account, account name, organization.",
+    "The company. The column may also be headed: company, company name, account, account name, organization.",
   ),
   id: v.optional(
     described(
       v.string(),
-      "The row's evidence id. Default: row_N for the Nth company. Also: account id, record id.",
+      "The row's evidence id. Default: row_N for the Nth company. The column may also be headed: account id, record id.",
     ),
   ),
-  domain: v.optional(described(v.string(), "The company's domain or home page. Also: website, web site.")),
+  domain: v.optional(
+    described(
+      v.string(),
+      "The company's domain or home page. The column may also be headed: website, web site.",
+    ),
+  ),
   geography: v.optional(
     described(
       v.string(),
-      "Where it is. Also: location, city, state, province, region, country; several are joined.",
+      "Where it is. The column may also be headed: location, city, state, province, region, country; several are joined.",
     ),
   ),
   signal: v.optional(
-    described(v.string(), "What is known of it. Also: notes, note, description; several are joined."),
+    described(
+      v.string(),
+      "What is known of it. The column may also be headed: notes, note, description; several are joined.",
+    ),
   ),
-  date: v.optional(described(v.string(), "When that was noted. Also: signal date, last updated, updated.")),
-  url: v.optional(described(v.string(), "A page that says so. Also: source url, link.")),
+  date: v.optional(
+    described(
+      v.string(),
+      "When that was noted. The column may also be headed: signal date, last updated, updated.",
+    ),
+  ),
+  url: v.optional(
+    described(v.string(), "A page that says so. The column may also be headed: source url, link."),
+  ),
 });
 
 const Ids = (least: number): v.GenericSchema<string[]> => list(text(200), least, 20);
