@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { maskedJson } from "../system/secrets/known.ts";
+import { maskJsonLines } from "../system/secrets/known.ts";
 import { maskSandboxKeys } from "../system/secrets/mask.ts";
 import { fileChunks } from "../system/text/file-chunks.ts";
 import type { Log } from "./formats/events.ts";
@@ -34,14 +34,14 @@ export function openLogWriter(
 
   const stage: Log = (head, details) => {
     const evt = ended ? `late_${head.evt}` : head.evt;
-    staged += `${maskedJson(Object.assign({}, head, { evt, ts: now() }, details))}\n`;
+    staged += `${JSON.stringify(Object.assign({}, head, { evt, ts: now() }, details))}\n`;
     ended ||= evt === "build_end";
   };
   const flush = (): void => {
     if (broken) throw broken;
     try {
       // An agent may put a key where it would be logged, such as in a path.
-      if (staged !== "") appendFileSync(file, maskSandboxKeys(staged));
+      if (staged !== "") appendFileSync(file, maskSandboxKeys(maskJsonLines(staged)));
       staged = "";
     } catch (error) {
       broken = error;

@@ -59,7 +59,7 @@ export function startWorld(db: Database, options: WorldOptions): Api & { world: 
   return {
     world,
     claims: isApiRequest,
-    answer: async (visit) => (isApiRequest(visit) ? answerApi(visit, world, shapeOf) : undefined),
+    answer: (visit) => (isApiRequest(visit) ? answerApi(visit, world, shapeOf) : Promise.resolve(undefined)),
     shapeOfStray: (visit, body) => shapeOf({ visit, path: withoutValues(visit.path), body }),
     runtimeTools: async () => (await import("./runtime-tools.ts")).runtimeTools(world, log),
     async [Symbol.asyncDispose]() {

@@ -52,6 +52,11 @@ export function maskedJson(data: object): string {
   return holdsKnown(json) ? JSON.stringify(data, maskField) : json;
 }
 
+/** The same for lines that are JSON already. One search of them all costs far less than a search of each. */
+export function maskJsonLines(lines: string): string {
+  return holdsKnown(lines) ? lines.replace(/[^\n]+/g, (line) => maskedJson(JSON.parse(line))) : lines;
+}
+
 export function holdsKnown(text: string): boolean {
   return findKnown(Buffer.from(text)).length > 0;
 }

@@ -1,5 +1,5 @@
 import type { CallShape } from "../../../record/formats/events.ts";
-import { type JsonObject, parseJson } from "../../../system/json.ts";
+import { isObject, type JsonObject, parseJson } from "../../../system/json.ts";
 import { once } from "../../../system/once.ts";
 import { decodePath } from "../../docs/paths.ts";
 import { PROBE_HEADER, type Visit } from "../visit.ts";
@@ -41,11 +41,19 @@ export interface Reply {
 /** Undefined for pdesk's own requests. */
 export type ShapeOf = (call: Call, reply?: Reply) => CallShape | undefined;
 
+/** What is remembered of one operation. */
+interface Readers {
+  sent: FieldReader;
+  answered: FieldReader;
+  /** A mock answers an app that polls with the same object each time, which need not be read again. */
+  readAlready: WeakSet<object>;
+}
+
 /** Describes the calls to one API by the names in them, and never by their values. */
 export function callShapes(spec: JsonObject = {}): ShapeOf {
   const vocabulary = once(() => vocabularyOf(spec));
   const nameOf = keyNamer(vocabulary);
-  const readers = new Map<string, Record<"sent" | "answered", FieldReader>>();
+  const readers = new Map<string, Readers>();
   const headerNames = new Map<string, string | undefined>();
   const schemes = new Map<string, boolean>();
   let remembered = 0;
@@ -56,7 +64,11 @@ export function callShapes(spec: JsonObject = {}): ShapeOf {
       remembered++;
       return make(key);
     };
-  const newReaders = remembering(() => ({ sent: fieldReader(nameOf), answered: fieldReader(nameOf) }));
+  const newReaders = remembering(() => ({
+    sent: fieldReader(nameOf),
+    answered: fieldReader(nameOf),
+    readAlready: new WeakSet(),
+  }));
   const headerName = remembering((name) => (AUTOMATIC_HEADER.test(name) ? undefined : nameOf(name)));
   const isPlainWord = remembering((word) => nameOf(word) !== ANY_KEY);
   const read = (reader: FieldReader, document: unknown, most: number): ReturnType<FieldReader["read"]> => {
@@ -74,7 +86,7 @@ export function callShapes(spec: JsonObject = {}): ShapeOf {
       remembered = 0;
     }
     const headers = visit.request.headers.toJSON() as Record<string, string>;
-    const { sent, answered } = readers.getOrInsertComputed(`${visit.verb} ${path}`, newReaders);
+    const { sent, answered, readAlready } = readers.getOrInsertComputed(`${visit.verb} ${path}`, newReaders);
     const type = MEDIA_TYPE.exec(headers["content-type"] ?? "")?.[0].toLowerCase();
     const scheme = SCHEME.exec(headers.authorization ?? "")?.[0];
     const shape: CallShape = {
@@ -87,6 +99,10 @@ export function callShapes(spec: JsonObject = {}): ShapeOf {
       type: body.text !== "" || !body.isWhole ? type : undefined,
     };
     if (reply && reply.status < 300) {
+      if (isObject(reply.body)) {
+        if (readAlready.has(reply.body)) return shape;
+        readAlready.add(reply.body);
+      }
       const { names, hasNew } = read(answered, reply.body, MOST_ANSWER_FIELDS);
       if (hasNew) shape.answer = names;
     } else if (reply && reply.status >= 400 && body.isWhole) {
