@@ -11,6 +11,7 @@ import { benchPartsDesk } from "./bench/parts-desk.ts";
 import { benchReport } from "./bench/report.ts";
 import { benchRun } from "./bench/run.ts";
 import { benchScore } from "./bench/score.ts";
+import { benchSideBySide } from "./bench/side-by-side.ts";
 import { benchStart } from "./bench/start.ts";
 import { benchTeamRoom } from "./bench/team-room.ts";
 import { benchTranscript } from "./bench/transcript.ts";
@@ -26,6 +27,7 @@ const BENCHES: Record<string, Bench> = {
   "team-room": benchTeamRoom,
   "parts-desk": benchPartsDesk,
   run: benchRun,
+  "side-by-side": benchSideBySide,
   report: benchReport,
 };
 
