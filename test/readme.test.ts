@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { findBrowser } from "../src/grade/browser/find-browser.ts";
 import { commitSeed } from "../src/system/process/git.ts";
 import { specWith } from "./support/acme.ts";
@@ -8,7 +8,7 @@ import { barePath, programs } from "./support/agents.ts";
 import { CHECK_MS, referenceApp } from "./support/parts-desk-apps.ts";
 import { BINARY, folder, PROJECT, until } from "./support/pdesk.ts";
 import { spending } from "./support/puppet.ts";
-import { blocksOf, COMMANDS, README } from "./support/readme.ts";
+import { blocksOf, COMMANDS, commandsOf, EXAMPLE } from "./support/readme.ts";
 import { scriptedAgent } from "./support/scripted-agent.ts";
 import { localServer } from "./support/webhooks.ts";
 
@@ -31,7 +31,8 @@ const env = {
   PDESK_BROWSER: findBrowser(),
 };
 const own = COMMANDS.filter((line) => line.startsWith("pdesk "));
-const firstOfYours = own.indexOf("pdesk doctor");
+const [audit, serve, score, ...experiment] = own;
+const [findings, scored] = blocksOf("text");
 
 function start(line, cwd) {
   return Bun.spawn(["bash", "-c", `exec ${line}`], { cwd, env, stderr: "pipe" });
@@ -44,10 +45,16 @@ async function run(line, cwd) {
   return stdout;
 }
 
+test.concurrent("the README's audit prints what it shows", async () => {
+  await using child = start(audit, EXAMPLE);
+  expect(await child.stdout.text()).toStartWith(findings);
+});
+
 test.concurrent(
-  "the README's commands for one trial work as written, and print what it shows",
+  "the README's commands for one trial print what it shows, and the first guide's fill the other columns",
   async () => {
-    const [serve, score, ...later] = own.slice(0, firstOfYours);
+    const guide = readFileSync(join(PROJECT, "docs/guides/first-trial.md"), "utf8");
+    const later = commandsOf(guide).filter((line) => /--trial|--transcript/.test(line));
     const cwd = join(folder(), "empty");
     mkdirSync(cwd);
     cpSync(referenceApp(), join(cwd, "../the-app"), { recursive: true });
@@ -58,7 +65,7 @@ test.concurrent(
     const agent = scriptedAgent(join(cwd, "session.jsonl"), url);
     await agent.run("curl -s $BASE/docs/quickstart $BASE/llms.txt");
     agent.finish();
-    expect(await run(score, cwd)).toStartWith(blocksOf("text")[0]);
+    expect(await run(score, cwd)).toStartWith(scored);
     server.kill();
     await server.exited;
 
@@ -75,7 +82,7 @@ test.concurrent("the README's commands for your own API work, with one attempt a
   const cwd = folder({ "docs/index.md": "# Acme\n\nSend `POST /v1/orders`.\n" });
   writeFileSync(join(cwd, "openapi.yaml"), Bun.YAML.stringify(specWith("/v1"), null, 2));
   await commitSeed({}, cwd);
-  for (const line of own.slice(firstOfYours))
+  for (const line of experiment)
     await run(line.replace("http://127.0.0.1:4010", upstream.url).replace("--k 10", "--k 1"), cwd);
   expect(readFileSync(join(cwd, "report.html"), "utf8")).toContain("Against html, none serves no docs.");
 });
@@ -89,27 +96,28 @@ test("its other commands are make's own targets, or are run by the install test"
     ).toBe(0);
 });
 
-test("it names every page of the manual, and every link in the manual leads to a file and a heading", () => {
-  const pages = readdirSync(join(PROJECT, "docs"), { recursive: true }).filter((name) =>
-    name.endsWith(".md"),
-  );
-  expect(pages.filter((name) => !README.includes(`(docs/${name})`))).toEqual([]);
+test("its links reach every page of the manual, and every link on the way leads to a file and a heading", () => {
+  const textOf = (path) => readFileSync(path, "utf8").replace(/```[\s\S]*?```/g, "");
   const anchorsOf = (path) =>
-    Array.from(readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm), ([, heading]) =>
+    Array.from(textOf(path).matchAll(/^#+ (.*)/gm), ([, heading]) =>
       heading
         .toLowerCase()
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  const broken = ["README.md", ...pages.map((name) => `docs/${name}`)].flatMap((name) => {
-    const path = join(PROJECT, name);
-    const links = readFileSync(path, "utf8")
-      .replace(/```[\s\S]*?```/g, "")
-      .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g);
-    return Array.from(links).flatMap(([link, file, anchor]) => {
+  const reached = new Set([join(PROJECT, "README.md")]);
+  const broken = [];
+  for (const path of reached)
+    for (const [link, file, anchor] of textOf(path).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
       const target = file ? join(dirname(path), file) : path;
-      return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${name}: ${link}`;
-    });
-  });
+      if (!existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)))
+        broken.push(`${relative(PROJECT, path)}: ${link}`);
+      if (existsSync(target) && /^(docs\/.*|CHANGELOG)\.md$/.test(relative(PROJECT, target)))
+        reached.add(target);
+    }
   expect(broken).toEqual([]);
+  const pages = readdirSync(join(PROJECT, "docs"), { recursive: true }).filter((name) =>
+    name.endsWith(".md"),
+  );
+  expect(pages.filter((name) => !reached.has(join(PROJECT, "docs", name)))).toEqual([]);
 });

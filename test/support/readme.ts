@@ -4,11 +4,18 @@ import { PROJECT } from "./pdesk.ts";
 
 export const README = readFileSync(join(PROJECT, "README.md"), "utf8");
 
-export function blocksOf(language) {
+/** The small API on which the README and the guides show their output. */
+export const EXAMPLE = join(PROJECT, "examples/acme");
+
+export function blocksOf(language, page = README) {
   return Array.from(
-    README.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm")),
+    page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm")),
     ([, text]) => text,
   );
 }
 
-export const COMMANDS = blocksOf("sh").flatMap((block) => block.trim().split("\n"));
+export function commandsOf(page) {
+  return blocksOf("sh", page).flatMap((block) => block.trim().split("\n"));
+}
+
+export const COMMANDS = commandsOf(README);
