@@ -18,7 +18,7 @@ test("a person fills all six columns, each change is saved as it is made, and a 
   const cwd = copy();
   await using first = await review(cwd, LOG, "--transcript", "run.jsonl");
   const page = await open(first.url);
-  expect(await page.locator(".events li").count()).toBe(14);
+  expect(await page.locator("li.event").count()).toBe(14);
   expect(await page.locator("main").innerText()).toContain(MARKUP);
   expect(await page.content()).not.toMatch(new RegExp(`${trial.key.api_key}|${USERS_KEY}`));
 

@@ -30,6 +30,7 @@ export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Prom
     const debrief = isInside(row.trial ?? "") ? debriefCharge(recorded.folder, row) : undefined;
     attempts.push({
       ...judged,
+      ...(!judged.score && { stored: storedOf(recorded) }),
       ...(transcripts && { transcripts }),
       ...(harborReason && { harborReason }),
       ...(debrief && { debrief }),
@@ -44,6 +45,14 @@ export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Prom
     hasSetAside,
     warnings: [...warnings, ...attemptWarnings(header.experiment, attempts)],
   };
+}
+
+function storedOf({ attempt: { trial, log, status }, folder }: RecordedAttempt): Judged["stored"] {
+  const own = (path: string | undefined): string | undefined =>
+    path !== undefined && isInside(path) && existsSync(join(folder, path)) ? join(folder, path) : undefined;
+  const found = own(trial);
+  // Any other attempt whose log was not scored has one that cannot be read.
+  return found === undefined ? undefined : { folder: found, log: status === "void" ? own(log) : undefined };
 }
 
 function isInside(path: string): boolean {

@@ -60,7 +60,7 @@ export function remarkFindings({ debrief, transcript, printed = [] }: Evidence, 
 }
 
 /** Undefined where the answer holds no JSON list. Models put one in a fence, or after a sentence. */
-function debriefItems(answer: string): v.InferOutput<typeof DebriefItem>[] | undefined {
+export function debriefItems(answer: string): v.InferOutput<typeof DebriefItem>[] | undefined {
   const list = parseJson(answer.slice(answer.search(/\[\s*[{\]]/), answer.lastIndexOf("]") + 1));
   if (!Array.isArray(list)) return undefined;
   return list

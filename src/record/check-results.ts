@@ -1,51 +1,59 @@
-import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { orElse } from "../system/or-else.ts";
-import { decodeText } from "../system/text/decode.ts";
 import { CheckResult } from "./formats/check.ts";
-import { type LeftOut, Seal } from "./formats/seal.ts";
+import { Seal } from "./formats/seal.ts";
+import { isOwnFile, readOwnFile } from "./own-file.ts";
 import { readStored } from "./stored-json.ts";
-import { CHANGES_FILE } from "./trial-paths.ts";
+
+const REMEDY = "Remove its folder and run `pdesk check` again.";
+const PNG = Buffer.from("\x89PNG", "latin1");
+const LARGEST_SCREENSHOT = 10e6;
 
 /** The newest check that ran to its end. Each has a folder `checks/N`, whose `result.json` is written last. */
 export function latestCheck(trialFolder: string): CheckResult | undefined {
   for (const folder of newestFirst(join(trialFolder, "checks"))) {
-    const remedy = "Remove its folder and run `pdesk check` again.";
-    const result = readStored(join(folder, "result.json"), CheckResult, remedy);
+    const result = readStored(join(folder, "result.json"), CheckResult, REMEDY);
     if (result) return result;
   }
   return undefined;
 }
 
-const PNG = Buffer.from("\x89PNG", "latin1");
-
-/** A screenshot of the newest check. It may be published, so a link, or a file that is no picture, gives nothing. */
-export function latestScreenshot(trialFolder: string, name: string): Uint8Array | undefined {
-  const folder = newestFirst(join(trialFolder, "checks")).find((each) =>
-    existsSync(join(each, "result.json")),
+/** The newest `most` checks that ran to their end, newest first, and how many came before them. */
+export function checkRounds(
+  trialFolder: string,
+  most: number,
+): { rounds: { number: number; result: CheckResult }[]; earlier: number } {
+  const ended = newestFirst(join(trialFolder, "checks")).filter((folder) =>
+    isOwnFile(trialFolder, join(folder, "result.json")),
   );
-  const file = folder && join(folder, basename(name));
-  const bytes = orElse(() => (file && lstatSync(file).isFile() ? readFileSync(file) : undefined), undefined);
-  return bytes?.subarray(0, PNG.length).equals(PNG) ? bytes : undefined;
+  const rounds = ended.slice(0, most).flatMap((folder) => {
+    const result = readStored(join(folder, "result.json"), CheckResult, REMEDY);
+    return result ? { number: Number(basename(folder)), result } : [];
+  });
+  return { rounds, earlier: ended.length - rounds.length };
 }
 
-/** What the newest submission changed of its starter, as a patch. Undefined where the task has no starter. */
-export function latestChanges(
-  trialFolder: string,
-  mostBytes: number,
-): { text: string; isCut: boolean; file: string } | undefined {
-  const [folder] = newestFirst(join(trialFolder, "submissions"));
-  const file = folder && join(folder, CHANGES_FILE);
-  if (!file || !existsSync(file)) return undefined;
-  const bytes = readFileSync(file);
-  return { text: decodeText(bytes.subarray(0, mostBytes)), isCut: bytes.length > mostBytes, file };
+/** Whether secrets were covered in a check's screenshots, which 0.1.0 did not do. */
+export function isCovered({ version }: Pick<CheckResult, "version">): boolean {
+  return version !== undefined && Bun.semver.satisfies(version.replace(/-.*/, ""), ">=0.2.0");
+}
+
+/** A screenshot may be published, so a file that is no picture, or not the trial's, gives nothing. */
+export function screenshotOf(trialFolder: string, check: number, name: string): Uint8Array | undefined {
+  const file = join(trialFolder, "checks", String(check), basename(name));
+  const read = readOwnFile(trialFolder, file, LARGEST_SCREENSHOT);
+  return read && read.size <= LARGEST_SCREENSHOT && read.bytes.subarray(0, PNG.length).equals(PNG)
+    ? read.bytes
+    : undefined;
 }
 
 /** The app that was sealed last, with what its seal left out. */
-export function latestSubmission(trialFolder: string): { folder: string; leftOut: LeftOut[] } | undefined {
+export function latestSubmission(
+  trialFolder: string,
+): ({ folder: string } & Pick<Seal, "entries" | "leftOut">) | undefined {
   const [folder] = newestFirst(join(trialFolder, "submissions"));
   const seal = folder && readStored(join(folder, "seal.json"), Seal, "Restore it from a copy of the trial.");
-  return seal ? { folder: join(folder, "app"), leftOut: seal.leftOut } : undefined;
+  return seal ? { folder: join(folder, "app"), entries: seal.entries, leftOut: seal.leftOut } : undefined;
 }
 
 function newestFirst(folder: string): string[] {

@@ -98,6 +98,6 @@ async function storedIn(folder: string): Promise<StoredFiles> {
     check: (await import("./check-results.ts")).latestCheck(folder),
     review: (await import("./review-file.ts")).readReview(folder),
     debrief: (await import("./debrief-file.ts")).readDebrief(folder),
-    printed: await (await import("./printed-text.ts")).printedEnds(folder),
+    printed: (await import("./printed-text.ts")).printedEnds(folder),
   };
 }

@@ -59,6 +59,14 @@ export async function recallSecrets(
   }
 }
 
+/** The trial's secrets that these bytes hold, found by their fingerprints. */
+export function secretsNotedIn(trial: string, bytes: Buffer): Secret[] {
+  return readFingerprints(trial).flatMap((print) => {
+    const value = valueIn(print, bytes);
+    return value === undefined ? [] : { name: print.name, value };
+  });
+}
+
 /** Masks what the API and the scenario's commands left in a trial, once they have all stopped. */
 export async function maskState(trial: string): Promise<void> {
   // A pdesk that was killed has left its account's values there.

@@ -42,6 +42,8 @@ export interface Judged {
   evidence?: Evidence;
   /** The path to give `pdesk review`. */
   log?: string;
+  /** The files of an attempt that has no score, such as a void or a corpus's. */
+  stored?: { folder: string; log?: string };
   /** Where they are not in its trial's folder, as in a job of Harbor's. */
   transcripts?: readonly string[];
   /** Whether the sandbox had docs to serve. Without any, no fetches is no finding. */

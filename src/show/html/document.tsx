@@ -1,5 +1,6 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import attemptStyle from "./attempt/attempt.css" with { type: "text" };
 import findingsStyle from "./findings.css" with { type: "text" };
 import stylesheet from "./report.css" with { type: "text" };
 
@@ -32,7 +33,7 @@ export function htmlDocument({ title, body, moreStyle = "", script, pathInFolder
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{title}</title>
         <link rel="icon" href="data:," />
-        <style>{raw(stylesheet + findingsStyle + moreStyle)}</style>
+        <style>{raw(stylesheet + findingsStyle + attemptStyle + moreStyle)}</style>
       </head>
       <body>
         {body}

@@ -232,7 +232,7 @@ function reasonOf({ status, row, score, contaminated, reviewed }: Judged): strin
 }
 
 /** How the report counts it, which its checks alone do not say where time ran out or it is contaminated. */
-export function ResultLine({ attempt }: { attempt: Judged }): JSX.Element {
+function ResultLine({ attempt }: { attempt: Judged }): JSX.Element {
   const [result, reason] = [resultOf(attempt), reasonOf(attempt)];
   return (
     <>

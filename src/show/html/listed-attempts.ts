@@ -38,6 +38,11 @@ export interface Grid {
   attempts: ListedAttempt[];
 }
 
+/** Whether there is more to show of it than its line in a list. It reads nothing. */
+export function hasView({ judged: { score, stored } }: ListedAttempt): boolean {
+  return score !== undefined || stored !== undefined;
+}
+
 export type AttemptNamer = (attempt: Judged, side: Side) => string;
 
 const asInReport: AttemptNamer = ({ row, score }, { name, run }) => {

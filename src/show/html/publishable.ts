@@ -1,11 +1,11 @@
 import { isAbsolute, normalize, resolve, sep } from "node:path";
 import { html } from "hono/html";
+import { maskKeys } from "../../system/secrets/mask.ts";
+import { withoutPlaces } from "../../system/secrets/places.ts";
+import { withoutOwnRegistries } from "../../system/secrets/registries.ts";
 import { printableLines } from "../../system/text/printable.ts";
 import { masked } from "../masked.ts";
 
-const HOME = /(?:\/home|\/Users|\b[A-Z]:\\Users)[/\\][^/\\\s"']+|(?<![\w/.])\/root(?=\/)/g;
-/** What stands before the workspace, in the temporary folder that pdesk made for a trial. */
-const SCRATCH = /(?<![\w/.~-])(?:\/[\w.@+-]+){1,12}\/pdesk-[A-Za-z\d]{6}\/(?=workspace\b)/g;
 const FOLDERS_OF_PATH =
   /(?<![\w/.~$}"']|without:)\/(?:[^\s"'/]+\/)+(?=[^\s"'/])|(?<=(?:^|\s)["'])\/(?:[^"'/]+\/)+(?=[^"'/])/g;
 
@@ -14,8 +14,16 @@ export function publishable<Data>(data: Data): Data {
   return masked(data, (text, key) => {
     const short =
       key === "file" ? text.replace(/^.*[/\\]/, "") : key === "agent" ? commandWithoutFolders(text) : text;
-    return printableLines(short).replace(SCRATCH, "").replace(HOME, "~");
+    return withoutMachine(short);
   });
+}
+
+export function publishableText(text: string): string {
+  return withoutMachine(maskKeys(text));
+}
+
+function withoutMachine(text: string): string {
+  return printableLines(withoutPlaces(withoutOwnRegistries(text)));
 }
 
 /** For a command that the user typed. In other text, a word that begins with a slash may be a page or an API's path. */

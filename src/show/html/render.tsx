@@ -1,11 +1,13 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { count, grouped } from "../../system/text/plural.ts";
-import { attemptBody, hasView, type PictureLink } from "./attempt-body.tsx";
+import { Attempt } from "./attempt/attempt.tsx";
+import { embedded, type PictureLink } from "./attempt/checks.tsx";
+import { readAttemptView } from "./attempt/read-view.ts";
 import { htmlDocument } from "./document.tsx";
 import { Frame, type Links, Overview, type Page, View } from "./frame.tsx";
-import { CellView, ResultLine, type ViewLink } from "./grid.tsx";
-import { byWorth, type GridCell, type ListedAttempt } from "./listed-attempts.ts";
+import { CellView, type ViewLink } from "./grid.tsx";
+import { byWorth, type GridCell, hasView, type ListedAttempt } from "./listed-attempts.ts";
 import pageStyle from "./page.css" with { type: "text" };
 import { publishable } from "./publishable.ts";
 import { withTermsExplained } from "./terms.tsx";
@@ -22,7 +24,7 @@ export async function asOneFile(page: Page): Promise<{ html: string; shown: numb
   const limit = FILE_LIMITS.megabytes * 1e6;
   let size = 0;
   for (const attempt of wanted.slice(0, FILE_LIMITS.attempts)) {
-    const body = await attemptBody(attempt, (png) => `data:image/png;base64,${png.toBase64()}`);
+    const body = await attemptBody(attempt, embedded);
     const view = String(attemptView(attempt, "", body));
     const own = Buffer.byteLength(view);
     if (own > limit) continue;
@@ -92,16 +94,17 @@ function indexOf(page: Page, view: ViewLink, shortfall: Child): Child {
   );
 }
 
-function attemptView({ id, name, cell, judged }: ListedAttempt, index: string, body: Child): Child {
+async function attemptBody({ id, name, judged }: ListedAttempt, picture: PictureLink): Promise<Child> {
+  return <Attempt view={await readAttemptView({ name, judged })} {...{ id, picture }} />;
+}
+
+function attemptView({ id, name, cell }: ListedAttempt, index: string, body: Child): Child {
   const trail: [string, string][] = [
     [`${index}#attempts`, "Report"],
     [`${index}#${cell.id}`, cellTitle(cell)],
   ];
   return (
     <View id={id} title={publishable(name)} trail={trail}>
-      <p>
-        <ResultLine attempt={judged} />
-      </p>
       {body}
     </View>
   );

@@ -2,9 +2,9 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writ
 import { basename, dirname, join } from "node:path";
 import { usageError, writeError } from "../../system/error.ts";
 import { orElse } from "../../system/or-else.ts";
-import { hasView } from "./attempt-body.tsx";
 import { signatureOf } from "./document.tsx";
 import type { Page } from "./frame.tsx";
+import { hasView } from "./listed-attempts.ts";
 import { withoutFolders } from "./publishable.ts";
 import { ATTEMPTS_FOLDER, asFolder, asOneFile, INDEX, pathOf } from "./render.tsx";
 

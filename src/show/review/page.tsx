@@ -1,15 +1,16 @@
 import { raw } from "hono/html";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { latestChanges } from "../../record/check-results.ts";
 import type { NotedFailure } from "../../record/formats/iteration.ts";
 import { outcomesOf } from "../../score/completion.ts";
 import { startOf } from "../../score/wall-time.ts";
-import { FailureCard } from "../html/blame.tsx";
+import { Story } from "../html/attempt/attempt.tsx";
+import { FailureCard } from "../html/attempt/blame.tsx";
+import { Commands, EarlierRounds, embedded, Shot } from "../html/attempt/checks.tsx";
+import { readAttemptView } from "../html/attempt/read-view.ts";
 import { htmlDocument } from "../html/document.tsx";
 import { publishable } from "../html/publishable.ts";
 import { Prose } from "../html/section-block.tsx";
 import { Status } from "../html/tables.tsx";
-import { spanOf, Timeline } from "../html/timeline.tsx";
 import { masked } from "../masked.ts";
 import { outcomeName } from "../score-sections.ts";
 import { AppPanel } from "./app-panel.tsx";
@@ -33,20 +34,24 @@ export interface PageState {
 
 export async function reviewPage(
   key: string,
-  { session, access, folder }: OpenTrial,
+  { session, access }: OpenTrial,
   queue: Queue,
   { regions, ...state }: PageState,
 ): Promise<string> {
   const entry = queue.entries.find((each) => each.key === key);
   const scored = session.scored();
-  const { name, rows, entries, outcomes, checks, changes } = publishable({
-    changes: latestChanges(folder, 200_000),
+  const { name, rows, outcomes, checks } = publishable({
     name: entry?.name ?? session.evidence.trial,
     rows: scored.result.rows,
-    entries: scored.timelines().flat(),
     outcomes: outcomesOf(session.evidence),
     checks: session.evidence.check?.checks ?? [],
   });
+  const view = await readAttemptView({
+    name,
+    evidence: { ...session.evidence, review: session.review() },
+    isPrivate: true,
+  });
+  const [latest] = view.rounds;
   const failures: NotedFailure[] = rows.flatMap((row) => [...row.iterationList, ...row.uncountedFailures]);
   const Region: RegionOf = ({ name, as: Tag = "div" }) => (
     <Tag data-region={name} tabindex={-1}>
@@ -89,6 +94,7 @@ export async function reviewPage(
                         pdesk check: <Status status={check.status} /> {check.observed}
                       </p>
                     )}
+                    <Shot check={latest?.checks.find(({ id }) => id === outcome.id)} picture={embedded} />
                     <OutcomeForm
                       id={String(outcome.id)}
                       isChecked={check !== undefined}
@@ -98,28 +104,29 @@ export async function reviewPage(
                 );
               })}
             </ol>
+            <Commands round={latest} />
+            <EarlierRounds view={view} picture={embedded} />
             <Clock canStop={startOf(session.evidence) !== null} Region={Region} />
           </section>
           <AppPanel {...{ access, Region }} />
         </div>
-        {changes && (
-          <>
-            <h2>Changes to the starter</h2>
-            {changes.text === "" ? <p>The agent changed nothing.</p> : <pre>{changes.text}</pre>}
-          </>
-        )}
-        <h2>Timeline</h2>
-        <Timeline entries={entries} span={spanOf(entries)} open />
-        <h2>Failures and their causes</h2>
-        {failures.length === 0 && <p>{whyNoFailures(session.evidence.transcript)}</p>}
-        <ol class="cards">
-          {failures.map((failure, index) => (
-            <FailureCard failure={failure}>
-              <Region name={`cause ${failure.id}`} />
-              <CauseForm id={failure.id} number={index + 1} />
-            </FailureCard>
-          ))}
-        </ol>
+        <Story
+          id="attempt"
+          view={view}
+          failures={
+            <>
+              {failures.length === 0 && <p>{whyNoFailures(session.evidence.transcript)}</p>}
+              <ol class="cards">
+                {failures.map((failure, index) => (
+                  <FailureCard failure={failure}>
+                    <Region name={`cause ${failure.id}`} />
+                    <CauseForm id={failure.id} number={index + 1} />
+                  </FailureCard>
+                ))}
+              </ol>
+            </>
+          }
+        />
         <h2>Findings: is the page at fault?</h2>
         <Region name="findings" />
         <h2>Who, and caveats</h2>

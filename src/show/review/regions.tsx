@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { AppState } from "../../grade/review/app-runner.ts";
 import { startOf } from "../../score/wall-time.ts";
 import { duration } from "../../system/text/duration.ts";
-import { Counting } from "../html/blame.tsx";
+import { Counting } from "../html/attempt/blame.tsx";
 import { Findings } from "../html/findings.tsx";
 import { publishable } from "../html/publishable.ts";
 import { ScoreTable } from "../html/tables.tsx";

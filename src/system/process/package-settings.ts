@@ -9,7 +9,7 @@ import { isTooWide, realOrSame } from "./places.ts";
 import { holdsNpmLogin } from "./toolchains.ts";
 
 /** The public registries, and the hosts from which they serve files. GitHub is not among them: docs are kept there. */
-const PUBLIC_REGISTRIES = [
+export const PUBLIC_REGISTRIES = [
   ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "jsr.io", "npm.jsr.io", "nodejs.org"],
   ...["pypi.org", "files.pythonhosted.org", "crates.io", "index.crates.io", "static.crates.io"],
   ...["proxy.golang.org", "sum.golang.org", "storage.googleapis.com", "rubygems.org", "index.rubygems.org"],

@@ -12,6 +12,14 @@ const MOST_FOLDERS = 2000;
 const MOST_KEYS = 1000;
 const LONGEST_KEY = 2 ** 14;
 
+/** Whether a file of this name is one for keys and logins. */
+export function isKeyFile(name: string): boolean {
+  const lower = name.toLowerCase();
+  return (
+    DOTENV.test(lower) || KEY_FILE.test(lower) || /^\.(netrc|pgpass|htpasswd|git-credentials)$/.test(lower)
+  );
+}
+
 /** What the user's shell gave pdesk. This comes before anything is printed. */
 export function rememberEnvironment(): void {
   remember(secretsInEnvironment(process.env).filter(({ value }) => !isInOwnPath(value)));

@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { FailureBlame } from "../../record/formats/blame.ts";
-import type { Iteration, NotedFailure, UncountedFailure } from "../../record/formats/iteration.ts";
-import { failureText, type PageName, readBeforeText } from "../blame-text.ts";
-import { CAUSE_NAMES, causeText, placeText } from "../score-cells.ts";
+import type { FailureBlame } from "../../../record/formats/blame.ts";
+import type { Iteration, NotedFailure, UncountedFailure } from "../../../record/formats/iteration.ts";
+import { failureText, type PageName, readBeforeText } from "../../blame-text.ts";
+import { CAUSE_NAMES, causeText, placeText } from "../../score-cells.ts";
 
 function Name({ path, source }: PageName): JSX.Element {
   return (
@@ -24,8 +24,6 @@ function Notes({ of }: { of: readonly string[] }): JSX.Element {
 }
 
 export function BlameCards({ failures }: { failures: readonly FailureBlame[] }): JSX.Element {
-  if (failures.length === 0)
-    return <p class="note">No outcome is marked as failed, and the API gave no error.</p>;
   return (
     <ul class="cards">
       {failures.map(failureText).map(({ title, quote, pages, notes }) => (
