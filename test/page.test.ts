@@ -24,6 +24,7 @@ beforeAll(async () => {
   const checks = join(cwd, "out/trials/html-1.trial/checks/1");
   const result = JSON.parse(readFileSync(join(checks, "result.json"), "utf8"));
   result.checks[4].screenshot = "outcome-5.png";
+  result.version = "0.2.0";
   writeFileSync(join(checks, "result.json"), JSON.stringify(result));
   const app = await browser.newPage();
   await app.screenshot({ path: join(checks, "outcome-5.png"), clip: { x: 0, y: 0, width: 64, height: 32 } });
