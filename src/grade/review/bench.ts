@@ -88,7 +88,9 @@ export async function openBench(
 
 function sourceOf({ app }: Subject, trialFolder: string): NonNullable<ReturnType<typeof latestSubmission>> {
   const source =
-    app === undefined ? latestSubmission(trialFolder) : { folder: appFolderOf(app), entries: [], leftOut: [] };
+    app === undefined
+      ? latestSubmission(trialFolder)
+      : { folder: appFolderOf(app), entries: [], leftOut: [] };
   if (source) return source;
   throw usageError("no_app", "The trial holds no app.", "Start `pdesk review` again with --app.");
 }
