@@ -18,6 +18,12 @@ export function loadedText({ used, unknown = 0 }: SurfaceUptake, trials: number)
   return `loaded in ${unknown > 0 ? "at least " : ""}${grouped(used)} of ${count(trials, "trial")}`;
 }
 
+/** Surfaces that are added together share one test, but one that nobody loaded has no share in a gain. */
+function helpedText(helped: Helped, mayBeLoaded: boolean, isShared: boolean): string {
+  if (!mayBeLoaded && (helped === "more_passes" || helped === "fewer_tokens")) return HELPED.never_loaded;
+  return HELPED[helped] + (isShared && /passes|tokens/.test(helped) ? ", with the others" : "");
+}
+
 /** A row for each surface that an arm adds to its base. */
 export function helpedSection(
   comparisons: readonly Pick<Comparison, "base" | "candidate" | "surfaceUse">[],
@@ -33,8 +39,7 @@ export function helpedSection(
       unknown === trials
         ? "not recorded"
         : `${unknown > 0 ? "at least " : ""}${grouped(used)} of ${grouped(trials)}`,
-      // A test of several surfaces at once says nothing of any one of them.
-      HELPED[helped] + (surfaces.length > 1 && /passes|tokens/.test(helped) ? ", with the others" : ""),
+      helpedText(helped, used > 0 || unknown > 0, surfaces.length > 1),
     ]),
   );
   const notes = [
