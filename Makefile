@@ -62,6 +62,7 @@ lint: $(PACKAGES)
 	$(BUN) run --bun biome ci --error-on-warnings --colors=off .
 	$(BUN) run --bun tsc
 	$(BUN) run --bun tsc -p tsconfig.in-page.json
+	$(BUN) bin/lint-scripts.ts
 
 format: $(PACKAGES)
 	$(BUN) run --bun biome check --write .

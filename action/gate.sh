@@ -19,11 +19,12 @@ flag_for_each_line() {
   while read -r line; do flag "$1" "${line%$'\r'}"; done <<<"$2"
 }
 
-# The gate reuses nothing after seven days, and each saved cache starts from the last.
+# The gate reuses nothing past its limit, and each saved cache starts from the last.
 delete_stale_attempts() {
-  local folder
+  local folder days
+  days=$(jq --exit-status .days "$GITHUB_ACTION_PATH/src/run/change/reuse-limit.json")
   for folder in "$ATTEMPTS"/*; do
-    if [[ -d $folder ]] && ! jq -e 'now - .createdAt / 1000 < 7 * 86400' "$folder/experiment.json" >/dev/null 2>&1; then
+    if [[ -d $folder ]] && ! jq -e --argjson days "$days" 'now - .createdAt / 1000 < $days * 86400' "$folder/experiment.json" >/dev/null 2>&1; then
       chmod -R u+rwX "$folder" && rm -rf "$folder"
     fi
   done

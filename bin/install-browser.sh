@@ -1,7 +1,7 @@
 #!/bin/sh
 # The tests drive a real browser. This installs one only where pdesk finds none.
 set -u
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/.." || exit
 
 found() {
   bun -e 'import { findBrowser } from "./src/grade/browser/find-browser.ts"; process.exit(findBrowser({ headed: true }) ? 0 : 1)'

@@ -2,9 +2,11 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join } from "node:path";
 import { version } from "../package.json";
 import { compile } from "./compile.ts";
+import { installerFor, pack } from "./release-archive.ts";
 import { noticesFor } from "./release-notices.ts";
 
 const OUT = "dist/release";
+const UNPACKED = "dist/unpacked";
 const SYSTEMS = ["linux-x64", "linux-arm64", "darwin-arm64", "darwin-x64", "windows-x64"] as const;
 
 function refuse(problem: string): never {
@@ -29,18 +31,31 @@ if (tag !== undefined && tag !== `v${version}`)
     `The tag is ${tag}, but package.json has version ${version}. Tag v${version}, or change the version.`,
   );
 
-rmSync(OUT, { recursive: true, force: true });
+if (!Bun.which("zip")) refuse("The archive for Windows needs the program zip. Install it.");
+const repository = process.env.RELEASE_REPOSITORY;
+if (tag !== undefined && !repository)
+  refuse("A tagged release needs RELEASE_REPOSITORY, the repository's address.");
+
+for (const folder of [OUT, UNPACKED]) rmSync(folder, { recursive: true, force: true });
 mkdirSync(OUT, { recursive: true });
 
-const bundled: string[] = [];
+const installer = readFileSync("bin/install.sh", "utf8");
+writeFileSync(join(OUT, "install.sh"), repository ? installerFor(installer, repository) : installer);
+if (!repository) console.error("RELEASE_REPOSITORY is not set, so install.sh will ask for PDESK_REPOSITORY.");
+
+const megabytes = (path: string): string => `${(Bun.file(path).size / 1e6).toFixed(1)} MB`;
 for (const system of SYSTEMS) {
-  const binary = join(OUT, `pdesk-${system}${system.startsWith("windows") ? ".exe" : ""}`);
-  bundled.push(...(await compile(binary, `bun-${system}`)));
+  const folder = join(UNPACKED, `pdesk-${system}`);
+  mkdirSync(folder, { recursive: true });
+  const binary = join(folder, system.startsWith("windows") ? "pdesk.exe" : "pdesk");
+  const bundled = await compile(binary, `bun-${system}`);
   refuseOwnPaths(binary);
-  console.error(`Built ${binary}`);
+  copyFileSync("LICENSE", join(folder, "LICENSE"));
+  writeFileSync(join(folder, "THIRD-PARTY-NOTICES.txt"), noticesFor(bundled));
+  const archive = await pack(folder, OUT);
+  console.error(`Built ${archive}: ${megabytes(archive)}, from a binary of ${megabytes(binary)}`);
 }
-copyFileSync("LICENSE", join(OUT, "LICENSE"));
-writeFileSync(join(OUT, "THIRD-PARTY-NOTICES.txt"), noticesFor(bundled));
+rmSync(UNPACKED, { recursive: true });
 await Bun.$`npm pack --loglevel=error --pack-destination ${OUT}`.quiet();
 
 const sums = readdirSync(OUT)

@@ -5,6 +5,7 @@ import { version } from "../package.json";
 import { BUILT_IN_AGENTS } from "../src/run/agents/index.ts";
 import { dependencies as TESTED } from "./peers/package.json";
 import { ACTION, runAction } from "./support/action-runner.ts";
+import { barePath } from "./support/agents.ts";
 import { docsRepository, PARCELS } from "./support/docs-repository.ts";
 import { BOT, github, REPOSITORY, TOKEN } from "./support/github.ts";
 import { BINARY, CONFINES, folder, PROJECT, until } from "./support/pdesk.ts";
@@ -56,7 +57,6 @@ const PASSING = scripted("echo '## No harm found.'");
 describe("a pull request", () => {
   test("gets one comment, which follows it from harm to a pass to an error", async () => {
     await using hub = team();
-    hub.release = Bun.file(BINARY);
     const harmful = await hub.run(hub.propose(HARM));
     expect(harmful, harmful.log).toMatchObject({
       code: 1,
@@ -358,7 +358,7 @@ describe("installing", () => {
   test.each([
     [{ checksum: "0".repeat(64) }, "does not match its checksum"],
     [{ outage: { path: /SHA256SUMS/, status: 403 } }, "could not be downloaded"],
-    [{ outage: { path: /linux/, status: 404 } }, "has no pdesk-linux-x64"],
+    [{ outage: { path: /tar\.gz/, status: 404 } }, "has no pdesk-"],
   ])("a release that cannot be checked is not run, and the green comment goes: %j", async (fault, words) => {
     await using hub = team();
     const [job, { release }] = [hub.propose(HARMLESS), hub];
@@ -379,7 +379,7 @@ describe("installing", () => {
   /** The system's programs, without those that the action may install. */
   function bareRunner() {
     const [path, lacking] = [folder(), new Set(["bwrap", "rg", ...BUILT_IN_AGENTS.map(({ id }) => id)])];
-    for (const place of ["/usr/bin", "/bin"])
+    for (const place of barePath().split(":"))
       for (const name of new Set(readdirSync(place)).difference(lacking)) {
         symlinkSync(join(place, name), join(path, name));
         lacking.add(name);
@@ -430,33 +430,3 @@ test("the manual has every input and output, and names this version", () => {
   expect(names.filter((name) => !new RegExp(`^\\| [^|]*\`${name}\``, "m").test(MANUAL))).toEqual([]);
   expect(MANUAL).toContain(`uses: OWNER/pdesk@v${version}\n`);
 });
-
-test.skipIf(!Bun.which("shellcheck"))("the scripts pass shellcheck", async () => {
-  const { stdout, exitCode } = await Bun.$`shellcheck action/*.sh`.cwd(PROJECT).nothrow().quiet();
-  expect([exitCode, stdout.toString()]).toEqual([0, ""]);
-});
-
-test.skipIf(!Bun.which("actionlint"))(
-  "the manual's workflow and the action's steps pass actionlint",
-  async () => {
-    // actionlint reads the steps only of a workflow.
-    const inputs = Object.fromEntries(Object.keys(ACTION.inputs).map((name) => [name, { type: "string" }]));
-    const outputs = Object.fromEntries(
-      Object.entries(ACTION.outputs).map(([name, { value }]) => [name, value]),
-    );
-    const job = { "runs-on": "ubuntu-24.04", outputs, steps: ACTION.runs.steps };
-    const cwd = folder({
-      "pdesk/action.yml": readFileSync(join(PROJECT, "action.yml"), "utf8"),
-      ".github/workflows/docs.yml": /```yaml\n([\s\S]*?)```/
-        .exec(MANUAL)[1]
-        .replace(/OWNER\/pdesk@\S+/, "./pdesk"),
-      ".github/workflows/steps.yml": JSON.stringify(
-        { on: { workflow_call: { inputs } }, jobs: { job } },
-        null,
-        2,
-      ),
-    });
-    const { stdout, exitCode } = await Bun.$`git init --quiet && actionlint`.cwd(cwd).nothrow().quiet();
-    expect([exitCode, stdout.toString()]).toEqual([0, ""]);
-  },
-);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { CONFIRMING_SUPPLIER } from "../src/builtin/parts-desk/catalogue.ts";
 import { install } from "./support/parts-desk.ts";
 import { BROKEN, CHECK_MS, check, edited, grades, referenceApp } from "./support/parts-desk-apps.ts";
-import { folder, pdesk, serve } from "./support/pdesk.ts";
+import { folder, LINUX, pdesk, serve } from "./support/pdesk.ts";
 
 const FAULTS = {
   "pasted-key": ["fppppp", "With platform.js withheld, the app did not start"],
@@ -323,7 +323,7 @@ test("a busy port and a missing display are faults of the machine, and record no
     pdesk(["check", "parts-desk", referenceApp(), "--out", "results", ...args], { cwd });
   const busy = await run("--port", new URL(sandbox.url).port);
   expect([busy.code, busy.stderr]).toEqual([3, expect.stringContaining("Stop `pdesk serve` first")]);
-  if (process.platform === "linux") {
+  if (LINUX) {
     const blind = await run("--port", "0", "--driver", "human");
     expect([blind.code, blind.stderr]).toEqual([3, expect.stringContaining("needs a display")]);
   }

@@ -15,7 +15,7 @@ import {
   writing,
 } from "./support/discovery.ts";
 import { KEY } from "./support/parallel.ts";
-import { BINARY, folder, PROJECT, pdesk } from "./support/pdesk.ts";
+import { BINARY, folder, LINUX, PROJECT, pdesk } from "./support/pdesk.ts";
 import { attemptsIn } from "./support/puppet.ts";
 import { review } from "./support/review.ts";
 
@@ -265,7 +265,7 @@ test.concurrent("an agent that never connects to the tools is void", async () =>
   expect([code, stderr]).toEqual([3, expect.stringContaining("never connected to pdesk's search tools")]);
 });
 
-test.concurrent("unconfined, pdesk's own arguments are gone from `ps`", async () => {
+test.concurrent.if(LINUX)("unconfined, pdesk's own arguments are gone from `ps`", async () => {
   const pdeskPid = "$(awk '{print $4}' /proc/$(awk '{print $4}' /proc/$PPID/stat)/stat)";
   const { stderr, read } = await discoveryRun(world, [`cat /proc/${pdeskPid}/cmdline; exit 75`], {
     args: ["--target", TARGET, "--unconfined"],

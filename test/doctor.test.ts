@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { findBrowser } from "../src/grade/browser/find-browser.ts";
 import { barePath, programs } from "./support/agents.ts";
 import { subscription } from "./support/logins.ts";
-import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
+import { CONFINES, folder, LINUX, pdesk } from "./support/pdesk.ts";
 
 const prints = (text) => `#!/bin/sh\necho "${text}"\n`;
 const fails = (text) => `#!/bin/sh\necho "${text}" >&2\nexit 1\n`;
@@ -21,7 +21,6 @@ const WORKING = programs({
   git: prints(""),
 });
 const SECRET = "made-up-7f3a9c1e5b2d";
-const LINUX = process.platform === "linux";
 
 async function doctor(args, env) {
   const result = await pdesk(["doctor", ...args, "--json"], { env: { PATH: WORKING, ...env } });

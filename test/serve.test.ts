@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync, wri
 import { basename, join } from "node:path";
 import { requireBrowser } from "../src/grade/browser/browser.ts";
 import { headersOf, install } from "./support/parts-desk.ts";
-import { BINARY, folder, PROJECT, pdesk, serve, start, until } from "./support/pdesk.ts";
+import { BINARY, folder, LINUX, PROJECT, pdesk, serve, start, until } from "./support/pdesk.ts";
 import { recorder } from "./support/servers.ts";
 
 const HTML = ["--docs-mode", "html"];
@@ -79,7 +79,7 @@ test("it listens on 127.0.0.1 alone", async () => {
   expect(beside.port).toBe(Number(port));
   beside.stop();
   expect(sandbox.events("start")[0].access).toBe("local");
-  if (process.platform === "linux") await expect(fetch(`http://127.0.0.2:${port}/`)).rejects.toThrow();
+  if (LINUX) await expect(fetch(`http://127.0.0.2:${port}/`)).rejects.toThrow();
 });
 
 describe("one clear line, and nothing left behind", () => {

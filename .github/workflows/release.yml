@@ -8,6 +8,9 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   build:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
@@ -19,7 +22,7 @@ jobs:
       - run: make release
         env:
           RELEASE_TAG: ${{ github.ref_name }}
-      - run: make lint
+          RELEASE_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-artifact@v5
         with:
           name: release
@@ -33,27 +36,31 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-24.04, binary: pdesk-linux-x64 }
-          - { runner: ubuntu-24.04-arm, binary: pdesk-linux-arm64 }
-          - { runner: macos-15, binary: pdesk-darwin-arm64 }
-          - { runner: macos-15-intel, binary: pdesk-darwin-x64 }
-          - { runner: windows-2025, binary: pdesk-windows-x64.exe }
+          - { runner: ubuntu-24.04, system: linux-x64 }
+          - { runner: ubuntu-24.04-arm, system: linux-arm64 }
+          - { runner: macos-15, system: darwin-arm64 }
+          - { runner: macos-15-intel, system: darwin-x64 }
+          - { runner: windows-2025, system: windows-x64 }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 10
+    env:
+      SYSTEM: ${{ matrix.system }}
     steps:
       - uses: actions/download-artifact@v5
         with:
           name: release
+      - if: runner.os == 'Windows'
+        shell: pwsh
+        run: Expand-Archive pdesk-windows-x64.zip -DestinationPath .
+      - if: runner.os != 'Windows'
+        run: tar -xzf "pdesk-$SYSTEM.tar.gz"
       - shell: bash
-        env:
-          BINARY: ./${{ matrix.binary }}
         run: |
-          chmod +x "$BINARY"
-          test "v$("$BINARY" --version)" = "$GITHUB_REF_NAME"
-          "$BINARY" demo
+          test "v$("pdesk-$SYSTEM/pdesk" --version)" = "$GITHUB_REF_NAME"
+          "pdesk-$SYSTEM/pdesk" demo
 
   publish:
-    needs: try
+    needs: [test, try]
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:

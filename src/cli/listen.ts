@@ -7,6 +7,7 @@ import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
+import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { SIGNING_FLAGS, schemeFrom, secretFrom } from "./signing-flags.ts";
@@ -30,6 +31,7 @@ export default command({
       description: "Pass verified deliveries on, byte for byte",
     },
     tunnel: { type: "boolean", description: "Get a public https URL through cloudflared" },
+    ...FETCH_CLOUDFLARED_FLAG,
     json: { type: "boolean", description: "Print the URL, then one line a delivery, as JSON" },
   },
   examples: [
@@ -48,6 +50,7 @@ export default command({
       );
     }
     const source = log === undefined ? secretFrom(args, scheme) : await reachTrial(log);
+    await offerCloudflared(args);
     const interrupt = watchForInterrupt();
     await using receiver = startReceiver({
       port: parsePort(args.port),

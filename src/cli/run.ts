@@ -9,6 +9,7 @@ import { AGENT_FLAGS, parseAgentFlags, parseDebrief } from "./agent-flags.ts";
 import { command, misuseOf, textFlag as text } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
+import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
 import { parseBudget, parseCount, parseList, parseShard, parseVariable, storedFlag } from "./run-flags.ts";
 import { parseMilliseconds } from "./seconds.ts";
@@ -51,6 +52,7 @@ export default command({
       type: "boolean",
       description: "Give the docs a public URL too, for Codex's web tool. Needs cloudflared",
     },
+    ...FETCH_CLOUDFLARED_FLAG,
     shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
     out: text("dir", "Where the results go. The same command resumes there"),
     only: text("ids", "Only these tasks of the suite or corpus"),
@@ -102,6 +104,7 @@ export default command({
 
     if (all("debrief").length > 0 && corpus !== undefined) throw misuse("--debrief is not for a corpus.");
 
+    if (!args["dry-run"]) await offerCloudflared(args);
     const { signal } = watchForInterrupt();
     const flags = Object.keys(INPUT_FLAGS) as (keyof typeof INPUT_FLAGS)[];
     const rights = parseConfinement(all("allow"), args.unconfined);

@@ -15,6 +15,7 @@ import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
+import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
@@ -60,6 +61,7 @@ export default command({
       description: "Replace the request; {url} stands for the sandbox",
     },
     tunnel: { type: "boolean", description: "Get a public https URL through cloudflared" },
+    ...FETCH_CLOUDFLARED_FLAG,
     https: { type: "boolean", description: "Also answer https, which Claude Code's WebFetch needs" },
     "allow-host": {
       type: "string",
@@ -99,6 +101,7 @@ export default command({
     });
     const workspace = args.workspace === undefined ? undefined : resolve(args.workspace);
     const starter = workspace === undefined ? undefined : await starterFor(workspace, task);
+    await offerCloudflared(args);
     const interrupt = watchForInterrupt();
     await using trust = args.https
       ? (await import("../system/process/network/trust.ts")).newTrust()

@@ -2,6 +2,7 @@ import { openTunnel } from "../serve/tunnel/tunnel.ts";
 import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
 import { watchForInterrupt } from "./interrupt.ts";
+import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
 import { parsePort } from "./port.ts";
 import { untilStopped } from "./until-stopped.ts";
@@ -12,11 +13,13 @@ export default command({
   args: {
     port: { type: "positional", required: true, description: "The port that your server listens on" },
     host: { type: "string", default: "127.0.0.1", description: "The address that it is bound to" },
+    ...FETCH_CLOUDFLARED_FLAG,
     json: { type: "boolean", description: "Print the URL as JSON" },
   },
   examples: ["pdesk tunnel 3000", "pdesk tunnel 5173 --host localhost --json"],
   async run(args) {
     const port = parsePort(args.port);
+    await offerCloudflared({ ...args, tunnel: true });
     const interrupt = watchForInterrupt();
     await using tunnel = await openTunnel({
       port,

@@ -3,10 +3,15 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { environmentError, reasonOf } from "./error.ts";
 
+/** A path of pdesk's in the user's cache. Nothing is made. */
+export function cachePath(name: string, env: Record<string, string | undefined> = process.env): string {
+  const usual = join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
+  return resolve(env.XDG_CACHE_HOME || usual, "pdesk", name);
+}
+
 /** A folder of pdesk's in the user's cache, made if need be. `use` ends a sentence, as in "SDKs are installed". */
 export function cacheFolder(name: string, use: string): string {
-  const usual = join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
-  const folder = resolve(process.env.XDG_CACHE_HOME || usual, "pdesk", name);
+  const folder = cachePath(name);
   try {
     mkdirSync(folder, { recursive: true });
     accessSync(folder, constants.W_OK);

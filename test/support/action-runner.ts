@@ -63,7 +63,13 @@ export async function runAction(hub, job) {
     join(machine, each),
   );
   for (const each of [workspace, temp, home]) mkdirSync(each, { recursive: true });
-  for (const path of ["action", "package.json", "test/peers/package.json"])
+  for (const path of [
+    "action",
+    "bin/install.sh",
+    "src/run/change/reuse-limit.json",
+    "package.json",
+    "test/peers/package.json",
+  ])
     cpSync(join(PROJECT, path), join(action, path), { recursive: true });
   const file = (base, text = "") => {
     writeFileSync(join(machine, base), text);

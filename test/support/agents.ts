@@ -1,10 +1,17 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { folder, pdesk } from "./pdesk.ts";
 
+const SYSTEM = ["/usr/bin", "/bin"];
+// On macOS and on GitHub's runners, Node.js is in a folder that may also hold agents.
+if (!Bun.which("node", { PATH: SYSTEM.join(":") })) {
+  SYSTEM.push(folder());
+  for (const name of ["node", "npm", "npx"]) symlinkSync(Bun.which(name), join(SYSTEM.at(-1), name));
+}
+
 /** No folder of the user's is on it, so no agent of the user's can be started. */
 export function barePath(...folders) {
-  return [...folders, "/usr/bin", "/bin"].join(":");
+  return [...folders, ...SYSTEM].join(":");
 }
 
 /** A new folder of files that can all be run. */

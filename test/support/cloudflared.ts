@@ -7,7 +7,9 @@ let certificate = null;
 
 function makeCertificate() {
   const cwd = folder();
-  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2";
+  // The LibreSSL of macOS would spell the curve out, which TLS refuses.
+  const curve = "-pkeyopt ec_paramgen_curve:prime256v1 -pkeyopt ec_param_enc:named_curve";
+  const request = `req -x509 -newkey ec ${curve} -nodes -days 2`;
   const names = "-subj /CN=pdesk-test -addext subjectAltName=DNS:*.trycloudflare.com";
   const made = Bun.spawnSync(`openssl ${request} ${names} -keyout key.pem -out cert.pem`.split(" "), { cwd });
   if (!made.success) throw new Error(`openssl failed: ${made.stderr}`);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { version } from "../../package.json";
-import { BINARY, folder } from "./pdesk.ts";
+import { BINARY, folder, LINUX } from "./pdesk.ts";
+import { archiveOf, OWN_BUILD } from "./release.ts";
 import { recorder } from "./servers.ts";
 
 export const [REPOSITORY, TOKEN, BOT] = ["team/docs", "made-up-job-token", "github-actions[bot]"];
@@ -41,7 +42,7 @@ export function github(root) {
     outage: undefined,
     release: `#!/bin/sh
 printf '%s\\n' "$@" > ${notes}/words
-{ env; pwd; tr '\\0' '\\n' < /proc/$PPID/environ; } > ${notes}/surroundings
+{ env; pwd; ${LINUX ? "tr '\\0' '\\n' < /proc/$PPID/environ" : "ps eww -p $PPID"}; } > ${notes}/surroundings
 exec ${BINARY} "$@"
 `,
     checksum: undefined,
@@ -49,11 +50,14 @@ exec ${BINARY} "$@"
   const refusal = (status) => Response.json({ message: "No" }, { status });
   const shown = (comment) => ({ ...comment, html_url: `${server.url}/pull/7#issuecomment-${comment.id}` });
 
+  const archives = new Map();
   async function answerDownload(name) {
     if (state.release === undefined) return refusal(404);
-    if (name !== "SHA256SUMS") return name === "pdesk-linux-x64" ? new Response(state.release) : refusal(404);
-    const sum = state.checksum ?? Bun.SHA256.hash(await new Response(state.release).bytes(), "hex");
-    return new Response(`${"0".repeat(64)}  LICENSE\n${sum}  pdesk-linux-x64\n`);
+    const program = state.release.replace("\n", `\n[ "$1" = --version ] && echo ${version} && exit\n`);
+    if (!archives.has(program)) archives.set(program, await archiveOf(program));
+    const archive = archives.get(program);
+    if (name !== "SHA256SUMS") return name === `${OWN_BUILD}.tar.gz` ? new Response(archive) : refusal(404);
+    return new Response(`${state.checksum ?? Bun.SHA256.hash(archive, "hex")}  ${OWN_BUILD}.tar.gz\n`);
   }
 
   function answerApi({ verb, path, search, text }) {

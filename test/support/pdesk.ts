@@ -10,6 +10,9 @@ export const SCRATCH = scratchFolder();
 const scratch = SCRATCH.path;
 const running = new Set();
 
+/** A test that needs /proc or another part of Linux runs only where this is true. */
+export const LINUX = process.platform === "linux";
+
 /** Whether this machine gives each trial files and a network of its own. */
 export const CONFINES = await findConfinement([]).then(
   ({ ownPorts }) => ownPorts,

@@ -9,9 +9,10 @@ import { isFolder } from "../../system/disk-paths.ts";
 import { PdeskError } from "../../system/error.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { attemptsSoFar } from "../results-folder.ts";
+import reuseLimit from "./reuse-limit.json";
 
-/** Models and test servers change without a sign, so older results are not reused. */
-const FRESH_FOR_MS = 7 * 24 * 3_600_000;
+/** Models and test servers change without a sign, so older results are not reused. The GitHub Action reads the limit too. */
+const FRESH_FOR_MS = reuseLimit.days * 24 * 3_600_000;
 /** A task, the key of its inputs, and how many folders have had that key. */
 const SERIES = /^([\w-]+-[\da-f]{16})-(\d+)$/;
 

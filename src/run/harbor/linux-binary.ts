@@ -16,7 +16,8 @@ export interface LinuxBinary {
 
 /** The pdesk that goes into the images: the one that is named, or else this one. */
 export async function linuxBinary(named: string | undefined): Promise<LinuxBinary> {
-  const remedy = "Pass --binary with pdesk-linux-x64 or pdesk-linux-arm64 from this version's release.";
+  const remedy =
+    "Pass --binary with the pdesk in pdesk-linux-x64.tar.gz or pdesk-linux-arm64.tar.gz of this version's release.";
   if (named === undefined && !(Bun.isStandaloneExecutable && process.platform === "linux"))
     throw usageError("no_linux_binary", "The containers need a Linux pdesk, and this is not one.", remedy);
   const path = named ?? process.execPath;

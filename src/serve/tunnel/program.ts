@@ -1,26 +1,44 @@
 import { environmentError } from "../../system/error.ts";
+import { keptAt, type PinnedBuild, pinnedBuild, RELEASES } from "./pinned.ts";
 
 export type ProcessEnv = Record<string, string | undefined>;
 
-const RELEASES = "https://github.com/cloudflare/cloudflared/releases";
 const RELEASE_ARCH: Record<string, string> = { x64: "amd64", ia32: "386" };
 
 /** These only choose how to reach Cloudflare, and a network that blocks UDP or IPv6 needs them. */
 const NETWORK_SETTINGS = ["TUNNEL_TRANSPORT_PROTOCOL", "TUNNEL_EDGE_IP_VERSION", "TUNNEL_EDGE_BIND_ADDRESS"];
 
-/** The path of cloudflared, from PDESK_CLOUDFLARED or else PATH. Starts nothing. */
+/** The path of cloudflared: PDESK_CLOUDFLARED, or else the one on PATH, or else the one that pdesk fetched. Starts nothing. */
 export function findCloudflared(env: ProcessEnv = process.env): string {
-  const chosen = env.PDESK_CLOUDFLARED;
-  const path = Bun.which(chosen || "cloudflared", { PATH: env.PATH ?? "" });
+  const path = lookForCloudflared(env);
   if (path) return path;
-  const install = installAdvice(process.platform, process.arch);
+  const chosen = env.PDESK_CLOUDFLARED;
+  const offer = fetchableCloudflared(env)
+    ? "Pass --fetch-cloudflared to the command that opens the tunnel, and pdesk downloads and checks it. "
+    : "";
   throw environmentError(
     "cloudflared_missing",
     chosen
       ? `PDESK_CLOUDFLARED is "${chosen}", which is not a program.`
       : "A tunnel needs cloudflared, which is not on PATH.",
-    `To install cloudflared, ${install}. PDESK_CLOUDFLARED can give its path.`,
+    `${offer}To install cloudflared yourself, ${installAdvice(process.platform, process.arch)}. PDESK_CLOUDFLARED can give its path.`,
   );
+}
+
+/** What to fetch and where to keep it, if no cloudflared is found or named, and this system has a pinned build. */
+export function fetchableCloudflared(
+  env: ProcessEnv = process.env,
+): { build: PinnedBuild; path: string } | undefined {
+  const build = pinnedBuild(process.platform, process.arch);
+  if (!build || env.PDESK_CLOUDFLARED || lookForCloudflared(env)) return undefined;
+  return { build, path: keptAt(build, env) };
+}
+
+function lookForCloudflared(env: ProcessEnv): string | null {
+  const which = (program: string): string | null => Bun.which(program, { PATH: env.PATH ?? "" });
+  if (env.PDESK_CLOUDFLARED) return which(env.PDESK_CLOUDFLARED);
+  const build = pinnedBuild(process.platform, process.arch);
+  return which("cloudflared") ?? (build ? which(keptAt(build, env)) : null);
 }
 
 export function installAdvice(platform: string, arch: string): string {
