@@ -187,7 +187,7 @@ describe.concurrent("the state of the API", () => {
     expect(leaks({ token }, cwd, [ran])).toEqual([]);
   });
 
-  test("that a killed run left is masked when the run is resumed", async () => {
+  test("that a killed run left is masked with no further command, and the run can be resumed", async () => {
     const [scenario, cwd] = [shelf(), folder()];
     const args = [
       "run",
@@ -203,7 +203,8 @@ describe.concurrent("the state of the API", () => {
     await until(() => existsSync(join(cwd, "out/trials/html-1.log")));
     first.kill("SIGKILL");
     await first.exited;
-    expect(leaks(scenario.secrets(), cwd)).toContain("SHELF_KEY 0 in out/trials/html-1.trial/api/db.json");
+    await until(() => leaks(scenario.secrets(), cwd).length === 0);
+    expect(textOf(cwd, "out/trials/html-1.trial/api/db.json")).toContain("MASKED_SHELF_KEY_x");
     const resumed = await pdesk(args, { cwd, env: { WAIT_TOKEN: "made-up-2" } });
     expect(textOf(cwd, "out/set-aside/1/html-1.trial/api/db.json")).toContain("MASKED_SHELF_KEY_x");
     expect(leaks(scenario.secrets(), cwd, [resumed])).toEqual([]);

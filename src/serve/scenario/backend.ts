@@ -1,5 +1,5 @@
 import type { ApiConfig, ScenarioConfig } from "../../record/formats/scenario.ts";
-import { maskState, noteAccount, recallSecrets, restoreState } from "../../record/trial-secrets.ts";
+import { noteAccount } from "../../record/trial-secrets.ts";
 import { environmentError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { warn } from "../../system/log.ts";
@@ -12,11 +12,11 @@ import { lastWords, runToEnd } from "../../system/process/shell-run.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
 import { rememberAccount } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
-import { listFolder } from "../docs/source/files.ts";
 import type { Backend, BackendSetting } from "../sandbox/api.ts";
 import { upstreamAddresses } from "../sandbox/proxy/addresses.ts";
 import type { ApiLayout } from "../sandbox/proxy/ownership.ts";
 import { startUpstream } from "../sandbox/proxy/upstream-command.ts";
+import { ACCOUNT_LIMIT_SECONDS, type ApiState, openState } from "./api-state.ts";
 import { type Variables, variablesIn } from "./variables.ts";
 
 export interface BackendPlan extends Pick<ScenarioConfig, "setup" | "teardown"> {
@@ -32,16 +32,20 @@ export async function openBackend(plan: BackendPlan, setting: BackendSetting): P
   await using stack = new AsyncDisposableStack();
   const cwd = plan.folder ?? stack.use(scratchFolder()).path;
   const { command, upstream, files, startTimeoutSeconds = 0, stripBasePath = false } = api ?? {};
-  if (command ?? setup ?? teardown) stack.use(await openState(files, setting));
-  const url = command
-    ? stack.use(await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, setting)).url
-    : upstream;
+  const state = (command ?? setup ?? teardown) ? stack.use(await openState(files, setting)) : undefined;
+  const server = command
+    ? stack.use(await startUpstream({ command, upstream, files, cwd, startTimeoutSeconds }, setting))
+    : undefined;
+  if (server) state?.note(server.pid);
+  const url = server?.url ?? upstream;
   const apiUrl =
     url &&
     layout &&
     upstreamAddresses(layout, url, stripBasePath).urlFor(`${layout.basePath}/`).replace(/\/$/, "");
   const account =
-    (setup ?? teardown) ? stack.use(await openAccount({ setup, teardown, cwd, apiUrl }, setting)) : undefined;
+    (setup ?? teardown)
+      ? stack.use(await openAccount({ setup, teardown, cwd, apiUrl, state }, setting))
+      : undefined;
   const owned = stack.move();
   return {
     url,
@@ -52,18 +56,6 @@ export async function openBackend(plan: BackendPlan, setting: BackendSetting): P
   };
 }
 
-/** The commands need real values in what they keep in the trial, so it is masked when the last of them has ended. */
-async function openState(
-  files: string | undefined,
-  { folder, signal }: BackendSetting,
-): Promise<AsyncDisposable> {
-  await using stack = new AsyncDisposableStack();
-  stack.defer(() => maskState(folder));
-  if (files) await recallSecrets(folder, listFolder(files).files.values(), signal);
-  await restoreState(folder, signal);
-  return stack.move();
-}
-
 /** Whether the API is on this machine, and so may deliver webhooks to an address on loopback that an app gave it. */
 export function mayCallBack({ api }: Pick<ScenarioConfig, "api">): boolean {
   return (
@@ -72,13 +64,12 @@ export function mayCallBack({ api }: Pick<ScenarioConfig, "api">): boolean {
   );
 }
 
-const LIMIT_SECONDS = 600;
-
 interface AccountCommands {
   setup?: string;
   teardown?: string;
   cwd: string;
   apiUrl: string | undefined;
+  state: ApiState | undefined;
 }
 
 interface Account extends AsyncDisposable {
@@ -87,7 +78,7 @@ interface Account extends AsyncDisposable {
 
 /** Runs `setup` now and `teardown` on disposal. A setup that fails halfway is torn down too. */
 async function openAccount(
-  { setup, teardown, cwd, apiUrl }: AccountCommands,
+  { setup, teardown, cwd, apiUrl, state }: AccountCommands,
   { folder, signal }: BackendSetting,
 ): Promise<Account> {
   requirePosix("A scenario with setup or teardown");
@@ -98,7 +89,7 @@ async function openAccount(
     PDESK_TRIAL_DIR: folder,
     ...(apiUrl && { PDESK_API_URL: apiUrl }),
   };
-  const limits = { cwd, timeoutMs: LIMIT_SECONDS * 1000 };
+  const limits = { cwd, timeoutMs: ACCOUNT_LIMIT_SECONDS * 1000 };
   const ran =
     setup === undefined
       ? undefined
@@ -106,14 +97,16 @@ async function openAccount(
   const variables = variablesIn(ran?.stdout ?? "");
   const secrets = secretsInAccount(variables);
   rememberAccount(secrets);
+  state?.note();
   const failure = (name: string, code: number | null, stderr: string): string => {
-    const how = code === null ? `did not end within ${LIMIT_SECONDS} s` : `ended with status ${code}`;
+    const how = code === null ? `did not end within ${ACCOUNT_LIMIT_SECONDS} s` : `ended with status ${code}`;
     const said = lastWords({ stdout: "", stderr: maskKeys(stderr) }).slice(0, 600);
     return `The ${name} command ${how}${said && ` (it printed: ${said})`}.`;
   };
 
   if (teardown !== undefined) {
     const cleanup = startCleanup({ argv: shellCommand(teardown), env: { ...env, ...variables }, ...limits });
+    state?.note(cleanup.pid);
     stack.defer(async () => {
       const { code, lastLines } = await cleanup.run();
       // A setup that failed before it printed anything most likely made nothing.

@@ -5,6 +5,8 @@ import type { ShellOptions } from "./shell-run.ts";
 const WAITER = 'read _ || exec >/dev/null 2>&1; exec "$@" </dev/null';
 
 export interface Cleanup {
+  /** Also that of its process group. */
+  pid: number;
   /** Runs the command now. The code is null where it ran out of time. */
   run(): Promise<{ code: number | null; lastLines: string[] }>;
 }
@@ -19,6 +21,7 @@ export function startCleanup({ argv, cwd, env, timeoutMs }: Omit<ShellOptions, "
   });
   const { drained, lastLines } = followOutput([waiter.stdout, waiter.stderr]);
   return {
+    pid: waiter.pid,
     async run() {
       const timer = setTimeout(() => process.kill(-waiter.pid, "SIGKILL"), timeoutMs);
       waiter.stdin.write("\n");

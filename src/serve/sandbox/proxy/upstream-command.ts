@@ -26,6 +26,8 @@ export interface UpstreamCommand {
 
 export interface RunningUpstream extends AsyncDisposable {
   url: string;
+  /** Also that of its process group. */
+  pid: number;
 }
 
 /** Starts the user's test server and waits until it listens. What it prints is not stored, as it may hold keys. */
@@ -70,6 +72,7 @@ export async function startUpstream(
       const running = untilReady.move();
       return {
         url,
+        pid: child.pid,
         [Symbol.asyncDispose]() {
           ready = false;
           return running.disposeAsync();
