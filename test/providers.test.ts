@@ -278,6 +278,27 @@ describe("the provider is the one that the user's own agent would use", () => {
       "localhost:11434",
       "asks for none",
     ],
+    [
+      "cmd:codex exec --oss --local-provider lmstudio -",
+      "a key for OpenAI",
+      { env: { CODEX_API_KEY: KEY } },
+      "localhost:1234",
+      "asks for none",
+    ],
+    [
+      "cmd:sh -c 'codex exec --oss'",
+      "oss_provider",
+      { files: config('oss_provider = "ollama"') },
+      "localhost:11434",
+      "asks for none",
+    ],
+    [
+      `cmd:codex exec -c model_provider=corp -c 'model_providers.corp.base_url="https://llm.corp.example/v1"'`,
+      "a key for OpenAI",
+      { env: { CODEX_API_KEY: KEY } },
+      "llm.corp.example",
+      "asks for none",
+    ],
   ])("%s with %s", async (agent, _, setting, host, login) => {
     const { code, stdout, stderr, json } = await dryRun(agent, setting);
     expect(code, stderr).toBe(0);

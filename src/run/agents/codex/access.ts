@@ -26,6 +26,7 @@ import {
   underGiven,
   unsupported,
 } from "../provider.ts";
+import { type CodexFlags, codexFlagsIn } from "./flags.ts";
 
 export const OPENAI_URL = "https://api.openai.com";
 export const CODEX_CONFIG = ".codex/config.toml";
@@ -42,11 +43,13 @@ export const OPENAI_GATEWAY = { OPENAI_BASE_URL: /^OPENAI_API_KEY$/ };
 /** Holds what a provider's `auth` command printed. */
 const PRINTED_KEY = "PDESK_PROVIDER_KEY";
 
-/** `profile` is one that a command line chooses. */
-export function codexAccess(profile?: string): Access {
+/** `line` is that of a `cmd:` or `acp:` agent, whose flags win over Codex's settings. */
+export function codexAccess(line: string): Access {
+  const flags = codexFlagsIn(line);
+  const { profile } = flags;
   const folder = process.env.CODEX_HOME || join(homedir(), ".codex");
-  const config = readConfig(folder, profile);
-  const id = asText(config.model_provider) ?? "openai";
+  const config = readConfig(folder, flags);
+  const id = flags.oss ? localProvider(flags, config) : (asText(config.model_provider) ?? "openai");
   const { auth, ...table } = asObject(asObject(config.model_providers)[id]);
   const { command, args, cwd } = asObject(auth);
   const argv = [command, ...asArray(args)].map(String);
@@ -135,9 +138,10 @@ export function codexAccess(profile?: string): Access {
     return {
       ...{ name: id, urls: [requireUrl(address, "CODEX_OSS_BASE_URL")], gateway: address },
       env: matching(env, /^CODEX_OSS_(BASE_URL|PORT)$/),
-      settings: { [CODEX_CONFIG]: { model_provider: id } },
+      settings: { [CODEX_CONFIG]: { model_provider: id, oss_provider: id } },
       login: NONE_NEEDED,
-      ...chosenModel(),
+      // With --oss, Codex passes over the model in its settings.
+      ...(!flags.oss && chosenModel()),
     };
   }
 
@@ -194,7 +198,7 @@ export function codexAccess(profile?: string): Access {
   function provider(given: Assignment["env"]): Provider {
     refuseOwnFolder(given, "CODEX_HOME");
     const env = underGiven(layered(process.env), given, OPENAI_GATEWAY);
-    if (given.OPENAI_BASE_URL) return byVariable(given.OPENAI_BASE_URL, env, given);
+    if (given.OPENAI_BASE_URL && !flags.oss) return byVariable(given.OPENAI_BASE_URL, env, given);
     // A key that is passed on by name is meant for this agent, whatever else is set.
     const meant = layered({ CODEX_API_KEY: given.OPENAI_API_KEY }, env);
     if (id === "openai") return openAi(meant);
@@ -223,10 +227,10 @@ export function codexAccess(profile?: string): Access {
   };
 }
 
-/** The system's settings, the user's, the profile's and the administrator's, each over the one before. */
-function readConfig(folder: string, chosen: string | undefined): JsonObject {
+/** The system's settings, the user's, the profile's, the command line's and the administrator's, each over the one before. */
+function readConfig(folder: string, flags: CodexFlags): JsonObject {
   const user = readSettings(join(folder, "config.toml"));
-  const profile = chosen ?? asText(user.profile);
+  const profile = flags.profile ?? asText(user.profile);
   const layers = [
     readSettings("/etc/codex/config.toml"),
     user,
@@ -234,12 +238,23 @@ function readConfig(folder: string, chosen: string | undefined): JsonObject {
     ...(profile
       ? [asObject(asObject(user.profiles)[profile]), readSettings(join(folder, `${profile}.config.toml`))]
       : []),
+    ...flags.settings,
     readSettings("/etc/codex/managed_config.toml"),
   ];
   const providers: Record<string, JsonObject> = {};
   for (const [id, table] of layers.flatMap((layer) => Object.entries(asObject(layer.model_providers))))
     providers[id] = { ...providers[id], ...asObject(table) };
   return Object.assign({}, ...layers, { model_providers: providers });
+}
+
+function localProvider(flags: CodexFlags, config: JsonObject): string {
+  const id = flags.localProvider ?? asText(config.oss_provider);
+  if (id === undefined)
+    throw unsupported(
+      "Codex is started with --oss, and no local provider is chosen.",
+      "Add --local-provider ollama or lmstudio.",
+    );
+  return id;
 }
 
 /** The built-in provider would try WebSockets first, which few gateways speak. */

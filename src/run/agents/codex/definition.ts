@@ -6,8 +6,6 @@ import { type McpServer, mcpServersOf } from "../driver.ts";
 import { CODEX_CONFIG, codexAccess, OPENAI_GATEWAY, OPENAI_URL } from "./access.ts";
 import { readCodexError, watchCodex } from "./watch.ts";
 
-const PROFILE_FLAG = /\bcodex\b[^;&|\n]*?\s(?:-p|--profile)[ =]+["']?([\w-]+)/;
-
 /** What Codex is kept from, however it is started. */
 const SWITCHES = {
   web_search: "disabled",
@@ -108,7 +106,7 @@ export const codex: BuiltInAgent = {
   program: "codex",
   statesCost: false,
   builtIn,
-  access: (line) => codexAccess(PROFILE_FLAG.exec(line)?.[1]),
+  access: codexAccess,
   variables: {
     choosing: /^(OPENAI|CODEX)_(\w+_)?(BASE_URL|API_KEY|TOKEN)$/,
     gateways: OPENAI_GATEWAY,
