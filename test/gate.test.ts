@@ -119,6 +119,17 @@ describe("with no agent", () => {
     expect(places(moved.json()).sort()).toEqual(found);
   });
 
+  test("a page that scenario.yaml newly excludes breaks the links to it", async () => {
+    const repo = docsRepository({
+      "docs/about.md": "# About\n\nSee [us](team.md).\n",
+      "docs/team.md": "# Team\n",
+    });
+    repo.edit("scenario.yaml", '"folder":"docs"', '"folder":"docs","exclude":["team.md"]');
+    const judged = await gate(repo, "--no-send");
+    expect(judged.changed).toContain("/docs/team");
+    expect(places(judged)).toEqual([expect.stringMatching(/^about\.md:3 /)]);
+  });
+
   test.each([
     ['"openapi.json"', "openapi.json"],
     ['"folder":"docs"', "docs/parcels.md"],

@@ -10,8 +10,9 @@ import { readTextFile } from "../../system/text/text-file.ts";
 import type { Replaced } from "./other-version.ts";
 
 /**
- * Where the earlier scenario.yaml had the docs, if not where today's has them. A change may move them, or add a llms.txt
- * or skills. An OpenAPI file that is newly named serves both versions, or each old fault that it shows would be new.
+ * Where the earlier scenario.yaml had the docs and how it published them, if today's differs. A change may move them,
+ * exclude a page, or add a llms.txt or skills. An OpenAPI file that is newly named serves both versions,
+ * or each old fault that it shows would be new.
  */
 export function earlierPlaces(
   name: string,
@@ -37,6 +38,9 @@ export function earlierPlaces(
     llms: docs.llms && here(docs.llms),
     skills: Array.isArray(docs.skills) ? docs.skills.map(here) : docs.skills && here(docs.skills),
     assets: docs.assets.map(here),
+    exclude: docs.exclude,
+    redirects: docs.redirects,
+    nav: docs.nav,
   };
   return Bun.deepEquals({ ...now, ...places }, now) ? undefined : places;
 }

@@ -42,13 +42,16 @@ export interface LoadOptions {
   refresh?: boolean;
   /** Where to take a snapshot, so that nothing is written into the scenario's folder. */
   spareFolder?(): string;
-  /** Where another version has a file or folder of the docs. The tasks and the API are read from their own places. */
+  /** Where another version has the files of the docs, and how it publishes them. The tasks and the API are read from their own places. */
   docsAt?(path: string): string;
   /** The paths by which that version names its docs, where they are not today's. */
   places?: DocsPlaces;
 }
 
-export type DocsPlaces = Pick<DocsConfig, "folder" | "openapi" | "llms" | "skills" | "assets">;
+export type DocsPlaces = Pick<
+  DocsConfig,
+  "folder" | "openapi" | "llms" | "skills" | "assets" | "exclude" | "redirects" | "nav"
+>;
 
 export function withPlaces(config: ScenarioConfig, places: DocsPlaces | undefined): ScenarioConfig {
   return places && config.docs ? { ...config, docs: { ...config.docs, ...places } } : config;
