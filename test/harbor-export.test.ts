@@ -32,7 +32,7 @@ let exported, url;
 beforeAll(async () => {
   const port = await freePort();
   url = `http://127.0.0.1:${port}`;
-  exported = await exportOf(own, "--env", "POST_ADMIN_KEY", "--port", `${port}`, "--json");
+  exported = await exportOf(own, "--test-keys", "--env", "POST_ADMIN_KEY", "--port", `${port}`, "--json");
 });
 
 test("each arm gets a task, with one instruction but for a declared hint, and the MCP only where it is on", () => {
@@ -40,7 +40,6 @@ test("each arm gets a task, with one instruction but for a declared hint, and th
     format: 1,
     oracle: true,
     variables: ["POST_ADMIN_KEY"],
-    warnings: expect.arrayContaining([expect.stringMatching(/^The tasks hold keys, in .*seed\.txt\./)]),
   });
   expect(readdirSync(own.tasks).sort()).toEqual(["post-hinted", "post-html", "post-html_mcp"]);
   const [html, mcp, hinted] = ["html", "html_mcp", "hinted"].map((arm) => ({

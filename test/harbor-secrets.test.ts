@@ -93,8 +93,10 @@ test.each([
   expect(stderr).not.toContain(TOKEN);
 });
 
-test("a key that the test server's own files need goes along, with a warning", async () => {
-  const { cwd, env } = postOffice(withToken, { "post/seed.json": JSON.stringify([TOKEN]) });
+test("a key that the test server's own files need goes along only with --test-keys", async () => {
+  const { cwd, env, tasks } = postOffice(withToken, { "post/seed.json": JSON.stringify([TOKEN]) });
   const { code, stderr } = await exportOf("post", { cwd, env });
-  expect([code, stderr]).toEqual([0, expect.stringMatching(/The tasks hold keys, in .*seed\.json/)]);
+  expect([code, existsSync(tasks)]).toEqual([2, false]);
+  expect(stderr).toMatch(/would hold keys, in .*seed\.json.*--test-keys/);
+  expect((await exportOf("post", { cwd, env }, "--test-keys")).code).toBe(0);
 });

@@ -39,6 +39,10 @@ export default command({
       valueHint: "NAME",
       description: "A variable that the scenario's commands need. Only its name is written. May be repeated",
     },
+    "test-keys": {
+      type: "boolean",
+      description: "Let the tasks hold keys that open only the test server of api.command",
+    },
     image: {
       type: "string",
       default: "node:22-bookworm",
@@ -74,6 +78,7 @@ export default command({
     const result = await exportToHarbor({
       builtins: BUILTINS,
       ...{ scenario, out, image, binary, passed, signal },
+      hasTestKeys: args["test-keys"] === true,
       arms: parseList(all("arms")),
       only: parseList(all("only")),
       port: parseCount("port", args.port, 1024, 65_535),

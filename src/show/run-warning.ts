@@ -19,8 +19,7 @@ export type RunWarning =
   | { code: "no_reference"; task: string | undefined }
   | { code: "variables_not_passed"; names: string[] }
   /** `keys` are those of scenario.yaml whose commands name localhost. */
-  | { code: "commands_name_localhost"; keys: string[] }
-  | { code: "keys_in_export"; files: string[] };
+  | { code: "commands_name_localhost"; keys: string[] };
 
 const ONE_AT_A_TIME = {
   shared: "they share the state of your API. Give the scenario a setup or an api.command",
@@ -61,8 +60,6 @@ export function runWarningText(warning: RunWarning): string {
       return `The scenario's commands use ${warning.names.join(", ")}, which no container will have without --env.`;
     case "commands_name_localhost":
       return `This machine is named in ${nameList(warning.keys)}. In a container, no server of yours listens there.`;
-    case "keys_in_export":
-      return `The tasks hold keys, in ${nameList(warning.files)}. Share them only if those work on the test server alone.`;
   }
 }
 

@@ -38,6 +38,7 @@ export interface ExportRequest
   port: number | undefined;
   /** Names of the user's variables that the scenario's own commands need. */
   passed: readonly string[];
+  hasTestKeys: boolean;
 }
 
 /** One of the scenario's tasks in one arm, which is a task to Harbor. */
@@ -85,8 +86,8 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
   const ours = new Map(
     [...files].filter(([, file]) => typeof file === "string" || file.from !== binary.path),
   );
-  const contents = { ...carried, source, arms, files: ours, account };
-  const keysHeld = source.builtIn ? [] : await refuseSecrets(contents, request.signal);
+  const contents = { ...carried, source, arms, files: ours, account, hasTestKeys: request.hasTestKeys };
+  if (!source.builtIn) await refuseSecrets(contents, request.signal);
   request.signal.throwIfAborted();
   writeWhole(out, files);
 
@@ -96,7 +97,6 @@ export async function exportToHarbor(request: ExportRequest): Promise<ExportResu
       reference ? [] : [{ code: "no_reference", task: id }],
     ),
     ...containerWarnings(source, passed),
-    ...keysHeld,
   ];
   return {
     format: 1,

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
-import type { RunWarning } from "../../show/run-warning.ts";
 import { usageError } from "../../system/error.ts";
 import { overlappingPieces } from "../../system/secrets/files.ts";
 import {
@@ -14,6 +13,7 @@ import {
   secretsInSource,
 } from "../../system/secrets/find.ts";
 import { KNOWN } from "../../system/secrets/known.ts";
+import { nameList } from "../../system/text/name-list.ts";
 import type { Carried } from "./carry.ts";
 import type { FileSet } from "./file-set.ts";
 
@@ -28,6 +28,8 @@ export interface ExportContents extends Pick<Carried, "published" | "docs"> {
   files: FileSet;
   /** What `setup` printed. */
   account: Record<string, string>;
+  /** The user has said that the keys in the files open only the test server. */
+  hasTestKeys: boolean;
 }
 
 /** What may be a secret, and the file that holds it. `what` names it in an error. */
@@ -39,14 +41,14 @@ interface Suspect {
 
 /**
  * An export is sent to a cloud, and often published. Its files must run as they are, so one that holds a secret is
- * refused and not masked. It gives a warning for what may be a test server's own key.
+ * refused and not masked.
  */
-export async function refuseSecrets(contents: ExportContents, signal: AbortSignal): Promise<RunWarning[]> {
+export async function refuseSecrets(contents: ExportContents, signal: AbortSignal): Promise<void> {
   const unpublished = await unpublishedKeys(contents, signal);
   const { api, setup, teardown } = contents.source.config;
   const inCommands = [api?.command, setup, teardown].flatMap((line) => secretsInCommand(line ?? ""));
-  // A server that starts anew in each container has keys that open nothing else, and its files cannot do without
-  // them. A key that only a command spells out can come from a variable.
+  // A server that starts anew in each container may have keys that open nothing else, which only the user can
+  // know. A key that only a command spells out can come from a variable.
   const mayBeServers = ({ key, file }: Suspect): boolean =>
     api?.command !== undefined &&
     !isLiveKey(key) &&
@@ -58,7 +60,12 @@ export async function refuseSecrets(contents: ExportContents, signal: AbortSigna
     throw usageError("secret_in_export", `${refused.what} is in ${refused.file}.`, remedy);
   }
   const holders = [...new Set(unpublished.map(({ file }) => file))];
-  return holders.length === 0 ? [] : [{ code: "keys_in_export", files: holders }];
+  if (holders.length > 0 && !contents.hasTestKeys)
+    throw usageError(
+      "secret_in_export",
+      `The tasks would hold keys, in ${nameList(holders)}.`,
+      "If those open only the test server that api.command starts, add --test-keys. Otherwise pass them with --env.",
+    );
 }
 
 /** Leaves out a key that the published docs hold too, as an example. It refuses the value of a variable at once. */
