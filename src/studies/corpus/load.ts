@@ -58,7 +58,7 @@ const REPEATED_ID: Mistake = [
   "is also that of an earlier task",
   "Give each task its own id, differing in more than case.",
 ];
-const MANUAL = "docs/reference/corpus.md describes each field.";
+const MANUAL = "docs/reference/files.md describes each field.";
 
 /** Throws exit 2 at the first mistake, naming its line, task and field. */
 function parseCorpus(text: string, file: string): CorpusFile {
