@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { experiment } from "./support/attempts.ts";
 import { folder, pdesk, serve, start, until } from "./support/pdesk.ts";
@@ -117,6 +117,7 @@ test("a run opens at its first undetermined attempt, and leads through the rest 
   await using running = await review(cwd, "out");
   const page = await open(running.url);
   expect(await page.title()).toBe("Review of html #2");
+  await page.getByRole("link", { name: "Judge outcome 5" }).waitFor();
   await choose(page, "Outcome 5", "Pass");
   await page.getByLabel("Note on outcome 5").pressSequentially("It moved.");
   await page.getByRole("link", { name: "Next undetermined: html #4" }).click();
@@ -132,6 +133,19 @@ test("a run opens at its first undetermined attempt, and leads through the rest 
   const { arms } = (await pdesk(["report", "out", "--json"], { cwd })).json();
   expect(arms).toMatchObject([{ passes: 2, fails: 2, undetermined: 0, reviewed: 2 }]);
   expect(await pdesk(["review", "out", "--app", "."], { cwd })).toMatchObject({ code: 2 });
+});
+
+test("a check's screenshot is shown, unless it is a link that leads out of the trial", async () => {
+  const cwd = runOf("pass");
+  const checks = join(cwd, "out/trials/1.trial/checks/1");
+  const png = await (await open("about:blank")).screenshot();
+  for (const file of [join(checks, "outcome-1.png"), join(cwd, "private.png")]) writeFileSync(file, png);
+  symlinkSync(join(cwd, "private.png"), join(checks, "outcome-2.png"));
+  await using running = await review(cwd, "out");
+  const page = await open(running.url);
+  expect(await page.locator("img").evaluateAll((all) => all.map(({ alt }) => alt))).toEqual([
+    "The app at check 1",
+  ]);
 });
 
 test("every field reaches every form of score and report, and a finding can be dismissed and taken back", async () => {

@@ -27,7 +27,7 @@ export async function openOwnApiWorkbench(context: WorkbenchContext): Promise<Wo
     traffic: () =>
       sandbox.calls
         .map(({ verb, path, query, status }, index) => {
-          // A call is dated when the page first asks for it, which it does every second.
+          // A call is dated when the page first asks for it, which it does at least every second.
           times[index] ??= now();
           return { at: times[index], text: `${verb} ${path}${query}: ${status}` };
         })

@@ -75,6 +75,7 @@ export async function reviewPage(
             <Region name="attempts" />
           </nav>
         )}
+        {entry && <Region name="opening" />}
         {fixed && <p class="alert">{fixed}</p>}
         <Region name="score" />
         <Region name="warnings" />
@@ -87,7 +88,7 @@ export async function reviewPage(
               {outcomes.map((outcome) => {
                 const check = checks.find(({ id }) => id === outcome.id);
                 return (
-                  <li>
+                  <li id={`outcome-${outcome.id}`}>
                     <h3>{outcomeName(outcome)}</h3>
                     {check && (
                       <p class="note">
@@ -110,6 +111,10 @@ export async function reviewPage(
           </section>
           <AppPanel {...{ access, Region }} />
         </div>
+        <h2>Findings: is the page at fault?</h2>
+        <Region name="findings" />
+        <h2>Who, and caveats</h2>
+        <PeopleForm />
         <Story
           id="attempt"
           view={view}
@@ -124,13 +129,13 @@ export async function reviewPage(
                   </FailureCard>
                 ))}
               </ol>
+              <details>
+                <summary>The pages behind failed outcomes and API errors</summary>
+                <Region name="blame" />
+              </details>
             </>
           }
         />
-        <h2>Findings: is the page at fault?</h2>
-        <Region name="findings" />
-        <h2>Who, and caveats</h2>
-        <PeopleForm />
       </main>
     </>
   );

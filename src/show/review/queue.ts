@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import type { Attempt } from "../../record/formats/attempt.ts";
-import { judge } from "../../score/experiment/judge.ts";
+import { type Judged, judge } from "../../score/experiment/judge.ts";
 import { usageError } from "../../system/error.ts";
 import { accessTo, folderOf, type OpenTrial, openTrial, type TrialOptions } from "./open-trial.ts";
 
@@ -20,6 +20,8 @@ export interface RunAttempt {
 export interface Entry extends RunAttempt {
   /** Absent where it cannot be opened. */
   key?: string;
+  /** Once it has been opened. */
+  judged?: Judged;
 }
 
 /** The trials of a review: one log, or the attempts of a run. Each is opened when it is first asked for. */
@@ -90,16 +92,16 @@ export function queueOfRun(attempts: readonly RunAttempt[], options: TrialOption
       ),
     rejudge(key, { log, session }) {
       const [entry, score] = [entries.find((each) => each.key === key), session.score()];
-      if (!entry || !score || entry.standing === "void") return;
-      entry.standing = standingOf(
-        judge(entry.row, entry.arm, { log, score, check: session.evidence.check, hasDocs: true }),
-      );
+      if (!entry || !score) return;
+      const trial = { log, score, check: session.evidence.check, hasDocs: true };
+      entry.judged = judge(entry.row, entry.arm, entry.standing === "void" ? undefined : trial);
+      entry.standing = standingOf(entry.judged);
     },
     [Symbol.dispose]: () => held.dispose(),
   };
 }
 
 /** A contaminated attempt counts as undetermined too, but no review can decide it. */
-export function standingOf({ status, contaminated }: ReturnType<typeof judge>): Standing {
+export function standingOf({ status, contaminated }: Judged): Standing {
   return contaminated ? "contaminated" : status;
 }

@@ -1,8 +1,10 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { AppState } from "../../grade/review/app-runner.ts";
+import { outcomesOf } from "../../score/completion.ts";
 import { startOf } from "../../score/wall-time.ts";
 import { duration } from "../../system/text/duration.ts";
-import { Counting } from "../html/attempt/blame.tsx";
+import { BlameCards, Counting } from "../html/attempt/blame.tsx";
+import { openingOf } from "../html/attempt/opening.ts";
 import { Findings } from "../html/findings.tsx";
 import { publishable } from "../html/publishable.ts";
 import { ScoreTable } from "../html/tables.tsx";
@@ -11,7 +13,7 @@ import { appRegions } from "./app-panel.tsx";
 import { AttemptList, NextAttempt } from "./attempt-list.tsx";
 import { FindingForm } from "./forms.tsx";
 import type { OpenTrial } from "./open-trial.ts";
-import type { Queue } from "./queue.ts";
+import type { Entry, Queue } from "./queue.ts";
 import type { Session } from "./session.ts";
 
 /** A place in the page that the script redraws. */
@@ -36,6 +38,7 @@ export function regionsOf(at: {
       ...appRegions(app, session.review().probes),
       clock: <>{clockText(session, now)}</>,
       ...(queue.entries.length > 0 && {
+        opening: <Opening entry={queue.entries.find((each) => each.key === key)} session={session} />,
         next: <NextAttempt queue={queue} current={key} />,
         attempts: <AttemptList queue={queue} current={key} />,
       }),
@@ -58,6 +61,7 @@ function scoreRegions(session: Session): Record<string, string> {
         ))}
       </>
     ),
+    blame: <BlameCards failures={result.rows.flatMap(({ blame }) => blame ?? [])} />,
     findings: (
       <Findings
         findings={candidates}
@@ -67,6 +71,35 @@ function scoreRegions(session: Session): Record<string, string> {
     ),
     ...Object.fromEntries(failures.map((failure) => [`cause ${failure.id}`, <Counting failure={failure} />])),
   });
+}
+
+/** How the attempt counts now, in the report's words, with a way to the first outcome that is still open. */
+function Opening({ entry, session }: { entry: Entry | undefined; session: Session }): JSX.Element {
+  const [row] = session.scored().result.rows;
+  const { status, verdict, why, doubts } = publishable(
+    openingOf(entry?.judged, entry?.standing === "void" ? undefined : row),
+  );
+  const open =
+    entry?.standing === "undetermined" ? outcomesOf({ ...session.evidence, review: session.review() }) : [];
+  return (
+    <>
+      <p>
+        <strong class={`status ${status}`}>{verdict}.</strong> {why}
+        {open
+          .filter((outcome) => outcome.status === "undetermined")
+          .slice(0, 1)
+          .map(({ id }) => (
+            <>
+              {" "}
+              <a href={`#outcome-${id}`}>Judge outcome {id}</a>
+            </>
+          ))}
+      </p>
+      {doubts.map((doubt) => (
+        <p class="note">{doubt}</p>
+      ))}
+    </>
+  );
 }
 
 function clockText({ evidence, review }: Session, now: number): string {

@@ -43,6 +43,8 @@ let state: State = JSON.parse(page.state ?? "");
 let clockLead = state.now - Date.now();
 let saving = Promise.resolve();
 let isStuck = false;
+/** What a button sets off goes on after its answer, so for a while the page asks more often. */
+let hurryUntil = 0;
 
 const all = <Found extends Element>(selector: string, within: ParentNode = document): Found[] =>
   Array.from(within.querySelectorAll<Found>(selector));
@@ -180,6 +182,7 @@ const act = async (button: HTMLButtonElement, route: string): Promise<void> => {
   const reply = await call(route, body);
   say(route, reply.error ?? reply.message ?? "", reply.error !== undefined);
   button.ariaBusy = null;
+  hurryUntil = Date.now() + 5000;
   show(reply);
 };
 
@@ -195,7 +198,7 @@ const follow = async (): Promise<void> => {
       isStuck = reply.error !== undefined;
       say("saved", reply.error ?? "Saved", isStuck);
     }
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await new Promise((resolve) => setTimeout(resolve, Date.now() < hurryUntil ? 200 : 1000));
   }
   for (const control of all<Control>("main :is(input, textarea, button)")) control.disabled = true;
   await saving;
