@@ -149,6 +149,13 @@ test.each([
   ["is on this machine", { api: { upstream: "http://localhost:9", paths: ["/v1"] } }, {}],
   ["uses ./.env, which would stay", { setup: ". ./.env; echo A=b" }, {}],
   ["uses ../make.sh, which would stay", { setup: "sh ../make.sh" }, { "make.sh": "" }],
+  [
+    "meanwhile runs docker",
+    {
+      outcomes: [{ title: "One", evidence: [{ press: "Send", meanwhile: "docker stop db", text: "Sent" }] }],
+    },
+    {},
+  ],
   ["api.command runs docker", { api: { command: "cd api && docker compose up", paths: ["/v1"] } }, {}],
   [
     "The POST_KEY that setup prints is in the task's scenario.yaml",

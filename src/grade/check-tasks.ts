@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { type CheckResult, STARTER_TESTS, type VerdictStatus } from "../record/formats/check.ts";
+import { COMMAND_KEYS } from "../record/formats/scenario-step.ts";
 import type { TasksResult, TaskWarning, TestedApp, TestedTask } from "../record/formats/task-check.ts";
 import { giveawayFinder } from "../serve/scenario/giveaways.ts";
 import type { ScenarioTask } from "../serve/scenario/tasks.ts";
@@ -126,7 +127,7 @@ function testedApp(
 function quotedVariables({ source }: ScenarioTask): string[] {
   const quoted = source.config.outcomes
     .flatMap(({ evidence = [] }) => evidence)
-    .flatMap(({ prepare, run, command }) => [prepare, run, command])
+    .flatMap((step) => [step.run, ...COMMAND_KEYS.map((key) => step[key])])
     .flatMap((line) => singleQuotedIn(line ?? ""));
   return [...new Set(quoted.flatMap((text) => text.match(PLACEHOLDER) ?? []))];
 }

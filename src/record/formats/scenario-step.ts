@@ -288,6 +288,9 @@ export const EvidenceStep = v.strictObject({
 });
 
 export type EvidenceStep = v.InferOutput<typeof EvidenceStep>;
+/** The keys of a step that hold a shell command of the scenario's own. That of `run` runs in the app instead. */
+export const COMMAND_KEYS = ["prepare", "meanwhile", "command"] as const;
+
 export type CallPattern = v.InferOutput<typeof Call>;
 export type Misbehaviour = v.InferOutput<typeof Misbehaviour>;
 export type WebhookStep = v.InferOutput<typeof Webhook>;

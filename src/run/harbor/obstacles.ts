@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { COMMAND_KEYS } from "../../record/formats/scenario-step.ts";
 import type { ScenarioArm } from "../../serve/scenario/arms.ts";
 import { taskPaths } from "../../serve/scenario/named-paths.ts";
 import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
@@ -141,7 +142,7 @@ function commandsOf(source: ScenarioSource): Command[] {
     ...source.tasks.flatMap((task) =>
       task.config.outcomes.flatMap(({ evidence = [] }, index) =>
         evidence.flatMap((step, at) =>
-          (["prepare", "command"] as const).flatMap((name) =>
+          COMMAND_KEYS.flatMap((name) =>
             written(task, ["outcomes", index, "evidence", at, name], step[name], task.config.id),
           ),
         ),
