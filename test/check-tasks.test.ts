@@ -110,6 +110,15 @@ test("a test that fails on the untouched starter fails nobody, and the others st
   expect(json().warnings).toEqual([expect.stringContaining("fails its own tests before any change")]);
 });
 
+test("a key in what the starter's tests print is masked before their words are cut short", async () => {
+  const label = `console.log("x ".repeat(193) + "ghp_" + "a1".repeat(18)); process.exit(1);`;
+  const task = { ...COUNT_TASK, test: "node label.js", reference: undefined, wrong: "apps/bad" };
+  const { json } = await check(postSuite({ tasks: [task] }, { "apps/bad/label.js": label }), "--json");
+  const { observed } = json().tasks[0].apps.at(-1).checks[1];
+  expect(observed).toContain("x x [masked");
+  expect(observed).not.toContain("ghp_");
+});
+
 test("a task's own app is laid over the starter, and any other is taken as it is", async () => {
   const cwd = postSuite({ test: false }, { "elsewhere/sort.js": SORTED });
   const codes = [];

@@ -8,9 +8,9 @@ import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { lastWords } from "../../system/process/shell-run.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { nameList } from "../../system/text/name-list.ts";
-import { shortened } from "../../system/text/short-text.ts";
 import { type AppOptions, type BuiltApp, buildApp } from "../app/app.ts";
 import { shownCommand } from "../app/app-process.ts";
+import { excerpt } from "../excerpt.ts";
 import { errorsIn } from "../steps/error-lines.ts";
 import { fail, pass, undetermined, type Verdict } from "../verdict.ts";
 import { type SeededTests, usualCommand } from "./seeded-tests.ts";
@@ -67,7 +67,7 @@ export async function judgeOwnTests(request: TestRequest): Promise<Verdict> {
 
   const listed = (names: readonly string[]): string =>
     nameList(
-      [...new Set(names)].map((name) => `"${shortened(name, 100)}"`),
+      [...new Set(names)].map((name) => `"${excerpt(name, 100)}"`),
       MOST_NAMED,
     );
   const broke = (names: readonly string[]): Verdict => {
@@ -147,7 +147,7 @@ async function runTests({ tests, source, built, options, env: appEnv }: TestRequ
   const said =
     ran.code === 0
       ? ""
-      : (errorsIn(stderr, clean) ?? errorsIn(stdout, clean) ?? shortened(lastWords({ stdout, stderr }), 400));
+      : (errorsIn(stderr, clean) ?? errorsIn(stdout, clean) ?? excerpt(lastWords({ stdout, stderr }), 400));
   return {
     code: ran.code,
     ms: Math.round(performance.now() - began),

@@ -1,5 +1,5 @@
 import { FAILED_TEST } from "../../system/process/shell-run.ts";
-import { excerpt } from "./output.ts";
+import { excerpt } from "../excerpt.ts";
 
 const LONGEST_LINE = 2000;
 const MOST_ERRORS = 3;

@@ -1,7 +1,7 @@
 import { cellsUnder, textOfRow } from "../browser/rows.ts";
 import type { View } from "../browser/view.ts";
+import { excerpt } from "../excerpt.ts";
 import { admitsMore, isNamed, type Sighting, says, sightingsIn } from "./listing.ts";
-import { excerpt } from "./output.ts";
 import { isLike, plainWords, showsValue, valuesBeside, wholeWords } from "./values.ts";
 
 export interface WantedRow {

@@ -1,11 +1,9 @@
 import { MIB } from "../../system/http/body.ts";
-import { maskKeys } from "../../system/secrets/mask.ts";
-import { oneLine, shortened } from "../../system/text/short-text.ts";
+import { excerpt } from "../excerpt.ts";
 import { excused, type Verdict } from "../verdict.ts";
 
 /** How much of an output, an answer or a file is read. */
 export const OUTPUT_LIMIT = 16 * MIB;
-const LONGEST_EXCERPT = 300;
 
 /** What stands for the page where the app ran as a program, answered a request or wrote a file. */
 export interface Output {
@@ -44,10 +42,4 @@ export function withExcerpt(sentence: string, output: Output | undefined): strin
   const shown = excerpt(text) || (errors ? "" : excerpt(stderr));
   if (shown !== "") return `${sentence} ${lead} "${shown}".`;
   return errors ? sentence : `${sentence} ${lead} nothing.`;
-}
-
-/** It is masked before it is cut short, since half a secret is no longer known. */
-export function excerpt(text: string): string {
-  const lines = maskKeys(text.trim().slice(0, 20 * LONGEST_EXCERPT)).split("\n");
-  return shortened(lines.map(oneLine).filter(Boolean).join(" | "), LONGEST_EXCERPT);
 }

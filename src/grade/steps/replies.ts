@@ -1,7 +1,7 @@
 import { encloses } from "../browser/rows.ts";
 import { describePageFault, type PageFault } from "../browser/traffic.ts";
 import { type Control, isField, mentions, proseOf, type Row, type View } from "../browser/view.ts";
-import { excerpt } from "./output.ts";
+import { excerpt } from "../excerpt.ts";
 
 const LONGEST_MESSAGE = 200;
 const DONE = "added|saved|created|registered|signed up|placed|booked|recorded|updated|lent|returned|done";

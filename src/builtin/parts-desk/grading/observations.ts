@@ -1,8 +1,7 @@
 import type { GoalResult } from "../../../grade/browser/goal.ts";
 import type { PageTraffic } from "../../../grade/browser/traffic.ts";
 import type { View } from "../../../grade/browser/view.ts";
-import { maskKeys } from "../../../system/secrets/mask.ts";
-import { shortened } from "../../../system/text/short-text.ts";
+import { excerpt } from "../../../grade/excerpt.ts";
 import type { Vehicle } from "../schemas.ts";
 import type { WorldCopy } from "../world-copy.ts";
 import type { AppFiles } from "./app-files.ts";
@@ -48,9 +47,7 @@ export function triedIn(effort: GoalResult | undefined): string {
   return effort?.end === "cut_short" ? `${tried} The search ended early.` : tried;
 }
 
+/** In a page's text " | " parts the cells of a row, so its lines are parted by " / ". */
 export function quote(text: string, longest = 160): string {
-  const line = maskKeys(text)
-    .trim()
-    .replace(/\s*\n\s*/g, " / ");
-  return `"${shortened(line, longest)}"`;
+  return `"${excerpt(text, longest, " / ")}"`;
 }

@@ -1,4 +1,5 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
+import { excerpt } from "../../excerpt.ts";
 import { excused, fail, failUnseen, undetermined, type Verdict } from "../../verdict.ts";
 import {
   describeCall,
@@ -12,7 +13,6 @@ import {
 } from "../call-matching.ts";
 import type { DriveReport } from "../drive.ts";
 import { callsSinceAction, judgeRefusal } from "../expectations.ts";
-import { excerpt } from "../output.ts";
 import { claimedSuccess, refusedRecord } from "../replies.ts";
 import type { StepContext, StepKind } from "../step-kind.ts";
 

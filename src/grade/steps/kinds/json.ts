@@ -8,8 +8,9 @@ import {
   parseJsonKeepingIds,
 } from "../../../system/json.ts";
 import { count } from "../../../system/text/plural.ts";
+import { excerpt } from "../../excerpt.ts";
 import { failUnseen, pass, undetermined } from "../../verdict.ts";
-import { excerpt, WAS_CUT, withExcerpt } from "../output.ts";
+import { WAS_CUT, withExcerpt } from "../output.ts";
 import type { StepKind } from "../step-kind.ts";
 
 const ANY_VALUE = "*";

@@ -1,7 +1,7 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
+import { excerpt } from "../../excerpt.ts";
 import { fail, undetermined } from "../../verdict.ts";
 import { expectedCalls, fits, isWrite, namesField } from "../call-matching.ts";
-import { excerpt } from "../output.ts";
 import type { StepKind } from "../step-kind.ts";
 
 /** The app makes no write but those of `calls`, each once, and they alter no field but those that they name. */

@@ -4,10 +4,11 @@ import { ownFault } from "../../../score/iterations/output-signs.ts";
 import { isInside } from "../../../system/disk-paths.ts";
 import { lastWords } from "../../../system/process/shell-run.ts";
 import { faultIn } from "../../app/faults.ts";
+import { excerpt } from "../../excerpt.ts";
 import { failUnseen, pass, undetermined, type Verdict } from "../../verdict.ts";
 import { errorsIn } from "../error-lines.ts";
 import { readHiddenTests } from "../hidden-tests.ts";
-import { excerpt, OUTPUT_LIMIT, type Output } from "../output.ts";
+import { OUTPUT_LIMIT, type Output } from "../output.ts";
 import type { StepContext, StepKind, ValidationContext } from "../step-kind.ts";
 
 /** From this status on, the shell could not start the program or a signal ended it, so the program did not choose it. */
