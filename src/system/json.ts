@@ -53,7 +53,7 @@ export function asArray(value: unknown): unknown[] {
 /** A place in a document as its author would write it: `outcomes[0].pages`. */
 export function dotted(key: readonly unknown[]): string {
   const steps = key.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`));
-  return steps.join("").slice(1);
+  return steps.join("").replace(/^\./, "");
 }
 
 export function asText(value: unknown): string | undefined {

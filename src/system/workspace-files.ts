@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "
 import { dirname, join } from "node:path";
 import { isInside } from "./disk-paths.ts";
 import { codeOf, reasonOf } from "./error.ts";
+import { orElse } from "./or-else.ts";
 
 /** What stands at a path of the workspace. Only a `file` may be opened: anything else could block, or lie outside. */
 export type Found =
@@ -38,11 +39,7 @@ export function find(root: string, path: string): Found {
 }
 
 export function realTarget(link: string): string | undefined {
-  try {
-    return realpathSync.native(link);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => realpathSync.native(link), undefined);
 }
 
 /** Undefined where the agent left no readable file of at most that size. */
@@ -63,21 +60,13 @@ export function hasText(root: string, path: string, text: string): boolean {
 
 /** Everything under a folder, each folder before what it holds. No link is followed. */
 export function* entriesUnder(root: string, skip: (path: string) => boolean, under = ""): Generator<Entry> {
-  const names = attempt(() => readdirSync(join(root, under)).sort());
+  const names = orElse(() => readdirSync(join(root, under)).sort(), undefined);
   if (!names) yield { path: under, stats: undefined };
   for (const name of names ?? []) {
     const path = under === "" ? name : `${under}/${name}`;
     if (skip(path)) continue;
-    const stats = attempt(() => lstatSync(join(root, path)));
+    const stats = orElse(() => lstatSync(join(root, path)), undefined);
     yield { path, stats };
     if (stats?.isDirectory()) yield* entriesUnder(root, skip, path);
-  }
-}
-
-function attempt<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }

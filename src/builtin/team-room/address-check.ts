@@ -1,6 +1,7 @@
 import type { FailedStart, RunningApp } from "../../grade/app/app.ts";
 import { patiently } from "../../system/bounded.ts";
 import { PdeskError } from "../../system/error.ts";
+import { bracketed } from "../../system/http/listen.ts";
 import { asObject, asText, parseJson } from "../../system/json.ts";
 import type { Listening } from "../../system/process/sockets.ts";
 import { marked, WAIT_MS } from "./controls.ts";
@@ -68,7 +69,7 @@ export async function portIsFree(
 export function strayListeners(listeners: readonly Listening[]): string | undefined {
   const stray = listeners
     .filter(({ address }) => address !== LOOPBACK)
-    .map(({ address, port }) => `${address.includes(":") ? `[${address}]` : address}:${port}`);
+    .map(({ address, port }) => `${bracketed(address)}:${port}`);
   return stray.length > 0
     ? `The app listens on ${[...new Set(stray)].join(", ")}, and may bind only ${LOOPBACK}.`
     : undefined;

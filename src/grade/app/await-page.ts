@@ -1,4 +1,4 @@
-import { EVERY_ADDRESS } from "../../system/http/listen.ts";
+import { localUrlOf } from "../../system/http/listen.ts";
 import type { Send } from "../../system/process/network/streams.ts";
 import { type Listening, listeningSockets } from "../../system/process/sockets.ts";
 import type { Tree } from "../../system/process/tree.ts";
@@ -100,8 +100,7 @@ function pageAsker(printed: readonly URL[], send: Send): PageAsker {
 }
 
 export function originOf({ address, port }: Listening): string {
-  const host = EVERY_ADDRESS.get(address) ?? address;
-  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  return localUrlOf(address, port);
 }
 
 /** The best that a listener offers: at `/`, or at an address on its port that the app printed. */

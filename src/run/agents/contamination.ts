@@ -3,10 +3,11 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, relative, resolve } from "node:path";
 import type { Contamination } from "../../record/formats/contamination.ts";
 import type { ToolCall } from "../../record/formats/transcript.ts";
+import { isInside } from "../../system/disk-paths.ts";
 import { asObject, asText, parseJson } from "../../system/json.ts";
 import type { Confinement } from "../../system/process/confinement.ts";
 import { addressesOf, coversHost } from "../../system/process/network/addresses.ts";
-import { isUnder, projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "../../system/process/places.ts";
+import { projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "../../system/process/places.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
 import { shellWord } from "../../system/shell/word.ts";
@@ -66,7 +67,7 @@ export function contaminationFinder(
   const written: string[] = [];
 
   const ofRead = ({ path, deep }: Read): Contamination[] =>
-    mayHoldAnswer(path, area, deep) && !written.some((own) => isUnder(path, own))
+    mayHoldAnswer(path, area, deep) && !written.some((own) => isInside(own, path))
       ? [{ code: "outside_workspace", target: shown(path) }]
       : [];
 
@@ -116,7 +117,7 @@ export function contaminationFinder(
       ];
     });
     if (tool === "Bash" && !/\(\s*cd /.test(input))
-      lastFolder = cwd !== undefined && isUnder(cwd, workspace) ? cwd : workspace;
+      lastFolder = cwd !== undefined && isInside(workspace, cwd) ? cwd : workspace;
     const whole = start === workspace ? input : `cd ${shellWord(relative(workspace, start))}; ${input}`;
     return [...found, ...redirectedInto(input).flatMap(ofRead), ...ofForbidden(whole)];
   }
@@ -129,8 +130,8 @@ export function contaminationFinder(
 
   /** Whether a path counts even where the command's folder is unknown: no relative path leads to these by chance. */
   function isBeyondDoubt(path: string): boolean {
-    const isOfAnotherTrial = path.includes("/pdesk-") && !isUnder(path, dirname(workspace));
-    return isOfAnotherTrial || area.hidden.some((folder) => isUnder(path, folder));
+    const isOfAnotherTrial = path.includes("/pdesk-") && !isInside(dirname(workspace), path);
+    return isOfAnotherTrial || area.hidden.some((folder) => isInside(folder, path));
   }
 
   function ofLook({ input, tool }: ToolCall): Contamination[] {
@@ -196,7 +197,7 @@ function mayHoldAnswer(path: string, area: WorkArea, deep = false): boolean {
   const { kind, workspace, home, readable, hidden } = area;
   if (kind !== "none") return false;
   const longest = (folders: readonly string[]): number =>
-    Math.max(0, ...folders.filter((folder) => isUnder(path, folder)).map(({ length }) => length));
+    Math.max(0, ...folders.filter((folder) => isInside(folder, path)).map(({ length }) => length));
   if (longest([workspace, home]) > 0) return false;
   if (longest(hidden) > 0 || longest(readable()) > 0) return longest(hidden) >= longest(readable());
   if (longest([dirname(workspace), dirname(home)]) > 0) return false;

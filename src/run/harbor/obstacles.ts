@@ -10,7 +10,7 @@ import { isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { dotted } from "../../system/json.ts";
-import { isUnder, SYSTEM_FOLDERS } from "../../system/process/places.ts";
+import { SYSTEM_FOLDERS } from "../../system/process/places.ts";
 import type { KeyPath } from "../../system/text/yaml-file.ts";
 
 const SHARD_INSTEAD = "or run the experiment on machines like this one with `pdesk run --shard`";
@@ -59,7 +59,7 @@ export function refuseWhatStaysHere(source: ScenarioSource, arms: readonly Scena
         !/^[/~]|(^|\/)(\.[^./]|node_modules\b)/.test(word) &&
         [source.folder, folder].some((each) => isInside(each, path));
       const isEverywhere =
-        ["/", "/tmp"].includes(path) || IN_EVERY_CONTAINER.some((each) => isUnder(path, each));
+        ["/", "/tmp"].includes(path) || IN_EVERY_CONTAINER.some((each) => isInside(each, path));
       return !isCarried && !isEverywhere && existsSync(path);
     });
     const remedy =

@@ -36,12 +36,17 @@ export function listen(host: string, port: number, handler: Handler): Listener {
 }
 
 export function listenerAt(host: string, port: number, stop: () => Promise<void>): Listener {
-  const reachable = EVERY_ADDRESS.get(host) ?? host;
-  return {
-    port,
-    url: `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`,
-    [Symbol.asyncDispose]: stop,
-  };
+  return { port, url: localUrlOf(host, port), [Symbol.asyncDispose]: stop };
+}
+
+/** Where this machine reaches a server that is bound to that address. */
+export function localUrlOf(host: string, port: number): string {
+  return `http://${bracketed(EVERY_ADDRESS.get(host) ?? host)}:${port}`;
+}
+
+/** A host as it is written before a port, where an IPv6 address stands in brackets. */
+export function bracketed(host: string): string {
+  return host.includes(":") ? `[${host}]` : host;
 }
 
 /** Below the ports that systems hand out by themselves, and above those that well-known servers take. */

@@ -1,12 +1,13 @@
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { isInside } from "../disk-paths.ts";
 import { environmentError, PdeskError } from "../error.ts";
 import type { Confinement, Enclosure } from "./confinement.ts";
 import { mountArguments, mountsOf, viewOf } from "./mounts.ts";
 import { openNamespace } from "./network/namespace.ts";
 import { withoutOwnProxies } from "./network/outward.ts";
 import { newTrust } from "./network/trust.ts";
-import { isUnder, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
+import { realOrSame, SYSTEM_FOLDERS } from "./places.ts";
 import { runTrusted } from "./run-trusted.ts";
 
 const IS_ROOT = process.getuid?.() === 0;
@@ -125,7 +126,7 @@ function standInArguments(standIns: Record<string, string>): string[] {
 /** Where a file leads within an enclosure, in which a link outside the system's folders is not there to be followed. */
 function firstTargetOf(path: string): string {
   let file = path;
-  while (SYSTEM_FOLDERS.some((folder) => isUnder(file, folder)) && lstatSync(file).isSymbolicLink())
+  while (SYSTEM_FOLDERS.some((folder) => isInside(folder, file)) && lstatSync(file).isSymbolicLink())
     file = resolve(realOrSame(dirname(file)), readlinkSync(file));
   return file;
 }

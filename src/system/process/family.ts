@@ -1,3 +1,4 @@
+import { orElse } from "../or-else.ts";
 import { type ProcessRow, processTable } from "./process-table.ts";
 
 const GRACE_MS = 1000;
@@ -46,9 +47,5 @@ function exists(pid: number): boolean {
 }
 
 function send(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
+  return orElse<boolean>(() => process.kill(pid, signal), false);
 }

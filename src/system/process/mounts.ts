@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { EXPERIMENT_FILE, isFolder } from "../disk-paths.ts";
+import { EXPERIMENT_FILE, isFolder, isInside } from "../disk-paths.ts";
+import { orElse } from "../or-else.ts";
 import type { Bounds } from "./confinement.ts";
-import { isUnder, projectAmongSystem, realOrSame } from "./places.ts";
+import { projectAmongSystem, realOrSame } from "./places.ts";
 import { globalNpmLogins, toolchains } from "./toolchains.ts";
 
 /** Of two mounts at one path, the later kind wins. */
@@ -70,20 +71,15 @@ function privateFilesIn(folders: readonly string[]): string[] {
 }
 
 function subfoldersOf(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-      entry.isDirectory() ? entry.name : [],
-    );
-  } catch {
-    return [];
-  }
+  const entries = orElse(() => readdirSync(folder, { withFileTypes: true }), []);
+  return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : []));
 }
 
 /** bubblewrap's arguments for a view in which the deepest mount above a path decides what it allows. */
 export function mountArguments(wanted: readonly Mount[]): string[] {
   const made: Mount[] = [];
   for (const mount of inOrder(wanted)) {
-    const above = made.findLast(({ path }) => isUnder(mount.path, path));
+    const above = made.findLast(({ path }) => isInside(path, mount.path));
     if (isNeeded(mount, above)) made.push(mount);
   }
   const covers = made.filter(
@@ -106,7 +102,7 @@ function aliasesOfHidden(mounts: readonly Mount[]): Mount[] {
     const real = kind === "read" ? realOrSame(path) : path;
     if (real === path) return [];
     return hidden
-      .filter((each) => isUnder(each.path, real))
+      .filter((each) => isInside(real, each.path))
       .map((each) => ({ ...each, path: join(path, each.path.slice(real.length)) }));
   });
 }

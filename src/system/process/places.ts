@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
+import { isInside } from "../disk-paths.ts";
 
 /** What belongs to the system and is the same for every trial. A confined program can read these. */
 export const SYSTEM_FOLDERS: readonly string[] = [
@@ -13,11 +14,6 @@ export function projectAmongSystem(): string[] {
   return /^\/(?:opt|usr(?:\/local)?\/src)\/[^/]+/.exec(process.cwd())?.slice() ?? [];
 }
 
-/** Whether an absolute path is the folder or lies in it. */
-export function isUnder(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
-
 export function realOrSame(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
@@ -25,5 +21,5 @@ export function realOrSame(path: string): string {
 /** Whether showing this folder would show the user's home, or the temp folder with every trial in it. */
 export function isTooWide(folder: string): boolean {
   const real = realOrSame(folder);
-  return [homedir(), tmpdir(), "/tmp"].some((place) => isUnder(realOrSame(place), real));
+  return [homedir(), tmpdir(), "/tmp"].some((place) => isInside(real, realOrSame(place)));
 }

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { isInside } from "../disk-paths.ts";
 import { orElse } from "../or-else.ts";
-import { isTooWide, isUnder, projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
+import { isTooWide, projectAmongSystem, realOrSame, SYSTEM_FOLDERS } from "./places.ts";
 
 /** Under a home, the folders in which version managers and installers keep what their shims start. */
 const MANAGED = [
@@ -70,7 +71,7 @@ function isShowable(path: string): boolean {
 }
 
 function isSystem(path: string): boolean {
-  const isIn = (folders: readonly string[]): boolean => folders.some((folder) => isUnder(path, folder));
+  const isIn = (folders: readonly string[]): boolean => folders.some((folder) => isInside(folder, path));
   return isIn(SYSTEM_FOLDERS) && !isIn([homedir(), ...projectAmongSystem()]);
 }
 
@@ -116,6 +117,6 @@ function rootOf(folder: string): string {
 
 /** False for a folder that a program shares with the user's work or data. */
 function isOwnFolder(folder: string): boolean {
-  if (isTooWide(folder) || isUnder(process.cwd(), realOrSame(folder))) return false;
+  if (isTooWide(folder) || isInside(realOrSame(folder), process.cwd())) return false;
   return !/\/\.(local(\/share(\/opencode)?)?|config|cache|claude|codex|gemini|copilot|cargo)$/.test(folder);
 }

@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../text/printable.ts";
 import type { Secret } from "./find.ts";
 import { SHORTEST_SECRET } from "./looks.ts";
 
@@ -117,9 +118,9 @@ export function spellingsOf(value: string): Spelling[] {
   // PHP, Python and Go each escape more than JSON asks for, and a transcript escapes what they print once more.
   const dialects = Object.entries({
     json,
-    php: json.replaceAll("/", "\\/").replace(NOT_ASCII, escaped),
-    python: json.replace(NOT_ASCII, escaped),
-    go: json.replace(/[<>&]/g, escaped),
+    php: json.replaceAll("/", "\\/").replace(NOT_ASCII, unicodeEscape),
+    python: json.replace(NOT_ASCII, unicodeEscape),
+    go: json.replace(/[<>&]/g, unicodeEscape),
   });
   const url = encodeURIComponent(value.toWellFormed());
   const texts = new Map<string, string>();
@@ -146,10 +147,6 @@ export function spellingsOf(value: string): Spelling[] {
 
 function inJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** Within a longer text, base64 spells a secret in one of three ways. The ends depend on its neighbours. */

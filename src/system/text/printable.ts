@@ -3,12 +3,12 @@ const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
 /** One line of untrusted text, with anything a terminal would act on spelled out as `\u001b`. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, escapeCharacter);
+  return text.replace(UNPRINTABLE, unicodeEscape);
 }
 
 /** As `printable`, for text whose line breaks and tabs belong to it. */
 export function printableLines(text: string): string {
-  return text.replace(UNPRINTABLE, (found) => ("\n\t".includes(found) ? found : escapeCharacter(found)));
+  return text.replace(UNPRINTABLE, (found) => ("\n\t".includes(found) ? found : unicodeEscape(found)));
 }
 
 /** Compact JSON that is safe to show: `JSON.stringify` alone lets C1 controls through, and half characters that jq refuses. */
@@ -18,6 +18,6 @@ export function printableJson(value: unknown): string {
   );
 }
 
-function escapeCharacter(character: string): string {
+export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

@@ -1,16 +1,18 @@
 import type * as v from "valibot";
-import { asObject, type JsonObject, KINDS } from "../json.ts";
+import { asObject, type JsonObject, type KeyPath, KINDS } from "../json.ts";
 
 type Issue = v.BaseIssue<unknown>;
-type Key = (string | number)[];
 
 interface Placed {
-  key: Key;
+  key: KeyPath;
   issue: Issue;
 }
 
 /** The key at fault in a file that a person wrote, what is wrong with it, and a remedy from its JSON Schema's descriptions. */
-export function explainIssues(issues: readonly [Issue, ...Issue[]], schema: unknown): [Key, string, string] {
+export function explainIssues(
+  issues: readonly [Issue, ...Issue[]],
+  schema: unknown,
+): [KeyPath, string, string] {
   const { key, issue } = likeliest(issues.map((each) => innermost(each, []))) ?? {
     key: [],
     issue: issues[0],
@@ -34,7 +36,7 @@ export function explainIssues(issues: readonly [Issue, ...Issue[]], schema: unkn
 }
 
 /** Of the forms that a value may take, the one that it was written in is the one whose issue lies inside it. */
-function innermost(issue: Issue, above: Key): Placed {
+function innermost(issue: Issue, above: KeyPath): Placed {
   const key = [...above, ...(issue.path ?? []).map((step) => step.key as string | number)];
   const inner = (issue.issues ?? [])
     .map((each) => innermost(each, key))
@@ -52,7 +54,7 @@ function likeliest(placed: readonly Placed[]): Placed | undefined {
 }
 
 /** The forms that the file may take, then those of each step along a key. */
-function schemasAlong(root: JsonObject, key: Key): JsonObject[][] {
+function schemasAlong(root: JsonObject, key: KeyPath): JsonObject[][] {
   const forms = (schema: JsonObject): JsonObject[] => [
     schema,
     ...(Array.isArray(schema.anyOf) ? schema.anyOf.flatMap((each) => forms(asObject(each))) : []),

@@ -2,6 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { LeftOut } from "../../../record/formats/seal.ts";
 import { isExecutable } from "../../../record/seals/entries.ts";
+import { orElse } from "../../../system/or-else.ts";
 import { readTextFile } from "../../../system/text/text-file.ts";
 
 const LARGEST_MIB = 2;
@@ -41,13 +42,8 @@ export interface Project {
 }
 
 export function openProject(folder: string, virtualenv?: LeftOut): Project {
-  const stat = (path: string): ReturnType<typeof statSync> => {
-    try {
-      return statSync(join(folder, path));
-    } catch {
-      return undefined;
-    }
-  };
+  const stat = (path: string): ReturnType<typeof statSync> =>
+    orElse(() => statSync(join(folder, path)), undefined);
   const names = (under: string): string[] =>
     stat(under)?.isDirectory()
       ? readdirSync(join(folder, under))
@@ -76,9 +72,5 @@ export function only<Item>(items: readonly Item[]): Item | undefined {
 
 /** A manifest that does not parse is for its own tool to complain about. */
 export function parseToml(text: string): unknown {
-  try {
-    return Bun.TOML.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => Bun.TOML.parse(text), undefined);
 }

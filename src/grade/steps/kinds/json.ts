@@ -101,7 +101,7 @@ function listDifference(items: Pattern[], seen: unknown[], at: KeyPath): Differe
 
 function nameOf(at: KeyPath): string {
   if (at.length === 0) return "Its JSON";
-  return `In its JSON, ${typeof at[0] === "number" ? "[" : ""}${dotted(at)}`;
+  return `In its JSON, ${dotted(at)}`;
 }
 
 function shown(value: unknown): string {

@@ -2,7 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Command, Word } from "unbash";
-import { isTooWide, isUnder, realOrSame } from "../../../system/process/places.ts";
+import { isInside } from "../../../system/disk-paths.ts";
+import { isTooWide, realOrSame } from "../../../system/process/places.ts";
 import { installOf } from "../../../system/process/toolchains.ts";
 import { parseShell } from "../../../system/shell/parse.ts";
 import { shellWord } from "../../../system/shell/word.ts";
@@ -47,7 +48,7 @@ export function anchorCommand(line: string, hidden: readonly string[], anyFile: 
     .flatMap((command) => filesOf(command, anyFile))
     .toSorted((a, b) => b.word.pos - a.word.pos);
   const isHidden = (path: string): boolean =>
-    hidden.some((each) => isUnder(realOrSame(path), realOrSame(each)));
+    hidden.some((each) => isInside(realOrSame(each), realOrSame(path)));
   const scripts = named.filter(({ runs }) => runs).map(({ path }) => path);
   const data = named.filter(({ runs }) => !runs).map(({ path }) => path);
   const first = commands[0]?.name;

@@ -1,6 +1,6 @@
 import { usageError } from "../../error.ts";
 import { plainHost } from "../../http/hosts.ts";
-import { EVERY_ADDRESS } from "../../http/listen.ts";
+import { bracketed, EVERY_ADDRESS } from "../../http/listen.ts";
 
 /** A host and port that a confined program may connect to. The host may begin with `*.`. */
 export interface Address {
@@ -45,7 +45,7 @@ export function parseAllowed(texts: readonly string[]): string[] {
           remedy,
         );
       }
-      const host = first.host.includes(":") ? `[${first.host}]` : first.host;
+      const host = bracketed(first.host);
       return second ? host : `${host}:${first.port}`;
     });
   return [...new Set(spelt)].sort();

@@ -4,7 +4,7 @@ import { request as secureRequest } from "node:https";
 import type { Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
 import { isLoopbackHost, plainHost } from "../../http/hosts.ts";
-import { EVERY_ADDRESS } from "../../http/listen.ts";
+import { bracketed, EVERY_ADDRESS } from "../../http/listen.ts";
 import { detail } from "../../log.ts";
 import { type Address, addressesOf, coversHost } from "./addresses.ts";
 import { type Connect, connectTo } from "./streams.ts";
@@ -70,7 +70,7 @@ export function newOutward(allow: readonly string[]): Outward {
 
 /** Connects from this machine, through the user's own proxy where their variables name one for that host. */
 async function connectOut(host: string, port: number): Promise<Socket> {
-  const target = `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const target = `${bracketed(host)}:${port}`;
   const named = isLoopbackHost(host) ? "" : getProxyForUrl(`${port === 80 ? "http" : "https"}://${target}`);
   const proxy = URL.parse(named);
   if (!proxy) return connectTo({ host: host.endsWith(".localhost") ? "localhost" : host, port });
