@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../package.json";
-import { BUILT_IN_AGENTS } from "../src/run/agents/index.ts";
+import { KNOWN_AGENTS } from "../src/run/agents/index.ts";
 import { dependencies as TESTED } from "./peers/package.json";
 import { ACTION, runAction } from "./support/action-runner.ts";
 import { barePath } from "./support/agents.ts";
@@ -378,7 +378,7 @@ describe("installing", () => {
 
   /** The system's programs, without those that the action may install. */
   function bareRunner() {
-    const [path, lacking] = [folder(), new Set(["bwrap", "rg", ...BUILT_IN_AGENTS.map(({ id }) => id)])];
+    const [path, lacking] = [folder(), new Set(["bwrap", "rg", ...KNOWN_AGENTS.map(({ id }) => id)])];
     for (const place of barePath().split(":"))
       for (const name of new Set(readdirSync(place)).difference(lacking)) {
         symlinkSync(join(place, name), join(path, name));
@@ -389,7 +389,7 @@ describe("installing", () => {
   const path = bareRunner();
   const LIMIT = "kernel.apparmor_restrict_unprivileged_userns";
 
-  test.each(BUILT_IN_AGENTS)(
+  test.each(KNOWN_AGENTS)(
     "$id comes at its tested version, with confinement",
     async ({ id: name, builtIn }) => {
       await using hub = team();

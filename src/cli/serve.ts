@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { BUILTINS } from "../builtin/index.ts";
 import type { Starter } from "../record/starter.ts";
 import { startWithWebFetch } from "../run/agents/claude/definition.ts";
-import { BUILT_IN_AGENTS } from "../run/agents/index.ts";
+import { KNOWN_AGENTS } from "../run/agents/index.ts";
 import { layered } from "../run/agents/provider.ts";
 import { startSandbox } from "../serve/sandbox/sandbox.ts";
 import { variablesFile } from "../serve/sandbox/variables-file.ts";
@@ -136,9 +136,7 @@ export default command({
       });
     } else {
       const webFetch = certificate && startWithWebFetch(certificate, mcpServersOfSandbox(sandbox));
-      print(
-        serveBanner(sandbox, BUILT_IN_AGENTS, process.cwd(), { variablesFile: variables?.path, webFetch }),
-      );
+      print(serveBanner(sandbox, KNOWN_AGENTS, process.cwd(), { variablesFile: variables?.path, webFetch }));
     }
     for (const line of serveNotes(sandbox, scenario, process.cwd(), task.starter && { workspace }))
       tell(line);

@@ -2,8 +2,8 @@ import { tmpdir } from "node:os";
 import { requireRuntimes } from "../../grade/app/faults.ts";
 import { launchBrowser, requireBrowser } from "../../grade/browser/browser.ts";
 import { providerText } from "../../record/formats/provider.ts";
-import type { BuiltInAgent } from "../../run/agents/definition.ts";
-import { BUILT_IN_AGENTS } from "../../run/agents/index.ts";
+import type { KnownAgent } from "../../run/agents/definition.ts";
+import { KNOWN_AGENTS } from "../../run/agents/index.ts";
 import { prepareAgent } from "../../run/agents/prepare.ts";
 import { findCloudflared, installAdvice, quickTunnelEnvironment } from "../../serve/tunnel/program.ts";
 import { requireCorpusTools } from "../../studies/corpus/workspace.ts";
@@ -27,7 +27,7 @@ export const NEEDS: readonly Need[] = [
   { id: "node", neededFor: "starting a Node.js app, and looking up packages", look: node },
   { id: "git", neededFor: "run --corpus", look: git },
   { id: "bubblewrap", neededFor: "closing a trial off, in run and check", look: confinement },
-  ...BUILT_IN_AGENTS.map((agent) => ({
+  ...KNOWN_AGENTS.map((agent) => ({
     id: agent.id,
     neededFor: `run --agent ${agent.id}`,
     look: (signal: AbortSignal) => lookAtAgent(agent, signal),
@@ -82,7 +82,7 @@ function search(): string {
 }
 
 /** Whether it starts, and which provider and login a trial would be given. Only that provider can say that the login is good. */
-async function lookAtAgent({ id, program, access }: BuiltInAgent, signal: AbortSignal): Promise<string> {
+async function lookAtAgent({ id, program, access }: KnownAgent, signal: AbortSignal): Promise<string> {
   const agent = await prepareAgent({ agent: id, env: {}, confinement: UNCONFINED }).catch(
     (error: unknown) => {
       // `run` has one code for an agent that is not there and one that does not start.

@@ -30,8 +30,7 @@ export interface KnownAgent {
   name: string;
   /** Its name on the PATH. A command line that has this word is taken to run it. */
   program: string;
-  /** Null where pdesk cannot start it by itself, and `cmd:` or `acp:` has to. */
-  builtIn: BuiltIn | null;
+  builtIn: BuiltIn;
   /** Whether its transcript says what a run cost. If not, a budget in money needs the user's prices. */
   statesCost: boolean;
   /** Reads the user's own provider and login. `line` is the command line that runs it, or else empty, with `--model`. */
@@ -44,9 +43,7 @@ export interface KnownAgent {
   acp: AcpExtensions | null;
 }
 
-export type BuiltInAgent = KnownAgent & { builtIn: BuiltIn };
-
-/** What `--agent ID` needs. An agent that has it also gets a check in `doctor` and a place in the help. */
+/** What pdesk needs to start it by itself, as `--agent ID` asks. */
 export interface BuiltIn {
   /** The command that installs it. */
   install: string;

@@ -3,7 +3,7 @@ import { claude } from "./claude/definition.ts";
 import { codex } from "./codex/definition.ts";
 import { command } from "./command/definition.ts";
 import { copilot } from "./copilot/definition.ts";
-import type { AgentDefinition, BuiltInAgent, CommandAgent } from "./definition.ts";
+import type { AgentDefinition, CommandAgent, KnownAgent } from "./definition.ts";
 import { gemini } from "./gemini/definition.ts";
 import { opencode } from "./opencode/definition.ts";
 
@@ -11,9 +11,8 @@ import { opencode } from "./opencode/definition.ts";
 const AGENTS: readonly AgentDefinition[] = [claude, codex, gemini, opencode, copilot, acp, command];
 
 export const KNOWN_AGENTS = AGENTS.filter((agent) => agent.kind === "known");
-export const BUILT_IN_AGENTS = KNOWN_AGENTS.filter((agent): agent is BuiltInAgent => agent.builtIn !== null);
 /** The one that examples show. */
-export const EXAMPLE_AGENT: BuiltInAgent = claude;
+export const EXAMPLE_AGENT: KnownAgent = claude;
 const COMMAND_AGENTS = AGENTS.filter((agent) => agent.kind === "command");
 
 /** Takes apart an `--agent` such as `cmd:./agent.sh`. Undefined if it has no such prefix. */
@@ -25,7 +24,7 @@ export function commandIn(text: string): { agent: CommandAgent; line: string } |
 /** What `--agent` takes, for a help text or a remedy: "claude, codex, acp:COMMAND or cmd:COMMAND". */
 export function agentChoices({ withHelp = false } = {}): string {
   const choices = [
-    ...BUILT_IN_AGENTS.map(({ id }) => id),
+    ...KNOWN_AGENTS.map(({ id }) => id),
     ...COMMAND_AGENTS.map(({ id, help }) => `${id}:COMMAND${withHelp && help ? ` (${help})` : ""}`),
   ];
   return `${choices.slice(0, -1).join(", ")}${withHelp ? "," : ""} or ${choices.at(-1)}`;

@@ -7,9 +7,9 @@ import { maskKnownIn, remember } from "../../system/secrets/known.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
 import type { Agent, AgentChoice, Assignment } from "./agent.ts";
 import { command } from "./command/definition.ts";
-import type { BuiltInAgent } from "./definition.ts";
+import type { KnownAgent } from "./definition.ts";
 import type { Driver } from "./driver.ts";
-import { agentChoices, BUILT_IN_AGENTS, commandIn } from "./index.ts";
+import { agentChoices, commandIn, KNOWN_AGENTS } from "./index.ts";
 import { endText, lendLogins, RENEWS_EARLY_MS } from "./logins.ts";
 import { requireProgram, versionOf } from "./program.ts";
 import { gatewayName, type Provider } from "./provider.ts";
@@ -47,7 +47,7 @@ export async function prepareAgent(choice: AgentChoice): Promise<Agent> {
 }
 
 async function driverFor(choice: AgentChoice): Promise<Driver> {
-  const builtIn = BUILT_IN_AGENTS.find(({ id }) => id === choice.agent);
+  const builtIn = KNOWN_AGENTS.find(({ id }) => id === choice.agent);
   if (builtIn) return builtInDriver(builtIn, choice);
   const named = commandIn(choice.agent);
   if (named?.line.trim()) return named.agent.driver(named.line, choice);
@@ -65,7 +65,7 @@ async function resumerFor(driver: Driver, choice: AgentChoice): Promise<Driver |
   return { ...own, providers, loginRemedy, readable: [...driver.readable, ...own.readable] };
 }
 
-async function builtInDriver(agent: BuiltInAgent, choice: AgentChoice): Promise<Driver> {
+async function builtInDriver(agent: KnownAgent, choice: AgentChoice): Promise<Driver> {
   const { id, name, builtIn } = agent;
   const program = requireProgram(agent.program, choice, `Install it with \`${builtIn.install}\`.`);
   const needed = Object.entries(builtIn.needs).map(([other, remedy]) =>

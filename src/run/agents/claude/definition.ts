@@ -1,7 +1,7 @@
 import { CLAUDE_ERRORS } from "../../../record/transcripts/model-error.ts";
 import { asObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
-import type { AcpExtensions, BuiltIn, BuiltInAgent } from "../definition.ts";
+import type { AcpExtensions, BuiltIn, KnownAgent } from "../definition.ts";
 import { mcpServersOf } from "../driver.ts";
 import { ANTHROPIC_GATEWAY, ANTHROPIC_URL, CLAUDE_SETTINGS, claudeAccess } from "./access.ts";
 import { cloudOf } from "./clouds.ts";
@@ -115,7 +115,7 @@ const acp: AcpExtensions = {
 
 const GATEWAY = /^ANTHROPIC_(MODEL|BASE_URL|AUTH_TOKEN)$/;
 
-export const claude: BuiltInAgent = {
+export const claude: KnownAgent = {
   kind: "known",
   id: "claude",
   name: "Claude Code",

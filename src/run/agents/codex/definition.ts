@@ -1,7 +1,7 @@
 import type { ConfinementKind } from "../../../record/formats/check.ts";
 import { shellWord } from "../../../system/shell/word.ts";
 import type { AgentChoice } from "../agent.ts";
-import type { BuiltIn, BuiltInAgent, Output } from "../definition.ts";
+import type { BuiltIn, KnownAgent, Output } from "../definition.ts";
 import { type McpServer, mcpServersOf } from "../driver.ts";
 import { CODEX_CONFIG, codexAccess, OPENAI_GATEWAY, OPENAI_URL } from "./access.ts";
 import { readCodexError, watchCodex } from "./watch.ts";
@@ -99,7 +99,7 @@ const builtIn: BuiltIn = {
   },
 };
 
-export const codex: BuiltInAgent = {
+export const codex: KnownAgent = {
   kind: "known",
   id: "codex",
   name: "Codex",

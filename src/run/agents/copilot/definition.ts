@@ -3,7 +3,7 @@ import { kindOfStatus } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, type JsonObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
-import type { BuiltIn, BuiltInAgent } from "../definition.ts";
+import type { BuiltIn, KnownAgent } from "../definition.ts";
 import { type LaunchContext, mcpServersOf } from "../driver.ts";
 import type { ReportedError } from "../progress.ts";
 import { COPILOT_GATEWAY, copilotAccess } from "./access.ts";
@@ -58,7 +58,7 @@ const builtIn: BuiltIn = {
   },
 };
 
-export const copilot: BuiltInAgent = {
+export const copilot: KnownAgent = {
   kind: "known",
   id: "copilot",
   name: "Copilot CLI",

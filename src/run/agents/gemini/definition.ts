@@ -2,7 +2,7 @@ import { kindOfStatus } from "../../../record/transcripts/model-error.ts";
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
-import type { BuiltIn, BuiltInAgent } from "../definition.ts";
+import type { BuiltIn, KnownAgent } from "../definition.ts";
 import { type Launch, mcpServersOf } from "../driver.ts";
 import type { Progress } from "../progress.ts";
 import { GEMINI_GATEWAY, GEMINI_URL, geminiAccess, SETTINGS } from "./access.ts";
@@ -36,7 +36,7 @@ const builtIn: BuiltIn = {
   },
 };
 
-export const gemini: BuiltInAgent = {
+export const gemini: KnownAgent = {
   kind: "known",
   id: "gemini",
   name: "Gemini CLI",

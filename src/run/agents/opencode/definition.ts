@@ -3,7 +3,7 @@ import { isOpencodeEvent } from "../../../record/transcripts/opencode/reader.ts"
 import { textOf } from "../../../record/transcripts/values.ts";
 import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { shellWord } from "../../../system/shell/word.ts";
-import type { BuiltIn, BuiltInAgent, Output } from "../definition.ts";
+import type { BuiltIn, KnownAgent, Output } from "../definition.ts";
 import { mcpServersOf } from "../driver.ts";
 import type { ReportedError } from "../progress.ts";
 import { CONFIG, opencodeAccess } from "./access.ts";
@@ -82,7 +82,7 @@ const builtIn: BuiltIn = {
   },
 };
 
-export const opencode: BuiltInAgent = {
+export const opencode: KnownAgent = {
   kind: "known",
   id: "opencode",
   name: "opencode",
