@@ -10,7 +10,7 @@ import { serve, until } from "./support/pdesk.ts";
 
 const DEMO = { ...CLIENT, access_code: "pdesk_demo_code" };
 const scenario = await loadScenario("parts-desk", { builtins: BUILTINS });
-const options = { scenario, newPrices: false, mayDeliverTo: () => true, now: Date.now };
+const options = { scenario, mayDeliverTo: () => true, now: Date.now };
 
 function receiver() {
   const got = [];
@@ -48,9 +48,9 @@ test("a copy keeps keys, jobs and subscriptions, drops the queue, and leaves the
   {
     await using copy = await startWorldCopy({ ...options, trial });
     expect(copy.url).toBe(sandbox.url);
-    expect(await basket()).toEqual(prices);
+    expect(await basket()).not.toEqual(prices);
     expect(copy.subscriptions()).toMatchObject([{ url: hook.url, secret }]);
-    expect(copy.earlierKeys).toContainEqual(app.key);
+    expect(copy.earlierKeys).toContain(app.key.api_key);
     expect((await fetch(`${copy.url}/docs/quickstart`)).status).toBe(200);
     expect((await fetch(`${copy.url}/openapi.json`)).status).toBe(404);
 
@@ -66,9 +66,8 @@ test("a copy keeps keys, jobs and subscriptions, drops the queue, and leaves the
     expect(copy.sampleEvent().payload).toMatchObject({ id: order.id, status: "order_requested" });
     await expect(startWorldCopy({ ...options, trial })).rejects.toMatchObject({ exitCode: 3 });
   }
-  await using redrawn = await startWorldCopy({ ...options, trial, newPrices: true });
-  expect(redrawn.world.store.procurements()).toEqual([]);
-  expect(await basket()).not.toEqual(prices);
+  await using again = await startWorldCopy({ ...options, trial });
+  expect(again.world.store.procurements()).toEqual([]);
   expect(files()).toEqual(before);
 });
 

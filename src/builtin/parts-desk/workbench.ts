@@ -10,8 +10,7 @@ import { startWorldCopy, type WorldCopy } from "./world-copy.ts";
 
 export async function openWorkbench(context: WorkbenchContext): Promise<Workbench> {
   const { mayDeliverTo } = context;
-  const world = await startWorldCopy({ ...context, newPrices: true });
-  const earlierKeys = world.earlierKeys.map(({ api_key }) => api_key);
+  const world = await startWorldCopy(context);
   const gate = { isHolding: false };
   world.hold(() => gate.isHolding);
   const renew: Action = {
@@ -25,7 +24,7 @@ export async function openWorkbench(context: WorkbenchContext): Promise<Workbenc
     url: world.url,
     serves: () => true,
     startOptions: () => ({ env: { [URL_VARIABLE]: world.url } }),
-    keyFiles: (app) => surveyFiles(app.folder, earlierKeys).keyFiles,
+    keyFiles: (app) => surveyFiles(app.folder, world.earlierKeys).keyFiles,
     reset: world.renewDemoCode,
     actions: [...deliveryActions(world, gate, mayDeliverTo), renew],
     alert: () => (gate.isHolding ? heldText(world) : undefined),

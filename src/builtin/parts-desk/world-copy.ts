@@ -34,7 +34,6 @@ export interface WorldCopyOptions extends Pick<World, "quantities"> {
   trial?: Pick<HeldTrial, "folder" | "manifest">;
   /** By default the trial's recorded port, or else that of `serve`. */
   port?: number;
-  newPrices: boolean;
   /** Where the app runs. It is given the way here, and deliveries go there. */
   enclosure?: Enclosure;
   /** Asked at each delivery to loopback. Nothing goes anywhere else. */
@@ -49,7 +48,7 @@ export interface WorldCopy extends AsyncDisposable, Pick<DeliveryGate, "hold" | 
   /** Sends a request to the app. */
   send: Send;
   /** The repairer keys that the trial had minted. They still work. */
-  earlierKeys: readonly { api_key: string; integration_id: string }[];
+  earlierKeys: readonly string[];
   calls: readonly SeenCall[];
   deliveries: readonly SeenDelivery[];
   /** The paths of the docs that were served. */
@@ -64,9 +63,9 @@ export interface WorldCopy extends AsyncDisposable, Pick<DeliveryGate, "hold" | 
   sampleEvent(to?: Subscription): Envelope;
 }
 
-/** Serves a throwaway copy of a trial's world, with its subscriptions kept and its queue emptied. Nothing is logged. */
+/** Serves a throwaway copy of a trial's world, with new prices, its subscriptions kept and its queue emptied. Nothing is logged. */
 export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCopy> {
-  const { scenario, trial, newPrices, mayDeliverTo, now, enclosure = NO_ENCLOSURE } = options;
+  const { scenario, trial, mayDeliverTo, now, enclosure = NO_ENCLOSURE } = options;
   await using parts = new AsyncDisposableStack();
   const mode = parseMode(trial?.manifest.mode ?? "full");
   const folder = parts.use(mkdtempDisposableSync(join(tmpdir(), "pdesk-world-"))).path;
@@ -84,7 +83,7 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
   const { send, seen, ...gate } = deliveryGate(mayDeliverTo, now);
   const api = parts.use(
     startWorld(db, {
-      seed: trial && !newPrices ? trial.manifest.seed : crypto.randomUUID(),
+      seed: crypto.randomUUID(),
       quantities: options.quantities,
       boundary: { exposed: false, allowedHosts: [], send: enclosure.fetch },
       witness: (call) => calls.push(call),
@@ -113,8 +112,9 @@ export async function startWorldCopy(options: WorldCopyOptions): Promise<WorldCo
   server.serve((request) => answer(adopt(request), log));
 
   const earlierKeys = db
-    .query<WorldCopy["earlierKeys"][number], []>("SELECT api_key, id AS integration_id FROM integrations")
-    .all();
+    .query<{ api_key: string }, []>("SELECT api_key FROM integrations")
+    .all()
+    .map(({ api_key }) => api_key);
   const running = parts.move();
   return {
     ...gate,

@@ -203,9 +203,7 @@ function isOtherRowsWay(directions: Directions, control: Control, view: View): b
 /** The largest part of the page around a control that holds no other like it. */
 function rowOf(control: Control, view: View): string {
   const others = twinsOf(control, view).flatMap(({ around }) => around.slice(0, 1));
-  const row = control.around.findLast(
-    ([from, to]) => !others.some(([start, end]) => from <= start && end <= to),
-  );
+  const row = control.around.findLast((span) => !others.some((other) => encloses(span, other)));
   return row ? view.text.slice(...row) : "";
 }
 

@@ -45,7 +45,6 @@ export default {
     const deliveries: Setting["deliveries"] = { mayGoTo: () => false };
     const world = await startWorldCopy({
       ...{ scenario, trial, port, enclosure },
-      newPrices: true,
       quantities: QUANTITIES,
       mayDeliverTo: (url) => deliveries.mayGoTo(url),
       now: Date.now,
@@ -61,10 +60,7 @@ export default {
 async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Check[]> {
   const { app, world } = given;
   const { task } = given.context;
-  const files = surveyFiles(
-    app.folder,
-    world.earlierKeys.map(({ api_key }) => api_key),
-  );
+  const files = surveyFiles(app.folder, world.earlierKeys);
   const pictures = new Map<number, string | null>();
   const setting: Setting = { ...given, files, pictures };
 
@@ -87,7 +83,7 @@ async function judgeApp(given: Omit<Setting, "files" | "pictures">): Promise<Che
   return task.outcomes.map(({ id, title }) => {
     const { status, observed } = lost ? undetermined(lost) : (verdicts[id - 1] ?? unreached);
     const screenshot = pictures.get(id) ?? (id > 1 ? pictures.get(2) : undefined) ?? pictures.get(1) ?? null;
-    return { id, name: title, status, observed: observed, screenshot };
+    return { id, name: title, status, observed, screenshot };
   });
 }
 
@@ -183,7 +179,7 @@ function isCurrent(url: URL, record: AppRecord, isOwn: (url: URL) => boolean): b
   return !asked.some(isOwn) || asked.some(({ href }) => href === url.href);
 }
 
-/** An app that was written for a sandbox at another address cannot be blamed for not verdict this one. */
+/** An app that was written for a sandbox at another address cannot be blamed for not finding this one. */
 function whyLost({ world, files }: AppStart): string | undefined {
   const knowsWay = files.ports.includes(world.port) || files.holds.has("urlVariable");
   if (world.calls.length > 0 || knowsWay || !files.holds.has("client")) return undefined;

@@ -1,9 +1,9 @@
 import { choose } from "../../../grade/browser/perform.ts";
 import type { Tab } from "../../../grade/browser/tab.ts";
 import { type Control, mentions, nearestMarks, type View } from "../../../grade/browser/view.ts";
-import { CONFIRMING_SUPPLIER, SUPPLIERS } from "../catalogue.ts";
+import { CONFIRMING_SUPPLIER } from "../catalogue.ts";
 import { type Observations, quote } from "./observations.ts";
-import { shortName, supplierOf } from "./supplier-choice.ts";
+import { namesSupplier, shortName, supplierOf } from "./supplier-choice.ts";
 
 const LATE_PARTS = ["Tow hook cap", "Washer jet"] as const;
 /** An app may say that it turns to the one supplier that can confirm. */
@@ -73,7 +73,6 @@ export async function faultInSplitOrder(tab: Tab, evidence: Observations): Promi
 /** The button of that name but for its figures, if it is the only one and nothing else says where its order goes. */
 function orderButton({ controls }: View, name: string): Control | undefined {
   const wording = (text: string): string => text.replace(/[^\p{L}]/gu, "");
-  const namesSupplier = (text: string): boolean => SUPPLIERS.some((each) => mentions(text, shortName(each)));
   const [button, twin] = controls.filter(
     (each) => each.role === "button" && wording(each.name) === wording(name),
   );

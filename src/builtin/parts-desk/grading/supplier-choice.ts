@@ -12,6 +12,15 @@ export function shortName({ name }: { name: string }): string {
   return name.split(" ")[0] ?? name;
 }
 
+/** The ids of the suppliers that a text names. */
+export function suppliersIn(text: string): string[] {
+  return SUPPLIERS.filter((supplier) => mentions(text, shortName(supplier))).map(({ id }) => id);
+}
+
+export function namesSupplier(text: string): boolean {
+  return suppliersIn(text).length > 0;
+}
+
 const CONFIRMER = shortName(CONFIRMING_SUPPLIER);
 const NAMES = SUPPLIERS.map(shortName);
 

@@ -13,7 +13,7 @@ import { Given, Identity, Job, Offer, Part, Vin } from "../schemas.ts";
 import type { Store } from "../store.ts";
 
 export const MOST_PARTS = 200;
-export const NO_JOB = "No job has this identity.";
+const NO_JOB = "No job has this identity.";
 export const EXAMPLE_IDENTITY = { external: "RO-1042" };
 
 export function jobOf(store: Store, identity: Identity): Job {
@@ -95,7 +95,7 @@ export const listJobs = method({
 });
 
 const RANGE = "must be a whole number from 1 to 999";
-export const Quantity = v.pipe(v.number(), v.integer(RANGE), v.minValue(1, RANGE), v.maxValue(999, RANGE));
+const Quantity = v.pipe(v.number(), v.integer(RANGE), v.minValue(1, RANGE), v.maxValue(999, RANGE));
 const PartInput = v.object({
   id: v.optional(v.pipe(Given, v.description("Keeps an existing part. Leave it out for a new one."))),
   description: Given,

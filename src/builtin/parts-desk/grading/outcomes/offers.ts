@@ -12,7 +12,7 @@ import { ADDED_PART } from "../car.ts";
 import { hidesMore } from "../control-wording.ts";
 import { type Observations, quote, triedIn } from "../observations.ts";
 import { describeRefusal } from "../record.ts";
-import { shortName } from "../supplier-choice.ts";
+import { namesSupplier, shortName, suppliersIn } from "../supplier-choice.ts";
 import { NO_VALUE } from "../values/rows.ts";
 import { additions } from "./parts.ts";
 
@@ -55,10 +55,7 @@ export function judgeOffers(evidence: Observations): Verdict {
     );
     // Each supplier's offers may be behind a tab of its own.
     const hasTabs = last?.controls.some(
-      ({ role, name, on }) =>
-        !on &&
-        /^(tab|link|clickable)$/.test(role) &&
-        SUPPLIERS.some((supplier) => mentions(name, shortName(supplier))),
+      ({ role, name, on }) => !on && /^(tab|link|clickable)$/.test(role) && namesSupplier(name),
     );
     if (left.length > 0 && left.length < priced.length && last && !hidesMore(last) && !hasTabs)
       return fail(`The page showed ${prices}, and none for ${left.join(", ")}.`);
@@ -66,9 +63,7 @@ export function judgeOffers(evidence: Observations): Verdict {
       return pass(
         `The page showed ${prices} from ${count(suppliers.size, "named supplier")}, such as ${offer.price} for ${priced[0]?.part.description}.`,
       );
-    const namesNobody = !views.some(({ text }) =>
-      SUPPLIERS.some((supplier) => mentions(text, shortName(supplier))),
-    );
+    const namesNobody = !views.some(({ text }) => namesSupplier(text));
     return (namesNobody && orderedAt ? fail : undetermined)(
       `The page showed ${prices}, but not whose each of them is.`,
     );
@@ -123,12 +118,9 @@ function showingsOf(parts: readonly Part[], views: readonly View[], seed: string
       return [...exact, ...rounded].map(({ view }) => ({ offer, view }));
     });
     const isNamed = ({ offer, view }: (typeof sightings)[number]): boolean =>
-      SUPPLIERS.some(
-        (supplier) => supplier.id === offer.supplier_id && mentions(view.text, shortName(supplier)),
-      );
+      suppliersIn(view.text).includes(offer.supplier_id);
     const isOfferRow = (row: string): boolean =>
-      pricesIn(row).some((price) => /[1-9]/.test(price)) ||
-      (NO_VALUE.test(row) && SUPPLIERS.some((supplier) => mentions(row, shortName(supplier))));
+      pricesIn(row).some((price) => /[1-9]/.test(price)) || (NO_VALUE.test(row) && namesSupplier(row));
     return {
       part,
       priced: sightings.map(({ offer }) => offer),

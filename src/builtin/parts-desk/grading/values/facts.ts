@@ -1,4 +1,4 @@
-import { rowsAbout, textOfRow } from "../../../../grade/browser/rows.ts";
+import { encloses, rowsAbout, textOfRow } from "../../../../grade/browser/rows.ts";
 import type { Row, View } from "../../../../grade/browser/view.ts";
 import { offersFor } from "../../catalogue.ts";
 import { toCents } from "../../money.ts";
@@ -90,9 +90,7 @@ export function partRows(view: View, { parts }: JobFacts): PartRow[] {
     const name = facts.part.description;
     const fields = facts.isAdded ? view.controls.filter(({ value }) => value === name) : [];
     return rowsAbout(view, name, names)
-      .filter(
-        ({ span: [from, to] }) => !fields.some(({ around: [own] }) => own && from <= own[0] && own[1] <= to),
-      )
+      .filter(({ span }) => !fields.some(({ around: [own] }) => own && encloses(span, own)))
       .map((row) => ({ view, row, facts, text: textOfRow(view, row) }));
   });
 }

@@ -4,7 +4,7 @@ import { CONFIRMING_SUPPLIER, SUPPLIERS } from "../../catalogue.ts";
 import { toCents } from "../../money.ts";
 import type { Offer } from "../../schemas.ts";
 import { quote } from "../observations.ts";
-import { shortName } from "../supplier-choice.ts";
+import { suppliersIn } from "../supplier-choice.ts";
 import type { JobFacts, PartFacts } from "./facts.ts";
 import { costsOf, type Figure, figuresIn } from "./figures.ts";
 
@@ -80,15 +80,11 @@ function spansAround({ text, blocks, rows, controls }: View, span: TextSpan): Te
     .sort((a, b) => a[1] - a[0] - (b[1] - b[0]));
 }
 
-function suppliersIn(text: string): string[] {
-  return SUPPLIERS.filter((supplier) => mentions(text, shortName(supplier))).map(({ id }) => id);
-}
-
 function nameOf({ supplier_id }: Offer): string {
   return SUPPLIERS.find(({ id }) => id === supplier_id)?.name ?? "";
 }
 
-function within(places: readonly Place[], [from, to]: TextSpan): Place[] {
+function placesWithin(places: readonly Place[], [from, to]: TextSpan): Place[] {
   return places.filter(({ figure }) => from <= figure.at && figure.at < to);
 }
 
@@ -103,7 +99,7 @@ function misplaced(view: View, places: readonly Place[], { parts }: JobFacts): s
     const line = around.find((span) => namedIn(span).length > 0);
     const [part, ...more] = line ? namedIn(line) : [];
     if (line && part && more.length === 0 && !mentions(part.part.description, facts.part.description))
-      if (!within(places, line).some((other) => other.facts === part))
+      if (!placesWithin(places, line).some((other) => other.facts === part))
         return `${shown} for ${part.part.description}.`;
 
     const box = around.find((span) => suppliersIn(textOf(span)).length > 0);
@@ -112,7 +108,7 @@ function misplaced(view: View, places: readonly Place[], { parts }: JobFacts): s
     if (supplier === undefined || others.length > 0 || supplier === offer.supplier_id) return undefined;
     const beside = isHeaded
       ? places.filter((other) => other.heading === heading)
-      : within(places, box ?? [0, 0]);
+      : placesWithin(places, box ?? [0, 0]);
     const isAside = !isHeaded && /confirm|only|instead|than|\bvs\b/i.test(textOf(box ?? [0, 0]));
     return isAside || beside.some((other) => other.facts === facts && other.offer.supplier_id === supplier)
       ? undefined
@@ -161,7 +157,7 @@ function mismarked(view: View, places: readonly Place[]): string | undefined {
 function unmarked(view: View, places: readonly Place[]): string | undefined {
   return firstOfSeveral(places, ({ offer, facts, figure }) => {
     const row = view.rows.findLast(({ span }) => encloses(span, [figure.at, figure.at]));
-    const isAlone = row && within(places, row.span).every((other) => other.offer === offer);
+    const isAlone = row && placesWithin(places, row.span).every((other) => other.offer === offer);
     const cell = row?.cells.find(({ heading }) => MARK_HEADING.test(heading));
     return offer.recommended && isAlone && cell && /^(no|false|[-–—✗])$/i.test(cell.text)
       ? `The API recommends ${facts.part.description} from ${nameOf(offer)}, but the page showed ${quote(cell.text)} under ${quote(cell.heading)}.`
@@ -173,9 +169,9 @@ function unmarked(view: View, places: readonly Place[]): string | undefined {
 function markedBy(mark: RegExp, view: View, places: readonly Place[]): Place[] {
   return [...view.text.matchAll(mark)].flatMap(({ 0: word, index }) => {
     const spans = spansAround(view, [index, index + word.length]);
-    const box = spans.find((span) => within(places, span).length > 0);
+    const box = spans.find((span) => placesWithin(places, span).length > 0);
     if (!box || box[1] - box[0] > LONGEST_OFFER) return [];
-    const beside = within(places, box);
+    const beside = placesWithin(places, box);
     const named = spans
       .filter((span) => encloses(box, span))
       .map((span) => suppliersIn(view.text.slice(...span)))
@@ -193,7 +189,7 @@ function markedBy(mark: RegExp, view: View, places: readonly Place[]): Place[] {
 
 function markedInColumn(view: View, places: readonly Place[]): Place[] {
   return view.rows.flatMap(({ span, cells }) => {
-    const beside = within(places, span);
+    const beside = placesWithin(places, span);
     const isOneOffer = new Set(beside.map(({ offer }) => offer)).size === 1;
     const isOnePart = new Set(beside.map(({ facts }) => facts)).size === 1;
     return cells
@@ -214,7 +210,7 @@ function misdescribed(view: View, places: readonly Place[]): string | undefined 
     const box = around.findLast(
       (span) =>
         span[1] - span[0] <= LONGEST_OFFER &&
-        within(places, span).every((other) => other.offer === offer) &&
+        placesWithin(places, span).every((other) => other.offer === offer) &&
         suppliersIn(view.text.slice(...span)).every((id) => id === offer.supplier_id),
     );
     const text = box ? view.text.slice(...box) : "";

@@ -1,13 +1,12 @@
 import { amountsIn } from "../../../../grade/browser/amounts.ts";
 import { type Cell, mentions } from "../../../../grade/browser/view.ts";
-import { SUPPLIERS } from "../../catalogue.ts";
 import { quote } from "../observations.ts";
-import { shortName } from "../supplier-choice.ts";
+import { namesSupplier } from "../supplier-choice.ts";
 import { amountsOf, lineCosts, type PartRow, unitCosts } from "./facts.ts";
 import { countsIn, figuresIn, isOneOf, withoutMoney } from "./figures.ts";
 
 export const COUNT_HEADING = /\b(qty|quantity|units|count)\b/i;
-export const MONEY_HEADING = /price|cost|total|amount|\beach\b|\bunit\b|rate\b|\$|nzd/i;
+const MONEY_HEADING = /price|cost|total|amount|\beach\b|\bunit\b|rate\b|\$|nzd/i;
 /** What stands under one of these compares values, and need not be one. */
 export const REMARK_HEADING =
   /diff|varia|\bvs\b|Δ|change|match|check|status|note|result|sav(e|ing)|against|than|stock/i;
@@ -41,8 +40,7 @@ function isMisplaced({ heading, text }: Cell, { facts }: PartRow): boolean {
   if (REMARK_HEADING.test(heading) || heading.length > 40 || text.includes(facts.part.description))
     return false;
   // A supplier's column may have its total in the heading.
-  if (figuresIn(heading).length > 0 || SUPPLIERS.some((each) => mentions(heading, shortName(each))))
-    return false;
+  if (figuresIn(heading).length > 0 || namesSupplier(heading)) return false;
   const number = facts.part.part_number;
   if (number && /^part ?(no\.?|number|#)$/i.test(heading)) return !facts.isShared && !mentions(text, number);
   const [isCount, isMoney] = [COUNT_HEADING.test(heading), MONEY_HEADING.test(heading)];
