@@ -4,6 +4,7 @@ import { chooseScheme } from "../../serve/webhooks/schemes/choose.ts";
 import { appVariables } from "../steps/grader.ts";
 import { planGrading } from "../steps/plan.ts";
 import { openGradingSandbox } from "../steps/sandbox.ts";
+import { textEntries } from "../steps/values.ts";
 import { webhookStepsOf } from "./trial-scenario.ts";
 import type { Receiver, Workbench, WorkbenchContext } from "./workbench.ts";
 
@@ -50,7 +51,7 @@ function receiversOf(task: TaskSource, appUrl: string, account: Record<string, s
       label: `signed with ${step.secret}`,
       scheme: chooseScheme(step),
       secret,
-      headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)])),
+      headers: Object.fromEntries(textEntries(headers)),
       payload: event && (() => event),
     };
   });

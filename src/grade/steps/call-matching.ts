@@ -6,6 +6,7 @@ import { isObject, parseJsonKeepingIds } from "../../system/json.ts";
 import type { SeenCall } from "./sandbox.ts";
 import type { StepContext, ValidationContext } from "./step-kind.ts";
 import type { Asked, Trouble } from "./tampering.ts";
+import { textEntries } from "./values.ts";
 
 const READS = /^(GET|HEAD)$/i;
 
@@ -84,7 +85,7 @@ export function expectedOf(
     isIt: (call) => tests.some((test) => test(call)),
     mustWrite: statuses.every((each) => each.startsWith("2")) && !verbs.some((verb) => READS.test(verb)),
     statuses,
-    fields: Object.entries(fields).map(([name, value]) => [name, String(value)]),
+    fields: textEntries(fields),
     stored: Object.entries(stored),
     varying: Object.keys(fields).filter(
       (name) => typeof written === "object" && written.with?.[name] !== fields[name],
@@ -111,10 +112,7 @@ export function requestTest(
     return findOperation(operations, name) ?? { id: name, verb, path };
   });
   const tests = routes.map(({ verb, path }) => routeTest(verb, path));
-  const fields = Object.entries(given.with ?? {}).map(([name, value]): [string, string] => [
-    name,
-    String(value),
-  ]);
+  const fields = textEntries(given.with);
   return {
     name: routes[0]?.id ?? "",
     isFor: (call) => tests.some((test) => test(call)) && !wrongField({ fields }, call),

@@ -75,3 +75,8 @@ export function wholeWords(phrase: string): string {
 function withoutDates(text: string): string {
   return text.replace(new RegExp(ANY_DATE, "giu"), "~");
 }
+
+/** A step's keys and values, each value as text, since YAML reads `5` as a number and `true` as a boolean. */
+export function textEntries(given: Record<string, unknown> = {}): [string, string][] {
+  return Object.entries(given).map(([name, value]) => [name, String(value)]);
+}

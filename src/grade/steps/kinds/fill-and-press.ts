@@ -1,5 +1,6 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
 import type { StepKind } from "../step-kind.ts";
+import { textEntries } from "../values.ts";
 
 /** Says what to enter and what to press, in words. `directions.ts` finds the controls that they stand for. */
 export const fillAndPress: StepKind<"fill" | "press" | "for" | "via"> = {
@@ -10,7 +11,7 @@ export const fillAndPress: StepKind<"fill" | "press" | "for" | "via"> = {
     via: { needsPage: true },
   },
   direct: ({ step }) => ({
-    fill: Object.entries(step.fill ?? {}).map(([label, value]) => [label, String(value)]),
+    fill: textEntries(step.fill),
     press: listOf(step.press),
     marks: listOf(step.for),
     via: listOf(step.via),

@@ -1,6 +1,7 @@
 import { listOf } from "../../../record/formats/scenario-fields.ts";
 import { requestTest, validateCalls } from "../call-matching.ts";
 import type { StepKind } from "../step-kind.ts";
+import { textEntries } from "../values.ts";
 
 /** Has the API refuse, fail or dawdle on purpose during one step. */
 export const misbehave: StepKind<"misbehave"> = {
@@ -17,9 +18,7 @@ export const misbehave: StepKind<"misbehave"> = {
       ...requestTest(given, operations),
       left: given.times ?? 1,
       status: given.status,
-      headers: Object.fromEntries(
-        Object.entries(given.headers ?? {}).map(([name, value]) => [name, String(value)]),
-      ),
+      headers: Object.fromEntries(textEntries(given.headers)),
       body: given.body,
       takesEffect: given.takesEffect === true,
       delayMs: 1000 * (given.delaySeconds ?? 0),

@@ -6,6 +6,7 @@ import { failUnseen, pass, undetermined } from "../../verdict.ts";
 import { isAmong } from "../call-matching.ts";
 import { OUTPUT_LIMIT, plainOutput, withExcerpt } from "../output.ts";
 import type { StepKind } from "../step-kind.ts";
+import { textEntries } from "../values.ts";
 
 /** Sends a request to the app's own server. The answer stands for the page, so a back end needs no browser. */
 export const request: StepKind<"request" | "headers" | "body" | "status"> = {
@@ -57,10 +58,8 @@ export const request: StepKind<"request" | "headers" | "body" | "status"> = {
 };
 
 /** Throws for a header that HTTP cannot carry. */
-function messageOf({ headers: given = {}, body }: EvidenceStep): RequestInit {
-  const headers = new Headers(
-    Object.entries(given).map(([name, value]): [string, string] => [name, String(value)]),
-  );
+function messageOf({ headers: given, body }: EvidenceStep): RequestInit {
+  const headers = new Headers(textEntries(given));
   if (body === undefined || typeof body === "string") return { headers, body };
   if (!headers.has("content-type")) headers.set("content-type", "application/json");
   return { headers, body: JSON.stringify(body) };

@@ -8,7 +8,7 @@ import { quotedList } from "../expectations.ts";
 import { type Reading, readRows, type Visit, type WantedRows } from "../judge-rows.ts";
 import { rowsOfOutput } from "../listing.ts";
 import type { Assessment, Expectation, StepContext, StepKind } from "../step-kind.ts";
-import { showsValue } from "../values.ts";
+import { showsValue, textEntries } from "../values.ts";
 
 const MOST_PAGES = 12;
 const MOST_TABS = 3;
@@ -26,8 +26,6 @@ export const rows: StepKind<"rows" | "notRows" | "onlyRows" | "listedAs" | "unle
 };
 
 export function wantedRows(step: EvidenceStep): WantedRows {
-  const texts = (given: Record<string, unknown> = {}): [string, string][] =>
-    Object.entries(given).map(([heading, value]) => [heading, String(value)]);
   return {
     rows: listOf(step.rows).map((given) => {
       const row = typeof given === "object" ? given : { with: given };
@@ -35,8 +33,8 @@ export function wantedRows(step: EvidenceStep): WantedRows {
       return {
         name,
         values,
-        cells: texts(row.cells),
-        ifShown: texts(row.ifShown),
+        cells: textEntries(row.cells),
+        ifShown: textEntries(row.ifShown),
         without: listOf(row.without),
       };
     }),

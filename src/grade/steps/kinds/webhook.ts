@@ -10,6 +10,7 @@ import { count } from "../../../system/text/plural.ts";
 import { fail, pass, undetermined, type Verdict } from "../../verdict.ts";
 import { AFTER_ANSWER_MS } from "../expectations.ts";
 import type { StepKind, ValidationContext } from "../step-kind.ts";
+import { textEntries } from "../values.ts";
 
 /** These refuse a sender or a path. Any other refusal may be of the event's shape. */
 const NOT_ABOUT_THE_EVENT = [401, 403, 404, 405];
@@ -64,9 +65,7 @@ async function probeReceiver(
   const secret = variables[step.secret];
   if (secret === undefined)
     return undetermined(`The scenario's setup printed no ${step.secret}, so no delivery could be signed.`);
-  const headers = Object.fromEntries(
-    Object.entries(step.headers ?? {}).map(([name, value]) => [name, String(value)]),
-  );
+  const headers = Object.fromEntries(textEntries(step.headers));
   let verdict: ReturnType<typeof judgeProbes>;
   try {
     const probes = buildProbes({
