@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { requireBrowser } from "../src/grade/browser/browser.ts";
+import { requireBrowser } from "../src/grade/browser/find-browser.ts";
 import { freePort } from "../src/system/http/listen.ts";
 import { CHECK_MS, referenceApp } from "./support/parts-desk-apps.ts";
 import { BINARY, folder, until } from "./support/pdesk.ts";

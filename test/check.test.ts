@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { findBrowser } from "../src/grade/browser/browser.ts";
+import { findBrowser } from "../src/grade/browser/find-browser.ts";
 import { BINARY, folder, PROJECT, pdesk, serve, until } from "./support/pdesk.ts";
 import { descendantsOf, escapees, processesWith, sleepers, uniqueSeconds } from "./support/processes.ts";
 import { bundledControl } from "./support/team-room.ts";

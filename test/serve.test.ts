@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { requireBrowser } from "../src/grade/browser/browser.ts";
+import { requireBrowser } from "../src/grade/browser/find-browser.ts";
 import { headersOf, install } from "./support/parts-desk.ts";
 import { BINARY, folder, LINUX, PROJECT, pdesk, serve, start, until } from "./support/pdesk.ts";
 import { recorder } from "./support/servers.ts";

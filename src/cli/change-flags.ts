@@ -26,6 +26,8 @@ export const CHANGE_FLAGS = {
   markdown: { type: "boolean", description: "Print Markdown, for a pull request" },
 } as const;
 
+export const CHANGE_REPEATABLE = ["results", "env", "allow"] as const;
+
 export function parseChangeFlags(
   name: "gate" | "fix",
   args: ParsedArgs<typeof CHANGE_FLAGS> & { scenario: string },

@@ -8,7 +8,7 @@ import { fixResult, fixWriteup } from "../show/fix.ts";
 import { EXIT } from "../system/error.ts";
 import { progress } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
-import { CHANGE_FLAGS, parseChangeFlags } from "./change-flags.ts";
+import { CHANGE_FLAGS, CHANGE_REPEATABLE, parseChangeFlags } from "./change-flags.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
 import { print, printJson } from "./output.ts";
 import { readReport } from "./show-report.ts";
@@ -33,7 +33,7 @@ export default command({
     apply: { type: "boolean", description: "Also make the changes in your files" },
     ...CHANGE_FLAGS,
   },
-  repeatable: ["results", "env", "allow"],
+  repeatable: CHANGE_REPEATABLE,
   examples: [
     "pdesk fix ./my-api --out fix",
     "pdesk fix ./my-api --results results --agent claude --budget '$10' --out fix --apply",

@@ -2,7 +2,7 @@ import { judgeChange } from "../run/change/gate.ts";
 import { withQuotesMasked, writeupAsMarkdown, writeupForTerminal } from "../show/change.ts";
 import { gateResult, gateWriteup } from "../show/gate.ts";
 import { EXIT } from "../system/error.ts";
-import { CHANGE_FLAGS, parseChangeFlags } from "./change-flags.ts";
+import { CHANGE_FLAGS, CHANGE_REPEATABLE, parseChangeFlags } from "./change-flags.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
 import { print, printJson } from "./output.ts";
 import { unlessStopped } from "./stopped.ts";
@@ -23,7 +23,7 @@ export default command({
     out: textFlag("dir", "Where attempts are kept, to be reused. Default: pdesk/gate in your cache folder"),
     ...CHANGE_FLAGS,
   },
-  repeatable: ["results", "env", "allow"],
+  repeatable: CHANGE_REPEATABLE,
   examples: [
     "pdesk gate ./my-api --base main",
     "pdesk gate ./my-api --base origin/main --agent claude --budget '$5' --markdown",

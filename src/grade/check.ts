@@ -26,10 +26,10 @@ import { requireRuntimes } from "./app/faults.ts";
 import { doubtFrom, outwardLinks } from "./app/left-out.ts";
 import { noStartCommand, planApp } from "./app/plan/plan.ts";
 import { OWN_REGISTRY } from "./app/run-step.ts";
-import { requireBrowser } from "./browser/browser.ts";
+import { requireBrowser } from "./browser/find-browser.ts";
 import { closedHostDoubt, fillMasks } from "./doubts.ts";
-import type { Build, Driver, Grader } from "./grader.ts";
-import { type Graded, type OpenedApp, runGrader } from "./shell.ts";
+import type { Build, DriverChoice, Grader } from "./grader.ts";
+import { type Graded, type OpenedApp, runGrader } from "./run-grader.ts";
 import type { InstalledStarter } from "./starter/install.ts";
 import { judgeOwnTests, reportOwnTests } from "./starter/own-tests.ts";
 import { seededTests } from "./starter/seeded-tests.ts";
@@ -54,7 +54,7 @@ export interface CheckRequest {
   out?: string;
   start?: string;
   port?: number;
-  driver?: Driver;
+  driver?: DriverChoice;
   timeoutSeconds?: number;
   /** The app is installed, built, tested and started under it. */
   confinement: Confinement;

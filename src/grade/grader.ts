@@ -10,7 +10,8 @@ import type { OpenBrowser } from "./browser/browser.ts";
 import type { Picture } from "./browser/screenshot.ts";
 import type { Workbench, WorkbenchContext } from "./review/workbench.ts";
 
-export type Driver = "auto" | "human";
+/** `--driver`: whether pdesk or a person works the page. */
+export type DriverChoice = "auto" | "human";
 
 /** What `run` knows of the agent's work, and a `check` by hand does not. */
 export interface Build {
@@ -27,7 +28,7 @@ export interface GradingContext {
   /** `--start`, which the built app already follows. */
   start?: string;
   port?: number;
-  driver: Driver;
+  driver: DriverChoice;
   /** Where the app runs. The grader admits its sandbox to it. */
   enclosure: Enclosure;
   /** The check's one browser. It is started at the first call, and closed when the check ends or on Ctrl-C. */

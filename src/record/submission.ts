@@ -4,7 +4,7 @@ import { isDiskFault } from "../system/error.ts";
 import { diffFolders, requireGit } from "../system/process/git.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
 import { masking } from "../system/secrets/file-masks.ts";
-import { copyEdited, editedName, giveWay, within } from "../system/secrets/files.ts";
+import { copyEdited, editedName, giveWay, joinPath } from "../system/secrets/files.ts";
 import { rememberKeyFiles } from "../system/secrets/sources.ts";
 import { type Files, partOf, type Survey, unreadable } from "./app-survey.ts";
 import type { CheckWarning } from "./formats/check.ts";
@@ -66,7 +66,7 @@ async function copyMasked(survey: Files, app: string, signal: AbortSignal): Prom
   });
   for (const entry of survey.kept) {
     const [original, path] = [join(survey.folder, entry.path), editedName(entry.path, edit)];
-    const copy = within(app, path);
+    const copy = joinPath(app, path);
     names.clear();
     await reading(original, signal, async () => {
       if (entry.type === "folder") mkdirSync(copy);

@@ -8,8 +8,8 @@ import {
   editedName,
   entriesBelow,
   giveWay,
+  joinPath,
   MOST_MASKED_GIB,
-  within,
 } from "../system/secrets/files.ts";
 import { rememberKeyFiles } from "../system/secrets/sources.ts";
 import { reasonToLeaveOut } from "./app-survey.ts";
@@ -39,7 +39,7 @@ export async function keepUnsealed(trial: string, workspace: string, signal: Abo
   const isLeftOut = (path: Buffer, stats: Stats): boolean =>
     reasonToLeaveOut(join(workspace, `${path}`), stats) !== undefined;
   for (const entry of entriesBelow(workspace, isLeftOut)) {
-    makeReadable(within(workspace, entry.path), entry.stats);
+    makeReadable(joinPath(workspace, entry.path), entry.stats);
     entries.push(entry);
     await giveWay(signal);
   }
@@ -51,7 +51,7 @@ export async function keepUnsealed(trial: string, workspace: string, signal: Abo
   let room = MOST_MASKED_GIB * 2 ** 30;
   for (const entry of entries.sort((a, b) => sizeOf(a) - sizeOf(b))) {
     const { path, stats } = entry;
-    const [original, copy] = [within(workspace, path), within(folder, editedName(path, edit))];
+    const [original, copy] = [joinPath(workspace, path), joinPath(folder, editedName(path, edit))];
     await giveWay(signal);
     room -= sizeOf(entry);
     try {

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { requireBrowser } from "../grade/browser/browser.ts";
+import { requireBrowser } from "../grade/browser/find-browser.ts";
 import type { StarterInstaller } from "../grade/starter/install.ts";
 import { requestIn } from "../record/formats/experiment.ts";
 import { type Fault, faultFrom } from "../record/formats/fault.ts";

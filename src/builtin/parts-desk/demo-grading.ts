@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { buildApp } from "../../grade/app/app.ts";
-import { runGrader } from "../../grade/shell.ts";
+import { runGrader } from "../../grade/run-grader.ts";
 import type { Check } from "../../record/formats/check.ts";
 import { copyOnce } from "../../serve/sandbox/proxy/upstream-command.ts";
 import { EVAL_DATA, type LoadedScenario } from "../../serve/scenario/load.ts";

@@ -1,6 +1,7 @@
 import { tmpdir } from "node:os";
 import { requireRuntimes } from "../../grade/app/faults.ts";
-import { launchBrowser, requireBrowser } from "../../grade/browser/browser.ts";
+import { launchBrowser } from "../../grade/browser/browser.ts";
+import { requireBrowser } from "../../grade/browser/find-browser.ts";
 import { providerText } from "../../record/formats/provider.ts";
 import type { KnownAgent } from "../../run/agents/definition.ts";
 import { KNOWN_AGENTS } from "../../run/agents/index.ts";

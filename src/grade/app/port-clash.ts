@@ -43,7 +43,7 @@ export function watchForClash(portsInUse: () => number[]): ClashWatch {
   };
 }
 
-export function portTaken(port?: number): PdeskError {
+function portTaken(port?: number): PdeskError {
   const problem = `Another program has ${port ? `port ${port}, which` : "the port that"} the app listens on, so it was not judged.`;
   return environmentError(
     "app_port_busy",

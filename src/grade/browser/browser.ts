@@ -10,8 +10,6 @@ import { guardTree } from "../../system/process/tree.ts";
 import { requireBrowser } from "./find-browser.ts";
 import { startRelay } from "./relay.ts";
 
-export { findBrowser, requireBrowser } from "./find-browser.ts";
-
 const LAUNCH_MS = 60_000;
 const ACTION_MS = 10_000;
 

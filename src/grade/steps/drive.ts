@@ -4,7 +4,7 @@ import type { Goal, GoalResult } from "../browser/goal.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { PageFault } from "../browser/traffic.ts";
 import { isField, mentions, type View } from "../browser/view.ts";
-import type { AppPage } from "../shell.ts";
+import type { AppPage } from "../run-grader.ts";
 import { DEBOUNCE_MS } from "./browse-lists.ts";
 import { actionRank, type Directions, goalFor, leadsOf } from "./directions.ts";
 import type { PressLog } from "./press-log.ts";

@@ -1,7 +1,7 @@
 import { eventually } from "../../system/bounded.ts";
 import { describePageFault } from "../browser/traffic.ts";
 import { isField, type View } from "../browser/view.ts";
-import type { AppPage } from "../shell.ts";
+import type { AppPage } from "../run-grader.ts";
 import { fail, failUnseen, pass, undetermined, type Verdict } from "../verdict.ts";
 import { describeCall, type ExpectedCall } from "./call-matching.ts";
 import { type Directions, LONGEST_NAME } from "./directions.ts";

@@ -6,7 +6,7 @@ import { ANY_FILE_MASK } from "../../system/secrets/file-masks.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
 import type { BuiltApp } from "../app/app.ts";
 import type { Grader, GradingContext } from "../grader.ts";
-import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../shell.ts";
+import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../run-grader.ts";
 import { failUnseen, undetermined, type Verdict } from "../verdict.ts";
 import { type ErrorLines, errorLines } from "./error-lines.ts";
 import { judgeOutcome } from "./outcome.ts";

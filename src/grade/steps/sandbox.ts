@@ -23,7 +23,7 @@ import type { Enclosure } from "../../system/process/confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { decodeText } from "../../system/text/decode.ts";
 import type { GradingContext } from "../grader.ts";
-import { type Effect, passOn, type Tampering } from "./tampering.ts";
+import { type Effect, sendTampered, type Tampering } from "./tampering.ts";
 
 /** The sandbox that an app is graded against. It keeps each API call in memory, and writes nothing to the trial. */
 export interface GradingSandbox extends AsyncDisposable {
@@ -199,7 +199,12 @@ async function answerAndRecord(
     );
     return answer(new Request(url, { headers: kept, signal }), () => undefined);
   };
-  const passage = await passOn(tampering, { verb, path, query, body }, async () => answer(again, log), read);
+  const passage = await sendTampered(
+    tampering,
+    { verb, path, query, body },
+    async () => answer(again, log),
+    read,
+  );
   const { response, effect } = passage;
   operation ??= passage.operation;
   // A browser's preflight is not the app's doing, and nor is the end of a call that a reload cut off.

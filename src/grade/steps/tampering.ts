@@ -61,7 +61,7 @@ export async function endTroubles(tampering: Tampering): Promise<void> {
 }
 
 /** Takes a call to the API, or answers in its place. `read` fetches the same address, and is no call of the app's. */
-export async function passOn(
+export async function sendTampered(
   { troubles, watchesRecords }: Tampering,
   asked: Asked,
   send: () => Promise<Response>,

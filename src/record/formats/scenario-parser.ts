@@ -1,5 +1,6 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { type KeyPath, type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.ts";
+import type { KeyPath } from "../../system/json.ts";
+import { type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.ts";
 import { type ScenarioConfig, ScenarioFile, type TaskConfig, TaskFile } from "./scenario.ts";
 import { scenarioJsonSchema } from "./scenario-schema.ts";
 

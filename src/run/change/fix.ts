@@ -35,9 +35,9 @@ export const FIX_FILES = {
   writers: "writers",
 };
 /** For each finding of a change. More than this is a rewrite. */
-export const MOST_LINES = 30;
+const MOST_LINES = 30;
 /** How many changes an agent is asked to write at one start. */
-export const MOST_WRITTEN = 10;
+const MOST_WRITTEN = 10;
 
 export interface FixRequest extends ChangeRequest {
   out: string;

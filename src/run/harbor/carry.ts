@@ -11,7 +11,7 @@ import { type NamedPath, sharedPaths, taskPaths } from "../../serve/scenario/nam
 import type { ScenarioSource } from "../../serve/scenario/scenario-file.ts";
 import { isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
+import type { KeyPath } from "../../system/json.ts";
 import { type FileSet, filesOfApp, within } from "./file-set.ts";
 
 const FILES = "files";

@@ -9,9 +9,8 @@ import type { RunWarning } from "../../show/run-warning.ts";
 import { isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
-import { dotted } from "../../system/json.ts";
+import { dotted, type KeyPath } from "../../system/json.ts";
 import { SYSTEM_FOLDERS } from "../../system/process/places.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
 
 const SHARD_INSTEAD = "or run the experiment on machines like this one with `pdesk run --shard`";
 const PATH_WORD = /(?<=^|[\s"'=<])(?:\.{0,2}\/|~\/|\.(?=\w))[^\s"';|&<>)$]*/g;

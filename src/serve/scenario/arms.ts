@@ -3,7 +3,7 @@ import type { ScenarioConfig } from "../../record/formats/scenario.ts";
 import type { ArmEntry, DeclaredArm } from "../../record/formats/scenario-arm.ts";
 import { listOf } from "../../record/formats/scenario-fields.ts";
 import { type PdeskError, usageError } from "../../system/error.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
+import type { KeyPath } from "../../system/json.ts";
 import { findPage } from "../docs/find-page.ts";
 import { offeredSurfaces } from "../sandbox/trial-plan.ts";
 import { installsOf } from "./installs.ts";

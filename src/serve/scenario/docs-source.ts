@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { NO_DOCS } from "../../record/formats/scenario.ts";
 import type { DeclaredArm } from "../../record/formats/scenario-arm.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
+import type { KeyPath } from "../../system/json.ts";
 import { type CorpusRequest, SNAPSHOT_FILE } from "../docs/load-corpus.ts";
 import type { ScenarioSource } from "./scenario-file.ts";
 

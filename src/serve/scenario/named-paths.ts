@@ -1,5 +1,5 @@
 import type { ScenarioConfig, TaskConfig } from "../../record/formats/scenario.ts";
-import type { KeyPath } from "../../system/text/yaml-file.ts";
+import type { KeyPath } from "../../system/json.ts";
 
 /** A key whose value is a path. The Harbor export carries what these name, and no starter may hold it. */
 export interface NamedPath {

@@ -13,9 +13,10 @@ import {
 import { listOf } from "../../record/formats/scenario-fields.ts";
 import { isFolder, isInside } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
+import type { KeyPath } from "../../system/json.ts";
 import { readTextFile } from "../../system/text/text-file.ts";
 import { parseYaml } from "../../system/text/yaml.ts";
-import type { KeyPath, ParsedYaml } from "../../system/text/yaml-file.ts";
+import type { ParsedYaml } from "../../system/text/yaml-file.ts";
 
 export const SCENARIO_FILE = "scenario.yaml";
 export const EVAL_DATA = join(import.meta.dir, Bun.isStandaloneExecutable ? "." : "../../..", "eval-data");

@@ -70,10 +70,10 @@ export function* entriesBelow(
   isSkipped: (path: Buffer, stats: Stats) => boolean = () => false,
   under?: Buffer,
 ): Generator<Entry> {
-  const names = orElse(() => readdirSync(under ? within(root, under) : root, "buffer"), []);
+  const names = orElse(() => readdirSync(under ? joinPath(root, under) : root, "buffer"), []);
   for (const name of names.map((each) => Buffer.from(each)).sort(Buffer.compare)) {
-    const path = under ? within(under, name) : name;
-    const stats = orElse(() => lstatSync(within(root, path)), undefined);
+    const path = under ? joinPath(under, name) : name;
+    const stats = orElse(() => lstatSync(joinPath(root, path)), undefined);
     if (!stats || isSkipped(path, stats)) continue;
     yield { path, stats };
     if (stats.isDirectory()) yield* entriesBelow(root, isSkipped, path);
@@ -99,11 +99,12 @@ function entriesWithinLimit(
 export function filesToEdit(root: string, isSkipped?: (path: Buffer) => boolean): Buffer[] {
   const [entries] = entriesWithinLimit(root, isSkipped);
   return entries.flatMap(({ path, stats }) =>
-    stats.isFile() && isReadable(within(root, path)) ? [within(root, path)] : [],
+    stats.isFile() && isReadable(joinPath(root, path)) ? [joinPath(root, path)] : [],
   );
 }
 
-export function within(folder: Path, name: Path): Buffer {
+/** As `join`, for names that may not be UTF-8. */
+export function joinPath(folder: Path, name: Path): Buffer {
   return joined(folder, "/", name);
 }
 
@@ -123,9 +124,9 @@ export async function copyFolderMasked(from: string, to: string, signal?: AbortS
   const edit = masking();
   mkdirSync(to, { recursive: true });
   for (const { path, stats } of entriesBelow(from)) {
-    const copy = within(to, editedName(path, edit));
+    const copy = joinPath(to, editedName(path, edit));
     if (stats.isDirectory()) mkdirSync(copy, { recursive: true });
-    else if (stats.isFile()) await copyEdited(within(from, path), copy, edit, signal);
+    else if (stats.isFile()) await copyEdited(joinPath(from, path), copy, edit, signal);
   }
 }
 
@@ -146,7 +147,7 @@ export async function editFolder(
   const [entries, left] = entriesWithinLimit(root, isSkipped);
   const attempt = async (entry: Entry, work: (path: Buffer) => void | Promise<void>): Promise<void> => {
     try {
-      await work(within(root, entry.path));
+      await work(joinPath(root, entry.path));
     } catch (error) {
       signal?.throwIfAborted();
       if (isDiskFault(error)) throw error;
@@ -158,7 +159,7 @@ export async function editFolder(
     const at = entry.path.lastIndexOf("/") + 1;
     const renamed = joined(entry.path.subarray(0, at), editedName(entry.path.subarray(at), edit));
     if (renamed.equals(entry.path)) continue;
-    await attempt(entry, (path) => (kindOf(path) ? renameSync(path, within(root, renamed)) : undefined));
+    await attempt(entry, (path) => (kindOf(path) ? renameSync(path, joinPath(root, renamed)) : undefined));
   }
   return [...new Set(left.map(({ path }) => `${path}`))];
 }
@@ -188,7 +189,7 @@ async function editEntry(path: Buffer, edit: Edit, signal?: AbortSignal): Promis
     symlinkSync(editedName(target, edit), path);
   }
   if (!stats?.isFile() || !(await wouldChange(path, edit, signal))) return;
-  const draft = within(Buffer.from(dirname(bytewise(path)), "latin1"), `.${crypto.randomUUID()}`);
+  const draft = joinPath(Buffer.from(dirname(bytewise(path)), "latin1"), `.${crypto.randomUUID()}`);
   using _draft = { [Symbol.dispose]: () => rmSync(draft, { force: true }) };
   await copyEdited(path, draft, edit, signal);
   chmodSync(draft, stats.mode);

@@ -4,8 +4,6 @@ import { dotted, isObject, type KeyPath } from "../json.ts";
 import { readPlaced } from "./placed-data.ts";
 import { explainIssues } from "./schema-mistake.ts";
 
-export type { KeyPath };
-
 export interface YamlKind<Schema extends v.GenericSchema> {
   /** The code of its errors. */
   code: string;

@@ -3,7 +3,13 @@ import { explorer } from "../../../grade/browser/explorer.ts";
 import type { Tab } from "../../../grade/browser/tab.ts";
 import type { View } from "../../../grade/browser/view.ts";
 import type { Grader, GradingContext } from "../../../grade/grader.ts";
-import { type AppPage, lostScript, pictureOutcome, visitApp, warnIfEnded } from "../../../grade/shell.ts";
+import {
+  type AppPage,
+  lostScript,
+  pictureOutcome,
+  visitApp,
+  warnIfEnded,
+} from "../../../grade/run-grader.ts";
 import { excused, fail, undetermined, type Verdict } from "../../../grade/verdict.ts";
 import type { Check, Step } from "../../../record/formats/check.ts";
 import { progress } from "../../../system/log.ts";

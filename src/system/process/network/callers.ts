@@ -70,7 +70,8 @@ function arrangeDoors(): void {
 /** An app may give either loopback address as its own. Rejects where another program has the port at one of them. */
 async function openDoor(port: number): Promise<Disposable> {
   using listeners = new DisposableStack();
-  const at = (host: string): Promise<Forwarder> => forward({ host, port }, (caller) => passOn(caller, port));
+  const at = (host: string): Promise<Forwarder> =>
+    forward({ host, port }, (caller) => connectToCallee(caller, port));
   listeners.use(await at("127.0.0.1"));
   // The machine may have no IPv6.
   listeners.use(
@@ -80,7 +81,7 @@ async function openDoor(port: number): Promise<Disposable> {
 }
 
 /** A call that could be meant for either of two trials reaches neither. */
-function passOn(caller: Socket, port: number): Promise<Socket> {
+function connectToCallee(caller: Socket, port: number): Promise<Socket> {
   const pid = processAt(caller.remotePort ?? 0, port);
   const folder = /(?:^|\0)PDESK_TRIAL_DIR=([^\0]*)/.exec(pid ? procText(`${pid}/environ`) : "")?.[1];
   const trial = folder && Buffer.from(folder, "latin1").toString();
