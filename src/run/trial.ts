@@ -232,7 +232,7 @@ function spentIn(runs: readonly AgentRun[]): Omit<AttemptResult, "status"> {
 }
 
 /** How many of the agent's calls built or tested its work. Null where no transcript shows them. */
-export async function buildsAndTestsIn(trialFolder: string): Promise<number | null> {
+async function buildsAndTestsIn(trialFolder: string): Promise<number | null> {
   const files = transcriptsIn(trialFolder);
   if (files.length === 0) return null;
   const stepOf = stepMaker({ facts: [], names: [], errors: [] });

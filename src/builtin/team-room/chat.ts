@@ -22,11 +22,7 @@ export async function mustShowChat(
   throw failure(`In ${tab.label}, \`messages\` ${fault}. It was ${shownValue(text)}.`, tab.page);
 }
 
-export function faultInChat(
-  text: string,
-  said: readonly { word: string; by: { name: string } }[],
-  names: readonly string[],
-): string | undefined {
+function faultInChat(text: string, said: readonly Said[], names: readonly string[]): string | undefined {
   const words = new Set(said.map(({ word }) => word));
   for (const word of words) {
     const [sent, shown] = [said.filter((each) => each.word === word).length, timesIn(text, word)];

@@ -23,7 +23,7 @@ export interface Tab extends Controls, AsyncDisposable {
   load(url: string, options?: { connects: boolean }): Promise<number | undefined>;
 }
 
-export async function openTab(browser: OpenBrowser, label: string, signal: AbortSignal): Promise<Tab> {
+async function openTab(browser: OpenBrowser, label: string, signal: AbortSignal): Promise<Tab> {
   await using stack = new AsyncDisposableStack();
   const relay = stack.use(await startRelay(browser.connect));
   const proxy = { server: relay.url, bypass: "<-loopback>" };

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { MIB } from "../../../system/http/body.ts";
+import { spellingsOf } from "../../../system/secrets/masker.ts";
 import { DEMO_CLIENT, DEMO_SUPPLIER } from "../credentials.ts";
 
 const NOT_THE_APPS = new Set(["node_modules", ".git", "site-packages", "__pycache__"]);
@@ -37,7 +38,10 @@ export interface AppFiles {
 export function surveyFiles(folder: string, knownKeys: readonly string[]): AppFiles {
   const [keys, keyFiles, ports] = [new Set<string>(), new Set<string>(), new Set<number>()];
   const holds = new Set<Telling>();
-  const disguises = knownKeys.map((key) => ({ key, forms: encodingsOf(key) }));
+  const disguises = knownKeys.map((key) => ({
+    key,
+    forms: spellingsOf(key).map(({ bytes }) => bytes.toString("latin1")),
+  }));
   const files = filesIn(folder);
   for (const file of files) {
     // Without its zero bytes, UTF-16 reads as ASCII.
@@ -67,10 +71,4 @@ function filesIn(folder: string, under = ""): string[] {
     if (entry.isDirectory()) return NOT_THE_APPS.has(entry.name) ? [] : filesIn(folder, path);
     return entry.isFile() && statSync(join(folder, path)).size <= LARGEST_FILE ? [path] : [];
   });
-}
-
-/** Base64 spells a text in three ways, by where it starts. The ends are cut, as they depend on what stands around it. */
-function encodingsOf(key: string): string[] {
-  const base64 = [0, 1, 2].map((offset) => Buffer.from(key.slice(offset)).toString("base64").slice(0, -4));
-  return [...base64, Buffer.from(key).toString("hex")];
 }

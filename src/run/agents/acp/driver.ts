@@ -90,11 +90,7 @@ function connection(context: LaunchContext, model: string | undefined): Omit<Lau
 }
 
 /** One prompt in a new session, or in the one that `context` names, to its reply. `model` is chosen where the agent offers a choice. */
-export function converse(
-  stream: Stream,
-  context: LaunchContext,
-  model: string | undefined,
-): Promise<JsonObject> {
+function converse(stream: Stream, context: LaunchContext, model: string | undefined): Promise<JsonObject> {
   return client({ name: "pdesk" })
     .onRequest(methods.client.session.requestPermission, ({ params }) => grant(params))
     .connectWith(stream, async (agent) => {

@@ -1,5 +1,4 @@
 import { amountsIn, pricesIn } from "../../../../grade/browser/amounts.ts";
-import { rowsOf } from "../../../../grade/browser/rows.ts";
 import { mentions, PICTURE, type View } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
@@ -10,6 +9,7 @@ import { hidesMore, SETTLES } from "../control-wording.ts";
 import { saysMatched, saysStatus, saysVariance, tellsApart } from "../match-wording.ts";
 import { type Observations, quote, triedIn } from "../observations.ts";
 import { type Answered, describeRefusal } from "../record.ts";
+import { textRowsOf } from "./text-rows.ts";
 
 type Line = Invoice["lines"][number];
 
@@ -37,7 +37,7 @@ function judgePages(call: Answered<Invoice>, views: readonly View[]): Verdict[] 
   const oldRows = new Set(
     views
       .filter(({ at }) => at < call.at)
-      .flatMap((view) => names.flatMap((name) => rowsOf(view, name, names))),
+      .flatMap((view) => names.flatMap((name) => textRowsOf(view, name, names))),
   );
   return views.filter(({ at }) => at >= call.at).flatMap((view) => judgePage(invoice, view, oldRows) ?? []);
 }
@@ -46,7 +46,7 @@ function judgePages(call: Answered<Invoice>, views: readonly View[]): Verdict[] 
 function judgePage(invoice: Invoice, view: View, oldRows: ReadonlySet<string>): Verdict | undefined {
   const { lines, total, invoice_number } = invoice;
   const names = lines.map(({ description }) => description);
-  const allRows = ({ description }: Line): string[] => rowsOf(view, description, names);
+  const allRows = ({ description }: Line): string[] => textRowsOf(view, description, names);
   const rows = (line: Line): string[] => allRows(line).filter((row) => !oldRows.has(row));
   const words = (line: Line): string[] =>
     rows(line).map((row) => row.replace(new RegExp(RegExp.escape(line.description), "gi"), ""));
@@ -137,7 +137,7 @@ function withoutInvoice({ record, views, efforts }: Observations): Verdict {
     view.at >= Date.parse(order.confirmed_at ?? "") &&
     /invoice/i.test(view.text) &&
     order.lines.every((line) =>
-      rowsOf(view, line.description, names).some(
+      textRowsOf(view, line.description, names).some(
         (row) =>
           /\bmatched\b|variance/i.test(row) &&
           pricesIn(row).length > 0 &&
@@ -157,7 +157,7 @@ function withoutInvoice({ record, views, efforts }: Observations): Verdict {
       SETTLES.test(name) &&
       !after.controls.some(({ disabled }) => disabled) &&
       order.lines.every((line) =>
-        rowsOf(after, line.description, names).some(
+        textRowsOf(after, line.description, names).some(
           (row) => pricesIn(row).length > 0 && !before.text.includes(row),
         ),
       ),

@@ -1,5 +1,4 @@
 import { amountsIn, pricesIn } from "../../../../grade/browser/amounts.ts";
-import { rowsOf } from "../../../../grade/browser/rows.ts";
 import { mentions, type View } from "../../../../grade/browser/view.ts";
 import { fail, pass, undetermined, type Verdict } from "../../../../grade/verdict.ts";
 import { count } from "../../../../system/text/plural.ts";
@@ -15,6 +14,7 @@ import { describeRefusal } from "../record.ts";
 import { namesSupplier, shortName, suppliersIn } from "../supplier-choice.ts";
 import { NO_VALUE } from "../values/rows.ts";
 import { additions } from "./parts.ts";
+import { textRowsOf } from "./text-rows.ts";
 
 interface Showing {
   part: Part;
@@ -104,7 +104,9 @@ function showingsOf(parts: readonly Part[], views: readonly View[], seed: string
   const pages = views.map((view) => ({ view, amounts: amountsIn(view.text) }));
   return parts.map((part) => {
     const offers = offersFor(part, seed);
-    const rows = views.flatMap((view) => rowsOf(view, part.description, names).map((row) => ({ view, row })));
+    const rows = views.flatMap((view) =>
+      textRowsOf(view, part.description, names).map((row) => ({ view, row })),
+    );
     const sightings = offers.flatMap((offer) => {
       const exact = pages.filter(({ amounts }) => formsOf(offer, part).some((cents) => amounts.has(cents)));
       // Whole dollars could match by chance anywhere but in the part's own row.
