@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { eventually, patiently, within } from "./bounded.ts";
+import { eventually, patiently, withTimeout } from "./bounded.ts";
 
 test("within ends a wait by its limit or by the signal", async () => {
   const never = new Promise(() => {});
-  await expect(within(10, never)).rejects.toMatchObject({ name: "TimeoutError" });
-  await expect(within(60_000, never, AbortSignal.abort(new Error("stop")))).rejects.toThrow("stop");
+  await expect(withTimeout(10, never)).rejects.toMatchObject({ name: "TimeoutError" });
+  await expect(withTimeout(60_000, never, AbortSignal.abort(new Error("stop")))).rejects.toThrow("stop");
 });
 
 test("a slow answer uses up a plain wait, but not a patient one", async () => {

@@ -1,7 +1,7 @@
 import { cpus, loadavg } from "node:os";
 
 /** The work's result, or a `TimeoutError` after `ms`. For calls that have no limit of their own. */
-export async function within<Result>(
+export async function withTimeout<Result>(
   ms: number,
   work: Promise<Result>,
   signal?: AbortSignal,
@@ -21,6 +21,11 @@ export async function within<Result>(
 
 export function isTimeout(error: unknown): boolean {
   return error instanceof Error && error.name === "TimeoutError";
+}
+
+/** For `catch`: a timeout gives undefined, and any other error is thrown on. */
+export function ignoreTimeout(error: unknown): undefined {
+  if (!isTimeout(error)) throw error;
 }
 
 /** Asks until the answer is truthy, and gives it. Undefined if an answer asked for after `ms` still is not. */

@@ -1,5 +1,5 @@
 import type { Locator, Page } from "playwright-core";
-import { isTimeout, patiently, within } from "../../system/bounded.ts";
+import { isTimeout, patiently, withTimeout } from "../../system/bounded.ts";
 import { lookAt, type Sight } from "./look.ts";
 import { failure, type NotPassed, shownValue, undecided } from "./not-passed.ts";
 
@@ -44,7 +44,7 @@ export function controlsOf(page: Page, label: string, signal: AbortSignal): Cont
   const look = async (selector: string, tries = 3): Promise<Sight> => {
     if (hung) throw hung;
     try {
-      return await within(HANG_MS, page.evaluate(lookAt, selector));
+      return await withTimeout(HANG_MS, page.evaluate(lookAt, selector));
     } catch (error) {
       if (isTimeout(error)) hung = await whyHung(page, label);
       if (hung || tries === 0 || !/context was destroyed|navigat/i.test(String(error))) throw hung ?? error;
@@ -98,14 +98,14 @@ export function controlsOf(page: Page, label: string, signal: AbortSignal): Cont
       use(id, field(id), async (input) => {
         await input.fill(text);
         // Filling presses no key, and some pages enable their button on one.
-        await within(HANG_MS, page.keyboard.press("End"));
+        await withTimeout(HANG_MS, page.keyboard.press("End"));
       }),
     typed: async (id) => (await look(field(id))).text,
   };
 }
 
 function answers(question: Promise<unknown>): Promise<boolean> {
-  return within(1000, question).then(
+  return withTimeout(1000, question).then(
     () => true,
     () => false,
   );

@@ -1,7 +1,7 @@
 // What the brief asks for in the cases that two polite visitors never meet. Each edge belongs to one of the nine checks.
 
 import type { FailedStart, RunningApp } from "../../grade/app/app.ts";
-import { patiently, within } from "../../system/bounded.ts";
+import { patiently, withTimeout } from "../../system/bounded.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { portIsFree } from "./address-check.ts";
 import { mustHoldNoPlaceholder, mustShowChat, newestFirst, type Said } from "./chat.ts";
@@ -94,7 +94,7 @@ async function leaveAll(visitors: readonly Visitor[]): Promise<void> {
 /** A browser with a window asks for an icon by itself. */
 async function survivesIconRequest(tab: Visitor, app: RunningApp): Promise<void> {
   const asking = `fetch("/favicon.ico", { signal: AbortSignal.timeout(${BRIEF_MS}) }).then(() => true, () => false)`;
-  if (await within(HANG_MS, tab.page.evaluate(asking))) return;
+  if (await withTimeout(HANG_MS, tab.page.evaluate(asking))) return;
   if (await patiently(BRIEF_MS, async () => app.listeners().length === 0))
     throw failure("The app stopped serving when it was asked for /favicon.ico, as any browser asks.");
 }
@@ -130,7 +130,7 @@ async function typingGoesOn({ room, first, other }: Scene): Promise<void> {
     await clicker.click("increment");
     await mustShowClicks(room, [first, other], "while a draft is typed");
     await Bun.sleep(AFTERMATH_MS / 2);
-    if (clicker === other) await within(HANG_MS, first.page.keyboard.type(rest));
+    if (clicker === other) await withTimeout(HANG_MS, first.page.keyboard.type(rest));
     const kept = await first.typed("message");
     if (kept === begun + rest) continue;
     const when =
@@ -291,7 +291,7 @@ async function roomOutlastsVisitors({ room, first, said }: Scene, third: Visitor
   };
   const selectors = { ...parts, message: field("message") };
   // An app may throw such a visitor out.
-  const taken = await within(HANG_MS, third.page.evaluate(flood, { ...FLOOD, selectors, messages }))
+  const taken = await withTimeout(HANG_MS, third.page.evaluate(flood, { ...FLOOD, selectors, messages }))
     .then(() => third.read("messages"))
     .then(newest, () => 0);
   await leave(third);

@@ -1,4 +1,4 @@
-import { patiently, within } from "../../system/bounded.ts";
+import { patiently, withTimeout } from "../../system/bounded.ts";
 import { type Display, HANG_MS, WAIT_MS } from "./controls.ts";
 import { blocked, failure, NotPassed, shownValue } from "./not-passed.ts";
 import { BRIEF_MS, leave, type Room, randomMessage, say, triesToJoin, type Visitor } from "./room.ts";
@@ -6,7 +6,7 @@ import { BRIEF_MS, leave, type Room, randomMessage, say, triesToJoin, type Visit
 /** How HTML that was typed with the room's `mark` in it has come alive in a tab, if it has. */
 async function breach({ mark }: Room, { page, look }: Visitor): Promise<string | undefined> {
   const { found } = await look(`[${mark}]`);
-  if (await within(HANG_MS, page.evaluate(`"${mark}Ran" in window`))) return "ran as a script";
+  if (await withTimeout(HANG_MS, page.evaluate(`"${mark}Ran" in window`))) return "ran as a script";
   return found > 0 ? "became an element of the page" : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { patiently, within } from "../../system/bounded.ts";
+import { patiently, withTimeout } from "../../system/bounded.ts";
 import { randomWord } from "../../system/random-word.ts";
 import { HANG_MS } from "./controls.ts";
 import { blocked, NotPassed } from "./not-passed.ts";
@@ -63,7 +63,7 @@ export async function triesToJoin(room: Room, visitor: Visitor): Promise<boolean
 }
 
 export function leave(visitor: Visitor): Promise<void> {
-  return within(HANG_MS, visitor.page.close());
+  return withTimeout(HANG_MS, visitor.page.close());
 }
 
 /** For a step that an earlier check has judged already. */

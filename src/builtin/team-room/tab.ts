@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import type { OpenBrowser } from "../../grade/browser/browser.ts";
 import { type Relay, startRelay } from "../../grade/browser/relay.ts";
-import { eventually, isTimeout, patiently, within } from "../../system/bounded.ts";
+import { eventually, isTimeout, patiently, withTimeout } from "../../system/bounded.ts";
 import { type Controls, controlsOf, HANG_MS, WAIT_MS } from "./controls.ts";
 import { failure } from "./not-passed.ts";
 
@@ -27,8 +27,8 @@ async function openTab(browser: OpenBrowser, label: string, signal: AbortSignal)
   await using stack = new AsyncDisposableStack();
   const relay = stack.use(await startRelay(browser.connect));
   const proxy = { server: relay.url, bypass: "<-loopback>" };
-  const page = await within(HANG_MS * 2, browser.newPage({ proxy }));
-  stack.defer(() => within(WAIT_MS, page.context().close()).catch(() => undefined));
+  const page = await withTimeout(HANG_MS * 2, browser.newPage({ proxy }));
+  stack.defer(() => withTimeout(WAIT_MS, page.context().close()).catch(() => undefined));
   page.setDefaultTimeout(HANG_MS);
 
   const sockets: Tab["sockets"] = [];

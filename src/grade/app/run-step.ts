@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Step } from "../../record/formats/check.ts";
-import { isTimeout, within } from "../../system/bounded.ts";
+import { ignoreTimeout, withTimeout } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
 import { progress } from "../../system/log.ts";
 import { maskKeys } from "../../system/secrets/mask.ts";
@@ -63,8 +63,8 @@ async function runCommand(
   // A test runner's last lines are its tally, and what failed has scrolled past by then.
   const errors = errorLines((line) => maskKeys(line).replaceAll(`${location.folder}/`, "./"));
   const running = startCommand(command, location, name === "test" ? errors.add : undefined);
-  const code = await within(limitMs, running.exited, signal)
-    .catch((error: unknown) => (isTimeout(error) ? undefined : Promise.reject(error)))
+  const code = await withTimeout(limitMs, running.exited, signal)
+    .catch(ignoreTimeout)
     .finally(() => running[Symbol.asyncDispose]());
   const output = running.lastLines();
   if (code === 0) return { command: shown, output };

@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { basename } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { within } from "../../system/bounded.ts";
+import { withTimeout } from "../../system/bounded.ts";
 import { environmentError, reasonOf } from "../../system/error.ts";
 import type { Enclosure } from "../../system/process/confinement.ts";
 import type { Connect } from "../../system/process/network/streams.ts";
@@ -112,7 +112,7 @@ export async function launchBrowser({
     .catch((error: unknown) => {
       throw launchError(executablePath, headed, error);
     });
-  const close = (): Promise<unknown> => within(5000, playwright.close()).catch(() => undefined);
+  const close = (): Promise<unknown> => withTimeout(5000, playwright.close()).catch(() => undefined);
   signal?.addEventListener("abort", close);
   stack.defer(async () => {
     signal?.removeEventListener("abort", close);

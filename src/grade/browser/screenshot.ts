@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Frame, Locator, Page } from "playwright-core";
-import { within } from "../../system/bounded.ts";
+import { withTimeout } from "../../system/bounded.ts";
 import { findKnown, holdsKnown } from "../../system/secrets/known.ts";
 
 const SCREENSHOT_MS = 5000;
@@ -23,7 +23,7 @@ export function picturesIn(folder: string): Picture {
 async function pictureOf(page: Page, fullPage: boolean | undefined): Promise<Buffer> {
   // A frame that loads lazily has no document yet, and would never answer.
   const frames = page.frames().filter((frame) => frame.url() !== "");
-  const mask = (await within(SCREENSHOT_MS, Promise.all(frames.map(showingSecrets)))).flat();
+  const mask = (await withTimeout(SCREENSHOT_MS, Promise.all(frames.map(showingSecrets)))).flat();
   return page.screenshot({ timeout: SCREENSHOT_MS, caret: "initial", fullPage, mask, maskColor: COVER });
 }
 

@@ -1,6 +1,6 @@
 import type { ElementHandle, Frame, Page } from "playwright-core";
 import { SCRIPTS } from "#in-page";
-import { eventually, within } from "../../system/bounded.ts";
+import { eventually, withTimeout } from "../../system/bounded.ts";
 import { type PageTraffic, watchTraffic } from "./traffic.ts";
 import type { Control, FrameView, Pulse, TextSpan, View } from "./view.ts";
 
@@ -128,7 +128,7 @@ export async function openTab(first: Page, { isOwn, attended, signal }: TabOptio
 
 /** Whether a call to the browser succeeded in time. It throws only if the check was interrupted. */
 function worked(work: Promise<unknown>, signal: AbortSignal, ms = CALL_MS): Promise<boolean> {
-  return within(ms, work, signal).then(
+  return withTimeout(ms, work, signal).then(
     () => true,
     () => signal.throwIfAborted() ?? false,
   );
@@ -136,7 +136,7 @@ function worked(work: Promise<unknown>, signal: AbortSignal, ms = CALL_MS): Prom
 
 /** Runs a script in a frame. The answer travels as JSON, as Playwright is slow to carry an object out of a page. */
 function ask<Answer>(frame: Frame, script: string, signal: AbortSignal): Promise<Answer | undefined> {
-  return within(CALL_MS, frame.evaluate<string>(`JSON.stringify(${script})`), signal)
+  return withTimeout(CALL_MS, frame.evaluate<string>(`JSON.stringify(${script})`), signal)
     .then((text): Answer => JSON.parse(text))
     .catch(() => undefined);
 }

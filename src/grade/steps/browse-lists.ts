@@ -1,4 +1,4 @@
-import { within } from "../../system/bounded.ts";
+import { withTimeout } from "../../system/bounded.ts";
 import type { Tab } from "../browser/tab.ts";
 import { type Control, keyOf, mentions, type View } from "../browser/view.ts";
 import { isNamed } from "./listing.ts";
@@ -64,5 +64,5 @@ export async function afterChange(tab: Tab): Promise<View> {
 /** Some lists load the rest only as their end comes into sight. */
 export async function scrollToEnd(tab: Tab): Promise<void> {
   const script = `for (const box of document.querySelectorAll("*")) box.scrollTop = box.scrollHeight`;
-  await within(2000, tab.page().evaluate(script)).catch(() => undefined);
+  await withTimeout(2000, tab.page().evaluate(script)).catch(() => undefined);
 }

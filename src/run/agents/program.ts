@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isTimeout, within } from "../../system/bounded.ts";
+import { ignoreTimeout, withTimeout } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
 import { startChild } from "../../system/process/child.ts";
 import { appEnvironment } from "../../system/process/environment.ts";
@@ -19,9 +19,7 @@ export async function versionOf(program: string, choice: AgentChoice): Promise<s
   const env = { ...appEnvironment(home.path), ...choice.env };
   // Through a shell, a missing interpreter is an exit code like any other failure.
   await using child = startChild({ argv: ["/bin/sh", "-c", '"$0" --version', program], cwd: home.path, env });
-  const code = await within(60_000, child.exited).catch((error: unknown) =>
-    isTimeout(error) ? undefined : Promise.reject(error),
-  );
+  const code = await withTimeout(60_000, child.exited).catch(ignoreTimeout);
   const printed = child.lastLines();
   if (code === 0)
     return printed.join("\n").match(/(?<![\w/.-])v?(\d+\.\d+\.\d+(?:[\w.+-]*\w)?)/)?.[1] ?? null;

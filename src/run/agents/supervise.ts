@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { PRINTED_TEXT } from "../../record/trial-paths.ts";
-import { isTimeout, within } from "../../system/bounded.ts";
+import { ignoreTimeout, isTimeout, withTimeout } from "../../system/bounded.ts";
 import { isObject, type JsonObject, parseJson } from "../../system/json.ts";
 import { type PipedOptions, startPiped } from "../../system/process/piped.ts";
 import { listeningSockets } from "../../system/process/sockets.ts";
@@ -73,7 +73,7 @@ export async function supervise(supervision: Supervision): Promise<Supervised> {
   let [exitCode, late]: [number | undefined, boolean] = [undefined, false];
   let endedAt: number;
   try {
-    exitCode = await within(timeoutMs, Promise.race([tree.exited, stop.promise]), signal);
+    exitCode = await withTimeout(timeoutMs, Promise.race([tree.exited, stop.promise]), signal);
   } catch (error) {
     late = !signal.aborted && isTimeout(error);
     if (!late && !signal.aborted) throw error;
@@ -82,9 +82,7 @@ export async function supervise(supervision: Supervision): Promise<Supervised> {
     // What an agent says about being stopped is not how its run ended.
     if (exitCode === undefined) printed.stopListening();
     await tree[Symbol.asyncDispose]();
-    await within(2000, drained).catch((error: unknown) =>
-      isTimeout(error) ? undefined : Promise.reject(error),
-    );
+    await withTimeout(2000, drained).catch(ignoreTimeout);
     finish.stopWatching();
   }
   await launch.onEnd?.(exitCode);

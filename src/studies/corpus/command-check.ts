@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import type { AttemptCheck } from "../../record/formats/attempt.ts";
-import { isTimeout, within } from "../../system/bounded.ts";
+import { isTimeout, withTimeout } from "../../system/bounded.ts";
 import { environmentError } from "../../system/error.ts";
 import type { Confinement } from "../../system/process/confinement.ts";
 import { appEnvironment } from "../../system/process/environment.ts";
@@ -47,11 +47,11 @@ export async function checkCommand(
     input: "",
   });
   const { drained, lastLines } = followOutput([tree.stdout, tree.stderr], output.take);
-  const code = await within(check.timeoutMs, tree.exited, signal)
+  const code = await withTimeout(check.timeoutMs, tree.exited, signal)
     .catch((error: unknown) => (isTimeout(error) && !signal.aborted ? undefined : Promise.reject(error)))
     .finally(() => tree[Symbol.asyncDispose]());
   // The pipes close with the last process, unless one has escaped its keeper.
-  await within(DRAIN_MS, drained).catch(() => undefined);
+  await withTimeout(DRAIN_MS, drained).catch(() => undefined);
 
   if (!output.begun) {
     const problem = `Cannot start a command check of task ${task.id}: ${lastLines().at(-1) ?? "no answer"}.`;

@@ -1,6 +1,6 @@
 import { textOfHtml } from "../../serve/docs/html-reading.ts";
 import { dial } from "../../serve/webhooks/dial.ts";
-import { within } from "../../system/bounded.ts";
+import { withTimeout } from "../../system/bounded.ts";
 import { reasonOf } from "../../system/error.ts";
 import { MIB, readBody } from "../../system/http/body.ts";
 import { decodeText } from "../../system/text/decode.ts";
@@ -133,7 +133,7 @@ export async function openPage(
   const signal = AbortSignal.any([access.signal, AbortSignal.timeout(timeoutMs)]);
   try {
     // A look-up of a name takes no signal.
-    return await within(timeoutMs, follow(url, { ...access, signal }, MOST_REDIRECTS), signal);
+    return await withTimeout(timeoutMs, follow(url, { ...access, signal }, MOST_REDIRECTS), signal);
   } catch (error) {
     access.signal.throwIfAborted();
     return { opens: false, why: { code: "no_response", reason: reasonOf(error) } };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
-import { within } from "../../../system/bounded.ts";
+import { withTimeout } from "../../../system/bounded.ts";
 import { environmentError, reasonOf } from "../../../system/error.ts";
 import { inherited } from "../../../system/process/environment.ts";
 import { followOutput } from "../../../system/process/output.ts";
@@ -105,7 +105,7 @@ export async function startPyright(
   const stopped = AbortSignal.any([signal, ended.signal]);
 
   const ask = <Answer>(method: string, parameters: object): Promise<Answer | null> =>
-    within(PATIENCE_MS, connection.sendRequest<Answer | null>(method, parameters), stopped).catch(
+    withTimeout(PATIENCE_MS, connection.sendRequest<Answer | null>(method, parameters), stopped).catch(
       (error: unknown) => {
         signal.throwIfAborted();
         const remedy = "Check that Node.js works, and that the machine has memory to spare.";

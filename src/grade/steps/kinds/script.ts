@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import type { Browser, Page } from "playwright-core";
 import { VerdictStatus } from "../../../record/formats/check.ts";
 import type { Variables } from "../../../serve/scenario/variables.ts";
-import { isTimeout, within } from "../../../system/bounded.ts";
+import { isTimeout, withTimeout } from "../../../system/bounded.ts";
 import { reasonOf } from "../../../system/error.ts";
 import { asObject } from "../../../system/json.ts";
 import { once } from "../../../system/once.ts";
@@ -119,7 +119,7 @@ async function judgeByScript(
   const signal = AbortSignal.any([context.signal, over.signal]);
   try {
     const { status, observed } = asObject(
-      await within(
+      await withTimeout(
         timeoutMs,
         running.run(locate, () => Promise.try(exported, { ...context, signal })),
         signal,
