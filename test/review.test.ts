@@ -227,7 +227,7 @@ test("no click erases a stopped clock, and an older tab overwrites nothing", asy
   await using running = await review(cwd, LOG);
   const page = await open(running.url);
   const older = await open(running.url, page);
-  await older.route("**/state?*", (route) => route.abort());
+  await older.route("**/state?*", () => undefined);
   const stop = (tab) => tab.getByRole("button", { name: "Stop the clock" });
 
   await stop(page).dblclick({ force: true });
