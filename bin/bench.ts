@@ -14,6 +14,7 @@ import { benchScore } from "./bench/score.ts";
 import { benchSideBySide } from "./bench/side-by-side.ts";
 import { benchStart } from "./bench/start.ts";
 import { benchTeamRoom } from "./bench/team-room.ts";
+import { benchTrace } from "./bench/trace.ts";
 import { benchTranscript } from "./bench/transcript.ts";
 
 const BENCHES: Record<string, Bench> = {
@@ -23,6 +24,7 @@ const BENCHES: Record<string, Bench> = {
   transcript: benchTranscript,
   corpus: benchCorpus,
   audit: benchAudit,
+  trace: benchTrace,
   delivery: benchDelivery,
   "team-room": benchTeamRoom,
   "parts-desk": benchPartsDesk,

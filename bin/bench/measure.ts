@@ -71,6 +71,6 @@ export async function startServer(
   return { ...child, url, startMs: performance.now() - began };
 }
 
-export function startPdesk(args: readonly string[], cwd: string): Promise<Server> {
-  return startServer((port) => [BINARY, "serve", ...args, "--port", port], cwd, "/docs/index");
+export function startPdesk(args: readonly string[], cwd: string, binary = BINARY): Promise<Server> {
+  return startServer((port) => [binary, "serve", ...args, "--port", port], cwd, "/docs/index");
 }

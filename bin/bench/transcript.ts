@@ -13,7 +13,7 @@ interface Shape {
   closing: string;
 }
 
-export const CLAUDE: Shape = {
+const CLAUDE: Shape = {
   opening: "",
   turn(id, timestamp, output) {
     const use = { type: "tool_use", id, name: "Bash", input: { command: "npm run build" } };
