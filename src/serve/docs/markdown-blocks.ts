@@ -3,7 +3,7 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
   const width = rows.reduce((most, row) => Math.max(most, row.length), head.length);
   const top = Array.from({ length: width }, (_cell, at) => head[at] ?? "");
   const line = (cells: readonly string[]): string =>
-    `| ${cells.map((cell) => cell.replace(/(?<!\s)\s*\n\s*/g, " ").replaceAll("|", "\\|")).join(" | ")} |`;
+    `| ${cells.map((cell) => (/[\n|]/.test(cell) ? cell.replace(/(?<!\s)\s*\n\s*/g, " ").replaceAll("|", "\\|") : cell)).join(" | ")} |`;
   return [line(top), line(top.map(() => "---")), ...rows.map(line)].join("\n");
 }
 

@@ -24,7 +24,18 @@ export function retargetMasked(text: string, retarget: Retarget): string {
   );
 }
 
+/** Whether a text could hold a link at all. Most descriptions do not, and need not be searched for code. */
+function mayLink(markdown: string): boolean {
+  return /\][(:]|=["']/.test(markdown);
+}
+
+/** Shows `onLink` the target of each link and image. */
+export function findLinks(markdown: string, onLink: (target: string) => undefined): void {
+  retargetMasked(maskCode(markdown).text, onLink);
+}
+
 export function retargetLinks(markdown: string, retarget: Retarget): string {
+  if (!mayLink(markdown)) return markdown;
   const { text, restore } = maskCode(markdown);
   return restore(retargetMasked(text, retarget));
 }

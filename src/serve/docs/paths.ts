@@ -11,6 +11,7 @@ const OPENAPI_TEXT = /(^|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?[23]\.\d
 
 /** A URL path as the corpus keys it: decoded, with accents composed, as macOS and Linux store them differently. */
 export function decodePath(path: string): string {
+  if (!/[%\u0080-\uffff]/.test(path)) return path;
   try {
     return decodeURIComponent(path).normalize("NFC");
   } catch {

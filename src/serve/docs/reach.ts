@@ -1,9 +1,9 @@
 import { decodeText } from "../../system/text/decode.ts";
 import { SANDBOX_ORIGIN } from "./hosts.ts";
 import { idsOfHtml, linksOfHtml } from "./html-reading.ts";
-import { retargetLinks } from "./markdown-links.ts";
+import { findLinks } from "./markdown-links.ts";
 import { decodePath } from "./paths.ts";
-import type { Surfaces } from "./surfaces.ts";
+import type { DocsAnswer, Surfaces } from "./surfaces.ts";
 
 interface ReachOptions {
   localise(text: string): string;
@@ -25,32 +25,49 @@ export function reachFrom(
 ): ReachablePages {
   const pages = new Set<string>();
   const paths = new Set([start].flat());
+  const queue = [...paths];
   const ids = new Map<string, Set<string>>();
   const anchors = new Map<string, string>();
   const follow = (href: string, base: string): undefined => {
     const url = URL.parse(href, base);
     if (url?.origin !== SANDBOX_ORIGIN || url.pathname.endsWith("/llms-full.txt")) return;
+    if (!paths.has(url.pathname)) queue.push(url.pathname);
     paths.add(url.pathname);
     if (checkAnchors && url.hash) anchors.set(url.pathname + url.hash, new URL(base).pathname);
   };
 
-  // Iterating over a Set picks up what is added on the way.
-  for (const path of paths) {
-    if (isEnough?.(pages)) break;
+  const readLinks = (path: string, answer: DocsAnswer): void => {
     const here = SANDBOX_ORIGIN + path;
-    const answer = surfaces(path, "*/*");
     if (answer.kind === "redirect") follow(localise(answer.to), here);
     if (answer.kind !== "document" || answer.body instanceof Blob || typeof answer.body === "function")
-      continue;
-    for (const page of answer.pages) pages.add(page);
+      return;
     const text = localise(typeof answer.body === "string" ? answer.body : decodeText(answer.body));
     if (answer.format !== "html") {
-      retargetLinks(text, (href) => follow(href, here));
+      findLinks(text, (href) => follow(href, here));
     } else if (answer.pages.length > 0) {
       const links = linksOfHtml(text);
-      for (const href of links.anchors) follow(href, URL.parse(links.base ?? "", here)?.href ?? here);
+      const base = URL.parse(links.base ?? "", here)?.href ?? here;
+      for (const href of links.anchors) follow(href, base);
       if (checkAnchors) ids.set(path, idsOfHtml(text));
     }
+  };
+
+  // Finding a page costs little, and making it to read its links costs much. So one is read only when no link is left.
+  const unread = new Map<string, DocsAnswer>();
+  const toRead = unread.entries();
+  for (let asked = 0; !isEnough?.(pages); ) {
+    const path = queue[asked];
+    if (path !== undefined) {
+      asked++;
+      const answer = surfaces(path, "*/*");
+      if (answer.kind === "document") for (const page of answer.pages) pages.add(page);
+      unread.set(path, answer);
+      continue;
+    }
+    const { value: next } = toRead.next();
+    if (!next) break;
+    unread.delete(next[0]);
+    readLinks(...next);
   }
 
   const brokenAnchors = [...anchors].flatMap(([target, from]) => {

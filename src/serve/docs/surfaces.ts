@@ -52,6 +52,7 @@ const OFFERS: Record<string, PageFormat> = {
   "text/x-markdown;charset=utf-8": "markdown",
 };
 const OFFERED_TYPES = Object.keys(OFFERS);
+const anyFormat = once(() => acceptedFormats("*/*"));
 
 /**
  * The docs as one mode serves them. Only what is found in a surface that is on gets an answer,
@@ -61,10 +62,20 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
   const files = wholeCorpusFiles(corpus);
   const bodyOf = (page: Page, format: PageFormat): string =>
     on.has("pointer") ? withPointer(page, format, corpus.root, on) : page[format]();
-  const pageAs = (page: Page, format: PageFormat): DocsAnswer | undefined =>
-    on.has(format)
-      ? { kind: "document", format, type: TYPES[format], body: bodyOf(page, format), pages: [page.path] }
-      : undefined;
+  const pageAs = (page: Page, format: PageFormat): DocsAnswer | undefined => {
+    if (!on.has(format)) return undefined;
+    // Often it is only asked whether the page is there.
+    const body = once(() => bodyOf(page, format));
+    return {
+      kind: "document",
+      format,
+      type: TYPES[format],
+      pages: [page.path],
+      get body() {
+        return body();
+      },
+    };
+  };
 
   function wholeCorpusFiles({ root, openapi, skills = [] }: Corpus): Map<string, () => DocsAnswer> {
     const found = new Map<string, () => DocsAnswer>();
@@ -159,7 +170,7 @@ export function docsSurfaces(corpus: Corpus, on: ReadonlySet<Surface>): Surfaces
   }
 
   return (requested, accept) => {
-    const formats = acceptedFormats(accept);
+    const formats = accept === "*/*" ? anyFormat() : acceptedFormats(accept);
     // An encoded slash is part of a name, and no page has one.
     const answer = /%2f/i.test(requested) ? undefined : lookUp(decodePath(requested), formats, 0);
     if (isPassive(requested) && (answer === undefined || answer.kind === "missing")) {

@@ -1,11 +1,12 @@
 import type { Surface } from "../../record/formats/mode.ts";
 import type { KnownError, Outcome } from "../../record/formats/scenario.ts";
 import type { Gap, TracedOutcome, TraceResult } from "../../record/formats/trace.ts";
+import { once } from "../../system/once.ts";
 import type { Corpus, Page } from "./corpus.ts";
 import { carries } from "./facts.ts";
 import { findPage } from "./find-page.ts";
 import { lossesOf } from "./losses.ts";
-import { reachFrom } from "./reach.ts";
+import { type ReachablePages, reachFrom } from "./reach.ts";
 import { docsSurfaces } from "./surfaces.ts";
 
 interface TraceRequest {
@@ -31,11 +32,29 @@ export function traceDocs({
   eachOnce,
   localise,
 }: TraceRequest): TraceResult {
-  const walk = (surfaces: Surface[], start: string): ReturnType<typeof reachFrom> =>
-    reachFrom(docsSurfaces(corpus, new Set(surfaces)), start, {
+  const pages = corpus.pages.filter((page) => !page.supplement);
+  const named = [...outcomes, ...errors].flatMap(({ pages, facts }) => [
+    ...pages,
+    ...facts.flatMap((fact) => (typeof fact === "string" ? [] : (fact.page ?? []))),
+  ]);
+  const needed = once(() => named.flatMap((name) => findPage(corpus, name) ?? []));
+  const byPath = new Map(corpus.pages.map((page) => [page.path, page]));
+  const walk = (surfaces: Surface[], start: string): ReachablePages => {
+    const checkAnchors = strict && corpus.rendered && surfaces.includes("html");
+    let met = 0;
+    const isEnough = (found: ReadonlySet<string>): boolean => {
+      while (found.has(pages[met]?.path ?? "")) met++;
+      return !checkAnchors && met === pages.length && needed().every(({ path }) => found.has(path));
+    };
+    const reached = reachFrom(docsSurfaces(corpus, new Set(surfaces)), start, {
       localise,
-      checkAnchors: strict && corpus.rendered,
+      checkAnchors,
+      isEnough,
     });
+    // Gaps are listed as their pages are converted, which is to be the order in which a reader comes to them.
+    if (corpus.rendered) for (const path of reached.pages) byPath.get(path)?.markdown();
+    return reached;
+  };
   const reach = { llms: walk(["llms", "markdown"], "/llms.txt"), html: walk(["html"], "/") };
   const unreachable = (page: Page): string[] => [
     ...(reach.llms.pages.has(page.path) ? [] : [`${page.path} cannot be reached from /llms.txt`]),
@@ -49,7 +68,6 @@ export function traceDocs({
     hard,
     ...traceNeeds(needs, corpus, unreachable),
   }));
-  const pages = corpus.pages.filter((page) => !page.supplement);
   const { links, gaps } = corpus.conversionReport();
   const isFault = (gap: Gap): boolean => strict && (gap.kind === "link" || gap.kind === "broken");
   const ofErrors = errors.map((known) => ({ error: known.error, ...traceNeeds(known, corpus, unreachable) }));

@@ -56,7 +56,7 @@ function readNames(spec: JsonObject): NamedSchemas {
       add(nameFor(ref, target, byName), target);
   }
 
-  const use = (node: unknown): SchemaUse => {
+  const follow = (node: unknown): SchemaUse => {
     let beside: JsonObject = {};
     for (let hops = 0, current = node; ; hops++) {
       const name = names.get(current);
@@ -69,6 +69,8 @@ function readNames(spec: JsonObject): NamedSchemas {
       if (COMPONENT.test($ref)) return { name: stepsOf($ref).at(-1), keywords: beside };
     }
   };
+  const use = (node: unknown): SchemaUse =>
+    isObject(node) && !("$ref" in node) && !names.has(node) ? { keywords: node } : follow(node);
   const heirs = new Map<string | undefined, string[]>();
   for (const [name, schema] of byName)
     for (const part of asArray(asObject(schema).allOf)) heirs.getOrInsert(use(part).name, []).push(name);
@@ -102,10 +104,9 @@ export function refsIn(node: unknown, found = new Set<string>()): Set<string> {
   const { $ref, discriminator } = asObject(node);
   if (typeof $ref === "string") found.add($ref);
   const { propertyName, mapping, defaultMapping } = asObject(discriminator);
-  for (const target of typeof propertyName === "string"
-    ? [...Object.values(asObject(mapping)), defaultMapping]
-    : [])
-    if (typeof target === "string") found.add(mappedRef(target));
+  if (typeof propertyName === "string")
+    for (const target of [...Object.values(asObject(mapping)), defaultMapping])
+      if (typeof target === "string") found.add(mappedRef(target));
   for (const child of Object.values(node)) refsIn(child, found);
   return found;
 }

@@ -10,6 +10,11 @@ const WORDED = new Set(
   additionalProperties unevaluatedProperties propertyNames items prefixItems allOf anyOf oneOf then else dependentSchemas
   contentSchema $schema $id $anchor $dynamicAnchor $vocabulary $comment $defs definitions`.split(/\s+/),
 );
+/** With only these, a schema holds no other but its fields. Most are like that. */
+const PLAIN = new Set(
+  `type title description required properties format pattern default example deprecated readOnly writeOnly
+  minimum maximum minLength maxLength enum nullable`.split(/\s+/),
+);
 const FLAGS = ["deprecated", "readOnly", "writeOnly", "uniqueItems"];
 
 export interface SchemaContext {
@@ -84,9 +89,27 @@ function use(node: unknown, { spec }: SchemaContext): SchemaUse {
   return namedSchemas(spec).use(node);
 }
 
+function isPlain(keywords: JsonObject): boolean {
+  for (const key in keywords) if (!PLAIN.has(key)) return false;
+  return true;
+}
+
+function isOnlyDescribed(keywords: JsonObject): boolean {
+  for (const key in keywords) if (key !== "type" && key !== "description") return false;
+  return true;
+}
+
 export function typeOf(node: unknown, context: SchemaContext): string {
   if (node === false) return "not allowed";
   const { name, unfollowed, keywords } = use(node, context);
+  const { type: stated } = keywords;
+  const isScalar = typeof stated === "string" && /^(string|integer|number|boolean)$/.test(stated);
+  if (
+    isScalar &&
+    (name ?? unfollowed ?? keywords.enum ?? keywords.nullable) === undefined &&
+    isPlain(keywords)
+  )
+    return stated;
   const each = (list: unknown[]): string[] => [...new Set(list.map((part) => typeOf(part, context)))];
   // "array of string or null" would not say which of the two may be null.
   const inner = (part: unknown): string => typeOf(part, context).replace(/^.* or null$/, "($&)");
@@ -104,11 +127,11 @@ export function typeOf(node: unknown, context: SchemaContext): string {
   const choices = each([...asArray(keywords.oneOf), ...asArray(keywords.anyOf)]);
   const isOpen = choices.length === 0 || choices.includes("any");
   // A plain type adds nothing to a list of values or of forms, but what an array or a map holds does.
-  const isPlain = own.every((type) => /^\w+$|^array of any$/.test(type));
+  const isBare = own.every((type) => /^\w+$|^array of any$/.test(type));
   const parts = [
     name === undefined ? "" : context.linkTo(name),
     unfollowed === undefined ? "" : `as defined at ${code(unfollowed)}`,
-    isPlain && (values.length > 0 || !isOpen || name !== undefined) ? "" : own.join(" or "),
+    isBare && (values.length > 0 || !isOpen || name !== undefined) ? "" : own.join(" or "),
     values.join(" or "),
     choices.join(" or "),
     ...each(asArray(keywords.allOf)),
@@ -123,13 +146,14 @@ export function valueText(value: unknown): string {
 /** The name of an object's only field, where that is required and holds one plain value. */
 function soleFieldOf({ properties, required }: JsonObject): string[] {
   const names = Object.keys(asObject(properties));
-  const isPlain = Object.values(asObject(properties)).every((field) =>
+  const isScalar = Object.values(asObject(properties)).every((field) =>
     /^(string|number|integer)$/.test(`${asObject(field).type}`),
   );
-  return names.length === 1 && isPlain && asArray(required).includes(names[0]) ? names : [];
+  return names.length === 1 && isScalar && asArray(required).includes(names[0]) ? names : [];
 }
 
 function partsOf(keywords: JsonObject, context: SchemaContext): Part[] {
+  if (isPlain(keywords)) return [];
   const choices = [...asArray(keywords.oneOf), ...asArray(keywords.anyOf)];
   const isSole = choices.filter((node) => asObject(node).type !== "null").length < 2;
   const soleFields = choices.flatMap((node) => soleFieldOf(use(node, context).keywords));
@@ -177,6 +201,7 @@ export function notesOn(
   { name, facts = [] }: { name?: string; facts?: string[] } = {},
 ): string {
   const { keywords } = use(node, context);
+  if (facts.length === 0 && isOnlyDescribed(keywords)) return describedText(keywords, context);
   const title = asText(keywords.title);
   const all = [...facts, ...factsOf(keywords, context), ...choiceFacts(keywords, context, name)].join(", ");
   const within = partsOf(keywords, context).map(({ node: part, label, typed }) => {
@@ -195,10 +220,12 @@ export function notesOn(
 
 /** The description of any object of the file, and its link to more. */
 export function describedText({ description, externalDocs }: JsonObject, { prose }: SchemaContext): string {
+  const text = asText(description)?.trimEnd();
+  if (externalDocs === undefined) return text ? prose(text) : "";
   const { url, description: about } = asObject(externalDocs);
   const link =
     asText(url) && `See [${linkText(asText(about) ?? "more")}](${String(url).replaceAll(" ", "%20")}).`;
-  return [asText(description)?.trimEnd(), link].flatMap((text) => (text ? prose(text) : [])).join("\n\n");
+  return [text, link].flatMap((each) => (each ? prose(each) : [])).join("\n\n");
 }
 
 function factsOf(keywords: JsonObject, context: SchemaContext): string[] {
@@ -272,6 +299,7 @@ export function fieldRows(node: unknown, context: SchemaContext): FieldRow[] {
     inherited: readonly unknown[],
   ): void => {
     const { keywords } = use(schema, context);
+    if (keywords.properties === undefined && isPlain(keywords)) return;
     // One part of an `allOf` may require a field that another describes.
     const required = [keywords, ...asArray(keywords.allOf).map((part) => dereference(context.spec, part))]
       .flatMap((part) => asArray(part.required))

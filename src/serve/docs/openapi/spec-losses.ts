@@ -35,8 +35,7 @@ function saidIn(spec: JsonObject, nodes: readonly unknown[]): Said {
   const followed = new Set<unknown>();
   const value = (each: unknown): unknown =>
     said.texts.add(typeof each === "string" ? each : JSON.stringify(each));
-  const prose = (text: string): unknown =>
-    value(/\]\(|\]:|=["']/.test(text) ? retargetLinks(text, () => TARGET) : text);
+  const prose = (text: string): unknown => value(retargetLinks(text, () => TARGET));
   const queue = [...nodes];
   for (const node of queue) {
     if (Array.isArray(node)) for (const each of node) queue.push(each);

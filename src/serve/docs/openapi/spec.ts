@@ -25,10 +25,13 @@ export interface Operation {
   item: JsonObject;
 }
 
+const knownSteps = new WeakMap<JsonObject, Map<string, string[]>>();
+
 /** What stands at a pointer such as `#/components/schemas/Order`. Undefined for a URL, and where nothing does. */
 export function pointedAt(spec: JsonObject, ref: string): unknown {
   if (!ref.startsWith("#/")) return undefined;
-  return stepsOf(ref).reduce<unknown>(
+  const steps = knownSteps.getOrInsertComputed(spec, () => new Map()).getOrInsertComputed(ref, stepsOf);
+  return steps.reduce<unknown>(
     (parent, key) => (Array.isArray(parent) ? parent[Number(key)] : asObject(parent)[key]),
     spec,
   );

@@ -11,6 +11,13 @@ const SAFE_ATTRIBUTES = new Set(
   ),
 );
 
+const PLAIN_ADDRESS = '(?:href|src)="(?:[/#]|https?:)';
+const PLAIN_OTHER = `(?:${[...SAFE_ATTRIBUTES].filter((name) => name !== "href" && name !== "src").join("|")})="`;
+/** Any start of a tag but the renderer's own kind: safe attributes in double quotes, and addresses that plainly run nothing. */
+const DOUBTFUL_TAG = new RegExp(
+  String.raw`<(?=[A-Za-z])(?![a-z\d]+(?: (?:${PLAIN_ADDRESS}|${PLAIN_OTHER})[^"<>]*")*(?: /)?>)`,
+);
+
 /** The renderer keeps only the first word after a fence, so the words of a title are joined to it. */
 const JOINER = "\uE006";
 const FENCE_WITH_TITLE = /(?:```|~~~)[\w+#-]+ [^\n`]+$/gm;
@@ -25,6 +32,7 @@ export function safeHtml(markdown: string): string {
     .replace(/<(?=\/?([A-Za-z][^\s/>]*)|[!?])/g, (bracket, name?: string) =>
       SAFE_TAGS.has(name ?? "") ? bracket : "&lt;",
     );
+  if (!DOUBTFUL_TAG.test(html)) return html;
   return new HTMLRewriter()
     .on("*", {
       element(element) {
