@@ -22,10 +22,11 @@ export interface Scores {
 export async function readEvidence(
   logs: readonly string[],
   transcripts: readonly string[] = [],
+  heldText = 0,
 ): Promise<ExaminedEvidence[]> {
   const gathered: ExaminedEvidence[] = [];
   for (const reader of trialReaders(logs, transcripts)) {
-    const arms = await gatherEvidence(reader);
+    const arms = await gatherEvidence(reader, heldText);
     if (reader.transcriptsNamed && arms.length > 1)
       throw oneRowOnly(`${reader.name} holds ${arms.length} modes`);
     for (const evidence of arms) {

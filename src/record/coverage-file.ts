@@ -1,17 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Coverage } from "./formats/coverage.ts";
-import { readStored, writeStored } from "./stored-json.ts";
+import { sharingReader, writeStored } from "./stored-json.ts";
 import { TRIAL_FILES } from "./trial-paths.ts";
 
 const DELAY_MS = 150;
 
+const readFile = sharingReader(Coverage, "Remove it. Blame will then know less of each page.");
+
 export function readCoverage(trialFolder: string): Coverage | undefined {
-  return readStored(
-    join(trialFolder, TRIAL_FILES.coverage),
-    Coverage,
-    "Remove it. Blame will then know less of each page.",
-  );
+  return readFile(join(trialFolder, TRIAL_FILES.coverage));
 }
 
 export function writeCoverage(trialFolder: string, coverage: Coverage): void {

@@ -16,7 +16,29 @@ export function readStored<Schema extends v.GenericSchema>(
     : undefined;
 }
 
-/** The same, given the file's text. */
+/** Enough for the arms of some tasks that a run has under way together. */
+const MOST_SHARED = 32;
+const LARGEST_SHARED = 256 * 1024;
+
+/** A reader for a file that many trials of a run hold alike. Equal files give one object, which nobody may change. */
+export function sharingReader<Schema extends v.GenericSchema>(
+  schema: Schema,
+  remedy: string,
+): (path: string) => v.InferOutput<Schema> | undefined {
+  const latest: { text: string; document: v.InferOutput<Schema> }[] = [];
+  return (path) => {
+    if (!existsSync(path)) return undefined;
+    const text = readTextFile(path, "the trial's file", 64);
+    const known = latest.find((each) => each.text === text);
+    if (known) return known.document;
+    const document = checkedStored(path, text, schema, remedy);
+    if (text.length <= LARGEST_SHARED) latest.push({ text, document });
+    if (latest.length > MOST_SHARED) latest.shift();
+    return document;
+  };
+}
+
+/** The same as `readStored`, given the file's text. */
 export function checkedStored<Schema extends v.GenericSchema>(
   path: string,
   text: string,

@@ -54,11 +54,14 @@ const NO_LOG: LogFigures = {
   runtime: null,
 };
 
-/** The evidence of each arm that a trial's log holds. Its other files are used only where there is one arm. */
-export async function gatherEvidence(reader: TrialReader): Promise<Evidence[]> {
+/**
+ * The evidence of each arm that a trial's log holds. Its other files are used only where there is one arm.
+ * It may keep `heldText` characters of the transcript, and so put off searches that scoring may never ask for.
+ */
+export async function gatherEvidence(reader: TrialReader, heldText = 0): Promise<Evidence[]> {
   const { name, trial, folder } = reader;
   if (!reader.log)
-    return [await withFiles({ name, trial, log: NO_LOG, history: null, warnings: [] }, reader)];
+    return [await withFiles({ name, trial, log: NO_LOG, history: null, warnings: [] }, reader, heldText)];
 
   const { tallies, add } = splitByArm(name);
   const gaps = await reader.log(add);
@@ -78,15 +81,15 @@ export async function gatherEvidence(reader: TrialReader): Promise<Evidence[]> {
     };
   });
   const [first] = arms;
-  return first && !several && hasFiles ? [await withFiles(first, reader)] : arms;
+  return first && !several && hasFiles ? [await withFiles(first, reader, heldText)] : arms;
 }
 
-async function withFiles(evidence: Evidence, reader: TrialReader): Promise<Evidence> {
+async function withFiles(evidence: Evidence, reader: TrialReader, heldText: number): Promise<Evidence> {
   const { manifest, coverage = coverageFromManifest(manifest), ...files } = await reader.files();
   // A bare log needs neither the shell parser nor the HTML decoder that these bring.
   const { stepMaker } = await import("./iterations/step.ts");
   const { vocabularyOf } = await import("./iterations/vocabulary.ts");
-  const stepOf = stepMaker(vocabularyOf(evidence.history ?? [], coverage));
+  const stepOf = stepMaker(vocabularyOf(evidence.history ?? [], coverage), heldText);
   const watch = watchInstalled(files.docs?.texts ?? []);
   const transcript = await reader.transcript((call) => {
     watch.note(call);

@@ -1,3 +1,4 @@
+import { constant } from "../system/once.ts";
 import { maskKeys } from "../system/secrets/mask.ts";
 import { oneLine, shortened } from "../system/text/short-text.ts";
 
@@ -10,6 +11,11 @@ export function quoted(text: string): string {
   const line = oneLine(maskKeys(Bun.stripANSI(text.slice(0, MASKED))));
   // A slice would keep the whole of a large output alive, and a copy does not.
   return Buffer.from(shortened(line, LONGEST_QUOTE)).toString();
+}
+
+/** The same, put off for a text that is no longer than its quote would be. */
+export function quotedLater(text: string): () => string {
+  return text.length > LONGEST_QUOTE ? constant(quoted(text)) : quoted.bind(null, structuredClone(text));
 }
 
 /** The line of `text` that holds the character at `at`. Of a long line, the part from the word before it. */

@@ -84,7 +84,7 @@ export function readingOf(
     const before = (fetch: Fetch | undefined): fetch is Fetch =>
       fetch !== undefined && fetch.index < point.moment;
     const held = facts.filter(({ surfaces }) => surfaces?.length !== 0);
-    const unseen = held.filter(({ text }) => !((firstShown.get(text) ?? Number.NaN) < point.step));
+    const unseen = held.filter(({ text }) => !(firstShown(text) < point.step));
     const informed = held.length > 0 && unseen.length === 0;
     const as = (state: PageState, evidence: FetchEvidence): PageStanding => ({
       state,
@@ -125,16 +125,19 @@ export function readingOf(
   return { standing, wasSent, justBefore };
 }
 
-/** For each fact, the place of the first step that showed it to the model. */
-function firstShowings(steps: readonly AgentStep[], join: LogJoin): Map<string, number> {
+/** Gives the place of the first step that showed a fact to the model, or NaN. It reads no further than it must. */
+function firstShowings(steps: readonly AgentStep[], join: LogJoin): (fact: string) => number {
   const first = new Map<string, number>();
-  for (const [index, step] of steps.entries()) {
-    // The API's own answers repeat words of the docs, which is no sign that the docs were read.
-    const traffic = join.traffic.get(step);
-    if (traffic && traffic.fetches.length === 0) continue;
-    for (const fact of step.facts) first.getOrInsert(fact, index);
-  }
-  return first;
+  let index = 0;
+  return (fact) => {
+    for (let step = steps[index]; step && !first.has(fact); step = steps[++index]) {
+      // The API's own answers repeat words of the docs, which is no sign that the docs were read.
+      const traffic = join.traffic.get(step);
+      if (!traffic || traffic.fetches.length > 0)
+        for (const each of step.facts()) first.getOrInsert(each, index);
+    }
+    return first.get(fact) ?? Number.NaN;
+  };
 }
 
 /** Undefined unless the model was only ever shown part of the page. */

@@ -6,3 +6,8 @@ export function once<Result>(work: () => Result): () => Result {
     return done.result;
   };
 }
+
+/** For work that is done already. A closure made where it was done would keep all of that scope alive. */
+export function constant<Result>(result: Result): () => Result {
+  return () => result;
+}

@@ -20,6 +20,7 @@ export function filesIn(folder: string, deep: boolean, found: string[] = []): st
 }
 
 function entriesOf(folder: string): Dirent[] {
+  if (!existsSync(folder)) return [];
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch {

@@ -1,12 +1,10 @@
-import { join } from "node:path";
 import { crashesIn } from "../../findings/crashes.ts";
-import { readEvidence, scoreAndBlame } from "../../findings/score-trials.ts";
+import { scoreAttempt } from "../../findings/score-attempt.ts";
 import type { Attempt, AttemptStatus } from "../../record/formats/attempt.ts";
 import type { Evidence } from "../../score/evidence.ts";
-import { judge, trialName } from "../../score/experiment/judge.ts";
+import { judge } from "../../score/experiment/judge.ts";
 import { type ApiCall, pageKey } from "../../score/history.ts";
 import type { TrialScore } from "../../score/score-trial.ts";
-import { isInside } from "../../system/disk-paths.ts";
 
 /** The keys of the pages and files that an agent asked for or was sent. */
 export type Reading = ReadonlySet<string> | "all";
@@ -26,11 +24,9 @@ export interface SeenAttempt {
 
 /** `folder` is the results folder that holds the row. */
 export async function seeAttempt(folder: string, row: Attempt, arm: string): Promise<SeenAttempt> {
-  const log = row.log === undefined || row.status === "void" ? undefined : join(folder, row.log);
-  const [evidence] = log && isInside(folder, log) ? await readEvidence([log]) : [];
-  if (!log || !evidence) return { row, status: judge(row, arm).status, calls: [], missingNames: [] };
-  const scored = scoreAndBlame({ ...evidence, trial: trialName(arm, evidence.coverage?.task, row.attempt) });
-  const { status, score } = judge(row, arm, { log, score: scored, check: evidence.check, hasDocs: true });
+  const { trial, evidence } = await scoreAttempt({ attempt: row, arm, folder });
+  const { status, score } = judge(row, arm, trial);
+  if (!evidence) return { row, status, calls: [], missingNames: [] };
   return {
     ...{ row, status, score, read: readingOf(evidence) },
     calls: [...(evidence.history ?? []).filter((event) => event.kind === "api"), ...(evidence.strays ?? [])],

@@ -25,7 +25,7 @@ export function proposeCause(
 ): Proposal {
   const [error] = errors;
   if (error) return causeOfApiError(error, previous?.failure.quote === failure.quote, trial);
-  const fault = execution.symptom?.ownFault;
+  const fault = execution.symptom()?.ownFault;
   if (fault) return { cause: "agent_error", evidence: { code: "own_fault", fault } };
   return { cause: "unattributed", evidence: { code: trial.history.length > 0 ? "no_api_error" : "no_log" } };
 }

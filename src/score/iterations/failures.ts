@@ -29,7 +29,7 @@ export function failedStepsOf(steps: readonly AgentStep[], { traffic }: LogJoin)
 
 /** Whether the command itself failed, as opposed to printing an error answer of the API. */
 function isLoud({ symptom, byHand }: Execution): boolean {
-  return symptom !== undefined && symptom.kind !== "answer" && !byHand;
+  return !byHand && symptom() !== undefined && symptom()?.kind !== "answer";
 }
 
 /** In a call that did not fail, the errors that it drew on purpose or got past by itself. */
@@ -56,13 +56,15 @@ function failedStepOf(
   traffic: StepTraffic | undefined,
   tested: ReadonlySet<string>,
 ): FailedStep | undefined {
-  const { symptom, byHand, command, activity } = execution;
+  const { byHand, activity } = execution;
   const { calls = [], fetches = [] } = traffic ?? {};
   const metDeadEnd = activity === "run" && fetches.some(({ status }) => status === 404);
   const readsDocs =
     calls.length === 0 && (execution.readsDocs || metDeadEnd || (byHand && fetches.length > 0));
   const refused = calls.filter(({ result }) => result === "error");
-  if (readsDocs || (!symptom && refused.length === 0)) return undefined;
+  if (readsDocs) return undefined;
+  const symptom = execution.symptom();
+  if (!symptom && refused.length === 0) return undefined;
 
   const quiet = !isLoud(execution);
   const provoked = new Set(quiet ? provokedAmong(calls) : []);
@@ -74,7 +76,13 @@ function failedStepOf(
   const words = [error && describeError(error), quiet ? (echo ?? symptom?.quote) : symptom?.quote];
   const shownBy = symptom?.kind === "exit_code" ? "exit_code" : error && quiet ? "log" : "output";
   const failure: Failure = {
-    ...{ id: step.id, place: step.place, at: error?.at ?? step.endedAt, activity, command },
+    ...{
+      id: step.id,
+      place: step.place,
+      at: error?.at ?? step.endedAt,
+      activity,
+      command: execution.command(),
+    },
     quote: words.filter(Boolean).join(": "),
     shownBy,
   };

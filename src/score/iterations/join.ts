@@ -99,7 +99,7 @@ function timeIndex(
     const shows =
       moment.result === "error"
         ? step.errors.some(([word]) => word === errorWord(moment))
-        : !step.execution?.symptom;
+        : !step.execution?.symptom();
     const signs = [
       step.names.includes(moment.operation),
       !step.execution?.readsDocs,

@@ -1,9 +1,38 @@
 import { lineAround, quoted } from "../quote.ts";
 
-const any = (...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => source).join("|"), "m");
+interface Signs {
+  /** The first match of any of the patterns. */
+  exec(output: string): RegExpExecArray | null;
+}
 
-const NO_PROGRAM = /: command not found$|command not found: |^\S{0,200}sh: (\d+: )?\S{1,200}: not found$/m;
+/**
+ * Those that begin a line are tried together and only there, and the others each alone, so that the engine can skip
+ * ahead to their first letters.
+ */
+function any(...patterns: RegExp[]): Signs {
+  const { true: anchored = [], false: others = [] } = Object.groupBy(
+    patterns.map(({ source }) => source),
+    (source) => `${source.startsWith("^")}`,
+  );
+  const searches = [`^(?:${anchored.map((source) => source.slice(1)).join("|")})`, ...others].map(
+    (source) => new RegExp(source, "m"),
+  );
+  return {
+    exec(output) {
+      let first: RegExpExecArray | null = null;
+      for (const search of searches) {
+        const match = search.exec(output);
+        if (match && (!first || match.index < first.index)) first = match;
+      }
+      return first;
+    },
+  };
+}
+
+const NO_PROGRAM = [
+  /: command not found$|command not found: /,
+  /^\S{0,200}sh: (\d+: )?\S{1,200}: not found$/,
+];
 /** A compiler or test runner says in so many words that it failed. */
 const VERDICT = any(
   /\berror TS\d+:/,
@@ -13,7 +42,8 @@ const VERDICT = any(
   /^not ok \d/,
   /^ {0,4}(--- |✖ )?FAIL(ED)?\b/,
   /^[\s=]{0,80}(Tests?( Files)?:? {1,8})?(\d+ passed, )?[1-9]\d* (tests? )?(failed|failing|fail)\b/,
-  /BUILD FAIL|^.{0,4}(Build (failed|error occurred)|Failed to compile)/,
+  /BUILD FAIL/,
+  /^.{0,4}(Build (failed|error occurred)|Failed to compile)/,
   /^make(\[\d+\])?: \*\*\*/,
   /^(npm (ERR!|error)|ERROR: (Could not|No matching)) /,
 );
@@ -21,10 +51,12 @@ const VERDICT = any(
 const CRASH = any(
   /^(Uncaught )?\[?(\w{1,40}\.){0,5}\w{0,60}(Error|Exception)(: | \[|$)/,
   /^(panic: |Exception in thread |thread '.{1,80}' panicked)/,
-  NO_PROGRAM,
+  ...NO_PROGRAM,
   /^curl: \(\d+\) /,
   /python[\d.]*: No module named /,
 );
+/** Each sign of a crash has one of these, and they are far quicker to look for. */
+const CRASH_WORDS = /Error|Exception|panic|not found|curl: \(|No module/;
 const ALL_PASSED = /^(# |ℹ )fail 0|\b\d+ (passed|passing)\b|^ *0 fail\b|^(OK|PASS)$|^ok\s+\S+\s+[\d.]+s$/m;
 
 const ERROR_ANSWER = any(
@@ -37,20 +69,20 @@ const ERROR_ANSWER = any(
 /** Faults that no page of an API's docs could have caused or prevented. */
 export type OwnFault = "syntax" | "undefined_name" | "port_in_use" | "no_program" | "no_file";
 
-const OWN_FAULTS: [RegExp, OwnFault][] = [
+const OWN_FAULTS: [Signs, OwnFault][] = [
   [
     /^(SyntaxError: (?!.*JSON)|IndentationError|TabError)|error TS1\d{3}:|(\.go:\d+:\d+|sh: [^\n]{0,40}): [Ss]yntax error/m,
     "syntax",
   ],
   [/^(ReferenceError|NameError|UnboundLocalError)\b|error TS2304:|: undefined: \w+$/m, "undefined_name"],
   [/EADDRINUSE|[Aa]ddress already in use/, "port_in_use"],
-  [NO_PROGRAM, "no_program"],
+  [any(...NO_PROGRAM), "no_program"],
   [/Cannot find module ['"][./]|can't open file |Missing script: /, "no_file"],
 ];
 
 /** The line that shows a failure, for a command whose exit code hides it. */
 export function failureLine(output: string): string | undefined {
-  const crash = CRASH.exec(output);
+  const crash = CRASH_WORDS.test(output) ? CRASH.exec(output) : null;
   const sign = VERDICT.exec(output) ?? (crash && !ALL_PASSED.test(output.slice(crash.index)) ? crash : null);
   return sign ? lineAround(output, sign.index) : undefined;
 }
@@ -69,5 +101,5 @@ export function tellingLine(output: string): string {
 }
 
 export function ownFault(output: string): OwnFault | undefined {
-  return OWN_FAULTS.find(([pattern]) => pattern.test(output))?.[1];
+  return OWN_FAULTS.find(([pattern]) => pattern.exec(output))?.[1];
 }

@@ -114,5 +114,6 @@ export function activityOf(invocation: Invocation): Activity {
 }
 
 function familyOf(program: string): string {
+  if (!/^(py|pip|node)/.test(program)) return program;
   return program.replace(/^(python|pip|node)(js|[\d.]*)(\.exe)?$/, "$1").replace(/^py$/, "python");
 }

@@ -1,13 +1,14 @@
 import type { Activity } from "../../record/formats/iteration.ts";
 import type { ToolCall } from "../../record/formats/transcript.ts";
 import type { Loss } from "../../record/formats/trial-evidence.ts";
+import { constant, once } from "../../system/once.ts";
 import { type Invocation, invocationsOf } from "../../system/shell/invocations.ts";
 import { remarksInCode } from "../docs-remarks.ts";
 import { type MissingName, missingNamesIn } from "../missing-names.ts";
-import { LONGEST_QUOTE, quoted } from "../quote.ts";
+import { LONGEST_QUOTE, quoted, quotedLater } from "../quote.ts";
 import { errorAnswerLine, failureLine, type OwnFault, ownFault, tellingLine } from "./output-signs.ts";
 import * as programs from "./programs.ts";
-import { type Sightings, spotter, type Vocabulary } from "./vocabulary.ts";
+import { factFinder, type Sightings, spotter, type Vocabulary } from "./vocabulary.ts";
 
 /** `timeout` and signals: the agent ended it, which says nothing of whether it worked. */
 const STOPPED = new Set([124, 130, 137, 141, 143, 144]);
@@ -17,12 +18,25 @@ const DOCS_ADDRESS =
 const SUMMARISES = /^(WebFetch|web_fetch)$/;
 const SENDS = /^(-[a-zA-Z]*[dFX]|--(data|json|request|form|post))|^authorization:|\/api\/|\/v\d+\//i;
 
+export interface Symptom {
+  /** `answer` is an HTTP error that a client printed, which the agent may have been looking for. */
+  kind: "exit_code" | "output" | "answer";
+  quote: string;
+  ownFault?: OwnFault;
+}
+
+/** Gives the result of a search of a call's text, whether it is made now or when it is first asked for. */
+type Timing = <Result>(search: () => Result) => () => Result;
+
+const atOnce: Timing = (search) => constant(search());
+
 /** A build, test, run or request that a tool call made. */
 export interface Execution {
   activity: Activity;
   /** Whether any of its programs does, besides an install. */
   buildsOrTests: boolean;
-  command: string;
+  /** Masking takes long, and only that of a failure is shown. */
+  command(): string;
   /** What it ran or called. A later call with one of these is another try. */
   targets: string[];
   /** Equal for two calls that run the same thing, whatever is done with the output. */
@@ -31,13 +45,14 @@ export interface Execution {
   byHand: boolean;
   /** It looks like reading docs, where a failure is a dead end. The log has the last word. */
   readsDocs: boolean;
-  /** `answer` is an HTTP error that a client printed, which the agent may have been looking for. */
-  symptom?: { kind: "exit_code" | "output" | "answer"; quote: string; ownFault?: OwnFault };
+  symptom(): Symptom | undefined;
 }
 
 /** All that scoring keeps of a tool call. */
 export interface AgentStep extends Pick<ToolCall, "id" | "place" | "startedAt" | "endedAt">, Sightings {
   execution?: Execution;
+  /** The facts that the model was shown. */
+  facts(): string[];
   /** It changed the app's source, or installed something. */
   edits: boolean;
   /** It changed anything that a later attempt could meet. */
@@ -52,22 +67,44 @@ export interface AgentStep extends Pick<ToolCall, "id" | "place" | "startedAt" |
   remarks: string[];
 }
 
-export function stepMaker(vocabulary: Vocabulary): (call: ToolCall) => AgentStep {
+/** The first calls, up to `heldText` characters, keep their text. Most of it then need never be searched. */
+export function stepMaker(vocabulary: Vocabulary, heldText = 0): (call: ToolCall) => AgentStep {
+  let room = heldText;
+  const factsIn = factFinder(vocabulary);
   const spot = spotter(vocabulary);
+  const targets = new Map<string, string>();
+  const targetOf = (invocation: Invocation): string => {
+    const target = programs.targetOf(invocation);
+    return target.length > LONGEST_QUOTE ? quoted(target) : (targets.get(target) ?? remember(target));
+  };
+  // A slice would keep the whole command alive, and a copy does not.
+  const remember = (target: string): string => targets.getOrInsert(structuredClone(target), quoted(target));
   return (call) => {
     const { place, startedAt, endedAt, kind, input, result } = call;
     const ran = result !== "refused";
     const output = Bun.stripANSI(call.output ?? "");
+    room -= input.length + (call.output?.length ?? 0);
+    const timing = room > 0 ? once : atOnce;
     const invocations = kind === "shell" && ran ? invocationsOf(input) : [];
     const roles = Map.groupBy(invocations, programs.roleOf);
     const edited = kind === "edit" && ran && result !== "failed" && programs.isSource(input);
     const executed = roles.get("attempt") ?? [];
     const edits = edited || roles.has("edit") || executed.some(programs.installs);
     const execution =
-      kind === "mcp" && ran ? toolExecution(call) : executionOf(call, output, invocations, executed);
+      kind === "mcp" && ran
+        ? toolExecution(call)
+        : executionOf(call, output, invocations, executed, { targetOf, timing });
+    const seen = kind === "edit" ? "" : output;
+    const { names, errors } = spot(input, seen);
     return {
-      ...{ id: stableId(call), place, startedAt, endedAt, edits },
-      ...spot(input, kind === "edit" ? "" : output),
+      id: stableId(call),
+      place,
+      startedAt,
+      endedAt,
+      edits,
+      names,
+      errors,
+      facts: timing(() => factsIn(seen)),
       execution,
       missingNames: execution && !execution.readsDocs && !execution.byHand ? missingNamesIn(output) : [],
       remarks: kind === "shell" ? remarksInCode(input) : [],
@@ -108,16 +145,16 @@ function shownOf(
 
 /** An MCP tool fails in a way that counts only where the log shows that it called the API. */
 function toolExecution({ tool, input }: ToolCall): Execution {
-  const command = quoted(`${tool} ${input}`);
   const fingerprint = Bun.hash(tool + input).toString();
   return {
     activity: "api",
     buildsOrTests: false,
-    command,
+    command: quotedLater(`${tool} ${input}`),
     targets: [tool],
     fingerprint,
     byHand: true,
     readsDocs: true,
+    symptom: constant(undefined),
   };
 }
 
@@ -126,28 +163,31 @@ function executionOf(
   output: string,
   all: Invocation[],
   executed: Invocation[],
+  { targetOf, timing }: { targetOf(invocation: Invocation): string; timing: Timing },
 ): Execution | undefined {
   const main = executed.findLast((each) => !programs.isHttpClient(each)) ?? executed.at(-1);
   if (!main) return undefined;
   const byHand = executed.every(programs.isHttpClient);
   const sends = executed.some(({ args }) => args.some((arg) => SENDS.test(arg)));
   const fetches = executed.every((each) => programs.isHttpClient(each) || programs.isInline(each));
-  const missing = byHand && !sends && /\b404\b|not found/i.test(output);
+  const missing = byHand && !sends && (/\b404\b/.test(output) || /not found/i.test(output));
   const defining = all.filter((each) => executed.includes(each) || /^(cd|)$/.test(each.program));
   // Files that are written in the same call would fill the quote before the command is reached.
   const isLong = call.input.length > LONGEST_QUOTE;
-  const symptom = symptomOf(call, output, all, executed);
   return {
     activity: programs.activityOf(main),
     buildsOrTests: executed.some(
       (each) => /build|test/.test(programs.activityOf(each)) && !programs.installs(each),
     ),
-    command: quoted(isLong ? executed.map(({ text }) => text).join(" … ") : call.input),
-    targets: [...new Set(executed.map((each) => quoted(programs.targetOf(each))))],
+    command: quotedLater(isLong ? executed.map(({ text }) => text).join(" … ") : call.input),
+    targets: [...new Set(executed.map(targetOf))],
     fingerprint: Bun.hash([call.unconfined, ...defining.map(({ text }) => text)].join("\n")).toString(),
     byHand,
     readsDocs: missing || (fetches && DOCS_ADDRESS.test(call.input) && !/\/api\/(?!docs)/.test(call.input)),
-    symptom: symptom && { ...symptom, ownFault: ownFault(output) },
+    symptom: timing(() => {
+      const symptom = symptomOf(call, output, all, executed);
+      return symptom && { ...symptom, ownFault: ownFault(output) };
+    }),
   };
 }
 
@@ -156,7 +196,7 @@ function symptomOf(
   output: string,
   all: Invocation[],
   executed: Invocation[],
-): Execution["symptom"] {
+): Symptom | undefined {
   const { result, exitCode } = call;
   const requests = executed.some(programs.isHttpClient);
   const ownExit =

@@ -2,6 +2,7 @@ import { decodeHTML } from "entities/decode";
 import type { Coverage } from "../../record/formats/coverage.ts";
 import { errorWord, type HistoryEvent } from "../history.ts";
 import { lineAround } from "../quote.ts";
+import { phraseFinder } from "./phrase-finder.ts";
 
 /** Each is looked for in every call of a transcript. A real run has a few dozen. */
 const MOST_WORDS = 2000;
@@ -16,8 +17,6 @@ export interface Vocabulary {
 }
 
 export interface Sightings {
-  /** The facts that the model was shown. */
-  facts: string[];
   /** The names that the call itself holds. */
   names: string[];
   /** For each error that the output holds, its line. */
@@ -41,30 +40,27 @@ export function vocabularyOf(history: readonly HistoryEvent[], coverage: Coverag
   };
 }
 
-export function spotter({ facts, names, errors }: Vocabulary): (input: string, output: string) => Sightings {
-  const wanted = facts.map((fact) => ({ fact, letters: lettersOf(fact) }));
+export function spotter({ names, errors }: Vocabulary): (input: string, output: string) => Sightings {
   const patterns = errors.map((error) => ({ error, word: new RegExp(`\\b${RegExp.escape(error)}\\b`) }));
   return (input, output) => {
-    const shown = wanted.length > 0 ? readings(output) : [];
     return {
-      facts: wanted.flatMap(({ fact, letters }) =>
-        shown.some((text) => text.includes(letters)) ? fact : [],
-      ),
       names: names.filter((name) => input.includes(name)),
       errors: patterns.flatMap(({ error, word }) => {
-        const at = output.search(word);
+        const at = output.includes(error) ? output.search(word) : -1;
         return at === -1 ? [] : [[error, lineAround(output, at)] satisfies [string, string]];
       }),
     };
   };
 }
 
+export function factFinder({ facts }: Vocabulary): (output: string) => string[] {
+  const find = phraseFinder(facts);
+  return (output) => (facts.length > 0 ? find(readings(output)) : []);
+}
+
 /** A page reaches the model as HTML, Markdown, stripped text, numbered lines or a JSON string. */
 function readings(output: string): string[] {
   const bare = output.replace(/\\[nt]|^ *\d+[\t→:]|<\/?[a-z][^<>]{0,500}>|\]\([^()\s]{0,500}\)/gim, " ");
-  return [lettersOf(output), lettersOf(decodeHTML(bare))];
-}
-
-function lettersOf(text: string): string {
-  return text.toLowerCase().replace(/[^a-z\d\u00c0-\u1fff\u3040-\ud7ff]+/g, "");
+  const decoded = bare.includes("&") ? decodeHTML(bare) : bare;
+  return decoded === output ? [output] : [output, decoded];
 }

@@ -6,8 +6,9 @@ const NEVER_RAN =
   /^(?:<tool_use_error>|The user doesn't want to|Permission (?:to use|for this)|Claude requested permissions|User refused permission|Tool permission request failed|PreToolUse:|This (?:Bash )?command (?:requires approval|contains multiple operations)|\w+ (?:in|to) '[^\n]*' was blocked)/;
 const INTERRUPTED =
   /^(?:Exit code \d+\n)?(?:\[Request interrupted|Command timed out after|Interrupted by user|Command was aborted)/;
+const SAVED_APART = /^(?:<persisted-output>|Error: result \([\d,]+ characters[^)]*\) exceeds maximum)/;
 const SHORTENED =
-  /^<persisted-output>|^Error: result \([\d,]+ characters[^)]*\) exceeds maximum|\n\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.|\[OUTPUT TRUNCATED - exceeded \d+ token|\[Content truncated due to length|\(Results are truncated\./;
+  /\n\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.|\[OUTPUT TRUNCATED - exceeded \d+ token|\[Content truncated due to length|\(Results are truncated\./;
 const IN_BACKGROUND =
   /^Command (?:running in background with|was manually backgrounded by user with|did not complete [^\n]*background \()\s?ID: (\w+)/m;
 
@@ -18,7 +19,10 @@ export function claudeOutcome(
   isError: boolean,
   details: JsonObject = {},
 ): Outcome {
-  const cutShort = SHORTENED.test(output) || asObject(details.file).truncatedByTokenCap === true;
+  const cutShort =
+    SAVED_APART.test(output) ||
+    (/truncated/i.test(output) && SHORTENED.test(output)) ||
+    asObject(details.file).truncatedByTokenCap === true;
   const shown = { output, cutShort };
   if (details.interrupted === true) return { ...shown, result: "interrupted" };
   if (!isError) {
@@ -36,7 +40,7 @@ export function claudeOutcome(
 
 export function backgroundTask(output: string, details: JsonObject): string | undefined {
   if (typeof details.backgroundTaskId === "string") return details.backgroundTaskId;
-  return "stdout" in details ? undefined : IN_BACKGROUND.exec(output)?.[1];
+  return "stdout" in details || !output.includes("ID: ") ? undefined : IN_BACKGROUND.exec(output)?.[1];
 }
 
 /** For formats that drop the error flag: whether the text opens as only an error does. */
