@@ -113,6 +113,7 @@ describe.concurrent("a known secret is in nothing that is stored or printed", ()
       const { SHELF_KEY: key, SHELF_PIN: pin } = process.env;
       response.setHeader("content-type", "text/html");
       response.end(\`<h1>Hi ${greeting}</h1><p><b>\${key.slice(0, 9)}</b>\${key.slice(9)}</p><input value="\${pin}">
+        <p>sk_live_\${require("node:crypto").randomUUID().slice(0, 8)}</p><pre>at \${__filename}</pre>
         <iframe srcdoc="<p>\${pin}</p>"></iframe><div><template shadowrootmode="open"><p>\${key}</p></template></div>\`);
     }).listen(0, "127.0.0.1");`;
     const scenario = shelf({

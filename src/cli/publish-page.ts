@@ -13,7 +13,7 @@ export async function publishPage(target: string, page: Page, inputs: readonly s
   const { writePage } = await import("../show/html/write-page.ts");
   const { file, shown, of } = await writePage(target, page, inputs);
   tell(
-    `Wrote ${file}. Only text that looks like a key is masked, and screenshots are not, so read it before you publish it.`,
+    `Wrote ${file}. It holds the agents' steps and code. Known secrets and what looks like a key are masked, so look for others before you publish it.`,
   );
   if (shown < of)
     tell(

@@ -30,7 +30,11 @@ export default command({
     const result = await readReport(args._, { pool: args.pool });
     if (args.html !== undefined) {
       const { pageWithDiscovery } = await import("../studies/discovery/show/page.tsx");
-      await publishPage(args.html, pageWithDiscovery(result, result.discovery), args._);
+      await publishPage(
+        args.html,
+        pageWithDiscovery(result, result.discovery, result.discoverySides),
+        args._,
+      );
     }
     showReport(result, format);
     const parts = [

@@ -1,5 +1,6 @@
 import { findingsAcross } from "../findings/across-trials.ts";
 import { readRuns } from "../record/runs/read-runs.ts";
+import type { Side } from "../score/experiment/matchup.ts";
 import { latestOf } from "../score/experiment/overview.ts";
 import { reportOn } from "../score/experiment/report.ts";
 import type { JudgedRun } from "../score/experiment/run.ts";
@@ -8,7 +9,7 @@ import { runEnding } from "../show/experiment/run-ending.ts";
 import { detailsForTerminal, reportAsMarkdown, reportForTerminal } from "../show/experiment/text.ts";
 import { warningTexts } from "../show/experiment/warnings.ts";
 import type { DiscoveryReport } from "../studies/discovery/format.ts";
-import { discoveryApart, withDiscovery } from "../studies/discovery/report.ts";
+import { discoveryApart, discoverySides, withDiscovery } from "../studies/discovery/report.ts";
 import { discoveryAddendum, discoveryAnswer } from "../studies/discovery/show/report.ts";
 import { warn } from "../system/log.ts";
 import { judgeRun } from "./judge-run.ts";
@@ -16,6 +17,7 @@ import { print, printJson } from "./output.ts";
 
 export interface FullReport extends Report {
   discovery: DiscoveryReport[];
+  discoverySides: Side[];
 }
 
 /** For `report`, and for the end of `run`. */
@@ -33,6 +35,7 @@ function fullReport(runs: readonly JudgedRun[], pool: boolean): FullReport {
     ...report,
     findings: findingsAcross(report.withDocs),
     discovery,
+    discoverySides: discoverySides(runs),
     latest: last && { report: fullReport([last.run], false), isDated: last.isDated },
     unrated: rated.length === 0 && discovery.length > 0 ? discoveryAnswer(discovery) : undefined,
   };

@@ -3,19 +3,23 @@ import { basename, dirname, join } from "node:path";
 import { parsePatch } from "diff";
 import { orElse } from "../system/or-else.ts";
 import { ANY_FILE_MASK } from "../system/secrets/file-masks.ts";
-import { issuedKeysIn } from "../system/secrets/find.ts";
+import { issuedKeysIn, type Secret } from "../system/secrets/find.ts";
 import { holdsKnown } from "../system/secrets/known.ts";
 import { SANDBOX_SECRET } from "../system/secrets/looks.ts";
 import { isKeyFile } from "../system/secrets/sources.ts";
 import { decodeText } from "../system/text/decode.ts";
 import { latestSubmission } from "./check-results.ts";
-import { readOwnFile } from "./own-file.ts";
+import { isOwnFile, readOwnFile } from "./own-file.ts";
 import { CHANGES_FILE, TRIAL_FILES } from "./trial-paths.ts";
 
 /** How much of a stored patch, or of an app's files together, is read. */
 export const MOST_READ_MB = 16;
 const MOST_BYTES = MOST_READ_MB * 1e6;
 const LARGEST_FILE = 1e6;
+const MOST_KEY_FILES = 20;
+const LARGEST_KEY_FILE = 16_000;
+/** A mask, a key of the mock's, which is masked by its looks, a date, and the name of a variable. */
+const NO_KEY = /^(?:MASKED|pdesk_|\d{4}-\d\d-|[A-Z\d]+_[A-Z\d_]+$)/;
 
 const LOCK_FILE = /\.lockb?$|[-.]lock\.(json|ya?ml)$|^(go\.sum|npm-shrinkwrap\.json)$|\.lockfile$/i;
 const PACKAGE_FOLDER =
@@ -76,11 +80,7 @@ export function readChanges(trial: string): Changes | undefined {
     const bare: ChangedFile = { path, change: "added", added: 0, removed: 0, hunks: [] };
     if (type !== "file") return type === "link" ? [{ ...bare, without: "link" }] : [];
     if (LOCK_FILE.test(basename(path))) return [{ ...bare, without: "lock" }];
-    const file = join(submission.folder, path);
-    // A seal that was edited may name any path, such as the trial's own manifest.
-    const read = path.split("/").includes("..")
-      ? undefined
-      : readOwnFile(trial, file, Math.min(room, LARGEST_FILE));
+    const read = readOfApp(trial, submission.folder, path, Math.min(room, LARGEST_FILE));
     if (!read) return [{ ...bare, without: "unreadable" }];
     room -= read.bytes.length;
     const text = decodeText(read.bytes);
@@ -92,6 +92,26 @@ export function readChanges(trial: string): Changes | undefined {
   // Only a corpus's trial has no manifest, and those of 0.1.0 kept no patch.
   const against = existsSync(join(trial, TRIAL_FILES.manifest)) ? "nothing" : "unknown";
   return { against, files, packages: [...packages], isCut: false };
+}
+
+/** What looks like a key in the newest submission's files of keys. The agent may have printed one with no word to tell it by. */
+export function keysOfApp(trial: string): Secret[] {
+  const submission = latestSubmission(trial);
+  return (submission?.entries ?? [])
+    .filter(({ path }) => isNamedForKeys(basename(path)) && !PACKAGE_FOLDER.test(path))
+    .slice(0, MOST_KEY_FILES)
+    .flatMap(({ path }) => {
+      const text = decodeText(readOfApp(trial, submission?.folder ?? trial, path, LARGEST_KEY_FILE)?.bytes);
+      return text.match(/[\w+-]{12,}/g) ?? [];
+    })
+    .filter((value) => /\d/.test(value) && /[a-z]/i.test(value) && !NO_KEY.test(value))
+    .map((value) => ({ name: "key", value }));
+}
+
+/** A seal that was edited may name any path, and a file may have become a link to one, such as the trial's manifest. */
+function readOfApp(trial: string, app: string, path: string, most: number): ReturnType<typeof readOwnFile> {
+  const file = join(app, path);
+  return isOwnFile(trial, file) ? readOwnFile(app, file, most) : undefined;
 }
 
 function fileOfPatch(part: string): ChangedFile[] {
@@ -126,13 +146,16 @@ function withHunks(file: ChangedFile, hunks: Hunk[]): ChangedFile {
 
 /** Where one key is seen, there may be others that nothing gives away. */
 function holdsKeys(name: string, text: string): boolean {
-  if (isKeyFile(name) || text.includes("PRIVATE KEY-----")) return true;
+  if (isNamedForKeys(name) || text.includes("PRIVATE KEY-----")) return true;
   return (
     DATA_FILE.test(name) &&
-    (NAMED_FOR_KEYS.test(name) ||
-      ANY_FILE_MASK.test(text) ||
+    (ANY_FILE_MASK.test(text) ||
       text.search(SANDBOX_SECRET) !== -1 ||
       holdsKnown(text) ||
       issuedKeysIn(text).length > 0)
   );
+}
+
+function isNamedForKeys(name: string): boolean {
+  return isKeyFile(name) || (DATA_FILE.test(name) && NAMED_FOR_KEYS.test(name));
 }

@@ -47,13 +47,17 @@ export function screenshotOf(trialFolder: string, check: number, name: string): 
     : undefined;
 }
 
-/** The app that was sealed last, with what its seal left out. */
+/** The app that was sealed last, with what its seal holds and what it left out, by their paths from the app. */
 export function latestSubmission(
   trialFolder: string,
 ): ({ folder: string } & Pick<Seal, "entries" | "leftOut">) | undefined {
   const [folder] = newestFirst(join(trialFolder, "submissions"));
   const seal = folder && readStored(join(folder, "seal.json"), Seal, "Restore it from a copy of the trial.");
-  return seal ? { folder: join(folder, "app"), entries: seal.entries, leftOut: seal.leftOut } : undefined;
+  if (!seal) return undefined;
+  const entries = seal.entries.flatMap((entry) =>
+    entry.path.startsWith("app/") ? { ...entry, path: entry.path.slice("app/".length) } : [],
+  );
+  return { folder: join(folder, "app"), entries, leftOut: seal.leftOut };
 }
 
 function newestFirst(folder: string): string[] {

@@ -122,7 +122,7 @@ export function stepMaker(vocabulary: Vocabulary, heldText = 0): (call: ToolCall
 }
 
 /** Some agents number their calls from zero in every run, and a reviewer's ruling must not pass to another run's call. */
-function stableId({ id, input, output, startedAt }: ToolCall): string {
+export function stableId({ id, input, output, startedAt }: ToolCall): string {
   return `${id.replace(/~\d+$/, "")}-${Bun.hash.crc32(`${input} ${startedAt ?? output}`).toString(36)}`;
 }
 

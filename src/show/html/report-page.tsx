@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
+import type { Side } from "../../score/experiment/matchup.ts";
 import { inOrderOfTime } from "../../score/experiment/overview.ts";
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import type { ReportResult } from "../../score/experiment/report-format.ts";
@@ -43,6 +44,8 @@ const EVIDENCE = ["attempts", "findings", "details", "details"];
 /** What trials made by hand, or a study with no pass rates, bring to a report. All of it must be fit to publish. */
 export interface Additions {
   addendum?: Addendum;
+  /** Attempts that the grid leads to, and that enter no rate. */
+  unrated?: readonly Side[];
   caveats?: readonly string[];
   belowGrid?: Child;
   /** Folds of their own. */
@@ -51,12 +54,12 @@ export interface Additions {
 }
 
 export function reportPage(report: Report, additions: Additions = {}): Page {
-  const { addendum, caveats = [], belowGrid, details, nameOf } = additions;
+  const { addendum, unrated = [], caveats = [], belowGrid, details, nameOf } = additions;
   const result = publishable(reportAsJson(report));
   const sides = inOrderOfTime(report.sides.map(({ run }) => run)).flatMap(({ run }) =>
     report.sides.filter((side) => side.run === run),
   );
-  const grid = gridOf(sides, nameOf);
+  const grid = gridOf([...sides, ...unrated], nameOf);
   const attempts = sides.flatMap((side) => side.attempts);
   const answeredFor = (report.latest?.report ?? report).sides.flatMap((side) => side.attempts);
   const isRecorded =

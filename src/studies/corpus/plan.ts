@@ -11,10 +11,11 @@ import { type Plan, type RunRequest, withComparison } from "../../run/plan.ts";
 import type { SealedWork } from "../../run/seal-workspace.ts";
 import { type Grade, ownFaults, type Task, type Trial } from "../../run/task.ts";
 import { usageError } from "../../system/error.ts";
+import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { judgeTask } from "./checks.ts";
 import type { CorpusTask } from "./format.ts";
 import { loadTaskCorpus, promptOf } from "./load.ts";
-import { requireCorpusTools, seedWorkspace } from "./workspace.ts";
+import { requireCorpusTools, seedWorkspace, starterOf } from "./workspace.ts";
 
 export function planCorpus(name: string, request: RunRequest): Plan {
   const corpus = loadTaskCorpus(name);
@@ -46,10 +47,11 @@ function taskFor(task: CorpusTask, corpus: string, timeoutMs = task.timeoutMs): 
   return {
     ...{ id: task.id, title: task.title, prompt, timeoutMs },
     requireTools: () => requireCorpusTools([task]),
-    async open(trial) {
+    async open(trial, held) {
       mkdirSync(trial.folder);
       const seeded = await seedWorkspace(task, trial.workspace);
       return {
+        starter: starterOf(task, held.use(scratchFolder()).path),
         startRound: async () => ({ assignment: { prompt }, finish: async (run) => ownFaults(run) }),
         async grade(sealed) {
           const grade = await judgeTask(task, trial.workspace, seeded, trial);

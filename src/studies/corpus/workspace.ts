@@ -1,5 +1,7 @@
 import { mkdirSync, realpathSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { surveyApp } from "../../record/app-survey.ts";
+import type { Starter } from "../../record/starter.ts";
 import { environmentError, PdeskError, reasonOf } from "../../system/error.ts";
 import { commitSeed, requireGit, SEEDED_AT } from "../../system/process/git.ts";
 import type { CorpusTask } from "./format.ts";
@@ -37,6 +39,12 @@ export async function seedWorkspace(task: CorpusTask, folder: string): Promise<S
     const problem = `Cannot prepare the workspace of task ${task.id}: ${reasonOf(error)}.`;
     throw environmentError("no_workspace", problem, "Check that git works and that TMPDIR has room.");
   }
+}
+
+/** A copy of the task's files, against which each seal stores what the agent changed. */
+export function starterOf(task: CorpusTask, folder: string): Starter {
+  for (const [path, text] of Object.entries(task.files)) writeTaskFile(join(folder, path), text);
+  return { folder, kept: surveyApp(folder, []).kept, omitted: [], ignores: () => false };
 }
 
 /** A corpus cannot give a file's mode, so a file that names its interpreter may be run. */

@@ -3,6 +3,7 @@ import { readReview } from "../../record/review-file.ts";
 import { trialFolderOf } from "../../record/trial-paths.ts";
 import { reasonsFor } from "../../score/experiment/arm-report.ts";
 import type { Judged } from "../../score/experiment/judge.ts";
+import type { Side } from "../../score/experiment/matchup.ts";
 import type { ReportResult } from "../../score/experiment/report-format.ts";
 import type { JudgedRun } from "../../score/experiment/run.ts";
 import { wordStatusReason } from "../../show/experiment/json.ts";
@@ -25,6 +26,20 @@ export function discoveryApart(
     return attempts.length > 0 ? [{ ...run, attempts, arms }] : [];
   });
   return { rated, discovery: runs.filter(hasDiscovery).flatMap(reportsOf) };
+}
+
+/** The attempts of discovery, for a page to lead to. */
+export function discoverySides(runs: readonly JudgedRun[]): Side[] {
+  return runs.flatMap((run) => {
+    const byArm = Map.groupBy(
+      run.attempts.filter(({ row }) => row.discovery),
+      ({ arm }) => arm,
+    );
+    return Array.from(byArm, ([arm, attempts]) => ({
+      ...{ run, arm, attempts },
+      name: runs.length > 1 ? `${arm} (${run.path})` : arm,
+    }));
+  });
 }
 
 /** What `report --json` prints. */

@@ -1,5 +1,7 @@
+import { keysOfApp } from "../../../record/changed-files.ts";
 import { secretsNotedIn } from "../../../record/trial-secrets.ts";
-import { secretsShownIn } from "../../../system/secrets/find.ts";
+import { orElse } from "../../../system/or-else.ts";
+import { type Secret, secretsShownIn } from "../../../system/secrets/find.ts";
 import { maskerFor, maskText } from "../../../system/secrets/masker.ts";
 import { registriesShownIn, registryMasker } from "../../../system/secrets/registries.ts";
 import { publishableText } from "../publishable.ts";
@@ -14,9 +16,13 @@ const COLOUR = /\x1b\[[\d;?]*[A-Za-z]/g;
  */
 export function cleanerFor(texts: readonly string[], trial: string | undefined): (text: string) => string {
   const all = texts.join("\n").replace(COLOUR, "");
+  const distinct = (secrets: Secret[]): Secret[] =>
+    [...new Map(secrets.map((secret) => [secret.value, secret])).values()].slice(0, MOST_LEARNT);
   const secrets = [
     ...(trial === undefined ? [] : secretsNotedIn(trial, Buffer.from(all))),
-    ...new Map(secretsShownIn(all).map((secret) => [secret.value, secret])).values().take(MOST_LEARNT),
+    ...distinct(secretsShownIn(all)),
+    // A damaged seal is named where the files are read.
+    ...distinct(trial === undefined ? [] : orElse(() => keysOfApp(trial), [])),
   ];
   const find = secrets.length > 0 ? maskerFor(secrets).find : undefined;
   const withoutRegistries = registryMasker([...new Set(registriesShownIn(all))].slice(0, MOST_LEARNT));

@@ -42,7 +42,11 @@ export function Files({ view: { diff, isUnsealed, isVoid } }: { view: AttemptVie
   const lines = files.flatMap(({ hunks }) => hunks).reduce((sum, hunk) => sum + hunk.lines.length, 0);
   return (
     <>
-      <p>{summaryOf(diff)}</p>
+      <p>
+        {summaryOf(diff)}
+        {totals.uncounted > 0 &&
+          ` The lines of ${count(totals.uncounted, "file")} that cannot be shown are not counted.`}
+      </p>
       {against === "unknown" && (
         <p class="note">
           This trial does not store what its task began with, so these are all the files that the agent left,

@@ -7,7 +7,7 @@ const LONGEST_MASKED = 20_000;
 
 export interface Diff extends Changes {
   /** Of all the files, listed or not. */
-  totals: { files: number; added: number; removed: number };
+  totals: { files: number; added: number; removed: number; uncounted: number };
   /** `unshown` counts the lines past a limit. */
   files: (ChangedFile & { unshown: number })[];
 }
@@ -40,7 +40,12 @@ export function readDiff(trial: string): Diff | undefined {
   });
   return {
     ...{ ...changes, files, packages: changes.packages.slice(0, 10) },
-    totals: { files: changes.files.length, added: sum("added"), removed: sum("removed") },
+    totals: {
+      files: changes.files.length,
+      added: sum("added"),
+      removed: sum("removed"),
+      uncounted: changes.files.filter(({ without }) => without && without !== "keys").length,
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import type { ToolCall } from "../../../record/formats/transcript.ts";
 import { readTranscript } from "../../../record/transcripts/read.ts";
+import { stableId } from "../../../score/iterations/step.ts";
 import { type RawText, rawText } from "./excerpt.ts";
 
 export const STEP_LIMITS = { first: 100, last: 60, failed: 40, input: 2000, output: 2000 };
@@ -36,8 +37,8 @@ export async function readSteps(
   const latest: Slot[] = [];
   let [seen, failedBetween] = [0, 0];
   const transcript = await readTranscript(paths, (call): Slot => {
-    const { id, tool, kind, result, exitCode, cutShort, startedAt, input, output } = call;
-    const isFailure = result === "failed" || failures.has(id);
+    const { tool, kind, result, exitCode, cutShort, startedAt, input, output } = call;
+    const isFailure = result === "failed" || failures.has(stableId(call));
     const step = {
       ...{ tool, kind, result, exitCode, cutShort, at: startedAt, isFailure },
       input: rawText(input, STEP_LIMITS.input),

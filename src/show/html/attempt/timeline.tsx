@@ -120,14 +120,17 @@ export function Timeline({ view }: { view: TimelineView }): JSX.Element {
       {deadEnds.length > 0 && (
         <>
           <h3>Dead ends</h3>
-          <p class="note">The agent asked for these, and the docs did not have them.</p>
+          <p class="note">
+            The agent asked for these, and got nothing: there is no such page, or its arm does not serve it in
+            that form.
+          </p>
           <ul class="dead-ends">
             {deadEnds.map(({ path, format, count: times }) => (
               <li>
                 <code>{path}</code>{" "}
                 <span class="quiet">
-                  {format && `as ${format}, `}
-                  {count(times, "time")}
+                  {format && `as ${format}`}
+                  {times > 1 && ` ×${times}`}
                 </span>
               </li>
             ))}
