@@ -203,7 +203,7 @@ test("a long attempt says what was cut, keeps its failures, and opens by keyboar
   expect(text).toMatch(
     /Page ×600\s+Dead end ×1[\s\S]*499 fetches of pages in a row[\s\S]*Left out: 101 events[\s\S]*Dead ends[\s\S]*\/gone/,
   );
-  expect(text).toMatch(/first word[\s\S]*about 43,009 characters left out[\s\S]*word last/);
+  expect(text).toMatch(/first word[\s\S]*about 43,010 characters left out[\s\S]*word last/);
   expect(text).toMatch(/All done\.[\s\S]*No app is stored/);
 });
 
@@ -215,10 +215,10 @@ test("a corpus's attempt shows every round, and its changes to the task's files"
   };
   const script = `test -e first && touch second; touch first; rm -f gone.txt; printf 'one\\nthree\\n' > 'a é.txt'
     printf '\\0' > 'b c.bin'; ln -sf same.txt link; seq 600 > long.js; echo WORD=sesame > .env; echo I have mended it.`;
-  const cwd = folder({ "corpus.json": JSON.stringify({ tasks: [task] }), "agent.sh": script });
+  const cwd = folder({ "corpus.json": JSON.stringify({ name: "one", tasks: [task] }), "agent.sh": script });
   const agent = `cmd:sh ${join(cwd, "agent.sh")}`;
   const run = await pdesk(
-    ["run", "corpus.json", "--agent", agent, "--repairs", "1", "--out", "out"],
+    ["run", "--corpus", "corpus.json", "--agent", agent, "--repairs", "1", "--out", "out"],
     { cwd },
   );
   expect(run.code, run.stderr).toBe(0);

@@ -117,7 +117,12 @@ function readOfApp(trial: string, app: string, path: string, most: number): Retu
 function fileOfPatch(part: string): ChangedFile[] {
   if (part === "") return [];
   const binary = part.indexOf("\nGIT binary patch\n");
-  const [parsed] = orElse(() => parsePatch(binary === -1 ? part : part.slice(0, binary + 1)), []);
+  // For a file on one side only, git names that side twice, and the parser wants one of each.
+  const text = (binary === -1 ? part : part.slice(0, binary + 1)).replace(
+    /^diff --git ([ab])\/(.+) \1\/\2\n/,
+    "diff --git a/$2 b/$2\n",
+  );
+  const [parsed] = orElse(() => parsePatch(text), []);
   const name = parsed?.isDelete ? parsed.oldFileName : parsed?.newFileName;
   const bare: ChangedFile = {
     path: name?.replace(/^[ab]\//, "") ?? "(a damaged part of the patch)",

@@ -41,13 +41,12 @@ async function showingSecrets(frame: Frame): Promise<Locator[]> {
       .evaluateAll((all) =>
         [all[0], ...all.map((each) => each.shadowRoot)].map((root) => root?.textContent).join("\n"),
       ),
-    frame
-      .locator("*")
-      .evaluateAll((all) =>
-        [all[0], ...all.flatMap((each) => [...(each.shadowRoot?.children ?? [])])]
-          .map((root) => root?.innerText)
-          .join("\n"),
-      ),
+    frame.locator("*").evaluateAll((all) =>
+      [all[0], ...all.flatMap((each) => [...(each.shadowRoot?.children ?? [])])]
+        // biome-ignore lint/performance/useDomNodeTextContent: textContent runs the words of neighbouring elements together
+        .map((root) => root?.innerText)
+        .join("\n"),
+    ),
     fields.evaluateAll((all) =>
       all.map((field) => `${field.value} ${field.placeholder} ${field.textContent}`),
     ),

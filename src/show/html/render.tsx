@@ -3,6 +3,7 @@ import type { Child } from "hono/jsx";
 import { count, grouped } from "../../system/text/plural.ts";
 import { Attempt } from "./attempt/attempt.tsx";
 import { embedded, type PictureLink } from "./attempt/checks.tsx";
+import { type Learnt, withoutLearnt } from "./attempt/cleaner.ts";
 import { readAttemptView } from "./attempt/read-view.ts";
 import { htmlDocument } from "./document.tsx";
 import { Frame, type Links, Overview, type Page, View } from "./frame.tsx";
@@ -22,9 +23,10 @@ export async function asOneFile(page: Page): Promise<{ html: string; shown: numb
   const wanted = byWorth(page.grid.attempts.filter(hasView), page.findings);
   const views = new Map<ListedAttempt, string>();
   const limit = FILE_LIMITS.megabytes * 1e6;
+  const learnt: Learnt[] = [];
   let size = 0;
   for (const attempt of wanted.slice(0, FILE_LIMITS.attempts)) {
-    const body = await attemptBody(attempt, embedded);
+    const body = await attemptBody(attempt, embedded, learnt);
     const view = String(attemptView(attempt, "", body));
     const own = Buffer.byteLength(view);
     if (own > limit) continue;
@@ -41,7 +43,7 @@ export async function asOneFile(page: Page): Promise<{ html: string; shown: numb
   );
   const view: ViewLink = (attempt) => (views.has(attempt) ? `#${attempt.id}` : undefined);
   const html = documentOf(page, page.title, [
-    indexOf(page, view, shortfall),
+    indexOf(page, view, shortfall, learnt),
     raw([...views.values()].join("")),
   ]);
   return { html, shown: views.size, of: wanted.length };
@@ -52,8 +54,9 @@ export async function* asFolder(
   page: Page,
   picture: PictureLink,
 ): AsyncGenerator<[path: string, html: string]> {
+  const learnt: Learnt[] = [];
   for (const attempt of page.grid.attempts.filter(hasView)) {
-    const body = await attemptBody(attempt, (png) => `../${picture(png)}`);
+    const body = await attemptBody(attempt, (png) => `../${picture(png)}`, learnt);
     const title = `${publishable(attempt.name)}: ${page.title}`;
     yield [
       pathOf(attempt),
@@ -61,7 +64,7 @@ export async function* asFolder(
     ];
   }
   const view: ViewLink = (attempt) => (hasView(attempt) ? pathOf(attempt) : undefined);
-  yield [INDEX, documentOf(page, page.title, indexOf(page, view, null), INDEX)];
+  yield [INDEX, documentOf(page, page.title, indexOf(page, view, null, learnt), INDEX)];
 }
 
 export function pathOf({ id }: ListedAttempt): string {
@@ -73,7 +76,7 @@ function documentOf({ method }: Page, title: string, content: Child, pathInFolde
   return withTermsExplained(htmlDocument({ title, body, moreStyle: pageStyle, pathInFolder }));
 }
 
-function indexOf(page: Page, view: ViewLink, shortfall: Child): Child {
+function indexOf(page: Page, view: ViewLink, shortfall: Child, learnt: readonly Learnt[]): Child {
   const byName = Map.groupBy(page.grid.attempts, ({ name }) => publishable(name));
   const trial: Links["trial"] = (name) => {
     // Pooled runs give one name to several attempts.
@@ -81,7 +84,7 @@ function indexOf(page: Page, view: ViewLink, shortfall: Child): Child {
     return attempt && ((!another && view(attempt)) || `#${attempt.cell.id}`);
   };
   const cells = page.grid.rows.flatMap((row) => row.cells.flatMap((cell) => cell ?? []));
-  return (
+  const index = (
     <>
       <Overview page={page} links={{ view, trial, shortfall }} />
       {cells.map((cell) => (
@@ -92,10 +95,16 @@ function indexOf(page: Page, view: ViewLink, shortfall: Child): Child {
       ))}
     </>
   );
+  return raw(withoutLearnt(String(index), learnt));
 }
 
-async function attemptBody({ id, name, judged }: ListedAttempt, picture: PictureLink): Promise<Child> {
-  return <Attempt view={await readAttemptView({ name, judged })} {...{ id, picture }} />;
+async function attemptBody(
+  { id, name, judged }: ListedAttempt,
+  picture: PictureLink,
+  learnt: Learnt[],
+): Promise<Child> {
+  const view = await readAttemptView({ name, judged, onLearnt: (more) => learnt.push(more) });
+  return <Attempt {...{ view, id, picture }} />;
 }
 
 function attemptView({ id, name, cell }: ListedAttempt, index: string, body: Child): Child {

@@ -10,11 +10,17 @@ const MOST_LEARNT = 200;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's codes begin with one
 const COLOUR = /\x1b\[[\d;?]*[A-Za-z]/g;
 
+/** What an attempt's files show to be private, and pdesk did not know when it stored them. */
+export interface Learnt {
+  secrets: Secret[];
+  registries: string[];
+}
+
 /**
- * Makes an attempt's texts fit to publish. A transcript that was copied into a trial by hand has never been masked, so
- * what one text shows to be a secret or a registry, or the trial has a fingerprint of, is masked in all the others too.
+ * A transcript that was copied into a trial by hand has never been masked, and an agent can get a key that pdesk never
+ * saw. So what one text shows to be a secret or a registry, or the trial has a fingerprint of, is masked in all.
  */
-export function cleanerFor(texts: readonly string[], trial: string | undefined): (text: string) => string {
+export function learnFrom(texts: readonly string[], trial: string | undefined): Learnt {
   const all = texts.join("\n").replace(COLOUR, "");
   const distinct = (secrets: Secret[]): Secret[] =>
     [...new Map(secrets.map((secret) => [secret.value, secret])).values()].slice(0, MOST_LEARNT);
@@ -24,11 +30,26 @@ export function cleanerFor(texts: readonly string[], trial: string | undefined):
     // A damaged seal is named where the files are read.
     ...distinct(trial === undefined ? [] : orElse(() => keysOfApp(trial), [])),
   ];
+  return { secrets, registries: [...new Set(registriesShownIn(all))].slice(0, MOST_LEARNT) };
+}
+
+/** Makes an attempt's texts fit to publish. */
+export function cleanerFor(learnt: Learnt): (text: string) => string {
+  const mask = maskerOf(learnt);
+  // A colour in the middle of a key would hide it from the masks, and not from a reader.
+  return (text) => publishableText(mask(text.replace(COLOUR, "").replaceAll("\r\n", "\n")));
+}
+
+/** For the rest of a page, whose findings quote the same attempts. */
+export function withoutLearnt(html: string, learnt: readonly Learnt[]): string {
+  const secrets = learnt
+    .flatMap((each) => each.secrets)
+    .filter(({ value }) => html.includes(Bun.escapeHTML(value)));
+  return maskerOf({ secrets, registries: learnt.flatMap(({ registries }) => registries) })(html);
+}
+
+function maskerOf({ secrets, registries }: Learnt): (text: string) => string {
   const find = secrets.length > 0 ? maskerFor(secrets).find : undefined;
-  const withoutRegistries = registryMasker([...new Set(registriesShownIn(all))].slice(0, MOST_LEARNT));
-  return (text) => {
-    // A colour in the middle of a key would hide it from the masks, and not from a reader.
-    const plain = text.replace(COLOUR, "").replaceAll("\r\n", "\n");
-    return publishableText(withoutRegistries(find ? maskText(find, plain) : plain));
-  };
+  const withoutRegistries = registryMasker(registries);
+  return (text) => withoutRegistries(find ? maskText(find, text) : text);
 }

@@ -18,7 +18,7 @@ import { isInside } from "../../../system/disk-paths.ts";
 import { codeOf, PdeskError } from "../../../system/error.ts";
 import { reviewLines } from "../../review-section.ts";
 import { type ScoreRow, wordedScores } from "../../score-result.ts";
-import { cleanerFor } from "./cleaner.ts";
+import { cleanerFor, type Learnt, learnFrom } from "./cleaner.ts";
 import { type Excerpt, excerptOf, type RawText, rawText } from "./excerpt.ts";
 import { type Opening, openingOf } from "./opening.ts";
 import { cleanDiff, type Diff, readDiff, textsOf } from "./read-diff.ts";
@@ -38,6 +38,7 @@ export interface AttemptSource {
   evidence?: Evidence;
   /** The view is for this machine alone, so it may have screenshots in which nothing was covered. */
   isPrivate?: boolean;
+  onLearnt?(learnt: Learnt): void;
 }
 
 export interface CheckView extends Pick<Check, "id" | "name" | "status"> {
@@ -143,7 +144,7 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
     ...messages,
     ...(steps?.listed.flatMap(({ input, output }) => [input, output]) ?? []),
   ];
-  const clean = cleanerFor(
+  const learnt = learnFrom(
     [
       ...raw.flatMap((text) => (text ? [text.start, text.end ?? ""] : [])),
       ...textsOf(diff),
@@ -155,6 +156,8 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
     ],
     folder,
   );
+  source.onLearnt?.(learnt);
+  const clean = cleanerFor(learnt);
   const cleaned = <Data>(data: Data): Data =>
     JSON.parse(JSON.stringify(data), (key, value: unknown) =>
       typeof value !== "string" ? value : clean(key === "file" ? value.replace(/^.*[/\\]/, "") : value),
