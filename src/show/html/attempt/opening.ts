@@ -1,3 +1,4 @@
+import { leftNoApp } from "../../../record/formats/attempt.ts";
 import type { Judged } from "../../../score/experiment/judge.ts";
 import { duration } from "../../../system/text/duration.ts";
 import { count, grouped } from "../../../system/text/plural.ts";
@@ -46,8 +47,10 @@ export function openingOf(
     isUnchecked && "Neither pdesk nor a reviewer has judged its app.",
     outcomes.length > 0 &&
       `${grouped(passed)} of ${count(outcomes.length, "check")} passed${reviewed ? ", after review" : ""}.`,
-    named("fail", "Failed") || named("undetermined", "Not decided"),
-    status === "fail" && besides && `Failed besides: “${besides.name}”.`,
+    row && leftNoApp(row) && !reviewed
+      ? "The agent left no app."
+      : named("fail", "Not met") || named("undetermined", "Not decided"),
+    status === "fail" && besides && `Not met besides: “${besides.name}”.`,
     Boolean(row?.repairs?.rounds) && `It had ${count(row?.repairs?.rounds ?? 0, "repair")}.`,
     status === "fail" && row?.claim === "done" && "The agent said that it was done.",
   ];
@@ -61,7 +64,9 @@ export function openingOf(
     typeof time === "number" &&
       `worked for ${atLeast(!row?.agentMs && score?.time?.lowerBound === true, duration(time))}`,
     steps && steps.total > 0 && `took ${atLeast(steps.cutOff, count(steps.total, "step"))}`,
-    score?.docs && `fetched the docs ${least(score.docs.fetches, "time")}`,
+    score?.docs &&
+      (judged?.hasDocs || score.docs.fetches > 0) &&
+      `fetched the docs ${least(score.docs.fetches, "time")}`,
     score?.api &&
       score.api.requests > 0 &&
       `made ${least(score.api.requests, "API call")}${score.api.errors > 0 ? `, ${grouped(score.api.errors)} of which got an error` : ""}`,

@@ -9,6 +9,7 @@ const MOST_LISTED = 500;
 const MOST_DEAD_ENDS = 50;
 const LONGEST_LINE = 400;
 const SHORTEST_RUN = 4;
+const OPEN_RUNS = 30;
 /** Marks closer than one of this many parts of the width are drawn once. */
 const SLOTS = 250;
 const SHORTEST_AXIS_MS = 2000;
@@ -105,7 +106,7 @@ export function Timeline({ view }: { view: TimelineView }): JSX.Element {
         ))}
       </p>
       {view.span > 0 && <Lanes view={view} />}
-      <details open={runs.length <= 15}>
+      <details open={runs.length <= OPEN_RUNS}>
         <summary>{count(all, "event")}, in order</summary>
         <ol class="events">
           {runs.map((run) => (run.length < SHORTEST_RUN ? run.map(eventOf) : foldOf(run)))}
