@@ -40,8 +40,9 @@ confinement:
 	bin/install-bubblewrap.sh
 
 # Nothing here needs an extra certificate, and with one every start of Node reads the whole store.
+# Most files spend part of their time waiting for a process, so it takes three to keep two cores busy.
 test: build browser confinement
-	env -u NODE_EXTRA_CA_CERTS $(BUN) test --timeout 60000 --parallel=2 --no-isolate \
+	env -u NODE_EXTRA_CA_CERTS $(BUN) test --timeout 60000 --parallel=3 --no-isolate \
 		--timings=.tools/timings.json --update-timings ./src ./test
 
 pins: build browser confinement
@@ -49,7 +50,8 @@ pins: build browser confinement
 	PDESK_REWRITE_PINS=1 $(BUN) test --timeout 60000 ./test/pinned.test.ts
 
 test-stacks: build browser confinement
-	$(BUN) test --timeout 240000 $(wildcard ./test/stacks/*.stack.ts)
+	$(BUN) test --timeout 240000 --parallel=2 --no-isolate \
+		--timings=.tools/stack-timings.json --update-timings $(wildcard ./test/stacks/*.stack.ts)
 
 test-peers: build browser confinement $(PEERS) $(SCIPY) $(SCHEMATHESIS) $(CONFORMANCE) $(SENDERS) $(HARBOR)
 	test/peers/offline.sh $(BUN) test --timeout 240000 --max-concurrency 4 $(filter-out $(ONLINE_PEERS),$(wildcard ./test/peers/*.peer.ts))

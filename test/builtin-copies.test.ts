@@ -1,53 +1,13 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, cpSync, existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../src/system/http/listen.ts";
-import { CHECK_MS, edited, referenceApp } from "./support/parts-desk-apps.ts";
-import { folder, PROJECT, pdesk, start, until } from "./support/pdesk.ts";
-import { attemptsIn, puppet, unpacking } from "./support/puppet.ts";
-import { bundledControl } from "./support/team-room.ts";
+import { copyOf, NEW_LINE } from "./support/builtin-copies.ts";
+import { CHECK_MS, referenceApp } from "./support/parts-desk-apps.ts";
+import { folder, pdesk, until } from "./support/pdesk.ts";
 
-const NEW_LINE = "Our own words on signing in.";
 const WITHOUT_GRADER = ["grader: parts-desk\n", ""];
-
-/** A working folder that holds `mine/`: a built-in scenario under the name "mine", with these edits to its file. */
-function copyOf(id, ...edits) {
-  const cwd = folder();
-  const mine = join(cwd, "mine");
-  cpSync(join(PROJECT, "eval-data", id), mine, { recursive: true });
-  edited(mine, ...[[`name: ${id}`, "name: mine"], ...edits].map((edit) => ["scenario.yaml", ...edit]));
-  if (id === "parts-desk") appendFileSync(join(mine, "docs/authentication.md"), `\n${NEW_LINE}\n`);
-  return cwd;
-}
-
-const verdictsOf = ({ checks }) => checks.map(({ status }) => status[0]).join("");
 const DRY_RUN = ["--agent", "cmd:true", "--dry-run", "--json"];
-
-test(
-  "an edited copy of Parts Desk is graded by run and by check, and its app can be reviewed",
-  async () => {
-    const cwd = copyOf("parts-desk");
-    await using agent = puppet(() => unpacking(referenceApp()));
-    const ran = await pdesk(["run", "mine", ...agent.flag, "--arms", "html", "--out", "out"], { cwd });
-    const [attempt] = attemptsIn(cwd);
-    expect([attempt.status, verdictsOf(attempt)], ran.stderr).toEqual(["pass", "pppppp"]);
-
-    const log = join("out", attempt.log);
-    const broken = referenceApp({ broken: "drops-parts" });
-    const checked = await pdesk(["check", "mine", broken, "--trial", log, "--json"], { cwd });
-    expect([checked.code, checked.json().scenario, verdictsOf(checked.json())]).toEqual([
-      1,
-      "mine",
-      "pfpppp",
-    ]);
-
-    await using review = await start(["review", log, "--app", referenceApp(), "--json"], { cwd });
-    const [{ url, app }] = review.lines();
-    expect((await fetch(app)).status).toBe(200);
-    expect(await (await fetch(url)).text()).toContain("Clicks in the page take an order");
-  },
-  CHECK_MS,
-);
 
 test(
   "a copy with no grader key is graded by its mock's grader, also in a Harbor task",
@@ -78,23 +38,6 @@ test(
       reward: 1,
       outcome_6: 1,
     });
-  },
-  CHECK_MS,
-);
-
-test(
-  "a copy of the team room has its one arm, its grader, its review page and its oracle",
-  async () => {
-    const cwd = copyOf("team-room");
-    const app = await bundledControl();
-    await using agent = puppet(() => unpacking(app));
-    const ran = await pdesk(["run", "mine", ...agent.flag, "--out", "out"], { cwd });
-    const [attempt] = attemptsIn(cwd);
-    expect([attempt.arm, verdictsOf(attempt)], ran.stderr).toEqual(["unassigned", "ppppppppp"]);
-    await using review = await start(["review", join("out", attempt.log), "--json"], { cwd });
-    expect(await (await fetch(review.lines()[0].url)).text()).toContain("Start the app");
-    const exported = await pdesk(["export", "harbor", "mine", "--out", "tasks", "--json"], { cwd });
-    expect(exported.json(), exported.stderr).toMatchObject({ oracle: true, tasks: [{ arm: "unassigned" }] });
   },
   CHECK_MS,
 );

@@ -1,14 +1,11 @@
 import { describe, expect, test } from "bun:test";
-import { createHmac } from "node:crypto";
 import { standIn } from "./support/cloudflared.ts";
+import { isSigned, NONE } from "./support/delivery.ts";
 import { CLIENT, headersOf, install, post, SUPPLIER } from "./support/parts-desk.ts";
 import { folder, pdesk, serve, start, until } from "./support/pdesk.ts";
-import { freePort, recorder } from "./support/servers.ts";
+import { recorder } from "./support/servers.ts";
 
-const NONE = ["--docs-mode", "none"];
 const bodies = ({ requests }) => requests.map(({ text }) => JSON.parse(text));
-const isSigned = ({ headers, bytes }, secret) =>
-  headers.get("partly-hmac-sha256") === createHmac("sha256", secret).update(bytes).digest("base64");
 
 test("each party gets its own events, signed, in an envelope of eight fields", async () => {
   await using sandbox = await serve(NONE);
@@ -89,43 +86,6 @@ test("a receiver that hangs holds up neither the API nor another receiver", asyn
   expect(sandbox.events("webhook_delivery").filter(({ target }) => target === hanging.url)).toEqual([]);
   release.resolve();
   await until(() => hanging.requests.length === 30);
-});
-
-test("10,000 events all reach a receiver that is slow, then down, then back, though the sandbox is killed midway", async () => {
-  const port = await freePort();
-  const arrived = new Set();
-  let secret = "";
-  const slowly = async (request) => {
-    await Bun.sleep(2);
-    if (isSigned(request, secret)) arrived.add(JSON.parse(request.text).payload.external_id);
-    return new Response();
-  };
-  const first = await serve(NONE);
-  const app = await install(first.url);
-  ({ secret } = await app.call("/__webhooks/subscribe", { url: `http://127.0.0.1:${port}` }));
-  let next = 0;
-  const insertUpTo = (end) =>
-    Promise.all(
-      Array.from({ length: 16 }, async () => {
-        while (next < end) await app.openJob({ external_id: `job-${next++}` });
-      }),
-    );
-
-  {
-    await using _before = recorder(slowly, port);
-    await insertUpTo(3000);
-    await until(() => arrived.size > 0);
-  }
-  await insertUpTo(6000);
-  await until(() => first.events("webhook_delivery").some(({ status }) => status === null));
-  await first.stop("SIGKILL");
-  await using _second = await start(["serve", ...NONE], { cwd: first.cwd });
-  await insertUpTo(10_000);
-  expect(arrived.size).toBeLessThanOrEqual(3000);
-
-  await using _after = recorder(slowly, port);
-  await until(() => arrived.size === 10_000, "all events", 50_000);
-  expect(arrived.has("job-9999")).toBe(true);
 });
 
 describe("the boundary", () => {

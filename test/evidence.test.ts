@@ -1,52 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { COUNT, check, OUTCOMES } from "./support/evidence.ts";
 import { expectRefusal } from "./support/own-docs.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
-import { asAccount, shopApi, shopApp, shopScenario, variable } from "./support/shop.ts";
-
-const LAMP = `Lamp ${variable("PDESK_UNIQUE")}`;
-const ORDER = { fill: { "item|product": LAMP }, press: "order" };
-const CREATED = { operation: "createOrder", status: 201, with: { item: LAMP } };
-const COUNT = { run: "node count.cjs", calls: "GET /orders", text: "orders" };
-const SCRIPT = `
-import assert from "node:assert";
-import { type Context, pass } from "pdesk";
-export default async ({ page, calls, variables }: Context) => {
-  assert.equal(await page.title(), "Orders", "The page has no title.");
-  const own = calls.filter(({ headers }) => headers.authorization === "Bearer " + variables.SHOP_KEY);
-  return pass(\`\${own[0].operation} answered \${own[0].status} to \${variables.SHOP_KEY}.\`);
-};`;
-
-const OUTCOMES = {
-  order: [{ ...ORDER, calls: [CREATED, "latestOrder"] }],
-  never: [{ ...ORDER, calls: CREATED, never: "cancelOrder" }],
-  text: [
-    {
-      prepare: asAccount(`-d '{"item":"Vase '$PDESK_UNIQUE'"}'`, "/orders"),
-      as: "old",
-      text: variable("old_item"),
-    },
-  ],
-  webhook: [{ webhook: { path: "/hooks", secret: "SHOP_SECRET", scheme: "github" }, calls: "listOrders" }],
-  command: [
-    { ...ORDER, command: `${asAccount("", "/orders")} | grep -q "$PDESK_UNIQUE\\",\\"quantity\\":1"` },
-  ],
-  script: [{ script: "titled.ts" }],
-  run: [COUNT],
-};
-
-async function check(shop, outcomes, settings, changes) {
-  const scenario = shopScenario(shop, outcomes, { files: { "titled.ts": SCRIPT }, ...changes });
-  const run = await pdesk(["check", scenario, folder(shopApp(settings)), "--port", "0", "--json"], {
-    env: { ADMIN_TOKEN: "own-admin-7731" },
-  });
-  const checks = run.stdout ? run.json().checks : [];
-  return {
-    ...run,
-    seen: Object.fromEntries(checks.map(({ name, status, observed }) => [name, `${status}: ${observed}`])),
-  };
-}
+import { shopApi, shopApp, shopScenario, variable } from "./support/shop.ts";
 
 describe.concurrent("evidence", () => {
   test("a working app passes every kind, in an account that is made for it, masked and removed", async () => {
@@ -62,50 +20,6 @@ describe.concurrent("evidence", () => {
     const [key, another] = shop.accounts.keys();
     expect([shop.closed, another]).toEqual([[key], undefined]);
     expect(readFileSync(join(json().folder, "result.json"), "utf8")).not.toContain(key);
-  });
-
-  test("each kind fails an app that is broken in its own way", async () => {
-    await using shop = shopApi();
-    const faults = ["read first", "cancels", "no list", "believes", "two", "untitled", "miscounts"];
-    const { code, seen } = await check(shop, OUTCOMES, { faults });
-    expect(seen).toEqual({
-      order: expect.stringMatching(/^fail: It called latestOrder before the calls that must come first/),
-      never: expect.stringMatching(/^fail: It called cancelOrder, which answered 200, which it must not/),
-      text: expect.stringMatching(/^fail: It never showed "Vase \w+"/),
-      webhook: expect.stringMatching(/^fail: At \/hooks: .*accepted/),
-      command: "fail: The scenario's command ended with status 1.",
-      script: expect.stringMatching(/^fail: The page has no title/),
-      run: 'fail: It never showed "orders". It printed "No idea".',
-    });
-    expect(code).toBe(1);
-  });
-
-  test("a browser that ends during the check fails no app", async () => {
-    await using shop = shopApi();
-    const files = {
-      "closes.ts": "export default async ({ browser }) => { await browser.close(); return true; };",
-    };
-    const outcomes = { closes: [{ script: "closes.ts" }], order: OUTCOMES.order };
-    const { code, stderr, seen } = await check(shop, outcomes, {}, { files });
-    expect([code, stderr, seen]).toEqual([
-      3,
-      expect.stringContaining("The browser ended during the checks"),
-      {},
-    ]);
-  });
-
-  test("a wrong status fails, text proves nothing without its action, and no evidence is left to a person", async () => {
-    await using shop = shopApi();
-    const { seen } = await check(
-      shop,
-      { order: OUTCOMES.order, bare: undefined, idle: [{ press: "refund", text: "Item" }] },
-      { faults: ["no field"] },
-    );
-    expect(seen).toEqual({
-      order: "fail: It called createOrder, which answered 422, and not 201.",
-      idle: expect.stringMatching(/^undetermined: pdesk found no way to press "refund"/),
-      bare: expect.stringMatching(/^undetermined: .*pdesk review/),
-    });
   });
 
   test("an app that goes round the proxy is undetermined, with a warning, and never fails", async () => {

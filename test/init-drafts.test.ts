@@ -5,56 +5,19 @@ import { addTask, requireRoomForTask } from "../src/cli/init/add-task.ts";
 import { readDraft } from "../src/cli/init/read-draft.ts";
 import { readScenarioFile } from "../src/serve/scenario/scenario-file.ts";
 import { entriesUnder } from "../src/system/workspace-files.ts";
+import { draft, initFrom, TASK } from "./support/drafts.ts";
 import { expectRefusal, initialised } from "./support/own-docs.ts";
 import { CONFINES, folder, pdesk } from "./support/pdesk.ts";
 import { puppet, unpacking } from "./support/puppet.ts";
-import { COUNT_TASK, LABEL, postSuite, SORT_TASK, SORTED, UNSORTED } from "./support/suite.ts";
+import { COUNT_TASK, LABEL, postSuite } from "./support/suite.ts";
 
-const TASK = { id: "lightest", prompt: SORT_TASK.prompt, outcomes: SORT_TASK.outcomes };
-const draft = (task = {}, files = {}) =>
-  folder({
-    "task.yaml": JSON.stringify({ ...TASK, ...task }),
-    "starter/label.js": LABEL,
-    "reference/sort.js": SORTED,
-    "wrong/unsorted/sort.js": UNSORTED,
-    "notes.txt": "Not part of it",
-    ...files,
-  });
 const withStep = (step) => ({ outcomes: [{ title: "Sorts", evidence: [{ run: "true", ...step }] }] });
 const read = (workspace) => readDraft(workspace, folder(), { hasOwnStarter: true, isPublished: () => false });
-const from = (cwd, agent, ...more) =>
-  pdesk(["init", "post", "--from", "parcels.md", ...agent.flag, ...more], { cwd });
 const contentOf = (root) =>
   [...entriesUnder(root, () => false)].map(({ path, stats }) => [
     path,
     stats.isFile() && readFileSync(join(root, path), "utf8"),
   ]);
-
-test("an agent hears why its draft does not hold, and the one that does is added and passes check", async () => {
-  const cwd = postSuite({ starter: undefined, tasks: [COUNT_TASK] });
-  const drafts = [
-    draft({ prompt: "Call listParcels in `node sort.js`." }),
-    draft({}, { "wrong/unsorted/sort.js": SORTED }),
-    draft(),
-  ];
-  await using agent = puppet(
-    (_, tries) => `${unpacking(drafts[tries])}\ncurl -fs $POST_URL/v1/parcels >starter/seen.json`,
-  );
-  const { code, stderr, json } = await from(cwd, agent, "--json");
-  expect(code, stderr).toBe(0);
-  expect(json()).toMatchObject({
-    kept: true,
-    tries: 3,
-    task: { id: "lightest", folder: "post/tasks/lightest" },
-  });
-  const [first, second, third] = agent.heard.map(({ prompt }) => prompt);
-  expect(first).toMatch(/guide at http:\S+\/docs\/parcels\n.*documentation are at \{url\}/s);
-  expect(second).toContain('gives away the operation "listParcels"');
-  expect(third).toContain("The wrong app wrong/unsorted passes, and must fail.");
-  expect(readdirSync(join(cwd, "post/tasks/lightest")).sort()).toEqual(["reference", "starter", "wrong"]);
-  expect(readFileSync(join(cwd, "post/tasks/lightest/starter/seen.json"), "utf8")).toContain("Oslo");
-  expect((await pdesk(["check", "post", "--task", "lightest"], { cwd })).code).toBe(0);
-});
 
 test("a draft that never holds changes nothing, and none of its commands is run", async () => {
   const cwd = postSuite({ starter: undefined, tasks: [COUNT_TASK] });
@@ -68,7 +31,7 @@ test("a draft that never holds changes nothing, and none of its commands is run"
     }),
   ];
   await using agent = puppet((_, tries) => unpacking(drafts[tries]));
-  const { code, stdout } = await from(cwd, agent, "--repairs", "1");
+  const { code, stdout } = await initFrom(cwd, agent, "--repairs", "1");
   expect(code).toBe(1);
   expect(agent.heard).toHaveLength(2);
   expect(agent.heard[1].prompt).toContain("command is not allowed in a draft");
@@ -92,7 +55,7 @@ test.if(CONFINES)("the team's starter is used as it is, and the draft's run step
     () =>
       `test -f starter/test/label.test.js && test ! -e ${cwd}/post/apps/sorted && ${unpacking(draft({ outcomes }, { "starter/label.js": "" }))}`,
   );
-  const { code, stdout, stderr } = await from(cwd, agent, "--repairs", "0", "--out", "tries");
+  const { code, stdout, stderr } = await initFrom(cwd, agent, "--repairs", "0", "--out", "tries");
   expect(code, stdout + stderr).toBe(0);
   expect(readdirSync(join(cwd, "post/tasks/lightest")).sort()).toEqual(["reference", "wrong"]);
   expect(readFileSync(join(cwd, "post/shop/label.js"), "utf8")).toBe(LABEL);
@@ -138,7 +101,7 @@ test("a draft that holds the account's key is refused", async () => {
     setup: "echo POST_KEY=k$(date +%s)x7Qz91",
   });
   await using agent = puppet(() => `${unpacking(draft())}\necho "// $POST_KEY" >>reference/sort.js`);
-  expect((await from(cwd, agent, "--repairs", "0", "--json")).json().problems).toEqual([
+  expect((await initFrom(cwd, agent, "--repairs", "0", "--json")).json().problems).toEqual([
     expect.stringContaining("reference/sort.js holds a key"),
   ]);
 });
@@ -209,7 +172,7 @@ test.each([
 
 test("a scenario whose docs would hold the draft is refused", async () => {
   const cwd = postSuite({ docs: { folder: "." } });
-  expectRefusal(await from(cwd, { flag: ["--agent", "cmd:true"] }), "as docs, answers and all");
+  expectRefusal(await initFrom(cwd, { flag: ["--agent", "cmd:true"] }), "as docs, answers and all");
 });
 
 const ACME = {

@@ -6,10 +6,9 @@ import { docsScore, expectRefusal, textAt } from "./support/own-docs.ts";
 import { folder, pdesk, serve } from "./support/pdesk.ts";
 import { puppet } from "./support/puppet.ts";
 import { asAccount, shopApi, shopScenario } from "./support/shop.ts";
-import { INSTALLING, SKILL, withSkills } from "./support/skills.ts";
+import { INSTALLING, MADE, runArms, SKILL, transcript, withSkills } from "./support/skills.ts";
 
 const NOWHERE = { url: "http://127.0.0.1:9" };
-const MADE = { Works: [{ run: "test -e made", exit: 0 }] };
 const CURRENT = "/.well-known/agent-skills";
 const REFUNDS = {
   "docs/skills/refunds/skill.md":
@@ -19,24 +18,6 @@ const REFUNDS = {
 
 const idle = (arms = INSTALLING, files = {}) =>
   shopScenario(NOWHERE, MADE, { ...withSkills(arms, files), setup: undefined, teardown: undefined });
-const run = (scenario, agent, flags, cwd = folder()) =>
-  pdesk(["run", scenario, ...agent.flag, "--out", "out", "--jobs", "2", ...flags], { cwd });
-
-/** The lines of a script that print a transcript of Claude Code's, with these calls. */
-function transcript(calls, said = "Done.") {
-  const session_id = crypto.randomUUID();
-  const row = (type, content) => ({ type, session_id, message: { id: crypto.randomUUID(), content } });
-  const rows = [
-    { type: "system", subtype: "init", session_id },
-    ...calls.flatMap(([name, input, content], at) => [
-      row("assistant", [{ type: "tool_use", id: `t${at}`, name, input }]),
-      row("user", [{ type: "tool_result", tool_use_id: `t${at}`, content }]),
-    ]),
-    row("assistant", [{ type: "text", text: said }]),
-    { type: "result", subtype: "success", is_error: false, session_id, result: said },
-  ];
-  return `\necho\ncat <<'END'\n${rows.map((each) => JSON.stringify(each)).join("\n")}\nEND\n`;
-}
 
 describe.concurrent("the pointer", () => {
   test("tops every page, and leads only to what is served", async () => {
@@ -134,34 +115,6 @@ describe.concurrent("served skills", () => {
 });
 
 describe.concurrent("arms that install", () => {
-  test("signposts tests one thing in each arm, and the report tells offered, loaded and helped apart", async () => {
-    await using shop = shopApi();
-    // Only the installed skill gets the work done. Every agent fetches one page, and calls its tool for skills.
-    await using agent = puppet(
-      ({ prompt }) =>
-        `curl -s ${/http:\S+\d/.exec(prompt)[0]}/docs/orders >/dev/null; test -e "$PDESK_SKILLS/shop-orders/SKILL.md" && touch made${transcript([["Skill", { skill: "shop-orders" }, "Launching"]])}`,
-    );
-    const cwd = folder();
-    const scenario = shopScenario(shop, MADE, withSkills(["signposts"]));
-    const ran = await run(scenario, agent, ["-k", "5", "--json"], cwd);
-    expect(ran.code, ran.stderr).toBe(0);
-    expect(
-      ran
-        .json()
-        .comparisons.map(({ differences, surfaceUse: { surfaces, helped } }) => [
-          differences.map(({ text }) => text).join(),
-          ...surfaces.map(({ surface, offered, used }) => `${surface} ${offered} ${used}`),
-          helped,
-        ]),
-    ).toEqual([
-      ["adds pointer", "pointer 5 5", "not_shown"],
-      ["adds skills", "skills 5 0", "never_loaded"],
-      ["installs skills/shop-orders", "installed-skills 5 5", "more_passes"],
-    ]);
-    const { stdout } = await pdesk(["report", "out"], { cwd });
-    expect(stdout).toMatch(/installed-skills .*5 of 5 +5 of 5 +yes: more passes/);
-  });
-
   test("findings name the skill's line only where it was loaded, and unknown is not zero", async () => {
     await using shop = shopApi();
     const calls = `${asAccount("", "/v1/order")}; ${asAccount("", "/v1/orders")}\n`.replaceAll(
@@ -182,7 +135,7 @@ describe.concurrent("arms that install", () => {
       { ...INSTALLING[2], env: { VARIANT: "guide" } },
     ];
     const [scenario, cwd] = [shopScenario(shop, MADE, withSkills(arms)), folder()];
-    const ran = await run(scenario, agent, ["--json"], cwd);
+    const ran = await runArms(scenario, agent, ["--json"], cwd);
     expect(ran.code, ran.stderr).toBe(0);
     const report = ran.json();
     expect(report.arms.map(({ passes, uptake }) => [passes, ...uptake.surfaces.slice(5)])).toEqual([
@@ -199,7 +152,7 @@ describe.concurrent("arms that install", () => {
 
     const path = join(scenario, "docs/house-rules.md");
     writeFileSync(path, `${readFileSync(path, "utf8")}One more line.\n`);
-    expect((await run(scenario, agent, [], cwd)).stderr).toContain("arms (guide)");
+    expect((await runArms(scenario, agent, [], cwd)).stderr).toContain("arms (guide)");
   });
 
   test("are refused where nothing would be installed, or the prompt would deny it", async () => {

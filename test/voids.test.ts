@@ -8,7 +8,7 @@ import { freePort, recorder } from "./support/servers.ts";
 const [RIGHT] = RIGHT_WORK["is right"];
 const statuses = (rows) => rows.map(({ status }) => status);
 
-test("an arm whose failures loop into a 429 is no better than one whose failures do not", async () => {
+test.concurrent("an arm whose failures loop into a 429 is no better than one whose failures do not", async () => {
   const starts = { quiet: 0, loud: 0 };
   const failures = { quiet: PLAINLY_WRONG[0], loud: PROVOKING["loops into a 429"][0] };
   const { code, json } = await runDepot(
@@ -23,7 +23,7 @@ test("an arm whose failures loop into a 429 is no better than one whose failures
   expect(json().comparisons).toMatchObject([{ pValue: 1, promote: false }]);
 });
 
-test("broken apps that look like faults of the machine are not replaced, and stop nothing", async () => {
+test.concurrent("broken apps that look like faults of the machine are not replaced, and stop nothing", async () => {
   const broken = ["requires a made-up module", "gives node a made-up flag", "leaves a bad .npmrc"];
   const scripts = [...broken.map((name) => PROVOKING[name][0]), RIGHT];
   const { code, rows, json } = await runDepot((_, index) => scripts[index] ?? RIGHT, ["--k", "4"]);
@@ -31,7 +31,7 @@ test("broken apps that look like faults of the machine are not replaced, and sto
   expect(json().arms[0].passHatK[4]).toBe(0);
 });
 
-test("`check` fails an app that provokes a 503, and judges none that ends the API", async () => {
+test.concurrent("`check` fails an app that provokes a 503, and judges none that ends the API", async () => {
   const check = (query) => {
     const app = folder({ "count.sh": `curl -fsS --noproxy '*' "$DEPOT_URL/v1/parcels?limit=${query}"` });
     return pdesk(["check", depot(), app, "--port", "0"]);
@@ -40,7 +40,7 @@ test("`check` fails an app that provokes a 503, and judges none that ends the AP
   expect(await check("NaN")).toMatchObject({ code: 3, stderr: expect.stringContaining("The API was down") });
 });
 
-test("a lasting outage stops the run before any agent starts, and the same command goes on afterwards", async () => {
+test.concurrent("a lasting outage stops the run before any agent starts, and the same command goes on afterwards", async () => {
   const [port, cwd] = [await freePort(), folder()];
   const scenario = depot({ upstream: `http://127.0.0.1:${port}` });
   await using agent = puppet(() => RIGHT);
@@ -53,7 +53,7 @@ test("a lasting outage stops the run before any agent starts, and the same comma
   expect(statuses(attemptsIn(cwd))).toEqual(["void", "void", "void", "pass"]);
 });
 
-test("a limit that one attempt uses up is waited out before its checks and the next attempt", async () => {
+test.concurrent("a limit that one attempt uses up is waited out before its checks and the next attempt", async () => {
   let refusals = 0;
   await using upstream = recorder(({ path }) => {
     if (path === "/v1/spend") refusals = 3;
@@ -81,7 +81,7 @@ const ON_A_SMALL_DISK = [
 ];
 const canMount = Bun.which("unshare") && Bun.spawnSync([...ON_A_SMALL_DISK, "true"]).success;
 
-test.if(canMount).each([
+test.concurrent.if(canMount).each([
   ["loses the work", "echo done > made; sleep 2; rm filler made", "undetermined"],
   ["does no harm", "sleep 2; rm filler; echo done > made", "pass"],
 ])("a temp disk that is full for a while and %s", async (_, then, status) => {
@@ -96,28 +96,31 @@ test.if(canMount).each([
   if (status !== "pass") expect(row.reason).toContain("disk was full");
 });
 
-test.if(canMount)("a results disk that cannot hold the work stops the run with exit 3", async () => {
-  const cwd = folder({ "c.json": JSON.stringify({ name: "c", attempts: 2, tasks: [task("one")] }) });
-  const agent = "cmd:head -c 9000000 /dev/urandom > made";
-  const args = withRights([
-    "run",
-    "--corpus",
-    "c.json",
-    "--agent",
-    agent,
-    "--jobs",
-    "1",
-    "--out",
-    `${small}/out`,
-  ]);
-  const env = { PATH: process.env.PATH, HOME: folder() };
-  const child = Bun.spawn([...ON_A_SMALL_DISK, BINARY, ...args], {
-    cwd,
-    env,
-    stdout: "ignore",
-    stderr: "pipe",
-  });
-  const stderr = await child.stderr.text();
-  expect([await child.exited, stderr.match(/^\[\d\/2\]/gm)]).toEqual([3, ["[1/2]"]]);
-  expect(stderr).toMatch(/could not be stored.*the disk is full/);
-});
+test.concurrent.if(canMount)(
+  "a results disk that cannot hold the work stops the run with exit 3",
+  async () => {
+    const cwd = folder({ "c.json": JSON.stringify({ name: "c", attempts: 2, tasks: [task("one")] }) });
+    const agent = "cmd:head -c 9000000 /dev/urandom > made";
+    const args = withRights([
+      "run",
+      "--corpus",
+      "c.json",
+      "--agent",
+      agent,
+      "--jobs",
+      "1",
+      "--out",
+      `${small}/out`,
+    ]);
+    const env = { PATH: process.env.PATH, HOME: folder() };
+    const child = Bun.spawn([...ON_A_SMALL_DISK, BINARY, ...args], {
+      cwd,
+      env,
+      stdout: "ignore",
+      stderr: "pipe",
+    });
+    const stderr = await child.stderr.text();
+    expect([await child.exited, stderr.match(/^\[\d\/2\]/gm)]).toEqual([3, ["[1/2]"]]);
+    expect(stderr).toMatch(/could not be stored.*the disk is full/);
+  },
+);

@@ -25,7 +25,7 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, macos-15]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
         with:
@@ -37,3 +37,5 @@ jobs:
       # The tests of confinement skip where it does not work, which must not pass for success here.
       - run: dist/pdesk doctor browser bubblewrap
       - run: make test
+      - if: runner.os == 'Linux'
+        run: make test-stacks

@@ -3,7 +3,8 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch, parsePatch } from "diff";
 import { inLanes } from "./lanes.ts";
-import { folder, PROJECT, pdesk } from "./pdesk.ts";
+import { install } from "./parts-desk.ts";
+import { folder, PROJECT, pdesk, serve } from "./pdesk.ts";
 
 export const BROKEN = join(PROJECT, "eval-data/parts-desk/broken");
 /** It includes the wait for a turn, behind every other check of the file. */
@@ -63,3 +64,14 @@ export const grades = (name, app, verdicts, words: string | string[] = [], args 
     },
     CHECK_MS,
   );
+
+/** A stopped trial whose builder left a key, and jobs with every kind of damage, ordered and not. */
+export async function usedTrial() {
+  await using sandbox = await serve(["--docs-mode", "html"]);
+  const builder = await install(sandbox.url);
+  for (const digit of "0123456789") {
+    const job = await builder.openJob({ vehicle: { vin: `JTNK4RBE0K300001${digit}` } });
+    if (digit % 3 === 0) await builder.order(job);
+  }
+  return { log: sandbox.log, key: builder.key };
+}

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { folder } from "./pdesk.ts";
+import { folder, pdesk } from "./pdesk.ts";
 
 /** A value that no rule would take for a key by its looks, with characters that a URL and JSON spell otherwise. */
 export const madeUp = (label) => `${label}.7f/3a+9q~${label.length}z`;
@@ -102,4 +103,26 @@ export function shelf(changes = {}, files = {}) {
       ),
     );
   return { path, accounts, secrets };
+}
+
+export const PASTE = `echo '{"key":"'$SHELF_KEY'","pin":"'$SHELF_PIN'"}' > keys.json\n`;
+export const agentOf = (script, before = "") =>
+  `cmd:${before}sh ${join(folder({ "agent.sh": script }), "agent.sh")}`;
+export const textOf = (...path) => readFileSync(join(...path), "utf8");
+
+/** Runs a scenario, and then every command that shows its results. The pages go beside the results. */
+export async function runAndShow(scenario, flags, env) {
+  const cwd = folder();
+  const options = { cwd, env: { HOME: folder(), ...env } };
+  const ran = await pdesk(["run", scenario, ...flags, "--out", "out"], options);
+  const log = "out/trials/html-1.log";
+  // What pdesk stored must be safe to a later command that knows none of the secrets.
+  const shown = [];
+  for (const args of [
+    ["report", "out", "--json", "--html", "report.html"],
+    ["report", "out"],
+    ["score", log, "--json", "--html", "score.html"],
+  ])
+    shown.push(await pdesk(args, { cwd, env: { HOME: options.env.HOME } }));
+  return { cwd, ran, outputs: [ran, ...shown], options, trial: join(cwd, "out/trials/html-1.trial") };
 }

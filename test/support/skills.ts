@@ -1,3 +1,5 @@
+import { folder, pdesk } from "./pdesk.ts";
+
 export const SKILL = `---
 name: shop-orders
 description: How to list and cancel the shop's orders.
@@ -37,3 +39,23 @@ export const INSTALLING = [
   { name: "skill", skills: ["docs/skills/orders"] },
   { name: "guide", instructions: "docs/house-rules.md" },
 ];
+
+export const MADE = { Works: [{ run: "test -e made", exit: 0 }] };
+export const runArms = (scenario, agent, flags, cwd = folder()) =>
+  pdesk(["run", scenario, ...agent.flag, "--out", "out", "--jobs", "2", ...flags], { cwd });
+
+/** The lines of a script that print a transcript of Claude Code's, with these calls. */
+export function transcript(calls, said = "Done.") {
+  const session_id = crypto.randomUUID();
+  const row = (type, content) => ({ type, session_id, message: { id: crypto.randomUUID(), content } });
+  const rows = [
+    { type: "system", subtype: "init", session_id },
+    ...calls.flatMap(([name, input, content], at) => [
+      row("assistant", [{ type: "tool_use", id: `t${at}`, name, input }]),
+      row("user", [{ type: "tool_result", tool_use_id: `t${at}`, content }]),
+    ]),
+    row("assistant", [{ type: "text", text: said }]),
+    { type: "result", subtype: "success", is_error: false, session_id, result: said },
+  ];
+  return `\necho\ncat <<'END'\n${rows.map((each) => JSON.stringify(each)).join("\n")}\nEND\n`;
+}

@@ -1,4 +1,6 @@
-import { folder } from "./pdesk.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { folder, pdesk } from "./pdesk.ts";
 
 const API = `
 const parcels = [{ to: "Oslo", weight_grams: 900 }, { to: "Lima", weight_grams: 200 }];
@@ -99,3 +101,9 @@ export function postSuite(changes = {}, files = {}, { sdk = false } = {}) {
 
 /** A line of an agent's script that writes a file. */
 export const writing = (path, text) => `echo ${Buffer.from(text).toString("base64")} | base64 -d > ${path}\n`;
+
+export const runSuite = (cwd, agent, ...more) => pdesk(["run", "post", ...agent.flag, ...more], { cwd });
+export const solving = ({ prompt }) =>
+  prompt.includes("sort.js") ? writing("sort.js", SORTED) : writing("count.js", COUNT);
+export const submitted = (cwd, { trial }, path, number = 1) =>
+  readFileSync(join(cwd, "out", trial, `submissions/${number}`, path), "utf8");

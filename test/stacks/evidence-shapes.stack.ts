@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { folder, pdesk } from "./support/pdesk.ts";
-import { asAccount, shopApi, shopApp, shopScenario, variable } from "./support/shop.ts";
+import { folder, pdesk } from "../support/pdesk.ts";
+import { asAccount, shopApi, shopApp, shopScenario, variable } from "../support/shop.ts";
 
 const stocked = (as, name) => ({
   as,

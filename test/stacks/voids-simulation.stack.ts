@@ -1,12 +1,12 @@
 import { beforeAll, expect, test } from "bun:test";
-import { slotsOf } from "../src/run/plan.ts";
-import { runSlots } from "../src/run/scheduler.ts";
-import { addAttempt, emptyTally, keyOf } from "../src/run/tally.ts";
-import { comparisonOf } from "../src/score/experiment/comparison.ts";
-import { judge } from "../src/score/experiment/judge.ts";
-import { matchupOf, sideOf } from "../src/score/experiment/matchup.ts";
-import { seededRandom } from "../src/score/statistics/random.ts";
-import { PLAINLY_WRONG, PROVOKING, RIGHT_WORK, runDepot } from "./support/mishaps.ts";
+import { slotsOf } from "../../src/run/plan.ts";
+import { runSlots } from "../../src/run/scheduler.ts";
+import { addAttempt, emptyTally, keyOf } from "../../src/run/tally.ts";
+import { comparisonOf } from "../../src/score/experiment/comparison.ts";
+import { judge } from "../../src/score/experiment/judge.ts";
+import { matchupOf, sideOf } from "../../src/score/experiment/matchup.ts";
+import { seededRandom } from "../../src/score/statistics/random.ts";
+import { PLAINLY_WRONG, PROVOKING, RIGHT_WORK, runDepot } from "../support/mishaps.ts";
 
 const EXPERIMENTS = 1000;
 const WORK = { ...RIGHT_WORK, "is wrong": PLAINLY_WRONG, ...PROVOKING };
