@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { COMMANDS } from "../src/cli/catalogue.ts";
+import { TERMS } from "../src/show/html/terms.tsx";
 import { BINARY, folder, PROJECT, withRights } from "./support/pdesk.ts";
 import { blocksOf, commandsOf, EXAMPLE, README } from "./support/readme.ts";
 
@@ -52,4 +53,9 @@ test("every command and flag that the README and the guides name exists", async 
     });
   });
   expect(unknown).toEqual([]);
+});
+
+test("the glossary explains each of the report's terms in the report's words", () => {
+  const glossary = readFileSync(join(PROJECT, "docs/glossary.md"), "utf8").replace(/\]\([^)]*\)/g, "]");
+  expect(TERMS.filter(([name, , meaning]) => !glossary.includes(`| [${name}] | ${meaning}`))).toEqual([]);
 });

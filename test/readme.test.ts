@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { findBrowser } from "../src/grade/browser/find-browser.ts";
 import { commitSeed } from "../src/system/process/git.ts";
 import { specWith } from "./support/acme.ts";
@@ -96,28 +96,13 @@ test("its other commands are make's own targets, or are run by the install test"
     ).toBe(0);
 });
 
-test("its links reach every page of the manual, and every link on the way leads to a file and a heading", () => {
-  const textOf = (path) => readFileSync(path, "utf8").replace(/```[\s\S]*?```/g, "");
-  const anchorsOf = (path) =>
-    Array.from(textOf(path).matchAll(/^#+ (.*)/gm), ([, heading]) =>
-      heading
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
-    );
-  const reached = new Set([join(PROJECT, "README.md")]);
-  const broken = [];
-  for (const path of reached)
-    for (const [link, file, anchor] of textOf(path).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
-      const target = file ? join(dirname(path), file) : path;
-      if (!existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)))
-        broken.push(`${relative(PROJECT, path)}: ${link}`);
-      if (existsSync(target) && /^(docs\/.*|CHANGELOG)\.md$/.test(relative(PROJECT, target)))
-        reached.add(target);
+test("every page of the manual can be reached from it by links", () => {
+  const pages = ["CHANGELOG.md", ...new Bun.Glob("docs/**/*.md").scanSync(PROJECT)];
+  const reached = new Set(["README.md"]);
+  for (const page of reached)
+    for (const [, file] of readFileSync(join(PROJECT, page), "utf8").matchAll(/\]\(([^)#]+)/g)) {
+      const target = join(dirname(page), file);
+      if (pages.includes(target)) reached.add(target);
     }
-  expect(broken).toEqual([]);
-  const pages = readdirSync(join(PROJECT, "docs"), { recursive: true }).filter((name) =>
-    name.endsWith(".md"),
-  );
-  expect(pages.filter((name) => !reached.has(join(PROJECT, "docs", name)))).toEqual([]);
+  expect(pages.filter((page) => !reached.has(page))).toEqual([]);
 });

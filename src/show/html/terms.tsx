@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 
-/** Each term, how it is spelled in a page's markup, and what it means. */
-const TERMS: [name: string, spelling: RegExp, meaning: string][] = [
+/** Each term, how it is spelled in a page's markup, and what it means. docs/glossary.md says the same. */
+export const TERMS: [name: string, spelling: RegExp, meaning: string][] = [
   [
     "Arm",
     /arms?\b/,
