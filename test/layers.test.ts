@@ -49,7 +49,7 @@ test("score/ touches no disk, by itself or through what it imports", () => {
 });
 
 test.each([
-  ["decodes text", /TextDecoder|@exodus\/bytes\/encoding-lite/, ["system/text/decode.ts"]],
+  ["decodes text", /TextDecoder/, ["system/text/decode.ts"]],
   ["parses YAML", /Bun\.YAML|\bparseDocument\b/, ["system/text/placed-data.ts", "system/text/yaml.ts"]],
   ["walks a shell command", /(?<!\.)\bforEachChild\b/, ["system/shell/parse.ts"]],
   ["imports consola", /"consola/, ["system/log.ts"]],

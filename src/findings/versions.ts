@@ -40,7 +40,7 @@ export function versionsServed(
       const version: PageVersion = {
         ...{ source, version: [digest, ...unlinkedFrom].join(), sent: reading.wasSent(path) },
         lacks: facts.flatMap((fact) => (fact.surfaces?.length === 0 ? { code: "lacks_fact", fact } : [])),
-        lost: reading.standing({ path, source, facts: distinct }, THE_END).lost,
+        lost: reading.lost({ path, source, facts: distinct }, THE_END),
         texts: read.filter(({ pages }) => pages.includes(path)),
       };
       return [path, version];

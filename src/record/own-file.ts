@@ -1,10 +1,10 @@
-import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { isInside } from "../system/disk-paths.ts";
 import { orElse } from "../system/or-else.ts";
 
 /** Whether a path is an ordinary file of this folder, and neither `..` nor a link takes it out. */
 export function isOwnFile(folder: string, path: string): boolean {
-  return orElse(() => isInside(realpathSync(folder), realpathSync(path)) && statSync(path).isFile(), false);
+  return existsSync(path) && orElse(() => isInside(realpathSync(folder), realpathSync(path)) && statSync(path).isFile(), false);
 }
 
 /** Up to `most` bytes of such a file, with its whole size. Whatever may be published is read in this way. */

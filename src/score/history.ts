@@ -103,7 +103,8 @@ function shapeOf(logged: unknown): CallShape | undefined {
 
 /** One name for a page, however it was asked for: `/guide/`, `/guide.md` and `/guide/index.html` are one. */
 export function pageKey(path: string): string {
-  const encoded = URL.parse(`http://page/${path.replace(/^\/+/, "")}`)?.pathname ?? path;
+  const isPlain = /^(\/[\w-][\w.-]*)+$/.test(path);
+  const encoded = isPlain ? path : (URL.parse(`http://page/${path.replace(/^\/+/, "")}`)?.pathname ?? path);
   return encoded.toLowerCase().replace(/(\/index)?(\.mdx?|\.html?)?\/?$/, "");
 }
 

@@ -32,6 +32,8 @@ export interface PageStanding {
 /** What the agent had of the docs at any point of its run. */
 export interface DocsReading {
   standing(carrier: Carrier, point: FailurePoint): PageStanding;
+  /** That part of its standing alone, which seldom needs a search of the transcript. */
+  lost(carrier: Carrier, point: FailurePoint): LostFact[];
   wasSent(path: string): boolean;
   /** The pages sent last before a place in the history, the latest first. */
   justBefore(moment: number): string[];
@@ -79,6 +81,20 @@ export function readingOf(
       };
     });
 
+  const viewsOf = (readers: readonly number[], point: FailurePoint): AgentStep["shown"][] =>
+    readers.flatMap((index) => (index < point.step ? (steps[index]?.shown ?? []) : []));
+
+  function lost({ path, facts }: Omit<Carrier, "source">, point: FailurePoint): LostFact[] {
+    const { sent, readers } = recordOf(pageKey(path));
+    const to = lossOf(viewsOf(readers, point));
+    if (!to) return [];
+    // A fact that was not in the form that was sent is no loss of a summary's.
+    const formats = new Set(sent.filter(({ index }) => index < point.moment).map(({ format }) => format));
+    return facts
+      .filter(({ text, surfaces }) => surfaces?.some((each) => formats.has(each)) && !(firstShown(text) < point.step))
+      .map(({ text }) => ({ fact: text, to }));
+  }
+
   function standing({ path, facts }: Carrier, point: FailurePoint): PageStanding {
     const { sent, deadEnd, excerpt, readers } = recordOf(pageKey(path));
     const before = (fetch: Fetch | undefined): fetch is Fetch =>
@@ -95,13 +111,8 @@ export function readingOf(
 
     if (before(sent[0])) {
       if (informed) return as("read", { code: "facts_seen" });
-      const views = readers.flatMap((index) => (index < point.step ? (steps[index]?.shown ?? []) : []));
-      // A fact that was not in the form that was sent is no loss of a summary's.
-      const formats = new Set(sent.filter(before).map(({ format }) => format));
-      const gone = unseen.filter(({ surfaces }) => surfaces?.some((surface) => formats.has(surface)));
-      const to = lossOf(views);
-      const lost = to ? gone.map(({ text }) => ({ fact: text, to })) : [];
-      return { ...standingOfSent(views, unseen[0]?.text), lost };
+      const views = viewsOf(readers, point);
+      return { ...standingOfSent(views, unseen[0]?.text), lost: lost({ path, facts }, point) };
     }
     if (before(excerpt)) return as(informed ? "read" : "cut_short", { code: "excerpt" });
     const openApi = before(spec) ? spec.path : undefined;
@@ -122,7 +133,7 @@ export function readingOf(
   const sentKeys = new Set(shown.flatMap(({ pages }) => pages));
   const wasSent = (path: string): boolean => sentKeys.has("all") || sentKeys.has(pageKey(path));
 
-  return { standing, wasSent, justBefore };
+  return { standing, lost, wasSent, justBefore };
 }
 
 /** Gives the place of the first step that showed a fact to the model, or NaN. It reads no further than it must. */
