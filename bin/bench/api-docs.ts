@@ -157,8 +157,8 @@ export async function writeApiDocs(folder: string, size: SiteSize): Promise<numb
   return bytes;
 }
 
-export function requirePlantedFaults({ findings }: AuditResult, { pages }: SiteSize): void {
-  const planted = (pages / FAULTY) * FAULTS;
+export function requirePlantedFaults({ findings }: AuditResult, { pages }: SiteSize, others = 0): void {
+  const planted = (pages / FAULTY) * FAULTS + others;
   if (findings.length !== planted)
     throw new Error(`${findings.length} findings, and ${planted} were planted`);
 }

@@ -15,6 +15,7 @@ outcomes:
   - { title: Creates one, pages: [part-1/page-1.mdx], facts: [Create one] }
   - { title: Archives one, pages: [part-2/page-2.mdx], facts: [Archive one] }
 `;
+const MISSING_FACTS = 1;
 
 export async function writeLargeScenario(folder: string): Promise<void> {
   await writeApiDocs(join(folder, "docs"), SIZE);
@@ -35,7 +36,7 @@ export const benchTrace: Bench = async (cwd) => {
     baseline: old ? await measureCommand([old, "trace", "."], cwd, checkTrace) : [],
     trace: await measureCommand([BINARY, "trace", "."], cwd, checkTrace),
     audit: await measureCommand<AuditResult>([BINARY, "audit", "."], cwd, (result) =>
-      requirePlantedFaults(result, SIZE),
+      requirePlantedFaults(result, SIZE, MISSING_FACTS),
     ),
   }));
   const baseline = rounds.flatMap((round) => round.baseline);

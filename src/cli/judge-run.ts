@@ -9,12 +9,8 @@ import type { JudgedRun } from "../score/experiment/run.ts";
 import { attemptWarnings } from "../score/experiment/warnings.ts";
 import { codeOf, PdeskError } from "../system/error.ts";
 
-const MANY_ROWS = 50;
-
 /** For `report` and `compare`. It reads one trial at a time and keeps only its score, so that a large run fits in memory. */
 export async function judgeRun({ rows, warnings, ...header }: RecordedRun): Promise<JudgedRun> {
-  // The binary is built to optimise late, and here the same code runs for every trial.
-  if (rows.length > MANY_ROWS) Bun.unsafe.setJITPolicy(1);
   const attempts: Judged[] = [];
   for (const recorded of rows) {
     const { attempt: row, arm, folder, harborReason, transcripts } = recorded;
