@@ -70,6 +70,6 @@ export function againstBaseline(command: string, runs: readonly Usage[], baselin
     median(runs.map((run) => run[key])) / median(baseline.map((run) => run[key]));
   return {
     ...{ what, target, met: ratio("seconds") <= TARGET },
-    value: `${ratio("seconds").toFixed(2)} of ${usageFigure(what, baseline).value}`,
+    value: `${ratio("seconds").toFixed(2)}, and ${ratio("processorSeconds").toFixed(2)} in processor time, of ${usageFigure(what, baseline).value}`,
   };
 }

@@ -4,7 +4,10 @@ import { orElse } from "../system/or-else.ts";
 
 /** Whether a path is an ordinary file of this folder, and neither `..` nor a link takes it out. */
 export function isOwnFile(folder: string, path: string): boolean {
-  return existsSync(path) && orElse(() => isInside(realpathSync(folder), realpathSync(path)) && statSync(path).isFile(), false);
+  return (
+    existsSync(path) &&
+    orElse(() => isInside(realpathSync(folder), realpathSync(path)) && statSync(path).isFile(), false)
+  );
 }
 
 /** Up to `most` bytes of such a file, with its whole size. Whatever may be published is read in this way. */

@@ -91,7 +91,10 @@ export function readingOf(
     // A fact that was not in the form that was sent is no loss of a summary's.
     const formats = new Set(sent.filter(({ index }) => index < point.moment).map(({ format }) => format));
     return facts
-      .filter(({ text, surfaces }) => surfaces?.some((each) => formats.has(each)) && !(firstShown(text) < point.step))
+      .filter(
+        ({ text, surfaces }) =>
+          surfaces?.some((each) => formats.has(each)) && !(firstShown(text) < point.step),
+      )
       .map(({ text }) => ({ fact: text, to }));
   }
 
