@@ -207,11 +207,7 @@ async function planArms(
     sources: [
       ...new Set([scenario, ...resolved.map((arm) => arm.scenario)].flatMap(({ sources }) => sources)),
     ],
-    warnings: [
-      ...sameArmWarnings(arms, brief ?? ""),
-      ...traceWarnings(scenario, resolved, only),
-      ...resolved.flatMap(withheldPageWarnings),
-    ],
+    warnings: [...sameArmWarnings(arms, brief ?? ""), ...traceWarnings(scenario, resolved, only)],
   };
 }
 
@@ -246,10 +242,4 @@ function traceWarnings(
       ? { code: "trace_fails", arm: scenario.corpus === base.corpus ? undefined : arm?.name, problems }
       : [];
   });
-}
-
-function withheldPageWarnings({ name, mode, scenario: { withheld, corpus } }: ScenarioArm): RunWarning[] {
-  return withheld && !corpus.rendered && mode.surfaces.has("html")
-    ? [{ code: "withheld_page_in_site", arm: name }]
-    : [];
 }

@@ -10,7 +10,6 @@ export type RunWarning =
   | { code: "same_arms"; arm: string; control: string }
   /** `arm` is absent for the scenario's own docs. `problems` are those that `pdesk trace` gives. */
   | { code: "trace_fails"; arm?: string; problems: string[] }
-  | { code: "withheld_page_in_site"; arm: string }
   | { code: "arms_split"; rounds: number; shards: number }
   | { code: "one_at_a_time"; because: keyof typeof ONE_AT_A_TIME }
   | { code: "ports_shared" | "webhooks_undelivered" }
@@ -40,8 +39,6 @@ export function runWarningText(warning: RunWarning): string {
       return `The arm ${warning.arm} differs from ${warning.control} in nothing, so any difference between them is chance.`;
     case "trace_fails":
       return `The docs${warning.arm === undefined ? "" : ` of ${warning.arm}`} fail \`pdesk trace\`, and what fails for that reason is not the agent's fault: ${warning.problems.slice(0, 3).join("; ")}.`;
-    case "withheld_page_in_site":
-      return `${warning.arm} withholds a page of a built site, whose scripts or search index may still hold its text.`;
     case "arms_split":
       return `With ${count(warning.rounds, "round")} for ${warning.shards} shards, the arms run on different machines, and a difference between the machines counts as the arms' doing. Raise --k, or use fewer shards.`;
     case "one_at_a_time":

@@ -9,7 +9,11 @@ import { taskOf } from "../../serve/scenario/tasks.ts";
 import { usageError } from "../../system/error.ts";
 import { isLoopbackHost } from "../../system/http/hosts.ts";
 import { type Enclosure, UNCONFINED } from "../../system/process/confinement.ts";
-import { type ConfinementChoice, confinementIfPossible } from "../../system/process/find-confinement.ts";
+import {
+  type ConfinementChoice,
+  confinementIfPossible,
+  requireConfinement,
+} from "../../system/process/find-confinement.ts";
 import { scratchFolder } from "../../system/process/scratch-folder.ts";
 import { rememberKeyFiles } from "../../system/secrets/sources.ts";
 import { type BuiltApp, buildApp } from "../app/app.ts";
@@ -54,9 +58,9 @@ export async function openBench(
   await using parts = new AsyncDisposableStack();
   const trial = parts.use(holdTrial(subject.log));
   const source = ownsPort && sourceOf(subject, trial.folder);
-  const confinement = source
-    ? await confinementIfPossible([configFolder(), trial.folder], options)
-    : UNCONFINED;
+  // A stored app may be from a stranger's results, and one click starts it.
+  const confine = subject.app === undefined ? requireConfinement : confinementIfPossible;
+  const confinement = source ? await confine([configFolder(), trial.folder], options, "The app") : UNCONFINED;
   const enclosure = parts.use(await confinement.enclose());
   const scenario = await loadScenario(subject.scenario, { builtins });
   const open =

@@ -33,12 +33,13 @@ export async function findConfinement(
 export function requireConfinement(
   hidden: readonly string[],
   choice: ConfinementChoice,
+  what = "The agent",
 ): Promise<Confinement> {
   return findConfinement(hidden, choice).catch((error: unknown) => {
     if (!(error instanceof PdeskError) || error.code === "unsupported_system") throw error;
     throw environmentError(
       error.code,
-      `The agent cannot be closed off from your files and network. ${error.message}`,
+      `${what} cannot be closed off from your files and network. ${error.message}`,
       `${error.remedy} On a machine that you can throw away, --unconfined runs it with your own rights.`,
     );
   });
