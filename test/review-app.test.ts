@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { barePath, programs } from "./support/agents.ts";
 import { CLIENT, install, post } from "./support/parts-desk.ts";
-import { CONFINES, folder, pdesk, serve, until } from "./support/pdesk.ts";
+import { CONFINES, folder, pdesk, serve, start, until } from "./support/pdesk.ts";
 import { LOG, review, reviewSetting } from "./support/review.ts";
 import { localServer, SECRET, signed } from "./support/webhooks.ts";
 
@@ -137,6 +138,13 @@ test("a click starts the app that a trial holds against the user's own API, and 
   await saysWhy(/holds no app.*--app FOLDER/);
   await pdesk(["check", "elsewhere", "app", "--trial", LOG], { cwd });
   rmSync(join(cwd, "app"), { recursive: true });
+  if (CONFINES) {
+    const env = { PATH: barePath(programs({ bwrap: "#!/bin/sh\nexit 1\n" })) };
+    await using exposed = await start(["review", LOG, "--port", "0", "--json"], { cwd, env });
+    const refusing = await open(exposed.lines()[0].url);
+    await refusing.getByRole("button", { name: "Start the app" }).click();
+    await refusing.getByText(/The app cannot be closed off.*--unconfined/).waitFor();
+  }
 
   await using running = await review(cwd, LOG);
   const page = await open(running.url);
