@@ -167,7 +167,7 @@ test("a click starts the app that a trial holds against the user's own API, and 
 
   await fetch(`${url}end`).catch(() => undefined);
   await page.getByText("The app has ended by itself.").waitFor();
-  await page.getByText("Out of luck.").waitFor();
+  await page.getByText(/node server.js\s+Out of luck/).waitFor();
   expect(await shownAfter("keeping what it wrote")).toStartWith("++ ");
   expect(await shownAfter("Start a new copy")).toStartWith("+ ");
   await page.getByRole("button", { name: "Stop the app" }).click();
