@@ -128,6 +128,7 @@ test.each([
     "<html><style>p{}</style><pre>Cannot POST /users/alice/orders &amp; so on</pre>",
     "Cannot POST /users/…/orders & so on",
   ],
+  ["<p>Nothing matches zo&euml;</p>", "Nothing matches …"],
   ['{"message": "cut', undefined],
   [{}, undefined],
   ["word ".repeat(100_000), `${"word ".repeat(60)}…`],

@@ -1,3 +1,4 @@
+import { decodeHTML } from "entities/decode";
 import { isObject } from "../../../system/json.ts";
 import { maskKeys } from "../../../system/secrets/mask.ts";
 import { oneLine, shortened } from "../../../system/text/short-text.ts";
@@ -51,11 +52,7 @@ function pageText(body: string): string {
   // JSON that was cut off may hold anything, and bytes that are no text say nothing.
   if (/^\s*[{[]|[\0\uFFFD]/.test(body.slice(0, LONGEST_MASKED))) return "";
   if (!/^\s*</.test(body)) return body;
-  const entities: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
-  return body
-    .replace(/<(script|style)\b[\s\S]*?(<\/\1>|$)|<[^<>]*>/gi, " ")
-    .replace(/&#(x[\da-f]{1,4}|\d{1,4});/gi, (_, code: string) => String.fromCharCode(Number(`0${code}`)))
-    .replace(/&\w{2,8};/g, (entity) => entities[entity] ?? " ");
+  return decodeHTML(body.replace(/<(script|style)\b[\s\S]*?(<\/\1>|$)|<[^<>]*>/gi, " "));
 }
 
 /** Only the keys that explain an error or name a field are read. The others may hold a whole record. */
