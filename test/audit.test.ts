@@ -69,7 +69,7 @@ test.concurrent.each([
   ["either a scenario or --docs", []],
   ["either a scenario or --docs", ["parts-desk", "--docs", "."]],
   ["go with --docs", ["parts-desk", "--openapi", "a.yaml"]],
-  ["Choose one of", ["parts-desk", "--json", "--sarif"]],
+  ["More than one output format", ["parts-desk", "--json", "--sarif"]],
   ["is not a folder or a URL", ["--docs", "absent"]],
   ["--docs-url is not a URL", ["--docs", "site", "--docs-url", "acme.test"]],
   ["absent.yaml: no such file", ["--docs", "site", "--openapi", "absent.yaml"]],

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { parseBudget } from "../src/cli/run-flags.ts";
+import { parseBudget } from "../src/cli/flag-values.ts";
 import { run } from "./support/agents.ts";
 import { folder, pdesk } from "./support/pdesk.ts";
 import { spending } from "./support/puppet.ts";

@@ -88,6 +88,10 @@ test("--refresh copies the site again, and a failed one keeps the old copy", asy
   await using real = site(routes);
   const { cwd, serve } = await initialised({}, ["--docs", real.origin]);
   routes["/"] = page("<h1>Second</h1>");
+  expectRefusal(
+    await pdesk(["init", "api", "--refresh", "--llms", "x"], { cwd }),
+    "does not go with --refresh",
+  );
   expect((await pdesk(["init", "api", "--refresh"], { cwd })).code).toBe(0);
   routes["/"] = () => new Response("No", { status: 500 });
   expectRefusal(await pdesk(["init", "api", "--refresh"], { cwd }), "answered 500");

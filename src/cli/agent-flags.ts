@@ -3,7 +3,7 @@ import { agentLabels } from "../run/agents/labels.ts";
 import type { AgentSettings, RunRequest } from "../run/plan.ts";
 import { usageError } from "../system/error.ts";
 import { textFlag } from "./command.ts";
-import { parseVariable, splitLabel } from "./run-flags.ts";
+import { parseVariable, splitLabel } from "./flag-values.ts";
 
 const PRICE_NAMES = new Map<string, keyof Prices>([
   ["input", "input"],

@@ -20,8 +20,9 @@ import { once } from "../system/once.ts";
 import { scratchFolder } from "../system/process/scratch-folder.ts";
 import { nameList } from "../system/text/name-list.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
+import { parseSend } from "./flag-values.ts";
 import { hostInLlms, requireUrl, surveyDocs } from "./init/survey.ts";
-import { print, printJson } from "./output.ts";
+import { formatOf, print, printJson } from "./output.ts";
 
 const misuse = misuseOf("audit");
 
@@ -62,11 +63,10 @@ export default command({
       throw misuse("audit needs either a scenario or --docs.");
     if (docs === undefined && (openapi ?? url) !== undefined)
       throw misuse("--openapi and --docs-url go with --docs. A scenario names its own.");
-    if ([args.json, args.markdown, args.sarif].filter(Boolean).length > 1)
-      throw misuse("Choose one of --json, --markdown and --sarif.");
-    const [sendsAny, sendsNone] = [all("send").length > 0, all("no-send").length > 0];
-    if (sendsAny && sendsNone) throw misuse("--send and --no-send do not go together.");
-    if (sendsAny && docs !== undefined) throw misuse("--send needs a scenario that names a test server.");
+    const format = formatOf(args, ["json", "markdown", "sarif"]);
+    const send = parseSend(all, misuse);
+    if (send === "any" && docs !== undefined)
+      throw misuse("--send needs a scenario that names a test server.");
 
     // The binary is built to optimise late, and here the same code runs for every page.
     Bun.unsafe.setJITPolicy(1);
@@ -75,13 +75,12 @@ export default command({
     const scenario = await (docs === undefined
       ? loadScenario(name ?? "", options)
       : loadDocs({ docs, openapi, url }, options));
-    const send = sendsAny ? "any" : sendsNone ? "none" : "own";
     const result = auditResult(await auditDocs(scenario, { send, sdks: all("sdk") }));
 
-    if (args.json) printJson(result);
-    else if (args.sarif)
+    if (format === "json") printJson(result);
+    else if (format === "sarif")
       printJson(auditAsSarif(result, pathsInRepository(scenario.docs.folder ?? scenario.source.folder)));
-    else print(args.markdown ? auditAsMarkdown(result) : auditForTerminal(result));
+    else print(format === "markdown" ? auditAsMarkdown(result) : auditForTerminal(result));
     return result.findings.some(({ status }) => status === "confirmed") ? EXIT.failed : EXIT.done;
   },
 });

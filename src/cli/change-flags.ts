@@ -5,9 +5,8 @@ import type { ChangeRequest } from "../run/change/gate.ts";
 import { AGENT_FLAGS, parseAgentFlags, parseDebrief } from "./agent-flags.ts";
 import { misuseOf, textFlag } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
+import { parseBudget, parseCount, parseMilliseconds, parseSend } from "./flag-values.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { parseBudget, parseCount } from "./run-flags.ts";
-import { parseMilliseconds } from "./seconds.ts";
 
 const FOR_AN_AGENT = {
   model: textFlag("name", "The agent's model"),
@@ -40,15 +39,14 @@ export function parseChangeFlags(
   );
   if (stray && agents.length === 0) throw misuse(`--${stray} needs --agent.`);
   if (args.json && args.markdown) throw misuse("Choose one of --json and --markdown.");
-  const [sendsAny, sendsNone] = [all("send").length > 0, all("no-send").length > 0];
-  if (sendsAny && sendsNone) throw misuse("--send and --no-send do not go together.");
+  const send = parseSend(all, misuse);
   // The binary is built to optimise late, and here the same code runs for every page.
   Bun.unsafe.setJITPolicy(1);
   return {
     scenario: args.scenario,
     arm: args.arm,
     results: all("results"),
-    send: sendsAny ? "any" : sendsNone ? "none" : "own",
+    send,
     run: {
       ...parseConfinement(all("allow"), args.unconfined),
       ...parseAgentFlags(agents, all),
@@ -56,7 +54,7 @@ export function parseChangeFlags(
       ...{ agents, builtins: BUILTINS, repairs: 0, command: [name, args.scenario] },
       jobs: parseCount("jobs", args.jobs, 1, 256),
       budget: parseBudget(args.budget),
-      timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
+      timeoutMs: parseMilliseconds(args.timeout),
       signal: watchForInterrupt().signal,
       now: Date.now,
     },

@@ -15,13 +15,11 @@ import { refuseResubmission } from "../studies/discovery/record.ts";
 import { EXIT, type ExitCode, usageError } from "../system/error.ts";
 import { warn } from "../system/log.ts";
 import { confinementIfPossible } from "../system/process/find-confinement.ts";
-import { command, misuseOf } from "./command.ts";
+import { command, misuseOf, textFlag } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { parsePort, parseSeconds } from "./flag-values.ts";
+import { unlessStopped, watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
-import { parsePort } from "./port.ts";
-import { parseSeconds } from "./seconds.ts";
-import { unlessStopped } from "./stopped.ts";
 
 const NO_GRADER_REMEDY =
   "Give its outcomes `evidence` in scenario.yaml, or judge the trial with `pdesk review LOG`.";
@@ -41,37 +39,17 @@ export default command({
       description:
         "The app's folder, which is only read. With none, each reference must pass, and each starter and wrong app fail",
     },
-    task: {
-      type: "string",
-      valueHint: "id",
-      description: "Which task of a suite. Default: the trial's, or with no app, all",
-    },
-    trial: {
-      type: "string",
-      valueHint: "log",
-      description: "The trial that the app was built in; the result goes into it",
-    },
-    start: {
-      type: "string",
-      valueHint: "command",
-      description: "The shell command that starts the app. Default: found from its files",
-    },
+    task: textFlag("id", "Which task of a suite. Default: the trial's, or with no app, all"),
+    trial: textFlag("log", "The trial that the app was built in; the result goes into it"),
+    start: textFlag("command", "The shell command that starts the app. Default: found from its files"),
     port: { type: "string", description: "The sandbox's port, where there is no --trial" },
     driver: {
       type: "enum",
       options: ["auto", "human"],
       description: "human opens a window for you to click in",
     },
-    out: {
-      type: "string",
-      valueHint: "dir",
-      description: "Where results go without --trial. Default: APP_DIR's name with .checks",
-    },
-    timeout: {
-      type: "string",
-      valueHint: "seconds",
-      description: "The limit for each of install, build, test and start",
-    },
+    out: textFlag("dir", "Where results go without --trial. Default: APP_DIR's name with .checks"),
+    timeout: textFlag("seconds", "The limit for each of install, build, test and start"),
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the result as JSON" },
   },

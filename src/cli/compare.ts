@@ -8,7 +8,7 @@ import { warningTexts } from "../show/experiment/warnings.ts";
 import { refuseDiscovery } from "../studies/discovery/report.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { warn } from "../system/log.ts";
-import { type Command, command } from "./command.ts";
+import { type Command, command, textFlag } from "./command.ts";
 import { judgeRun } from "./judge-run.ts";
 import { formatOf, print, printJson } from "./output.ts";
 import { HTML_FLAG, publishPage } from "./publish-page.ts";
@@ -27,17 +27,9 @@ const compare = command({
       required: false,
       description: "The candidate's folder or attempts file, or the other shards",
     },
-    base: { type: "string", valueHint: "arm", description: "The base's arm; by default the control" },
-    candidate: {
-      type: "string",
-      valueHint: "arm",
-      description: "The candidate's arm; by default the other one",
-    },
-    repeat: {
-      type: "string",
-      valueHint: "path",
-      description: "A repeat run. After two paths it takes two, the base's first",
-    },
+    base: textFlag("arm", "The base's arm; by default the control"),
+    candidate: textFlag("arm", "The candidate's arm; by default the other one"),
+    repeat: textFlag("path", "A repeat run. After two paths it takes two, the base's first"),
     "require-promotion": { type: "boolean", description: "Exit 1 unless the candidate is promoted" },
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },

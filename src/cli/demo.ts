@@ -1,5 +1,5 @@
 import { runDemo } from "../builtin/demo.ts";
-import { scoreForTerminal } from "../show/score-terminal.ts";
+import { scoreForTerminal } from "../show/score-text.ts";
 import { EXIT } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
 import { command } from "./command.ts";

@@ -4,12 +4,10 @@ import { exportToHarbor } from "../run/harbor/export.ts";
 import { exportText } from "../show/export.ts";
 import { EXIT } from "../system/error.ts";
 import { warn } from "../system/log.ts";
-import { command, misuseOf } from "./command.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { command, misuseOf, textFlag } from "./command.ts";
+import { parseCount, parseList, parseMilliseconds } from "./flag-values.ts";
+import { unlessStopped, watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
-import { parseCount, parseList } from "./run-flags.ts";
-import { parseMilliseconds } from "./seconds.ts";
-import { unlessStopped } from "./stopped.ts";
 
 export default command({
   name: "export",
@@ -22,23 +20,17 @@ export default command({
       required: true,
       description: "parts-desk, team-room, or a folder with a scenario.yaml",
     },
-    out: {
-      type: "string",
-      valueHint: "dir",
-      description: "Required: a new or empty folder. It gets a copy of pdesk for the images, about 200 MB",
-    },
-    arms: {
-      type: "string",
-      valueHint: "arms",
-      description: "As for run. Default: the scenario's own, or html,full",
-    },
-    only: { type: "string", valueHint: "ids", description: "Only these tasks of a suite" },
-    timeout: { type: "string", valueHint: "seconds", description: "The agent's time limit. Default: 30m" },
-    env: {
-      type: "string",
-      valueHint: "NAME",
-      description: "A variable that the scenario's commands need. Only its name is written. May be repeated",
-    },
+    out: textFlag(
+      "dir",
+      "Required: a new or empty folder. It gets a copy of pdesk for the images, about 200 MB",
+    ),
+    arms: textFlag("arms", "As for run. Default: the scenario's own, or html,full"),
+    only: textFlag("ids", "Only these tasks of a suite"),
+    timeout: textFlag("seconds", "The agent's time limit. Default: 30m"),
+    env: textFlag(
+      "NAME",
+      "A variable that the scenario's commands need. Only its name is written. May be repeated",
+    ),
     "test-keys": {
       type: "boolean",
       description: "Let the tasks hold keys that open only the test server of api.command",
@@ -49,11 +41,7 @@ export default command({
       valueHint: "name",
       description: "The Debian image with the runtimes that apps may use",
     },
-    binary: {
-      type: "string",
-      valueHint: "file",
-      description: "A Linux pdesk for the images. Default: this one",
-    },
+    binary: textFlag("file", "A Linux pdesk for the images. Default: this one"),
     port: { type: "string", description: "The sandbox's port in the containers. Default: 8787" },
     json: { type: "boolean", description: "Print the tasks as JSON" },
   },
@@ -82,7 +70,7 @@ export default command({
       arms: parseList(all("arms")),
       only: parseList(all("only")),
       port: parseCount("port", args.port, 1024, 65_535),
-      timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
+      timeoutMs: parseMilliseconds(args.timeout),
       now: Date.now,
     }).catch((error: unknown) => {
       throw unlessStopped(error, signal, "export", "Nothing was written.");

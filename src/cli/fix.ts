@@ -10,9 +10,9 @@ import { progress } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
 import { CHANGE_FLAGS, CHANGE_REPEATABLE, parseChangeFlags } from "./change-flags.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
+import { unlessStopped } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
 import { readReport } from "./show-report.ts";
-import { unlessStopped } from "./stopped.ts";
 
 const misuse = misuseOf("fix");
 

@@ -4,8 +4,8 @@ import { gateResult, gateWriteup } from "../show/gate.ts";
 import { EXIT } from "../system/error.ts";
 import { CHANGE_FLAGS, CHANGE_REPEATABLE, parseChangeFlags } from "./change-flags.ts";
 import { command, misuseOf, textFlag } from "./command.ts";
+import { unlessStopped } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
-import { unlessStopped } from "./stopped.ts";
 
 const EXITS = { pass: EXIT.done, harm: EXIT.failed, unfinished: EXIT.environment };
 

@@ -2,9 +2,8 @@ import { BUILTINS } from "../builtin/index.ts";
 import { EXIT, usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { untilStopped, watchForInterrupt } from "./interrupt.ts";
 import { printJson } from "./output.ts";
-import { untilStopped } from "./until-stopped.ts";
 
 export default command({
   name: "harbor",

@@ -1,32 +1,32 @@
 import { agentChoices } from "../run/agents/index.ts";
 import { draftForTerminal, initForTerminal } from "../show/init.ts";
 import { EXIT } from "../system/error.ts";
-import { command, misuseOf, textFlag as text } from "./command.ts";
+import { command, misuseOf, textFlag } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
+import { parseCount, parseMilliseconds, parseVariables } from "./flag-values.ts";
 import { initScenario, refreshScenario } from "./init/create.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { unlessStopped, watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
-import { parseCount, parseVariables } from "./run-flags.ts";
-import { parseMilliseconds } from "./seconds.ts";
-import { unlessStopped } from "./stopped.ts";
 
 const REPAIRS = 2;
 
 const DRAFTING_FLAGS = {
-  agent: text("agent", agentChoices({ withHelp: true })),
-  model: text("name", "The agent's model"),
-  env: text("NAME=VALUE", "Give the agent this variable too; NAME alone passes yours on. May be repeated"),
-  timeout: text("seconds", "The agent's time limit for each try. Default: 30m"),
-  repairs: text("n", `How often the agent may mend a draft that does not hold. Default: ${REPAIRS}`),
-  out: text("dir", "Keep the agent's transcripts and each of its drafts in this new folder"),
+  agent: textFlag("agent", agentChoices({ withHelp: true })),
+  model: textFlag("name", "The agent's model"),
+  env: textFlag(
+    "NAME=VALUE",
+    "Give the agent this variable too; NAME alone passes yours on. May be repeated",
+  ),
+  timeout: textFlag("seconds", "The agent's time limit for each try. Default: 30m"),
+  repairs: textFlag("n", `How often the agent may mend a draft that does not hold. Default: ${REPAIRS}`),
+  out: textFlag("dir", "Keep the agent's transcripts and each of its drafts in this new folder"),
   ...CONFINEMENT_FLAGS,
 };
 
 /** The three things that init does, each with the flags that it has a use for. */
 const FLAGS_OF: Record<string, readonly string[]> = {
   docs: ["docs-url", "openapi", "upstream", "command", "operations", "llms", "mcp", "starter", "app"],
-  // These have always been taken here, and have no effect.
-  refresh: ["docs-url", "openapi", "upstream", "command", "operations", "llms", "mcp"],
+  refresh: [],
   from: [...Object.keys(DRAFTING_FLAGS), "starter", "app"],
 };
 
@@ -35,34 +35,25 @@ export default command({
   description: "Start a scenario for your own docs and API, or have an agent draft a task for it",
   args: {
     dir: { type: "positional", required: true, description: "The folder to write scenario.yaml into" },
-    docs: {
-      type: "string",
-      valueHint: "folder|url",
-      description: "A folder of Markdown, a built site's folder, or the site's URL",
-    },
-    "docs-url": {
-      type: "string",
-      valueHint: "url",
-      description: "Where a folder or a preview is published, so that links there stay in the sandbox",
-    },
-    openapi: { type: "string", valueHint: "file", description: "OpenAPI 3 or Swagger 2, in JSON or YAML" },
-    upstream: { type: "string", valueHint: "url", description: "Your test server or mock" },
-    command: { type: "string", valueHint: "cmd", description: "Or a shell command that starts it on $PORT" },
-    operations: {
-      type: "string",
-      valueHint: "a,b,c",
-      description: "Draft an outcome for each of these operations",
-    },
-    starter: text("dir", "A codebase for the agent to work on"),
+    docs: textFlag("folder|url", "A folder of Markdown, a built site's folder, or the site's URL"),
+    "docs-url": textFlag(
+      "url",
+      "Where a folder or a preview is published, so that links there stay in the sandbox",
+    ),
+    openapi: textFlag("file", "OpenAPI 3 or Swagger 2, in JSON or YAML"),
+    upstream: textFlag("url", "Your test server or mock"),
+    command: textFlag("cmd", "Or a shell command that starts it on $PORT"),
+    operations: textFlag("a,b,c", "Draft an outcome for each of these operations"),
+    starter: textFlag("dir", "A codebase for the agent to work on"),
     app: {
       type: "enum",
       options: ["web", "backend", "program"],
       description: "What the agent builds. Default: what the starter is, or web",
     },
-    llms: { type: "string", valueHint: "file", description: "Your own llms.txt" },
-    mcp: { type: "string", valueHint: "url", description: "Your own docs MCP server" },
+    llms: textFlag("file", "Your own llms.txt"),
+    mcp: textFlag("url", "Your own docs MCP server"),
     refresh: { type: "boolean", description: "Copy an existing scenario's site again" },
-    from: text("page", "Have an agent draft a task from this guide, for a scenario that exists"),
+    from: textFlag("page", "Have an agent draft a task from this guide, for a scenario that exists"),
     ...DRAFTING_FLAGS,
     json: { type: "boolean", description: "Print JSON" },
   },
@@ -93,7 +84,7 @@ export default command({
         ...{ folder, page, starter, app, agents: [agent], model: args.model, out: args.out, signal },
         env: parseVariables(all("env")),
         repairs: parseCount("repairs", args.repairs, 0, 20) ?? REPAIRS,
-        timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
+        timeoutMs: parseMilliseconds(args.timeout),
       }).catch((error: unknown) => {
         throw unlessStopped(error, signal, "draft", "Nothing was added.");
       });

@@ -1,3 +1,5 @@
+import { EXIT, type ExitCode, environmentError, type PdeskError } from "../system/error.ts";
+
 export interface Interrupt {
   signal: AbortSignal;
   /** Settles at the first Ctrl-C, SIGTERM or hang-up. */
@@ -21,4 +23,22 @@ export function watchForInterrupt(): Interrupt {
     });
   }
   return { signal: controller.signal, happened: promise };
+}
+
+/** Waits for Ctrl-C. Throws if a service dies first, since the URL that was handed out is then of no use. */
+export async function untilStopped(
+  interrupt: Interrupt,
+  ...services: ({ died: Promise<PdeskError> } | undefined)[]
+): Promise<ExitCode> {
+  const death = await Promise.race([
+    interrupt.happened,
+    ...services.flatMap((service) => service?.died ?? []),
+  ]);
+  if (death) throw death;
+  return EXIT.done;
+}
+
+/** What to throw for an error that ended some work. After Ctrl-C it is only a consequence, and the stop is reported. */
+export function unlessStopped(error: unknown, signal: AbortSignal, work: string, remedy: string): unknown {
+  return signal.aborted ? environmentError("interrupted", `The ${work} was stopped.`, remedy) : error;
 }

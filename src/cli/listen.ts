@@ -5,13 +5,12 @@ import { startReceiver } from "../serve/webhooks/receiver.ts";
 import { deliveryLine } from "../show/delivery.ts";
 import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
-import { command } from "./command.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { command, textFlag } from "./command.ts";
+import { parsePort } from "./flag-values.ts";
+import { untilStopped, watchForInterrupt } from "./interrupt.ts";
 import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
-import { parsePort } from "./port.ts";
 import { SIGNING_FLAGS, schemeFrom, secretFrom } from "./signing-flags.ts";
-import { untilStopped } from "./until-stopped.ts";
 
 export default command({
   name: "listen",
@@ -22,14 +21,10 @@ export default command({
       required: false,
       description: "A running trial's log: subscribe to its sandbox, with no secret to give",
     },
-    trial: { type: "string", valueHint: "log", description: "The same as LOG" },
+    trial: textFlag("log", "The same as LOG"),
     ...SIGNING_FLAGS,
     port: { type: "string", default: "8788", description: "The port on 127.0.0.1; 0 picks a free one" },
-    "forward-to": {
-      type: "string",
-      valueHint: "url",
-      description: "Pass verified deliveries on, byte for byte",
-    },
+    "forward-to": textFlag("url", "Pass verified deliveries on, byte for byte"),
     tunnel: { type: "boolean", description: "Get a public https URL through cloudflared" },
     ...FETCH_CLOUDFLARED_FLAG,
     json: { type: "boolean", description: "Print the URL, then one line a delivery, as JSON" },

@@ -8,14 +8,12 @@ import { answerText } from "../studies/live/show/answer.ts";
 import { summaryText } from "../studies/live/show/summary.ts";
 import { EXIT, type ExitCode } from "../system/error.ts";
 import { tell, warn } from "../system/log.ts";
-import { command, misuseOf, textFlag as text } from "./command.ts";
+import { command, misuseOf, textFlag } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { parseList, parseMilliseconds, parseVariables } from "./flag-values.ts";
+import { unlessStopped, watchForInterrupt } from "./interrupt.ts";
 import { terminalScorer } from "./live-scorer.ts";
 import { print, printJson } from "./output.ts";
-import { parseList, parseVariables } from "./run-flags.ts";
-import { parseMilliseconds } from "./seconds.ts";
-import { unlessStopped } from "./stopped.ts";
 
 const misuse = misuseOf("live");
 
@@ -28,23 +26,26 @@ export default command({
       required: false,
       description: "A questions file, or starter for the built-in six",
     },
-    agent: text("agent", `${agentChoices()}, which is given the market search as tools`),
-    model: text("name", "The agent's model"),
-    subject: text(
+    agent: textFlag("agent", `${agentChoices()}, which is given the market search as tools`),
+    model: textFlag("name", "The agent's model"),
+    subject: textFlag(
       "command",
       "Your own system: the question on stdin, its report (see --schema) on stdout. It searches through PARALLEL_BASE_URL or PDESK_SEARCH_MCP_URL, which pdesk sets",
     ),
-    env: text("NAME=VALUE", "Give the agent or subject this variable too. May be repeated"),
-    warehouse: text("file", "Your own records as CSV, in place of those that the questions name"),
+    env: textFlag("NAME=VALUE", "Give the agent or subject this variable too. May be repeated"),
+    warehouse: textFlag("file", "Your own records as CSV, in place of those that the questions name"),
     web: { type: "enum", options: ["on", "off"], description: "With off, only the warehouse is searched" },
-    out: text("dir", "Where the dated capture goes. The same command resumes there. Default: QUESTIONS.live"),
-    score: text("LABEL=N", "Score the answer that waits from 1 to 10, and go on"),
-    useful: text("numbers", "With --score, its useful candidates: 1,3 or 1-4, all, none"),
-    note: text("text", "With --score, a remark"),
-    retry: text("label", "Ask that question again, as a new, labelled observation"),
-    reason: text("text", "With --retry, why"),
-    timeout: text("seconds", "The time limit for a question. Default: 10m"),
-    "allow-host": text("name", "Also open citations on this host, at any address; may be repeated"),
+    out: textFlag(
+      "dir",
+      "Where the dated capture goes. The same command resumes there. Default: QUESTIONS.live",
+    ),
+    score: textFlag("LABEL=N", "Score the answer that waits from 1 to 10, and go on"),
+    useful: textFlag("numbers", "With --score, its useful candidates: 1,3 or 1-4, all, none"),
+    note: textFlag("text", "With --score, a remark"),
+    retry: textFlag("label", "Ask that question again, as a new, labelled observation"),
+    reason: textFlag("text", "With --retry, why"),
+    timeout: textFlag("seconds", "The time limit for a question. Default: 10m"),
+    "allow-host": textFlag("name", "Also open citations on this host, at any address; may be repeated"),
     schema: {
       type: "enum",
       options: ["questions", "report", "warehouse", "brief"],
@@ -87,7 +88,7 @@ export default command({
         ...parseConfinement(all("allow"), args.unconfined),
         web: args.web && args.web === "on",
         env: parseVariables(all("env")),
-        timeoutMs: parseMilliseconds(args.timeout ?? "10m"),
+        timeoutMs: parseMilliseconds(args.timeout) ?? 10 * 60_000,
         now: Date.now,
       });
       using folder = await openLiveFolder(out, asked, Date.now);

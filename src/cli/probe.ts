@@ -5,7 +5,7 @@ import { judgeProbes } from "../serve/webhooks/probe/judge.ts";
 import { sendProbes } from "../serve/webhooks/probe/send.ts";
 import { probeReport } from "../show/probe.ts";
 import { EXIT } from "../system/error.ts";
-import { command } from "./command.ts";
+import { command, textFlag } from "./command.ts";
 import { print, printJson } from "./output.ts";
 import { SIGNING_FLAGS, schemeFrom, secretFrom } from "./signing-flags.ts";
 
@@ -17,12 +17,8 @@ export default command({
   args: {
     url: { type: "positional", required: true, description: "The receiver's URL" },
     ...SIGNING_FLAGS,
-    payload: { type: "string", valueHint: "file", description: "A sample event to send, as a JSON object" },
-    header: {
-      type: "string",
-      valueHint: "name: value",
-      description: "Send this header too; may be repeated",
-    },
+    payload: textFlag("file", "A sample event to send, as a JSON object"),
+    header: textFlag("name: value", "Send this header too; may be repeated"),
     json: { type: "boolean", description: "Print the result as JSON" },
   },
   repeatable: ["header"],

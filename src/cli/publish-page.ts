@@ -1,12 +1,12 @@
 import type { Page } from "../show/html/frame.tsx";
 import { tell } from "../system/log.ts";
 import { count, grouped } from "../system/text/plural.ts";
+import { textFlag } from "./command.ts";
 
-export const HTML_FLAG = {
-  type: "string",
-  valueHint: "file|folder/",
-  description: "Also write the page: one self-contained file, or a folder with every attempt",
-} as const;
+export const HTML_FLAG = textFlag(
+  "file|folder/",
+  "Also write the page: one self-contained file, or a folder with every attempt",
+);
 
 /** `inputs` are the paths that the user named. */
 export async function publishPage(target: string, page: Page, inputs: readonly string[]): Promise<void> {

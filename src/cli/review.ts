@@ -9,14 +9,13 @@ import { isFolder, isInside } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
 import { shellWord } from "../system/shell/word.ts";
-import { command } from "./command.ts";
+import { command, textFlag } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { parsePort } from "./flag-values.ts";
+import { untilStopped, watchForInterrupt } from "./interrupt.ts";
 import { print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
-import { parsePort } from "./port.ts";
 import { DEFAULT_SCENARIO } from "./scenario-argument.ts";
-import { untilStopped } from "./until-stopped.ts";
 
 export default command({
   name: "review",
@@ -28,27 +27,15 @@ export default command({
       required: true,
       description: "A trial's log, or a folder that `pdesk run` wrote. Stop `pdesk serve` first",
     },
-    transcript: {
-      type: "string",
-      valueHint: "file",
-      description: "The agent's transcript, to copy into the trial; may be repeated",
-    },
-    app: {
-      type: "string",
-      valueHint: "folder",
-      description: "Start a copy of this app at once, in place of the one that the trial holds",
-    },
-    start: {
-      type: "string",
-      valueHint: "command",
-      description: "How to start the app, where pdesk cannot tell",
-    },
+    transcript: textFlag("file", "The agent's transcript, to copy into the trial; may be repeated"),
+    app: textFlag("folder", "Start a copy of this app at once, in place of the one that the trial holds"),
+    start: textFlag("command", "How to start the app, where pdesk cannot tell"),
     port: { type: "string", description: `The page's port. Default: ${USUAL_PORT}, or else a free one` },
     scenario: {
       type: "string",
       description: `The trial's scenario, if it has moved. For a log with no trial, the default is ${DEFAULT_SCENARIO}`,
     },
-    task: { type: "string", valueHint: "id", description: "For a log with no trial: which task of a suite" },
+    task: textFlag("id", "For a log with no trial: which task of a suite"),
     ...CONFINEMENT_FLAGS,
     json: { type: "boolean", description: "Print the page's URL as one line of JSON" },
   },

@@ -6,34 +6,40 @@ import { checkAdviceText } from "../show/run-warning.ts";
 import { EXIT } from "../system/error.ts";
 import { progress, warn } from "../system/log.ts";
 import { AGENT_FLAGS, parseAgentFlags, parseDebrief } from "./agent-flags.ts";
-import { command, misuseOf, textFlag as text } from "./command.ts";
+import { command, misuseOf, textFlag } from "./command.ts";
 import { CONFINEMENT_FLAGS, parseConfinement } from "./confinement-flags.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import {
+  parseBudget,
+  parseCount,
+  parseList,
+  parseMilliseconds,
+  parseShard,
+  parseVariable,
+  storedFlag,
+} from "./flag-values.ts";
+import { unlessStopped, watchForInterrupt } from "./interrupt.ts";
 import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
-import { parseBudget, parseCount, parseList, parseShard, parseVariable, storedFlag } from "./run-flags.ts";
-import { parseMilliseconds } from "./seconds.ts";
-import { unlessStopped } from "./stopped.ts";
 
 /** The flags that say what the experiment is. The others only say how this start of it goes. */
 const INPUT_FLAGS = {
-  corpus: text("file", "A corpus of tasks in place of a scenario: a file, core or holdout"),
-  agent: text("agent", `${agentChoices({ withHelp: true })}. Repeat it to run every arm with each`),
-  model: text("name", "The agent's model. With several agents, AGENT:MODEL sets one's"),
-  arms: text(
+  corpus: textFlag("file", "A corpus of tasks in place of a scenario: a file, core or holdout"),
+  agent: textFlag("agent", `${agentChoices({ withHelp: true })}. Repeat it to run every arm with each`),
+  model: textFlag("name", "The agent's model. With several agents, AGENT:MODEL sets one's"),
+  arms: textFlag(
     "names",
     "What to compare, the control first: docs modes, ship (html, html+llms and html+mcp), llms-hint, without:PAGE, or the scenario's own arms. Default: those it lists, or html,full",
   ),
-  compare: text("VAR=VALUE", "Two arms: with the variable unset, and set"),
-  k: text("n", "Attempts for each task in each arm. Default: the corpus's own, or 1"),
-  repairs: text("n", "How often an agent that fails may mend its work"),
+  compare: textFlag("VAR=VALUE", "Two arms: with the variable unset, and set"),
+  k: textFlag("n", "Attempts for each task in each arm. Default: the corpus's own, or 1"),
+  repairs: textFlag("n", "How often an agent that fails may mend its work"),
   env: AGENT_FLAGS.env,
   timeout: AGENT_FLAGS.timeout,
-  "prompt-file": text("file", "Replace the scenario's request"),
-  package: text("name|tarball", "team-room: the npm package to build with"),
-  docs: text("folder", "team-room: that package's docs, in place of its public ones"),
-  instructions: text("text|file", "team-room: how the package must be used"),
-  target: text("package", "team-room: with --discovery, the npm package that you hope the agent finds"),
+  "prompt-file": textFlag("file", "Replace the scenario's request"),
+  package: textFlag("name|tarball", "team-room: the npm package to build with"),
+  docs: textFlag("folder", "team-room: that package's docs, in place of its public ones"),
+  instructions: textFlag("text|file", "team-room: how the package must be used"),
+  target: textFlag("package", "team-room: with --discovery, the npm package that you hope the agent finds"),
 };
 
 export default command({
@@ -53,15 +59,15 @@ export default command({
       description: "Give the docs a public URL too, for Codex's web tool. Needs cloudflared",
     },
     ...FETCH_CLOUDFLARED_FLAG,
-    shard: text("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
-    out: text("dir", "Where the results go. The same command resumes there"),
-    only: text("ids", "Only these tasks of the suite or corpus"),
+    shard: textFlag("I/N", "Make only share I of N of the attempts; `pdesk report` merges the folders"),
+    out: textFlag("dir", "Where the results go. The same command resumes there"),
+    only: textFlag("ids", "Only these tasks of the suite or corpus"),
     ...AGENT_FLAGS,
     "dry-run": {
       type: "boolean",
       description: "Say what would run, what it may cost, and what size of effect it could find",
     },
-    "estimate-from": text(
+    "estimate-from": textFlag(
       "dir",
       "With --dry-run: earlier results on which to base the cost. May be repeated",
     ),
@@ -121,7 +127,7 @@ export default command({
       repairs: parseCount("repairs", args.repairs, 0, 20) ?? 0,
       jobs: parseCount("jobs", args.jobs, 1, 256),
       budget: parseBudget(args.budget),
-      timeoutMs: args.timeout === undefined ? undefined : parseMilliseconds(args.timeout),
+      timeoutMs: parseMilliseconds(args.timeout),
       promptFile: args["prompt-file"],
       tunnel: args.tunnel,
       package: args.package === undefined ? undefined : { package: args.package, docs, instructions },

@@ -2,12 +2,11 @@ import { scoreLogs } from "../findings/score-trials.ts";
 import { logsHere } from "../record/log-sources.ts";
 import { masked } from "../show/masked.ts";
 import { scoreAsCsv } from "../show/score-csv.ts";
-import { scoreAsMarkdown } from "../show/score-markdown.ts";
 import { wordedScores } from "../show/score-result.ts";
-import { scoreForTerminal } from "../show/score-terminal.ts";
+import { scoreAsMarkdown, scoreForTerminal } from "../show/score-text.ts";
 import { EXIT } from "../system/error.ts";
 import { warn } from "../system/log.ts";
-import { command } from "./command.ts";
+import { command, textFlag } from "./command.ts";
 import { formatOf, print, printJson } from "./output.ts";
 import { transcriptPaths } from "./piped-transcripts.ts";
 import { HTML_FLAG, publishPage } from "./publish-page.ts";
@@ -21,11 +20,10 @@ export default command({
       required: false,
       description: "One or more logs; - reads stdin. With none, the trials in this folder",
     },
-    transcript: {
-      type: "string",
-      valueHint: "file",
-      description: "The agent's transcript; may be repeated. One inside NAME.trial is found without it",
-    },
+    transcript: textFlag(
+      "file",
+      "The agent's transcript; may be repeated. One inside NAME.trial is found without it",
+    ),
     json: { type: "boolean", description: "Print JSON" },
     markdown: { type: "boolean", description: "Print Markdown" },
     csv: { type: "boolean", description: "Print CSV, one line a trial" },

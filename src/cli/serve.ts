@@ -13,61 +13,38 @@ import { mcpServersOfSandbox, serveBanner, serveNotes } from "../show/serve-bann
 import { isFolder } from "../system/disk-paths.ts";
 import { usageError } from "../system/error.ts";
 import { tell } from "../system/log.ts";
-import { command } from "./command.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { command, textFlag } from "./command.ts";
+import { parseList, parsePort } from "./flag-values.ts";
+import { untilStopped, watchForInterrupt } from "./interrupt.ts";
 import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
-import { parsePort } from "./port.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
-import { untilStopped } from "./until-stopped.ts";
 
 export default command({
   name: "serve",
   description: "Stand up one configuration of the docs and API, and print the prompt for an agent",
   args: {
     scenario: SCENARIO_ARGUMENT,
-    task: { type: "string", valueHint: "id", description: "Which task of a suite" },
-    workspace: {
-      type: "string",
-      valueHint: "dir",
-      description: "A new folder to copy the task's starter into, for the agent to work in",
-    },
-    "docs-mode": {
-      type: "string",
-      valueHint: "mode",
-      description:
-        "html, full, none, or a list such as html+mcp of html, markdown, llms, openapi, mcp, pointer, skills (or set DOCS_MODE)",
-    },
-    arm: {
-      type: "string",
-      valueHint: "name",
-      description: "In place of a mode: one of the scenario's own arms, llms-hint or without:PAGE",
-    },
+    task: textFlag("id", "Which task of a suite"),
+    workspace: textFlag("dir", "A new folder to copy the task's starter into, for the agent to work in"),
+    "docs-mode": textFlag(
+      "mode",
+      "html, full, none, or a list such as html+mcp of html, markdown, llms, openapi, mcp, pointer, skills (or set DOCS_MODE)",
+    ),
+    arm: textFlag("name", "In place of a mode: one of the scenario's own arms, llms-hint or without:PAGE"),
     port: {
       type: "string",
       description: "The port; 0 picks a free one. Default: 8787, or that of the trial being resumed",
     },
     host: { type: "string", default: "127.0.0.1", description: "The address to bind" },
-    log: {
-      type: "string",
-      valueHint: "file",
-      description: "Default: html-only.log, docs-mcp.log for full, else MODE.log",
-    },
+    log: textFlag("file", "Default: html-only.log, docs-mcp.log for full, else MODE.log"),
     fresh: { type: "boolean", description: "Move the old trial aside and start a new one" },
     resume: { type: "boolean", description: "Serve a trial again after its build has ended" },
-    "prompt-file": {
-      type: "string",
-      valueHint: "file",
-      description: "Replace the request; {url} stands for the sandbox",
-    },
+    "prompt-file": textFlag("file", "Replace the request; {url} stands for the sandbox"),
     tunnel: { type: "boolean", description: "Get a public https URL through cloudflared" },
     ...FETCH_CLOUDFLARED_FLAG,
     https: { type: "boolean", description: "Also answer https, which Claude Code's WebFetch needs" },
-    "allow-host": {
-      type: "string",
-      valueHint: "name",
-      description: "Also deliver webhooks to this host; may be repeated",
-    },
+    "allow-host": textFlag("name", "Also deliver webhooks to this host; may be repeated"),
     "runtime-mcp": {
       type: "boolean",
       description: "Serve tools that act on the API; with no mode, no docs are served",
@@ -110,7 +87,7 @@ export default command({
       ...{ scenario, task, mode, runtimeMcp, prompt, log, host, port, fresh, resume, tunnel },
       arm: arm?.name,
       trusted: trust?.certificates,
-      allowedHosts: all("allow-host").flatMap((names) => names.split(",").map((name) => name.trim())),
+      allowedHosts: parseList(all("allow-host")),
       signal: interrupt.signal,
       now: Date.now,
     });

@@ -5,6 +5,7 @@ import { keyOf } from "../serve/webhooks/signature.ts";
 import { usageError } from "../system/error.ts";
 import { secretsInEnvironment } from "../system/secrets/find.ts";
 import { remember } from "../system/secrets/known.ts";
+import { textFlag } from "./command.ts";
 
 /** The flags that `listen` and `probe` share. */
 export const SIGNING_FLAGS = {
@@ -14,21 +15,15 @@ export const SIGNING_FLAGS = {
     default: "sandbox",
     description: "sandbox, standard (Standard Webhooks), stripe, github, shopify, slack, paddle or twilio",
   },
-  "header-prefix": {
-    type: "string",
-    valueHint: "prefix",
-    description: "For --scheme standard: what its header names start with, such as svix",
-  },
-  "key-encoding": {
-    type: "string",
-    valueHint: "encoding",
-    description: "How the secret spells the key: utf8, base64 or hex (base64 for standard, else utf8)",
-  },
-  "public-url": {
-    type: "string",
-    valueHint: "url",
-    description: "For --scheme twilio: the URL that is signed, where a proxy hides it",
-  },
+  "header-prefix": textFlag(
+    "prefix",
+    "For --scheme standard: what its header names start with, such as svix",
+  ),
+  "key-encoding": textFlag(
+    "encoding",
+    "How the secret spells the key: utf8, base64 or hex (base64 for standard, else utf8)",
+  ),
+  "public-url": textFlag("url", "For --scheme twilio: the URL that is signed, where a proxy hides it"),
 } as const;
 
 type SigningArgs = { [Flag in keyof typeof SIGNING_FLAGS]?: string };

@@ -6,7 +6,7 @@ import { tasksOf } from "../serve/scenario/tasks.ts";
 import { traceScenario } from "../serve/scenario/trace.ts";
 import { traceForTerminal } from "../show/trace.ts";
 import { EXIT } from "../system/error.ts";
-import { command } from "./command.ts";
+import { command, textFlag } from "./command.ts";
 import { print, printJson } from "./output.ts";
 import { DEFAULT_SCENARIO, SCENARIO_ARGUMENT } from "./scenario-argument.ts";
 
@@ -15,8 +15,8 @@ export default command({
   description: "Check, before any run, that every outcome leads to served pages that carry its facts",
   args: {
     scenario: SCENARIO_ARGUMENT,
-    task: { type: "string", valueHint: "id", description: "Trace only this task of a suite" },
-    arm: { type: "string", valueHint: "name", description: "Trace the docs of this arm" },
+    task: textFlag("id", "Trace only this task of a suite"),
+    arm: textFlag("name", "Trace the docs of this arm"),
     json: { type: "boolean", description: "Print JSON" },
   },
   examples: ["pdesk trace", "pdesk trace my-api --json"],

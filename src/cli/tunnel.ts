@@ -1,11 +1,10 @@
 import { openTunnel } from "../serve/tunnel/tunnel.ts";
 import { tell } from "../system/log.ts";
 import { command } from "./command.ts";
-import { watchForInterrupt } from "./interrupt.ts";
+import { parsePort } from "./flag-values.ts";
+import { untilStopped, watchForInterrupt } from "./interrupt.ts";
 import { FETCH_CLOUDFLARED_FLAG, offerCloudflared } from "./offer-cloudflared.ts";
 import { print, printJson } from "./output.ts";
-import { parsePort } from "./port.ts";
-import { untilStopped } from "./until-stopped.ts";
 
 export default command({
   name: "tunnel",

@@ -1,7 +1,7 @@
 import { verifySeals } from "../record/seals/verify.ts";
 import { verifyReport } from "../show/verify.ts";
 import { EXIT } from "../system/error.ts";
-import { command } from "./command.ts";
+import { command, textFlag } from "./command.ts";
 import { print, printJson } from "./output.ts";
 
 export default command({
@@ -14,11 +14,7 @@ export default command({
       required: true,
       description: "A trial's log, the folder that `check` printed, one sealed folder, or a folder of trials",
     },
-    key: {
-      type: "string",
-      valueHint: "file",
-      description: "The signer's public key, as PEM or JWK; may be repeated. Default: your own",
-    },
+    key: textFlag("file", "The signer's public key, as PEM or JWK; may be repeated. Default: your own"),
     json: { type: "boolean", description: "Print the result as JSON" },
   },
   repeatable: ["key"],

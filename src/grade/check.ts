@@ -11,7 +11,7 @@ import { writeStored } from "../record/stored-json.ts";
 import { copyApp, maskWarnings, type Submission, sealSubmission } from "../record/submission.ts";
 import { recallSecrets } from "../record/trial-secrets.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
-import { EVAL_DATA } from "../serve/scenario/load.ts";
+import { EVAL_DATA } from "../serve/scenario/scenario-file.ts";
 import type { ScenarioTask } from "../serve/scenario/tasks.ts";
 import { realPathToBe } from "../system/disk-paths.ts";
 import { EXIT, PdeskError, usageError } from "../system/error.ts";

@@ -2,9 +2,9 @@ import type { ClientUse } from "../score/clients.ts";
 import type { Comparison } from "../score/experiment/comparison-format.ts";
 import type { ArmReport } from "../score/experiment/report-format.ts";
 import { count, grouped } from "../system/text/plural.ts";
-import { tableSection } from "./figure-cells.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import type { Section } from "./section.ts";
+import { tableSection } from "./section.ts";
 
 const MOST_SHOWN = 10;
 const WEB_FETCH = "Claude-User";

@@ -3,11 +3,12 @@ import { FIGURES, type FigureKey } from "../score/measures.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { loadedText } from "./experiment/helped.ts";
 import { headOf } from "./experiment/report-sections.ts";
-import { countsCell, decimal, spreadCell, tableSection } from "./figure-cells.ts";
+import { countsCell, decimal, spreadCell } from "./figure-cells.ts";
 import { FIGURE_WORDS } from "./measures.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
 import { outcomeName } from "./score-sections.ts";
 import type { Section } from "./section.ts";
+import { tableSection } from "./section.ts";
 
 /** The columns of `score`, turned on their side so that the arms stand next to each other. */
 export function columnsSection(arms: readonly ArmReport[]): Section[] {

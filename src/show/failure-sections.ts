@@ -1,17 +1,16 @@
 import type { FailureBlame } from "../record/formats/blame.ts";
 import type { NotedFailure } from "../record/formats/iteration.ts";
-import { count } from "../system/text/plural.ts";
 import { failureText, type PageName, readBeforeText } from "./blame-text.ts";
 import { causeText, labelOf, placeText } from "./score-cells.ts";
 import type { ScoreResult, ScoreRow } from "./score-result.ts";
-import type { Section } from "./section.ts";
-
-const MOST_ITEMS = 50;
+import { listSection, type Section } from "./section.ts";
 
 /** What went wrong in each trial. */
 export function failureSections({ rows }: ScoreResult): Section[] {
   const ofEachRow = (title: string, itemsOf: (row: ScoreRow) => string[][]): Section[] =>
-    rows.flatMap((row) => listed(rows.length > 1 ? `${title}: ${labelOf(row, rows)}` : title, itemsOf(row)));
+    rows.flatMap((row) =>
+      listSection(rows.length > 1 ? `${title}: ${labelOf(row, rows)}` : title, itemsOf(row)),
+    );
   return [
     ...ofEachRow("Blame", (row) => row.blame?.map(blameLines) ?? []),
     ...ofEachRow("Iterations", ({ iterationList }) =>
@@ -45,10 +44,4 @@ function failureLines({ command, quote, note, readJustBefore }: NotedFailure): s
 
 function withSource({ path, source }: PageName): string {
   return source ? `${path} (${source})` : path;
-}
-
-export function listed(title: string, items: string[][]): Section[] {
-  const hidden = items.length - MOST_ITEMS;
-  const notes = hidden > 0 ? [`${count(hidden, "more", "more")}: see --json.`] : [];
-  return items.length > 0 ? [{ title, items: items.slice(0, MOST_ITEMS), notes }] : [];
 }

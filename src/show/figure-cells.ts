@@ -3,11 +3,7 @@ import type { TaskTally } from "../score/experiment/comparison-format.ts";
 import type { VerdictCounts } from "../score/experiment/report-format.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { NOT_AVAILABLE } from "./score-cells.ts";
-import type { Section } from "./section.ts";
 import { rangeText, shareText } from "./shares.ts";
-import type { Cell } from "./table.ts";
-
-const MOST_ROWS = 60;
 
 export const whole = (value: number): string => grouped(Math.round(value));
 
@@ -48,13 +44,4 @@ export function spreadCell(spread: Spread | null, show: (value: number) => strin
     `median ${show(median)}, range ${show(min)} to ${show(max)}`,
     ...partly,
   ];
-}
-
-/** A table of at most a screenful. With no rows there is no section. */
-export function tableSection(title: string, head: string[], rows: Cell[][], notes: string[] = []): Section[] {
-  const hidden = rows.length - MOST_ROWS;
-  const more = hidden > 0 ? [`${count(hidden, "more row")}: see --json.`] : [];
-  return rows.length > 0
-    ? [{ title, table: { head, rows: rows.slice(0, MOST_ROWS) }, notes: [...more, ...notes] }]
-    : [];
 }

@@ -4,7 +4,7 @@ import { shellWord } from "../system/shell/word.ts";
 import { grouped } from "../system/text/plural.ts";
 import { printable } from "../system/text/printable.ts";
 import { tasksForTerminal } from "./check-tasks.ts";
-import { coverage } from "./trace.ts";
+import { reachText } from "./trace.ts";
 
 export interface InitResult extends TraceResult {
   file: string;
@@ -76,7 +76,7 @@ export function initForTerminal(result: InitResult, folder: string): string {
   const scenario = scenarioWord(folder);
   return [
     `${printable(file)} is ready.`,
-    coverage(result),
+    reachText(result),
     ...list(
       "Outcomes:",
       outcomes.map(({ id, title, pages }) => `${id}. ${title}: ${pages.join(", ")}`),

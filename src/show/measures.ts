@@ -58,7 +58,7 @@ const WORDS: { [Key in MeasureKey]: MeasureWords<ValueOf<Key>, FigureKey<Key>> }
     },
     figures: {
       tokens: { title: "Tokens", show: whole, charted: true, expected: true },
-      costUsd: { title: "Money", show: (amount) => dollars(amount) ?? NOT_AVAILABLE, charted: false },
+      costUsd: { title: "Money", show: (amount) => dollars(amount), charted: false },
     },
   },
   docs: {

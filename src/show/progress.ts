@@ -1,6 +1,7 @@
 import type { Attempt } from "../record/formats/attempt.ts";
 import { type Inputs, namesTasks } from "../record/formats/experiment.ts";
 import { duration } from "../system/text/duration.ts";
+import { andList } from "../system/text/name-list.ts";
 import { count, grouped } from "../system/text/plural.ts";
 import { atLeast, dollars } from "./score-cells.ts";
 
@@ -59,5 +60,5 @@ export function projectionText({ ms, tokens, costUsd }: Projection): string {
     tokens !== null && `${grouped(tokens)} tokens`,
     dollars(costUsd),
   ];
-  return new Intl.ListFormat("en-GB").format(parts.filter((part) => typeof part === "string"));
+  return andList(parts.filter((part) => typeof part === "string"));
 }

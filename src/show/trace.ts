@@ -30,7 +30,7 @@ export function traceForTerminal(result: TraceResult): string {
     rows.length > 0
       ? terminalTable(["#", "Outcome", "Pages", "Facts", "Trace"], rows)
       : "No outcomes are declared, so only pages and links are checked.",
-    coverage(result),
+    reachText(result),
     ...listing("Problems", problems),
     result.passed
       ? "The trace holds."
@@ -39,7 +39,7 @@ export function traceForTerminal(result: TraceResult): string {
 }
 
 /** How much of the docs can be reached, and what pdesk could not reproduce. */
-export function coverage({ pages, links, gaps }: TraceResult): string {
+export function reachText({ pages, links, gaps }: TraceResult): string {
   const reached = (key: "fromLlms" | "fromHtml"): string => grouped(pages.filter((page) => page[key]).length);
   const unreached = pages.flatMap(({ path, fromLlms, fromHtml }) => {
     const ways = [fromLlms ? [] : ["/llms.txt"], fromHtml ? [] : ["HTML links"]].flat();

@@ -26,7 +26,7 @@ export interface Need {
 export const NEEDS: readonly Need[] = [
   { id: "browser", neededFor: "grading an app, in check, run and demo", look: browser },
   { id: "node", neededFor: "starting a Node.js app, and looking up packages", look: node },
-  { id: "git", neededFor: "run --corpus", look: git },
+  { id: "git", neededFor: "a corpus, a starter, gate and fix", look: git },
   { id: "bubblewrap", neededFor: "closing a trial off, in run and check", look: confinement },
   ...KNOWN_AGENTS.map((agent) => ({
     id: agent.id,

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { isExternal } from "../../serve/docs/paths.ts";
 import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
@@ -70,7 +70,7 @@ export function surveyDocs(docs: string): Survey {
     };
   }
   const location = resolve(docs);
-  if (!statSync(location, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(location)) {
     const remedy = "Give a folder of Markdown, a built site's folder, or a URL that starts with https://.";
     throw usageError("no_docs", `--docs ${docs} is not a folder or a URL.`, remedy);
   }
@@ -96,7 +96,7 @@ export function surveyDocs(docs: string): Survey {
 
   const site = readSiteConfig(files);
   const assets = ASSET_FOLDERS.map((path) => join(location, path)).filter(
-    (path) => path !== location && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+    (path) => path !== location && isFolder(path),
   );
   const mkdocs = mkdocsSettings(location);
   const source = site.references.find(

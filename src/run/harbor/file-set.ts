@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Files } from "../../record/app-survey.ts";
-import { EVAL_DATA } from "../../serve/scenario/load.ts";
+import { EVAL_DATA } from "../../serve/scenario/scenario-file.ts";
 import { environmentError, reasonOf, usageError } from "../../system/error.ts";
 
 /** An edit to one task's copy of a page or a script must not reach the others. */

@@ -12,7 +12,7 @@ export function asDescription(text: string): string {
 }
 
 /** Inline Markdown as the words alone. */
-export function plain(markdown: string): string {
+export function plainText(markdown: string): string {
   const words = markdown
     .replace(/!?\[([^\][]*)\]\([^)]*\)/g, "$1")
     .replace(/<\/?[A-Za-z][^<>]*>|\\?\{ ?#[^{}]*\}|[*`]| #+$/g, "");

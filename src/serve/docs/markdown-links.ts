@@ -30,8 +30,8 @@ function mayLink(markdown: string): boolean {
 }
 
 /** Shows `onLink` the target of each link and image. */
-export function findLinks(markdown: string, onLink: (target: string) => undefined): void {
-  retargetMasked(maskCode(markdown).text, onLink);
+export function findLinks(markdown: string, onLink: (target: string) => void): void {
+  if (mayLink(markdown)) retargetMasked(maskCode(markdown).text, (target) => void onLink(target));
 }
 
 export function retargetLinks(markdown: string, retarget: Retarget): string {

@@ -3,6 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { DocsText } from "../../record/formats/docs-text.ts";
 import { SKILL_FILE } from "../../record/formats/installed.ts";
+import { isFolder } from "../../system/disk-paths.ts";
 import { usageError } from "../../system/error.ts";
 import { asText } from "../../system/json.ts";
 import { grouped } from "../../system/text/plural.ts";
@@ -69,10 +70,6 @@ export function rehosted({ content }: SkillFile, rehost: (text: string) => strin
 
 function badSkill(problem: string, remedy: string): Error {
   return usageError("bad_skill", problem, remedy);
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 
 function isSkillFile(name: string): boolean {

@@ -19,7 +19,7 @@ const PRESETS = new Map<string, Omit<Wanted, "key">[]>([
 ]);
 /** All that the pointer leads to is on in the control, so that each arm of `signposts` adds one thing. */
 const SIGNPOSTED = "html+markdown+llms";
-/** Scenarios had arms of their own by these names before the names meant anything. */
+/** A scenario that was written for 0.1.0 may have an arm of its own by one of these names, and must still load. */
 const MAY_BE_REUSED = /^(pointer|skills|signposts)$/i;
 const WITHOUT = /^without: *(.+)$/i;
 const WORDS = `html, full, none, a list such as html+mcp made of ${SURFACES.join(", ")}, or ship, signposts, llms-hint or without:PAGE`;

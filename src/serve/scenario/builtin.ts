@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { ScenarioConfig } from "../../record/formats/scenario.ts";
+import { isFolder } from "../../system/disk-paths.ts";
 import type { JsonObject } from "../../system/json.ts";
 import type { Api, ApiContext } from "../sandbox/api.ts";
 import { EVAL_DATA, readScenarioFile, type ScenarioSource } from "./scenario-file.ts";
@@ -93,5 +93,5 @@ export function referenceOf(
   const name = builtins.get(id)?.reference;
   if (name === undefined) return undefined;
   const copied = join(folder, name);
-  return statSync(copied, { throwIfNoEntry: false })?.isDirectory() ? copied : join(EVAL_DATA, id, name);
+  return isFolder(copied) ? copied : join(EVAL_DATA, id, name);
 }

@@ -34,8 +34,6 @@ import { namesDocs } from "./named-paths.ts";
 import { EVAL_DATA, pathFrom, readScenarioFile, type ScenarioSource, type Source } from "./scenario-file.ts";
 import { loadTasks, type ScenarioTask } from "./tasks.ts";
 
-export { EVAL_DATA, SCENARIO_FILE } from "./scenario-file.ts";
-
 export interface LoadOptions {
   builtins: BuiltinApis;
   /** Takes the snapshot of a site again. */

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { environmentError, reasonOf, writeError } from "../../system/error.ts";
+import { readBody } from "../../system/http/body.ts";
 import type { PinnedBuild } from "./pinned.ts";
 import { installAdvice } from "./program.ts";
 
@@ -16,7 +17,7 @@ export async function fetchCloudflared(build: PinnedBuild, path: string): Promis
       remedy,
     );
   });
-  if (Bun.SHA256.hash(file, "hex") !== build.sha256)
+  if (!file || Bun.SHA256.hash(file, "hex") !== build.sha256)
     throw environmentError(
       "cloudflared_not_fetched",
       `${build.url} does not match the checksum that pdesk has for it, so it was not kept or run.`,
@@ -25,21 +26,14 @@ export async function fetchCloudflared(build: PinnedBuild, path: string): Promis
   keep(build.url.endsWith(".tgz") ? await programIn(file) : file, path);
 }
 
-/** Stops once there is more than the build holds, which then fails the checksum. */
-async function download({ url, bytes }: PinnedBuild): Promise<Buffer> {
+/** Undefined where there is more than the build holds. */
+async function download({ url, bytes }: PinnedBuild): Promise<Uint8Array | undefined> {
   const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`the answer was ${response.status}`);
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > bytes) break;
-  }
-  return Buffer.concat(chunks);
+  return await readBody(response, bytes);
 }
 
-async function programIn(archive: Buffer): Promise<Uint8Array> {
+async function programIn(archive: Uint8Array): Promise<Uint8Array> {
   for (const [name, file] of await new Bun.Archive(archive).files())
     if (name.split("/").at(-1) === "cloudflared") return await file.bytes();
   throw new Error("The pinned archive of cloudflared does not hold the program.");

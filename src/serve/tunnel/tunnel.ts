@@ -18,7 +18,6 @@ export interface TunnelOptions {
   host?: string;
   /** Gives up on opening. An open tunnel is closed by disposing of it. */
   signal: AbortSignal;
-  /** Lines for stderr, among them the warning that the URL could not be confirmed. */
   /** For a server of our own. Without it, any answer that comes through Cloudflare confirms the URL. */
   proof?: Pick<Proof, "path" | "body">;
 }

@@ -42,8 +42,7 @@ export function startDispatcher({ queue, boundary, log, now, send }: DispatcherO
   function pump(id: number): void {
     const subscription = stopping.signal.aborted ? null : queue.subscription(id);
     if (!subscription) return;
-    const lane = lanes.get(id) ?? { inFlight: new Set() };
-    lanes.set(id, lane);
+    const lane = lanes.getOrInsert(id, { inFlight: new Set() });
     clearTimeout(lane.timer);
     if (lane.inFlight.size >= AT_ONCE) return;
 

@@ -14,7 +14,7 @@ export function auditAsMarkdown(result: AuditResult): string {
   return `${result.summary}\n\n${sectionsAsMarkdown(auditSections(result))}`;
 }
 
-export function auditSections({ findings, checks, copiedAt }: AuditResult): Section[] {
+function auditSections({ findings, checks, copiedAt }: AuditResult): Section[] {
   const met = checks.filter(({ checked, unchecked }) => checked > 0 || unchecked.length > 0);
   const rows = met.map((check) => [check.title, grouped(check.checked), grouped(uncheckedIn(check))]);
   const reasons = met

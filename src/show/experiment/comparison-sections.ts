@@ -4,10 +4,11 @@ import { CONTRASTS } from "../../score/measures.ts";
 import { isSignificant } from "../../score/statistics/level.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
-import { rateCell, tableSection, tallyCell } from "../figure-cells.ts";
+import { rateCell, tallyCell } from "../figure-cells.ts";
 import { FIGURE_WORDS } from "../measures.ts";
 import { NOT_AVAILABLE } from "../score-cells.ts";
 import type { Section } from "../section.ts";
+import { tableSection } from "../section.ts";
 import { changeText, pointsIntervalText, pointsText, pText, rangeText } from "../shares.ts";
 import { perSuccessText } from "./sentences.ts";
 

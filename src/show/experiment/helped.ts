@@ -1,7 +1,7 @@
 import type { Comparison, Helped, SurfaceUptake } from "../../score/experiment/comparison-format.ts";
 import { count, grouped } from "../../system/text/plural.ts";
-import { tableSection } from "../figure-cells.ts";
 import type { Section } from "../section.ts";
+import { tableSection } from "../section.ts";
 
 const HELPED: Record<Helped, string> = {
   more_passes: "yes: more passes",

@@ -20,7 +20,7 @@ import { asText } from "../../system/json.ts";
 import { count } from "../../system/text/plural.ts";
 import { findingsAsJson } from "../findings/pages-to-fix.ts";
 import type { Section } from "../section.ts";
-import type { Sentence } from "./answers/fit.ts";
+import type { Sentence } from "./answers/word-limit.ts";
 import { differenceText } from "./differences.ts";
 import { promotionReasons, rerunCommands } from "./promotion.ts";
 import { comparisonSentence, conclusionSentence } from "./sentences.ts";

@@ -3,11 +3,11 @@ import { shellWord } from "../../system/shell/word.ts";
 import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
-import { listed } from "../failure-sections.ts";
-import { orNotAvailable, rateCell, tableSection, tallyCell } from "../figure-cells.ts";
+import { orNotAvailable, rateCell, tallyCell } from "../figure-cells.ts";
 import { masked } from "../masked.ts";
 import { NOT_AVAILABLE } from "../score-cells.ts";
 import type { Section } from "../section.ts";
+import { listSection, tableSection } from "../section.ts";
 import type { Cell } from "../table.ts";
 import { totalText } from "./run-section.ts";
 import { perSuccessText } from "./sentences.ts";
@@ -176,7 +176,7 @@ function excerpt(text: string): string {
 
 export function remarkSections(arms: readonly ArmReport[]): Section[] {
   return REMARK_TITLES.flatMap(([title, key]) =>
-    listed(
+    listSection(
       title,
       arms.flatMap((arm) =>
         arm[key].map(({ text, attempts }) => [
@@ -195,7 +195,7 @@ export function hintSections(hints: readonly Hint[]): Section[] {
     kind === "check" ? "checks" : "patterns",
   );
   return [
-    ...listed(
+    ...listSection(
       "Checks that failed",
       Array.from(
         Map.groupBy(checks, ({ task, arm }) => `${task} in ${arm}`),
@@ -205,7 +205,7 @@ export function hintSections(hints: readonly Hint[]): Section[] {
         ],
       ),
     ),
-    ...listed(
+    ...listSection(
       "Reading the failures",
       Array.from(
         Map.groupBy(patterns, ({ text }) => text),

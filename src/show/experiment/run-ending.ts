@@ -2,7 +2,7 @@ import type { Remark } from "../../score/experiment/report-format.ts";
 import { shellWord } from "../../system/shell/word.ts";
 import { count } from "../../system/text/plural.ts";
 import { sectionForTerminal } from "../terminal.ts";
-import { brief } from "./answers/fit.ts";
+import { brief } from "./answers/word-limit.ts";
 import { type Report, wordStatusReason } from "./json.ts";
 import { firstToReview } from "./report-sections.ts";
 import { refusedNotes } from "./run-section.ts";

@@ -19,7 +19,7 @@ import { nameList } from "../../system/text/name-list.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { changeText, percent, pointsIntervalText, pText, rangeText, shareText } from "../shares.ts";
 import { effortText } from "./answers/better.ts";
-import { roughly } from "./answers/fit.ts";
+import { roughly } from "./answers/word-limit.ts";
 import { loadedText } from "./helped.ts";
 
 /** Past this, "no difference larger than" would sound like a finding where next to nothing was ruled out. */

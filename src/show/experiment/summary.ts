@@ -2,8 +2,8 @@ import type { Summary } from "../../score/experiment/report-format.ts";
 import { betterAnswer } from "./answers/better.ts";
 import { canDoAnswer } from "./answers/can-do.ts";
 import { costAnswer } from "./answers/cost.ts";
-import { brief, fitted, needed, wordsIn } from "./answers/fit.ts";
 import { toFixAnswer } from "./answers/to-fix.ts";
+import { brief, fitted, needed, wordsIn } from "./answers/word-limit.ts";
 import type { Report } from "./json.ts";
 
 export type { Summary };

@@ -3,10 +3,11 @@ import { allPass, EFFORT } from "../../score/experiment/task-worth.ts";
 import { sumOf } from "../../score/statistics/sum.ts";
 import { shellWord } from "../../system/shell/word.ts";
 import { grouped } from "../../system/text/plural.ts";
-import { spreadCell, tableSection, tallyCell } from "../figure-cells.ts";
+import { spreadCell, tallyCell } from "../figure-cells.ts";
 import { FIGURE_WORDS } from "../measures.ts";
 import { NOT_AVAILABLE } from "../score-cells.ts";
 import type { Section } from "../section.ts";
+import { tableSection } from "../section.ts";
 import { headOf } from "./report-sections.ts";
 
 /** The cell, and the note that says what to do about it. */

@@ -1,3 +1,4 @@
+import type { FactEvidence } from "../../record/formats/fact-evidence.ts";
 import type {
   FindingCalls,
   FindingEvidence,
@@ -5,7 +6,6 @@ import type {
   WordedFinding,
 } from "../../record/formats/finding.ts";
 import { masked } from "../masked.ts";
-import { factEvidenceText } from "./fact-sentences.ts";
 import { linkEvidenceText } from "./link-sentences.ts";
 import { sampleEvidenceText } from "./sample-sentences.ts";
 import { sdkEvidenceText } from "./sdk-sentences.ts";
@@ -70,4 +70,8 @@ export function evidenceText(evidence: FindingEvidence): string {
     default:
       return trialEvidenceText(evidence);
   }
+}
+
+function factEvidenceText({ fact, similar }: FactEvidence): string {
+  return `The scenario needs the page to say "${fact}", and it ${similar ? `says "${similar}"` : "does not"}.`;
 }

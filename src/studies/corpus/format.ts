@@ -10,7 +10,7 @@ const MOST_FOLDERS = 20;
 const DAY_MS = 86_400_000;
 
 /** One spelling for a path, whichever system it was written on. A slash at the end stays, as it means a folder. */
-export function plainPath(path: string): string {
+function plainPath(path: string): string {
   const steps = path.split(/[\\/]/).filter((step) => step !== "" && step !== ".");
   return steps.join("/") + (/[\\/]$/.test(path) ? "/" : "");
 }

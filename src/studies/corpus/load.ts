@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { EVAL_DATA } from "../../serve/scenario/load.ts";
+import { EVAL_DATA } from "../../serve/scenario/scenario-file.ts";
 import { type PdeskError, usageError } from "../../system/error.ts";
 import { asArray, asObject, asText, isObject, type KeyPath, KINDS } from "../../system/json.ts";
 import { readPlaced } from "../../system/text/placed-data.ts";

@@ -63,14 +63,14 @@ function quoteOf(text: string, start: number, end: number): string {
   return oneLine(before + text.slice(start, end) + after).toWellFormed();
 }
 
-interface AgentInput {
+interface Match {
   before: string;
   found: string;
   after: string;
 }
 
 /** `useSocketIo` names socket.io. `news` does not name ws, nor does `ws://`. */
-function standsAlone({ before, found, after }: AgentInput, isShort: boolean): boolean {
+function standsAlone({ before, found, after }: Match, isShort: boolean): boolean {
   if (isShort) return !/[\p{L}\d]$/u.test(before) && !/^([\p{L}\d]|:\/\/)/u.test(after);
   const begins = !/\p{L}$/u.test(before) || (/\p{Ll}$/u.test(before) && /^\p{Lu}/u.test(found));
   const ends = !/^\p{L}/u.test(after) || /^(\p{Lu}\p{Ll}|js\b)/u.test(after);
@@ -78,7 +78,7 @@ function standsAlone({ before, found, after }: AgentInput, isShort: boolean): bo
 }
 
 /** "Live State" may be the package live-state, and "live state" is only words. `express-ws` is not ws. */
-function isSomethingElse({ before, found, after }: AgentInput, isShort: boolean): boolean {
+function isSomethingElse({ before, found, after }: Match, isShort: boolean): boolean {
   if (/\s/.test(found)) return found === found.toLowerCase() || /[.]\s|\n/.test(found);
   return isShort && (/\w-$/.test(before) || /^-\w/.test(after));
 }

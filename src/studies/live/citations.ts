@@ -50,7 +50,7 @@ export async function checkCitations(
   for (const each of pending) {
     const { source, check } = each;
     if (source && isRecord(source)) checkAgainstRecord(each, source);
-    else if (check.url) pages.set(pageKey(check.url), [...(pages.get(pageKey(check.url)) ?? []), each]);
+    else if (check.url) pages.getOrInsert(pageKey(check.url), []).push(each);
     else check.notes.push({ code: "no_url" });
   }
 

@@ -52,7 +52,7 @@ export async function observe(
     hasWeb: web !== undefined,
     redact: setup.redaction.redact,
   };
-  await using tools = serveTools(marketTools(toolOptions), { rest: relay.answer });
+  await using tools = serveTools(marketTools(toolOptions), relay.answer);
   const redaction = combineRedactions([relay.redaction(tools.url), setup.redaction]);
 
   function snapshot(reply: SubjectReply, elapsedMs: number | null): Observation {

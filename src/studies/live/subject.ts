@@ -8,7 +8,7 @@ import { prepareAgent } from "../../run/agents/prepare.ts";
 import { withoutSearchKey } from "../../run/agents/search-key.ts";
 import { faultRemedy, faultText } from "../../show/fault.ts";
 import { environmentError, type PdeskError } from "../../system/error.ts";
-import { dotted, isObject, parseJson } from "../../system/json.ts";
+import { dotted, isObject, isTooDeep, parseJson } from "../../system/json.ts";
 import { tell } from "../../system/log.ts";
 import { inherited } from "../../system/process/environment.ts";
 import { type ConfinementChoice, requireConfinement } from "../../system/process/find-confinement.ts";
@@ -164,9 +164,4 @@ function readReport(stdout: string, redaction: Redaction): SubjectReply {
   if (parsed.success) return { leaks, report: parsed.output };
   const [key, problem] = explainIssues(parsed.issues, liveJsonSchema("report"));
   return { leaks, whyNoReport: { code: "bad_report", key: dotted(key), problem } };
-}
-
-function isTooDeep(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((each) => isTooDeep(each, levels - 1));
 }

@@ -143,7 +143,7 @@ const Answer = v.object({
 });
 
 /** The provider's answer in pdesk's terms, with nothing in it that tells who gave it. */
-export function readAnswer(body: unknown, runId: string, { redact, leaksIn }: Redaction): ProviderReply {
+function readAnswer(body: unknown, runId: string, { redact, leaksIn }: Redaction): ProviderReply {
   const parsed = v.safeParse(Answer, body);
   if (!parsed.success) return { failure: failure("malformed") };
   const { results, errors, session_id, usage, warnings } = parsed.output;

@@ -9,19 +9,12 @@ export interface ToolServer extends Listener {
   wasReached(): boolean;
 }
 
-export interface ToolServerOptions {
-  port?: number;
-  /** Where the MCP endpoint is. The default cannot be guessed, so that one agent cannot spend another's calls. */
-  path?: string;
-  /** Answers every other path. */
-  rest?: Handler;
-}
-
-/** Serves tools over MCP to this machine alone. */
-export function serveTools<Trace>(service: McpService<Trace>, options: ToolServerOptions = {}): ToolServer {
-  const { port = 0, path = `/${crypto.randomUUID()}/mcp`, rest } = options;
+/** Serves tools over MCP to this machine alone. `rest` answers every other path. */
+export function serveTools<Trace>(service: McpService<Trace>, rest?: Handler): ToolServer {
+  // It cannot be guessed, so that one agent cannot spend another's calls.
+  const path = `/${crypto.randomUUID()}/mcp`;
   let reached = false;
-  const listener = listen("127.0.0.1", port, async (request) => {
+  const listener = listen("127.0.0.1", 0, async (request) => {
     const visit = visitOf(request, () => undefined, "");
     const refusal = refuseForeign(visit, () => []);
     if (refusal) return refusal;

@@ -2,7 +2,7 @@ import type { Gap } from "../../../record/formats/trace.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { once } from "../../../system/once.ts";
 import type { Page } from "../corpus.ts";
-import { asDescription, plain } from "../description.ts";
+import { asDescription, plainText } from "../description.ts";
 import { code } from "../markdown-blocks.ts";
 import { linkText } from "../markdown-links.ts";
 import { encodePath } from "../paths.ts";
@@ -58,9 +58,7 @@ const schemaPages = new WeakMap<Reference, Map<string, Page>>();
 const operationLists = new WeakMap<Reference, Operation[]>();
 
 function operationsIn(reference: Reference): Operation[] {
-  const operations = operationLists.get(reference) ?? operationsOf(reference.spec);
-  operationLists.set(reference, operations);
-  return operations;
+  return operationLists.getOrInsertComputed(reference, ({ spec }) => operationsOf(spec));
 }
 
 /** Operations are at `directory/tag/summary`, as Mintlify puts them, so that a team's links to them hold. */
@@ -96,7 +94,7 @@ export function referencePages(reference: Reference, add: (draft: PageDraft) => 
       title: operation.summary,
       operations: [operation.id],
       description: asDescription(
-        `${operation.webhook ? "Webhook" : operation.verb} ${operation.path}. ${plain(asText(operation.definition.description)?.split("\n\n")[0] ?? "")}`.trim(),
+        `${operation.webhook ? "Webhook" : operation.verb} ${operation.path}. ${plainText(asText(operation.definition.description)?.split("\n\n")[0] ?? "")}`.trim(),
       ),
       paths: [`${folder}/${slug(operation.summary) || slug(operation.verb)}`],
       aliases: [

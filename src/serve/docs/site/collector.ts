@@ -3,7 +3,7 @@ import { MIB } from "../../../system/http/body.ts";
 import { decodeText } from "../../../system/text/decode.ts";
 import { grouped } from "../../../system/text/plural.ts";
 import { linksOfHtml } from "../html-reading.ts";
-import { retargetLinks } from "../markdown-links.ts";
+import { findLinks } from "../markdown-links.ts";
 import { decodePath, encodePath, isWithin, pagePathOf, prefixOf, spellingsOf } from "../paths.ts";
 import { htmlToMarkdown } from "./html-to-markdown.ts";
 import type { EntryKind, SnapshotInfo, SnapshotWriter } from "./snapshot-file.ts";
@@ -97,10 +97,9 @@ export function createCollector(
       const here = encodePath(path);
       writer.setMarkdown(path, markdown);
       // The twin may link to what the HTML does not, and an agent that follows that is not at a dead end.
-      retargetLinks(markdown, (href) => {
+      findLinks(markdown, (href) => {
         const url = onSite(href, here);
         if (url) inTwins.add(decodePath(url.pathname));
-        return undefined;
       });
     },
     markUncopied() {

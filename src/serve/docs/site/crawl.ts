@@ -2,7 +2,7 @@ import { environmentError, reasonOf, usageError } from "../../../system/error.ts
 import { readBody } from "../../../system/http/body.ts";
 import { decodeText } from "../../../system/text/decode.ts";
 import { linksOfHtml } from "../html-reading.ts";
-import { retargetLinks } from "../markdown-links.ts";
+import { findLinks } from "../markdown-links.ts";
 import {
   decodePath,
   encodePath,
@@ -97,7 +97,7 @@ function record(collector: Collector, path: string, origin: string, answer: Fetc
     const text = (): string => decodeText(answer.body);
     const want = (href: string): undefined =>
       void collector.want(href, here, undefined, /sitemap[^/]*\.xml$/.test(href));
-    if (path.endsWith("/llms.txt")) retargetLinks(text(), (href) => want(pagePathOf(href)) ?? want(href));
+    if (path.endsWith("/llms.txt")) findLinks(text(), (href) => want(pagePathOf(href)) ?? want(href));
     if (/sitemap[^/]*\.xml$/.test(path))
       for (const [, href = ""] of text().matchAll(/<loc>\s*([^<\s]+)/g)) want(href);
   }

@@ -4,7 +4,7 @@ import { once } from "../../../system/once.ts";
 import { decodeText } from "../../../system/text/decode.ts";
 import type { Corpus, CorpusEntry, Page } from "../corpus.ts";
 import { pageAt } from "../find-page.ts";
-import { retargetLinks } from "../markdown-links.ts";
+import { findLinks, retargetLinks } from "../markdown-links.ts";
 import {
   encodePath,
   isExternal,
@@ -103,18 +103,16 @@ export function siteCorpus({ snapshot, docs, title, summary, llms }: SiteOptions
   const index = given && retargetLinks(given, fromRoot);
   const indexGaps: Gap[] = [];
   let indexLinks = 0;
-  retargetLinks(index ?? "", (target) => {
-    if (!target.startsWith("/") || isExternal(target)) return undefined;
+  findLinks(index ?? "", (target) => {
+    if (!target.startsWith("/") || isExternal(target)) return;
     indexLinks++;
     const written = pathOfTarget(target);
     const path = pagePathOf(written);
     const entry = at(written) ?? at(path);
-    if (entry ? !("unresolved" in entry) : /\/(llms(-full)?\.txt|openapi\.json|mcp)$/.test(path))
-      return undefined;
+    if (entry ? !("unresolved" in entry) : /\/(llms(-full)?\.txt|openapi\.json|mcp)$/.test(path)) return;
     const broken = [written, path].some((spelling) => entries.get(spelling)?.kind === "missing");
     indexGaps.push({ kind: broken ? "broken" : "link", source: "llms.txt", target: written });
     if (!broken && !entry) entries.set(path, { path, kind: "unresolved" });
-    return undefined;
   });
 
   return {

@@ -3,7 +3,7 @@ import type { Gap } from "../../../record/formats/trace.ts";
 import { usageError } from "../../../system/error.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { grouped } from "../../../system/text/plural.ts";
-import { readTextFile } from "../../../system/text/text-file.ts";
+import { lineAt, readTextFile } from "../../../system/text/text-file.ts";
 import { foldersAbove, isWithin } from "../paths.ts";
 import type { SourceFile } from "./convert.ts";
 import { isDraft, isOutsideItsDates, splitFrontMatter, valueNamed } from "./front-matter.ts";
@@ -136,7 +136,7 @@ function documentOf(name: string, text: string): Document {
   );
   const garbled = text.search(/[\0\uFFFD]/);
   if (garbled !== -1) {
-    const line = text.slice(0, garbled).split("\n").length;
+    const line = lineAt(text, garbled);
     unread.push({ kind: "file", source: name, line, target: "text", reason: "some of it is not UTF-8" });
   }
   return { name, text, data, body, unread, published: !isDraft(data) && !UNPUBLISHED.test(name) };

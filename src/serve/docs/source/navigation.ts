@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { DocsConfig } from "../../../record/formats/scenario.ts";
 import type { Page } from "../corpus.ts";
-import { linkText, retargetLinks } from "../markdown-links.ts";
+import { findLinks, linkText } from "../markdown-links.ts";
 import { pathOfTarget } from "../paths.ts";
 import type { Document } from "./documents.ts";
 import { titleFromName } from "./page-heading.ts";
@@ -73,10 +73,9 @@ function labelOf(folder: string): string | undefined {
 export function listedPages({ nav, home, written, generated, site, routes }: ListingParts): Page[] {
   if (nav === "index" && home.source !== null) {
     const linked: Page[] = [];
-    retargetLinks(home.markdown(), (target) => {
+    findLinks(home.markdown(), (target) => {
       const page = routes.pages.get(pathOfTarget(target));
       if (page) linked.push(page);
-      return undefined;
     });
     return [...new Set([home, ...linked])];
   }

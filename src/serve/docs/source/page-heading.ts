@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { asObject, asText, type JsonObject } from "../../../system/json.ts";
 import { oneLine } from "../../../system/text/short-text.ts";
-import { asDescription, LONGEST_DESCRIPTION, plain } from "../description.ts";
+import { asDescription, LONGEST_DESCRIPTION, plainText } from "../description.ts";
 import { maskCode } from "../markdown-code.ts";
 import type { SiteConfig } from "./site-config.ts";
 
@@ -36,14 +36,14 @@ export function pageHeading(
   const heading = found?.[1] ?? found?.[2];
   // Below the first paragraph, a top-level heading opens a section, and the stated title must still be shown.
   const titled = found !== null && !(stated && paragraph && text.indexOf(paragraph) < found.index);
-  const title = stated || plain(restore(heading ?? "")) || titleFromName(name);
-  const differs = generator !== undefined && title !== plain(restore(heading ?? ""));
+  const title = stated || plainText(restore(heading ?? "")) || titleFromName(name);
+  const differs = generator !== undefined && title !== plainText(restore(heading ?? ""));
   const isLed = !titled || differs || subtitle !== "" || (generator === "mintlify" && given !== "");
   const lead = [`# ${title}`, ...new Set([subtitle, given])].filter(Boolean);
   return {
     title,
     description: asDescription(
-      given || subtitle || plain(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? "")),
+      given || subtitle || plainText(restore(paragraph?.slice(0, 3 * LONGEST_DESCRIPTION) ?? "")),
     ),
     lead: isLed ? `${lead.join("\n\n")}\n\n` : "",
   };

@@ -185,12 +185,10 @@ function addPages(
   const addReference = (reference: Reference): Page[] => {
     // A shared description is on many pages, and its links count once.
     const known = new Map<string, string>();
-    const prose = (text: string): string => {
-      const linked =
-        known.get(text) ?? withLinks(links, text, reference.name, underRoot(reference.directory));
-      known.set(text, linked);
-      return linked;
-    };
+    const prose = (text: string): string =>
+      known.getOrInsertComputed(text, () =>
+        withLinks(links, text, reference.name, underRoot(reference.directory)),
+      );
     return referencePages(reference, ({ paths, aliases, write, ...fields }) => {
       const text = once(() => write(prose));
       return routes.claim(paths.map(underRoot), aliases.map(underRoot), (path) =>

@@ -1,7 +1,8 @@
 import { findMode, type Surface } from "../../../record/formats/mode.ts";
+import { andList } from "../../../system/text/name-list.ts";
 import { count } from "../../../system/text/plural.ts";
 import type { KnownArm } from "./can-do.ts";
-import { andList, brief } from "./fit.ts";
+import { brief } from "./word-limit.ts";
 
 const SURFACE_WORDS: Record<Surface, string> = {
   html: "the web pages",

@@ -2,12 +2,13 @@ import type { ComparisonData } from "../../../score/experiment/comparison.ts";
 import type { WhyInconclusive } from "../../../score/experiment/comparison-format.ts";
 import { type EffortGap, effortGaps } from "../../../score/experiment/effort.ts";
 import { comparisonsIn, type ReportData } from "../../../score/experiment/report.ts";
+import { andList } from "../../../system/text/name-list.ts";
 import { count } from "../../../system/text/plural.ts";
 import { decimal, tallyCell } from "../../figure-cells.ts";
 import { changeText, rangeText } from "../../shares.ts";
 import { armWords } from "./arm-words.ts";
 import { type KnownArm, knownArms } from "./can-do.ts";
-import { andList, brief, ifRoom, needed, roughly, type Sentence } from "./fit.ts";
+import { brief, ifRoom, needed, roughly, type Sentence } from "./word-limit.ts";
 
 /** Past this many attempts a task, an estimate is no advice. */
 const MOST_ATTEMPTS = 1000;

@@ -3,8 +3,9 @@ import type { Caveat } from "../../../score/experiment/caveats.ts";
 import { type ArmOverview, armOverview, type FirstFailure } from "../../../score/experiment/overview.ts";
 import type { ReportData } from "../../../score/experiment/report.ts";
 import { sumOf } from "../../../score/statistics/sum.ts";
+import { andList } from "../../../system/text/name-list.ts";
 import { count, grouped } from "../../../system/text/plural.ts";
-import { andList, brief, ifRoom, needed, type Sentence } from "./fit.ts";
+import { brief, ifRoom, needed, type Sentence } from "./word-limit.ts";
 
 /** With fewer passes than this, the interval of a perfect record still takes in one failure in three. */
 const FEW = 10;

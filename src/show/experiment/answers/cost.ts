@@ -3,7 +3,7 @@ import { sumOf } from "../../../score/statistics/sum.ts";
 import { duration } from "../../../system/text/duration.ts";
 import { whole } from "../../figure-cells.ts";
 import { atLeast, dollars } from "../../score-cells.ts";
-import { ifRoom, needed, type Sentence } from "./fit.ts";
+import { ifRoom, needed, type Sentence } from "./word-limit.ts";
 
 export function costAnswer({ runs, arms }: ReportData): Sentence[] {
   const totals = runs.map(({ total }) => total);

@@ -3,7 +3,7 @@ import { sumOf } from "../../../score/statistics/sum.ts";
 import { count, grouped } from "../../../system/text/plural.ts";
 import type { Report } from "../json.ts";
 import { armsThatCount, commonestFailure, knownArms } from "./can-do.ts";
-import { brief, ifRoom, needed, type Sentence } from "./fit.ts";
+import { brief, ifRoom, needed, type Sentence } from "./word-limit.ts";
 
 const FAULTS: Record<FindingKind, [confirmed: string, lead: string]> = {
   wrong: ["is wrong", "may be wrong"],

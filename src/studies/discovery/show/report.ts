@@ -1,9 +1,9 @@
-import { brief, ifRoom, needed, type Sentence } from "../../../show/experiment/answers/fit.ts";
+import { brief, ifRoom, needed, type Sentence } from "../../../show/experiment/answers/word-limit.ts";
 import type { Addendum } from "../../../show/experiment/json.ts";
-import { listed } from "../../../show/failure-sections.ts";
 import { masked } from "../../../show/masked.ts";
 import { NOT_AVAILABLE } from "../../../show/score-cells.ts";
 import type { Section } from "../../../show/section.ts";
+import { listSection } from "../../../show/section.ts";
 import type { Cell } from "../../../show/table.ts";
 import { duration } from "../../../system/text/duration.ts";
 import { nameList } from "../../../system/text/name-list.ts";
@@ -38,7 +38,7 @@ function discoverySections(reports: readonly DiscoveryReport[]): Section[] {
         notes: notes.filter((note) => typeof note === "string"),
       },
       ...attempts.map((attempt) => ({ title: `Attempt #${attempt.attempt}`, items: itemsOf(attempt) })),
-      ...listed(
+      ...listSection(
         "Voids in discovery",
         voidReasons.map(({ text, attempts: some }) => [`${count(some.length, "time")}: ${text}`]),
       ),

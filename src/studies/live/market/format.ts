@@ -33,7 +33,7 @@ export const QueryPlan = v.object({
 });
 export type QueryPlan = v.InferOutput<typeof QueryPlan>;
 
-export const Confidence = v.picklist(["high", "medium", "low"]);
+const Confidence = v.picklist(["high", "medium", "low"]);
 const Words = v.pipe(v.string(), v.maxLength(100_000, "is over 100,000 characters"));
 
 const Citation = v.object({

@@ -1,6 +1,7 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { type PdeskError, usageError } from "../../../system/error.ts";
 import { oneLine } from "../../../system/text/short-text.ts";
+import { lineAt } from "../../../system/text/text-file.ts";
 import type { LiveWarning } from "../show/messages.ts";
 import { companyDomain } from "./companies.ts";
 import type { WarehouseRow } from "./format.ts";
@@ -87,10 +88,8 @@ const plain = (heading: string): string => wordsOf(heading).join("").replace("or
 /** The rows below the header, with their cells sorted into the columns that pdesk knows and the others. */
 function readTable(text: string, refuse: Refuse): TableRow[] {
   const unreadable = text.search(/[\ufffd\0]/);
-  if (unreadable !== -1) {
-    const line = text.slice(0, unreadable).split("\n").length;
-    throw refuse(line, "the file is not UTF-8 text", 'Save it as "CSV UTF-8".');
-  }
+  if (unreadable !== -1)
+    throw refuse(lineAt(text, unreadable), "the file is not UTF-8 text", 'Save it as "CSV UTF-8".');
   const header = findHeader(text, refuse);
 
   const taken = new Set([...header.columns.values()].flat());

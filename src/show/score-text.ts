@@ -1,3 +1,4 @@
+import { pageAsMarkdown } from "./markdown.ts";
 import type { ScoreResult } from "./score-result.ts";
 import { scoreSections } from "./score-sections.ts";
 import { terminalTable } from "./table.ts";
@@ -11,4 +12,8 @@ export function scoreForTerminal(result: ScoreResult): string {
       return [terminalTable(table.head, table.rows), notes.join("\n")].filter(Boolean).join("\n\n");
     })
     .join("\n\n");
+}
+
+export function scoreAsMarkdown(result: ScoreResult): string {
+  return pageAsMarkdown({ verdict: [], sections: scoreSections(result), warnings: result.warnings });
 }

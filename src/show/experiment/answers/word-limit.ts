@@ -47,8 +47,3 @@ export function brief(text: string, mostWords = 2): string {
 export function roughly(amount: number): string {
   return grouped(amount < 20 ? amount : Number(amount.toPrecision(2)));
 }
-
-/** "a, b and c". */
-export function andList(parts: readonly string[]): string {
-  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join("");
-}

@@ -93,3 +93,37 @@ export function storedFlag(flag: string, text: string): string[] {
   const { name, value } = parseVariable(flag, rest);
   return [`--${flag}`, `${label ? `${label}:` : ""}${isSecret(name, value) ? name : `${name}=${value}`}`];
 }
+
+/** A port as typed on the command line. 0 asks the system for a free one. */
+export function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw usageError("bad_port", `"${text}" is not a port.`, "Give a number from 0 to 65535.");
+}
+
+const UNITS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
+
+/** A time limit as typed: seconds, or a number with s, m or h. */
+export function parseSeconds(text: string): number {
+  const [, amount, unit = ""] = /^([\d.]+) ?([smh]?)$/.exec(text.trim().toLowerCase()) ?? [];
+  const seconds = Number(amount) * (UNITS[unit] ?? 1);
+  if (seconds > 0 && seconds <= 86_400) return seconds;
+  throw usageError(
+    "usage",
+    `"${text}" is not a time limit.`,
+    "Give --timeout a number of seconds, up to 86400, or one such as 30m.",
+  );
+}
+
+export function parseMilliseconds(text: string | undefined): number | undefined {
+  return text === undefined ? undefined : Math.round(1000 * parseSeconds(text));
+}
+
+/** Which of the docs' requests an audit sends, by --send and --no-send. citty reads the second as a value of the first. */
+export function parseSend(
+  all: (flag: "send" | "no-send") => string[],
+  misuse: (problem: string) => Error,
+): "any" | "none" | "own" {
+  const [sendsAny, sendsNone] = [all("send").length > 0, all("no-send").length > 0];
+  if (sendsAny && sendsNone) throw misuse("--send and --no-send do not go together.");
+  return sendsAny ? "any" : sendsNone ? "none" : "own";
+}
