@@ -59,6 +59,8 @@ export function Marks({ attempts }: { attempts: readonly Judged[] }): JSX.Elemen
 
 /** Attempts of which none is decided have no share, as "0 of 3" would read as three failures. */
 function Tally({ attempts }: { attempts: readonly Judged[] }): JSX.Element {
+  // Discovery claims no rate.
+  if (attempts.some(({ row }) => row.discovery)) return <strong>{count(attempts.length, "attempt")}</strong>;
   const { passes, undetermined, scored } = tallyOf(attempts);
   const besides = countsText(countsOf(attempts).filter(([result]) => result !== "pass" && result !== "fail"));
   if (undetermined === scored) return <strong>{besides}</strong>;
