@@ -1,6 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { scenario } from "../support/acme.ts";
-import { appNamed, CALLS_BACK, checkCallback, meeting } from "../support/callback-app.ts";
+import { appNamed, callbackScenario, checkCallback, meeting } from "../support/callback-app.ts";
 import { CHECK_MS } from "../support/parts-desk-apps.ts";
 import { CONFINES, folder, pdesk } from "../support/pdesk.ts";
 import { attemptsIn, puppet } from "../support/puppet.ts";
@@ -24,19 +23,7 @@ describe.if(CONFINES)("with a network each", () => {
           until curl -s ${hall.url}; do :; done
           curl -s -d "app${index} $(curl -s localhost:3000/name) $(curl -s localhost:3000)" ${hall.url}`,
       );
-      const acme = scenario({
-        api: { command: `"${process.execPath}" api.js`, files: "api", baseUrlVariable: "ACME_URL" },
-        files: { "api/api.js": CALLS_BACK },
-        config: {
-          outcomes: [
-            {
-              title: "Is called back",
-              pages: ["index.md"],
-              evidence: [{ calls: "listOrders", text: "Called back" }],
-            },
-          ],
-        },
-      });
+      const acme = callbackScenario();
       const flags = ["--arms", "html", "--k", "8", "--jobs", "8", "--allow", hall.url, "--out", "out"];
       const { code, stderr } = await pdesk(["run", acme, ...agent.flag, ...flags], { cwd });
       expect(code, stderr).toBe(0);

@@ -11,7 +11,7 @@ require("http").createServer(async (request, answer) => {
   answer.end("<p>" + (told === "${name}" ? "Called back" : "Told " + told));
 }).listen(3000);`;
 
-export const CALLS_BACK = `Bun.serve({ hostname: "127.0.0.1", port: process.env.PORT, async fetch({ url }) {
+const CALLS_BACK = `Bun.serve({ hostname: "127.0.0.1", port: process.env.PORT, async fetch({ url }) {
   const tell = new URL(url).searchParams.get("tell");
   return Response.json(tell ? await fetch(tell).then(({ ok }) => ok, () => false) : []);
 } });`;
@@ -23,8 +23,9 @@ export function meeting(size) {
   return () => (++present === size ? resolve() : promise);
 }
 
-export const checkCallback = async (source) => {
-  const acme = scenario({
+/** A scenario whose API calls an app back, and whose one outcome is that the app says so. */
+export const callbackScenario = () =>
+  scenario({
     api: { command: `"${process.execPath}" api.js`, files: "api", baseUrlVariable: "ACME_URL" },
     files: { "api/api.js": CALLS_BACK },
     config: {
@@ -37,6 +38,9 @@ export const checkCallback = async (source) => {
       ],
     },
   });
+
+export const checkCallback = async (source) => {
+  const acme = callbackScenario();
   return (await pdesk(["check", acme, folder({ "server.js": source }), "--port", "0", "--json"])).json()
     .checks[0];
 };
