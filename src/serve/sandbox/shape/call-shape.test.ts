@@ -128,10 +128,14 @@ test.each([
     "<html><style>p{}</style><pre>Cannot POST /users/alice/orders &amp; so on</pre>",
     "Cannot POST /users/…/orders & so on",
   ],
-  ["<p>Nothing matches zo&euml;</p>", "Nothing matches …"],
   ['{"message": "cut', undefined],
   [{}, undefined],
   ["word ".repeat(100_000), `${"word ".repeat(60)}…`],
 ])("the message of error %#", (body, message) => {
   expect(shape({ ...SENT, reply: { status: 400, body } }).message).toBe(message);
+});
+
+test("a value that an error page spells with an entity is left out whole", () => {
+  const reply = { status: 400, body: "<p>No customer Fran&ccedil;oise</p>" };
+  expect(shape({ body: { name: "Françoise" }, reply }).message).toBe("No customer …");
 });
