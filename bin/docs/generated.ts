@@ -8,7 +8,7 @@ import {
   TaskFile,
 } from "../../src/record/formats/scenario.ts";
 import { DeclaredArm } from "../../src/record/formats/scenario-arm.ts";
-import { scenarioJsonSchema } from "../../src/record/formats/scenario-schema.ts";
+import { scenarioJsonSchema } from "../../src/record/formats/scenario-parser.ts";
 import { CallKeys, EvidenceStep } from "../../src/record/formats/scenario-step.ts";
 import { CorpusFile, CorpusTask, TaskCheck } from "../../src/studies/corpus/format.ts";
 import { liveJsonSchema, PUBLISHED } from "../../src/studies/live/format.ts";

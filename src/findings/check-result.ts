@@ -2,9 +2,11 @@ import type { CheckResult } from "../record/formats/audit.ts";
 import type { Finding } from "../record/formats/finding.ts";
 
 /** What came of one thing that a check looked at: its findings, or the reason why it could not be judged. */
-export type Judged<Reason extends string> = readonly Finding[] | Reason;
+export type CheckedItem<Reason extends string> = readonly Finding[] | Reason;
 
-export function checkResult<Reason extends string>(judged: Iterable<Judged<Reason>>): CheckResult<Reason> {
+export function checkResult<Reason extends string>(
+  judged: Iterable<CheckedItem<Reason>>,
+): CheckResult<Reason> {
   const findings: Finding[] = [];
   const reasons = new Map<Reason, number>();
   let checked = 0;

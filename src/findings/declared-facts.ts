@@ -3,7 +3,7 @@ import type { Carrier, Fact } from "../record/formats/coverage.ts";
 import type { DocsText } from "../record/formats/docs-text.ts";
 import { coverageOf } from "../serve/docs/coverage.ts";
 import type { LoadedScenario } from "../serve/scenario/load.ts";
-import { checkResult, type Judged } from "./check-result.ts";
+import { type CheckedItem, checkResult } from "./check-result.ts";
 import { lackingFact } from "./place.ts";
 
 type Unchecked = UncheckedReasons["facts"];
@@ -18,7 +18,7 @@ export function missingFacts(scenario: LoadedScenario, texts: readonly DocsText[
   const judge = (
     { path, source }: Carrier,
     { text: fact, surfaces, instead: similar }: Fact,
-  ): Judged<Unchecked> => {
+  ): CheckedItem<Unchecked> => {
     if (surfaces?.some((surface) => surface !== "openapi")) return [];
     if (surfaces === null && !similar) return "partial_page";
     const shown = texts.filter(({ pages }) => pages.includes(path));
@@ -30,7 +30,7 @@ export function missingFacts(scenario: LoadedScenario, texts: readonly DocsText[
       },
     ];
   };
-  const judged: Judged<Unchecked>[] = [...outcomes, ...errors]
+  const judged: CheckedItem<Unchecked>[] = [...outcomes, ...errors]
     .flatMap(({ pages }) => pages)
     .flatMap((page) => page.facts.map((fact) => judge(page, fact)));
   return checkResult([

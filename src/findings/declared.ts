@@ -22,7 +22,7 @@ export function declaredFindings(score: TrialScore, placed: readonly TrialFindin
   ): TrialFinding => ({
     ...whereIs(defect, page, pages.get(page.path), placed),
     ...{ status: "confirmed", ...(failure ? costOf(failure) : NO_COST) },
-    evidence: [{ by: "error", code: "page_defect", defect, failure: failure && seen(failure) }],
+    evidence: [{ by: "error", code: "page_defect", defect, failure: failure && failureSeen(failure) }],
   });
   const behindFailures = failures.flatMap((failure) =>
     failure.pages.flatMap((page) => page.defects.map((defect) => ofDefect(page, defect, failure))),
@@ -67,7 +67,7 @@ function neededPages(failure: BlamedFailure): TrialFinding[] {
       ...servedPlace(path, source, "needed"),
       kind: state === "read" ? "unclear" : "unreachable",
       ...{ status: "lead", wrong: null, instead: null, ...costOf(failure) },
-      evidence: [{ by: "error", code: "page_needed", failure: seen(failure), state, fetch }],
+      evidence: [{ by: "error", code: "page_needed", failure: failureSeen(failure), state, fetch }],
     }));
 }
 
@@ -96,7 +96,7 @@ function lostFactFindings(
       id: page.id,
       ...{ kind: "unreachable", wrong: null, instead: null, ...(failure ? costOf(failure) : NO_COST) },
       status: failure && isBeyondDoubt(lost) ? "confirmed" : "lead",
-      evidence: [{ by: "error", code: "fact_lost", ...lost, failure: failure && seen(failure) }],
+      evidence: [{ by: "error", code: "fact_lost", ...lost, failure: failure && failureSeen(failure) }],
     };
   };
   const behindFailures = failures.flatMap((failure) =>
@@ -140,7 +140,7 @@ export function costOf({ what, outcome, recoveries }: BlamedFailure): Cost {
   return { recoveries, outcomes: outcome === null ? [] : [outcome], failedCalls, isMet: true };
 }
 
-export function seen({ what, quote }: BlamedFailure): FailureSeen {
+export function failureSeen({ what, quote }: BlamedFailure): FailureSeen {
   if (what.code === "api_error") {
     const { operation, status, error } = what.call;
     return { code: "api_error", operation, status, error, quote };

@@ -42,7 +42,7 @@ export interface Delivery extends Logged {
 export type HistoryEvent = Fetch | ApiCall | Delivery;
 
 /** Holds the events that a history is made of. Null once there are too many. */
-export function remember(events: ReadEvent[] | null, event: ReadEvent): ReadEvent[] | null {
+export function keepForHistory(events: ReadEvent[] | null, event: ReadEvent): ReadEvent[] | null {
   if (events === null || !(FOLLOWED.has(event.evt) || isStray(event))) return events;
   return events.push(event) > LONGEST_HISTORY ? null : events;
 }

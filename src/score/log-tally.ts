@@ -5,7 +5,7 @@ import { usageError } from "../system/error.ts";
 import { asArray, asText } from "../system/json.ts";
 import { grouped } from "../system/text/plural.ts";
 import { clientOf } from "./clients.ts";
-import { isApiError, remember } from "./history.ts";
+import { isApiError, keepForHistory } from "./history.ts";
 
 const MOST_ARMS = 100;
 /** Memory grows with the number of different paths and with nothing else, so that number is bounded. */
@@ -95,7 +95,7 @@ function emptyTally(arm: string | null, mode: string | null): ArmTally {
 
 function addEvent(tally: ArmTally, event: ReadEvent): void {
   const status = Number(event.status);
-  tally.events = remember(tally.events, event);
+  tally.events = keepForHistory(tally.events, event);
   if (event.unclear === true) tally.unclear++;
   switch (event.evt) {
     case "docs_request":

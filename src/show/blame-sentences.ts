@@ -1,4 +1,4 @@
-import { seen } from "../findings/declared.ts";
+import { failureSeen } from "../findings/declared.ts";
 import { ADVICE, type Remedy, remedyFor } from "../findings/remedy.ts";
 import type { BlamedPage, FailureBlame } from "../record/formats/blame.ts";
 import type { Defect, FailureSeen, FetchEvidence } from "../record/formats/trial-evidence.ts";
@@ -34,7 +34,7 @@ export function wordedFailure(failure: BlamedFailure): FailureBlame {
   const error = what.code === "api_error" ? what : undefined;
   return {
     kind: what.code,
-    title: failureTitle(seen(failure)),
+    title: failureTitle(failureSeen(failure)),
     outcome,
     operation: error?.call.operation ?? null,
     count: error?.times ?? 1,

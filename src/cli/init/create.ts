@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { basename, join, relative, resolve } from "node:path";
 import { BUILTINS } from "../../builtin/index.ts";
 import scriptTypes from "../../grade/steps/pdesk-types.txt" with { type: "text" };
-import { scenarioJsonSchema } from "../../record/formats/scenario-schema.ts";
+import { scenarioJsonSchema } from "../../record/formats/scenario-parser.ts";
 import { SNAPSHOT_FILE } from "../../serve/docs/load-corpus.ts";
 import { loadOpenApi } from "../../serve/docs/openapi/load.ts";
 import { basePathOf, operationsOf, serverUrlsOf } from "../../serve/docs/openapi/spec.ts";

@@ -6,9 +6,9 @@ import { idsOfHtml } from "../../serve/docs/html-reading.ts";
 import { isPartial } from "../../serve/docs/losses.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
 import { once } from "../../system/once.ts";
-import { checkResult, type Judged } from "../check-result.ts";
+import { type CheckedItem, checkResult } from "../check-result.ts";
 import { byEdit, type LinkPlaces } from "./link-places.ts";
-import { nearlyTheSame } from "./plainly-meant.ts";
+import { nearlyTheSame } from "./nearly-the-same.ts";
 
 /** Every browser knows these. The others are for a script, as `#/orders` and `#tag/Orders` are. */
 const NO_ANCHOR = /^(top|_top)?$|^[/!]|^(tag|operation|section|paths)\/|[=:~{$]/i;
@@ -51,7 +51,7 @@ export function brokenAnchors(
   };
   const anchored = links.filter((link) => link.end === "found" && !NO_ANCHOR.test(anchorOf(link)));
   return checkResult(
-    byEdit(anchored).flatMap((same): Judged<LinkUnchecked>[] => {
+    byEdit(anchored).flatMap((same): CheckedItem<LinkUnchecked>[] => {
       const judged = same.map(judge);
       const at = judged.findIndex((each) => typeof each === "object");
       const [link, anchors] = [same[at], judged[at]];

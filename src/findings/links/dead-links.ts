@@ -5,9 +5,9 @@ import type { Absence, LinkUnchecked } from "../../record/formats/link-evidence.
 import type { Corpus, DocsLink, Page } from "../../serve/docs/corpus.ts";
 import { encodePath, isExternal, isWithin, pathOfTarget, splitTarget } from "../../serve/docs/paths.ts";
 import { MARKDOWN_FILE } from "../../serve/docs/source/documents.ts";
-import { checkResult, type Judged } from "../check-result.ts";
+import { type CheckedItem, checkResult } from "../check-result.ts";
 import { byEdit, type LinkPlaces } from "./link-places.ts";
-import { nearlyTheSame } from "./plainly-meant.ts";
+import { nearlyTheSame } from "./nearly-the-same.ts";
 
 /** With this many different links into it, a folder that the docs lack is one that a generator fills. */
 const LINKS_INTO_A_SECTION = 3;
@@ -25,7 +25,7 @@ export function deadLinks(
   const absentSectionOf = absentSections(corpus.pages);
   const intoSection = Map.groupBy(new Set(lost.map(({ path }) => path)), absentSectionOf);
 
-  const judge = (same: DocsLink[]): Judged<LinkUnchecked>[] => {
+  const judge = (same: DocsLink[]): CheckedItem<LinkUnchecked>[] => {
     const [link] = same;
     if (!link) return [];
     const { target, path, end } = link;

@@ -9,7 +9,7 @@ import { decodePath, encodePath } from "../../serve/docs/paths.ts";
 import { reachFrom } from "../../serve/docs/reach.ts";
 import { docsSurfaces, type Surfaces } from "../../serve/docs/surfaces.ts";
 import type { LoadedScenario } from "../../serve/scenario/load.ts";
-import { checkResult, type Judged } from "../check-result.ts";
+import { type CheckedItem, checkResult } from "../check-result.ts";
 import { pagePlace } from "../place.ts";
 
 /** The pages that no link or navigation leads to. A team may hide a page on purpose, so most are only leads. */
@@ -44,7 +44,7 @@ export function unreachedPages(
     evidence: [{ by: "link", code: "unreached", needed: needed.has(page) }],
   });
   return checkResult(
-    pages.map((page): Judged<LinkUnchecked> => {
+    pages.map((page): CheckedItem<LinkUnchecked> => {
       if (isLost(page) && (!page.hidden || needed.has(page))) return [findingOn(page)];
       return corpus.listsAll && !strict ? "unknown_navigation" : [];
     }),

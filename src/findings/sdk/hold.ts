@@ -10,7 +10,7 @@ import { linesOf, placeAt } from "../place.ts";
 import type { Checked, Checker, MissingName, Reading } from "./checker.ts";
 import { type Fragment, type Meaning, meaningsOfFreeNames } from "./free-names.ts";
 import { type Installing, installChecker, installSdk, parseSdkName, type Sdk } from "./install.ts";
-import { nameMeant } from "./instead.ts";
+import { nameMeant } from "./name-meant.ts";
 import { type Language, type Sample, samplesIn } from "./samples.ts";
 
 export interface SdkOptions {

@@ -38,7 +38,7 @@ export interface Installing {
 }
 
 /** TypeScript 6 is the last that infers the types of prototypes and of most CommonJS, which untyped SDKs need. */
-export const CHECKERS: Record<Language, Record<string, string>> = {
+const CHECKERS: Record<Language, Record<string, string>> = {
   typescript: { typescript: "6.0.3", "@types/node": "22.20.8" },
   python: { pyright: "1.1.414" },
 };

@@ -9,7 +9,7 @@ import { detail, progress, warn } from "../../system/log.ts";
 import { secretsInAccount } from "../../system/secrets/find.ts";
 import { rememberAccount } from "../../system/secrets/known.ts";
 import { count } from "../../system/text/plural.ts";
-import { checkResult, type Judged } from "../check-result.ts";
+import { type CheckedItem, checkResult } from "../check-result.ts";
 import { placeAt } from "../place.ts";
 import { type DocRequest, requestsIn } from "../requests/requests.ts";
 import { isHistory } from "../spec/on-purpose.ts";
@@ -88,7 +88,7 @@ async function sendAll(
   samples: readonly Sample[],
   disagreements: readonly Finding[],
   routes: Routes,
-): Promise<{ judged: Judged<SampleUnchecked>[]; weighed: Map<Finding, Finding> }> {
+): Promise<{ judged: CheckedItem<SampleUnchecked>[]; weighed: Map<Finding, Finding> }> {
   const objectionsTo = objections(disagreements);
   const weighed = new Map<Finding, Finding>();
   const weigh = (finding: Finding, evidence: SampleEvidence, status = finding.status): void =>
@@ -97,7 +97,7 @@ async function sendAll(
   const known = new Map(account.map(([name, value]) => [variableKey(name), value]));
   const [key, otherKey] = account.flatMap(([name, value]) => (CREDENTIAL.test(name) ? value : []));
 
-  const judge = async (sample: Sample): Promise<Judged<SampleUnchecked>> => {
+  const judge = async (sample: Sample): Promise<CheckedItem<SampleUnchecked>> => {
     const sent = outgoing(sample.request, sample.path, known, otherKey ? undefined : key);
     const answer = await server.send(sent);
     if (answer === "elsewhere") return answer;
@@ -132,7 +132,7 @@ async function sendAll(
     return isExplained ? [] : refusalFinding(refusal);
   };
 
-  const judged: Judged<SampleUnchecked>[] = [];
+  const judged: CheckedItem<SampleUnchecked>[] = [];
   for (const sample of samples) judged.push(await judge(sample));
   return { judged, weighed };
 }

@@ -2,7 +2,7 @@ import type { CheckResult } from "../../record/formats/audit.ts";
 import type { DescribedApi, DocsText } from "../../record/formats/docs-text.ts";
 import type { Finding } from "../../record/formats/finding.ts";
 import type { SpecUnchecked } from "../../record/formats/spec-evidence.ts";
-import { checkResult, type Judged } from "../check-result.ts";
+import { type CheckedItem, checkResult } from "../check-result.ts";
 import { codeBlocksOf } from "../code-blocks.ts";
 import { linesOf, placeAt } from "../place.ts";
 import { isTooLong, requestsIn } from "../requests/requests.ts";
@@ -45,7 +45,7 @@ function lookupsFor(api: DescribedApi): Lookups {
 function holdText(
   docs: DocsText,
   api: DescribedApi,
-): { findings: Finding[]; judged: Judged<SpecUnchecked>[] } {
+): { findings: Finding[]; judged: CheckedItem<SpecUnchecked>[] } {
   const [requests, samples] = [requestsIn(docs), jsonSamplesIn(docs)];
   const isCrowded = requests.length + samples.length > MOST_ON_A_PAGE;
   if (isCrowded || isHistory(docs)) {

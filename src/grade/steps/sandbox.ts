@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Fault, Log } from "../../record/formats/events.ts";
+import type { FaultReason, Log } from "../../record/formats/events.ts";
 import { parseMode } from "../../record/formats/mode.ts";
 import { TRIAL_FILES } from "../../record/trial-paths.ts";
 import type { Backend } from "../../serve/sandbox/api.ts";
@@ -174,7 +174,7 @@ async function answerAndRecord(
   answer: AnswerRequest,
   tampering: Tampering,
   record: (call: Omit<SeenCall, "known">, effect: Partial<Effect>) => void,
-  onFault: (fault: Fault) => void,
+  onFault: (fault: FaultReason) => void,
 ): Promise<Response> {
   const { url, method: verb, signal } = request;
   const headers = Object.fromEntries(request.headers);

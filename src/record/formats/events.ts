@@ -13,13 +13,14 @@ export type LogEntry =
   | [{ evt: "runtime_call"; tool: string; status: number }, { goal?: true; client?: string }]
   | [{ evt: PlainRequest; verb: string; path: string; status: number }, PlainDetails]
   | [{ evt: "webhook_delivery" | "probe_delivery"; event: string; status: number | null }, DeliveryDetails]
-  | [{ evt: "environment_fault"; reason: Fault; source: string }, { method?: string }]
+  | [{ evt: "environment_fault"; reason: FaultReason; source: string }, { method?: string }]
   | [{ evt: "start"; format: 1; mode: string; arm: string }, StartDetails]
   | [{ evt: "stop" | "build_end" }, { by?: string }];
 
 export type Log = (...entry: LogEntry) => void;
 
-export type Fault = "upstream_down" | "upstream_error" | "rate_limited" | "unsupported" | "internal_error";
+export type FaultReason =
+  "upstream_down" | "upstream_error" | "rate_limited" | "unsupported" | "internal_error";
 
 export interface DocsRequest {
   evt: "docs_request";
@@ -71,7 +72,7 @@ export interface ApiDetails {
   /** The API's own name for the error. */
   error?: string;
   integration?: string;
-  fault?: Fault;
+  fault?: FaultReason;
   via?: "runtime-mcp";
   /** It failed, and may have been a guess at a docs page. */
   unclear?: true;

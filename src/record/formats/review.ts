@@ -5,12 +5,12 @@ export const CAUSES = ["doc_gap", "api_legibility", "agent_error", "unattributed
 export type Cause = (typeof CAUSES)[number];
 
 export const LONGEST_NOTE = 10_000;
-export const Note = v.pipe(v.string(), v.maxLength(LONGEST_NOTE, "A note may have 10,000 characters"));
+const Note = v.pipe(v.string(), v.maxLength(LONGEST_NOTE, "A note may have 10,000 characters"));
 const Blank = v.optional(Note, "");
 /** `not_an_iteration` takes a failure out of the count, as for an error that the agent provoked on purpose. */
-export const Ruling = v.picklist([...CAUSES, "not_an_iteration"]);
+const Ruling = v.picklist([...CAUSES, "not_an_iteration"]);
 
-export const FindingRuling = v.picklist(["confirmed", "dismissed"]);
+const FindingRuling = v.picklist(["confirmed", "dismissed"]);
 
 export const FITS = ["good", "partial", "poor"] as const;
 export const Fit = v.picklist(FITS);

@@ -1,8 +1,7 @@
-import { toJsonSchema } from "@valibot/to-json-schema";
+import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import type { KeyPath } from "../../system/json.ts";
 import { type ParsedYaml, parseSettingsFile } from "../../system/text/yaml-file.ts";
 import { type ScenarioConfig, ScenarioFile, type TaskConfig, TaskFile } from "./scenario.ts";
-import { scenarioJsonSchema } from "./scenario-schema.ts";
 
 export type ParsedScenario = ParsedYaml<ScenarioConfig>;
 
@@ -82,4 +81,9 @@ function checkOutcomes(
     if (pages.length === 0 && facts.some((fact) => typeof fact === "string"))
       throw mistake([...key, "pages"], "is missing", "List the pages that carry the outcome's facts.");
   }
+}
+
+/** The published JSON Schema of scenario.yaml. Draft 7 is what YAML editors support best. */
+export function scenarioJsonSchema(): JsonSchema {
+  return toJsonSchema(ScenarioFile, { target: "draft-07", ignoreActions: ["check"] });
 }

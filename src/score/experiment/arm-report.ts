@@ -3,7 +3,6 @@ import type { HarborReason } from "../../record/harbor/verdict.ts";
 import { rateInterval } from "../statistics/intervals.ts";
 import { passHatKs } from "../statistics/pass-hat-k.ts";
 import { atBest, atWorst } from "../statistics/tally.ts";
-import { clientsOf } from "./clients.ts";
 import { causesOf, columnsOf, countsOf, outcomesOf, repairsOf } from "./columns.ts";
 import { isFalseNegative, isFalsePositive } from "./hints.ts";
 import { type Judged, labelOf } from "./judge.ts";
@@ -18,7 +17,7 @@ import {
   tokensPerSuccess,
   type UnknownCost,
 } from "./tallies.ts";
-import { uptakeOf } from "./uptake.ts";
+import { clientsOf, uptakeOf } from "./uptake.ts";
 
 /** Why an attempt is void or undetermined. */
 export type StatusReason =

@@ -7,7 +7,7 @@ import type { Both } from "./comparison-format.ts";
 import { type Matchup, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { likeness } from "./pool.ts";
 import { controlIn, type JudgedRun } from "./run.ts";
-import { type RunSummaryData, summaryOf } from "./run-summary.ts";
+import { type RunSummaryData, summariseRun } from "./run-summary.ts";
 import { scoredOf } from "./tallies.ts";
 import { matchupWarnings, selectionWarnings, unfinishedWarnings, type Warning } from "./warnings.ts";
 
@@ -48,7 +48,7 @@ export function compareRuns(
   return {
     comparison: comparisonOf(first, again),
     sides: [first, ...again].flatMap(({ base, candidate }) => [base, candidate]),
-    runs: runs.map(summaryOf),
+    runs: runs.map(summariseRun),
     warnings: [
       ...runs.flatMap(unfinishedWarnings),
       ...ofRepeats,

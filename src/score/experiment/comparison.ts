@@ -8,7 +8,6 @@ import { meanOf, sumOf } from "../statistics/sum.ts";
 import { bestCase, rateOf, worstCase } from "../statistics/tally.ts";
 import { hasK, lostReliability, sharedK, verdictRange } from "../statistics/verdict.ts";
 import { type Caveat, caveatsOf } from "./caveats.ts";
-import { clientsOf } from "./clients.ts";
 import type { Comparison, RunVerdict } from "./comparison-format.ts";
 import { contrastsOf, costContrast } from "./contrasts.ts";
 import { type Difference, differencesIn, lacksDocs } from "./differences.ts";
@@ -17,7 +16,7 @@ import { both, type Matchup } from "./matchup.ts";
 import { type Promotion, promotionOf } from "./promotion.ts";
 import { unfinishedIn } from "./run.ts";
 import { countOf, rangeOf, spendingOf, tallyOf, tokensPerSuccess } from "./tallies.ts";
-import { surfaceUseOf } from "./uptake.ts";
+import { clientsOf, surfaceUseOf } from "./uptake.ts";
 
 /** The figures of a comparison, with data in place of the words that its JSON has. */
 export interface ComparisonData

@@ -13,7 +13,7 @@ import { both, matchupOf, type Side, sideOf } from "./matchup.ts";
 import { pooled } from "./pool.ts";
 import type { TaskWorth } from "./report-format.ts";
 import { controlIn, type JudgedRun, recordedArm } from "./run.ts";
-import { type RunSummaryData, summaryOf } from "./run-summary.ts";
+import { type RunSummaryData, summariseRun } from "./run-summary.ts";
 import { byTask, scoredOf, tallyOf } from "./tallies.ts";
 import { taskWorth } from "./task-worth.ts";
 import { matchupWarnings, unfinishedWarnings, type Warning } from "./warnings.ts";
@@ -93,7 +93,7 @@ export function reportOn(
       attempts.flatMap((each) => reviewOf(each, all.length > 1 && path)),
     ),
     hints: sides.flatMap(({ name, attempts }) => hintsOf(name, scoredOf(attempts))),
-    runs: all.map(summaryOf),
+    runs: all.map(summariseRun),
     warnings: [
       ...all.flatMap(unfinishedWarnings),
       ...separate,

@@ -50,7 +50,7 @@ export interface RunSummaryData extends Omit<RunSummary, "experiment" | "judges"
 }
 
 /** What was run, by which agent, and who judged it. */
-export function summaryOf(run: JudgedRun): RunSummaryData {
+export function summariseRun(run: JudgedRun): RunSummaryData {
   const { path, experiment } = run;
   const progress = progressOf(run);
   const rows = run.attempts.flatMap(({ score }) => score?.row ?? []);

@@ -1,6 +1,7 @@
 import { INSTALLED_SURFACES } from "../../record/formats/installed.ts";
 import { FULL, SURFACES } from "../../record/formats/mode.ts";
 import type { DocsProfile, SurfaceCount } from "../../record/formats/score.ts";
+import { type ClientUse, clientUseOf } from "../clients.ts";
 import { isSignificant } from "../statistics/level.ts";
 import type { Comparison, Helped, Spending, SurfaceUptake, SurfaceUse } from "./comparison-format.ts";
 import type { Difference } from "./differences.ts";
@@ -93,4 +94,10 @@ function helpedBy(
   if (cost.pValue === null || !isSignificant(cost.pValue * armsTested)) return "not_shown";
   const each = ({ tokens, passes }: Spending): number => (tokens ?? 0) / passes;
   return each(cost.candidate) < each(cost.base) ? "fewer_tokens" : "more_tokens";
+}
+
+/** Who read the docs in these attempts. Null where none has a log. */
+export function clientsOf(attempts: readonly Judged[]): ClientUse[] | null {
+  const logged = attempts.flatMap((attempt) => docsOf(attempt) ?? []);
+  return logged.length > 0 ? clientUseOf(logged.map(({ clients }) => clients)) : null;
 }

@@ -47,7 +47,7 @@ export function withoutDocs(arms: readonly (ArmData & { side: Side })[]): Withou
     });
 }
 
-/** Whether its prompt still pointed to docs, as in results from before pdesk reworded it for an arm with none. */
+/** Whether its prompt still pointed to docs, as it did in 0.1.0 even for an arm with none. */
 function wasSentToDocs({ run, arm }: Side): boolean {
   const recorded = partsOf(run).flatMap(({ experiment }) =>
     experiment?.inputs.suite ? [] : (experiment?.inputs.arms ?? []),

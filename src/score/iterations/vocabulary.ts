@@ -42,15 +42,13 @@ export function vocabularyOf(history: readonly HistoryEvent[], coverage: Coverag
 
 export function spotter({ names, errors }: Vocabulary): (input: string, output: string) => Sightings {
   const patterns = errors.map((error) => ({ error, word: new RegExp(`\\b${RegExp.escape(error)}\\b`) }));
-  return (input, output) => {
-    return {
-      names: names.filter((name) => input.includes(name)),
-      errors: patterns.flatMap(({ error, word }) => {
-        const at = output.includes(error) ? output.search(word) : -1;
-        return at === -1 ? [] : [[error, lineAround(output, at)] satisfies [string, string]];
-      }),
-    };
-  };
+  return (input, output) => ({
+    names: names.filter((name) => input.includes(name)),
+    errors: patterns.flatMap(({ error, word }) => {
+      const at = output.includes(error) ? output.search(word) : -1;
+      return at === -1 ? [] : [[error, lineAround(output, at)] satisfies [string, string]];
+    }),
+  });
 }
 
 export function factFinder({ facts }: Vocabulary): (output: string) => string[] {

@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import type { Fault } from "../../../record/formats/events.ts";
+import type { FaultReason } from "../../../record/formats/events.ts";
 import { MIB } from "../../../system/http/body.ts";
 import { passedHeaders } from "../../../system/http/passed-headers.ts";
 import { asArray, asObject, asText, type JsonObject, parseJson } from "../../../system/json.ts";
@@ -39,7 +39,7 @@ export function proxiedMcpRoute(upstream: string, corpus: Corpus, route: DocsRou
     const messages = post?.messages ?? [];
     const asks = (methods: string[]): boolean =>
       messages.some(({ method }) => methods.includes(method ?? ""));
-    const report = (reason: Fault | undefined): void => {
+    const report = (reason: FaultReason | undefined): void => {
       if (reason && !visit.request.signal.aborted)
         visit.log({ evt: "environment_fault", reason, source: "docs_mcp" }, {});
     };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Fault } from "../../../record/formats/events.ts";
+import type { FaultReason } from "../../../record/formats/events.ts";
 import { isLoopbackHost } from "../../../system/http/hosts.ts";
 import { passedHeaders } from "../../../system/http/passed-headers.ts";
 import { progress } from "../../../system/log.ts";
@@ -17,7 +17,7 @@ const LIMIT_PATIENCE_MS = 65_000;
 /** The servers that answered when they were last waited for. A limit that is met there since is likely to be brief. */
 const working = new Set<string>();
 
-export type Outage = Extract<Fault, "upstream_down" | "rate_limited">;
+export type Outage = Extract<FaultReason, "upstream_down" | "rate_limited">;
 
 /** Given a request and the status of its answer: the outage that it met, if it met one. */
 export type OutageFinder = (visit: Visit, url: string, status: number) => Promise<Outage | undefined>;
