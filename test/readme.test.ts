@@ -87,8 +87,10 @@ test.concurrent("the README's commands for your own API work, with one attempt a
   expect(readFileSync(join(cwd, "report.html"), "utf8")).toContain("Against html, none serves no docs.");
 });
 
-test("its other commands are make's own targets, or are run by the install test", () => {
-  const others = COMMANDS.filter((line) => !own.includes(line) && !line.startsWith("npm install "));
+test("its other commands are make's own targets, or are run by the tests of installing", () => {
+  const [installer, npm, ...others] = COMMANDS.filter((line) => !own.includes(line));
+  expect(readFileSync(join(PROJECT, "docs/install.md"), "utf8")).toContain(`\n${installer}\n`);
+  expect(npm).toStartWith("npm install ");
   expect(others.length).toBe(2);
   for (const line of others)
     expect(
