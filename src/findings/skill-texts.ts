@@ -4,7 +4,7 @@ import { SURFACES } from "../record/formats/mode.ts";
 import type { DocsLink } from "../serve/docs/corpus.ts";
 import { SANDBOX_ORIGIN } from "../serve/docs/hosts.ts";
 import { installedTexts } from "../serve/docs/installs.ts";
-import { retargetLinks } from "../serve/docs/markdown-links.ts";
+import { findLinks } from "../serve/docs/markdown-links.ts";
 import { isExternal, isWithin, pathOfTarget } from "../serve/docs/paths.ts";
 import { type Skill, textsOfSkill } from "../serve/docs/skills.ts";
 import { docsSurfaces } from "../serve/docs/surfaces.ts";
@@ -62,7 +62,7 @@ export function skillLinks(
 
   return texts.flatMap(({ source, pages: [from = ""], text }) => {
     const targets: string[] = [];
-    retargetLinks(text, (target) => void targets.push(target));
+    findLinks(text, (target) => targets.push(target));
     return targets.map((target) => ({ from, file: source ?? "", target, ...endOf(target, source ?? "") }));
   });
 }

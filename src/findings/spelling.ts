@@ -84,7 +84,7 @@ export function verbAt({ text, number }: DocsLine, step: string): string | undef
 
 /** Matches a name where it is written as one: quoted, or before its value. A word of the prose does not count. */
 export function namePattern(part: CallPart, name: string): RegExp {
-  const leaf = part === "field" ? name.slice(name.lastIndexOf(".") + 1) : name;
+  const leaf = part === "field" ? leafOf(name) : name;
   const word = RegExp.escape(leaf);
   if (part === "type") return new RegExp(`${word}(?![\\w+-])`, "i");
   if (part === "scheme") return new RegExp(`(?<=authorization\\W{1,6}|\`)${word}\\b`, "i");
@@ -94,5 +94,10 @@ export function namePattern(part: CallPart, name: string): RegExp {
 }
 
 export function linesWithName(texts: readonly DocsText[], part: CallPart, name: string): DocsLine[] {
-  return linesMatching(texts, name.slice(name.lastIndexOf(".") + 1), namePattern(part, name));
+  return linesMatching(texts, leafOf(name), namePattern(part, name));
+}
+
+/** `city` of `address.city`. */
+export function leafOf(name: string): string {
+  return name.slice(name.lastIndexOf(".") + 1);
 }

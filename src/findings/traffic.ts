@@ -9,7 +9,15 @@ import type { JsonObject } from "../system/json.ts";
 import type { DocsLine, PagesRead } from "./pages-read.ts";
 import { placeAt } from "./place.ts";
 import { mayBeMeant } from "./spec/on-purpose.ts";
-import { baseOf, linesWithBase, linesWithName, linesWithPath, namePattern, verbAt } from "./spelling.ts";
+import {
+  baseOf,
+  leafOf,
+  linesWithBase,
+  linesWithName,
+  linesWithPath,
+  namePattern,
+  verbAt,
+} from "./spelling.ts";
 
 /** An app makes a few dozen kinds of call. A fuzzer's are not worth following. */
 const MOST_SHAPES = 500;
@@ -31,7 +39,7 @@ const ABOUT_A_VALUE = /\b(values?|one of)\b/i;
 const CARRIES_A_KEY = /^(?!.*idempoten).*(auth|key|token|secret)/i;
 
 /** All the calls of one shape that got one status. */
-interface Attempt extends Omit<CallSeen, "sent"> {
+interface CallGroup extends Omit<CallSeen, "sent"> {
   shape: CallShape;
   operation: string;
   calls: ApiCall[];
@@ -49,7 +57,7 @@ interface Known {
 
 interface Traffic {
   /** In the order they first came. */
-  working: Attempt[];
+  working: CallGroup[];
   read: PagesRead;
   known: Known | undefined;
   isMock: boolean;
@@ -61,32 +69,32 @@ export function trafficFindings(
   read: PagesRead,
   api: DescribedApi | undefined,
 ): Observed[] {
-  const attempts = attemptsIn(calls);
+  const groups = groupCalls(calls);
   const traffic = {
-    ...{ read, working: attempts.filter(({ worked }) => worked) },
+    ...{ read, working: groups.filter(({ worked }) => worked) },
     ...{ known: api && knownTo(api), isMock: api?.isMock === true },
   };
-  return attempts.flatMap((attempt) => {
-    const wrong = [...wrongRoute(attempt, traffic), ...wrongNames(attempt, traffic)];
-    return wrong.length > 0 ? wrong : untaughtName(attempt, traffic);
+  return groups.flatMap((group) => {
+    const wrong = [...wrongRoute(group, traffic), ...wrongNames(group, traffic)];
+    return wrong.length > 0 ? wrong : untaughtName(group, traffic);
   });
 }
 
-function attemptsIn(calls: readonly ApiCall[]): Attempt[] {
-  const attempts = new Map<string, Attempt>();
+function groupCalls(calls: readonly ApiCall[]): CallGroup[] {
+  const groups = new Map<string, CallGroup>();
   for (const call of calls) {
     if (!call.shape || call.result === "fault") continue;
     const { shape, status, operation, index } = call;
     const key = JSON.stringify([status, { ...shape, answer: undefined, message: undefined }]);
-    if (!attempts.has(key) && attempts.size >= MOST_SHAPES) continue;
-    const attempt = attempts.getOrInsert(key, {
+    if (!groups.has(key) && groups.size >= MOST_SHAPES) continue;
+    const group = groups.getOrInsert(key, {
       ...{ shape, status, operation, route: `${shape.verb} ${shape.path}` },
       ...{ calls: [], first: index, last: index, worked: status < 400 },
     });
-    attempt.calls.push(call);
-    attempt.last = index;
+    group.calls.push(call);
+    group.last = index;
   }
-  return [...attempts.values()];
+  return [...groups.values()];
 }
 
 const knownBySpec = new WeakMap<JsonObject, Known>();
@@ -113,27 +121,26 @@ function bare(path: string): string {
   return path.replace(/\{[^}]*\}/g, "{}").replace(/\/+/g, "/");
 }
 
-function wrongRoute(attempt: Attempt, { working, read, known, isMock }: Traffic): Observed[] {
-  const { verb, path } = attempt.shape;
+function wrongRoute(group: CallGroup, { working, read, known, isMock }: Traffic): Observed[] {
+  const { verb, path } = group.shape;
   const verbs = known?.verbsByPath.get(bare(path));
   const isUnknown = known !== undefined && !verbs?.includes(verb);
-  const mayBeTheId = attempt.status === 404 && path.includes("{");
-  const refused = NO_ROUTE.has(attempt.status) && !working.some(({ route }) => route === attempt.route);
-  if (attempt.worked ? !isUnknown || isMock : !refused || (mayBeTheId && known && !isUnknown)) return [];
+  const mayBeTheId = group.status === 404 && path.includes("{");
+  const refused = NO_ROUTE.has(group.status) && !working.some(({ route }) => route === group.route);
+  if (group.worked ? !isUnknown || isMock : !refused || (mayBeTheId && known && !isUnknown)) return [];
   // Agents try the base URL itself, which pages rightly name.
   const paths = [...working.map(({ shape }) => shape.path), ...(known?.verbsByPath.keys() ?? [])];
-  const exists = verbs !== undefined || attempt.status === 405 || paths.includes(path);
+  const exists = verbs !== undefined || group.status === 405 || paths.includes(path);
   if (!exists && paths.some((each) => each.startsWith(path.replace(/\/?$/, "/")))) return [];
 
-  const worked = attempt.worked ? undefined : replacementOf(attempt, working);
+  const worked = group.worked ? undefined : replacementOf(group, working);
   // A route that the file has may be refused for one record alone. With no file, `mug` in /products/mug may name one.
   const rest = path.slice(baseOf(path).length);
-  const mayBeARecord = known !== undefined || mayBeTheId || (attempt.status === 404 && /.\/./.test(rest));
+  const mayBeARecord = known !== undefined || mayBeTheId || (group.status === 404 && /.\/./.test(rest));
   const isBaseWrong =
     worked?.shape.path !== path && worked?.shape.path.slice(baseOf(worked.shape.path).length) === rest;
-  const isCertain =
-    !attempt.worked && (isUnknown || (worked !== undefined && (isBaseWrong || !mayBeARecord)));
-  const earlier = read.before(attempt.first);
+  const isCertain = !group.worked && (isUnknown || (worked !== undefined && (isBaseWrong || !mayBeARecord)));
+  const earlier = read.before(group.first);
   const { spelled, others } = isBaseWrong
     ? linesWithBase(earlier, path)
     : { spelled: linesWithPath(earlier, path, paths), others: [] };
@@ -149,17 +156,17 @@ function wrongRoute(attempt: Attempt, { working, read, known, isMock }: Traffic)
     return written === undefined ? !exists : written === verb;
   });
   return lines.slice(0, MOST_LINES).map((line) =>
-    findingAt(line, attempt, {
+    findingAt(line, group, {
       status: isCertain && !doubted.has(line) ? "confirmed" : "lead",
       instead: worked?.route ?? null,
-      evidence: { code: "route", ...seen(attempt, worked) },
+      evidence: { code: "route", ...seen(group, worked) },
     }),
   );
 }
 
 /** Of the calls that worked afterwards, the one that is most like it. One that had worked before is less likely. */
-function replacementOf({ shape, first }: Attempt, working: readonly Attempt[]): Attempt | undefined {
-  const likeness = (other: Attempt): number => {
+function replacementOf({ shape, first }: CallGroup, working: readonly CallGroup[]): CallGroup | undefined {
+  const likeness = (other: CallGroup): number => {
     const { path, verb, fields = [] } = other.shape;
     if (path !== shape.path && (verb === "GET") !== (shape.verb === "GET")) return 0;
     const shared = fields.filter((name) => shape.fields?.includes(name)).length;
@@ -178,49 +185,45 @@ function replacementOf({ shape, first }: Attempt, working: readonly Attempt[]): 
   return best && best.likeness >= 0.5 ? best.other : undefined;
 }
 
-function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observed[] {
-  const sameRoute = working.filter(({ route }) => route === attempt.route);
-  return partsOf(attempt.shape).flatMap(({ part, name }): Observed[] => {
+function wrongNames(group: CallGroup, { working, read, known }: Traffic): Observed[] {
+  const sameRoute = working.filter(({ route }) => route === group.route);
+  return partsOf(group.shape).flatMap(({ part, name }): Observed[] => {
     const isUnknown = known !== undefined && !wordsOf(leafOf(name)).every((word) => known.names.has(word));
-    const refused =
-      REFUSALS[part].includes(attempt.status) && !sameRoute.some((each) => has(each, part, name));
+    const refused = REFUSALS[part].includes(group.status) && !sameRoute.some((each) => has(each, part, name));
     // Servers pass over headers that they do not know, and OpenAPI files seldom list them all.
-    const passedOver = attempt.worked && isUnknown && (part === "field" || part === "parameter");
+    const passedOver = group.worked && isUnknown && (part === "field" || part === "parameter");
     if (!refused && !passedOver) return [];
 
     // An agent that goes on sending a name has seen nothing wrong with it.
     const lastUse = Math.max(
-      attempt.first,
+      group.first,
       ...working.filter((each) => has(each, part, name)).map(({ last }) => last),
     );
     const worked = sameRoute.find(
-      (each) => (refused ? each.last > attempt.first : each.first > lastUse) && !has(each, part, name),
+      (each) => (refused ? each.last > group.first : each.first > lastUse) && !has(each, part, name),
     );
     // After a call that worked, any other name may simply serve another purpose.
-    const added = worked
-      ? addedTo(attempt, worked, part).filter((each) => refused || isAlike(each, name))
-      : [];
-    const instead = counterpartOf(name, added, attempt.shape.message);
-    const { message = "" } = attempt.shape;
+    const added = worked ? addedTo(group, worked, part).filter((each) => refused || isAlike(each, name)) : [];
+    const instead = counterpartOf(name, added, group.shape.message);
+    const { message = "" } = group.shape;
     const [isNamed, isAsked] = [mentions(message, name), instead !== undefined && mentions(message, instead)];
     if (refused && !instead && !(isUnknown && isNamed)) return [];
     // A shape has no values, so a call that differs by a name may still have been refused over a value or a key.
     const isDisowned = isNamed && NO_SUCH_NAME.test(message) && !ABOUT_A_VALUE.test(message);
     const isData = part === "field" || part === "parameter";
-    const swapsKeys =
-      attempt.status !== 400 && [name, instead ?? ""].every((each) => CARRIES_A_KEY.test(each));
+    const swapsKeys = group.status !== 400 && [name, instead ?? ""].every((each) => CARRIES_A_KEY.test(each));
     const isForTheName = isDisowned || isAsked || (isData ? isUnknown : part !== "header" || swapsKeys);
-    const isForAValue = isData ? isNamed && known !== undefined : !isNamed && attempt.status !== 400;
+    const isForAValue = isData ? isNamed && known !== undefined : !isNamed && group.status !== 400;
     if (refused && !isForTheName && isForAValue) return [];
 
     // A name that other calls take is wrong only where a page gives it for this one.
-    const takers = working.filter((each) => each.route !== attempt.route && has(each, part, name));
+    const takers = working.filter((each) => each.route !== group.route && has(each, part, name));
     const isGeneral = isData ? isUnknown : takers.length === 0;
-    const lines = linesWithName(read.before(attempt.first), part, name).filter(
+    const lines = linesWithName(read.before(group.first), part, name).filter(
       (line) =>
-        (isGeneral || tellsOf(line, attempt)) && !(instead && namePattern(part, instead).test(line.words)),
+        (isGeneral || tellsOf(line, group)) && !(instead && namePattern(part, instead).test(line.words)),
     );
-    const next = !instead && worked && addedTo(attempt, worked, part).length > 0 && { next: callOf(worked) };
+    const next = !instead && worked && addedTo(group, worked, part).length > 0 && { next: callOf(worked) };
     return lines.slice(0, MOST_LINES).map((line) => {
       // A page that gives both names, or a section on a call that takes this one, may be right about each.
       const others = instead ? linesWithName([line.text], part, instead) : [];
@@ -229,8 +232,8 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
       );
       const mayBeRight =
         isData && isUnknown ? false : givesBoth || takers.some((each) => tellsOf(line, each));
-      const isCertain = refused && isForTheName && !mayBeRight && (part !== "type" || tellsOf(line, attempt));
-      return findingAt(line, attempt, {
+      const isCertain = refused && isForTheName && !mayBeRight && (part !== "type" || tellsOf(line, group));
+      return findingAt(line, group, {
         status: isCertain ? "confirmed" : "lead",
         wrong: namePattern(part, name).exec(line.words)?.[0] ?? null,
         instead: instead ? leafOf(instead) : null,
@@ -239,7 +242,7 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
           part,
           name,
           instead,
-          ...seen(attempt, instead ? worked : undefined),
+          ...seen(group, instead ? worked : undefined),
           ...next,
         },
       });
@@ -248,22 +251,22 @@ function wrongNames(attempt: Attempt, { working, read, known }: Traffic): Observ
 }
 
 /** A name that the server asked for. It is a lead, as a page that the agent never opened may give it. */
-function untaughtName(attempt: Attempt, { working, read }: Traffic): Observed[] {
-  const worked = working.find(({ route, last }) => route === attempt.route && last > attempt.first);
-  if (attempt.worked || !worked) return [];
-  const earlier = read.before(attempt.first);
+function untaughtName(group: CallGroup, { working, read }: Traffic): Observed[] {
+  const worked = working.find(({ route, last }) => route === group.route && last > group.first);
+  if (group.worked || !worked) return [];
+  const earlier = read.before(group.first);
   const lacked = partsOf(worked.shape).find(
     ({ part, name }) =>
-      REFUSALS[part].includes(attempt.status) &&
-      !has(attempt, part, name) &&
-      mentions(attempt.shape.message, name) &&
+      REFUSALS[part].includes(group.status) &&
+      !has(group, part, name) &&
+      mentions(group.shape.message, name) &&
       !earlier.some(({ text }) => mentions(text, name)),
   );
   const written = earlier.filter(({ generated }) => !generated);
-  const [line] = lacked ? linesWithRoute(written, attempt) : [];
+  const [line] = lacked ? linesWithRoute(written, group) : [];
   if (!lacked || !line) return [];
-  const evidence = { code: "untaught", ...lacked, ...seen(attempt, worked) } as const;
-  return [findingAt(line, attempt, { kind: "missing", status: "lead", instead: lacked.name, evidence })];
+  const evidence = { code: "untaught", ...lacked, ...seen(group, worked) } as const;
+  return [findingAt(line, group, { kind: "missing", status: "lead", instead: lacked.name, evidence })];
 }
 
 function partsOf({
@@ -279,15 +282,15 @@ function partsOf({
   );
 }
 
-function has({ shape }: Attempt, wanted: CallPart, name: string): boolean {
+function has({ shape }: CallGroup, wanted: CallPart, name: string): boolean {
   return partsOf(shape).some(
     (each) => each.part === wanted && (each.name === name || each.name.startsWith(`${name}.`)),
   );
 }
 
-function addedTo(attempt: Attempt, worked: Attempt, wanted: CallPart): string[] {
+function addedTo(group: CallGroup, worked: CallGroup, wanted: CallPart): string[] {
   return partsOf(worked.shape).flatMap(({ part, name }) =>
-    part === wanted && !has(attempt, part, name) ? name : [],
+    part === wanted && !has(group, part, name) ? name : [],
   );
 }
 
@@ -308,10 +311,6 @@ function stepOf(path: string): string {
   return path.split("/").findLast((step) => /^[^{]/.test(step)) ?? path;
 }
 
-function leafOf(name: string): string {
-  return name.slice(name.lastIndexOf(".") + 1);
-}
-
 function wordsOf(name: string): string[] {
   return name.toLowerCase().match(/[\w-]+/g) ?? [];
 }
@@ -321,39 +320,39 @@ function mentions(text: string | undefined, name: string): boolean {
 }
 
 /** Whether a line's section is about this call. A common name means other things elsewhere. */
-function tellsOf({ text, section }: DocsLine, attempt: Attempt): boolean {
+function tellsOf({ text, section }: DocsLine, group: CallGroup): boolean {
   return sectionsTelling
-    .getOrInsertComputed(attempt, () => new Map())
-    .getOrInsertComputed(text, () => new Set(linesWithRoute([text], attempt).map((line) => line.section)))
+    .getOrInsertComputed(group, () => new Map())
+    .getOrInsertComputed(text, () => new Set(linesWithRoute([text], group).map((line) => line.section)))
     .has(section);
 }
 
-const sectionsTelling = new WeakMap<Attempt, Map<DocsText, Set<DocsLine[]>>>();
+const sectionsTelling = new WeakMap<CallGroup, Map<DocsText, Set<DocsLine[]>>>();
 
 /** For a route that exists. */
-function linesWithRoute(texts: readonly DocsText[], { shape: { verb, path } }: Attempt): DocsLine[] {
+function linesWithRoute(texts: readonly DocsText[], { shape: { verb, path } }: CallGroup): DocsLine[] {
   return linesWithPath(texts, path, [path]).filter((line) => (verbAt(line, stepOf(path)) ?? verb) === verb);
 }
 
 function seen(
-  attempt: Attempt,
-  worked: Attempt | undefined,
+  group: CallGroup,
+  worked: CallGroup | undefined,
 ): Pick<TrafficEvidence, "by" | "call" | "message" | "worked"> {
   return {
     by: "traffic",
-    call: callOf(attempt),
-    message: attempt.shape.message,
+    call: callOf(group),
+    message: group.shape.message,
     worked: worked && callOf(worked),
   };
 }
 
-function callOf({ route, status, shape }: Attempt): CallSeen {
+function callOf({ route, status, shape }: CallGroup): CallSeen {
   return { route, status, sent: partsOf(shape) };
 }
 
 function findingAt(
   { text, number }: DocsLine,
-  { calls, worked, shape }: Attempt,
+  { calls, worked, shape }: CallGroup,
   found: Pick<Observed, "status" | "instead"> &
     Partial<Pick<Observed, "kind" | "wrong">> & { evidence: TrafficEvidence },
 ): Observed {

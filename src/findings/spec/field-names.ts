@@ -4,7 +4,7 @@ import type { Mismatch } from "./mismatch.ts";
 import { CLOSE, likeness, nearName, SLIP } from "./near-name.ts";
 import { HEADING } from "./on-purpose.ts";
 import { mentionsBefore, type Page } from "./page.ts";
-import { nameOf } from "./routes.ts";
+import { operationName } from "./routes.ts";
 
 interface Name {
   name: string;
@@ -69,7 +69,7 @@ function listMismatches(list: readonly Name[], page: Page): Mismatch[] {
       fit.isNear && instead !== null && likeness(name, instead) >= SLIP && !isInOtherCode(page, name);
     return {
       ...{ line, wrong: name, instead, doubt: isSure ? undefined : "guessed_operation" },
-      disagreement: { code: "no_field", name, operation: nameOf(fit.operation) },
+      disagreement: { code: "no_field", name, operation: operationName(fit.operation) },
     };
   });
 }

@@ -10,7 +10,7 @@ import { doubted, type Mismatch } from "./mismatch.ts";
 import { nearName, SLIP } from "./near-name.ts";
 import { introductionOf } from "./on-purpose.ts";
 import { mentionsBefore, type Page } from "./page.ts";
-import { nameOf } from "./routes.ts";
+import { operationName } from "./routes.ts";
 import { fieldNamesOf } from "./shapes.ts";
 import { valueMismatches } from "./values.ts";
 
@@ -77,7 +77,7 @@ export function jsonMismatches(sample: JsonSample, page: Page): Mismatch[] | "no
     return keys.filter((key) => known.has(key)).length;
   };
   const held = ({ operation, part: of, schema, at }: Subject): Mismatch[] =>
-    valueMismatches(value, schema, { spec, operation: nameOf(operation), part: of }, at).filter(
+    valueMismatches(value, schema, { spec, operation: operationName(operation), part: of }, at).filter(
       // It may show one item of a list, or only the fields that the text is about.
       ({ disagreement: found }) =>
         found.code !== "missing" && !(found.code === "wrong_type" && found.name === at),

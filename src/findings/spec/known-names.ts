@@ -24,6 +24,9 @@ export interface KnownNames {
   namesOf(operation: Operation): ReadonlySet<string>;
 }
 
+/** A schema that refers to itself through `allOf` has new shapes at every level. */
+const MOST_SHAPES = 100_000;
+
 export function knownNames(spec: JsonObject, operations: readonly Operation[]): KnownNames {
   const subjects = new Map<Operation, Subject[]>();
   const names = new Map<Operation, Set<string>>();
@@ -88,6 +91,3 @@ export function knownNames(spec: JsonObject, operations: readonly Operation[]): 
       }),
   };
 }
-
-/** A schema that refers to itself through `allOf` has new shapes at every level. */
-const MOST_SHAPES = 100_000;

@@ -6,7 +6,7 @@ import { placed } from "../requests/placed-text.ts";
 import { hasGap } from "../requests/placeholders.ts";
 import { doubted, type Mismatch } from "./mismatch.ts";
 import { CLOSE, nearName, SLIP } from "./near-name.ts";
-import { nameOf, type Route, type Target } from "./routes.ts";
+import { operationName, type Route, type Target } from "./routes.ts";
 import { fieldNamesOf, shapesOf } from "./shapes.ts";
 import { valueMismatches } from "./values.ts";
 
@@ -79,7 +79,7 @@ function textMismatches(
   declared: JsonObject,
 ): Mismatch[] {
   const { name, value, line } = given;
-  const context = { spec, operation: nameOf(route.operation), part, isText: true };
+  const context = { spec, operation: operationName(route.operation), part, isText: true };
   return valueMismatches({ kind: "string", line, ...placed(value, line) }, declared.schema, context, name);
 }
 
@@ -100,7 +100,7 @@ function parameters(
   credentials: readonly Credential[][],
 ): Mismatch[] {
   const { spec, request, route } = sample;
-  const operation = nameOf(route.operation);
+  const operation = operationName(route.operation);
   const keyOf = (name: unknown): string =>
     part === "header" ? String(name).toLowerCase() : String(name).replace(/\[.*/, "");
   const declared = route.operation.parameters.flatMap((each) => {
@@ -242,7 +242,7 @@ function schemes({ spec, request, route }: Sample): Mismatch[] {
   const word = /^([A-Za-z-]+) +\S/.exec(header?.value ?? "")?.[1];
   if (!header || !word || hasGap(word) || ways.length === 0 || ways.some(({ scheme }) => !scheme)) return [];
   if (allowed.some((scheme) => scheme.toLowerCase() === word.toLowerCase())) return [];
-  const about = { operation: nameOf(route.operation), part: "header", name: header.name } as const;
+  const about = { operation: operationName(route.operation), part: "header", name: header.name } as const;
   const instead = allowed.length === 1 ? (allowed[0] ?? null) : null;
   return [
     {
@@ -267,7 +267,7 @@ function body({ spec, request, route }: Sample): Mismatch[] {
   const isComplete = complete && operation.verb !== "PATCH";
   const context = {
     spec,
-    operation: nameOf(operation),
+    operation: operationName(operation),
     part: "body",
     isText: body?.format !== "json",
     isComplete,

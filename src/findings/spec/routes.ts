@@ -2,7 +2,6 @@ import type { DescribedApi } from "../../record/formats/docs-text.ts";
 import { type Operation, operationsOf, serverUrlsOf } from "../../serve/docs/openapi/spec.ts";
 import { decodePath } from "../../serve/docs/paths.ts";
 import { asArray, asObject, asText } from "../../system/json.ts";
-
 import type { DocRequest } from "../requests/doc-request.ts";
 import { lineAt } from "../requests/placed-text.ts";
 import { hasGap, isPlaceholder } from "../requests/placeholders.ts";
@@ -250,6 +249,6 @@ export function pathOf({ steps }: Route): string {
   return `/${steps.join("/")}`;
 }
 
-export function nameOf({ verb, path, webhook }: Operation): string {
+export function operationName({ verb, path, webhook }: Operation): string {
   return webhook ? `the webhook ${path}` : `${verb} ${path}`;
 }

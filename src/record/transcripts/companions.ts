@@ -11,11 +11,9 @@ export function companionFinder(): (source: Source) => Source[] {
   const looked = new Map<string, Source[]>();
 
   function look(folder: string, deep: boolean, names: RegExp): Source[] {
-    const key = `${names} ${deep} ${folder}`;
-    const found =
-      looked.get(key) ?? transcriptsAmong(filesIn(folder, deep).filter((file) => names.test(basename(file))));
-    looked.set(key, found);
-    return found;
+    return looked.getOrInsertComputed(`${names} ${deep} ${folder}`, () =>
+      transcriptsAmong(filesIn(folder, deep).filter((file) => names.test(basename(file)))),
+    );
   }
 
   return ({ file, format, first }) => {

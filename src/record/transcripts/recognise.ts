@@ -46,9 +46,11 @@ export interface Source {
 export function recognise(file: string): Source | undefined {
   let tried = 0;
   for (const first of fileRows(file)) {
-    if ("value" in first && otherAgentOf(first.value)) return undefined;
-    const format = "value" in first ? FORMATS.find((each) => each.recognises(first)) : undefined;
-    if (format && "value" in first) return { file, format, first };
+    if ("value" in first) {
+      if (otherAgentOf(first.value)) return undefined;
+      const format = FORMATS.find((each) => each.recognises(first));
+      if (format) return { file, format, first };
+    }
     if (++tried >= ROWS_TRIED) break;
   }
   return undefined;

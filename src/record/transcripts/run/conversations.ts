@@ -13,8 +13,7 @@ export function conversations<Kept>(readings: readonly Reading<Kept>[]): Reading
 
   for (const reading of readings) {
     for (const link of linksOf(reading)) {
-      const other = firstWith.get(link) ?? reading;
-      firstWith.set(link, other);
+      const other = firstWith.getOrInsert(link, reading);
       const [mine, theirs] = [leaderOf(reading), leaderOf(other)];
       if (mine !== theirs) leaders.set(mine, theirs);
     }
