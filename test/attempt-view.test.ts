@@ -171,6 +171,27 @@ test("no planted secret, place or registry reaches the page, no link is followed
   expect(new Set(ids).size).toBe(ids.length);
 });
 
+test("a secret that only an attempt's own files show is masked in a finding, though the attempt is only listed", async () => {
+  const cwd = released("results");
+  const [secret, trials] = ["plum-orchard-lantern", join(cwd, "results/trials")];
+  for (const end of ["log", "trial"])
+    cpSync(join(trials, `html-1.${end}`), join(trials, `last.${end}`), { recursive: true });
+  noteAccount(join(trials, "last.trial"), [{ name: "SHOP_PIN", value: secret }]);
+  edit(join(trials, "last.trial/checks/1/result.json"), ({ checks }) => {
+    checks[0].observed = `It sent ${secret}.`;
+  });
+  const rows = Array.from({ length: 51 }, (_, at) => ({
+    ...{ task: "注文", arm: "文書", attempt: at + 1, status: "fail" },
+    log: `trials/${at < 50 ? "html-1" : "last"}.log`,
+  }));
+  put(join(cwd, "results/many.jsonl"), jsonl(rows));
+  const page = await open(cwd, ["report", "results/many.jsonl"]);
+  expect(page.source).toContain("50 of 51 attempts");
+  expect(page.source).toContain("It sent [masked:SHOP_PIN].");
+  expect(page.source).not.toContain(secret);
+  expect(page.source.match(/ id="attempts"/g)).toHaveLength(1);
+});
+
 test("a long attempt says what was cut, keeps its failures, and opens by keyboard", async () => {
   const steps = Array.from({ length: 500 }, (_, at) => [`echo ${at + 1}`, "ok", at === 299]);
   steps[0][1] = `first ${"word ".repeat(9000)}last`;

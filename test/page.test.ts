@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
@@ -307,7 +308,8 @@ test.each(["report", "compare"])(
 
 test("--html never replaces a file that is no page, and a bad path is exit 2", async () => {
   const before = readFileSync(join(cwd, "out/attempts.jsonl"), "utf8");
-  for (const path of ["out/attempts.jsonl", "out/attempts.jsonl/", "no/such/report.html"])
+  symlinkSync("out/attempts.jsonl", join(cwd, "linked.html"));
+  for (const path of ["linked.html", "out/attempts.jsonl", "out/attempts.jsonl/", "no/such/report.html"])
     expect((await pdesk(["report", "out", "--html", path], { cwd })).code).toBe(2);
   expect([readFileSync(join(cwd, "out/attempts.jsonl"), "utf8"), existsSync(join(cwd, "no"))]).toEqual([
     before,

@@ -1,5 +1,14 @@
 import { expect, test } from "bun:test";
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { experiment } from "./support/attempts.ts";
 import { folder, pdesk, serve, start, until } from "./support/pdesk.ts";
@@ -133,6 +142,23 @@ test("a run opens at its first undetermined attempt, and leads through the rest 
   const { arms } = (await pdesk(["report", "out", "--json"], { cwd })).json();
   expect(arms).toMatchObject([{ passes: 2, fails: 2, undetermined: 0, reviewed: 2 }]);
   expect(await pdesk(["review", "out", "--app", "."], { cwd })).toMatchObject({ code: 2 });
+});
+
+test("an attempt that is only looked at stays as it is, and a second reviewer goes on from the first", async () => {
+  const cwd = runOf("undetermined");
+  const files = () => readdirSync(join(cwd, "out"), { recursive: true }).toSorted();
+  const before = files();
+  const note = (value) => ({ field: "outcomeNote", id: "5", base: "", value });
+  await using second = await review(cwd, "out");
+  await second.key();
+  expect(files()).toEqual(before);
+  {
+    await using first = await review(cwd, "out");
+    expect((await first.send("save", note("First."))).status).toBe(200);
+    expect((await second.send("save", note("Second."))).status).toBe(503);
+  }
+  expect((await second.send("save", note("Second."))).status).toBe(200);
+  expect(storedIn(cwd, "out/trials/1").outcomes[5].note).toBe("First.\nSecond.");
 });
 
 test("a check's screenshot is shown, unless it is a link that leads out of the trial", async () => {

@@ -87,7 +87,8 @@ function keptOf<Item>(items: Item[], most: number, rankOf: (item: Item) => numbe
 
 /** Ids that a link and any file system can hold, and that stay the same when a report is written again. */
 function idMaker(): (name: string) => string {
-  const taken = new Set<string>();
+  // The grid has this id, and names with no Latin letter or digit would give it to a cell.
+  const taken = new Set(["attempts"]);
   const counts = new Map<string, number>();
   return (name) => {
     // A name may hold the path of its run, of which only the last part is shown.
@@ -124,4 +125,29 @@ export function byWorth(
     .flatMap((group) => group.map((attempt, turn) => ({ attempt, turn, rank: rankOf(attempt) })))
     .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
     .map(({ attempt }) => attempt);
+}
+
+/** The attempts that are not `shown`, and whose words a report may still quote. For equal words, one is enough. */
+export function onlyQuoted(
+  attempts: readonly ListedAttempt[],
+  shown: ReadonlySet<ListedAttempt>,
+  findings: readonly MergedFinding[],
+): ListedAttempt[] {
+  const evidence = Map.groupBy(
+    findings.flatMap((finding) => finding.evidence),
+    ({ trial }) => trial,
+  );
+  const wordsOf = ({ name, judged: { row, score } }: ListedAttempt): string[] =>
+    [
+      ...(evidence.get(name) ?? []).map((each) => ({ ...each, trial: undefined })),
+      ...(row.checks ?? []).filter(({ status }) => status !== "pass"),
+      ...(score?.row.docs?.deadEndPaths ?? []),
+      ...[row.reason, row.flags, row.contamination, score?.row.review, score?.row.caveats],
+    ].map((words) => JSON.stringify(words ?? null));
+  const covered = new Set([...shown].flatMap(wordsOf));
+  return attempts.filter((attempt) => {
+    const before = covered.size;
+    for (const words of wordsOf(attempt)) covered.add(words);
+    return covered.size > before;
+  });
 }

@@ -8,7 +8,7 @@ import { readAttemptView } from "./attempt/read-view.ts";
 import { htmlDocument } from "./document.tsx";
 import { Frame, type Links, Overview, type Page, View } from "./frame.tsx";
 import { CellView, type ViewLink } from "./grid.tsx";
-import { byWorth, type GridCell, hasView, type ListedAttempt } from "./listed-attempts.ts";
+import { byWorth, type GridCell, hasView, type ListedAttempt, onlyQuoted } from "./listed-attempts.ts";
 import pageStyle from "./page.css" with { type: "text" };
 import { publishable } from "./publishable.ts";
 import { withTermsExplained } from "./terms.tsx";
@@ -18,7 +18,7 @@ export const FILE_LIMITS = { megabytes: 20, attempts: 50 };
 export const INDEX = "index.html";
 export const ATTEMPTS_FOLDER = "attempts";
 
-/** One file, with as many of the attempts as its limits allow. No other attempt is read, but for the first that does not fit. */
+/** One file, with as many of the attempts as its limits allow. Those that it only quotes are read for their secrets. */
 export async function asOneFile(page: Page): Promise<{ html: string; shown: number; of: number }> {
   const wanted = byWorth(page.grid.attempts.filter(hasView), page.findings);
   const views = new Map<ListedAttempt, string>();
@@ -34,6 +34,8 @@ export async function asOneFile(page: Page): Promise<{ html: string; shown: numb
     if (size > limit) break;
     views.set(attempt, view);
   }
+  for (const { name, judged } of onlyQuoted(wanted, new Set(views.keys()), page.findings))
+    await readAttemptView({ name, judged, onLearnt: (more) => learnt.push(more) });
   const shortfall = views.size < wanted.length && (
     <p class="note">
       This file has the full story of {grouped(views.size)} of {count(wanted.length, "attempt")}, those that

@@ -1,4 +1,13 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { usageError, writeError } from "../../system/error.ts";
 import { orElse } from "../../system/or-else.ts";
@@ -32,7 +41,7 @@ export async function writePage(target: string, page: Page, inputs: readonly str
 /** `score --html html-only.log` is an easy slip, so only a web page or an empty file is ever replaced. */
 async function refuseOtherFile(path: string): Promise<void> {
   const opening = await openingOf(path);
-  if (opening === "" || /\.html?$/i.test(path) || opening.startsWith("<!doctype html>")) return;
+  if (opening === "" || /\.html?$/i.test(realpathSync(path)) || opening.startsWith("<!doctype html>")) return;
   throw usageError(
     "not_a_page",
     `${path} exists and is not a web page.`,

@@ -46,7 +46,7 @@ export interface AppAccess {
   whatToSee?: Record<number, string>;
 }
 
-/** A trial that this review alone may judge. */
+/** A trial that is shown, and that no other review can change once this one has. */
 export interface OpenTrial extends Disposable {
   log: string;
   folder: string;
@@ -60,22 +60,27 @@ export function folderOf(log: string): string {
   throw usageError("usage", "A review is saved beside its log.", "Name a file.");
 }
 
-/** `meanwhile` runs under the review's lock, before the trial is read. It may add to the trial. */
+/**
+ * `meanwhile` runs under the review's lock, before the trial is read, and may add to it. Without one the lock waits for
+ * the first entry, so that a trial which is only looked at stays as it is, and free for another reviewer.
+ */
 export async function openTrial(
   { log, transcripts = [], access }: { log: string; transcripts?: readonly string[]; access: AppAccess },
   options: TrialOptions,
   meanwhile?: () => Promise<void>,
 ): Promise<OpenTrial> {
   const folder = folderOf(log);
+  const lock = (): Disposable => lockTrial(folder, log, "Use its page, or stop it first.", "review.lock");
   using held = new DisposableStack();
-  held.use(lockTrial(folder, log, "Use its page, or stop it first.", "review.lock"));
+  if (meanwhile) held.use(lock());
   await meanwhile?.();
   const evidence = {
     ...(await evidenceOf(log, transcripts)),
     contaminated: contaminatedTrials([folder]).size > 0,
   };
-  const session = openSession(evidence, folder, options.fitPanelFor(log));
-  const owned = held.move();
+  const claim = meanwhile ? undefined : () => owned.use(lock());
+  const session = openSession(evidence, folder, options.fitPanelFor(log), claim);
+  const owned: DisposableStack = held.move();
   return { log, folder, session, access, [Symbol.dispose]: () => owned.dispose() };
 }
 

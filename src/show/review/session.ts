@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { type ExaminedEvidence, scoreEvidence } from "../../findings/score-trials.ts";
 import type { WordedFinding } from "../../record/formats/finding.ts";
 import { blankReview, type Review } from "../../record/formats/review.ts";
-import { writeReview } from "../../record/review-file.ts";
+import { readReview, writeReview } from "../../record/review-file.ts";
 import { outcomesOf } from "../../score/completion.ts";
 import type { Evidence } from "../../score/evidence.ts";
 import type { TrialScore } from "../../score/score-trial.ts";
@@ -26,7 +26,13 @@ export interface Session {
   recordProbes(probes: Review["probes"]): void;
 }
 
-export function openSession(evidence: ExaminedEvidence, folder: string, fitPanel?: FitPanel): Session {
+/** `claim` takes the trial's lock, where the caller does not hold it yet. */
+export function openSession(
+  evidence: ExaminedEvidence,
+  folder: string,
+  fitPanel?: FitPanel,
+  claim?: () => void,
+): Session {
   let review = evidence.review ?? blankReview();
   /** Of each finding that has been offered. A ruling on a cause can make one, and take it away again. */
   const places = new Map<string, string>();
@@ -40,6 +46,16 @@ export function openSession(evidence: ExaminedEvidence, folder: string, fitPanel
   };
   let latest = rescore();
 
+  let [isLocked, isCurrent] = [claim === undefined, claim === undefined];
+  /** Another review may have saved since this one read the trial. */
+  const takeOver = (): void => {
+    if (isCurrent) return;
+    if (!isLocked) claim?.();
+    isLocked = true;
+    review = readReview(folder) ?? blankReview();
+    latest = rescore();
+    isCurrent = true;
+  };
   const save = (next: Review): void => {
     try {
       writeReview(folder, next);
@@ -77,6 +93,7 @@ export function openSession(evidence: ExaminedEvidence, folder: string, fitPanel
     scored: () => latest.scored,
     candidates: () => latest.candidates,
     change(change) {
+      takeOver();
       if (!exists(change))
         throw usageError(
           "unknown_item",
@@ -89,6 +106,9 @@ export function openSession(evidence: ExaminedEvidence, folder: string, fitPanel
       if (finding) finding.place = places.get(change.id);
       save(next);
     },
-    recordProbes: (probes) => save({ ...review, probes }),
+    recordProbes(probes) {
+      takeOver();
+      save({ ...review, probes });
+    },
   };
 }
