@@ -166,7 +166,7 @@ test("no planted secret, place or registry reaches the page, no link is followed
   expect(await page.locator("script, img").count()).toBe(0);
   await page.setViewportSize({ width: 390, height: 844 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  expect(await page.view("rewritten-1")).toContain("a link that leads out of the trial");
+  expect(await page.view("rewritten-1")).toContain("a link that leads out of its folder");
   const ids = await page.locator("[id]").evaluateAll((all) => all.map(({ id }) => id));
   expect(new Set(ids).size).toBe(ids.length);
 });
@@ -246,7 +246,7 @@ test("a corpus's attempt shows every round, and its changes to the task's files"
   const page = await open(cwd, ["report", "out"]);
   const text = await page.view("baseline-1");
   expect(text).toMatch(
-    /Passed\. 1 of 1 check passed\. It had 1 repair\.[\s\S]*in round 1: 0 of 1 check passed/,
+    /Passed\. 1 of 1 outcome passed\. It had 1 repair\.[\s\S]*in round 1: 0 of 1 outcome passed/,
   );
   expect(text).toMatch(/I have mended it\.[\s\S]*8 files changed, with 602 lines added and 2 removed/);
   expect(text).toMatch(/a é.txt \+1 −1\s+Line 1\s+one\s+-two\s+\+three\s+b c.bin new, binary/);

@@ -91,7 +91,8 @@ test("the first screen has four answers in under 150 words, and its terms open b
   const opening = report.locator(".opening");
   expect(await opening.getByRole("heading", { level: 2 }).count()).toBe(4);
   expect((await opening.innerText()).match(/\S*\w\S*/g).length).toBeLessThan(150);
-  expect((await opening.boundingBox()).height).toBeLessThanOrEqual(800);
+  expect((await opening.boundingBox()).height).toBeLessThanOrEqual(720);
+  expect(await opening.locator(".about").innerText()).toMatch(/task.*Agent: /is);
 
   const meaning = report.locator("[popover]", { hasText: "One way of giving agents the docs" });
   expect(await meaning.isVisible()).toBe(false);
@@ -156,11 +157,11 @@ test("the statistics are drawn to scale, and a table that is cut off says so", a
 
 test("the map says what each arm read, what nobody did, and the dead ends", async () => {
   const row = (name) => report.locator("#docs").getByRole("row", { name }).innerText();
-  expect(await row("/docs/authentication")).toMatch(/4 of 4 trials\s+8 times\s+0$/);
+  expect(await row("/docs/authentication")).toMatch(/4 of 4 attempts\s+8 times\s+0$/);
   // One trial asked for it as Markdown, and three as HTML.
-  expect(await row("/docs/quickstart")).toMatch(/\s0\s+4 of 4 trials\s+4 times/);
+  expect(await row("/docs/quickstart")).toMatch(/\s0\s+4 of 4 attempts\s+4 times/);
   expect(await textOf(report, "#docs")).toMatch(
-    /Never read[\s\S]*\/docs\/webhooks\n[\s\S]*Dead ends[\s\S]*\/llms.txt\s+as llms\s+4 of 4 trials/,
+    /Never read[\s\S]*\/docs\/webhooks\n[\s\S]*Dead ends[\s\S]*\/llms.txt\s+as llms\s+4 of 4 attempts/,
   );
 });
 
@@ -274,7 +275,7 @@ test("trials made by hand get the same page, where one that is not checked is no
   expect(await widthOnPhone(page)).toBe(390);
 
   const alone = await open(["score", "docs-mcp.log"]);
-  expect(await textOf(alone, "#docs")).toContain("Not known, as no trial records which pages the docs had.");
+  expect(await textOf(alone, "#docs")).toContain("Not known, as no attempt records which pages the docs had.");
   expect(await textOf(alone, "main")).not.toMatch(/never read|0 of 1/i);
 });
 

@@ -45,7 +45,7 @@ test("the six columns, the uptake and the ranked pages come from the trials' own
     "html #3",
   ]);
   expect(sentences[0]).toContain(
-    "full used an added surface in 1 of 4 trials (markdown 1, llms 0, openapi 0, mcp 0)",
+    "full used an added surface in 1 of 4 attempts (markdown 1, llms 0, openapi 0, mcp 0)",
   );
 });
 

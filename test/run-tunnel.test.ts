@@ -50,7 +50,7 @@ test.concurrent("the docs are public, held to the arm and logged, and the API is
   expect(first).toMatchObject({ evt: "docs_request", path: "/docs/index", format: "html" });
   expect(answers[0].text).toContain(`curl ${start.url}/v1/orders`);
   expect(answers[0].text).toContain(`https://${hostname}/docs/keys`);
-  expect(stdout).toMatch(/OpenAI's web tool +1 in 1 trial/);
+  expect(stdout).toMatch(/OpenAI's web tool +1 in 1 attempt/);
   expect(stdout).toContain("The docs also had a public address");
   expect(isRunning(pid)).toBe(false);
 

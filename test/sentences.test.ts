@@ -268,7 +268,7 @@ test("score blames no page for a trial that Harbor's verifier found contaminated
 describe.concurrent("what the trials could reach", () => {
   test.each([
     [{ confinement: "none", allow: undefined }, "; the run was unconfined."],
-    [{ allow: undefined }, "; the trials could reach the whole network."],
+    [{ allow: undefined }, "; the attempts could reach the whole network."],
     [{ sharedUpstream: true }, "later ones could see earlier ones' records."],
     [{ confinement: "seatbelt" }, "tokens for each success."],
   ])("%j stands beside the verdict, pooled or not", async (inputs, ending) => {

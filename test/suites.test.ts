@@ -54,7 +54,7 @@ test("every task runs in every arm, with one verdict, and a row for each task an
 
   await using review = await start(["review", logs[0], "--json"], { cwd });
   expect(await (await fetch(review.lines()[0].url)).text()).toMatch(
-    /Outcomes of sort.*Changes to the starter.*<code>sort\.js<\/code>/s,
+    /Outcomes of sort.*>Code<.*<code>sort\.js<\/code>/s,
   );
 
   writeFileSync(join(cwd, "post/shop/label.js"), `${LABEL}\n`);

@@ -46,7 +46,7 @@ const failing = (name) => (row) =>
   row.status === "fail" ? { checks: [{ name, status: "fail", observed: "" }] } : {};
 const finding = (status, more) => ({
   ...{ status, kind: "wrong", source: "guides/paging.md", page: "/docs/paging", line: 16 },
-  ...{ wrong: "sinceId", instead: "idAbove", trials: ["html #1"], ...more },
+  ...{ wrong: "sinceId", instead: "idAbove", trials: ["html #1"], onlyRead: [], evidence: [], ...more },
 });
 const TEN = "P".repeat(10);
 
@@ -118,11 +118,51 @@ test("a lead is not told as a confirmed fault", async () => {
   const report = await reportOf(run({ html: "P" }));
   const fix = (...findings) => named({ ...report, findings }).fix;
   expect(fix(finding("lead"))).toBe(
-    "No fault is confirmed. Look at guides/paging.md, line 16, which may be wrong.",
+    "No fault is confirmed. Look at guides/paging.md, line 16, where \"sinceId\" may be wrong.",
   );
   expect(fix(finding("confirmed", { patch: { proven: true } }), finding("lead"))).toBe(
-    'Start with guides/paging.md, line 16: write "idAbove" in place of "sinceId". A proven patch is ready. 1 other is only suspected.',
+    'Write "idAbove" in place of "sinceId" in guides/paging.md, line 16. A proven patch is ready. 1 other is only suspected.',
   );
+});
+
+test("one mistake on several lines is one fault, unless the remedies differ", async () => {
+  const report = await reportOf(run({ html: "P" }));
+  const fix = (more) => named({ ...report, findings: [finding("confirmed"), finding("confirmed", more)] }).fix;
+  expect(fix({ line: 9 })).toBe('Write "idAbove" in place of "sinceId" in guides/paging.md, lines 9 and 16.');
+  expect(fix({ source: "faq.md", page: "/docs/faq" })).toEndWith("line 16, and 1 more place.");
+  expect(fix({ line: 9, instead: "after" })).toEndWith("line 16. 1 more fault is confirmed.");
+});
+
+test("a grid's answer names the arm and then the agent's script, and a near thing is no tie", async () => {
+  const arms = { "html@cmd-1": "FFFFFF", "full@cmd-1": "PPPPPP", "html@cmd-2": "PPPPFF", "full@cmd-2": "PPPPPP" };
+  const scripted = Object.keys(arms).map((name) => {
+    const arm = declared(name);
+    arm.agent.about = { scripts: { [name.endsWith("1") ? "alpha.sh" : "beta.sh"]: "digest" } };
+    return arm;
+  });
+  const { better } = await answers(arms, { inputs: { arms: scripted } });
+  expect(better).toStartWith("full is better than html: ");
+  expect(better).toContain("That was with alpha.sh. With beta.sh, it is too close to tell.");
+  expect(better).not.toContain("cmd");
+});
+
+test("only an agent that left no app within seconds is said not to have started", async () => {
+  const after = (agentMs) =>
+    answers({ html: "FF" }, { more: (row) => ({ ...failing("There is an app")(row), agentMs }) });
+  expect((await after(600)).can).toContain("seems never to have started");
+  expect((await after(600)).fix).toStartWith("Read what the agent printed");
+  expect((await after(60_000)).can).toEndWith("The agent left no app to check.");
+});
+
+test("fewer dead ends are not told as a saving, and the time is the same only where it is close", async () => {
+  const told = async (full) => {
+    const more = ({ arm, attempt }) => ({ agentMs: attempt === 1 && arm === "full" ? full : 60_000 });
+    const report = await reportOf(run({ html: "PPPPP", full: "PPPPP" }, { more }));
+    comparisonsIn(report)[0].deadEnds = { estimate: { low: -8, high: -8 }, pValue: 0.008, n: 10, missing: 0 };
+    return named(report).better;
+  };
+  expect(await told(61_000)).toMatch(/^Both always passed, in about the same time\. But full had 8 fewer dead ends.*404/);
+  expect(await told(600_000)).toStartWith("Both always passed, and the gap in time may be chance.");
 });
 
 describe("which arm is better", () => {
@@ -131,7 +171,7 @@ describe("which arm is better", () => {
     [
       { html: "PPFFFFFFFF", full: TEN },
       {},
-      /^full is better than html: it passed 10 of 10 attempts against 2 of 10, which is more than chance\. .*html offers the web pages alone; full offers/,
+      /^full is better than html: it passed 10 of 10 attempts against 2 of 10, a gap too large to be chance\. .*html offers the web pages alone; full offers/,
     ],
     [{ html: TEN, full: "PPFFFFFFFF" }, {}, /^html is better than full: it passed 10 of 10/],
     [
@@ -140,18 +180,18 @@ describe("which arm is better", () => {
       /^Not known: full passed 4 of 5 attempts and html 2 of 5, which may be chance\. About 2\d attempts per arm would tell\./,
     ],
     [{ html: "FFFF", full: "PPPP", mcp: "PPFF" }, {}, /^Not known: full .* chance among so many arms\./],
-    [{ html: "PF", full: "FP", none: "FF" }, {}, /^No difference showed: full and html both/],
+    [{ html: "PF", full: "FP", none: "FF" }, {}, /^Too close to tell: full and html both/],
     [{ html: "FF", full: "FF" }, {}, /^Neither: no attempt passed/],
     [{ html: "PP" }, {}, /^There is nothing to compare.* html, the web pages alone\.$/],
     [
       { html: TEN, full: TEN },
       taking({ html: 100, full: 50 }),
-      /^full is better on effort: .* 47% less time .* more than chance/,
+      /^full is better on effort: .* 47% less time .* too large to be chance/,
     ],
     [
       { html: TEN, full: TEN },
       taking({ html: 100, full: 98 }),
-      /^Neither is shown to be: .* 2% less time .* may be chance\. About \d+ attempts/,
+      /^Too close to tell: .* 2% less time .* may be chance\. About \d+ attempts/,
     ],
   ])("%j", async (arms, options, expected) => {
     expect((await answers(arms, options)).better).toMatch(expected);
@@ -164,7 +204,7 @@ describe("which arm is better", () => {
       { html: "PPPPP", full: "PPPPP", mcp: "PPPPP" },
     ];
     expect((await answers(two, times)).better).toStartWith("full is better on effort");
-    expect((await answers(three, times)).better).toStartWith("Neither is shown to be");
+    expect((await answers(three, times)).better).toStartWith("Too close to tell");
   });
 });
 

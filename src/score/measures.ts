@@ -25,8 +25,13 @@ export const MEASURES = {
     whyMissing: ({ transcripts }) => (transcripts.length > 0 ? "no_times" : "no_clock"),
     figures: {
       agentMs: {
-        // With repairs, a transcript's span takes in the checks between them.
-        exact: (time, { row }) => (time?.lowerBound === false && !row.repairs?.rounds ? time.agentMs : null),
+        // With repairs, a transcript's span takes in the checks between them. One that misses the whole log is no clock.
+        exact: (time, { row, score }) =>
+          time?.lowerBound === false &&
+          !row.repairs?.rounds &&
+          !score?.warnings.some(({ code }) => code === "different_times")
+            ? time.agentMs
+            : null,
         alternative: (_, { row }) => row.agentMs ?? null,
         contrast: { key: "agentTime", by: "ratio" },
       },
@@ -163,7 +168,7 @@ export interface ContrastRule {
 interface MeasuredAttempt {
   row: Attempt;
   hasDocs: boolean;
-  score?: { row: RowDetails };
+  score?: { row: RowDetails; warnings: readonly { code: string }[] };
 }
 
 type Measures = typeof MEASURES;

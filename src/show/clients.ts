@@ -27,7 +27,7 @@ export function clientsSection(
     ...columns.map(({ clients }) => {
       if (!clients) return NOT_AVAILABLE;
       const { fetches = 0, trials = 0 } = clients.find(({ client }) => client === name) ?? {};
-      return grouped(fetches) + (of === "arm" && trials > 0 ? ` in ${count(trials, "trial")}` : "");
+      return grouped(fetches) + (of === "arm" && trials > 0 ? ` in ${count(trials, "attempt")}` : "");
     }),
   ]);
   const notes = [

@@ -97,7 +97,7 @@ export function uptakeSection(arms: readonly ArmReport[]): Section[] {
     if (!uptake) return NOT_AVAILABLE;
     const found = uptake.surfaces.find((each) => each.surface === surface);
     if (!found) return "off";
-    const share = (some: number): string => `${grouped(some)} of ${count(uptake.trials, "trial")}`;
+    const share = (some: number): string => `${grouped(some)} of ${count(uptake.trials, "attempt")}`;
     if (found.offered > 0) return loadedText(found, uptake.trials);
     return found.triedWhileOff > 0 ? `off, tried in ${share(found.triedWhileOff)}` : "off";
   };

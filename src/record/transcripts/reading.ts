@@ -122,15 +122,15 @@ export class Reading<Kept = unknown> {
   }
 
   lacksUsage(place: Place, why: string): void {
-    this.gaps.push({ warning: lowerBoundWarning(place, why), cutOff: false });
+    this.gaps.push({ warning: lowerBoundWarning(place, why, "tokens"), cutOff: false });
   }
 }
 
 export const NO_RESULT = "the run has no result";
 export const TOTALS_ONLY = "This output has totals but no tool calls. The agent's session file has both.";
 
-export function lowerBoundWarning(place: Place, why: string): string {
-  return `${describePlace(place)}: ${why}, so the figures are a lower bound.`;
+export function lowerBoundWarning(place: Place, why: string, what: "figures" | "tokens" = "figures"): string {
+  return `${describePlace(place)}: ${why}, so the ${what} are a lower bound.`;
 }
 
 export interface RowReader {

@@ -15,7 +15,7 @@ const HELPED: Record<Helped, string> = {
 
 export function loadedText({ used, unknown = 0 }: SurfaceUptake, trials: number): string {
   if (unknown === trials) return "offered, loading not recorded";
-  return `loaded in ${unknown > 0 ? "at least " : ""}${grouped(used)} of ${count(trials, "trial")}`;
+  return `loaded in ${unknown > 0 ? "at least " : ""}${grouped(used)} of ${count(trials, "attempt")}`;
 }
 
 /** Surfaces that are added together share one test, but one that nobody loaded has no share in a gain. */

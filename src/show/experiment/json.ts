@@ -31,7 +31,7 @@ const LONGEST_SETTING = 120;
 
 const HINTS: Record<FailurePattern, string> = {
   no_app:
-    "The agent left no app, so nothing could be checked. Its transcript, in the trial's folder, shows how far it got.",
+    "The agent left no app, so nothing could be checked. Its transcript, in the attempt's folder, shows how far it got.",
   definition:
     "The agent and the checks both said failed. The task's definition may be at fault: see that it can be done as written.",
   false_positive:

@@ -15,7 +15,7 @@ export function refusedNotes(refusedHosts: RunSummary["refusedHosts"]): string[]
   const hosts = refusedHosts.map(({ host, attempts }) => `${host} (${count(attempts, "attempt")})`);
   return hosts.length > 0
     ? [
-        `Hosts that the trials asked for and were refused: ${nameList(hosts, 5)}. If the task needs one, start a new run with --allow HOST.`,
+        `Hosts that the attempts asked for and were refused: ${nameList(hosts, 5)}. If the task needs one, start a new run with --allow HOST.`,
       ]
     : [];
 }
@@ -44,7 +44,7 @@ export function runSection({ path, experiment, total, models, judges, refusedHos
     experiment.tunnel === true &&
       "The docs also had a public address, for a web tool that fetches from its maker's servers.",
     experiment.sharedUpstream &&
-      "The trials shared one upstream and ran one at a time, so later ones could see earlier ones' records.",
+      "The attempts shared one upstream and ran one at a time, so later ones could see earlier ones' records.",
     judges.length > 0 ? `Judged by ${judges.join(", ")}.` : "No check or review is recorded.",
     costSentence(total),
   ];
@@ -76,7 +76,8 @@ function costSentence(total: TotalCost): string {
   );
   return [
     `Total cost: ${amount}${parts && `, with ${parts}`}.`,
-    lowerBound && `The whole cost of ${missing || "the unfinished trials that were set aside"} is not known.`,
+    lowerBound &&
+      `The whole cost of ${missing || "the unfinished attempts that were set aside"} is not known.`,
     prices.length > 0 && `--price gave, for a million tokens: ${prices.join("; and ")}.`,
   ]
     .filter(Boolean)

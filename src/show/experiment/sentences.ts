@@ -77,9 +77,9 @@ function caveatClause(caveat: Caveat): string {
     case "confined_by_harbor":
       return "the run was unconfined except by Harbor";
     case "open_network":
-      return "the trials could reach the whole network";
+      return "the attempts could reach the whole network";
     case "shared_upstream":
-      return "the trials shared one upstream, so later ones could see earlier ones' records";
+      return "the attempts shared one upstream, so later ones could see earlier ones' records";
     case "unfinished":
       return "the experiment is unfinished";
   }
@@ -209,7 +209,7 @@ function effortClause(found: ComparisonData): string | null {
 
 /** That an arm read the same docs as its base is no news, unless it did not. */
 function useClause(arm: string, { trials, used, added, surfaces }: SurfaceUse): string | null {
-  const share = `${grouped(used)} of ${count(trials, "trial")}`;
+  const share = `${grouped(used)} of ${count(trials, "attempt")}`;
   if (!added) return used < trials ? `${arm} read the docs in ${share}` : null;
   if (surfaces.some(({ unknown }) => unknown))
     return `in ${arm}, ${surfaces.map((each) => `${each.surface}: ${loadedText(each, trials)}`).join(", and ")}`;
@@ -243,7 +243,7 @@ function uptakeClause({ surfaces, trials }: Uptake): string | null {
   const each = on.map(
     ({ surface, used, unknown }) => `${surface} in ${unknown ? "at least " : ""}${grouped(used)}`,
   );
-  return `the agent used ${each.join(", ")} of ${count(trials, "trial")}`;
+  return `the agent used ${each.join(", ")} of ${count(trials, "attempt")}`;
 }
 
 const TESTS_DOCS: Record<WithoutDocs["testsDocs"], string> = {

@@ -9,8 +9,8 @@ import type { Report } from "./json.ts";
 export type { Summary };
 
 const QUESTIONS = ["Can agents do it?", "What should we fix?", "Which arm is better?", "What did it cost?"];
-/** With the questions. */
-const MOST_WORDS = 129;
+/** With the questions. It leaves the page's first screen room for the task and the agent. */
+const MOST_WORDS = 124;
 
 /** What a report says to someone who has never seen pdesk. Of several runs, it answers for the latest. */
 export function summaryOf({ latest, ...whole }: Report): Summary {

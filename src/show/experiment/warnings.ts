@@ -62,7 +62,7 @@ function warningText(warning: Warning): string | string[] {
       const more = count(lines.length - MOST_NOTES, "more warning");
       return [
         ...lines.slice(0, MOST_NOTES),
-        `${more} on single trials: \`pdesk score\` on a trial's log shows its own.`,
+        `${more} on single attempts: \`pdesk score\` on an attempt's log shows its own.`,
       ];
     }
     case "mixed_access":

@@ -1,9 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { readManifest } from "../../record/manifest.ts";
-import { trialFolderOf } from "../../record/trial-paths.ts";
-import { type DocsMap, docsMapOf, type MapRow } from "../../score/experiment/docs-map.ts";
-import type { Side } from "../../score/experiment/matchup.ts";
-import { orElse } from "../../system/or-else.ts";
+import type { DocsMap, MapRow } from "../../score/experiment/docs-map.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { publishable } from "./publishable.ts";
 import { Table } from "./tables.tsx";
@@ -13,14 +9,6 @@ const MOST_ROWS = 2000;
 const MOST_UNREAD = 10_000;
 const MOST_FOLDERS = 40;
 const IN_ORDER = new Intl.Collator("en", { numeric: true });
-
-/** Null where no trial has a log of its docs. */
-export function readDocsMap(sides: readonly Side[]): DocsMap | null {
-  return docsMapOf(sides, ({ log, evidence }) => {
-    const folder = evidence?.folder ?? (log && trialFolderOf(log));
-    return folder ? orElse(() => readManifest(folder)?.pages, undefined) : undefined;
-  });
-}
 
 export function DocsMapView({ map: whole }: { map: DocsMap }): JSX.Element {
   const { arms, read, others, deadEnds, unread } = whole;
@@ -73,7 +61,7 @@ function UseRows({ first, rows, arms, colour }: UseRowsProps): JSX.Element {
             if (!use?.trials) return <td class="quiet">{use ? "0" : "not served"}</td>;
             return (
               <td>
-                {grouped(use.trials)} of {count(of, "trial")}
+                {grouped(use.trials)} of {count(of, "attempt")}
                 <span class="meter">
                   <i class={colour} style={`width:${((100 * use.trials) / of).toFixed(1)}%`} />
                 </span>
@@ -108,16 +96,16 @@ function unreadTitle({ unread, unsure, arms }: DocsMap): string {
 }
 
 function Unread({ map: { unread, unlisted, unsure, arms } }: { map: DocsMap }): JSX.Element {
-  if (!unread) return <p class="note">Not known, as no trial records which pages the docs had.</p>;
+  if (!unread) return <p class="note">Not known, as no attempt records which pages the docs had.</p>;
   const fullText = arms.reduce((sum, arm) => sum + arm.fullText, 0);
   const notes = [
     unread.length === 0 && "None. Every listed page was read.",
     unread.length > 0 &&
       fullText > 0 &&
-      `${count(fullText, "trial")} fetched llms-full.txt, which holds every page in one file.`,
+      `${count(fullText, "attempt")} fetched llms-full.txt, which holds every page in one file.`,
     unlisted > 0 &&
-      `For ${count(unlisted, "trial")} the list of pages is not known, so there may be more than these.`,
-    unsure > 0 && `For ${count(unsure, "trial")} the log is not whole, so what else was read is not known.`,
+      `For ${count(unlisted, "attempt")} the list of pages is not known, so there may be more than these.`,
+    unsure > 0 && `For ${count(unsure, "attempt")} the log is not whole, so what else was read is not known.`,
     unread.length > MOST_UNREAD && `The first ${grouped(MOST_UNREAD)} are listed.`,
   ];
   const pages = publishable(unread.slice(0, MOST_UNREAD)).sort((a, b) => IN_ORDER.compare(a.path, b.path));

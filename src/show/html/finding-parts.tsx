@@ -34,13 +34,19 @@ function Marked({ text, words }: { text: string; words: string | null }): JSX.El
 }
 
 /** A trial that kept no copy of its docs has only the line itself. */
-export function DocsLines({ finding }: { finding: WordedFinding }): JSX.Element | null {
+export function DocsLines({
+  finding,
+  place,
+}: {
+  finding: WordedFinding;
+  place?: string;
+}): JSX.Element | null {
   const { quote, line, wrong } = finding;
   const excerpt = finding.excerpt ?? (quote === null ? null : { firstLine: line, lines: [quote], at: 0 });
   if (!excerpt) return null;
   const { firstLine, lines, at } = excerpt;
   return (
-    <Part caption="What the docs say">
+    <Part caption={place ? `What the docs say at ${place}` : "What the docs say"}>
       <div class="finding-lines">
         {lines.map((text, index) => (
           <div class={index === at ? "finding-line at-fault" : "finding-line"}>
@@ -62,13 +68,11 @@ export function Calls({ calls: { failed, worked } }: { calls: FindingCalls }): J
   const wasAccepted = failed.status < 400;
   return (
     <div class="finding-calls">
-      <Part
-        caption={wasAccepted ? "The doubtful call, which the API did not refuse" : "The call that failed"}
-      >
+      <Part caption={wasAccepted ? "The call in question, which got no error" : "The call that failed"}>
         <Call call={failed} other={worked} message={failed.message} />
       </Part>
       {worked && (
-        <Part caption={worked.replaces ? "The call that worked" : "The next call that worked without it"}>
+        <Part caption={worked.replaces ? "The call that worked" : "The agent's next call that worked"}>
           <Call call={worked} other={failed} didWork />
         </Part>
       )}

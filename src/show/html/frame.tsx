@@ -25,6 +25,8 @@ export interface Answer {
   /** The id of the part that has the evidence. */
   more?: string;
   picture?: Child;
+  /** A link to the first of these attempts that has a view. */
+  example?: { words: string; among: readonly ListedAttempt[] };
 }
 
 export interface Part {
@@ -62,7 +64,7 @@ export function Overview({ page, links }: { page: Page; links: Links }): JSX.Ele
         <h1>{page.title}</h1>
         <p class="about">{page.about}</p>
         <div class="answers">
-          {page.answers.map(({ question, answer, more, picture }) => (
+          {page.answers.map(({ question, answer, more, picture, example }) => (
             <div class="answer">
               <h2>{question}</h2>
               {titleOf(more) && (
@@ -77,6 +79,9 @@ export function Overview({ page, links }: { page: Page; links: Links }): JSX.Ele
                 <Prose text={answer} />
               </p>
               {picture}
+              {example && (
+                <Example words={example.words} href={example.among.map(links.view).find(Boolean)} />
+              )}
             </div>
           ))}
         </div>
@@ -89,6 +94,14 @@ export function Overview({ page, links }: { page: Page; links: Links }): JSX.Ele
       ))}
     </>
   );
+}
+
+function Example({ words, href }: { words: string; href: string | undefined }): JSX.Element | null {
+  return href ? (
+    <p>
+      <a href={href}>{words}</a>
+    </p>
+  ) : null;
 }
 
 interface ViewProps {

@@ -7,6 +7,7 @@ import { tallyOf } from "../../score/experiment/tallies.ts";
 import { duration } from "../../system/text/duration.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
+import { agentName } from "../experiment/answers/subject.ts";
 import { atLeast, dollars, NOT_AVAILABLE } from "../score-cells.ts";
 import type { Grid, GridCell, ListedAttempt } from "./listed-attempts.ts";
 import { publishable } from "./publishable.ts";
@@ -80,9 +81,11 @@ function Tally({ attempts }: { attempts: readonly Judged[] }): JSX.Element {
 /** An arm's name, with its agent below it where the run has several. */
 function SideHead({ side: { name, arm, run } }: { side: Side }): JSX.Element {
   const { gridRow, agent } = recordedArm(run, arm) ?? {};
+  const known = agent && agentName(agent, run.experiment?.inputs.arms ?? []);
   const shown = publishable({
     name: gridRow !== undefined && name === arm ? gridRow : name,
-    by: agent?.label,
+    // The names of its attempts have the label.
+    by: known === agent?.label ? known : `${known} (${agent?.label})`,
   });
   return (
     <th scope="col">

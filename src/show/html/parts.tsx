@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { Side } from "../../score/experiment/matchup.ts";
-import { DocsMapView, readDocsMap } from "./docs-map.tsx";
+import { readDocsMap } from "../experiment/read-docs-map.ts";
+import { DocsMapView } from "./docs-map.tsx";
 import { Fold, type Links, type Part } from "./frame.tsx";
 import { GridView } from "./grid.tsx";
 import type { Grid } from "./listed-attempts.ts";

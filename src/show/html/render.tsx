@@ -38,9 +38,9 @@ export async function asOneFile(page: Page): Promise<{ html: string; shown: numb
     await readAttemptView({ name, judged, onLearnt: (more) => learnt.push(more) });
   const shortfall = views.size < wanted.length && (
     <p class="note">
-      This file has the full story of {grouped(views.size)} of {count(wanted.length, "attempt")}, those that
-      failed or are evidence first, and the figures of the others. For all of them, write a folder with{" "}
-      <code>--html report/</code>.
+      To stay small, this file lets you open {grouped(views.size)} of the {count(wanted.length, "attempt")}.
+      The others have only their result and figures. Failures, and attempts that show a finding, were chosen
+      first. To open them all, write a folder with <code>--html report/</code>.
     </p>
   );
   const view: ViewLink = (attempt) => (views.has(attempt) ? `#${attempt.id}` : undefined);

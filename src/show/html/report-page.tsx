@@ -5,9 +5,11 @@ import { inOrderOfTime } from "../../score/experiment/overview.ts";
 import { comparisonsIn } from "../../score/experiment/report.ts";
 import type { ReportResult } from "../../score/experiment/report-format.ts";
 import { nameList } from "../../system/text/name-list.ts";
-import { count } from "../../system/text/plural.ts";
 import { armClientsSection } from "../clients.ts";
 import { columnsSection, outcomesSection, repairsSection, uptakeSection } from "../column-sections.ts";
+import { neverStarted } from "../experiment/answers/can-do.ts";
+import { subjectOf } from "../experiment/answers/subject.ts";
+import { fitted, ifRoom, wordsIn } from "../experiment/answers/word-limit.ts";
 import { contrastsSection } from "../experiment/comparison-sections.ts";
 import { differencesSection } from "../experiment/differences.ts";
 import { helpedSection } from "../experiment/helped.ts";
@@ -21,7 +23,6 @@ import {
 } from "../experiment/report-sections.ts";
 import { whoSection } from "../experiment/run-section.ts";
 import { conclusionSentence } from "../experiment/sentences.ts";
-import { summaryOf } from "../experiment/summary.ts";
 import { effortByTaskSection, effortSection, tasksSection } from "../experiment/task-sections.ts";
 import { trendOf } from "../experiment/trend.ts";
 import { reviewSection } from "../review-section.ts";
@@ -40,6 +41,8 @@ const FROM_EVIDENCE =
   "Each figure comes from a server's log, an agent's transcript, a check or a named review. What an agent said of its own work decides nothing.";
 /** The part that has the evidence for each of the four answers. */
 const EVIDENCE = ["attempts", "findings", "details", "details"];
+/** For the title, the line below it and the answers. With the navigation, the first screen stays under 150. */
+const MOST_WORDS = 142;
 
 /** What trials made by hand, or a study with no pass rates, bring to a report. All of it must be fit to publish. */
 export interface Additions {
@@ -66,9 +69,16 @@ export function reportPage(report: Report, additions: Additions = {}): Page {
     result.runs.every(({ experiment }) => experiment) || attempts.every(({ score }) => score);
   return {
     ...titleOf(report, result),
-    answers: publishable(summaryOf(report)).map((answer, at) => ({
+    answers: result.summary.map((answer, at) => ({
       ...answer,
       more: EVIDENCE[at],
+      example:
+        at === 1 && neverStarted(report.latest?.report ?? report)
+          ? {
+              words: "What it printed",
+              among: grid.attempts.filter(({ judged }) => answeredFor.includes(judged)),
+            }
+          : undefined,
       picture: at === 0 && answeredFor.length > 0 && <Marks attempts={answeredFor} />,
     })),
     parts: (links) => [
@@ -96,22 +106,24 @@ export function reportPage(report: Report, additions: Additions = {}): Page {
 }
 
 function titleOf(
-  { sides }: Report,
-  { runs, trialsWithDocs, arms }: ReportResult,
+  report: Report,
+  { runs, trialsWithDocs, summary }: ReportResult,
 ): Pick<Page, "title" | "about"> {
-  const scenarios = sides.flatMap(({ attempts }) =>
+  const scenarios = report.sides.flatMap(({ attempts }) =>
     attempts.flatMap(({ score }) => score?.row.scenario ?? []),
   );
   const named = runs.flatMap(({ experiment }) => experiment?.name ?? []);
   const names = nameList(publishable([...new Set(named.length > 0 ? named : scenarios)]), 2);
   const subject = trialsWithDocs > 0 ? "Coding agents and the docs" : "An agent's reliability";
   const began = Math.max(...runs.map(({ experiment }) => experiment?.createdAt ?? -Infinity));
-  const scored = arms.reduce((sum, arm) => sum + arm.scored, 0);
-  const about = [
-    runs.length > 1 ? count(runs.length, "run") : count(scored, "attempt"),
-    new Date(began).toJSON()?.slice(0, 10),
-  ];
-  return { title: names ? `${subject}: ${names}` : subject, about: about.filter(Boolean).join(", ") };
+  const date = new Date(began).toJSON()?.slice(0, 10);
+  const title = names ? `${subject}: ${names}` : subject;
+  const taken = wordsIn([title, ...summary.flatMap(({ question, answer }) => [question, answer])].join(" "));
+  const [about = ""] = fitted(
+    [[...subjectOf(report.latest?.report ?? report), ifRoom(1, date && `Run on ${date}.`, date)]],
+    MOST_WORDS - taken,
+  );
+  return { title, about: publishable(about) };
 }
 
 function findingsPart({ findings, trialsWithDocs }: ReportResult, links: Links, hasTrend: boolean): Part[] {

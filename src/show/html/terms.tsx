@@ -10,7 +10,7 @@ export const TERMS: [name: string, spelling: RegExp, meaning: string][] = [
   [
     "Attempt",
     /(?:attempt|trial)s?\b/,
-    "One try at one task by an agent that starts fresh. It is also called a trial.",
+    "One try at one task by an agent that starts fresh. Its files, and some commands, call it a trial.",
   ],
   [
     "Claim",
@@ -26,7 +26,7 @@ export const TERMS: [name: string, spelling: RegExp, meaning: string][] = [
   [
     "Finding",
     /findings?\b(?! a true)/,
-    "One thing wrong in the docs, at one place. It is confirmed where a record shows it, and a lead where it rests on an agent's word or on a guess.",
+    "One thing wrong in the docs, at one place. It is confirmed where a record shows it, and suspected (a lead) where it rests on an agent's word or on a guess.",
   ],
   [
     "Interval",

@@ -24,7 +24,7 @@ export function account<Kept>(readings: Reading<Kept>[], held: ReadonlySet<strin
   const missing = readings.flatMap(({ spawned }) => [...spawned]).find(([agent]) => !held.has(agent));
   if (missing) {
     gaps.push({
-      warning: lowerBoundWarning(missing[1], "no file has the usage of this subagent"),
+      warning: lowerBoundWarning(missing[1], "no file has the usage of this subagent", "tokens"),
       cutOff: false,
     });
   }

@@ -8,10 +8,14 @@ import { decimal, tallyCell } from "../../figure-cells.ts";
 import { changeText, rangeText } from "../../shares.ts";
 import { armWords } from "./arm-words.ts";
 import { type KnownArm, knownArms } from "./can-do.ts";
+import { agentName } from "./subject.ts";
 import { brief, ifRoom, needed, roughly, type Sentence } from "./word-limit.ts";
 
 /** Past this many attempts a task, an estimate is no advice. */
 const MOST_ATTEMPTS = 1000;
+/** Times that differ by no more than this share, and perhaps by chance, are about the same. */
+const SAME_TIME = 0.1;
+const NOT_CHANCE = "a gap too large to be chance";
 
 /** Follows the two pass rates. */
 const REASONS: Record<Exclude<WhyInconclusive, "all_passed" | "all_failed">, string> = {
@@ -41,34 +45,63 @@ export function betterAnswer(report: ReportData): Sentence[] {
   if (!lead) return withNoComparison(arms);
 
   const pair = [...named(lead.base), ...named(lead.candidate)];
-  const telling = others.filter((each) => rankOf(each) > 0).length;
-  const agent = pair.every(({ inputs }) => inputs?.gridRow) && pair[0]?.inputs?.agent?.label;
+  // In a grid an arm's name holds its agent's label. The answer tells the two apart.
+  const rowOf = (name: string): string => named(name)[0]?.inputs?.gridRow ?? name;
+  const agentOf = ({ candidate }: ComparisonData): string | undefined => {
+    const { gridRow, agent } = named(candidate)[0]?.inputs ?? {};
+    const among = arms.flatMap(({ inputs }) => inputs ?? []);
+    return gridRow !== undefined && agent ? brief(agentName(agent, among)) : undefined;
+  };
+  const told = { ...lead, base: rowOf(lead.base), candidate: rowOf(lead.candidate) };
+  const [verdict = needed(), ...more] =
+    lead.whyInconclusive === "all_passed" ? byEffort(told) : byPasses(told);
+  const agent = agentOf(lead);
+  const [other, another] = others;
+  const otherAgent = other && !another && rowOf(other.candidate) === told.candidate && agentOf(other);
   const use = lead.surfaceUse;
   const isUnused = use?.added && use.used === 0 && !use.surfaces.some(({ unknown }) => unknown);
   const described = (isShort: boolean): string | false => {
-    const parts = pair.map((arm) => ({ arm, name: brief(arm.name), words: armWords(arm, isShort) }));
+    const parts = pair.map((arm) => ({ arm, name: brief(rowOf(arm.name)), words: armWords(arm, isShort) }));
     const known = parts.flatMap(({ arm, name, words }) =>
       words ? `${name} ${arm.mode === null ? "runs" : "offers"} ${words}` : [],
     );
     return known.length > 0 && `An arm is one setup: ${known.join("; ")}.`;
   };
   return [
-    ...(lead.whyInconclusive === "all_passed" ? byEffort(lead) : byPasses(lead)),
+    verdict,
+    needed(agent && `That was with ${agent}.`),
+    ...more,
     ifRoom(
       8,
       isUnused &&
         lead.whyInconclusive !== "all_failed" &&
-        `No agent used what ${brief(lead.candidate)} adds.`,
+        `No agent used what ${brief(told.candidate)} adds.`,
+    ),
+    needed(
+      otherAgent && `With ${otherAgent}, it ${othersText(others)[0]}.`,
+      others.length > 0 && countedOthers(others),
     ),
     ifRoom(10, described(false), described(true)),
-    ifRoom(7, agent && `Both were run by ${brief(agent)}.`),
-    needed(
-      others.length > 0 &&
-        (telling === 0
-          ? `${count(others.length, "other comparison shows", "other comparisons show")} no difference.`
-          : `${count(telling, "other comparison also shows", "other comparisons also show")} a difference.`),
-    ),
   ];
+}
+
+/** What is true of each of them, or of each that shows a difference, said of one and of several. */
+function othersText(others: readonly ComparisonData[]): [one: string, several: string] {
+  const allAre = (...reasons: (WhyInconclusive | null)[]): boolean =>
+    others.every(({ whyInconclusive }) => reasons.includes(whyInconclusive));
+  if (others.some((each) => rankOf(each) > 0)) return ["also shows a difference", "also show a difference"];
+  if (others.every(({ headline }) => headline === "unchanged"))
+    return ["shows little difference", "show little difference"];
+  if (allAre("all_failed")) return ["had no pass", "had no pass"];
+  if (allAre("chance", "several_arms", "all_passed"))
+    return ["is too close to tell", "are too close to tell"];
+  return ["names no winner", "name no winner"];
+}
+
+function countedOthers(others: readonly ComparisonData[]): string {
+  const [one, several] = othersText(others);
+  const amount = others.filter((each) => rankOf(each) > 0).length || others.length;
+  return `${count(amount, `other comparison ${one}`, `other comparisons ${several}`)}.`;
 }
 
 function withNoComparison(arms: readonly KnownArm[]): Sentence[] {
@@ -116,16 +149,14 @@ function byPasses(comparison: ComparisonData): Sentence[] {
       needed(`It depends on the task: ${rates}, but ${brief(comparison.candidate)} did worse on some.`),
     ];
   if (why === null || why === "all_passed")
-    return [
-      needed(`${first} is better than ${second}: it ${passed} against ${low}, which is more than chance.`),
-    ];
+    return [needed(`${first} is better than ${second}: it ${passed} against ${low}, ${NOT_CHANCE}.`)];
   const isChance = why === "chance" || why === "several_arms";
   if (isChance && meanRate.base.high === 1 && meanRate.candidate.high === 1)
-    return [needed(`Neither is shown to be: no attempt failed in ${first} or ${second}.`)];
+    return [needed(`Too close to tell: no attempt failed in ${first} or ${second}.`)];
   if (meanRate[ahead].high === meanRate[behind].low && (isChance || why === "unfinished"))
     return [
-      needed(`No difference showed: ${high === low ? `${first} and ${second} both ${passed}` : rates}.`),
-      ifRoom(6, "More attempts could still find one."),
+      needed(`Too close to tell: ${high === low ? `${first} and ${second} both ${passed}` : rates}.`),
+      ifRoom(6, "More attempts could still find a gap."),
     ];
   return [
     needed(`Not known: ${rates}, ${REASONS[why]}.`),
@@ -162,26 +193,42 @@ function byEffort(comparison: ComparisonData): Sentence[] {
   const [base, candidate] = [brief(comparison.base), brief(comparison.candidate)];
   const gaps = toldGaps(comparison).sort((a, b) => a.pValue - b.pValue);
   const shown = gaps.filter(({ isShown }) => isShown);
-  const took = (some: readonly EffortGap[]): string => {
-    const parts = some.map((gap) => effortText(gap).replace("dead ends", "missed pages"));
-    return `${candidate} took ${andList(parts)} per attempt than ${base}`;
-  };
+  const isSpent = ({ measure }: EffortGap): boolean => measure === "agentTime" || measure === "tokens";
+  const took = (some: readonly EffortGap[]): string =>
+    `${candidate} ${some.some(isSpent) ? "took" : "had"} ${andList(some.map(effortText))} per attempt than ${base}`;
+  const explained = (some: readonly EffortGap[]): Sentence =>
+    some.some(({ measure }) => measure === "deadEnds")
+      ? ifRoom(9, "A dead end is a request for a docs page that is not there (404).", "Dead ends are 404s.")
+      : needed();
   const [nearest] = gaps;
-  if (!nearest) return [needed("Neither is shown to be: both always passed, and no gap in effort showed.")];
+  if (!nearest) return [needed("Too close to tell: both always passed, and no gap in effort showed.")];
   if (shown.length === 0)
     return [
       needed(
-        `Neither is shown to be: both always passed. In effort, ${took([nearest])}, which may be chance.`,
+        `Too close to tell: both always passed. In effort, ${took([nearest])}, which may be chance.`,
         `Both always passed; ${took([nearest])}, perhaps by chance.`,
       ),
       toTell(comparison, nearest.toSettle),
+      explained([nearest]),
     ];
   const [less, more] = [shown.find(({ isLess }) => isLess), shown.find(({ isLess }) => !isLess)];
   const verdict = less && more ? "Each has its cost" : `${less ? candidate : base} is better on effort`;
   return [
     needed(
-      `${verdict}: both always passed, but ${took(shown)}, which is more than chance.`,
+      // Fewer wrong calls or dead ends are no saving by themselves.
+      shown.some(isSpent)
+        ? `${verdict}: both always passed, but ${took(shown)}, ${NOT_CHANCE}.`
+        : `Both always passed${timeClause(comparison)}. But ${took(shown)}, ${NOT_CHANCE}.`,
       `Both always passed; ${took([less, more].filter((gap) => gap !== undefined))}, beyond chance.`,
     ),
+    explained(shown),
   ];
+}
+
+/** For arms whose times are not shown to differ. */
+function timeClause({ agentTime }: ComparisonData): string {
+  if (!agentTime) return "";
+  const { low, high } = agentTime.estimate;
+  const isClose = low >= 1 - SAME_TIME && high <= 1 + SAME_TIME;
+  return isClose ? ", in about the same time" : ", and the gap in time may be chance";
 }

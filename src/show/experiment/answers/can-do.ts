@@ -1,3 +1,4 @@
+import { leftNoApp } from "../../../record/formats/attempt.ts";
 import type { ArmData } from "../../../score/experiment/arm-report.ts";
 import type { Caveat } from "../../../score/experiment/caveats.ts";
 import { type ArmOverview, armOverview, type FirstFailure } from "../../../score/experiment/overview.ts";
@@ -5,10 +6,13 @@ import type { ReportData } from "../../../score/experiment/report.ts";
 import { sumOf } from "../../../score/statistics/sum.ts";
 import { andList } from "../../../system/text/name-list.ts";
 import { count, grouped } from "../../../system/text/plural.ts";
+import { agentName } from "./subject.ts";
 import { brief, ifRoom, needed, type Sentence } from "./word-limit.ts";
 
 /** With fewer passes than this, the interval of a perfect record still takes in one failure in three. */
 const FEW = 10;
+/** An agent that gives up sooner than this has hardly had an answer from its model. */
+const AT_ONCE_MS = 10_000;
 
 export type KnownArm = ArmData & ArmOverview;
 
@@ -35,7 +39,14 @@ export function canDoAnswer(report: ReportData): Sentence[] {
   return [
     needed(verdictText(arms, whichAttempts(all, arms))),
     ...undecided(arms),
-    ...whatFailed(arms),
+    ...(neverStarted(report)
+      ? [
+          needed(
+            "The agent seems never to have started: it ended within seconds and left no app.",
+            "The agent seems never to have started.",
+          ),
+        ]
+      : whatFailed(arms)),
     needed(
       total(bare, "passes") > total(bare, "scored") / 2 &&
         `Without docs, ${passedText(bare)}, so the task may not test the docs.`,
@@ -47,9 +58,25 @@ export function canDoAnswer(report: ReportData): Sentence[] {
       voids > 0 && `Outside faults spoiled ${grouped(voids)}${scored > 0 ? " more" : ""}.`,
     ),
     ...doubts(all, arms),
-    ifRoom(6, byAgent(arms)),
+    ifRoom(7, byAgent(arms)),
     ifRoom(4, hardestTask(arms)),
   ];
+}
+
+/** Every attempt ended within seconds, with no docs read and no app left. */
+export function neverStarted({ sides }: ReportData): boolean {
+  const scored = sides.flatMap(({ attempts }) => attempts).filter(({ status }) => status !== "void");
+  return (
+    scored.length > 0 &&
+    scored.every(
+      ({ row, status, score }) =>
+        status === "fail" &&
+        leftNoApp(row) &&
+        !row.timedOut &&
+        (row.agentMs ?? Infinity) < AT_ONCE_MS &&
+        !score?.row.docs?.fetches,
+    )
+  );
 }
 
 type Counted = "passes" | "fails" | "undetermined" | "scored" | "voids" | "unchecked";
@@ -131,14 +158,15 @@ function whatFailed(arms: readonly KnownArm[]): Sentence[] {
   const [fails, scored] = [total(arms, "fails"), total(arms, "scored")];
   if (first.code === "no_app" && first.attempts === scored)
     return [needed("The agent left no app to check.")];
-  const who =
-    first.attempts === scored ? (scored > 1 ? "Each" : "It") : `Of the failures, ${grouped(first.attempts)}`;
-  const text = (words: number): string => {
-    const subject = fails === 1 && scored > 1 ? "The one that failed" : who;
-    if (first.code === "check") return `${subject} first went wrong at "${brief(first.name, words)}".`;
-    return `${subject} ${first.code === "no_app" ? "left no app to check" : "ran out of time"}.`;
-  };
-  return [fails === scored ? needed(text(12), text(4)) : ifRoom(5, text(12), text(4))];
+  const all = fails === scored ? "Each" : "Each failure";
+  const only = scored > 1 ? "The one that failed" : "It";
+  const some = `Of the ${grouped(fails)} failures, ${grouped(first.attempts)}`;
+  const who = first.attempts < fails ? some : fails > 1 ? all : only;
+  // A few words of a name say nothing, so where there is no room for it the sentence is left out.
+  if (first.code === "check")
+    return [ifRoom(fails === scored ? 9 : 6, `${who} first went wrong at "${brief(first.name, 20)}".`)];
+  const text = `${who} ${first.code === "no_app" ? "left no app to check" : "ran out of time"}.`;
+  return [fails === scored ? needed(text) : ifRoom(6, text)];
 }
 
 /** A caveat that is not here is told with the verdict, or concerns only a comparison. */
@@ -174,7 +202,10 @@ function doubts(all: readonly KnownArm[], arms: readonly KnownArm[]): Sentence[]
 
 function byAgent(arms: readonly KnownArm[]): string | false {
   const inGrid = arms.filter(({ inputs, scored }) => inputs?.gridRow !== undefined && scored > 0);
-  const agents = [...Map.groupBy(inGrid, ({ inputs }) => inputs?.agent?.label ?? "")];
+  const among = inGrid.flatMap(({ inputs }) => inputs ?? []);
+  const agents = [
+    ...Map.groupBy(inGrid, ({ inputs }) => (inputs?.agent ? agentName(inputs.agent, among) : "")),
+  ];
   const parts = agents.map(([label, own]) => `with ${brief(label)}, ${passedText(own)}`);
   return agents.length > 1 && `W${parts.join("; ").slice(1)}.`;
 }

@@ -5,7 +5,7 @@ import { whole } from "../../figure-cells.ts";
 import { atLeast, dollars } from "../../score-cells.ts";
 import { ifRoom, needed, type Sentence } from "./word-limit.ts";
 
-export function costAnswer({ runs, arms }: ReportData): Sentence[] {
+export function costAnswer({ runs, arms, sides }: ReportData): Sentence[] {
   const totals = runs.map(({ total }) => total);
   const isPriced = totals.some(({ costUsd }) => costUsd !== null);
   const isPartial = totals.some(({ costUsd, lowerBound }) => lowerBound || costUsd === null);
@@ -25,11 +25,17 @@ export function costAnswer({ runs, arms }: ReportData): Sentence[] {
   );
   const unknown =
     isCounted || scored === 0 ? "No price was recorded." : "No price or token count was recorded.";
+  const isDoubted = sides.some(({ attempts }) =>
+    attempts.some(({ score }) => score?.warnings.some(({ code }) => code === "different_times")),
+  );
   return [
     isPriced ? needed(money) : needed(unknown, "No price was recorded."),
     ifRoom(
       isPriced ? 5 : 8,
       took.length > 0 && `${scored > 1 ? "The average" : "The"} attempt took ${took.join(" and ")}.`,
     ),
+    isDoubted && (isPriced || isCounted)
+      ? needed(`The ${isPriced ? "price and tokens" : "tokens"} may be from another run.`, "That is in doubt.")
+      : needed(),
   ];
 }

@@ -29,10 +29,17 @@ export function wordsIn(text: string): number {
 
 /** Each answer as one text, with at most `most` words in them all. */
 export function fitted(answers: readonly Sentence[][], most: number): string[] {
-  const all = answers.map((sentences) => sentences.map((each) => ({ ...each, forms: [...each.forms] })));
-  const texts = (): string[] => all.map((own) => oneLine(own.map(({ forms }) => forms[0] ?? "").join(" ")));
-  for (const { forms } of all.flat().sort((a, b) => a.worth - b.worth))
-    while (forms.length > 1 && wordsIn(texts().join(" ")) > most) forms.shift();
+  const all = answers.map((sentences) => sentences.map((each) => ({ ...each, at: 0 })));
+  const texts = (): string[] => all.map((own) => oneLine(own.map(({ forms, at }) => forms[at] ?? "").join(" ")));
+  const fits = (): boolean => wordsIn(texts().join(" ")) <= most;
+  const byWorth = all.flat().sort((a, b) => a.worth - b.worth);
+  for (const sentence of byWorth) while (sentence.at < sentence.forms.length - 1 && !fits()) sentence.at++;
+  // Leaving out a long sentence may have made room again for a short one.
+  for (const sentence of byWorth.reverse()) {
+    const shortest = sentence.at;
+    sentence.at = 0;
+    while (sentence.at < shortest && !fits()) sentence.at++;
+  }
   return texts();
 }
 

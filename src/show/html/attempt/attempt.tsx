@@ -6,7 +6,8 @@ import type { ScoreRow } from "../../score-result.ts";
 import { Prose } from "../section-block.tsx";
 import { BlameCards, Counting, FailureCard } from "./blame.tsx";
 import { Checks, type PictureLink } from "./checks.tsx";
-import { diffTitle, Files } from "./diff.tsx";
+import { Files } from "./diff.tsx";
+import { Quoted } from "./quoted.tsx";
 import type { AttemptView } from "./read-view.ts";
 import { Debrief, Messages, StepList } from "./steps.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -21,10 +22,12 @@ type Part = [key: string, title: string, content: Child];
 
 export function Attempt({ view, id, picture }: Props & { picture: PictureLink }): JSX.Element {
   const { opening, row, review } = view;
-  const parts: Part[] = [["checks", "Checks", <Checks {...{ view, picture }} />]];
+  const parts: Part[] = [["checks", "Outcomes", <Checks {...{ view, picture }} />]];
   if (review.length > 0) parts.push(["review", "Review", <Lines of={review} />]);
   const hasFailures = row && (row.blame?.length || view.failures > 0);
-  parts.push(...storyOf(view, hasFailures ? <Failures row={row} total={view.failures} /> : undefined));
+  // With no app, what it printed stands at the top.
+  const rest = view.hasNoApp ? { ...view, errors: undefined } : view;
+  parts.push(...storyOf(rest, hasFailures ? <Failures row={row} total={view.failures} /> : undefined));
   return (
     <div class="attempt">
       <p class="happened">
@@ -35,6 +38,12 @@ export function Attempt({ view, id, picture }: Props & { picture: PictureLink })
         <div class="caveats">
           <Lines of={opening.doubts} />
         </div>
+      )}
+      {view.hasNoApp && view.errors && (
+        <>
+          <h2>What it printed as errors</h2>
+          <Quoted text={view.errors} />
+        </>
       )}
       {row && <Figures row={row} />}
       <Parts {...{ view, id, parts }} />
@@ -60,7 +69,7 @@ function storyOf(view: AttemptView, failures: Child): Part[] {
     ["steps", "The agent's steps", <StepList view={view} />],
     ["message", "Its last message", (view.steps || view.messages.length > 0) && <Messages view={view} />],
     ["debrief", "Its debrief", debrief && <Debrief debrief={debrief} />],
-    ["files", diffTitle(view), <Files view={view} />],
+    ["files", "Code", <Files view={view} />],
   ];
   return parts.filter(([, , content]) => content);
 }

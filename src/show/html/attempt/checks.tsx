@@ -44,14 +44,14 @@ export function EarlierRounds({ view, picture }: { view: AttemptView } & Picture
         <details>
           <summary>
             Earlier, in round {round.number}: {round.checks.filter(({ status }) => status === "pass").length}{" "}
-            of {count(round.checks.length, "check")} passed
+            of {count(round.checks.length, "outcome")} passed
           </summary>
           <RoundOfChecks round={round} picture={picture} />
         </details>
       ))}
       {view.earlierRounds > 0 && (
         <p class="note">
-          Left out: {count(view.earlierRounds, "round")} before these, in the trial's checks folder.
+          Left out: {count(view.earlierRounds, "round")} before these, in the attempt's checks folder.
         </p>
       )}
     </>

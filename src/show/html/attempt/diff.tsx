@@ -16,23 +16,19 @@ const WITHOUT: Record<NonNullable<ChangedFile["without"]>, string> = {
   unreadable: "cannot be read",
 };
 
-export function diffTitle({ diff }: AttemptView): string {
-  return diff?.against === "starter" ? "Changes to the starter" : "Files";
-}
-
 export function Files({ view: { diff, isUnsealed, isVoid } }: { view: AttemptView }): JSX.Element {
   if (!diff)
     return (
       <p class="note">
         {isUnsealed ? (
           <>
-            The agent's work could not be sealed. It is in the trial's <code>unsealed</code> folder.
+            The agent's work could not be sealed. It is in the attempt's <code>unsealed</code> folder.
           </>
         ) : isVoid ? (
           "The work of a void is not kept."
         ) : (
           <>
-            No app is stored with this attempt. For a trial that you served, <code>pdesk check</code> with{" "}
+            No app is stored with this attempt. For one that you served, <code>pdesk check</code> with{" "}
             <code>--trial</code> stores it.
           </>
         )}
@@ -49,8 +45,8 @@ export function Files({ view: { diff, isUnsealed, isVoid } }: { view: AttemptVie
       </p>
       {against === "unknown" && (
         <p class="note">
-          This trial does not store what its task began with, so these are all the files that the agent left,
-          changed or not. A new run stores the difference.
+          This attempt does not store what its task began with, so these are all the files that the agent
+          left, changed or not. A new run stores the difference.
         </p>
       )}
       <ul class="files">
@@ -86,7 +82,7 @@ export function Files({ view: { diff, isUnsealed, isVoid } }: { view: AttemptVie
           {totals.files > files.length && `Left out: ${count(totals.files - files.length, "more file")}. `}
           {isCut && `Only the first ${MOST_READ_MB} MB of the changes were read. `}
           The view holds {DIFF_LIMITS.files} files, {DIFF_LIMITS.linesOfFile} lines of each and{" "}
-          {grouped(DIFF_LIMITS.lines)} in all. The trial's <code>submissions</code> folder has the rest.
+          {grouped(DIFF_LIMITS.lines)} in all. The attempt's <code>submissions</code> folder has the rest.
         </p>
       )}
     </>

@@ -24,6 +24,7 @@ export function openingOf(
   judged: Judged | undefined,
   score: ScoreRow | undefined,
   steps?: Steps<unknown>,
+  isUnchanged = false,
 ): Opening {
   const { status = "undetermined", row, contaminated, reviewed } = judged ?? {};
   const outcomes =
@@ -42,11 +43,12 @@ export function openingOf(
   const why = [
     contaminated && "The agent saw what could have given the answer away, so its checks decide nothing.",
     row?.timedOut && "The agent ran out of time.",
+    isUnchanged && "The agent changed nothing.",
     !reviewed && row?.reason?.replace(/(?<![.!?])$/, "."),
     status === "void" && "It is not scored.",
     isUnchecked && "Neither pdesk nor a reviewer has judged its app.",
     outcomes.length > 0 &&
-      `${grouped(passed)} of ${count(outcomes.length, "check")} passed${reviewed ? ", after review" : ""}.`,
+      `${grouped(passed)} of ${count(outcomes.length, "outcome")} passed${reviewed ? ", after review" : ""}.`,
     row && leftNoApp(row) && !reviewed
       ? "The agent left no app."
       : named("fail", "Not met") || named("undetermined", "Not decided"),

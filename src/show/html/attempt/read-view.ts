@@ -4,6 +4,7 @@ import { debriefItems } from "../../../findings/remarks.ts";
 import { readEvidence, scoreEvidence } from "../../../findings/score-trials.ts";
 import { checkRounds, isCovered, screenshotOf } from "../../../record/check-results.ts";
 import { readDebrief } from "../../../record/debrief-file.ts";
+import { leftNoApp } from "../../../record/formats/attempt.ts";
 import type { Check, CheckResult } from "../../../record/formats/check.ts";
 import type { JudgedOutcome } from "../../../record/formats/score.ts";
 import type { TimelineEntry } from "../../../record/formats/timeline.ts";
@@ -66,6 +67,7 @@ export interface AttemptView {
   row?: ScoreRow;
   failures: number;
   isVoid: boolean;
+  hasNoApp: boolean;
   /** The latest first. */
   rounds: Round[];
   earlierRounds: number;
@@ -123,7 +125,7 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
     [];
   const leadsOut =
     folder !== undefined && paths.some((path) => isInside(folder, path) && !isOwnFile(folder, path));
-  if (leadsOut) problems.push("Its transcript is a link that leads out of the trial, and is not shown.");
+  if (leadsOut) problems.push("Its transcript is a link that leads out of its folder, and is not shown.");
   const steps =
     paths.length === 0 || leadsOut
       ? undefined
@@ -199,13 +201,17 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
     ...earlier.map(({ number, result }) => roundOf(number, result)),
   ].filter(({ checks, commands }) => checks.length + commands.length > 0);
 
+  const isUnchanged = diff?.against === "starter" && diff.totals.files === 0 && !diff.isCut;
+  const hasNoApp = judged !== undefined && leftNoApp(judged.row);
+  // Work that was never done fails whatever the pages say.
+  const blame = scoredRow?.blame?.filter(({ outcome }) => !(isUnchanged || hasNoApp) || outcome === null);
   const row =
     scoredRow && !isVoid
       ? cleaned({
           ...scoredRow,
           iterationList: scoredRow.iterationList.slice(0, MOST_FAILURES),
           uncountedFailures: scoredRow.uncountedFailures.slice(0, MOST_FAILURES),
-          blame: scoredRow.blame?.slice(0, MOST_FAILURES) ?? null,
+          blame: blame?.slice(0, MOST_FAILURES) ?? null,
           docs: scoredRow.docs && { ...scoredRow.docs, pages: [], deadEndPaths: [] },
         })
       : undefined;
@@ -213,8 +219,8 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
   if (evidence?.log.docs && !evidence.history) problems.push("Its log is too long to follow event by event.");
   const items = debrief === undefined ? undefined : debriefItems(debrief);
   return {
-    opening: cleaned(openingOf(judged, isVoid ? undefined : scoredRow, steps)),
-    ...{ row, failures: failures.length, isVoid, rounds, problems },
+    opening: cleaned(openingOf(judged, isVoid ? undefined : scoredRow, steps, isUnchanged)),
+    ...{ row, failures: failures.length, isVoid, hasNoApp, rounds, problems },
     earlierRounds: stored.earlier,
     review: scoredRow ? reviewLines(scoredRow).map(clean) : [],
     timeline: entries && timelineView(entries, evidence?.log.docs?.deadEndPaths ?? [], clean),

@@ -57,7 +57,7 @@ export function StepList({ view: { steps, errors, isVoid } }: { view: AttemptVie
       {listed.length < total && (
         <p class="note">
           Listed are the first {STEP_LIMITS.first}, the last {STEP_LIMITS.last}, and up to{" "}
-          {STEP_LIMITS.failed} failed ones between. The trial's transcript has them all.
+          {STEP_LIMITS.failed} failed ones between. The attempt's transcript has them all.
         </p>
       )}
       {!callsKnown && <p class="note">The transcript does not show how every step went.</p>}
