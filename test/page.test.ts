@@ -204,7 +204,7 @@ test("one file takes the failed attempts first, and says how to get the rest", a
   writeFileSync(join(cwd, "many.jsonl"), jsonl(many));
   const page = await open(["report", "many.jsonl"]);
   expect(page.stderr).toMatch(/50 of 57 attempts.*--html report\//);
-  expect(await textOf(page, "#attempts")).toMatch(/50 of 57 attempts.*--html report\//);
+  expect(await textOf(page, "#attempts")).toMatch(/50 of the 57 attempts.*--html report\//);
   await page.locator(".cell").click();
   expect(await page.locator(".listing tbody tr").count()).toBe(57);
   expect((await page.locator(".listing a").allInnerTexts()).slice(-3)).toEqual([
@@ -275,7 +275,9 @@ test("trials made by hand get the same page, where one that is not checked is no
   expect(await widthOnPhone(page)).toBe(390);
 
   const alone = await open(["score", "docs-mcp.log"]);
-  expect(await textOf(alone, "#docs")).toContain("Not known, as no attempt records which pages the docs had.");
+  expect(await textOf(alone, "#docs")).toContain(
+    "Not known, as no attempt records which pages the docs had.",
+  );
   expect(await textOf(alone, "main")).not.toMatch(/never read|0 of 1/i);
 });
 

@@ -170,7 +170,7 @@ test("a check's screenshot is shown, unless it is a link that leads out of the t
   await using running = await review(cwd, "out");
   const page = await open(running.url);
   expect(await page.locator("img").evaluateAll((all) => all.map(({ alt }) => alt))).toEqual([
-    "The app at check 1",
+    "The app at outcome 1",
   ]);
 });
 

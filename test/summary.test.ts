@@ -118,7 +118,7 @@ test("a lead is not told as a confirmed fault", async () => {
   const report = await reportOf(run({ html: "P" }));
   const fix = (...findings) => named({ ...report, findings }).fix;
   expect(fix(finding("lead"))).toBe(
-    "No fault is confirmed. Look at guides/paging.md, line 16, where \"sinceId\" may be wrong.",
+    'No fault is confirmed. Look at guides/paging.md, line 16, where "sinceId" may be wrong.',
   );
   expect(fix(finding("confirmed", { patch: { proven: true } }), finding("lead"))).toBe(
     'Write "idAbove" in place of "sinceId" in guides/paging.md, line 16. A proven patch is ready. 1 other is only suspected.',
@@ -127,14 +127,20 @@ test("a lead is not told as a confirmed fault", async () => {
 
 test("one mistake on several lines is one fault, unless the remedies differ", async () => {
   const report = await reportOf(run({ html: "P" }));
-  const fix = (more) => named({ ...report, findings: [finding("confirmed"), finding("confirmed", more)] }).fix;
+  const fix = (more) =>
+    named({ ...report, findings: [finding("confirmed"), finding("confirmed", more)] }).fix;
   expect(fix({ line: 9 })).toBe('Write "idAbove" in place of "sinceId" in guides/paging.md, lines 9 and 16.');
   expect(fix({ source: "faq.md", page: "/docs/faq" })).toEndWith("line 16, and 1 more place.");
   expect(fix({ line: 9, instead: "after" })).toEndWith("line 16. 1 more fault is confirmed.");
 });
 
 test("a grid's answer names the arm and then the agent's script, and a near thing is no tie", async () => {
-  const arms = { "html@cmd-1": "FFFFFF", "full@cmd-1": "PPPPPP", "html@cmd-2": "PPPPFF", "full@cmd-2": "PPPPPP" };
+  const arms = {
+    "html@cmd-1": "FFFFFF",
+    "full@cmd-1": "PPPPPP",
+    "html@cmd-2": "PPPPFF",
+    "full@cmd-2": "PPPPPP",
+  };
   const scripted = Object.keys(arms).map((name) => {
     const arm = declared(name);
     arm.agent.about = { scripts: { [name.endsWith("1") ? "alpha.sh" : "beta.sh"]: "digest" } };
@@ -161,7 +167,9 @@ test("fewer dead ends are not told as a saving, and the time is the same only wh
     comparisonsIn(report)[0].deadEnds = { estimate: { low: -8, high: -8 }, pValue: 0.008, n: 10, missing: 0 };
     return named(report).better;
   };
-  expect(await told(61_000)).toMatch(/^Both always passed, in about the same time\. But full had 8 fewer dead ends.*404/);
+  expect(await told(61_000)).toMatch(
+    /^Both always passed, in about the same time\. But full had 8 fewer dead ends.*404/,
+  );
   expect(await told(600_000)).toStartWith("Both always passed, and the gap in time may be chance.");
 });
 

@@ -85,7 +85,7 @@ export function findingsSection(
   return { title: "Findings", items, notes };
 }
 
-export const NONE_IN_TRIALS =
+const NONE_IN_TRIALS =
   "The evidence names no line of the docs. `pdesk audit` also checks the pages that no agent read.";
 
 /** For `score` and `report`. `couldFind` is false where the lack of any would say nothing. */

@@ -3,9 +3,8 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { FindingKind, WordedFinding } from "../../record/formats/finding.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { agentsRemedy, attemptsOf, type Fault, faultsOf } from "../experiment/faults.ts";
-import { findingText, NONE_IN_TRIALS, placeText } from "../findings/section.ts";
+import { findingText, placeText } from "../findings/section.ts";
 import { Calls, DocsLines, Patch } from "./finding-parts.tsx";
-import { Prose } from "./section-block.tsx";
 
 /** The address of an attempt's view, by the name that `evidence[].trial` has. */
 export type AttemptLink = (trial: string) => string | undefined;
@@ -38,7 +37,7 @@ export function Findings({
   if (findings.length === 0)
     return (
       <p>
-        <Prose text={NONE_IN_TRIALS} />
+        The attempts point at no line of the docs. <code>pdesk audit</code> looks for faults with no agent.
       </p>
     );
   // A reviewer rules on each place by itself.

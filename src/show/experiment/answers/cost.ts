@@ -35,7 +35,10 @@ export function costAnswer({ runs, arms, sides }: ReportData): Sentence[] {
       took.length > 0 && `${scored > 1 ? "The average" : "The"} attempt took ${took.join(" and ")}.`,
     ),
     isDoubted && (isPriced || isCounted)
-      ? needed(`The ${isPriced ? "price and tokens" : "tokens"} may be from another run.`, "That is in doubt.")
+      ? needed(
+          `The ${isPriced ? "price and tokens" : "tokens"} may be from another run.`,
+          "That is in doubt.",
+        )
       : needed(),
   ];
 }

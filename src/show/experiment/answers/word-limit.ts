@@ -30,7 +30,8 @@ export function wordsIn(text: string): number {
 /** Each answer as one text, with at most `most` words in them all. */
 export function fitted(answers: readonly Sentence[][], most: number): string[] {
   const all = answers.map((sentences) => sentences.map((each) => ({ ...each, at: 0 })));
-  const texts = (): string[] => all.map((own) => oneLine(own.map(({ forms, at }) => forms[at] ?? "").join(" ")));
+  const texts = (): string[] =>
+    all.map((own) => oneLine(own.map(({ forms, at }) => forms[at] ?? "").join(" ")));
   const fits = (): boolean => wordsIn(texts().join(" ")) <= most;
   const byWorth = all.flat().sort((a, b) => a.worth - b.worth);
   for (const sentence of byWorth) while (sentence.at < sentence.forms.length - 1 && !fits()) sentence.at++;

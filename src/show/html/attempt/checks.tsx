@@ -99,7 +99,7 @@ export function Shot({ check, picture }: { check: CheckView | undefined } & Pict
   return (
     <details class="shot">
       <summary>
-        <img src={picture(check.shot)} alt={`The app at check ${check.id}`} loading="lazy" />
+        <img src={picture(check.shot)} alt={`The app at outcome ${check.id}`} loading="lazy" />
       </summary>
     </details>
   );
