@@ -186,10 +186,28 @@ test("a secret that only an attempt's own files show is masked in a finding, tho
   }));
   put(join(cwd, "results/many.jsonl"), jsonl(rows));
   const page = await open(cwd, ["report", "results/many.jsonl"]);
-  expect(page.source).toContain("50 of 51 attempts");
+  expect(page.source).toContain("50 of the 51 attempts");
   expect(page.source).toContain("It sent [masked:SHOP_PIN].");
   expect(page.source).not.toContain(secret);
   expect(page.source.match(/ id="attempts"/g)).toHaveLength(1);
+});
+
+test("an attempt's time is by the clock that the report's figures use", async () => {
+  const cwd = released("results");
+  const file = join(cwd, "results/attempts.jsonl");
+  const rows = Bun.JSONL.parse(readFileSync(file, "utf8")).filter(({ arm }) => arm === "html");
+  put(file, jsonl([{ ...rows[0], agentMs: 45_000 }]));
+  const transcript = join(cwd, "results/trials/html-1.trial/transcript/1/printed.jsonl");
+  put(transcript, readFileSync(transcript, "utf8").replace('"duration_ms":5', '"duration_ms":12000'));
+  const shown = async () => {
+    const page = await open(cwd, ["report", "results"]);
+    return [/worked for (\w+)/.exec(await page.view("html-1"))[1], page.source.includes("<td>45s</td>")];
+  };
+  expect(await shown()).toEqual(["12s", false]);
+  // An attempt with no transcript makes the report take the runner's clock for all.
+  const untimed = { task: "shop", arm: "html", attempt: 2, status: "fail", agentMs: 3000 };
+  put(file, jsonl([{ ...rows[0], agentMs: 45_000 }, untimed]));
+  expect(await shown()).toEqual(["45s", true]);
 });
 
 test("a long attempt says what was cut, keeps its failures, and opens by keyboard", async () => {

@@ -72,7 +72,7 @@ function inReportText(isShown: boolean, results: readonly string[]): string {
   const page = `pdesk ${results.every(isLog) ? "score" : "report"} ${results.map(shellWord).join(" ")} --html report.html`;
   return isShown
     ? `\`${page}\` now shows each change beside its finding.`
-    : "The report of those results will not show this patch: it mends none of their findings in the docs as those trials had them.";
+    : "The report of those results will not show this patch. A trial keeps one only if its folder can be written, and the patch mends one of its findings in the docs as it had them.";
 }
 
 async function findingsIn(results: readonly string[]): Promise<Pick<FixRequest, "findings" | "trials">> {

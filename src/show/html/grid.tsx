@@ -4,11 +4,11 @@ import type { Side } from "../../score/experiment/matchup.ts";
 import { leastTokensOf, tokensOf } from "../../score/experiment/measures.ts";
 import { recordedArm } from "../../score/experiment/run.ts";
 import { tallyOf } from "../../score/experiment/tallies.ts";
-import { duration } from "../../system/text/duration.ts";
 import { count, grouped } from "../../system/text/plural.ts";
 import { oneLine, shortened } from "../../system/text/short-text.ts";
 import { agentName } from "../experiment/answers/subject.ts";
 import { atLeast, dollars, NOT_AVAILABLE } from "../score-cells.ts";
+import { agentTimeText } from "./attempt/agent-time.ts";
 import type { Grid, GridCell, ListedAttempt } from "./listed-attempts.ts";
 import { publishable } from "./publishable.ts";
 import { Scroll, Table } from "./tables.tsx";
@@ -172,57 +172,51 @@ export function GridView({ grid, link }: { grid: Grid; link: ViewLink }): JSX.El
   );
 }
 
-const FIGURES: [title: string, of: (attempt: Judged) => string | undefined | null | false][] = [
+const FIGURES: [title: string, of: (attempt: Judged, cell: GridCell) => string | undefined | null | false][] =
   [
-    "Outcomes passed",
-    ({ score, row }) => {
-      const judged = score?.row.completion?.outcomes ?? row.checks ?? [];
-      return (
-        judged.length > 0 && `${judged.filter(({ status }) => status === "pass").length} of ${judged.length}`
-      );
-    },
-  ],
-  [
-    "Agent's time",
-    ({ row, score }) => {
-      const time = row.agentMs ?? score?.row.time?.agentMs;
-      return (
-        typeof time === "number" &&
-        atLeast(!row.agentMs && score?.row.time?.lowerBound === true, duration(time))
-      );
-    },
-  ],
-  [
-    "Tokens",
-    (attempt) => {
-      const least = leastTokensOf(attempt);
-      return least !== null && atLeast(tokensOf(attempt) === null, grouped(least));
-    },
-  ],
-  [
-    "Cost",
-    ({ row, score }) => {
-      const cost = dollars(row.costUsd ?? score?.row.tokens?.costUsd ?? null);
-      return (
-        cost && atLeast(Boolean(row.tokensLowerBound || row.timedOut || score?.row.tokens?.lowerBound), cost)
-      );
-    },
-  ],
-  [
-    "Doc fetches",
-    ({ score }) => score?.row.docs && atLeast(score.row.incomplete, grouped(score.row.docs.fetches)),
-  ],
-  [
-    "Dead ends",
-    ({ score }) => score?.row.docs && atLeast(score.row.incomplete, grouped(score.row.docs.deadEnds)),
-  ],
-  [
-    "Iterations",
-    ({ score }) =>
-      typeof score?.row.iterations === "number" &&
-      atLeast(score.row.iterationsLowerBound, grouped(score.row.iterations)),
-  ],
-];
+    [
+      "Outcomes passed",
+      ({ score, row }) => {
+        const judged = score?.row.completion?.outcomes ?? row.checks ?? [];
+        return (
+          judged.length > 0 &&
+          `${judged.filter(({ status }) => status === "pass").length} of ${judged.length}`
+        );
+      },
+    ],
+    ["Agent's time", (attempt, { clock }) => agentTimeText(attempt, clock, attempt.score?.row.time)],
+    [
+      "Tokens",
+      (attempt) => {
+        const least = leastTokensOf(attempt);
+        return least !== null && atLeast(tokensOf(attempt) === null, grouped(least));
+      },
+    ],
+    [
+      "Cost",
+      ({ row, score }) => {
+        const cost = dollars(row.costUsd ?? score?.row.tokens?.costUsd ?? null);
+        return (
+          cost &&
+          atLeast(Boolean(row.tokensLowerBound || row.timedOut || score?.row.tokens?.lowerBound), cost)
+        );
+      },
+    ],
+    [
+      "Doc fetches",
+      ({ score }) => score?.row.docs && atLeast(score.row.incomplete, grouped(score.row.docs.fetches)),
+    ],
+    [
+      "Dead ends",
+      ({ score }) => score?.row.docs && atLeast(score.row.incomplete, grouped(score.row.docs.deadEnds)),
+    ],
+    [
+      "Iterations",
+      ({ score }) =>
+        typeof score?.row.iterations === "number" &&
+        atLeast(score.row.iterationsLowerBound, grouped(score.row.iterations)),
+    ],
+  ];
 
 /** Why it did not pass, in a line. */
 function reasonOf({ status, row, score, contaminated, reviewed }: Judged): string | undefined {
@@ -250,7 +244,7 @@ function ResultLine({ attempt }: { attempt: Judged }): JSX.Element {
 /** The attempts of one cell, with the figures that any of them has. */
 export function CellView({ cell, link }: { cell: GridCell; link: ViewLink }): JSX.Element {
   const { listed, all } = cell;
-  const figures = FIGURES.filter(([, of]) => listed.some(({ judged }) => of(judged)));
+  const figures = FIGURES.filter(([, of]) => listed.some(({ judged }) => of(judged, cell)));
   return (
     <>
       <p class="lead">{countsText(countsOf(all))}.</p>
@@ -265,7 +259,7 @@ export function CellView({ cell, link }: { cell: GridCell; link: ViewLink }): JS
                 <ResultLine attempt={judged} />
               </td>
               {figures.map(([, of]) => (
-                <td>{of(judged) || NOT_AVAILABLE}</td>
+                <td>{of(judged, cell) || NOT_AVAILABLE}</td>
               ))}
             </tr>
           );

@@ -1,7 +1,9 @@
 import type { MergedFinding } from "../../record/formats/finding.ts";
 import { type Judged, trialName } from "../../score/experiment/judge.ts";
 import type { Side } from "../../score/experiment/matchup.ts";
-import { byTask } from "../../score/experiment/tallies.ts";
+import type { NumberOf } from "../../score/experiment/measures.ts";
+import { byTask, scoredOf } from "../../score/experiment/tallies.ts";
+import { clockOf } from "./attempt/agent-time.ts";
 import { publishable } from "./publishable.ts";
 
 const LONGEST_ID = 80;
@@ -25,6 +27,8 @@ export interface GridCell {
   task: string;
   side: Side;
   all: Judged[];
+  /** One for the whole page. */
+  clock: NumberOf;
   /** All of them, unless the run is very large. */
   listed: ListedAttempt[];
 }
@@ -59,13 +63,21 @@ export function gridOf(sides: readonly Side[], nameOf: AttemptNamer = asInReport
   const shown = keptOf(tasks, Math.ceil(MOST_CELLS / sides.length), passRate);
   const isSmall = sides.reduce((sum, { attempts }) => sum + attempts.length, 0) <= MOST_LISTED;
   const most = isSmall ? MOST_LISTED : Math.ceil(MOST_LISTED / (shown.length * sides.length));
+  const clock = clockOf(sides.flatMap(({ attempts }) => scoredOf(attempts)));
   const idOf = idMaker();
   const rows = shown.map(([task]) => ({
     task,
     cells: sides.map((side, at) => {
       const all = columns[at]?.get(task)?.toSorted((a, b) => a.row.attempt - b.row.attempt);
       if (!all) return undefined;
-      const cell: GridCell = { id: idOf(`attempts ${side.name} ${task}`), task, side, all, listed: [] };
+      const cell: GridCell = {
+        id: idOf(`attempts ${side.name} ${task}`),
+        task,
+        side,
+        all,
+        clock,
+        listed: [],
+      };
       cell.listed = keptOf(all, most, ({ status }) => TROUBLE_FIRST.indexOf(status)).map((judged) => {
         const name = nameOf(judged, side) + (judged.status === "void" ? " (void)" : "");
         return { id: idOf(`attempt ${name}`), name, judged, cell };

@@ -101,11 +101,11 @@ function indexOf(page: Page, view: ViewLink, shortfall: Child, learnt: readonly 
 }
 
 async function attemptBody(
-  { id, name, judged }: ListedAttempt,
+  { id, name, judged, cell: { clock } }: ListedAttempt,
   picture: PictureLink,
   learnt: Learnt[],
 ): Promise<Child> {
-  const view = await readAttemptView({ name, judged, onLearnt: (more) => learnt.push(more) });
+  const view = await readAttemptView({ name, judged, clock, onLearnt: (more) => learnt.push(more) });
   return <Attempt {...{ view, id, picture }} />;
 }
 

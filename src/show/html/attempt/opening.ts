@@ -1,9 +1,10 @@
 import { leftNoApp } from "../../../record/formats/attempt.ts";
 import type { Judged } from "../../../score/experiment/judge.ts";
-import { duration } from "../../../system/text/duration.ts";
+import type { NumberOf } from "../../../score/experiment/measures.ts";
 import { count, grouped } from "../../../system/text/plural.ts";
 import { atLeast, dollars } from "../../score-cells.ts";
 import type { ScoreRow } from "../../score-result.ts";
+import { agentTimeText } from "./agent-time.ts";
 import type { Steps } from "./read-steps.ts";
 
 const MOST_NAMED = 2;
@@ -25,6 +26,7 @@ export function openingOf(
   score: ScoreRow | undefined,
   steps?: Steps<unknown>,
   isUnchanged = false,
+  clock?: NumberOf,
 ): Opening {
   const { status = "undetermined", row, contaminated, reviewed } = judged ?? {};
   const outcomes =
@@ -57,14 +59,13 @@ export function openingOf(
     status === "fail" && row?.claim === "done" && "The agent said that it was done.",
   ];
 
-  const time = row?.agentMs ?? score?.time?.agentMs;
+  const time = agentTimeText(judged, clock, score?.time);
   const least = (amount: number, thing: string): string =>
     atLeast(score?.incomplete ?? false, count(amount, thing));
   const tokens = !score && typeof row?.tokens === "number" && count(row.tokens, "token");
   const cost = !score && dollars(row?.costUsd ?? null);
   const deeds = [
-    typeof time === "number" &&
-      `worked for ${atLeast(!row?.agentMs && score?.time?.lowerBound === true, duration(time))}`,
+    time && `worked for ${time}`,
     steps && steps.total > 0 && `took ${atLeast(steps.cutOff, count(steps.total, "step"))}`,
     score?.docs &&
       (judged?.hasDocs || score.docs.fetches > 0) &&

@@ -15,6 +15,7 @@ import { TRIAL_FILES, UNSEALED } from "../../../record/trial-paths.ts";
 import { outcomesOf } from "../../../score/completion.ts";
 import type { Evidence } from "../../../score/evidence.ts";
 import type { Judged } from "../../../score/experiment/judge.ts";
+import type { NumberOf } from "../../../score/experiment/measures.ts";
 import { isInside } from "../../../system/disk-paths.ts";
 import { codeOf, PdeskError } from "../../../system/error.ts";
 import { reviewLines } from "../../review-section.ts";
@@ -35,6 +36,8 @@ export interface AttemptSource {
   name: string;
   /** Of an attempt in a report. */
   judged?: Judged;
+  /** How its report times attempts. */
+  clock?: NumberOf;
   /** Where the caller has read it already. */
   evidence?: Evidence;
   /** The view is for this machine alone, so it may have screenshots in which nothing was covered. */
@@ -219,7 +222,7 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
   if (evidence?.log.docs && !evidence.history) problems.push("Its log is too long to follow event by event.");
   const items = debrief === undefined ? undefined : debriefItems(debrief);
   return {
-    opening: cleaned(openingOf(judged, isVoid ? undefined : scoredRow, steps, isUnchanged)),
+    opening: cleaned(openingOf(judged, isVoid ? undefined : scoredRow, steps, isUnchanged, source.clock)),
     ...{ row, failures: failures.length, isVoid, hasNoApp, rounds, problems },
     earlierRounds: stored.earlier,
     review: scoredRow ? reviewLines(scoredRow).map(clean) : [],
