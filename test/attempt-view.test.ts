@@ -198,7 +198,15 @@ test("an attempt's time is by the clock that the report's figures use", async ()
   const rows = Bun.JSONL.parse(readFileSync(file, "utf8")).filter(({ arm }) => arm === "html");
   put(file, jsonl([{ ...rows[0], agentMs: 45_000 }]));
   const transcript = join(cwd, "results/trials/html-1.trial/transcript/1/printed.jsonl");
-  put(transcript, readFileSync(transcript, "utf8").replace('"duration_ms":5', '"duration_ms":12000'));
+  const [first, last] = Bun.JSONL.parse(readFileSync(transcript, "utf8"));
+  const [start, end] = ["2026-12-30T09:33:12Z", "2026-12-30T09:33:24Z"];
+  put(
+    transcript,
+    jsonl([
+      { ...first, timestamp: start },
+      { ...last, timestamp: end, duration_ms: 12_000 },
+    ]),
+  );
   const shown = async () => {
     const page = await open(cwd, ["report", "results"]);
     return [/worked for (\w+)/.exec(await page.view("html-1"))[1], page.source.includes("<td>45s</td>")];
