@@ -82,10 +82,12 @@ test.concurrent("the test server says which of the page and the OpenAPI file is 
     "field.md":
       "confirmed: The test server refuses the request with 422, so the page is the wrong one. It says: Unknown field qty",
     "filter.md":
-      "lead: The test server accepts the request with 200, so the OpenAPI file may be the wrong one.",
+      "lead: The test server answers 200. That settles nothing, as most servers ignore a name that they do not know.",
     "path.md": expect.stringContaining("with 404, so the page is the wrong one"),
     "example.md": "confirmed: nothing",
   });
+  const open = result.findings.filter(({ evidence }) => evidence[0].text.includes("either may be wrong"));
+  expect(open.map(({ source }) => source).sort()).toEqual(["example.md", "filter.md"]);
   expect(readdirSync(result.cwd).sort()).toEqual(["docs", "openapi.json", "scenario.yaml", "server.js"]);
 });
 

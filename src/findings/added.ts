@@ -22,7 +22,16 @@ const NEARNESS: ((sign: Sign) => string)[] = [
 ];
 
 /** These keys of evidence say what would be right, or how sure it is. They change while the fault stays. */
-const BESIDE_THE_FAULT = new Set(["message", "doubt", "nearest", "verbs", "allowed", "types", "similar"]);
+const BESIDE_THE_FAULT = new Set([
+  "message",
+  "doubt",
+  "hint",
+  "nearest",
+  "verbs",
+  "allowed",
+  "types",
+  "similar",
+]);
 
 /**
  * The findings of one audit that another lacks, each with only the evidence that is new. A fault is the same while the

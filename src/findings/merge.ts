@@ -42,10 +42,22 @@ function merged(same: readonly Sighting[]): MergedFinding | undefined {
     ...{ id, page, source, line, quote, kind },
     status: isBorneOut(same) ? "confirmed" : status,
     ...{ wrong, instead, alsoOn, evidence },
-    trials: byTrial.flatMap(([trial]) => trial ?? []),
+    trials: byTrial.flatMap(([trial = "", list]) => (list.some(showsInTrial) ? trial : [])),
+    onlyRead: byTrial.flatMap(([trial = "", list]) => (list.some(showsInTrial) ? [] : trial)),
     recoveryTokens: tokens.length > 0 ? tokens.reduce((sum, each) => sum + each) : null,
     lowerBound: tokens.length > 0 && isPartial,
   };
+}
+
+/** The OpenAPI file, a scenario's facts and a reviewer fault a page whatever the agent then did with it. */
+function showsInTrial({ isMet, evidence }: Sighting): boolean {
+  return (
+    isMet === true ||
+    evidence.some(
+      (each) =>
+        each.by === "traffic" || each.by === "agent" || (each.by === "error" && each.code !== "page_defect"),
+    )
+  );
 }
 
 /**

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { api, docs, edit, evidenceOf, scoreOf, sh } from "../../test/support/made-up-run.ts";
 import { blankReview } from "../record/formats/review.ts";
+import { findingText } from "../show/findings/section.ts";
 
 const PAGES = {
   start: [
@@ -82,6 +83,55 @@ describe("traffic", () => {
       by: "traffic",
       trial: "t",
       text: "POST /v1/orders/{id}/refund answered 404, and POST /v1/orders/{id}/refunds then answered 201.",
+    });
+  });
+
+  test("a look at the record does not take the place of a write that failed", () => {
+    const pages = { orders: ["Call `DELETE /v1/orders/{id}`."] };
+    const start = [...read("orders"), call("DELETE /v1/orders/{id}", 405), call("GET /v1/orders/{id}", 200)];
+    const advice = (calls) => findings(trial(calls, { docs: { texts: texts(pages) } }))[0].instead;
+    expect(advice(start)).toBeNull();
+    expect(advice([...start, call("POST /v1/orders/{id}/cancel", 200)])).toBe("POST /v1/orders/{id}/cancel");
+  });
+
+  describe("a sample that the OpenAPI file objects to", () => {
+    const properties = { buyer_email: { type: "string", format: "email" } };
+    const content = { "application/json": { schema: { properties, required: ["buyer_email"] } } };
+    const described = { ...spec, paths: { "/orders": { post: { requestBody: { content } } } } };
+    const after = (body, ...calls) => {
+      const pages = { orders: ["```sh", `curl https://api.shop.example/v1/orders --json '${body}'`, "```"] };
+      const copy = { texts: texts(pages), api: { spec: described, hosts: [], isMock: false } };
+      const trials = calls.map((each, at) =>
+        trial([...read("orders"), each], { trial: `t${at}`, docs: copy }),
+      );
+      const [finding] = findings(...trials);
+      return { ...finding, said: finding.evidence.map(({ text }) => text).join(" ") };
+    };
+    const refused = (fields, message = "buyer_email is required") =>
+      call("POST /v1/orders", 422, { fields, message });
+    const right = call("POST /v1/orders", 201, { fields: ["buyer_email"] });
+
+    test.each([
+      ['{"email": "a"}', ["email"], 'With the field "email"'],
+      ["{}", [], 'Without the field "buyer_email"'],
+    ])("is settled by a refusal, and counts only the trials that copied it: %s", (body, fields, words) => {
+      const finding = after(body, right, refused(fields), right);
+      expect(finding).toMatchObject({ status: "confirmed", trials: 1, attempts: ["t1"], onlyRead: 2 });
+      expect(finding.said).toContain(`${words}, POST /v1/orders answered 422`);
+      expect(finding.said).not.toContain("either may be wrong");
+    });
+
+    test("stays open where no call was refused for it", () => {
+      const finding = after(
+        '{"email": "a"}',
+        right,
+        refused(["email", "buyer_email"], "buyer_email is too short"),
+      );
+      expect(finding).toMatchObject({ status: "confirmed", trials: 0, onlyRead: 2, excerpt: { at: 1 } });
+      expect(finding.said).toContain("either may be wrong");
+      expect(findingText(finding, 2).cost).toEqual([
+        "2 trials of 2 had the page, and none was seen to run into it",
+      ]);
     });
   });
 

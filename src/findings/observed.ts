@@ -27,16 +27,17 @@ export function examine(evidence: Evidence): Examined {
     (a, b) => a.index - b.index,
   );
   const read = pagesRead(texts, history ?? [], evidence.installed);
+  const objectionsTo = (text: DocsText): Finding[] => (api ? disagreementsIn(text, api) : []);
   const met = [
     ...remarkFindings(evidence, read),
-    ...trafficFindings(calls, read, api),
+    ...trafficFindings(calls, read, api, objectionsTo),
     ...crashFindings(evidence, read),
   ];
   // A guess from the spec alone is for `audit` to show. Here it only backs what the agent met.
   const places = new Set(met.map(({ id }) => id));
-  const disagreements = (api ? read.all.flatMap((text) => disagreementsIn(text, api)) : []).filter(
-    ({ id, status }) => status === "confirmed" || places.has(id),
-  );
+  const disagreements = read.all
+    .flatMap(objectionsTo)
+    .filter(({ id, status }) => status === "confirmed" || places.has(id));
   return { observed: [...met, ...disagreements], read: read.all, partial: partialPages(texts) };
 }
 

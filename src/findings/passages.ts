@@ -18,7 +18,7 @@ export function withPassages(
   const byName = Map.groupBy(scores, ({ row }) => row.trial);
   const stored = new Map<string, Record<string, FindingPatch>>();
   return findings.map((finding) => {
-    const trials = finding.trials.flatMap((name) => byName.get(name) ?? []);
+    const trials = [...finding.trials, ...finding.onlyRead].flatMap((name) => byName.get(name) ?? []);
     let excerpt: Excerpt | undefined;
     for (const { texts, folder } of trials) {
       const text = texts.find((each) => holds(each, finding));

@@ -1,6 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { DescribedApi, DocsText } from "../record/formats/docs-text.ts";
 import type { CallShape } from "../record/formats/events.ts";
+import type { Finding } from "../record/formats/finding.ts";
+import type { Doubt, RequestPart } from "../record/formats/spec-evidence.ts";
 import type { CallPart, CallSeen, TrafficEvidence } from "../record/formats/trial-evidence.ts";
 import type { Observed } from "../score/blamed.ts";
 import type { ApiCall } from "../score/history.ts";
@@ -9,6 +11,7 @@ import type { JsonObject } from "../system/json.ts";
 import type { DocsLine, PagesRead } from "./pages-read.ts";
 import { placeAt } from "./place.ts";
 import { mayBeMeant } from "./spec/on-purpose.ts";
+import { effectOf } from "./spec/verbs.ts";
 import {
   baseOf,
   leafOf,
@@ -32,6 +35,15 @@ const REFUSALS: Record<CallPart, number[]> = {
   type: [400, 415],
 };
 
+const CALL_PARTS: Partial<Record<RequestPart, CallPart>> = {
+  query: "parameter",
+  body: "field",
+  header: "header",
+};
+
+/** The doubts that are about the OpenAPI file, which a refusal ends. The others are about what the page means. */
+const DOUBTS_OF_FILE: Doubt[] = ["file_agrees", "open_ended"];
+
 /** How a server says that it has no such name, as against a bad value for it. */
 const NO_SUCH_NAME =
   /\b(unknown|unrecogni[sz]ed|unexpected|unpermitted|additional|extra|no such|not (allowed|permitted|recogni[sz]ed)(?! (for|with|when|while|if|unless)\b)|should not exist)\b/i;
@@ -52,6 +64,8 @@ interface CallGroup extends Omit<CallSeen, "sent"> {
 /** What an OpenAPI file knows. Paths have `{}` for each parameter, and names are in lower case. */
 interface Known {
   verbsByPath: Map<string, string[]>;
+  /** The verb and path of each operation as the file writes it, by those that a call has. */
+  operations: Map<string, string>;
   names: Set<string>;
 }
 
@@ -63,11 +77,12 @@ interface Traffic {
   isMock: boolean;
 }
 
-/** The lines that taught a call which failed, or which the OpenAPI file does not know. */
+/** The lines that taught a call which failed, or which the OpenAPI file does not know. `objectionsTo` gives what that file has against a text. */
 export function trafficFindings(
   calls: readonly ApiCall[],
   read: PagesRead,
   api: DescribedApi | undefined,
+  objectionsTo: (text: DocsText) => readonly Finding[],
 ): Observed[] {
   const groups = groupCalls(calls);
   const traffic = {
@@ -76,7 +91,10 @@ export function trafficFindings(
   };
   return groups.flatMap((group) => {
     const wrong = [...wrongRoute(group, traffic), ...wrongNames(group, traffic)];
-    return wrong.length > 0 ? wrong : untaughtName(group, traffic);
+    const copied = copiedFaults(group, traffic, objectionsTo).filter(
+      ({ id }) => !wrong.some((each) => each.id === id),
+    );
+    return wrong.length + copied.length > 0 ? [...wrong, ...copied] : untaughtName(group, traffic);
   });
 }
 
@@ -102,12 +120,16 @@ const knownBySpec = new WeakMap<JsonObject, Known>();
 function knownTo({ spec, basePath = basePathOf(spec) }: DescribedApi): Known {
   return knownBySpec.getOrInsertComputed(spec, () => {
     const verbsByPath = new Map<string, string[]>();
+    const operations = new Map<string, string>();
     for (const { verb, path, servers } of operationsOf(spec))
-      for (const base of new Set([basePath, ...servers.map((server) => basePathOf({ servers: [server] }))]))
+      for (const base of new Set([basePath, ...servers.map((server) => basePathOf({ servers: [server] }))])) {
         verbsByPath.getOrInsert(bare(base + path), []).push(verb);
+        operations.set(`${verb} ${bare(base + path)}`, `${verb} ${path}`);
+      }
     // Descriptions count too: a file often tells a family of parameters in words alone.
     return {
       verbsByPath,
+      operations,
       names: new Set(
         JSON.stringify(spec)
           .toLowerCase()
@@ -155,17 +177,29 @@ function wrongRoute(group: CallGroup, { working, read, known, isMock }: Traffic)
     const written = verbAt(line, stepOf(path));
     return written === undefined ? !exists : written === verb;
   });
+  const replacement = worked && doesTheSame(group, worked) ? worked : undefined;
+  const next = worked && !replacement && { next: callOf(worked) };
   return lines.slice(0, MOST_LINES).map((line) =>
     findingAt(line, group, {
       status: isCertain && !doubted.has(line) ? "confirmed" : "lead",
-      instead: worked?.route ?? null,
-      evidence: { code: "route", ...seen(group, worked) },
+      instead: replacement?.route ?? null,
+      evidence: { code: "route", ...seen(group, replacement), ...next },
     }),
   );
 }
 
+/** After a write fails, an agent often just looks at the record. A read stands for a write, or the reverse, only if it sends the same names. */
+function doesTheSame({ shape: failed }: CallGroup, { shape: worked }: CallGroup): boolean {
+  const namesIn = ({ query = [], fields = [] }: CallShape): string[] => [...query, ...fields];
+  return (
+    (effectOf(failed.verb) === "reads") === (effectOf(worked.verb) === "reads") ||
+    namesIn(failed).some((name) => namesIn(worked).includes(name))
+  );
+}
+
 /** Of the calls that worked afterwards, the one that is most like it. One that had worked before is less likely. */
-function replacementOf({ shape, first }: CallGroup, working: readonly CallGroup[]): CallGroup | undefined {
+function replacementOf(group: CallGroup, working: readonly CallGroup[]): CallGroup | undefined {
+  const { shape, first } = group;
   const likeness = (other: CallGroup): number => {
     const { path, verb, fields = [] } = other.shape;
     if (path !== shape.path && (verb === "GET") !== (shape.verb === "GET")) return 0;
@@ -178,11 +212,15 @@ function replacementOf({ shape, first }: CallGroup, working: readonly CallGroup[
       (isOld ? 0.3 : 0)
     );
   };
-  const [best] = working
+  const alike = working
     .filter(({ last }) => last > first)
     .map((other) => ({ other, likeness: likeness(other) }))
-    .sort((a, b) => b.likeness - a.likeness);
-  return best && best.likeness >= 0.5 ? best.other : undefined;
+    .filter((each) => each.likeness >= 0.5)
+    .sort((a, b) => b.likeness - a.likeness)
+    .map(({ other }) => other);
+  // The same path scores high, so a write on another one is preferred only if it begins with that path.
+  const isBelow = (other: CallGroup): boolean => bare(other.shape.path).startsWith(bare(shape.path));
+  return alike.find((other, at) => doesTheSame(group, other) && (at === 0 || isBelow(other))) ?? alike[0];
 }
 
 function wrongNames(group: CallGroup, { working, read, known }: Traffic): Observed[] {
@@ -248,6 +286,53 @@ function wrongNames(group: CallGroup, { working, read, known }: Traffic): Observ
       });
     });
   });
+}
+
+/** The samples whose fault against the OpenAPI file a call repeats. This needs no later call that worked. */
+function copiedFaults(
+  group: CallGroup,
+  { working, read, known }: Traffic,
+  objectionsTo: (text: DocsText) => readonly Finding[],
+): Observed[] {
+  const { verb, path, message } = group.shape;
+  const operation = known?.operations.get(`${verb} ${bare(path)}`);
+  if (operation === undefined) return [];
+  const sameRoute = working.filter(({ route }) => route === group.route);
+  return read
+    .before(group.first)
+    .flatMap(objectionsTo)
+    .flatMap((finding): Observed | [] => {
+      const [spec] = finding.evidence;
+      if (spec?.by !== "spec" || (spec.code !== "unknown" && spec.code !== "missing")) return [];
+      const part = CALL_PARTS[spec.part];
+      if (!part || spec.operation !== operation) return [];
+      const sends = ({ shape }: CallGroup, name: string): boolean =>
+        partsOf(shape).some(
+          (each) => each.part === part && wordsOf(each.name).join() === wordsOf(name).join(),
+        );
+      const repeats = (each: CallGroup): boolean => sends(each, spec.name) === (spec.code === "unknown");
+      if (!repeats(group)) return [];
+
+      const meant = finding.instead ?? (spec.hint?.code === "only_required" ? spec.hint.name : null);
+      const isAsked =
+        meant !== null &&
+        mentions(message, meant) &&
+        !partsOf(group.shape).some(({ name }) => leafOf(name) === meant);
+      const isNamed =
+        mentions(message, spec.name) && (spec.code === "missing" || NO_SUCH_NAME.test(message ?? ""));
+      const isRefused =
+        REFUSALS[part].includes(group.status) && (isAsked || isNamed) && !sameRoute.some(repeats);
+      const isPassedOver = group.worked && spec.code === "unknown" && finding.status === "confirmed";
+      if (!isRefused && !isPassedOver) return [];
+      const code = spec.code === "unknown" ? "name" : "lacked";
+      return {
+        ...finding,
+        status: isRefused && (!spec.doubt || DOUBTS_OF_FILE.includes(spec.doubt)) ? "confirmed" : "lead",
+        instead: isAsked ? finding.instead : null,
+        evidence: [{ code, part, name: spec.name, ...seen(group, undefined) }],
+        met: isRefused ? { calls: group.calls, steps: [], outcomes: [] } : undefined,
+      };
+    });
 }
 
 /** A name that the server asked for. It is a lead, as a page that the agent never opened may give it. */

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DebriefState } from "../record/formats/debrief.ts";
 import type { Experiment } from "../record/formats/experiment.ts";
-import { type ProviderSummary, providerText } from "../record/formats/provider.ts";
+import { type ProviderSummary, providerNotice, providerText } from "../record/formats/provider.ts";
 import { configFolder } from "../record/seals/keys.ts";
 import { SET_ASIDE } from "../record/trial-paths.ts";
 import { maskState } from "../record/trial-secrets.ts";
@@ -168,6 +168,9 @@ export async function makeAttempt(
   );
 }
 
+/** `fix` checks the machine for its writer, and again for its attempts. */
+const announced = new WeakSet<Prepared["providers"]>();
+
 /** All that would void every attempt is found before the first. */
 export async function checkMachine({ plan, grid, providers }: Prepared, request: RunRequest): Promise<void> {
   const repository = repositoryOf(realpathSync(tmpdir()));
@@ -177,7 +180,8 @@ export async function checkMachine({ plan, grid, providers }: Prepared, request:
   }
   for (const task of plan.tasks) task.requireTools();
   await sealingKey();
-  for (const provider of providers) tell(`Provider: ${providerText(provider)}.`);
+  if (!announced.has(providers)) for (const provider of providers) tell(providerNotice(provider));
+  announced.add(providers);
   const longestMs = plan.tasks.reduce((most, { timeoutMs }) => Math.max(most, timeoutMs), 0);
   for (const arm of plan.arms) await requireLogin(grid.runnerOf(arm).agent, arm, longestMs, request);
   const distinct = new Map(plan.arms.map((arm) => [JSON.stringify([labelIn(arm), arm.env]), arm]));

@@ -108,8 +108,12 @@ async function sendAll(
     const objected = objectionsTo(sample);
     if (answer.status < 400) {
       learnKeys(answer.text, known);
-      for (const finding of objected.filter(({ evidence: [spec] }) => spec?.by === "spec" && !spec.isMock))
-        weigh(finding, { by: "sample", code: "accepted", status: answer.status });
+      for (const finding of objected) {
+        const [spec] = finding.evidence;
+        if (spec?.by !== "spec" || spec.isMock) continue;
+        const code = spec.code === "unknown" ? "ignorable" : "accepted";
+        weigh(finding, { by: "sample", code, status: answer.status });
+      }
       return [];
     }
     const values = [...(sent.headers?.values() ?? [])];

@@ -2,7 +2,7 @@ import { codeBlocksOf } from "../code-blocks.ts";
 import { proseLinesOf } from "../requests/prose.ts";
 import type { Mismatch } from "./mismatch.ts";
 import { CLOSE, likeness, nearName, SLIP } from "./near-name.ts";
-import { HEADING } from "./on-purpose.ts";
+import { HEADING, isOnPurpose } from "./on-purpose.ts";
 import { mentionsBefore, type Page } from "./page.ts";
 import { operationName } from "./routes.ts";
 
@@ -46,6 +46,32 @@ export function fieldNameMismatches(page: Page): Mismatch[] {
   const listed = listsIn(proseLinesOf(page.docs)).flatMap((list) => listMismatches(list, page));
   const lines = new Set(listed.map(({ line }) => line));
   return [...listed, ...inlineMismatches(page).filter(({ line }) => !lines.has(line))];
+}
+
+/**
+ * The entries of tables and lists, and the inline code, that repeat a name which is plainly wrong in a sample. Only an
+ * entry under the same operation is as sure, and not one after a body's sample, where the answer's fields are listed too.
+ */
+export function otherMentions(inSamples: readonly Mismatch[], page: Page): Mismatch[] {
+  const { docs, names } = page;
+  const prose = proseLinesOf(docs);
+  return inSamples.flatMap((sample) => {
+    const { wrong, disagreement, doubt } = sample;
+    if (doubt || wrong === null || disagreement.code !== "unknown" || disagreement.part === "response")
+      return [];
+    if (isOnPurpose(docs, sample.line, wrong)) return [];
+    return prose.flatMap((text, at): Mismatch | [] => {
+      const line = at + 1;
+      if (line === sample.line || !text.includes(wrong) || text.includes("<ResponseField")) return [];
+      const isEntry = !TABLE_HEAD.test(prose[line] ?? "") && ENTRY.exec(text)?.slice(1).includes(wrong);
+      if (!isEntry && !text.includes(`\`${wrong}\``)) return [];
+      const [subject] = mentionsBefore(page, line);
+      const isSame = subject?.isNear && operationName(subject.operation) === disagreement.operation;
+      if (isSame ? names.namesOf(subject.operation).has(wrong) : names.words().has(wrong)) return [];
+      const isSure = isEntry && isSame && (disagreement.part !== "body" || line < sample.line);
+      return { ...sample, line, doubt: isSure ? undefined : "guessed_operation" };
+    });
+  });
 }
 
 function listMismatches(list: readonly Name[], page: Page): Mismatch[] {

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { specEvidenceText } from "../../show/findings/spec-sentences.ts";
+import { addedFindings } from "../added.ts";
+import { mergeFindings } from "../merge.ts";
 import { holdAgainstSpec } from "./hold.ts";
 
 const [text, integer] = [{ type: "string" }, { type: "integer" }];
@@ -157,6 +159,67 @@ describe("an unknown part is not wrong", () => {
     "Every `POST /v1/<method>` and `POST /refunds` is in `stock.items`, as `order.status` is in `notes.md`.",
     `${curl("/orders/3")}${block("json", '{"name": "my-app", "id": "a", "private": true}')}`,
   ])("%j", (page) => expect(found(page)).toEqual([]));
+});
+
+describe("advice", () => {
+  const paths = {
+    "/bookings": {
+      get: { parameters: [query("city", text), query("limit", integer)] },
+      post: { requestBody: json(object({ room: text, quantity: integer }, ["room", "quantity"])) },
+    },
+    "/bookings/{id}": { get: { summary: "Get a booking" } },
+    "/bookings/{id}/cancel": { post: {} },
+    "/rooms/{id}": { patch: {} },
+    "/rooms/{id}/close": { post: {} },
+    "/rooms.rates.get": { post: {} },
+  };
+  const hotel = { ...api, spec: { ...spec, security: [], paths } };
+  const advice = (page) =>
+    hold(page, "a.md", hotel).findings.flatMap(({ wrong, instead, evidence: [{ hint }] }) =>
+      wrong ? `${wrong} ${instead ?? (hint ? `perhaps ${hint.name}` : "none")}` : [],
+    );
+
+  test.each([
+    ["Cancel a booking", "/bookings/1 -X DELETE", "DELETE perhaps POST /v1/bookings/{id}/cancel"],
+    ["Get started", "/bookings/1 -X DELETE", "DELETE none"],
+    ["Get a booking", "/bookings/1 -X POST", "POST perhaps GET /v1/bookings/{id}"],
+    ["Bookings", "/bookings/1/cancel -X GET", "GET none"],
+    ["Rooms", "/rooms/1 -X DELETE", "DELETE none"],
+    ["Rooms", "/rooms/1 -X PUT", "PUT PATCH"],
+    ["Closing a room", "/rooms/1 -X PUT", "PUT perhaps POST /v1/rooms/{id}/close"],
+    ["Rates", "/rooms.rates.set -X POST", "rooms.rates.set none"],
+  ])("never changes what a sample does: %s, %s", (heading, rest, expected) => {
+    expect(advice(`## ${heading}\n${curl(rest)}`)).toEqual([expected]);
+  });
+
+  test.each([
+    [`/bookings -d '{"room": "a", "qty": 1}'`, ["qty quantity"]],
+    [`/bookings -d '{"room": "a", "nights": 1}'`, ["nights perhaps quantity"]],
+    [`/bookings -d '{"room": "a", "note": "late"}'`, ["note none"]],
+    [`/bookings -d '{"room": "a", "qty": 1, "nights": 2}'`, ["qty none", "nights none"]],
+    ["/bookings?city=York\\&per_page=5", ["per_page perhaps limit"]],
+    ["/bookings?per_page=5", ["per_page none"]],
+  ])("pairs one unknown name with the one that is left out: %s", (rest, expected) => {
+    expect(advice(curl(rest))).toEqual(expected);
+  });
+
+  test("a fault is not new to a gate because its heading now names an operation", () => {
+    const under = (heading) =>
+      mergeFindings(hold(`## ${heading}\n${curl("/bookings/1 -X DELETE")}`, "a.md", hotel).findings);
+    expect(addedFindings(under("Bookings"), under("Cancel a booking"))).toEqual([]);
+  });
+
+  test("a name that is wrong in a sample brings its other mentions", () => {
+    const table = "`GET /bookings` lists them.\n| Name | Is |\n|---|---|\n| `per_page` | A number |\n";
+    const page = (label) =>
+      `${table}\n${label}\n${curl("/bookings?per_page=5")}## Limits\nKeep \`per_page\` low.`;
+    expect(found(page("Like so:"), "a.md", hotel)).toEqual([
+      "8 confirmed unknown per_page",
+      "4 confirmed unknown per_page",
+      "11 guessed_operation unknown per_page",
+    ]);
+    expect(found(page("This request will fail:"), "a.md", hotel)).toEqual(["8 on_purpose unknown per_page"]);
+  });
 });
 
 test("what was not checked is counted by reason", () => {

@@ -6,7 +6,7 @@ import { type CheckedItem, checkResult } from "../check-result.ts";
 import { codeBlocksOf } from "../code-blocks.ts";
 import { linesOf, placeAt } from "../place.ts";
 import { isTooLong, requestsIn } from "../requests/requests.ts";
-import { fieldNameMismatches } from "./field-names.ts";
+import { fieldNameMismatches, otherMentions } from "./field-names.ts";
 import { jsonMismatches, jsonSamplesIn } from "./json-samples.ts";
 import { type KnownNames, knownNames } from "./known-names.ts";
 import { type MethodFinder, methodFinder } from "./method-names.ts";
@@ -15,6 +15,7 @@ import { isHistory, isOnPurpose } from "./on-purpose.ts";
 import type { Page } from "./page.ts";
 import { judgeRequests } from "./page-requests.ts";
 import { routesOf } from "./routes.ts";
+import { areOpposed } from "./verbs.ts";
 
 interface Lookups {
   names: KnownNames;
@@ -57,8 +58,10 @@ function holdText(
   const { judged, mentions } = judgeRequests(docs, requests, api, findMethod);
   const page: Page = { docs, spec: api.spec, names, mentions };
   const held = [...judged, ...samples.map((sample) => jsonMismatches(sample, page))];
+  const inSamples = held.filter((each) => typeof each !== "string").flat();
   const found = withoutRepeats([
-    ...held.filter((each) => typeof each !== "string").flat(),
+    ...inSamples,
+    ...otherMentions(inSamples.slice(0, MOST_FINDINGS_ON_A_PAGE), page),
     ...fieldNameMismatches(page),
   ]);
   const overLimit = [...codeBlocksOf(docs).filter(isTooLong), ...found.slice(MOST_FINDINGS_ON_A_PAGE)];
@@ -81,7 +84,10 @@ function withoutRepeats(mismatches: readonly Mismatch[]): Mismatch[] {
 }
 
 function findingOf(docs: DocsText, mismatch: Mismatch, { isMock }: DescribedApi): Finding {
-  const { line, instead, disagreement } = mismatch;
+  const { line, disagreement, hint } = mismatch;
+  const isOperation = disagreement.code === "no_method" || disagreement.code === "no_path";
+  const instead =
+    isOperation && areOpposed(mismatch.wrong ?? "", mismatch.instead ?? "") ? null : mismatch.instead;
   const written = linesOf(docs)[line - 1] ?? "";
   // A script writes its verb in lower case, and an escape may hide a word altogether.
   const wrong =
@@ -94,6 +100,6 @@ function findingOf(docs: DocsText, mismatch: Mismatch, { isMock }: DescribedApi)
     status: doubt ? "lead" : "confirmed",
     wrong,
     instead: wrong !== null && wrong !== mismatch.wrong ? (instead?.toLowerCase() ?? null) : instead,
-    evidence: [{ by: "spec", isMock, ...disagreement, ...(doubt && { doubt }) }],
+    evidence: [{ by: "spec", isMock, ...disagreement, ...(doubt && { doubt }), ...(hint && { hint }) }],
   };
 }

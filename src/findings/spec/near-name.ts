@@ -6,7 +6,6 @@ const LONGEST_NAME = 100;
 export const [ALIKE, CLOSE, SLIP] = [0.5, 0.66, 0.85];
 
 interface Spelling {
-  /** In lower case and in the singular. */
   words: string[];
   letters: string;
   sorted: string;
@@ -14,13 +13,18 @@ interface Spelling {
 
 const spellings = new Map<string, Spelling>();
 
-function spellingOf(name: string): Spelling {
-  const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) =>
+/** The words of a name or a sentence, in lower case and in the singular. */
+export function wordsIn(text: string): string[] {
+  return (text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) =>
     word
       .toLowerCase()
       .replace(/ies$/, "y")
       .replace(/(?<=..)s$/, ""),
   );
+}
+
+function spellingOf(name: string): Spelling {
+  const words = wordsIn(name);
   return { words, letters: words.join(""), sorted: words.toSorted().join() };
 }
 
@@ -58,6 +62,16 @@ export function likeness(written: string, known: string): number {
   return (
     0.95 * Math.min(0.78, Math.max(share, isStem ? (edits <= 3 ? CLOSE : ALIKE) : 0)) + 0.034 + spelled / 15
   );
+}
+
+/** Whether one name is the other with letters left out of its middle, as `qty` is `quantity`. */
+export function isContraction(a: string, b: string): boolean {
+  const [short = "", long = ""] = [a, b]
+    .map((name) => wordsIn(name).join(""))
+    .sort((x, y) => x.length - y.length);
+  let found = 0;
+  for (const letter of long) found += Number(letter === short[found]);
+  return short.length >= 3 && found === short.length && short[0] === long[0] && short.at(-1) === long.at(-1);
 }
 
 /** The one name that was likely meant. Undefined where none is alike, or two are equally so. */

@@ -4,7 +4,7 @@ import { asArray, asObject, asText, type JsonObject } from "../../system/json.ts
 import type { DocRequest, Parameter } from "../requests/doc-request.ts";
 import { placed } from "../requests/placed-text.ts";
 import { hasGap } from "../requests/placeholders.ts";
-import { doubted, type Mismatch } from "./mismatch.ts";
+import { counterpartAmong, doubted, type Mismatch } from "./mismatch.ts";
 import { CLOSE, nearName, SLIP } from "./near-name.ts";
 import { operationName, type Route, type Target } from "./routes.ts";
 import { fieldNamesOf, shapesOf } from "./shapes.ts";
@@ -135,18 +135,23 @@ function parameters(
     ].flatMap(({ name }) => (sent.has(keyOf(name)) || COMMON_HEADER.test(String(name)) ? [] : String(name))),
   );
 
+  const isAlone = request.complete && given.filter(({ name }) => !known.has(keyOf(name))).length === 1;
   const found = given.flatMap((parameter): Mismatch[] => {
     const { name, line } = parameter;
     const own = declared.find((each) => keyOf(each.name) === keyOf(name));
     if (own) return name.includes("[") ? [] : textMismatches(sample, part, parameter, own);
     if (known.has(keyOf(name)) || known.has(keyOf(name.split(".")[0]))) return [];
     const unknown = (instead: string | undefined): Mismatch[] => {
-      absent.delete(instead ?? "");
+      const advice =
+        instead === undefined && isAlone && part === "query"
+          ? counterpartAmong(name, [...absent], unused)
+          : { instead: instead ?? null };
+      absent.delete(advice.instead ?? "");
       return [
         {
           line,
           wrong: name,
-          instead: instead ?? null,
+          ...advice,
           disagreement: { code: "unknown", operation, part, name },
         },
       ];

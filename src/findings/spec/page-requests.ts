@@ -72,7 +72,13 @@ export function judgeRequests(
     else if (otherPaths.some((path) => isWithin(`/${target.steps.map(({ text }) => text).join("/")}`, path)))
       result = "outside_spec";
     else {
-      const found = pathMismatch(request, target, match, { routes, isTrusted, others: matched, isMock });
+      const found = pathMismatch(request, target, match, {
+        docs,
+        routes,
+        isTrusted,
+        others: matched,
+        isMock,
+      });
       result = typeof found === "string" ? found : [found];
     }
     // A URL with no verb is most often no request at all, so it is not counted as one that was left out.

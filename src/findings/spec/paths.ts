@@ -1,3 +1,4 @@
+import type { DocsText } from "../../record/formats/docs-text.ts";
 import type { SpecUnchecked } from "../../record/formats/spec-evidence.ts";
 import type { DocRequest } from "../requests/doc-request.ts";
 import { hasGap, isPlaceholder } from "../requests/placeholders.ts";
@@ -16,6 +17,7 @@ import {
   takes,
   walk,
 } from "./routes.ts";
+import { verbMismatch } from "./verbs.ts";
 
 const VERSION = /^(?:v\d[\w.]*|\d[\d.-]*)$/i;
 export const FILE = /\.(?:txt|json|ya?ml|html?|mdx?|sh|js|png|svg|xml|zip|gz|pdf)$/;
@@ -34,6 +36,7 @@ interface Repair {
 }
 
 export interface PathContext {
+  docs: DocsText;
   routes: Routes;
   /** The start of the URL is known to be the API's. */
   isTrusted: boolean;
@@ -47,7 +50,7 @@ export function pathMismatch(
   request: DocRequest,
   target: Target,
   match: Match,
-  { routes, isTrusted, others, isMock }: PathContext,
+  { docs, routes, isTrusted, others, isMock }: PathContext,
 ): Mismatch | SpecUnchecked {
   const { verb, written } = request;
   const { steps, host, origin } = target;
@@ -58,12 +61,12 @@ export function pathMismatch(
     // Text writes an id as `{id}`, so a word in its place is more likely a path that the file lacks.
     const last = steps.at(-1)?.text ?? "";
     const isWord = /^[a-z_-]+$/.test(last) && !match.routes.some((each) => each.steps.at(-1) === last);
-    if (written !== "prose") return verbMismatch(request, verb, match.routes);
+    const mismatch = verbMismatch(docs, request, verb, match.routes, walk(starts, steps));
+    if (written !== "prose") return mismatch;
     const isShort = walk(starts, [...steps, { text: "{id}", line: 0 }]).some((node) =>
       node.routes.some((each) => takes(each, verb)),
     );
-    if (!isWord)
-      return { ...verbMismatch(request, verb, match.routes), doubt: isShort ? "fragment" : undefined };
+    if (!isWord) return { ...mismatch, doubt: isShort ? "fragment" : undefined };
   }
 
   const { stray, known, hasForked, nodes } = progress(starts, steps, routes);
@@ -125,26 +128,6 @@ export function pathMismatch(
       request: verb ? `${verb} ${path}` : path,
       nearest: meant ? `${meant.route.operation.verb} ${pathOf(meant.route)}` : null,
     },
-  };
-}
-
-function verbMismatch(
-  { verbLine, line, body }: DocRequest,
-  verb: string,
-  routes: readonly Route[],
-): Mismatch {
-  const [path = ""] = routes.map(pathOf);
-  const verbs = [
-    ...new Set(routes.filter((route) => pathOf(route) === path).map((route) => route.operation.verb)),
-  ];
-  const writes = verbs.filter((each) => each.startsWith("P"));
-  const isUpdate = [verb, ...writes].every((each) => each === "PUT" || each === "PATCH");
-  const [instead = null, ...others] = writes.length > 0 && (body || isUpdate) ? writes : verbs;
-  return {
-    line: verbLine ?? line,
-    wrong: verbLine === null ? null : verb,
-    instead: others.length === 0 ? instead : null,
-    disagreement: { code: "no_verb", verb, path, verbs },
   };
 }
 

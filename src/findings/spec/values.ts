@@ -3,7 +3,7 @@ import { isObject, type JsonObject, parseJson } from "../../system/json.ts";
 import { placed } from "../requests/placed-text.ts";
 import { hasGap, isPlaceholder } from "../requests/placeholders.ts";
 import { readJson, type SampleObject, type SampleValue } from "../requests/sample-value.ts";
-import type { Mismatch } from "./mismatch.ts";
+import { counterpartAmong, type Mismatch } from "./mismatch.ts";
 import { CLOSE, nearName, SLIP } from "./near-name.ts";
 import { type Shape, shapesOf } from "./shapes.ts";
 
@@ -127,12 +127,14 @@ export function valueMismatches(
         nearName(name, [...absent].filter(fits)) ?? nearName(name, unused.filter(fits), CLOSE);
       const meant = nearName(name, unused, SLIP) ?? (others ? undefined : renamed());
       if (others && !meant) return held(inner, others, named(name));
-      absent.delete(meant ?? "");
+      const isAlone = strangers.length === 1 && !value.partial && [...absent].every(fits);
+      const advice = meant ? { instead: meant } : counterpartAmong(name, isAlone ? [...absent] : []);
+      absent.delete(advice.instead ?? "");
       const disagreement = { code: "unknown", operation, part, name: named(name) } as const;
       // An object with none of the right fields is one mistake.
       if (!meant && strangers.length === shown.size && name !== strangers[0]?.name) return [];
       const doubt = others ? "open_ended" : doubtAbout(name, branches);
-      return [{ line, wrong: name, instead: meant ?? null, disagreement, doubt }];
+      return [{ line, wrong: name, ...advice, disagreement, doubt }];
     });
     // A field that is not known has most likely taken the place of one that is missing.
     const line =

@@ -43,8 +43,9 @@ export interface Finding extends DocsPlace {
 /** All that is known against one place, over every source and trial. */
 export interface MergedFinding extends Omit<Finding, "evidence"> {
   evidence: (FindingEvidence & { trial?: string })[];
-  /** The names of the trials that met it. */
+  /** The names of the trials that ran into it, and of those that were only sent its page. */
   trials: string[];
+  onlyRead: string[];
   /** Null where no transcript shows a recovery. */
   recoveryTokens: number | null;
   /** Some recovery was not measured, or only in part. */
@@ -73,9 +74,11 @@ export interface FindingCalls {
 }
 
 /** A finding as `--json` gives it, and as every other output draws it. */
-export interface WordedFinding extends Omit<MergedFinding, "evidence" | "trials"> {
+export interface WordedFinding extends Omit<MergedFinding, "evidence" | "trials" | "onlyRead"> {
   trials: number;
-  /** The names of those trials, and their calls. Each is absent where there is none. */
+  /** Absent where there is none. */
+  onlyRead?: number;
+  /** The names of the `trials`, and their calls. Each is absent where there is none. */
   attempts?: string[];
   calls?: FindingCalls;
   /** Equal for findings that have the same thing against them, such as one name that the OpenAPI file lacks. */

@@ -6,9 +6,12 @@
  */
 export type RefusalMeaning = "confirms" | "plain" | "other_version" | "may_be_state";
 
-/** What the test server answered to a request as the page shows it. `message` is the start of its answer, masked. */
+/**
+ * What the test server answered to a request as the page shows it. `message` is the start of its answer, masked.
+ * `ignorable` is a success with a name that the OpenAPI file does not know, which the server may have passed over.
+ */
 export type SampleEvidence = { by: "sample"; status: number } & (
-  | { code: "accepted" }
+  | { code: "accepted" | "ignorable" }
   | { code: "refused"; message: string; meaning: RefusalMeaning }
 );
 

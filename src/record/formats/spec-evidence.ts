@@ -32,7 +32,17 @@ export type Doubt =
   | "guessed_operation"
   | "guessed_name";
 
-export type SpecEvidence = { by: "spec"; isMock: boolean; doubt?: Doubt } & Disagreement;
+/**
+ * What the page may have meant, where that is too much of a guess to be written in.
+ * - `named`: the operation that the passage's words name.
+ * - `only_required`, `only_unused`: the one name that the sample leaves out, beside its one unknown name.
+ */
+export interface Hint {
+  code: "named" | "only_required" | "only_unused";
+  name: string;
+}
+
+export type SpecEvidence = { by: "spec"; isMock: boolean; doubt?: Doubt; hint?: Hint } & Disagreement;
 
 /** Why a sample was not held against the OpenAPI file. */
 export type SpecUnchecked =

@@ -19,13 +19,15 @@ export type TrafficEvidence = {
   call: CallSeen;
   message?: string;
   worked?: CallSeen;
-  /** Where none is known to have taken its place: the next that worked on its route with other names. */
+  /** Where none is known to have taken its place: the next that worked on its path, with other names or another verb. */
   next?: CallSeen;
 } & (
   | { code: "route" }
   | { code: "name"; part: CallPart; name: string; instead?: string }
   /** The call lacked this, and no page that the agent had read names it. */
   | { code: "untaught"; part: CallPart; name: string }
+  /** The call lacked this, as the line's sample does, and the API asked for it. */
+  | { code: "lacked"; part: CallPart; name: string }
 );
 
 /** What the log and the transcript show of how a page reached the agent. `openApi` is a spec that it read instead. */

@@ -14,7 +14,7 @@ import { overlap, type SourceFile } from "./edits.ts";
 type FileOf = (source: string | null) => SourceFile | LeftOut;
 
 /**
- * Leaves each change with the trials that met its finding, so that their report shows it. A trial that read any page
+ * Leaves each change with the trials that have its finding, so that their report shows it. A trial that read any page
  * in another version than the one that was patched gets nothing. Gives whether some trial holds a change.
  */
 export function keepWithTrials(
@@ -35,7 +35,9 @@ export function keepWithTrials(
   let isKept = false;
   for (const { folder, texts, row } of trials) {
     const own = written.flatMap((change) =>
-      change.findings.flatMap((finding) => (finding.trials.includes(row.trial) ? { change, finding } : [])),
+      change.findings.flatMap((finding) =>
+        [...finding.trials, ...finding.onlyRead].includes(row.trial) ? { change, finding } : [],
+      ),
     );
     const files = texts.filter(({ source }) => today.has(source) && source !== null);
     const isSame = files.length > 0 && files.every(({ source, text }) => today.get(source) === text);

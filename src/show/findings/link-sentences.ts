@@ -26,5 +26,6 @@ export const LINK_UNCHECKED: Record<LinkUnchecked, string> = {
   absent_section:
     "into a section that the docs lack as a whole, which a generator or another site may supply",
   unknown_headings: "into a page whose headings only its generator knows",
-  unknown_navigation: "in a navigation that pdesk cannot read: audit the built site",
+  unknown_navigation:
+    "with no menu or sidebar file that pdesk knows. If your site has a menu, audit the built site",
 };

@@ -12,8 +12,10 @@ const MEANINGS: Record<RefusalMeaning, string> = {
 };
 
 export function sampleEvidenceText(evidence: SampleEvidence): string {
-  if (evidence.code === "accepted")
-    return `The test server accepts the request with ${evidence.status}, so the OpenAPI file may be the wrong one.`;
+  if (evidence.code !== "refused")
+    return evidence.code === "accepted"
+      ? `The test server accepts the request with ${evidence.status}, so the OpenAPI file may be the wrong one.`
+      : `The test server answers ${evidence.status}. That settles nothing, as most servers ignore a name that they do not know.`;
   const { status, message, meaning } = evidence;
   return `The test server refuses the request with ${status}${MEANINGS[meaning]}${message && ` It says: ${message}`}`;
 }

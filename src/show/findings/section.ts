@@ -30,9 +30,23 @@ export function placeText({ source, line, page }: DocsPlace): string {
 
 /** `of` is the number of trials that were scored. An audit has none. */
 export function findingText(finding: WordedFinding, of = 0): FindingText {
-  const { status, kind, trials, recoveryTokens, lowerBound, wrong, instead, page, alsoOn } = finding;
+  const {
+    status,
+    kind,
+    trials,
+    onlyRead = 0,
+    recoveryTokens,
+    lowerBound,
+    wrong,
+    instead,
+    page,
+    alsoOn,
+  } = finding;
   const cost = [
-    of > 1 && `${count(trials, "trial")} of ${of}`,
+    of > 1 &&
+      (trials > 0
+        ? `${count(trials, "trial")} of ${of}`
+        : `${count(onlyRead, "trial")} of ${of} had the page, and none was seen to run into it`),
     recoveryTokens !== null && `${atLeast(lowerBound, grouped(recoveryTokens))} tokens spent recovering`,
   ];
   const sentences = [...new Set(finding.evidence.map(({ text }) => text))];

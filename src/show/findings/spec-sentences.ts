@@ -1,6 +1,7 @@
 import type {
   Disagreement,
   Doubt,
+  Hint,
   RequestPart,
   SpecEvidence,
   SpecUnchecked,
@@ -45,18 +46,27 @@ export const SPEC_UNCHECKED: Record<SpecUnchecked, string> = {
   unknown_url: "with too little of the URL written out",
   unknown_body: "with a body that is not written out, or is neither JSON nor a form",
   no_schema: "with a body that the OpenAPI file does not describe",
-  no_request: "of JSON that could not be tied to an operation",
+  no_request: "in JSON, where the page does not show which request or answer it belongs to",
   history: "in a changelog or release notes",
   over_limit: "over the limits of size",
 };
 
-export function specEvidenceText(evidence: SpecEvidence): string {
-  const { isMock, doubt } = evidence;
-  const fact = factText(evidence);
-  const sentence = isMock
-    ? `In the API, ${fact}.`
-    : `In the OpenAPI file, ${fact}. The page and the file disagree, and either may be wrong.`;
-  return doubt ? `${sentence} ${DOUBTS[doubt]}` : sentence;
+/** `isSettled` says that the API itself has taken the file's side. */
+export function specEvidenceText(evidence: SpecEvidence, isSettled = false): string {
+  const { isMock, doubt, hint } = evidence;
+  return [
+    `In the ${isMock ? "API" : "OpenAPI file"}, ${factText(evidence)}.`,
+    hint && hintText(hint),
+    !isMock && !isSettled && "The page and the file disagree, and either may be wrong.",
+    doubt && !isSettled && DOUBTS[doubt],
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function hintText({ code, name }: Hint): string {
+  if (code === "named") return `By its words, the passage is about ${name}.`;
+  return `The page may mean ${inQuotes(name)}, the only ${code === "only_required" ? "required " : ""}one that the sample leaves out.`;
 }
 
 function factText(found: Disagreement): string {

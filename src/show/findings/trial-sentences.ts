@@ -61,9 +61,11 @@ function trafficText(evidence: TrafficEvidence): string {
   const didWork = call.status < 400;
   if (evidence.code === "route") {
     if (didWork) return `${call.route} ${answer}, but the OpenAPI file has no such operation.`;
-    return `${call.route} ${answer}${worked ? `, and ${worked.route} then answered ${worked.status}` : ""}.`;
+    const next = worked ?? evidence.next;
+    return `${call.route} ${answer}${next ? `, and ${next.route} then answered ${next.status}` : ""}.`;
   }
   const name = `the ${PARTS[evidence.part]} "${evidence.name}"`;
+  if (evidence.code === "lacked") return `Without ${name}, ${call.route} ${answer}.`;
   if (evidence.code === "untaught")
     return `${call.route} ${answer} until it was sent ${name}, which no page that the agent had read names.`;
   const then =

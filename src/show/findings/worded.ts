@@ -1,3 +1,4 @@
+import { leafOf } from "../../findings/spelling.ts";
 import type { FactEvidence } from "../../record/formats/fact-evidence.ts";
 import type {
   FindingCalls,
@@ -5,6 +6,8 @@ import type {
   MergedFinding,
   WordedFinding,
 } from "../../record/formats/finding.ts";
+import type { SpecEvidence } from "../../record/formats/spec-evidence.ts";
+import type { TrafficEvidence } from "../../record/formats/trial-evidence.ts";
 import { masked } from "../masked.ts";
 import { linkEvidenceText } from "./link-sentences.ts";
 import { sampleEvidenceText } from "./sample-sentences.ts";
@@ -13,19 +16,47 @@ import { specEvidenceText } from "./spec-sentences.ts";
 import { trialEvidenceText } from "./trial-sentences.ts";
 
 /** A finding as `--json` gives it. */
-export function wordedFinding({ evidence, trials, ...finding }: MergedFinding): WordedFinding {
+export function wordedFinding({ evidence, trials, onlyRead, ...finding }: MergedFinding): WordedFinding {
   const calls = callsOf(evidence);
+  const refusals = evidence.flatMap((each) => (each.by === "traffic" && each.call.status >= 400 ? each : []));
   return {
     ...finding,
     trials: trials.length,
     ...(trials.length > 0 && { attempts: trials }),
+    ...(onlyRead.length > 0 && { onlyRead: onlyRead.length }),
     ...(calls && { calls: masked(calls) }),
     group: Bun.SHA256.hash(
       JSON.stringify([finding.status, finding.kind, finding.instead, evidence.map(causeOf)]),
       "hex",
     ).slice(0, 12),
-    evidence: evidence.map((each) => ({ by: each.by, trial: each.trial ?? null, text: evidenceText(each) })),
+    evidence: evidence.map((each, at) => ({
+      by: each.by,
+      trial: each.trial ?? null,
+      text:
+        each.by === "spec"
+          ? specEvidenceText(
+              each,
+              finding.status === "confirmed" && isSettled(each, refusals, evidence[at + 1]),
+            )
+          : evidenceText(each),
+    })),
   };
+}
+
+/** Whether the API refused what the file objects to: in a trial, or as the test server, whose evidence comes `next`. */
+function isSettled(
+  spec: SpecEvidence,
+  refusals: readonly TrafficEvidence[],
+  next?: FindingEvidence,
+): boolean {
+  if (next?.by === "sample" && next.code === "refused" && next.meaning === "confirms") return true;
+  const keyOf = (name: string): string => leafOf(name).toLowerCase();
+  return refusals.some((refusal) =>
+    refusal.code === "route"
+      ? spec.code === "no_path" || spec.code === "no_verb"
+      : "name" in spec &&
+        keyOf(refusal.name) === keyOf(refusal.code === "name" && "value" in spec ? spec.value : spec.name),
+  );
 }
 
 /** From the evidence that shows most: a failed call with the one that replaced it, a call alone, or only an error. */
@@ -52,7 +83,7 @@ function causeOf(evidence: FindingEvidence): object {
   if (evidence.by !== "spec") return evidence;
   if (evidence.code === "no_path")
     return { ...evidence, request: evidence.request.replace(/(?<=\/)(?!v\d)[^/\d]{0,40}\d[^/]*/g, "") };
-  return { ...evidence, operation: undefined };
+  return { ...evidence, operation: undefined, hint: undefined };
 }
 
 export function evidenceText(evidence: FindingEvidence): string {

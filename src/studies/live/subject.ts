@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { providerText } from "../../record/formats/provider.ts";
+import { providerNotice } from "../../record/formats/provider.ts";
 import type { AgentChoice } from "../../run/agents/agent.ts";
 import { commandIn } from "../../run/agents/index.ts";
 import { prepareAgent } from "../../run/agents/prepare.ts";
@@ -75,8 +75,7 @@ export async function agentSubject(
     identity: [choice.agent, model],
     warnings: confinement.kind === "none" ? [{ code: "unconfined_agent" }] : [],
     async checkReady({ timeoutMs, signal }) {
-      if (!hasAnswered)
-        for (const provider of agent.providers({})) tell(`Provider: ${providerText(provider)}.`);
+      if (!hasAnswered) for (const provider of agent.providers({})) tell(providerNotice(provider));
       await agent.requireLogin({}, { rounds: 1, timeoutMs }, signal);
       if (!hasAnswered) await agent.checkLogin({}, signal, "search");
       hasAnswered = true;

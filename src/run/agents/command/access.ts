@@ -1,3 +1,4 @@
+import { OWN_CHOICE } from "../../../record/formats/provider.ts";
 import { assignmentsIn } from "../../../system/secrets/find.ts";
 import type { KnownAgent, Variables } from "../definition.ts";
 import { KNOWN_AGENTS } from "../index.ts";
@@ -39,7 +40,7 @@ function unknownAccess(recipient: Recipient): Access {
       const routes = VARIABLES.map(({ route }) => route(env));
       return [
         {
-          name: "the program's own choice",
+          name: OWN_CHOICE,
           urls: routes.flatMap(({ urls }) => urls),
           gateway: routes.find(({ gateway }) => gateway)?.gateway,
           model: routes.find(({ model }) => model)?.model,

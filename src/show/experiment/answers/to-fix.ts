@@ -38,7 +38,8 @@ export function toFixAnswer(report: Report): Sentence[] {
           `No fault is confirmed. Look at ${place}, ${first.wrong ? `where "${brief(first.wrong, 5)}" may be wrong` : `which ${FAULTS[first.kind][1]}`}.`,
           `Nothing is confirmed; suspect ${place}.`,
         ),
-    ifRoom(3, trials > 1 && `It came up in ${grouped(met)} of ${grouped(trials)} attempts.`),
+    ifRoom(3, met === 0 && "No attempt was seen to run into it."),
+    ifRoom(3, met > 0 && trials > 1 && `It came up in ${grouped(met)} of ${grouped(trials)} attempts.`),
     ifRoom(7, first.patch && `A ${first.patch.proven ? "proven patch" : "patch, not yet proven,"} is ready.`),
     ifRoom(8, others.length > 0 && `${others.join(", and ")}.`),
   ];
