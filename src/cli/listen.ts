@@ -21,7 +21,6 @@ export default command({
       required: false,
       description: "A running trial's log: subscribe to its sandbox, with no secret to give",
     },
-    trial: textFlag("log", "The same as LOG"),
     ...SIGNING_FLAGS,
     port: { type: "string", default: "8788", description: "The port on 127.0.0.1; 0 picks a free one" },
     "forward-to": textFlag("url", "Pass verified deliveries on, byte for byte"),
@@ -36,7 +35,7 @@ export default command({
   ],
   async run(args) {
     const scheme = schemeFrom(args);
-    const log = args.log ?? args.trial;
+    const { log } = args;
     if (log !== undefined && (args.secret !== undefined || scheme.name !== "sandbox")) {
       throw usageError(
         "usage",
