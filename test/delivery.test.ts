@@ -185,16 +185,7 @@ describe("listen, given a trial's log", () => {
   test("gives the secret that a forwarded app needs, and stops when the trial is replaced", async () => {
     const first = await serve(NONE);
     await using app = recorder();
-    const listener = await start([
-      "listen",
-      "--trial",
-      first.log,
-      "--port",
-      "0",
-      "--forward-to",
-      app.url,
-      "--json",
-    ]);
+    const listener = await start(["listen", first.log, "--port", "0", "--forward-to", app.url, "--json"]);
     await (await install(first.url)).openJob();
     expect(isSigned(await until(() => app.requests[0]), listener.lines()[0].secret)).toBe(true);
     await first.stop();

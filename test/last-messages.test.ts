@@ -147,6 +147,7 @@ test("a command with no transcript gives the end of what it printed in each roun
     "a.trial/transcript/10/stdout.txt": "Ten\n",
   });
   const [reader] = trialReaders([join(saved.folder, "a.log")], []);
-  expect((await reader.files()).printed).toEqual([`${"é".repeat(19_996)}\nOne`, "Two", "Ten"]);
+  // Up to 500 characters of a word that was cut go too, as it may be half of a key.
+  expect((await reader.files()).printed).toEqual([`${"é".repeat(19_496)}\nOne`, "Two", "Ten"]);
   expect(await reader.transcript(() => null)).toBeUndefined();
 });

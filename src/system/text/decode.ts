@@ -1,12 +1,8 @@
-/** Without a byte order mark, a text is UTF-8. */
-function decoderFor([first, second]: Uint8Array): TextDecoder {
-  if (first === 0xff && second === 0xfe) return new TextDecoder("utf-16le");
-  return new TextDecoder(first === 0xfe && second === 0xff ? "utf-16be" : "utf-8");
-}
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
 /** Bytes as text, by their byte order mark if they have one. */
 export function decodeText(bytes: Uint8Array = new Uint8Array()): string {
-  return decoderFor(bytes).decode(bytes);
+  return legacyHookDecode(bytes, "utf-8");
 }
 
 /** The same for the chunks of one stream, in which a character may be cut in two. */
@@ -14,7 +10,7 @@ export function chunkDecoder(): (chunk: Uint8Array) => string {
   let decoder: TextDecoder | undefined;
   return (chunk) => {
     if (chunk.length === 0) return "";
-    decoder ??= decoderFor(chunk);
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
     return decoder.decode(chunk, { stream: true });
   };
 }
