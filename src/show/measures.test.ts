@@ -19,3 +19,12 @@ test("a transcript is asked for while any row lacks one, and not once all have o
   expect(howToFill([silent]).join()).toContain("Wall time: the transcript has no times");
   expect(howToFill([silent]).join()).not.toContain("--transcript");
 });
+
+test("a transcript whose times miss the log is no clock, and the runner's stands in", () => {
+  const { figure } = FIGURES.find(({ key }) => key === "agentMs");
+  const time = { agentMs: 5, lowerBound: false };
+  const attempt = (...warnings) => ({ row: { agentMs: 7300 }, score: { warnings } });
+  const doubted = attempt({ code: "different_times" });
+  expect(figure.exact(time, attempt())).toBe(5);
+  expect([figure.exact(time, doubted), figure.alternative(time, doubted)]).toEqual([null, 7300]);
+});
