@@ -80,7 +80,7 @@ test("the finding stands on the line that the better version has changed", () =>
       evidence: [
         {
           by: "rerun",
-          text: expect.stringContaining("failed in 1 of 1 trial, and with that of fix in 0 of 1"),
+          text: expect.stringContaining("failed in 1 of 1 attempt, and with that of fix in 0 of 1"),
         },
       ],
     },

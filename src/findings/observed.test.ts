@@ -130,7 +130,7 @@ describe("traffic", () => {
       expect(finding).toMatchObject({ status: "confirmed", trials: 0, onlyRead: 2, excerpt: { at: 1 } });
       expect(finding.said).toContain("either may be wrong");
       expect(findingText(finding, 2).cost).toEqual([
-        "2 trials of 2 had the page, and none was seen to run into it",
+        "2 attempts of 2 had the page, and none was seen to run into it",
       ]);
     });
   });

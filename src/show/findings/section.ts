@@ -45,8 +45,8 @@ export function findingText(finding: WordedFinding, of = 0): FindingText {
   const cost = [
     of > 1 &&
       (trials > 0
-        ? `${count(trials, "trial")} of ${of}`
-        : `${count(onlyRead, "trial")} of ${of} had the page, and none was seen to run into it`),
+        ? `${count(trials, "attempt")} of ${of}`
+        : `${count(onlyRead, "attempt")} of ${of} had the page, and none was seen to run into it`),
     recoveryTokens !== null && `${atLeast(lowerBound, grouped(recoveryTokens))} tokens spent recovering`,
   ];
   const sentences = [...new Set(finding.evidence.map(({ text }) => text))];

@@ -44,7 +44,7 @@ export function trialEvidenceText(evidence: TrialEvidence): string {
     case "other_version": {
       const { outcome, own, better } = evidence;
       const [here, there] = [own, better].map(({ failed, undetermined, of }) =>
-        shareText(failed, undetermined, count(of, "trial")),
+        shareText(failed, undetermined, count(of, "attempt")),
       );
       return `With this version of the page, outcome ${outcome} failed in ${here}, and with that of ${nameList(better.arms, 3)} in ${there}.`;
     }
