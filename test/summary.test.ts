@@ -147,8 +147,8 @@ test("a grid's answer names the arm and then the agent's script, and a near thin
     return arm;
   });
   const { better } = await answers(arms, { inputs: { arms: scripted } });
-  expect(better).toStartWith("full is better than html: ");
-  expect(better).toContain("That was with alpha.sh. With beta.sh, it is too close to tell.");
+  expect(better).toStartWith("With alpha.sh as the agent: full is better than html: ");
+  expect(better).toContain("With beta.sh, it is too close to tell.");
   expect(better).not.toContain("cmd");
 });
 
@@ -168,7 +168,7 @@ test("fewer dead ends are not told as a saving, and the time is the same only wh
     return named(report).better;
   };
   expect(await told(61_000)).toMatch(
-    /^Both always passed, in about the same time\. But full had 8 fewer dead ends.*404/,
+    /^Both always passed, in about the same time\. But the arm full had 8 fewer dead ends.*404/,
   );
   expect(await told(600_000)).toStartWith("Both always passed, and the gap in time may be chance.");
 });

@@ -37,7 +37,8 @@ export function Findings({
   if (findings.length === 0)
     return (
       <p>
-        The attempts point at no line of the docs. <code>pdesk audit</code> looks for faults with no agent.
+        The attempts showed no faulty line in the docs. <code>pdesk audit</code> checks every page, and needs
+        no agent.
       </p>
     );
   // A reviewer rules on each place by itself.

@@ -68,8 +68,8 @@ export function betterAnswer(report: ReportData): Sentence[] {
     return known.length > 0 && `An arm is one setup: ${known.join("; ")}.`;
   };
   return [
+    needed(agent && `With ${agent} as the agent:`, agent && `With ${agent}:`),
     verdict,
-    needed(agent && `That was with ${agent}.`),
     ...more,
     ifRoom(
       8,
@@ -186,7 +186,8 @@ export function effortText({ measure, change, isLess }: EffortGap): string {
     const size = changeText(change).replace(/^[+-]/, "").replace(/^0%/, "<1%");
     return measure === "tokens" ? `${size} ${fewer} tokens` : `${size} ${more} time`;
   }
-  return `${decimal(Math.abs(change))} ${fewer} ${measure === "wrongCalls" ? "wrong calls" : "dead ends"}`;
+  const size = decimal(Math.abs(change));
+  return `${size} ${fewer} ${measure === "wrongCalls" ? "wrong call" : "dead end"}${size === "1" ? "" : "s"}`;
 }
 
 function byEffort(comparison: ComparisonData): Sentence[] {
@@ -218,7 +219,7 @@ function byEffort(comparison: ComparisonData): Sentence[] {
       // Fewer wrong calls or dead ends are no saving by themselves.
       shown.some(isSpent)
         ? `${verdict}: both always passed, but ${took(shown)}, ${NOT_CHANCE}.`
-        : `Both always passed${timeClause(comparison)}. But ${took(shown)}, ${NOT_CHANCE}.`,
+        : `Both always passed${timeClause(comparison)}. But the arm ${took(shown)}, ${NOT_CHANCE}.`,
       `Both always passed; ${took([less, more].filter((gap) => gap !== undefined))}, beyond chance.`,
     ),
     explained(shown),

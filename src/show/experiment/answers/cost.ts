@@ -35,10 +35,7 @@ export function costAnswer({ runs, arms, sides }: ReportData): Sentence[] {
       took.length > 0 && `${scored > 1 ? "The average" : "The"} attempt took ${took.join(" and ")}.`,
     ),
     isDoubted && (isPriced || isCounted)
-      ? needed(
-          `The ${isPriced ? "price and tokens" : "tokens"} may be from another run.`,
-          "That is in doubt.",
-        )
+      ? needed("That is in doubt, as a transcript does not match its log.", "That is in doubt.")
       : needed(),
   ];
 }

@@ -29,7 +29,7 @@ export function toFixAnswer(report: Report): Sentence[] {
   const others = [
     confirmed > 1 && `${count(confirmed - 1, "more fault is", "more faults are")} confirmed`,
     confirmed > 0 && leads > 0 && `${count(leads, "other is", "others are")} only suspected`,
-    confirmed === 0 && leads > 1 && `${count(leads - 1, "more is", "more are")} suspected`,
+    confirmed === 0 && leads > 1 && `${count(leads - 1, "more fault is", "more faults are")} suspected`,
   ].filter((part) => part !== false);
   return [
     confirmed > 0
