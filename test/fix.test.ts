@@ -7,6 +7,7 @@ import { CONFINES } from "./support/pdesk.ts";
 import { SORTED } from "./support/suite.ts";
 
 const BROKEN = PARCELS.replace("sort_by", "sortby");
+const DEAD_LINK = { "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" };
 
 describe("with no agent", () => {
   test.each([
@@ -79,9 +80,16 @@ describe("with no agent", () => {
 
 describe("with an agent", () => {
   test("a change is proven on the task that reads it, beside one that does not", async () => {
-    const repo = docsRepository({ "docs/parcels.md": BROKEN });
-    const result = await fix(repo, ...repo.agent);
-    expect(verdicts(result)).toEqual([["evidence", "proven", null]]);
+    // The dead link calls for the writer too, which leaves it alone.
+    const repo = docsRepository({ "docs/parcels.md": BROKEN, ...DEAD_LINK });
+    const result = await fix(repo, ...writing(repo, "true"));
+    expect(verdicts(result)).toMatchObject([
+      ["evidence", "proven", null],
+      [null, "not_patched", expect.anything()],
+    ]);
+    expect(result.stderr.match(/^In case your command calls a model, these hosts are open/gm)).toHaveLength(
+      1,
+    );
     expect(result.changes[0].rerun).toEqual({
       before: { troubled: 4, of: 4 },
       after: { troubled: 0, of: 4 },
@@ -93,8 +101,6 @@ describe("with an agent", () => {
       ["count", "control", 2, 2],
     ]);
   }, 120_000);
-
-  const DEAD_LINK = { "docs/about.md": "# About\n\nSee [our team](nowhere-near.md).\n" };
 
   test.if(CONFINES)("the writer sees the finding and its page, and nothing of the scenario", async () => {
     const repo = docsRepository(DEAD_LINK);
