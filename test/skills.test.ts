@@ -146,7 +146,7 @@ describe.concurrent("arms that install", () => {
     ]);
     expect(report.comparisons.map(({ surfaceUse }) => surfaceUse.helped)).toEqual(Array(3).fill("untested"));
     expect(report.findings.filter(({ line }) => line !== null)).toMatchObject([
-      { source: "skills/orders/SKILL.md", line: 12, status: "confirmed", trials: 1 },
+      { source: "skills/orders/SKILL.md", line: 12, status: "confirmed", trials: 0, onlyRead: 1 },
       { source: "house-rules.md", page: "installed:instructions", line: 3, status: "lead" },
     ]);
 

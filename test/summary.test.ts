@@ -125,6 +125,12 @@ test("a lead is not told as a confirmed fault", async () => {
   );
 });
 
+test("a fault on a page that attempts only read is not said to have come up", async () => {
+  const findings = [finding("confirmed", { trials: [], onlyRead: ["html #1", "html #2"] })];
+  const { fix } = named({ ...(await reportOf(run({ html: "PP" }))), findings });
+  expect(fix).toEndWith("line 16. No attempt was seen to run into it.");
+});
+
 test("one mistake on several lines is one fault, unless the remedies differ", async () => {
   const report = await reportOf(run({ html: "P" }));
   const fix = (more) =>
