@@ -55,7 +55,7 @@ test("a page that only llms.txt leads to is to be linked", async () => {
   ]);
   await report("unlinked", "--html", "unlinked.html");
   expect(readFileSync(join(cwd, "unlinked.html"), "utf8")).toMatch(
-    /Findings.*\/docs\/guides\/searching.*confirmed, unreachable.*No HTML link leads to it from the home page/s,
+    /Findings.*\/docs\/guides\/searching.*Did not reach the agent.*No HTML link leads to it from the home page/s,
   );
 });
 
