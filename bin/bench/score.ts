@@ -68,7 +68,7 @@ export const benchScore: Bench = async (cwd) => {
   return [
     { what: "score, 1M lines", value: `${ms.toFixed(0)} ms` },
     { what: `grep and ${jq}`, value: `${usual.ms.toFixed(0)} ms` },
-    { what: "ratio", value: `${(usual.ms / ms).toFixed(1)}x`, target: "40x", met: usual.ms / ms >= 40 },
+    { what: "ratio", value: `${(usual.ms / ms).toFixed(1)}x`, target: "50x", met: usual.ms / ms >= 50 },
     {
       what: "peak memory, 1M lines",
       value: `${megabytes.toFixed(0)} MB`,
