@@ -63,6 +63,16 @@ test("every task runs in every arm, with one verdict, and a row for each task an
   );
 });
 
+test("an agent that leaves the starter as it was fails, and no healthy page is blamed", async () => {
+  const cwd = postSuite({ test: false, arms: ["html"], tasks: [SORT_TASK] });
+  await using agent = puppet(() => "true");
+  const { stdout } = await runSuite(cwd, agent, "--out", "out", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ arms: [{ fails: 1 }], findings: [] });
+  expect((await pdesk(["score", attemptsIn(cwd)[0].log], { cwd: join(cwd, "out") })).stdout).toContain(
+    "Laid on no page: the agent changed nothing.",
+  );
+});
+
 test.if(CONFINES)(
   "a scenario that lies in its starter stays hidden, with its apps, its docs and its results",
   async () => {

@@ -65,13 +65,19 @@ function failedOutcomes(evidence: Evidence, trial: AlignedTrial, calls: readonly
         recoveries: [],
         pages,
         readJustBefore: trial.reading.justBefore(firstTry?.index ?? THE_END.moment),
-        excused: excuseForOutcome(evidence, judged),
+        excused: excuseForOutcome(evidence, judged, pages.some(hasDefect)),
       };
     });
 }
 
-function excuseForOutcome({ review, check }: Evidence, { id, judge }: JudgedOutcome): Excuse | null {
+function excuseForOutcome(
+  { review, check, isUnchanged }: Evidence,
+  { id, judge }: JudgedOutcome,
+  hasFaultyPage: boolean,
+): Excuse | null {
   if (review?.outcomes[id]?.agentsFault) return { code: "agents_error" };
+  // A page that could not be had may be why the agent gave up.
+  if (isUnchanged && !hasFaultyPage) return { code: "no_change" };
   const neverStarted =
     check?.steps?.some(({ name, status }) => name === "start" && status !== "pass") &&
     check.checks.every(({ name, status }) => status !== "pass" || name === STARTER_TESTS);

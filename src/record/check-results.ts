@@ -4,6 +4,7 @@ import { CheckResult } from "./formats/check.ts";
 import { Seal } from "./formats/seal.ts";
 import { isOwnFile, readOwnFile } from "./own-file.ts";
 import { readStored } from "./stored-json.ts";
+import { CHANGES_FILE } from "./trial-paths.ts";
 
 const REMEDY = "Remove its folder and run `pdesk check` again.";
 const PNG = Buffer.from("\x89PNG", "latin1");
@@ -58,6 +59,12 @@ export function latestSubmission(
     entry.path.startsWith("app/") ? { ...entry, path: entry.path.slice("app/".length) } : [],
   );
   return { folder: join(folder, "app"), entries, leftOut: seal.leftOut };
+}
+
+/** Whether the app that was sealed last is its starter, with no change. */
+export function isStarterUnchanged(trialFolder: string): boolean {
+  const [folder] = newestFirst(join(trialFolder, "submissions"));
+  return folder !== undefined && readOwnFile(trialFolder, join(folder, CHANGES_FILE), 1)?.size === 0;
 }
 
 function newestFirst(folder: string): string[] {

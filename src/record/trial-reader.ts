@@ -18,6 +18,8 @@ export interface StoredFiles {
   manifest?: Manifest;
   coverage?: Coverage;
   check?: CheckResult;
+  /** The agent left its starter as it found it. */
+  isUnchanged?: boolean;
   review?: Review;
   docs?: DocsCopy;
   debrief?: Debrief;
@@ -91,11 +93,13 @@ function besideTheLog(
 
 async function storedIn(folder: string): Promise<StoredFiles> {
   const hasDocs = [TRIAL_FILES.docs, TRIAL_FILES.describedApi].some((name) => existsSync(join(folder, name)));
+  const { isStarterUnchanged, latestCheck } = await import("./check-results.ts");
   return {
     docs: hasDocs ? (await import("./docs-copy.ts")).readDocsCopy(folder) : undefined,
     manifest: (await import("./manifest.ts")).readManifest(folder),
     coverage: (await import("./coverage-file.ts")).readCoverage(folder),
-    check: (await import("./check-results.ts")).latestCheck(folder),
+    check: latestCheck(folder),
+    isUnchanged: isStarterUnchanged(folder),
     review: (await import("./review-file.ts")).readReview(folder),
     debrief: (await import("./debrief-file.ts")).readDebrief(folder),
     printed: (await import("./printed-text.ts")).printedEnds(folder),

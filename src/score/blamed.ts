@@ -61,7 +61,7 @@ export interface BlamedFailure {
 
 /** Why a failure is laid on no page. */
 export type Excuse =
-  | { code: "agents_error" | "app_did_not_start" | "harmless" | "contaminated" | "no_docs" }
+  | { code: "agents_error" | "app_did_not_start" | "no_change" | "harmless" | "contaminated" | "no_docs" }
   | { code: "pages_withheld"; pages: readonly string[] };
 
 export interface PageVersion {

@@ -35,6 +35,7 @@ export interface Evidence {
   /** The files that its arm installed. */
   installed?: InstalledPage[];
   check?: CheckResult;
+  isUnchanged?: StoredFiles["isUnchanged"];
   review?: Review;
   docs?: StoredFiles["docs"];
   debrief?: StoredFiles["debrief"];

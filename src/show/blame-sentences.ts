@@ -104,6 +104,8 @@ function excuseText(excuse: Excuse): string {
       return "the reviewer found it the agent's error";
     case "app_did_not_start":
       return "the app did not start, which no one page explains";
+    case "no_change":
+      return "the agent changed nothing";
     case "harmless":
       return "the operation worked too, and the error cost no iteration";
     case "contaminated":

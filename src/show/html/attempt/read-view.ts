@@ -207,7 +207,7 @@ export async function readAttemptView(source: AttemptSource): Promise<AttemptVie
   const isUnchanged = diff?.against === "starter" && diff.totals.files === 0 && !diff.isCut;
   const hasNoApp = judged !== undefined && leftNoApp(judged.row);
   // Work that was never done fails whatever the pages say.
-  const blame = scoredRow?.blame?.filter(({ outcome }) => !(isUnchanged || hasNoApp) || outcome === null);
+  const blame = scoredRow?.blame?.filter(({ outcome }) => !hasNoApp || outcome === null);
   const row =
     scoredRow && !isVoid
       ? cleaned({
