@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type PdeskError, usageError, writeError } from "../system/error.ts";
+import { type PdeskError, usageError, writeError, writing } from "../system/error.ts";
 import { buildHasEnded, type LogWriter, openLogWriter } from "./log-writer.ts";
 import { type Manifest, readManifest, writeManifest } from "./manifest.ts";
 import { lockTrial } from "./trial-lock.ts";
@@ -24,7 +24,7 @@ export interface ReservedTrial extends Disposable {
 }
 
 export function reserveTrial(logName: string, fresh: boolean): ReservedTrial {
-  return withWriteError(logName, () => {
+  return writing(`the log ${logName}`, () => {
     const logPath = logPathOf(logName);
     const folder = trialFolderOf(logPath);
     using untilReserved = new DisposableStack();
@@ -45,7 +45,7 @@ export function reserveTrial(logName: string, fresh: boolean): ReservedTrial {
 
     return {
       previous: manifest && { manifest, ended },
-      begin: (next, now) => withWriteError(logName, () => begin(next, now)),
+      begin: (next, now) => writing(`the log ${logName}`, () => begin(next, now)),
       [Symbol.dispose]: () => held.dispose(),
     };
   });
@@ -126,13 +126,5 @@ function freeName(logPath: string): string {
   for (let number = 1; ; number++) {
     const name = `${logPath.replace(/\.log$/i, "")}.${number}.log`;
     if (!existsSync(name) && !existsSync(trialFolderOf(name))) return name;
-  }
-}
-
-function withWriteError<Result>(logName: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw writeError(`the log ${logName}`, error);
   }
 }

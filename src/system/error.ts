@@ -32,6 +32,15 @@ export function writeError(what: string, error: unknown): PdeskError {
     : environmentError("unwritable", problem, "Check that there is room, and that you may write there.");
 }
 
+/** Does the work, and throws its failure as one to write `what`. */
+export function writing<Result>(what: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw writeError(what, error);
+  }
+}
+
 /** Whether the disk refused a write, wherever that was. */
 export function isDiskFault(error: unknown): boolean {
   return /^(ENOSPC|EDQUOT|EFBIG|EROFS|SQLITE_(FULL|READONLY|IOERR_WRITE))$/.test(codeOf(error) ?? "");

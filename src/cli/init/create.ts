@@ -11,7 +11,7 @@ import { SCENARIO_FILE } from "../../serve/scenario/scenario-file.ts";
 import { taskOf } from "../../serve/scenario/tasks.ts";
 import { traceScenario } from "../../serve/scenario/trace.ts";
 import type { InitResult } from "../../show/init.ts";
-import { usageError, writeError } from "../../system/error.ts";
+import { usageError, writing } from "../../system/error.ts";
 import { asObject, asText, type JsonObject } from "../../system/json.ts";
 import { isStream, readTextFile } from "../../system/text/text-file.ts";
 import { appShapeOf, sdksOf } from "./codebase.ts";
@@ -55,9 +55,9 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
   const operations = namedOperations(request.operations, spec && operationsOf(spec));
 
   using undo = new DisposableStack();
-  const created = writing(folder, () => mkdirSync(folder, { recursive: true }));
+  const created = writing(`to ${folder}`, () => mkdirSync(folder, { recursive: true }));
   if (created) undo.defer(() => rmSync(created, { recursive: true, force: true }));
-  const save = (): void => writing(folder, () => writeFileSync(file, scenarioText(draft)));
+  const save = (): void => writing(`to ${folder}`, () => writeFileSync(file, scenarioText(draft)));
   save();
   const before = new Set(readdirSync(folder));
   undo.defer(() => {
@@ -71,7 +71,7 @@ export async function initScenario(request: InitRequest): Promise<InitResult> {
     const given = request[key];
     if (given === undefined || !isStream(given)) continue;
     const [copy, text] = [join(folder, PIPED_COPIES[key]), readTextFile(given, `--${key}`, PIPED_MIB[key])];
-    writing(folder, () => writeFileSync(copy, text, { flag: "wx" }));
+    writing(`to ${folder}`, () => writeFileSync(copy, text, { flag: "wx" }));
     undo.defer(() => rmSync(copy));
   }
   // Copying a site can take minutes, and a half-made scenario would stand in the way of the next try.
@@ -122,15 +122,8 @@ function writeEditorFiles(folder: string): void {
     "pdesk.d.ts": scriptTypes,
   };
   for (const [name, text] of Object.entries(files))
-    if (!existsSync(join(folder, name))) writing(folder, () => writeFileSync(join(folder, name), text));
-}
-
-function writing<Result>(folder: string, write: () => Result): Result {
-  try {
-    return write();
-  } catch (error) {
-    throw writeError(`to ${folder}`, error);
-  }
+    if (!existsSync(join(folder, name)))
+      writing(`to ${folder}`, () => writeFileSync(join(folder, name), text));
 }
 
 async function firstDraft(

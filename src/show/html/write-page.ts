@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { usageError, writeError } from "../../system/error.ts";
+import { usageError, writing } from "../../system/error.ts";
 import { orElse } from "../../system/or-else.ts";
 import { signatureOf } from "./document.tsx";
 import type { Page } from "./frame.tsx";
@@ -114,12 +114,4 @@ async function openingOf(path: string): Promise<string> {
   const file = Bun.file(path);
   const hasBytes = (await file.exists()) && file.size > 0 && Number.isFinite(file.size);
   return hasBytes ? file.slice(0, OPENING_BYTES).text() : "";
-}
-
-function writing(path: string, action: () => void): void {
-  try {
-    action();
-  } catch (error) {
-    throw writeError(path, error);
-  }
 }
